@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use super::{Outcome, output};
+use crate::{
+    report::{Format, pretty},
+    runner::{self, Status, Suite},
+    text::count,
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Specs, or folders of specs
+    #[arg(default_value = "specs")]
+    paths: Vec<PathBuf>,
+
+    /// What to print
+    #[arg(long, value_enum, default_value = "pretty")]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (specs, problems) = runner::compile_all(&arguments.paths, super::processors());
+    let suite = Suite { problems, ..Suite::default() };
+    if !arguments.format.shows_problems() {
+        output::show(&suite.problems);
+    }
+    if arguments.format != Format::Pretty {
+        output::print(&arguments.format.render(&suite, false))?;
+        return Ok(suite.status());
+    }
+    let verdict = match suite.status() {
+        Status::Passed => format!("{} compiled\n", count(specs, "spec")),
+        _ => format!(
+            "{}\n",
+            count(suite.problems.iter().filter(|it| it.is_error()).map(|it| 1 + it.omitted).sum(), "error")
+        ),
+    };
+    output::print(&(pretty::diagnostics(&suite.problems, output::stdout_has_color()) + &verdict))?;
+    Ok(suite.status())
+}

@@ -1,0 +1,39 @@
+use std::io::{self, Write};
+
+use supports_color::Stream;
+
+use crate::{
+    contract::{Finding, Rule},
+    diagnostic::Diagnostic,
+    report::pretty,
+};
+
+/// Honours `NO_COLOR` and `FORCE_COLOR`.
+pub fn stdout_has_color() -> bool {
+    supports_color::on(Stream::Stdout).is_some()
+}
+
+pub fn print(text: &str) -> Result<(), Box<Finding>> {
+    print_with(|out| out.write_all(text.as_bytes()))
+}
+
+/// A closed pipe is no error: the reader has seen enough, and the exit status stays the verdict.
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Box<Finding>> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Box::new(Finding::error(Rule::UnwritableFile, format!("cannot write to stdout: {error}"))))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Diagnostics on stderr.
+pub fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
+    tell(&pretty::diagnostics(diagnostics, supports_color::on(Stream::Stderr).is_some()));
+}
+
+/// Text on stderr. If that fails, there is nowhere left to say so.
+pub fn tell(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}

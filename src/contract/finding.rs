@@ -1,0 +1,114 @@
+use super::{Event, Rule};
+use crate::{json::Json, text::Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// The spec, the fixture or the baseline foresaw it.
+    Expected,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Expected => "expected",
+        }
+    }
+}
+
+/// Something that a check found. It may quote secrets: only a `Diagnostic` made from it is shown.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    /// The id of the event to blame.
+    pub event: Option<String>,
+    /// The first is the place of the finding.
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    /// What to try, if there is better advice than the rule's own.
+    pub help: Option<String>,
+    /// The text that should stand at the first label.
+    pub fix: Option<String>,
+    /// The `case` that it belongs to.
+    pub case: Option<String>,
+    /// What was checked and what was found, in words that do not change with the message.
+    pub subject: Option<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn error(rule: Rule, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: Severity::Error,
+            message: message.into(),
+            event: None,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+            case: None,
+            subject: None,
+        }
+    }
+
+    pub fn warning(rule: Rule, message: impl Into<String>) -> Self {
+        Self::error(rule, message).error_if(false)
+    }
+
+    pub fn error_if(mut self, is_error: bool) -> Self {
+        self.severity = if is_error { Severity::Error } else { Severity::Warning };
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn at(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push(Label { span, text: text.into() });
+        self
+    }
+
+    /// Blames an event, and points at it.
+    pub fn blame(self, event: &Event, text: impl Into<String>) -> Self {
+        self.blame_part(event, event.json, text)
+    }
+
+    /// Blames an event, and points at a part of it.
+    pub fn blame_part(mut self, event: &Event, part: Json, text: impl Into<String>) -> Self {
+        self.event = (!event.id.is_empty()).then(|| event.id.into());
+        self.at(event.span_of(part), text)
+    }
+
+    pub fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {
+        self.subject = Some((check.into(), found.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
+        self.help = help.into().or(self.help);
+        self
+    }
+
+    /// Offers `word` in place of the text at the first label.
+    pub fn suggest(mut self, word: Option<&str>) -> Self {
+        self.fix = word.map(String::from);
+        self.help(word.map(|word| format!("Did you mean `{word}`?")))
+    }
+}

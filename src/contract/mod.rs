@@ -1,0 +1,31 @@
+//! The Agent UI contract: the data, and the rules that a stream must keep.
+
+mod callback;
+mod delivery;
+mod delta;
+mod event;
+mod expected;
+mod fields;
+mod finding;
+mod fixture;
+mod order;
+mod rule;
+mod scope;
+mod secret;
+mod secret_scan;
+mod size;
+pub mod state;
+mod types;
+mod validate;
+
+pub use callback::Callback;
+pub use delivery::{Cut, Delivery, Point};
+pub use delta::StateDelta;
+pub use event::{EVENT_SCHEMA, Event, Key, RefKind, Wire};
+pub use expected::{Bound, Expected};
+pub use finding::{Finding, Label, Severity};
+pub use fixture::{FIXTURE_SCHEMA, Fixture, Habits};
+pub use rule::{Category, Code, Rule};
+pub use secret::{Secrets, is_worth_scanning, secrets_in_source};
+pub use types::{Field, Shape, Type};
+pub use validate::{Validated, validate};

@@ -1,0 +1,161 @@
+//! The names of everything that can be found. `docs/rules.md` explains each one.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Category {
+    Schema,
+    Scope,
+    Sequence,
+    Large,
+    Secret,
+    Projection,
+    React,
+    Transport,
+}
+
+impl Category {
+    pub const ALL: [Self; 8] = [
+        Self::Schema,
+        Self::Scope,
+        Self::Sequence,
+        Self::Large,
+        Self::Secret,
+        Self::Projection,
+        Self::React,
+        Self::Transport,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Schema => "schema_mismatch",
+            Self::Scope => "missing_scope_id",
+            Self::Sequence => "sequence_gap",
+            Self::Large => "large_payload_inline",
+            Self::Secret => "secret_leak_risk",
+            Self::Projection => "projection_mismatch",
+            Self::React => "react_contract_missing",
+            Self::Transport => "transport_unavailable",
+        }
+    }
+
+    pub fn owner(self) -> &'static str {
+        match self {
+            Self::Schema => "contracts",
+            Self::Scope | Self::Large => "runtime provider",
+            Self::Sequence => "projection / runtime",
+            Self::Secret => "runtime provider / host",
+            Self::Projection => "projection",
+            Self::React => "runtime-ui",
+            Self::Transport => "runtime-client / host",
+        }
+    }
+}
+
+macro_rules! rules {
+    ($($category:expr => { $($rule:ident)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule { $($($rule,)*)* }
+
+        impl Rule {
+            pub const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
+            const VARIANTS: &'static [&'static str] = &[$($(stringify!($rule),)*)*];
+
+            /// `None` for what stops a check from running, which is no conformance result.
+            pub fn category(self) -> Option<Category> {
+                match self { $($(Self::$rule)|* => $category,)* }
+            }
+        }
+    };
+}
+
+rules! {
+    Some(Category::Schema) => {
+        InvalidEncoding InvalidJson DuplicateKey InputLimit UnknownFormat EmptyStream
+        InvalidFixture UnknownExpectedKey InvalidReadModel
+        MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
+        MalformedPatch PatchFailed InvalidState
+    }
+    Some(Category::Scope) => {
+        MissingToolCallId MissingActionId MissingArtifactId MissingEvidenceId
+        MissingTaskId MissingSubagentId MissingHandoffId MissingReviewId MissingChannelId
+        MissingPatchId MissingCommandId MissingTestRunId
+        MissingPath MissingFailureCategory MissingReasonCode MissingOutputRef MissingExitCode MissingTestResult
+    }
+    Some(Category::Sequence) => {
+        SequenceGap EventRedelivered DuplicateEventId TurnTerminalRepeated ExecutionAfterTurnTerminal
+        ToolStartedAlreadyActive ToolResultWithoutStart ToolFailedWithoutStart ToolUnclosedAtTurnEnd
+        ToolSucceededWithoutApproval
+        ActionRequiredAlreadyActive ActionResolvedWithoutRequest ActionUnresolvedAtTurnEnd
+        PatchStartedAlreadyActive PatchTerminalWithoutStart PatchUnclosedAtTurnEnd
+        CommandStartedAlreadyActive CommandOutputWithoutStart CommandExitedWithoutStart CommandUnclosedAtTurnEnd
+        TestStartedAlreadyActive TestCompletedWithoutStart TestUnclosedAtTurnEnd
+        ModelUnclosedAtTurnEnd TextRepeated FinalTextDiffers
+    }
+    Some(Category::Large) => { PayloadTooLarge TextTooLarge }
+    Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }
+    Some(Category::Projection) => {
+        ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
+    }
+    Some(Category::React) => {
+        DomFailed NoElementMatches SeveralElementsMatch ClickFailed
+        ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
+    }
+    None => {
+        SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
+        ProbableTypo NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
+    }
+}
+
+impl Rule {
+    /// The variant's name in snake case.
+    pub fn name(self) -> &'static str {
+        static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+            let word = |(at, c): (usize, char)| {
+                (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain([c.to_ascii_lowercase()])
+            };
+            Rule::VARIANTS.iter().map(|variant| variant.char_indices().flat_map(word).collect()).collect()
+        });
+        &NAMES[self as usize]
+    }
+
+    /// The report's `code`: the category, or the rule itself if it has none.
+    pub fn code(self) -> &'static str {
+        self.category().map_or(self.name(), Category::name)
+    }
+
+    /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.
+    pub fn can_be_waived(self) -> bool {
+        !matches!(self.category(), None | Some(Category::Projection | Category::React)) && self != Self::InvalidState
+    }
+}
+
+/// A category or a rule, as `allow`, `reject` and `expected.diagnostics` name one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Category(Category),
+    Rule(Rule),
+}
+
+impl Code {
+    /// Rules come first, so that `sequence_gap` is that one rule and not every order error.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Rule::ALL.iter().copied().map(Self::Rule).chain(Category::ALL.map(Self::Category))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|code| code.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Category(category) => category.name(),
+            Self::Rule(rule) => rule.name(),
+        }
+    }
+
+    pub fn can_be_waived(self) -> bool {
+        match self {
+            Self::Category(category) => !matches!(category, Category::Projection | Category::React),
+            Self::Rule(rule) => rule.can_be_waived(),
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! The types of the projected state, declared once. The spec compiler, editor completion, state
+//! validation and `docs/state.md` all derive from this file.
+
+use super::{
+    Field, Shape,
+    Type::{self, Any, Bool, List, Map, Number, Record, String, Word},
+};
+
+/// `name?:` is a field that may be absent. A doc comment is shown to users.
+macro_rules! shapes {
+    ($($shape:ident $name:literal { $($(#[doc = $doc:literal])? $field:ident $(? $($optional:lifetime)?)?: $ty:expr,)* })*) => {
+        $(pub static $shape: Shape = Shape {
+            name: $name,
+            fields: &[$(Field {
+                name: shapes!(@name $field),
+                ty: $ty,
+                is_required: shapes!(@required $(? $($optional)?)?),
+                doc: concat!($($doc)?).trim_ascii(),
+            },)*],
+        };)*
+
+        pub static SHAPES: &[&Shape] = &[$(&$shape,)*];
+    };
+    (@name r#type) => { "type" };
+    (@name $field:ident) => { stringify!($field) };
+    (@required) => { true };
+    (@required ?) => { false };
+}
+
+pub const STATUSES: &[&str] = &["pending", "running", "completed", "blocked", "canceled", "failed"];
+pub const RUNTIME_STATUSES: &[&str] = &["idle", "running", "waiting", "blocked", "completed", "failed", "canceled"];
+
+const STATUS: Type = Word(STATUSES);
+const STRINGS: Type = List(&String);
+const OPEN: Type = Map(&Any);
+const PART_TYPES: &[&str] =
+    &["text", "plan", "reasoning", "tool-preview", "artifact-card", "evidence-citation", "diagnostic-ref"];
+const PART_STATES: &[&str] =
+    &["streaming", "final", "available", "pending", "running", "completed", "blocked", "canceled", "failed"];
+const SURFACES: &[&str] =
+    &["human-action", "permission", "artifact", "evidence", "runtime-status", "context", "tool", "message"];
+const ACTIVITY_KINDS: &[&str] =
+    &["started", "interrupted", "completed", "failed", "handoff", "review", "interacted", "updated"];
+const OPERATION: Type = Word(&["auth", "prompt", "resource", "browser", "mutation", "search", "list", "read", "tool"]);
+const CLASSES: &[&str] = &[
+    "turn.submitted",
+    "turn.started",
+    "turn.completed",
+    "turn.failed",
+    "turn.canceled",
+    "model.requested",
+    "model.delta",
+    "model.completed",
+    "model.failed",
+    "reasoning.delta",
+    "reasoning.completed",
+    "plan.delta",
+    "plan.final",
+    "tool.started",
+    "tool.args",
+    "tool.progress",
+    "tool.result",
+    "tool.failed",
+    "action.required",
+    "action.resolved",
+    "action.canceled",
+    "action.cancelled",
+    "action.expired",
+    "artifact.changed",
+    "evidence.changed",
+    "snapshot.updated",
+    "stream.repaired",
+    "state.delta",
+    "runtime.error",
+    "task.created",
+    "task.completed",
+    "subagent.started",
+    "subagent.completed",
+    "subagent.failed",
+    "handoff.requested",
+    "review.verdict",
+    "file.read",
+    "file.changed",
+    "patch.started",
+    "patch.applied",
+    "patch.failed",
+    "command.started",
+    "command.output",
+    "command.exited",
+    "test.started",
+    "test.completed",
+    "sandbox.blocked",
+];
+
+shapes! {
+    STATE "state" {
+        /// Where the conversation stands.
+        runtime: Record(&RUNTIME),
+        /// What the reader sees, part by part.
+        messages: List(&Record(&PART)),
+        /// One entry for each event.
+        timeline: List(&Record(&ENTRY)),
+        /// One node for each subagent, tool call, action, step, attempt, run, task or turn.
+        graph: List(&Record(&NODE)),
+        /// The events on the tool surface: one for each event, not for each call.
+        tools: List(&Record(&PROJECTION)),
+        /// One entry for each tool call.
+        toolCalls?: Record(&TOOL_CALLS),
+        /// The calls named `mcp__SERVER__TOOL`, and their servers.
+        mcp?: Record(&MCP),
+        /// The requests for a person's decision, and the events that close them.
+        actions: List(&Record(&PROJECTION)),
+        /// One ref for each artifact id.
+        artifacts: List(&Record(&REF)),
+        /// One ref for each evidence id.
+        evidence: List(&Record(&REF)),
+        /// One for each event that failed or was blocked.
+        diagnostics: List(&Record(&DIAGNOSTIC)),
+        /// Threads, delegations and activity of subagents.
+        subagents?: Record(&SUBAGENTS),
+        /// The graph and the events, arranged for a team view.
+        teamWorkbench?: Record(&TEAM),
+        /// Files, patches, commands and test runs.
+        coding?: Record(&CODING),
+        /// What a client needs to resume.
+        readModel: Record(&READ_MODEL),
+        /// Whether the stream is whole.
+        hydration: Record(&HYDRATION),
+        /// Empty unless patched. Shared state of AG-UI and AI SDK streams is under `shared`.
+        ephemeralUi: OPEN,
+    }
+    RUNTIME "runtime" {
+        /// How the current turn ended; else whether it waits for a person; else what the newest event says.
+        status: Word(RUNTIME_STATUSES),
+        activeTurnId?: String, activeRunId?: String, activeTaskId?: String,
+        latestEventId?: String, latestSequence?: Number,
+    }
+    PART "message part" {
+        r#type: Word(PART_TYPES),
+        /// The id of its first event.
+        partId: String,
+        messageId?: String,
+        role?: Word(&["assistant", "user", "system", "developer"]),
+        /// Deltas are joined exactly as sent; a final text replaces them.
+        text?: String,
+        state?: Word(PART_STATES),
+        toolCallId?: String, artifactId?: String, evidenceId?: String, diagnosticId?: String,
+        /// The id of its newest event.
+        sourceEventId: String,
+        createdAt?: String, refs?: STRINGS,
+    }
+    ENTRY "timeline entry" {
+        entryId: String, sequence?: Number,
+        kind: Word(&["status", "action", "tool", "artifact", "evidence", "reasoning", "task", "message"]),
+        phase?: String, owner?: String, status: STATUS, title: String, detail?: String, refs: STRINGS,
+        sourceEventId: String, createdAt: String, completedAt?: String,
+    }
+    NODE "graph node" {
+        nodeId: String, parentId?: String,
+        nodeType: Word(&["subagent", "tool", "action", "step", "attempt", "run", "task", "turn", "job"]),
+        /// That of its newest event.
+        status: STATUS,
+        /// That of its first event.
+        title: String,
+        refs: STRINGS, sourceEventIds: STRINGS, createdAt?: String, completedAt?: String,
+    }
+    PROJECTION "event projection" {
+        id: String,
+        /// The whole event.
+        source: Record(&EVENT),
+        surface: Word(SURFACES), title: String, detail?: String, status: STATUS, displayStatusKey?: String,
+        actionId?: String,
+        /// Whether a later event has closed this request.
+        resolved?: Bool,
+        actionKind?: String, targetModule?: String,
+        /// The default choice of an open request.
+        action?: Record(&CHOICE),
+        /// One choice for each of `payload.controls`.
+        actions?: List(&Record(&CHOICE)),
+    }
+    CHOICE "choice" {
+        actionKind?: String, targetModule?: String, labelKey?: String,
+        decision: Word(&["approve", "reject", "answer", "acknowledge", "open-model-settings", "open-input-source"]),
+    }
+    TOOL_CALLS "tool call summary" {
+        calls: List(&Record(&CALL)),
+        /// Running or pending.
+        activeCallIds: STRINGS,
+        /// Failed or blocked.
+        failedCallIds: STRINGS,
+        completedCallIds: STRINGS, byFamily: Map(&Number),
+    }
+    CALL "tool call" {
+        id: String, toolCallId?: String,
+        /// The newest name given in a payload; failing that, the newest title.
+        toolName: String,
+        displayName: String,
+        family: Word(&["mcp", "webSearch", "webFetch", "command", "browser", "file", "skill", "tool"]),
+        status: STATUS, phase?: String, title: String, detail?: String,
+        /// Previews are cut after 240 characters.
+        inputPreview?: String,
+        outputPreview?: String, errorPreview?: String, operationKind?: String, mcpServerId?: String,
+        skillSlug?: String, progress?: Number, total?: Number, startedAt?: String, completedAt?: String,
+        artifactRefs: STRINGS, evidenceRefs: STRINGS, eventIds: STRINGS, events: List(&Record(&CALL_EVENT)),
+        mcp?: Record(&MCP_TOOL),
+    }
+    CALL_EVENT "tool call event" {
+        id: String, eventId: String, eventClass?: Word(CLASSES), status: STATUS, phase?: String, title: String,
+        detail?: String, createdAt?: String, completedAt?: String,
+    }
+    MCP "MCP summary" {
+        hasMcp: Bool, servers: List(&Record(&MCP_SERVER)), tools: List(&Record(&MCP_TOOL)),
+        activeToolIds: STRINGS, failedToolIds: STRINGS, completedToolIds: STRINGS,
+    }
+    MCP_SERVER "MCP server" {
+        id: String, label: String,
+        /// That of a failed call, else of an active one, else of the first.
+        status: STATUS,
+        toolCount: Number, activeToolCount: Number, failedToolCount: Number, eventIds: STRINGS,
+    }
+    MCP_TOOL "MCP call" {
+        id: String, serverId: String, fullName: String, toolName: String, operationKind: OPERATION, status: STATUS,
+        title: String, detail?: String, eventIds: STRINGS, artifactRefs: STRINGS, evidenceRefs: STRINGS,
+    }
+    REF "ref" {
+        id: String, sourceEventId: String, title?: String, status?: STATUS, owner?: String,
+        /// Left out if it is absolute or holds a credential.
+        path?: String,
+        contentRef?: String, mimeType?: String,
+        /// Cut after 280 characters.
+        preview?: String,
+        metadata?: OPEN,
+    }
+    DIAGNOSTIC "diagnostic" {
+        id: String, sourceEventId: String, title: String, detail?: String, status: STATUS,
+    }
+    SUBAGENTS "subagent summary" {
+        hasSubagents: Bool, threads: List(&Record(&THREAD)), delegationCalls: List(&Record(&DELEGATION)),
+        activities: List(&Record(&ACTIVITY)),
+        /// Pending, running or blocked.
+        activeThreadIds: STRINGS,
+        completedThreadIds: STRINGS,
+        /// Failed or canceled.
+        failedThreadIds: STRINGS,
+    }
+    THREAD "subagent thread" {
+        threadId: String, subagentId: String, parentThreadId?: String, parentTaskId?: String, taskId?: String,
+        taskPath?: String, role?: String, nickname?: String, status: STATUS, title: String, summary?: String,
+        promptPreview?: String, lastActivityAt?: String, createdAt?: String, completedAt?: String,
+        artifactRefs: STRINGS, evidenceRefs: STRINGS, sourceEventIds: STRINGS, isolation?: Record(&ISOLATION),
+    }
+    ISOLATION "isolation" {
+        runtimeProfileId?: String, modelProfileId?: String, isolationProfileId?: String, workspaceRef?: String,
+        permissionProfile?: String, sandboxProfile?: String, forkPolicy?: String, depth?: Number, canDelegate?: Bool,
+    }
+    DELEGATION "delegation call" {
+        callId: String, sourceEventId: String,
+        action: Word(&["spawn", "handoff", "wait", "interrupt", "close", "send_input"]),
+        parentThreadId?: String, targetThreadIds: STRINGS, status: STATUS, title: String, promptPreview?: String,
+        createdAt?: String, completedAt?: String,
+    }
+    ACTIVITY "subagent activity" {
+        activityId: String, threadId: String, sourceEventId: String, kind: Word(ACTIVITY_KINDS), status: STATUS,
+        title: String, createdAt?: String,
+    }
+    TEAM "team workbench" {
+        hasTeamSurface: Bool,
+        /// The subagent nodes.
+        rosterNodes: List(&Record(&NODE)),
+        /// The task, run and attempt nodes.
+        workItems: List(&Record(&NODE)),
+        handoffEvents: List(&Record(&PROJECTION)), reviewEvents: List(&Record(&PROJECTION)),
+        /// The handoffs, then the reviews.
+        laneEvents: List(&Record(&PROJECTION)),
+    }
+    CODING "coding workbench" {
+        files: List(&Record(&FILE)),
+        /// This list and the next three are ordered by their newest event.
+        changes: List(&Record(&CHANGE)),
+        patches: List(&Record(&PATCH)), commands: List(&Record(&COMMAND)), tests: List(&Record(&TEST_RUN)),
+        diagnostics: List(&Record(&DIAGNOSTIC)),
+    }
+    FILE "file" { path: String, status: STATUS, artifactRefs: STRINGS, }
+    CHANGE "file change" { path: String, status: STATUS, changeKind?: String, diffRef?: String, sourceEventId: String, }
+    PATCH "patch" {
+        patchId: String, status: STATUS, title: String, path?: String, failureCategory?: String, sourceEventIds: STRINGS,
+    }
+    COMMAND "command" {
+        commandId: String, status: STATUS, title: String, command?: String, exitCode?: Number, sourceEventIds: STRINGS,
+    }
+    TEST_RUN "test run" {
+        testRunId: String, status: STATUS, title: String, result?: String, passed?: Number, failed?: Number,
+        sourceEventIds: STRINGS,
+    }
+    READ_MODEL "read model" {
+        events: List(&Record(&PROJECTION)),
+        /// The last 8 events that a person should notice.
+        visibleEvents: List(&Record(&PROJECTION)),
+        /// The open requests.
+        pendingActions: List(&Record(&PROJECTION)),
+        inputSourceRecovery: Bool, sourceCount: Number, artifactRefs: STRINGS, evidenceRefs: STRINGS, taskRefs: STRINGS,
+    }
+    HYDRATION "hydration" {
+        /// `stale` from a gap until its repair, and after a patch that failed.
+        status: Word(&["idle", "live", "stale"]),
+        eventCount: Number,
+    }
+    EVENT "event" {
+        id: String, schemaVersion: String, runtimeId: String, sequence: Number, eventClass?: Word(CLASSES), kind: String,
+        status: STATUS, title: String, createdAt: String, owner?: String, phase?: String, detail?: String, model?: String,
+        completedAt?: String, threadId?: String, turnId?: String, taskId?: String, subagentId?: String, runId?: String,
+        stepId?: String, toolCallId?: String, actionId?: String, workerId?: String, channelId?: String,
+        handoffId?: String, reviewId?: String, traceId?: String, spanId?: String, attemptId?: String,
+        artifactId?: String, evidenceId?: String, refIds?: STRINGS, artifactRefs?: STRINGS, evidenceRefs?: STRINGS,
+        payload?: OPEN,
+    }
+}

@@ -1,0 +1,40 @@
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+/// A file's decoded text, under the name that the user knows it by.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
+        // Spans are addresses, so even an empty text needs one of its own.
+        text.reserve(usize::from(text.is_empty()));
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+    }
+
+    /// Line and column, both from 1. The column counts characters.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let line = self.line_starts().partition_point(|start| *start <= offset);
+        (line, self.text[self.line_starts()[line - 1]..offset].chars().count() + 1)
+    }
+
+    /// The bytes of a line, without its ending.
+    pub fn line(&self, line: usize) -> Range<usize> {
+        let start = self.line_starts().get(line - 1).copied().unwrap_or(self.text.len());
+        let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let endings = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(endings.map(|at| at + 1)).collect()
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `auic` command.
+
+fn main() -> std::process::ExitCode {
+    auic::main()
+}

@@ -1,0 +1,274 @@
+//! `state.delta` events: a layer of changes over the state that the other events give.
+
+use std::borrow::Cow;
+
+use super::{Progress, subagents};
+use crate::{
+    contract::{Event, Finding, Rule, StateDelta, Type, state},
+    json::{Layer, Operation, PatchError, Value, pointer_text},
+    text::quote,
+};
+
+/// What patches may add to the state.
+const ROOM: usize = 64 << 20;
+
+/// The parts of the state that events feed separately.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Runtime,
+    Messages,
+    Timeline,
+    Graph,
+    Tools,
+    ToolCalls,
+    Mcp,
+    Actions,
+    Artifacts,
+    Evidence,
+    Diagnostics,
+    Subagents,
+    Team,
+    Coding,
+    TaskRefs,
+    InputSource,
+}
+
+const PATHS: [(Slot, &[&str]); 18] = [
+    (Slot::Runtime, &["runtime"]),
+    (Slot::Messages, &["messages"]),
+    (Slot::Timeline, &["timeline"]),
+    (Slot::Graph, &["graph"]),
+    (Slot::Tools, &["tools"]),
+    (Slot::ToolCalls, &["toolCalls"]),
+    (Slot::Mcp, &["mcp"]),
+    (Slot::Actions, &["actions"]),
+    (Slot::Artifacts, &["artifacts"]),
+    (Slot::Artifacts, &["readModel", "artifactRefs"]),
+    (Slot::Evidence, &["evidence"]),
+    (Slot::Evidence, &["readModel", "evidenceRefs"]),
+    (Slot::Diagnostics, &["diagnostics"]),
+    (Slot::Subagents, &["subagents"]),
+    (Slot::Team, &["teamWorkbench"]),
+    (Slot::Coding, &["coding"]),
+    (Slot::TaskRefs, &["readModel", "taskRefs"]),
+    (Slot::InputSource, &["readModel", "inputSourceRecovery"]),
+];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Slots(u32);
+
+impl Slots {
+    pub fn with(self, slot: Slot, is_fed: bool) -> Self {
+        Self(self.0 | u32::from(is_fed) << slot as u32)
+    }
+
+    pub fn has(self, slot: Slot) -> bool {
+        self.0 & 1 << slot as u32 != 0
+    }
+
+    fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Empty for a part that no event feeds, such as `ephemeralUi`.
+    fn at(path: &[Cow<str>]) -> Self {
+        let starts_with = |prefix: &[&str]| path.get(..prefix.len()).is_some_and(|start| start == prefix);
+        PATHS.iter().fold(Self::default(), |slots, (slot, prefix)| slots.with(*slot, starts_with(prefix)))
+    }
+}
+
+#[derive(Default)]
+pub struct Patches<'a> {
+    layer: Layer,
+    /// The patches that applied, each with the slot of its first operation.
+    applied: Vec<(Slots, StateDelta<'a>)>,
+    /// For each slot, how many patches there were when an event last fed it.
+    fed_at: [usize; 16],
+    /// The slots that the layer changes.
+    touched: Slots,
+    /// The slots that share a patch with another, and so cannot simply be cleared.
+    spanned: Slots,
+    must_redo: bool,
+    /// Bytes of the values that patches hold, and of those that they copied from the state.
+    written: usize,
+    copied: usize,
+}
+
+impl<'a> Patches<'a> {
+    /// Facts win: an event undoes the patches whose first operation touches what it feeds.
+    pub fn yield_to(&mut self, fed: Slots) {
+        if !fed.meets(self.touched) {
+            return;
+        }
+        self.must_redo |= fed.meets(self.spanned);
+        PATHS.iter().filter(|(slot, _)| fed.has(*slot)).for_each(|(_, path)| self.layer.forget(path));
+        self.touched.0 &= !fed.0 | self.spanned.0;
+        for (position, since) in self.fed_at.iter_mut().enumerate() {
+            if fed.0 & 1 << position != 0 {
+                *since = self.applied.len();
+            }
+        }
+    }
+
+    /// The error has no finding if validation has already reported the patch as malformed.
+    pub fn apply(&mut self, event: &Event<'a>, facts: &Value) -> Result<(), Option<Box<Finding>>> {
+        let delta = StateDelta::read(event).map_err(|_| None)?;
+        self.settle(|| facts.clone());
+        let before = ROOM - self.written - self.copied;
+        let mut room = before;
+        let outcome = apply_whole(&mut self.layer, &delta, facts, &mut room);
+        // Copies are never given back, even refused ones, or a short stream could repeat a huge copy for ever.
+        if delta.operations.iter().any(Operation::copies) {
+            self.copied += before - room;
+        } else if let Ok(freed) = outcome {
+            self.written = (self.written + before - room).saturating_sub(freed);
+        }
+        outcome.map_err(|(operation, error)| Some(Box::new(failure(event, operation, error))))?;
+        self.admit(delta);
+        Ok(())
+    }
+
+    fn admit(&mut self, mut delta: StateDelta<'a>) {
+        let first = delta.operations.first().map_or(Slots::default(), |operation| Slots::at(&operation.path));
+        let slots: Vec<_> =
+            delta.operations.iter_mut().flat_map(Operation::pointers_mut).map(|path| Slots::at(path)).collect();
+        let all = slots.iter().fold(0, |all, slot| all | slot.0);
+        self.touched.0 |= all;
+        if slots.iter().any(|slot| *slot != first) {
+            self.spanned.0 |= all;
+        }
+        self.applied.push((first, delta));
+    }
+
+    /// Lays the patches in force again, if one that spans several slots has lost its ground.
+    pub fn settle<'v>(&mut self, facts: impl FnOnce() -> Value<'v>) {
+        if !std::mem::take(&mut self.must_redo) {
+            return;
+        }
+        let (facts, old) = (facts(), std::mem::take(self));
+        (self.written, self.copied) = (old.written, old.copied);
+        for (index, (first, delta)) in old.applied.into_iter().enumerate() {
+            let is_undone = old.fed_at.get(first.0.trailing_zeros() as usize).is_some_and(|since| index < *since);
+            if !is_undone && apply_whole(&mut self.layer, &delta, &facts, &mut { ROOM }).is_ok() {
+                self.admit(delta);
+            }
+        }
+    }
+
+    pub fn over<'v>(&'v self, facts: Value<'v>) -> Value<'v> {
+        if matches!(self.layer, Layer::Clear) {
+            return facts;
+        }
+        let patched = self.layer.over(Some(facts)).unwrap_or(Value::Null);
+        let is_changed = |field: &str| self.layer.changes(&[field]);
+        derived(patched, move |state, field| match field {
+            "subagents" if is_changed(field) => Some(derived(state.get(field)?, thread_lists)),
+            "readModel" if is_changed("artifacts") || is_changed("evidence") => {
+                let whole = state.clone();
+                Some(derived(state.get(field)?, move |_, field| {
+                    let list = [("artifactRefs", "artifacts"), ("evidenceRefs", "evidence")]
+                        .into_iter()
+                        .find(|it| it.0 == field)?
+                        .1;
+                    is_changed(list).then(|| whole.items(list).filter_map(|item| item.get("id")).collect())
+                }))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// An object in which `derive` has the first say on each field.
+fn derived<'v>(object: Value<'v>, derive: impl Fn(&Value<'v>, &str) -> Option<Value<'v>> + 'v) -> Value<'v> {
+    let listed = object.clone();
+    let keys =
+        std::iter::once(()).flat_map(move |()| listed.entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>());
+    Value::object(keys, move |field| derive(&object, field).or_else(|| object.get(field)))
+}
+
+fn thread_lists<'v>(summary: &Value<'v>, field: &str) -> Option<Value<'v>> {
+    let group = match field {
+        "hasSubagents" => return Some((summary.len("threads")? > 0).into()),
+        "activeThreadIds" => Progress::Active,
+        "completedThreadIds" => Progress::Completed,
+        "failedThreadIds" => Progress::Failed,
+        _ => return None,
+    };
+    let is_in_group =
+        |thread: &Value| thread.string("status").and_then(|status| subagents::progress(&status)) == Some(group);
+    Some(summary.items("threads").filter(is_in_group).filter_map(|thread| thread.get("threadId")).collect())
+}
+
+/// Applies all of a patch or none of it. Gives the size of what it replaced.
+fn apply_whole<'d, 'a>(
+    layer: &mut Layer,
+    delta: &'d StateDelta<'a>,
+    facts: &Value,
+    room: &mut usize,
+) -> Result<usize, (&'d Operation<'a>, PatchError)> {
+    let mut undo = Vec::new();
+    let applied = delta.operations.iter().try_for_each(|operation| {
+        let outcome = operation.written().try_for_each(|path| check_writable(path));
+        outcome.and_then(|()| layer.apply(facts, operation, room, &mut undo)).map_err(|error| (operation, error))
+    });
+    let may_shift = delta.operations.len() > 1 && delta.operations.iter().any(Operation::may_shift_items);
+    let outcome = applied.and_then(|()| {
+        delta.operations.iter().try_for_each(|operation| {
+            operation
+                .written()
+                .try_for_each(|path| check_type(layer, facts, path, may_shift))
+                .map_err(|error| (operation, error))
+        })
+    });
+    let freed = undo.iter().map(|undo| undo.size()).sum();
+    outcome.map(|()| freed).inspect_err(|_| layer.take_back(facts, undo))
+}
+
+fn check_writable(path: &[Cow<str>]) -> Result<(), PatchError> {
+    let steps: Vec<_> = path.iter().take(2).map(|step| &**step).collect();
+    match steps[..] {
+        [] | ["readModel"] | ["readModel", "events" | "visibleEvents" | "pendingActions"] => {
+            Err(PatchError::DoesNotApply("the read model's events and pending actions cannot be patched".into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks only what stands at the path, unless other operations may have moved it within its list.
+fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], may_shift: bool) -> Result<(), PatchError> {
+    let (mut ty, mut depth) = (Type::Record(&state::STATE), 0);
+    while depth + 1 < path.len() && !(may_shift && matches!(ty, Type::List(_))) {
+        (ty, depth) = (ty.step(&path[depth]).0, depth + 1);
+    }
+    let (parent, step) = (&path[..depth], &*path[depth]);
+    let checked = layer.inspect(facts, parent, |container| {
+        let (inner, is_required) = ty.step(step);
+        let part = match container {
+            Value::List(_) if may_shift => {
+                return Ok(ty.misfit(container, false).map(|it| it.describe(&pointer_text(parent))));
+            }
+            Value::List(list) => list.get(step.parse().unwrap_or(list.len().saturating_sub(1))),
+            _ => container.get(step),
+        };
+        let place = pointer_text(&path[..=depth]);
+        Ok(match part {
+            Some(part) => inner.misfit(&part, false).map(|misfit| misfit.describe(&place)),
+            None => is_required.then(|| format!("`{place}` is missing")),
+        })
+    });
+    // A parent that is gone was removed by a later operation, which has its own check.
+    checked
+        .ok()
+        .flatten()
+        .map_or(Ok(()), |problem| Err(PatchError::DoesNotApply(format!("it leaves an invalid state: {problem}"))))
+}
+
+fn failure(event: &Event, operation: &Operation, error: PatchError) -> Finding {
+    let (rule, why) = match error {
+        PatchError::DoesNotApply(why) => (Rule::PatchFailed, why),
+        PatchError::TooLarge => (Rule::InputLimit, "patches may add at most 64 MiB to the state".into()),
+        PatchError::TooDeep => (Rule::InputLimit, "the state would be nested deeper than the limit of 100".into()),
+    };
+    let label = format!("at {}", quote(&pointer_text(&operation.path)));
+    Finding::error(rule, format!("{} does not apply: {why}", event.word())).blame_part(event, operation.json, label)
+}

@@ -1,0 +1,33 @@
+//! A finished suite, in each output format.
+
+mod json;
+mod plain;
+pub mod pretty;
+mod summary;
+
+use crate::runner::Suite;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Excerpts and advice, for a person
+    Pretty,
+    /// One line for each finding, for an editor
+    Short,
+    /// One report for each fixture, for a program
+    Json,
+}
+
+impl Format {
+    pub fn render(self, suite: &Suite, has_color: bool) -> String {
+        match self {
+            Self::Pretty => pretty::suite(suite, has_color),
+            Self::Short => suite.unexpected().map(plain::short).collect(),
+            Self::Json => json::suite(suite),
+        }
+    }
+
+    /// The JSON report has a place only for conformance results.
+    pub fn shows_problems(self) -> bool {
+        self != Self::Json
+    }
+}

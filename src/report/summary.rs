@@ -1,0 +1,42 @@
+//! Wording that several formats share.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    contract::{Category, Severity},
+    diagnostic::Diagnostic,
+    runner::Suite,
+    text::count,
+};
+
+/// What stands under a diagnostic's excerpts.
+pub fn footer(diagnostic: &Diagnostic) -> Vec<String> {
+    let case = diagnostic.case.as_ref().map(|case| format!("case: {case}"));
+    let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
+    let owner = diagnostic.owner().map(|owner| format!("owner: {owner}"));
+    diagnostic.notes.iter().cloned().chain(case).chain(help).chain(owner).collect()
+}
+
+/// How many errors there are in each category.
+pub fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
+    let mut errors = BTreeMap::new();
+    for diagnostic in suite.unexpected().filter(|diagnostic| diagnostic.is_error()) {
+        diagnostic
+            .rule
+            .category()
+            .into_iter()
+            .for_each(|category| *errors.entry(category).or_default() += 1 + diagnostic.omitted);
+    }
+    errors
+}
+
+/// "6 passed, 1 failed, 2 warnings".
+pub fn tally(suite: &Suite) -> String {
+    let passed = suite.runs.iter().filter(|run| run.has_passed()).count();
+    let warnings = suite.unexpected().filter(|it| it.severity == Severity::Warning).map(|it| 1 + it.omitted).sum();
+    let problems = suite.problems.iter().filter(|problem| problem.is_error()).count();
+    let mut parts = vec![format!("{passed} passed"), format!("{} failed", suite.runs.len() - passed)];
+    parts.extend((warnings > 0).then(|| count(warnings, "warning")));
+    parts.extend((problems > 0).then(|| format!("{} kept checks from running", count(problems, "error"))));
+    parts.join(", ")
+}

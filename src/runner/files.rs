@@ -1,0 +1,85 @@
+//! Reading and writing files.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use crate::{
+    contract::{Finding, Rule},
+    diagnostic::Source,
+    input::{Decoded, decode},
+    spec::MAX_SPEC_SIZE,
+    text::{Span, nearest},
+};
+
+const MAX_INPUT_SIZE: u64 = 1 << 30;
+
+/// A fixture or stream; `-` is stdin. What is wrong with its content is a conformance result, not an error.
+pub fn read_input(path: &Path) -> Result<Decoded, Box<Finding>> {
+    let name = if path == "-" { "stdin".into() } else { name_of(path) };
+    Ok(read_at_most(path, MAX_INPUT_SIZE)?.map_or_else(|| too_large(&name), |bytes| decode(&name, bytes)))
+}
+
+/// A spec, or another file of settings.
+pub fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
+    let name = name_of(path);
+    // UTF-16 may take twice the bytes.
+    let bytes = read_at_most(path, 2 * MAX_SPEC_SIZE as u64 + 2)?
+        .ok_or_else(|| Finding::error(Rule::SpecLimit, format!("`{name}` is larger than the limit of 1 MiB")))?;
+    let Decoded { source, problem } = decode(&name, bytes);
+    let Some(problem) = problem else { return Ok(source) };
+    let offset =
+        problem.labels.first().and_then(|label| label.span.range_in(&source.text)).map_or(0, |range| range.start);
+    let message = format!("cannot read `{name}`: {} (line {})", problem.message, source.position(offset).0);
+    Err(Box::new(Finding::error(Rule::UnreadableFile, message).help("Save it as UTF-8.".to_owned())))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The folder that holds a path, in a form that can be opened.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Box<Finding> {
+    if error.kind() != io::ErrorKind::NotFound {
+        return Box::new(Finding::error(Rule::UnreadableFile, format!("cannot read `{}`: {error}", name_of(path))));
+    }
+    let siblings = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
+    let siblings: Vec<_> = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let meant = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings.iter().map(String::as_str));
+    let finding = Finding::error(Rule::UnreadableFile, format!("`{}` does not exist", name_of(path)));
+    Box::new(finding.help(meant.map(|name| format!("Did you mean `{}`?", name_of(&path.with_file_name(name))))))
+}
+
+/// `None` if there is more than the limit.
+fn read_at_most(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Box<Finding>> {
+    let read = || {
+        let (reader, size): (Box<dyn Read>, _) = if path == "-" {
+            (Box::new(io::stdin()), 0)
+        } else {
+            let file = File::open(path)?;
+            let size = file.metadata()?.len();
+            (Box::new(file), size)
+        };
+        if size > limit {
+            return Ok(None);
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        reader.take(limit + 1).read_to_end(&mut bytes)?;
+        Ok((bytes.len() as u64 <= limit).then_some(bytes))
+    };
+    read().map_err(|error| unreadable(path, &error))
+}
+
+fn too_large(name: &str) -> Decoded {
+    let source = Source::new(name, String::new());
+    let problem =
+        Finding::error(Rule::InputLimit, "the file is larger than the limit of 1 GiB").at(Span::of(&source.text), "");
+    Decoded { source, problem: Some(problem) }
+}

@@ -1,0 +1,49 @@
+use std::{path::PathBuf, sync::Arc};
+
+use super::files::{self, name_of};
+use crate::{
+    contract::Finding,
+    diagnostic::Source,
+    input::Decoded,
+    spec::{Compiled, Plan},
+    text::Span,
+};
+
+pub struct Spec {
+    pub path: PathBuf,
+    pub compiled: Compiled,
+}
+
+/// One conversation to check, with or without a spec.
+pub struct Job {
+    pub spec: Option<Arc<Spec>>,
+    /// Each file, with the place in the spec that names it.
+    pub parts: Vec<(PathBuf, Option<Span>)>,
+}
+
+impl Job {
+    pub fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { spec: None, parts: paths.into_iter().map(|path| (path, None)).collect() }
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        self.spec.as_ref().map(|spec| &spec.compiled.plan)
+    }
+
+    pub fn spec_sources(&self) -> &[Arc<Source>] {
+        self.spec.as_ref().map_or(&[], |spec| &spec.compiled.sources)
+    }
+
+    pub fn spec_name(&self) -> Option<String> {
+        self.spec.as_ref().map(|spec| name_of(&spec.path))
+    }
+
+    pub fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
+        let read = |(path, span): &(PathBuf, Option<Span>)| {
+            files::read_input(path).map_err(|finding| {
+                Box::new(span.iter().fold(*finding, |finding, span| finding.at(*span, "named here")))
+            })
+        };
+        self.parts.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,19 @@
+//! The stages, in order, for one fixture; and a suite of fixtures in parallel.
+
+mod assertions;
+mod discover;
+mod expectations;
+pub mod files;
+mod job;
+mod outcome;
+mod pool;
+mod stages;
+mod stream;
+mod suite;
+mod waivers;
+
+pub use discover::{compile_file, spec_files};
+pub use job::Job;
+pub use outcome::{Counts, Run, Status, Suite};
+pub use stream::{Stream, unknown_event, with_stream};
+pub use suite::{Options, check, compile_all};

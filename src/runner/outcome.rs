@@ -1,0 +1,93 @@
+//! What a check leaves for the reports. All text in it is masked and printable.
+
+use std::time::Duration;
+
+use crate::{contract::Severity, diagnostic::Diagnostic, json::Value};
+
+#[derive(Default)]
+pub struct Suite {
+    /// In path order.
+    pub runs: Vec<Run>,
+    /// What is no conformance result: a spec that does not compile, a missing file.
+    pub problems: Vec<Diagnostic>,
+    pub duration: Duration,
+}
+
+/// One fixture, with or without a spec.
+pub struct Run {
+    pub fixture_id: String,
+    pub spec: Option<String>,
+    pub files: Vec<String>,
+    pub cases: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub counts: Counts,
+    pub events: usize,
+    pub assertions: usize,
+    /// It stopped after validation, so no assertion was evaluated.
+    pub is_closed: bool,
+    pub duration: Duration,
+}
+
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Counts {
+    messages: usize,
+    timeline: usize,
+    graph: usize,
+    actions: usize,
+    artifacts: usize,
+    evidence: usize,
+}
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed = 0,
+    Failed = 1,
+    CouldNotRun = 2,
+}
+
+impl Suite {
+    pub fn status(&self) -> Status {
+        if self.problems.iter().any(Diagnostic::is_error) {
+            Status::CouldNotRun
+        } else if self.runs.iter().all(Run::has_passed) {
+            Status::Passed
+        } else {
+            Status::Failed
+        }
+    }
+
+    /// The problems, then each run's errors and warnings.
+    pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.problems.iter().chain(self.runs.iter().flat_map(Run::unexpected))
+    }
+}
+
+impl Run {
+    pub fn has_passed(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Expected)
+    }
+
+    /// The spec, or else the fixture.
+    pub fn path(&self) -> &str {
+        self.spec.as_ref().or(self.files.first()).map_or("", String::as_str)
+    }
+}
+
+impl Counts {
+    pub(super) fn of(state: &Value) -> Self {
+        let len = |list| state.len(list).unwrap_or(0);
+        Self {
+            messages: len("messages"),
+            timeline: len("timeline"),
+            graph: len("graph"),
+            actions: len("actions"),
+            artifacts: len("artifacts"),
+            evidence: len("evidence"),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The `.aui` language: text, tokens, a syntax tree, a checked plan, verdicts.
+
+mod assertion;
+mod ast;
+mod check_selector;
+mod compile;
+mod evaluate;
+mod evidence;
+mod parse;
+mod plan;
+mod syntax_error;
+mod token;
+mod typecheck;
+mod types;
+
+pub use compile::{Compiled, Loader, MAX_SPEC_SIZE, compile, is_shared};
+pub use plan::{Check, Fixtures, Plan, Waiver, When};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/aui.pest"]
+struct Grammar;

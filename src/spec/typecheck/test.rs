@@ -1,0 +1,189 @@
+//! Comparisons and predicates.
+
+use regex::RegexBuilder;
+
+use super::{Checker, literal_type};
+use crate::{
+    contract::{Finding, Rule, Type},
+    spec::{
+        ast::{self, Expr, ExprKind, Operator},
+        plan::{StepKind, Term, TermKind, Test, TestKind},
+        types::{Kind, Ty},
+    },
+    text::{Span, clip, one_typo_from, quote},
+};
+
+impl Checker<'_> {
+    /// `subject` is the text of what is tested.
+    pub fn test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
+        let name = format!("`{}`", clip(subject, 60));
+        let mut need = |kinds: &[Kind], what: &str| {
+            let fits = ty.may_be(kinds);
+            if !fits {
+                let word = test.text.trim_start_matches("not").split_whitespace().next().unwrap_or_default();
+                let help = if ty.kind() == Kind::List { "Use `.len`, `.any(…)` or `.all(…)`." } else { "" };
+                self.mismatch(
+                    format!("`{}` needs {what}, but {name} is {}", clip(word, 12), ty.described()),
+                    subject,
+                    ty,
+                    help,
+                );
+            }
+            fits
+        };
+        let kind = match &test.kind {
+            ast::TestKind::Exists => TestKind::Exists,
+            ast::TestKind::Matches(text) => {
+                need(&[Kind::String], "a string");
+                self.regex(text).map_or(TestKind::Exists, |regex| TestKind::Matches(regex, (*text).into()))
+            }
+            ast::TestKind::Binary(operator, operand) => {
+                let fits = match operator {
+                    Operator::Equal | Operator::In => true,
+                    Operator::Contains => need(&[Kind::String, Kind::List, Kind::Object], "a string, list or object"),
+                    Operator::StartsWith | Operator::EndsWith => need(&[Kind::String], "a string"),
+                    _ => need(&[Kind::Number, Kind::String], "a number or string"),
+                };
+                let (term, given) = self.expr(operand);
+                if fits {
+                    self.check_operand(&name, ty, *operator, operand, &given);
+                }
+                TestKind::Binary(*operator, term)
+            }
+        };
+        Test { span: Span::of(test.text), is_negated: test.is_negated, kind }
+    }
+
+    /// A test of an element's `count` or `text`, which are always there.
+    pub fn element_test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
+        if matches!(test.kind, ast::TestKind::Exists) {
+            let finding =
+                Finding::error(Rule::TypeMismatch, format!("`{subject}` always exists, so this tests nothing"));
+            let help = "To test for the element, write `dom \"…\" exists` or `absent`.".to_owned();
+            self.findings.push(finding.at(Span::of(test.text), "always the same").help(help));
+        }
+        let known = self.findings.len();
+        let checked = self.test(subject, ty, test);
+        // The word `subject` is not a slice of the spec, so it cannot be pointed at.
+        let labels = self.findings[known..].iter_mut().flat_map(|finding| &mut finding.labels);
+        labels.filter(|label| label.span == Span::of(subject)).for_each(|label| label.span = checked.span);
+        checked
+    }
+
+    fn check_operand(&mut self, name: &str, ty: &Ty, operator: Operator, operand: &Expr, given: &Ty) {
+        match (operator, ty.kind()) {
+            (Operator::Equal, _) => self.fit(ty, name, operand, given, false),
+            (Operator::In, _) => self.fit(&Ty::List(Box::new(ty.clone())), "what follows `in`", operand, given, false),
+            (Operator::Contains, Kind::List) => {
+                self.fit(&ty.item(), &format!("an item of {name}"), operand, given, false)
+            }
+            (Operator::Contains, Kind::Object | Kind::Any) => self.fit(ty, name, operand, given, true),
+            (Operator::Contains | Operator::StartsWith | Operator::EndsWith, _) | (_, Kind::String) => {
+                self.fit(&Ty::STRING, name, operand, given, false);
+            }
+            _ => self.fit(ty, name, operand, given, false),
+        }
+    }
+
+    /// Whether `expr` could equal a value of the `wanted` type, or with `is_subset` be a part of one.
+    pub(super) fn fit(&mut self, wanted: &Ty, name: &str, expr: &Expr, given: &Ty, is_subset: bool) {
+        if !could_equal(wanted, given) && !(wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_))) {
+            let help = match (wanted.kind(), given.kind()) {
+                (Kind::Number | Kind::Bool, Kind::String) => "Remove the quotes.",
+                (Kind::String, Kind::Number | Kind::Bool) => "Put it in quotes.",
+                (Kind::List, Kind::Number) => "For the number of items, write `.len`.",
+                (Kind::List, _) => "Pick an item, as in `[0]`, or compare with a list.",
+                _ => "",
+            };
+            let (a, b) = if wanted.kind() == given.kind() {
+                (format!("a {wanted}"), format!("a {given}"))
+            } else {
+                (wanted.described(), given.described())
+            };
+            return self.mismatch(
+                format!("{name} is {a}, but `{}` is {b}", clip(expr.text, 60)),
+                expr.text,
+                given,
+                help,
+            );
+        }
+        match (&expr.kind, wanted) {
+            (ExprKind::Literal(serde_json::Value::String(word)), Ty::Of(Type::Word(known))) => {
+                self.findings.extend(one_typo_from(word, known).map(|meant| {
+                    let finding =
+                        Finding::warning(Rule::ProbableTypo, format!("{} is not a usual value of {name}", quote(word)));
+                    finding.at(Span::of(expr.text), "probably a typo").suggest(Some(&quote(meant)))
+                }));
+            }
+            (ExprKind::List(items), _) => {
+                items.iter().for_each(|item| self.fit(&wanted.item(), "each item", item, &written_type(item), false));
+            }
+            (ExprKind::Object(members), _) => {
+                for (key, value) in members {
+                    let field = self.field(name, wanted, &key.value, key.text, false);
+                    self.fit(&field, &format!("`{}`", clip(&key.value, 60)), value, &written_type(value), is_subset);
+                }
+                self.findings.extend(never_equal(wanted, expr, members).filter(|_| !is_subset));
+            }
+            _ => {}
+        }
+    }
+
+    /// `.where(…) exists` would hold even if nothing matched.
+    pub(super) fn check_can_be_absent(&mut self, subject: &Term, test: &ast::Test) {
+        if let (TermKind::Path(_, steps), ast::TestKind::Exists) = (&subject.kind, &test.kind)
+            && matches!(steps.last().map(|step| &step.kind), Some(StepKind::Where(_) | StepKind::Map(_)))
+        {
+            let finding = Finding::error(Rule::TypeMismatch, "`where` and `map` always give a list, even an empty one");
+            let finding = finding.at(Span::of(test.text), "this does not look at the items");
+            self.findings.push(finding.help("Write `.len > 0` or `.len == 0`.".to_owned()));
+        }
+    }
+
+    fn regex(&mut self, text: &str) -> Option<regex::Regex> {
+        let (pattern, flags) = text[1..].rsplit_once('/')?;
+        let built = match flags.chars().find(|flag| !"ims".contains(*flag)) {
+            Some(flag) => Err(format!("the flag `{flag}` is unknown; the flags are `i`, `m` and `s`")),
+            None => RegexBuilder::new(pattern)
+                .case_insensitive(flags.contains('i'))
+                .multi_line(flags.contains('m'))
+                .dot_matches_new_line(flags.contains('s'))
+                .build()
+                .map_err(|error| {
+                    error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into()
+                }),
+        };
+        let finding = |problem| Finding::error(Rule::InvalidRegex, format!("invalid regular expression: {problem}"));
+        built.map_err(|problem| self.findings.push(finding(problem).at(Span::of(text), "here"))).ok()
+    }
+}
+
+fn could_equal(a: &Ty, b: &Ty) -> bool {
+    match (a.kind(), b.kind()) {
+        (Kind::Any | Kind::Null, _) | (_, Kind::Any | Kind::Null) => true,
+        (Kind::List, Kind::List) => could_equal(&a.item(), &b.item()),
+        (a, b) => a == b,
+    }
+}
+
+/// The type of a part of a literal, as far as its form alone tells.
+fn written_type(expr: &Expr) -> Ty {
+    match &expr.kind {
+        ExprKind::Literal(value) => literal_type(value),
+        ExprKind::List(_) => Ty::List(Box::new(Ty::ANY)),
+        ExprKind::Object(_) => Ty::Of(Type::Map(&Type::Any)),
+        _ => Ty::ANY,
+    }
+}
+
+/// An object that leaves out a field which is always there equals nothing, so its negation would always hold.
+fn never_equal(wanted: &Ty, object: &Expr, members: &[(ast::Str, Expr)]) -> Option<Finding> {
+    let Ty::Of(Type::Record(shape)) = wanted else { return None };
+    let missing = shape
+        .fields
+        .iter()
+        .find(|field| field.is_required && !members.iter().any(|(key, _)| key.value == field.name))?;
+    let message = format!("this object can never equal {}, which always has `{}`", wanted.described(), missing.name);
+    let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(object.text), "only some of the fields");
+    Some(finding.help("To match some fields, write `item contains {…}` or `list.any(it contains {…})`.".to_owned()))
+}

@@ -1,0 +1,88 @@
+use std::fmt;
+
+use crate::contract::{Type, state};
+
+/// The type of an expression: a type of the state, or one that only a spec can make.
+#[derive(Clone)]
+pub enum Ty {
+    Of(Type),
+    List(Box<Ty>),
+    /// The `args` of a callback.
+    Arguments(Vec<Type>),
+    Null,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Any,
+    Null,
+    Bool,
+    Number,
+    String,
+    List,
+    Object,
+}
+
+impl Ty {
+    /// Also the type of what could not be checked, so that one mistake gives one error.
+    pub const ANY: Self = Self::Of(Type::Any);
+    pub const BOOL: Self = Self::Of(Type::Bool);
+    pub const NUMBER: Self = Self::Of(Type::Number);
+    pub const STRING: Self = Self::Of(Type::String);
+    pub const STATE: Self = Self::Of(Type::Record(&state::STATE));
+
+    pub fn events() -> Self {
+        Self::List(Box::new(Self::Of(Type::Record(&state::EVENT))))
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Null => Kind::Null,
+            Self::Of(Type::Any) => Kind::Any,
+            Self::Of(Type::Bool) => Kind::Bool,
+            Self::Of(Type::Number) => Kind::Number,
+            Self::Of(Type::String | Type::Word(_)) => Kind::String,
+            Self::Of(Type::List(_)) | Self::List(_) | Self::Arguments(_) => Kind::List,
+            Self::Of(Type::Map(_) | Type::Record(_)) => Kind::Object,
+        }
+    }
+
+    pub fn may_be(&self, kinds: &[Kind]) -> bool {
+        self.kind() == Kind::Any || kinds.contains(&self.kind())
+    }
+
+    pub fn item(&self) -> Self {
+        match self {
+            Self::Of(Type::List(item)) => Self::Of(**item),
+            Self::List(item) => (**item).clone(),
+            _ => Self::ANY,
+        }
+    }
+
+    /// "a number", "a list of message part".
+    pub fn described(&self) -> String {
+        match self {
+            Self::Null => "`null`".into(),
+            Self::Of(Type::Any) => "any value".into(),
+            Self::Of(Type::Map(_)) => "an object".into(),
+            _ if self.kind() == Kind::List => "a list".into(),
+            _ => {
+                let name = self.to_string();
+                format!("{} {name}", if name.starts_with(['e', 'i', 'M']) { "an" } else { "a" })
+            }
+        }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Of(ty) => ty.fmt(formatter),
+            Self::List(item) => write!(formatter, "list of {item}"),
+            Self::Arguments(types) => {
+                write!(formatter, "[{}]", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Null => formatter.write_str("null"),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+/// Where a piece of loaded text is.
+///
+/// Everything is parsed in place, so the address of a slice says both which file it is in and
+/// where. That spares every value a file id and an offset. The text must outlive the span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    start: usize,
+    end: usize,
+}
+
+impl Span {
+    pub fn of(text: &str) -> Self {
+        let start = text.as_ptr() as usize;
+        Self { start, end: start + text.len() }
+    }
+
+    /// From the start of this span to the end of a later one in the same text.
+    pub fn to(self, later: Self) -> Self {
+        Self { start: self.start, end: later.end }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    /// The byte range in `text`, if this span is a part of it.
+    pub fn range_in(self, text: &str) -> Option<std::ops::Range<usize>> {
+        let whole = Self::of(text);
+        whole.contains(self).then(|| self.start - whole.start..self.end - whole.start)
+    }
+}

@@ -1,0 +1,265 @@
+//! The contract stage: a target's DOM and callbacks, held against that target's own state.
+
+use std::ops::Range;
+
+use super::{
+    Call, Dom, Element, Fault, Frame, NodeId, layout,
+    part::{Content, Part, Shown, Text},
+    render::{expected_call, is_class_name},
+};
+use crate::{
+    contract::{Finding, Rule},
+    json::{Difference, Value},
+    projection::origin,
+    text::{collapse_space, count, quote},
+};
+
+/// The findings name their event, but do not point at it: the caller knows where it is.
+pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
+    let mut checker = Checker { dom: frame.dom()?, findings: Vec::new(), buttons: Vec::new() };
+    let root = Item { value: frame.state(), path: String::new(), event: None, selector: String::new() };
+    checker.part(&layout::PROJECTION, &root, 0..NodeId::MAX);
+
+    let Checker { mut findings, buttons, .. } = checker;
+    let elements: Vec<_> = buttons.iter().map(|(element, ..)| *element).collect();
+    for ((_, part, item), calls) in buttons.iter().zip(frame.click(&elements)?) {
+        findings.extend(expected_call(part, &item.value).and_then(|expected| check_click(item, &expected, &calls)));
+    }
+    Ok(findings)
+}
+
+/// The event behind the item of the state that an element shows, or lies within.
+pub fn element_origin(state: &Value, target: Element) -> Option<String> {
+    fn search(part: &Part, parent: &Value, within: Range<NodeId>, target: Element) -> Option<String> {
+        let elements = outermost(target.dom, within, &|element| part.is(element));
+        let index = elements
+            .iter()
+            .position(|element| element.id == target.id || element.descendants().contains(&target.id))?;
+        let item = part.items(parent)?.nth(index)?;
+        let inner = part.parts().find_map(|inner| search(inner, &item, elements[index].descendants(), target));
+        inner.or_else(|| origin(&item, None).map(String::from))
+    }
+    search(&layout::PROJECTION, state, 0..NodeId::MAX, target)
+}
+
+/// The elements in a range that pass the test and are not inside another that does.
+fn outermost<'d>(dom: &'d Dom, within: Range<NodeId>, test: &dyn Fn(Element) -> bool) -> Vec<Element<'d>> {
+    let matches =
+        |element: Element<'d>| if test(element) { vec![element] } else { outermost(dom, element.descendants(), test) };
+    dom.siblings(within).filter_map(|child| child.into_element()).flat_map(matches).collect()
+}
+
+struct Checker<'d, 'v> {
+    dom: &'d Dom,
+    findings: Vec<Finding>,
+    buttons: Vec<(NodeId, &'static Part, Item<'v>)>,
+}
+
+/// A value of the state that should have an element.
+#[derive(Clone)]
+struct Item<'v> {
+    value: Value<'v>,
+    path: String,
+    event: Option<String>,
+    selector: String,
+}
+
+impl<'d, 'v> Checker<'d, 'v> {
+    fn part(&mut self, part: &'static Part, parent: &Item<'v>, within: Range<NodeId>) {
+        if matches!(part.shown, Shown::Wrapper) {
+            return part.parts().for_each(|inner| self.part(inner, parent, within.clone()));
+        }
+        let Some(values) = part.items(&parent.value) else { return };
+        let items: Vec<_> = values.enumerate().map(|(index, value)| parent.child(part, index, value)).collect();
+        let elements = outermost(self.dom, within, &|element| part.is(element));
+        let agrees = |(item, element): (&Item, &Element)| wrong_attributes(part, item, *element).next().is_none();
+        let agreeing = items.iter().zip(&elements).take_while(|pair| agrees(*pair)).count();
+
+        if items.len() != elements.len() {
+            self.findings.push(miscount(&items, &elements, agreeing, &parent.child(part, 0, parent.value.clone())));
+        } else if agreeing < items.len() && is_reordered(part, &items, &elements) {
+            let item = &items[agreeing];
+            let message =
+                format!("the `{}` elements are not in the order of the state, from {} on", item.selector, item.name());
+            self.findings.push(item.finding(
+                Rule::ElementsOutOfOrder,
+                message,
+                "order",
+                &elements[agreeing].opening_tag(),
+            ));
+        } else {
+            items.iter().zip(elements).for_each(|(item, element)| self.element(part, item, element));
+        }
+    }
+
+    fn element(&mut self, part: &'static Part, item: &Item<'v>, element: Element<'d>) {
+        for (name, expected, found) in wrong_attributes(part, item, element) {
+            let show = |value: Option<&str>| value.map_or("none".into(), quote);
+            let (expected, shown) = (show(expected.as_deref()), show(found));
+            let message = format!(
+                "`{}` for {} has the wrong `{name}`: expected {expected}, found {shown}",
+                item.selector,
+                item.name()
+            );
+            self.findings.push(item.finding(Rule::AttributeMismatch, message, name, found.unwrap_or_default()));
+        }
+        for content in part.content {
+            match content {
+                Content::Part(inner) => self.part(inner, item, element.descendants()),
+                Content::Fact(_, fact) => self.fact(part, fact, item, element),
+                Content::Body(tag, text) => self.body(part, tag, text, item, element),
+                Content::Label(..) => {}
+            }
+        }
+        if part.click.is_some() {
+            self.buttons.push((element.id, part, item.clone()));
+        }
+    }
+
+    fn fact(&mut self, part: &Part, fact: &Text, item: &Item, element: Element) {
+        let pieces = element.texts(&|inner| holds_other_items(part, inner));
+        let shown = collapse_space(&pieces.concat());
+        let facts = match fact {
+            Text::Joined(path, _) => item.value.items(path).filter_map(Value::into_string).collect(),
+            _ => Vec::from_iter(fact.of(&item.value)),
+        };
+        let is_count = matches!(fact, Text::Length(_) | Text::Field("sourceCount"));
+        let has_number = |number: &str| {
+            pieces.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit())).any(|it| it == number)
+        };
+        let is_shown = |fact: &str| if is_count { has_number(fact) } else { shown.contains(&collapse_space(fact)) };
+        if let Some(missing) = facts.iter().find(|fact| !is_shown(fact)) {
+            let message = format!(
+                "`{}` for {} does not show {}; its text is {}",
+                item.selector,
+                item.name(),
+                quote(missing),
+                quote(&shown)
+            );
+            self.findings.push(item.finding(Rule::TextMismatch, message, &format!("shows {}", quote(missing)), &shown));
+        }
+    }
+
+    /// Where lines break between paragraphs is free; every other character counts.
+    fn body(&mut self, part: &Part, tag: &str, text: &Text, item: &Item, element: Element) {
+        let Some(expected) = text.of(&item.value).map(|text| collapse_space(&text)).filter(|text| !text.is_empty())
+        else {
+            return;
+        };
+        let is_other_part = |inner: Element| part.parts().any(|part| part.is(inner));
+        let found = outermost(self.dom, element.descendants(), &|inner| inner.tag() == tag || is_other_part(inner));
+        let paragraphs: Vec<_> = found.into_iter().filter(|inner| !is_other_part(*inner)).map(Element::text).collect();
+        let shown = collapse_space(&paragraphs.join(" "));
+        if shown != expected {
+            let Difference { expected, found, .. } = Difference::of_texts(&expected, &shown);
+            let message = format!(
+                "`{} {tag}` for {} shows the wrong text: expected {expected}, found {found}",
+                item.selector,
+                item.name()
+            );
+            self.findings.push(item.finding(Rule::TextMismatch, message, "text", &shown));
+        }
+    }
+}
+
+impl<'v> Item<'v> {
+    fn child(&self, part: &Part, index: usize, value: Value<'v>) -> Self {
+        let step = match part.shown {
+            Shown::Section(field, _) => format!(".{field}"),
+            Shown::Each(list) => format!(".{list}[{index}]"),
+            Shown::Picked(list, _) => {
+                let id = ["id", "decision"]
+                    .into_iter()
+                    .find_map(|key| Some(format!("{key} == {}", quote(&value.string(key)?))));
+                format!(".{list}.where({})", id.unwrap_or_default())
+            }
+            _ => String::new(),
+        };
+        let selector =
+            if part.class.is_empty() { format!("{} {}", self.selector, part.selector()) } else { part.selector() };
+        let event = origin(&value, None).map(String::from).or(self.event.clone());
+        Self { value, path: format!("{}{step}", self.path), event, selector }
+    }
+
+    fn name(&self) -> String {
+        self.path.strip_prefix('.').map_or("the state".into(), |path| format!("`{path}`"))
+    }
+
+    fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
+        let check = format!("{} {} {aspect}", self.path.trim_start_matches('.'), self.selector);
+        Finding { event: self.event.clone(), ..Finding::error(rule, message) }.about(check.trim(), found)
+    }
+}
+
+/// Each attribute that differs, with its expected and found value.
+fn wrong_attributes<'d>(
+    part: &'static Part,
+    item: &Item,
+    element: Element<'d>,
+) -> impl Iterator<Item = (&'static str, Option<String>, Option<&'d str>)> {
+    let modifier = part.modifier.as_ref().and_then(|modifier| modifier.of(&item.value));
+    let class = modifier.filter(|class| is_class_name(class) && !element.has_class(class));
+    let class = class
+        .map(|class| ("class", Some(format!("{} {class}", part.class).trim().to_owned()), element.attribute("class")));
+    let data = part.attributes.iter().filter_map(move |(name, text)| {
+        let (expected, found) = (text.of(&item.value), element.attribute(name).filter(|value| !value.is_empty()));
+        (expected.as_deref() != found).then(|| (*name, expected.map(String::from), found))
+    });
+    data.chain(class)
+}
+
+fn is_reordered(part: &Part, items: &[Item], elements: &[Element]) -> bool {
+    let names = || part.attributes.iter();
+    let wanted = |item: &Item| {
+        names().map(|(_, text)| text.of(&item.value).unwrap_or_default().into_owned()).collect::<Vec<_>>()
+    };
+    let given =
+        |element: &Element| names().map(|(name, _)| element.attribute(name).unwrap_or_default().to_owned()).collect();
+    let (mut wanted, mut given): (Vec<_>, Vec<Vec<_>>) =
+        (items.iter().map(wanted).collect(), elements.iter().map(given).collect());
+    let is_in_order = wanted == given;
+    wanted.sort();
+    given.sort();
+    !is_in_order && wanted == given
+}
+
+/// Text in a nested list belongs to that list's items, and proves nothing about this one.
+fn holds_other_items(part: &Part, element: Element) -> bool {
+    let is_list = |inner: &Part| matches!(inner.shown, Shown::Each(_) | Shown::Picked(..));
+    part.parts().any(|inner| (is_list(inner) && inner.is(element)) || holds_other_items(inner, element))
+}
+
+fn miscount<'v>(items: &[Item<'v>], elements: &[Element], agreeing: usize, any: &Item<'v>) -> Finding {
+    let tally = format!("expected {}, found {}", count(items.len(), "element"), elements.len());
+    if items.len() > elements.len() {
+        let item = &items[agreeing];
+        let message = format!("{} has no `{}`: {tally}", item.name(), item.selector);
+        return item.finding(Rule::ElementMissing, message, "count", &elements.len().to_string());
+    }
+    let message = format!("the DOM has a `{}` that the state does not call for: {tally}", any.selector);
+    let finding = items.get(agreeing).unwrap_or(any).finding(
+        Rule::ElementUnexpected,
+        message,
+        "count",
+        &elements.len().to_string(),
+    );
+    finding.note(format!("The first one out of place is {}", elements[agreeing].opening_tag()))
+}
+
+fn check_click(item: &Item, expected: &Call, calls: &[Call]) -> Option<Finding> {
+    let (problem, found) = match calls {
+        [call] if call.callback == expected.callback => {
+            // React may hand a handler's own event on as a further argument, which is harmless.
+            let arguments = |call: &Call| call.args.as_array().cloned().unwrap_or_default();
+            let given: serde_json::Value = arguments(call).into_iter().take(arguments(expected).len()).collect();
+            let Difference { path, expected, found } = Difference::between(&(&expected.args).into(), &(&given).into())?;
+            (
+                format!("calls `{}` with the wrong `args{path}`: expected {expected}, found {found}", call.callback),
+                given.to_string(),
+            )
+        }
+        _ => (format!("should call `{}` once, but calls {}", expected.callback, Call::list(calls)), Call::list(calls)),
+    };
+    let message = format!("a click on `{}` for {} {problem}", item.selector, item.name());
+    Some(item.finding(Rule::CallbackMismatch, message, "click", &found))
+}

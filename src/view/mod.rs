@@ -1,0 +1,50 @@
+//! From state to DOM: the layout that the contract demands, the reference rendering of it, and the
+//! check of any other DOM against it.
+
+mod conformance;
+mod dom;
+mod html;
+mod layout;
+mod nearest;
+mod part;
+mod render;
+mod selector;
+
+pub use conformance::{check, element_origin};
+pub use dom::{Dom, Element, NodeId};
+pub use nearest::nearest_elements;
+pub use part::{Vocabulary, vocabulary};
+pub use render::Rendered;
+pub use selector::{Selector, Word};
+
+use crate::{contract::Finding, json::Value};
+
+/// What a target shows at one point of a stream.
+pub trait Frame {
+    fn state(&self) -> Value<'_>;
+
+    /// The applied stream so far.
+    fn events(&self) -> Value<'_>;
+
+    fn dom(&self) -> Result<&Dom, Fault>;
+
+    /// Clicks the elements in turn, and gives the calls that each click made.
+    fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault>;
+}
+
+/// The target broke down, so the fixture cannot go on.
+pub type Fault = Box<Finding>;
+
+#[derive(Clone, serde::Deserialize)]
+pub struct Call {
+    pub callback: String,
+    pub args: serde_json::Value,
+}
+
+impl Call {
+    /// "`onA` and `onB`", or "nothing".
+    pub fn list(calls: &[Self]) -> String {
+        let names = crate::text::code_list(calls.iter().take(5).map(|call| &call.callback), "and");
+        if calls.is_empty() { "nothing".into() } else { names }
+    }
+}
