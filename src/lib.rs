@@ -28,7 +28,7 @@ mod report;
 mod cli;
 
 #[cfg(test)]
-mod testing;
+mod tests;
 
 #[doc(hidden)]
 pub use cli::main;

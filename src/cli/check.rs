@@ -1,6 +1,7 @@
-use std::{num::NonZero, path::PathBuf};
-
-use super::{Outcome, output};
+use super::{
+    Outcome, output,
+    settings::{Settings, invalid},
+};
 use crate::{
     report::Format,
     runner::{self, Options},
@@ -8,25 +9,34 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Specs, folders of specs, fixtures or streams; `-` is stdin
-    #[arg(default_value = "specs")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
 
-    /// What to print
-    #[arg(long, value_enum, default_value = "pretty")]
-    format: Format,
+    /// Write the current failures to the baseline
+    #[arg(long, help_heading = "Target")]
+    update_baseline: bool,
 
-    /// How many fixtures to run at once [default: one for each processor]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
+    /// Run the fixtures that the target's contracts package lists
+    #[arg(long, help_heading = "Target")]
+    package_fixtures: bool,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options = Options { jobs: arguments.jobs.map_or_else(super::processors, usize::from) };
-    let suite = runner::check(&arguments.paths, &options);
-    if !arguments.format.shows_problems() {
+    let needs_no_paths = arguments.package_fixtures && arguments.settings.paths.is_empty();
+    let settings = arguments.settings.with_config()?;
+    let options = Options {
+        updates_baseline: arguments.update_baseline,
+        runs_package_fixtures: arguments.package_fixtures,
+        ..settings.options()?
+    };
+    if options.updates_baseline && options.baseline.is_none() {
+        return Err(invalid("`--update-baseline` needs `--baseline FILE`").into());
+    }
+    let suite = runner::check(if needs_no_paths { &[] } else { &settings.paths }, &options);
+    let format = settings.format.unwrap_or(Format::Pretty);
+    if !format.shows_problems() {
         output::show(&suite.problems);
     }
-    output::print(&arguments.format.render(&suite, output::stdout_has_color()))?;
+    output::print(&format.render(&suite, output::stdout_has_color()))?;
     Ok(suite.status())
 }

@@ -1,16 +1,15 @@
 use std::path::PathBuf;
 
-use super::{Outcome, output};
+use super::{Outcome, output, settings::Settings};
 use crate::{
     report::{Format, pretty},
-    runner::{self, Status, Suite},
+    runner::{self, Options, Status, Suite},
     text::count,
 };
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Specs, or folders of specs
-    #[arg(default_value = "specs")]
+    /// Specs, or folders of specs [default: specs]
     paths: Vec<PathBuf>,
 
     /// What to print
@@ -18,8 +17,9 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let (specs, problems) = runner::compile_all(&arguments.paths, super::processors());
+pub fn run(arguments: Arguments) -> Outcome {
+    let settings = Settings { paths: arguments.paths, ..Settings::default() }.with_config()?;
+    let (specs, problems) = runner::compile_all(&settings.paths, Options::default().workers);
     let suite = Suite { problems, ..Suite::default() };
     if !arguments.format.shows_problems() {
         output::show(&suite.problems);

@@ -2,8 +2,10 @@
 
 mod check;
 mod compile;
+mod config;
 mod output;
 mod replay;
+mod settings;
 
 use std::process::ExitCode;
 
@@ -31,23 +33,27 @@ enum Command {
     Replay(replay::Arguments),
 }
 
-/// The error kept the command from running.
-type Outcome = Result<Status, Box<Finding>>;
+type Outcome = Result<Status, Refusal>;
+
+/// What kept a command from running.
+struct Refusal(Box<Diagnostic>);
+
+impl From<Box<Finding>> for Refusal {
+    fn from(finding: Box<Finding>) -> Self {
+        Self(Box::new(Diagnostic::unplaced(&finding)))
+    }
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(arguments) => check::run(arguments),
-        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Compile(arguments) => compile::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
     };
-    let status = outcome.unwrap_or_else(|problem| {
-        output::show(&[Diagnostic::unplaced(&problem)]);
+    let status = outcome.unwrap_or_else(|Refusal(problem)| {
+        output::show([&*problem]);
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
-}
-
-fn processors() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -3,13 +3,13 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Outcome, output};
+use super::{Outcome, output, settings::Settings};
 use crate::{
     contract::{Finding, Point, Severity},
     diagnostic::{Diagnostic, Mask},
     json::Value,
-    runner::{Job, Status, unknown_event, with_stream},
-    target::{Reference, Session},
+    runner::{Job, Status, unknown_event, waivers, with_stream},
+    target::{Session, Target},
     view::{Fault, Frame},
 };
 
@@ -26,6 +26,10 @@ pub struct Arguments {
     /// Stop just after this event
     #[arg(long, value_name = "EVENT_ID")]
     after: Option<String>,
+
+    /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
+    #[arg(long, default_value = "reference")]
+    target: String,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,16 +43,18 @@ enum Emit {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    let options = Settings { target: Some(arguments.target), ..Settings::default() }.with_config()?.options()?;
+    let target = Target::start(&options.target, options.timeout)?;
     let job = Job::bare(arguments.files);
     with_stream(job.read()?, |stream, mut findings| {
-        stream.waive(&job, &mut findings);
+        waivers::apply(&job, stream, &mut findings);
         let point = match &arguments.after {
             Some(id) => stream.delivery.point_after(id).ok_or_else(|| Box::new(unknown_event(id, stream))),
             None => Ok(Point::End),
         };
-        let mut session = Reference::new(stream.delivery, stream.end);
-        let fault =
-            point.and_then(|point| session.show(point, &mut |frame| emit(frame, arguments.emit, stream.mask))).err();
+        let print =
+            |session: &mut dyn Session| session.show(point?, &mut |frame| emit(frame, arguments.emit, stream.mask));
+        let fault = stream.on_target(&target, &findings, print)?.err();
         let status = match &fault {
             Some(_) => Status::CouldNotRun,
             None if findings.iter().any(Finding::is_error) => Status::Failed,

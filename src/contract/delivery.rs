@@ -90,10 +90,6 @@ impl<'a> Delivery<'a> {
             }
         }
     }
-
-    pub fn event_named(&self, id: &str) -> Option<&'a Event<'a>> {
-        self.applied.iter().copied().find(|event| event.id == id)
-    }
 }
 
 #[derive(Default)]
@@ -170,7 +166,7 @@ impl<'a> Courier<'a> {
             self.append(event);
         }
         let placed = self.placed.len();
-        if matches!(event.class, "snapshot.updated" | "stream.repaired") {
+        if event.repairs() {
             self.repair(event.sequence, was_late);
         }
         was_late || self.placed.len() > placed

@@ -133,6 +133,11 @@ impl<'a> Event<'a> {
         self.class.strip_prefix("turn.").filter(|how| matches!(*how, "completed" | "failed" | "canceled"))
     }
 
+    /// Whether it ends the gaps before it.
+    pub fn repairs(&self) -> bool {
+        matches!(self.class, "snapshot.updated" | "stream.repaired")
+    }
+
     pub fn closes_action(&self) -> bool {
         matches!(self.class, "action.resolved" | "action.cancelled" | "action.canceled" | "action.expired")
     }

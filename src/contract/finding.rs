@@ -71,6 +71,12 @@ impl Finding {
         self
     }
 
+    pub fn deny_warning(&mut self) {
+        if self.severity == Severity::Warning {
+            self.severity = Severity::Error;
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -72,7 +72,7 @@ rules! {
         InvalidEncoding InvalidJson DuplicateKey InputLimit UnknownFormat EmptyStream
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
-        MalformedPatch PatchFailed InvalidState
+        MalformedPatch PatchFailed InvalidState PackageRejectsFixture
     }
     Some(Category::Scope) => {
         MissingToolCallId MissingActionId MissingArtifactId MissingEvidenceId
@@ -94,14 +94,17 @@ rules! {
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }
     Some(Category::Projection) => {
         ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
+        ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone
     }
     Some(Category::React) => {
         DomFailed NoElementMatches SeveralElementsMatch ClickFailed
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
+        RenderFailed ClickChangesUi
     }
     None => {
         SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
         ProbableTypo NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
+        InvalidSetting InvalidBaseline TargetUnavailable
     }
 }
 
@@ -124,7 +127,8 @@ impl Rule {
 
     /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.
     pub fn can_be_waived(self) -> bool {
-        !matches!(self.category(), None | Some(Category::Projection | Category::React)) && self != Self::InvalidState
+        !matches!(self.category(), None | Some(Category::Projection | Category::React))
+            && !matches!(self, Self::InvalidState | Self::PackageRejectsFixture)
     }
 }
 

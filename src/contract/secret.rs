@@ -90,7 +90,7 @@ pub fn hits(text: &str) -> Vec<Hit> {
 pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n\\]*|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
+            r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
         )
     });
     if !is_worth_scanning(text) {

@@ -19,6 +19,7 @@ macro_rules! shapes {
             },)*],
         };)*
 
+        #[cfg(test)]
         pub static SHAPES: &[&Shape] = &[$(&$shape,)*];
     };
     (@name r#type) => { "type" };

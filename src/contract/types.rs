@@ -86,6 +86,19 @@ impl Type {
         }
     }
 
+    /// The value with only the fields that the type declares. A target is free to add others.
+    pub fn restrict(self, value: Value) -> Value {
+        match (self, value) {
+            (Self::List(item), Value::List(list)) => {
+                Value::list(list.len(), move |index| list.get(index).map_or(Value::Null, |it| item.restrict(it)))
+            }
+            (Self::Record(shape), value @ Value::Object(_)) => {
+                shape.value(move |name| Some(shape.field(name)?.ty.restrict(value.at(name)?)))
+            }
+            (_, value) => value,
+        }
+    }
+
     /// The type of a member or item, and whether it must be there.
     pub fn step(self, step: &str) -> (Self, bool) {
         match self {

@@ -277,7 +277,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(1500))]
+        #![proptest_config(crate::tests::seeded(1500))]
 
         #[test]
         fn agrees_with_the_json_patch_crate(patches in prop::collection::vec(prop::collection::vec(operation(), 1..3), 1..12)) {

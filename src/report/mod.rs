@@ -7,7 +7,8 @@ mod summary;
 
 use crate::runner::Suite;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     /// Excerpts and advice, for a person
     Pretty,

@@ -39,6 +39,7 @@ pub fn suite(suite: &Suite, has_color: bool) -> String {
             paint(DIM, &format!("owner: {}", category.owner()))
         );
     }
+    out.extend(suite.remarks.iter().map(|remark| format!("{remark}\n")));
     let color = if suite.status() == Status::Passed { GREEN } else { RED };
     out + &paint(color, &summary::tally(suite)) + "\n"
 }

@@ -1,10 +1,10 @@
 //! The stages that need a target: the state, the DOM and its contract, at each point that is asked about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{Counts, Stream, expectations, unknown_event};
+use super::{Counts, Stream, compare::Comparison, expectations, unknown_event};
 use crate::{
-    contract::{Finding, Point},
+    contract::{Finding, Point, Rule},
     spec::{Check, When},
     target::Session,
     text::quote,
@@ -17,20 +17,23 @@ pub struct Assertions<'s, 'a> {
     due: BTreeMap<Point, Vec<&'s Check>>,
     /// The `always` checks that have held so far.
     invariants: Vec<&'s Check>,
-    /// A fault that lasts is reported where it first shows.
-    contract_misses: foldhash::HashSet<Option<(String, String)>>,
+    comparison: Option<Comparison<'a>>,
+    /// Where in `findings` each miss of the contract or a law stands.
+    lasting: foldhash::HashMap<(Rule, String), usize>,
     pub findings: Vec<Finding>,
     pub counts: Counts,
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub fn new(stream: &'s Stream<'a>, checks: &'s [Check]) -> Self {
-        let (invariants, contract_misses, findings, counts) = Default::default();
+    pub fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
+        let (invariants, lasting, findings, counts) = Default::default();
+        let comparison = compares.then(|| Comparison::new(stream.delivery));
         let mut this = Self {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants,
-            contract_misses,
+            comparison,
+            lasting,
             findings,
             counts,
         };
@@ -57,22 +60,33 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Stops at the first fault of the target.
     pub fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        let checks_contract = !session.draws_from_contract();
         let steps = (0..self.stream.delivery.steps.len()).map(Point::Step);
         let others: Vec<_> = self.due.range(Point::Recovered(0)..).map(|(point, _)| *point).collect();
-        for point in steps.chain(others) {
-            let due = self.due.remove(&point);
-            let has_invariants = matches!(point, Point::Step(_)) && !self.invariants.is_empty();
-            if due.is_some() || has_invariants {
-                session.show(point, &mut |frame| {
-                    if has_invariants {
-                        self.check_invariants(frame, point)?;
-                    }
-                    due.as_ref().map_or(Ok(()), |checks| self.check_point(frame, point, checks, checks_contract))
-                })?;
-            }
+        let outcome = steps.chain(others).try_for_each(|point| {
+            let outcome = self.visit(session, point);
+            session.take_findings().into_iter().for_each(|finding| self.report_once(finding, point));
+            outcome.map_err(|fault| Box::new(self.placed(*fault, point)))
+        });
+        let partings = self.comparison.take().into_iter().flat_map(Comparison::into_findings);
+        self.findings.extend(partings.map(|finding| self.stream.point_at_event(finding)));
+        outcome
+    }
+
+    fn visit(&mut self, session: &mut dyn Session, point: Point) -> Result<(), Fault> {
+        let due = self.due.remove(&point);
+        let is_watched = matches!(point, Point::Step(_)) && (!self.invariants.is_empty() || self.comparison.is_some());
+        if due.is_none() && !is_watched {
+            return Ok(());
         }
-        Ok(())
+        let checks_contract = session.has_own_view();
+        session.show(point, &mut |frame| {
+            if is_watched {
+                self.comparison.iter_mut().for_each(|comparison| comparison.look(point, &frame.state()));
+                self.check_invariants(frame, point)?;
+            }
+            due.as_ref().map_or(Ok(()), |checks| self.check_point(frame, point, checks, checks_contract))
+        })?;
+        due.map_or(Ok(()), |_| session.check_laws(point))
     }
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
@@ -82,7 +96,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 index += 1;
                 continue;
             };
-            finding.event = self.stream.delivery.event_at(point).map(|event| event.id.into());
+            let id = self.stream.delivery.event_at(point).map_or("", |event| event.id);
+            finding.event = Some(id.into());
+            finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(" after {id}"));
             self.report(finding, point);
             self.invariants.remove(index);
         }
@@ -110,20 +126,36 @@ impl<'s, 'a> Assertions<'s, 'a> {
             check.run(frame)?.into_iter().for_each(|finding| self.report(finding, point));
         }
         if checks_contract {
-            for finding in view::check(frame)? {
-                if self.contract_misses.insert(finding.subject.clone()) {
-                    self.report(finding, point);
-                }
-            }
+            view::check(frame)?.into_iter().for_each(|finding| self.report_once(finding, point));
         }
         Ok(())
     }
 
-    fn report(&mut self, mut finding: Finding, point: Point) {
+    /// A fault that lasts is reported where it first shows. Its later values still count for a baseline.
+    fn report_once(&mut self, finding: Finding, point: Point) {
+        let (check, found) = finding.subject.clone().unwrap_or_default();
+        match self.lasting.entry((finding.rule, check)) {
+            Entry::Occupied(entry) => {
+                let earlier =
+                    self.findings[*entry.get()].subject.iter_mut().filter(|(_, earlier)| !earlier.ends_with(&found));
+                earlier.for_each(|(_, earlier)| *earlier += &format!(", then {found}"));
+            }
+            Entry::Vacant(entry) => {
+                entry.insert(self.findings.len());
+                self.report(finding, point);
+            }
+        }
+    }
+
+    fn report(&mut self, finding: Finding, point: Point) {
+        self.findings.push(self.placed(finding, point));
+    }
+
+    fn placed(&self, mut finding: Finding, point: Point) -> Finding {
         if let Some(event) = self.stream.delivery.event_at(point).filter(|_| point != Point::End) {
             finding.message = format!("after {}: {}", quote(event.id), finding.message);
             finding.event.get_or_insert_with(|| event.id.into());
         }
-        self.findings.push(self.stream.point_at_event(finding));
+        self.stream.point_at_event(finding)
     }
 }

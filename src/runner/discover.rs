@@ -66,7 +66,7 @@ pub fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
 impl Spec {
     /// One job, or with `fixture each` one for each match.
     pub fn jobs(self: &Arc<Self>) -> Result<Vec<Job>, Box<Finding>> {
-        let job = |parts| Job { spec: Some(self.clone()), parts };
+        let job = |parts| Job { spec: Some(self.clone()), parts, text: None };
         Ok(match &self.compiled.plan.fixtures {
             Some(Fixtures::Parts(parts)) => {
                 vec![job(parts.iter().map(|(path, span)| (path.clone(), Some(*span))).collect())]

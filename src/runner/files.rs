@@ -83,3 +83,24 @@ fn too_large(name: &str) -> Decoded {
         Finding::error(Rule::InputLimit, "the file is larger than the limit of 1 GiB").at(Span::of(&source.text), "");
     Decoded { source, problem: Some(problem) }
 }
+
+/// Writes beside the target and then renames, so that no reader ever sees half a file.
+pub fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
+    let write = || {
+        let existing = std::fs::metadata(path).ok();
+        // A device or pipe, such as `/dev/stdout`, must not be replaced.
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, text);
+        }
+        let real = path.canonicalize().unwrap_or(path.into());
+        std::fs::create_dir_all(folder_of(&real))?;
+        let mut file =
+            tempfile::Builder::new().prefix(".auic-").make_in(folder_of(&real), |path| File::create_new(path))?;
+        io::Write::write_all(&mut file, text.as_bytes())?;
+        existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
+        file.persist(real).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| {
+        Box::new(Finding::error(Rule::UnwritableFile, format!("cannot write `{}`: {error}", name_of(path))))
+    })
+}

@@ -1,11 +1,14 @@
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::files::{self, name_of};
 use crate::{
     contract::Finding,
     diagnostic::Source,
     input::Decoded,
-    spec::{Compiled, Plan},
+    spec::{Check, Compiled, Plan},
     text::Span,
 };
 
@@ -19,11 +22,27 @@ pub struct Job {
     pub spec: Option<Arc<Spec>>,
     /// Each file, with the place in the spec that names it.
     pub parts: Vec<(PathBuf, Option<Span>)>,
+    /// The content of the only part, if it is not on disk.
+    pub text: Option<String>,
 }
 
 impl Job {
     pub fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self { spec: None, parts: paths.into_iter().map(|path| (path, None)).collect() }
+        Self { spec: None, parts: paths.into_iter().map(|path| (path, None)).collect(), text: None }
+    }
+
+    pub fn of_package(fixture: &serde_json::Value) -> Self {
+        let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
+        Self { text: Some(format!("{fixture:#}")), ..Self::bare([name.into()]) }
+    }
+
+    /// The spec, or else the fixture.
+    pub fn path(&self) -> &Path {
+        self.spec.as_ref().map_or(&self.parts[0].0, |spec| &spec.path)
+    }
+
+    pub fn checks(&self) -> &[Check] {
+        self.plan().map_or(&[], |plan| &plan.checks)
     }
 
     pub fn plan(&self) -> Option<&Plan> {
@@ -39,6 +58,9 @@ impl Job {
     }
 
     pub fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
+        if let Some(text) = &self.text {
+            return Ok(vec![Decoded { source: Source::new(name_of(self.path()), text.clone()), problem: None }]);
+        }
         let read = |(path, span): &(PathBuf, Option<Span>)| {
             files::read_input(path).map_err(|finding| {
                 Box::new(span.iter().fold(*finding, |finding, span| finding.at(*span, "named here")))

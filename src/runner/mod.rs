@@ -1,6 +1,8 @@
 //! The stages, in order, for one fixture; and a suite of fixtures in parallel.
 
 mod assertions;
+mod baseline;
+mod compare;
 mod discover;
 mod expectations;
 pub mod files;
@@ -10,7 +12,7 @@ mod pool;
 mod stages;
 mod stream;
 mod suite;
-mod waivers;
+pub mod waivers;
 
 pub use discover::{compile_file, spec_files};
 pub use job::Job;

@@ -10,6 +10,10 @@ pub struct Suite {
     pub runs: Vec<Run>,
     /// What is no conformance result: a spec that does not compile, a missing file.
     pub problems: Vec<Diagnostic>,
+    /// Fixtures that `--fail-fast` kept from starting.
+    pub skipped: usize,
+    /// What else the run did, such as writing a baseline.
+    pub remarks: Vec<String>,
     pub duration: Duration,
 }
 

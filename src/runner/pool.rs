@@ -6,17 +6,12 @@ use std::{
 /// The limits on nesting are set for a stack of this size.
 const STACK_SIZE: usize = 32 << 20;
 
-/// Maps in parallel and keeps the order. Each worker has its own `state`, such as a child process.
-pub fn map<T: Sync, State: Default, R: Send>(
-    items: &[T],
-    workers: usize,
-    work: impl Fn(&mut State, &T) -> R + Sync,
-) -> Vec<R> {
+/// Maps in parallel and keeps the order.
+pub fn map<T: Sync, R: Send>(items: &[T], workers: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let serve = || {
-        let mut state = State::default();
         let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indexes.map_while(|index| Some((index, work(&mut state, items.get(index)?)))).collect::<Vec<_>>()
+        indexes.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
     let mut results: Vec<_> = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, serve).ok();

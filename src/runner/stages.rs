@@ -2,20 +2,61 @@
 
 use std::time::Instant;
 
-use super::{Counts, Job, Options, Run, Stream, assertions::Assertions, waivers, with_stream};
+use super::{
+    Counts, Job, Options, Run, Stream,
+    assertions::Assertions,
+    baseline::{Baseline, Failures},
+    waivers, with_stream,
+};
 use crate::{
     contract::{Category, Finding, Rule},
     diagnostic::{Diagnostic, printable},
     spec::Check,
-    target::Reference,
+    target::Target,
     text::count,
 };
 
-/// The error is what kept the fixture from being checked at all.
-pub fn run(job: &Job, options: &Options) -> Result<Run, Box<Finding>> {
-    let started = Instant::now();
-    let checks = job.plan().map_or(&[][..], |plan| &plan.checks);
-    with_stream(job.read()?, |stream, mut findings| {
+pub struct Stages<'s> {
+    pub options: &'s Options,
+    pub target: &'s Target,
+    pub baseline: Option<&'s Baseline>,
+}
+
+impl Stages<'_> {
+    /// The error is what kept the fixture from being checked at all.
+    pub fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
+        let started = Instant::now();
+        with_stream(job.read()?, |stream, mut findings| {
+            let counts = self.judge(job, stream, &mut findings)?;
+            if self.options.denies_warnings {
+                findings.iter_mut().for_each(Finding::deny_warning);
+            }
+            let failures =
+                self.baseline.map(|baseline| baseline.apply(job, &stream.fixture.id, stream.mask, &mut findings));
+            let safe = |text: &str| printable(&stream.mask.apply(text));
+            let run = Run {
+                fixture_id: safe(&stream.fixture.id),
+                spec: job.spec_name().as_deref().map(printable),
+                files: stream.sources.iter().map(|source| printable(&source.name)).collect(),
+                cases: job.plan().iter().flat_map(|plan| &plan.cases).map(|case| safe(case)).collect(),
+                diagnostics: Diagnostic::of_all(&findings, &[job.spec_sources(), stream.sources].concat(), stream.mask),
+                counts: counts.unwrap_or_default(),
+                events: stream.delivery.applied.len(),
+                assertions: job.checks().len(),
+                is_closed: counts.is_none(),
+                duration: started.elapsed(),
+            };
+            Ok((run, failures))
+        })
+    }
+
+    /// Adds to what validation found. Gives no counts if the fixture stops there.
+    pub fn judge(
+        &self,
+        job: &Job,
+        stream: &Stream,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Option<Counts>, Box<Finding>> {
         if let Some(span) = stream.fixture.lacks_expected.filter(|_| job.spec.is_none()) {
             let finding =
                 Finding::error(Rule::InvalidFixture, "the fixture has no `expected`, and no spec says what to expect");
@@ -25,43 +66,17 @@ pub fn run(job: &Job, options: &Options) -> Result<Run, Box<Finding>> {
                     .help(r#"Add `"expected": {"status": "completed"}`, or write a spec."#.to_owned()),
             );
         }
-        stream.waive(job, &mut findings);
-
-        let is_closed = stream.fixture.is_broken || findings.iter().any(stops_the_replay);
-        let mut counts = Counts::default();
-        if is_closed {
-            let skipped = skipped_assertions(checks, &findings);
+        waivers::apply(job, stream, findings);
+        if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
+            let skipped = skipped_assertions(job.checks(), findings);
             findings.extend(skipped);
-        } else {
-            let mut assertions = Assertions::new(stream, checks);
-            let fault = assertions.run(&mut Reference::new(stream.delivery, stream.end)).err();
-            findings.extend(assertions.findings.into_iter().chain(fault.map(|fault| *fault)));
-            counts = assertions.counts;
+            return Ok(None);
         }
-        let _ = options;
-
-        let sources = [job.spec_sources(), stream.sources].concat();
-        let safe = |text: &str| printable(&stream.mask.apply(text));
-        Ok(Run {
-            fixture_id: safe(&stream.fixture.id),
-            spec: job.spec_name().as_deref().map(printable),
-            files: stream.sources.iter().map(|source| printable(&source.name)).collect(),
-            cases: job.plan().iter().flat_map(|plan| &plan.cases).map(|case| safe(case)).collect(),
-            diagnostics: Diagnostic::of_all(&findings, &sources, stream.mask),
-            counts,
-            events: stream.delivery.applied.len(),
-            assertions: checks.len(),
-            is_closed,
-            duration: started.elapsed(),
-        })
-    })
-}
-
-impl Stream<'_> {
-    pub fn waive(&self, job: &Job, findings: &mut Vec<Finding>) {
-        let own = waivers::of_fixture(self);
-        let all: Vec<_> = job.plan().iter().flat_map(|plan| &plan.waivers).chain(&own).collect();
-        waivers::apply(&all, self, findings);
+        let mut assertions =
+            Assertions::new(stream, job.checks(), self.options.compares && !self.target.is_reference());
+        let fault = stream.on_target(self.target, findings, |session| assertions.run(session))?.err();
+        findings.extend(assertions.findings.into_iter().chain(fault.map(|fault| *fault)));
+        Ok(Some(assertions.counts))
     }
 }
 

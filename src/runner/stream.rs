@@ -5,11 +5,13 @@ use std::{cell::OnceCell, path::Path, sync::Arc};
 use bumpalo::Bump;
 
 use crate::{
-    contract::{Delivery, Event, Finding, Fixture, Point, Rule, Validated, validate},
+    contract::{Category, Delivery, Event, Finding, Fixture, Point, Rule, Validated, validate},
     diagnostic::{Mask, Source},
     input::{self, Decoded},
     projection::Projector,
+    target::{Input, Session, Target},
     text::{did_you_mean, quote},
+    view::Fault,
 };
 
 pub struct Stream<'a> {
@@ -57,6 +59,21 @@ impl<'a> Stream<'a> {
             .get_or_init(|| self.delivery.applied.iter().map(|event| (event.id, *event)).collect())
             .get(id)
             .copied()
+    }
+
+    /// Gives `work` a session of the target. The outer error is a target that will not start.
+    pub fn on_target(
+        &self,
+        target: &Target,
+        findings: &[Finding],
+        work: impl FnOnce(&mut dyn Session) -> Result<(), Fault>,
+    ) -> Result<Result<(), Fault>, Box<Finding>> {
+        let is_waived = |rule: &Rule| {
+            let was_found = || findings.iter().any(|finding| finding.rule == *rule);
+            rule.category() == Some(Category::Sequence) && (!self.fixture.habits.has_contract_order || was_found())
+        };
+        let waived: Vec<_> = Rule::ALL.iter().copied().filter(is_waived).collect();
+        target.run(Input { fixture: self.fixture, delivery: self.delivery, end: self.end, waived: &waived }, work)
     }
 
     /// Points at the event that a finding about the state or DOM names.

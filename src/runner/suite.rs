@@ -2,42 +2,115 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
-    time::Instant,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
-use super::{Job, Suite, compile_file, discover::is_spec, files::name_of, pool, spec_files, stages};
+use super::{
+    Job, Suite, baseline::Baseline, compile_file, discover::is_spec, files::name_of, pool, spec_files, stages::Stages,
+};
 use crate::{
     contract::{Finding, Rule},
     diagnostic::{Diagnostic, Mask},
     spec::is_shared,
-    text::code_list,
+    target::{Choice, Target},
+    text::{code_list, count},
 };
 
+#[derive(Clone)]
 pub struct Options {
-    pub jobs: usize,
+    pub target: Choice,
+    pub timeout: Duration,
+    pub compares: bool,
+    pub baseline: Option<PathBuf>,
+    pub updates_baseline: bool,
+    pub runs_package_fixtures: bool,
+    pub denies_warnings: bool,
+    pub fails_fast: bool,
+    pub workers: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: Choice::Reference,
+            timeout: Duration::from_secs(30),
+            compares: false,
+            baseline: None,
+            updates_baseline: false,
+            runs_package_fixtures: false,
+            denies_warnings: false,
+            fails_fast: false,
+            workers: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
 }
 
 pub fn check(paths: &[PathBuf], options: &Options) -> Suite {
     let started = Instant::now();
-    let (files, problems) = spec_files(paths);
-    let files: Vec<_> = files.into_iter().filter(|file| !(is_spec(file) && is_shared(file) && file.exists())).collect();
-    let mut suite = Suite { problems: problems.iter().map(Diagnostic::unplaced).collect(), ..Suite::default() };
-    suite.problems.extend(files.is_empty().then(|| nothing_to_check(paths)));
-
-    let mut jobs = Vec::new();
-    for (more, problems) in pool::map(&files, options.jobs, |(), file| jobs_for(file)) {
-        jobs.extend(more);
-        suite.problems.extend(problems);
-    }
-    for (job, outcome) in jobs.iter().zip(pool::map(&jobs, options.jobs, |(), job| stages::run(job, options))) {
-        match outcome {
-            Ok(run) => suite.runs.push(run),
-            Err(problem) => suite.problems.push(Diagnostic::new(&problem, job.spec_sources(), &Mask::default())),
-        }
+    let (jobs, problems) = find_jobs(paths, options);
+    let mut suite = Suite { problems, ..Suite::default() };
+    if let Err(problem) = run_jobs(jobs, options, &mut suite) {
+        suite.problems.push(Diagnostic::unplaced(&problem));
     }
     drop_repeats(&mut suite.problems);
     Suite { duration: started.elapsed(), ..suite }
+}
+
+pub fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
+    let (files, problems) = spec_files(paths);
+    let files: Vec<_> = files.into_iter().filter(|file| !(is_spec(file) && is_shared(file) && file.exists())).collect();
+    let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
+    problems.extend((files.is_empty() && !paths.is_empty()).then(|| nothing_to_check(paths)));
+    let mut jobs = Vec::new();
+    for (more, found) in pool::map(&files, options.workers, |file| jobs_for(file, options)) {
+        jobs.extend(more);
+        problems.extend(found);
+    }
+    (jobs, problems)
+}
+
+fn run_jobs(mut jobs: Vec<Job>, options: &Options, suite: &mut Suite) -> Result<(), Box<Finding>> {
+    if jobs.is_empty() && !options.runs_package_fixtures {
+        return Ok(());
+    }
+    let baseline = options.baseline.as_ref().map(|path| Baseline::open(path, options.updates_baseline)).transpose()?;
+    let target = Target::start(&options.target, options.timeout)?;
+    if options.runs_package_fixtures {
+        let fixtures = Some(target.package_fixtures()?).filter(|fixtures| !fixtures.is_empty());
+        jobs.extend(
+            fixtures
+                .ok_or_else(|| Finding::error(Rule::NothingToCheck, "the package lists no fixtures"))?
+                .iter()
+                .map(Job::of_package),
+        );
+    }
+    let stages = Stages { options, target: &target, baseline: baseline.as_ref() };
+    let has_failed = AtomicBool::new(false);
+    let outcomes = pool::map(&jobs, options.workers, |job| {
+        let outcome = (!(options.fails_fast && has_failed.load(Ordering::Relaxed))).then(|| stages.run(job))?;
+        has_failed.fetch_or(!outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()), Ordering::Relaxed);
+        Some(outcome)
+    });
+
+    let mut failures = Vec::new();
+    for (job, outcome) in jobs.iter().zip(outcomes) {
+        match outcome {
+            Some(Ok((run, known))) => {
+                suite.runs.push(run);
+                failures.extend(known);
+            }
+            Some(Err(problem)) => suite.problems.push(Diagnostic::new(&problem, job.spec_sources(), &Mask::default())),
+            None => suite.skipped += 1,
+        }
+    }
+    if let Some((baseline, path)) = baseline.filter(|baseline| baseline.is_updating).zip(options.baseline.as_ref()) {
+        suite.remarks.push(format!("{} now holds {}", name_of(path), count(baseline.save(failures)?, "known failure")));
+    }
+    Ok(())
 }
 
 /// The compile step alone. Gives the number of specs, and their problems.
@@ -45,7 +118,7 @@ pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>
     let (files, problems) = spec_files(paths);
     let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
     problems.extend(files.is_empty().then(|| nothing_to_check(paths)));
-    let compile = |(): &mut (), file: &PathBuf| match compile_file(file) {
+    let compile = |file: &PathBuf| match compile_file(file) {
         Ok(spec) => Diagnostic::of_all(&spec.compiled.findings, &spec.compiled.sources, &Mask::default()),
         Err(problem) => vec![Diagnostic::unplaced(&problem)],
     };
@@ -54,7 +127,7 @@ pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>
     (files.len(), problems)
 }
 
-fn jobs_for(file: &Path) -> (Vec<Job>, Vec<Diagnostic>) {
+fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     if !is_spec(file) {
         return (vec![Job::bare([file.into()])], Vec::new());
     }
@@ -63,6 +136,9 @@ fn jobs_for(file: &Path) -> (Vec<Job>, Vec<Diagnostic>) {
         Err(problem) => return (Vec::new(), vec![Diagnostic::unplaced(&problem)]),
     };
     let mut findings = spec.compiled.findings.clone();
+    if options.denies_warnings {
+        findings.iter_mut().for_each(Finding::deny_warning);
+    }
     let jobs = if spec.compiled.has_errors() { Ok(Vec::new()) } else { spec.jobs() };
     let jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();
     (jobs, Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()))

@@ -1,6 +1,6 @@
 //! `allow`, `reject` and `expected.diagnostics`: findings that were foreseen.
 
-use super::{Stream, unknown_event};
+use super::{Job, Stream, unknown_event};
 use crate::{
     contract::{Code, Finding, Rule, Severity},
     spec::Waiver,
@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The entries of the fixture's `expected.diagnostics` that name a finding. Each must occur.
-pub fn of_fixture(stream: &Stream) -> Vec<Waiver> {
+fn of_fixture(stream: &Stream) -> Vec<Waiver> {
     let entries = stream.fixture.expected.iter().flat_map(|expected| &expected.diagnostics);
     entries
         .filter_map(|(name, json)| {
@@ -22,7 +22,9 @@ pub fn waivable(name: &str) -> Option<Code> {
 }
 
 /// Marks what the waivers foresee as expected, and adds a finding for each waiver that foresaw nothing.
-pub fn apply(waivers: &[&Waiver], stream: &Stream, findings: &mut Vec<Finding>) {
+pub fn apply(job: &Job, stream: &Stream, findings: &mut Vec<Finding>) {
+    let own = of_fixture(stream);
+    let waivers: Vec<_> = job.plan().iter().flat_map(|plan| &plan.waivers).chain(&own).collect();
     let unused: Vec<_> =
         waivers.iter().filter(|waiver| !findings.iter().any(|finding| covers(waiver, finding))).collect();
     let unmet: Vec<_> = unused.into_iter().map(|waiver| unused_finding(waiver, stream, findings)).collect();

@@ -66,7 +66,7 @@ impl Check {
             When::Always => "always: ".into(),
         };
         finding.subject.get_or_insert_default().0 = format!("{moment}{}", self.text);
-        finding.notes.extend(self.because.iter().map(|because| format!("because {because}")));
+        finding.notes.extend(self.because.iter().map(|because| format!("because: {because}")));
         Finding { case: self.case.clone(), ..finding }
     }
 }

@@ -186,7 +186,7 @@ impl Compiler<'_> {
                         let words = vocabulary().attributes.get(name.value.as_str()).map_or(&[][..], Vec::as_slice);
                         Query::Attribute(
                             name.value.to_ascii_lowercase(),
-                            checker.test(name.text, &Ty::Of(Type::Word(words)), test),
+                            checker.test(name.text.trim_matches(['"', '\'']), &Ty::Of(Type::Word(words)), test),
                         )
                     }
                 };

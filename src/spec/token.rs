@@ -85,7 +85,7 @@ fn opens_block(before: &[Token], after: &[Token]) -> bool {
 fn starts_statement(tokens: &[Token]) -> bool {
     let [first, second, ..] = tokens else { return false };
     match first.text {
-        "expect" => second.kind == Rule::name || second.text == "(",
+        "expect" => matches!(second.kind, Rule::name | Rule::number | Rule::string) || second.text == "(",
         "always" => second.text == "{",
         "allow" | "reject" | "transport" | "fixture" if second.kind == Rule::name => {
             !["exists", "absent", "contains", "in", "not", "and", "or", "matches", "startsWith", "endsWith"]

@@ -25,10 +25,6 @@ impl Session for Reference<'_, '_> {
     fn show(&mut self, point: Point, look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>) -> Result<(), Fault> {
         look(&ReferenceFrame::new(if point == Point::End { self.end } else { self.replay.seek(point) }))
     }
-
-    fn draws_from_contract(&self) -> bool {
-        true
-    }
 }
 
 /// Renders only if it is asked for its DOM.

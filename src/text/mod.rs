@@ -8,4 +8,4 @@ mod wording;
 pub use path::tidy_path;
 pub use span::Span;
 pub use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
-pub use wording::{clip, code_list, collapse_space, count, quote};
+pub use wording::{clip, code_list, collapse_space, count, digest, quote};

@@ -6,6 +6,8 @@ mod dom;
 mod html;
 mod layout;
 mod nearest;
+#[cfg(test)]
+mod outline;
 mod part;
 mod render;
 mod selector;
@@ -13,7 +15,9 @@ mod selector;
 pub use conformance::{check, element_origin};
 pub use dom::{Dom, Element, NodeId};
 pub use nearest::nearest_elements;
-pub use part::{Vocabulary, vocabulary};
+#[cfg(test)]
+pub use outline::outline;
+pub use part::vocabulary;
 pub use render::Rendered;
 pub use selector::{Selector, Word};
 

@@ -1,4 +1,7 @@
-//! What the unit tests share.
+//! Tests that span several modules and need their insides.
+
+mod contract_stage;
+mod docs;
 
 /// Property tests try the same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {

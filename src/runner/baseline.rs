@@ -1,0 +1,159 @@
+//! Known failures, so that a team can adopt the check before it has fixed them.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Job,
+    files::{self, folder_of, name_of},
+};
+use crate::{
+    contract::{Finding, Rule, Severity},
+    diagnostic::Mask,
+    text::{clip, digest},
+};
+
+const VERSION: u64 = 1;
+const LONGEST_VALUE: usize = 160;
+
+pub struct Baseline {
+    path: PathBuf,
+    /// Sorted.
+    entries: Vec<Entry>,
+    pub is_updating: bool,
+}
+
+/// It holds no wording of ours and no line number, so it outlives edits and releases.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Entry {
+    /// The spec, or else the fixture's file, relative to the baseline.
+    path: String,
+    fixture: String,
+    rule: String,
+    check: String,
+    found: String,
+}
+
+/// The failures of one run, under its path and fixture id.
+pub struct Failures((String, String), Vec<Entry>);
+
+impl Baseline {
+    pub fn open(path: &Path, is_updating: bool) -> Result<Self, Box<Finding>> {
+        let mut entries = if is_updating && !path.exists() { Vec::new() } else { read(path)? };
+        entries.sort();
+        Ok(Self { path: path.into(), entries, is_updating })
+    }
+
+    /// Marks the known errors as expected, and adds a warning for each entry that no longer occurs.
+    pub fn apply(&self, job: &Job, fixture: &str, mask: &Mask, findings: &mut Vec<Finding>) -> Failures {
+        let owner = (self.relative(job.path()), mask.apply(fixture).into_owned());
+        let start = self.entries.partition_point(|entry| entry.owner() < (&owner.0, &owner.1));
+        let mut known = std::collections::BTreeMap::<&Entry, usize>::new();
+        let own = self.entries[start..].iter().take_while(|entry| entry.owner() == (&owner.0, &owner.1));
+        own.for_each(|entry| *known.entry(entry).or_default() += 1);
+
+        let (mut entries, mut new) = (Vec::new(), Vec::new());
+        for finding in findings.iter_mut().filter(|finding| finding.is_error()) {
+            let entry = Entry::of(&owner, finding, mask);
+            let is_known =
+                known.get_mut(&entry).is_some_and(|left| left.checked_sub(1).map(|fewer| *left = fewer).is_some());
+            if is_known || self.is_updating {
+                finding.severity = Severity::Expected;
+            } else {
+                new.push((finding, entry.clone()));
+            }
+            entries.push(entry);
+        }
+        known.retain(|_, left| *left > 0 && !self.is_updating);
+        for (finding, entry) in new {
+            let first = Entry { found: String::new(), ..entry };
+            if let Some((&old, _)) = known
+                .range::<Entry, _>(&first..)
+                .next()
+                .filter(|(old, _)| (&old.rule, &old.check) == (&first.rule, &first.check))
+            {
+                finding.notes.push(format!(
+                    "The baseline has this failure, but what is found has changed. It was: {}",
+                    old.found
+                ));
+                known.remove(old);
+            }
+        }
+        findings.extend(known.into_keys().map(|entry| {
+            Finding::warning(
+                Rule::BaselineEntryGone,
+                format!("a known failure no longer occurs: {} `{}`", entry.rule, entry.check),
+            )
+        }));
+        Failures(owner, entries)
+    }
+
+    /// Replaces the entries of the runs that were made. Those of other runs stay, while their file exists.
+    pub fn save(&self, runs: Vec<Failures>) -> Result<usize, Box<Finding>> {
+        let was_run: foldhash::HashSet<_> = runs.iter().map(|Failures((path, fixture), _)| (path, fixture)).collect();
+        let is_file_gone =
+            |entry: &Entry| !entry.path.contains(':') && !folder_of(&self.path).join(&entry.path).exists();
+        let kept = self.entries.iter().filter(|entry| !was_run.contains(&entry.owner()) && !is_file_gone(entry));
+        let mut entries: Vec<_> = kept.chain(runs.iter().flat_map(|run| &run.1)).collect();
+        entries.sort();
+        let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
+        files::write(
+            &self.path,
+            &format!("{{\n  \"version\": {VERSION},\n  \"failures\": [{}\n  ]\n}}\n", lines.join(",")),
+        )?;
+        Ok(entries.len())
+    }
+
+    fn relative(&self, path: &Path) -> String {
+        let base = std::path::absolute(folder_of(&self.path)).map(|base| base.canonicalize().unwrap_or(base));
+        let real = path.canonicalize().ok().zip(base.ok());
+        name_of(&real.and_then(|(path, base)| pathdiff::diff_paths(path, base)).unwrap_or(path.into()))
+    }
+}
+
+impl Entry {
+    fn of((path, fixture): &(String, String), finding: &Finding, mask: &Mask) -> Self {
+        let (check, found) =
+            finding.subject.clone().unwrap_or((finding.event.clone().unwrap_or_default(), String::new()));
+        let short = |text: &str| match mask.apply(text) {
+            long if long.chars().nth(LONGEST_VALUE).is_some() => {
+                format!("{} #{}", clip(&long, LONGEST_VALUE), digest(&long))
+            }
+            short => short.into(),
+        };
+        Self {
+            path: path.clone(),
+            fixture: fixture.clone(),
+            rule: finding.rule.name().into(),
+            check: short(&check),
+            found: short(&found),
+        }
+    }
+
+    fn owner(&self) -> (&String, &String) {
+        (&self.path, &self.fixture)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<Entry>, Box<Finding>> {
+    #[derive(Deserialize)]
+    struct File<Failures> {
+        version: u64,
+        failures: Failures,
+    }
+    let advice = || "To start one, run again with `--update-baseline`.".to_owned();
+    let source = files::read_input(path).map_err(|finding| finding.help(advice()))?.source;
+    let invalid = |why: String| {
+        Finding::error(Rule::InvalidBaseline, format!("cannot read the baseline `{}`: {why}", name_of(path)))
+    };
+    let File { version, .. } = serde_json::from_str::<File<Option<serde::de::IgnoredAny>>>(&source.text)
+        .map_err(|error| invalid(error.to_string()))?;
+    if version != VERSION {
+        return Err(Box::new(
+            invalid(format!("it has version {version}, and this auic reads {VERSION}"))
+                .help("Upgrade auic.".to_owned()),
+        ));
+    }
+    Ok(serde_json::from_str::<File<_>>(&source.text).map_err(|error| invalid(error.to_string()))?.failures)
+}

@@ -1,0 +1,139 @@
+//! The contract stage against broken HTML, which the reference alone can never produce.
+
+use std::path::Path;
+
+use crate::view::{Call, Dom, Fault, Frame, NodeId, Rendered, check};
+use crate::{
+    contract::Rule,
+    json::Value,
+    runner::{files, with_stream},
+};
+
+/// A state with HTML of its own. Its clicks are the reference's, less what `bend` does to them.
+struct Foreign {
+    state: serde_json::Value,
+    dom: Dom,
+    bend: fn(Call) -> Vec<Call>,
+}
+
+impl Frame for Foreign {
+    fn state(&self) -> Value<'_> {
+        (&self.state).into()
+    }
+
+    fn events(&self) -> Value<'_> {
+        Value::Null
+    }
+
+    fn dom(&self) -> Result<&Dom, Fault> {
+        Ok(&self.dom)
+    }
+
+    fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
+        let buttons = |dom: &Dom| dom.elements().filter(|it| it.tag() == "button").map(|it| it.id).collect::<Vec<_>>();
+        let reference = Rendered::of(&self.state());
+        let (own, theirs) = (buttons(&self.dom), buttons(&reference.dom));
+        let call = |id| reference.click(*theirs.get(own.iter().position(|button| button == id)?)?);
+        Ok(elements.iter().map(|id| call(id).map_or(Vec::new(), self.bend)).collect())
+    }
+}
+
+fn findings(
+    fixture: &str,
+    after: &str,
+    edit: impl Fn(String) -> String,
+    bend: fn(Call) -> Vec<Call>,
+) -> Vec<(Rule, String)> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
+    let state = with_stream(vec![files::read_input(&path).unwrap()], |stream, _| {
+        crate::projection::Replay::new(stream.delivery)
+            .seek(stream.delivery.point_after(after).unwrap())
+            .state()
+            .to_json()
+    });
+    let html = edit(Rendered::of(&(&state).into()).dom.to_html(&|text| text.into()));
+    let frame = Foreign { state, dom: Dom::parse(&html).unwrap(), bend };
+    check(&frame)
+        .unwrap()
+        .into_iter()
+        .map(|it| (it.rule, format!("{}: {}", it.event.unwrap_or_default(), it.message)))
+        .collect()
+}
+
+#[test]
+fn broken_html_is_found() {
+    let cases = [
+        ("tool-failure", "failure", r#" data-tool-status="failed""#, "", Rule::AttributeMismatch),
+        ("tool-failure", "failure", "agent-tool-call failed", "agent-tool-call completed", Rule::AttributeMismatch),
+        ("tool-failure", "failure", "<strong>book_berth</strong>", "", Rule::TextMismatch),
+        ("tool-failure", "failure", "agent-process-entry failed", "failed", Rule::ElementMissing),
+        ("text-basic", "answer-1", "The night", "The nightThe night", Rule::TextMismatch),
+        ("hitl-action", "pay-request", "<strong>1</strong>", "<strong>11</strong>", Rule::TextMismatch),
+        (
+            "hitl-action",
+            "end",
+            "</aside>",
+            r#"<div class="agent-artifact-refs"></div></aside>"#,
+            Rule::ElementUnexpected,
+        ),
+        ("subagent-handoff", "end", "agent-team-workbench", "team", Rule::ElementMissing),
+    ];
+    let mut messages = Vec::new();
+    for (fixture, after, from, to, rule) in cases {
+        let found = findings(fixture, after, |html| html.replacen(from, to, 1), |call| vec![call]);
+        assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), [rule], "{from}");
+        messages.push(found[0].1.clone());
+    }
+    insta::assert_snapshot!(messages.join("\n"));
+}
+
+#[test]
+fn swapped_elements_are_one_finding() {
+    let swap = |html: String| {
+        html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
+    };
+    let found = findings("hitl-action", "pay-request", swap, |call| vec![call]);
+    assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), [Rule::ElementsOutOfOrder]);
+}
+
+#[test]
+fn wrong_calls_are_found() {
+    let always_approves = |mut call: Call| {
+        call.args[1]["decision"] = "approve".into();
+        vec![call]
+    };
+    for (bend, expected) in
+        [(always_approves as fn(_) -> _, 1), (|call: Call| vec![call.clone(), call], 2), (|_| vec![], 2)]
+    {
+        let found = findings("hitl-action", "pay-request", |html| html, bend);
+        assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), vec![Rule::CallbackMismatch; expected]);
+    }
+}
+
+#[test]
+fn labels_and_wrappers_are_free() {
+    let decorate =
+        |html: String| html.replace("<strong>", "<div><em>标题 </em><strong>").replace("</strong>", "</strong></div>");
+    for fixture in ["subagent-handoff", "parallel-tools", "artifact-evidence", "two-messages"] {
+        assert_eq!(findings(fixture, "end", decorate, |call| vec![call]), []);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn no_false_alarm_on_what_lime_renders() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/parity");
+    let pages: Vec<_> = glob::glob(folder.join("*.html").to_str().unwrap()).unwrap().map(Result::unwrap).collect();
+    assert_eq!(pages.len(), 40);
+    for page in pages {
+        let state = serde_json::from_slice(&std::fs::read(page.with_extension("state.json")).unwrap()).unwrap();
+        let frame = Foreign {
+            state,
+            dom: Dom::parse(&std::fs::read_to_string(&page).unwrap()).unwrap(),
+            bend: |call| vec![call],
+        };
+        let found: Vec<_> = check(&frame).unwrap().into_iter().map(|finding| finding.message).collect();
+        assert!(found.is_empty(), "{}: {found:#?}", page.display());
+        assert!(crate::contract::Type::Record(&crate::contract::state::STATE).misfit(&frame.state(), false).is_none());
+    }
+}

@@ -1,0 +1,189 @@
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+
+pub const AUIC: &str = env!("CARGO_BIN_EXE_auic");
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn read(path: &str) -> String {
+    std::fs::read_to_string(root().join(path)).unwrap()
+}
+
+/// The files under a folder of the repository, at any depth.
+pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries.flat_map(|path| if path.is_dir() { files(path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+/// A temporary folder to run in.
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("auic 项目 ").tempdir().unwrap())
+    }
+
+    /// With a copy of the standard specs and fixtures.
+    pub fn standard() -> Self {
+        let all = files("specs").into_iter().chain(files("fixtures"));
+        all.fold(Self::new(), |project, path| {
+            project.file(path.strip_prefix(root()).unwrap(), std::fs::read(&path).unwrap())
+        })
+    }
+
+    pub fn file(self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    /// Replaces the first `from` in a file, which must hold it.
+    pub fn edit(self, name: &str, from: &str, to: &str) -> Self {
+        let text = self.read(name);
+        assert!(text.contains(from), "{name} does not hold {from}");
+        self.file(name, text.replacen(from, to, 1))
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(AUIC);
+        command
+            .args(arguments)
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1")
+            .env_remove("FORCE_COLOR")
+            .env_remove("NO_GRAPHICS");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// The arguments are split at spaces.
+    pub fn run(&self, arguments: &str) -> Output {
+        self.run_with(&arguments.split(' ').collect::<Vec<_>>(), "")
+    }
+
+    pub fn run_with(&self, arguments: &[&str], stdin: &str) -> Output {
+        Output::of(self.command(arguments), stdin)
+    }
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn of(mut command: Command, stdin: &str) -> Self {
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let output = Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        };
+        assert!((0..=2).contains(&output.status) && !output.stderr.contains("panicked"), "{output:?}");
+        output
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert!(self.status == status, "exit status {}, not {status}\n{}{}", self.status, self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that stdout or stderr holds the text.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.all().contains(text), "`{text}` is not in:\n{}", self.all());
+        self
+    }
+
+    pub fn all(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.all()))
+    }
+
+    /// A field of each diagnostic of that severity in a JSON report.
+    pub fn found(&self, severity: &str, field: &str) -> Vec<String> {
+        let reports = self.json();
+        let all = reports.as_array().unwrap().iter().flat_map(|report| report["diagnostics"].as_array().unwrap());
+        all.filter(|it| it["severity"] == severity)
+            .map(|it| it[field].as_str().unwrap_or_default().to_owned())
+            .collect()
+    }
+}
+
+/// Completes each event that starts `{"eventClass": …` and has no envelope. Works on text, so that broken JSON stays broken.
+pub fn with_envelopes(text: &str) -> String {
+    let event = regex::Regex::new(r#"\{"eventClass": ?"([^"]*)"([^\n]*)"#).unwrap();
+    let mut number = 0;
+    let complete = |found: &regex::Captures| {
+        number += 1;
+        let (class, rest) = (&found[1], &found[2]);
+        let (family, verb) = class.split_once('.').unwrap_or_default();
+        let kind = match family {
+            "tool" | "action" | "model" | "evidence" => family,
+            "artifact" => "draft",
+            "reasoning" => "note",
+            "subagent" | "task" | "handoff" => "handoff",
+            _ => "state",
+        };
+        let status = match verb {
+            "failed" | "canceled" | "blocked" => verb,
+            "required" => "blocked",
+            "started" | "delta" | "args" | "progress" => "running",
+            _ => "completed",
+        };
+        let defaults = json!({"id": format!("e{number}"), "sequence": number, "kind": kind, "status": status, "title": class,
+            "runtimeId": "test", "schemaVersion": "lime-runtime-event/v0.1", "createdAt": "2026-05-04T08:30:00Z"});
+        let own = rest.split(r#""payload""#).next().unwrap().split(']').next().unwrap();
+        let missing = defaults.as_object().unwrap().iter().filter(|(key, _)| !own.contains(&format!("\"{key}\"")));
+        format!(
+            "{{\"eventClass\": \"{class}\"{}{rest}",
+            missing.map(|(key, value)| format!(", \"{key}\": {value}")).collect::<String>()
+        )
+    };
+    event.replace_all(text, complete).into()
+}
+
+/// JSON Lines from lines such as `tool.started "toolCallId": "c1"`.
+pub fn stream(events: &[impl AsRef<str>]) -> String {
+    let line = |event: &str| match event.split_once(' ') {
+        Some((class, fields)) => format!("{{\"eventClass\": \"{class}\", {fields}}}\n"),
+        None => format!("{{\"eventClass\": \"{event}\"}}\n"),
+    };
+    with_envelopes(&events.iter().map(|event| line(event.as_ref())).collect::<String>())
+}
+
+pub fn failed_tool() -> String {
+    stream(&["turn.started", r#"tool.started "toolCallId": "c1""#, r#"tool.failed "toolCallId": "c1""#])
+}
+
+/// The fenced blocks of a Markdown text: the words after the fence, and the content.
+pub fn blocks(markdown: &str) -> Vec<(&str, &str)> {
+    markdown.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}

@@ -1,0 +1,148 @@
+use crate::harness::{Project, failed_tool, stream};
+
+fn verdict(condition: &str) -> i32 {
+    let events = stream(&[
+        r#"model.completed "payload": {"text": "渡轮 a/b a", "len": 7, "none": null, "n": 1.0, "deep": {"a": {"b": 1, "c": 2}}}"#,
+        r#"tool.started "toolCallId": "c1", "detail": "x""#,
+    ]);
+    Project::new().file("a.json", events).file("a.aui", format!("expect {condition}")).run("check a.aui").status
+}
+
+#[test]
+fn what_is_true_passes() {
+    let conditions = [
+        r#"messages[0].text.len == 8 and messages[-1].text.occurrences("a") == 2"#,
+        r#"events[0].payload["len"] == 7 and events[0].payload.n == 1 and events[0].payload.none exists"#,
+        r#"events[0].payload contains {deep: {a: {c: 2}}} and {"b": 1, "a": 2} == {a: 2, b: 1}"#,
+        r#"messages[0].text matches /A\/B/i and messages[0].text not startsWith 'a' and "a" < "b""#,
+        r#"timeline.map(detail) == [null, "x"] and timeline.where(detail != "y").len == 1"#,
+        r#"timeline.any(detail == "x") and not timeline.any(detail == "y") and timeline.map(sequence).join("-") == "1-2""#,
+        "timeline.all(sequence <= state.events.len) and not not timeline.map(entryId).distinct",
+        "messages[9].text == 'a' or true",
+        "not (messages[9].text == 'a' and false)",
+        "true or false and false",
+        "(\n  timeline.len # two\n  in [1,\n 2]\n) because 'why not'",
+    ];
+    for condition in conditions {
+        assert_eq!(verdict(condition), 0, "{condition}");
+    }
+}
+
+#[test]
+fn nothing_passes_by_accident() {
+    let conditions = [
+        "messages[9].text != 'a'",
+        "not messages[9].text == 'a'",
+        "messages[-9].text not contains 'a'",
+        "'a' != messages[9].text",
+        "[messages[9].text] != ['a']",
+        "timeline.all(detail != 'y')",
+        "not timeline.all(detail == 'x')",
+        "artifacts.all(status == 'failed')",
+        "not artifacts.all(status == 'failed')",
+        "events[0].payload.n not contains 'a'",
+        "not events[0].payload.text > 1",
+        "events[0].payload.n",
+        "events[0].payload.none absent",
+        "timeline.map(detail).join('') == 'x'",
+    ];
+    for condition in conditions {
+        assert_eq!(verdict(condition), 1, "{condition}");
+    }
+    for condition in
+        ["timeline.where(false) exists", "timeline not contains {status: 'running'}", "timeline.map(kind) != [1]"]
+    {
+        assert_eq!(verdict(condition), 2, "{condition}");
+    }
+}
+
+#[test]
+fn long_chains_need_no_stack() {
+    assert_eq!(verdict(&format!("{}true", "true and ".repeat(20_000))), 0);
+    assert_eq!(verdict(&format!("{}true", "not ".repeat(20_001))), 1);
+    assert_eq!(verdict(&"(".repeat(50_000)), 2);
+}
+
+#[test]
+fn every_compile_error_is_reported_in_one_run() {
+    let spec = r#"expect timelin.len == 3
+expect messages[0].txt == "Hi" && true
+expect messages.text == "Hi"
+expect messages.length == 1
+expect toolCalls.len == 1
+expect timeline.where(timeline.len == 1).len > 0
+expect runtime.status == failed
+expect runtime.status == "faild"
+expect timeline.len
+expect (timeline.len == 1
+expect 1 < 2 < 3
+expect messages[0].text contain "a"
+expect messages.filter(m => m.text)
+dom ".agent-tool-cal:contains(x)" exists
+dom "[data-tool-call-count=1]" exists
+dom .agent-tool-call exists
+afer "e1" {
+  click "button" calls onResolveActoin
+  click "button" calls onSelectArtifactRef where args[1].id == "a"
+}
+allow projection_mismatch
+case "empty" {}
+"#;
+    insta::assert_snapshot!(Project::new().file("a.aui", spec).run("compile a.aui").exits(2).stdout);
+}
+
+#[test]
+fn failures_show_the_spec_the_values_and_the_event() {
+    let spec = r#"expect timeline.len == 2 because "the call has one entry"
+expect timeline.map(status) == ["running", "running", "completed"]
+expect messages[4].text contains "a"
+expect graph.all(status == "running")
+case "the view" {
+  dom "[data-tool-status=completed]" exists
+  dom ".agent-process-entry" text == "x"
+  after "e2" { click ".agent-tool-call" calls onResolveAction }
+}
+always { expect diagnostics.len == 0 }
+"#;
+    let project = Project::new().file("a.aui", spec).file("a.json", failed_tool());
+    insta::assert_snapshot!("pretty", project.run("check a.aui").exits(1).stdout);
+    insta::assert_snapshot!("short", project.run("check a.aui --format short").exits(1).stdout);
+}
+
+#[test]
+fn a_value_is_traced_to_the_event_that_gave_it() {
+    let spec = "fixture '../fixtures/turn-failure.json'\nafter 'snapshot' { expect runtime.status == 'idle' }\nexpect graph[0].title == 'x'";
+    let output = Project::standard().file("specs/a.aui", spec).run("check specs/a.aui --format json");
+    assert_eq!(output.found("error", "sourceEventId"), ["failed", "ask"]);
+}
+
+#[test]
+fn use_takes_the_place_where_it_stands() {
+    let project = Project::new().file("a.json", failed_tool()).file("shared/_calm.aui", "expect diagnostics.len == 0");
+    let project = project.file("a.aui", "after 'e2' { use 'shared/_calm.aui' }");
+    project.run("check").exits(2);
+    project.run("check .").exits(0).says("1 passed");
+    project
+        .file("a.aui", "use 'shared/_calm.aui'")
+        .run("check . --format short")
+        .exits(1)
+        .says("shared/_calm.aui:1:8: error");
+}
+
+#[test]
+fn fixture_each_runs_every_match_and_parts_join() {
+    let lines: Vec<_> = failed_tool().lines().map(String::from).collect();
+    let project = Project::new().file("in/1.txt", lines[..2].join("\n")).file("in/2.txt", &lines[2]);
+    let project = project.file("each.aui", "fixture each 'in/*.txt'\nexpect timeline.len == 2");
+    assert_eq!(
+        project.run("check each.aui --format json").exits(1).found("error", "rule"),
+        ["tool_failed_without_start"]
+    );
+    let project = project.file("parts.aui", "fixture 'in/1.txt', 'in/2.txt'\nexpect timeline.len == 3");
+    project.run("check parts.aui").exits(0);
+    project
+        .file("each.aui", "fixture each 'in/*.sse'\nexpect true")
+        .run("check each.aui")
+        .exits(2)
+        .says("no file matches `in/*.sse`");
+}

@@ -1,0 +1,13 @@
+//! The binary, driven as users drive it.
+
+mod docs;
+mod exec;
+mod harness;
+mod language;
+mod layering;
+mod node;
+mod projection;
+mod rules;
+mod secrets;
+mod settings;
+mod suite;

@@ -1,0 +1,102 @@
+use crate::harness::{Project, stream};
+
+#[track_caller]
+fn holds(events: &[&str], spec: &str) {
+    Project::new().file("a.json", stream(events)).file("a.aui", spec).run("check a.aui").exits(0);
+}
+
+fn patch(operations: &str) -> String {
+    format!(r#"state.delta "payload": {{"target": "projection", "patch": [{operations}]}}"#)
+}
+
+#[test]
+fn halves_of_a_character_join() {
+    let events = [r#"model.delta "payload": {"delta": "a\ud83d"}"#, r#"model.delta "payload": {"delta": "\ude86 "}"#];
+    holds(&events, "expect messages.map(text) == ['a🚆 ']");
+}
+
+#[test]
+fn messages_are_kept_apart_by_id_agent_and_turn() {
+    let events = [
+        r#"model.delta "detail": "a", "turnId": "t1""#,
+        r#"model.delta "detail": "x", "subagentId": "s1""#,
+        r#"model.delta "detail": "b""#,
+        r#"model.delta "detail": "c", "turnId": "t2""#,
+        r#"model.completed "detail": "1<proposed_plan>2</proposed_plan>", "payload": {"messageId": "m"}"#,
+        r#"model.delta "detail": "d""#,
+    ];
+    holds(&events, "expect messages.map(text) == ['ab', 'x', 'cd', '1', '2']");
+}
+
+#[test]
+fn a_late_event_takes_its_place() {
+    let delta = |number: u32| format!(r#"model.delta "sequence": {number}, "detail": "{number}""#);
+    let events = [1, 4, 3, 5, 2].map(delta);
+    let spec = "reject sequence_gap at 'e2'
+        after 'e3' { expect messages[0].text == '134' and hydration.status == 'stale' }
+        always { expect messages.len == 1 and artifacts.all(false) }
+        expect messages[0].text == '12345' and hydration.status == 'live'";
+    holds(&events.each_ref().map(String::as_str), spec);
+}
+
+#[test]
+fn an_event_that_only_the_repair_supplied_can_be_looked_at() {
+    let state = Project::standard().run("replay fixtures/stream-repair.json --after answer-2").exits(0).json();
+    assert_eq!(state["messages"][1]["text"], "Take metro line 4");
+}
+
+#[test]
+fn a_pending_request_waits_unless_something_else_blocks() {
+    let events = [
+        r#"action.required "actionId": "a1""#,
+        r#"sandbox.blocked "payload": {"reasonCode": "network"}"#,
+        r#"action.resolved "actionId": "other", "payload": {"resolvedFromEventId": "e1"}"#,
+    ];
+    let spec = "after 'e1' { expect runtime.status == 'waiting' }
+        after 'e2' { expect runtime.status == 'blocked' }
+        expect actions[0].resolved and runtime.status == 'completed'";
+    holds(&events, spec);
+}
+
+#[test]
+fn facts_win_over_a_whole_patch() {
+    let both = patch(
+        r#"{"op": "replace", "path": "/subagents/threads/0/status", "value": "failed"}, {"op": "add", "path": "/ephemeralUi/a", "value": 1}"#,
+    );
+    let other = patch(r#"{"op": "add", "path": "/ephemeralUi/b", "value": 2}"#);
+    let events = [
+        r#"subagent.started "subagentId": "s1""#,
+        &both,
+        &other,
+        "run.status",
+        r#"subagent.completed "subagentId": "s1""#,
+    ];
+    let spec = "after 'e4' { expect subagents.failedThreadIds == ['s1'] and ephemeralUi == {a: 1, b: 2} }
+        after 'e4' { dom '.agent-subagent-thread.failed' exists }
+        expect subagents.completedThreadIds == ['s1'] and ephemeralUi == {b: 2}";
+    holds(&events, spec);
+}
+
+#[test]
+fn a_patch_applies_whole_or_not_at_all() {
+    let add = r#"{"op": "add", "path": "/ephemeralUi/a", "value": 1}"#;
+    for breaker in [
+        r#"{"op": "remove", "path": "/timeline/0/title"}"#,
+        r#"{"op": "add", "path": "/messages/-", "value": {"type": "text"}}"#,
+        r#"{"op": "add", "path": "/readModel/pendingActions/-", "value": 1}"#,
+        r#"{"op": "test", "path": "/runtime/status", "value": "idle"}"#,
+    ] {
+        let spec = "reject patch_failed
+            expect ephemeralUi == {} and hydration.status == 'stale' and diagnostics.map(id) == ['state-delta:e1']";
+        holds(&[&patch(&format!("{add}, {breaker}"))], spec);
+    }
+}
+
+#[test]
+fn an_events_values_never_become_markup_or_classes() {
+    let events =
+        [r#"tool.started "toolCallId": "\"><script>", "status": "x agent-message-part", "title": "<b>\u001b[2J""#];
+    holds(&events, "dom 'script, b, .agent-message-part' absent");
+    let html = Project::new().run_with(&["replay", "-", "--emit", "html"], &stream(&events)).stdout;
+    assert!(html.contains("&lt;b&gt;&#27;[2J") && html.contains("=\"&quot;&gt;&lt;script&gt;\""), "{html}");
+}

@@ -1,0 +1,116 @@
+use crate::harness::{Project, failed_tool, stream};
+
+#[test]
+fn the_standard_suite_passes_without_warnings() {
+    let output = Project::standard().run("check specs/").exits(0);
+    assert!(output.stdout.ends_with(" passed, 0 failed\n"), "{}", output.stdout);
+}
+
+#[track_caller]
+fn fails_when_broken(id: &str, from: &str, to: &str, categories: &[&str]) {
+    let project = Project::standard().edit(&format!("fixtures/{id}.json"), from, to);
+    let mut found = project.run(&format!("check specs/{id}.aui --format json")).exits(1).found("error", "code");
+    found.sort();
+    found.dedup();
+    assert_eq!(found, categories);
+}
+
+#[test]
+fn text_basic_fails_on_a_doubled_delta() {
+    fails_when_broken(
+        "text-basic",
+        r#"" at 2""#,
+        r#"" train leaves at 2""#,
+        &["projection_mismatch", "react_contract_missing"],
+    );
+}
+
+#[test]
+fn tool_success_fails_on_a_result_for_another_call() {
+    fails_when_broken("tool-success", r#""toolCallId": "call-1""#, r#""toolCallId": "call-9""#, &["sequence_gap"]);
+}
+
+#[test]
+fn tool_failure_fails_when_it_looks_successful() {
+    let (from, to) = (r#""tool", "status": "failed""#, r#""tool", "status": "completed""#);
+    fails_when_broken("tool-failure", from, to, &["projection_mismatch", "react_contract_missing"]);
+}
+
+#[test]
+fn hitl_action_fails_without_a_reject_button() {
+    fails_when_broken("hitl-action", r#"["approve", "reject"]"#, r#"["approve"]"#, &["react_contract_missing"]);
+}
+
+#[test]
+fn artifact_evidence_fails_without_an_evidence_id() {
+    let from = r#", "evidenceId": "source-timetable", "evidenceRefs": ["source-timetable"]"#;
+    fails_when_broken(
+        "artifact-evidence",
+        from,
+        "",
+        &["missing_scope_id", "projection_mismatch", "react_contract_missing"],
+    );
+}
+
+#[test]
+fn stream_repair_fails_when_nothing_repairs_it() {
+    fails_when_broken(
+        "stream-repair",
+        "snapshot.updated",
+        "run.status",
+        &["projection_mismatch", "react_contract_missing"],
+    );
+}
+
+#[test]
+fn subagent_handoff_fails_without_a_handoff_id() {
+    fails_when_broken("subagent-handoff", r#""handoffId": "handoff-1", "#, "", &["missing_scope_id"]);
+}
+
+#[test]
+fn a_broken_or_missing_file_does_not_stop_the_others() {
+    let project = Project::new().file("specs/a.aui", "expect timelin.len == 3").file("specs/b.aui", "expect true");
+    let project = project.file("specs/c.aui", "expect true").file("specs/c.json", "{\"id\": \"c\",\n \"events\": [");
+    let project = project.file("specs/d.aui", "expect true").file("fixtures/d.jsonl", failed_tool());
+    insta::assert_snapshot!(project.run("check").exits(2).stdout);
+    let output = project.run("check --format json").exits(2);
+    assert!(output.stderr.contains("specs/a.aui:1:8"));
+    assert_eq!([&output.json()[0]["passed"], &output.json()[1]["passed"]], [false, true]);
+}
+
+#[test]
+fn the_json_report_has_its_shape() {
+    let project = Project::new().file("a.jsonl", stream(&["turn.started", "tool.started"]));
+    insta::assert_snapshot!(project.run("check a.jsonl --format json").exits(1).stdout);
+}
+
+#[test]
+fn an_order_error_closes_the_fixture_but_replay_shows_what_it_can() {
+    let project =
+        Project::new().file("a.json", stream(&[r#"tool.result "toolCallId": "c1""#])).file("a.aui", "expect false");
+    let output = project.run("check a.aui --format json").exits(1);
+    assert_eq!(output.found("error", "rule"), ["tool_result_without_start"]);
+    assert_eq!(output.json()[0]["counts"]["timeline"], 0);
+    assert_eq!(project.run("replay a.json").exits(1).json()["timeline"][0]["entryId"], "e1");
+    project.run("replay a.json --after e7").exits(2).says("Did you mean `e1`?");
+}
+
+#[test]
+fn the_order_of_output_does_not_depend_on_jobs() {
+    let project = Project::standard();
+    assert_eq!(project.run("check --jobs 1").stdout, project.run("check --jobs 7").stdout);
+}
+
+#[test]
+fn an_empty_run_is_no_pass() {
+    Project::new().file("specs/_shared.aui", "expect true").run("check").exits(2).says("nothing_to_check");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_no_pass() {
+    let project = Project::standard();
+    let mut command = project.command(&["check"]);
+    command.stdout(std::fs::File::create("/dev/full").unwrap());
+    crate::harness::Output::of(command, "").exits(2).says("unwritable_file");
+}

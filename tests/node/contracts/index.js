@@ -1,0 +1,11 @@
+// The least that the projection package needs. It validates nothing: auic has done that already.
+
+const ENDINGS = new Map(["completed", "failed", "canceled"].map((status) => [`turn.${status}`, status]));
+
+export const normalizeRuntimeStatusValue = (status) => status?.trim().toLowerCase() || undefined;
+export const normalizeRuntimeTurnTerminalEventClass = (name) => (ENDINGS.has(name) ? name : undefined);
+export const runtimeStatusForTerminalEventClass = (name) => ENDINGS.get(name);
+export const runtimeTurnTerminalProjectionFromStatus = (status) =>
+  ENDINGS.has(`turn.${status}`) ? { kind: status, eventClass: `turn.${status}`, status, phase: status } : undefined;
+export const collectAgentUiFixtureValidationIssues = () => [];
+export const verifyRuntimeEventSequence = () => [];
