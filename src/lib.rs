@@ -21,6 +21,8 @@ mod spec;
 
 mod target;
 
+mod transport;
+
 mod runner;
 
 mod report;

@@ -4,6 +4,8 @@ mod check;
 mod compile;
 mod config;
 mod output;
+mod probe;
+mod record;
 mod replay;
 mod settings;
 
@@ -31,6 +33,10 @@ enum Command {
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
     Replay(replay::Arguments),
+    /// Check which surfaces an App Server offers, without changing its state
+    Probe(probe::Arguments),
+    /// Run one turn on an App Server, and save it as a fixture
+    Record(record::Arguments),
 }
 
 type Outcome = Result<Status, Refusal>;
@@ -49,6 +55,8 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(arguments) => check::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Probe(arguments) => probe::run(&arguments),
+        Command::Record(arguments) => record::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
     };
     let status = outcome.unwrap_or_else(|Refusal(problem)| {

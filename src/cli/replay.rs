@@ -27,6 +27,10 @@ pub struct Arguments {
     #[arg(long, value_name = "EVENT_ID")]
     after: Option<String>,
 
+    /// The format of the input [default: found from its content]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    from: Option<crate::input::Format>,
+
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
     #[arg(long, default_value = "reference")]
     target: String,
@@ -43,10 +47,12 @@ enum Emit {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options = Settings { target: Some(arguments.target), ..Settings::default() }.with_config()?.options()?;
+    let options = Settings { target: Some(arguments.target), from: arguments.from, ..Settings::default() }
+        .with_config()?
+        .options()?;
     let target = Target::start(&options.target, options.timeout)?;
     let job = Job::bare(arguments.files);
-    with_stream(job.read()?, |stream, mut findings| {
+    with_stream(job.read()?, options.from, |stream, mut findings| {
         waivers::apply(&job, stream, &mut findings);
         let point = match &arguments.after {
             Some(id) => stream.delivery.point_after(id).ok_or_else(|| Box::new(unknown_event(id, stream))),

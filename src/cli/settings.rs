@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::config::{self, NamedTarget};
 use crate::{
     contract::{Finding, Rule},
+    input,
     report::Format,
     runner::Options,
     target::{Choice, Packages},
@@ -28,6 +29,10 @@ pub struct Settings {
     /// What to print [default: pretty]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
+
+    /// The format of the input [default: found from its content]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub from: Option<input::Format>,
 
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
     #[arg(long, help_heading = "Target")]
@@ -78,6 +83,7 @@ impl Settings {
                 self.paths
             },
             format: self.format.or(file.format),
+            from: self.from.or(file.from),
             folders: (if self.target.is_some() { PathBuf::new() } else { folder.clone() }, folder.clone()),
             target: self.target.or(file.target),
             compare: self.compare.or(file.compare),
@@ -93,6 +99,7 @@ impl Settings {
     pub fn options(&self) -> Result<Options, Box<Finding>> {
         let default = Options::default();
         Ok(Options {
+            from: self.from,
             target: self.choice()?,
             timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
             compares: self.compare.unwrap_or(false),

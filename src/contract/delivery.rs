@@ -218,7 +218,7 @@ pub(super) fn is_same(first: &Event, second: &Event) -> bool {
 }
 
 pub fn gap_message(previous: i64, next: i64) -> String {
-    match next - previous {
+    match next.saturating_sub(previous) {
         ..=0 => format!("`sequence` goes from {previous} back to {next}"),
         2 => format!("`sequence` jumps from {previous} to {next}: event {} is missing", previous + 1),
         _ => format!("`sequence` jumps from {previous} to {next}: events {} to {} are missing", previous + 1, next - 1),

@@ -8,6 +8,9 @@ use crate::{
     text::quote,
 };
 
+/// Where the shared state of other protocols is kept.
+pub const SHARED_STATE: &str = "/ephemeralUi/shared";
+
 /// A patch whose paths start at the root of the state.
 #[derive(Clone)]
 pub struct StateDelta<'a> {

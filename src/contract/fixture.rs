@@ -1,6 +1,6 @@
 use bumpalo::Bump;
 
-use super::{Event, Expected, Finding, Rule, Wire, fields::EventReader};
+use super::{Event, Expected, Finding, Rule, ServerFacts, Wire, fields::EventReader};
 use crate::{
     json::{Json, Outline, Value},
     text::{Span, nearest},
@@ -24,6 +24,10 @@ pub struct Fixture<'a> {
     /// Something could not be read, so nothing can be said about the stream as a whole.
     pub is_broken: bool,
     pub habits: Habits,
+    pub server: Option<ServerFacts<'a>>,
+    /// What is not held to the contract, but whose secrets must still be masked.
+    pub unjudged: Vec<Json<'a>>,
+    arena: &'a Bump,
     reader: EventReader<'a>,
 }
 
@@ -54,8 +58,23 @@ impl<'a> Fixture<'a> {
             lacks_expected: None,
             is_broken: false,
             habits: Habits { has_contract_order: true, has_refs: true },
+            server: None,
+            unjudged: Vec::new(),
+            arena,
             reader: EventReader::new(arena),
         }
+    }
+
+    /// A runtime event that the user wrote at `span`, which is elsewhere if it was joined from several lines.
+    pub fn add_record(&mut self, json: Json<'a>, span: Span, findings: &mut Vec<Finding>) {
+        let wire = || {
+            &*self.arena.alloc(Wire {
+                json,
+                span,
+                name: self.arena.alloc_str(&json.string("eventClass").unwrap_or_default()),
+            })
+        };
+        self.add_event(json, (!span.contains(json.span())).then(wire), findings);
     }
 
     pub fn add_event(&mut self, json: Json<'a>, wire: Option<&'a Wire<'a>>, findings: &mut Vec<Finding>) {

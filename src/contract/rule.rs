@@ -73,6 +73,8 @@ rules! {
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
+        InvalidServerMessage InvalidFrame AguiCrlfFraming AguiInvalidEvent AguiUnknownEvent AguiUnknownField
+        AguiRetiredEvent AguiArgumentsNotJson AisdkInvalidChunk
     }
     Some(Category::Scope) => {
         MissingToolCallId MissingActionId MissingArtifactId MissingEvidenceId
@@ -89,17 +91,26 @@ rules! {
         CommandStartedAlreadyActive CommandOutputWithoutStart CommandExitedWithoutStart CommandUnclosedAtTurnEnd
         TestStartedAlreadyActive TestCompletedWithoutStart TestUnclosedAtTurnEnd
         ModelUnclosedAtTurnEnd TextRepeated FinalTextDiffers
+        StreamCutOff ApprovalWithoutResult AguiRunNotStarted AguiRunAlreadyActive AguiEventAfterRun AguiAlreadyOpen
+        AguiNotOpen AguiOpenAtRunEnd AguiWrongSubagent AguiInterruptUnanswered AguiRoleChanged AguiCallRepeated
+        AguiResultForUnknownCall
+        AisdkPartNotOpen AisdkInputNotStarted AisdkUnknownCall AisdkDataAfterDone AisdkResponseRestarted
     }
     Some(Category::Large) => { PayloadTooLarge TextTooLarge }
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }
     Some(Category::Projection) => {
         ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
-        ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone
+        ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone SnapshotDisagrees
     }
     Some(Category::React) => {
         DomFailed NoElementMatches SeveralElementsMatch ClickFailed
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
+    }
+    Some(Category::Transport) => {
+        EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered
+        ServerUnavailable BrokenFrame RequestRefused
+        ClientFailed ClientLostEvent ClientWrongResult ClientOfOtherDialect
     }
     None => {
         SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
@@ -127,8 +138,13 @@ impl Rule {
 
     /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.
     pub fn can_be_waived(self) -> bool {
-        !matches!(self.category(), None | Some(Category::Projection | Category::React))
-            && !matches!(self, Self::InvalidState | Self::PackageRejectsFixture)
+        match self.category() {
+            None | Some(Category::Projection | Category::React) => false,
+            Some(Category::Transport) => {
+                matches!(self, Self::EventsUnavailable | Self::ReadUnavailable | Self::EvidenceUnavailable)
+            }
+            Some(_) => !matches!(self, Self::InvalidState | Self::PackageRejectsFixture),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{
     Event, Finding, Key, Rule, Secrets,
-    secret::{hits, is_secret_name, is_secret_value, is_worth_scanning},
+    secret::{hits, is_secret_name, is_secret_value, is_worth_scanning, secrets_in_source},
 };
 use crate::{json::Json, text::clip};
 
@@ -25,14 +25,24 @@ impl Secrets {
     pub(super) fn scan_event(&mut self, event: &Event, findings: &mut Vec<Finding>) {
         let json = event.wire.map_or(event.json, |wire| wire.json);
         if is_worth_scanning(json.text()) {
+            // A server may copy a value several times within one event.
+            let mut own = foldhash::HashSet::default();
             walk(json, None, 0, &mut |found, part| {
-                findings.push(found.finding(&event.word()).blame_part(
-                    event,
-                    part,
-                    "masked here, but not in the stream",
-                ));
-                self.values.insert(found.value);
+                if own.insert(found.value.clone()) {
+                    findings.push(found.finding(&event.word()).blame_part(
+                        event,
+                        part,
+                        "masked here, but not in the stream",
+                    ));
+                }
             });
+            self.values.extend(own);
+        }
+    }
+
+    pub(super) fn remember(&mut self, json: Json) {
+        if is_worth_scanning(json.text()) {
+            walk(json, None, 0, &mut |found, _| drop(self.values.insert(found.value)));
         }
     }
 
@@ -45,12 +55,12 @@ impl Secrets {
                 text.push_str(&piece);
             }
         }
-        for (text, starts) in streams.values().filter(|(_, starts)| starts.len() > 1) {
-            for found in in_string(text, 0) {
+        for ((_, family, _), (text, starts)) in streams.iter() {
+            for found in if *family == "tool" { in_arguments(text) } else { in_string(text, 0) } {
                 let range = found.range.clone().unwrap_or(0..text.len());
                 let first = starts.partition_point(|(start, _)| *start <= range.start) - 1;
                 let last = starts.partition_point(|(start, _)| *start < range.end) - 1;
-                for index in first..=last {
+                for index in (first..=last).filter(|_| first < last) {
                     let (start, end) = (starts[index].0, starts.get(index + 1).map_or(text.len(), |next| next.0));
                     let inside = range.start.max(start) - start..range.end.min(end) - start;
                     self.pieces.push((text[start..end].into(), inside));
@@ -102,6 +112,21 @@ fn walk<'a>(json: Json<'a>, name: Option<&str>, wrapping: usize, report: &mut dy
             }
         }
     }
+}
+
+/// Arguments that were cut off or sent twice are no longer JSON, but their members can still be told.
+fn in_arguments(text: &str) -> Vec<Found> {
+    let mut all = in_string(text, 0);
+    if all.is_empty() && Json::parse(text).is_none() {
+        let found = |range: Range<usize>| Found {
+            rule: Rule::SecretByName,
+            what: "a secret".into(),
+            value: text[range.clone()].into(),
+            range: Some(range),
+        };
+        all.extend(secrets_in_source(text).into_iter().map(found));
+    }
+    all
 }
 
 fn in_string(text: &str, wrapping: usize) -> Vec<Found> {

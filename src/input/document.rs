@@ -33,8 +33,6 @@ pub enum Mark {
     EmptyData,
     /// The first line that ends in CR or CRLF.
     CarriageReturn,
-    /// The last frame has no blank line after it.
-    Unterminated,
 }
 
 impl<'a> Document<'a> {
@@ -89,11 +87,6 @@ impl<'a> Document<'a> {
                         let help = lacks_blank_lines.then(|| "SSE events need a blank line between them.".to_owned());
                         syntax_finding(&error, Some(frame.span)).help(help)
                     })?;
-                    self.marks.extend((!frame.is_terminated).then_some((
-                        self.records.len(),
-                        Mark::Unterminated,
-                        frame.span,
-                    )));
                     self.records.push(Record { json, span: frame.span });
                 }
             }
@@ -138,4 +131,9 @@ fn skip_http_headers(mut text: &str) -> Result<&str, Box<Finding>> {
         }
         None => Ok(text),
     }
+}
+
+pub fn empty_data(span: Span) -> Finding {
+    Finding::error(Rule::InvalidFrame, "this `data:` field is empty, which the client fails to parse")
+        .at(span, "no JSON")
 }

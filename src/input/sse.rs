@@ -8,7 +8,6 @@ pub struct Frame<'a> {
     /// The values of its `data:` lines.
     pub data: Vec<&'a str>,
     pub span: Span,
-    pub is_terminated: bool,
 }
 
 pub fn starts(text: &str) -> bool {
@@ -21,20 +20,18 @@ pub fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
     let mut lines = lines(text.trim_start());
     std::iter::from_fn(move || {
         let mut data = Vec::new();
-        let mut is_terminated = false;
         for line in lines.by_ref() {
             let (field, value) = line.split_once(':').unwrap_or((line, &line[line.len()..]));
             if field == "data" {
                 data.push(value.strip_prefix(' ').unwrap_or(value));
             } else if line.trim().is_empty() && !data.is_empty() {
-                is_terminated = true;
                 break;
             } else if !field.is_empty() && !FIELDS.contains(&field) && line.contains(['{', '}', '"']) {
                 return Some(Err(line));
             }
         }
         let span = Span::of(data.first()?).to(Span::of(data.last()?));
-        Some(Ok(Frame { data, span, is_terminated }))
+        Some(Ok(Frame { data, span }))
     })
 }
 
@@ -55,7 +52,7 @@ mod tests {
     #[test]
     fn reads_every_line_ending_and_an_unfinished_frame() {
         let text = ": ping\r\n\r\nevent: x\rdata:1\rdata:  2\r\rid: 7\ndata\n\n\ndata: 3";
-        let frames: Vec<_> = frames(text).map(Result::unwrap).map(|frame| (frame.data, frame.is_terminated)).collect();
-        assert_eq!(frames, [(vec!["1", " 2"], true), (vec![""], true), (vec!["3"], false)]);
+        let frames: Vec<_> = frames(text).map(Result::unwrap).map(|frame| frame.data).collect();
+        assert_eq!(frames, [vec!["1", " 2"], vec![""], vec!["3"]]);
     }
 }

@@ -9,7 +9,7 @@ mod value;
 
 pub use difference::{Difference, path_step};
 pub use layer::Layer;
-pub use patch::{Operation, PatchError, pointer_text};
+pub use patch::{Operation, PATCH_ROOM, PatchError, pointer_text};
 pub use raw::Json;
 pub use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
 pub use value::{List, Value};

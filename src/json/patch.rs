@@ -6,6 +6,9 @@ use std::borrow::Cow;
 use super::{Json, Layer, MAX_DEPTH, Value, layer::Item};
 use crate::text::quote;
 
+/// What patches may add to a value.
+pub const PATCH_ROOM: usize = 64 << 20;
+
 #[derive(Clone)]
 pub struct Operation<'a> {
     pub json: Json<'a>,
@@ -29,6 +32,16 @@ pub enum PatchError {
     DoesNotApply(String),
     TooLarge,
     TooDeep,
+}
+
+impl std::fmt::Display for PatchError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::DoesNotApply(why) => formatter.write_str(why),
+            Self::TooLarge => formatter.write_str("patches would add more than the limit of 64 MiB"),
+            Self::TooDeep => write!(formatter, "the result would be nested deeper than the limit of {MAX_DEPTH}"),
+        }
+    }
 }
 
 /// How to take back one change.

@@ -20,6 +20,11 @@ impl<'a> Json<'a> {
         Scanner::new(text, MAX_DEPTH).only_value().ok()
     }
 
+    /// For JSON of our own, which holds values from the input a few levels down.
+    pub fn parse_deeper(text: &'a str) -> Option<Self> {
+        Scanner::new(text, 2 * MAX_DEPTH).only_value().ok()
+    }
+
     pub fn text(self) -> &'a str {
         self.0
     }

@@ -4,13 +4,10 @@ use std::borrow::Cow;
 
 use super::{Progress, subagents};
 use crate::{
-    contract::{Event, Finding, Rule, StateDelta, Type, state},
-    json::{Layer, Operation, PatchError, Value, pointer_text},
+    contract::{Event, Finding, Rule, SHARED_STATE, StateDelta, Type, state},
+    json::{Layer, Operation, PATCH_ROOM, PatchError, Value, pointer_text},
     text::quote,
 };
-
-/// What patches may add to the state.
-const ROOM: usize = 64 << 20;
 
 /// The parts of the state that events feed separately.
 #[derive(Clone, Copy)]
@@ -114,7 +111,7 @@ impl<'a> Patches<'a> {
     pub fn apply(&mut self, event: &Event<'a>, facts: &Value) -> Result<(), Option<Box<Finding>>> {
         let delta = StateDelta::read(event).map_err(|_| None)?;
         self.settle(|| facts.clone());
-        let before = ROOM - self.written - self.copied;
+        let before = PATCH_ROOM - self.written - self.copied;
         let mut room = before;
         let outcome = apply_whole(&mut self.layer, &delta, facts, &mut room);
         // Copies are never given back, even refused ones, or a short stream could repeat a huge copy for ever.
@@ -123,7 +120,7 @@ impl<'a> Patches<'a> {
         } else if let Ok(freed) = outcome {
             self.written = (self.written + before - room).saturating_sub(freed);
         }
-        outcome.map_err(|(operation, error)| Some(Box::new(failure(event, operation, error))))?;
+        outcome.map_err(|(operation, error)| Some(Box::new(failure(event, operation, &error))))?;
         self.admit(delta);
         Ok(())
     }
@@ -149,7 +146,7 @@ impl<'a> Patches<'a> {
         (self.written, self.copied) = (old.written, old.copied);
         for (index, (first, delta)) in old.applied.into_iter().enumerate() {
             let is_undone = old.fed_at.get(first.0.trailing_zeros() as usize).is_some_and(|since| index < *since);
-            if !is_undone && apply_whole(&mut self.layer, &delta, &facts, &mut { ROOM }).is_ok() {
+            if !is_undone && apply_whole(&mut self.layer, &delta, &facts, &mut { PATCH_ROOM }).is_ok() {
                 self.admit(delta);
             }
         }
@@ -263,12 +260,14 @@ fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], may_shift: bo
         .map_or(Ok(()), |problem| Err(PatchError::DoesNotApply(format!("it leaves an invalid state: {problem}"))))
 }
 
-fn failure(event: &Event, operation: &Operation, error: PatchError) -> Finding {
-    let (rule, why) = match error {
-        PatchError::DoesNotApply(why) => (Rule::PatchFailed, why),
-        PatchError::TooLarge => (Rule::InputLimit, "patches may add at most 64 MiB to the state".into()),
-        PatchError::TooDeep => (Rule::InputLimit, "the state would be nested deeper than the limit of 100".into()),
-    };
-    let label = format!("at {}", quote(&pointer_text(&operation.path)));
-    Finding::error(rule, format!("{} does not apply: {why}", event.word())).blame_part(event, operation.json, label)
+fn failure(event: &Event, operation: &Operation, error: &PatchError) -> Finding {
+    let rule = if matches!(error, PatchError::DoesNotApply(_)) { Rule::PatchFailed } else { Rule::InputLimit };
+    // In another protocol's words, paths start at its shared state.
+    let as_written = |text: String| if event.wire.is_some() { text.replace(SHARED_STATE, "") } else { text };
+    let label = as_written(format!("at {}", quote(&pointer_text(&operation.path))));
+    Finding::error(rule, as_written(format!("{} does not apply: {error}", event.word()))).blame_part(
+        event,
+        operation.json,
+        label,
+    )
 }

@@ -100,7 +100,19 @@ pub fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
         existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
         file.persist(real).map(drop).map_err(io::Error::from)
     };
-    write().map_err(|error| {
-        Box::new(Finding::error(Rule::UnwritableFile, format!("cannot write `{}`: {error}", name_of(path))))
-    })
+    write().map_err(|error| unwritable(path, &error))
+}
+
+/// Finds out early what `write` would find out late.
+pub fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
+    let probe = || match std::fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => std::fs::create_dir_all(folder_of(path)).and_then(|()| tempfile::tempfile_in(folder_of(path))).map(drop),
+    };
+    probe().map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Box<Finding> {
+    Box::new(Finding::error(Rule::UnwritableFile, format!("cannot write `{}`: {error}", name_of(path))))
 }

@@ -9,6 +9,7 @@ pub mod files;
 mod job;
 mod outcome;
 mod pool;
+mod recording;
 mod stages;
 mod stream;
 mod suite;

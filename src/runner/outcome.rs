@@ -18,6 +18,7 @@ pub struct Suite {
 }
 
 /// One fixture, with or without a spec.
+#[derive(Default)]
 pub struct Run {
     pub fixture_id: String,
     pub spec: Option<String>,

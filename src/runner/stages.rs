@@ -6,7 +6,7 @@ use super::{
     Counts, Job, Options, Run, Stream,
     assertions::Assertions,
     baseline::{Baseline, Failures},
-    waivers, with_stream,
+    recording, waivers, with_stream,
 };
 use crate::{
     contract::{Category, Finding, Rule},
@@ -26,7 +26,7 @@ impl Stages<'_> {
     /// The error is what kept the fixture from being checked at all.
     pub fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
         let started = Instant::now();
-        with_stream(job.read()?, |stream, mut findings| {
+        with_stream(job.read()?, self.options.from, |stream, mut findings| {
             let counts = self.judge(job, stream, &mut findings)?;
             if self.options.denies_warnings {
                 findings.iter_mut().for_each(Finding::deny_warning);
@@ -42,7 +42,7 @@ impl Stages<'_> {
                 diagnostics: Diagnostic::of_all(&findings, &[job.spec_sources(), stream.sources].concat(), stream.mask),
                 counts: counts.unwrap_or_default(),
                 events: stream.delivery.applied.len(),
-                assertions: job.checks().len(),
+                assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
                 is_closed: counts.is_none(),
                 duration: started.elapsed(),
             };
@@ -67,6 +67,10 @@ impl Stages<'_> {
             );
         }
         waivers::apply(job, stream, findings);
+        let offers = job.plan().into_iter().flat_map(|plan| &plan.surfaces);
+        let unoffered: Vec<_> =
+            offers.filter_map(|(surface, span)| recording::check_offer(stream, *surface, *span)).collect();
+        findings.extend(unoffered);
         if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
             let skipped = skipped_assertions(job.checks(), findings);
             findings.extend(skipped);

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use crate::{
     contract::{Category, Delivery, Event, Finding, Fixture, Point, Rule, Validated, validate},
     diagnostic::{Mask, Source},
-    input::{self, Decoded},
+    input::{self, Decoded, Format},
     projection::Projector,
     target::{Input, Session, Target},
     text::{did_you_mean, quote},
@@ -25,14 +25,14 @@ pub struct Stream<'a> {
 }
 
 /// Gives `then` the stream and what validation found. Everything borrows from the parts, hence the closure.
-pub fn with_stream<T>(parts: Vec<Decoded>, then: impl FnOnce(&Stream, Vec<Finding>) -> T) -> T {
+pub fn with_stream<T>(parts: Vec<Decoded>, format: Option<Format>, then: impl FnOnce(&Stream, Vec<Finding>) -> T) -> T {
     let (sources, problems): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.source, part.problem)).unzip();
     let mut findings: Vec<_> = problems.into_iter().flatten().collect();
     let id =
         sources.first().and_then(|source| Path::new(&source.name).file_stem()).unwrap_or_default().to_string_lossy();
     let arena = Bump::new();
     let is_decoded = findings.is_empty();
-    let mut fixture = input::read(&id, if is_decoded { &sources } else { &[] }, &arena, &mut findings);
+    let mut fixture = input::read(&id, if is_decoded { &sources } else { &[] }, format, &arena, &mut findings);
     fixture.is_broken |= !is_decoded;
 
     let Validated { delivery, secrets } = validate(&fixture, &mut findings);

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     contract::{Finding, Rule},
     diagnostic::{Diagnostic, Mask},
+    input::Format,
     spec::is_shared,
     target::{Choice, Target},
     text::{code_list, count},
@@ -22,6 +23,8 @@ use crate::{
 
 #[derive(Clone)]
 pub struct Options {
+    /// Overrides the detection of the input format.
+    pub from: Option<Format>,
     pub target: Choice,
     pub timeout: Duration,
     pub compares: bool,
@@ -36,6 +39,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            from: None,
             target: Choice::Reference,
             timeout: Duration::from_secs(30),
             compares: false,

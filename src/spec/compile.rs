@@ -14,7 +14,7 @@ use super::{
     types::Ty,
 };
 use crate::{
-    contract::{Callback, Code, Finding, Rule, Type},
+    contract::{Callback, Code, Finding, Rule, Surface, Type},
     diagnostic::Source,
     text::{Span, clip, code_list, collapse_space, nearest, tidy_path},
     view::vocabulary,
@@ -128,9 +128,7 @@ impl Compiler<'_> {
             StatementKind::Use(file) => self.include(file, place),
             StatementKind::Allow(code) => self.waiver(code, false, None),
             StatementKind::Reject(code, at) => self.waiver(code, true, at.as_ref()),
-            StatementKind::Transport(_) => {
-                self.error(Rule::UnknownName, "`transport` needs an App Server recording", keyword, "here")
-            }
+            StatementKind::Transport(names) => names.iter().for_each(|name| self.surface(name)),
             StatementKind::Assert { text, assertion, because } => {
                 self.assertions += 1;
                 let check = self.assertion(assertion).map(|assertion| Check {
@@ -228,6 +226,14 @@ impl Compiler<'_> {
                 let names: Vec<_> = Code::all().filter(|code| code.can_be_waived()).map(Code::name).collect();
                 self.compiled.findings.push(unknown_name("category or rule", name, &names));
             }
+        }
+    }
+
+    fn surface(&mut self, name: &str) {
+        self.assertions += 1;
+        match Surface::ALL.into_iter().find(|surface| surface.name() == name) {
+            Some(surface) => self.compiled.plan.surfaces.push((surface, Span::of(name))),
+            None => self.compiled.findings.push(unknown_name("surface", name, &Surface::ALL.map(Surface::name))),
         }
     }
 

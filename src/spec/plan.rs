@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::ast::Operator;
 use crate::{
-    contract::{Callback, Code},
+    contract::{Callback, Code, Surface},
     text::Span,
     view::Selector,
 };
@@ -17,6 +17,8 @@ pub struct Plan {
     pub fixtures: Option<Fixtures>,
     pub waivers: Vec<Waiver>,
     pub checks: Vec<Check>,
+    /// What `transport offers` asks for.
+    pub surfaces: Vec<(Surface, Span)>,
     pub cases: indexmap::IndexSet<String>,
 }
 

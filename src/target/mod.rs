@@ -2,6 +2,7 @@
 
 mod adapter;
 mod choice;
+mod client;
 mod laws;
 pub mod process;
 mod reference;

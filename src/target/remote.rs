@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Input, Session, adapter::Adapter, laws};
+use super::{Input, Session, adapter::Adapter, client, laws};
 use crate::{
     contract::{Event, FIXTURE_SCHEMA, Finding, Point, Rule},
     json::Value,
@@ -91,6 +91,9 @@ impl Session for Remote<'_, '_> {
             laws::repetition(&batch, &self.replay(twice, "")?.state.into())
         };
         self.findings.get_mut().extend(broken);
+        if let Some(server) = self.input.fixture.server.as_ref().filter(|_| point == Point::End) {
+            self.findings.get_mut().extend(client::check(self.adapter.get_mut(), server)?);
+        }
         Ok(())
     }
 

@@ -45,7 +45,7 @@ fn findings(
     bend: fn(Call) -> Vec<Call>,
 ) -> Vec<(Rule, String)> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
-    let state = with_stream(vec![files::read_input(&path).unwrap()], |stream, _| {
+    let state = with_stream(vec![files::read_input(&path).unwrap()], None, |stream, _| {
         crate::projection::Replay::new(stream.delivery)
             .seek(stream.delivery.point_after(after).unwrap())
             .state()

@@ -1,5 +1,6 @@
 //! The binary, driven as users drive it.
 
+mod app_server;
 mod docs;
 mod exec;
 mod harness;
@@ -10,4 +11,5 @@ mod projection;
 mod rules;
 mod secrets;
 mod settings;
+mod streams;
 mod suite;

@@ -7,8 +7,11 @@ fn run(section: &str, dropped: char) -> Output {
     let mut project = Project::new().file("example.json", failed_tool());
     let mut path = "example.json";
     for (kind, diff) in blocks(section) {
-        let text: String =
-            diff.lines().filter(|line| !line.starts_with(dropped)).map(|line| format!("{}\n", &line[2..])).collect();
+        let text: String = diff
+            .lines()
+            .filter(|line| !line.starts_with(dropped))
+            .map(|line| format!("{}\n", line.get(2..).unwrap_or_default().replace("<CR>", "\r")))
+            .collect();
         let text = with_envelopes(
             &repeat.replace_all(&text, |found: &regex::Captures| found[2].repeat(found[1].parse().unwrap())),
         );

@@ -11,6 +11,8 @@ import { Worker } from "node:worker_threads";
 
 /** @typedef {Record<string, any>} Loose The user's code, or JSON: nothing is known of its shape. */
 
+/* global playToClient -- from client.js, which auic puts in front of this script */
+
 const PACKAGES = {
   contracts: "@limecloud/agent-ui-contracts",
   projection: "@limecloud/agent-runtime-projection",
@@ -122,6 +124,15 @@ function exposeWindow(window) {
   });
 }
 
+/** The connection class is the client's own, or that of the lower client it depends on. @param {string} name @param {string} file */
+async function loadClient(name, file) {
+  const client = await load(name, file, ["createAgentRuntimeClient", "createAgentRuntimeClientFromSessionGateway"]);
+  if (client.AppServerConnection) return client;
+  const lower = name.replace(/[^/]*$/, "app-server-client");
+  const found = locate(lower, [file, HERE]) ?? locate("app-server-client", [file, HERE]);
+  return { ...(await load(lower, found, ["AppServerConnection"])), ...client };
+}
+
 /** @param {Loose} state */
 function withCoding(state) {
   const { projectCodingWorkbenchView } = loaded.projection;
@@ -163,7 +174,15 @@ const operations = {
     loaded.contracts = (/** @type {string[]} */ needs) => load(names.contracts, resolve(names.contracts, [projection]), needs);
     const contracts = resolve(names.contracts, [projection]) && (await loaded.contracts([]));
     loaded.validate = contracts?.collectAgentUiFixtureValidationIssues;
-    return { protocol: 1, can: ["render", "fixtures", ...(loaded.projection.createAgentUiProjector ? ["feed"] : [])] };
+    const client = resolve(names.client);
+    if (options.packages.client && !client) throw notInstalled(names.client);
+    loaded.client = client && (() => loadClient(names.client, client));
+    const can = ["render", "fixtures", loaded.projection.createAgentUiProjector && "feed", client && "client"];
+    return { protocol: 1, can: can.filter(Boolean) };
+  },
+
+  async client(request) {
+    return playToClient(await loaded.client(), request);
   },
 
   async fixtures() {

@@ -1,0 +1,9 @@
+//! A client of App Servers over stdio.
+
+mod connection;
+mod probe;
+mod record;
+
+pub use connection::Connection;
+pub use probe::{Probe, probe};
+pub use record::{Script, record};

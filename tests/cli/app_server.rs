@@ -1,0 +1,239 @@
+//! App Server recordings, and `probe` and `record` against scripted and real servers.
+#![cfg(unix)]
+
+use serde_json::{Value, json};
+
+use crate::{
+    exec::assert_none_left,
+    harness::{Output, Project, read, root},
+    node::lime,
+};
+
+fn messages(fixture: &str) -> Vec<Value> {
+    read(&format!("fixtures/{fixture}.jsonl"))
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["message"].take())
+        .collect()
+}
+
+fn said(input: &Value) -> Vec<Value> {
+    let state = Project::new().run_with(&["replay", "-"], &input.to_string()).exits(0).json();
+    assert_eq!(state["runtime"]["status"], "completed");
+    state["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|part| part["role"] == "assistant")
+        .map(|part| part["text"].clone())
+        .collect()
+}
+
+#[test]
+fn v1_facts_read_the_same_in_every_wrapping() {
+    let log = messages("app-server-v1");
+    let notifications: Vec<_> = log.iter().filter(|message| message["method"] == "agentSession/event").collect();
+    let facts: Vec<_> = notifications.iter().map(|message| &message["params"]["event"]).collect();
+    let export = json!({"session": {"sessionId": "s"}, "exportedAt": "2026-05-04T08:30:00Z", "events": facts});
+    let fixture = json!({"id": "a", "events": facts, "expected": {"status": "completed"}});
+    for input in [json!(log), json!(notifications), json!(facts), json!({"id": 9, "result": export}), export, fixture] {
+        assert_eq!(said(&input), ["Saving it now.", "已保存，共三项。"]);
+    }
+    let without_deltas: Vec<_> = facts.iter().filter(|fact| fact["type"] != "message.delta").enumerate().map(|(index, fact)| {
+        json!({"eventId": fact["eventId"], "sequence": index, "type": fact["type"], "payload": fact["payload"]})
+    }).collect();
+    assert_eq!(said(&json!(without_deltas)), ["Saving it now.", "已保存，共三项。"]);
+}
+
+#[test]
+fn v2_reads_the_same_from_a_log_and_from_a_read_alone() {
+    let log = messages("app-server-v2");
+    assert_eq!(said(&json!(log)), ["It now says 20:40。"]);
+    assert_eq!(
+        said(&log.iter().find(|message| message["result"]["thread"]["turns"].is_array()).unwrap()["result"]),
+        ["It now says 20:40。"]
+    );
+}
+
+#[test]
+fn a_late_event_takes_its_place() {
+    let fact = |number: u32, kind: &str| json!({"eventId": number.to_string(), "sequence": number, "type": kind, "payload": {"text": number.to_string()}});
+    let facts = json!([
+        fact(1, "message.delta"),
+        fact(3, "message.delta"),
+        fact(2, "message.delta"),
+        fact(4, "turn.completed")
+    ]);
+    let output = Project::new().run_with(&["replay", "-"], &facts.to_string()).exits(1).says("jumps from 1 to 3");
+    assert_eq!(output.json()["messages"][0]["text"], "123");
+}
+
+#[test]
+fn findings_point_at_the_users_own_line_and_words() {
+    let cases = [
+        ("v2", r#"{"decision": "accept"}"#, r#"{"decision": "decline"}"#),
+        ("v2", r#""text": "It now says 20:40。"}]}]"#, r#""text": "It says 20:30."}]}]"#),
+        (
+            "v1",
+            r#""turns": [{"turnId": "turn-1", "status": "completed"}]"#,
+            r#""turns": [{"turnId": "turn-1", "status": "failed"}]"#,
+        ),
+        ("v1", r#"{"artifactId": "doc-packing", "#, "{"),
+        ("v1", r#""type": "turn.completed""#, r#""type": "turn.final_done""#),
+    ];
+    let outputs = cases.map(|(dialect, from, to)| {
+        let file = format!("fixtures/app-server-{dialect}.jsonl");
+        Project::standard().edit(&file, from, to).run(&format!("check {file} --format short")).exits(1).stdout
+    });
+    insta::assert_snapshot!(outputs.concat());
+}
+
+fn against(project: &Project, command: &str, server: &str) -> Output {
+    let script = root().join("tests/node/app-server.js");
+    let words: Vec<_> =
+        command.split(' ').chain(["--", "node", script.to_str().unwrap()]).chain(server.split(' ')).collect();
+    let output = project.run_with(&words, "");
+    assert_none_left(project);
+    output
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn probe_finds_the_dialect_and_each_missing_surface() {
+    let project = Project::new();
+    insta::assert_snapshot!(against(&project, "probe", "v1").exits(0).stdout);
+    against(&project, "probe", "v2").exits(0).says("dialect   v2");
+    for (server, rule) in [("v1 no-read", "read_unavailable"), ("v2 no-evidence", "evidence_unavailable")] {
+        assert_eq!(against(&project, "probe --format json", server).exits(1).found("error", "rule"), [rule]);
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_server_that_breaks_down_is_reported_and_ended() {
+    let project = Project::new();
+    against(&project, "probe --timeout 1", "v1 hangs")
+        .exits(1)
+        .says("server_unavailable")
+        .says("did not answer within 1 s");
+    against(&project, "probe --timeout 600", "v1 junk").exits(1).says("broken_frame").says("Listening on stdio");
+    assert!(
+        !against(&project, "probe --timeout 600", "v1 exits").exits(1).says("fatal: no model").all().contains("walrus")
+    );
+    against(&project, "record --prompt Hi -o a.jsonl", "v1 refuses")
+        .exits(1)
+        .says("request_refused")
+        .says("后端不可用");
+    project.run("probe -- no-such-server").exits(1).says("transport_unavailable");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn record_answers_approvals_only_as_told() {
+    for dialect in ["v1", "v2"] {
+        for (flag, status) in [("--approve", "=="), ("--decline", "!="), ("--timeout=30", "!=")] {
+            let spec = format!(
+                "transport offers events, read, evidence\nexpect toolCalls.calls[0].status {status} 'completed'\nexpect messages[-1].text == 'It is done.'"
+            );
+            let project = Project::new().file("a.aui", spec);
+            against(&project, &format!("record --prompt Hi {flag} -o a.jsonl"), dialect).exits(0).says("wrote");
+            project.run("check a.aui --deny-warnings").exits(0);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_turn_that_breaks_off_leaves_its_transcript() {
+    for (server, timeout) in [("v1 midway exits", 600), ("v2 midway hangs", 2), ("v2 midway junk", 600)] {
+        let project = Project::new();
+        against(&project, &format!("record --prompt Hi --approve --timeout {timeout} -o a.jsonl"), server)
+            .exits(1)
+            .says("transport_unavailable");
+        assert_eq!(project.run("replay a.jsonl").json()["toolCalls"]["completedCallIds"], json!(["call-1"]));
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_recording_shows_each_missing_surface() {
+    for (server, rule) in
+        [("v1 silent", "events"), ("v2 silent", "events"), ("v2 no-read", "read"), ("v1 no-evidence", "evidence")]
+    {
+        let (project, rule) = (Project::new(), format!("{rule}_unavailable"));
+        against(&project, "record --prompt Hi --timeout 2 -o a.jsonl", server).says(&rule);
+        assert_eq!(project.run("check a.jsonl --format json").exits(1).found("error", "rule"), [rule]);
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn record_masks_secrets_and_fills_in_setup_results() {
+    let project =
+        Project::new().file("setup.json", r#"[{"method": "provider/create", "params": {"apiKey": "heron-5531-key"}}]"#);
+    let output = against(
+        &project,
+        "record --prompt Hi --setup setup.json --param provider=${1.provider.id} -o a.jsonl",
+        "v1 leaks",
+    );
+    let written = output.exits(0).says("secret_leak_risk").all() + &project.read("a.jsonl");
+    assert!(!["heron", "4471", "walrus"].iter().any(|piece| written.contains(piece)), "{written}");
+    assert!(written.contains(r#""provider":"provider-7""#));
+    project.run("check a.jsonl").exits(0);
+}
+
+#[test]
+#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+fn the_real_codex_server() {
+    let spec = "reject evidence_unavailable
+        transport offers events, read
+        expect runtime.status == 'completed' and messages[-1].text == 'The train is noted.'
+        expect actions.map(source.eventClass) == ['action.required', 'action.resolved']
+        expect coding.commands[0] contains {status: 'completed', exitCode: 0}";
+    let project =
+        Project::new().file("home/config.toml", read("../shared/reference/codex-loopback.toml")).file("a.aui", spec);
+    let script = root().join("tests/node/codex.js");
+    let run = |command: &str| {
+        let isolated =
+            ["--", "unshare", "-n", "sh", "-c", r#"ip link set lo up && exec node "$0""#, script.to_str().unwrap()];
+        let mut command = project.command(&command.split(' ').chain(isolated).collect::<Vec<_>>());
+        command.env("CODEX_HOME", project.path("home"));
+        Output::of(command, "")
+    };
+    run("probe").exits(1).says("read      offered").says("evidence  missing");
+    run("record --prompt Note --approve --param approvalPolicy=on-request --param sandbox=read-only -o a.jsonl")
+        .exits(0)
+        .says("approved");
+    project.run("check a.aui").exits(0);
+    assert_eq!(project.read("train.txt"), "Z19\n");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn the_runtime_client_is_played_the_recording() {
+    const CLIENT: &str = "node_modules/@limecloud/agent-runtime-client";
+    let check = |edits: &[(&str, &str)], fixture: &str| {
+        let project = lime().file(format!("{CLIENT}/package.json"), r#"{"type": "module", "main": "index.js"}"#);
+        let project = project.file(format!("{CLIENT}/index.js"), read("tests/node/runtime-client.js"));
+        let project =
+            edits.iter().fold(project, |project, (from, to)| project.edit(&format!("{CLIENT}/index.js"), from, to));
+        let output = project.run(&format!("check fixtures/app-server-{fixture}.jsonl --format short")).stdout;
+        output
+            .lines()
+            .filter(|line| line.contains("[transport_unavailable]"))
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+    };
+    let (v1, mended) = ((r#"= "1.110.0";"#, r#"= "1.72.0";"#), (r#"= "patch.applied""#, r#"= "patch.completed""#));
+    assert_eq!(check(&[mended], "v2") + &check(&[v1], "v1"), "");
+    let faults = [
+        (check(&[], "v2"), "`turn/completed` never reaches the client's listener [client_lost_event]"),
+        (check(&[v1, ("listeners.push(listener)", "listeners.push(listener, listener)")], "v1"), "more than once"),
+        (check(&[mended, ("result: response.result", "result: {}")], "v2"), "[client_wrong_result]"),
+        (check(&[mended, (r#"throw new Error("the gateway"#, r#"return ("the gateway"#)], "v2"), "instead of failing"),
+        (check(&[("new Set()", "new NoSuchThing()")], "v2"), "[client_failed]"),
+        (check(&[], "v1"), "[client_of_other_dialect]"),
+    ];
+    for (output, wanted) in faults {
+        assert!(output.contains(wanted), "`{wanted}` is not in: {output}");
+    }
+}
