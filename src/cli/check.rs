@@ -1,10 +1,16 @@
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
 use super::{
-    Outcome, output,
+    Outcome, Refusal, output,
     settings::{Settings, invalid},
+    watch,
 };
 use crate::{
+    diagnostic::printable,
     report::Format,
-    runner::{self, Options},
+    runner::{self, Options, Suite, files},
 };
 
 #[derive(clap::Args)]
@@ -19,24 +25,74 @@ pub struct Arguments {
     /// Run the fixtures that the target's contracts package lists
     #[arg(long, help_heading = "Target")]
     package_fixtures: bool,
+
+    /// Print what would run, and run nothing
+    #[arg(long, conflicts_with_all = ["watch", "update_baseline", "package_fixtures"])]
+    list: bool,
+
+    /// Run again whenever a spec or fixture changes
+    #[arg(long, conflicts_with = "update_baseline")]
+    watch: bool,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
-    let needs_no_paths = arguments.package_fixtures && arguments.settings.paths.is_empty();
-    let settings = arguments.settings.with_config()?;
-    let options = Options {
-        updates_baseline: arguments.update_baseline,
-        runs_package_fixtures: arguments.package_fixtures,
-        ..settings.options()?
-    };
-    if options.updates_baseline && options.baseline.is_none() {
-        return Err(invalid("`--update-baseline` needs `--baseline FILE`").into());
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (settings, options) = arguments.resolve()?;
+    if arguments.list {
+        list(&settings.paths, &options)
+    } else if arguments.watch {
+        watch::repeat(|| arguments.resolve(), check)
+    } else {
+        check(&settings, &options)
     }
-    let suite = runner::check(if needs_no_paths { &[] } else { &settings.paths }, &options);
-    let format = settings.format.unwrap_or(Format::Pretty);
-    if !format.shows_problems() {
-        output::show(&suite.problems);
+}
+
+impl Arguments {
+    fn resolve(&self) -> Result<(Settings, Options), Refusal> {
+        let mut settings = self.settings.clone().with_config()?;
+        if self.package_fixtures && self.settings.paths.is_empty() {
+            settings.paths.clear();
+        }
+        let options = Options {
+            updates_baseline: self.update_baseline,
+            runs_package_fixtures: self.package_fixtures,
+            ..settings.options()?
+        };
+        let problem = match (self.update_baseline, &options.baseline, &options.filter) {
+            (true, None, _) => "`--update-baseline` needs `--baseline FILE`",
+            (true, _, Some(_)) => "`--update-baseline` would lose the failures that `--filter` leaves out",
+            _ if self.watch && settings.paths.iter().any(|path| path == "-") => "stdin cannot be watched",
+            _ => return Ok((settings, options)),
+        };
+        Err(invalid(problem).into())
     }
-    output::print(&format.render(&suite, output::stdout_has_color()))?;
+}
+
+fn check(settings: &Settings, options: &Options) -> Outcome {
+    // It draws only on a terminal.
+    let bar = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}").unwrap_or(ProgressStyle::default_bar()));
+    let suite = runner::check(&settings.paths, options, &|total| {
+        bar.set_length(total as u64);
+        bar.inc(1);
+    });
+    bar.finish_and_clear();
+    let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
+    let written: Vec<_> =
+        settings.report.iter().map(|report| files::write(&report.path, &report.format.render(&suite, false))).collect();
+    written.into_iter().chain([printed]).collect::<Result<(), _>>()?;
     Ok(suite.status())
+}
+
+fn list(paths: &[PathBuf], options: &Options) -> Outcome {
+    let (jobs, problems) = runner::find_jobs(paths, options);
+    for job in options.own_share(jobs) {
+        let names: Vec<_> =
+            job.spec_name().into_iter().chain(job.parts.iter().map(|(path, _)| files::name_of(path))).collect();
+        let cases = job.plan().into_iter().flat_map(|plan| &plan.cases).map(|case| format!("  {case}"));
+        output::print(
+            &std::iter::once(names.join("  ")).chain(cases).map(|line| printable(&line) + "\n").collect::<String>(),
+        )?;
+    }
+    output::show(&problems);
+    Ok(Suite { problems, ..Suite::default() }.status())
 }

@@ -21,11 +21,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let settings = Settings { paths: arguments.paths, ..Settings::default() }.with_config()?;
     let (specs, problems) = runner::compile_all(&settings.paths, Options::default().workers);
     let suite = Suite { problems, ..Suite::default() };
-    if !arguments.format.shows_problems() {
-        output::show(&suite.problems);
-    }
     if arguments.format != Format::Pretty {
-        output::print(&arguments.format.render(&suite, false))?;
+        output::report(&suite, arguments.format)?;
         return Ok(suite.status());
     }
     let verdict = match suite.status() {

@@ -3,17 +3,26 @@
 mod check;
 mod compile;
 mod config;
+mod explain;
+mod fmt;
+mod init;
+mod new;
 mod output;
 mod probe;
 mod record;
 mod replay;
 mod settings;
+mod watch;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{contract::Finding, diagnostic::Diagnostic, runner::Status};
+use crate::{
+    contract::Finding,
+    diagnostic::Diagnostic,
+    runner::{Status, files},
+};
 
 /// Checks that an agent's event stream, the state projected from it and the DOM rendered from that
 /// state agree with the Agent UI contract and with your specs.
@@ -28,15 +37,39 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run specs, folders of specs, or bare fixtures and streams
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Parse and type-check specs without running them
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
     Replay(replay::Arguments),
+    /// Lay out the standard suite and auic.toml, overwriting nothing
+    Init(init::Arguments),
+    /// Draft a spec from what a fixture does
+    New(new::Arguments),
+    /// Format specs
+    Fmt(fmt::Arguments),
+    /// Explain a category or rule, with an example
+    Explain(explain::Arguments),
     /// Check which surfaces an App Server offers, without changing its state
     Probe(probe::Arguments),
     /// Run one turn on an App Server, and save it as a fixture
     Record(record::Arguments),
+    /// Serve an editor on stdio
+    Lsp {
+        /// Some editors always pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write one for each command into a folder
+    Man {
+        /// For example, ~/.local/share/man/man1
+        folder: Option<PathBuf>,
+    },
 }
 
 type Outcome = Result<Status, Refusal>;
@@ -53,15 +86,44 @@ impl From<Box<Finding>> for Refusal {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Check(arguments) => check::run(arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::New(arguments) => new::run(arguments),
+        Command::Fmt(arguments) => fmt::run(arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Record(arguments) => record::run(arguments),
-        Command::Replay(arguments) => replay::run(arguments),
+        Command::Lsp { .. } => crate::lsp::serve()
+            .map(|()| Status::Passed)
+            .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")).into()),
+        Command::Completions { shell } => completions(shell),
+        Command::Man { folder } => man(folder),
     };
     let status = outcome.unwrap_or_else(|Refusal(problem)| {
         output::show([&*problem]);
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "auic", &mut script);
+    output::print(&String::from_utf8_lossy(&script))?;
+    Ok(Status::Passed)
+}
+
+fn man(folder: Option<PathBuf>) -> Outcome {
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    for command in std::iter::once(&root).chain(root.get_subcommands().filter(|_| folder.is_some())) {
+        let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let text = page.render(&mut text).map(|()| String::from_utf8_lossy(&text).into_owned()).unwrap_or_default();
+        folder
+            .as_ref()
+            .map_or_else(|| output::print(&text), |folder| files::write(&folder.join(page.get_filename()), &text))?;
+    }
+    Ok(Status::Passed)
 }

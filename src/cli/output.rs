@@ -5,12 +5,21 @@ use supports_color::Stream;
 use crate::{
     contract::{Finding, Rule},
     diagnostic::Diagnostic,
-    report::pretty,
+    report::{Format, pretty},
+    runner::Suite,
 };
 
 /// Honours `NO_COLOR` and `FORCE_COLOR`.
 pub fn stdout_has_color() -> bool {
     supports_color::on(Stream::Stdout).is_some()
+}
+
+/// A suite on stdout. What its format has no place for goes to stderr.
+pub fn report(suite: &Suite, format: Format) -> Result<(), Box<Finding>> {
+    if !format.shows_problems() {
+        show(&suite.problems);
+    }
+    print(&format.render(suite, stdout_has_color()))
 }
 
 pub fn print(text: &str) -> Result<(), Box<Finding>> {

@@ -14,7 +14,7 @@ use crate::{
     contract::{Finding, Rule},
     input,
     report::Format,
-    runner::Options,
+    runner::{Options, Shard},
     target::{Choice, Packages},
     text::{code_list, did_you_mean},
 };
@@ -29,6 +29,18 @@ pub struct Settings {
     /// What to print [default: pretty]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
+
+    /// Also write a report, such as html=report.html; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE")]
+    pub report: Vec<Report>,
+
+    /// Run only the specs, fixture files and cases whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+
+    /// Run only this share of the fixtures
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
 
     /// The format of the input [default: found from its content]
     #[arg(long, value_enum, value_name = "FORMAT")]
@@ -71,6 +83,33 @@ pub struct Settings {
     pub folders: (PathBuf, PathBuf),
 }
 
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Report {
+    pub format: Format,
+    pub path: PathBuf,
+}
+
+impl std::str::FromStr for Report {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (format, path) =
+            text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("a report is FORMAT=FILE")?;
+        let format = clap::ValueEnum::from_str(format, true)
+            .map_err(|_| "the formats are pretty, short, json, junit, sarif, github and html")?;
+        Ok(Self { format, path: path.into() })
+    }
+}
+
+impl TryFrom<String> for Report {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
 impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
     pub fn with_config(self) -> Result<Self, super::Refusal> {
@@ -83,6 +122,13 @@ impl Settings {
                 self.paths
             },
             format: self.format.or(file.format),
+            report: if self.report.is_empty() {
+                file.report.into_iter().map(|it| Report { path: folder.join(it.path), ..it }).collect()
+            } else {
+                self.report
+            },
+            filter: self.filter.or(file.filter),
+            shard: self.shard.or(file.shard),
             from: self.from.or(file.from),
             folders: (if self.target.is_some() { PathBuf::new() } else { folder.clone() }, folder.clone()),
             target: self.target.or(file.target),
@@ -100,6 +146,14 @@ impl Settings {
         let default = Options::default();
         Ok(Options {
             from: self.from,
+            filter: self.filter.clone(),
+            shard: self.shard,
+            traces: self
+                .report
+                .iter()
+                .map(|report| report.format)
+                .chain(self.format)
+                .any(|format| format == Format::Html),
             target: self.choice()?,
             timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
             compares: self.compare.unwrap_or(false),

@@ -14,6 +14,7 @@ pub struct Excerpt {
     pub file: String,
     pub line: usize,
     pub column: usize,
+    pub utf16_column: usize,
     /// The bytes in the file.
     pub offsets: Range<usize>,
     /// Whole lines, from `line` on.
@@ -42,7 +43,16 @@ impl Excerpt {
             text += &printable(&masked[to..]);
             text += if shown.end < whole.end { "…\n" } else { "\n" };
         }
-        Self { file: printable(&source.name), line, column, offsets, text, marked, label }
+        Self {
+            file: printable(&source.name),
+            line,
+            column,
+            utf16_column: source.utf16_column(offsets.start),
+            offsets,
+            text,
+            marked,
+            label,
+        }
     }
 }
 

@@ -23,6 +23,11 @@ impl Source {
         (line, self.text[self.line_starts()[line - 1]..offset].chars().count() + 1)
     }
 
+    /// From 0, as editors count.
+    pub fn utf16_column(&self, offset: usize) -> usize {
+        self.text[self.line(self.position(offset).0).start..offset].encode_utf16().count()
+    }
+
     /// The bytes of a line, without its ending.
     pub fn line(&self, line: usize) -> Range<usize> {
         let start = self.line_starts().get(line - 1).copied().unwrap_or(self.text.len());

@@ -149,6 +149,26 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The same value with only the last `count` items of each list in it.
+    pub fn newest(self, count: usize) -> Self {
+        match self {
+            Self::List(list) => {
+                let skipped = list.len.saturating_sub(count);
+                Self::list(list.len - skipped, move |index| (list.item)(skipped + index).newest(count))
+            }
+            Self::Object(_) => self.with_fields(move |object, key| Some(object.get(key)?.newest(count))),
+            scalar => scalar,
+        }
+    }
+
+    /// An object with the same keys, whose values `get` makes from this one.
+    pub fn with_fields(self, get: impl Fn(&Self, &str) -> Option<Self> + 'a) -> Self {
+        let listed = self.clone();
+        let keys = std::iter::once(())
+            .flat_map(move |()| listed.entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>());
+        Self::object(keys, move |key| get(&self, key))
+    }
+
     /// The same value for a shorter time. The compiler cannot do this by itself for closures.
     pub fn reborrow<'b>(self) -> Value<'b>
     where

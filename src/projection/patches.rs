@@ -177,10 +177,7 @@ impl<'a> Patches<'a> {
 
 /// An object in which `derive` has the first say on each field.
 fn derived<'v>(object: Value<'v>, derive: impl Fn(&Value<'v>, &str) -> Option<Value<'v>> + 'v) -> Value<'v> {
-    let listed = object.clone();
-    let keys =
-        std::iter::once(()).flat_map(move |()| listed.entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>());
-    Value::object(keys, move |field| derive(&object, field).or_else(|| object.get(field)))
+    object.with_fields(move |object, field| derive(object, field).or_else(|| object.get(field)))
 }
 
 fn thread_lists<'v>(summary: &Value<'v>, field: &str) -> Option<Value<'v>> {

@@ -1,9 +1,13 @@
 //! A finished suite, in each output format.
 
+mod github;
+mod html;
 mod json;
+mod junit;
 mod plain;
 pub mod pretty;
-mod summary;
+mod sarif;
+pub mod summary;
 
 use crate::runner::Suite;
 
@@ -16,6 +20,14 @@ pub enum Format {
     Short,
     /// One report for each fixture, for a program
     Json,
+    /// JUnit XML, with a test for each case
+    Junit,
+    /// SARIF 2.1.0
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    /// One page that steps through each fixture
+    Html,
 }
 
 impl Format {
@@ -24,6 +36,10 @@ impl Format {
             Self::Pretty => pretty::suite(suite, has_color),
             Self::Short => suite.unexpected().map(plain::short).collect(),
             Self::Json => json::suite(suite),
+            Self::Junit => junit::suite(suite),
+            Self::Sarif => sarif::suite(suite),
+            Self::Github => github::suite(suite),
+            Self::Html => html::suite(suite),
         }
     }
 

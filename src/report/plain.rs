@@ -18,6 +18,11 @@ pub fn short(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Short)
 }
 
+/// The whole diagnostic, for JUnit and HTML.
+pub fn excerpts(diagnostic: &Diagnostic) -> String {
+    draw(diagnostic, DisplayStyle::Rich)
+}
+
 fn draw(ours: &Diagnostic, display_style: DisplayStyle) -> String {
     let severity = match ours.severity {
         Severity::Error => diagnostic::Severity::Error,

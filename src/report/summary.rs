@@ -41,3 +41,14 @@ pub fn tally(suite: &Suite) -> String {
     parts.extend((problems > 0).then(|| format!("{} kept checks from running", count(problems, "error"))));
     parts.join(", ")
 }
+
+/// The message, and under it the footer.
+pub fn with_footer(diagnostic: &Diagnostic) -> String {
+    std::iter::once(diagnostic.message.clone()).chain(footer(diagnostic)).collect::<Vec<_>>().join("\n")
+}
+
+/// The category and the rule.
+pub fn title(diagnostic: &Diagnostic) -> String {
+    let (code, rule) = (diagnostic.rule.code(), diagnostic.rule.name());
+    if code == rule { code.into() } else { format!("{code} · {rule}") }
+}

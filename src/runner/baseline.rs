@@ -47,7 +47,7 @@ impl Baseline {
 
     /// Marks the known errors as expected, and adds a warning for each entry that no longer occurs.
     pub fn apply(&self, job: &Job, fixture: &str, mask: &Mask, findings: &mut Vec<Finding>) -> Failures {
-        let owner = (self.relative(job.path()), mask.apply(fixture).into_owned());
+        let owner = (files::relative(job.path(), folder_of(&self.path)), mask.apply(fixture).into_owned());
         let start = self.entries.partition_point(|entry| entry.owner() < (&owner.0, &owner.1));
         let mut known = std::collections::BTreeMap::<&Entry, usize>::new();
         let own = self.entries[start..].iter().take_while(|entry| entry.owner() == (&owner.0, &owner.1));
@@ -103,12 +103,6 @@ impl Baseline {
             &format!("{{\n  \"version\": {VERSION},\n  \"failures\": [{}\n  ]\n}}\n", lines.join(",")),
         )?;
         Ok(entries.len())
-    }
-
-    fn relative(&self, path: &Path) -> String {
-        let base = std::path::absolute(folder_of(&self.path)).map(|base| base.canonicalize().unwrap_or(base));
-        let real = path.canonicalize().ok().zip(base.ok());
-        name_of(&real.and_then(|(path, base)| pathdiff::diff_paths(path, base)).unwrap_or(path.into()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -12,14 +12,14 @@ use crate::{
     diagnostic::Source,
     input::{Decoded, decode},
     spec::MAX_SPEC_SIZE,
-    text::{Span, nearest},
+    text::{Span, nearest, tidy_path},
 };
 
 const MAX_INPUT_SIZE: u64 = 1 << 30;
 
 /// A fixture or stream; `-` is stdin. What is wrong with its content is a conformance result, not an error.
 pub fn read_input(path: &Path) -> Result<Decoded, Box<Finding>> {
-    let name = if path == "-" { "stdin".into() } else { name_of(path) };
+    let name = name_of(path);
     Ok(read_at_most(path, MAX_INPUT_SIZE)?.map_or_else(|| too_large(&name), |bytes| decode(&name, bytes)))
 }
 
@@ -38,7 +38,17 @@ pub fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
 }
 
 pub fn name_of(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    if path == "-" { "stdin".into() } else { path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/") }
+}
+
+/// How a file in `folder` would name `path`. What is not on disk keeps its name.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let base = std::path::absolute(folder).map(|base| base.canonicalize().unwrap_or(tidy_path(&base)));
+    let both = std::path::absolute(path).ok().filter(|_| path.exists()).zip(base.ok());
+    let real = |path: PathBuf| {
+        folder_of(&path).canonicalize().map_or(path.clone(), |folder| folder.join(path.file_name().unwrap_or_default()))
+    };
+    name_of(&both.and_then(|(path, base)| pathdiff::diff_paths(real(path), base)).unwrap_or(path.into()))
 }
 
 /// The folder that holds a path, in a form that can be opened.

@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use crate::{contract::Severity, diagnostic::Diagnostic, json::Value};
+use super::trace::Trace;
+use crate::{
+    contract::{Rule, Severity},
+    diagnostic::Diagnostic,
+    json::Value,
+};
 
 #[derive(Default)]
 pub struct Suite {
@@ -30,6 +35,9 @@ pub struct Run {
     pub assertions: usize,
     /// It stopped after validation, so no assertion was evaluated.
     pub is_closed: bool,
+    /// The fixture is an App Server recording, so its transport was checked.
+    pub is_recording: bool,
+    pub trace: Option<Trace>,
     pub duration: Duration,
 }
 
@@ -75,6 +83,11 @@ impl Run {
 
     pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Expected)
+    }
+
+    /// Some assertions were never evaluated.
+    pub fn was_cut_short(&self) -> bool {
+        self.is_closed || self.diagnostics.iter().any(|it| matches!(it.rule, Rule::ReplayFailed | Rule::RenderFailed))
     }
 
     /// The spec, or else the fixture.

@@ -6,11 +6,14 @@ use super::{
     Counts, Job, Options, Run, Stream,
     assertions::Assertions,
     baseline::{Baseline, Failures},
-    recording, waivers, with_stream,
+    recording,
+    trace::Trace,
+    waivers, with_stream,
 };
 use crate::{
     contract::{Category, Finding, Rule},
     diagnostic::{Diagnostic, printable},
+    input::Decoded,
     spec::Check,
     target::Target,
     text::count,
@@ -25,14 +28,23 @@ pub struct Stages<'s> {
 impl Stages<'_> {
     /// The error is what kept the fixture from being checked at all.
     pub fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
+        self.run_on(job, job.read()?)
+    }
+
+    /// With the job's parts already read.
+    pub fn run_on(&self, job: &Job, parts: Vec<Decoded>) -> Result<(Run, Option<Failures>), Box<Finding>> {
         let started = Instant::now();
-        with_stream(job.read()?, self.options.from, |stream, mut findings| {
+        with_stream(parts, self.options.from, |stream, mut findings| {
             let counts = self.judge(job, stream, &mut findings)?;
             if self.options.denies_warnings {
                 findings.iter_mut().for_each(Finding::deny_warning);
             }
             let failures =
                 self.baseline.map(|baseline| baseline.apply(job, &stream.fixture.id, stream.mask, &mut findings));
+            // The cases that a filter left out may hold the entries that seem to be gone.
+            findings.retain(|finding| finding.rule != Rule::BaselineEntryGone || self.options.filter.is_none());
+            let is_whole = counts.is_some()
+                && !findings.iter().any(|it| matches!(it.rule, Rule::ReplayFailed | Rule::RenderFailed));
             let safe = |text: &str| printable(&stream.mask.apply(text));
             let run = Run {
                 fixture_id: safe(&stream.fixture.id),
@@ -44,6 +56,11 @@ impl Stages<'_> {
                 events: stream.delivery.applied.len(),
                 assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
                 is_closed: counts.is_none(),
+                is_recording: stream.fixture.server.is_some(),
+                trace: self
+                    .options
+                    .traces
+                    .then(|| Trace::of(stream, Some(self.target).filter(|_| is_whole), &findings)),
                 duration: started.elapsed(),
             };
             Ok((run, failures))
@@ -51,12 +68,7 @@ impl Stages<'_> {
     }
 
     /// Adds to what validation found. Gives no counts if the fixture stops there.
-    pub fn judge(
-        &self,
-        job: &Job,
-        stream: &Stream,
-        findings: &mut Vec<Finding>,
-    ) -> Result<Option<Counts>, Box<Finding>> {
+    fn judge(&self, job: &Job, stream: &Stream, findings: &mut Vec<Finding>) -> Result<Option<Counts>, Box<Finding>> {
         if let Some(span) = stream.fixture.lacks_expected.filter(|_| job.spec.is_none()) {
             let finding =
                 Finding::error(Rule::InvalidFixture, "the fixture has no `expected`, and no spec says what to expect");

@@ -9,8 +9,9 @@ use crate::{
     diagnostic::{Mask, Source},
     input::{self, Decoded, Format},
     projection::Projector,
+    spec::literal,
     target::{Input, Session, Target},
-    text::{did_you_mean, quote},
+    text::{nearest, quote},
     view::Fault,
 };
 
@@ -87,7 +88,10 @@ impl<'a> Stream<'a> {
 
 pub fn unknown_event(id: &str, stream: &Stream) -> Finding {
     let ids = stream.delivery.applied.iter().map(|event| event.id);
-    Finding::error(Rule::UnknownEvent, format!("the stream has no event {}", quote(id))).help(did_you_mean(id, ids))
+    let meant = nearest(id, ids).map(|id| stream.mask.apply(id));
+    let finding =
+        Finding::error(Rule::UnknownEvent, format!("the stream has no event {}", quote(id))).suggest(meant.as_deref());
+    Finding { fix: meant.as_deref().map(literal), ..finding }
 }
 
 fn sort_by_place(findings: &mut [Finding], sources: &[Arc<Source>]) {

@@ -10,7 +10,15 @@ use std::{
 };
 
 use super::{
-    Job, Suite, baseline::Baseline, compile_file, discover::is_spec, files::name_of, pool, spec_files, stages::Stages,
+    Job, Shard, Suite,
+    baseline::Baseline,
+    compile_file,
+    discover::is_spec,
+    files::name_of,
+    pool,
+    selection::{names_a_fixture, narrow},
+    spec_files,
+    stages::Stages,
 };
 use crate::{
     contract::{Finding, Rule},
@@ -33,6 +41,10 @@ pub struct Options {
     pub runs_package_fixtures: bool,
     pub denies_warnings: bool,
     pub fails_fast: bool,
+    pub filter: Option<String>,
+    pub shard: Option<Shard>,
+    /// Whether to keep each step, for the HTML report.
+    pub traces: bool,
     pub workers: usize,
 }
 
@@ -48,16 +60,28 @@ impl Default for Options {
             runs_package_fixtures: false,
             denies_warnings: false,
             fails_fast: false,
+            filter: None,
+            shard: None,
+            traces: false,
             workers: std::thread::available_parallelism().map_or(1, usize::from),
         }
     }
 }
 
-pub fn check(paths: &[PathBuf], options: &Options) -> Suite {
+impl Options {
+    pub fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
+        if let Some(shard) = self.shard { shard.keep(jobs) } else { jobs }
+    }
+}
+
+/// Is called after each fixture, with the number of them all.
+type Progress<'p> = &'p (dyn Fn(usize) + Sync);
+
+pub fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite {
     let started = Instant::now();
     let (jobs, problems) = find_jobs(paths, options);
     let mut suite = Suite { problems, ..Suite::default() };
-    if let Err(problem) = run_jobs(jobs, options, &mut suite) {
+    if let Err(problem) = run_jobs(jobs, options, progress, &mut suite) {
         suite.problems.push(Diagnostic::unplaced(&problem));
     }
     drop_repeats(&mut suite.problems);
@@ -74,10 +98,15 @@ pub fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnos
         jobs.extend(more);
         problems.extend(found);
     }
+    if let Some(filter) = options.filter.as_ref().filter(|_| jobs.is_empty() && !files.is_empty()) {
+        let finding = Finding::error(Rule::NothingToCheck, format!("no spec, fixture or case matches `{filter}`"));
+        problems.push(Diagnostic::unplaced(&finding.help("`auic check --list` shows them all.".to_owned())));
+    }
+    drop_repeats(&mut problems);
     (jobs, problems)
 }
 
-fn run_jobs(mut jobs: Vec<Job>, options: &Options, suite: &mut Suite) -> Result<(), Box<Finding>> {
+fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &mut Suite) -> Result<(), Box<Finding>> {
     if jobs.is_empty() && !options.runs_package_fixtures {
         return Ok(());
     }
@@ -92,11 +121,13 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, suite: &mut Suite) -> Result<
                 .map(Job::of_package),
         );
     }
+    let jobs = options.own_share(jobs);
     let stages = Stages { options, target: &target, baseline: baseline.as_ref() };
     let has_failed = AtomicBool::new(false);
     let outcomes = pool::map(&jobs, options.workers, |job| {
         let outcome = (!(options.fails_fast && has_failed.load(Ordering::Relaxed))).then(|| stages.run(job))?;
         has_failed.fetch_or(!outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()), Ordering::Relaxed);
+        progress(jobs.len());
         Some(outcome)
     });
 
@@ -117,11 +148,17 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, suite: &mut Suite) -> Result<
     Ok(())
 }
 
+/// The files that the paths name or hold. To find none is a problem.
+pub fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+    let (files, problems) = spec_files(paths);
+    let problems =
+        problems.iter().map(Diagnostic::unplaced).chain(files.is_empty().then(|| nothing_to_check(paths))).collect();
+    (files, problems)
+}
+
 /// The compile step alone. Gives the number of specs, and their problems.
 pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>) {
-    let (files, problems) = spec_files(paths);
-    let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
-    problems.extend(files.is_empty().then(|| nothing_to_check(paths)));
+    let (files, mut problems) = specs_in(paths);
     let compile = |file: &PathBuf| match compile_file(file) {
         Ok(spec) => Diagnostic::of_all(&spec.compiled.findings, &spec.compiled.sources, &Mask::default()),
         Err(problem) => vec![Diagnostic::unplaced(&problem)],
@@ -132,19 +169,22 @@ pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>
 }
 
 fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
+    let filter = options.filter.as_deref().unwrap_or_default();
     if !is_spec(file) {
-        return (vec![Job::bare([file.into()])], Vec::new());
+        return (Vec::from_iter(Some(Job::bare([file.into()])).filter(|job| names_a_fixture(job, filter))), Vec::new());
     }
-    let spec = match compile_file(file) {
-        Ok(spec) => Arc::new(spec),
+    let mut spec = match compile_file(file) {
+        Ok(spec) => spec,
         Err(problem) => return (Vec::new(), vec![Diagnostic::unplaced(&problem)]),
     };
+    let (is_wanted, spec) = (narrow(&mut spec, filter), Arc::new(spec));
     let mut findings = spec.compiled.findings.clone();
     if options.denies_warnings {
         findings.iter_mut().for_each(Finding::deny_warning);
     }
     let jobs = if spec.compiled.has_errors() { Ok(Vec::new()) } else { spec.jobs() };
-    let jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();
+    let mut jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();
+    jobs.retain(|job| is_wanted || names_a_fixture(job, filter));
     (jobs, Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()))
 }
 

@@ -8,6 +8,7 @@ use std::{
 use super::{
     ast::{self, Header, Statement, StatementKind, Str},
     check_selector,
+    inspect::Note,
     parse::parse,
     plan::{Assertion, Check, Fixtures, Plan, Query, Waiver, When},
     typecheck::Checker,
@@ -32,12 +33,14 @@ pub struct Compiled {
     /// With errors among the findings, it holds only the statements that could be read.
     pub plan: Plan,
     pub findings: Vec<Finding>,
+    pub notes: Vec<Note>,
     /// The spec, then the files that it uses.
     pub sources: Vec<Arc<Source>>,
 }
 
 pub fn compile(path: &Path, source: Arc<Source>, load: &Loader) -> Compiled {
-    let compiled = Compiled { plan: Plan::default(), findings: Vec::new(), sources: vec![source.clone()] };
+    let compiled =
+        Compiled { plan: Plan::default(), findings: Vec::new(), notes: Vec::new(), sources: vec![source.clone()] };
     let mut compiler =
         Compiler { compiled, load, used: Default::default(), files: vec![tidy_path(path)], size: 0, assertions: 0 };
     compiler.file(&source, &Place { when: When::End, case: None, is_top: true });
@@ -171,7 +174,7 @@ impl Compiler<'_> {
 
     fn assertion(&mut self, assertion: &ast::Assertion) -> Option<Assertion> {
         let findings = &mut self.compiled.findings;
-        let mut checker = Checker { findings, item: None, arguments: None };
+        let mut checker = Checker { findings, notes: &mut self.compiled.notes, item: None, arguments: None };
         match assertion {
             ast::Assertion::Expect(condition) => Some(Assertion::Expect(checker.condition(condition))),
             ast::Assertion::Dom(selector, query) => {

@@ -4,8 +4,11 @@ mod assertion;
 mod ast;
 mod check_selector;
 mod compile;
+mod draft;
 mod evaluate;
 mod evidence;
+mod format;
+pub mod inspect;
 mod parse;
 mod plan;
 mod syntax_error;
@@ -13,7 +16,9 @@ mod token;
 mod typecheck;
 mod types;
 
-pub use compile::{Compiled, Loader, MAX_SPEC_SIZE, compile, is_shared};
+pub use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
+pub use draft::{draft, literal};
+pub use format::format;
 pub use plan::{Check, Fixtures, Plan, Waiver, When};
 
 #[derive(pest_derive::Parser)]

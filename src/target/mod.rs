@@ -52,6 +52,7 @@ pub struct Input<'i> {
 }
 
 /// A chosen target, shared by the workers of one run.
+#[derive(Default)]
 pub struct Target {
     choice: Choice,
     timeout: Duration,

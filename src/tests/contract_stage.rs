@@ -10,10 +10,18 @@ use crate::{
 };
 
 /// A state with HTML of its own. Its clicks are the reference's, less what `bend` does to them.
-struct Foreign {
+pub struct Foreign {
     state: serde_json::Value,
     dom: Dom,
     bend: fn(Call) -> Vec<Call>,
+}
+
+impl Foreign {
+    /// The reference's HTML, edited, and parsed again.
+    pub fn of(state: serde_json::Value, edit: impl Fn(String) -> String, bend: fn(Call) -> Vec<Call>) -> Self {
+        let html = edit(Rendered::of(&(&state).into()).dom.to_html(&|text| text.into()));
+        Self { state, dom: Dom::parse(&html).unwrap(), bend }
+    }
 }
 
 impl Frame for Foreign {
@@ -51,8 +59,7 @@ fn findings(
             .state()
             .to_json()
     });
-    let html = edit(Rendered::of(&(&state).into()).dom.to_html(&|text| text.into()));
-    let frame = Foreign { state, dom: Dom::parse(&html).unwrap(), bend };
+    let frame = Foreign::of(state, edit, bend);
     check(&frame)
         .unwrap()
         .into_iter()

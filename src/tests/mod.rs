@@ -2,6 +2,7 @@
 
 mod contract_stage;
 mod docs;
+mod properties;
 
 /// Property tests try the same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {

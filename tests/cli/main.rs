@@ -1,13 +1,17 @@
 //! The binary, driven as users drive it.
 
 mod app_server;
+mod authoring;
 mod docs;
+mod editors;
 mod exec;
 mod harness;
 mod language;
 mod layering;
+mod limits;
 mod node;
 mod projection;
+mod reports;
 mod rules;
 mod secrets;
 mod settings;

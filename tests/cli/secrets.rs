@@ -6,7 +6,8 @@ fn is_found_and_never_shown(events: &[String], pieces: &[&str]) {
         "expect events.map(payload) == []\nexpect messages.map(text) == ['']\ndom '.agent-ui-projection' text == ''";
     let project = Project::new().file("a.json", stream(events)).file("a.aui", spec);
     project.run("check a.json").exits(1).says("error[secret_leak_risk]");
-    let checks = ["pretty", "short", "json"].map(|format| format!("check a.aui --format {format}"));
+    let checks = ["pretty", "short", "json", "junit", "sarif", "github", "html"]
+        .map(|format| format!("check a.aui --format {format}"));
     for command in
         checks.into_iter().chain(["state", "html", "events"].map(|what| format!("replay a.json --emit {what}")))
     {

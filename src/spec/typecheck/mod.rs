@@ -7,6 +7,7 @@ pub use path::HELPERS;
 
 use super::{
     ast::{Expr, ExprKind},
+    inspect::Note,
     plan::{Term, TermKind},
     types::{Kind, Ty},
 };
@@ -17,6 +18,7 @@ use crate::{
 
 pub struct Checker<'c> {
     pub findings: &'c mut Vec<Finding>,
+    pub notes: &'c mut Vec<Note>,
     /// The item that bare names belong to, inside `where`, `map`, `all` and `any`.
     pub item: Option<Ty>,
     pub arguments: Option<Ty>,
@@ -70,6 +72,16 @@ impl Checker<'_> {
             ExprKind::Or(all) => (TermKind::Or(all.iter().map(|it| self.condition(it)).collect()), Ty::BOOL),
         };
         (term(expr.text, kind), ty)
+    }
+
+    fn note(&mut self, at: &str, owner: &Ty, ty: &Ty, is_bare: bool, path: Option<&str>) {
+        self.notes.push(Note {
+            span: Span::of(at),
+            owner: owner.clone(),
+            ty: ty.clone(),
+            is_bare,
+            path: path.map(Span::of),
+        });
     }
 
     fn mismatch(&mut self, message: String, at: &str, ty: &Ty, help: &str) {

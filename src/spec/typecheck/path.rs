@@ -33,14 +33,21 @@ impl Checker<'_> {
             return (TermKind::Literal(serde_json::Value::Null), Ty::ANY);
         }
         let mut steps = Vec::new();
-        let (first, mut ty) = if matches!(start.kind, ExprKind::Name) {
+        let stands_alone = start.text != "args" && (self.item.is_none() || start.text == "state");
+        let (mut first, mut ty) = if matches!(start.kind, ExprKind::Name) {
             let (root, field, ty) = self.name(start.text);
+            self.note(
+                start.text,
+                &self.item.clone().unwrap_or(Ty::STATE),
+                &ty,
+                true,
+                stands_alone.then_some(start.text),
+            );
             steps.extend(field.map(|field| Step { end: end_of(start.text), kind: StepKind::Field(field.into()) }));
             (term(start.text, TermKind::Root(root)), ty)
         } else {
             self.expr(start)
         };
-        let mut first = first;
         for step in written {
             let before = &whole.text[..end_of(step.text) - step.text.len()];
             let is_events =
@@ -50,6 +57,12 @@ impl Checker<'_> {
                 continue;
             }
             let (kind, next) = self.step(before, &ty, step);
+            let named = if let ast::StepKind::Member(name) | ast::StepKind::Call(name, _) = step.kind {
+                name
+            } else {
+                step.text
+            };
+            self.note(named, &ty, &next, false, stands_alone.then(|| &whole.text[..end_of(step.text)]));
             steps.push(Step { end: end_of(step.text), kind });
             ty = next;
         }

@@ -109,6 +109,7 @@ impl Checker<'_> {
         }
         match (&expr.kind, wanted) {
             (ExprKind::Literal(serde_json::Value::String(word)), Ty::Of(Type::Word(known))) => {
+                self.note(expr.text, wanted, wanted, true, None);
                 self.findings.extend(one_typo_from(word, known).map(|meant| {
                     let finding =
                         Finding::warning(Rule::ProbableTypo, format!("{} is not a usual value of {name}", quote(word)));
@@ -121,6 +122,7 @@ impl Checker<'_> {
             (ExprKind::Object(members), _) => {
                 for (key, value) in members {
                     let field = self.field(name, wanted, &key.value, key.text, false);
+                    self.note(key.text, wanted, &field, false, None);
                     self.fit(&field, &format!("`{}`", clip(&key.value, 60)), value, &written_type(value), is_subset);
                 }
                 self.findings.extend(never_equal(wanted, expr, members).filter(|_| !is_subset));

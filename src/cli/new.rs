@@ -1,0 +1,56 @@
+use std::path::{Path, PathBuf};
+
+use super::{Outcome, output, settings::invalid};
+use crate::{
+    contract::{Finding, Severity},
+    diagnostic::Diagnostic,
+    runner::{Job, Status, files, waivers, with_stream},
+    spec::{draft, literal},
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A fixture or stream, or the consecutive parts of one
+    #[arg(required = true, value_name = "FIXTURE")]
+    files: Vec<PathBuf>,
+
+    /// Where to write the spec [default: stdout]
+    #[arg(short, long, value_name = "SPEC")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    if let Some(path) = arguments.output.as_ref().filter(|path| path.symlink_metadata().is_ok()) {
+        return Err(invalid(format!("`{}` exists already, and is not overwritten", files::name_of(path))).into());
+    }
+    if arguments.files.iter().any(|path| path == "-") {
+        return Err(invalid("a spec needs its fixture in a file; save the stream first").into());
+    }
+    let folder = arguments.output.as_deref().map_or(Path::new("."), files::folder_of);
+    let parts: Vec<_> = arguments.files.iter().map(|path| literal(&files::relative(path, folder))).collect();
+    let job = Job::bare(arguments.files);
+    with_stream(job.read()?, None, |stream, mut findings| {
+        waivers::apply(&job, stream, &mut findings);
+        findings.retain(|finding| finding.severity != Severity::Expected);
+        output::show(&Diagnostic::of_all(&findings, stream.sources, stream.mask));
+        if stream.fixture.is_broken {
+            return Ok(Status::Failed);
+        }
+        let cases = draft(&stream.end.state(), &stream.delivery.applied, stream.mask);
+        let spec = format!("fixture {}\n\n{}{cases}", parts.join(", "), rejections(&findings));
+        arguments.output.map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
+        Ok(Status::Passed)
+    })
+}
+
+/// The draft says what the fixture does, its faults included.
+fn rejections(findings: &[Finding]) -> String {
+    let rules: indexmap::IndexSet<_> =
+        findings.iter().filter(|it| it.is_error() && it.rule.can_be_waived()).map(|it| it.rule.name()).collect();
+    let lines: String = rules.into_iter().map(|rule| format!("reject {rule}\n")).collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("# The stream has these faults. Remove each line once it is fixed.\n{lines}\n")
+    }
+}

@@ -1,0 +1,61 @@
+//! What the fuzz targets in `tests/fuzz` run: all of a check, on bytes in memory.
+
+use std::{path::Path, sync::Arc};
+
+use clap::ValueEnum;
+
+use crate::{
+    contract::{Finding, Rule},
+    diagnostic::{Diagnostic, Mask, Source},
+    input::{self, decode},
+    report::Format,
+    runner::{Job, Options, Spec, Stages, Suite},
+    spec::{self, inspect},
+    target::Target,
+};
+
+/// Compiles, formats, completes and runs a spec.
+pub fn spec(text: &str) {
+    if let Ok(formatted) = spec::format(text) {
+        assert_eq!(spec::format(&formatted).ok(), Some(formatted));
+    }
+    inspect::complete(text);
+    inspect::link_at(text, text.len() / 2);
+    reports(text, include_bytes!("../fixtures/hitl-action.json"), None);
+}
+
+/// Reads a stream as the format that is detected, and as one that its length picks.
+pub fn stream(bytes: &[u8]) {
+    let formats = input::Format::value_variants();
+    for from in [None, Some(formats[bytes.len() % formats.len()])] {
+        reports("expect messages == [] or ephemeralUi == {}\ndom '.agent-ui-main' text == ''", bytes, from);
+    }
+}
+
+/// The report in every format. None may hold a character that a terminal obeys.
+pub fn reports(spec: &str, stream: &[u8], from: Option<input::Format>) -> Vec<String> {
+    let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "there are no files")));
+    let compiled = spec::compile(Path::new("a.aui"), Source::new("a.aui", spec.into()), &load);
+    let mut suite = Suite {
+        problems: Diagnostic::of_all(&compiled.findings, &compiled.sources, &Mask::default()),
+        ..Suite::default()
+    };
+    if !compiled.has_errors() {
+        let job = Job { spec: Some(Arc::new(Spec { path: "a.aui".into(), compiled })), ..Job::bare([]) };
+        let options = Options { from, traces: cfg!(test), ..Options::default() };
+        let stages = Stages { options: &options, target: &Target::default(), baseline: None };
+        suite.runs.extend(stages.run_on(&job, vec![decode("a.json", stream.into())]).map(|(run, _)| run));
+    }
+    let reports: Vec<_> = Format::value_variants().iter().map(|format| format.render(&suite, false)).collect();
+    assert!(!reports.iter().any(|report| report.contains(|c: char| c.is_control() && c != '\n')));
+    reports
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_seeds_run() {
+        super::spec(include_str!("../specs/hitl-action.aui"));
+        super::stream(include_bytes!("../fixtures/ag-ui-turn.sse"));
+    }
+}

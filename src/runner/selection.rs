@@ -1,0 +1,66 @@
+//! `--filter` and `--shard`.
+
+use std::{path::Path, str::FromStr};
+
+use super::{Job, files::name_of, job::Spec};
+
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Shard {
+    /// From 0.
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub fn keep(self, jobs: Vec<Job>) -> Vec<Job> {
+        jobs.into_iter().skip(self.index).step_by(self.count).collect()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(number, count)| Some((number.parse::<usize>().ok()?, count.parse().ok()?)));
+        let shard = numbers
+            .filter(|(number, count)| (1..=*count).contains(number))
+            .map(|(number, count)| Self { index: number - 1, count });
+        shard.ok_or("a shard is I/N, with I from 1 to N")
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+/// Narrows a spec to the cases that match, unless its own path does. Whether it is then wanted on every fixture.
+pub fn narrow(spec: &mut Spec, filter: &str) -> bool {
+    let plan = &mut spec.compiled.plan;
+    if is_named(&spec.path, filter) {
+        return true;
+    }
+    let has_case = plan.cases.iter().any(|case| holds(case, filter));
+    if has_case {
+        plan.cases.retain(|case| holds(case, filter));
+        plan.checks.retain(|check| check.case.as_ref().is_some_and(|case| holds(case, filter)));
+    }
+    has_case
+}
+
+pub fn names_a_fixture(job: &Job, filter: &str) -> bool {
+    job.parts.iter().any(|(path, _)| is_named(path, filter))
+}
+
+fn is_named(path: &Path, filter: &str) -> bool {
+    holds(&name_of(path), filter)
+}
+
+fn holds(text: &str, filter: &str) -> bool {
+    text.to_lowercase().contains(&filter.to_lowercase())
+}

@@ -1,0 +1,55 @@
+use crate::harness::{Project, failed_tool, root, stream};
+
+/// A failure with markup in it, a case that passes, cases that never ran, and a spec that does not compile.
+fn mixed() -> Project {
+    let text = r#"model.completed "detail": "]]></x><b>%0A::error::\n\u001b\uffff""#;
+    Project::new()
+        .file("specs/a, b.aui", "case 'passes' { expect true }\ncase '<fails>' { expect messages[0].text == '' }")
+        .file("specs/a, b.json", stream(&[text]))
+        .file("specs/closed.aui", "case 'never runs' { expect true }")
+        .file("specs/closed.json", failed_tool().replace("tool.started", "run.status"))
+        .file("specs/typo.aui", "expect timelin exists")
+}
+
+#[test]
+fn junit_has_a_test_for_each_case() {
+    let xml = mixed().run("check --format junit").exits(2).stdout;
+    insta::assert_snapshot!(regex::Regex::new(r#" time="[^"]*""#).unwrap().replace_all(&xml, ""));
+}
+
+#[test]
+fn github_annotations_stay_one_command_each() {
+    let output = mixed().run("check --format github").exits(2).stdout;
+    assert_eq!(output.lines().count(), 3);
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn sarif_places_each_result_and_declares_its_rule() {
+    let project = mixed();
+    project.run("check --report sarif=out/a.sarif --report short=out/a.txt").exits(2).says("FAIL");
+    assert_eq!(project.read("out/a.txt").lines().count(), 3);
+    insta::assert_snapshot!(project.read("out/a.sarif").replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+#[ignore = "needs Node and Chromium"]
+fn the_html_report_works_in_a_browser() {
+    let markup = r#"</script><img src=x onerror=\"document.title='owned'\"> sk-madeUp4471walrus99120"#;
+    let hostile = stream(&[format!(
+        r#"model.completed "id": "<i>", "title": "{markup}", "detail": "{markup}", "turnId": "{markup}""#
+    )]);
+    let long = (0..10_000).map(|number| format!(r#"model.delta "detail": "{number} ", "turnId": "t{}""#, number / 100));
+    let project =
+        Project::standard().file("hostile.json", hostile).file("long.json", stream(&long.collect::<Vec<_>>()));
+    let project = project.edit("fixtures/hitl-action.json", r#"["approve", "reject"]"#, r#"["approve"]"#);
+    project.run("check specs hostile.json long.json --report html=report.html").exits(1);
+    let html = project.read("report.html");
+    assert!(!html.contains("walrus") && html.len() < 15 << 20, "{}", html.len());
+    let browser = std::process::Command::new("node")
+        .arg(root().join("tests/node/report.js"))
+        .arg(project.path("report.html"))
+        .output()
+        .unwrap();
+    assert!(browser.status.success(), "{}", String::from_utf8_lossy(&browser.stderr));
+}
