@@ -42,10 +42,6 @@ macro_rules! keys {
         pub enum Key { $($key,)* }
 
         impl Key {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$key => $name,)* }
-            }
-
             pub(super) fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$key),)* _ => None }
             }

@@ -42,7 +42,7 @@ impl Secrets {
 
     pub(super) fn remember(&mut self, json: Json) {
         if is_worth_scanning(json.text()) {
-            walk(json, None, 0, &mut |found, _| drop(self.values.insert(found.value)));
+            walk(json, None, 0, &mut |found, _| self.values.extend([found.value]));
         }
     }
 

@@ -6,14 +6,18 @@ use crate::{
 };
 
 const WINDOW: usize = 8;
+/// Shorter stumps would match too much that is harmless.
+const STUMPS: Range<usize> = 3..WINDOW;
 
 /// Turns secrets into asterisks, byte for byte, so that offsets stay valid.
 ///
-/// Any eight bytes of a known secret are masked wherever they stand. That also covers a secret
-/// that a preview has cut, or that an escape or a line break has split.
+/// Any eight bytes of a known secret are masked wherever they stand, and so is a shorter start or
+/// end of one where text is cut. That covers previews, half-streamed text, escapes and line breaks.
 #[derive(Default)]
 pub struct Mask {
     windows: foldhash::HashSet<[u8; WINDOW]>,
+    starts: foldhash::HashSet<String>,
+    ends: foldhash::HashSet<String>,
     /// Short deltas that add up to a secret, with the part of each to hide.
     pieces: foldhash::HashMap<String, Range<usize>>,
 }
@@ -30,7 +34,9 @@ impl Mask {
         mask
     }
 
-    pub fn add(&mut self, secret: &str) {
+    fn add(&mut self, secret: &str) {
+        self.starts.extend(STUMPS.filter_map(|length| secret.get(..length)).map(String::from));
+        self.ends.extend(STUMPS.filter_map(|length| secret.get(secret.len().checked_sub(length)?..)).map(String::from));
         self.windows.extend(secret.as_bytes().array_windows::<WINDOW>());
     }
 
@@ -40,6 +46,7 @@ impl Mask {
             let known =
                 text.as_bytes().array_windows().enumerate().filter(|(_, window)| self.windows.contains(*window));
             hidden.extend(known.map(|(at, _)| at..at + WINDOW));
+            hidden.extend(self.stumps(text));
         }
         if !self.pieces.is_empty() {
             for string in std::iter::once(text).chain(text.split('"').skip(1)) {
@@ -56,6 +63,20 @@ impl Mask {
             bytes[range].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
         }
         String::from_utf8_lossy(&bytes).into_owned().into()
+    }
+
+    fn stumps<'m>(&'m self, text: &'m str) -> impl Iterator<Item = Range<usize>> + 'm {
+        let is_in = move |set: &foldhash::HashSet<String>, range: &Range<usize>| {
+            text.get(range.clone()).is_some_and(|stump| set.contains(stump))
+        };
+        let cuts = text.match_indices(['…', '.', '"']).map(|(at, _)| at).chain([text.len()]);
+        let before_cuts = cuts.flat_map(|cut| STUMPS.map(move |length| cut.saturating_sub(length)..cut));
+        let after_cuts = text
+            .match_indices('…')
+            .flat_map(|(at, mark)| STUMPS.map(move |length| at + mark.len()..at + mark.len() + length));
+        before_cuts
+            .filter(move |range| is_in(&self.starts, range))
+            .chain(after_cuts.filter(move |range| is_in(&self.ends, range)))
     }
 }
 
@@ -80,6 +101,7 @@ mod tests {
         let mask = Mask::new(&Secrets { values: ["walrus-4471-潮汐".into()].into_iter().collect(), pieces });
         assert_eq!(mask.apply("it is walrus-447..."), "it is **********...");
         assert_eq!(mask.apply(r#"{"delta": "is wal"}, 4471-潮汐"#), r#"{"delta": "is ***"}, ***********"#);
-        assert_eq!(mask.apply("a walrus"), "a walrus");
+        assert_eq!(mask.apply("a walrus is"), "a walrus is");
+        assert_eq!(mask.apply("so walr… and …潮汐"), "so ****… and …******");
     }
 }

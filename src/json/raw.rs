@@ -74,7 +74,7 @@ impl<'a> Json<'a> {
     /// The members of an object as key and value; none for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
         let mut children = self.children(self.is_object());
-        std::iter::from_fn(move || Some((children.next()?.as_str()?, children.next()?)))
+        std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
     /// The items of a list; none for any other value.
@@ -134,10 +134,27 @@ struct Children<'a> {
     at: usize,
 }
 
+impl<'a> Children<'a> {
+    /// The next child as a key, in one pass if it has no escapes.
+    #[inline(always)]
+    fn key(&mut self) -> Option<Cow<'a, str>> {
+        let bytes = self.text.as_bytes();
+        while *bytes.get(self.at)? != b'"' {
+            self.at += 1;
+        }
+        let (start, end) = (self.at + 1, end_of_plain_text(bytes, self.at + 1));
+        if bytes[end] != b'"' {
+            return self.next()?.as_str();
+        }
+        self.at = end + 1;
+        Some(self.text[start..end].into())
+    }
+}
+
 impl<'a> Iterator for Children<'a> {
     type Item = Json<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Json<'a>> {
         let bytes = self.text.as_bytes();
         let mut start = self.at;

@@ -39,13 +39,14 @@ pub struct Scanner<'a> {
     at: usize,
     max_depth: usize,
     keys: Vec<Json<'a>>,
+    escapes: usize,
 }
 
 type Scanned<'a, T = ()> = Result<T, Box<SyntaxError<'a>>>;
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, max_depth: usize) -> Self {
-        Self { text, at: 0, max_depth, keys: Vec::new() }
+        Self { text, at: 0, max_depth, keys: Vec::new(), escapes: 0 }
     }
 
     /// The one value that the whole text holds.
@@ -113,12 +114,15 @@ impl<'a> Scanner<'a> {
     ) -> Scanned<'a, Json<'a>> {
         let start = self.open(depth)?;
         let first_key = self.keys.len();
+        let mut are_plain = true;
         let mut more = !self.eat(b'}');
         while more {
             if self.peek() != Some(b'"') {
                 return Err(self.unexpected("a key in double quotes"));
             }
+            let escapes = self.escapes;
             let key = self.string()?;
+            are_plain &= self.escapes == escapes;
             if !self.eat(b':') {
                 return Err(self.unexpected("`:`"));
             }
@@ -126,7 +130,7 @@ impl<'a> Scanner<'a> {
             self.keys.push(key);
             more = self.separator(b'}')?;
         }
-        if let Some(key) = repeated_key(&self.keys[first_key..]) {
+        if let Some(key) = repeated_key(&self.keys[first_key..], are_plain) {
             let message = format!("the key {} is in this object twice", clip(key.text(), 80));
             return Err(Box::new(SyntaxError { kind: SyntaxErrorKind::DuplicateKey, message, at: key.text() }));
         }
@@ -160,7 +164,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Scanned<'a, Json<'a>> {
         let (start, bytes) = (self.at, self.text.as_bytes());
         self.at += 1;
@@ -177,6 +181,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn escape(&mut self) -> Scanned<'a> {
+        self.escapes += 1;
         self.at += match &self.text.as_bytes()[self.at + 1..] {
             [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
             [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 6,
@@ -280,11 +285,17 @@ fn is_number(word: &str) -> bool {
     (is_plain && !word.starts_with('0')) || word.parse::<serde_json::Number>().is_ok()
 }
 
-fn repeated_key<'a>(keys: &[Json<'a>]) -> Option<Json<'a>> {
-    let is_plain = |key: &Json| end_of_plain_text(key.text().as_bytes(), 1) == key.text().len() - 1;
-    if keys.len() <= 24 && keys.iter().all(is_plain) {
-        let is_repeat = |&index: &usize| keys[..index].iter().any(|earlier| earlier.text() == keys[index].text());
-        return (1..keys.len()).find(is_repeat).map(|index| keys[index]);
+/// Keys without escapes are equal if their text is. Few of them need comparing: most differ in length or at an end.
+fn repeated_key<'a>(keys: &[Json<'a>], are_plain: bool) -> Option<Json<'a>> {
+    if are_plain && keys.len() <= 32 {
+        let mut marks = 0_u64;
+        return keys.iter().enumerate().find_map(|(index, key)| {
+            let text = key.text().as_bytes();
+            let mark = 1 << ((text.len() * 5 + usize::from(text[1]) * 3 + usize::from(text[text.len() - 2])) % 64);
+            let is_repeat = marks & mark != 0 && keys[..index].iter().any(|earlier| earlier.text() == key.text());
+            marks |= mark;
+            is_repeat.then_some(*key)
+        });
     }
     let mut seen = foldhash::HashSet::default();
     keys.iter().copied().find(|key| !seen.insert(key.as_str()))

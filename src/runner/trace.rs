@@ -93,7 +93,7 @@ impl Trace {
             let shown = state.clone().with_fields(move |state, field| {
                 state.get(field).map(|value| if field == "readModel" { value } else { value.newest(window) })
             });
-            Rendered::of(&shown).dom.to_html(&|text| tail(&mask.apply(text), 2000).into())
+            Rendered::of(&shown).dom.to_html(&|text| tail(&mask.apply(text), 600).into())
         } else {
             frame.dom()?.to_html(&|text| mask.apply(text))
         };

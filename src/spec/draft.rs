@@ -69,13 +69,15 @@ fn approvals(state: &Value, events: &[&Event]) -> Vec<String> {
         .filter_map(|control| control.as_str());
     let plain =
         controls.filter(|control| !control.is_empty() && control.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    let clicks = plain.take(2).map(|control| {
-        let click = format!(
-            "click \"[data-action-decision={control}]\" calls onResolveAction where args[1].decision == \"{control}\""
-        );
-        format!("after {} {{\n    {click}\n  }}", literal(request.id))
-    });
-    clicks
+    let click = |control| {
+        format!(
+            "    click \"[data-action-decision={control}]\" calls onResolveAction where args[1].decision == \"{control}\"\n"
+        )
+    };
+    let clicks: String = plain.take(2).map(click).collect();
+    let block = (!clicks.is_empty()).then(|| format!("after {} {{\n{clicks}  }}", literal(request.id)));
+    block
+        .into_iter()
         .chain([format!(
             "expect readModel.pendingActions.len == {}",
             state.len("readModel.pendingActions").unwrap_or(0)

@@ -129,7 +129,7 @@ mod tests {
 
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
     const STATEMENTS: [&str; 6] = [
-        "expect_(~timeline~.~len~>=~-1~and not~messages[~0~].text matches /a #\\/b/i~)_because_'# no comment'",
+        "expect_(~timeline~.~len~>=~-1 ~and not ~messages[~0~].text matches /a #\\/b/i~)_because_'# no comment'",
         "expect a_.where(~it in~[~\"渡\\\" 轮\"~,~{~k~:~null~}~,~]~)_[-1]_not exists",
         "dom_\"a  >  b\"_attr_'x'_==_\"}\"",
         "click 'b' calls onResolveAction where args[1]_contains_{~decision~:~'x'~}",

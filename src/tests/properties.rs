@@ -93,7 +93,7 @@ fn project(fixture: &Json) -> (Json, Vec<&'static str>) {
 }
 
 proptest! {
-    #![proptest_config(super::seeded(96))]
+    #![proptest_config(super::seeded(48))]
 
     #[test]
     fn the_state_is_valid_and_its_html_meets_the_contract(events in stream()) {

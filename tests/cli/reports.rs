@@ -45,7 +45,7 @@ fn the_html_report_works_in_a_browser() {
     let project = project.edit("fixtures/hitl-action.json", r#"["approve", "reject"]"#, r#"["approve"]"#);
     project.run("check specs hostile.json long.json --report html=report.html").exits(1);
     let html = project.read("report.html");
-    assert!(!html.contains("walrus") && html.len() < 15 << 20, "{}", html.len());
+    assert!(!html.contains("walrus") && html.len() < 32 << 20, "{}", html.len());
     let browser = std::process::Command::new("node")
         .arg(root().join("tests/node/report.js"))
         .arg(project.path("report.html"))

@@ -12,7 +12,7 @@ fn is_found_and_never_shown(events: &[String], pieces: &[&str]) {
         checks.into_iter().chain(["state", "html", "events"].map(|what| format!("replay a.json --emit {what}")))
     {
         let shown = project.run(&command).all();
-        assert!(!pieces.iter().any(|piece| shown.contains(piece)), "{command} shows one of {pieces:?}:\n{shown}");
+        assert!(!pieces.iter().any(|piece| shown.contains(piece)), "{command} shows one of {pieces:?}");
     }
 }
 
