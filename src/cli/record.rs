@@ -1,4 +1,7 @@
-use std::{borrow::Cow, path::PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Map, Value};
 
@@ -56,7 +59,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let script = Script {
         prompt: arguments.prompt,
         approves: arguments.approve,
-        setup: arguments.setup.as_ref().map(setup).transpose()?.unwrap_or_default(),
+        setup: arguments.setup.as_deref().map(setup).transpose()?.unwrap_or_default(),
         start_params: Map::from_iter(arguments.param),
         turn_params: Map::from_iter(arguments.turn_param),
     };
@@ -126,7 +129,7 @@ fn parameter(text: &str) -> Result<(String, Value), String> {
     }
 }
 
-fn setup(path: &PathBuf) -> Result<Vec<(String, Value)>, Box<Finding>> {
+fn setup(path: &Path) -> Result<Vec<(String, Value)>, Box<Finding>> {
     let source = files::read_text(path)?;
     let wrong = |why: &dyn std::fmt::Display| invalid(format!("cannot read the requests in `{}`: {why}", source.name));
     let values = serde_json::Deserializer::from_str(&source.text)

@@ -47,7 +47,8 @@ impl Secrets {
     }
 
     pub(super) fn scan_joined_deltas<'a>(&mut self, events: &[&Event<'a>], findings: &mut Vec<Finding>) {
-        let mut streams: IndexMap<_, (String, Vec<(usize, &Event)>), foldhash::fast::RandomState> = IndexMap::default();
+        type Joined<'e, 'a> = (String, Vec<(usize, &'e Event<'a>)>);
+        let mut streams: IndexMap<_, Joined, foldhash::fast::RandomState> = IndexMap::default();
         for event in events {
             if let Some((stream, piece)) = delta_of(event) {
                 let (text, starts) = streams.entry((event.get(Key::TurnId), event.family(), stream)).or_default();

@@ -59,11 +59,10 @@ impl Turns {
     /// The response is over, and went well.
     pub fn end_response(&mut self, out: &mut Translator) {
         if self.is_waiting() {
-            return self
-                .requests
-                .is_empty()
-                .then(|| out.emit(Draft::new("run.status", "pending").title("Waiting for a tool")))
-                .unwrap_or_default();
+            if self.requests.is_empty() {
+                out.emit(Draft::new("run.status", "pending").title("Waiting for a tool"));
+            }
+            return;
         }
         for (call, asked) in self.asked_about.drain(..) {
             let message = format!(

@@ -30,13 +30,9 @@ pub fn serve() -> Served {
     }))?;
     let (mut buffers, mut is_stale) = (Buffers::new(), false);
     let publish = |uri: &str, diagnostics: Value| {
-        connection.sender.send(
-            Notification::new(
-                "textDocument/publishDiagnostics".into(),
-                json!({"uri": uri, "diagnostics": diagnostics}),
-            )
-            .into(),
-        )
+        let params = json!({"uri": uri, "diagnostics": diagnostics});
+        let notification = Notification::new("textDocument/publishDiagnostics".into(), params);
+        connection.sender.send(notification.into()).map_err(Box::new)
     };
     for message in &connection.receiver {
         match message {

@@ -14,13 +14,16 @@ use crate::{
     text::quote,
 };
 
+/// The id that we gave it, and its turn.
+type OpenPart = (String, Option<String>);
+
 #[derive(Default)]
 pub struct Message<'a> {
     pub turns: Turns,
     /// A chunk could not be read, so anything may have been opened.
     pub is_lost: bool,
-    /// The open text and reasoning parts, by family and id: the id that we gave each, and its turn.
-    open: HashMap<(&'static str, Cow<'a, str>), (String, Option<String>)>,
+    /// The open text and reasoning parts, by family and id.
+    open: HashMap<(&'static str, Cow<'a, str>), OpenPart>,
     calls: HashMap<Cow<'a, str>, Call>,
     step: usize,
     /// The ids that a finding has been made about.

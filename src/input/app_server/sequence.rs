@@ -12,11 +12,13 @@ use crate::{
     text::quote,
 };
 
+/// The newest number, and the gaps as first number to last and the entry that showed it.
+type Session<'a> = (Option<(i64, Record<'a>)>, BTreeMap<i64, (i64, usize)>);
+
 /// Reports gaps and reused ids, drops repeats, and moves each late event into its gap.
 pub fn check(entries: &mut Vec<Entry>, out: &mut Translator) {
     let mut seen: HashMap<String, Record> = HashMap::default();
-    // By session: the newest number, and its gaps as first number to last and the entry that showed it.
-    let mut sessions: HashMap<_, (Option<(i64, Record)>, BTreeMap<i64, (i64, usize)>)> = HashMap::default();
+    let mut sessions: HashMap<_, Session> = HashMap::default();
     let mut placed = Vec::new();
     for (index, entry) in std::mem::take(entries).into_iter().enumerate() {
         let mut place = (index, i64::MAX);

@@ -87,7 +87,8 @@ impl Checker<'_> {
 
     /// Whether `expr` could equal a value of the `wanted` type, or with `is_subset` be a part of one.
     pub(super) fn fit(&mut self, wanted: &Ty, name: &str, expr: &Expr, given: &Ty, is_subset: bool) {
-        if !could_equal(wanted, given) && !(wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_))) {
+        let are_lists = wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_));
+        if !could_equal(wanted, given) && !are_lists {
             let help = match (wanted.kind(), given.kind()) {
                 (Kind::Number | Kind::Bool, Kind::String) => "Remove the quotes.",
                 (Kind::String, Kind::Number | Kind::Bool) => "Put it in quotes.",
