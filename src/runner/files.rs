@@ -64,7 +64,9 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Box<Finding> {
     let siblings: Vec<_> = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     let meant = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings.iter().map(String::as_str));
     let finding = Finding::error(Rule::UnreadableFile, format!("`{}` does not exist", name_of(path)));
-    Box::new(finding.help(meant.map(|name| format!("Did you mean `{}`?", name_of(&path.with_file_name(name))))))
+    let meant = meant.map(|name| format!("Did you mean `{}`?", name_of(&path.with_file_name(name))));
+    let start = path.ends_with("specs").then(|| "Name what to check, or run `auic init` to get a suite.".to_owned());
+    Box::new(finding.help(meant.or(start)))
 }
 
 /// `None` if there is more than the limit.

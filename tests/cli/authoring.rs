@@ -7,6 +7,7 @@ use crate::harness::{Output, Project, failed_tool, files, read, stream};
 #[test]
 fn init_gives_a_passing_suite_and_overwrites_nothing() {
     let project = Project::new();
+    project.run("check").exits(2).says("run `auic init`");
     project.run("init").exits(0);
     project.run("check").exits(0).says("pass  specs/hitl-action.aui");
     let project = project.file("specs/text-basic.aui", "expect true").file("auic.toml", "");
