@@ -55,6 +55,12 @@ fn v2_reads_the_same_from_a_log_and_from_a_read_alone() {
 }
 
 #[test]
+fn a_transcript_names_its_senders() {
+    let transcript = read("fixtures/app-server-v2.jsonl").replacen(r#""server""#, r#""Server""#, 1);
+    Project::new().run_with(&["check", "-"], &transcript).exits(1).says(r#"`from` must be "client" or "server""#);
+}
+
+#[test]
 fn a_late_event_takes_its_place() {
     let fact = |number: u32, kind: &str| json!({"eventId": number.to_string(), "sequence": number, "type": kind, "payload": {"text": number.to_string()}});
     let facts = json!([

@@ -49,6 +49,11 @@ pub fn classify<'r, 'a: 'r>(
         out.fixture.unjudged.push(record.json);
         let json = message_of(record.json);
         let (message, sender) = (Record { json, span: record.span }, record.json.string("from"));
+        let is_wrapped = json.span() != record.json.span();
+        if is_wrapped && !matches!(sender.as_deref(), Some("client" | "server")) {
+            invalid(out, record.span, r#"`from` must be "client" or "server""#.into());
+            continue;
+        }
         let params = json.get("params").unwrap_or(Json::EMPTY_OBJECT);
         let outcome =
             json.member("result").map(Ok).filter(|_| json.get("error").is_none()).or(json.get("error").map(Err));
