@@ -102,10 +102,10 @@ impl<'a> Operation<'a> {
         matches!(self.action, Action::Copy(_) | Action::Move(_))
     }
 
-    /// Whether it may add an item to a list, or take one out.
-    pub fn may_shift_items(&self) -> bool {
-        let names_an_item = |path: &Pointer| path.last().is_some_and(|step| step == "-" || index(step).is_some());
-        !matches!(self.action, Action::Replace(_)) && self.written().any(names_an_item)
+    /// How many items it may add to lists, or take out of them.
+    pub fn shifts(&self) -> usize {
+        let names_an_item = |path: &&Pointer| path.last().is_some_and(|step| step == "-" || index(step).is_some());
+        if matches!(self.action, Action::Replace(_)) { 0 } else { self.written().filter(names_an_item).count() }
     }
 
     /// The places that the operation changes.

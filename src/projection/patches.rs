@@ -205,12 +205,12 @@ fn apply_whole<'d, 'a>(
         let outcome = operation.written().try_for_each(|path| check_writable(path));
         outcome.and_then(|()| layer.apply(facts, operation, room, &mut undo)).map_err(|error| (operation, error))
     });
-    let may_shift = delta.operations.len() > 1 && delta.operations.iter().any(Operation::may_shift_items);
+    let shifts = if delta.operations.len() > 1 { delta.operations.iter().map(Operation::shifts).sum() } else { 0 };
     let outcome = applied.and_then(|()| {
         delta.operations.iter().try_for_each(|operation| {
             operation
                 .written()
-                .try_for_each(|path| check_type(layer, facts, path, may_shift))
+                .try_for_each(|path| check_type(layer, facts, path, shifts))
                 .map_err(|error| (operation, error))
         })
     });
@@ -228,20 +228,23 @@ fn check_writable(path: &[Cow<str>]) -> Result<(), PatchError> {
     }
 }
 
-/// Checks only what stands at the path, unless other operations may have moved it within its list.
-fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], may_shift: bool) -> Result<(), PatchError> {
+/// Checks only what stands at the path, and as many items around it as other operations may have moved it by.
+fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], shifts: usize) -> Result<(), PatchError> {
     let (mut ty, mut depth) = (Type::Record(&state::STATE), 0);
-    while depth + 1 < path.len() && !(may_shift && matches!(ty, Type::List(_))) {
+    while depth + 1 < path.len() && !(shifts > 0 && matches!(ty, Type::List(_))) {
         (ty, depth) = (ty.step(&path[depth]).0, depth + 1);
     }
     let (parent, step) = (&path[..depth], &*path[depth]);
     let checked = layer.inspect(facts, parent, |container| {
         let (inner, is_required) = ty.step(step);
         let part = match container {
-            Value::List(_) if may_shift => {
-                return Ok(ty.misfit(container, false).map(|it| it.describe(&pointer_text(parent))));
+            Value::List(list) => {
+                let index = step.parse().unwrap_or(list.len().saturating_sub(1));
+                return Ok((index.saturating_sub(shifts)..=index.saturating_add(shifts)).find_map(|index| {
+                    let misfit = inner.misfit(&list.get(index)?, false)?;
+                    Some(misfit.describe(&format!("{}/{index}", pointer_text(parent))))
+                }));
             }
-            Value::List(list) => list.get(step.parse().unwrap_or(list.len().saturating_sub(1))),
             _ => container.get(step),
         };
         let place = pointer_text(&path[..=depth]);

@@ -93,6 +93,21 @@ fn a_patch_applies_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_patch_cannot_hide_a_broken_item_by_shifting_it() {
+    let copy = |to| format!(r#"{{"op": "copy", "from": "/timeline/4", "path": "/timeline/{to}"}}"#);
+    for (first, to) in [
+        (r#"{"op": "remove", "path": "/timeline/0/title"}"#, "0"),
+        (r#"{"op": "add", "path": "/timeline/-", "value": {}}"#, "-"),
+    ] {
+        let shifting = [copy(to), copy(to), copy(to)].join(", ");
+        let before = ["run.status"; 9];
+        let (broken, sound) = (patch(&format!("{first}, {shifting}")), patch(&shifting));
+        holds(&[&before[..], &[broken.as_str()]].concat(), "reject patch_failed");
+        holds(&[&before[..], &[sound.as_str()]].concat(), "expect timeline.len > 11");
+    }
+}
+
+#[test]
 fn an_events_values_never_become_markup_or_classes() {
     let events =
         [r#"tool.started "toolCallId": "\"><script>", "status": "x agent-message-part", "title": "<b>\u001b[2J""#];
