@@ -1,7 +1,4 @@
-use std::{
-    borrow::Cow,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
@@ -14,11 +11,10 @@ use crate::{
     contract::{Category, Finding, Severity},
     diagnostic::{Diagnostic, Mask, Source, printable},
     input::{Decoded, Format},
-    json::{self, Json},
     runner::{Status, files, with_stream},
     target::process,
     text::count,
-    transport::{Connection, Script, record},
+    transport::{Connection, Script, record, redact},
 };
 
 #[derive(clap::Args)]
@@ -83,10 +79,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         // Without one word from the server there is nothing worth replacing an earlier recording with.
         let has_answers = source.text.lines().count() > 1;
         if has_answers {
-            files::write(
-                &arguments.output,
-                &source.text.lines().map(|line| masked(line, stream.mask) + "\n").collect::<String>(),
-            )?;
+            files::write(&arguments.output, &redact(&source.text, stream.mask))?;
         }
         // Once masked, the file no longer shows a leak, so this is the only time to say so.
         let is_news = |it: &Finding| {
@@ -106,19 +99,6 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
         Ok(if failure.is_some() { Status::Failed } else { Status::Passed })
     })
-}
-
-/// String by string, since masking the text itself could break an escape. A clean line stays as it was.
-fn masked(line: &str, mask: &Mask) -> String {
-    let Some(json) = Json::parse(line) else { return mask.apply(line).into() };
-    let has_changed = std::cell::Cell::new(false);
-    let apply: &dyn Fn(&str) -> Cow<str> = &|text| {
-        Some(mask.apply(text))
-            .inspect(|masked| has_changed.set(has_changed.get() || masked != text))
-            .unwrap_or_default()
-    };
-    let text = json::Value::from(json).map_strings(apply).to_string();
-    if has_changed.get() { text } else { line.into() }
 }
 
 fn parameter(text: &str) -> Result<(String, Value), String> {

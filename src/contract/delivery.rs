@@ -42,6 +42,7 @@ impl<'a> Delivery<'a> {
     pub fn of(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Self {
         let mut snapshot: Vec<_> = fixture.last.iter().flat_map(|model| &model.events).collect();
         snapshot.sort_by_key(|event| event.sequence);
+        snapshot.dedup_by_key(|event| event.sequence);
         let mut courier = Courier { snapshot, ..Courier::default() };
         courier.seen.reserve(fixture.events.len());
         for event in fixture.initial.iter().flat_map(|model| &model.events) {
@@ -67,6 +68,17 @@ impl<'a> Delivery<'a> {
     pub fn point_after(&self, id: &str) -> Option<Point> {
         let arrived = self.steps.iter().position(|step| step.event.id == id).map(Point::Step);
         arrived.or_else(|| self.applied.iter().position(|event| event.id == id).map(Point::Recovered))
+    }
+
+    /// A point after each event. Those that a repair supplied come before the step of that repair.
+    pub fn points(&self) -> Vec<Point> {
+        let known = self.applied.iter().zip(&self.known_from).enumerate();
+        let recovered = known.filter(|(_, (event, step))| !std::ptr::eq(self.steps[**step as usize].event, **event));
+        let mut points: Vec<_> =
+            recovered.map(|(place, (_, step))| (*step as usize, Point::Recovered(place))).collect();
+        points.extend((0..self.steps.len()).map(|step| (step, Point::Step(step))));
+        points.sort_by_key(|(step, _)| *step);
+        points.into_iter().map(|(_, point)| point).collect()
     }
 
     /// The event that a point comes just after.
@@ -98,6 +110,8 @@ struct Courier<'a> {
     steps: Vec<Step<'a>>,
     seen: foldhash::HashMap<&'a str, (&'a Event<'a>, Origin)>,
     newest: Option<&'a Event<'a>>,
+    /// A stream goes on from here after a straggler.
+    highest: i64,
     /// Missing numbers: from the key to `last`.
     gaps: BTreeMap<i64, Gap>,
     /// The numbers went back, which no late event can mend.
@@ -152,7 +166,8 @@ impl<'a> Courier<'a> {
     fn receive(&mut self, event: &'a Event<'a>, findings: &mut Vec<Finding>) -> bool {
         let was_late = self.fill_gap(event);
         if !was_late {
-            if let Some(previous) = self.newest.filter(|previous| event.sequence - 1 != previous.sequence) {
+            let follows = |previous: &&Event| [previous.sequence, self.highest].contains(&(event.sequence - 1));
+            if let Some(previous) = self.newest.filter(|previous| !follows(previous)) {
                 findings.push(gap_finding(previous, event));
                 if event.sequence > previous.sequence {
                     self.gaps.insert(
@@ -167,7 +182,7 @@ impl<'a> Courier<'a> {
         }
         let placed = self.placed.len();
         if event.repairs() {
-            self.repair(event.sequence, was_late);
+            self.repair(event.sequence, was_late, findings);
         }
         was_late || self.placed.len() > placed
     }
@@ -187,13 +202,14 @@ impl<'a> Courier<'a> {
         true
     }
 
-    fn repair(&mut self, up_to: i64, is_late: bool) {
+    fn repair(&mut self, up_to: i64, is_late: bool, findings: &mut Vec<Finding>) {
         let later = if is_late { self.gaps.split_off(&up_to) } else { BTreeMap::new() };
         for (first, gap) in std::mem::replace(&mut self.gaps, later) {
             let from = self.snapshot.partition_point(|event| event.sequence < first);
-            for &event in self.snapshot[from..].iter().take_while(|event| event.sequence <= gap.last.min(up_to)) {
-                if let Entry::Vacant(entry) = self.seen.entry(event.id) {
-                    entry.insert((event, Origin::ReadModel));
+            let to = self.snapshot.partition_point(|event| event.sequence <= gap.last.min(up_to));
+            for index in from..to {
+                let event = self.snapshot[index];
+                if self.is_new(event, Origin::ReadModel, findings) {
                     self.placed.push(Placed { event, step: self.steps.len() as u32, before: gap.before });
                 }
             }
@@ -204,7 +220,7 @@ impl<'a> Courier<'a> {
     fn append(&mut self, event: &'a Event<'a>) {
         let step = self.steps.len() as u32;
         self.placed.push(Placed { event, step, before: step });
-        self.newest = Some(event);
+        (self.newest, self.highest) = (Some(event), self.highest.max(event.sequence));
     }
 
     fn end_step(&mut self, event: &'a Event<'a>, reorders: bool, arrived: usize) {

@@ -28,6 +28,7 @@ pub struct Event<'a> {
     pub wire: Option<&'a Wire<'a>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Wire<'a> {
     pub json: Json<'a>,
     pub span: Span,

@@ -25,6 +25,8 @@ pub struct Fixture<'a> {
     pub is_broken: bool,
     pub habits: Habits,
     pub server: Option<ServerFacts<'a>>,
+    /// The records that became no event, and can still leak a secret.
+    pub unmapped: Vec<Wire<'a>>,
     /// What is not held to the contract, but whose secrets must still be masked.
     pub unjudged: Vec<Json<'a>>,
     arena: &'a Bump,
@@ -59,6 +61,7 @@ impl<'a> Fixture<'a> {
             is_broken: false,
             habits: Habits { has_contract_order: true, has_refs: true },
             server: None,
+            unmapped: Vec::new(),
             unjudged: Vec::new(),
             arena,
             reader: EventReader::new(arena),
@@ -133,7 +136,10 @@ impl<'a> Fixture<'a> {
         findings: &mut Vec<Finding>,
     ) -> Option<Event<'a>> {
         let event = self.reader.read(json, wire, findings);
-        self.is_broken |= event.is_none();
+        if event.is_none() {
+            self.is_broken = true;
+            self.unmapped.push(wire.copied().unwrap_or(Wire { json, span: json.span(), name: "" }));
+        }
         event
     }
 

@@ -8,6 +8,7 @@ mod expected;
 mod fields;
 mod finding;
 mod fixture;
+mod joined;
 mod order;
 mod rule;
 mod scope;

@@ -83,7 +83,6 @@ struct Turn<'a> {
 struct Approval<'a> {
     unanswered: Vec<&'a Event<'a>>,
     refusal: Option<&'a Event<'a>>,
-    call_has_failed: bool,
 }
 
 impl<'a> Turn<'a> {
@@ -91,12 +90,18 @@ impl<'a> Turn<'a> {
         let scope = Scope::of(event).and_then(|(scope, step)| Some((self.key(scope, event)?, step)));
         if let Some(ending) = self.ending {
             let is_cleanup = ending.class != "turn.completed"
-                && scope.is_some_and(|(key, step)| matches!(step, Move::Closes(_)) && self.open.remove(&key).is_some());
-            findings.extend(after_ending(event, ending).filter(|_| !is_cleanup));
+                && scope
+                    .as_ref()
+                    .is_some_and(|(key, step)| matches!(step, Move::Closes(_)) && self.open.contains_key(key));
+            scope.into_iter().filter(|_| is_cleanup).for_each(|(key, _)| self.close(event, &key));
+            findings.extend(if is_cleanup { self.check_approval(event) } else { after_ending(event, ending) });
         } else if event.turn_ending().is_some() {
             self.end(event, findings);
         } else if let Some((key, step)) = scope {
+            // One answer may close a request by its `actionId` and another by its event.
+            let second = self.named_request(event).filter(|named| *named != key && self.open.contains_key(named));
             self.advance(event, key, step, findings);
+            second.into_iter().for_each(|key| self.close(event, &key));
             findings.extend(self.check_approval(event));
         }
     }
@@ -107,12 +112,16 @@ impl<'a> Turn<'a> {
             Scope::Action => {
                 let own = event.get(Key::ActionId).map(Cow::from);
                 let is_open = own.clone().is_some_and(|id| self.open.contains_key(&(scope, id)));
-                let named = || self.requests.get(&*event.fact(&["resolvedFromEventId"])?).cloned();
-                if is_open || !event.closes_action() { own? } else { named().or(own)? }
+                self.named_request(event).filter(|_| !is_open).map(|(_, id)| id).or(own)?
             }
             _ => event.coding_id()?,
         };
         Some((scope, id))
+    }
+
+    fn named_request(&self, event: &Event<'a>) -> Option<ScopeKey<'a>> {
+        let request = event.closes_action().then(|| event.fact(&["resolvedFromEventId"]))??;
+        Some((Scope::Action, self.requests.get(&*request)?.clone()))
     }
 
     fn advance(&mut self, event: &'a Event<'a>, key: ScopeKey<'a>, step: Move, findings: &mut Vec<Finding>) {
@@ -126,7 +135,10 @@ impl<'a> Turn<'a> {
                 if key.0 == Scope::Action {
                     self.requests.insert(event.id, key.1.clone());
                     if let Some(call) = event.get(Key::ToolCallId) {
-                        self.approvals.entry(call).or_default().unanswered.push(event);
+                        // Asking again sets an earlier refusal aside.
+                        let approval = self.approvals.entry(call).or_default();
+                        approval.unanswered.push(event);
+                        approval.refusal = None;
                     }
                 }
                 self.open.insert(key, event);
@@ -136,36 +148,28 @@ impl<'a> Turn<'a> {
                 findings.push(finding.blame(event, "nothing open has this id"));
             }
             (Move::Continues(_), Some(_)) => {}
-            (Move::Closes(_), Some(opener)) => {
-                self.open.remove(&key);
-                let call = opener.get(Key::ToolCallId).filter(|_| key.0 == Scope::Action);
-                if let Some(approval) = call.and_then(|call| self.approvals.get_mut(call)) {
-                    approval.unanswered.retain(|request| request.id != opener.id);
-                    approval.refusal = is_refusal(event).then_some(event);
-                }
-            }
+            (Move::Closes(_), Some(_)) => self.close(event, &key),
         }
     }
 
-    fn check_approval(&mut self, event: &'a Event<'a>) -> Option<Finding> {
-        let call = event.get(Key::ToolCallId)?;
-        let approval = self.approvals.get_mut(call)?;
-        match event.class {
-            "tool.failed" => approval.call_has_failed = true,
-            // The id of a call that is over may serve a new one.
-            "tool.started" if approval.call_has_failed => (approval.refusal, approval.call_has_failed) = (None, false),
-            "tool.result" | "command.exited" | "patch.applied" if event.status == "completed" => {
-                let unanswered =
-                    approval.unanswered.last().map(|request| (*request, "is still open", "never answered"));
-                let (cause, why, label) =
-                    unanswered.or(approval.refusal.map(|answer| (answer, "was not given", "not approved")))?;
-                let message = format!("the tool call {} succeeded, but its approval {why}", quote(call));
-                let finding = Finding::error(Rule::ToolSucceededWithoutApproval, message);
-                return Some(finding.blame(event, "succeeded here").at(cause.span(), label));
-            }
-            _ => {}
+    fn close(&mut self, event: &'a Event<'a>, key: &ScopeKey<'a>) {
+        let Some(request) = self.open.remove(key).filter(|_| key.0 == Scope::Action) else { return };
+        if let Some(approval) = request.get(Key::ToolCallId).and_then(|call| self.approvals.get_mut(call)) {
+            approval.unanswered.retain(|other| other.id != request.id);
+            approval.refusal = approval.refusal.or(is_refusal(event).then_some(event));
         }
-        None
+    }
+
+    fn check_approval(&self, event: &Event) -> Option<Finding> {
+        let is_success = matches!(event.class, "tool.result" | "command.exited" | "patch.applied");
+        let call = event.get(Key::ToolCallId).filter(|_| is_success && event.status == "completed")?;
+        let approval = self.approvals.get(call)?;
+        let unanswered = approval.unanswered.last().map(|request| (*request, "is still open", "never answered"));
+        let (cause, why, label) =
+            unanswered.or(approval.refusal.map(|answer| (answer, "was not given", "not approved")))?;
+        let message = format!("the tool call {} succeeded, but its approval {why}", quote(call));
+        let finding = Finding::error(Rule::ToolSucceededWithoutApproval, message);
+        Some(finding.blame(event, "succeeded here").at(cause.span(), label))
     }
 
     fn end(&mut self, event: &'a Event<'a>, findings: &mut Vec<Finding>) {
@@ -178,7 +182,9 @@ impl<'a> Turn<'a> {
             let finding = finding.error_if(event.class == "turn.completed");
             findings.push(finding.blame(event, "the turn ends here").at(opener.span(), "opened here"));
         }
-        (self.requests, self.approvals) = Default::default();
+        if self.open.is_empty() {
+            (self.requests, self.approvals) = Default::default();
+        }
     }
 }
 

@@ -94,7 +94,7 @@ rules! {
         StreamCutOff ApprovalWithoutResult AguiRunNotStarted AguiRunAlreadyActive AguiEventAfterRun AguiAlreadyOpen
         AguiNotOpen AguiOpenAtRunEnd AguiWrongSubagent AguiInterruptUnanswered AguiRoleChanged AguiCallRepeated
         AguiResultForUnknownCall
-        AisdkPartNotOpen AisdkInputNotStarted AisdkUnknownCall AisdkDataAfterDone AisdkResponseRestarted
+        AisdkPartNotOpen AisdkInputNotStarted AisdkUnknownCall AisdkCallRepeated AisdkDataAfterDone AisdkResponseRestarted
     }
     Some(Category::Large) => { PayloadTooLarge TextTooLarge }
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }

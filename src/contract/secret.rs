@@ -12,6 +12,8 @@ pub struct Secrets {
     pub values: foldhash::HashSet<String>,
     /// Deltas that hold only a piece of a secret, with the place of that piece.
     pub pieces: Vec<(String, Range<usize>)>,
+    /// The values that have had a finding, each with the gravest rule.
+    pub(super) reported: foldhash::HashMap<String, Rule>,
 }
 
 pub struct Hit {
@@ -25,7 +27,7 @@ pub struct Hit {
 pub fn is_worth_scanning(text: &str) -> bool {
     static HINTS: LazyLock<Regex> = LazyLock::new(|| {
         let names = "oken|OKEN|ecret|ECRET|assw|ASSW|uthoriz|UTHORIZ|key|Key|KEY";
-        pattern(&format!(r"{names}|sk-|ghp_|github_pat_|xox|AKIA|AIza|eyJ|earer|://|:\\/|\\u00"))
+        pattern(&format!(r"{names}|sk-|ghp_|github_pat_|xox|AKIA|AIza|eyJ|earer|EARER|://|:\\/|\\u00"))
     });
     HINTS.is_match(text)
 }
@@ -50,18 +52,14 @@ pub fn is_secret_value(value: &str) -> bool {
 
 /// The secrets in a decoded string that are known by their shape, or by `NAME=value`.
 pub fn hits(text: &str) -> Vec<Hit> {
-    static SHAPES: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
-        // An escape such as `\n` also starts a word, since source text is scanned undecoded.
-        let word = |shape: &str| pattern(&format!(r"(?:(?-u:\b)|\\[nrt]){shape}"));
+    static SHAPES: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
+        // A word also starts after a terminal's colour code, and after an escape, since source text is scanned undecoded.
+        let word = |shape: &str| pattern(&format!(r"(?:(?-u:\b)|\\[nrt]|\[[0-9;]*m){shape}"));
         [
             ("a provider key", word(r"((?:sk-|ghp_|github_pat_|xox[a-z]-|AKIA|AIza)[A-Za-z0-9_-]{16,})")),
             ("a JWT", word(r"(eyJ[A-Za-z0-9_-]{5,}\.[A-Za-z0-9_-]{2,}\.[A-Za-z0-9_-]{5,})")),
-            (BEARER, word(r"[Bb]earer +([A-Za-z0-9._~+/-]{8,}=*)")),
-            (
-                "a private key",
-                pattern(r"PRIVATE KEY(?: BLOCK)?-----[ \r\n]*([A-Za-z0-9+/=:\\-]{8,}[A-Za-z0-9+/=\r\n\\]*)"),
-            ),
-            ("a password in a URL", pattern(r#":\\?/\\?/[^ \t\r\n/:@"]*:([^ \t\r\n/@"]+)@"#)),
+            (BEARER, word(r"(?:[Bb]earer|BEARER) +([A-Za-z0-9._~+/-]{8,}=*)")),
+            ("a password in a URL", pattern(r#":\\?/\\?/[^ \t\r\n/:@"?#]*:([^ \t\r\n/"?]+)@"#)),
         ]
     });
     static ASSIGNMENT: LazyLock<Regex> =
@@ -76,28 +74,65 @@ pub fn hits(text: &str) -> Vec<Hit> {
             }
         }
     }
-    for captures in ASSIGNMENT.captures_iter(text) {
-        let named = captures.get(2).filter(|value| is_secret_value(value.as_str()) && is_secret_name(&captures[1]));
-        let what = || format!("a value for `{}`", &captures[1]);
-        found.extend(named.map(|value| Hit { rule: Rule::SecretInAssignment, what: what(), range: value.range() }));
+    let key = |range| Hit { rule: Rule::SecretByShape, what: "a private key".into(), range };
+    found.extend(private_keys(text).map(key));
+    let mut from = 0;
+    while let Some((name, value)) = ASSIGNMENT.captures_at(text, from).and_then(|it| it.get(1).zip(it.get(2))) {
+        // In `--env=TOKEN=…` the value is itself a name.
+        from = value.start();
+        if is_secret_value(value.as_str()) && is_secret_name(name.as_str()) {
+            let what = format!("a value for `{}`", name.as_str());
+            found.push(Hit { rule: Rule::SecretInAssignment, what, range: value.range() });
+            from = value.end();
+        }
     }
     found.sort_by_key(|hit| hit.range.start);
     found.dedup_by(|later, earlier| later.range.end <= earlier.range.end && later.rule >= earlier.rule);
     found
 }
 
+/// The body of each PEM key. Its lines may be indented, numbered or marked as in a diff.
+fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"));
+    static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"-----|[A-Za-z0-9+/][A-Za-z0-9+/=\\]{3,}"));
+    /// Room for the headers of an encrypted key, and for what stands between two lines.
+    const GAPS: (usize, usize) = (160, 40);
+
+    HEADER.find_iter(text).filter_map(|header| {
+        let body = &text[header.end()..];
+        let mut lines = LINE.find_iter(body).take_while(|line| line.as_str() != "-----");
+        let is_base64 = |line: &regex::Match| {
+            let is_first = body[..line.start()].trim_matches([' ', '\t', '\r', '\n', '\\']).is_empty();
+            line.len() >= 40
+                || (is_first && line.len() >= 8 && line.as_str().contains(|c: char| c.is_ascii_digit() || c == 'I'))
+        };
+        let mut key = lines.by_ref().take_while(|line| line.start() < GAPS.0).find(is_base64)?.range();
+        while let Some(line) = lines.next().filter(|line| line.start() - key.end < GAPS.1) {
+            if body[key.end..line.start()].contains('"') {
+                break;
+            }
+            key.end = line.end();
+        }
+        Some(header.end() + key.start..header.end() + key.end)
+    })
+}
+
 /// Where secrets stand in text of any kind, broken JSON included. For masking only: it errs on the safe side.
 pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
+    if !is_worth_scanning(text) {
+        return Vec::new();
+    }
+    hits(text).into_iter().map(|hit| hit.range).chain(secret_members(text)).collect()
+}
+
+/// The values of the members with a secret's name, in text that need not be JSON.
+pub fn secret_members(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
         )
     });
-    if !is_worth_scanning(text) {
-        return Vec::new();
-    }
-    let mut ranges: Vec<_> = hits(text).into_iter().map(|hit| hit.range).collect();
-    let mut from = 0;
+    let (mut ranges, mut from) = (Vec::new(), 0);
     while let Some(captures) = MEMBER.captures_at(text, from) {
         let Some(value) = captures.get(2) else { break };
         // A value may itself hold members, so the search goes on inside it.
@@ -115,7 +150,11 @@ pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
 }
 
 fn is_mask(value: &str) -> bool {
-    let is_placeholder = value.starts_with("${") || value.starts_with("{{");
+    let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_placeholder = value.starts_with("${")
+        || value.starts_with("{{")
+        || (value.starts_with('<') && value.ends_with('>'))
+        || value.strip_prefix('$').is_some_and(is_variable);
     let bare = value.trim_matches(['[', ']', '<', '>']);
     value.contains("****")
         || value.bytes().all(|byte| byte == b'*')
@@ -126,7 +165,8 @@ fn is_mask(value: &str) -> bool {
 /// Tells `Bearer 3f9a…` from "Bearer authentication" and `Bearer YOUR_ACCESS_TOKEN`.
 fn is_credential(word: &str) -> bool {
     let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
-    has(u8::is_ascii_digit) || (word.len() >= 16 && has(u8::is_ascii_lowercase))
+    has(u8::is_ascii_digit)
+        || (word.len() >= 16 && has(u8::is_ascii_lowercase) && word[1..].contains(char::is_uppercase))
 }
 
 /// A camel, snake or kebab case name as lower-case words with spaces between.
@@ -165,7 +205,11 @@ mod tests {
     fn prose_about_secrets_is_not_one() {
         let prose =
             "Use Bearer authentication: Bearer YOUR_ACCESS_TOKEN, task-0123456789abcdefgh, https://a.example:8080/x@y";
-        assert!(hits(prose).is_empty());
+        let more =
+            "Bearer token-authentication http://localhost:3000?to=bob@a.example pg://u:<password>@h pg://u:$DB_PASS@h";
+        let headers =
+            "from -----BEGIN PRIVATE KEY----- followed by base64 to -----END PRIVATE KEY----- in file2026name";
+        assert!([prose, more, headers].iter().all(|text| hits(text).is_empty()));
         assert_eq!(hits("Bearer sk-0123456789abcdefgh").len(), 1);
     }
 

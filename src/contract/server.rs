@@ -47,7 +47,9 @@ impl Offer {
         match error.get("code").and_then(Json::as_integer) {
             Some(-32601) => Self::Missing,
             Some(-32600) if message.contains("unknown variant") => Self::Missing,
-            Some(-32602) => Self::Offered,
+            Some(-32000) if message.to_lowercase().contains("method not found") => Self::Missing,
+            // Bad params, a failure at work, or no such session.
+            Some(-32602 | -32000 | -32010) => Self::Offered,
             Some(-32600) if message.contains("missing field") => Self::Offered,
             _ => Self::NotTried,
         }

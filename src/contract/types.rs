@@ -1,6 +1,10 @@
 //! The vocabulary in which `state.rs` declares the state, and the check of a value against it.
 
-use crate::json::{Value, path_step};
+use super::state::RUNTIME_STATUSES;
+use crate::{
+    json::{Value, path_step},
+    text::{code_list, quote},
+};
 
 #[derive(Clone, Copy)]
 pub enum Type {
@@ -60,6 +64,11 @@ impl Type {
     pub fn misfit(self, value: &Value, skips_events: bool) -> Option<Misfit> {
         match (self, value) {
             (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Number, Value::Number(_)) => None,
+            // Other words come from events, which may bring their own. This one the projection chooses.
+            (Self::Word(words), Value::String(word)) if words == RUNTIME_STATUSES && !words.contains(&&**word) => {
+                let problem = format!("must be {}, found {}", code_list(words, "or"), quote(word));
+                Some(Misfit { steps: Vec::new(), problem })
+            }
             (Self::String | Self::Word(_), Value::String(_)) => None,
             (Self::List(item), Value::List(list)) => list
                 .iter()

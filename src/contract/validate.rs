@@ -32,6 +32,7 @@ pub fn validate<'a>(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Va
         findings.append(&mut stream_findings);
     }
     secrets.scan_joined_deltas(&delivery.applied, findings);
+    fixture.unmapped.iter().for_each(|record| secrets.scan_record(record, findings));
     fixture.unjudged.iter().for_each(|json| secrets.remember(*json));
     Validated { delivery, secrets }
 }

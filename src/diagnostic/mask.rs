@@ -37,15 +37,14 @@ impl Mask {
     fn add(&mut self, secret: &str) {
         self.starts.extend(STUMPS.filter_map(|length| secret.get(..length)).map(String::from));
         self.ends.extend(STUMPS.filter_map(|length| secret.get(secret.len().checked_sub(length)?..)).map(String::from));
-        self.windows.extend(secret.as_bytes().array_windows::<WINDOW>());
+        // The indentation of a key's lines is no part of it.
+        let windows = secret.as_bytes().array_windows::<WINDOW>();
+        self.windows.extend(windows.filter(|window| !window.trim_ascii().is_empty()));
     }
 
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut hidden = secrets_in_source(text);
+        let mut hidden = self.places(text);
         if !self.windows.is_empty() {
-            let known =
-                text.as_bytes().array_windows().enumerate().filter(|(_, window)| self.windows.contains(*window));
-            hidden.extend(known.map(|(at, _)| at..at + WINDOW));
             hidden.extend(self.stumps(text));
         }
         if !self.pieces.is_empty() {
@@ -54,15 +53,22 @@ impl Mask {
                 hidden.extend(place.map(|(string, part)| string.start + part.start..string.start + part.end));
             }
         }
-        if hidden.is_empty() {
-            return text.into();
+        hide(text, hidden)
+    }
+
+    /// For text that is neither cut nor a piece. Unlike `apply`, it never hides a short text that only resembles one.
+    pub fn apply_to_whole<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        hide(text, self.places(text))
+    }
+
+    fn places(&self, text: &str) -> Vec<Range<usize>> {
+        let mut places = secrets_in_source(text);
+        if !self.windows.is_empty() {
+            let known =
+                text.as_bytes().array_windows().enumerate().filter(|(_, window)| self.windows.contains(*window));
+            places.extend(known.map(|(at, _)| at..at + WINDOW));
         }
-        let mut bytes = text.as_bytes().to_vec();
-        for range in hidden {
-            let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-            bytes[range].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
-        }
-        String::from_utf8_lossy(&bytes).into_owned().into()
+        places
     }
 
     fn stumps<'m>(&'m self, text: &'m str) -> impl Iterator<Item = Range<usize>> + 'm {
@@ -78,6 +84,18 @@ impl Mask {
             .filter(move |range| is_in(&self.starts, range))
             .chain(after_cuts.filter(move |range| is_in(&self.ends, range)))
     }
+}
+
+fn hide(text: &str, places: Vec<Range<usize>>) -> Cow<'_, str> {
+    if places.is_empty() {
+        return text.into();
+    }
+    let mut bytes = text.as_bytes().to_vec();
+    for range in places {
+        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        bytes[range].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
+    }
+    String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
 /// One line that cannot steer a terminal, reorder what is around it, or break XML.
@@ -98,7 +116,9 @@ mod tests {
     #[test]
     fn hides_a_secret_that_was_cut_or_split() {
         let pieces = vec![("is wal".into(), 3..6)];
-        let mask = Mask::new(&Secrets { values: ["walrus-4471-潮汐".into()].into_iter().collect(), pieces });
+        let mut secrets = Secrets::default();
+        (secrets.values, secrets.pieces) = (["walrus-4471-潮汐".into()].into_iter().collect(), pieces);
+        let mask = Mask::new(&secrets);
         assert_eq!(mask.apply("it is walrus-447..."), "it is **********...");
         assert_eq!(mask.apply(r#"{"delta": "is wal"}, 4471-潮汐"#), r#"{"delta": "is ***"}, ***********"#);
         assert_eq!(mask.apply("a walrus is"), "a walrus is");

@@ -68,12 +68,20 @@ impl<'a> Document<'a> {
     }
 
     fn read_sse(&mut self, text: &'a str, arena: &'a Bump) -> Result<(), Box<Finding>> {
-        self.marks.extend(text.find('\r').map(|at| (0, Mark::CarriageReturn, Span::of(&text[at..at]))));
+        let mut has_carriage_return = false;
         for frame in sse::frames(text) {
             let frame = frame.map_err(|line| {
+                if let Some(finding) = failed_request(line) {
+                    return finding;
+                }
                 let finding = Finding::error(Rule::InvalidJson, "this line is not part of any SSE `data:` field");
                 finding.at(Span::of(line), "a client would drop it").help("Start the line with `data: `.".to_owned())
             })?;
+            // Headers always end in CRLF, so only the lines of data tell.
+            let after = frame.span.range_in(text).map_or("", |range| &text[range.end..]);
+            if after.starts_with('\r') && !std::mem::replace(&mut has_carriage_return, true) {
+                self.marks.push((self.records.len(), Mark::CarriageReturn, Span::of(&after[..0])));
+            }
             let data: &str = match frame.data[..] {
                 [line] => line,
                 _ => arena.alloc_str(&frame.data.join("\n")),
@@ -123,14 +131,14 @@ fn skip_http_headers(mut text: &str) -> Result<&str, Box<Finding>> {
         let headers = text.split_inclusive('\n').take_while(|line| !line.trim().is_empty());
         text = &text[headers.map(str::len).sum()..];
     }
-    match status_line.filter(|line| line.split(' ').nth(1).is_some_and(|status| status.starts_with(['3', '4', '5']))) {
-        Some(line) => {
-            let message = format!("the server answered `{}`, not with a stream", clip(line.trim(), 60));
-            let finding = Finding::error(Rule::UnknownFormat, message).at(Span::of(line), "the request failed");
-            Err(Box::new(finding.help("Fix the request, then capture the response again.".to_owned())))
-        }
-        None => Ok(text),
-    }
+    status_line.and_then(failed_request).map_or(Ok(text), |finding| Err(Box::new(finding)))
+}
+
+fn failed_request(line: &str) -> Option<Finding> {
+    sse::http_status(line).filter(|status| *status >= 300)?;
+    let message = format!("the server answered `{}`, not with a stream", clip(line.trim(), 60));
+    let finding = Finding::error(Rule::UnknownFormat, message).at(Span::of(line), "the request failed");
+    Some(finding.help("Fix the request, then capture the response again.".to_owned()))
 }
 
 pub fn empty_data(span: Span) -> Finding {

@@ -55,7 +55,16 @@ impl Format {
         match () {
             () if has(&["eventClass", "runtimeId", "schemaVersion", "event_class"]) => Some(Self::Lime),
             () if super::ag_ui::is_event_type(&kind) => Some(Self::AgUi),
-            () if has(&["eventId", "event.eventId", "method", "from", "session.sessionId", "thread.id"]) => {
+            () if has(&[
+                "eventId",
+                "event.eventId",
+                "method",
+                "from",
+                "session.sessionId",
+                "thread.id",
+                "exportedAt",
+            ]) =>
+            {
                 Some(Self::AppServer)
             }
             () if super::ai_sdk::is_chunk_type(&kind) => Some(Self::AiSdk),

@@ -14,18 +14,28 @@ pub fn starts(text: &str) -> bool {
     text.trim_start().split_once(':').is_some_and(|(field, _)| field.is_empty() || FIELDS.contains(&field))
 }
 
+pub fn http_status(line: &str) -> Option<u16> {
+    line.strip_prefix("HTTP/")?.split_whitespace().nth(1)?.parse().ok()
+}
+
 /// The frames that hold data. A line that looks like data but has no field is an error, since
-/// dropping it, as a browser would, could hide an event.
+/// dropping it, as a browser would, could hide an event. So is the status line of a failed request.
 pub fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
     let mut lines = lines(text.trim_start());
     std::iter::from_fn(move || {
         let mut data = Vec::new();
-        for line in lines.by_ref() {
+        while let Some(line) = lines.next() {
             let (field, value) = line.split_once(':').unwrap_or((line, &line[line.len()..]));
             if field == "data" {
                 data.push(value.strip_prefix(' ').unwrap_or(value));
             } else if line.trim().is_empty() && !data.is_empty() {
                 break;
+            } else if let Some(status) = http_status(line) {
+                if status >= 400 {
+                    return Some(Err(line));
+                }
+                // `curl -i` has added another response.
+                lines.by_ref().take_while(|header| !header.trim().is_empty()).for_each(drop);
             } else if !field.is_empty() && !FIELDS.contains(&field) && line.contains(['{', '}', '"']) {
                 return Some(Err(line));
             }

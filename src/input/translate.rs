@@ -63,6 +63,11 @@ impl<'a, 't> Translator<'a, 't> {
             Some(self.arena.alloc(Wire { json: record.json, span: record.span, name: self.arena.alloc_str(name) }));
     }
 
+    /// A record of the server's that becomes no event.
+    pub fn pass_over(&mut self, record: Record<'a>, name: &str) {
+        self.fixture.unmapped.push(Wire { json: record.json, span: record.span, name: self.arena.alloc_str(name) });
+    }
+
     /// A time that cannot be read leaves the last good one in force.
     pub fn set_time(&mut self, time: Option<Json>) {
         let from_text = || time?.as_str()?.parse::<jiff::Timestamp>().ok();
@@ -231,4 +236,9 @@ fn kind_of(class: &str) -> &'static str {
 pub fn text_of(content: Json) -> String {
     let part = |part: Json<'_>| Some(part.as_str().or_else(|| part.string("text"))?.into_owned());
     part(content).unwrap_or_else(|| content.items().filter_map(part).collect())
+}
+
+/// AG-UI and the AI SDK accept a blank id, which the contract would call missing.
+pub fn filled(id: &str) -> &str {
+    if id.trim().is_empty() { "(blank)" } else { id }
 }

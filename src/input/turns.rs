@@ -1,6 +1,6 @@
 //! A turn of AG-UI or the AI SDK, which may span several responses.
 
-use super::translate::{ANSWER_CONTROLS, APPROVAL_CONTROLS, Draft, Translator};
+use super::translate::{ANSWER_CONTROLS, APPROVAL_CONTROLS, Draft, Translator, filled};
 use crate::{
     contract::{Finding, Rule},
     text::{Span, quote},
@@ -38,8 +38,10 @@ impl Turns {
     pub fn ask(&mut self, id: &str, call: Option<&str>, question: Option<&str>, out: &mut Translator) {
         self.requests.insert(id.into(), call.map(String::from));
         self.asked_about.extend(call.map(|call| (call.into(), out.span())));
-        let draft =
-            Draft::new("action.required", "pending").title(question).field("actionId", id).field("toolCallId", call);
+        let draft = Draft::new("action.required", "pending")
+            .title(question)
+            .field("actionId", filled(id))
+            .field("toolCallId", call);
         out.emit(draft.raw("controls", if call.is_some() { APPROVAL_CONTROLS } else { ANSWER_CONTROLS }));
     }
 
@@ -86,7 +88,7 @@ impl Turns {
 }
 
 fn resolved(id: &str) -> Draft {
-    Draft::new("action.resolved", "completed").title("Answered").field("actionId", id)
+    Draft::new("action.resolved", "completed").title("Answered").field("actionId", filled(id))
 }
 
 /// A change to `ephemeralUi.shared`. Each operation is JSON text.

@@ -77,6 +77,12 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
+    /// The same, with each key as it was written.
+    pub fn keyed_members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+        let mut children = self.children(self.is_object());
+        std::iter::from_fn(move || Some((children.next()?, children.next()?)))
+    }
+
     /// The items of a list; none for any other value.
     pub fn items(self) -> impl Iterator<Item = Json<'a>> {
         self.children(self.is_list())

@@ -22,6 +22,7 @@ mod tool_calls;
 use std::borrow::Cow;
 
 pub use origin::origin;
+pub use proposed_plan::PLAN_TAGS;
 pub use replay::Replay;
 
 use self::patches::{Patches, Slot, Slots};
@@ -55,11 +56,15 @@ impl<'a> Projector<'a> {
         if event.class != "state.delta" {
             return self.patches.yield_to(fed);
         }
-        let outcome = self.patches.apply(event, &self.facts.value());
-        if let Err(finding) = outcome {
+        self.patches.apply(event, &self.facts.value());
+        self.note_failed_patches();
+    }
+
+    fn note_failed_patches(&mut self) {
+        for (event, finding) in self.patches.failures.drain(..) {
             self.facts.diagnostics.add_failed_patch(event);
             self.facts.has_failed_patch = true;
-            self.findings.extend(finding.map(|finding| *finding));
+            self.findings.extend(finding);
         }
     }
 
@@ -67,6 +72,7 @@ impl<'a> Projector<'a> {
     fn settle(&mut self, has_gap: bool) {
         self.facts.has_gap = has_gap;
         self.patches.settle(|| self.facts.value());
+        self.note_failed_patches();
     }
 
     pub fn state(&self) -> Value<'_> {

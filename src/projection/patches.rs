@@ -67,6 +67,14 @@ impl Slots {
         self.0 & other.0 != 0
     }
 
+    fn position(self) -> Option<usize> {
+        (self.0 != 0).then_some(self.0.trailing_zeros() as usize)
+    }
+
+    fn first_of(delta: &StateDelta) -> Self {
+        delta.operations.first().map_or(Self::default(), |operation| Self::at(&operation.path))
+    }
+
     /// Empty for a part that no event feeds, such as `ephemeralUi`.
     fn at(path: &[Cow<str>]) -> Self {
         let starts_with = |prefix: &[&str]| path.get(..prefix.len()).is_some_and(|start| start == prefix);
@@ -78,7 +86,7 @@ impl Slots {
 pub struct Patches<'a> {
     layer: Layer,
     /// The patches that applied, each with the slot of its first operation.
-    applied: Vec<(Slots, StateDelta<'a>)>,
+    applied: Vec<(Slots, &'a Event<'a>, StateDelta<'a>)>,
     /// For each slot, how many patches there were when an event last fed it.
     fed_at: [usize; 16],
     /// The slots that the layer changes.
@@ -86,9 +94,12 @@ pub struct Patches<'a> {
     /// The slots that share a patch with another, and so cannot simply be cleared.
     spanned: Slots,
     must_redo: bool,
-    /// Bytes of the values that patches hold, and of those that they copied from the state.
-    written: usize,
+    /// Bytes of the values that patches hold, by their first slot. The last is for parts that no event feeds.
+    written: [usize; 17],
+    /// Bytes that patches copied from the state.
     copied: usize,
+    /// The patches that did not apply. One has no finding if validation has already called it malformed.
+    pub failures: Vec<(&'a Event<'a>, Option<Finding>)>,
 }
 
 impl<'a> Patches<'a> {
@@ -102,31 +113,37 @@ impl<'a> Patches<'a> {
         self.touched.0 &= !fed.0 | self.spanned.0;
         for (position, since) in self.fed_at.iter_mut().enumerate() {
             if fed.0 & 1 << position != 0 {
-                *since = self.applied.len();
+                (*since, self.written[position]) = (self.applied.len(), 0);
             }
         }
     }
 
-    /// The error has no finding if validation has already reported the patch as malformed.
-    pub fn apply(&mut self, event: &Event<'a>, facts: &Value) -> Result<(), Option<Box<Finding>>> {
-        let delta = StateDelta::read(event).map_err(|_| None)?;
+    pub fn apply(&mut self, event: &'a Event<'a>, facts: &Value) {
+        let Ok(delta) = StateDelta::read(event) else { return self.failures.push((event, None)) };
         self.settle(|| facts.clone());
-        let before = PATCH_ROOM - self.written - self.copied;
+        let before = PATCH_ROOM.saturating_sub(self.written.iter().sum::<usize>() + self.copied);
         let mut room = before;
-        let outcome = apply_whole(&mut self.layer, &delta, facts, &mut room);
+        let freed = self.lay(event, &delta, facts, &mut room);
         // Copies are never given back, even refused ones, or a short stream could repeat a huge copy for ever.
         if delta.operations.iter().any(Operation::copies) {
             self.copied += before - room;
-        } else if let Ok(freed) = outcome {
-            self.written = (self.written + before - room).saturating_sub(freed);
+        } else if let Some(freed) = freed {
+            let written = &mut self.written[Slots::first_of(&delta).position().unwrap_or(16)];
+            *written = (*written + before - room).saturating_sub(freed);
         }
-        outcome.map_err(|(operation, error)| Some(Box::new(failure(event, operation, &error))))?;
-        self.admit(delta);
-        Ok(())
+        if freed.is_some() {
+            self.admit(event, delta);
+        }
     }
 
-    fn admit(&mut self, mut delta: StateDelta<'a>) {
-        let first = delta.operations.first().map_or(Slots::default(), |operation| Slots::at(&operation.path));
+    /// Gives the size of what the patch replaced, if it applied.
+    fn lay(&mut self, event: &'a Event<'a>, delta: &StateDelta, facts: &Value, room: &mut usize) -> Option<usize> {
+        let outcome = apply_whole(&mut self.layer, delta, facts, room);
+        outcome.map_err(|(operation, error)| self.failures.push((event, Some(failure(event, operation, &error))))).ok()
+    }
+
+    fn admit(&mut self, event: &'a Event<'a>, mut delta: StateDelta<'a>) {
+        let first = Slots::first_of(&delta);
         let slots: Vec<_> =
             delta.operations.iter_mut().flat_map(Operation::pointers_mut).map(|path| Slots::at(path)).collect();
         let all = slots.iter().fold(0, |all, slot| all | slot.0);
@@ -134,7 +151,7 @@ impl<'a> Patches<'a> {
         if slots.iter().any(|slot| *slot != first) {
             self.spanned.0 |= all;
         }
-        self.applied.push((first, delta));
+        self.applied.push((first, event, delta));
     }
 
     /// Lays the patches in force again, if one that spans several slots has lost its ground.
@@ -143,11 +160,11 @@ impl<'a> Patches<'a> {
             return;
         }
         let (facts, old) = (facts(), std::mem::take(self));
-        (self.written, self.copied) = (old.written, old.copied);
-        for (index, (first, delta)) in old.applied.into_iter().enumerate() {
-            let is_undone = old.fed_at.get(first.0.trailing_zeros() as usize).is_some_and(|since| index < *since);
-            if !is_undone && apply_whole(&mut self.layer, &delta, &facts, &mut { PATCH_ROOM }).is_ok() {
-                self.admit(delta);
+        (self.written, self.copied, self.failures) = (old.written, old.copied, old.failures);
+        for (index, (first, event, delta)) in old.applied.into_iter().enumerate() {
+            let is_undone = first.position().is_some_and(|slot| index < old.fed_at[slot]);
+            if !is_undone && self.lay(event, &delta, &facts, &mut { PATCH_ROOM }).is_some() {
+                self.admit(event, delta);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 const OPEN: &str = "<proposed_plan>";
 const CLOSE: &str = "</proposed_plan>";
+pub const PLAN_TAGS: [&str; 2] = [OPEN, CLOSE];
 
 /// Follows a text that only grows, looking at each byte once.
 #[derive(Default)]

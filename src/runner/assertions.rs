@@ -60,9 +60,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Stops at the first fault of the target.
     pub fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        let steps = (0..self.stream.delivery.steps.len()).map(Point::Step);
-        let others: Vec<_> = self.due.range(Point::Recovered(0)..).map(|(point, _)| *point).collect();
-        let outcome = steps.chain(others).try_for_each(|point| {
+        let outcome = self.stream.delivery.points().into_iter().chain([Point::End]).try_for_each(|point| {
             let outcome = self.visit(session, point);
             session.take_findings().into_iter().for_each(|finding| self.report_once(finding, point));
             outcome.map_err(|fault| Box::new(self.placed(*fault, point)))
@@ -74,14 +72,18 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn visit(&mut self, session: &mut dyn Session, point: Point) -> Result<(), Fault> {
         let due = self.due.remove(&point);
-        let is_watched = matches!(point, Point::Step(_)) && (!self.invariants.is_empty() || self.comparison.is_some());
+        let is_compared = self.comparison.is_some() && matches!(point, Point::Step(_));
+        let is_watched = is_compared || (point != Point::End && !self.invariants.is_empty());
         if due.is_none() && !is_watched {
             return Ok(());
         }
         let checks_contract = session.has_own_view();
         session.show(point, &mut |frame| {
             if is_watched {
-                self.comparison.iter_mut().for_each(|comparison| comparison.look(point, &frame.state()));
+                self.comparison
+                    .iter_mut()
+                    .filter(|_| is_compared)
+                    .for_each(|comparison| comparison.look(point, &frame.state()));
                 self.check_invariants(frame, point)?;
             }
             due.as_ref().map_or(Ok(()), |checks| self.check_point(frame, point, checks, checks_contract))

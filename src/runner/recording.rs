@@ -6,6 +6,7 @@ use super::Stream;
 use crate::{
     contract::{Claim, Finding, Key, Offer, Rule, Surface},
     json::{Difference, Value},
+    projection::PLAN_TAGS,
     text::{Span, quote},
 };
 
@@ -48,17 +49,16 @@ pub fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
     let disagreement = |claim: &Claim| {
         let (ending, ended_by) = endings.get(&*claim.turn).copied().unzip();
         let (text, said_by) = said.get(&*claim.turn).map_or(("", None), |(text, event)| (text, *event));
-        // A server may drop a chunk of only line breaks, and a proposed plan is cut out of its text.
         let differs = |claimed: &&String| {
-            claimed.replace('\n', "") != text.replace('\n', "") && !claimed.contains("<proposed_plan>")
+            let [claimed, text] = [claimed, text].map(|it| comparable(it, claimed.contains(PLAN_TAGS[0])));
+            // A turn that broke off may have stored more or less than it sent.
+            let is_cut = ending != Some("completed") && (claimed.starts_with(&text) || text.starts_with(&claimed));
+            claimed != text && !is_cut
         };
         let (what, claimed, projected, event) = if claim.ending != ending {
             ("status", claim.ending.unwrap_or("not ended").into(), ending.unwrap_or("not ended").into(), ended_by)
         } else {
-            let Difference { expected, found, .. } = Difference::of_texts(
-                claim.text.as_ref().filter(|_| ending == Some("completed")).filter(differs)?,
-                text,
-            );
+            let Difference { expected, found, .. } = Difference::of_texts(claim.text.as_ref().filter(differs)?, text);
             ("text", expected, found, said_by)
         };
         let message = format!(
@@ -74,4 +74,10 @@ pub fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
         )
     };
     server.claims.iter().filter_map(disagreement).collect()
+}
+
+/// A server may drop a chunk of only line breaks. A proposed plan loses its tags and the space around them.
+fn comparable(text: &str, has_plan: bool) -> String {
+    let text = PLAN_TAGS.iter().fold(text.to_owned(), |text, tag| text.replace(tag, ""));
+    text.replace(|c: char| c == '\n' || (has_plan && c.is_whitespace()), "")
 }

@@ -17,6 +17,9 @@ use crate::{
 /// A transcript must still be readable as a fixture.
 const MAX_TRANSCRIPT: usize = 1 << 30;
 
+/// The only requests that are ever granted.
+pub const APPROVALS: [&str; 2] = ["item/commandExecution/requestApproval", "item/fileChange/requestApproval"];
+
 pub type Failure = Box<Finding>;
 
 pub struct Connection {
@@ -77,11 +80,11 @@ impl Connection {
         self.requests
     }
 
-    /// Answers a message if it is a request from the server. Only approvals are ever granted.
+    /// Answers a message if it is a request from the server.
     pub fn answer(&mut self, message: &Value, approves: bool) {
         let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else { return };
         let result = match method {
-            "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => {
+            _ if APPROVALS.contains(&method) => {
                 json!({"decision": if approves { "accept" } else { "decline" }})
             }
             "item/tool/requestUserInput" => json!({"answers": {}}),

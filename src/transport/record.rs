@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
-use super::connection::{Connection, Failure, outcome_of};
+use super::connection::{APPROVALS, Connection, Failure, outcome_of};
 use crate::contract::{Finding, Offer, Rule};
 
 /// How long to listen for events that trail a turn's result.
@@ -106,6 +106,7 @@ struct Turn<'t> {
 impl Turn<'_> {
     /// In v1 the result comes only after the approvals that the turn waits on, so nothing here waits for it alone.
     fn follow(mut self, request: u64) -> Result<(), Failure> {
+        let method = if self.thread.is_null() { "agentSession/turn/start" } else { "turn/start" };
         let mut result: Option<Value> = None;
         while !(self.has_ended && result.is_some()) {
             let is_over = result.as_ref().is_some_and(|it| {
@@ -123,7 +124,7 @@ impl Turn<'_> {
             };
             match outcome_of(&mut message, request) {
                 Some(Err(_)) if self.has_ended => break,
-                Some(outcome) => result = Some(outcome.map_err(|error| self.connection.refusal("turn/start", &error))?),
+                Some(outcome) => result = Some(outcome.map_err(|error| self.connection.refusal(method, &error))?),
                 None => self.handle(&message),
             }
         }
@@ -135,14 +136,17 @@ impl Turn<'_> {
         let (event, is_v1) = (&params["event"], self.thread.is_null());
         let kind = event["type"].as_str().filter(|_| is_v1).unwrap_or(method);
         self.has_events |= method == "agentSession/event" || method.starts_with("item/") || method.starts_with("turn/");
-        let verdict = if self.script.approves { "approved" } else { "declined" };
+        let progress = self.progress;
+        let tell_answer = |approves| progress(&format!("{kind}: {}", if approves { "approved" } else { "declined" }));
         self.connection.answer(message, self.script.approves);
         match kind {
             "action.required" => {
-                (self.progress)(&format!("{kind}: {verdict}"));
-                self.respond(event);
+                let is_confirmed = self.respond(event);
+                tell_answer(is_confirmed);
             }
-            _ if kind.ends_with("/requestApproval") => (self.progress)(&format!("{kind}: {verdict}")),
+            _ if message.get("id").is_some() && !method.is_empty() => {
+                tell_answer(self.script.approves && APPROVALS.contains(&method))
+            }
             "item/started" => {
                 (self.progress)(&format!("{kind}: {}", params["item"]["type"].as_str().unwrap_or_default()))
             }
@@ -157,16 +161,19 @@ impl Turn<'_> {
         }
     }
 
-    fn respond(&mut self, event: &Value) {
+    /// Gives whether the action was confirmed.
+    fn respond(&mut self, event: &Value) -> bool {
         let first = |keys: &[&str]| keys.iter().find_map(|key| event["payload"].get(key)).cloned();
         let kind = first(&["actionType", "action_type"]).unwrap_or("tool_confirmation".into());
+        let is_confirmed = self.script.approves && kind == "tool_confirmation";
         let params = json!({
             "sessionId": event["sessionId"],
             "requestId": first(&["requestId", "request_id", "actionId", "action_id"]),
             "actionType": kind,
-            "confirmed": self.script.approves && kind == "tool_confirmation",
+            "confirmed": is_confirmed,
             "actionScope": {"sessionId": event["sessionId"], "threadId": event["threadId"], "turnId": event["turnId"]},
         });
         self.connection.request("agentSession/action/respond", params);
+        is_confirmed
     }
 }

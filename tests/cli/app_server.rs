@@ -93,6 +93,125 @@ fn findings_point_at_the_users_own_line_and_words() {
     insta::assert_snapshot!(outputs.concat());
 }
 
+/// A v2 log: the client starts the turn `t1`, these notifications follow, and the turn completes.
+fn v2_turn(notifications: &[(&str, Value)]) -> Vec<Value> {
+    let ending = ("turn/completed", json!({"turn": {"id": "t1", "status": "completed"}}));
+    let notification = |(method, params): &(&str, Value)| {
+        let mut all = json!({"threadId": "main", "turnId": "t1"});
+        all.as_object_mut().unwrap().extend(params.as_object().unwrap().clone());
+        json!({"method": method, "params": all})
+    };
+    let start = call("turn/start", json!({"result": {"turn": {"id": "t1"}}}));
+    start.into_iter().chain(notifications.iter().chain([&ending]).map(notification)).collect()
+}
+
+fn call(method: &str, mut reply: Value) -> [Value; 2] {
+    reply["id"] = json!(1);
+    [json!({"id": 1, "method": method, "params": {"threadId": "main", "includeTurns": true}}), reply]
+}
+
+fn says(text: &str) -> (&'static str, Value) {
+    ("item/completed", json!({"item": {"id": "m", "type": "agentMessage", "text": text}}))
+}
+
+fn check(log: &[Value], spec: &str) -> Output {
+    Project::new().file("a.json", json!(log).to_string()).file("a.aui", spec).run("check a.aui --deny-warnings")
+}
+
+#[test]
+fn a_secret_is_found_in_what_is_not_mapped() {
+    let output = |text| v2_turn(&[("item/commandExecution/outputDelta", json!({"delta": text}))]);
+    check(&output("sk-madeUp4471walrus99120"), "reject secret_by_shape").exits(0);
+    check(&output("sk-short"), "expect true").exits(0);
+    let export = call("evidence/export", json!({"result": {"events": [{"payload": {"password": "walrus-4471"}}]}}));
+    check(&[v2_turn(&[]), export.into()].concat(), "reject secret_by_name").exits(0);
+}
+
+#[test]
+fn a_read_must_hold_what_was_said() {
+    let plan = "A <proposed_plan> B </proposed_plan>";
+    let read = |said: &str, turns: Value| {
+        let read = call("thread/read", json!({"result": {"thread": {"turns": turns}}}));
+        check(&[v2_turn(&[says(said)]), read.into()].concat(), "expect true")
+    };
+    let turn = |items: &[&str]| {
+        let items: Vec<_> = items.iter().map(|text| says(text).1["item"].take()).collect();
+        json!([{"id": "t1", "status": "completed", "itemsView": "full", "items": items}])
+    };
+    read(plan, turn(&[plan])).exits(0);
+    for turns in [json!([]), turn(&[]), turn(&[plan])] {
+        read("Hello", turns).exits(1).says("snapshot_disagrees");
+    }
+}
+
+#[test]
+fn a_refused_call_does_not_show_a_surface() {
+    for (reply, status) in
+        [(json!({"result": {}}), 0), (json!({"error": {"code": -32602}}), 1), (json!({"result": null}), 1)]
+    {
+        check(&[v2_turn(&[]), call("evidence/export", reply).into()].concat(), "transport offers evidence")
+            .exits(status);
+    }
+}
+
+#[test]
+fn work_that_is_not_over_is_no_success() {
+    let item = |status| json!({"item": {"id": "c", "type": "commandExecution", "status": status}});
+    for (status, exit) in [("completed", 0), ("inProgress", 1), ("error", 1)] {
+        check(&v2_turn(&[("item/started", item("inProgress")), ("item/completed", item(status))]), "expect true")
+            .exits(exit);
+    }
+}
+
+#[test]
+fn a_subagents_turn_is_not_the_conversations() {
+    let aside = json!({"threadId": "child", "turnId": "t2", "item": says("Aside").1["item"]});
+    let ending = json!({"threadId": "child", "turn": {"id": "t2", "status": "failed"}});
+    let spec = "expect runtime.status == 'completed' and messages.where(type == 'text').map(text) == ['Main']
+        expect subagents.threads[0] contains {threadId: 'child', status: 'failed', summary: 'Aside'}";
+    check(&v2_turn(&[says("Main"), ("item/completed", aside), ("turn/completed", ending)]), spec).exits(0);
+}
+
+#[test]
+fn completed_reasoning_is_final_unless_it_leaves_text_out() {
+    let delta = |text| ("item/reasoning/textDelta", json!({"itemId": "r", "delta": text}));
+    for (summary, shown) in [("Think hard", "Think hard"), ("Hm", "Thinkhard")] {
+        let item = ("item/completed", json!({"item": {"id": "r", "type": "reasoning", "summary": [summary]}}));
+        check(&v2_turn(&[delta("Think"), delta("hard"), item]), &format!("expect messages[0].text == '{shown}'"))
+            .exits(0);
+    }
+}
+
+fn facts(first: usize, events: &[(&str, Value)]) -> Vec<Value> {
+    let fact = |((kind, payload), number): (&(&str, Value), usize)| json!({"eventId": number.to_string(), "sequence": number, "turnId": first.to_string(), "type": kind, "payload": payload});
+    events.iter().chain([&("turn.completed", json!({}))]).zip(first..).map(fact).collect()
+}
+
+#[test]
+fn v1_text_shows_once_wherever_the_server_puts_it() {
+    let item = ("item.completed", json!({"item": {"id": "i", "type": "agent_message", "text": "a"}}));
+    assert_eq!(said(&json!(facts(1, &[("message.completed", json!({"text": "a"})), item]))), ["a"]);
+    let deltas = [
+        json!({"content": [{"text": "a"}]}),
+        json!({"message": {"delta": "b"}}),
+        json!({"message": {"id": "m", "text": "c"}}),
+    ];
+    assert_eq!(said(&json!(facts(1, &deltas.map(|payload| ("message.delta", payload))))), ["ab", "c"]);
+}
+
+#[test]
+fn every_export_is_read_and_held_to_its_own_events() {
+    let export = |events: &[Value], status| json!({"session": {}, "exportedAt": "", "events": events, "turns": [{"turnId": "1", "status": status}]});
+    let [first, second] =
+        [(1, "a"), (3, "b")].map(|(number, text)| facts(number, &[("message.delta", json!({"text": text}))]));
+    let both = [first.clone(), second.clone()].concat();
+    assert_eq!(
+        said(&json!([export(&first, "completed"), export(&second, "completed"), export(&both, "completed")])),
+        ["a", "b"]
+    );
+    check(&[export(&first, "failed")], "expect true").exits(1).says("snapshot_disagrees");
+}
+
 fn against(project: &Project, command: &str, server: &str) -> Output {
     let script = root().join("tests/node/app-server.js");
     let words: Vec<_> =
@@ -182,8 +301,8 @@ fn record_masks_secrets_and_fills_in_setup_results() {
         "v1 leaks",
     );
     let written = output.exits(0).says("secret_leak_risk").all() + &project.read("a.jsonl");
-    assert!(!["heron", "4471", "walrus"].iter().any(|piece| written.contains(piece)), "{written}");
-    assert!(written.contains(r#""provider":"provider-7""#));
+    assert!(!["heron", "4471", "walrus", "otter"].iter().any(|piece| written.contains(piece)), "{written}");
+    assert!(written.contains(r#""provider":"provider-7""#) && written.contains(r#""text":"id""#));
     project.run("check a.jsonl").exits(0);
 }
 

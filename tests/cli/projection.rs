@@ -85,6 +85,7 @@ fn a_patch_applies_whole_or_not_at_all() {
         r#"{"op": "add", "path": "/messages/-", "value": {"type": "text"}}"#,
         r#"{"op": "add", "path": "/readModel/pendingActions/-", "value": 1}"#,
         r#"{"op": "test", "path": "/runtime/status", "value": "idle"}"#,
+        r#"{"op": "replace", "path": "/runtime/status", "value": "done"}"#,
     ] {
         let spec = "reject patch_failed
             expect ephemeralUi == {} and hydration.status == 'stale' and diagnostics.map(id) == ['state-delta:e1']";
@@ -114,4 +115,56 @@ fn an_events_values_never_become_markup_or_classes() {
     holds(&events, "dom 'script, b, .agent-message-part' absent");
     let html = Project::new().run_with(&["replay", "-", "--emit", "html"], &stream(&events)).stdout;
     assert!(html.contains("&lt;b&gt;&#27;[2J") && html.contains("=\"&quot;&gt;&lt;script&gt;\""), "{html}");
+}
+
+#[test]
+fn a_patch_that_loses_its_ground_is_reported() {
+    let guarded = patch(
+        r#"{"op": "add", "path": "/ephemeralUi/a", "value": 1}, {"op": "test", "path": "/messages/0/text", "value": "a"}"#,
+    );
+    let delta = r#"model.delta "detail": "a""#;
+    holds(&[delta, &guarded, "run.status"], "expect ephemeralUi == {a: 1}");
+    holds(&[delta, &guarded, delta], "reject patch_failed at 'e2'\nexpect hydration.status == 'stale'");
+}
+
+#[test]
+fn always_sees_the_events_that_a_repair_supplied() {
+    let spec = "fixture 'fixtures/stream-repair.json'\nalways { expect events[-1].id != 'answer-2' }";
+    Project::standard().file("a.aui", spec).run("check a.aui").exits(1).says(r#"after "answer-2""#);
+}
+
+#[test]
+fn a_repair_does_not_drop_an_event_whose_id_is_taken() {
+    let project = Project::standard().edit("fixtures/stream-repair.json", r#""id": "answer-1""#, r#""id": "answer-2""#);
+    project.run("check fixtures/stream-repair.json").exits(1).says("duplicate_event_id");
+}
+
+#[test]
+fn a_straggler_opens_no_gap_behind_it() {
+    let events = [1, 3, 2, 4].map(|number| format!(r#"snapshot.updated "sequence": {number}"#));
+    let output = Project::new().run_with(&["check", "-", "--format", "json"], &stream(&events));
+    assert_eq!(output.found("error", "sourceEventId"), ["e2", "e3"]);
+}
+
+#[test]
+fn a_refusal_stands_until_the_user_is_asked_again() {
+    let ask = |id: &str| format!(r#"action.required "toolCallId": "c", "actionId": "{id}""#);
+    let answer = |id: &str, decision: &str| {
+        format!(r#"action.resolved "actionId": "{id}", "payload": {{"decision": "{decision}"}}"#)
+    };
+    let [start, failure, result] =
+        ["started", "failed", "result"].map(|verb| format!(r#"tool.{verb} "toolCallId": "c""#));
+    let (first, second, no, yes) = (ask("a"), ask("b"), answer("a", "deny"), answer("b", "approve"));
+    holds(&[&start, &first, &no, &second, &yes, &result], "expect true");
+    let refused = "reject tool_succeeded_without_approval";
+    holds(&[&start, &first, &second, &no, &yes, &result], refused);
+    holds(&[&start, &first, &no, "turn.canceled", &result], refused);
+    holds(&[&start, &first, &no, &failure, &start, &result], refused);
+}
+
+#[test]
+fn one_answer_may_close_two_requests() {
+    let both = r#"action.resolved "actionId": "a", "payload": {"resolvedFromEventId": "e2"}"#;
+    let events = [r#"action.required "actionId": "a""#, r#"action.required "actionId": "b""#, both, "turn.completed"];
+    holds(&events, "expect readModel.pendingActions == []");
 }

@@ -60,3 +60,52 @@ fn when_the_file_cannot_be_read() {
         Project::new().run_with(&["check", "-"], r#"{"apiKey": "walrus-4471",}"#).exits(1).says("trailing comma");
     assert!(!output.all().contains("walrus"));
 }
+
+#[test]
+fn in_the_forms_that_tools_print() {
+    let (first, second) = ("MIIEwalrus4471".repeat(4), "otter99120".repeat(6));
+    for between in [r"\n\t", r"\n    12\t", r"\n-", " ", r"\nProc-Type: 4,ENCRYPTED\n\n"] {
+        let key = ["-----BEGIN RSA PRIVATE KEY-----", &first, &second, "-----END RSA PRIVATE KEY-----"].join(between);
+        is_found_and_never_shown(&one(&format!(r#"{{"input": "{key}"}}"#)), &["walrus", "otter"]);
+    }
+    for text in [
+        r"\u001b[32msk-walrus4471walrus4471",
+        "BEARER walrus4471walrus",
+        "postgres://bob:p@walrus4471@db/x",
+        r#"{\"password\": \"walrus-4471\"}\n{}"#,
+        r#"\"{\\\"password\\\": \\\"walrus-4471\\\"}\""#,
+    ] {
+        is_found_and_never_shown(&one(&format!(r#"{{"input": "{text}"}}"#)), &["walrus"]);
+    }
+    let nested = stream(&one(r#"{"input": "run --env=API_TOKEN=walrus-4471"}"#));
+    assert!(!Project::new().run_with(&["replay", "-"], &nested).says("secret_in_assignment").all().contains("walrus"));
+}
+
+#[test]
+fn in_a_patch_and_in_a_broken_event() {
+    let patch =
+        r#"{"target": "projection.ephemeralUi", "patch": [{"op": "add", "path": "/apiKey", "value": "walrus-4471"}]}"#;
+    is_found_and_never_shown(&[format!(r#"state.delta "payload": {patch}"#)], &["walrus"]);
+    let broken = r#"run.status "phase": 3, "detail": "as walrus-4471", "payload": {"password": "walrus-4471"}"#;
+    is_found_and_never_shown(&[broken.into()], &["walrus"]);
+}
+
+#[test]
+fn deltas_are_joined_message_by_message() {
+    let delta = |text: &str| format!(r#"model.delta "detail": "{text}""#);
+    let (start, end) = (r#"model.delta "detail": "sk-walrus447", "turnId": "t1""#.to_owned(), delta("1otter99120"));
+    is_found_and_never_shown(&[start.clone(), end.clone()], &["walrus", "otter"]);
+    is_found_and_never_shown(&[delta("a"), "model.completed".into(), delta("sk-walrus447"), end], &["walrus", "otter"]);
+    let apart = stream(&[delta("Bearer "), "model.completed".into(), delta("2026-01-01")]);
+    Project::new().run_with(&["check", "-"], &apart).exits(0);
+}
+
+#[test]
+fn a_warning_does_not_stand_in_for_an_error() {
+    let arguments = [r#"{\"passw"#, r#"ord\": \"walrus-4471\"}"#];
+    let events = arguments.map(|piece| format!(r#"tool.args "toolCallId": "c1", "payload": {{"delta": "{piece}"}}"#));
+    is_found_and_never_shown(
+        &[&[r#"run.status "detail": "password=walrus-4471""#.into()], &events[..]].concat(),
+        &["walrus"],
+    );
+}

@@ -167,3 +167,61 @@ fn agrees_with_the_real_clients() {
     assert!(reports.as_array().unwrap().len() == 1800 && fatal > 400, "{fatal}");
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
+
+#[test]
+fn headers_count_only_when_they_tell_of_a_failure() {
+    let response = |status: &str, body: &str| format!("HTTP/1.1 {status}\r\netag: \"x\"\r\n\r\n{body}");
+    let turn = response("200 OK", &read("fixtures/ag-ui-turn.sse"));
+    Project::new().run_with(&["check", "-", "--deny-warnings"], &turn).exits(0);
+    let [first, second] = [1, 2].map(|part| response("200 OK", &read(&format!("fixtures/ag-ui-approval-{part}.sse"))));
+    Project::new().run_with(&["check", "-", "--deny-warnings"], &format!("{first}\n{second}")).exits(0);
+    Project::new().run_with(&["check", "-"], &(turn + &response("500 Oops", "Oops"))).exits(1).says("500 Oops");
+}
+
+#[test]
+fn a_stream_of_another_protocol_does_not_pass() {
+    Project::standard().run("check fixtures/ai-sdk-turn.sse --from ag-ui").exits(1).says("no AG-UI event");
+}
+
+#[track_caller]
+fn is_clean_and(events: Value, condition: &str) {
+    let project = Project::new().file("a.json", events.to_string()).file("a.aui", format!("expect {condition}"));
+    project.run("check a.aui --deny-warnings").exits(0);
+}
+
+fn run(events: &[Value], outcome: Value) -> Value {
+    let start = json!({"type": "RUN_STARTED", "threadId": "t", "runId": "r"});
+    let end = json!({"type": "RUN_FINISHED", "threadId": "t", "runId": "r", "outcome": outcome});
+    json!([&[start], events, &[end]].concat())
+}
+
+#[test]
+fn a_snapshot_updates_open_text_and_known_calls() {
+    let snapshot = |messages| json!({"type": "MESSAGES_SNAPSHOT", "messages": messages});
+    let text = [
+        json!({"type": "TEXT_MESSAGE_START", "messageId": "m"}),
+        json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": "m", "delta": "a"}),
+        snapshot(json!([{"id": "m", "role": "assistant", "content": "ab"}])),
+        json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": "m", "delta": "c"}),
+        json!({"type": "TEXT_MESSAGE_END", "messageId": "m"}),
+    ];
+    is_clean_and(run(&text, json!({"type": "success"})), "messages.map(text) == ['abc']");
+
+    let call = |arguments| json!({"id": "m", "role": "assistant", "toolCalls": [{"id": "c", "type": "function", "function": {"name": "f", "arguments": arguments}}]});
+    let result = |content| json!({"id": "r", "role": "tool", "toolCallId": "c", "content": content});
+    let twice = [snapshot(json!([call("1"), result("old")])), snapshot(json!([call("2"), result("new")]))];
+    let updated = "messages.len == 1 and toolCalls.calls[0] contains {inputPreview: '2', outputPreview: 'new', status: 'completed'}";
+    is_clean_and(run(&twice, json!({"type": "success"})), updated);
+    let pending = json!({"type": "success", "pendingToolCallIds": ["c"]});
+    is_clean_and(run(&[snapshot(json!([call("1")]))], pending), "runtime.status == 'waiting'");
+}
+
+#[test]
+fn a_call_that_the_provider_runs_is_not_waited_for() {
+    let start = json!({"type": "tool-input-start", "toolCallId": "c", "toolName": "f", "providerExecuted": true});
+    let input = json!({"type": "tool-input-available", "toolCallId": "c", "toolName": "f", "input": {}});
+    let source = json!({"type": "source-url", "sourceId": "", "url": "https://a.example"});
+    is_clean_and(json!([start, input, source, {"type": "finish"}]), "runtime.status == 'completed'");
+    let restarted = json!([start, {"type": "start"}, {"type": "finish"}]).to_string();
+    Project::new().run_with(&["check", "-"], &restarted).says("aisdk_response_restarted");
+}

@@ -7,7 +7,7 @@ const has = (word) => process.argv.includes(word);
 const send = (message) => process.stdout.write(`${JSON.stringify(message)}\n`);
 const ids = { threadId: "thread-1", turnId: "turn-1" };
 const session = { sessionId: "session-1", threadId: "thread-1" };
-const text = has("leaks") ? ["Use sk-made", "Up4471", "walrus99120"] : ["It is ", "done."];
+const text = has("leaks") ? ["id", " or test", " sk-made", "id", "Up4471", "walrus99120"] : ["It is ", "done."];
 let [sequence, answered, ready] = [0, undefined, false];
 const answer = () => new Promise((resolve) => (answered = resolve));
 const notify = (method, params) => has("silent") || send({ method, params });
@@ -31,6 +31,7 @@ const turns = {
     event(confirmed ? "tool.result" : "tool.failed", { tool_id: "call-1" });
     if (has("midway")) await breakDown();
     for (const piece of text) event("message.delta", { text: piece });
+    if (has("leaks")) event("message.delta_batch", { text: " ghp_otter5531otter5531", chunks: [" ghp_", "otter55", "31otter", "5531"] });
     event("turn.completed");
     send({ id, result: { turn: { turnId: "turn-1", status: "completed" } } });
   },
@@ -49,7 +50,7 @@ const turns = {
 };
 const results = has("v1")
   ? { "agentSession/start": { session }, "agentSession/action/respond": {}, "agentSession/read": { session, turns: [{ turnId: "turn-1", status: "completed" }] } }
-  : { "thread/start": { thread: { id: "thread-1", sessionId: "session-1" } }, "thread/read": { thread: { id: "thread-1", turns: [] } } };
+  : { "thread/start": { thread: { id: "thread-1", sessionId: "session-1" } }, "thread/read": { thread: { id: "thread-1", turns: [{ id: "turn-1", status: "completed" }] } } };
 results["provider/create"] = { provider: { id: "provider-7" } };
 if (!has("no-evidence")) results["evidence/export"] = { session, exportedAt: "2026-05-04T08:30:00Z" };
 if (has("no-read")) delete results[has("v1") ? "agentSession/read" : "thread/read"];

@@ -8,10 +8,10 @@ use super::{Kind, Phase, Piece, activities::Activities};
 use crate::{
     contract::{Finding, Rule, SHARED_STATE},
     input::{
-        translate::{Draft, Translator, quoted, text_of},
+        translate::{Draft, Translator, filled, quoted, text_of},
         turns::{Turns, shared_state_operation, shared_state_patch},
     },
-    json::{Json, Operation},
+    json::{Json, Operation, Value},
     text::quote,
 };
 
@@ -30,10 +30,12 @@ struct Message<'a> {
     /// A message stays where it first stood, even if a later turn changes it.
     turn: Option<String>,
     text: String,
+    is_open: bool,
 }
 
 struct Call {
     arguments: String,
+    output: Option<String>,
     status: &'static str,
 }
 
@@ -66,6 +68,9 @@ impl<'a> Conversation<'a> {
                         out,
                     );
                 }
+                let is_running = |id: &Cow<str>| self.calls.get(&**id).is_some_and(|call| call.status == "running");
+                let pending = json.list("outcome.pendingToolCallIds").filter_map(Json::as_str).filter(is_running);
+                self.turns.unanswered.extend(pending.map(String::from));
                 self.turns.end_response(out);
             }
             "RUN_ERROR" => {
@@ -140,6 +145,7 @@ impl<'a> Conversation<'a> {
         let is_reasoning = piece.kind == Kind::Reasoning;
         let role = (piece.phase == Phase::Start).then(|| piece.json.string("role").unwrap_or("assistant".into()));
         let message = self.message(is_reasoning, &piece.id, role, out);
+        message.is_open = piece.phase != Phase::End;
         let family = if is_reasoning { "reasoning" } else { "model" };
         let draft = match piece.phase {
             Phase::Start => Draft::new(format!("{family}.delta"), "running").fact("delta", ""),
@@ -165,6 +171,7 @@ impl<'a> Conversation<'a> {
             role: role.clone().unwrap_or("assistant".into()),
             turn: out.turn.clone(),
             text: String::new(),
+            is_open: false,
         };
         let message = self.messages.entry((is_reasoning, id.clone())).or_insert_with(new);
         if let Some(role) = role.filter(|role| *role != message.role) {
@@ -181,7 +188,7 @@ impl<'a> Conversation<'a> {
 
     fn call(&mut self, piece: &Piece<'a>, out: &mut Translator) -> Draft {
         let is_known = self.calls.contains_key(&piece.id);
-        let call = self.calls.entry(piece.id.clone()).or_insert(Call { arguments: String::new(), status: "running" });
+        let call = self.calls.entry(piece.id.clone()).or_insert_with(|| Call::new(String::new()));
         let draft = match piece.phase {
             Phase::Start => {
                 if is_known {
@@ -214,21 +221,25 @@ impl<'a> Conversation<'a> {
                 Draft::new("tool.args", call.status).fact("input", call.arguments.as_str())
             }
         };
-        draft.field("toolCallId", &*piece.id)
+        draft.field("toolCallId", filled(&piece.id))
     }
 
     /// A `TOOL_CALL_RESULT`, or a tool message, which a snapshot may repeat.
-    fn result(&mut self, json: Json<'a>, is_event: bool, out: &mut Translator) {
+    fn result(&mut self, json: Json<'a>, updates: bool, out: &mut Translator) {
+        let is_event = json.string("type").is_some_and(|name| name == "TOOL_CALL_RESULT");
         let (id, error) = (json.string("toolCallId").unwrap_or_default(), json.get("error").filter(|_| !is_event));
         let (class, status) = if error.is_some() { ("tool.failed", "failed") } else { ("tool.result", "completed") };
+        let output = json.get("content").map(text_of);
         match self.calls.get_mut(&id) {
-            Some(call) if is_event || call.status != status => {
-                call.status = status;
+            Some(call) if is_event || call.status != status || (updates && call.output != output) => {
+                // A corrected output is not a second result.
+                let class = if is_event || call.status != status { class } else { "tool.progress" };
                 self.turns.settle(&id, out);
                 let draft = Draft::new(class, status)
-                    .field("toolCallId", &*id)
+                    .field("toolCallId", filled(&id))
                     .field("subagentId", json.string("subagentRunId").as_deref());
-                out.emit(draft.fact("output", json.get("content").map(text_of).as_deref()).copy("error", error));
+                out.emit(draft.fact("output", output.as_deref()).copy("error", error));
+                (call.status, call.output) = (status, output);
             }
             None if is_event => out.report(Finding::warning(
                 Rule::AguiResultForUnknownCall,
@@ -242,25 +253,42 @@ impl<'a> Conversation<'a> {
     fn merge(&mut self, json: Json<'a>, updates: bool, out: &mut Translator) {
         let Some((id, role)) = json.string("id").zip(json.string("role")) else { return };
         match &*role {
-            "tool" => return self.result(json, false, out),
+            "tool" => return self.result(json, updates, out),
             "activity" => return self.activities.remember(id, json.get("content")),
             _ => {}
         }
         let (is_reasoning, text) = (role == "reasoning", json.get("content").map(text_of).unwrap_or_default());
         let message = self.message(is_reasoning, &id, Some(role), out);
         if !text.is_empty() && text != message.text && (updates || message.text.is_empty()) {
-            let class = if is_reasoning { "reasoning.completed" } else { "model.completed" };
-            out.emit(message.mark(&id, Draft::new(class, "completed").fact("text", text.as_str())));
+            let family = if is_reasoning { "reasoning" } else { "model" };
+            let draft = match text.strip_prefix(&message.text).filter(|_| message.is_open) {
+                Some(more) => Draft::new(format!("{family}.delta"), "running").fact("delta", more),
+                None => Draft::new(format!("{family}.completed"), "completed").fact("text", text.as_str()),
+            };
+            out.emit(message.mark(&id, draft));
             message.text = text;
         }
-        for call in json.list("toolCalls") {
-            let Some(id) = call.first_filled(&["id"]).filter(|id| !self.calls.contains_key(id)) else { continue };
-            let draft = Draft::new("tool.started", "running")
-                .title(call.string("function.name").as_deref())
-                .field("toolCallId", &*id);
-            out.emit(draft.copy("toolName", call.get("function.name")).copy("input", call.get("function.arguments")));
-            self.calls.insert(id, Call { arguments: String::new(), status: "running" });
-        }
+        json.list("toolCalls").for_each(|call| self.merge_call(call, updates, out));
+    }
+
+    fn merge_call(&mut self, json: Json<'a>, updates: bool, out: &mut Translator) {
+        let Some(id) = json.first_filled(&["id"]) else { return };
+        let arguments = json.string("function.arguments").unwrap_or_default().into_owned();
+        let draft = match self.calls.get_mut(&id) {
+            None => {
+                self.calls.insert(id.clone(), Call::new(arguments));
+                let name = json.get("function.name");
+                Draft::new("tool.started", "running")
+                    .title(name.and_then(Json::as_str).as_deref())
+                    .copy("toolName", name)
+            }
+            Some(call) if updates && !is_same_json(&call.arguments, &arguments) => {
+                call.arguments = arguments;
+                Draft::new("tool.args", call.status)
+            }
+            Some(_) => return,
+        };
+        out.emit(draft.field("toolCallId", &*id).copy("input", json.get("function.arguments")));
     }
 
     fn set_state(&mut self, state: Option<Json>, out: &mut Translator) {
@@ -285,6 +313,18 @@ impl<'a> Conversation<'a> {
             json.list("delta").filter(|operation| Operation::read(*operation).is_ok()).map(rebased).collect();
         out.emit(shared_state_patch(&operations));
     }
+}
+
+impl Call {
+    fn new(arguments: String) -> Self {
+        Self { arguments, output: None, status: "running" }
+    }
+}
+
+/// A server may write the same arguments again with other spacing.
+fn is_same_json(first: &str, second: &str) -> bool {
+    first == second
+        || Json::parse(first).zip(Json::parse(second)).is_some_and(|(a, b)| Value::from(a).equals(&b.into()))
 }
 
 impl Message<'_> {

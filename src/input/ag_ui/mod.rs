@@ -51,11 +51,14 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let (mut order, mut conversation) = (order::Order::default(), conversation::Conversation::default());
     for document in documents {
         out.findings.extend(document.marks.iter().map(|(_, mark, span)| framing(*mark, *span)));
+        let mut has_known_event = false;
         for record in &document.records {
             let (json, name) = (record.json, record.json.string("type").unwrap_or_default());
             out.begin(*record, &name, None);
             out.set_time(json.get("timestamp"));
-            match schema.check(&name, json, out) {
+            let verdict = schema.check(&name, json, out);
+            has_known_event |= !matches!(verdict, schema::Verdict::Unknown);
+            match verdict {
                 schema::Verdict::Unknown => {}
                 schema::Verdict::Broken => order.lose_track(&name),
                 schema::Verdict::Sound => {
@@ -76,6 +79,10 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
                 }
             }
             out.ensure_event();
+        }
+        if let Some(first) = document.records.first().filter(|_| !has_known_event) {
+            let finding = Finding::error(Rule::EmptyStream, "the stream has no AG-UI event");
+            out.findings.push(finding.at(first.span, "nothing from here on is one"));
         }
         if !document.is_broken {
             order.end_of_response(out);

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::{
     contract::{Finding, Rule},
     input::{
-        translate::{Draft, Translator},
+        translate::{Draft, Translator, filled},
         turns::{Turns, shared_state_operation, shared_state_patch},
     },
     json::{Json, pointer_text},
@@ -25,7 +25,10 @@ pub struct Message<'a> {
     /// The open text and reasoning parts, by family and id.
     open: HashMap<(&'static str, Cow<'a, str>), OpenPart>,
     calls: HashMap<Cow<'a, str>, Call>,
+    /// The calls whose input is streaming.
+    open_inputs: HashSet<Cow<'a, str>>,
     step: usize,
+    response: usize,
     /// The ids that a finding has been made about.
     excused: HashSet<Cow<'a, str>>,
     /// How often each id has been used in the conversation, so that each use can get its own.
@@ -35,10 +38,15 @@ pub struct Message<'a> {
     data_places: HashMap<(String, Cow<'a, str>), usize>,
 }
 
+#[derive(Default)]
 struct Call {
     id: String,
     step: usize,
+    response: usize,
     streams_input: bool,
+    has_input: bool,
+    has_result: bool,
+    is_run_by_provider: bool,
     has_failed: bool,
 }
 
@@ -48,13 +56,15 @@ impl<'a> Message<'a> {
             (self.calls, self.data_places) = Default::default();
         }
         (self.open, self.excused, self.is_lost) = (HashMap::default(), HashSet::default(), is_lost);
+        self.open_inputs.clear();
+        self.response += 1;
         self.turns.begin_response(|_| None, out);
     }
 
     /// A `start` in mid-response is harmless, unless it leaves parts frozen.
     /// With another message id, `readUIMessageStream` discards the parts so far.
     pub fn restart(&mut self, is_other_message: bool, out: &mut Translator) {
-        if !self.open.is_empty() {
+        if !self.open.is_empty() || !std::mem::take(&mut self.open_inputs).is_empty() {
             out.report(Finding::warning(
                 Rule::AisdkResponseRestarted,
                 "the response starts again while a part is open, so the reader keeps a frozen copy",
@@ -90,7 +100,7 @@ impl<'a> Message<'a> {
                 let draft =
                     Draft::new("evidence.changed", "completed").title(json.first_filled(&["title", "url"]).as_deref());
                 let draft = draft
-                    .refs("evidenceRefs", &[json.string("sourceId").unwrap_or_default()])
+                    .refs("evidenceRefs", &[filled(&json.string("sourceId").unwrap_or_default())])
                     .copy("url", json.get("url"));
                 out.emit(draft.copy("path", json.get("filename")).copy("mimeType", json.get("mediaType")));
             }
@@ -126,11 +136,20 @@ impl<'a> Message<'a> {
         let given = json.string("toolCallId").unwrap_or_default();
         let may_begin = matches!(name, "tool-input-start" | "tool-input-available" | "tool-input-error");
         if may_begin && self.calls.get(&given).is_none_or(|call| call.step != self.step) {
+            if self
+                .calls
+                .get(&given)
+                .is_some_and(|call| call.response != self.response && call.has_input && !call.has_result)
+            {
+                let message =
+                    format!("{} starts the call {} again, so the first never ends", out.word(), quote(&given));
+                out.report(Finding::warning(Rule::AisdkCallRepeated, message));
+            }
             let id = self.fresh_id("call", given.clone());
             let draft =
                 Draft::new("tool.started", "running").title(json.first_filled(&["title", "toolName"]).as_deref());
             out.emit(draft.field("toolCallId", &*id).copy("toolName", json.get("toolName")));
-            self.calls.insert(given.clone(), Call { id, step: self.step, streams_input: false, has_failed: false });
+            self.calls.insert(given.clone(), Call { id, step: self.step, response: self.response, ..Call::default() });
         }
         let Some(call) = self.calls.get_mut(&given).filter(|call| call.streams_input || name != "tool-input-delta")
         else {
@@ -141,9 +160,16 @@ impl<'a> Message<'a> {
             let finding = Finding::error(rule, format!("{} names the call {}, which {why}", out.word(), quote(&given)));
             return self.fault(given, finding, out);
         };
+        match name {
+            "tool-input-start" => drop(self.open_inputs.insert(given)),
+            "tool-input-delta" => {}
+            _ => drop(self.open_inputs.remove(&given)),
+        }
         let is_true = |key| json.get(key).and_then(Json::as_bool) == Some(true);
         let is_result = name.starts_with("tool-output") || name == "tool-input-error";
+        call.is_run_by_provider |= is_true("providerExecuted");
         if is_result {
+            call.has_result = true;
             self.turns.settle(&call.id, out);
         }
         let has_failed = std::mem::replace(&mut call.has_failed, name.ends_with("-error"));
@@ -151,7 +177,8 @@ impl<'a> Message<'a> {
             "tool-input-start" => return call.streams_input = true,
             "tool-input-delta" => Draft::new("tool.args", "running").copy("delta", json.get("inputTextDelta")),
             "tool-input-available" => {
-                self.turns.unanswered.extend((!is_true("providerExecuted")).then(|| call.id.clone()));
+                self.turns.unanswered.extend((!call.is_run_by_provider).then(|| call.id.clone()));
+                call.has_input = true;
                 Draft::new("tool.args", "running").preview("input", json.get("input"))
             }
             "tool-approval-request" => {

@@ -28,6 +28,14 @@ pub struct Reply<'a> {
     pub span: Span,
 }
 
+impl Reply<'_> {
+    /// The turn that the client's request started.
+    pub fn started_turn(&self) -> Option<String> {
+        let result = self.outcome.ok().filter(|_| self.method.ends_with("turn/start"))?;
+        result.first_filled(&["turn.id", "turn.turnId"]).map(String::from)
+    }
+}
+
 /// A transcript wraps each message.
 pub fn message_of(record: Json) -> Json {
     record.get("from").and(record.get("message")).unwrap_or(record)

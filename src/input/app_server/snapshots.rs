@@ -3,41 +3,51 @@
 use super::{
     Known, is_snapshot,
     log::{Entry, Reply, part},
-    sequence, v1, v2,
+    replies, sequence, v1, v2,
 };
 use crate::{
-    contract::Claim,
+    contract::{Claim, Finding, Rule},
     input::{
         document::Record,
         translate::{Draft, Translator, text_of},
     },
     json::Json,
+    text::quote,
 };
 
-/// Without live events, the fullest snapshot tells the whole conversation.
+/// Without live events, the snapshots of the fullest sort tell the whole conversation.
 pub fn replay<'a>(entries: &[Entry<'a>], known: &mut Known, out: &mut Translator<'a, '_>) {
-    let snapshots = entries.iter().filter_map(|entry| match entry {
-        Entry::Reply(Reply { method, outcome: Ok(json), span, .. }) if is_snapshot(method) => {
-            Some(Record { json: *json, span: *span })
-        }
-        _ => None,
-    });
+    let record = |reply: &Reply<'a>| Some(Record { json: reply.outcome.ok()?, span: reply.span });
+    let mut snapshots: Vec<_> =
+        replies(entries).filter(|reply| is_snapshot(&reply.method)).filter_map(record).collect();
     let fullness =
         |snapshot: &Record| ["thread.turns", "events", "turns"].map(|list| snapshot.json.list(list).next().is_some());
-    let Some(snapshot) = snapshots.max_by_key(fullness) else { return };
-    let mut events: Vec<_> = snapshot.json.list("events").map(|event| Entry::Event(part(snapshot, event))).collect();
+    let fullest = snapshots.iter().map(fullness).max();
+    snapshots.retain(|snapshot| Some(fullness(snapshot)) == fullest);
+
+    // A later snapshot repeats what an earlier one holds.
+    let (mut facts, mut earlier) = (Vec::new(), foldhash::HashSet::default());
+    for snapshot in &snapshots {
+        let own = snapshot.json.list("events").filter(|event| !earlier.contains(event.text()));
+        facts.extend(own.map(|event| part(*snapshot, event)));
+        earlier.extend(snapshot.json.list("events").map(Json::text));
+    }
+    let mut events: Vec<_> = facts.iter().copied().map(Entry::Event).collect();
     sequence::check(&mut events, out);
-    let mut v1 = v1::Reader::new(snapshot.json.list("events"));
+    let mut v1 = v1::Reader::new(facts.iter().map(|fact| fact.json));
     for entry in events {
         if let Entry::Event(event) = entry {
             v1.event(event, known, out);
         }
     }
     let mut v2 = v2::Reader::default();
-    for turn in turns(snapshot.json) {
-        let Some(id) = turn.first_filled(&["turnId", "id"]).filter(|id| !known.ended_turns.contains(&**id)) else {
-            continue;
-        };
+    let with_id = |snapshot: &Record<'a>| {
+        let snapshot = *snapshot;
+        turns(snapshot.json).filter_map(move |turn| Some((turn.first_filled(&["turnId", "id"])?, (snapshot, turn))))
+    };
+    let mut newest: indexmap::IndexMap<_, _> = snapshots.iter().flat_map(with_id).collect();
+    newest.retain(|id, _| !known.ended_turns.contains(&**id));
+    for (id, (snapshot, turn)) in newest {
         let whole = Record { json: Json::EMPTY_OBJECT, ..part(snapshot, turn) };
         out.begin(whole, "turn", None);
         v2::enter_turn(&id, known, out);
@@ -60,7 +70,7 @@ pub fn replay<'a>(entries: &[Entry<'a>], known: &mut Known, out: &mut Translator
             }
         }
     }
-    out.fixture.habits.has_refs &= snapshot.json.get("thread").is_none();
+    out.fixture.habits.has_refs &= snapshots.iter().all(|snapshot| snapshot.json.get("thread").is_none());
 }
 
 /// The artifacts and the evidence pack that no event has named.
@@ -106,8 +116,7 @@ pub fn claims<'a>(snapshot: Record<'a>, known: &Known) -> Vec<Claim<'a>> {
     let claim = |turn: Json<'a>| {
         let id = turn.first_filled(&["turnId", "id"]).filter(|id| known.turns.contains(&**id))?;
         let ending = turn.string("status").as_deref().and_then(v2::ending_of);
-        let has_all_items =
-            turn.list("items").next().is_some() && turn.string("itemsView").is_none_or(|view| view == "full");
+        let has_all_items = turn.string("itemsView").map_or(turn.list("items").next().is_some(), |view| view == "full");
         let said = turn.list("items").filter(|item| item.string("type").is_some_and(|kind| kind == "agentMessage"));
         let text = has_all_items.then(|| said.map(text_of).collect()).or(exported.remove(&Some(id.clone())));
         let by = if snapshot.json.get("exportedAt").is_some() { "the export" } else { "the read" };
@@ -115,6 +124,17 @@ pub fn claims<'a>(snapshot: Record<'a>, known: &Known) -> Vec<Claim<'a>> {
         (ending.is_some() || known.ended_turns.contains(&*id)).then_some(Claim { by, turn: id, ending, text, span })
     };
     turns(snapshot.json).filter_map(claim).collect()
+}
+
+/// Only a warning, since a server may keep no history of a thread.
+pub fn lost_turn(snapshot: Record, params: Json, known: &Known) -> Option<Finding> {
+    snapshot.json.get("thread")?;
+    params.get("includeTurns")?.as_bool().filter(|includes| *includes)?;
+    let turn = known.last_turns.get(&*params.string("threadId")?)?;
+    turns(snapshot.json).all(|listed| listed.string("id").is_none_or(|id| id != *turn)).then(|| {
+        let message = format!("the read lacks the turn {}, so nothing can be held against its events", quote(turn));
+        Finding::warning(Rule::SnapshotDisagrees, message).at(snapshot.span, "in the read")
+    })
 }
 
 fn turns(snapshot: Json) -> impl Iterator<Item = Json> {

@@ -18,10 +18,11 @@ const DROPPED: [&str; 2] = ["session", "runtimeEvent"];
 /// The payload keys from which the projection would take a text.
 const TEXT_KEYS: [&str; 7] = ["session", "runtimeEvent", "text", "delta", "message", "content", "summary"];
 
-/// The server sends the same text in up to three ways. A turn's text comes from the best that it has.
+/// The server sends the same text in up to four ways. A turn's text comes from the best that it has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum TextSource {
     Items,
+    Completions,
     Messages,
     Deltas,
 }
@@ -51,11 +52,24 @@ pub fn is_delta(kind: &str) -> bool {
     matches!(kind, "message.delta" | "message.delta_batch" | "message.batch")
 }
 
-/// The JSON string that holds a delta's text.
+/// The JSON string, or the list of parts, that holds a delta's text.
 pub fn delta_of(payload: Json) -> Option<Json> {
-    ["text", "delta", "message", "message.text"]
+    let parts = || ["message.content", "content"].iter().find_map(|key| payload.get(key));
+    plain_text_of(payload).or_else(parts)
+}
+
+fn plain_text_of(payload: Json) -> Option<Json> {
+    ["text", "delta", "message", "message.text", "message.delta"]
         .iter()
         .find_map(|key| payload.get(key).filter(|value| value.is_string()))
+}
+
+/// A string is copied as it was sent, since it may end in half of a character.
+fn delta(class: &str, payload: Json) -> Draft {
+    match delta_of(payload) {
+        Some(parts) if !parts.is_string() => Draft::new(class, "running").fact("text", text_of(parts).as_str()),
+        text => Draft::new(class, "running").copy("text", text),
+    }
 }
 
 /// Starts on an event fact. Gives its type and payload, unless it is not one.
@@ -85,6 +99,7 @@ impl<'a> Reader<'a> {
             let source = match event.string("type").as_deref() {
                 Some(kind) if is_delta(kind) => TextSource::Deltas,
                 Some("message") if event.get("payload").and_then(said).is_some() => TextSource::Messages,
+                Some("message.completed") if event.get("payload").and_then(said).is_some() => TextSource::Completions,
                 _ => continue,
             };
             let best = reader.sources.entry(event.first_filled(&["turnId"])).or_insert(source);
@@ -117,6 +132,7 @@ impl<'a> Reader<'a> {
     fn text(&mut self, kind: &str, payload: Json<'a>, turn: TurnId<'a>, out: &mut Translator) -> Option<Draft> {
         let source = self.sources.get(&turn).copied().unwrap_or(TextSource::Items);
         let message = payload.first_filled(&["messageId", "message_id", "itemId"]);
+        let message = message.or_else(|| payload.first_filled(&["message.id"]).filter(|_| kind != "message"));
         let subagent = payload.first_filled(&["subagentId", "subagent_id"]);
         let is_said_item = payload.string("item.type").is_some_and(|kind| kind == "agent_message");
         let (family, draft) = match kind {
@@ -133,10 +149,11 @@ impl<'a> Reader<'a> {
                 );
             }
             "message.completed" | "item.completed"
-                if source == TextSource::Items && (is_said_item || kind == "message.completed") =>
+                if (source == TextSource::Items && is_said_item)
+                    || (source == TextSource::Completions && kind == "message.completed") =>
             {
-                let text = payload.get("item.text").or(delta_of(payload)).map(text_of).or(said(payload));
-                let id = message.or(payload.first_filled(&["item.id", "message.id"]));
+                let text = payload.get("item.text").map(text_of).or(said(payload));
+                let id = message.or(payload.first_filled(&["item.id"]));
                 return Some(
                     Draft::new("model.completed", "completed")
                         .fact("text", text.as_deref())
@@ -155,10 +172,8 @@ impl<'a> Reader<'a> {
             "message" if source == TextSource::Messages => {
                 ("model", Draft::new("model.delta", "running").fact("text", said(payload)?.as_str()))
             }
-            "thinking.delta" | "reasoning.delta" => {
-                ("reasoning", Draft::new("reasoning.delta", "running").copy("text", delta_of(payload)))
-            }
-            _ if is_delta(kind) => ("model", Draft::new("model.delta", "running").copy("text", delta_of(payload))),
+            "thinking.delta" | "reasoning.delta" => ("reasoning", delta("reasoning.delta", payload)),
+            _ if is_delta(kind) => ("model", delta("model.delta", payload)),
             _ => return None,
         };
         let stream = Stream { family, message, subagent };
@@ -186,7 +201,7 @@ impl Stream<'_> {
 /// What the assistant says in a `message` event.
 fn said(payload: Json) -> Option<String> {
     let parts = payload.list("message.content").filter(|part| part.string("type").is_none_or(|kind| kind == "text"));
-    let text = delta_of(payload).map_or_else(|| parts.map(text_of).collect(), text_of);
+    let text = plain_text_of(payload).map_or_else(|| parts.map(text_of).collect(), text_of);
     Some(text).filter(|text| !text.is_empty() && payload.string("message.role").is_none_or(|role| role == "assistant"))
 }
 

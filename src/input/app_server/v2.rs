@@ -2,22 +2,24 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Known, invalid, v1};
+use super::{Known, invalid, threads::Threads, v1};
 use crate::{
     input::{
         document::Record,
         translate::{ANSWER_CONTROLS, APPROVAL_CONTROLS, Draft, Translator, text_of},
     },
     json::Json,
+    text::quote,
 };
 
 #[derive(Default)]
 pub struct Reader<'a> {
     /// The open requests by JSON-RPC id: the action's id, and its turn.
     requests: HashMap<&'a str, (String, Option<String>)>,
-    /// The user messages that have been shown, and the reasoning that has been streamed.
-    seen: HashSet<(Option<String>, String)>,
+    /// By turn and item: the user messages that have been shown, and how much reasoning has been streamed.
+    seen: HashMap<(Option<String>, String), usize>,
     side_events: HashSet<String>,
+    threads: Threads,
 }
 
 pub fn is_lifecycle(method: &str) -> bool {
@@ -44,10 +46,16 @@ pub fn enter_turn(turn: &str, known: &mut Known, out: &mut Translator) {
 
 pub fn end_turn(turn: Json, ending: &'static str, known: &mut Known, out: &mut Translator) {
     known.ended_turns.extend(out.turn.clone());
+    known.last_turns.extend(out.thread.clone().zip(out.turn.clone()));
     out.emit(Draft::new(format!("turn.{ending}"), ending).field("detail", turn.string("error.message").as_deref()));
 }
 
 impl<'a> Reader<'a> {
+    /// With the turns that the client itself started.
+    pub fn new(own_turns: HashSet<String>) -> Self {
+        Self { threads: Threads::new(own_turns), ..Self::default() }
+    }
+
     pub fn notification(
         &mut self,
         method: &str,
@@ -73,7 +81,7 @@ impl<'a> Reader<'a> {
             | "item/reasoning/textDelta"
             | "item/reasoning/summaryTextDelta" => &["turnId", "itemId", "delta"],
             "item/reasoning/summaryPartAdded" => &["turnId", "itemId"],
-            _ => return,
+            _ => return out.pass_over(record, method),
         };
         if let Some(key) = needs.iter().find(|key| params.string(key).is_none()) {
             return invalid(out, record.span, format!("`{method}` needs a string `{key}`"));
@@ -83,7 +91,11 @@ impl<'a> Reader<'a> {
             ["completedAtMs", "startedAtMs"].iter().find_map(|key| params.get(key)).or(record.json.get("emittedAtMs")),
         );
         out.thread = params.string("threadId").map(String::from);
-        enter_turn(&params.string(needs[0]).unwrap_or_default(), known, out);
+        let turn = params.string(needs[0]).unwrap_or_default();
+        if self.threads.enter_subagent(&turn, known, out) {
+            return self.threads.subagent_event(method, params, out);
+        }
+        enter_turn(&turn, known, out);
 
         let id = params.string("itemId").unwrap_or_default();
         let delta = |class| Draft::new(class, "running").fact("messageId", &*id).copy("delta", params.get("delta"));
@@ -100,10 +112,11 @@ impl<'a> Reader<'a> {
             ("item/agentMessage/delta", ..) => out.emit(delta("model.delta")),
             ("item/plan/delta", ..) => out.emit(delta("plan.delta")),
             ("item/reasoning/textDelta" | "item/reasoning/summaryTextDelta", ..) => {
-                self.seen.insert((out.turn.clone(), id.to_string()));
+                *self.seen.entry((out.turn.clone(), id.to_string())).or_default() +=
+                    visible_length(&params.string("delta").unwrap_or_default());
                 out.emit(delta("reasoning.delta"));
             }
-            ("item/reasoning/summaryPartAdded", ..) if self.seen.contains(&(out.turn.clone(), id.to_string())) => {
+            ("item/reasoning/summaryPartAdded", ..) if self.seen.contains_key(&(out.turn.clone(), id.to_string())) => {
                 out.emit(Draft::new("reasoning.delta", "running").fact("messageId", &*id).fact("delta", "\n\n"));
             }
             _ => {}
@@ -116,18 +129,27 @@ impl<'a> Reader<'a> {
         let key = (out.turn.clone(), id.to_string());
         let message = |class| Draft::new(class, "completed").fact("messageId", &*id);
         let draft = match (&*kind, is_over) {
-            ("userMessage", _) if self.seen.insert(key.clone()) => {
+            ("userMessage", _) if self.seen.insert(key.clone(), 0).is_none() => {
                 message("turn.submitted").fact("text", item.get("content").map(text_of).as_deref())
             }
             ("agentMessage", true) => message("model.completed").copy("text", item.get("text")),
             ("plan", true) => message("plan.final").copy("text", item.get("text")),
             ("reasoning", true) => {
                 let parts: Vec<_> = item.list("summary").chain(item.list("content")).map(text_of).collect();
-                message("reasoning.completed")
-                    .fact("text", Some(parts.join("\n\n")).filter(|_| !self.seen.contains(&key)).as_deref())
+                // Lime leaves the streamed content out of the completed item.
+                let is_whole =
+                    |text: &String| self.seen.get(&key).is_none_or(|streamed| visible_length(text) >= *streamed);
+                message("reasoning.completed").fact("text", Some(parts.join("\n\n")).filter(is_whole).as_deref())
             }
             ("imageView", true) => {
                 Draft::new("artifact.changed", "completed").field("artifactId", &*id).copy("path", item.get("path"))
+            }
+            (_, true) if let Some(status) = unfinished_status(item, &kind) => {
+                let message = format!(
+                    "a completed `{kind}` needs the status `completed`, `failed` or `declined`, not {}",
+                    quote(&status)
+                );
+                return invalid(out, out.span(), message);
             }
             _ => call(item, &id, &kind, is_over).unwrap_or_else(|| Draft::note().title(&*kind)),
         };
@@ -137,12 +159,18 @@ impl<'a> Reader<'a> {
     pub fn request(&mut self, method: &str, record: Record<'a>, known: &mut Known, out: &mut Translator<'a, '_>) {
         let is_approval = method.ends_with("/requestApproval");
         if !is_approval && !matches!(method, "item/tool/requestUserInput" | "mcpServer/elicitation/request") {
-            return;
+            return out.pass_over(record, method);
         }
         let (id, params) =
             (record.json.get("id").map_or("", Json::text), record.json.get("params").unwrap_or(Json::EMPTY_OBJECT));
         out.begin(record, method, None);
-        params.first_filled(&["turnId"]).into_iter().for_each(|turn| enter_turn(&turn, known, out));
+        out.thread = params.string("threadId").map(String::from).or(out.thread.take());
+        if let Some(turn) = params.first_filled(&["turnId"]) {
+            if self.threads.enter_subagent(&turn, known, out) {
+                return self.threads.subagent_event(method, params, out);
+            }
+            enter_turn(&turn, known, out);
+        }
         let action = params
             .first_filled(&["approvalId"])
             .map_or_else(|| format!("request-{}", id.trim_matches('"')), String::from);
@@ -186,13 +214,26 @@ impl<'a> Reader<'a> {
             return;
         }
         let Some((kind, payload)) = v1::begin(event, out) else { return };
-        event.json.first_filled(&["turnId"]).into_iter().for_each(|turn| enter_turn(&turn, known, out));
+        if let Some(turn) = event.json.first_filled(&["turnId"]).filter(|turn| !self.threads.is_subagents(turn)) {
+            enter_turn(&turn, known, out);
+        }
         out.emit(if kind == "artifact.snapshot" {
             v1::other("artifact.changed", payload, known)
         } else {
             Draft::note()
         });
     }
+}
+
+fn visible_length(text: &str) -> usize {
+    text.split_whitespace().map(str::len).sum()
+}
+
+/// A status that would otherwise be shown as success.
+fn unfinished_status(item: Json, kind: &str) -> Option<String> {
+    let has_status = matches!(kind, "commandExecution" | "fileChange" | "mcpToolCall" | "dynamicToolCall");
+    let status = item.string("status").filter(|_| has_status)?;
+    (!matches!(&*status, "completed" | "failed" | "declined")).then(|| status.into())
 }
 
 /// An item that is some kind of work.
