@@ -35,7 +35,7 @@ pub fn stream(bytes: &[u8]) {
 /// The report in every format. None may hold a character that a terminal obeys.
 pub fn reports(spec: &str, stream: &[u8], from: Option<input::Format>) -> Vec<String> {
     let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "there are no files")));
-    let compiled = spec::compile(Path::new("a.aui"), Source::new("a.aui", spec.into()), &load);
+    let compiled = spec::compile(Path::new("a.aui"), Source::new("a.aui", spec.into()), &load, Path::to_path_buf);
     let mut suite = Suite {
         problems: Diagnostic::of_all(&compiled.findings, &compiled.sources, &Mask::default()),
         ..Suite::default()

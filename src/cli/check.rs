@@ -61,10 +61,28 @@ impl Arguments {
             (true, None, _) => "`--update-baseline` needs `--baseline FILE`",
             (true, _, Some(_)) => "`--update-baseline` would lose the failures that `--filter` leaves out",
             _ if self.watch && settings.paths.iter().any(|path| path == "-") => "stdin cannot be watched",
-            _ => return Ok((settings, options)),
+            _ => return check_reports(&settings, &options).map(|()| (settings, options)),
         };
         Err(invalid(problem).into())
     }
+}
+
+/// A report must not replace an input, or another report.
+fn check_reports(settings: &Settings, options: &Options) -> Result<(), Refusal> {
+    let is_replacing = settings.report.iter().any(|report| report.path.is_file());
+    let jobs = if is_replacing { runner::find_jobs(&settings.paths, options).0 } else { Vec::new() };
+    let inputs = jobs.iter().flat_map(|job| job.parts.iter().map(|(path, _)| &**path).chain([job.path()]));
+    let mut taken: foldhash::HashSet<_> = inputs.chain(options.baseline.as_deref()).map(files::real).collect();
+    for path in settings.report.iter().map(|report| &report.path) {
+        if path == "-" {
+            return Err(invalid("a report needs a file; to print one, use `--format`").into());
+        } else if !taken.insert(files::real(path)) {
+            let message =
+                format!("the report `{}` would replace a file that this run reads or writes", files::name_of(path));
+            return Err(invalid(message).into());
+        }
+    }
+    Ok(())
 }
 
 fn check(settings: &Settings, options: &Options) -> Outcome {

@@ -4,7 +4,7 @@ use super::{Outcome, output, settings::invalid};
 use crate::{
     contract::{Finding, Severity},
     diagnostic::Diagnostic,
-    runner::{Job, Status, files, waivers, with_stream},
+    runner::{Job, Status, expectations, files, is_spec, waivers, with_stream},
     spec::{draft, literal},
 };
 
@@ -23,6 +23,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let Some(path) = arguments.output.as_ref().filter(|path| path.symlink_metadata().is_ok()) {
         return Err(invalid(format!("`{}` exists already, and is not overwritten", files::name_of(path))).into());
     }
+    if let Some(path) = arguments.output.as_ref().filter(|path| !is_spec(path)) {
+        return Err(invalid(format!("a spec's name ends in `.aui`, and `{}` does not", path.display())).into());
+    }
     if arguments.files.iter().any(|path| path == "-") {
         return Err(invalid("a spec needs its fixture in a file; save the stream first").into());
     }
@@ -31,6 +34,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     let job = Job::bare(arguments.files);
     with_stream(job.read()?, None, |stream, mut findings| {
         waivers::apply(&job, stream, &mut findings);
+        let unmet =
+            if stream.fixture.is_broken { Vec::new() } else { expectations::check(stream, &stream.end.state()) };
+        let status = if unmet.iter().any(Finding::is_error) { Status::Failed } else { Status::Passed };
+        findings.extend(unmet);
         findings.retain(|finding| finding.severity != Severity::Expected);
         output::show(&Diagnostic::of_all(&findings, stream.sources, stream.mask));
         if stream.fixture.is_broken {
@@ -39,7 +46,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         let cases = draft(&stream.end.state(), &stream.delivery.applied, stream.mask);
         let spec = format!("fixture {}\n\n{}{cases}", parts.join(", "), rejections(&findings));
         arguments.output.map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
-        Ok(Status::Passed)
+        Ok(status)
     })
 }
 

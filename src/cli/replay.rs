@@ -32,8 +32,8 @@ pub struct Arguments {
     from: Option<crate::input::Format>,
 
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
-    #[arg(long, default_value = "reference")]
-    target: String,
+    #[arg(long)]
+    target: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,9 +47,8 @@ enum Emit {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options = Settings { target: Some(arguments.target), from: arguments.from, ..Settings::default() }
-        .with_config()?
-        .options()?;
+    let options =
+        Settings { target: arguments.target, from: arguments.from, ..Settings::default() }.with_config()?.options()?;
     let target = Target::start(&options.target, options.timeout)?;
     let job = Job::bare(arguments.files);
     with_stream(job.read()?, options.from, |stream, mut findings| {

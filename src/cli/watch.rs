@@ -14,7 +14,13 @@ use super::{
     Outcome, Refusal, config, output,
     settings::{Settings, invalid},
 };
-use crate::runner::{self, Options, files::folder_of};
+use crate::{
+    runner::{
+        self, Options,
+        files::{folder_of, real},
+    },
+    spec::Fixtures,
+};
 
 const EXTENSIONS: [&str; 5] = ["aui", "json", "jsonl", "ndjson", "sse"];
 
@@ -26,32 +32,34 @@ pub fn repeat(
     let (sender, changes) = mpsc::channel();
     let mut watcher =
         new_debouncer(Duration::from_millis(100), sender).map_err(|error| invalid(format!("cannot watch: {error}")))?;
-    let (mut inputs, mut outputs) = (BTreeSet::new(), Vec::new());
-    let mut watched = BTreeSet::new();
+    let (mut inputs, mut outputs, mut trees) = (BTreeSet::new(), Vec::new(), Vec::new());
     loop {
         if std::io::stdout().is_terminal() {
             output::print("\x1b[2J\x1b[H")?;
         }
         let outcome = resolve().and_then(|(settings, options)| {
-            inputs = inputs_of(&settings, &options);
+            let patterns;
+            (inputs, patterns) = inputs_of(&settings, &options);
             outputs = settings.report.iter().map(|report| real(&report.path)).collect();
-            let roots = settings.paths.iter().filter(|path| path.is_dir()).map(|path| (real(path), true));
-            // Editors save by renaming, so folders are watched, not files.
-            for (folder, is_deep) in roots.chain(inputs.iter().map(|file| (folder_of(file).into(), false))) {
-                let is_covered = watched.contains(&(folder.clone(), is_deep))
-                    || watched.iter().any(|(root, deep): &(PathBuf, _)| *deep && folder.starts_with(root));
-                let mode = if is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-                if !is_covered && watcher.watcher().watch(&folder, mode).is_ok() {
-                    watched.insert((folder, is_deep));
-                }
-            }
+            let roots = settings.paths.iter().filter(|path| path.is_dir()).map(|path| real(path));
+            let deep: Vec<_> = roots.chain(patterns).collect();
+            // Editors save by renaming, so folders are watched, not files. A folder may have been made anew.
+            let folders = inputs.iter().chain(&deep).filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir()));
+            let shallow: BTreeSet<_> = folders.filter(|it| !deep.iter().any(|root| it.starts_with(root))).collect();
+            let mut watch = |folder: &Path, mode| drop(watcher.watcher().watch(folder, mode));
+            shallow.into_iter().for_each(|folder| watch(folder, RecursiveMode::NonRecursive));
+            deep.iter().for_each(|folder| watch(folder, RecursiveMode::Recursive));
+            trees = deep;
             check(&settings, &options)
         });
         outcome.err().into_iter().for_each(|Refusal(problem)| output::show([&*problem]));
         output::tell("Watching for changes.\n");
         let matters = |path: &PathBuf| {
             let is_usual = path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|usual| extension == *usual));
-            !outputs.contains(path) && (is_usual || inputs.contains(path))
+            let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            let may_be_folder = path.is_dir() || (path.extension().is_none() && !path.exists());
+            let is_in_tree = may_be_folder && !is_hidden && trees.iter().any(|root| path.starts_with(root));
+            !outputs.contains(path) && (is_usual || is_in_tree || inputs.iter().any(|input| input.starts_with(path)))
         };
         let calls_for_a_run = |batch| match batch {
             DebouncedEventBatch::Events(events) => events.iter().any(|change| matters(&change.path)),
@@ -63,7 +71,8 @@ pub fn repeat(
     }
 }
 
-fn inputs_of(settings: &Settings, options: &Options) -> BTreeSet<PathBuf> {
+/// The files that a run reads, and the folders that its `fixture each` patterns search.
+fn inputs_of(settings: &Settings, options: &Options) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
     let (jobs, problems) = runner::find_jobs(&settings.paths, options);
     let fixtures = jobs.iter().flat_map(|job| &job.parts).map(|(path, _)| path.clone());
     let specs = jobs.iter().flat_map(|job| job.spec_sources()).map(|source| PathBuf::from(&source.name));
@@ -71,17 +80,13 @@ fn inputs_of(settings: &Settings, options: &Options) -> BTreeSet<PathBuf> {
     // A missing fixture would appear beside its spec, or in the usual folder.
     let awaited = broken.flat_map(|spec| [folder_of(&spec).join("../fixtures/any"), spec]);
     let named = settings.paths.iter().filter(|path| !path.is_dir()).chain(&settings.baseline).cloned();
-    fixtures
-        .chain(specs)
-        .chain(awaited)
-        .chain(named)
-        .chain([settings.folders.1.join(config::FILE_NAME)])
-        .map(|path| real(&path))
-        .collect()
-}
-
-/// The path as the watcher reports it. The file need not exist.
-fn real(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).or_else(|| std::path::absolute(path).ok()).unwrap_or(path.into())
+    let files = fixtures.chain(specs).chain(awaited).chain(named).chain([settings.folders.1.join(config::FILE_NAME)]);
+    let searched = jobs.iter().filter_map(|job| match &job.plan()?.fixtures {
+        Some(Fixtures::Each(folder, pattern, _)) => {
+            let fixed = pattern[..pattern.find(['*', '?', '['])?].rsplit_once('/').map_or("", |(fixed, _)| fixed);
+            Some(folder.join(fixed).join("."))
+        }
+        _ => None,
+    });
+    (files.map(|path| real(&path)).collect(), searched.map(|folder| real(&folder)).collect())
 }

@@ -34,7 +34,7 @@ impl Document {
             None => files::read_text(path),
         };
         let (path, text) = (path_of(uri), buffers.get(uri)?);
-        let compiled = spec::compile(&path, source(&path, text), &load);
+        let compiled = spec::compile(&path, source(&path, text), &load, files::tidy_path);
         Some(Self { uri: uri.into(), spec: Arc::new(Spec { path, compiled }), lines: LineIndex::new(text) })
     }
 

@@ -65,7 +65,8 @@ fn update<'n>(notification: &'n Notification, buffers: &mut Buffers) -> Option<&
         "textDocument/didClose" => return buffers.remove(uri).map(|_| uri),
         _ => return None,
     };
-    buffers.insert(uri.into(), text.into());
+    // A space takes the same one column as a byte order mark.
+    buffers.insert(uri.into(), text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!(" {rest}")));
     None
 }
 

@@ -2,9 +2,8 @@ use serde_json::Value;
 
 use super::document::{Document, location};
 use crate::{
-    runner::files::{folder_of, name_of},
+    runner::files::{folder_of, name_of, tidy_path},
     spec::inspect::{Link, link_at},
-    text::tidy_path,
 };
 
 /// From an event id to the event, from a path to its file, and from anywhere else to the fixture.

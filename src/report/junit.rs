@@ -9,7 +9,8 @@ use crate::{
 pub fn suite(suite: &Suite) -> String {
     let mut report = Report::new("auic");
     report.set_time(suite.duration);
-    report.add_test_suites(suite.runs.iter().map(of_run));
+    report.add_test_suites(suite.runs.iter().map(|run| of_run(run, true)));
+    report.add_test_suites(suite.skipped.iter().map(|run| of_run(run, false)));
     for problem in suite.problems.iter().filter(|problem| problem.is_error()) {
         let file = problem.excerpts.first().map_or("auic", |excerpt| &excerpt.file);
         let mut test = TestCase::new(problem.rule.name(), failure(NonSuccessKind::Error, &[problem]));
@@ -22,14 +23,14 @@ pub fn suite(suite: &Suite) -> String {
 }
 
 /// The test named after the fixture holds all that is in no `case`.
-fn of_run(run: &Run) -> TestSuite {
+fn of_run(run: &Run, has_started: bool) -> TestSuite {
     let mut tests = TestSuite::new(format!("{} ({})", run.path(), run.fixture_id));
     tests.set_time(run.duration);
     for case in std::iter::once(None).chain(run.cases.iter().map(Some)) {
         let (errors, warnings): (Vec<_>, Vec<_>) =
             run.unexpected().filter(|it| it.case.as_ref() == case).partition(|it| it.is_error());
         let status = match errors[..] {
-            [] if case.is_some() && run.was_cut_short() => TestCaseStatus::skipped(),
+            [] if !has_started || (case.is_some() && run.was_cut_short()) => TestCaseStatus::skipped(),
             [] => TestCaseStatus::success(),
             _ => failure(NonSuccessKind::Failure, &errors),
         };

@@ -36,7 +36,7 @@ pub fn tally(suite: &Suite) -> String {
     let warnings = suite.unexpected().filter(|it| it.severity == Severity::Warning).map(|it| 1 + it.omitted).sum();
     let problems = suite.problems.iter().filter(|problem| problem.is_error()).count();
     let mut parts = vec![format!("{passed} passed"), format!("{} failed", suite.runs.len() - passed)];
-    parts.extend((suite.skipped > 0).then(|| format!("{} not run", suite.skipped)));
+    parts.extend((!suite.skipped.is_empty()).then(|| format!("{} not run", suite.skipped.len())));
     parts.extend((warnings > 0).then(|| count(warnings, "warning")));
     parts.extend((problems > 0).then(|| format!("{} kept checks from running", count(problems, "error"))));
     parts.join(", ")

@@ -7,16 +7,21 @@ use crate::{
     contract::{Finding, Point, Rule},
     spec::{Check, When},
     target::Session,
-    text::quote,
+    text::{digest, quote},
     view::{self, Fault, Frame},
 };
+
+/// Comes before the digest of an invariant's later failures.
+const LATER: &str = ", then #";
 
 pub struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
     /// The checks that are due at each point.
     due: BTreeMap<Point, Vec<&'s Check>>,
-    /// The `always` checks that have held so far.
-    invariants: Vec<&'s Check>,
+    /// The `always` checks, each with the place in `findings` of its failure.
+    invariants: Vec<(&'s Check, Option<usize>)>,
+    /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
+    pub follows_failures: bool,
     comparison: Option<Comparison<'a>>,
     /// Where in `findings` each miss of the contract or a law stands.
     lasting: foldhash::HashMap<(Rule, String), usize>,
@@ -32,6 +37,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants,
+            follows_failures: false,
             comparison,
             lasting,
             findings,
@@ -49,7 +55,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     point
                 }),
                 When::Always => {
-                    this.invariants.push(check);
+                    this.invariants.push((check, None));
                     None
                 }
             };
@@ -92,18 +98,24 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
-        let mut index = 0;
-        while let Some(check) = self.invariants.get(index) {
-            let Some(mut finding) = check.run(frame)? else {
-                index += 1;
-                continue;
-            };
+        for index in 0..self.invariants.len() {
+            let (check, failure) = self.invariants[index];
+            let Some(mut finding) = check.run(frame)? else { continue };
             let id = self.stream.delivery.event_at(point).map_or("", |event| event.id);
             finding.event = Some(id.into());
             finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(" after {id}"));
-            self.report(finding, point);
-            self.invariants.remove(index);
+            match (failure.and_then(|at| self.findings[at].subject.as_mut()), &finding.subject) {
+                (Some((_, all)), Some((_, now))) => {
+                    let first = all.rsplit_once(LATER).map_or(&**all, |(first, _)| first);
+                    *all = format!("{first}{LATER}{}", digest(&format!("{all}{now}")));
+                }
+                _ => {
+                    self.invariants[index].1 = Some(self.findings.len());
+                    self.report(finding, point);
+                }
+            }
         }
+        self.invariants.retain(|(_, failure)| failure.is_none() || self.follows_failures);
         Ok(())
     }
 

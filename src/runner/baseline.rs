@@ -11,7 +11,7 @@ use super::{
 use crate::{
     contract::{Finding, Rule, Severity},
     diagnostic::Mask,
-    text::{clip, digest},
+    text::{clip, count, digest},
 };
 
 const VERSION: u64 = 1;
@@ -92,9 +92,7 @@ impl Baseline {
     /// Replaces the entries of the runs that were made. Those of other runs stay, while their file exists.
     pub fn save(&self, runs: Vec<Failures>) -> Result<usize, Box<Finding>> {
         let was_run: foldhash::HashSet<_> = runs.iter().map(|Failures((path, fixture), _)| (path, fixture)).collect();
-        let is_file_gone =
-            |entry: &Entry| !entry.path.contains(':') && !folder_of(&self.path).join(&entry.path).exists();
-        let kept = self.entries.iter().filter(|entry| !was_run.contains(&entry.owner()) && !is_file_gone(entry));
+        let kept = self.entries.iter().filter(|entry| !was_run.contains(&entry.owner()) && !self.is_orphan(entry));
         let mut entries: Vec<_> = kept.chain(runs.iter().flat_map(|run| &run.1)).collect();
         entries.sort();
         let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
@@ -103,6 +101,21 @@ impl Baseline {
             &format!("{{\n  \"version\": {VERSION},\n  \"failures\": [{}\n  ]\n}}\n", lines.join(",")),
         )?;
         Ok(entries.len())
+    }
+
+    /// A warning for each file that has entries and is gone.
+    pub fn orphans(&self) -> impl Iterator<Item = Finding> {
+        let by_file = self.entries.chunk_by(|a, b| a.path == b.path).filter(|entries| self.is_orphan(&entries[0]));
+        by_file.map(|entries| {
+            let message =
+                format!("the baseline has {} of `{}`, which is gone", count(entries.len(), "failure"), entries[0].path);
+            Finding::warning(Rule::BaselineEntryGone, message)
+        })
+    }
+
+    fn is_orphan(&self, entry: &Entry) -> bool {
+        let is_file = !entry.path.contains(':') && entry.path != "stdin";
+        is_file && !folder_of(&self.path).join(&entry.path).exists()
     }
 }
 

@@ -7,16 +7,18 @@ use std::{
 
 use super::{
     Job,
-    files::{self, folder_of, name_of},
+    files::{self, folder_of, name_of, tidy_path},
     job::Spec,
 };
 use crate::{
     contract::{Finding, Rule},
     spec::{self, Fixtures},
-    text::{Span, code_list, tidy_path},
+    text::{Span, code_list},
 };
 
 const USUAL_EXTENSIONS: [&str; 4] = ["json", "jsonl", "ndjson", "sse"];
+/// What may lie beside a spec under its name, and is no stream.
+const OTHER_EXTENSIONS: [&str; 7] = ["aui", "md", "html", "png", "snap", "bak", "orig"];
 
 pub fn is_spec(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("aui"))
@@ -29,7 +31,7 @@ pub fn spec_files(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
         if path.is_dir() {
             walk(path, &mut Vec::new(), &mut found, &mut problems);
         } else {
-            found.push(if path == "-" { path.clone() } else { tidy_path(path) });
+            found.push(tidy_path(path));
         }
     }
     found.sort();
@@ -60,7 +62,7 @@ fn walk(folder: &Path, parents: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>, pro
 }
 
 pub fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
-    Ok(Spec { path: path.into(), compiled: spec::compile(path, files::read_text(path)?, &files::read_text) })
+    Ok(Spec { path: path.into(), compiled: spec::compile(path, files::read_text(path)?, &files::read_text, tidy_path) })
 }
 
 impl Spec {
@@ -114,10 +116,14 @@ fn default_fixture(spec: &Path) -> Result<PathBuf, Box<Finding>> {
     };
     let any = |folder: &PathBuf| -> Vec<_> {
         let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.filter(|path| path.file_stem() == spec.file_stem() && !is_spec(path) && path.is_file()).collect()
+        let is_other = |path: &Path| {
+            OTHER_EXTENSIONS.iter().any(|other| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(other)))
+        };
+        paths.filter(|path| path.file_stem() == spec.file_stem() && !is_other(path) && path.is_file()).collect()
     };
+    let filled = |paths: Vec<PathBuf>| Some(paths).filter(|paths| !paths.is_empty());
     let found =
-        folders.iter().map(usual).chain(folders.iter().map(any)).find(|paths| !paths.is_empty()).unwrap_or_default();
+        folders.iter().find_map(|folder| filled(usual(folder)).or_else(|| filled(any(folder)))).unwrap_or_default();
     let mut found: Vec<_> = found.iter().map(|path| tidy_path(path)).collect();
     found.sort();
     let message = match &found[..] {

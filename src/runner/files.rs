@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     sync::Arc,
 };
 
@@ -12,7 +12,7 @@ use crate::{
     diagnostic::Source,
     input::{Decoded, decode},
     spec::MAX_SPEC_SIZE,
-    text::{Span, nearest, tidy_path},
+    text::{Span, nearest},
 };
 
 const MAX_INPUT_SIZE: u64 = 1 << 30;
@@ -41,6 +41,20 @@ pub fn name_of(path: &Path) -> String {
     if path == "-" { "stdin".into() } else { path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/") }
 }
 
+/// `specs/../fixtures/a.json` as `fixtures/a.json`, if that is the same file.
+pub fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => drop(tidy.pop()),
+            other => tidy.push(other),
+        }
+    }
+    // A file named `-` is not stdin.
+    if tidy == *"-" { path.into() } else { tidy }
+}
+
 /// How a file in `folder` would name `path`. What is not on disk keeps its name.
 pub fn relative(path: &Path, folder: &Path) -> String {
     let base = std::path::absolute(folder).map(|base| base.canonicalize().unwrap_or(tidy_path(&base)));
@@ -49,6 +63,13 @@ pub fn relative(path: &Path, folder: &Path) -> String {
         folder_of(&path).canonicalize().map_or(path.clone(), |folder| folder.join(path.file_name().unwrap_or_default()))
     };
     name_of(&both.and_then(|(path, base)| pathdiff::diff_paths(real(path), base)).unwrap_or(path.into()))
+}
+
+/// The one name that a file has, by whatever path it is reached. The file need not exist.
+pub fn real(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    let absolute = || std::path::absolute(path).ok().map(|path| tidy_path(&path));
+    path.canonicalize().ok().or_else(in_real_folder).or_else(absolute).unwrap_or(path.into())
 }
 
 /// The folder that holds a path, in a form that can be opened.
@@ -100,9 +121,10 @@ fn too_large(name: &str) -> Decoded {
 pub fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
     let write = || {
         let existing = std::fs::metadata(path).ok();
-        // A device or pipe, such as `/dev/stdout`, must not be replaced.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, text);
+        // A device or pipe must not be replaced, nor the log that `/dev/stdout` leads to.
+        let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
+        if is_stream || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return io::Write::write_all(&mut File::options().append(true).open(path)?, text.as_bytes());
         }
         let real = path.canonicalize().unwrap_or(path.into());
         std::fs::create_dir_all(folder_of(&real))?;

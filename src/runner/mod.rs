@@ -4,7 +4,7 @@ mod assertions;
 mod baseline;
 mod compare;
 mod discover;
-mod expectations;
+pub mod expectations;
 pub mod files;
 mod job;
 mod outcome;
@@ -17,6 +17,7 @@ mod suite;
 mod trace;
 pub mod waivers;
 
+pub use discover::is_spec;
 use discover::{compile_file, spec_files};
 pub use job::{Job, Spec};
 pub use outcome::{Counts, Run, Status, Suite};

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::trace::Trace;
+use super::{Job, files::name_of, trace::Trace};
 use crate::{
     contract::{Rule, Severity},
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, printable},
     json::Value,
 };
 
@@ -16,7 +16,7 @@ pub struct Suite {
     /// What is no conformance result: a spec that does not compile, a missing file.
     pub problems: Vec<Diagnostic>,
     /// Fixtures that `--fail-fast` kept from starting.
-    pub skipped: usize,
+    pub skipped: Vec<Run>,
     /// What else the run did, such as writing a baseline.
     pub remarks: Vec<String>,
     pub duration: Duration,
@@ -77,6 +77,18 @@ impl Suite {
 }
 
 impl Run {
+    /// What is known of a job that never starts.
+    pub(super) fn named(job: &Job) -> Self {
+        let stem = job.parts[0].0.file_stem().unwrap_or_default().to_string_lossy();
+        Self {
+            fixture_id: printable(&stem),
+            spec: job.spec_name().as_deref().map(printable),
+            files: job.parts.iter().map(|(path, _)| printable(&name_of(path))).collect(),
+            cases: job.plan().iter().flat_map(|plan| &plan.cases).map(|case| printable(case)).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn has_passed(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }

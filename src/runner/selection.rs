@@ -1,6 +1,6 @@
 //! `--filter` and `--shard`.
 
-use std::{path::Path, str::FromStr};
+use std::{path::Path, str::FromStr, sync::Arc};
 
 use super::{Job, files::name_of, job::Spec};
 
@@ -39,14 +39,16 @@ impl TryFrom<String> for Shard {
     }
 }
 
-/// Narrows a spec to the cases that match, unless its own path does. Whether it is then wanted on every fixture.
-pub fn narrow(spec: &mut Spec, filter: &str) -> bool {
-    let plan = &mut spec.compiled.plan;
+/// Narrows a spec to the cases that match, unless its own path or a fixture's does.
+/// Gives whether it is then wanted on every fixture.
+pub fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     if is_named(&spec.path, filter) {
         return true;
     }
+    let has_fixture = spec.jobs().is_ok_and(|jobs| jobs.iter().any(|job| names_a_fixture(job, filter)));
+    let Some(plan) = Arc::get_mut(spec).map(|spec| &mut spec.compiled.plan) else { return true };
     let has_case = plan.cases.iter().any(|case| holds(case, filter));
-    if has_case {
+    if has_case && !has_fixture {
         plan.cases.retain(|case| holds(case, filter));
         plan.checks.retain(|check| check.case.as_ref().is_some_and(|case| holds(case, filter)));
     }

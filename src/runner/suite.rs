@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    Job, Shard, Suite,
+    Job, Run, Shard, Suite,
     baseline::Baseline,
     compile_file,
     discover::is_spec,
@@ -122,6 +122,13 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
         );
     }
     let jobs = options.own_share(jobs);
+    if jobs.is_empty() {
+        let finding = Finding::error(Rule::NothingToCheck, "this shard has no fixture");
+        return Err(Box::new(finding.help("Use no more shards than there are fixtures.".to_owned())));
+    }
+    if options.compares && target.is_reference() {
+        suite.remarks.push("`--compare` compared nothing: the target is the reference itself".into());
+    }
     let stages = Stages { options, target: &target, baseline: baseline.as_ref() };
     let has_failed = AtomicBool::new(false);
     let outcomes = pool::map(&jobs, options.workers, |job| {
@@ -139,8 +146,14 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
                 failures.extend(known);
             }
             Some(Err(problem)) => suite.problems.push(Diagnostic::new(&problem, job.spec_sources(), &Mask::default())),
-            None => suite.skipped += 1,
+            None => suite.skipped.push(Run::named(job)),
         }
+    }
+    for mut finding in baseline.iter().filter(|it| !it.is_updating).flat_map(Baseline::orphans) {
+        if options.denies_warnings {
+            finding.deny_warning();
+        }
+        suite.problems.push(Diagnostic::unplaced(&finding));
     }
     if let Some((baseline, path)) = baseline.filter(|baseline| baseline.is_updating).zip(options.baseline.as_ref()) {
         suite.remarks.push(format!("{} now holds {}", name_of(path), count(baseline.save(failures)?, "known failure")));
@@ -171,18 +184,19 @@ pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>
 fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let filter = options.filter.as_deref().unwrap_or_default();
     if !is_spec(file) {
-        return (Vec::from_iter(Some(Job::bare([file.into()])).filter(|job| names_a_fixture(job, filter))), Vec::new());
+        let is_wanted = |job: &Job| names_a_fixture(job, filter) || (file != "-" && !file.exists());
+        return (Vec::from_iter(Some(Job::bare([file.into()])).filter(is_wanted)), Vec::new());
     }
     let mut spec = match compile_file(file) {
-        Ok(spec) => spec,
+        Ok(spec) => Arc::new(spec),
         Err(problem) => return (Vec::new(), vec![Diagnostic::unplaced(&problem)]),
     };
-    let (is_wanted, spec) = (narrow(&mut spec, filter), Arc::new(spec));
     let mut findings = spec.compiled.findings.clone();
     if options.denies_warnings {
         findings.iter_mut().for_each(Finding::deny_warning);
     }
-    let jobs = if spec.compiled.has_errors() { Ok(Vec::new()) } else { spec.jobs() };
+    let is_wanted = narrow(&mut spec, filter);
+    let jobs = if findings.iter().any(Finding::is_error) { Ok(Vec::new()) } else { spec.jobs() };
     let mut jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();
     jobs.retain(|job| is_wanted || names_a_fixture(job, filter));
     (jobs, Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()))

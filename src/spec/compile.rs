@@ -17,7 +17,7 @@ use super::{
 use crate::{
     contract::{Callback, Code, Finding, Rule, Surface, Type},
     diagnostic::Source,
-    text::{Span, clip, code_list, collapse_space, nearest, tidy_path},
+    text::{Span, clip, code_list, collapse_space, nearest},
     view::vocabulary,
 };
 
@@ -38,11 +38,12 @@ pub struct Compiled {
     pub sources: Vec<Arc<Source>>,
 }
 
-pub fn compile(path: &Path, source: Arc<Source>, load: &Loader) -> Compiled {
+/// `tidy` takes the needless steps out of a path. Only the file system knows which those are.
+pub fn compile(path: &Path, source: Arc<Source>, load: &Loader, tidy: fn(&Path) -> PathBuf) -> Compiled {
     let compiled =
         Compiled { plan: Plan::default(), findings: Vec::new(), notes: Vec::new(), sources: vec![source.clone()] };
     let mut compiler =
-        Compiler { compiled, load, used: Default::default(), files: vec![tidy_path(path)], size: 0, assertions: 0 };
+        Compiler { compiled, load, tidy, used: Default::default(), files: vec![tidy(path)], size: 0, assertions: 0 };
     compiler.file(&source, &Place { when: When::End, case: None, is_top: true });
     let mut compiled = compiler.compiled;
     if compiler.assertions == 0 && !is_shared(path) && !compiled.has_errors() {
@@ -74,6 +75,7 @@ impl Compiled {
 struct Compiler<'l> {
     compiled: Compiled,
     load: &'l Loader<'l>,
+    tidy: fn(&Path) -> PathBuf,
     used: foldhash::HashMap<PathBuf, Arc<Source>>,
     /// The chain of `use`s that led to the file being read.
     files: Vec<PathBuf>,
@@ -174,7 +176,13 @@ impl Compiler<'_> {
 
     fn assertion(&mut self, assertion: &ast::Assertion) -> Option<Assertion> {
         let findings = &mut self.compiled.findings;
-        let mut checker = Checker { findings, notes: &mut self.compiled.notes, item: None, arguments: None };
+        let mut checker = Checker {
+            findings,
+            notes: &mut self.compiled.notes,
+            item: None,
+            arguments: None,
+            types: Default::default(),
+        };
         match assertion {
             ast::Assertion::Expect(condition) => Some(Assertion::Expect(checker.condition(condition))),
             ast::Assertion::Dom(selector, query) => {
@@ -297,7 +305,7 @@ impl Compiler<'_> {
 
     /// A path is relative to the file that it is written in.
     fn resolve(&self, written: &str) -> PathBuf {
-        tidy_path(&self.files.last().and_then(|file| file.parent()).unwrap_or(Path::new("")).join(written))
+        (self.tidy)(&self.files.last().and_then(|file| file.parent()).unwrap_or(Path::new("")).join(written))
     }
 
     fn error(&mut self, rule: Rule, message: &str, at: &str, label: &str) {

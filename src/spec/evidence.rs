@@ -65,7 +65,7 @@ impl<'v> Scope<'v> {
                     all.iter().filter(|term| self.truth(term) != Some(wanted)).map(|term| self.explain(term, wanted));
                 let first = failing.next().unwrap_or_else(|| self.trace(term).evidence("to hold", "that it does not"));
                 if matches!(term.kind, TermKind::And(_)) == wanted {
-                    return first;
+                    return failing.fold(first, |all, next| Evidence { found: all.found + ", " + &next.found, ..all });
                 }
                 failing.take(3).fold(
                     Evidence { span: term.span, label: "no alternative holds".into(), ..first },
@@ -176,7 +176,11 @@ impl<'v> Scope<'v> {
         subject.blame_item(index);
         let inner = self.with_item(list.get(index)?).explain(condition, wanted);
         let message = format!("in `{}[{index}]`, {}", subject.name.trim_matches('`'), inner.message);
-        Some(Evidence { message, event: inner.event.or(subject.event), ..inner })
+        // A baseline must notice when more items fail.
+        let verdict = truth(list.get(index)?);
+        let others = list.iter().skip(index + 1).filter(|item| truth(item.clone()) == verdict).count();
+        let found = if others == 0 { inner.found } else { format!("{} and {others} more", inner.found) };
+        Some(Evidence { message, found, event: inner.event.or(subject.event), ..inner })
     }
 
     fn trace(&self, term: &'v Term) -> Subject<'v> {

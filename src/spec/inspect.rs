@@ -101,6 +101,13 @@ pub fn complete(before: &str) -> Completions {
         (["click", _], _) => words(["calls"]),
         (["click", _, "calls"], _) => words(Callback::ALL.map(Callback::name)),
         (["click", _, "calls", _], _) => words(["where", "because"]),
+        (["expect" | "click", .., "==" | "!="], None)
+            if typed.is_empty()
+                && let Completions::Words(_, values) = complete(&format!("{before}\""))
+                && !values.is_empty() =>
+        {
+            words(values.iter().map(|value| super::literal(&value.word)))
+        }
         (["expect" | "dom" | "click", ..], _) => {
             checked_choices(line).unwrap_or_else(|| words(OPERATORS.into_iter().filter(|_| in_string.is_none())))
         }
@@ -170,9 +177,8 @@ pub fn link_at(text: &str, offset: usize) -> Option<Link> {
 }
 
 fn compile_snippet(text: String) -> Compiled {
-    compile(Path::new("_"), Source::new("", text), &|_| {
-        Err(Box::new(Finding::error(contract::Rule::UnreadableFile, "")))
-    })
+    let load = |_: &Path| Err(Box::new(Finding::error(contract::Rule::UnreadableFile, "")));
+    compile(Path::new("_"), Source::new("", text), &load, Path::to_path_buf)
 }
 
 fn words(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {

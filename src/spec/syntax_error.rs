@@ -11,10 +11,20 @@ use crate::{
     text::{Span, clip, code_list, nearest},
 };
 
+const ODD_QUOTES: [&str; 5] = ["“", "”", "‘", "’", "`"];
 const PREDICATES: [&str; 7] = ["contains", "startsWith", "endsWith", "matches", "in", "exists", "absent"];
 
 pub fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
     Finding::error(contract::Rule::SyntaxError, message).at(Span::of(at), label)
+}
+
+fn odd_quotes(line: &Line, opening: &str) -> Finding {
+    let start = Span::of(opening).range_in(line.text).map_or(0, |range| range.start);
+    let inside = &line.text[start + opening.len()..];
+    let closed = ODD_QUOTES.iter().filter_map(|quote| Some((inside.find(quote)?, quote.len()))).min();
+    let whole = closed.map_or(opening, |(end, length)| &line.text[start..start + opening.len() + end + length]);
+    let fix = closed.map_or("\"".into(), |(end, _)| super::literal(&inside[..end]));
+    Finding { fix: Some(fix), ..syntax_error("strings take straight quotes", whole, "write `\"`") }
 }
 
 /// Habits from other languages each get their own message.
@@ -34,7 +44,7 @@ pub fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
                 "there are no lambdas: inside `where`, `map`, `all` and `any`, a bare name is a field of the item",
                 None,
             ),
-            "“" | "”" | "‘" | "’" | "`" => ("strings take straight quotes", Some("\"")),
+            quote if ODD_QUOTES.contains(&quote) => return Err(Box::new(odd_quotes(line, quote))),
             _ => continue,
         };
         let label = fix.filter(|fix| !fix.is_empty()).map_or("here".into(), |fix| format!("write `{}`", fix.trim()));

@@ -2,7 +2,8 @@ use std::{path::PathBuf, process::Command};
 
 use serde::{Deserialize, Serialize};
 
-const NODE_ADAPTER: &str = concat!(include_str!("node/client.js"), include_str!("node/adapter.js"));
+const NODE_ADAPTER: &str =
+    concat!(include_str!("node/client.js"), include_str!("node/timers.js"), include_str!("node/adapter.js"));
 
 #[derive(Clone, Default)]
 pub enum Choice {

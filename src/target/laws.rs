@@ -5,7 +5,8 @@ use serde_json::Value as Json;
 use crate::{
     contract::{Finding, Rule, Type, state},
     json::{Difference, Value},
-    text::clip,
+    text::{clip, digest},
+    view::Call,
 };
 
 /// One finding for each top-level field that is not of its type.
@@ -26,7 +27,7 @@ pub fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
 }
 
 pub fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
-    differences(Rule::RepeatChangesState, (once, "when each event arrives once"), (twice, "when each arrives twice"))
+    differences(Rule::RepeatChangesState, (once, "when each event arrives once"), (twice, "when each arrives again"))
 }
 
 /// The state and HTML before and after a click.
@@ -40,6 +41,13 @@ pub fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
     findings
 }
 
+/// The callbacks that fired while nothing was clicked.
+pub fn unprompted(calls: &[Call]) -> Option<Finding> {
+    let callback = &calls.first()?.callback;
+    let message = format!("the view calls `{}` although nothing was clicked", clip(callback, 60));
+    Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
+}
+
 pub fn package_issue(issue: &Json) -> Finding {
     let text = |key: &str| issue[key].as_str().unwrap_or_default();
     let message = format!(
@@ -51,19 +59,22 @@ pub fn package_issue(issue: &Json) -> Finding {
     Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400)).about(text("path"), text("code"))
 }
 
-/// One cause shows in many fields, so the first is the finding, and all of them make its found value.
+/// One cause shows in many fields, so the first is the finding, and a digest of all makes its found value.
 fn differences(rule: Rule, (expected, when): (&Json, &str), (found, other_when): (&Json, &str)) -> Vec<Finding> {
     let [expected, found] = [expected, found].map(|state| Type::Record(&state::STATE).restrict(state.into()));
+    let mut history = String::new();
     let all: Vec<_> = state::STATE
         .keys()
         .filter_map(|field| {
-            Some(Difference::of_parts(expected.get(field).as_ref(), found.get(field).as_ref())?.under(field))
+            let (expected, found) = (expected.get(field), found.get(field));
+            let difference = Difference::of_parts(expected.as_ref(), found.as_ref())?.under(field);
+            history += &found.as_ref().map(Value::canonical).unwrap_or_default();
+            Some(difference)
         })
         .collect();
-    let summary: Vec<_> = all.iter().map(|it| format!("{} = {}", it.path, it.found)).collect();
     let finding = all.first().map(|Difference { path, expected, found }| {
         Finding::error(rule, format!("`{path}` is {expected} {when}, but {found} {other_when}"))
-            .about("state", summary.join("; "))
+            .about("state", format!("{path} = {found} #{}", digest(&history)))
     });
     Vec::from_iter(finding)
 }

@@ -82,7 +82,8 @@ impl Session for Remote<'_, '_> {
 
     fn check_laws(&mut self, point: Point) -> Result<(), Fault> {
         let events = self.input.delivery.cut(point).events;
-        let twice = events.iter().flat_map(|event| [*event; 2]);
+        // At once, and again at the end, as after a reconnect.
+        let twice = events.iter().flat_map(|event| [*event; 2]).chain(events.iter().copied());
         let batch = self.replay(events.iter().copied(), "")?.state.into();
         let broken = if self.adapter.get_mut().can("feed") {
             let fed = self.feed(events.iter().copied())?.state.into();
@@ -115,6 +116,8 @@ impl RemoteFrame<'_, '_, '_> {
         #[derive(Deserialize)]
         struct Rendered {
             html: String,
+            #[serde(default)]
+            calls: Vec<Call>,
         }
         if let Some(view) = self.view.get() {
             return Ok(view);
@@ -124,7 +127,8 @@ impl RemoteFrame<'_, '_, '_> {
             return Err(fault("the spec looks at the DOM, but the target cannot `render`".into()));
         }
         let fields = format!(r#","first":{}"#, !self.remote.has_rendered.replace(true));
-        let Rendered { html } = self.remote.adapter.borrow_mut().ask("render", &fields, Rule::RenderFailed)?;
+        let Rendered { html, calls } = self.remote.adapter.borrow_mut().ask("render", &fields, Rule::RenderFailed)?;
+        self.remote.findings.borrow_mut().extend(laws::unprompted(&calls));
         let dom = Dom::parse(&html).map_err(fault)?;
         Ok(self.view.get_or_init(|| (html, dom)))
     }

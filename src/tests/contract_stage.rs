@@ -119,8 +119,11 @@ fn wrong_calls_are_found() {
 
 #[test]
 fn labels_and_wrappers_are_free() {
-    let decorate =
-        |html: String| html.replace("<strong>", "<div><em>标题 </em><strong>").replace("</strong>", "</strong></div>");
+    let decorate = |html: String| {
+        html.replace("<strong>", "<div><em>标题 </em><strong>")
+            .replace("</strong>", "</strong></div>")
+            .replace("</p>", "</p><p class=hint>May be wrong</p>")
+    };
     for fixture in ["subagent-handoff", "parallel-tools", "artifact-evidence", "two-messages"] {
         assert_eq!(findings(fixture, "end", decorate, |call| vec![call]), []);
     }

@@ -1,11 +1,9 @@
 //! Places in text, and the small helpers that word messages.
 
-mod path;
 mod span;
 mod suggest;
 mod wording;
 
-pub use path::tidy_path;
 pub use span::Span;
 pub use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
 pub use wording::{clip, code_list, collapse_space, count, digest, quote};

@@ -8,7 +8,7 @@ use super::{
     render::{expected_call, is_class_name},
 };
 use crate::{
-    contract::{Finding, Rule},
+    contract::{Finding, Rule, state::STATUSES},
     json::{Difference, Value},
     projection::origin,
     text::{collapse_space, count, quote},
@@ -19,11 +19,14 @@ pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     let mut checker = Checker { dom: frame.dom()?, findings: Vec::new(), buttons: Vec::new() };
     let root = Item { value: frame.state(), path: String::new(), event: None, selector: String::new() };
     checker.part(&layout::PROJECTION, &root, 0..NodeId::MAX);
+    if root.value.at("toolCalls").is_none() && checker.dom.elements().any(|element| layout::TOOL_GROUP.is(element)) {
+        checker.part(&layout::TOOL_GROUP, &root, 0..NodeId::MAX);
+    }
 
     let Checker { mut findings, buttons, .. } = checker;
     let elements: Vec<_> = buttons.iter().map(|(element, ..)| *element).collect();
     for ((_, part, item), calls) in buttons.iter().zip(frame.click(&elements)?) {
-        findings.extend(expected_call(part, &item.value).and_then(|expected| check_click(item, &expected, &calls)));
+        findings.extend(check_click(item, expected_call(part, &item.value), &calls));
     }
     Ok(findings)
 }
@@ -77,6 +80,7 @@ impl<'d, 'v> Checker<'d, 'v> {
 
         if items.len() != elements.len() {
             self.findings.push(miscount(&items, &elements, agreeing, &parent.child(part, 0, parent.value.clone())));
+            self.the_rest(part, &items, &elements);
         } else if agreeing < items.len() && is_reordered(part, &items, &elements) {
             let item = &items[agreeing];
             let message =
@@ -89,6 +93,21 @@ impl<'d, 'v> Checker<'d, 'v> {
             ));
         } else {
             items.iter().zip(elements).for_each(|(item, element)| self.element(part, item, element));
+        }
+    }
+
+    /// After a miscount: the first pairs that do not fit are taken for the missing or extra ones.
+    fn the_rest(&mut self, part: &'static Part, mut items: &[Item<'v>], mut elements: &[Element<'d>]) {
+        while let ([item, later_items @ ..], [element, later_elements @ ..]) = (items, elements) {
+            let before = (self.findings.len(), self.buttons.len());
+            self.element(part, item, *element);
+            if self.findings.len() == before.0 || items.len() == elements.len() {
+                (items, elements) = (later_items, later_elements);
+                continue;
+            }
+            self.findings.truncate(before.0);
+            self.buttons.truncate(before.1);
+            if items.len() > elements.len() { items = later_items } else { elements = later_elements }
         }
     }
 
@@ -111,7 +130,8 @@ impl<'d, 'v> Checker<'d, 'v> {
                 Content::Label(..) => {}
             }
         }
-        if part.click.is_some() {
+        // A click beside the buttons of an open request must not answer it.
+        if part.click.is_some() || (part.class == layout::FACT_CARD && item.value.at("action").is_some()) {
             self.buttons.push((element.id, part, item.clone()));
         }
     }
@@ -124,19 +144,16 @@ impl<'d, 'v> Checker<'d, 'v> {
             _ => Vec::from_iter(fact.of(&item.value)),
         };
         let is_count = matches!(fact, Text::Length(_) | Text::Field("sourceCount"));
-        let has_number = |number: &str| {
-            pieces.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit())).any(|it| it == number)
-        };
-        let is_shown = |fact: &str| if is_count { has_number(fact) } else { shown.contains(&collapse_space(fact)) };
+        let is_shown =
+            |fact: &str| if is_count { shows_number(&pieces, fact) } else { shows_text(&pieces, &shown, fact) };
         if let Some(missing) = facts.iter().find(|fact| !is_shown(fact)) {
-            let message = format!(
-                "`{}` for {} does not show {}; its text is {}",
-                item.selector,
-                item.name(),
-                quote(missing),
-                quote(&shown)
-            );
-            self.findings.push(item.finding(Rule::TextMismatch, message, &format!("shows {}", quote(missing)), &shown));
+            let (name, missing) = (item.name(), quote(missing));
+            let message =
+                format!("`{}` for {name} does not show {missing}; its text is {}", item.selector, quote(&shown));
+            // A date would tie a baseline to one time zone.
+            let undated: String =
+                pieces.into_iter().filter(|text| is_count || !text.contains(|c: char| c.is_ascii_digit())).collect();
+            self.findings.push(item.finding(Rule::TextMismatch, message, &format!("shows {missing}"), &undated));
         }
     }
 
@@ -148,7 +165,12 @@ impl<'d, 'v> Checker<'d, 'v> {
         };
         let is_other_part = |inner: Element| part.parts().any(|part| part.is(inner));
         let found = outermost(self.dom, element.descendants(), &|inner| inner.tag() == tag || is_other_part(inner));
-        let paragraphs: Vec<_> = found.into_iter().filter(|inner| !is_other_part(*inner)).map(Element::text).collect();
+        // Beside a plain paragraph, one with a class of its own is a label.
+        let has_plain = found.iter().any(|inner| inner.attribute("class").is_none());
+        let is_label =
+            |inner: Element| has_plain && inner.attribute("class").is_some() && !inner.text().contains(&expected);
+        let paragraphs: Vec<_> =
+            found.into_iter().filter(|inner| !is_other_part(*inner) && !is_label(*inner)).map(Element::text).collect();
         let shown = collapse_space(&paragraphs.join(" "));
         if shown != expected {
             let Difference { expected, found, .. } = Difference::of_texts(&expected, &shown);
@@ -191,6 +213,17 @@ impl<'v> Item<'v> {
     }
 }
 
+fn shows_number(pieces: &[&str], number: &str) -> bool {
+    pieces.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit() && c != '-')).any(|it| it == number)
+}
+
+/// Labels may stand around a fact, but a doubled fact does not count.
+fn shows_text(pieces: &[&str], whole: &str, fact: &str) -> bool {
+    let fact = collapse_space(fact);
+    let is_piece = |text: &str| pieces.iter().any(|piece| collapse_space(piece) == text);
+    whole.contains(&fact) && (is_piece(&fact) || !(is_piece(&fact.repeat(2)) || is_piece(&format!("{fact} {fact}"))))
+}
+
 /// Each attribute that differs, with its expected and found value.
 fn wrong_attributes<'d>(
     part: &'static Part,
@@ -198,7 +231,11 @@ fn wrong_attributes<'d>(
     element: Element<'d>,
 ) -> impl Iterator<Item = (&'static str, Option<String>, Option<&'d str>)> {
     let modifier = part.modifier.as_ref().and_then(|modifier| modifier.of(&item.value));
-    let class = modifier.filter(|class| is_class_name(class) && !element.has_class(class));
+    let is_contradicted = |class: &str| {
+        let rivals = [STATUSES, &["ready", "idle"]].into_iter().find(|rivals| rivals.contains(&class));
+        rivals.is_some_and(|rivals| element.classes().any(|other| other != class && rivals.contains(&other)))
+    };
+    let class = modifier.filter(|class| is_class_name(class) && (!element.has_class(class) || is_contradicted(class)));
     let class = class
         .map(|class| ("class", Some(format!("{} {class}", part.class).trim().to_owned()), element.attribute("class")));
     let data = part.attributes.iter().filter_map(move |(name, text)| {
@@ -246,9 +283,11 @@ fn miscount<'v>(items: &[Item<'v>], elements: &[Element], agreeing: usize, any: 
     finding.note(format!("The first one out of place is {}", elements[agreeing].opening_tag()))
 }
 
-fn check_click(item: &Item, expected: &Call, calls: &[Call]) -> Option<Finding> {
-    let (problem, found) = match calls {
-        [call] if call.callback == expected.callback => {
+fn check_click(item: &Item, expected: Option<Call>, calls: &[Call]) -> Option<Finding> {
+    let (problem, found) = match (&expected, calls) {
+        (None, []) => return None,
+        (None, _) => (format!("is beside its buttons, but calls {}", Call::list(calls)), Call::list(calls)),
+        (Some(expected), [call]) if call.callback == expected.callback => {
             // React may hand a handler's own event on as a further argument, which is harmless.
             let arguments = |call: &Call| call.args.as_array().cloned().unwrap_or_default();
             let given: serde_json::Value = arguments(call).into_iter().take(arguments(expected).len()).collect();
@@ -258,7 +297,9 @@ fn check_click(item: &Item, expected: &Call, calls: &[Call]) -> Option<Finding> 
                 given.to_string(),
             )
         }
-        _ => (format!("should call `{}` once, but calls {}", expected.callback, Call::list(calls)), Call::list(calls)),
+        (Some(expected), _) => {
+            (format!("should call `{}` once, but calls {}", expected.callback, Call::list(calls)), Call::list(calls))
+        }
     };
     let message = format!("a click on `{}` for {} {problem}", item.selector, item.name());
     Some(item.finding(Rule::CallbackMismatch, message, "click", &found))

@@ -121,6 +121,11 @@ const SUMMARY: Part = element(
     ],
 );
 
+pub const FACT_CARD: &str = "agent-runtime-event";
+
+/// How packages from before `toolCalls` show their tools. It is no part of the reference.
+pub static TOOL_GROUP: Part = element("div", "agent-tool-group", Around, parts![fact_card(Each("tools"))]);
+
 const fn fact_card(shown: Shown) -> Part {
     const CHOICE: Part =
         element("button", "agent-event-action", Picked("actions", choices), &[Label("", Made(choice_label))])
@@ -132,7 +137,7 @@ const fn fact_card(shown: Shown) -> Part {
         Fact("small", Field("detail")),
         Content::Part(&element("div", "agent-event-actions", Around, parts![CHOICE])),
     ];
-    element("article", "agent-runtime-event", shown, CONTENT).with_status(&[
+    element("article", FACT_CARD, shown, CONTENT).with_status(&[
         ("data-event-id", Field("id")),
         ("data-event-class", Field("source.eventClass")),
         ("data-owner", Field("source.owner")),

@@ -84,6 +84,10 @@ fn filter_list_and_shard_choose_what_runs() {
     shards.sort();
     assert_eq!(shards, ids(""));
     project.run("check --shard 4/3").exits(2);
+    project.run("check --shard 99/99").exits(2).says("nothing_to_check");
+    project.run("check specs nope.json --filter hitl").exits(2).says("does not exist");
+    let both = "fixture 'fixtures/tool-failure.json'\nexpect false\ncase 'a tool' { expect true }";
+    project.file("a.aui", both).run("check a.aui --filter tool").exits(1);
 }
 
 #[test]
@@ -115,8 +119,20 @@ fn watch_runs_again_when_a_fixture_changes() {
     std::thread::spawn(move || lines.filter(|line| line.contains("passed")).try_for_each(|line| sender.send(line)));
     let next = || tallies.recv_timeout(std::time::Duration::from_secs(20)).unwrap_or_default();
     let first = next();
-    let _project = project.file("fixtures/a.json", stream(&["turn.started"]));
+    let project = project.file("fixtures/a.json", stream(&["turn.started"]));
     let second = next();
+    let project = project.file(".new/more/b.aui", "fixture '../../fixtures/a.json'\nexpect true");
+    std::fs::rename(project.path(".new/more"), project.path("specs/more")).unwrap();
+    let has_seen_folder = std::iter::repeat_with(next).take(3).any(|tally| tally == "1 passed, 1 failed");
     auic.kill().and_then(|()| auic.wait()).unwrap();
     assert_eq!([first, second], ["1 passed, 0 failed", "0 passed, 1 failed"]);
+    assert!(has_seen_folder);
+}
+
+#[test]
+fn new_says_when_its_draft_cannot_pass() {
+    let project =
+        Project::standard().edit("fixtures/tool-failure.json", r#"{"status": "failed""#, r#"{"status": "idle""#);
+    project.run("new fixtures/tool-failure.json").exits(1).says("expected_not_met");
+    project.run("new fixtures/text-basic.json -o a.txt").exits(2).says("`.aui`");
 }

@@ -86,6 +86,8 @@ fn errors_as_you_type_and_their_fixes() {
     let fixes = editor.ask("codeAction", "expect '渡轮🚆' == time|lin");
     assert_eq!(fixes[0]["edit"]["changes"][&editor.uri], json!([{"range": range, "newText": "timeline"}]));
     assert_eq!(editor.ask("codeAction", "after 'pay-req|est' { expect true }")[0]["title"], "Write `\"pay-request\"`");
+    assert_eq!(editor.ask("codeAction", "expect runtime.status == |“idle”")[0]["title"], "Write `\"idle\"`");
+    assert_eq!(editor.write("\u{feff}expect true"), json!([]));
 
     let failure = editor.write("\nafter 'pay-request' { expect runtime.status == 'idle' }")[0].take();
     let link = &failure["relatedInformation"][0]["location"];
@@ -105,6 +107,7 @@ fn completion_knows_where_the_cursor_is() {
         ("expect messages.|", "where"),
         ("expect graph.where(node|", "nodeType"),
         ("expect runtime.status == \"wa|\"", "waiting"),
+        ("expect runtime.status == |", "\"waiting\""),
         ("expect toolCalls.calls[0] contains {|", "toolName"),
         ("expect messages[0].text |", "startsWith"),
         ("dom \".agent-to|", "agent-tool-call"),

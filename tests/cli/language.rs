@@ -146,3 +146,25 @@ fn fixture_each_runs_every_match_and_parts_join() {
         .exits(2)
         .says("no file matches `in/*.sse`");
 }
+
+#[test]
+fn what_could_never_fail_does_not_compile() {
+    let conditions = [
+        "{status: 'failed'} not in toolCalls.calls",
+        "{sttus: 'failed'} != runtime",
+        "timeline.any(status == 'failed') exists",
+        "(runtime.status == 'idle') exists",
+        "timeline.len exists",
+        "timeline.map(status) != [messages[0]]",
+        "timeline.len not in [runtime.status, 2]",
+        "runtime not contains {status: timeline.len}",
+        "messages not contains timeline[0]",
+    ];
+    for condition in conditions {
+        assert_eq!(verdict(condition), 2, "{condition}");
+    }
+    assert_eq!(verdict("'running' in timeline.map(status) and timeline contains timeline[0] and events exists"), 0);
+    let typo = Project::new().file("a.aui", "expect 'faild' != runtime.status").file("a.json", failed_tool());
+    typo.run("check a.aui").exits(0).says("probable_typo");
+    typo.run("check a.aui --deny-warnings").exits(2).says("0 passed");
+}

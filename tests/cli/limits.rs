@@ -103,3 +103,9 @@ fn specs_that_are_too_large_too_deep_or_circular() {
     compile(chain(14, 10)).says("limit of 16 MiB");
     compile(chain(2, 1).file("_2.aui", "use '_1.aui'")).says("_1.aui → _2.aui → _1.aui");
 }
+
+#[test]
+fn a_regex_that_never_closes() {
+    let project = Project::new().file("a.aui", format!("expect /{}", r"\/".repeat(100_000)));
+    capped(&project, "check a.aui").exits(2).says("syntax_error");
+}

@@ -57,7 +57,34 @@ fn finds_the_real_faults_and_passes_what_works() {
 }
 
 /// File, text, and what it becomes.
-const BUGS: [(&str, &str, &str); 30] = [
+const BUGS: [(&str, &str, &str); 45] = [
+    ("ui/projectionView.js", "tools: state.tools", "tools: []"),
+    (
+        "ui/runtimeFacts.js",
+        "tools.map((event) =>",
+        "tools.map((it) => ({ ...it, status: 'completed' })).map((event) =>",
+    ),
+    (
+        "ui/runtimeFacts.js",
+        r#""data-event-id": event.id,"#,
+        r#""data-event-id": event.id, ref: () => { actions[0] && onResolveAction(event.source, actions[0]) },"#,
+    ),
+    (
+        "ui/runtimeFacts.js",
+        r#""data-event-id": event.id,"#,
+        r#""data-event-id": event.id, onClick: (it) => it.target.tagName == "ARTICLE" && onResolveAction(event.source),"#,
+    ),
+    ("ui/runtimeFacts.js", "children: event.title }", "children: event.title + event.title }"),
+    ("ui/runtimeFacts.js", "children: item.value }", "children: -item.value }"),
+    ("ui/runtimeFacts.js", "{ children: event.detail }", "{ dangerouslySetInnerHTML: { __html: event.detail } }"),
+    ("ui/processTimeline.js", "agent-process-entry ${", "agent-process-entry completed ${"),
+    ("ui/projectionView.js", "refs: state.evidence,", "refs: state.evidence.slice(0, 1),"),
+    ("ui/refs.js", "=> onSelectRef?.(ref)", "=> { onSelectRef?.(ref); setTimeout(() => onSelectRef?.(ref), 900); }"),
+    ("projection/readModel.js", r#"eventClass === "action.expired""#, "false"),
+    ("projection/readModel.js", "slice(-8)", "slice(0, 8)"),
+    ("projection/uiState.js", "function safeRefPath(value) {", "function safeRefPath(value) { return value;"),
+    ("projection/uiState.js", "            if (eventIds.has(event.id)) {", "if (events.at(-1)?.id === event.id) {"),
+    ("projection/runtimeStatus.js", r#"eventClass === "runtime.error""#, "false"),
     ("ui/runtimeFacts.js", "onResolveAction(event.source, action)", "onResolveAction(event.source, actions[0])"),
     ("ui/runtimeFacts.js", "onResolveAction(event.source, action)", "onResolveAction(event, action)"),
     (
@@ -161,6 +188,58 @@ fn each_law_and_fault_has_its_rule() {
     }
     let throwing = lime().edit(&path_of("ui/refs.js"), "return ref.preview;", "return ref.no.such;");
     throwing.run("check fixtures/artifact-evidence.json").exits(1).says("at defaultRefPreview");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn styles_and_a_handler_that_waits_are_no_fault() {
+    let command = "check fixtures/artifact-evidence.json";
+    for wait in
+        ["requestAnimationFrame(call)", "window.setTimeout(call, 5000)", "(clearTimeout(setTimeout(call)), call())"]
+    {
+        let handler = format!("=> {{ const call = () => onSelectRef(ref); {wait}; }}");
+        let project = lime().edit(&path_of("ui/refs.js"), "=> onSelectRef?.(ref)", &handler);
+        project
+            .file(path_of("ui/a.css"), "a {}")
+            .edit(&path_of("ui/refs.js"), "import", "import './a.css'; import")
+            .run(command)
+            .exits(0);
+    }
+    lime()
+        .edit(&path_of("ui/refs.js"), "import", "import '@/lib/a'; import")
+        .run(command)
+        .exits(2)
+        .says("path aliases");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_known_failure_hides_no_other() {
+    let command = "check fixtures/tool-failure.json --baseline known.json";
+    let pushed = "timeline.push(timelineEntryForEvent(event))";
+    let cases = [
+        (
+            "ui/processTimeline.js",
+            "entries.map(",
+            "entries.slice(1).map(",
+            "entries.slice(1).map((it) => ({ ...it, title: 'x' })).map(",
+        ),
+        (
+            "projection/uiState.js",
+            pushed,
+            &format!("{pushed}; timeline[0].title = 'x'"),
+            &format!("{pushed}; timeline.forEach((it) => it.title = 'x')"),
+        ),
+    ];
+    for (file, from, known, worse) in cases {
+        let project = lime().edit(&path_of(file), from, known);
+        project.run(&format!("{command} --update-baseline")).exits(0);
+        project.run(command).exits(0);
+        project.edit(&path_of(file), known, worse).run(command).exits(1);
+    }
+    let throwing = lime().edit(&path_of("ui/processTimeline.js"), "entries.map(", "entries.no.map(");
+    throwing.run(&format!("{command} --update-baseline")).exits(0);
+    throwing.run(command).exits(0).says("what comes after it is not checked");
 }
 
 #[test]

@@ -33,6 +33,16 @@ fn sarif_places_each_result_and_declares_its_rule() {
 }
 
 #[test]
+#[ignore = "needs Node"]
+fn sarif_fits_its_schema() {
+    let project = mixed();
+    project.run("check --report sarif=a.sarif").exits(2);
+    let mut node = std::process::Command::new("node");
+    let output = node.arg(root().join("tests/node/sarif.js")).arg(project.path("a.sarif")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 #[ignore = "needs Node and Chromium"]
 fn the_html_report_works_in_a_browser() {
     let markup = r#"</script><img src=x onerror=\"document.title='owned'\"> sk-madeUp4471walrus99120"#;
@@ -52,4 +62,28 @@ fn the_html_report_works_in_a_browser() {
         .output()
         .unwrap();
     assert!(browser.status.success(), "{}", String::from_utf8_lossy(&browser.stderr));
+}
+
+#[test]
+fn junit_lists_what_fail_fast_left_out() {
+    let project = Project::new().file("a.json", "[").file("b.json", failed_tool());
+    project.run("check a.json b.json --fail-fast -j1 --format junit").exits(1).says(r#"skipped="1""#);
+}
+
+#[test]
+fn a_report_replaces_no_input() {
+    let project = Project::new().file("a.json", failed_tool()).file("a.aui", "expect true");
+    for reports in ["json=./a.json", "json=a.aui", "json=out --report junit=out", "json=-"] {
+        project.run(&format!("check a.aui --report {reports}")).exits(2).says("invalid_setting");
+    }
+    assert_eq!(project.read("a.json"), failed_tool());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_report_to_stdout_keeps_the_log() {
+    let project = Project::new().file("a.json", failed_tool()).file("log", "before\n");
+    let log = std::fs::File::options().append(true).open(project.path("log")).unwrap();
+    project.command(&["check", "a.json", "--report", "json=/dev/stdout"]).stdout(log).status().unwrap();
+    assert!(project.read("log").starts_with("before") && project.read("log").contains("fixtureId"));
 }

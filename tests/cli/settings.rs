@@ -70,3 +70,28 @@ fn a_baseline_that_cannot_be_read_is_not_overwritten() {
         assert_eq!(project.read("known/auic.json"), text);
     }
 }
+
+#[test]
+fn a_known_failure_covers_one_part_item_and_event() {
+    let events = |statuses: [&str; 2]| stream(&statuses.map(|status| format!(r#"run.status "status": "{status}""#)));
+    for assertion in [
+        "expect timeline[0].status != 'blocked' and timeline[1].status != 'blocked'",
+        "expect timeline.all(status != 'blocked')",
+        "always { expect events[-1].status != 'blocked' }",
+    ] {
+        let project = failing().file("specs/a.aui", assertion).file("fixtures/a.json", events(["blocked", "running"]));
+        project.run("check --update-baseline").exits(0);
+        project.run("check").exits(0);
+        project.file("fixtures/a.json", events(["blocked", "blocked"])).run("check").exits(1);
+    }
+}
+
+#[test]
+fn entries_that_are_gone_are_warnings_like_any_other() {
+    let project = failing().file("specs/b.aui", "fixture '../fixtures/a.json'\nexpect false");
+    project.run("check --update-baseline").exits(0);
+    let project = project.edit("specs/b.aui", "false", "true");
+    project.run("check --deny-warnings").exits(1).says("baseline_entry_gone");
+    std::fs::remove_file(project.path("specs/a.aui")).unwrap();
+    project.run("check").exits(0).says("2 failures of `../specs/a.aui`, which is gone");
+}

@@ -114,3 +114,21 @@ fn a_full_disk_is_no_pass() {
     command.stdout(std::fs::File::create("/dev/full").unwrap());
     crate::harness::Output::of(command, "").exits(2).says("unwritable_file");
 }
+
+#[test]
+fn the_fixture_beside_a_spec_comes_first() {
+    let project = Project::new().file("specs/a.aui", "expect true").file("fixtures/a.json", failed_tool());
+    let project = project.file("specs/a.md", "# Notes");
+    project.run("check").exits(0);
+    project.file("specs/a.log", "[").run("check").exits(1).says("specs/a.log");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_through_a_link_leads_where_the_system_says() {
+    let project = Project::new().file("real/specs/a.aui", "fixture '../fixtures/a.json'\nexpect true");
+    let project = project.file("real/fixtures/a.json", "[").file("fixtures/a.json", failed_tool());
+    std::os::unix::fs::symlink("real/specs", project.path("specs")).unwrap();
+    project.run("check").exits(1).says("invalid_json");
+    project.file("-", failed_tool()).run("check ./-").exits(0);
+}

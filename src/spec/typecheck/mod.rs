@@ -22,6 +22,8 @@ pub struct Checker<'c> {
     /// The item that bare names belong to, inside `where`, `map`, `all` and `any`.
     pub item: Option<Ty>,
     pub arguments: Option<Ty>,
+    /// The type of each expression so far.
+    pub types: foldhash::HashMap<Span, Ty>,
 }
 
 impl Checker<'_> {
@@ -65,12 +67,18 @@ impl Checker<'_> {
             ExprKind::Test(subject, test) => {
                 let (term, ty) = self.expr(subject);
                 self.check_can_be_absent(&term, test);
-                (TermKind::Test(Box::new(term), Box::new(self.test(subject.text, &ty, test))), Ty::BOOL)
+                let known = self.findings.len();
+                let checked = self.test(subject.text, &ty, test);
+                if self.findings.len() == known {
+                    self.check_literal_subject(subject, &ty, test);
+                }
+                (TermKind::Test(Box::new(term), Box::new(checked)), Ty::BOOL)
             }
             ExprKind::Not(inner) => (TermKind::Not(Box::new(self.condition(inner))), Ty::BOOL),
             ExprKind::And(all) => (TermKind::And(all.iter().map(|it| self.condition(it)).collect()), Ty::BOOL),
             ExprKind::Or(all) => (TermKind::Or(all.iter().map(|it| self.condition(it)).collect()), Ty::BOOL),
         };
+        self.types.insert(Span::of(expr.text), ty.clone());
         (term(expr.text, kind), ty)
     }
 

@@ -2,7 +2,7 @@
 
 use regex::RegexBuilder;
 
-use super::{Checker, literal_type};
+use super::Checker;
 use crate::{
     contract::{Finding, Rule, Type},
     spec::{
@@ -88,7 +88,8 @@ impl Checker<'_> {
     /// Whether `expr` could equal a value of the `wanted` type, or with `is_subset` be a part of one.
     pub(super) fn fit(&mut self, wanted: &Ty, name: &str, expr: &Expr, given: &Ty, is_subset: bool) {
         let are_lists = wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_));
-        if !could_equal(wanted, given) && !are_lists {
+        let are_objects = is_subset && wanted.kind() == Kind::Object && given.kind() == Kind::Object;
+        if !could_equal(wanted, given) && !are_lists && !are_objects {
             let help = match (wanted.kind(), given.kind()) {
                 (Kind::Number | Kind::Bool, Kind::String) => "Remove the quotes.",
                 (Kind::String, Kind::Number | Kind::Bool) => "Put it in quotes.",
@@ -118,13 +119,13 @@ impl Checker<'_> {
                 }));
             }
             (ExprKind::List(items), _) => {
-                items.iter().for_each(|item| self.fit(&wanted.item(), "each item", item, &written_type(item), false));
+                items.iter().for_each(|item| self.fit(&wanted.item(), "each item", item, &self.type_of(item), false));
             }
             (ExprKind::Object(members), _) => {
                 for (key, value) in members {
                     let field = self.field(name, wanted, &key.value, key.text, false);
                     self.note(key.text, wanted, &field, false, None);
-                    self.fit(&field, &format!("`{}`", clip(&key.value, 60)), value, &written_type(value), is_subset);
+                    self.fit(&field, &format!("`{}`", clip(&key.value, 60)), value, &self.type_of(value), is_subset);
                 }
                 self.findings.extend(never_equal(wanted, expr, members).filter(|_| !is_subset));
             }
@@ -132,15 +133,39 @@ impl Checker<'_> {
         }
     }
 
-    /// `.where(…) exists` would hold even if nothing matched.
-    pub(super) fn check_can_be_absent(&mut self, subject: &Term, test: &ast::Test) {
-        if let (TermKind::Path(_, steps), ast::TestKind::Exists) = (&subject.kind, &test.kind)
-            && matches!(steps.last().map(|step| &step.kind), Some(StepKind::Where(_) | StepKind::Map(_)))
-        {
-            let finding = Finding::error(Rule::TypeMismatch, "`where` and `map` always give a list, even an empty one");
-            let finding = finding.at(Span::of(test.text), "this does not look at the items");
-            self.findings.push(finding.help("Write `.len > 0` or `.len == 0`.".to_owned()));
+    /// `"faild" != runtime.status` is held to the same as its mirror image.
+    pub(super) fn check_literal_subject(&mut self, subject: &Expr, ty: &Ty, test: &ast::Test) {
+        let ast::TestKind::Binary(operator, operand) = &test.kind else { return };
+        let (name, whole) = (format!("`{}`", clip(operand.text, 60)), self.type_of(operand));
+        match operator {
+            _ if !is_literal(subject) || is_literal(operand) => {}
+            Operator::Equal => self.fit(&whole, &name, subject, ty, false),
+            Operator::In => self.fit(&whole.item(), &format!("an item of {name}"), subject, ty, false),
+            _ => {}
         }
+    }
+
+    /// `.where(…) exists` would hold even if nothing matched, and `.any(…) exists` even if it were false.
+    pub(super) fn check_can_be_absent(&mut self, subject: &Term, test: &ast::Test) {
+        let last_step = match &subject.kind {
+            _ if !matches!(test.kind, ast::TestKind::Exists) => return,
+            TermKind::Path(_, steps) if steps.is_empty() => return,
+            TermKind::Path(_, steps) => steps.last().map(|step| &step.kind),
+            _ => None,
+        };
+        let (message, help) = match last_step {
+            Some(StepKind::Field(_) | StepKind::Index(_)) => return,
+            Some(StepKind::Where(_) | StepKind::Map(_)) => {
+                ("`where` and `map` always give a list, even an empty one", "Write `.len > 0` or `.len == 0`.")
+            }
+            _ => ("a computed value exists even if it is false, empty or 0", "Test the value itself."),
+        };
+        let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(test.text), "this does not look at it");
+        self.findings.push(finding.help(help.to_owned()));
+    }
+
+    fn type_of(&self, expr: &Expr) -> Ty {
+        self.types.get(&Span::of(expr.text)).cloned().unwrap_or(Ty::ANY)
     }
 
     fn regex(&mut self, text: &str) -> Option<regex::Regex> {
@@ -165,18 +190,13 @@ fn could_equal(a: &Ty, b: &Ty) -> bool {
     match (a.kind(), b.kind()) {
         (Kind::Any | Kind::Null, _) | (_, Kind::Any | Kind::Null) => true,
         (Kind::List, Kind::List) => could_equal(&a.item(), &b.item()),
+        _ if let (Ty::Of(Type::Record(a)), Ty::Of(Type::Record(b))) = (a, b) => std::ptr::eq(*a, *b),
         (a, b) => a == b,
     }
 }
 
-/// The type of a part of a literal, as far as its form alone tells.
-fn written_type(expr: &Expr) -> Ty {
-    match &expr.kind {
-        ExprKind::Literal(value) => literal_type(value),
-        ExprKind::List(_) => Ty::List(Box::new(Ty::ANY)),
-        ExprKind::Object(_) => Ty::Of(Type::Map(&Type::Any)),
-        _ => Ty::ANY,
-    }
+fn is_literal(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Literal(_) | ExprKind::List(_) | ExprKind::Object(_))
 }
 
 /// An object that leaves out a field which is always there equals nothing, so its negation would always hold.

@@ -2,7 +2,7 @@
 
 import { Console } from "node:console";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, register } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -11,7 +11,7 @@ import { Worker } from "node:worker_threads";
 
 /** @typedef {Record<string, any>} Loose The user's code, or JSON: nothing is known of its shape. */
 
-/* global playToClient -- from client.js, which auic puts in front of this script */
+/* global playToClient, withoutDelay -- from the files that auic puts in front of this script */
 
 const PACKAGES = {
   contracts: "@limecloud/agent-ui-contracts",
@@ -20,6 +20,11 @@ const PACKAGES = {
   client: "@limecloud/agent-runtime-client",
 };
 const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
+/** A loader hook. Styles and images are for a bundler, and have no bearing on the contract. */
+const SKIP_ASSETS = `export const load = (url, context, next) =>
+  /[.](css|scss|less|svg|png|jpe?g|gif|webp|woff2?)$/.test(url)
+    ? { format: "module", source: "export default {}", shortCircuit: true }
+    : next(url, context)`;
 const HERE = join(process.cwd(), "auic-adapter.js");
 
 // Only replies go to stdout. All that the user's code prints goes to stderr.
@@ -41,7 +46,7 @@ const loaded = {};
 /** The state of the last replay, and the view that shows it. @type {Loose} */
 const current = {};
 /** @type {{callback: string, args: unknown[]}[]} */
-let calls = [];
+const calls = [];
 
 /** A failure with advice and no use for a stack. */
 class Refusal extends Error {
@@ -91,7 +96,9 @@ async function load(name, file, needs) {
   if (!existsSync(file)) throw new Refusal(`\`${name}\` has no ${file}`, "Build the package first.");
   const module = await import(pathToFileURL(file).href).catch((error) => {
     const missing = /^Cannot find (?:package|module) '([^'./][^']*)'/.exec(error?.message);
-    throw missing ? notInstalled(missing[1]) : error;
+    if (missing && !/^(@\/|~|#)/.test(missing[1])) throw notInstalled(missing[1]);
+    const help = "auic loads what plain Node can. Build the package first, with JSX, TypeScript and path aliases resolved.";
+    throw new Refusal(`\`${name}\` cannot be loaded from ${file}: ${error?.stack ?? error}`, help);
   });
   const exported = { ...module.default, ...module };
   const lacking = needs.find((need) => !exported[need]);
@@ -155,6 +162,15 @@ const handlers = Object.fromEntries(
   ]),
 );
 
+/** @param {Loose | undefined} element */
+async function press(element) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    if (element?.closest(":disabled")) break;
+    element?.dispatchEvent(new loaded.window.MouseEvent(type, { bubbles: true, cancelable: true }));
+  }
+  await nextTurn();
+}
+
 /** @type {Record<string, (request: Loose) => Loose | Promise<Loose>>} */
 const operations = {
   async hello({ options }) {
@@ -170,6 +186,7 @@ const operations = {
     loaded.react = requireFrom("react", [ui, HERE]);
     loaded.reactDom = { ...requireFrom("react-dom", [ui, HERE]), ...requireFrom("react-dom/client", [ui, HERE]) };
     loaded.projection = await load(names.projection, projection, ["replayAgentUiFixture"]);
+    register(`data:text/javascript,${encodeURIComponent(SKIP_ASSETS)}`);
     loaded.View = (await load(names.ui, ui, [view]))[view];
     loaded.contracts = (/** @type {string[]} */ needs) => load(names.contracts, resolve(names.contracts, [projection]), needs);
     const contracts = resolve(names.contracts, [projection]) && (await loaded.contracts([]));
@@ -218,20 +235,15 @@ const operations = {
     const element = loaded.react.createElement(loaded.View, { state: current.state, ...handlers });
     loaded.reactDom.flushSync(() => current.root.render(element));
     await nextTurn();
-    return { html: current.container.innerHTML };
+    return { html: current.container.innerHTML, calls: calls.splice(0) };
   },
 
   async click({ elements }) {
     const targets = elements.map((/** @type {Loose} */ it) => current.container.getElementsByTagName(it.tag)[it.index]);
     const callsByElement = [];
     for (const target of targets) {
-      calls = [];
-      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-        if (target?.closest(":disabled")) break;
-        target?.dispatchEvent(new loaded.window.MouseEvent(type, { bubbles: true, cancelable: true }));
-      }
-      await nextTurn();
-      callsByElement.push(calls);
+      await withoutDelay(loaded.window, () => press(target));
+      callsByElement.push(calls.splice(0));
     }
     return { calls: callsByElement, html: current.container.innerHTML, state: withCoding(current.state) };
   },
