@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Outcome, Refusal, output,
+    Outcome, Refusal, config, output,
     settings::{Settings, invalid},
     watch,
 };
@@ -71,8 +71,12 @@ impl Arguments {
 fn check_reports(settings: &Settings, options: &Options) -> Result<(), Refusal> {
     let is_replacing = settings.report.iter().any(|report| report.path.is_file());
     let jobs = if is_replacing { runner::find_jobs(&settings.paths, options).0 } else { Vec::new() };
-    let inputs = jobs.iter().flat_map(|job| job.parts.iter().map(|(path, _)| &**path).chain([job.path()]));
-    let mut taken: foldhash::HashSet<_> = inputs.chain(options.baseline.as_deref()).map(files::real).collect();
+    let inputs = jobs.iter().flat_map(|job| {
+        job.parts.iter().map(|(path, _)| &**path).chain(job.spec_sources().iter().map(|source| Path::new(&source.name)))
+    });
+    let config = settings.folders.1.join(config::FILE_NAME);
+    let mut taken: foldhash::HashSet<_> =
+        inputs.chain(options.baseline.as_deref()).chain([&*config]).map(files::real).collect();
     for path in settings.report.iter().map(|report| &report.path) {
         if path == "-" {
             return Err(invalid("a report needs a file; to print one, use `--format`").into());

@@ -81,12 +81,16 @@ fn inputs_of(settings: &Settings, options: &Options) -> (BTreeSet<PathBuf>, BTre
     let awaited = broken.flat_map(|spec| [folder_of(&spec).join("../fixtures/any"), spec]);
     let named = settings.paths.iter().filter(|path| !path.is_dir()).chain(&settings.baseline).cloned();
     let files = fixtures.chain(specs).chain(awaited).chain(named).chain([settings.folders.1.join(config::FILE_NAME)]);
-    let searched = jobs.iter().filter_map(|job| match &job.plan()?.fixtures {
-        Some(Fixtures::Each(folder, pattern, _)) => {
-            let fixed = pattern[..pattern.find(['*', '?', '['])?].rsplit_once('/').map_or("", |(fixed, _)| fixed);
-            Some(folder.join(fixed).join("."))
-        }
-        _ => None,
-    });
+    let searched =
+        runner::specs_in(&settings.paths).0.into_iter().filter(|path| runner::is_spec(path)).filter_map(|path| {
+            match runner::compile_file(&path).ok()?.compiled.plan.fixtures {
+                Some(Fixtures::Each(folder, pattern, _)) => {
+                    let fixed =
+                        pattern[..pattern.find(['*', '?', '['])?].rsplit_once('/').map_or("", |(fixed, _)| fixed);
+                    Some(folder.join(fixed).join("."))
+                }
+                _ => None,
+            }
+        });
     (files.map(|path| real(&path)).collect(), searched.map(|folder| real(&folder)).collect())
 }

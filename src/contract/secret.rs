@@ -59,7 +59,7 @@ pub fn hits(text: &str) -> Vec<Hit> {
             ("a provider key", word(r"((?:sk-|ghp_|github_pat_|xox[a-z]-|AKIA|AIza)[A-Za-z0-9_-]{16,})")),
             ("a JWT", word(r"(eyJ[A-Za-z0-9_-]{5,}\.[A-Za-z0-9_-]{2,}\.[A-Za-z0-9_-]{5,})")),
             (BEARER, word(r"(?:[Bb]earer|BEARER) +([A-Za-z0-9._~+/-]{8,}=*)")),
-            ("a password in a URL", pattern(r#":\\?/\\?/[^ \t\r\n/:@"?#]*:([^ \t\r\n/"?]+)@"#)),
+            ("a password in a URL", pattern(r#":\\?/\\?/[^ \t\r\n/:@"?#]*:([^ \t\r\n/"]+)@"#)),
         ]
     });
     static ASSIGNMENT: LazyLock<Regex> =
@@ -69,7 +69,11 @@ pub fn hits(text: &str) -> Vec<Hit> {
     let mut found: Vec<Hit> = Vec::new();
     for (what, shape) in SHAPES.iter() {
         for value in shape.captures_iter(text).filter_map(|captures| captures.get(1)) {
-            if !is_mask(value.as_str()) && (*what != BEARER || is_credential(value.as_str())) {
+            let is_port = |text: &str| text.split_once('?').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+            if !is_mask(value.as_str())
+                && !is_port(value.as_str())
+                && (*what != BEARER || is_credential(value.as_str()))
+            {
                 found.push(Hit { rule: Rule::SecretByShape, what: (*what).into(), range: value.range() });
             }
         }
@@ -101,14 +105,22 @@ fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     HEADER.find_iter(text).filter_map(|header| {
         let body = &text[header.end()..];
         let mut lines = LINE.find_iter(body).take_while(|line| line.as_str() != "-----");
+        // A path or a URL after the header is made of the same characters.
         let is_base64 = |line: &regex::Match| {
-            let is_first = body[..line.start()].trim_matches([' ', '\t', '\r', '\n', '\\']).is_empty();
-            line.len() >= 40
-                || (is_first && line.len() >= 8 && line.as_str().contains(|c: char| c.is_ascii_digit() || c == 'I'))
+            let (before, text) = (&body[..line.start()], line.as_str());
+            let is_first = before.trim_matches([' ', '\t', '\r', '\n', '\\']).is_empty();
+            let is_mixed = text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+            let starts_a_key =
+                ["M", "b3BlbnNz"].iter().any(|start| text.trim_start_matches(['n', 'r', 't', '\\']).starts_with(start));
+            let has_headers = before.contains("DEK-Info") || header.as_str().contains("BLOCK");
+            (text.len() >= 40 && (starts_a_key || has_headers))
+                || (is_first && text.len() >= 8 && is_mixed && text.matches('/').count() < 3)
         };
         let mut key = lines.by_ref().take_while(|line| line.start() < GAPS.0).find(is_base64)?.range();
         while let Some(line) = lines.next().filter(|line| line.start() - key.end < GAPS.1) {
-            if body[key.end..line.start()].contains('"') {
+            // Source code joins quoted lines with `+`. JSON goes on to its next member.
+            let between = &body[key.end..line.start()];
+            if between.contains('"') && between.contains([',', ':', ';', '}']) && line.len() < 40 {
                 break;
             }
             key.end = line.end();
@@ -119,21 +131,28 @@ fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Where secrets stand in text of any kind, broken JSON included. For masking only: it errs on the safe side.
 pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
-    if !is_worth_scanning(text) {
-        return Vec::new();
-    }
-    hits(text).into_iter().map(|hit| hit.range).chain(secret_members(text)).collect()
-}
-
-/// The values of the members with a secret's name, in text that need not be JSON.
-pub fn secret_members(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
         )
     });
+    if !is_worth_scanning(text) {
+        return Vec::new();
+    }
+    hits(text).into_iter().map(|hit| hit.range).chain(secret_values(&MEMBER, text)).collect()
+}
+
+/// The values of the JSON members with a secret's name, in text that as a whole is not JSON.
+pub fn secret_members(text: &str) -> Vec<Range<usize>> {
+    static MEMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"[{,][ \t\r\n]*"([A-Za-z0-9_.-]+)" *: *(\[[^\]\[]*|"(?:[^"\r\n\\]|\\.)*)"#));
+    secret_values(&MEMBER, text)
+}
+
+/// `member` captures a name and its value.
+fn secret_values(member: &Regex, text: &str) -> Vec<Range<usize>> {
     let (mut ranges, mut from) = (Vec::new(), 0);
-    while let Some(captures) = MEMBER.captures_at(text, from) {
+    while let Some(captures) = member.captures_at(text, from) {
         let Some(value) = captures.get(2) else { break };
         // A value may itself hold members, so the search goes on inside it.
         from = value.start();
@@ -209,7 +228,9 @@ mod tests {
             "Bearer token-authentication http://localhost:3000?to=bob@a.example pg://u:<password>@h pg://u:$DB_PASS@h";
         let headers =
             "from -----BEGIN PRIVATE KEY----- followed by base64 to -----END PRIVATE KEY----- in file2026name";
-        assert!([prose, more, headers].iter().all(|text| hits(text).is_empty()));
+        let search = "HEAD = \"-----BEGIN PRIVATE KEY-----\";\nsrc/test/java/com/example/security/PemReaderTest.java";
+        assert!(secret_members(r#"{"msg": "invalid token: 'undefined' was sent"}{"#).is_empty());
+        assert!([prose, more, headers, search].iter().all(|text| hits(text).is_empty()));
         assert_eq!(hits("Bearer sk-0123456789abcdefgh").len(), 1);
     }
 

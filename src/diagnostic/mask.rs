@@ -35,7 +35,9 @@ impl Mask {
     }
 
     fn add(&mut self, secret: &str) {
-        self.starts.extend(STUMPS.filter_map(|length| secret.get(..length)).map(String::from));
+        // Once its line breaks are escaped, each line of a key starts anew.
+        let starts = secret.lines().flat_map(|line| STUMPS.filter_map(|length| line.trim_start().get(..length)));
+        self.starts.extend(starts.map(String::from));
         self.ends.extend(STUMPS.filter_map(|length| secret.get(secret.len().checked_sub(length)?..)).map(String::from));
         // The indentation of a key's lines is no part of it.
         let windows = secret.as_bytes().array_windows::<WINDOW>();
@@ -43,9 +45,9 @@ impl Mask {
     }
 
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut hidden = self.places(text);
+        let mut hidden = secrets_in_source(text);
         if !self.windows.is_empty() {
-            hidden.extend(self.stumps(text));
+            hidden.extend(self.known(text).chain(self.stumps(text)));
         }
         if !self.pieces.is_empty() {
             for string in std::iter::once(text).chain(text.split('"').skip(1)) {
@@ -56,19 +58,14 @@ impl Mask {
         hide(text, hidden)
     }
 
-    /// For text that is neither cut nor a piece. Unlike `apply`, it never hides a short text that only resembles one.
-    pub fn apply_to_whole<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        hide(text, self.places(text))
+    /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.
+    pub fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        hide(text, self.known(text).collect())
     }
 
-    fn places(&self, text: &str) -> Vec<Range<usize>> {
-        let mut places = secrets_in_source(text);
-        if !self.windows.is_empty() {
-            let known =
-                text.as_bytes().array_windows().enumerate().filter(|(_, window)| self.windows.contains(*window));
-            places.extend(known.map(|(at, _)| at..at + WINDOW));
-        }
-        places
+    fn known(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let windows = text.as_bytes().array_windows().enumerate();
+        windows.filter(|(_, window)| self.windows.contains(*window)).map(|(at, _)| at..at + WINDOW)
     }
 
     fn stumps<'m>(&'m self, text: &'m str) -> impl Iterator<Item = Range<usize>> + 'm {

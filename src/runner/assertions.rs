@@ -13,13 +13,15 @@ use crate::{
 
 /// Comes before the digest of an invariant's later failures.
 const LATER: &str = ", then #";
+/// Each failure costs as much as the value that it found.
+const MAX_LATER: usize = 200;
 
 pub struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
     /// The checks that are due at each point.
     due: BTreeMap<Point, Vec<&'s Check>>,
-    /// The `always` checks, each with the place in `findings` of its failure.
-    invariants: Vec<(&'s Check, Option<usize>)>,
+    /// The `always` checks, each with how often it has failed, and the place in `findings` of its first failure.
+    invariants: Vec<(&'s Check, usize, Option<usize>)>,
     /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
     pub follows_failures: bool,
     comparison: Option<Comparison<'a>>,
@@ -55,7 +57,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     point
                 }),
                 When::Always => {
-                    this.invariants.push((check, None));
+                    this.invariants.push((check, 0, None));
                     None
                 }
             };
@@ -99,8 +101,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
-            let (check, failure) = self.invariants[index];
+            let (check, _, failure) = self.invariants[index];
             let Some(mut finding) = check.run(frame)? else { continue };
+            self.invariants[index].1 += 1;
             let id = self.stream.delivery.event_at(point).map_or("", |event| event.id);
             finding.event = Some(id.into());
             finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(" after {id}"));
@@ -110,12 +113,12 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     *all = format!("{first}{LATER}{}", digest(&format!("{all}{now}")));
                 }
                 _ => {
-                    self.invariants[index].1 = Some(self.findings.len());
+                    self.invariants[index].2 = Some(self.findings.len());
                     self.report(finding, point);
                 }
             }
         }
-        self.invariants.retain(|(_, failure)| failure.is_none() || self.follows_failures);
+        self.invariants.retain(|(_, failures, _)| *failures <= if self.follows_failures { MAX_LATER } else { 0 });
         Ok(())
     }
 

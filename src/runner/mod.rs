@@ -17,8 +17,8 @@ mod suite;
 mod trace;
 pub mod waivers;
 
-pub use discover::is_spec;
-use discover::{compile_file, spec_files};
+use discover::spec_files;
+pub use discover::{compile_file, is_spec};
 pub use job::{Job, Spec};
 pub use outcome::{Counts, Run, Status, Suite};
 pub use selection::Shard;

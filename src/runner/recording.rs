@@ -49,10 +49,12 @@ pub fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
     let disagreement = |claim: &Claim| {
         let (ending, ended_by) = endings.get(&*claim.turn).copied().unzip();
         let (text, said_by) = said.get(&*claim.turn).map_or(("", None), |(text, event)| (text, *event));
+        let is_unfinished = ending != Some("completed");
         let differs = |claimed: &&String| {
-            let [claimed, text] = [claimed, text].map(|it| comparable(it, claimed.contains(PLAN_TAGS[0])));
+            let [claimed, text] =
+                [claimed, text].map(|it| comparable(it, is_unfinished || claimed.contains(PLAN_TAGS[0])));
             // A turn that broke off may have stored more or less than it sent.
-            let is_cut = ending != Some("completed") && (claimed.starts_with(&text) || text.starts_with(&claimed));
+            let is_cut = is_unfinished && (claimed.starts_with(&text) || text.starts_with(&claimed));
             claimed != text && !is_cut
         };
         let (what, claimed, projected, event) = if claim.ending != ending {
@@ -76,8 +78,8 @@ pub fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
     server.claims.iter().filter_map(disagreement).collect()
 }
 
-/// A server may drop a chunk of only line breaks. A proposed plan loses its tags and the space around them.
-fn comparable(text: &str, has_plan: bool) -> String {
+/// A server may drop a chunk of only line breaks. Lime trims deltas, and a proposed plan loses the space around it.
+fn comparable(text: &str, ignores_space: bool) -> String {
     let text = PLAN_TAGS.iter().fold(text.to_owned(), |text, tag| text.replace(tag, ""));
-    text.replace(|c: char| c == '\n' || (has_plan && c.is_whitespace()), "")
+    text.replace(|c: char| c == '\n' || (ignores_space && c.is_whitespace()), "")
 }

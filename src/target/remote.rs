@@ -26,6 +26,13 @@ struct Replayed {
     issues: Vec<serde_json::Value>,
 }
 
+#[derive(Deserialize)]
+struct Clicked {
+    calls: Vec<Vec<Call>>,
+    html: String,
+    state: serde_json::Value,
+}
+
 impl<'r, 'i> Remote<'r, 'i> {
     pub fn new(adapter: &'r mut Adapter, input: Input<'i>) -> Self {
         Self { adapter: RefCell::new(adapter), input, findings: RefCell::default(), has_rendered: false.into() }
@@ -132,6 +139,19 @@ impl RemoteFrame<'_, '_, '_> {
         let dom = Dom::parse(&html).map_err(fault)?;
         Ok(self.view.get_or_init(|| (html, dom)))
     }
+
+    fn press(&self, elements: &[NodeId]) -> Result<Option<Clicked>, Fault> {
+        if elements.is_empty() {
+            return Ok(None);
+        }
+        let fields = format!(r#","elements":{}"#, addresses(&self.view()?.1, elements));
+        let clicked: Clicked = self.remote.adapter.borrow_mut().ask("click", &fields, Rule::RenderFailed)?;
+        if clicked.calls.len() != elements.len() {
+            let message = "asked to `click`, the target did not report on each element";
+            return Err(Box::new(Finding::error(Rule::RenderFailed, message)));
+        }
+        Ok(Some(clicked))
+    }
 }
 
 impl Frame for RemoteFrame<'_, '_, '_> {
@@ -150,29 +170,14 @@ impl Frame for RemoteFrame<'_, '_, '_> {
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        #[derive(Deserialize)]
-        struct Clicked {
-            calls: Vec<Vec<Call>>,
-            html: String,
-            state: serde_json::Value,
-        }
-        if elements.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (html, dom) = self.view()?;
-        let fields = format!(r#","elements":{}"#, addresses(dom, elements));
-        let clicked: Clicked = self.remote.adapter.borrow_mut().ask("click", &fields, Rule::RenderFailed)?;
-        if clicked.calls.len() != elements.len() {
-            return Err(Box::new(Finding::error(
-                Rule::RenderFailed,
-                "asked to `click`, the target did not report on each element",
-            )));
-        }
-        self.remote
-            .findings
-            .borrow_mut()
-            .extend(laws::controlled((&self.state, html), (&clicked.state, &clicked.html)));
+        let Some(clicked) = self.press(elements)? else { return Ok(Vec::new()) };
+        let broken = laws::controlled((&self.state, &self.view()?.0), (&clicked.state, &clicked.html));
+        self.remote.findings.borrow_mut().extend(broken);
         Ok(clicked.calls)
+    }
+
+    fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
+        Ok(self.press(elements)?.map_or(Vec::new(), |clicked| clicked.calls))
     }
 }
 

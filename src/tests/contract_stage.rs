@@ -75,6 +75,7 @@ fn broken_html_is_found() {
         ("tool-failure", "failure", "<strong>book_berth</strong>", "", Rule::TextMismatch),
         ("tool-failure", "failure", "agent-process-entry failed", "failed", Rule::ElementMissing),
         ("text-basic", "answer-1", "The night", "The nightThe night", Rule::TextMismatch),
+        ("text-basic", "answer-1", "<p>The night", "<p class=old>The</p><p>The night", Rule::TextMismatch),
         ("hitl-action", "pay-request", "<strong>1</strong>", "<strong>11</strong>", Rule::TextMismatch),
         (
             "hitl-action",
@@ -99,8 +100,28 @@ fn swapped_elements_are_one_finding() {
     let swap = |html: String| {
         html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
     };
-    let found = findings("hitl-action", "pay-request", swap, |call| vec![call]);
+    let swapped = |mut call: Call| {
+        let decision = if call.args[1]["decision"] == "approve" { "reject" } else { "approve" };
+        call.args[1]["decision"] = decision.into();
+        call.args[1]["labelKey"] = format!("agent.action.{decision}").into();
+        vec![call]
+    };
+    let found = findings("hitl-action", "pay-request", swap, swapped);
     assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), [Rule::ElementsOutOfOrder]);
+}
+
+#[test]
+fn elements_out_of_order_or_number_are_still_checked() {
+    let rules = |found: Vec<(Rule, String)>| found.into_iter().map(|it| it.0).collect::<Vec<_>>();
+    let swap = |html: String| {
+        html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
+    };
+    assert!(rules(findings("hitl-action", "pay-request", swap, |_| vec![])).contains(&Rule::CallbackMismatch));
+
+    let without_last = |html: String| html.replace("agent-process-entry failed", "").replace("data-entry-kind", "kind");
+    let found = findings("tool-failure", "failure", without_last, |call| vec![call]);
+    assert!(found[0].1.contains("`timeline[3]` has no"), "{found:?}");
+    assert!(found.len() == 4 && found[1..].iter().all(|it| it.1.contains("data-entry-kind")), "{found:?}");
 }
 
 #[test]

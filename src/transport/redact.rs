@@ -2,68 +2,102 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use crate::{diagnostic::Mask, json::Json};
+use crate::{diagnostic::Mask, json::Json, text::clip};
 
-/// What tells one streamed text from another: the kind of its messages, their subject, and the key of its pieces.
+/// The values of these keys are the protocol's own words, even if a secret shares letters with one.
+const VOCABULARY: [&str; 6] = ["from", "method", "type", "kind", "status", "role"];
+
+/// Strings at the same place in messages of one kind and subject may be the pieces of one text.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Context<'a> {
-    kind: Cow<'a, str>,
+struct Place<'a> {
+    /// The keys that lead to it, and the method or type of each object on the way.
+    path: String,
     subject: Cow<'a, str>,
-    key: Cow<'a, str>,
 }
 
-/// Each text of the transcript, as the JSON strings that hold its pieces.
 #[derive(Default)]
-struct Texts<'a> {
-    whole: Vec<Json<'a>>,
-    streamed: foldhash::HashMap<Context<'a>, Vec<Json<'a>>>,
+struct Strings<'a> {
+    words: Vec<Json<'a>>,
+    by_place: foldhash::HashMap<Place<'a>, Vec<Json<'a>>>,
 }
 
 pub fn redact(transcript: &str, mask: &Mask) -> String {
-    let mut texts = Texts::default();
-    transcript.lines().filter_map(Json::parse_deeper).for_each(|line| texts.collect(line, &Context::default()));
+    let mut strings = Strings::default();
+    transcript.lines().filter_map(Json::parse_deeper).for_each(|line| strings.collect(line, &Place::default()));
 
+    let by_shape = Mask::default();
     let mut edits = BTreeMap::new();
-    for strings in texts.whole.chunks(1).chain(texts.streamed.values().map(Vec::as_slice)) {
-        let pieces: Vec<_> = strings.iter().map(|string| string.as_str().unwrap_or_default()).collect();
-        let joined = pieces.concat();
-        let masked = mask.apply_to_whole(&joined);
+    let mut edit = |string: Json, shown: &str| {
+        let shown = by_shape.apply(shown);
+        let range = string.span().range_in(transcript).filter(|_| shown != text(string));
+        edits.extend(range.map(|range| (range.start, (range.end, shown.into_owned()))));
+    };
+    strings.words.iter().for_each(|word| edit(*word, &text(*word)));
+    for (place, pieces) in &strings.by_place {
+        let joined: String = pieces.iter().map(|piece| text(*piece)).collect();
+        let masked = mask.apply_known(&joined);
+        // Output that was only ever streamed has had no other search.
+        let masked = if place.path.ends_with(".delta") { by_shape.apply(&masked) } else { Cow::from(&*masked) };
         let mut rest = &*masked;
-        for (string, piece) in strings.iter().zip(&pieces) {
-            let (shown, after) = rest.split_at(piece.len());
-            let (shown, place) = (mask.apply_to_whole(shown), string.span().range_in(transcript));
-            edits.extend(place.filter(|_| shown != *piece).map(|it| (it.start, (it.end, shown.into_owned()))));
+        for piece in pieces {
+            let (shown, after) = rest.split_at(text(*piece).len());
+            edit(*piece, shown);
             rest = after;
         }
     }
+
     let (mut redacted, mut copied) = (String::new(), 0);
-    for (start, (end, text)) in edits {
-        redacted.extend([&transcript[copied..start], &serde_json::Value::from(text).to_string()]);
+    for (start, (end, shown)) in edits {
+        redacted.extend([&transcript[copied..start], &serde_json::Value::from(shown).to_string()]);
         copied = end;
     }
     redacted + &transcript[copied..]
 }
 
-impl<'a> Texts<'a> {
-    fn collect(&mut self, json: Json<'a>, around: &Context<'a>) {
+fn text(string: Json<'_>) -> Cow<'_, str> {
+    string.as_str().unwrap_or_default()
+}
+
+impl<'a> Strings<'a> {
+    fn collect(&mut self, json: Json<'a>, place: &Place<'a>) {
         if json.is_string() {
-            let is_piece =
-                matches!(&*around.key, "delta" | "chunks") || (around.key == "text" && around.kind.contains("delta"));
-            let list = if is_piece { self.streamed.entry(around.clone()).or_default() } else { &mut self.whole };
-            return list.push(json);
+            return self.by_place.entry(place.clone()).or_default().push(json);
         }
-        json.items().for_each(|item| self.collect(item, around));
-        let mut context = Context {
-            kind: json.first_filled(&["method", "type"]).unwrap_or(around.kind.clone()),
-            subject: json
-                .first_filled(&["itemId", "toolCallId", "tool_id", "turnId"])
-                .unwrap_or(around.subject.clone()),
-            key: Cow::default(),
-        };
+        json.items().for_each(|item| self.collect(item, place));
+        let kind = json.first_filled(&["method", "type"]).unwrap_or_default();
+        let subject =
+            json.first_filled(&["itemId", "toolCallId", "tool_id", "turnId"]).unwrap_or(place.subject.clone());
         for (key, value) in json.keyed_members() {
-            self.whole.push(key);
-            context.key = key.as_str().unwrap_or_default();
-            self.collect(value, &context);
+            self.words.push(key);
+            if value.is_string() && VOCABULARY.contains(&&*text(key)) {
+                self.words.push(value);
+            } else {
+                let path = format!("{} {}.{}", place.path, clip(&kind, 60), clip(&text(key), 60));
+                self.collect(value, &Place { path, subject: subject.clone() });
+            }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::contract::Secrets;
+
+    #[test]
+    fn masks_each_copy_of_a_streamed_secret_and_no_word_of_the_protocol() {
+        let transcript = |pieces: [&str; 4]| -> String {
+            let event = |text| json!({"type": "text_delta", "itemId": "m", "text": text, "runtimeEvent": {"type": "text_delta", "text": text}});
+            pieces
+                .iter()
+                .map(|text| format!("{}\n", json!({"method": "item/completed", "completed": event(text)})))
+                .collect()
+        };
+        let mut secrets = Secrets::default();
+        secrets.values.insert("completed_4471".into());
+        let redacted = redact(&transcript(["44", " com", "pleted_", "4471."]), &Mask::new(&secrets));
+        assert_eq!(redacted, transcript(["44", " ***", "*******", "****."]));
     }
 }

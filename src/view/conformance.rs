@@ -14,6 +14,9 @@ use crate::{
     text::{collapse_space, count, quote},
 };
 
+/// How many missing or extra elements in a row are still told from wrong ones.
+const MAX_LOOK_AHEAD: usize = 16;
+
 /// The findings name their event, but do not point at it: the caller knows where it is.
 pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     let mut checker = Checker { dom: frame.dom()?, findings: Vec::new(), buttons: Vec::new() };
@@ -24,8 +27,10 @@ pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     }
 
     let Checker { mut findings, buttons, .. } = checker;
-    let elements: Vec<_> = buttons.iter().map(|(element, ..)| *element).collect();
-    for ((_, part, item), calls) in buttons.iter().zip(frame.click(&elements)?) {
+    let (buttons, cards): (Vec<_>, Vec<_>) = buttons.into_iter().partition(|(_, part, _)| part.click.is_some());
+    let ids = |all: &[(NodeId, _, _)]| all.iter().map(|(element, ..)| *element).collect::<Vec<_>>();
+    let calls = [frame.click(&ids(&buttons))?, frame.click_freely(&ids(&cards))?].concat();
+    for ((_, part, item), calls) in buttons.iter().chain(&cards).zip(calls) {
         findings.extend(check_click(item, expected_call(part, &item.value), &calls));
     }
     Ok(findings)
@@ -79,36 +84,41 @@ impl<'d, 'v> Checker<'d, 'v> {
         let agreeing = items.iter().zip(&elements).take_while(|pair| agrees(*pair)).count();
 
         if items.len() != elements.len() {
-            self.findings.push(miscount(&items, &elements, agreeing, &parent.child(part, 0, parent.value.clone())));
-            self.the_rest(part, &items, &elements);
-        } else if agreeing < items.len() && is_reordered(part, &items, &elements) {
-            let item = &items[agreeing];
+            let known = self.findings.len();
+            let odd = self.check_around_odd_ones(part, &items, &elements);
+            self.findings.insert(known, miscount(&items, &elements, odd, &parent.child(part, 0, parent.value.clone())));
+        } else if let Some(places) = (agreeing < items.len()).then(|| reordering(part, &items, &elements)).flatten() {
+            let (item, found) = (&items[agreeing], elements[agreeing].opening_tag());
             let message =
                 format!("the `{}` elements are not in the order of the state, from {} on", item.selector, item.name());
-            self.findings.push(item.finding(
-                Rule::ElementsOutOfOrder,
-                message,
-                "order",
-                &elements[agreeing].opening_tag(),
-            ));
+            self.findings.push(item.finding(Rule::ElementsOutOfOrder, message, "order", &found));
+            places.into_iter().for_each(|(item, element)| self.element(part, &items[item], elements[element]));
         } else {
             items.iter().zip(elements).for_each(|(item, element)| self.element(part, item, element));
         }
     }
 
-    /// After a miscount: the first pairs that do not fit are taken for the missing or extra ones.
-    fn the_rest(&mut self, part: &'static Part, mut items: &[Item<'v>], mut elements: &[Element<'d>]) {
-        while let ([item, later_items @ ..], [element, later_elements @ ..]) = (items, elements) {
-            let before = (self.findings.len(), self.buttons.len());
-            self.element(part, item, *element);
-            if self.findings.len() == before.0 || items.len() == elements.len() {
-                (items, elements) = (later_items, later_elements);
-                continue;
+    /// Pairs lists of unequal length, and gives the place of the first that is left out.
+    fn check_around_odd_ones(&mut self, part: &'static Part, items: &[Item<'v>], elements: &[Element<'d>]) -> usize {
+        let skip = if items.len() > elements.len() { (1, 0) } else { (0, 1) };
+        let (mut item, mut element, mut odd) = (0, 0, None);
+        while item < items.len() && element < elements.len() {
+            let faults = |item: usize, element: usize| {
+                let mut trial = Checker { dom: self.dom, findings: Vec::new(), buttons: Vec::new() };
+                trial.element(part, &items[item], elements[element]);
+                trial.findings.len()
+            };
+            let spare = (items.len() - item).abs_diff(elements.len() - element).min(MAX_LOOK_AHEAD);
+            let own = if spare > 0 { faults(item, element) } else { 0 };
+            if own > 0 && (1..=spare).any(|ahead| faults(item + ahead * skip.0, element + ahead * skip.1) < own) {
+                odd = odd.or(Some(item));
+                (item, element) = (item + skip.0, element + skip.1);
+            } else {
+                self.element(part, &items[item], elements[element]);
+                (item, element) = (item + 1, element + 1);
             }
-            self.findings.truncate(before.0);
-            self.buttons.truncate(before.1);
-            if items.len() > elements.len() { items = later_items } else { elements = later_elements }
         }
+        odd.unwrap_or(item)
     }
 
     fn element(&mut self, part: &'static Part, item: &Item<'v>, element: Element<'d>) {
@@ -151,8 +161,7 @@ impl<'d, 'v> Checker<'d, 'v> {
             let message =
                 format!("`{}` for {name} does not show {missing}; its text is {}", item.selector, quote(&shown));
             // A date would tie a baseline to one time zone.
-            let undated: String =
-                pieces.into_iter().filter(|text| is_count || !text.contains(|c: char| c.is_ascii_digit())).collect();
+            let undated: String = pieces.into_iter().filter(|text| !holds_a_time(text)).collect();
             self.findings.push(item.finding(Rule::TextMismatch, message, &format!("shows {missing}"), &undated));
         }
     }
@@ -165,12 +174,15 @@ impl<'d, 'v> Checker<'d, 'v> {
         };
         let is_other_part = |inner: Element| part.parts().any(|part| part.is(inner));
         let found = outermost(self.dom, element.descendants(), &|inner| inner.tag() == tag || is_other_part(inner));
-        // Beside a plain paragraph, one with a class of its own is a label.
-        let has_plain = found.iter().any(|inner| inner.attribute("class").is_none());
-        let is_label =
-            |inner: Element| has_plain && inner.attribute("class").is_some() && !inner.text().contains(&expected);
-        let paragraphs: Vec<_> =
-            found.into_iter().filter(|inner| !is_other_part(*inner) && !is_label(*inner)).map(Element::text).collect();
+        let mut paragraphs: Vec<_> =
+            found.into_iter().filter(|inner| !is_other_part(*inner)).map(|it| (it, it.text())).collect();
+        // Beside the whole text, a paragraph with a class and with words of its own is a label.
+        if paragraphs.iter().any(|(_, text)| *text == expected) {
+            paragraphs.retain(|(inner, text)| {
+                inner.attribute("class").is_none() || expected.contains(text) || text.contains(&expected)
+            });
+        }
+        let paragraphs: Vec<_> = paragraphs.into_iter().map(|(_, text)| text).collect();
         let shown = collapse_space(&paragraphs.join(" "));
         if shown != expected {
             let Difference { expected, found, .. } = Difference::of_texts(&expected, &shown);
@@ -213,6 +225,10 @@ impl<'v> Item<'v> {
     }
 }
 
+fn holds_a_time(text: &str) -> bool {
+    text.as_bytes().array_windows().any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
+}
+
 fn shows_number(pieces: &[&str], number: &str) -> bool {
     pieces.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit() && c != '-')).any(|it| it == number)
 }
@@ -245,19 +261,19 @@ fn wrong_attributes<'d>(
     data.chain(class)
 }
 
-fn is_reordered(part: &Part, items: &[Item], elements: &[Element]) -> bool {
+/// If the elements are those of the items in another order: the place of each item, and of its element.
+fn reordering(part: &Part, items: &[Item], elements: &[Element]) -> Option<Vec<(usize, usize)>> {
     let names = || part.attributes.iter();
-    let wanted = |item: &Item| {
-        names().map(|(_, text)| text.of(&item.value).unwrap_or_default().into_owned()).collect::<Vec<_>>()
-    };
+    let wanted = |item: &Item| names().map(|(_, text)| text.of(&item.value).unwrap_or_default().into_owned()).collect();
     let given =
         |element: &Element| names().map(|(name, _)| element.attribute(name).unwrap_or_default().to_owned()).collect();
-    let (mut wanted, mut given): (Vec<_>, Vec<Vec<_>>) =
-        (items.iter().map(wanted).collect(), elements.iter().map(given).collect());
-    let is_in_order = wanted == given;
+    let mut wanted: Vec<(Vec<String>, _)> = items.iter().map(wanted).zip(0..).collect();
+    let mut given: Vec<(Vec<String>, _)> = elements.iter().map(given).zip(0..).collect();
     wanted.sort();
     given.sort();
-    !is_in_order && wanted == given
+    let places: Vec<_> =
+        wanted.iter().zip(&given).map(|(a, b)| (a.0 == b.0).then_some((a.1, b.1))).collect::<Option<_>>()?;
+    places.iter().any(|(item, element)| item != element).then_some(places)
 }
 
 /// Text in a nested list belongs to that list's items, and proves nothing about this one.
@@ -266,21 +282,17 @@ fn holds_other_items(part: &Part, element: Element) -> bool {
     part.parts().any(|inner| (is_list(inner) && inner.is(element)) || holds_other_items(inner, element))
 }
 
-fn miscount<'v>(items: &[Item<'v>], elements: &[Element], agreeing: usize, any: &Item<'v>) -> Finding {
+fn miscount<'v>(items: &[Item<'v>], elements: &[Element], odd: usize, any: &Item<'v>) -> Finding {
     let tally = format!("expected {}, found {}", count(items.len(), "element"), elements.len());
     if items.len() > elements.len() {
-        let item = &items[agreeing];
+        let item = &items[odd];
         let message = format!("{} has no `{}`: {tally}", item.name(), item.selector);
         return item.finding(Rule::ElementMissing, message, "count", &elements.len().to_string());
     }
     let message = format!("the DOM has a `{}` that the state does not call for: {tally}", any.selector);
-    let finding = items.get(agreeing).unwrap_or(any).finding(
-        Rule::ElementUnexpected,
-        message,
-        "count",
-        &elements.len().to_string(),
-    );
-    finding.note(format!("The first one out of place is {}", elements[agreeing].opening_tag()))
+    let finding =
+        items.get(odd).unwrap_or(any).finding(Rule::ElementUnexpected, message, "count", &elements.len().to_string());
+    finding.note(format!("The first one out of place is {}", elements[odd].opening_tag()))
 }
 
 fn check_click(item: &Item, expected: Option<Call>, calls: &[Call]) -> Option<Finding> {

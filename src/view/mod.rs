@@ -34,6 +34,11 @@ pub trait Frame {
 
     /// Clicks the elements in turn, and gives the calls that each click made.
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault>;
+
+    /// The same, on elements that are no buttons of the contract, and so may change the DOM.
+    fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
+        self.click(elements)
+    }
 }
 
 /// The target broke down, so the fixture cannot go on.

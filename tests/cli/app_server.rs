@@ -164,12 +164,15 @@ fn work_that_is_not_over_is_no_success() {
 }
 
 #[test]
-fn a_subagents_turn_is_not_the_conversations() {
-    let aside = json!({"threadId": "child", "turnId": "t2", "item": says("Aside").1["item"]});
-    let ending = json!({"threadId": "child", "turn": {"id": "t2", "status": "failed"}});
-    let spec = "expect runtime.status == 'completed' and messages.where(type == 'text').map(text) == ['Main']
-        expect subagents.threads[0] contains {threadId: 'child', status: 'failed', summary: 'Aside'}";
-    check(&v2_turn(&[says("Main"), ("item/completed", aside), ("turn/completed", ending)]), spec).exits(0);
+fn an_interrupted_turn_may_have_stored_more_than_it_sent() {
+    let mut log =
+        v2_turn(&["The", "kettle"].map(|text| ("item/agentMessage/delta", json!({"itemId": "m", "delta": text}))));
+    log.last_mut().unwrap()["params"]["turn"]["status"] = json!("interrupted");
+    for (stored, status) in [("The kettle is on", 0), ("The oven", 1)] {
+        let turn = json!({"id": "t1", "status": "interrupted", "items": [says(stored).1["item"]]});
+        let read = call("thread/read", json!({"result": {"thread": {"turns": [turn]}}}));
+        check(&[log.clone(), read.into()].concat(), "expect true").exits(status);
+    }
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn what_could_never_fail_does_not_compile() {
         "{sttus: 'failed'} != runtime",
         "timeline.any(status == 'failed') exists",
         "(runtime.status == 'idle') exists",
-        "timeline.len exists",
+        "timeline.where(false).len exists",
         "timeline.map(status) != [messages[0]]",
         "timeline.len not in [runtime.status, 2]",
         "runtime not contains {status: timeline.len}",
@@ -163,7 +163,12 @@ fn what_could_never_fail_does_not_compile() {
     for condition in conditions {
         assert_eq!(verdict(condition), 2, "{condition}");
     }
-    assert_eq!(verdict("'running' in timeline.map(status) and timeline contains timeline[0] and events exists"), 0);
+    assert_eq!(
+        verdict(
+            "'running' in timeline.map(status) and timeline contains timeline[0] and events[0].payload.x.len absent"
+        ),
+        0
+    );
     let typo = Project::new().file("a.aui", "expect 'faild' != runtime.status").file("a.json", failed_tool());
     typo.run("check a.aui").exits(0).says("probable_typo");
     typo.run("check a.aui --deny-warnings").exits(2).says("0 passed");

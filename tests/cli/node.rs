@@ -67,7 +67,7 @@ const BUGS: [(&str, &str, &str); 45] = [
     (
         "ui/runtimeFacts.js",
         r#""data-event-id": event.id,"#,
-        r#""data-event-id": event.id, ref: () => { actions[0] && onResolveAction(event.source, actions[0]) },"#,
+        r#""data-event-id": event.id, ref: () => { actions[0] && setTimeout(() => onResolveAction(event.source, actions[0]), 3000) },"#,
     ),
     (
         "ui/runtimeFacts.js",
@@ -194,9 +194,13 @@ fn each_law_and_fault_has_its_rule() {
 #[ignore = "needs Node"]
 fn styles_and_a_handler_that_waits_are_no_fault() {
     let command = "check fixtures/artifact-evidence.json";
-    for wait in
-        ["requestAnimationFrame(call)", "window.setTimeout(call, 5000)", "(clearTimeout(setTimeout(call)), call())"]
-    {
+    for wait in [
+        "requestAnimationFrame(() => requestAnimationFrame(call))",
+        "window.setTimeout(call, 3000)",
+        "const late = setTimeout(call, 900); setTimeout(() => (clearTimeout(late), call()))",
+        "call(); setTimeout(() => ref.no.such, 30000)",
+        "(clearTimeout(setTimeout(call)), call())",
+    ] {
         let handler = format!("=> {{ const call = () => onSelectRef(ref); {wait}; }}");
         let project = lime().edit(&path_of("ui/refs.js"), "=> onSelectRef?.(ref)", &handler);
         project

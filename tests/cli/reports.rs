@@ -73,7 +73,7 @@ fn junit_lists_what_fail_fast_left_out() {
 #[test]
 fn a_report_replaces_no_input() {
     let project = Project::new().file("a.json", failed_tool()).file("a.aui", "expect true");
-    for reports in ["json=./a.json", "json=a.aui", "json=out --report junit=out", "json=-"] {
+    for reports in ["json=./a.json", "json=a.aui", "json=auic.toml", "json=out --report junit=out", "json=-"] {
         project.run(&format!("check a.aui --report {reports}")).exits(2).says("invalid_setting");
     }
     assert_eq!(project.read("a.json"), failed_tool());

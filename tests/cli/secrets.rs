@@ -12,7 +12,7 @@ fn is_found_and_never_shown(events: &[String], pieces: &[&str]) {
         checks.into_iter().chain(["state", "html", "events"].map(|what| format!("replay a.json --emit {what}")))
     {
         let shown = project.run(&command).all();
-        assert!(!pieces.iter().any(|piece| shown.contains(piece)), "{command} shows one of {pieces:?}");
+        assert!(!pieces.iter().any(|piece| shown.contains(piece)), "{command} shows one of {pieces:?}:\n{shown}");
     }
 }
 
@@ -64,14 +64,14 @@ fn when_the_file_cannot_be_read() {
 #[test]
 fn in_the_forms_that_tools_print() {
     let (first, second) = ("MIIEwalrus4471".repeat(4), "otter99120".repeat(6));
-    for between in [r"\n\t", r"\n    12\t", r"\n-", " ", r"\nProc-Type: 4,ENCRYPTED\n\n"] {
+    for between in [r"\n\t", r"\n    12\t", r"\n-", r#"\\n\" +\n  \""#, " ", r"\nProc-Type: 4,ENCRYPTED\n\n"] {
         let key = ["-----BEGIN RSA PRIVATE KEY-----", &first, &second, "-----END RSA PRIVATE KEY-----"].join(between);
         is_found_and_never_shown(&one(&format!(r#"{{"input": "{key}"}}"#)), &["walrus", "otter"]);
     }
     for text in [
         r"\u001b[32msk-walrus4471walrus4471",
         "BEARER walrus4471walrus",
-        "postgres://bob:p@walrus4471@db/x",
+        "postgres://bob:p@w?walrus4471@db/x",
         r#"{\"password\": \"walrus-4471\"}\n{}"#,
         r#"\"{\\\"password\\\": \\\"walrus-4471\\\"}\""#,
     ] {

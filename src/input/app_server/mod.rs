@@ -3,7 +3,6 @@
 mod log;
 mod sequence;
 mod snapshots;
-mod threads;
 mod v1;
 mod v2;
 
@@ -46,7 +45,7 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let live_events =
         entries.iter().filter_map(|entry| if let Entry::Event(event) = entry { Some(event.json) } else { None });
     let mut v1 = v1::Reader::new(live_events.filter(|_| !is_v2));
-    let mut v2 = v2::Reader::new(replies(&entries).filter_map(Reply::started_turn).collect());
+    let mut v2 = v2::Reader::default();
     out.fixture.habits.has_refs = !is_v2;
 
     if !is_live {

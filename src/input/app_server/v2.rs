@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Known, invalid, threads::Threads, v1};
+use super::{Known, invalid, v1};
 use crate::{
     input::{
         document::Record,
@@ -19,7 +19,6 @@ pub struct Reader<'a> {
     /// By turn and item: the user messages that have been shown, and how much reasoning has been streamed.
     seen: HashMap<(Option<String>, String), usize>,
     side_events: HashSet<String>,
-    threads: Threads,
 }
 
 pub fn is_lifecycle(method: &str) -> bool {
@@ -51,11 +50,6 @@ pub fn end_turn(turn: Json, ending: &'static str, known: &mut Known, out: &mut T
 }
 
 impl<'a> Reader<'a> {
-    /// With the turns that the client itself started.
-    pub fn new(own_turns: HashSet<String>) -> Self {
-        Self { threads: Threads::new(own_turns), ..Self::default() }
-    }
-
     pub fn notification(
         &mut self,
         method: &str,
@@ -91,11 +85,7 @@ impl<'a> Reader<'a> {
             ["completedAtMs", "startedAtMs"].iter().find_map(|key| params.get(key)).or(record.json.get("emittedAtMs")),
         );
         out.thread = params.string("threadId").map(String::from);
-        let turn = params.string(needs[0]).unwrap_or_default();
-        if self.threads.enter_subagent(&turn, known, out) {
-            return self.threads.subagent_event(method, params, out);
-        }
-        enter_turn(&turn, known, out);
+        enter_turn(&params.string(needs[0]).unwrap_or_default(), known, out);
 
         let id = params.string("itemId").unwrap_or_default();
         let delta = |class| Draft::new(class, "running").fact("messageId", &*id).copy("delta", params.get("delta"));
@@ -164,13 +154,7 @@ impl<'a> Reader<'a> {
         let (id, params) =
             (record.json.get("id").map_or("", Json::text), record.json.get("params").unwrap_or(Json::EMPTY_OBJECT));
         out.begin(record, method, None);
-        out.thread = params.string("threadId").map(String::from).or(out.thread.take());
-        if let Some(turn) = params.first_filled(&["turnId"]) {
-            if self.threads.enter_subagent(&turn, known, out) {
-                return self.threads.subagent_event(method, params, out);
-            }
-            enter_turn(&turn, known, out);
-        }
+        params.first_filled(&["turnId"]).into_iter().for_each(|turn| enter_turn(&turn, known, out));
         let action = params
             .first_filled(&["approvalId"])
             .map_or_else(|| format!("request-{}", id.trim_matches('"')), String::from);
@@ -214,9 +198,7 @@ impl<'a> Reader<'a> {
             return;
         }
         let Some((kind, payload)) = v1::begin(event, out) else { return };
-        if let Some(turn) = event.json.first_filled(&["turnId"]).filter(|turn| !self.threads.is_subagents(turn)) {
-            enter_turn(&turn, known, out);
-        }
+        event.json.first_filled(&["turnId"]).into_iter().for_each(|turn| enter_turn(&turn, known, out));
         out.emit(if kind == "artifact.snapshot" {
             v1::other("artifact.changed", payload, known)
         } else {

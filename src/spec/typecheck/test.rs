@@ -149,12 +149,16 @@ impl Checker<'_> {
     pub(super) fn check_can_be_absent(&mut self, subject: &Term, test: &ast::Test) {
         let last_step = match &subject.kind {
             _ if !matches!(test.kind, ast::TestKind::Exists) => return,
-            TermKind::Path(_, steps) if steps.is_empty() => return,
-            TermKind::Path(_, steps) => steps.last().map(|step| &step.kind),
+            // The length of a field is missing if the field is.
+            TermKind::Path(_, steps) => {
+                match steps.iter().map(|step| &step.kind).rfind(|it| !matches!(it, StepKind::Len)) {
+                    None | Some(StepKind::Field(_) | StepKind::Index(_)) => return,
+                    Some(_) => steps.last().map(|step| &step.kind),
+                }
+            }
             _ => None,
         };
         let (message, help) = match last_step {
-            Some(StepKind::Field(_) | StepKind::Index(_)) => return,
             Some(StepKind::Where(_) | StepKind::Map(_)) => {
                 ("`where` and `map` always give a list, even an empty one", "Write `.len > 0` or `.len == 0`.")
             }

@@ -5,7 +5,6 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire, register } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 
@@ -20,10 +19,11 @@ const PACKAGES = {
   client: "@limecloud/agent-runtime-client",
 };
 const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
-/** A loader hook. Styles and images are for a bundler, and have no bearing on the contract. */
-const SKIP_ASSETS = `export const load = (url, context, next) =>
-  /[.](css|scss|less|svg|png|jpe?g|gif|webp|woff2?)$/.test(url)
-    ? { format: "module", source: "export default {}", shortCircuit: true }
+/** Styles and images are for a bundler, and have no bearing on the contract. Each loads as an empty component. */
+const ASSETS = [".css", ".scss", ".less", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".woff", ".woff2"];
+const ASSET_LOADER = `export const load = (url, context, next) =>
+  ${JSON.stringify(ASSETS)}.some((ending) => url.endsWith(ending))
+    ? { format: "module", source: "export default () => null", shortCircuit: true }
     : next(url, context)`;
 const HERE = join(process.cwd(), "auic-adapter.js");
 
@@ -163,12 +163,11 @@ const handlers = Object.fromEntries(
 );
 
 /** @param {Loose | undefined} element */
-async function press(element) {
+function press(element) {
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     if (element?.closest(":disabled")) break;
     element?.dispatchEvent(new loaded.window.MouseEvent(type, { bubbles: true, cancelable: true }));
   }
-  await nextTurn();
 }
 
 /** @type {Record<string, (request: Loose) => Loose | Promise<Loose>>} */
@@ -186,7 +185,8 @@ const operations = {
     loaded.react = requireFrom("react", [ui, HERE]);
     loaded.reactDom = { ...requireFrom("react-dom", [ui, HERE]), ...requireFrom("react-dom/client", [ui, HERE]) };
     loaded.projection = await load(names.projection, projection, ["replayAgentUiFixture"]);
-    register(`data:text/javascript,${encodeURIComponent(SKIP_ASSETS)}`);
+    register(`data:text/javascript,${encodeURIComponent(ASSET_LOADER)}`);
+    for (const ending of ASSETS) createRequire(HERE).extensions[ending] = (module) => (module.exports = () => null);
     loaded.View = (await load(names.ui, ui, [view]))[view];
     loaded.contracts = (/** @type {string[]} */ needs) => load(names.contracts, resolve(names.contracts, [projection]), needs);
     const contracts = resolve(names.contracts, [projection]) && (await loaded.contracts([]));
@@ -226,15 +226,15 @@ const operations = {
   // One fixture keeps one root, as a live page does, so that stale keys and memos show.
   async render({ first }) {
     if (first) {
-      current.root?.unmount();
+      await withoutDelay(loaded.window, () => current.root?.unmount());
+      calls.length = 0;
       current.container = loaded.window.document.createElement("div");
       loaded.window.document.body.replaceChildren(current.container);
       const onUncaughtError = (/** @type {unknown} */ error) => strayErrors.push(error);
       current.root = loaded.reactDom.createRoot(current.container, { onUncaughtError });
     }
     const element = loaded.react.createElement(loaded.View, { state: current.state, ...handlers });
-    loaded.reactDom.flushSync(() => current.root.render(element));
-    await nextTurn();
+    await withoutDelay(loaded.window, () => loaded.reactDom.flushSync(() => current.root.render(element)));
     return { html: current.container.innerHTML, calls: calls.splice(0) };
   },
 

@@ -1,45 +1,48 @@
-// What a click puts off belongs to that click, not to whichever request is running when its timer fires.
+// What a render or a click puts off belongs to it, not to whichever request is running when its timer fires.
 
 /* exported withoutDelay */
 
-/** A timer that sets itself again would never end. */
-const MAX_TIMERS = 100;
+/** How far the clock is wound on, in milliseconds. Later timers are timeouts, and never fire. */
+const HORIZON = 5000;
+const MAX_TIMERS = 1000;
+
+/** How far the clock has been wound on in all. A debounced handler looks at it. */
+let skew = 0;
+const realNow = Date.now;
+Date.now = () => realNow() + skew;
 
 /**
- * Runs `action`, and then at once the timers and the animation frame that it asks for.
- * @param {Record<string, any>} window @param {() => Promise<void>} action
+ * Runs `action`, and then the timers and animation frames that it asks for, in order and without waiting.
+ * @param {Record<string, any>} window @param {() => void} action
  */
 async function withoutDelay(window, action) {
-  const { setTimeout, clearTimeout } = globalThis;
-  const { requestAnimationFrame } = window;
-  /** @type {Map<unknown, () => void>} */
+  const real = { setTimeout, clearTimeout };
+  const frames = { requestAnimationFrame: window.requestAnimationFrame, cancelAnimationFrame: window.cancelAnimationFrame };
+  /** @type {Map<unknown, {due: number, run: () => void}>} */
   const pending = new Map();
-  let wantsFrame = false;
-  Object.assign(globalThis, {
-    setTimeout(/** @type {Function} */ callback, /** @type {number} */ delay, /** @type {unknown[]} */ ...args) {
-      const run = () => pending.delete(timer) && callback(...args);
-      const timer = setTimeout(run, delay);
-      pending.set(timer, run);
-      return timer;
-    },
-    clearTimeout(/** @type {any} */ timer) {
-      pending.delete(timer);
-      clearTimeout(timer);
-    },
-  });
-  window.requestAnimationFrame = (/** @type {Function} */ callback) => {
-    wantsFrame = true;
-    return requestAnimationFrame(callback);
+  const end = skew + HORIZON;
+  const set = (/** @type {Function} */ callback, /** @type {number} */ delay, /** @type {unknown[]} */ ...args) => {
+    const handle = real.setTimeout(() => {});
+    pending.set(handle, { due: skew + (Number(delay) || 0), run: () => callback(...args) });
+    return handle;
   };
+  const clear = (/** @type {any} */ handle) => pending.delete(handle) || real.clearTimeout(handle);
+  Object.assign(globalThis, { setTimeout: set, clearTimeout: clear });
+  window.requestAnimationFrame = (/** @type {Function} */ callback) => set(callback, 16, performance.now() + skew);
+  window.cancelAnimationFrame = clear;
   try {
-    await action();
-    if (wantsFrame) await new Promise(requestAnimationFrame);
-    for (let count = 0; count < MAX_TIMERS && pending.size > 0; count += 1) {
-      pending.values().next().value?.();
-      await new Promise(setImmediate);
+    action();
+    for (let count = 0; count < MAX_TIMERS; count += 1) {
+      // React renders in one turn, and runs effects in the next.
+      await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+      const [next] = [...pending].filter(([, { due }]) => due <= end).sort(([, a], [, b]) => a.due - b.due);
+      if (!next) break;
+      pending.delete(next[0]);
+      skew = next[1].due;
+      next[1].run();
     }
   } finally {
-    Object.assign(globalThis, { setTimeout, clearTimeout });
-    window.requestAnimationFrame = requestAnimationFrame;
+    Object.assign(globalThis, real);
+    Object.assign(window, frames);
   }
 }
