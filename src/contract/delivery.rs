@@ -71,14 +71,14 @@ impl<'a> Delivery<'a> {
     }
 
     /// A point after each event. Those that a repair supplied come before the step of that repair.
-    pub fn points(&self) -> Vec<Point> {
+    pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
         let known = self.applied.iter().zip(&self.known_from).enumerate();
         let recovered = known.filter(|(_, (event, step))| !std::ptr::eq(self.steps[**step as usize].event, **event));
-        let mut points: Vec<_> =
-            recovered.map(|(place, (_, step))| (*step as usize, Point::Recovered(place))).collect();
-        points.extend((0..self.steps.len()).map(|step| (step, Point::Step(step))));
-        points.sort_by_key(|(step, _)| *step);
-        points.into_iter().map(|(_, point)| point).collect()
+        let mut by_step = BTreeMap::<_, Vec<_>>::new();
+        recovered
+            .for_each(|(place, (_, step))| by_step.entry(*step as usize).or_default().push(Point::Recovered(place)));
+        (0..self.steps.len())
+            .flat_map(move |step| by_step.remove(&step).unwrap_or_default().into_iter().chain([Point::Step(step)]))
     }
 
     /// The event that a point comes just after.

@@ -68,7 +68,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Stops at the first fault of the target.
     pub fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        let outcome = self.stream.delivery.points().into_iter().chain([Point::End]).try_for_each(|point| {
+        let outcome = self.stream.delivery.points().chain([Point::End]).try_for_each(|point| {
             let outcome = self.visit(session, point);
             session.take_findings().into_iter().for_each(|finding| self.report_once(finding, point));
             outcome.map_err(|fault| Box::new(self.placed(*fault, point)))

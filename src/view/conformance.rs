@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use super::{
     Call, Dom, Element, Fault, Frame, NodeId, layout,
-    part::{Content, Part, Shown, Text},
+    part::{Content, Part, Shown},
     render::{expected_call, is_class_name},
+    shown_text,
 };
 use crate::{
     contract::{Finding, Rule, state::STATUSES},
     json::{Difference, Value},
     projection::origin,
-    text::{collapse_space, count, quote},
+    text::{count, quote},
 };
 
 /// How many missing or extra elements in a row are still told from wrong ones.
@@ -39,7 +40,7 @@ pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
 /// The event behind the item of the state that an element shows, or lies within.
 pub fn element_origin(state: &Value, target: Element) -> Option<String> {
     fn search(part: &Part, parent: &Value, within: Range<NodeId>, target: Element) -> Option<String> {
-        let elements = outermost(target.dom, within, &|element| part.is(element));
+        let elements = target.dom.outermost(within, &|element| part.is(element));
         let index = elements
             .iter()
             .position(|element| element.id == target.id || element.descendants().contains(&target.id))?;
@@ -48,13 +49,6 @@ pub fn element_origin(state: &Value, target: Element) -> Option<String> {
         inner.or_else(|| origin(&item, None).map(String::from))
     }
     search(&layout::PROJECTION, state, 0..NodeId::MAX, target)
-}
-
-/// The elements in a range that pass the test and are not inside another that does.
-fn outermost<'d>(dom: &'d Dom, within: Range<NodeId>, test: &dyn Fn(Element) -> bool) -> Vec<Element<'d>> {
-    let matches =
-        |element: Element<'d>| if test(element) { vec![element] } else { outermost(dom, element.descendants(), test) };
-    dom.siblings(within).filter_map(|child| child.into_element()).flat_map(matches).collect()
 }
 
 struct Checker<'d, 'v> {
@@ -79,7 +73,7 @@ impl<'d, 'v> Checker<'d, 'v> {
         }
         let Some(values) = part.items(&parent.value) else { return };
         let items: Vec<_> = values.enumerate().map(|(index, value)| parent.child(part, index, value)).collect();
-        let elements = outermost(self.dom, within, &|element| part.is(element));
+        let elements = self.dom.outermost(within, &|element| part.is(element));
         let agrees = |(item, element): (&Item, &Element)| wrong_attributes(part, item, *element).next().is_none();
         let agreeing = items.iter().zip(&elements).take_while(|pair| agrees(*pair)).count();
 
@@ -135,8 +129,10 @@ impl<'d, 'v> Checker<'d, 'v> {
         for content in part.content {
             match content {
                 Content::Part(inner) => self.part(inner, item, element.descendants()),
-                Content::Fact(_, fact) => self.fact(part, fact, item, element),
-                Content::Body(tag, text) => self.body(part, tag, text, item, element),
+                Content::Fact(_, fact) => self.text(item, "", shown_text::fact(part, fact, &item.value, element)),
+                Content::Body(tag, text) => {
+                    self.text(item, tag, shown_text::body(part, tag, text, &item.value, element))
+                }
                 Content::Label(..) => {}
             }
         }
@@ -146,53 +142,12 @@ impl<'d, 'v> Checker<'d, 'v> {
         }
     }
 
-    fn fact(&mut self, part: &Part, fact: &Text, item: &Item, element: Element) {
-        let pieces = element.texts(&|inner| holds_other_items(part, inner));
-        let shown = collapse_space(&pieces.concat());
-        let facts = match fact {
-            Text::Joined(path, _) => item.value.items(path).filter_map(Value::into_string).collect(),
-            _ => Vec::from_iter(fact.of(&item.value)),
-        };
-        let is_count = matches!(fact, Text::Length(_) | Text::Field("sourceCount"));
-        let is_shown =
-            |fact: &str| if is_count { shows_number(&pieces, fact) } else { shows_text(&pieces, &shown, fact) };
-        if let Some(missing) = facts.iter().find(|fact| !is_shown(fact)) {
-            let (name, missing) = (item.name(), quote(missing));
-            let message =
-                format!("`{}` for {name} does not show {missing}; its text is {}", item.selector, quote(&shown));
-            // A date would tie a baseline to one time zone.
-            let undated: String = pieces.into_iter().filter(|text| !holds_a_time(text)).collect();
-            self.findings.push(item.finding(Rule::TextMismatch, message, &format!("shows {missing}"), &undated));
-        }
-    }
-
-    /// Where lines break between paragraphs is free; every other character counts.
-    fn body(&mut self, part: &Part, tag: &str, text: &Text, item: &Item, element: Element) {
-        let Some(expected) = text.of(&item.value).map(|text| collapse_space(&text)).filter(|text| !text.is_empty())
-        else {
-            return;
-        };
-        let is_other_part = |inner: Element| part.parts().any(|part| part.is(inner));
-        let found = outermost(self.dom, element.descendants(), &|inner| inner.tag() == tag || is_other_part(inner));
-        let mut paragraphs: Vec<_> =
-            found.into_iter().filter(|inner| !is_other_part(*inner)).map(|it| (it, it.text())).collect();
-        // Beside the whole text, a paragraph with a class and with words of its own is a label.
-        if paragraphs.iter().any(|(_, text)| *text == expected) {
-            paragraphs.retain(|(inner, text)| {
-                inner.attribute("class").is_none() || expected.contains(text) || text.contains(&expected)
-            });
-        }
-        let paragraphs: Vec<_> = paragraphs.into_iter().map(|(_, text)| text).collect();
-        let shown = collapse_space(&paragraphs.join(" "));
-        if shown != expected {
-            let Difference { expected, found, .. } = Difference::of_texts(&expected, &shown);
-            let message = format!(
-                "`{} {tag}` for {} shows the wrong text: expected {expected}, found {found}",
-                item.selector,
-                item.name()
-            );
-            self.findings.push(item.finding(Rule::TextMismatch, message, "text", &shown));
-        }
+    fn text(&mut self, item: &Item, tag: &str, miss: Option<shown_text::Miss>) {
+        self.findings.extend(miss.map(|miss| {
+            let selector = format!("{} {tag}", item.selector);
+            let message = format!("`{}` for {} {}", selector.trim_end(), item.name(), miss.problem);
+            item.finding(Rule::TextMismatch, message, &miss.aspect, &miss.found)
+        }));
     }
 }
 
@@ -223,21 +178,6 @@ impl<'v> Item<'v> {
         let check = format!("{} {} {aspect}", self.path.trim_start_matches('.'), self.selector);
         Finding { event: self.event.clone(), ..Finding::error(rule, message) }.about(check.trim(), found)
     }
-}
-
-fn holds_a_time(text: &str) -> bool {
-    text.as_bytes().array_windows().any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
-}
-
-fn shows_number(pieces: &[&str], number: &str) -> bool {
-    pieces.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit() && c != '-')).any(|it| it == number)
-}
-
-/// Labels may stand around a fact, but a doubled fact does not count.
-fn shows_text(pieces: &[&str], whole: &str, fact: &str) -> bool {
-    let fact = collapse_space(fact);
-    let is_piece = |text: &str| pieces.iter().any(|piece| collapse_space(piece) == text);
-    whole.contains(&fact) && (is_piece(&fact) || !(is_piece(&fact.repeat(2)) || is_piece(&format!("{fact} {fact}"))))
 }
 
 /// Each attribute that differs, with its expected and found value.
@@ -274,12 +214,6 @@ fn reordering(part: &Part, items: &[Item], elements: &[Element]) -> Option<Vec<(
     let places: Vec<_> =
         wanted.iter().zip(&given).map(|(a, b)| (a.0 == b.0).then_some((a.1, b.1))).collect::<Option<_>>()?;
     places.iter().any(|(item, element)| item != element).then_some(places)
-}
-
-/// Text in a nested list belongs to that list's items, and proves nothing about this one.
-fn holds_other_items(part: &Part, element: Element) -> bool {
-    let is_list = |inner: &Part| matches!(inner.shown, Shown::Each(_) | Shown::Picked(..));
-    part.parts().any(|inner| (is_list(inner) && inner.is(element)) || holds_other_items(inner, element))
 }
 
 fn miscount<'v>(items: &[Item<'v>], elements: &[Element], odd: usize, any: &Item<'v>) -> Finding {

@@ -1,10 +1,11 @@
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, hash::BuildHasher, ops::Range};
 
 use crate::text::collapse_space;
 
 pub type NodeId = u32;
 
 const NONE: u32 = u32::MAX;
+const RECENT: usize = 1024;
 
 /// A read-only element tree in three flat arrays, in document order.
 ///
@@ -15,6 +16,8 @@ pub struct Dom {
     nodes: Vec<Node>,
     attributes: Vec<(u32, Range<u32>)>,
     text: String,
+    /// Places in `text`, by hash. Classes and statuses recur all the time, and are stored once.
+    recent: Vec<Range<u32>>,
     names: Vec<Cow<'static, str>>,
     name_numbers: foldhash::HashMap<Cow<'static, str>, u32>,
     /// While building: the open elements, and the last node closed inside the innermost.
@@ -81,6 +84,12 @@ impl Dom {
         self.nodes.get(id as usize).filter(|node| node.name != NONE).map(|_| Element { dom: self, id })
     }
 
+    /// The elements in a range that pass the test and are not inside another that does.
+    pub(super) fn outermost(&self, within: Range<NodeId>, test: &dyn Fn(Element) -> bool) -> Vec<Element<'_>> {
+        let elements = self.siblings(within).filter_map(Child::into_element);
+        elements.flat_map(|it| if test(it) { vec![it] } else { self.outermost(it.descendants(), test) }).collect()
+    }
+
     /// The nodes in `ids` that have no parent there.
     pub(super) fn siblings(&self, ids: Range<NodeId>) -> impl Iterator<Item = Child<'_>> {
         let end = ids.end.min(self.nodes.len() as NodeId);
@@ -107,7 +116,15 @@ impl Dom {
     fn store(&mut self, pieces: &[&str]) -> Range<u32> {
         let start = self.text.len() as u32;
         pieces.iter().for_each(|piece| self.text.push_str(piece));
-        start..self.text.len() as u32
+        let stored = start..self.text.len() as u32;
+        let slot = foldhash::fast::FixedState::default().hash_one(self.slice(&stored)) as usize % RECENT;
+        self.recent.resize(RECENT, 0..0);
+        if self.slice(&self.recent[slot]) == self.slice(&stored) {
+            self.text.truncate(start as usize);
+        } else {
+            self.recent[slot] = stored;
+        }
+        self.recent[slot].clone()
     }
 
     fn slice(&self, range: &Range<u32>) -> &str {

@@ -11,6 +11,7 @@ mod outline;
 mod part;
 mod render;
 mod selector;
+mod shown_text;
 
 pub use conformance::{check, element_origin};
 pub use dom::{Dom, Element, NodeId};

@@ -17,3 +17,4 @@ mod secrets;
 mod settings;
 mod streams;
 mod suite;
+mod transport;
