@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::{Format, document::Record};
 use crate::{
-    contract::{EVENT_SCHEMA, Finding, Fixture, Wire},
+    contract::{EVENT_SCHEMA, Finding, Fixture, Rule, Wire},
     json::Json,
     text::{Span, clip},
 };
@@ -72,7 +72,15 @@ impl<'a, 't> Translator<'a, 't> {
     pub fn set_time(&mut self, time: Option<Json>) {
         let from_text = || time?.as_str()?.parse::<jiff::Timestamp>().ok();
         let from_number = || jiff::Timestamp::from_millisecond(time?.as_integer().filter(|millis| *millis >= 0)?).ok();
-        from_text().or_else(from_number).into_iter().for_each(|time| self.time = time.to_string());
+        match (from_text().or_else(from_number), time) {
+            (Some(read), _) => self.time = read.to_string(),
+            // AG-UI's own field table already covers its times.
+            (None, Some(time)) if self.format == Format::AppServer => {
+                let message = format!("{} has the time {}, which cannot be read", self.word(), clip(time.text(), 60));
+                self.report(Finding::warning(Rule::InvalidTime, message).at(self.span_of(time), "ignored"));
+            }
+            (None, _) => {}
+        }
     }
 
     pub fn emit(&mut self, mut draft: Draft) {

@@ -209,3 +209,10 @@ fn every_export_is_read_and_held_to_its_own_events() {
     );
     check(&[export(&first, "failed")], "expect true").exits(1).says("snapshot_disagrees");
 }
+
+#[test]
+fn a_time_that_cannot_be_read_is_a_warning() {
+    let at = |time: Value| v2_turn(&[("item/completed", json!({"item": says("a").1["item"], "completedAtMs": time}))]);
+    check(&at(json!(1_777_883_400_000_i64)), "expect messages[0].createdAt == '2026-05-04T08:30:00Z'").exits(0);
+    check(&at(json!("n/a")), "expect true").exits(1).says("invalid_time");
+}
