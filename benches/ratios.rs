@@ -31,32 +31,33 @@ fn main() {
     println!("\n| Shape, with ten times the events | Ratio | Times |\n|---|---|---|");
     for (name, count, events) in SHAPES {
         let [small, large] = [count / 10, count].map(|count| {
-            write("shape.json", &events(count).iter().map(|event| format!("{event}\n")).collect::<String>());
-            write("shape.aui", &format!("allow sequence_gap\n{SPEC}"));
-            best(5, &mut auic("check shape.aui"))
+            let lines: String = events(count).iter().map(|event| format!("{event}\n")).collect();
+            write(&format!("shape-{count}.json"), &lines);
+            write(&format!("shape-{count}.aui"), &format!("allow sequence_gap\n{SPEC}"));
+            auic(&format!("check shape-{count}.aui"))
         });
-        println!("| {name} | {:.1}x | {} |", large / small, times(large, small));
+        let (ratio, times) = compare(7, large, small);
+        println!("| {name} | {ratio:.1}x | {times} |");
     }
 }
 
 fn long_conversations(folder: &Path) {
-    let [small, long, huge] = [10_000, 100_000, 1_000_000].map(|count| {
+    for count in [10_000, 100_000, 1_000_000] {
         let file = File::create(format!("{count}.json")).expect("a new file");
-        best(
-            1,
-            Command::new("python3")
-                .arg(format!("{ROOT}/../shared/tools/long-stream.py"))
-                .arg(count.to_string())
-                .stdout(file),
-        );
+        let generator = format!("{ROOT}/../shared/tools/long-stream.py");
+        time(Command::new("python3").arg(generator).arg(count.to_string()).stdout(file));
         write(&format!("{count}.aui"), SPEC);
-        best(7, &mut auic(&format!("check {count}.aui")))
-    });
-    let parse =
-        best(7, node(r#"JSON.parse(fs.readFileSync(process.argv[1], "utf8"))"#).arg(folder.join("100000.json")));
-    row("100,000 events", "`JSON.parse` in Node", long, parse, "≤ 1.5 | 0.5");
-    row("100,000 events", "10,000", long, small, "≤ 13 | 10");
-    row("1,000,000 events", "100,000", huge, long, "≤ 13 | 10");
+    }
+    let check = |count: usize| auic(&format!("check {count}.aui"));
+    let on_file = |script: &str, count: usize| {
+        let mut command = node(script);
+        command.arg(folder.join(format!("{count}.json")));
+        command
+    };
+    let parse = on_file(r#"JSON.parse(fs.readFileSync(process.argv[1], "utf8"))"#, 100_000);
+    row("100,000 events", "`JSON.parse` in Node", compare(15, check(100_000), parse), "≤ 1.5 | 0.5");
+    row("100,000 events", "10,000", compare(15, check(100_000), check(10_000)), "≤ 13 | 10");
+    row("1,000,000 events", "100,000", compare(9, check(1_000_000), check(100_000)), "≤ 13 | 10");
 
     let usage = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)";
     let output = Command::new("python3").args(["-c", usage, AUIC, "check", "100000.aui"]).output().expect("Python");
@@ -69,34 +70,27 @@ fn long_conversations(folder: &Path) {
         size / 1e6
     );
 
-    let lime = best(1, node(&format!("{IMPORTS}{LIME}")).arg(folder.join("10000.json")));
-    row("Lime's replay and render, 10,000 events", "auic", lime, small, "≥ 50 | 200");
-    write("100000.aui", &format!("{SPEC}{ALWAYS}"));
-    row("`always`, 100,000 events", "The spec without it", best(7, &mut auic("check 100000.aui")), long, "≤ 3 | 1.5");
+    let lime = on_file(&format!("{IMPORTS}{LIME}"), 10_000);
+    row("Lime's replay and render, 10,000 events", "auic", compare(5, lime, check(10_000)), "≥ 50 | 200");
+    write("always.aui", &format!("fixture '100000.json'\n{SPEC}{ALWAYS}"));
+    let always = compare(15, auic("check always.aui"), check(100_000));
+    row("`always`, 100,000 events", "The spec without it", always, "≤ 3 | 1.5");
 }
 
 fn suites() {
-    best(1, &mut auic("init"));
+    time(&mut auic("init"));
     fs::create_dir("many").expect("a new folder");
     let spec = include_str!("../specs/tool-success.aui")
         .replace("use \"_invariants.aui\"", "fixture '../fixtures/tool-success.json'");
     (0..1000).for_each(|number| write(&format!("many/{number}.aui"), &spec));
-    let [one, two] = [1, 2].map(|jobs| best(9, &mut auic(&format!("check many --jobs {jobs}"))));
-    row("1,000 small specs, `--jobs 1`", "`--jobs 2`", one, two, "≥ 1.6 | 1.9");
+    let jobs = compare(15, auic("check many --jobs 1"), auic("check many --jobs 2"));
+    row("1,000 small specs, `--jobs 1`", "`--jobs 2`", jobs, "≥ 1.6 | 1.9");
 
-    let check = || {
-        let mut command = auic("check --compare --baseline known.json --update-baseline --target");
-        command.arg(format!("node:{ROOT}/tests/node"));
-        command
-    };
-    let imports = best(3, &mut node(&format!("{IMPORTS} import 'jsdom'; import 'react-dom/client';")));
-    row(
-        "The standard suite on `node:`, with `--compare`",
-        "Importing the packages and jsdom",
-        best(3, &mut check()),
-        imports,
-        "≤ 10 |",
-    );
+    let mut check = auic("check --compare --baseline known.json --update-baseline --target");
+    check.arg(format!("node:{ROOT}/tests/node"));
+    let imports = node(&format!("{IMPORTS} import 'jsdom'; import 'react-dom/client';"));
+    let measured = compare(5, check, imports);
+    row("The standard suite on `node:`, with `--compare`", "Importing the packages and jsdom", measured, "≤ 10 |");
 }
 
 type Shape = (&'static str, usize, fn(usize) -> Vec<Value>);
@@ -170,22 +164,23 @@ fn node(script: &str) -> Command {
     command
 }
 
-/// The least of several wall times, in seconds. A command that fails has not done the work.
-fn best(runs: usize, command: &mut Command) -> f64 {
-    let time = |_| {
-        let started = Instant::now();
-        assert!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");
-        started.elapsed().as_secs_f64()
-    };
-    (0..runs).map(time).fold(f64::INFINITY, f64::min)
+/// The wall time in seconds. A command that fails has not done the work.
+fn time(command: &mut Command) -> f64 {
+    let started = Instant::now();
+    assert!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");
+    started.elapsed().as_secs_f64()
 }
 
-fn row(work: &str, against: &str, time: f64, other: f64, bounds: &str) {
-    println!("| {work} | {against} | {:.2}x | {bounds} | {} |", time / other, times(time, other));
+/// The median ratio, with its two times. The commands take turns, so a slow spell of the machine hits both.
+fn compare(rounds: usize, mut first: Command, mut second: Command) -> (f64, String) {
+    let mut pairs: Vec<_> = (0..rounds).map(|_| (time(&mut first), time(&mut second))).collect();
+    pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    let (first, second) = pairs[rounds / 2];
+    (first / second, format!("{:.0} / {:.0} ms", first * 1e3, second * 1e3))
 }
 
-fn times(first: f64, second: f64) -> String {
-    format!("{:.0} / {:.0} ms", first * 1e3, second * 1e3)
+fn row(work: &str, against: &str, (ratio, times): (f64, String), bounds: &str) {
+    println!("| {work} | {against} | {ratio:.2}x | {bounds} | {times} |");
 }
 
 fn write(name: &str, text: &str) {
