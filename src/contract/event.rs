@@ -164,7 +164,7 @@ impl<'a> Event<'a> {
 
     /// Where the user wrote a part of this event, or failing that, the event.
     pub fn span_of(&self, part: Json) -> Span {
-        if self.span().contains(part.span()) { part.span() } else { self.span() }
+        self.span().narrow_to(part.span())
     }
 
     /// The event as specs see it: an optional field that is `null` is left out.

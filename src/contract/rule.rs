@@ -1,5 +1,7 @@
 //! The names of everything that can be found. `docs/rules.md` explains each one.
 
+use crate::json::PatchError;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Category {
     Schema,
@@ -134,6 +136,15 @@ impl Rule {
     /// The report's `code`: the category, or the rule itself if it has none.
     pub fn code(self) -> &'static str {
         self.category().map_or(self.name(), Category::name)
+    }
+
+    pub fn of_patch_error(error: &PatchError) -> Self {
+        if matches!(error, PatchError::DoesNotApply(_)) { Self::PatchFailed } else { Self::InputLimit }
+    }
+
+    /// The target broke down, so the rest of the fixture was not checked.
+    pub fn is_breakdown(self) -> bool {
+        matches!(self, Self::ReplayFailed | Self::RenderFailed)
     }
 
     /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.

@@ -40,7 +40,7 @@ impl Secrets {
         if is_worth_scanning(wire.json.text()) {
             let holder = if wire.name.is_empty() { "the event".into() } else { format!("`{}`", clip(wire.name, 80)) };
             walk(wire.json, None, 0, &mut |found, part| {
-                let place = if wire.span.contains(part.span()) { part.span() } else { wire.span };
+                let place = wire.span.narrow_to(part.span());
                 findings.extend(self.is_news(&found).then(|| found.finding(&holder).at(place, LABEL)));
             });
         }

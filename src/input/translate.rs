@@ -90,7 +90,7 @@ impl<'a, 't> Translator<'a, 't> {
 
     /// Where the user wrote a part of the current record, or failing that, the record.
     pub fn span_of(&self, part: Json) -> Span {
-        self.wire.map_or(part.span(), |wire| if wire.span.contains(part.span()) { part.span() } else { wire.span })
+        self.wire.map_or(part.span(), |wire| wire.span.narrow_to(part.span()))
     }
 
     pub fn span(&self) -> Span {

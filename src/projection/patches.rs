@@ -278,7 +278,7 @@ fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], shifts: usize
 }
 
 fn failure(event: &Event, operation: &Operation, error: &PatchError) -> Finding {
-    let rule = if matches!(error, PatchError::DoesNotApply(_)) { Rule::PatchFailed } else { Rule::InputLimit };
+    let rule = Rule::of_patch_error(error);
     // In another protocol's words, paths start at its shared state.
     let as_written = |text: String| if event.wire.is_some() { text.replace(SHARED_STATE, "") } else { text };
     let label = as_written(format!("at {}", quote(&pointer_text(&operation.path))));

@@ -20,8 +20,7 @@ pub struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
     /// The checks that are due at each point.
     due: BTreeMap<Point, Vec<&'s Check>>,
-    /// The `always` checks, each with how often it has failed, and the place in `findings` of its first failure.
-    invariants: Vec<(&'s Check, usize, Option<usize>)>,
+    invariants: Vec<Invariant<'s>>,
     /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
     pub follows_failures: bool,
     comparison: Option<Comparison<'a>>,
@@ -29,6 +28,14 @@ pub struct Assertions<'s, 'a> {
     lasting: foldhash::HashMap<(Rule, String), usize>,
     pub findings: Vec<Finding>,
     pub counts: Counts,
+}
+
+/// An `always` check.
+struct Invariant<'s> {
+    check: &'s Check,
+    failures: usize,
+    /// Where in `findings` its first failure stands.
+    reported_at: Option<usize>,
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
@@ -57,7 +64,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     point
                 }),
                 When::Always => {
-                    this.invariants.push((check, 0, None));
+                    this.invariants.push(Invariant { check, failures: 0, reported_at: None });
                     None
                 }
             };
@@ -101,24 +108,25 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
-            let (check, _, failure) = self.invariants[index];
+            let Invariant { check, reported_at, .. } = self.invariants[index];
             let Some(mut finding) = check.run(frame)? else { continue };
-            self.invariants[index].1 += 1;
+            self.invariants[index].failures += 1;
             let id = self.stream.delivery.event_at(point).map_or("", |event| event.id);
             finding.event = Some(id.into());
             finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(" after {id}"));
-            match (failure.and_then(|at| self.findings[at].subject.as_mut()), &finding.subject) {
+            match (reported_at.and_then(|at| self.findings[at].subject.as_mut()), &finding.subject) {
                 (Some((_, all)), Some((_, now))) => {
                     let first = all.rsplit_once(LATER).map_or(&**all, |(first, _)| first);
                     *all = format!("{first}{LATER}{}", digest(&format!("{all}{now}")));
                 }
                 _ => {
-                    self.invariants[index].2 = Some(self.findings.len());
+                    self.invariants[index].reported_at = Some(self.findings.len());
                     self.report(finding, point);
                 }
             }
         }
-        self.invariants.retain(|(_, failures, _)| *failures <= if self.follows_failures { MAX_LATER } else { 0 });
+        let followed = if self.follows_failures { MAX_LATER } else { 0 };
+        self.invariants.retain(|invariant| invariant.failures <= followed);
         Ok(())
     }
 

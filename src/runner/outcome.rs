@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Job, files::name_of, trace::Trace};
 use crate::{
-    contract::{Rule, Severity},
+    contract::Severity,
     diagnostic::{Diagnostic, printable},
     json::Value,
 };
@@ -99,7 +99,7 @@ impl Run {
 
     /// Some assertions were never evaluated.
     pub fn was_cut_short(&self) -> bool {
-        self.is_closed || self.diagnostics.iter().any(|it| matches!(it.rule, Rule::ReplayFailed | Rule::RenderFailed))
+        self.is_closed || self.diagnostics.iter().any(|it| it.rule.is_breakdown())
     }
 
     /// The spec, or else the fixture.

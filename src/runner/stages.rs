@@ -36,20 +36,19 @@ impl Stages<'_> {
         let started = Instant::now();
         with_stream(parts, self.options.from, |stream, mut findings| {
             let counts = self.judge(job, stream, &mut findings)?;
-            self.deny_warnings(&mut findings);
+            self.options.deny_warnings(&mut findings);
             let had_errors = findings.iter().any(Finding::is_error);
             let failures =
                 self.baseline.map(|baseline| baseline.apply(job, &stream.fixture.id, stream.mask, &mut findings));
             // The cases that a filter left out may hold the entries that seem to be gone.
             findings.retain(|finding| finding.rule != Rule::BaselineEntryGone || self.options.filter.is_none());
-            let is_whole = counts.is_some()
-                && !findings.iter().any(|it| matches!(it.rule, Rule::ReplayFailed | Rule::RenderFailed));
+            let is_whole = counts.is_some() && !findings.iter().any(|it| it.rule.is_breakdown());
             if !is_whole && had_errors && !findings.iter().any(Finding::is_error) {
                 let message = "a known failure stops this fixture, so what comes after it is not checked";
                 let finding = Finding::warning(Rule::AssertionsSkipped, message);
                 findings.push(finding.help("Fix that failure first: it can hide any other.".to_owned()));
             }
-            self.deny_warnings(&mut findings);
+            self.options.deny_warnings(&mut findings);
             let safe = |text: &str| printable(&stream.mask.apply(text));
             let run = Run {
                 fixture_id: safe(&stream.fixture.id),
@@ -70,12 +69,6 @@ impl Stages<'_> {
             };
             Ok((run, failures))
         })
-    }
-
-    fn deny_warnings(&self, findings: &mut [Finding]) {
-        if self.options.denies_warnings {
-            findings.iter_mut().for_each(Finding::deny_warning);
-        }
     }
 
     /// Adds to what validation found. Gives no counts if the fixture stops there.

@@ -69,6 +69,12 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(super) fn deny_warnings(&self, findings: &mut [Finding]) {
+        if self.denies_warnings {
+            findings.iter_mut().for_each(Finding::deny_warning);
+        }
+    }
+
     pub fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
         if let Some(shard) = self.shard { shard.keep(jobs) } else { jobs }
     }
@@ -149,12 +155,9 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
             None => suite.skipped.push(Run::named(job)),
         }
     }
-    for mut finding in baseline.iter().filter(|it| !it.is_updating).flat_map(Baseline::orphans) {
-        if options.denies_warnings {
-            finding.deny_warning();
-        }
-        suite.problems.push(Diagnostic::unplaced(&finding));
-    }
+    let mut orphans: Vec<_> = baseline.iter().filter(|it| !it.is_updating).flat_map(Baseline::orphans).collect();
+    options.deny_warnings(&mut orphans);
+    suite.problems.extend(orphans.iter().map(Diagnostic::unplaced));
     if let Some((baseline, path)) = baseline.filter(|baseline| baseline.is_updating).zip(options.baseline.as_ref()) {
         suite.remarks.push(format!("{} now holds {}", name_of(path), count(baseline.save(failures)?, "known failure")));
     }
@@ -192,9 +195,7 @@ fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
         Err(problem) => return (Vec::new(), vec![Diagnostic::unplaced(&problem)]),
     };
     let mut findings = spec.compiled.findings.clone();
-    if options.denies_warnings {
-        findings.iter_mut().for_each(Finding::deny_warning);
-    }
+    options.deny_warnings(&mut findings);
     let is_wanted = narrow(&mut spec, filter);
     let jobs = if findings.iter().any(Finding::is_error) { Ok(Vec::new()) } else { spec.jobs() };
     let mut jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();

@@ -95,11 +95,12 @@ fn broken_html_is_found() {
     insta::assert_snapshot!(messages.join("\n"));
 }
 
+fn swap(html: String) -> String {
+    html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
+}
+
 #[test]
 fn swapped_elements_are_one_finding() {
-    let swap = |html: String| {
-        html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
-    };
     let swapped = |mut call: Call| {
         let decision = if call.args[1]["decision"] == "approve" { "reject" } else { "approve" };
         call.args[1]["decision"] = decision.into();
@@ -113,9 +114,6 @@ fn swapped_elements_are_one_finding() {
 #[test]
 fn elements_out_of_order_or_number_are_still_checked() {
     let rules = |found: Vec<(Rule, String)>| found.into_iter().map(|it| it.0).collect::<Vec<_>>();
-    let swap = |html: String| {
-        html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
-    };
     assert!(rules(findings("hitl-action", "pay-request", swap, |_| vec![])).contains(&Rule::CallbackMismatch));
 
     let without_last = |html: String| html.replace("agent-process-entry failed", "").replace("data-entry-kind", "kind");

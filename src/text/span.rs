@@ -23,6 +23,11 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// The part, if it lies within. One that was decoded or joined lies elsewhere, so the whole stands for it.
+    pub fn narrow_to(self, part: Self) -> Self {
+        if self.contains(part) { part } else { self }
+    }
+
     /// The byte range in `text`, if this span is a part of it.
     pub fn range_in(self, text: &str) -> Option<std::ops::Range<usize>> {
         let whole = Self::of(text);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{
     contract::{Finding, Rule},
     input::translate::{Draft, Translator},
-    json::{Json, Layer, Operation, PATCH_ROOM, PatchError, Value},
+    json::{Json, Layer, Operation, PATCH_ROOM, Value},
 };
 
 #[derive(Default)]
@@ -33,8 +33,7 @@ impl<'a> Activities<'a> {
             let outcome = layer.apply(&below, &operation, &mut room, &mut undo);
             self.copied = if operation.copies() { PATCH_ROOM - room } else { self.copied };
             if let Err(error) = outcome {
-                let rule =
-                    if matches!(error, PatchError::DoesNotApply(_)) { Rule::PatchFailed } else { Rule::InputLimit };
+                let rule = Rule::of_patch_error(&error);
                 let finding = Finding::error(rule, format!("`ACTIVITY_DELTA` does not apply: {error}"));
                 out.report(finding.at(out.span_of(operation.json), "this operation"));
                 return layer.take_back(&below, undo);

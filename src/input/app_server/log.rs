@@ -28,14 +28,6 @@ pub struct Reply<'a> {
     pub span: Span,
 }
 
-impl Reply<'_> {
-    /// The turn that the client's request started.
-    pub fn started_turn(&self) -> Option<String> {
-        let result = self.outcome.ok().filter(|_| self.method.ends_with("turn/start"))?;
-        result.first_filled(&["turn.id", "turn.turnId"]).map(String::from)
-    }
-}
-
 /// A transcript wraps each message.
 pub fn message_of(record: Json) -> Json {
     record.get("from").and(record.get("message")).unwrap_or(record)
@@ -117,7 +109,7 @@ pub fn classify<'r, 'a: 'r>(
 
 /// A value inside a record, with its own place if the user wrote it in one piece.
 pub fn part<'a>(whole: Record<'a>, json: Json<'a>) -> Record<'a> {
-    Record { json, span: if whole.span.contains(json.span()) { json.span() } else { whole.span } }
+    Record { json, span: whole.span.narrow_to(json.span()) }
 }
 
 fn is_asked_by_server(method: &str) -> bool {

@@ -100,7 +100,8 @@ fn offer(surface: Surface, entries: &[Entry], live: Option<&Known>, findings: &m
     let missing = |message: String, span: Span, label| Finding::error(surface.rule(), message).at(span, label);
     let mut is_offered = live.is_some();
     if surface == Surface::Events {
-        let started = replies.iter().filter_map(|reply| Some((reply.started_turn()?, reply.span)));
+        let turn_of = |result: Json| result.first_filled(&["turn.id", "turn.turnId"]).map(String::from);
+        let started = replies.iter().filter_map(|reply| Some((turn_of(reply.outcome.ok()?)?, reply.span)));
         let silent: Vec<_> = started.filter(|(turn, _)| live.is_none_or(|known| !known.turns.contains(turn))).collect();
         findings.extend(silent.iter().map(|(turn, span)| {
             missing(format!("the turn {} sent no notifications", quote(turn)), *span, "it started here")
