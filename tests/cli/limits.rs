@@ -109,3 +109,16 @@ fn a_regex_that_never_closes() {
     let project = Project::new().file("a.aui", format!("expect /{}", r"\/".repeat(100_000)));
     capped(&project, "check a.aui").exits(2).says("syntax_error");
 }
+
+#[test]
+fn a_patch_that_is_undone_gives_its_room_back() {
+    let zeros = vec!["0"; 100_000].join(",");
+    let patch = |target: &str, number: usize| {
+        let operation = format!(r#"{{"op": "add", "path": "/extra{number}", "value": [{zeros}]}}"#);
+        [format!(r#"state.delta "payload": {{"target": "{target}", "patch": [{operation}]}}"#), "run.status".into()]
+    };
+    for (target, is_refused) in [("runtime", false), ("projection.ephemeralUi", true)] {
+        let events: Vec<_> = (0..24).flat_map(|number| patch(target, number)).collect();
+        assert_eq!(check(stream(&events)).all().contains("limit of 64 MiB"), is_refused, "{target}");
+    }
+}
