@@ -28,26 +28,65 @@ pub fn spec(text: &str) {
 pub fn stream(bytes: &[u8]) {
     let formats = input::Format::value_variants();
     for from in [None, Some(formats[bytes.len() % formats.len()])] {
-        reports("expect messages == [] or ephemeralUi == {}\ndom '.agent-ui-main' text == ''", bytes, from);
+        reports(
+            "expect messages == [] or ephemeralUi == {}\ndom '.agent-ui-main' text == ''",
+            bytes,
+            from,
+        );
     }
 }
 
 /// The report in every format. None may hold a character that a terminal obeys.
 pub fn reports(spec: &str, stream: &[u8], from: Option<input::Format>) -> Vec<String> {
-    let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "there are no files")));
-    let compiled = spec::compile(Path::new("a.aui"), Source::new("a.aui", spec.into()), &load, Path::to_path_buf);
+    let load = |_: &Path| {
+        Err(Box::new(Finding::error(
+            Rule::UnreadableFile,
+            "there are no files",
+        )))
+    };
+    let compiled = spec::compile(
+        Path::new("a.aui"),
+        Source::new("a.aui", spec.into()),
+        &load,
+        Path::to_path_buf,
+    );
     let mut suite = Suite {
         problems: Diagnostic::of_all(&compiled.findings, &compiled.sources, &Mask::default()),
         ..Suite::default()
     };
     if !compiled.has_errors() {
-        let job = Job { spec: Some(Arc::new(Spec { path: "a.aui".into(), compiled })), ..Job::bare([]) };
-        let options = Options { from, traces: cfg!(test), ..Options::default() };
-        let stages = Stages { options: &options, target: &Target::default(), baseline: None };
-        suite.runs.extend(stages.run_on(&job, vec![decode("a.json", stream.into())]).map(|(run, _)| run));
+        let job = Job {
+            spec: Some(Arc::new(Spec {
+                path: "a.aui".into(),
+                compiled,
+            })),
+            ..Job::bare([])
+        };
+        let options = Options {
+            from,
+            traces: cfg!(test),
+            ..Options::default()
+        };
+        let stages = Stages {
+            options: &options,
+            target: &Target::default(),
+            baseline: None,
+        };
+        suite.runs.extend(
+            stages
+                .run_on(&job, vec![decode("a.json", stream.into())])
+                .map(|(run, _)| run),
+        );
     }
-    let reports: Vec<_> = Format::value_variants().iter().map(|format| format.render(&suite, false)).collect();
-    assert!(!reports.iter().any(|report| report.contains(|c: char| c.is_control() && c != '\n')));
+    let reports: Vec<_> = Format::value_variants()
+        .iter()
+        .map(|format| format.render(&suite, false))
+        .collect();
+    assert!(
+        !reports
+            .iter()
+            .any(|report| report.contains(|c: char| c.is_control() && c != '\n'))
+    );
     reports
 }
 

@@ -58,7 +58,11 @@ pub use cli::main;
 ///
 /// If anything does not conform, or could not be checked.
 pub fn check(path: impl AsRef<Path>) -> Result<(), Failure> {
-    let suite = runner::check(&[path.as_ref().into()], &runner::Options::default(), &|_| {});
+    let suite = runner::check(
+        &[path.as_ref().into()],
+        &runner::Options::default(),
+        &|_| {},
+    );
     if suite.status() == runner::Status::Passed {
         Ok(())
     } else {

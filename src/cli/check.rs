@@ -59,8 +59,12 @@ impl Arguments {
         };
         let problem = match (self.update_baseline, &options.baseline, &options.filter) {
             (true, None, _) => "`--update-baseline` needs `--baseline FILE`",
-            (true, _, Some(_)) => "`--update-baseline` would lose the failures that `--filter` leaves out",
-            _ if self.watch && settings.paths.iter().any(|path| path == "-") => "stdin cannot be watched",
+            (true, _, Some(_)) => {
+                "`--update-baseline` would lose the failures that `--filter` leaves out"
+            }
+            _ if self.watch && settings.paths.iter().any(|path| path == "-") => {
+                "stdin cannot be watched"
+            }
             _ => return check_reports(&settings, &options).map(|()| (settings, options)),
         };
         Err(invalid(problem).into())
@@ -70,19 +74,32 @@ impl Arguments {
 /// A report must not replace an input, or another report.
 fn check_reports(settings: &Settings, options: &Options) -> Result<(), Refusal> {
     let is_replacing = settings.report.iter().any(|report| report.path.is_file());
-    let jobs = if is_replacing { runner::find_jobs(&settings.paths, options).0 } else { Vec::new() };
+    let jobs = if is_replacing {
+        runner::find_jobs(&settings.paths, options).0
+    } else {
+        Vec::new()
+    };
     let inputs = jobs.iter().flat_map(|job| {
-        job.parts.iter().map(|(path, _)| &**path).chain(job.spec_sources().iter().map(|source| Path::new(&source.name)))
+        job.parts.iter().map(|(path, _)| &**path).chain(
+            job.spec_sources()
+                .iter()
+                .map(|source| Path::new(&source.name)),
+        )
     });
     let config = settings.folders.1.join(config::FILE_NAME);
-    let mut taken: foldhash::HashSet<_> =
-        inputs.chain(options.baseline.as_deref()).chain([&*config]).map(files::real).collect();
+    let mut taken: foldhash::HashSet<_> = inputs
+        .chain(options.baseline.as_deref())
+        .chain([&*config])
+        .map(files::real)
+        .collect();
     for path in settings.report.iter().map(|report| &report.path) {
         if path == "-" {
             return Err(invalid("a report needs a file; to print one, use `--format`").into());
         } else if !taken.insert(files::real(path)) {
-            let message =
-                format!("the report `{}` would replace a file that this run reads or writes", files::name_of(path));
+            let message = format!(
+                "the report `{}` would replace a file that this run reads or writes",
+                files::name_of(path)
+            );
             return Err(invalid(message).into());
         }
     }
@@ -91,30 +108,52 @@ fn check_reports(settings: &Settings, options: &Options) -> Result<(), Refusal> 
 
 fn check(settings: &Settings, options: &Options) -> Outcome {
     // It draws only on a terminal.
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}").unwrap_or(ProgressStyle::default_bar()));
+    let bar = ProgressBar::no_length().with_style(
+        ProgressStyle::with_template("{bar:30} {pos}/{len}")
+            .unwrap_or(ProgressStyle::default_bar()),
+    );
     let suite = runner::check(&settings.paths, options, &|total| {
         bar.set_length(total as u64);
         bar.inc(1);
     });
     bar.finish_and_clear();
     let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
-    let written: Vec<_> =
-        settings.report.iter().map(|report| files::write(&report.path, &report.format.render(&suite, false))).collect();
-    written.into_iter().chain([printed]).collect::<Result<(), _>>()?;
+    let written: Vec<_> = settings
+        .report
+        .iter()
+        .map(|report| files::write(&report.path, &report.format.render(&suite, false)))
+        .collect();
+    written
+        .into_iter()
+        .chain([printed])
+        .collect::<Result<(), _>>()?;
     Ok(suite.status())
 }
 
 fn list(paths: &[PathBuf], options: &Options) -> Outcome {
     let (jobs, problems) = runner::find_jobs(paths, options);
     for job in options.own_share(jobs) {
-        let names: Vec<_> =
-            job.spec_name().into_iter().chain(job.parts.iter().map(|(path, _)| files::name_of(path))).collect();
-        let cases = job.plan().into_iter().flat_map(|plan| &plan.cases).map(|case| format!("  {case}"));
+        let names: Vec<_> = job
+            .spec_name()
+            .into_iter()
+            .chain(job.parts.iter().map(|(path, _)| files::name_of(path)))
+            .collect();
+        let cases = job
+            .plan()
+            .into_iter()
+            .flat_map(|plan| &plan.cases)
+            .map(|case| format!("  {case}"));
         output::print(
-            &std::iter::once(names.join("  ")).chain(cases).map(|line| printable(&line) + "\n").collect::<String>(),
+            &std::iter::once(names.join("  "))
+                .chain(cases)
+                .map(|line| printable(&line) + "\n")
+                .collect::<String>(),
         )?;
     }
     output::show(&problems);
-    Ok(Suite { problems, ..Suite::default() }.status())
+    Ok(Suite {
+        problems,
+        ..Suite::default()
+    }
+    .status())
 }

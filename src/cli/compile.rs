@@ -18,9 +18,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let settings = Settings { paths: arguments.paths, ..Settings::default() }.with_config()?;
+    let settings = Settings {
+        paths: arguments.paths,
+        ..Settings::default()
+    }
+    .with_config()?;
     let (specs, problems) = runner::compile_all(&settings.paths, Options::default().workers);
-    let suite = Suite { problems, ..Suite::default() };
+    let suite = Suite {
+        problems,
+        ..Suite::default()
+    };
     if arguments.format != Format::Pretty {
         output::report(&suite, arguments.format)?;
         return Ok(suite.status());
@@ -29,7 +36,15 @@ pub fn run(arguments: Arguments) -> Outcome {
         Status::Passed => format!("{} compiled\n", count(specs, "spec")),
         _ => format!(
             "{}\n",
-            count(suite.problems.iter().filter(|it| it.is_error()).map(|it| 1 + it.omitted).sum(), "error")
+            count(
+                suite
+                    .problems
+                    .iter()
+                    .filter(|it| it.is_error())
+                    .map(|it| 1 + it.omitted)
+                    .sum(),
+                "error"
+            )
         ),
     };
     output::print(&(pretty::diagnostics(&suite.problems, output::stdout_has_color()) + &verdict))?;

@@ -28,10 +28,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
         )?;
         return Ok(Status::Passed);
     };
-    let pages: Vec<_> = Code::all().filter(|code| code.name() == name).map(page).collect();
+    let pages: Vec<_> = Code::all()
+        .filter(|code| code.name() == name)
+        .map(page)
+        .collect();
     if pages.is_empty() {
-        let finding = Finding::error(Rule::UnknownName, format!("there is no category or rule `{name}`"))
-            .help("`auic explain` lists them.".to_owned());
+        let finding = Finding::error(
+            Rule::UnknownName,
+            format!("there is no category or rule `{name}`"),
+        )
+        .help("`auic explain` lists them.".to_owned());
         return Err(Box::new(finding.help(did_you_mean(name, Code::all().map(Code::name)))).into());
     }
     output::print(&pages.join("\n"))?;
@@ -41,16 +47,31 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn page(code: Code) -> String {
     match code {
         Code::Rule(rule) => {
-            let owner =
-                rule.category().map(|it| format!(" ({}; owner: {})", it.name(), it.owner())).unwrap_or_default();
-            format!("{}{owner}\n\n{}", rule.name(), Page::of(rule.name()).map(|page| page.text()).unwrap_or_default())
+            let owner = rule
+                .category()
+                .map(|it| format!(" ({}; owner: {})", it.name(), it.owner()))
+                .unwrap_or_default();
+            format!(
+                "{}{owner}\n\n{}",
+                rule.name(),
+                Page::of(rule.name())
+                    .map(|page| page.text())
+                    .unwrap_or_default()
+            )
         }
         Code::Category(category) => {
-            let first =
-                Rule::ALL.iter().find(|rule| rule.category() == Some(category) && rule.name() != category.name());
+            let first = Rule::ALL
+                .iter()
+                .find(|rule| rule.category() == Some(category) && rule.name() != category.name());
             let summary = Page::of_category(category.name()).map_or("", |page| page.summary());
-            let example = first.map(|rule| format!("\nFor example, {}", page(Code::Rule(*rule)))).unwrap_or_default();
-            format!("The category {}\n\n{summary}\n\n{}{example}", category.name(), rules_of(Some(category)))
+            let example = first
+                .map(|rule| format!("\nFor example, {}", page(Code::Rule(*rule))))
+                .unwrap_or_default();
+            format!(
+                "The category {}\n\n{summary}\n\n{}{example}",
+                category.name(),
+                rules_of(Some(category))
+            )
         }
     }
 }
@@ -59,7 +80,11 @@ fn rules_of(category: Option<Category>) -> String {
     let rules = Rule::ALL.iter().filter(|rule| rule.category() == category);
     rules
         .map(|rule| {
-            format!("  {:<33} {}\n", rule.name(), clip(Page::of(rule.name()).map_or("", |page| page.summary()), 62))
+            format!(
+                "  {:<33} {}\n",
+                rule.name(),
+                clip(Page::of(rule.name()).map_or("", |page| page.summary()), 62)
+            )
         })
         .collect()
 }

@@ -18,7 +18,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let paths = Settings { paths: arguments.paths, ..Settings::default() }.with_config()?.paths;
+    let paths = Settings {
+        paths: arguments.paths,
+        ..Settings::default()
+    }
+    .with_config()?
+    .paths;
     let (files, problems) = runner::specs_in(&paths);
     output::show(&problems);
     let statuses = files.iter().map(|path| {
@@ -27,7 +32,10 @@ pub fn run(arguments: Arguments) -> Outcome {
             Status::CouldNotRun
         })
     });
-    Ok(statuses.chain(problems.iter().map(|_| Status::CouldNotRun)).max().unwrap_or(Status::Passed))
+    Ok(statuses
+        .chain(problems.iter().map(|_| Status::CouldNotRun))
+        .max()
+        .unwrap_or(Status::Passed))
 }
 
 fn format(path: &Path, only_checks: bool) -> Outcome {
@@ -42,7 +50,10 @@ fn format(path: &Path, only_checks: bool) -> Outcome {
     match (only_checks, formatted == source.text) {
         (false, _) if path == "-" => output::print(&formatted)?,
         (_, true) => {}
-        (true, false) => return Ok(output::print(&format!("{}\n", printable(&source.name))).map(|()| Status::Failed)?),
+        (true, false) => {
+            return Ok(output::print(&format!("{}\n", printable(&source.name)))
+                .map(|()| Status::Failed)?);
+        }
         (false, false) => files::write(path, &formatted)?,
     }
     Ok(Status::Passed)

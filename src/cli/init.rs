@@ -9,8 +9,10 @@ use crate::{
     text::count,
 };
 
-static SUITE: [(&str, Dir); 2] =
-    [("specs", include_dir!("$CARGO_MANIFEST_DIR/specs")), ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures"))];
+static SUITE: [(&str, Dir); 2] = [
+    ("specs", include_dir!("$CARGO_MANIFEST_DIR/specs")),
+    ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures")),
+];
 
 const SETTINGS: &str = r#"# Settings for `auic check`. Flags win over them.
 paths = ["specs"]
@@ -30,7 +32,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let suite = SUITE.iter().flat_map(|(name, folder)| {
-        folder.files().map(move |file| (Path::new(name).join(file.path()), file.contents_utf8().unwrap_or_default()))
+        folder.files().map(move |file| {
+            (
+                Path::new(name).join(file.path()),
+                file.contents_utf8().unwrap_or_default(),
+            )
+        })
     });
     let (mut written, mut report) = (0, String::new());
     for (name, text) in suite.chain([(config::FILE_NAME.into(), SETTINGS)]) {
@@ -42,6 +49,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
             report += &format!("kept your {}\n", printable(&files::name_of(&name)));
         }
     }
-    output::print(&format!("{report}wrote {}; run them with `auic check`\n", count(written, "file")))?;
+    output::print(&format!(
+        "{report}wrote {}; run them with `auic check`\n",
+        count(written, "file")
+    ))?;
     Ok(Status::Passed)
 }

@@ -28,7 +28,9 @@ use crate::{
 /// state agree with the Agent UI contract and with your specs.
 #[derive(Parser)]
 #[command(name = "auic", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 all passed, 1 a conformance failure, 2 it could not be run.")]
+#[command(
+    after_help = "Exit status: 0 all passed, 1 a conformance failure, 2 it could not be run."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -97,7 +99,9 @@ pub fn main() -> ExitCode {
         Command::Record(arguments) => record::run(arguments),
         Command::Lsp { .. } => crate::lsp::serve()
             .map(|()| Status::Passed)
-            .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")).into()),
+            .map_err(|error| {
+                settings::invalid(format!("the editor's connection broke: {error}")).into()
+            }),
         Command::Completions { shell } => completions(shell),
         Command::Man { folder } => man(folder),
     };
@@ -118,12 +122,17 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 fn man(folder: Option<PathBuf>) -> Outcome {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
-    for command in std::iter::once(&root).chain(root.get_subcommands().filter(|_| folder.is_some())) {
+    for command in std::iter::once(&root).chain(root.get_subcommands().filter(|_| folder.is_some()))
+    {
         let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        let text = page.render(&mut text).map(|()| String::from_utf8_lossy(&text).into_owned()).unwrap_or_default();
-        folder
-            .as_ref()
-            .map_or_else(|| output::print(&text), |folder| files::write(&folder.join(page.get_filename()), &text))?;
+        let text = page
+            .render(&mut text)
+            .map(|()| String::from_utf8_lossy(&text).into_owned())
+            .unwrap_or_default();
+        folder.as_ref().map_or_else(
+            || output::print(&text),
+            |folder| files::write(&folder.join(page.get_filename()), &text),
+        )?;
     }
     Ok(Status::Passed)
 }

@@ -20,23 +20,49 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    if let Some(path) = arguments.output.as_ref().filter(|path| path.symlink_metadata().is_ok()) {
-        return Err(invalid(format!("`{}` exists already, and is not overwritten", files::name_of(path))).into());
+    if let Some(path) = arguments
+        .output
+        .as_ref()
+        .filter(|path| path.symlink_metadata().is_ok())
+    {
+        return Err(invalid(format!(
+            "`{}` exists already, and is not overwritten",
+            files::name_of(path)
+        ))
+        .into());
     }
     if let Some(path) = arguments.output.as_ref().filter(|path| !is_spec(path)) {
-        return Err(invalid(format!("a spec's name ends in `.aui`, and `{}` does not", path.display())).into());
+        return Err(invalid(format!(
+            "a spec's name ends in `.aui`, and `{}` does not",
+            path.display()
+        ))
+        .into());
     }
     if arguments.files.iter().any(|path| path == "-") {
         return Err(invalid("a spec needs its fixture in a file; save the stream first").into());
     }
-    let folder = arguments.output.as_deref().map_or(Path::new("."), files::folder_of);
-    let parts: Vec<_> = arguments.files.iter().map(|path| literal(&files::relative(path, folder))).collect();
+    let folder = arguments
+        .output
+        .as_deref()
+        .map_or(Path::new("."), files::folder_of);
+    let parts: Vec<_> = arguments
+        .files
+        .iter()
+        .map(|path| literal(&files::relative(path, folder)))
+        .collect();
     let job = Job::bare(arguments.files);
     with_stream(job.read()?, None, |stream, mut findings| {
         waivers::apply(&job, stream, &mut findings);
-        let unmet =
-            if stream.fixture.is_broken { Vec::new() } else { expectations::check(stream, &stream.end.state()) };
-        let status = if unmet.iter().any(Finding::is_error) { Status::Failed } else { Status::Passed };
+        let unmet = if stream.fixture.is_broken {
+            Vec::new()
+        } else {
+            expectations::check(stream, &stream.end.state())
+        };
+        let status = if unmet.iter().any(Finding::is_error) {
+            Status::Failed
+        } else {
+            Status::Passed
+        };
         findings.extend(unmet);
         findings.retain(|finding| finding.severity != Severity::Expected);
         output::show(&Diagnostic::of_all(&findings, stream.sources, stream.mask));
@@ -44,17 +70,29 @@ pub fn run(arguments: Arguments) -> Outcome {
             return Ok(Status::Failed);
         }
         let cases = draft(&stream.end.state(), &stream.delivery.applied, stream.mask);
-        let spec = format!("fixture {}\n\n{}{cases}", parts.join(", "), rejections(&findings));
-        arguments.output.map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
+        let spec = format!(
+            "fixture {}\n\n{}{cases}",
+            parts.join(", "),
+            rejections(&findings)
+        );
+        arguments
+            .output
+            .map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
         Ok(status)
     })
 }
 
 /// The draft says what the fixture does, its faults included.
 fn rejections(findings: &[Finding]) -> String {
-    let rules: indexmap::IndexSet<_> =
-        findings.iter().filter(|it| it.is_error() && it.rule.can_be_waived()).map(|it| it.rule.name()).collect();
-    let lines: String = rules.into_iter().map(|rule| format!("reject {rule}\n")).collect();
+    let rules: indexmap::IndexSet<_> = findings
+        .iter()
+        .filter(|it| it.is_error() && it.rule.can_be_waived())
+        .map(|it| it.rule.name())
+        .collect();
+    let lines: String = rules
+        .into_iter()
+        .map(|rule| format!("reject {rule}\n"))
+        .collect();
     if lines.is_empty() {
         lines
     } else {

@@ -27,19 +27,25 @@ pub fn print(text: &str) -> Result<(), Box<Finding>> {
 }
 
 /// A closed pipe is no error: the reader has seen enough, and the exit status stays the verdict.
-pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Box<Finding>> {
+pub fn print_with(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Box<Finding>> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Box::new(Finding::error(Rule::UnwritableFile, format!("cannot write to stdout: {error}"))))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Box::new(Finding::error(
+            Rule::UnwritableFile,
+            format!("cannot write to stdout: {error}"),
+        ))),
         _ => Ok(()),
     }
 }
 
 /// Diagnostics on stderr.
 pub fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
-    tell(&pretty::diagnostics(diagnostics, supports_color::on(Stream::Stderr).is_some()));
+    tell(&pretty::diagnostics(
+        diagnostics,
+        supports_color::on(Stream::Stderr).is_some(),
+    ));
 }
 
 /// Text on stderr. If that fails, there is nowhere left to say so.

@@ -32,12 +32,15 @@ pub struct Server {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let started = Instant::now();
-    let outcome =
-        Connection::open(&arguments.server.command, seconds(arguments.server.timeout)?).and_then(|mut connection| {
-            let outcome = probe(&mut connection);
-            connection.close(outcome.is_ok());
-            outcome
-        });
+    let outcome = Connection::open(
+        &arguments.server.command,
+        seconds(arguments.server.timeout)?,
+    )
+    .and_then(|mut connection| {
+        let outcome = probe(&mut connection);
+        connection.close(outcome.is_ok());
+        outcome
+    });
     let table = outcome.as_ref().map(table).unwrap_or_default();
     let findings = outcome.map_or_else(|failure| vec![*failure], |probe| probe.findings);
     let run = Run {
@@ -47,10 +50,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
         duration: started.elapsed(),
         ..Run::default()
     };
-    let suite = Suite { runs: vec![run], duration: started.elapsed(), ..Suite::default() };
+    let suite = Suite {
+        runs: vec![run],
+        duration: started.elapsed(),
+        ..Suite::default()
+    };
     let has_color = output::stdout_has_color();
     output::print(&match arguments.format {
-        Format::Pretty => table + &crate::report::pretty::diagnostics(suite.unexpected(), has_color),
+        Format::Pretty => {
+            table + &crate::report::pretty::diagnostics(suite.unexpected(), has_color)
+        }
         format => format.render(&suite, has_color),
     })?;
     Ok(suite.status())
@@ -66,5 +75,9 @@ fn table(probe: &Probe) -> String {
         };
         format!("{:<9} {verdict:<10} {detail}\n", surface.name())
     });
-    format!("server    {server}\ndialect   {}\n\n{}", probe.dialect.unwrap_or("unknown"), rows.collect::<String>())
+    format!(
+        "server    {server}\ndialect   {}\n\n{}",
+        probe.dialect.unwrap_or("unknown"),
+        rows.collect::<String>()
+    )
 }

@@ -47,18 +47,29 @@ enum Emit {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options =
-        Settings { target: arguments.target, from: arguments.from, ..Settings::default() }.with_config()?.options()?;
+    let options = Settings {
+        target: arguments.target,
+        from: arguments.from,
+        ..Settings::default()
+    }
+    .with_config()?
+    .options()?;
     let target = Target::start(&options.target, options.timeout)?;
     let job = Job::bare(arguments.files);
     with_stream(job.read()?, options.from, |stream, mut findings| {
         waivers::apply(&job, stream, &mut findings);
         let point = match &arguments.after {
-            Some(id) => stream.delivery.point_after(id).ok_or_else(|| Box::new(unknown_event(id, stream))),
+            Some(id) => stream
+                .delivery
+                .point_after(id)
+                .ok_or_else(|| Box::new(unknown_event(id, stream))),
             None => Ok(Point::End),
         };
-        let print =
-            |session: &mut dyn Session| session.show(point?, &mut |frame| emit(frame, arguments.emit, stream.mask));
+        let print = |session: &mut dyn Session| {
+            session.show(point?, &mut |frame| {
+                emit(frame, arguments.emit, stream.mask)
+            })
+        };
         let fault = stream.on_target(&target, &findings, print)?.err();
         let status = match &fault {
             Some(_) => Status::CouldNotRun,
@@ -74,7 +85,9 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 fn emit(frame: &dyn Frame, what: Emit, mask: &Mask) -> Result<(), Fault> {
     let value = match what {
-        Emit::Html => return output::print(&(frame.dom()?.to_html(&|text| mask.apply(text)) + "\n")),
+        Emit::Html => {
+            return output::print(&(frame.dom()?.to_html(&|text| mask.apply(text)) + "\n"));
+        }
         Emit::State => frame.state(),
         Emit::Events => frame.events(),
     };

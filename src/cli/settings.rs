@@ -94,11 +94,16 @@ impl std::str::FromStr for Report {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (format, path) =
-            text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("a report is FORMAT=FILE")?;
+        let (format, path) = text
+            .split_once('=')
+            .filter(|(_, path)| !path.is_empty())
+            .ok_or("a report is FORMAT=FILE")?;
         let format = clap::ValueEnum::from_str(format, true)
             .map_err(|_| "the formats are pretty, short, json, junit, sarif, github and html")?;
-        Ok(Self { format, path: path.into() })
+        Ok(Self {
+            format,
+            path: path.into(),
+        })
     }
 }
 
@@ -114,7 +119,11 @@ impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
     pub fn with_config(self) -> Result<Self, super::Refusal> {
         let (file, folder) = config::find()?;
-        let paths = if file.paths.is_empty() { vec!["specs".into()] } else { file.paths };
+        let paths = if file.paths.is_empty() {
+            vec!["specs".into()]
+        } else {
+            file.paths
+        };
         Ok(Self {
             paths: if self.paths.is_empty() {
                 paths.iter().map(|path| folder.join(path)).collect()
@@ -123,18 +132,33 @@ impl Settings {
             },
             format: self.format.or(file.format),
             report: if self.report.is_empty() {
-                file.report.into_iter().map(|it| Report { path: folder.join(it.path), ..it }).collect()
+                file.report
+                    .into_iter()
+                    .map(|it| Report {
+                        path: folder.join(it.path),
+                        ..it
+                    })
+                    .collect()
             } else {
                 self.report
             },
             filter: self.filter.or(file.filter),
             shard: self.shard.or(file.shard),
             from: self.from.or(file.from),
-            folders: (if self.target.is_some() { PathBuf::new() } else { folder.clone() }, folder.clone()),
+            folders: (
+                if self.target.is_some() {
+                    PathBuf::new()
+                } else {
+                    folder.clone()
+                },
+                folder.clone(),
+            ),
             target: self.target.or(file.target),
             compare: self.compare.or(file.compare),
             timeout: self.timeout.or(file.timeout),
-            baseline: self.baseline.or(file.baseline.map(|path| folder.join(path))),
+            baseline: self
+                .baseline
+                .or(file.baseline.map(|path| folder.join(path))),
             fail_fast: self.fail_fast.or(file.fail_fast),
             deny_warnings: self.deny_warnings.or(file.deny_warnings),
             jobs: self.jobs.or(file.jobs),
@@ -167,31 +191,65 @@ impl Settings {
 
     fn choice(&self) -> Result<Choice, Box<Finding>> {
         let name = self.target.as_deref().unwrap_or("reference");
-        let inside =
-            |base: &Path, folder: &str| Some(base.join(folder)).filter(|path| path != "").unwrap_or(".".into());
-        let exec = |base, command: &str| match shlex::split(command).filter(|words| !words.is_empty()) {
-            Some(command) => Ok(Choice::Exec { folder: inside(base, ""), command }),
-            None => Err(invalid(format!("the command `{command}` is empty, or has an unclosed quote"))),
+        let inside = |base: &Path, folder: &str| {
+            Some(base.join(folder))
+                .filter(|path| path != "")
+                .unwrap_or(".".into())
         };
+        let exec =
+            |base, command: &str| match shlex::split(command).filter(|words| !words.is_empty()) {
+                Some(command) => Ok(Choice::Exec {
+                    folder: inside(base, ""),
+                    command,
+                }),
+                None => Err(invalid(format!(
+                    "the command `{command}` is empty, or has an unclosed quote"
+                ))),
+            };
         let (own, config) = &self.folders;
         match (name.split_once(':'), self.targets.get(name)) {
-            (_, Some(NamedTarget { node: Some(folder), exec: None, packages, view })) => {
-                Ok(Choice::Node { folder: inside(config, folder), packages: packages.clone(), view: view.clone() })
-            }
-            (_, Some(NamedTarget { node: None, exec: Some(command), .. })) => exec(config, command),
-            (_, Some(_)) => Err(invalid(format!("`[targets.{name}]` needs one of `node` and `exec`"))),
-            (Some(("node", folder)), _) => {
-                Ok(Choice::Node { folder: inside(own, folder), packages: Packages::default(), view: None })
-            }
+            (
+                _,
+                Some(NamedTarget {
+                    node: Some(folder),
+                    exec: None,
+                    packages,
+                    view,
+                }),
+            ) => Ok(Choice::Node {
+                folder: inside(config, folder),
+                packages: packages.clone(),
+                view: view.clone(),
+            }),
+            (
+                _,
+                Some(NamedTarget {
+                    node: None,
+                    exec: Some(command),
+                    ..
+                }),
+            ) => exec(config, command),
+            (_, Some(_)) => Err(invalid(format!(
+                "`[targets.{name}]` needs one of `node` and `exec`"
+            ))),
+            (Some(("node", folder)), _) => Ok(Choice::Node {
+                folder: inside(own, folder),
+                packages: Packages::default(),
+                view: None,
+            }),
             (Some(("exec", command)), _) => exec(own, command),
             _ if name == "reference" => Ok(Choice::Reference),
             _ => {
                 let known = || {
-                    ["reference", "node:DIR", "exec:COMMAND"].into_iter().chain(self.targets.keys().map(String::as_str))
+                    ["reference", "node:DIR", "exec:COMMAND"]
+                        .into_iter()
+                        .chain(self.targets.keys().map(String::as_str))
                 };
                 let listed = format!("A target is {}.", code_list(known(), "or"));
                 Err(Box::new(
-                    invalid(format!("there is no target `{name}`")).help(listed).help(did_you_mean(name, known())),
+                    invalid(format!("there is no target `{name}`"))
+                        .help(listed)
+                        .help(did_you_mean(name, known())),
                 ))
             }
         }

@@ -10,8 +10,12 @@ pub enum Callback {
 }
 
 impl Callback {
-    pub const ALL: [Self; 4] =
-        [Self::ResolveAction, Self::SelectArtifactRef, Self::SelectEvidenceRef, Self::OpenSubagentThread];
+    pub const ALL: [Self; 4] = [
+        Self::ResolveAction,
+        Self::SelectArtifactRef,
+        Self::SelectEvidenceRef,
+        Self::OpenSubagentThread,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -20,36 +20,59 @@ pub struct StateDelta<'a> {
 impl<'a> StateDelta<'a> {
     pub fn read(event: &Event<'a>) -> Result<Self, Box<Finding>> {
         let malformed = |part: Json, problem: String| {
-            let finding = Finding::error(Rule::MalformedPatch, format!("{} {problem}", event.word()));
+            let finding =
+                Finding::error(Rule::MalformedPatch, format!("{} {problem}", event.word()));
             Box::new(finding.blame_part(event, part, "not a well-formed patch"))
         };
         let payload = event.json.get("payload").unwrap_or(event.json);
-        let body = event.payload("stateDelta").filter(|body| body.is_object()).unwrap_or(payload);
-        let target = body.first_filled(&["target"]).ok_or_else(|| malformed(body, "has no `target`".into()))?;
+        let body = event
+            .payload("stateDelta")
+            .filter(|body| body.is_object())
+            .unwrap_or(payload);
+        let target = body
+            .first_filled(&["target"])
+            .ok_or_else(|| malformed(body, "has no `target`".into()))?;
         let steps: Vec<_> = target.trim().split('.').collect();
         let prefix = match steps[..] {
             ["projection", ..] => &steps[1..],
             ["readModel" | "runtime", ..] => &steps[..],
             _ => {
-                let problem = format!("has the target {}, not `projection`, `readModel` or `runtime`", quote(&target));
+                let problem = format!(
+                    "has the target {}, not `projection`, `readModel` or `runtime`",
+                    quote(&target)
+                );
                 return Err(malformed(body, problem));
             }
         };
-        let patch =
-            body.get("patch").or_else(|| body.get("ops")).ok_or_else(|| malformed(body, "has no `patch`".into()))?;
+        let patch = body
+            .get("patch")
+            .or_else(|| body.get("ops"))
+            .ok_or_else(|| malformed(body, "has no `patch`".into()))?;
         if !patch.is_list() {
-            return Err(malformed(patch, format!("needs a list of operations, found {}", patch.kind())));
+            return Err(malformed(
+                patch,
+                format!("needs a list of operations, found {}", patch.kind()),
+            ));
         }
         let operation = |json| {
-            let mut operation =
-                Operation::read(json).map_err(|problem| malformed(json, format!("has an operation that {problem}")))?;
+            let mut operation = Operation::read(json)
+                .map_err(|problem| malformed(json, format!("has an operation that {problem}")))?;
             for pointer in operation.pointers_mut() {
-                let is_redundant = |step: &Cow<str>| step == "items" || steps.last() == Some(&&**step);
+                let is_redundant =
+                    |step: &Cow<str>| step == "items" || steps.last() == Some(&&**step);
                 let dropped = usize::from(pointer.first().is_some_and(is_redundant));
-                pointer.splice(..dropped, prefix.iter().map(|step| Cow::from(step.to_string())));
+                pointer.splice(
+                    ..dropped,
+                    prefix.iter().map(|step| Cow::from(step.to_string())),
+                );
             }
             Ok(operation)
         };
-        Ok(Self { operations: patch.items().map(operation).collect::<Result<_, Box<Finding>>>()? })
+        Ok(Self {
+            operations: patch
+                .items()
+                .map(operation)
+                .collect::<Result<_, Box<Finding>>>()?,
+        })
     }
 }

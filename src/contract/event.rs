@@ -68,7 +68,11 @@ pub enum RefKind {
 impl RefKind {
     /// The field that names one ref of this kind.
     pub fn own_key(self) -> Key {
-        if self == Self::Evidence { Key::EvidenceId } else { Key::ArtifactId }
+        if self == Self::Evidence {
+            Key::EvidenceId
+        } else {
+            Key::ArtifactId
+        }
     }
 }
 
@@ -79,7 +83,10 @@ impl<'a> Event<'a> {
         if self.present & (1 << key as u32) == 0 {
             return None;
         }
-        self.optional.iter().find(|(known, _)| *known == key).map(|(_, text)| *text)
+        self.optional
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, text)| *text)
     }
 
     /// An optional field, unless it is blank.
@@ -94,13 +101,20 @@ impl<'a> Event<'a> {
     }
 
     pub fn refs_of(&self, kind: RefKind) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.refs.iter().filter(move |(of, id)| *of == kind && !is_blank(id)).map(|(_, id)| *id)
+        self.refs
+            .iter()
+            .filter(move |(of, id)| *of == kind && !is_blank(id))
+            .map(|(_, id)| *id)
     }
 
     /// A member of the payload; `null` counts as absent.
     #[inline]
     pub fn payload(&self, key: &str) -> Option<Json<'a>> {
-        self.payload.iter().find(|(name, _)| *name == key).map(|(_, value)| *value).filter(|value| !value.is_null())
+        self.payload
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map(|(_, value)| *value)
+            .filter(|value| !value.is_null())
     }
 
     pub fn payload_members(&self) -> &'a [(&'a str, Json<'a>)] {
@@ -109,25 +123,36 @@ impl<'a> Event<'a> {
 
     /// The first of these payload members that is a string and not blank.
     pub fn fact(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        keys.iter().find_map(|key| self.payload(key)?.as_str().filter(|text| !is_blank(text)))
+        keys.iter()
+            .find_map(|key| self.payload(key)?.as_str().filter(|text| !is_blank(text)))
     }
 
     /// The part of the class before its first dot.
     pub fn family(&self) -> &'a str {
-        self.class.bytes().position(|byte| byte == b'.').map_or("", |dot| &self.class[..dot])
+        self.class
+            .bytes()
+            .position(|byte| byte == b'.')
+            .map_or("", |dot| &self.class[..dot])
     }
 
     /// The JSON string that holds the text of a text, plan or reasoning event. Never the title.
     pub fn text_json(&self) -> Option<Json<'a>> {
         let keys = ["text", "delta", "message", "content", "summary"];
         let keys = &keys[..if self.family() == "reasoning" { 5 } else { 4 }];
-        let in_payload = keys.iter().find_map(|key| self.payload(key).filter(|value| value.is_string()));
-        in_payload.or_else(|| self.field(Key::Detail).and_then(|_| self.json.member("detail")))
+        let in_payload = keys
+            .iter()
+            .find_map(|key| self.payload(key).filter(|value| value.is_string()));
+        in_payload.or_else(|| {
+            self.field(Key::Detail)
+                .and_then(|_| self.json.member("detail"))
+        })
     }
 
     /// How the turn ended, if this event ends one.
     pub fn turn_ending(&self) -> Option<&'a str> {
-        self.class.strip_prefix("turn.").filter(|how| matches!(*how, "completed" | "failed" | "canceled"))
+        self.class
+            .strip_prefix("turn.")
+            .filter(|how| matches!(*how, "completed" | "failed" | "canceled"))
     }
 
     /// Whether it ends the gaps before it.
@@ -136,7 +161,10 @@ impl<'a> Event<'a> {
     }
 
     pub fn closes_action(&self) -> bool {
-        matches!(self.class, "action.resolved" | "action.cancelled" | "action.canceled" | "action.expired")
+        matches!(
+            self.class,
+            "action.resolved" | "action.cancelled" | "action.canceled" | "action.expired"
+        )
     }
 
     /// The id that the events of one patch, command or test run share.
@@ -147,7 +175,8 @@ impl<'a> Event<'a> {
             "test" => "testRunId",
             _ => return None,
         };
-        self.fact(&[key]).or(self.get(Key::ToolCallId).map(Cow::from))
+        self.fact(&[key])
+            .or(self.get(Key::ToolCallId).map(Cow::from))
     }
 
     /// What a message calls this event: the word that the user wrote.
@@ -169,12 +198,15 @@ impl<'a> Event<'a> {
 
     /// The event as specs see it: an optional field that is `null` is left out.
     pub fn value(&'a self) -> Value<'a> {
-        let keys = std::iter::once(()).flat_map(|()| self.json.members().map(|(key, _)| key).collect::<Vec<_>>());
+        let keys = std::iter::once(())
+            .flat_map(|()| self.json.members().map(|(key, _)| key).collect::<Vec<_>>());
         Value::object(keys, |key| match key {
             "id" => Some(self.id.into()),
-            _ => {
-                self.json.member(key).filter(|value| !value.is_null() || !super::state::EVENT.has(key)).map(Value::from)
-            }
+            _ => self
+                .json
+                .member(key)
+                .filter(|value| !value.is_null() || !super::state::EVENT.has(key))
+                .map(Value::from),
         })
     }
 }

@@ -67,7 +67,11 @@ impl Finding {
     }
 
     pub fn error_if(mut self, is_error: bool) -> Self {
-        self.severity = if is_error { Severity::Error } else { Severity::Warning };
+        self.severity = if is_error {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
         self
     }
 
@@ -82,7 +86,10 @@ impl Finding {
     }
 
     pub fn at(mut self, span: Span, text: impl Into<String>) -> Self {
-        self.labels.push(Label { span, text: text.into() });
+        self.labels.push(Label {
+            span,
+            text: text.into(),
+        });
         self
     }
 

@@ -8,7 +8,15 @@ use crate::{
 
 pub const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
 
-const KEYS: [&str; 7] = ["id", "events", "expected", "initialReadModel", "finalReadModel", "schemaVersion", "title"];
+const KEYS: [&str; 7] = [
+    "id",
+    "events",
+    "expected",
+    "initialReadModel",
+    "finalReadModel",
+    "schemaVersion",
+    "title",
+];
 
 /// One conversation, from whichever format it was read.
 pub struct Fixture<'a> {
@@ -59,7 +67,10 @@ impl<'a> Fixture<'a> {
             expected: None,
             lacks_expected: None,
             is_broken: false,
-            habits: Habits { has_contract_order: true, has_refs: true },
+            habits: Habits {
+                has_contract_order: true,
+                has_refs: true,
+            },
             server: None,
             unmapped: Vec::new(),
             unjudged: Vec::new(),
@@ -74,40 +85,66 @@ impl<'a> Fixture<'a> {
             &*self.arena.alloc(Wire {
                 json,
                 span,
-                name: self.arena.alloc_str(&json.string("eventClass").unwrap_or_default()),
+                name: self
+                    .arena
+                    .alloc_str(&json.string("eventClass").unwrap_or_default()),
             })
         };
         self.add_event(json, (!span.contains(json.span())).then(wire), findings);
     }
 
-    pub fn add_event(&mut self, json: Json<'a>, wire: Option<&'a Wire<'a>>, findings: &mut Vec<Finding>) {
+    pub fn add_event(
+        &mut self,
+        json: Json<'a>,
+        wire: Option<&'a Wire<'a>>,
+        findings: &mut Vec<Finding>,
+    ) {
         let event = self.read_event(json, wire, findings);
         self.events.extend(event);
     }
 
     /// Reads all of a fixture file but its `events`. Of several parts, the first gives the id and
     /// the hydration snapshot, and the last says how the conversation ends.
-    pub fn read_envelope(&mut self, file: &Outline<'a>, is_first: bool, findings: &mut Vec<Finding>) {
-        let member =
-            |name: &str| file.members.iter().find(|(key, value)| key == name && !value.is_null()).map(|it| it.1);
+    pub fn read_envelope(
+        &mut self,
+        file: &Outline<'a>,
+        is_first: bool,
+        findings: &mut Vec<Finding>,
+    ) {
+        let member = |name: &str| {
+            file.members
+                .iter()
+                .find(|(key, value)| key == name && !value.is_null())
+                .map(|it| it.1)
+        };
         let opening = Span::of(&file.root.text()[..1]);
         let mut invalid = |name: &str, wanted: &str| {
             findings.push(match member(name) {
                 Some(value) => {
-                    let message =
-                        format!("the fixture's `{name}` must be {wanted}, found {}", Value::from(value).preview());
-                    Finding::error(Rule::InvalidFixture, message).at(value.span(), format!("expected {wanted}"))
+                    let message = format!(
+                        "the fixture's `{name}` must be {wanted}, found {}",
+                        Value::from(value).preview()
+                    );
+                    Finding::error(Rule::InvalidFixture, message)
+                        .at(value.span(), format!("expected {wanted}"))
                 }
-                None => Finding::error(Rule::InvalidFixture, format!("the fixture has no `{name}`"))
-                    .at(opening, "in this object"),
+                None => {
+                    Finding::error(Rule::InvalidFixture, format!("the fixture has no `{name}`"))
+                        .at(opening, "in this object")
+                }
             });
         };
-        match member("id").and_then(Json::as_str).filter(|id| !id.trim().is_empty()) {
+        match member("id")
+            .and_then(Json::as_str)
+            .filter(|id| !id.trim().is_empty())
+        {
             Some(id) if is_first => self.id = id.into(),
             Some(_) => {}
             None => invalid("id", "a string that is not empty"),
         }
-        for name in ["schemaVersion", "title"].into_iter().filter(|name| member(name).is_some_and(|it| !it.is_string()))
+        for name in ["schemaVersion", "title"]
+            .into_iter()
+            .filter(|name| member(name).is_some_and(|it| !it.is_string()))
         {
             invalid(name, "a string");
         }
@@ -115,18 +152,40 @@ impl<'a> Fixture<'a> {
             invalid("events", "a list");
             self.is_broken = true;
         }
-        for (key, value) in file.members.iter().filter(|(key, _)| !KEYS.contains(&&**key)) {
-            if let Some(meant) = nearest(key, KEYS[1..5].iter().copied()).filter(|meant| member(meant).is_none()) {
-                let finding = Finding::warning(Rule::MisspelledField, format!("the field `{key}` is ignored"));
-                findings.push(finding.at(file.root.key_of(*value).span(), "not a fixture field").suggest(Some(meant)));
+        for (key, value) in file
+            .members
+            .iter()
+            .filter(|(key, _)| !KEYS.contains(&&**key))
+        {
+            if let Some(meant) =
+                nearest(key, KEYS[1..5].iter().copied()).filter(|meant| member(meant).is_none())
+            {
+                let finding = Finding::warning(
+                    Rule::MisspelledField,
+                    format!("the field `{key}` is ignored"),
+                );
+                findings.push(
+                    finding
+                        .at(file.root.key_of(*value).span(), "not a fixture field")
+                        .suggest(Some(meant)),
+                );
             }
         }
-        self.title = self.title.take().or(member("title").and_then(Json::as_str).map(String::from));
+        self.title = self
+            .title
+            .take()
+            .or(member("title").and_then(Json::as_str).map(String::from));
         self.expected = member("expected").map(|json| Expected::read(json, findings));
         self.lacks_expected = self.expected.is_none().then_some(opening);
-        let initial = member("initialReadModel").map(|json| self.read_model("initialReadModel", json, findings));
-        self.initial = if is_first { initial } else { self.initial.take() };
-        self.last = member("finalReadModel").map(|json| self.read_model("finalReadModel", json, findings));
+        let initial = member("initialReadModel")
+            .map(|json| self.read_model("initialReadModel", json, findings));
+        self.initial = if is_first {
+            initial
+        } else {
+            self.initial.take()
+        };
+        self.last =
+            member("finalReadModel").map(|json| self.read_model("finalReadModel", json, findings));
     }
 
     fn read_event(
@@ -138,26 +197,48 @@ impl<'a> Fixture<'a> {
         let event = self.reader.read(json, wire, findings);
         if event.is_none() {
             self.is_broken = true;
-            self.unmapped.push(wire.copied().unwrap_or(Wire { json, span: json.span(), name: "" }));
+            self.unmapped.push(wire.copied().unwrap_or(Wire {
+                json,
+                span: json.span(),
+                name: "",
+            }));
         }
         event
     }
 
-    fn read_model(&mut self, name: &str, json: Json<'a>, findings: &mut Vec<Finding>) -> ReadModel<'a> {
-        if let Some(misfit) = super::Type::Record(&super::state::READ_MODEL).misfit(&json.into(), true) {
+    fn read_model(
+        &mut self,
+        name: &str,
+        json: Json<'a>,
+        findings: &mut Vec<Finding>,
+    ) -> ReadModel<'a> {
+        if let Some(misfit) =
+            super::Type::Record(&super::state::READ_MODEL).misfit(&json.into(), true)
+        {
             let place = misfit.steps.iter().fold(json, |parent, step| {
                 let item = || parent.items().nth(step.parse().ok()?);
                 parent.member(step).or_else(item).unwrap_or(parent)
             });
-            findings
-                .push(Finding::error(Rule::InvalidReadModel, misfit.describe(name)).at(place.span(), misfit.problem));
+            findings.push(
+                Finding::error(Rule::InvalidReadModel, misfit.describe(name))
+                    .at(place.span(), misfit.problem),
+            );
         }
         // The same event often stands in several lists, and its warnings are wanted once.
         let mut sources = |lists: &[&str], keeps_warnings: bool| {
-            let sources = lists.iter().flat_map(|list| json.list(list)).filter_map(|item| item.get("source"));
+            let sources = lists
+                .iter()
+                .flat_map(|list| json.list(list))
+                .filter_map(|item| item.get("source"));
             let mut found = Vec::new();
-            let events = sources.filter_map(|source| self.read_event(source, None, &mut found)).collect();
-            findings.extend(found.into_iter().filter(|finding| keeps_warnings || finding.is_error()));
+            let events = sources
+                .filter_map(|source| self.read_event(source, None, &mut found))
+                .collect();
+            findings.extend(
+                found
+                    .into_iter()
+                    .filter(|finding| keeps_warnings || finding.is_error()),
+            );
             events
         };
         ReadModel {

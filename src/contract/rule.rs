@@ -126,9 +126,15 @@ impl Rule {
     pub fn name(self) -> &'static str {
         static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
             let word = |(at, c): (usize, char)| {
-                (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain([c.to_ascii_lowercase()])
+                (at > 0 && c.is_uppercase())
+                    .then_some('_')
+                    .into_iter()
+                    .chain([c.to_ascii_lowercase()])
             };
-            Rule::VARIANTS.iter().map(|variant| variant.char_indices().flat_map(word).collect()).collect()
+            Rule::VARIANTS
+                .iter()
+                .map(|variant| variant.char_indices().flat_map(word).collect())
+                .collect()
         });
         &NAMES[self as usize]
     }
@@ -139,7 +145,11 @@ impl Rule {
     }
 
     pub fn of_patch_error(error: &PatchError) -> Self {
-        if matches!(error, PatchError::DoesNotApply(_)) { Self::PatchFailed } else { Self::InputLimit }
+        if matches!(error, PatchError::DoesNotApply(_)) {
+            Self::PatchFailed
+        } else {
+            Self::InputLimit
+        }
     }
 
     /// The target broke down, so the rest of the fixture was not checked.
@@ -152,7 +162,10 @@ impl Rule {
         match self.category() {
             None | Some(Category::Projection | Category::React) => false,
             Some(Category::Transport) => {
-                matches!(self, Self::EventsUnavailable | Self::ReadUnavailable | Self::EvidenceUnavailable)
+                matches!(
+                    self,
+                    Self::EventsUnavailable | Self::ReadUnavailable | Self::EvidenceUnavailable
+                )
             }
             Some(_) => !matches!(self, Self::InvalidState | Self::PackageRejectsFixture),
         }
@@ -169,7 +182,11 @@ pub enum Code {
 impl Code {
     /// Rules come first, so that `sequence_gap` is that one rule and not every order error.
     pub fn all() -> impl Iterator<Item = Self> {
-        Rule::ALL.iter().copied().map(Self::Rule).chain(Category::ALL.map(Self::Category))
+        Rule::ALL
+            .iter()
+            .copied()
+            .map(Self::Rule)
+            .chain(Category::ALL.map(Self::Category))
     }
 
     pub fn named(name: &str) -> Option<Self> {

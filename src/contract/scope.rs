@@ -18,34 +18,74 @@ pub fn check(event: &Event, findings: &mut Vec<Finding>) {
     let family = event.family();
     match family {
         "tool" if event.class.starts_with("tool.catalog.") => {}
-        "tool" => need(has(Key::ToolCallId), Rule::MissingToolCallId, "`toolCallId`"),
+        "tool" => need(
+            has(Key::ToolCallId),
+            Rule::MissingToolCallId,
+            "`toolCallId`",
+        ),
         "action" => need(has(Key::ActionId), Rule::MissingActionId, "`actionId`"),
         "task" => need(has(Key::TaskId), Rule::MissingTaskId, "`taskId`"),
-        "subagent" => need(has(Key::SubagentId), Rule::MissingSubagentId, "`subagentId`"),
+        "subagent" => need(
+            has(Key::SubagentId),
+            Rule::MissingSubagentId,
+            "`subagentId`",
+        ),
         "handoff" => need(has(Key::HandoffId), Rule::MissingHandoffId, "`handoffId`"),
         "review" => need(has(Key::ReviewId), Rule::MissingReviewId, "`reviewId`"),
         "channel" => need(has(Key::ChannelId), Rule::MissingChannelId, "`channelId`"),
-        "patch" => need(has_coding_id(), Rule::MissingPatchId, "`payload.patchId` or `toolCallId`"),
-        "command" => need(has_coding_id(), Rule::MissingCommandId, "`payload.commandId` or `toolCallId`"),
-        "test" => need(has_coding_id(), Rule::MissingTestRunId, "`payload.testRunId` or `toolCallId`"),
+        "patch" => need(
+            has_coding_id(),
+            Rule::MissingPatchId,
+            "`payload.patchId` or `toolCallId`",
+        ),
+        "command" => need(
+            has_coding_id(),
+            Rule::MissingCommandId,
+            "`payload.commandId` or `toolCallId`",
+        ),
+        "test" => need(
+            has_coding_id(),
+            Rule::MissingTestRunId,
+            "`payload.testRunId` or `toolCallId`",
+        ),
         _ => {}
     }
     if family == "artifact" || event.class == "file.changed" {
-        need(names(RefKind::Artifact), Rule::MissingArtifactId, "`artifactId` or `artifactRefs`");
+        need(
+            names(RefKind::Artifact),
+            Rule::MissingArtifactId,
+            "`artifactId` or `artifactRefs`",
+        );
     }
     if matches!(family, "evidence" | "review") {
-        need(names(RefKind::Evidence), Rule::MissingEvidenceId, "`evidenceId` or `evidenceRefs`");
+        need(
+            names(RefKind::Evidence),
+            Rule::MissingEvidenceId,
+            "`evidenceId` or `evidenceRefs`",
+        );
     }
     match event.class {
         "file.read" | "file.changed" => need(says(&["path"]), Rule::MissingPath, "`payload.path`"),
-        "patch.failed" => need(says(&["failureCategory"]), Rule::MissingFailureCategory, "`payload.failureCategory`"),
-        "sandbox.blocked" => need(says(&["reasonCode"]), Rule::MissingReasonCode, "`payload.reasonCode`"),
+        "patch.failed" => need(
+            says(&["failureCategory"]),
+            Rule::MissingFailureCategory,
+            "`payload.failureCategory`",
+        ),
+        "sandbox.blocked" => need(
+            says(&["reasonCode"]),
+            Rule::MissingReasonCode,
+            "`payload.reasonCode`",
+        ),
         "command.output" => {
-            let has_ref = event.refs().any(|id| !id.trim().is_empty()) || says(&["outputRef", "contentRef", "diffRef"]);
+            let has_ref = event.refs().any(|id| !id.trim().is_empty())
+                || says(&["outputRef", "contentRef", "diffRef"]);
             need(has_ref, Rule::MissingOutputRef, "ref to its output");
         }
         "command.exited" => {
-            let has_code = event.payload("exitCode").and_then(Json::as_integer).is_some();
+            let has_code = event
+                .payload("exitCode")
+                .and_then(Json::as_integer)
+                .is_some();
             need(
                 has_code || says(&["status"]),
                 Rule::MissingExitCode,
@@ -53,7 +93,11 @@ pub fn check(event: &Event, findings: &mut Vec<Finding>) {
             );
         }
         "test.completed" => {
-            need(says(&["result", "status"]), Rule::MissingTestResult, "`payload.result` or `payload.status`");
+            need(
+                says(&["result", "status"]),
+                Rule::MissingTestResult,
+                "`payload.result` or `payload.status`",
+            );
         }
         _ => {}
     }
@@ -66,7 +110,14 @@ pub fn check_retired(event: &Event) -> Option<Finding> {
         "cancelled" | "turn.cancelled" => "turn.canceled",
         _ => return None,
     };
-    let message = format!("`{}` is retired; a turn now ends with `{replacement}`", event.class);
+    let message = format!(
+        "`{}` is retired; a turn now ends with `{replacement}`",
+        event.class
+    );
     let class = event.json.member("eventClass")?;
-    Some(Finding::error(Rule::RetiredEventClass, message).blame_part(event, class, format!("write `{replacement}`")))
+    Some(Finding::error(Rule::RetiredEventClass, message).blame_part(
+        event,
+        class,
+        format!("write `{replacement}`"),
+    ))
 }

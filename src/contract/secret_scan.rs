@@ -38,36 +38,55 @@ impl Secrets {
     /// A record that became no event. It often repeats one that did, so only new values are reported.
     pub(super) fn scan_record(&mut self, wire: &Wire, findings: &mut Vec<Finding>) {
         if is_worth_scanning(wire.json.text()) {
-            let holder = if wire.name.is_empty() { "the event".into() } else { format!("`{}`", clip(wire.name, 80)) };
+            let holder = if wire.name.is_empty() {
+                "the event".into()
+            } else {
+                format!("`{}`", clip(wire.name, 80))
+            };
             walk(wire.json, None, 0, &mut |found, part| {
                 let place = wire.span.narrow_to(part.span());
-                findings.extend(self.is_news(&found).then(|| found.finding(&holder).at(place, LABEL)));
+                findings.extend(
+                    self.is_news(&found)
+                        .then(|| found.finding(&holder).at(place, LABEL)),
+                );
             });
         }
     }
 
     pub(super) fn remember(&mut self, json: Json) {
         if is_worth_scanning(json.text()) {
-            walk(json, None, 0, &mut |found, _| self.values.extend([found.value]));
+            walk(json, None, 0, &mut |found, _| {
+                self.values.extend([found.value])
+            });
         }
     }
 
     pub(super) fn scan_joined_deltas(&mut self, events: &[&Event], findings: &mut Vec<Finding>) {
         joined::for_each_text(events, |joined::Text { text, starts }| {
             let is_arguments = starts[0].1.family() == "tool";
-            for found in if is_arguments { in_broken_json(text, 0) } else { in_string(text, 0) } {
+            for found in if is_arguments {
+                in_broken_json(text, 0)
+            } else {
+                in_string(text, 0)
+            } {
                 let range = found.range.clone().unwrap_or(0..text.len());
                 let first = starts.partition_point(|(start, _)| *start <= range.start) - 1;
                 let last = starts.partition_point(|(start, _)| *start < range.end) - 1;
                 for index in (first..=last).filter(|_| first < last) {
-                    let (start, end) = (starts[index].0, starts.get(index + 1).map_or(text.len(), |next| next.0));
+                    let (start, end) = (
+                        starts[index].0,
+                        starts.get(index + 1).map_or(text.len(), |next| next.0),
+                    );
                     let inside = range.start.max(start) - start..range.end.min(end) - start;
                     self.pieces.push((text[start..end].into(), inside));
                 }
                 if self.is_news(&found) {
-                    let finding = found.finding(&format!("joined across deltas, {}", starts[last].1.word()));
+                    let finding =
+                        found.finding(&format!("joined across deltas, {}", starts[last].1.word()));
                     findings.push(
-                        finding.blame(starts[last].1, "it ends here").at(starts[first].1.span(), "it starts here"),
+                        finding
+                            .blame(starts[last].1, "it ends here")
+                            .at(starts[first].1.span(), "it starts here"),
                     );
                 }
             }
@@ -81,7 +100,8 @@ impl Secrets {
             .reported
             .get(&found.value)
             .is_none_or(|earlier| found.is_error() && *earlier == Rule::SecretInAssignment);
-        self.reported.extend(is_news.then(|| (found.value.clone(), found.rule)));
+        self.reported
+            .extend(is_news.then(|| (found.value.clone(), found.rule)));
         is_news
     }
 }
@@ -98,21 +118,49 @@ impl Found {
 }
 
 /// `name` is the key above `json`, if that key names a secret.
-fn walk<'a>(json: Json<'a>, name: Option<&str>, wrapping: usize, report: &mut dyn FnMut(Found, Json<'a>)) {
+fn walk<'a>(
+    json: Json<'a>,
+    name: Option<&str>,
+    wrapping: usize,
+    report: &mut dyn FnMut(Found, Json<'a>),
+) {
     match (json.as_str(), name) {
         (Some(text), Some(name)) if is_secret_value(&text) => {
             let what = format!("a secret in `{}`", clip(name, 80));
-            report(Found { rule: Rule::SecretByName, what, value: text.into(), range: None }, json);
+            report(
+                Found {
+                    rule: Rule::SecretByName,
+                    what,
+                    value: text.into(),
+                    range: None,
+                },
+                json,
+            );
         }
-        (Some(text), _) => in_string(&text, wrapping).into_iter().for_each(|found| report(found, json)),
+        (Some(text), _) => in_string(&text, wrapping)
+            .into_iter()
+            .for_each(|found| report(found, json)),
         (None, _) => {
-            json.items().for_each(|item| walk(item, name, wrapping, report));
+            json.items()
+                .for_each(|item| walk(item, name, wrapping, report));
             for (key, value) in json.members() {
-                in_string(&key, MAX_WRAPPING).into_iter().for_each(|found| report(found, value));
+                in_string(&key, MAX_WRAPPING)
+                    .into_iter()
+                    .for_each(|found| report(found, value));
                 // A patch operation gives its value the name that its path ends in.
-                let path = (key == "value").then(|| json.get("op").and(json.string("path"))).flatten();
-                let name = path.as_deref().and_then(|path| path.rsplit('/').next()).unwrap_or(&key);
-                walk(value, is_secret_name(name).then_some(name), wrapping, report);
+                let path = (key == "value")
+                    .then(|| json.get("op").and(json.string("path")))
+                    .flatten();
+                let name = path
+                    .as_deref()
+                    .and_then(|path| path.rsplit('/').next())
+                    .unwrap_or(&key);
+                walk(
+                    value,
+                    is_secret_name(name).then_some(name),
+                    wrapping,
+                    report,
+                );
             }
         }
     }
@@ -121,7 +169,11 @@ fn walk<'a>(json: Json<'a>, name: Option<&str>, wrapping: usize, report: &mut dy
 fn in_string(text: &str, wrapping: usize) -> Vec<Found> {
     let start = text.trim_start().trim_start_matches(['[', '{', ' ', '\n']);
     let seems_json = start.starts_with('"') && text.trim_start().starts_with(['{', '[']);
-    if seems_json { in_broken_json(text, wrapping) } else { in_json(text, wrapping).unwrap_or_else(|| in_prose(text)) }
+    if seems_json {
+        in_broken_json(text, wrapping)
+    } else {
+        in_json(text, wrapping).unwrap_or_else(|| in_prose(text))
+    }
 }
 
 /// JSON that was cut off, sent twice or written as lines no longer parses, but its members can still be told.
@@ -133,7 +185,11 @@ fn in_broken_json(text: &str, wrapping: usize) -> Vec<Found> {
             value: text[range.clone()].into(),
             range: Some(range),
         };
-        secret_members(text).into_iter().map(named).chain(in_prose(text)).collect()
+        secret_members(text)
+            .into_iter()
+            .map(named)
+            .chain(in_prose(text))
+            .collect()
     })
 }
 
@@ -141,10 +197,14 @@ fn in_broken_json(text: &str, wrapping: usize) -> Vec<Found> {
 fn in_json(text: &str, wrapping: usize) -> Option<Vec<Found>> {
     let mut all = Vec::new();
     if is_worth_scanning(text) {
-        let may_hold_json = wrapping < MAX_WRAPPING && text.trim_start().starts_with(['{', '[', '"']);
+        let may_hold_json =
+            wrapping < MAX_WRAPPING && text.trim_start().starts_with(['{', '[', '"']);
         let json = may_hold_json.then(|| Json::parse(text))??;
         walk(json, None, wrapping + 1, &mut |found, part| {
-            all.push(Found { range: part.span().range_in(text), ..found })
+            all.push(Found {
+                range: part.span().range_in(text),
+                ..found
+            })
         });
     }
     Some(all)

@@ -19,7 +19,11 @@ impl Surface {
     }
 
     pub fn rule(self) -> super::Rule {
-        [super::Rule::EventsUnavailable, super::Rule::ReadUnavailable, super::Rule::EvidenceUnavailable][self as usize]
+        [
+            super::Rule::EventsUnavailable,
+            super::Rule::ReadUnavailable,
+            super::Rule::EvidenceUnavailable,
+        ][self as usize]
     }
 
     pub fn of_method(method: &str) -> Option<Self> {

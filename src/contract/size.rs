@@ -18,9 +18,20 @@ pub fn check(event: &Event, is_error: bool, findings: &mut Vec<Finding>) {
         };
         let length = text.encode_utf16().count();
         if length > LIMIT {
-            let what = if event.wire.is_some() { "content".into() } else { format!("`{key}`") };
-            let message = format!("the {what} of {} is {length} UTF-16 units long; the limit is {LIMIT}", event.word());
-            findings.push(Finding::error(rule, message).error_if(is_error).blame_part(event, value, "sent inline"));
+            let what = if event.wire.is_some() {
+                "content".into()
+            } else {
+                format!("`{key}`")
+            };
+            let message = format!(
+                "the {what} of {} is {length} UTF-16 units long; the limit is {LIMIT}",
+                event.word()
+            );
+            findings.push(Finding::error(rule, message).error_if(is_error).blame_part(
+                event,
+                value,
+                "sent inline",
+            ));
         }
     }
 }

@@ -28,21 +28,70 @@ macro_rules! shapes {
     (@required ?) => { false };
 }
 
-pub const STATUSES: &[&str] = &["pending", "running", "completed", "blocked", "canceled", "failed"];
-pub const RUNTIME_STATUSES: &[&str] = &["idle", "running", "waiting", "blocked", "completed", "failed", "canceled"];
+pub const STATUSES: &[&str] = &[
+    "pending",
+    "running",
+    "completed",
+    "blocked",
+    "canceled",
+    "failed",
+];
+pub const RUNTIME_STATUSES: &[&str] = &[
+    "idle",
+    "running",
+    "waiting",
+    "blocked",
+    "completed",
+    "failed",
+    "canceled",
+];
 
 const STATUS: Type = Word(STATUSES);
 const STRINGS: Type = List(&String);
 const OPEN: Type = Map(&Any);
-const PART_TYPES: &[&str] =
-    &["text", "plan", "reasoning", "tool-preview", "artifact-card", "evidence-citation", "diagnostic-ref"];
-const PART_STATES: &[&str] =
-    &["streaming", "final", "available", "pending", "running", "completed", "blocked", "canceled", "failed"];
-const SURFACES: &[&str] =
-    &["human-action", "permission", "artifact", "evidence", "runtime-status", "context", "tool", "message"];
-const ACTIVITY_KINDS: &[&str] =
-    &["started", "interrupted", "completed", "failed", "handoff", "review", "interacted", "updated"];
-const OPERATION: Type = Word(&["auth", "prompt", "resource", "browser", "mutation", "search", "list", "read", "tool"]);
+const PART_TYPES: &[&str] = &[
+    "text",
+    "plan",
+    "reasoning",
+    "tool-preview",
+    "artifact-card",
+    "evidence-citation",
+    "diagnostic-ref",
+];
+const PART_STATES: &[&str] = &[
+    "streaming",
+    "final",
+    "available",
+    "pending",
+    "running",
+    "completed",
+    "blocked",
+    "canceled",
+    "failed",
+];
+const SURFACES: &[&str] = &[
+    "human-action",
+    "permission",
+    "artifact",
+    "evidence",
+    "runtime-status",
+    "context",
+    "tool",
+    "message",
+];
+const ACTIVITY_KINDS: &[&str] = &[
+    "started",
+    "interrupted",
+    "completed",
+    "failed",
+    "handoff",
+    "review",
+    "interacted",
+    "updated",
+];
+const OPERATION: Type = Word(&[
+    "auth", "prompt", "resource", "browser", "mutation", "search", "list", "read", "tool",
+]);
 const CLASSES: &[&str] = &[
     "turn.submitted",
     "turn.started",

@@ -55,7 +55,10 @@ impl Shape {
 
     /// An object of this shape whose fields `get` makes on demand.
     pub fn value<'a>(&'static self, get: impl Fn(&str) -> Option<Value<'a>> + 'a) -> Value<'a> {
-        Value::object(self.fields.iter().map(|field| -> &'a str { field.name }), get)
+        Value::object(
+            self.fields.iter().map(|field| -> &'a str { field.name }),
+            get,
+        )
     }
 }
 
@@ -63,44 +66,59 @@ impl Type {
     /// With `skips_events`, whole events are left to the field table, which says more about them.
     pub fn misfit(self, value: &Value, skips_events: bool) -> Option<Misfit> {
         match (self, value) {
-            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Number, Value::Number(_)) => None,
+            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Number, Value::Number(_)) => {
+                None
+            }
             // Other words come from events, which may bring their own. This one the projection chooses.
-            (Self::Word(words), Value::String(word)) if words == RUNTIME_STATUSES && !words.contains(&&**word) => {
+            (Self::Word(words), Value::String(word))
+                if words == RUNTIME_STATUSES && !words.contains(&&**word) =>
+            {
                 let problem = format!("must be {}, found {}", code_list(words, "or"), quote(word));
-                Some(Misfit { steps: Vec::new(), problem })
+                Some(Misfit {
+                    steps: Vec::new(),
+                    problem,
+                })
             }
             (Self::String | Self::Word(_), Value::String(_)) => None,
-            (Self::List(item), Value::List(list)) => list
-                .iter()
-                .enumerate()
-                .find_map(|(index, value)| Some(item.misfit(&value, skips_events)?.under(index.to_string()))),
+            (Self::List(item), Value::List(list)) => {
+                list.iter().enumerate().find_map(|(index, value)| {
+                    Some(item.misfit(&value, skips_events)?.under(index.to_string()))
+                })
+            }
             (Self::Map(Self::Any), Value::Object(_)) => None,
-            (Self::Map(item), Value::Object(object)) => object
-                .entries()
-                .into_iter()
-                .find_map(|(key, value)| Some(item.misfit(&value, skips_events)?.under(key.into()))),
-            (Self::Record(shape), Value::Object(_)) if skips_events && std::ptr::eq(shape, &super::state::EVENT) => {
+            (Self::Map(item), Value::Object(object)) => {
+                object.entries().into_iter().find_map(|(key, value)| {
+                    Some(item.misfit(&value, skips_events)?.under(key.into()))
+                })
+            }
+            (Self::Record(shape), Value::Object(_))
+                if skips_events && std::ptr::eq(shape, &super::state::EVENT) =>
+            {
                 None
             }
             (Self::Record(shape), Value::Object(_)) => shape.fields.iter().find_map(|field| {
                 let misfit = match value.at(field.name) {
                     Some(value) => field.ty.misfit(&value, skips_events),
-                    None => field.is_required.then(|| Misfit { steps: Vec::new(), problem: "is missing".into() }),
+                    None => field.is_required.then(|| Misfit {
+                        steps: Vec::new(),
+                        problem: "is missing".into(),
+                    }),
                 };
                 Some(misfit?.under(field.name.into()))
             }),
-            _ => {
-                Some(Misfit { steps: Vec::new(), problem: format!("must be {}, found {}", self.kind(), value.kind()) })
-            }
+            _ => Some(Misfit {
+                steps: Vec::new(),
+                problem: format!("must be {}, found {}", self.kind(), value.kind()),
+            }),
         }
     }
 
     /// The value with only the fields that the type declares. A target is free to add others.
     pub fn restrict(self, value: Value) -> Value {
         match (self, value) {
-            (Self::List(item), Value::List(list)) => {
-                Value::list(list.len(), move |index| list.get(index).map_or(Value::Null, |it| item.restrict(it)))
-            }
+            (Self::List(item), Value::List(list)) => Value::list(list.len(), move |index| {
+                list.get(index).map_or(Value::Null, |it| item.restrict(it))
+            }),
             (Self::Record(shape), value @ Value::Object(_)) => {
                 shape.value(move |name| Some(shape.field(name)?.ty.restrict(value.at(name)?)))
             }
@@ -112,7 +130,9 @@ impl Type {
     pub fn step(self, step: &str) -> (Self, bool) {
         match self {
             Self::List(item) | Self::Map(item) => (*item, false),
-            Self::Record(shape) => shape.field(step).map_or((Self::Any, false), |field| (field.ty, field.is_required)),
+            Self::Record(shape) => shape
+                .field(step)
+                .map_or((Self::Any, false), |field| (field.ty, field.is_required)),
             _ => (Self::Any, false),
         }
     }
@@ -150,7 +170,13 @@ impl Misfit {
     }
 
     pub fn path(&self, root: &str) -> String {
-        let step = |step: &String| if step.parse::<usize>().is_ok() { format!("[{step}]") } else { path_step(step) };
+        let step = |step: &String| {
+            if step.parse::<usize>().is_ok() {
+                format!("[{step}]")
+            } else {
+                path_step(step)
+            }
+        };
         format!("{root}{}", self.steps.iter().map(step).collect::<String>())
     }
 

@@ -1,4 +1,6 @@
-use super::{Delivery, Event, Finding, Fixture, Secrets, StateDelta, delivery::is_same, order, scope, size};
+use super::{
+    Delivery, Event, Finding, Fixture, Secrets, StateDelta, delivery::is_same, order, scope, size,
+};
 
 pub struct Validated<'a> {
     pub delivery: Delivery<'a>,
@@ -32,18 +34,33 @@ pub fn validate<'a>(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Va
         findings.append(&mut stream_findings);
     }
     secrets.scan_joined_deltas(&delivery.applied, findings);
-    fixture.unmapped.iter().for_each(|record| secrets.scan_record(record, findings));
-    fixture.unjudged.iter().for_each(|json| secrets.remember(*json));
+    fixture
+        .unmapped
+        .iter()
+        .for_each(|record| secrets.scan_record(record, findings));
+    fixture
+        .unjudged
+        .iter()
+        .for_each(|json| secrets.remember(*json));
     Validated { delivery, secrets }
 }
 
 /// The events of the read models that are not copies of one already seen.
 fn only_in_read_models<'a>(fixture: &'a Fixture<'a>) -> Vec<&'a Event<'a>> {
     let models = fixture.initial.iter().chain(&fixture.last);
-    let mut sources: Vec<_> = models.flat_map(|model| model.events.iter().chain(&model.other_events)).collect();
+    let mut sources: Vec<_> = models
+        .flat_map(|model| model.events.iter().chain(&model.other_events))
+        .collect();
     if !sources.is_empty() {
-        let mut seen: foldhash::HashMap<_, _> = fixture.events.iter().map(|event| (event.id, event)).collect();
-        sources.retain(|event| seen.insert(event.id, event).is_none_or(|earlier| !is_same(earlier, event)));
+        let mut seen: foldhash::HashMap<_, _> = fixture
+            .events
+            .iter()
+            .map(|event| (event.id, event))
+            .collect();
+        sources.retain(|event| {
+            seen.insert(event.id, event)
+                .is_none_or(|earlier| !is_same(earlier, event))
+        });
     }
     sources
 }

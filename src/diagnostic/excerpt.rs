@@ -31,13 +31,25 @@ impl Excerpt {
         let (mut text, mut marked) = (String::new(), 0..0);
         for number in line..=last_line {
             let whole = source.line(number);
-            let shown = window(&source.text, whole.clone(), if number == line { offsets.start } else { whole.start });
+            let shown = window(
+                &source.text,
+                whole.clone(),
+                if number == line {
+                    offsets.start
+                } else {
+                    whole.start
+                },
+            );
             let masked = masked(&source.text, shown.clone(), mask);
             let inside = |offset: usize| offset.clamp(shown.start, shown.end) - shown.start;
             let (from, to) = (inside(offsets.start), inside(offsets.end));
             text += if shown.start > whole.start { "…" } else { "" };
             text += &printable(&masked[..from]);
-            marked.start = if number == line { text.len() } else { marked.start };
+            marked.start = if number == line {
+                text.len()
+            } else {
+                marked.start
+            };
             text += &printable(&masked[from..to]);
             marked.end = text.len();
             text += &printable(&masked[to..]);
@@ -59,10 +71,22 @@ impl Excerpt {
 /// The part of a line to show, so that `focus` is in it.
 fn window(text: &str, line: Range<usize>, focus: usize) -> Range<usize> {
     let focus = focus.min(line.end);
-    let back = |count: usize| text[line.start..focus].char_indices().nth_back(count).map(|(at, _)| line.start + at);
+    let back = |count: usize| {
+        text[line.start..focus]
+            .char_indices()
+            .nth_back(count)
+            .map(|(at, _)| line.start + at)
+    };
     let is_long = text[line.clone()].chars().nth(WIDTH).is_some();
-    let start = back(WIDTH * 2 / 3).filter(|_| is_long).and_then(|_| back(WIDTH / 3)).unwrap_or(line.start);
-    start..text[start..line.end].char_indices().nth(WIDTH).map_or(line.end, |(at, _)| start + at)
+    let start = back(WIDTH * 2 / 3)
+        .filter(|_| is_long)
+        .and_then(|_| back(WIDTH / 3))
+        .unwrap_or(line.start);
+    start
+        ..text[start..line.end]
+            .char_indices()
+            .nth(WIDTH)
+            .map_or(line.end, |(at, _)| start + at)
 }
 
 fn masked(text: &str, range: Range<usize>, mask: &Mask) -> String {

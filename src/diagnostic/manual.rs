@@ -19,7 +19,9 @@ impl Page {
 
     fn under(heading: &str) -> Option<Self> {
         let rest = MANUAL.split_once(heading)?.1;
-        Some(Self { body: rest.split("\n##").next()?.trim() })
+        Some(Self {
+            body: rest.split("\n##").next()?.trim(),
+        })
     }
 
     pub fn summary(&self) -> &'static str {
@@ -31,19 +33,33 @@ impl Page {
         let version = |dropped: char| {
             let blocks = self.body.split("```").skip(1).step_by(2);
             let lines = |block: &str| -> String {
-                let kept = block.lines().skip(1).filter(|line| !line.starts_with(dropped));
-                kept.map(|line| format!("    {}\n", line.get(2..).unwrap_or_default())).collect()
+                let kept = block
+                    .lines()
+                    .skip(1)
+                    .filter(|line| !line.starts_with(dropped));
+                kept.map(|line| format!("    {}\n", line.get(2..).unwrap_or_default()))
+                    .collect()
             };
             blocks.map(lines).collect::<Vec<_>>().join("\n")
         };
         let prose = self.body.split("```").next().unwrap_or_default();
-        let legend =
-            if self.body.contains("\"eventClass\"") { "\nEvents show only the fields that matter.\n" } else { "" };
-        format!("{prose}Failing:\n\n{}\nFixed:\n\n{}{legend}", version('+'), version('-'))
+        let legend = if self.body.contains("\"eventClass\"") {
+            "\nEvents show only the fields that matter.\n"
+        } else {
+            ""
+        };
+        format!(
+            "{prose}Failing:\n\n{}\nFixed:\n\n{}{legend}",
+            version('+'),
+            version('-')
+        )
     }
 
     /// What to try: the line that starts with `Fix:`.
     pub fn advice(&self) -> Option<String> {
-        self.body.lines().find_map(|line| line.strip_prefix("Fix: ")).map(String::from)
+        self.body
+            .lines()
+            .find_map(|line| line.strip_prefix("Fix: "))
+            .map(String::from)
     }
 }

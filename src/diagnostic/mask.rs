@@ -28,7 +28,8 @@ impl Mask {
         secrets.values.iter().for_each(|secret| mask.add(secret));
         for (piece, hidden) in &secrets.pieces {
             let quoted = serde_json::Value::from(piece.as_str()).to_string();
-            mask.pieces.insert(quoted[1..quoted.len() - 1].into(), 0..quoted.len() - 2);
+            mask.pieces
+                .insert(quoted[1..quoted.len() - 1].into(), 0..quoted.len() - 2);
             mask.pieces.insert(piece.clone(), hidden.clone());
         }
         mask
@@ -36,12 +37,19 @@ impl Mask {
 
     fn add(&mut self, secret: &str) {
         // Once its line breaks are escaped, each line of a key starts anew.
-        let starts = secret.lines().flat_map(|line| STUMPS.filter_map(|length| line.trim_start().get(..length)));
+        let starts = secret
+            .lines()
+            .flat_map(|line| STUMPS.filter_map(|length| line.trim_start().get(..length)));
         self.starts.extend(starts.map(String::from));
-        self.ends.extend(STUMPS.filter_map(|length| secret.get(secret.len().checked_sub(length)?..)).map(String::from));
+        self.ends.extend(
+            STUMPS
+                .filter_map(|length| secret.get(secret.len().checked_sub(length)?..))
+                .map(String::from),
+        );
         // The indentation of a key's lines is no part of it.
         let windows = secret.as_bytes().array_windows::<WINDOW>();
-        self.windows.extend(windows.filter(|window| !window.trim_ascii().is_empty()));
+        self.windows
+            .extend(windows.filter(|window| !window.trim_ascii().is_empty()));
     }
 
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
@@ -52,7 +60,9 @@ impl Mask {
         if !self.pieces.is_empty() {
             for string in std::iter::once(text).chain(text.split('"').skip(1)) {
                 let place = Span::of(string).range_in(text).zip(self.pieces.get(string));
-                hidden.extend(place.map(|(string, part)| string.start + part.start..string.start + part.end));
+                hidden.extend(
+                    place.map(|(string, part)| string.start + part.start..string.start + part.end),
+                );
             }
         }
         hide(text, hidden)
@@ -65,18 +75,25 @@ impl Mask {
 
     fn known(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let windows = text.as_bytes().array_windows().enumerate();
-        windows.filter(|(_, window)| self.windows.contains(*window)).map(|(at, _)| at..at + WINDOW)
+        windows
+            .filter(|(_, window)| self.windows.contains(*window))
+            .map(|(at, _)| at..at + WINDOW)
     }
 
     fn stumps<'m>(&'m self, text: &'m str) -> impl Iterator<Item = Range<usize>> + 'm {
         let is_in = move |set: &foldhash::HashSet<String>, range: &Range<usize>| {
-            text.get(range.clone()).is_some_and(|stump| set.contains(stump))
+            text.get(range.clone())
+                .is_some_and(|stump| set.contains(stump))
         };
-        let cuts = text.match_indices(['…', '.', '"']).map(|(at, _)| at).chain([text.len()]);
-        let before_cuts = cuts.flat_map(|cut| STUMPS.map(move |length| cut.saturating_sub(length)..cut));
-        let after_cuts = text
-            .match_indices('…')
-            .flat_map(|(at, mark)| STUMPS.map(move |length| at + mark.len()..at + mark.len() + length));
+        let cuts = text
+            .match_indices(['…', '.', '"'])
+            .map(|(at, _)| at)
+            .chain([text.len()]);
+        let before_cuts =
+            cuts.flat_map(|cut| STUMPS.map(move |length| cut.saturating_sub(length)..cut));
+        let after_cuts = text.match_indices('…').flat_map(|(at, mark)| {
+            STUMPS.map(move |length| at + mark.len()..at + mark.len() + length)
+        });
         before_cuts
             .filter(move |range| is_in(&self.starts, range))
             .chain(after_cuts.filter(move |range| is_in(&self.ends, range)))
@@ -90,7 +107,10 @@ fn hide(text: &str, places: Vec<Range<usize>>) -> Cow<'_, str> {
     let mut bytes = text.as_bytes().to_vec();
     for range in places {
         let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-        bytes[range].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
+        bytes[range]
+            .iter_mut()
+            .filter(|byte| !b"\r\n".contains(byte))
+            .for_each(|byte| *byte = b'*');
     }
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
@@ -100,7 +120,11 @@ pub fn printable(text: &str) -> String {
     let visible = |c: char| match c {
         '\t' => ' ',
         '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(' '),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
+        '\x7f'..='\u{9f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{fffe}'
+        | '\u{ffff}' => '\u{fffd}',
         _ => c,
     };
     text.chars().map(visible).collect()
@@ -114,10 +138,14 @@ mod tests {
     fn hides_a_secret_that_was_cut_or_split() {
         let pieces = vec![("is wal".into(), 3..6)];
         let mut secrets = Secrets::default();
-        (secrets.values, secrets.pieces) = (["walrus-4471-潮汐".into()].into_iter().collect(), pieces);
+        (secrets.values, secrets.pieces) =
+            (["walrus-4471-潮汐".into()].into_iter().collect(), pieces);
         let mask = Mask::new(&secrets);
         assert_eq!(mask.apply("it is walrus-447..."), "it is **********...");
-        assert_eq!(mask.apply(r#"{"delta": "is wal"}, 4471-潮汐"#), r#"{"delta": "is ***"}, ***********"#);
+        assert_eq!(
+            mask.apply(r#"{"delta": "is wal"}, 4471-潮汐"#),
+            r#"{"delta": "is ***"}, ***********"#
+        );
         assert_eq!(mask.apply("a walrus is"), "a walrus is");
         assert_eq!(mask.apply("so walr… and …潮汐"), "so ****… and …******");
     }

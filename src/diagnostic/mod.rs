@@ -38,11 +38,23 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(finding: &Finding, sources: &[Arc<Source>], mask: &Mask) -> Self {
-        let lines = |text: &String| mask.apply(&clip(text, 6000)).lines().map(printable).collect::<Vec<_>>().join("\n");
-        let line = |text: &String| clip(&printable(&mask.apply(&clip(text, 2000))), 700).into_owned();
+        let lines = |text: &String| {
+            mask.apply(&clip(text, 6000))
+                .lines()
+                .map(printable)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let line =
+            |text: &String| clip(&printable(&mask.apply(&clip(text, 2000))), 700).into_owned();
         let excerpts = finding.labels.iter().filter_map(|label| {
             sources.iter().find_map(|source| {
-                Some(Excerpt::new(source, label.span.range_in(&source.text)?, line(&label.text), mask))
+                Some(Excerpt::new(
+                    source,
+                    label.span.range_in(&source.text)?,
+                    line(&label.text),
+                    mask,
+                ))
             })
         });
         Self {
@@ -52,7 +64,11 @@ impl Diagnostic {
             event: finding.event.as_ref().map(line),
             excerpts: excerpts.collect(),
             notes: finding.notes.iter().map(lines).collect(),
-            help: finding.help.as_ref().map(lines).or_else(|| Page::of(finding.rule.name())?.advice()),
+            help: finding
+                .help
+                .as_ref()
+                .map(lines)
+                .or_else(|| Page::of(finding.rule.name())?.advice()),
             fix: finding.fix.clone(),
             case: finding.case.as_ref().map(line),
             omitted: 0,
@@ -70,7 +86,9 @@ impl Diagnostic {
         let mut shown = foldhash::HashMap::<_, (usize, usize)>::default();
         let mut failed_cases = foldhash::HashSet::default();
         for finding in findings {
-            let (count, last) = shown.entry((finding.rule, finding.severity as u8)).or_default();
+            let (count, last) = shown
+                .entry((finding.rule, finding.severity as u8))
+                .or_default();
             let is_first_of_case = finding.is_error() && failed_cases.insert(&finding.case);
             if *count < SHOWN_PER_RULE || is_first_of_case {
                 (*count, *last) = (*count + 1, diagnostics.len());
@@ -79,7 +97,10 @@ impl Diagnostic {
                 diagnostics[*last].omitted += 1;
             }
         }
-        for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.omitted > 0) {
+        for diagnostic in diagnostics
+            .iter_mut()
+            .filter(|diagnostic| diagnostic.omitted > 0)
+        {
             diagnostic.message += &format!(" (and {} more of this rule)", diagnostic.omitted);
         }
         diagnostics

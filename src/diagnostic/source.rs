@@ -14,31 +14,52 @@ impl Source {
     pub fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
         // Spans are addresses, so even an empty text needs one of its own.
         text.reserve(usize::from(text.is_empty()));
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+        })
     }
 
     /// Line and column, both from 1. The column counts characters.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_starts().partition_point(|start| *start <= offset);
-        (line, self.text[self.line_starts()[line - 1]..offset].chars().count() + 1)
+        (
+            line,
+            self.text[self.line_starts()[line - 1]..offset]
+                .chars()
+                .count()
+                + 1,
+        )
     }
 
     /// From 0, as editors count.
     pub fn utf16_column(&self, offset: usize) -> usize {
-        self.text[self.line(self.position(offset).0).start..offset].encode_utf16().count()
+        self.text[self.line(self.position(offset).0).start..offset]
+            .encode_utf16()
+            .count()
     }
 
     /// The bytes of a line, without its ending.
     pub fn line(&self, line: usize) -> Range<usize> {
-        let start = self.line_starts().get(line - 1).copied().unwrap_or(self.text.len());
-        let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        let start = self
+            .line_starts()
+            .get(line - 1)
+            .copied()
+            .unwrap_or(self.text.len());
+        let end = self
+            .line_starts()
+            .get(line)
+            .copied()
+            .unwrap_or(self.text.len());
         start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
     }
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let endings = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            let endings = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
             std::iter::once(0).chain(endings.map(|at| at + 1)).collect()
         })
     }

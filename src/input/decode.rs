@@ -24,9 +24,12 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     };
     if let Some(what) = refusal {
         let source = Source::new(name, String::new());
-        let problem =
-            Finding::error(Rule::InvalidEncoding, format!("the file is {what}")).at(Span::of(&source.text), "");
-        return Decoded { source, problem: Some(problem) };
+        let problem = Finding::error(Rule::InvalidEncoding, format!("the file is {what}"))
+            .at(Span::of(&source.text), "");
+        return Decoded {
+            source,
+            problem: Some(problem),
+        };
     }
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
         [1..=127, 0, ..] => (UTF_16LE, 0),
@@ -36,7 +39,12 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     bytes.drain(..mark);
     let (text, first_bad) = if encoding == UTF_8 {
         String::from_utf8(bytes).map_or_else(
-            |error| (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(error.utf8_error().valid_up_to())),
+            |error| {
+                (
+                    String::from_utf8_lossy(error.as_bytes()).into_owned(),
+                    Some(error.utf8_error().valid_up_to()),
+                )
+            },
             |text| (text, None),
         )
     } else {
@@ -46,8 +54,14 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     };
     let source = Source::new(name, text);
     let problem = first_bad.map(|at| {
-        Finding::error(Rule::InvalidEncoding, format!("the file is not valid {}", encoding.name()))
-            .at(Span::of(&source.text[at..at + '\u{fffd}'.len_utf8()]), "the first bytes that cannot be decoded")
+        Finding::error(
+            Rule::InvalidEncoding,
+            format!("the file is not valid {}", encoding.name()),
+        )
+        .at(
+            Span::of(&source.text[at..at + '\u{fffd}'.len_utf8()]),
+            "the first bytes that cannot be decoded",
+        )
     });
     Decoded { source, problem }
 }

@@ -26,10 +26,18 @@ impl Format {
     pub(super) fn detect(documents: &[Document]) -> Result<Self, Box<Finding>> {
         let mut found = None;
         for document in documents {
-            let Some(first) = document.records.first() else { continue };
-            let own = document.records.iter().take(50).find_map(|record| Self::of(record.json));
-            let could_be_lime =
-                document.envelope.is_some() || ["id", "kind", "status"].iter().all(|key| first.json.get(key).is_some());
+            let Some(first) = document.records.first() else {
+                continue;
+            };
+            let own = document
+                .records
+                .iter()
+                .take(50)
+                .find_map(|record| Self::of(record.json));
+            let could_be_lime = document.envelope.is_some()
+                || ["id", "kind", "status"]
+                    .iter()
+                    .all(|key| first.json.get(key).is_some());
             let problem = match (own.or(could_be_lime.then_some(Self::Lime)), found) {
                 (None, _) => "this is not a fixture, nor a stream of Lime, App Server, AG-UI or AI SDK events".into(),
                 (Some(own), Some(earlier)) if own != earlier => {
@@ -44,7 +52,9 @@ impl Format {
                     continue;
                 }
             };
-            return Err(Box::new(Finding::error(Rule::UnknownFormat, problem).at(first.span, "its first record")));
+            return Err(Box::new(
+                Finding::error(Rule::UnknownFormat, problem).at(first.span, "its first record"),
+            ));
         }
         Ok(found.unwrap_or(Self::Lime))
     }
@@ -53,7 +63,9 @@ impl Format {
         let has = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
         let kind = record.string("type").unwrap_or_default();
         match () {
-            () if has(&["eventClass", "runtimeId", "schemaVersion", "event_class"]) => Some(Self::Lime),
+            () if has(&["eventClass", "runtimeId", "schemaVersion", "event_class"]) => {
+                Some(Self::Lime)
+            }
             () if super::ag_ui::is_event_type(&kind) => Some(Self::AgUi),
             () if has(&[
                 "eventId",

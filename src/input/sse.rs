@@ -11,11 +11,17 @@ pub struct Frame<'a> {
 }
 
 pub fn starts(text: &str) -> bool {
-    text.trim_start().split_once(':').is_some_and(|(field, _)| field.is_empty() || FIELDS.contains(&field))
+    text.trim_start()
+        .split_once(':')
+        .is_some_and(|(field, _)| field.is_empty() || FIELDS.contains(&field))
 }
 
 pub fn http_status(line: &str) -> Option<u16> {
-    line.strip_prefix("HTTP/")?.split_whitespace().nth(1)?.parse().ok()
+    line.strip_prefix("HTTP/")?
+        .split_whitespace()
+        .nth(1)?
+        .parse()
+        .ok()
 }
 
 /// The frames that hold data. A line that looks like data but has no field is an error, since
@@ -35,8 +41,14 @@ pub fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
                     return Some(Err(line));
                 }
                 // `curl -i` has added another response.
-                lines.by_ref().take_while(|header| !header.trim().is_empty()).for_each(drop);
-            } else if !field.is_empty() && !FIELDS.contains(&field) && line.contains(['{', '}', '"']) {
+                lines
+                    .by_ref()
+                    .take_while(|header| !header.trim().is_empty())
+                    .for_each(drop);
+            } else if !field.is_empty()
+                && !FIELDS.contains(&field)
+                && line.contains(['{', '}', '"'])
+            {
                 return Some(Err(line));
             }
         }
@@ -48,9 +60,13 @@ pub fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
 /// Lines end in LF, CRLF or CR.
 fn lines(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).or((!rest.is_empty()).then_some(rest.len()))?;
+        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes())
+            .or((!rest.is_empty()).then_some(rest.len()))?;
         let (line, after) = rest.split_at(end);
-        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or(after);
+        rest = after
+            .strip_prefix("\r\n")
+            .or(after.get(1..))
+            .unwrap_or(after);
         Some(line)
     })
 }
@@ -62,7 +78,10 @@ mod tests {
     #[test]
     fn reads_every_line_ending_and_an_unfinished_frame() {
         let text = ": ping\r\n\r\nevent: x\rdata:1\rdata:  2\r\rid: 7\ndata\n\n\ndata: 3";
-        let frames: Vec<_> = frames(text).map(Result::unwrap).map(|frame| frame.data).collect();
+        let frames: Vec<_> = frames(text)
+            .map(Result::unwrap)
+            .map(|frame| frame.data)
+            .collect();
         assert_eq!(frames, [vec!["1", " 2"], vec![""], vec!["3"]]);
     }
 }

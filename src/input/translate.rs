@@ -37,7 +37,12 @@ pub struct Draft {
 }
 
 impl<'a, 't> Translator<'a, 't> {
-    pub fn new(format: Format, fixture: &'t mut Fixture<'a>, arena: &'a Bump, findings: &'t mut Vec<Finding>) -> Self {
+    pub fn new(
+        format: Format,
+        fixture: &'t mut Fixture<'a>,
+        arena: &'a Bump,
+        findings: &'t mut Vec<Finding>,
+    ) -> Self {
         let (wire, id, drafts, records, turn, thread) = Default::default();
         Self {
             fixture,
@@ -59,25 +64,41 @@ impl<'a, 't> Translator<'a, 't> {
         self.flush();
         self.records += 1;
         self.id = id.unwrap_or_else(|| format!("e{}", self.records));
-        self.wire =
-            Some(self.arena.alloc(Wire { json: record.json, span: record.span, name: self.arena.alloc_str(name) }));
+        self.wire = Some(self.arena.alloc(Wire {
+            json: record.json,
+            span: record.span,
+            name: self.arena.alloc_str(name),
+        }));
     }
 
     /// A record of the server's that becomes no event.
     pub fn pass_over(&mut self, record: Record<'a>, name: &str) {
-        self.fixture.unmapped.push(Wire { json: record.json, span: record.span, name: self.arena.alloc_str(name) });
+        self.fixture.unmapped.push(Wire {
+            json: record.json,
+            span: record.span,
+            name: self.arena.alloc_str(name),
+        });
     }
 
     /// A time that cannot be read leaves the last good one in force.
     pub fn set_time(&mut self, time: Option<Json>) {
         let from_text = || time?.as_str()?.parse::<jiff::Timestamp>().ok();
-        let from_number = || jiff::Timestamp::from_millisecond(time?.as_integer().filter(|millis| *millis >= 0)?).ok();
+        let from_number = || {
+            jiff::Timestamp::from_millisecond(time?.as_integer().filter(|millis| *millis >= 0)?)
+                .ok()
+        };
         match (from_text().or_else(from_number), time) {
             (Some(read), _) => self.time = read.to_string(),
             // AG-UI's own field table already covers its times.
             (None, Some(time)) if self.format == Format::AppServer => {
-                let message = format!("{} has the time {}, which cannot be read", self.word(), clip(time.text(), 60));
-                self.report(Finding::warning(Rule::InvalidTime, message).at(self.span_of(time), "ignored"));
+                let message = format!(
+                    "{} has the time {}, which cannot be read",
+                    self.word(),
+                    clip(time.text(), 60)
+                );
+                self.report(
+                    Finding::warning(Rule::InvalidTime, message).at(self.span_of(time), "ignored"),
+                );
             }
             (None, _) => {}
         }
@@ -85,12 +106,14 @@ impl<'a, 't> Translator<'a, 't> {
 
     pub fn emit(&mut self, mut draft: Draft) {
         draft.turn = draft.turn.or_else(|| self.turn.clone());
-        self.drafts.push(draft.field("threadId", self.thread.as_deref()));
+        self.drafts
+            .push(draft.field("threadId", self.thread.as_deref()));
     }
 
     /// Where the user wrote a part of the current record, or failing that, the record.
     pub fn span_of(&self, part: Json) -> Span {
-        self.wire.map_or(part.span(), |wire| wire.span.narrow_to(part.span()))
+        self.wire
+            .map_or(part.span(), |wire| wire.span.narrow_to(part.span()))
     }
 
     pub fn span(&self) -> Span {
@@ -104,8 +127,15 @@ impl<'a, 't> Translator<'a, 't> {
 
     /// Blames the current record. A finding with no place yet gets the record's.
     pub fn report(&mut self, finding: Finding) {
-        let finding = if finding.labels.is_empty() { finding.at(self.span(), "here") } else { finding };
-        self.findings.push(Finding { event: Some(self.id.clone()).filter(|id| !id.is_empty()), ..finding });
+        let finding = if finding.labels.is_empty() {
+            finding.at(self.span(), "here")
+        } else {
+            finding
+        };
+        self.findings.push(Finding {
+            event: Some(self.id.clone()).filter(|id| !id.is_empty()),
+            ..finding
+        });
     }
 
     /// Every record is searched for secrets through its events, so one that has none yet gets a timeline entry.
@@ -119,11 +149,23 @@ impl<'a, 't> Translator<'a, 't> {
         let last = self.drafts.len().saturating_sub(1);
         let name = self.wire.map_or("", |wire| wire.name);
         for (index, draft) in std::mem::take(&mut self.drafts).into_iter().enumerate() {
-            let id = if index == last { self.id.clone() } else { format!("{}.{}", self.id, index + 1) };
-            let title = [draft.title.as_deref().unwrap_or_default(), name, &draft.class]
-                .into_iter()
-                .find(|text| !text.trim().is_empty());
-            let mut text = format!(r#"{{"id":{},"sequence":{}"#, quoted(&id), self.fixture.events.len() + 1);
+            let id = if index == last {
+                self.id.clone()
+            } else {
+                format!("{}.{}", self.id, index + 1)
+            };
+            let title = [
+                draft.title.as_deref().unwrap_or_default(),
+                name,
+                &draft.class,
+            ]
+            .into_iter()
+            .find(|text| !text.trim().is_empty());
+            let mut text = format!(
+                r#"{{"id":{},"sequence":{}"#,
+                quoted(&id),
+                self.fixture.events.len() + 1
+            );
             let envelope = [
                 ("eventClass", Some(draft.class.as_str())),
                 ("kind", Some(kind_of(&draft.class))),
@@ -134,12 +176,18 @@ impl<'a, 't> Translator<'a, 't> {
                 ("schemaVersion", Some(EVENT_SCHEMA)),
                 ("createdAt", Some(&self.time)),
             ];
-            envelope.iter().for_each(|(key, value)| push_member(&mut text, key, value.map(quoted).as_deref()));
+            envelope
+                .iter()
+                .for_each(|(key, value)| push_member(&mut text, key, value.map(quoted).as_deref()));
             text += &draft.fields;
             push_member(
                 &mut text,
                 "payload",
-                draft.payload.get(1..).map(|members| format!("{{{members}}}")).as_deref(),
+                draft
+                    .payload
+                    .get(1..)
+                    .map(|members| format!("{{{members}}}"))
+                    .as_deref(),
             );
             let text = self.arena.alloc_str(&(text + "}"));
             match Json::parse_deeper(text) {
@@ -152,7 +200,14 @@ impl<'a, 't> Translator<'a, 't> {
 
 impl Draft {
     pub fn new(class: impl Into<String>, status: &'static str) -> Self {
-        Self { class: class.into(), status, title: None, turn: None, fields: String::new(), payload: String::new() }
+        Self {
+            class: class.into(),
+            status,
+            title: None,
+            turn: None,
+            fields: String::new(),
+            payload: String::new(),
+        }
     }
 
     /// Something with nothing to show but its place in the timeline.
@@ -161,7 +216,10 @@ impl Draft {
     }
 
     pub fn title<'s>(self, title: impl Into<Option<&'s str>>) -> Self {
-        Self { title: title.into().map(String::from), ..self }
+        Self {
+            title: title.into().map(String::from),
+            ..self
+        }
     }
 
     /// For an event that belongs to another turn than the current one.
@@ -176,7 +234,11 @@ impl Draft {
 
     pub fn refs(mut self, key: &str, ids: &[impl AsRef<str>]) -> Self {
         let list = serde_json::Value::from_iter(ids.iter().map(AsRef::as_ref));
-        push_member(&mut self.fields, key, (!ids.is_empty()).then(|| list.to_string()).as_deref());
+        push_member(
+            &mut self.fields,
+            key,
+            (!ids.is_empty()).then(|| list.to_string()).as_deref(),
+        );
         self
     }
 
@@ -207,8 +269,14 @@ impl Draft {
     /// Adds the members of an object that the payload does not have yet.
     pub fn copy_rest(self, object: Json, skipped: &[&str]) -> Self {
         let own = format!("{{{}}}", self.payload.get(1..).unwrap_or_default());
-        let own: Vec<_> = Json::parse_deeper(&own).into_iter().flat_map(Json::members).map(|(key, _)| key).collect();
-        let rest = object.members().filter(|(key, _)| !skipped.contains(&&**key) && !own.contains(key));
+        let own: Vec<_> = Json::parse_deeper(&own)
+            .into_iter()
+            .flat_map(Json::members)
+            .map(|(key, _)| key)
+            .collect();
+        let rest = object
+            .members()
+            .filter(|(key, _)| !skipped.contains(&&**key) && !own.contains(key));
         rest.fold(self, |draft, (key, value)| draft.copy(&key, Some(value)))
     }
 }
@@ -223,7 +291,11 @@ pub fn quoted(text: &str) -> String {
 fn push_member(text: &mut String, key: &str, json: Option<&str>) {
     if let Some(json) = json {
         let is_plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let _ = if is_plain { write!(text, ",\"{key}\":{json}") } else { write!(text, ",{}:{json}", quoted(key)) };
+        let _ = if is_plain {
+            write!(text, ",\"{key}\":{json}")
+        } else {
+            write!(text, ",{}:{json}", quoted(key))
+        };
     }
 }
 

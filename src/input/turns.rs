@@ -20,36 +20,62 @@ pub struct Turns {
 
 impl Turns {
     pub fn start(&mut self, out: &mut Translator) {
-        *self = Self { count: self.count + 1, is_open: true, ..Self::default() };
+        *self = Self {
+            count: self.count + 1,
+            is_open: true,
+            ..Self::default()
+        };
         out.turn = Some(format!("turn-{}", self.count));
         out.emit(Draft::new("turn.started", "running").title("Turn started"));
     }
 
     /// Starts a turn, or continues the one that waits. `decision` tells what the user said to a request.
-    pub fn begin_response(&mut self, decision: impl Fn(&str) -> Option<&'static str>, out: &mut Translator) {
+    pub fn begin_response(
+        &mut self,
+        decision: impl Fn(&str) -> Option<&'static str>,
+        out: &mut Translator,
+    ) {
         if !self.is_open {
             return self.start(out);
         }
         self.unanswered.clear();
-        self.requests.drain(..).for_each(|(id, _)| out.emit(resolved(&id).fact("decision", decision(&id))));
+        self.requests
+            .drain(..)
+            .for_each(|(id, _)| out.emit(resolved(&id).fact("decision", decision(&id))));
         out.emit(Draft::note().title("Turn continued"));
     }
 
-    pub fn ask(&mut self, id: &str, call: Option<&str>, question: Option<&str>, out: &mut Translator) {
+    pub fn ask(
+        &mut self,
+        id: &str,
+        call: Option<&str>,
+        question: Option<&str>,
+        out: &mut Translator,
+    ) {
         self.requests.insert(id.into(), call.map(String::from));
-        self.asked_about.extend(call.map(|call| (call.into(), out.span())));
+        self.asked_about
+            .extend(call.map(|call| (call.into(), out.span())));
         let draft = Draft::new("action.required", "pending")
             .title(question)
             .field("actionId", filled(id))
             .field("toolCallId", call);
-        out.emit(draft.raw("controls", if call.is_some() { APPROVAL_CONTROLS } else { ANSWER_CONTROLS }));
+        out.emit(draft.raw(
+            "controls",
+            if call.is_some() {
+                APPROVAL_CONTROLS
+            } else {
+                ANSWER_CONTROLS
+            },
+        ));
     }
 
     /// A call has its result, so nobody waits for it or for its approval.
     pub fn settle(&mut self, call: &str, out: &mut Translator) {
         self.unanswered.remove(call);
         if self.asked_about.swap_remove(call).is_some() {
-            let answered = self.requests.extract_if(.., |_, about| about.as_deref() == Some(call));
+            let answered = self
+                .requests
+                .extract_if(.., |_, about| about.as_deref() == Some(call));
             answered.for_each(|(id, _)| out.emit(resolved(&id)));
         }
     }
@@ -88,7 +114,9 @@ impl Turns {
 }
 
 fn resolved(id: &str) -> Draft {
-    Draft::new("action.resolved", "completed").title("Answered").field("actionId", filled(id))
+    Draft::new("action.resolved", "completed")
+        .title("Answered")
+        .field("actionId", filled(id))
 }
 
 /// A change to `ephemeralUi.shared`. Each operation is JSON text.

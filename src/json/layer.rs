@@ -43,13 +43,24 @@ impl Layer {
     pub fn copy_of(value: &Value) -> Self {
         match value {
             Value::Object(object) => {
-                let members =
-                    object.entries().into_iter().map(|(key, value)| (key.into(), Some(Self::copy_of(&value))));
-                Self::Object(Box::new(ObjectLayer { inherits: false, members: members.collect() }))
+                let members = object
+                    .entries()
+                    .into_iter()
+                    .map(|(key, value)| (key.into(), Some(Self::copy_of(&value))));
+                Self::Object(Box::new(ObjectLayer {
+                    inherits: false,
+                    members: members.collect(),
+                }))
             }
             Value::List(list) => {
-                let tail = list.iter().map(|item| Item::new(Self::copy_of(&item))).collect();
-                Self::List(Box::new(ListLayer { tail, ..ListLayer::default() }))
+                let tail = list
+                    .iter()
+                    .map(|item| Item::new(Self::copy_of(&item)))
+                    .collect();
+                Self::List(Box::new(ListLayer {
+                    tail,
+                    ..ListLayer::default()
+                }))
             }
             scalar => Self::Scalar(scalar.to_json()),
         }
@@ -68,9 +79,10 @@ impl Layer {
     /// Whether anything at or under this path of keys has been changed.
     pub fn changes(&self, path: &[&str]) -> bool {
         match (self, path) {
-            (Self::Object(object), [key, rest @ ..]) if object.inherits => {
-                object.members.get(*key).is_some_and(|member| member.as_ref().is_none_or(|layer| layer.changes(rest)))
-            }
+            (Self::Object(object), [key, rest @ ..]) if object.inherits => object
+                .members
+                .get(*key)
+                .is_some_and(|member| member.as_ref().is_none_or(|layer| layer.changes(rest))),
             _ => !matches!(self, Self::Clear),
         }
     }
@@ -80,7 +92,12 @@ impl Layer {
         let Self::Object(object) = self else { return };
         match path {
             [key] => drop(object.members.swap_remove(*key)),
-            [key, rest @ ..] => object.members.get_mut(*key).into_iter().flatten().for_each(|layer| layer.forget(rest)),
+            [key, rest @ ..] => object
+                .members
+                .get_mut(*key)
+                .into_iter()
+                .flatten()
+                .for_each(|layer| layer.forget(rest)),
             [] => {}
         }
     }
@@ -89,11 +106,18 @@ impl Layer {
     pub(super) fn open(&mut self, below: Option<&Value>) {
         match (&mut *self, below) {
             (Self::Clear, Some(Value::Object(_))) => {
-                *self = Self::Object(Box::new(ObjectLayer { inherits: true, ..ObjectLayer::default() }));
+                *self = Self::Object(Box::new(ObjectLayer {
+                    inherits: true,
+                    ..ObjectLayer::default()
+                }));
             }
             (Self::Clear, Some(Value::List(list))) => {
                 let (kept, resumes) = (list.len(), Some(list.len()));
-                *self = Self::List(Box::new(ListLayer { kept, resumes, ..ListLayer::default() }));
+                *self = Self::List(Box::new(ListLayer {
+                    kept,
+                    resumes,
+                    ..ListLayer::default()
+                }));
             }
             (Self::List(layer), Some(Value::List(list))) => layer.take_in_growth(list.len()),
             _ => {}
@@ -104,8 +128,13 @@ impl Layer {
 impl ObjectLayer {
     fn over<'a>(&'a self, below: Option<Value<'a>>) -> Value<'a> {
         let inherited = below.clone();
-        let inherited_keys = std::iter::once(())
-            .flat_map(move |()| inherited.iter().flat_map(Value::entries).map(|(key, _)| key).collect::<Vec<_>>());
+        let inherited_keys = std::iter::once(()).flat_map(move |()| {
+            inherited
+                .iter()
+                .flat_map(Value::entries)
+                .map(|(key, _)| key)
+                .collect::<Vec<_>>()
+        });
         let known = below.clone();
         let is_new = move |key: &&String| known.as_ref().and_then(|below| below.get(key)).is_none();
         let keys = inherited_keys.chain(self.members.keys().filter(is_new).map(Cow::from));
@@ -124,7 +153,9 @@ impl ObjectLayer {
         key: &str,
         below: Option<Value<'a>>,
     ) -> Option<(&mut Layer, Option<Value<'a>>)> {
-        let below = below.filter(|_| self.inherits).and_then(|below| below.get(key));
+        let below = below
+            .filter(|_| self.inherits)
+            .and_then(|below| below.get(key));
         if below.is_some() && !self.members.contains_key(key) {
             self.members.insert(key.into(), Some(Layer::Clear));
         }
@@ -132,7 +163,12 @@ impl ObjectLayer {
     }
 
     /// Sets or hides a member, and gives back the member that was there.
-    pub(super) fn set(&mut self, key: &str, layer: Option<Layer>, below: Option<Value>) -> Option<Layer> {
+    pub(super) fn set(
+        &mut self,
+        key: &str,
+        layer: Option<Layer>,
+        below: Option<Value>,
+    ) -> Option<Layer> {
         self.member(key, below);
         self.members.insert(key.into(), layer).flatten()
     }
@@ -142,15 +178,23 @@ impl ListLayer {
     fn over<'a>(&'a self, below: Option<Value<'a>>) -> Value<'a> {
         let below = below.and_then(Value::into_list);
         let resumes = self.resumes.unwrap_or(usize::MAX);
-        let grown = below.as_ref().map_or(0, |below| below.len().saturating_sub(resumes));
+        let grown = below
+            .as_ref()
+            .map_or(0, |below| below.len().saturating_sub(resumes));
         Value::list(self.len() + grown, move |index| {
-            let (under, layer) = match index.checked_sub(self.kept).map(|index| self.tail.get(index)) {
+            let (under, layer) = match index
+                .checked_sub(self.kept)
+                .map(|index| self.tail.get(index))
+            {
                 None => (Some(index), self.kept_changes.get(&index)),
                 Some(Some(item)) => (item.below, Some(&item.layer)),
                 Some(None) => (Some(resumes + (index - self.len())), None),
             };
             let under = under.and_then(|under| below.as_ref()?.get(under));
-            layer.unwrap_or(&Layer::Clear).over(under).unwrap_or(Value::Null)
+            layer
+                .unwrap_or(&Layer::Clear)
+                .over(under)
+                .unwrap_or(Value::Null)
         })
     }
 
@@ -165,9 +209,15 @@ impl ListLayer {
     ) -> Option<(&mut Layer, Option<Value<'a>>)> {
         let (under, layer) = match index.checked_sub(self.kept) {
             None => (Some(index), self.kept_changes.entry(index).or_default()),
-            Some(index) => self.tail.get_mut(index).map(|item| (item.below, &mut item.layer))?,
+            Some(index) => self
+                .tail
+                .get_mut(index)
+                .map(|item| (item.below, &mut item.layer))?,
         };
-        Some((layer, under.and_then(|under| below?.into_list()?.get(under))))
+        Some((
+            layer,
+            under.and_then(|under| below?.into_list()?.get(under)),
+        ))
     }
 
     pub(super) fn insert(&mut self, index: usize, item: Item) {
@@ -182,15 +232,20 @@ impl ListLayer {
 
     fn keep_only(&mut self, kept: usize) {
         let changes = &mut self.kept_changes;
-        let moved =
-            (kept..self.kept).map(|at| Item { below: Some(at), layer: changes.remove(&at).unwrap_or_default() });
+        let moved = (kept..self.kept).map(|at| Item {
+            below: Some(at),
+            layer: changes.remove(&at).unwrap_or_default(),
+        });
         self.tail.splice(0..0, moved);
         self.kept = self.kept.min(kept);
     }
 
     fn take_in_growth(&mut self, length_below: usize) {
         if let Some(resumes) = &mut self.resumes {
-            self.tail.extend((*resumes..length_below).map(|at| Item { below: Some(at), layer: Layer::Clear }));
+            self.tail.extend((*resumes..length_below).map(|at| Item {
+                below: Some(at),
+                layer: Layer::Clear,
+            }));
             *resumes = length_below.max(*resumes);
         }
     }

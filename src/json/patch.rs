@@ -38,8 +38,13 @@ impl std::fmt::Display for PatchError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::DoesNotApply(why) => formatter.write_str(why),
-            Self::TooLarge => formatter.write_str("patches would add more than the limit of 64 MiB"),
-            Self::TooDeep => write!(formatter, "the result would be nested deeper than the limit of {MAX_DEPTH}"),
+            Self::TooLarge => {
+                formatter.write_str("patches would add more than the limit of 64 MiB")
+            }
+            Self::TooDeep => write!(
+                formatter,
+                "the result would be nested deeper than the limit of {MAX_DEPTH}"
+            ),
         }
     }
 }
@@ -66,7 +71,9 @@ impl Undo<'_> {
             _ => return 0,
         };
         let mut room = usize::MAX;
-        old.over(None).map_or(0, |value| measure(&value, &mut room, 0).map_or(0, |()| usize::MAX - room))
+        old.over(None).map_or(0, |value| {
+            measure(&value, &mut room, 0).map_or(0, |()| usize::MAX - room)
+        })
     }
 }
 
@@ -87,7 +94,11 @@ impl<'a> Operation<'a> {
             Some(other) => return Err(format!("has the unknown `op` {}", quote(other))),
             None => return Err("has no `op`".into()),
         };
-        Ok(Self { json, path: pointer(json, "path")?, action })
+        Ok(Self {
+            json,
+            path: pointer(json, "path")?,
+            action,
+        })
     }
 
     pub fn pointers_mut(&mut self) -> impl Iterator<Item = &mut Pointer<'a>> {
@@ -104,8 +115,15 @@ impl<'a> Operation<'a> {
 
     /// How many items it may add to lists, or take out of them.
     pub fn shifts(&self) -> usize {
-        let names_an_item = |path: &&Pointer| path.last().is_some_and(|step| step == "-" || index(step).is_some());
-        if matches!(self.action, Action::Replace(_)) { 0 } else { self.written().filter(names_an_item).count() }
+        let names_an_item = |path: &&Pointer| {
+            path.last()
+                .is_some_and(|step| step == "-" || index(step).is_some())
+        };
+        if matches!(self.action, Action::Replace(_)) {
+            0
+        } else {
+            self.written().filter(names_an_item).count()
+        }
     }
 
     /// The places that the operation changes.
@@ -120,16 +138,30 @@ impl<'a> Operation<'a> {
 }
 
 fn pointer<'a>(operation: Json<'a>, key: &str) -> Result<Pointer<'a>, String> {
-    let text = operation.string(key).ok_or_else(|| format!("has no `{key}`"))?;
-    let has_bad_escape = text.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1']));
+    let text = operation
+        .string(key)
+        .ok_or_else(|| format!("has no `{key}`"))?;
+    let has_bad_escape = text
+        .split('~')
+        .skip(1)
+        .any(|rest| !rest.starts_with(['0', '1']));
     if has_bad_escape || !(text.is_empty() || text.starts_with('/')) {
-        return Err(format!("has the `{key}` {}, which is not a JSON Pointer such as \"/a/0\"", quote(&text)));
+        return Err(format!(
+            "has the `{key}` {}, which is not a JSON Pointer such as \"/a/0\"",
+            quote(&text)
+        ));
     }
-    Ok(text.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~").into()).collect())
+    Ok(text
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~").into())
+        .collect())
 }
 
 pub fn pointer_text(path: &[Cow<str>]) -> String {
-    path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect()
+    path.iter()
+        .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")))
+        .collect()
 }
 
 impl Layer {
@@ -142,27 +174,41 @@ impl Layer {
         undo: &mut Vec<Undo<'a>>,
     ) -> Result<(), PatchError> {
         let path = &operation.path;
-        let mut copy = |value: &Value| measure(value, room, path.len()).map(|()| Self::copy_of(value));
+        let mut copy =
+            |value: &Value| measure(value, room, path.len()).map(|()| Self::copy_of(value));
         match &operation.action {
             Action::Add(value) => self.change(below, path, Some(copy(&(*value).into())?), undo),
             Action::Remove => self.change(below, path, None, undo),
             Action::Replace(value) => {
                 let layer = copy(&(*value).into())?;
                 let (slot, _) = self.descend(below, path).ok_or_else(|| missing(path))?;
-                undo.push(Undo { path: path.clone(), change: Reversal::Whole(std::mem::replace(slot, layer)) });
+                undo.push(Undo {
+                    path: path.clone(),
+                    change: Reversal::Whole(std::mem::replace(slot, layer)),
+                });
                 Ok(())
             }
             Action::Test(value) => self.inspect(below, path, |found| {
-                let problem = || format!("{} is {}, so the test fails", quote(&pointer_text(path)), found.preview());
-                if found.equals(&(*value).into()) { Ok(()) } else { Err(PatchError::DoesNotApply(problem())) }
+                let problem = || {
+                    format!(
+                        "{} is {}, so the test fails",
+                        quote(&pointer_text(path)),
+                        found.preview()
+                    )
+                };
+                if found.equals(&(*value).into()) {
+                    Ok(())
+                } else {
+                    Err(PatchError::DoesNotApply(problem()))
+                }
             }),
             Action::Copy(from) => {
                 let layer = self.inspect(below, from, copy)?;
                 self.change(below, path, Some(layer), undo)
             }
-            Action::Move(from) if path.len() > from.len() && path.starts_with(from) => {
-                Err(PatchError::DoesNotApply("a value cannot move into itself".into()))
-            }
+            Action::Move(from) if path.len() > from.len() && path.starts_with(from) => Err(
+                PatchError::DoesNotApply("a value cannot move into itself".into()),
+            ),
             Action::Move(from) => {
                 let layer = self.inspect(below, from, copy)?;
                 if from != path {
@@ -176,14 +222,22 @@ impl Layer {
 
     pub fn take_back(&mut self, below: &Value, undo: Vec<Undo>) {
         for Undo { path, change } in undo.into_iter().rev() {
-            let container = if matches!(change, Reversal::Whole(_)) { &path[..] } else { &path[..path.len() - 1] };
+            let container = if matches!(change, Reversal::Whole(_)) {
+                &path[..]
+            } else {
+                &path[..path.len() - 1]
+            };
             match (self.descend(below, container), change) {
                 (Some((slot, _)), Reversal::Whole(old)) => *slot = old,
                 (Some((Self::Object(object), below)), Reversal::Member(old)) => {
                     object.set(&path[container.len()], old, below);
                 }
-                (Some((Self::List(list), _)), Reversal::Inserted(index)) => drop(list.remove(index)),
-                (Some((Self::List(list), _)), Reversal::Removed(index, item)) => list.insert(index, item),
+                (Some((Self::List(list), _)), Reversal::Inserted(index)) => {
+                    drop(list.remove(index))
+                }
+                (Some((Self::List(list), _)), Reversal::Removed(index, item)) => {
+                    list.insert(index, item)
+                }
                 _ => {}
             }
         }
@@ -197,7 +251,11 @@ impl Layer {
         look: impl FnOnce(&Value) -> Result<T, PatchError>,
     ) -> Result<T, PatchError> {
         let (layer, below) = self.descend(below, path).ok_or_else(|| missing(path))?;
-        look(&layer.over(below.map(Value::reborrow)).ok_or_else(|| missing(path))?)
+        look(
+            &layer
+                .over(below.map(Value::reborrow))
+                .ok_or_else(|| missing(path))?,
+        )
     }
 
     /// Adds `layer` at the path, or removes what is there.
@@ -209,66 +267,100 @@ impl Layer {
         undo: &mut Vec<Undo<'a>>,
     ) -> Result<(), PatchError> {
         let Some((step, parent)) = path.split_last() else {
-            let whole = layer.ok_or_else(|| PatchError::DoesNotApply("the whole value cannot be removed".into()))?;
-            undo.push(Undo { path: Vec::new(), change: Reversal::Whole(std::mem::replace(self, whole)) });
+            let whole = layer.ok_or_else(|| {
+                PatchError::DoesNotApply("the whole value cannot be removed".into())
+            })?;
+            undo.push(Undo {
+                path: Vec::new(),
+                change: Reversal::Whole(std::mem::replace(self, whole)),
+            });
             return Ok(());
         };
         let (container, below) = self.descend(below, parent).ok_or_else(|| missing(parent))?;
         container.open(below.as_ref());
         let change = match (container, layer) {
-            (Self::Object(object), None) => {
-                Reversal::Member(Some(object.set(step, None, below).ok_or_else(|| missing(path))?))
-            }
+            (Self::Object(object), None) => Reversal::Member(Some(
+                object.set(step, None, below).ok_or_else(|| missing(path))?,
+            )),
             (Self::Object(object), layer) => Reversal::Member(object.set(step, layer, below)),
             (Self::List(list), Some(layer)) => {
-                let index = if step == "-" { Some(list.len()) } else { index(step) };
-                let index = index.filter(|index| *index <= list.len()).ok_or_else(|| missing(path))?;
+                let index = if step == "-" {
+                    Some(list.len())
+                } else {
+                    index(step)
+                };
+                let index = index
+                    .filter(|index| *index <= list.len())
+                    .ok_or_else(|| missing(path))?;
                 list.insert(index, Item::new(layer));
                 Reversal::Inserted(index)
             }
             (Self::List(list), None) => {
-                let index = index(step).filter(|index| *index < list.len()).ok_or_else(|| missing(path))?;
+                let index = index(step)
+                    .filter(|index| *index < list.len())
+                    .ok_or_else(|| missing(path))?;
                 Reversal::Removed(index, list.remove(index))
             }
             _ => return Err(missing(path)),
         };
-        undo.push(Undo { path: path.clone(), change });
+        undo.push(Undo {
+            path: path.clone(),
+            change,
+        });
         Ok(())
     }
 
-    fn descend<'v>(&mut self, below: &Value<'v>, path: &[Cow<str>]) -> Option<(&mut Self, Option<Value<'v>>)> {
-        path.iter().try_fold((self, Some(below.clone())), |(layer, below), step| {
-            layer.open(below.as_ref());
-            match layer {
-                Self::Object(object) => object.member(step, below),
-                Self::List(list) => list.item(index(step)?, below),
-                _ => None,
-            }
-        })
+    fn descend<'v>(
+        &mut self,
+        below: &Value<'v>,
+        path: &[Cow<str>],
+    ) -> Option<(&mut Self, Option<Value<'v>>)> {
+        path.iter()
+            .try_fold((self, Some(below.clone())), |(layer, below), step| {
+                layer.open(below.as_ref());
+                match layer {
+                    Self::Object(object) => object.member(step, below),
+                    Self::List(list) => list.item(index(step)?, below),
+                    _ => None,
+                }
+            })
     }
 }
 
 fn index(step: &str) -> Option<usize> {
-    step.parse().ok().filter(|index: &usize| index.to_string() == step)
+    step.parse()
+        .ok()
+        .filter(|index: &usize| index.to_string() == step)
 }
 
 fn missing(path: &[Cow<str>]) -> PatchError {
-    PatchError::DoesNotApply(format!("there is nothing at {}", quote(&pointer_text(path))))
+    PatchError::DoesNotApply(format!(
+        "there is nothing at {}",
+        quote(&pointer_text(path))
+    ))
 }
 
 /// Takes about the memory that a copy of `value` needs off `room`.
 fn measure(value: &Value, room: &mut usize, depth: usize) -> Result<(), PatchError> {
     const PER_VALUE: usize = 32;
-    let mut take = |bytes: usize| room.checked_sub(bytes).map(|left| *room = left).ok_or(PatchError::TooLarge);
+    let mut take = |bytes: usize| {
+        room.checked_sub(bytes)
+            .map(|left| *room = left)
+            .ok_or(PatchError::TooLarge)
+    };
     take(PER_VALUE)?;
     match value {
         _ if depth > MAX_DEPTH => Err(PatchError::TooDeep),
         Value::String(text) => take(text.len()),
-        Value::List(list) => list.iter().try_for_each(|item| measure(&item, room, depth + 1)),
+        Value::List(list) => list
+            .iter()
+            .try_for_each(|item| measure(&item, room, depth + 1)),
         Value::Object(object) => {
             let entries = object.entries();
             take(entries.iter().map(|(key, _)| key.len()).sum())?;
-            entries.iter().try_for_each(|(_, value)| measure(value, room, depth + 1))
+            entries
+                .iter()
+                .try_for_each(|(_, value)| measure(value, room, depth + 1))
         }
         _ => Ok(()),
     }

@@ -59,8 +59,14 @@ impl<'a> Json<'a> {
 
     /// `3.0` and `1e3` are integers, as they are in JavaScript.
     pub fn as_integer(self) -> Option<i64> {
-        let whole = || self.as_number().filter(|number| number.fract() == 0.0 && number.abs() < 9e18);
-        self.0.parse().ok().or_else(|| whole().map(|number| number as i64))
+        let whole = || {
+            self.as_number()
+                .filter(|number| number.fract() == 0.0 && number.abs() < 9e18)
+        };
+        self.0
+            .parse()
+            .ok()
+            .or_else(|| whole().map(|number| number as i64))
     }
 
     /// Half of a surrogate pair reads as U+FFFD.
@@ -68,7 +74,11 @@ impl<'a> Json<'a> {
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
         let is_plain = end_of_plain_text(self.0.as_bytes(), 1) > inner.len();
-        Some(if is_plain { inner.into() } else { unescape(self.0).into() })
+        Some(if is_plain {
+            inner.into()
+        } else {
+            unescape(self.0).into()
+        })
     }
 
     /// The members of an object as key and value; none for any other value.
@@ -90,12 +100,16 @@ impl<'a> Json<'a> {
 
     /// A member, even a `null` one.
     pub fn member(self, key: &str) -> Option<Json<'a>> {
-        self.members().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.members()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     /// The value at a dotted path; `null` counts as absent.
     pub fn get(self, path: &str) -> Option<Json<'a>> {
-        path.split('.').try_fold(self, Self::member).filter(|value| !value.is_null())
+        path.split('.')
+            .try_fold(self, Self::member)
+            .filter(|value| !value.is_null())
     }
 
     pub fn string(self, path: &str) -> Option<Cow<'a, str>> {
@@ -104,7 +118,9 @@ impl<'a> Json<'a> {
 
     /// The first of these paths that holds a string that is not blank.
     pub fn first_filled(self, paths: &[&str]) -> Option<Cow<'a, str>> {
-        paths.iter().find_map(|path| self.string(path).filter(|text| !text.trim().is_empty()))
+        paths
+            .iter()
+            .find_map(|path| self.string(path).filter(|text| !text.trim().is_empty()))
     }
 
     /// The items of the list at a dotted path.
@@ -114,7 +130,10 @@ impl<'a> Json<'a> {
 
     /// The key of a member of this object, with its quotes.
     pub fn key_of(self, value: Json<'a>) -> Json<'a> {
-        self.children(true).take_while(|child| child.span() != value.span()).last().unwrap_or(value)
+        self.children(true)
+            .take_while(|child| child.span() != value.span())
+            .last()
+            .unwrap_or(value)
     }
 
     /// "a string", "a list": for messages.
@@ -130,7 +149,10 @@ impl<'a> Json<'a> {
     }
 
     fn children(self, wanted: bool) -> Children<'a> {
-        Children { text: self.0, at: if wanted { 1 } else { self.0.len() } }
+        Children {
+            text: self.0,
+            at: if wanted { 1 } else { self.0.len() },
+        }
     }
 }
 
@@ -170,7 +192,13 @@ impl<'a> Iterator for Children<'a> {
                 b' ' | b',' | b':' | b'\n' | b'\r' | b'\t' => start += 1,
                 b'}' | b']' => return None,
                 b'{' | b'[' => break end_of_container(bytes, start),
-                _ => break start + bytes[start..].iter().take_while(|byte| !b" ,]}\n\r\t".contains(byte)).count(),
+                _ => {
+                    break start
+                        + bytes[start..]
+                            .iter()
+                            .take_while(|byte| !b" ,]}\n\r\t".contains(byte))
+                            .count();
+                }
             }
         };
         Some(Json(&self.text[start..self.at]))
@@ -224,7 +252,9 @@ fn unescape(quoted: &str) -> String {
         }
     }
 
-    serde_json::Deserializer::from_str(quoted).deserialize_bytes(Lossy).unwrap_or_default()
+    serde_json::Deserializer::from_str(quoted)
+        .deserialize_bytes(Lossy)
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -233,9 +263,14 @@ mod tests {
 
     #[test]
     fn reads_in_place() {
-        let json =
-            Json::parse(r#"{"a": {"b": [1, "]\"", {"c": null}]}, "n": 3.0, "s": "x\ud83d\ud83d\ude00"}"#).unwrap();
-        assert_eq!(json.list("a.b").map(Json::text).collect::<Vec<_>>(), ["1", r#""]\"""#, r#"{"c": null}"#]);
+        let json = Json::parse(
+            r#"{"a": {"b": [1, "]\"", {"c": null}]}, "n": 3.0, "s": "x\ud83d\ud83d\ude00"}"#,
+        )
+        .unwrap();
+        assert_eq!(
+            json.list("a.b").map(Json::text).collect::<Vec<_>>(),
+            ["1", r#""]\"""#, r#"{"c": null}"#]
+        );
         assert_eq!(json.get("n").and_then(Json::as_integer), Some(3));
         assert_eq!(json.string("s").unwrap(), "x\u{fffd}😀");
         assert_eq!(json.key_of(json.get("n").unwrap()).text(), r#""n""#);

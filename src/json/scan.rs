@@ -46,13 +46,23 @@ type Scanned<'a, T = ()> = Result<T, Box<SyntaxError<'a>>>;
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, max_depth: usize) -> Self {
-        Self { text, at: 0, max_depth, keys: Vec::new(), escapes: 0 }
+        Self {
+            text,
+            at: 0,
+            max_depth,
+            keys: Vec::new(),
+            escapes: 0,
+        }
     }
 
     /// The one value that the whole text holds.
     pub fn only_value(mut self) -> Scanned<'a, Json<'a>> {
         let value = self.next_value()?;
-        if self.is_done() { Ok(value) } else { Err(self.unexpected("the end of the value")) }
+        if self.is_done() {
+            Ok(value)
+        } else {
+            Err(self.unexpected("the end of the value"))
+        }
     }
 
     pub fn is_done(&mut self) -> bool {
@@ -78,7 +88,11 @@ impl<'a> Scanner<'a> {
             })?,
             _ => self.value(0)?,
         };
-        Ok(Outline { root, members, items })
+        Ok(Outline {
+            root,
+            members,
+            items,
+        })
     }
 
     #[inline]
@@ -132,7 +146,11 @@ impl<'a> Scanner<'a> {
         }
         if let Some(key) = repeated_key(&self.keys[first_key..], are_plain) {
             let message = format!("the key {} is in this object twice", clip(key.text(), 80));
-            return Err(Box::new(SyntaxError { kind: SyntaxErrorKind::DuplicateKey, message, at: key.text() }));
+            return Err(Box::new(SyntaxError {
+                kind: SyntaxErrorKind::DuplicateKey,
+                message,
+                at: key.text(),
+            }));
         }
         self.keys.truncate(first_key);
         Ok(self.since(start))
@@ -140,7 +158,10 @@ impl<'a> Scanner<'a> {
 
     fn open(&mut self, depth: usize) -> Scanned<'a, usize> {
         if depth >= self.max_depth {
-            let mut error = self.error(self.at, format!("JSON is nested deeper than the limit of {}", self.max_depth));
+            let mut error = self.error(
+                self.at,
+                format!("JSON is nested deeper than the limit of {}", self.max_depth),
+            );
             error.kind = SyntaxErrorKind::TooDeep;
             return Err(error);
         }
@@ -160,7 +181,11 @@ impl<'a> Scanner<'a> {
         } else if self.eat(close) {
             Ok(false)
         } else {
-            Err(self.unexpected(if close == b']' { "`,` or `]`" } else { "`,` or `}`" }))
+            Err(self.unexpected(if close == b']' {
+                "`,` or `]`"
+            } else {
+                "`,` or `}`"
+            }))
         }
     }
 
@@ -184,19 +209,34 @@ impl<'a> Scanner<'a> {
         self.escapes += 1;
         self.at += match &self.text.as_bytes()[self.at + 1..] {
             [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-            [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 6,
+            [b'u', a, b, c, d, ..]
+                if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) =>
+            {
+                6
+            }
             [] => 1,
-            _ => return Err(self.error(self.at, r"this is not a JSON escape; a backslash is written `\\`".into())),
+            _ => {
+                return Err(self.error(
+                    self.at,
+                    r"this is not a JSON escape; a backslash is written `\\`".into(),
+                ));
+            }
         };
         Ok(())
     }
 
     fn word(&mut self) -> Scanned<'a, Json<'a>> {
         let rest = &self.text[self.at..];
-        let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+        let length = rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
+            .count();
         let word = &rest[..length];
         if !(is_number(word) || matches!(word, "true" | "false" | "null")) {
-            let is_cut = length == rest.len() && ["true", "false", "null"].iter().any(|whole| whole.starts_with(word));
+            let is_cut = length == rest.len()
+                && ["true", "false", "null"]
+                    .iter()
+                    .any(|whole| whole.starts_with(word));
             self.at += if is_cut { length } else { 0 };
             return Err(self.unexpected("a JSON value"));
         }
@@ -232,9 +272,15 @@ impl<'a> Scanner<'a> {
         if rest.trim().is_empty() {
             self.error(start, "the JSON is cut off inside this string".into())
         } else if rest.starts_with(['\n', '\r']) {
-            self.error(start, r"this string is not closed on its line; a line break is written `\n`".into())
+            self.error(
+                start,
+                r"this string is not closed on its line; a line break is written `\n`".into(),
+            )
         } else {
-            self.error(self.at, "a control character in a JSON string must be escaped".into())
+            self.error(
+                self.at,
+                "a control character in a JSON string must be escaped".into(),
+            )
         }
     }
 
@@ -242,16 +288,34 @@ impl<'a> Scanner<'a> {
     fn unexpected(&self, expected: &str) -> Box<SyntaxError<'a>> {
         let rest = &self.text[self.at..];
         let Some(found) = rest.chars().next() else {
-            let last = self.text.trim_end().char_indices().next_back().map_or(0, |(at, _)| at);
-            return self.error(last, format!("the JSON is cut off: {expected} should follow"));
+            let last = self
+                .text
+                .trim_end()
+                .char_indices()
+                .next_back()
+                .map_or(0, |(at, _)| at);
+            return self.error(
+                last,
+                format!("the JSON is cut off: {expected} should follow"),
+            );
         };
-        let word = rest.split(|c: char| !c.is_alphanumeric() && !"+-._".contains(c)).next().unwrap_or_default();
+        let word = rest
+            .split(|c: char| !c.is_alphanumeric() && !"+-._".contains(c))
+            .next()
+            .unwrap_or_default();
         let message = match found {
             '#' => "JSON does not allow comments".into(),
-            '/' if rest.starts_with("//") || rest.starts_with("/*") => "JSON does not allow comments".into(),
-            '\'' | '“' | '”' => format!("JSON strings take straight double quotes, not {found}"),
+            '/' if rest.starts_with("//") || rest.starts_with("/*") => {
+                "JSON does not allow comments".into()
+            }
+            '\'' | '“' | '”' => {
+                format!("JSON strings take straight double quotes, not {found}")
+            }
             _ if !word.is_empty() => format!("expected {expected}, found `{}`", clip(word, 7)),
-            _ => format!("expected {expected}, found `{}`", found.escape_debug().to_string().replace("\\\"", "\"")),
+            _ => format!(
+                "expected {expected}, found `{}`",
+                found.escape_debug().to_string().replace("\\\"", "\"")
+            ),
         };
         self.error(self.at, message)
     }
@@ -260,7 +324,11 @@ impl<'a> Scanner<'a> {
     fn error(&self, at: usize, message: String) -> Box<SyntaxError<'a>> {
         let rest = &self.text[at..];
         let at = &rest[..rest.chars().next().map_or(0, char::len_utf8)];
-        Box::new(SyntaxError { kind: SyntaxErrorKind::Malformed, message, at })
+        Box::new(SyntaxError {
+            kind: SyntaxErrorKind::Malformed,
+            message,
+            at,
+        })
     }
 }
 
@@ -271,13 +339,18 @@ pub(super) fn end_of_plain_text(bytes: &[u8], mut at: usize) -> usize {
     let below = |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word;
     while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
         let word = u64::from_le_bytes(*chunk);
-        let hits = (below(word, 0x20) | below(word ^ (EACH * 0x22), 1) | below(word ^ (EACH * 0x5c), 1)) & (EACH << 7);
+        let hits =
+            (below(word, 0x20) | below(word ^ (EACH * 0x22), 1) | below(word ^ (EACH * 0x5c), 1))
+                & (EACH << 7);
         if hits != 0 {
             return at + hits.trailing_zeros() as usize / 8;
         }
         at += 8;
     }
-    at + bytes[at..].iter().take_while(|&&byte| byte >= 0x20 && byte != b'"' && byte != b'\\').count()
+    at + bytes[at..]
+        .iter()
+        .take_while(|&&byte| byte >= 0x20 && byte != b'"' && byte != b'\\')
+        .count()
 }
 
 fn is_number(word: &str) -> bool {
@@ -291,8 +364,15 @@ fn repeated_key<'a>(keys: &[Json<'a>], are_plain: bool) -> Option<Json<'a>> {
         let mut marks = 0_u64;
         return keys.iter().enumerate().find_map(|(index, key)| {
             let text = key.text().as_bytes();
-            let mark = 1 << ((text.len() * 5 + usize::from(text[1]) * 3 + usize::from(text[text.len() - 2])) % 64);
-            let is_repeat = marks & mark != 0 && keys[..index].iter().any(|earlier| earlier.text() == key.text());
+            let mark = 1
+                << ((text.len() * 5
+                    + usize::from(text[1]) * 3
+                    + usize::from(text[text.len() - 2]))
+                    % 64);
+            let is_repeat = marks & mark != 0
+                && keys[..index]
+                    .iter()
+                    .any(|earlier| earlier.text() == key.text());
             marks |= mark;
             is_repeat.then_some(*key)
         });
@@ -313,17 +393,33 @@ mod tests {
     fn names_the_cause() {
         assert_eq!(complaint("[1,]"), "JSON does not allow a trailing comma");
         assert_eq!(complaint("[1, // one\n2]"), "JSON does not allow comments");
-        assert_eq!(complaint(r#"{"a": 1, "\u0061": 2}"#), r#"the key "\u0061" is in this object twice"#);
-        assert_eq!(complaint(r#"{"a": tru"#), "the JSON is cut off: a JSON value should follow");
-        assert_eq!(complaint("{\"a\": \"b\n"), "the JSON is cut off inside this string");
+        assert_eq!(
+            complaint(r#"{"a": 1, "\u0061": 2}"#),
+            r#"the key "\u0061" is in this object twice"#
+        );
+        assert_eq!(
+            complaint(r#"{"a": tru"#),
+            "the JSON is cut off: a JSON value should follow"
+        );
+        assert_eq!(
+            complaint("{\"a\": \"b\n"),
+            "the JSON is cut off inside this string"
+        );
         assert_eq!(complaint("[NaN]"), "expected a JSON value, found `NaN`");
         assert_eq!(complaint("[01]"), "expected a JSON value, found `01`");
-        assert_eq!(complaint("[[[[]]]]"), "JSON is nested deeper than the limit of 3");
+        assert_eq!(
+            complaint("[[[[]]]]"),
+            "JSON is nested deeper than the limit of 3"
+        );
     }
 
     #[test]
     fn accepts_what_streams_really_hold() {
-        for text in [r#""Hi \ud83d""#, "[[[-0, 1e3, 0.5]]]", r#"{"a": {"a": null}, "b": "渡轮 \" \\"}"#] {
+        for text in [
+            r#""Hi \ud83d""#,
+            "[[[-0, 1e3, 0.5]]]",
+            r#"{"a": {"a": null}, "b": "渡轮 \" \\"}"#,
+        ] {
             assert_eq!(Scanner::new(text, 3).only_value().unwrap().text(), text);
         }
     }

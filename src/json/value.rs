@@ -49,7 +49,10 @@ impl<'a> List<'a> {
 
 impl<'a> Value<'a> {
     pub fn list(len: usize, item: impl Fn(usize) -> Self + 'a) -> Self {
-        Self::List(List { len, item: Rc::new(item) })
+        Self::List(List {
+            len,
+            item: Rc::new(item),
+        })
     }
 
     pub fn each<T>(items: &'a [T], view: impl Fn(&'a T) -> Self + 'a) -> Self {
@@ -59,7 +62,9 @@ impl<'a> Value<'a> {
     /// A list whose length is known, and whose items take a search to find.
     pub fn counted(len: usize, items: impl FnOnce() -> Vec<Self> + 'a) -> Self {
         let items = LazyCell::new(items);
-        Self::list(len, move |index| items.get(index).cloned().unwrap_or(Self::Null))
+        Self::list(len, move |index| {
+            items.get(index).cloned().unwrap_or(Self::Null)
+        })
     }
 
     /// An object with the given keys, less those for which `get` has nothing.
@@ -95,7 +100,10 @@ impl<'a> Value<'a> {
 
     /// The items of the list at a dotted path.
     pub fn items(&self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
-        self.at(path).and_then(Self::into_list).into_iter().flat_map(|list| list.iter())
+        self.at(path)
+            .and_then(Self::into_list)
+            .into_iter()
+            .flat_map(|list| list.iter())
     }
 
     /// The length of the list at a dotted path.
@@ -139,10 +147,13 @@ impl<'a> Value<'a> {
     pub fn map_strings(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
         match self {
             Self::String(text) => change(&text).into_owned().into(),
-            Self::List(list) => Self::list(list.len, move |index| (list.item)(index).map_strings(change)),
+            Self::List(list) => Self::list(list.len, move |index| {
+                (list.item)(index).map_strings(change)
+            }),
             Self::Object(object) => {
-                let entry =
-                    |(key, value): (Cow<str>, Self)| (change(&key).into_owned().into(), value.map_strings(change));
+                let entry = |(key, value): (Cow<str>, Self)| {
+                    (change(&key).into_owned().into(), value.map_strings(change))
+                };
                 Self::from_entries(object.entries().into_iter().map(entry).collect())
             }
             scalar => scalar,
@@ -154,9 +165,13 @@ impl<'a> Value<'a> {
         match self {
             Self::List(list) => {
                 let skipped = list.len.saturating_sub(count);
-                Self::list(list.len - skipped, move |index| (list.item)(skipped + index).newest(count))
+                Self::list(list.len - skipped, move |index| {
+                    (list.item)(skipped + index).newest(count)
+                })
             }
-            Self::Object(_) => self.with_fields(move |object, key| Some(object.get(key)?.newest(count))),
+            Self::Object(_) => {
+                self.with_fields(move |object, key| Some(object.get(key)?.newest(count)))
+            }
             scalar => scalar,
         }
     }
@@ -164,8 +179,13 @@ impl<'a> Value<'a> {
     /// An object with the same keys, whose values `get` makes from this one.
     pub fn with_fields(self, get: impl Fn(&Self, &str) -> Option<Self> + 'a) -> Self {
         let listed = self.clone();
-        let keys = std::iter::once(())
-            .flat_map(move |()| listed.entries().into_iter().map(|(key, _)| key).collect::<Vec<_>>());
+        let keys = std::iter::once(()).flat_map(move |()| {
+            listed
+                .entries()
+                .into_iter()
+                .map(|(key, _)| key)
+                .collect::<Vec<_>>()
+        });
         Self::object(keys, move |key| get(&self, key))
     }
 
@@ -215,7 +235,11 @@ where
     }
 
     fn entries(&self) -> Entries<'a> {
-        self.keys.clone().map(Into::into).filter_map(|key| self.get(&key).map(|value| (key, value))).collect()
+        self.keys
+            .clone()
+            .map(Into::into)
+            .filter_map(|key| self.get(&key).map(|value| (key, value)))
+            .collect()
     }
 }
 
@@ -227,13 +251,19 @@ impl<'a: 'b, 'b> Object<'b> for Reborrowed<'a> {
     }
 
     fn entries(&self) -> Entries<'b> {
-        self.0.entries().into_iter().map(|(key, value)| (key, value.reborrow())).collect()
+        self.0
+            .entries()
+            .into_iter()
+            .map(|(key, value)| (key, value.reborrow()))
+            .collect()
     }
 }
 
 impl<'a> Object<'a> for Entries<'a> {
     fn get(&self, key: &str) -> Option<Value<'a>> {
-        self.iter().find(|(name, _)| name == key).map(|(_, value)| value.clone())
+        self.iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value.clone())
     }
 
     fn entries(&self) -> Entries<'a> {
@@ -247,7 +277,9 @@ impl<'a> Object<'a> for Json<'a> {
     }
 
     fn entries(&self) -> Entries<'a> {
-        self.members().map(|(key, value)| (key, value.into())).collect()
+        self.members()
+            .map(|(key, value)| (key, value.into()))
+            .collect()
     }
 }
 
@@ -259,8 +291,13 @@ impl<'a> From<Json<'a>> for Value<'a> {
             let items: Vec<_> = json.items().collect();
             Self::list(items.len(), move |index| items[index].into())
         } else {
-            let scalar = json.as_str().map(Self::String).or_else(|| json.as_bool().map(Self::Bool));
-            scalar.or_else(|| json.as_number().map(Self::Number)).unwrap_or(Self::Null)
+            let scalar = json
+                .as_str()
+                .map(Self::String)
+                .or_else(|| json.as_bool().map(Self::Bool));
+            scalar
+                .or_else(|| json.as_number().map(Self::Number))
+                .unwrap_or(Self::Null)
         }
     }
 }
@@ -273,7 +310,9 @@ impl<'a> From<&'a serde_json::Value> for Value<'a> {
             serde_json::Value::Number(number) => number.as_f64().map_or(Self::Null, Self::Number),
             serde_json::Value::String(text) => text.as_str().into(),
             serde_json::Value::Array(items) => Self::each(items, Self::from),
-            serde_json::Value::Object(map) => Self::object(map.keys(), |key| map.get(key).map(Self::from)),
+            serde_json::Value::Object(map) => {
+                Self::object(map.keys(), |key| map.get(key).map(Self::from))
+            }
         }
     }
 }

@@ -9,9 +9,10 @@ pub fn at(document: &Document, params: &Value) -> Option<Value> {
     let offset = document.offset(&params["position"])?;
     let (typed, words) = match complete(&document.text()[..offset]) {
         Completions::Words(typed, words) => (typed, words),
-        Completions::EventIds(typed) => {
-            (typed, event_ids(document, &document.text()[offset - typed..offset]).unwrap_or_default())
-        }
+        Completions::EventIds(typed) => (
+            typed,
+            event_ids(document, &document.text()[offset - typed..offset]).unwrap_or_default(),
+        ),
     };
     let range = document.range(&(offset - typed..offset));
     let item = |(index, Completion { word, detail })| json!({"label": word, "detail": detail, "sortText": format!("{index:05}"), "textEdit": {"range": range, "newText": word}});
@@ -21,8 +22,12 @@ pub fn at(document: &Document, params: &Value) -> Option<Value> {
 fn event_ids(document: &Document, typed: &str) -> Option<Vec<Completion>> {
     document.with_stream(|stream| {
         let is_long = stream.delivery.applied.len() > MAX_EVENTS;
-        let events =
-            stream.delivery.applied.iter().filter(|event| !is_long || event.id.starts_with(typed)).take(MAX_EVENTS);
+        let events = stream
+            .delivery
+            .applied
+            .iter()
+            .filter(|event| !is_long || event.id.starts_with(typed))
+            .take(MAX_EVENTS);
         Some(
             events
                 .map(|event| Completion {

@@ -14,7 +14,10 @@ use crate::{
 const MAX_FIXTURES: usize = 20;
 
 pub fn all(document: &Document) -> Value {
-    find(document).iter().map(|diagnostic| convert(document, diagnostic)).collect()
+    find(document)
+        .iter()
+        .map(|diagnostic| convert(document, diagnostic))
+        .collect()
 }
 
 /// Compile errors, or if there are none, what fails on the reference.
@@ -25,7 +28,11 @@ pub fn find(document: &Document) -> Vec<Diagnostic> {
         return found;
     }
     let (options, target) = (Options::default(), Target::default());
-    let stages = Stages { options: &options, target: &target, baseline: None };
+    let stages = Stages {
+        options: &options,
+        target: &target,
+        baseline: None,
+    };
     let runs = document.spec.jobs().and_then(|jobs| {
         jobs.iter()
             .filter(|job| can_be_read(job))
@@ -35,16 +42,25 @@ pub fn find(document: &Document) -> Vec<Diagnostic> {
     });
     match runs {
         Ok(runs) => found.extend(
-            runs.into_iter().flat_map(|(run, _)| run.diagnostics).filter(|it| it.severity != Severity::Expected),
+            runs.into_iter()
+                .flat_map(|(run, _)| run.diagnostics)
+                .filter(|it| it.severity != Severity::Expected),
         ),
-        Err(problem) => found.push(Diagnostic::new(&problem, &compiled.sources, &Mask::default())),
+        Err(problem) => found.push(Diagnostic::new(
+            &problem,
+            &compiled.sources,
+            &Mask::default(),
+        )),
     }
     found
 }
 
 /// What is wrong in another file is shown on the first line, with a link to its place.
 pub fn convert(document: &Document, diagnostic: &Diagnostic) -> Value {
-    let own = diagnostic.excerpts.first().filter(|excerpt| document.holds(excerpt));
+    let own = diagnostic
+        .excerpts
+        .first()
+        .filter(|excerpt| document.holds(excerpt));
     let first_line = 0..document.text().lines().next().map_or(0, str::len);
     let related = diagnostic.excerpts.iter().skip(usize::from(own.is_some())).filter_map(|excerpt| {
         Some(

@@ -28,14 +28,19 @@ impl Document {
         let source = |path: &Path, text: &String| Source::new(files::name_of(path), text.clone());
         let load = |path: &Path| match buffers.iter().find(|(uri, _)| path_of(uri) == path) {
             Some((_, text)) => Ok(source(path, text)),
-            None if path.exists() && !path.is_file() => {
-                Err(files::unreadable(path, &std::io::ErrorKind::InvalidInput.into()))
-            }
+            None if path.exists() && !path.is_file() => Err(files::unreadable(
+                path,
+                &std::io::ErrorKind::InvalidInput.into(),
+            )),
             None => files::read_text(path),
         };
         let (path, text) = (path_of(uri), buffers.get(uri)?);
         let compiled = spec::compile(&path, source(&path, text), &load, files::tidy_path);
-        Some(Self { uri: uri.into(), spec: Arc::new(Spec { path, compiled }), lines: LineIndex::new(text) })
+        Some(Self {
+            uri: uri.into(),
+            spec: Arc::new(Spec { path, compiled }),
+            lines: LineIndex::new(text),
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -56,12 +61,16 @@ impl Document {
     pub fn offset(&self, position: &Value) -> Option<usize> {
         let number = |key: &str| u32::try_from(position[key].as_u64()?).ok();
         let (line, col) = (number("line")?, number("character")?.min(u32::MAX / 8));
-        let Some(whole) = self.lines.line(line).map(Range::<usize>::from) else { return Some(self.text().len()) };
-        let column = self.lines.to_utf8(WideEncoding::Utf16, WideLineCol { line, col })?.col as usize;
-        Some(
-            self.text()
-                .floor_char_boundary(whole.start + column.min(self.text()[whole].trim_end_matches(['\r', '\n']).len())),
-        )
+        let Some(whole) = self.lines.line(line).map(Range::<usize>::from) else {
+            return Some(self.text().len());
+        };
+        let column = self
+            .lines
+            .to_utf8(WideEncoding::Utf16, WideLineCol { line, col })?
+            .col as usize;
+        Some(self.text().floor_char_boundary(
+            whole.start + column.min(self.text()[whole].trim_end_matches(['\r', '\n']).len()),
+        ))
     }
 
     pub fn range(&self, offsets: &Range<usize>) -> Value {
@@ -70,7 +79,10 @@ impl Document {
                 .lines
                 .try_line_col((offset as u32).into())
                 .and_then(|place| self.lines.to_wide(WideEncoding::Utf16, place));
-            wide.map_or(json!({"line": 0, "character": 0}), |wide| json!({"line": wide.line, "character": wide.col}))
+            wide.map_or(
+                json!({"line": 0, "character": 0}),
+                |wide| json!({"line": wide.line, "character": wide.col}),
+            )
         };
         json!({"start": position(offsets.start), "end": position(offsets.end)})
     }
@@ -78,7 +90,9 @@ impl Document {
 
 /// Reading a pipe or a device would stall the server.
 pub fn can_be_read(job: &Job) -> bool {
-    job.parts.iter().all(|(path, _)| path.is_file() || (!path.exists() && path != "-"))
+    job.parts
+        .iter()
+        .all(|(path, _)| path.is_file() || (!path.exists() && path != "-"))
 }
 
 /// A place in any file. `column` is in UTF-16 units, from 0.

@@ -32,22 +32,31 @@ pub fn serve() -> Served {
     let publish = |uri: &str, diagnostics: Value| {
         let params = json!({"uri": uri, "diagnostics": diagnostics});
         let notification = Notification::new("textDocument/publishDiagnostics".into(), params);
-        connection.sender.send(notification.into()).map_err(Box::new)
+        connection
+            .sender
+            .send(notification.into())
+            .map_err(Box::new)
     };
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => connection.sender.send(respond(request, &buffers).into())?,
+            Message::Request(request) => {
+                connection.sender.send(respond(request, &buffers).into())?
+            }
             Message::Notification(notification) => {
                 is_stale |= !notification.method.starts_with('$');
-                update(&notification, &mut buffers).map_or(Ok(()), |closed| publish(closed, json!([])))?;
+                update(&notification, &mut buffers)
+                    .map_or(Ok(()), |closed| publish(closed, json!([])))?;
             }
             Message::Response(_) => {}
         }
         // While keys are still arriving, checking would only fall behind. Any buffer may `use` the one that changed.
         if connection.receiver.is_empty() && std::mem::take(&mut is_stale) {
             buffers.keys().try_for_each(|uri| {
-                publish(uri, Document::open(uri, &buffers).map_or(json!([]), |it| diagnostics::all(&it)))
+                publish(
+                    uri,
+                    Document::open(uri, &buffers).map_or(json!([]), |it| diagnostics::all(&it)),
+                )
             })?;
         }
     }
@@ -61,12 +70,18 @@ fn update<'n>(notification: &'n Notification, buffers: &mut Buffers) -> Option<&
     let uri = params["textDocument"]["uri"].as_str()?;
     let text = match notification.method.as_str() {
         "textDocument/didOpen" => params["textDocument"]["text"].as_str()?,
-        "textDocument/didChange" => params["contentChanges"].as_array()?.last()?["text"].as_str()?,
+        "textDocument/didChange" => {
+            params["contentChanges"].as_array()?.last()?["text"].as_str()?
+        }
         "textDocument/didClose" => return buffers.remove(uri).map(|_| uri),
         _ => return None,
     };
     // A space takes the same one column as a byte order mark.
-    buffers.insert(uri.into(), text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!(" {rest}")));
+    buffers.insert(
+        uri.into(),
+        text.strip_prefix('\u{feff}')
+            .map_or(text.into(), |rest| format!(" {rest}")),
+    );
     None
 }
 
@@ -77,8 +92,19 @@ fn respond(Request { id, method, params }: Request, buffers: &Buffers) -> Respon
         "textDocument/definition" => navigation::definition,
         "textDocument/codeAction" => edits::quick_fixes,
         "textDocument/formatting" => edits::formatting,
-        _ => return Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("auic does not serve `{method}`")),
+        _ => {
+            return Response::new_err(
+                id,
+                ErrorCode::MethodNotFound as i32,
+                format!("auic does not serve `{method}`"),
+            );
+        }
     };
-    let document = params["textDocument"]["uri"].as_str().and_then(|uri| Document::open(uri, buffers));
-    Response::new_ok(id, document.and_then(|document| handler(&document, &params)))
+    let document = params["textDocument"]["uri"]
+        .as_str()
+        .and_then(|uri| Document::open(uri, buffers));
+    Response::new_ok(
+        id,
+        document.and_then(|document| handler(&document, &params)),
+    )
 }

@@ -16,9 +16,18 @@ pub fn definition(document: &Document, params: &Value) -> Option<Value> {
         }
     }
     document.with_stream(|stream| {
-        let Some(Link::Event(id)) = link else { return location(&stream.sources.first()?.name, 1, 0) };
+        let Some(Link::Event(id)) = link else {
+            return location(&stream.sources.first()?.name, 1, 0);
+        };
         let span = stream.event(&id)?.span();
-        let (source, range) = stream.sources.iter().find_map(|source| Some((source, span.range_in(&source.text)?)))?;
-        location(&source.name, source.position(range.start).0, source.utf16_column(range.start))
+        let (source, range) = stream
+            .sources
+            .iter()
+            .find_map(|source| Some((source, span.range_in(&source.text)?)))?;
+        location(
+            &source.name,
+            source.position(range.start).0,
+            source.utf16_column(range.start),
+        )
     })
 }

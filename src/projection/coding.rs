@@ -32,17 +32,41 @@ struct Item<'a> {
 impl<'a> Coding<'a> {
     pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
         if !is_coding(event) {
-            return event.class.starts_with("turn.") && self.turns.contains(&event.get(Key::TurnId));
+            return event.class.starts_with("turn.")
+                && self.turns.contains(&event.get(Key::TurnId));
         }
         self.turns.insert(event.get(Key::TurnId));
         self.events_seen += 1;
-        let add = |items: &mut Items<'a>, id: Option<Cow<'a, str>>, shape: &'static Shape, facts: &[&'static str]| {
-            id.into_iter().for_each(|id| items.entry(id).or_default().apply(event, self.events_seen, shape, facts));
+        let add = |items: &mut Items<'a>,
+                   id: Option<Cow<'a, str>>,
+                   shape: &'static Shape,
+                   facts: &[&'static str]| {
+            id.into_iter().for_each(|id| {
+                items
+                    .entry(id)
+                    .or_default()
+                    .apply(event, self.events_seen, shape, facts)
+            });
         };
         match event.family() {
-            "patch" => add(&mut self.patches, event.coding_id(), &state::PATCH, &["path", "failureCategory"]),
-            "command" => add(&mut self.commands, event.coding_id(), &state::COMMAND, &["command", "exitCode"]),
-            "test" => add(&mut self.tests, event.coding_id(), &state::TEST_RUN, &["result", "passed", "failed"]),
+            "patch" => add(
+                &mut self.patches,
+                event.coding_id(),
+                &state::PATCH,
+                &["path", "failureCategory"],
+            ),
+            "command" => add(
+                &mut self.commands,
+                event.coding_id(),
+                &state::COMMAND,
+                &["command", "exitCode"],
+            ),
+            "test" => add(
+                &mut self.tests,
+                event.coding_id(),
+                &state::TEST_RUN,
+                &["result", "passed", "failed"],
+            ),
             _ if matches!(event.class, "file.read" | "file.changed") => {
                 let path = event.fact(&["path"]);
                 add(&mut self.files, path.clone(), &state::FILE, &[]);
@@ -60,18 +84,26 @@ impl<'a> Coding<'a> {
 
     pub fn value(&'a self, diagnostics: &'a Diagnostics<'a>) -> Value<'a> {
         let is_ours = |event: &Event| {
-            is_coding(event) || (event.family() == "turn" && self.turns.contains(&event.get(Key::TurnId)))
+            is_coding(event)
+                || (event.family() == "turn" && self.turns.contains(&event.get(Key::TurnId)))
         };
         state::CODING.value(move |field| {
             Some(match field {
                 "files" => Value::list(self.files.len(), |index| {
-                    self.files.get_index(index).map_or(Value::Null, |(path, file)| file.value(path, &state::FILE))
+                    self.files
+                        .get_index(index)
+                        .map_or(Value::Null, |(path, file)| file.value(path, &state::FILE))
                 }),
                 "changes" => by_newest_event(&self.changes, &state::CHANGE),
                 "patches" => by_newest_event(&self.patches, &state::PATCH),
                 "commands" => by_newest_event(&self.commands, &state::COMMAND),
                 "tests" => by_newest_event(&self.tests, &state::TEST_RUN),
-                "diagnostics" => diagnostics.0.iter().filter(|it| is_ours(it.event)).map(|it| it.value()).collect(),
+                "diagnostics" => diagnostics
+                    .0
+                    .iter()
+                    .filter(|it| is_ours(it.event))
+                    .map(|it| it.value())
+                    .collect(),
                 _ => return None,
             })
         })
@@ -86,9 +118,14 @@ impl<'a> Item<'a> {
         for &name in facts {
             let is_blank = |given: &Json| given.is_string() && event.fact(&[name]).is_none();
             let fits = |given: &Json| {
-                shape.field(name).is_some_and(|field| field.ty.misfit(&(*given).into(), false).is_none())
+                shape
+                    .field(name)
+                    .is_some_and(|field| field.ty.misfit(&(*given).into(), false).is_none())
             };
-            if let Some(given) = event.payload(name).filter(|given| fits(given) && !is_blank(given)) {
+            if let Some(given) = event
+                .payload(name)
+                .filter(|given| fits(given) && !is_blank(given))
+            {
                 self.facts.retain(|(known, _)| *known != name);
                 self.facts.push((name, given));
             }
@@ -105,7 +142,11 @@ impl<'a> Item<'a> {
             "sourceEventId" => text(self.events.last()?.id),
             "sourceEventIds" => event_ids(&self.events),
             "artifactRefs" => strings(&self.artifact_refs),
-            _ => self.facts.iter().find(|(name, _)| *name == field).map(|(_, given)| (*given).into()),
+            _ => self
+                .facts
+                .iter()
+                .find(|(name, _)| *name == field)
+                .map(|(_, given)| (*given).into()),
         })
     }
 }
@@ -113,13 +154,18 @@ impl<'a> Item<'a> {
 fn is_coding(event: &Event) -> bool {
     matches!(event.family(), "file" | "patch" | "command" | "test")
         || event.class == "sandbox.blocked"
-        || event.fact(&["profileId"]).is_some_and(|profile| profile == "coding")
+        || event
+            .fact(&["profileId"])
+            .is_some_and(|profile| profile == "coding")
 }
 
 fn by_newest_event<'a>(items: &'a Items<'a>, shape: &'static Shape) -> Value<'a> {
     Value::counted(items.len(), move || {
         let mut sorted: Vec<_> = items.iter().collect();
         sorted.sort_by_key(|(_, item)| item.touched);
-        sorted.into_iter().map(|(id, item)| item.value(id, shape)).collect()
+        sorted
+            .into_iter()
+            .map(|(id, item)| item.value(id, shape))
+            .collect()
     })
 }

@@ -15,13 +15,25 @@ pub struct Tool<'a> {
 
 pub fn summary<'a>(calls: &'a ToolCalls<'a>) -> Value<'a> {
     let tools = || calls.calls.values().filter_map(Tool::of);
-    let ids = move |group| Some(tools().filter(|tool| tool.is(group)).map(|tool| tool.call.id).collect());
+    let ids = move |group| {
+        Some(
+            tools()
+                .filter(|tool| tool.is(group))
+                .map(|tool| tool.call.id)
+                .collect(),
+        )
+    };
     state::MCP.value(move |field| match field {
         "hasMcp" => Some(tools().next().is_some().into()),
         "servers" => {
             let mut servers = OrderedMap::<_, Vec<_>>::default();
             tools().for_each(|tool| servers.entry(tool.server).or_default().push(tool));
-            Some(servers.into_iter().map(|(id, tools)| server(id, tools)).collect())
+            Some(
+                servers
+                    .into_iter()
+                    .map(|(id, tools)| server(id, tools))
+                    .collect(),
+            )
         }
         "tools" => Some(tools().map(Tool::value).collect()),
         "activeToolIds" => ids(Progress::Active),
@@ -36,11 +48,24 @@ fn server<'a>(id: &'a str, tools: Vec<Tool<'a>>) -> Value<'a> {
         let those = |group| tools.iter().filter(move |tool| tool.is(group));
         match field {
             "id" | "label" => text(id),
-            "status" => text(those(Progress::Failed).chain(those(Progress::Active)).chain(&tools).next()?.call.status),
+            "status" => text(
+                those(Progress::Failed)
+                    .chain(those(Progress::Active))
+                    .chain(&tools)
+                    .next()?
+                    .call
+                    .status,
+            ),
             "toolCount" => Some(tools.len().into()),
             "activeToolCount" => Some(those(Progress::Active).count().into()),
             "failedToolCount" => Some(those(Progress::Failed).count().into()),
-            "eventIds" => Some(tools.iter().flat_map(|tool| &tool.call.events).map(|event| event.id).collect()),
+            "eventIds" => Some(
+                tools
+                    .iter()
+                    .flat_map(|tool| &tool.call.events)
+                    .map(|event| event.id)
+                    .collect(),
+            ),
             _ => None,
         }
     })
@@ -57,18 +82,45 @@ impl<'a> Tool<'a> {
     }
 
     pub fn operation(self) -> &'static str {
-        const BY_PART: [(&str, &str); 3] = [("auth", "mcp_auth"), ("prompt", "prompt"), ("resource", "resource")];
+        const BY_PART: [(&str, &str); 3] = [
+            ("auth", "mcp_auth"),
+            ("prompt", "prompt"),
+            ("resource", "resource"),
+        ];
         const BY_WORD: [(&str, &[&str]); 5] = [
-            ("browser", &["browser", "navigate", "click", "screenshot", "snapshot", "page"]),
-            ("mutation", &["create", "update", "delete", "write", "send", "post", "mutate", "execute", "run"]),
+            (
+                "browser",
+                &[
+                    "browser",
+                    "navigate",
+                    "click",
+                    "screenshot",
+                    "snapshot",
+                    "page",
+                ],
+            ),
+            (
+                "mutation",
+                &[
+                    "create", "update", "delete", "write", "send", "post", "mutate", "execute",
+                    "run",
+                ],
+            ),
             ("search", &["search", "find", "lookup", "query"]),
             ("list", &["list"]),
             ("read", &["get", "read", "fetch", "open"]),
         ];
         let name = self.name.to_lowercase();
-        let by_part = BY_PART.iter().find(|(_, part)| name.contains(part)).map(|it| it.0);
-        let by_word =
-            || BY_WORD.iter().find(|(_, words)| name.split('_').any(|word| words.contains(&word))).map(|it| it.0);
+        let by_part = BY_PART
+            .iter()
+            .find(|(_, part)| name.contains(part))
+            .map(|it| it.0);
+        let by_word = || {
+            BY_WORD
+                .iter()
+                .find(|(_, words)| name.split('_').any(|word| words.contains(&word)))
+                .map(|it| it.0)
+        };
         by_part.or_else(by_word).unwrap_or("tool")
     }
 

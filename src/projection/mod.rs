@@ -120,8 +120,14 @@ impl<'a> Facts<'a> {
             .with(Slot::Team, is_team)
             .with(Slot::ToolCalls, is_call)
             .with(Slot::Mcp, is_call && self.calls.is_mcp(event))
-            .with(Slot::Artifacts, self.artifacts.apply(event, RefKind::Artifact))
-            .with(Slot::Evidence, self.evidence.apply(event, RefKind::Evidence))
+            .with(
+                Slot::Artifacts,
+                self.artifacts.apply(event, RefKind::Artifact),
+            )
+            .with(
+                Slot::Evidence,
+                self.evidence.apply(event, RefKind::Evidence),
+            )
             .with(Slot::Diagnostics, is_diagnostic)
             .with(Slot::Subagents, self.subagents.apply(event))
             .with(Slot::Coding, self.coding.apply(event))
@@ -144,7 +150,9 @@ impl<'a> Facts<'a> {
                 "subagents" => self.subagents.value(),
                 "teamWorkbench" => self.graph.team_workbench(&self.read_model),
                 "coding" => self.coding.value(&self.diagnostics),
-                "readModel" => self.read_model.value(&self.events, &self.artifacts, &self.evidence),
+                "readModel" => self
+                    .read_model
+                    .value(&self.events, &self.artifacts, &self.evidence),
                 "hydration" => self.hydration(),
                 "ephemeralUi" => Value::from_entries(Vec::new()),
                 _ => return None,
@@ -155,7 +163,11 @@ impl<'a> Facts<'a> {
     fn hydration(&self) -> Value<'_> {
         state::HYDRATION.value(move |field| match field {
             "status" if self.has_gap || self.has_failed_patch => text("stale"),
-            "status" => text(if self.events.is_empty() { "idle" } else { "live" }),
+            "status" => text(if self.events.is_empty() {
+                "idle"
+            } else {
+                "live"
+            }),
             "eventCount" => Some(self.events.len().into()),
             _ => None,
         })
@@ -184,7 +196,11 @@ fn update<T>(slot: &mut Option<T>, given: Option<T>) {
 
 /// Text longer than `limit` characters becomes its first `kept`, and `...`.
 fn cut_preview(text: Cow<str>, limit: usize, kept: usize) -> Cow<str> {
-    if text.chars().nth(limit).is_none() { text } else { text.chars().take(kept).chain("...".chars()).collect() }
+    if text.chars().nth(limit).is_none() {
+        text
+    } else {
+        text.chars().take(kept).chain("...".chars()).collect()
+    }
 }
 
 /// How many items are active, completed and failed, kept as their statuses change.
@@ -210,7 +226,11 @@ impl Tally {
         group: Progress,
         all: impl Iterator<Item = (&'a str, Option<Progress>)> + 'a,
     ) -> Option<Value<'a>> {
-        let members = move || all.filter(|(_, progress)| *progress == Some(group)).map(|(id, _)| id.into()).collect();
+        let members = move || {
+            all.filter(|(_, progress)| *progress == Some(group))
+                .map(|(id, _)| id.into())
+                .collect()
+        };
         Some(Value::counted(self.0[group as usize], members))
     }
 }

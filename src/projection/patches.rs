@@ -72,13 +72,21 @@ impl Slots {
     }
 
     fn first_of(delta: &StateDelta) -> Self {
-        delta.operations.first().map_or(Self::default(), |operation| Self::at(&operation.path))
+        delta
+            .operations
+            .first()
+            .map_or(Self::default(), |operation| Self::at(&operation.path))
     }
 
     /// Empty for a part that no event feeds, such as `ephemeralUi`.
     fn at(path: &[Cow<str>]) -> Self {
-        let starts_with = |prefix: &[&str]| path.get(..prefix.len()).is_some_and(|start| start == prefix);
-        PATHS.iter().fold(Self::default(), |slots, (slot, prefix)| slots.with(*slot, starts_with(prefix)))
+        let starts_with = |prefix: &[&str]| {
+            path.get(..prefix.len())
+                .is_some_and(|start| start == prefix)
+        };
+        PATHS.iter().fold(Self::default(), |slots, (slot, prefix)| {
+            slots.with(*slot, starts_with(prefix))
+        })
     }
 }
 
@@ -109,7 +117,10 @@ impl<'a> Patches<'a> {
             return;
         }
         self.must_redo |= fed.meets(self.spanned);
-        PATHS.iter().filter(|(slot, _)| fed.has(*slot)).for_each(|(_, path)| self.layer.forget(path));
+        PATHS
+            .iter()
+            .filter(|(slot, _)| fed.has(*slot))
+            .for_each(|(_, path)| self.layer.forget(path));
         self.touched.0 &= !fed.0 | self.spanned.0;
         for (position, since) in self.fed_at.iter_mut().enumerate() {
             if fed.0 & 1 << position != 0 {
@@ -119,7 +130,9 @@ impl<'a> Patches<'a> {
     }
 
     pub fn apply(&mut self, event: &'a Event<'a>, facts: &Value) {
-        let Ok(delta) = StateDelta::read(event) else { return self.failures.push((event, None)) };
+        let Ok(delta) = StateDelta::read(event) else {
+            return self.failures.push((event, None));
+        };
         self.settle(|| facts.clone());
         let before = PATCH_ROOM.saturating_sub(self.written.iter().sum::<usize>() + self.copied);
         let mut room = before;
@@ -137,15 +150,30 @@ impl<'a> Patches<'a> {
     }
 
     /// Gives the size of what the patch replaced, if it applied.
-    fn lay(&mut self, event: &'a Event<'a>, delta: &StateDelta, facts: &Value, room: &mut usize) -> Option<usize> {
+    fn lay(
+        &mut self,
+        event: &'a Event<'a>,
+        delta: &StateDelta,
+        facts: &Value,
+        room: &mut usize,
+    ) -> Option<usize> {
         let outcome = apply_whole(&mut self.layer, delta, facts, room);
-        outcome.map_err(|(operation, error)| self.failures.push((event, Some(failure(event, operation, &error))))).ok()
+        outcome
+            .map_err(|(operation, error)| {
+                self.failures
+                    .push((event, Some(failure(event, operation, &error))))
+            })
+            .ok()
     }
 
     fn admit(&mut self, event: &'a Event<'a>, mut delta: StateDelta<'a>) {
         let first = Slots::first_of(&delta);
-        let slots: Vec<_> =
-            delta.operations.iter_mut().flat_map(Operation::pointers_mut).map(|path| Slots::at(path)).collect();
+        let slots: Vec<_> = delta
+            .operations
+            .iter_mut()
+            .flat_map(Operation::pointers_mut)
+            .map(|path| Slots::at(path))
+            .collect();
         let all = slots.iter().fold(0, |all, slot| all | slot.0);
         self.touched.0 |= all;
         if slots.iter().any(|slot| *slot != first) {
@@ -162,8 +190,14 @@ impl<'a> Patches<'a> {
         let (facts, old) = (facts(), std::mem::take(self));
         (self.written, self.copied, self.failures) = (old.written, old.copied, old.failures);
         for (index, (first, event, delta)) in old.applied.into_iter().enumerate() {
-            let is_undone = first.position().is_some_and(|slot| index < old.fed_at[slot]);
-            if !is_undone && self.lay(event, &delta, &facts, &mut { PATCH_ROOM }).is_some() {
+            let is_undone = first
+                .position()
+                .is_some_and(|slot| index < old.fed_at[slot]);
+            if !is_undone
+                && self
+                    .lay(event, &delta, &facts, &mut { PATCH_ROOM })
+                    .is_some()
+            {
                 self.admit(event, delta);
             }
         }
@@ -184,7 +218,12 @@ impl<'a> Patches<'a> {
                         .into_iter()
                         .find(|it| it.0 == field)?
                         .1;
-                    is_changed(list).then(|| whole.items(list).filter_map(|item| item.get("id")).collect())
+                    is_changed(list).then(|| {
+                        whole
+                            .items(list)
+                            .filter_map(|item| item.get("id"))
+                            .collect()
+                    })
                 }))
             }
             _ => None,
@@ -193,7 +232,10 @@ impl<'a> Patches<'a> {
 }
 
 /// An object in which `derive` has the first say on each field.
-fn derived<'v>(object: Value<'v>, derive: impl Fn(&Value<'v>, &str) -> Option<Value<'v>> + 'v) -> Value<'v> {
+fn derived<'v>(
+    object: Value<'v>,
+    derive: impl Fn(&Value<'v>, &str) -> Option<Value<'v>> + 'v,
+) -> Value<'v> {
     object.with_fields(move |object, field| derive(object, field).or_else(|| object.get(field)))
 }
 
@@ -205,9 +247,19 @@ fn thread_lists<'v>(summary: &Value<'v>, field: &str) -> Option<Value<'v>> {
         "failedThreadIds" => Progress::Failed,
         _ => return None,
     };
-    let is_in_group =
-        |thread: &Value| thread.string("status").and_then(|status| subagents::progress(&status)) == Some(group);
-    Some(summary.items("threads").filter(is_in_group).filter_map(|thread| thread.get("threadId")).collect())
+    let is_in_group = |thread: &Value| {
+        thread
+            .string("status")
+            .and_then(|status| subagents::progress(&status))
+            == Some(group)
+    };
+    Some(
+        summary
+            .items("threads")
+            .filter(is_in_group)
+            .filter_map(|thread| thread.get("threadId"))
+            .collect(),
+    )
 }
 
 /// Applies all of a patch or none of it. Gives the size of what it replaced.
@@ -219,10 +271,18 @@ fn apply_whole<'d, 'a>(
 ) -> Result<usize, (&'d Operation<'a>, PatchError)> {
     let mut undo = Vec::new();
     let applied = delta.operations.iter().try_for_each(|operation| {
-        let outcome = operation.written().try_for_each(|path| check_writable(path));
-        outcome.and_then(|()| layer.apply(facts, operation, room, &mut undo)).map_err(|error| (operation, error))
+        let outcome = operation
+            .written()
+            .try_for_each(|path| check_writable(path));
+        outcome
+            .and_then(|()| layer.apply(facts, operation, room, &mut undo))
+            .map_err(|error| (operation, error))
     });
-    let shifts = if delta.operations.len() > 1 { delta.operations.iter().map(Operation::shifts).sum() } else { 0 };
+    let shifts = if delta.operations.len() > 1 {
+        delta.operations.iter().map(Operation::shifts).sum()
+    } else {
+        0
+    };
     let outcome = applied.and_then(|()| {
         delta.operations.iter().try_for_each(|operation| {
             operation
@@ -232,21 +292,30 @@ fn apply_whole<'d, 'a>(
         })
     });
     let freed = undo.iter().map(|undo| undo.size()).sum();
-    outcome.map(|()| freed).inspect_err(|_| layer.take_back(facts, undo))
+    outcome
+        .map(|()| freed)
+        .inspect_err(|_| layer.take_back(facts, undo))
 }
 
 fn check_writable(path: &[Cow<str>]) -> Result<(), PatchError> {
     let steps: Vec<_> = path.iter().take(2).map(|step| &**step).collect();
     match steps[..] {
         [] | ["readModel"] | ["readModel", "events" | "visibleEvents" | "pendingActions"] => {
-            Err(PatchError::DoesNotApply("the read model's events and pending actions cannot be patched".into()))
+            Err(PatchError::DoesNotApply(
+                "the read model's events and pending actions cannot be patched".into(),
+            ))
         }
         _ => Ok(()),
     }
 }
 
 /// Checks only what stands at the path, and as many items around it as other operations may have moved it by.
-fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], shifts: usize) -> Result<(), PatchError> {
+fn check_type(
+    layer: &mut Layer,
+    facts: &Value,
+    path: &[Cow<str>],
+    shifts: usize,
+) -> Result<(), PatchError> {
     let (mut ty, mut depth) = (Type::Record(&state::STATE), 0);
     while depth + 1 < path.len() && !(shifts > 0 && matches!(ty, Type::List(_))) {
         (ty, depth) = (ty.step(&path[depth]).0, depth + 1);
@@ -257,34 +326,47 @@ fn check_type(layer: &mut Layer, facts: &Value, path: &[Cow<str>], shifts: usize
         let part = match container {
             Value::List(list) => {
                 let index = step.parse().unwrap_or(list.len().saturating_sub(1));
-                return Ok((index.saturating_sub(shifts)..=index.saturating_add(shifts)).find_map(|index| {
-                    let misfit = inner.misfit(&list.get(index)?, false)?;
-                    Some(misfit.describe(&format!("{}/{index}", pointer_text(parent))))
-                }));
+                return Ok(
+                    (index.saturating_sub(shifts)..=index.saturating_add(shifts)).find_map(
+                        |index| {
+                            let misfit = inner.misfit(&list.get(index)?, false)?;
+                            Some(misfit.describe(&format!("{}/{index}", pointer_text(parent))))
+                        },
+                    ),
+                );
             }
             _ => container.get(step),
         };
         let place = pointer_text(&path[..=depth]);
         Ok(match part {
-            Some(part) => inner.misfit(&part, false).map(|misfit| misfit.describe(&place)),
+            Some(part) => inner
+                .misfit(&part, false)
+                .map(|misfit| misfit.describe(&place)),
             None => is_required.then(|| format!("`{place}` is missing")),
         })
     });
     // A parent that is gone was removed by a later operation, which has its own check.
-    checked
-        .ok()
-        .flatten()
-        .map_or(Ok(()), |problem| Err(PatchError::DoesNotApply(format!("it leaves an invalid state: {problem}"))))
+    checked.ok().flatten().map_or(Ok(()), |problem| {
+        Err(PatchError::DoesNotApply(format!(
+            "it leaves an invalid state: {problem}"
+        )))
+    })
 }
 
 fn failure(event: &Event, operation: &Operation, error: &PatchError) -> Finding {
     let rule = Rule::of_patch_error(error);
     // In another protocol's words, paths start at its shared state.
-    let as_written = |text: String| if event.wire.is_some() { text.replace(SHARED_STATE, "") } else { text };
+    let as_written = |text: String| {
+        if event.wire.is_some() {
+            text.replace(SHARED_STATE, "")
+        } else {
+            text
+        }
+    };
     let label = as_written(format!("at {}", quote(&pointer_text(&operation.path))));
-    Finding::error(rule, as_written(format!("{} does not apply: {error}", event.word()))).blame_part(
-        event,
-        operation.json,
-        label,
+    Finding::error(
+        rule,
+        as_written(format!("{} does not apply: {error}", event.word())),
     )
+    .blame_part(event, operation.json, label)
 }

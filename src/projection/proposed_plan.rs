@@ -31,22 +31,38 @@ impl Split {
         let new = text.floor_char_boundary(self.scanned);
         self.scanned = text.len();
         // A tag may have begun in an earlier delta, but it ends in this one.
-        for end in text[new..].bytes().enumerate().filter(|(_, byte)| *byte == b'>').map(|(at, _)| new + at + 1) {
+        for end in text[new..]
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| *byte == b'>')
+            .map(|(at, _)| new + at + 1)
+        {
             match self.open_at {
                 None if text[..end].ends_with(OPEN) => self.open_at = Some(end - OPEN.len()),
                 Some(start) if text[..end].ends_with(CLOSE) => self.close(text, start..end),
                 _ => {}
             }
         }
-        self.tail_has_text = self.tail_has_text || !text[new.max(self.tail_start)..].trim_start().is_empty();
+        self.tail_has_text =
+            self.tail_has_text || !text[new.max(self.tail_start)..].trim_start().is_empty();
     }
 
     fn close(&mut self, text: &str, block: Range<usize>) {
         if !text[self.tail_start..block.start].trim().is_empty() {
-            self.closed.push((self.tail_start..block.start, false, self.plans));
+            self.closed
+                .push((self.tail_start..block.start, false, self.plans));
         }
-        self.closed.push((block.start + OPEN.len()..block.end - CLOSE.len(), true, self.plans));
-        (self.plans, self.tail_start, self.tail_has_text, self.open_at) = (self.plans + 1, block.end, false, None);
+        self.closed.push((
+            block.start + OPEN.len()..block.end - CLOSE.len(),
+            true,
+            self.plans,
+        ));
+        (
+            self.plans,
+            self.tail_start,
+            self.tail_has_text,
+            self.open_at,
+        ) = (self.plans + 1, block.end, false, None);
     }
 
     pub fn len(&self) -> usize {
@@ -56,15 +72,29 @@ impl Split {
     pub fn piece<'a>(&self, position: usize, text: &'a str) -> Piece<'a> {
         let tail = (self.tail_start..text.len(), false, self.plans);
         let (range, is_plan, plans_before) = self.closed.get(position).cloned().unwrap_or(tail);
-        let text = if is_plan { text[range].trim() } else { &text[range] };
-        Piece { text, is_plan, plans_before: (self.plans > 0).then_some(plans_before) }
+        let text = if is_plan {
+            text[range].trim()
+        } else {
+            &text[range]
+        };
+        Piece {
+            text,
+            is_plan,
+            plans_before: (self.plans > 0).then_some(plans_before),
+        }
     }
 }
 
 impl Piece<'_> {
     pub fn id(self, part_id: &str) -> Cow<'_, str> {
-        let kind = if self.is_plan { "proposed-plan" } else { "text" };
-        self.plans_before.map_or(part_id.into(), |number| format!("{part_id}:{kind}:{number}").into())
+        let kind = if self.is_plan {
+            "proposed-plan"
+        } else {
+            "text"
+        };
+        self.plans_before.map_or(part_id.into(), |number| {
+            format!("{part_id}:{kind}:{number}").into()
+        })
     }
 }
 
@@ -76,11 +106,19 @@ mod tests {
     fn splits_the_same_however_the_text_arrives() {
         let text = "先 <proposed_plan> a </proposed_plan>\n<proposed_plan>b</proposed_plan> 后 <proposed_plan>open";
         let mut split = Split::default();
-        text.char_indices().for_each(|(at, c)| split.catch_up(&text[..at + c.len_utf8()]));
+        text.char_indices()
+            .for_each(|(at, c)| split.catch_up(&text[..at + c.len_utf8()]));
         let pieces = (0..split.len()).map(|position| split.piece(position, text));
         assert_eq!(
-            pieces.map(|piece| format!("{}={}", piece.id("p"), piece.text)).collect::<Vec<_>>(),
-            ["p:text:0=先 ", "p:proposed-plan:0=a", "p:proposed-plan:1=b", "p:text:2= 后 <proposed_plan>open"]
+            pieces
+                .map(|piece| format!("{}={}", piece.id("p"), piece.text))
+                .collect::<Vec<_>>(),
+            [
+                "p:text:0=先 ",
+                "p:proposed-plan:0=a",
+                "p:proposed-plan:1=b",
+                "p:text:2= 后 <proposed_plan>open"
+            ]
         );
     }
 }

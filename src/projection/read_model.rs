@@ -50,15 +50,20 @@ impl<'a> ReadModel<'a> {
                 .into_iter()
                 .for_each(|id| self.tickets_by_action.entry(id).or_default().push(ticket));
         } else if event.closes_action() {
-            let by_action = event.get(Key::ActionId).and_then(|id| self.tickets_by_action.remove(id));
-            let by_event = event.fact(&["resolvedFromEventId"]).and_then(|id| self.tickets_by_event.get(&*id).copied());
+            let by_action = event
+                .get(Key::ActionId)
+                .and_then(|id| self.tickets_by_action.remove(id));
+            let by_event = event
+                .fact(&["resolvedFromEventId"])
+                .and_then(|id| self.tickets_by_event.get(&*id).copied());
             for ticket in by_action.into_iter().flatten().chain(by_event) {
                 self.pending.remove(&ticket);
             }
         }
         if is_visible(event, surface) {
             self.visible.push_back(event);
-            self.visible.drain(..self.visible.len().saturating_sub(VISIBLE));
+            self.visible
+                .drain(..self.visible.len().saturating_sub(VISIBLE));
         }
         let is_action = surface == "human-action";
         let asks_for_input_source = is_action && is_input_source(event);
@@ -78,7 +83,10 @@ impl<'a> ReadModel<'a> {
     }
 
     pub fn pending_in(&self, turn: TurnNumber) -> Option<&'a Event<'a>> {
-        self.pending.range((turn, 0)..(turn + 1, 0)).next_back().map(|(_, request)| *request)
+        self.pending
+            .range((turn, 0)..(turn + 1, 0))
+            .next_back()
+            .map(|(_, request)| *request)
     }
 
     pub fn tools(&'a self) -> Value<'a> {
@@ -93,14 +101,24 @@ impl<'a> ReadModel<'a> {
         Value::each(events, |event| self.projection(event))
     }
 
-    pub fn value(&'a self, events: &'a [&'a Event<'a>], artifacts: &'a Refs<'a>, evidence: &'a Refs<'a>) -> Value<'a> {
+    pub fn value(
+        &'a self,
+        events: &'a [&'a Event<'a>],
+        artifacts: &'a Refs<'a>,
+        evidence: &'a Refs<'a>,
+    ) -> Value<'a> {
         state::READ_MODEL.value(move |field| match field {
             "events" => Some(self.projections(events)),
-            "visibleEvents" => Some(Value::list(self.visible.len(), |index| self.projection(self.visible[index]))),
+            "visibleEvents" => Some(Value::list(self.visible.len(), |index| {
+                self.projection(self.visible[index])
+            })),
             "pendingActions" => Some(Value::counted(self.pending.len(), || {
                 let mut pending: Vec<_> = self.pending.iter().collect();
                 pending.sort_by_key(|((_, arrival), _)| arrival);
-                pending.into_iter().map(|(_, request)| self.projection(request)).collect()
+                pending
+                    .into_iter()
+                    .map(|(_, request)| self.projection(request))
+                    .collect()
             })),
             "inputSourceRecovery" => Some(self.needs_input_source.into()),
             "sourceCount" => Some(0.into()),
@@ -113,8 +131,11 @@ impl<'a> ReadModel<'a> {
 
     pub fn projection(&'a self, event: &'a Event<'a>) -> Value<'a> {
         let is_request = event.class == "action.required";
-        let is_open =
-            is_request && self.tickets_by_event.get(event.id).is_some_and(|ticket| self.pending.contains_key(ticket));
+        let is_open = is_request
+            && self
+                .tickets_by_event
+                .get(event.id)
+                .is_some_and(|ticket| self.pending.contains_key(ticket));
         state::PROJECTION.value(move |field| match field {
             "id" => text(event.id),
             "source" => Some(event.value()),
@@ -123,7 +144,9 @@ impl<'a> ReadModel<'a> {
             "detail" => text(event.field(Key::Detail)),
             "status" => text(event.status),
             "displayStatusKey" if is_open => text("agent.status.actionRequired"),
-            "displayStatusKey" if is_request || event.closes_action() => text("agent.status.actionResolved"),
+            "displayStatusKey" if is_request || event.closes_action() => {
+                text("agent.status.actionResolved")
+            }
             "displayStatusKey" if state::STATUSES.contains(&event.status) => {
                 Some(format!("agent.status.{}", event.status).into())
             }
@@ -159,31 +182,54 @@ pub fn is_about_a_tool(event: &Event) -> bool {
 }
 
 fn is_visible(event: &Event, surface: &str) -> bool {
-    let has_skills = || event.payload("skillCount").and_then(Json::as_number).is_some_and(|count| count > 0.0);
-    matches!(event.class, "action.required" | "model.completed" | "model.failed")
-        || event.closes_action()
+    let has_skills = || {
+        event
+            .payload("skillCount")
+            .and_then(Json::as_number)
+            .is_some_and(|count| count > 0.0)
+    };
+    matches!(
+        event.class,
+        "action.required" | "model.completed" | "model.failed"
+    ) || event.closes_action()
         || matches!(surface, "artifact" | "evidence")
         || matches!(event.status, "blocked" | "failed" | "canceled")
         || (event.class == "tool.catalog.resolved" && has_skills())
 }
 
 fn is_input_source(event: &Event) -> bool {
-    event.fact(&["actionKind"]).is_some_and(|kind| kind == "add-input-source")
-        || event.fact(&["targetModule"]).is_some_and(|module| module == "knowledge-inputs")
+    event
+        .fact(&["actionKind"])
+        .is_some_and(|kind| kind == "add-input-source")
+        || event
+            .fact(&["targetModule"])
+            .is_some_and(|module| module == "knowledge-inputs")
 }
 
 fn choices<'a>(request: &'a Event<'a>) -> Value<'a> {
-    let controls = request.payload("controls").into_iter().flat_map(Json::items).filter_map(Json::as_str);
-    let controls: OrderedSet<_> = controls.filter(|control| !control.trim().is_empty()).collect();
+    let controls = request
+        .payload("controls")
+        .into_iter()
+        .flat_map(Json::items)
+        .filter_map(Json::as_str);
+    let controls: OrderedSet<_> = controls
+        .filter(|control| !control.trim().is_empty())
+        .collect();
     let default = controls.is_empty().then(|| choice(request, None));
-    controls.into_iter().map(|control| choice(request, Some(control))).chain(default).collect()
+    controls
+        .into_iter()
+        .map(|control| choice(request, Some(control)))
+        .chain(default)
+        .collect()
 }
 
 fn choice<'a>(request: &'a Event<'a>, control: Option<Cow<'a, str>>) -> Value<'a> {
     let kind = request.fact(&["actionKind"]);
     let (default_kind, label, decision) = match kind.as_deref() {
         Some("configure-text-model") => ("", "configureTextModel", "open-model-settings"),
-        _ if is_input_source(request) => ("add-input-source", "addInputSource", "open-input-source"),
+        _ if is_input_source(request) => {
+            ("add-input-source", "addInputSource", "open-input-source")
+        }
         _ => ("", "acknowledge", "acknowledge"),
     };
     state::CHOICE.value(move |field| match field {

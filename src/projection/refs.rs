@@ -24,8 +24,14 @@ struct Ref<'a> {
 
 impl<'a> Refs<'a> {
     pub fn apply(&mut self, event: &'a Event<'a>, kind: RefKind) -> bool {
-        let is_about_it = event.class.starts_with(if kind == RefKind::Artifact { "artifact." } else { "evidence." });
-        let own = event.get(kind.own_key()).filter(|_| is_about_it && event.refs_of(kind).next().is_none());
+        let is_about_it = event.class.starts_with(if kind == RefKind::Artifact {
+            "artifact."
+        } else {
+            "evidence."
+        });
+        let own = event
+            .get(kind.own_key())
+            .filter(|_| is_about_it && event.refs_of(kind).next().is_none());
         let mut has_changed = false;
         for id in event.refs_of(kind).chain(own) {
             if is_about_it || !self.0.contains_key(id) {
@@ -46,32 +52,69 @@ impl<'a> Refs<'a> {
     }
 
     pub fn ids(&'a self) -> Value<'a> {
-        Value::list(self.0.len(), |index| self.0.get_index(index).map_or(Value::Null, |(id, _)| (*id).into()))
+        Value::list(self.0.len(), |index| {
+            self.0
+                .get_index(index)
+                .map_or(Value::Null, |(id, _)| (*id).into())
+        })
     }
 
     pub fn value(&'a self) -> Value<'a> {
-        Value::list(self.0.len(), |index| self.0.get_index(index).map_or(Value::Null, |(id, it)| it.value(id)))
+        Value::list(self.0.len(), |index| {
+            self.0
+                .get_index(index)
+                .map_or(Value::Null, |(id, it)| it.value(id))
+        })
     }
 }
 
 impl<'a> Ref<'a> {
     fn describe(&mut self, event: &'a Event<'a>) {
         self.event = event;
-        let path = event.fact(&["path", "relativePath", "packRelativeRoot", "artifactPath", "evidencePath"]);
+        let path = event.fact(&[
+            "path",
+            "relativePath",
+            "packRelativeRoot",
+            "artifactPath",
+            "evidencePath",
+        ]);
         update(&mut self.owner, event.get(Key::Owner));
         update(&mut self.path, path.filter(|path| is_safe_to_show(path)));
-        update(&mut self.content_ref, event.fact(&["contentRef", "uri", "url"]));
+        update(
+            &mut self.content_ref,
+            event.fact(&["contentRef", "uri", "url"]),
+        );
         update(&mut self.mime_type, event.fact(&["mimeType", "mime"]));
-        update(&mut self.preview, event.fact(&["preview", "summary", "text"]).map(short_preview));
-        update(&mut self.metadata, event.payload("metadata").filter(|metadata| metadata.is_object()));
+        update(
+            &mut self.preview,
+            event
+                .fact(&["preview", "summary", "text"])
+                .map(short_preview),
+        );
+        update(
+            &mut self.metadata,
+            event
+                .payload("metadata")
+                .filter(|metadata| metadata.is_object()),
+        );
     }
 
     fn value(&'a self, id: &'a str) -> Value<'a> {
         let event = self.event;
         state::REF.value(move |field| match field {
             "id" => text(id),
-            "sourceEventId" => Some(event.fact(&["sourceEventId", "eventId"]).unwrap_or(event.id.into()).into()),
-            "title" => Some(event.fact(&["title", "name"]).unwrap_or(event.title.into()).into()),
+            "sourceEventId" => Some(
+                event
+                    .fact(&["sourceEventId", "eventId"])
+                    .unwrap_or(event.id.into())
+                    .into(),
+            ),
+            "title" => Some(
+                event
+                    .fact(&["title", "name"])
+                    .unwrap_or(event.title.into())
+                    .into(),
+            ),
             "status" => text(event.status),
             "owner" => text(self.owner),
             "path" => text(self.path.as_deref()),
@@ -90,8 +133,12 @@ pub fn short_preview(text: Cow<str>) -> Cow<str> {
 
 fn is_safe_to_show(path: &str) -> bool {
     let path = path.trim().to_ascii_lowercase();
-    let is_absolute = matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z', b':', b'/' | b'\\', ..]);
-    let has_credential =
-        ["token=", "secret=", "password=", "key=", "authorization="].iter().any(|name| path.contains(name));
+    let is_absolute = matches!(
+        path.as_bytes(),
+        [b'/' | b'\\', ..] | [b'a'..=b'z', b':', b'/' | b'\\', ..]
+    );
+    let has_credential = ["token=", "secret=", "password=", "key=", "authorization="]
+        .iter()
+        .any(|name| path.contains(name));
     !is_absolute && !path.starts_with("file:") && !has_credential
 }

@@ -10,7 +10,11 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(delivery: &'a Delivery<'a>) -> Self {
-        Self { delivery, projector: Projector::default(), at: None }
+        Self {
+            delivery,
+            projector: Projector::default(),
+            at: None,
+        }
     }
 
     /// A step forward is constant time. Going back, or past a late event or a repair, folds anew.
@@ -22,13 +26,24 @@ impl<'a> Replay<'a> {
         };
         let range = self.at.map_or(Some(0), steps_to).zip(steps_to(point));
         let ahead = range.and_then(|(taken, wanted)| self.delivery.steps.get(taken..wanted));
-        match (ahead.filter(|steps| !steps.iter().any(|step| step.reorders)), self.at.replace(point), point) {
+        match (
+            ahead.filter(|steps| !steps.iter().any(|step| step.reorders)),
+            self.at.replace(point),
+            point,
+        ) {
             (Some(steps), ..) => {
-                steps.iter().for_each(|step| self.projector.apply(step.event));
-                steps.last().into_iter().for_each(|step| self.projector.settle(step.is_stale));
+                steps
+                    .iter()
+                    .for_each(|step| self.projector.apply(step.event));
+                steps
+                    .last()
+                    .into_iter()
+                    .for_each(|step| self.projector.settle(step.is_stale));
             }
             (None, Some(Point::Recovered(from)), Point::Recovered(to)) if from < to => {
-                self.delivery.applied[from + 1..=to].iter().for_each(|event| self.projector.apply(event));
+                self.delivery.applied[from + 1..=to]
+                    .iter()
+                    .for_each(|event| self.projector.apply(event));
                 self.projector.settle(false);
             }
             _ => self.projector = Projector::of(&self.delivery.cut(point)),

@@ -44,7 +44,11 @@ impl<'a> Runtime<'a> {
             _ if number != turn.number => {}
             "turn.started" => turn.has_started = true,
             "tool.started" => turn.open_calls.extend(event.get(Key::ToolCallId)),
-            "tool.result" | "tool.failed" => drop(event.get(Key::ToolCallId).map(|id| turn.open_calls.remove(id))),
+            "tool.result" | "tool.failed" => drop(
+                event
+                    .get(Key::ToolCallId)
+                    .map(|id| turn.open_calls.remove(id)),
+            ),
             _ => turn.ending = turn.ending.or(event.turn_ending().map(|_| event)),
         }
         number
@@ -58,7 +62,11 @@ impl<'a> Runtime<'a> {
             _ => self.current.number,
         };
         if number == next {
-            self.current = Turn { number, id, ..Turn::default() };
+            self.current = Turn {
+                number,
+                id,
+                ..Turn::default()
+            };
         }
         number
     }
@@ -70,10 +78,15 @@ impl<'a> Runtime<'a> {
             return Some((ending.turn_ending()?, ending));
         }
         if let Some(request) = read_model.pending_in(turn.number) {
-            return self.other_reading.filter(|(reading, _)| *reading == "blocked").or(Some(("waiting", request)));
+            return self
+                .other_reading
+                .filter(|(reading, _)| *reading == "blocked")
+                .or(Some(("waiting", request)));
         }
         match self.reading? {
-            ("completed" | "canceled", event) if turn.has_started || !turn.open_calls.is_empty() => {
+            ("completed" | "canceled", event)
+                if turn.has_started || !turn.open_calls.is_empty() =>
+            {
                 Some(("running", event))
             }
             reading => Some(reading),
@@ -96,7 +109,10 @@ impl<'a> Runtime<'a> {
 
 fn reading(event: &Event) -> Option<&'static str> {
     let (class, status) = (event.class, event.status);
-    let last_word = class.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &class[dot + 1..]);
+    let last_word = class
+        .bytes()
+        .rposition(|byte| byte == b'.')
+        .map_or("", |dot| &class[dot + 1..]);
     Some(match () {
         () if event.closes_action() => "completed",
         () if status == "canceled" || class == "turn.canceled" => "canceled",

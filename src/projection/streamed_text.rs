@@ -41,18 +41,32 @@ pub struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub fn can_start_with(event: &Event) -> bool {
-        let has_text = event.text_json().is_some_and(|json| is_delta(event) || json.text() != "\"\"");
+        let has_text = event
+            .text_json()
+            .is_some_and(|json| is_delta(event) || json.text() != "\"\"");
         has_text || plan_lines(event).is_some()
     }
 
     pub fn new(first: &'a Event<'a>, kind: TextKind, role: Cow<'a, str>) -> Self {
         let (text, refs, split) = Default::default();
-        Self { kind, role, state: "streaming", text, first, newest: first, last_delta: None, refs, split }
+        Self {
+            kind,
+            role,
+            state: "streaming",
+            text,
+            first,
+            newest: first,
+            last_delta: None,
+            refs,
+            split,
+        }
     }
 
     pub fn apply(&mut self, event: &'a Event<'a>, findings: &mut Vec<Finding>) {
-        let given =
-            event.text_json().and_then(|json| Some((json, json.as_str()?))).filter(|(_, text)| !text.is_empty());
+        let given = event
+            .text_json()
+            .and_then(|json| Some((json, json.as_str()?)))
+            .filter(|(_, text)| !text.is_empty());
         match given {
             Some((json, delta)) if is_delta(event) => {
                 findings.extend(self.check_delta(event, json, &delta));
@@ -62,9 +76,15 @@ impl<'a> Stream<'a> {
                 findings.extend(self.check_final(event, json, &whole));
                 self.replace(whole.into());
             }
-            None => plan_lines(event).into_iter().for_each(|lines| self.replace(lines)),
+            None => plan_lines(event)
+                .into_iter()
+                .for_each(|lines| self.replace(lines)),
         }
-        let is_final = if self.kind == TextKind::Reasoning { event.status == "completed" } else { !is_delta(event) };
+        let is_final = if self.kind == TextKind::Reasoning {
+            event.status == "completed"
+        } else {
+            !is_delta(event)
+        };
         self.state = if is_final { "final" } else { "streaming" };
         self.newest = event;
         self.refs.extend(event.refs());
@@ -83,7 +103,10 @@ impl<'a> Stream<'a> {
 
     fn append(&mut self, json: Json<'a>, delta: &str) {
         const HALF: char = char::REPLACEMENT_CHARACTER;
-        let halves = self.last_delta.replace(json).filter(|_| self.text.ends_with(HALF) && delta.starts_with(HALF));
+        let halves = self
+            .last_delta
+            .replace(json)
+            .filter(|_| self.text.ends_with(HALF) && delta.starts_with(HALF));
         match halves.and_then(|before| join_surrogates(before, json)) {
             Some(joined) => {
                 self.text.pop();
@@ -100,8 +123,15 @@ impl<'a> Stream<'a> {
 
     fn check_delta(&self, event: &Event, json: Json, delta: &str) -> Option<Finding> {
         (delta == self.text && delta.chars().nth(7).is_some()).then(|| {
-            let message = format!("{} repeats all of its message so far, so the text shows twice", event.word());
-            Finding::warning(Rule::TextRepeated, message).blame_part(event, json, "the whole text again")
+            let message = format!(
+                "{} repeats all of its message so far, so the text shows twice",
+                event.word()
+            );
+            Finding::warning(Rule::TextRepeated, message).blame_part(
+                event,
+                json,
+                "the whole text again",
+            )
         })
     }
 
@@ -109,14 +139,26 @@ impl<'a> Stream<'a> {
         if self.kind != TextKind::Text || self.last_delta.is_none() || whole == self.text {
             return None;
         }
-        let is_only_space =
-            whole.split_whitespace().flat_map(str::chars).eq(self.text.split_whitespace().flat_map(str::chars));
+        let is_only_space = whole
+            .split_whitespace()
+            .flat_map(str::chars)
+            .eq(self.text.split_whitespace().flat_map(str::chars));
         let message = format!(
             "the final text differs from its deltas{}",
-            if is_only_space { ", only in white space" } else { "" }
+            if is_only_space {
+                ", only in white space"
+            } else {
+                ""
+            }
         );
-        let Difference { expected, found, .. } = Difference::of_texts(&self.text, whole);
-        let finding = Finding::warning(Rule::FinalTextDiffers, message).blame_part(event, json, "the final text");
+        let Difference {
+            expected, found, ..
+        } = Difference::of_texts(&self.text, whole);
+        let finding = Finding::warning(Rule::FinalTextDiffers, message).blame_part(
+            event,
+            json,
+            "the final text",
+        );
         Some(finding.note(format!("deltas: {expected}\nfinal:  {found}")))
     }
 
@@ -130,11 +172,18 @@ impl<'a> Stream<'a> {
         let is_reasoning = self.kind == TextKind::Reasoning;
         state::PART.value(move |field| match field {
             "type" if is_reasoning => text("reasoning"),
-            "type" => text(if piece.is_plan || self.kind == TextKind::Plan { "plan" } else { "text" }),
+            "type" => text(if piece.is_plan || self.kind == TextKind::Plan {
+                "plan"
+            } else {
+                "text"
+            }),
             "partId" => Some(piece.id(self.first.id).into()),
-            "messageId" if !is_reasoning => {
-                Some(self.first.fact(&["messageId"]).unwrap_or(self.first.id.into()).into())
-            }
+            "messageId" if !is_reasoning => Some(
+                self.first
+                    .fact(&["messageId"])
+                    .unwrap_or(self.first.id.into())
+                    .into(),
+            ),
             "role" if !is_reasoning => text(&*self.role),
             "text" => text(piece.text),
             "state" => text(self.state),
@@ -151,7 +200,10 @@ fn is_delta(event: &Event) -> bool {
 }
 
 fn plan_lines(event: &Event) -> Option<String> {
-    let line = |item: Json| match (item.first_filled(&["step"]).or(item.as_str()), item.first_filled(&["status"])) {
+    let line = |item: Json| match (
+        item.first_filled(&["step"]).or(item.as_str()),
+        item.first_filled(&["status"]),
+    ) {
         (Some(step), Some(status)) => Some(format!("- [{status}] {step}")),
         (step, _) => Some(format!("- {}", step?)),
     };
@@ -163,6 +215,12 @@ fn plan_lines(event: &Event) -> Option<String> {
 fn join_surrogates(before: Json, after: Json) -> Option<char> {
     let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?, 16).ok();
     let before = before.text().strip_suffix('"')?;
-    let halves = [unit(before.get(before.len().checked_sub(6)?..)?)?, unit(after.text().get(1..7)?)?];
-    char::decode_utf16(halves).next()?.ok().filter(|joined| joined.len_utf16() == 2)
+    let halves = [
+        unit(before.get(before.len().checked_sub(6)?..)?)?,
+        unit(after.text().get(1..7)?)?,
+    ];
+    char::decode_utf16(halves)
+        .next()?
+        .ok()
+        .filter(|joined| joined.len_utf16() == 2)
 }

@@ -1,6 +1,9 @@
 use std::borrow::Cow;
 
-use super::{Events, OrderedMap, OrderedSet, Progress, Tally, event_ids, refs::short_preview, strings, text, update};
+use super::{
+    Events, OrderedMap, OrderedSet, Progress, Tally, event_ids, refs::short_preview, strings, text,
+    update,
+};
 use crate::{
     contract::{Event, Key, RefKind, Type, state},
     json::Value,
@@ -32,17 +35,30 @@ pub fn progress(status: &str) -> Option<Progress> {
     match status {
         "pending" | "running" | "blocked" => Some(Progress::Active),
         "completed" => Some(Progress::Completed),
-        "failed" | "canceled" | "cancelled" | "aborted" | "closed" | "not_found" => Some(Progress::Failed),
+        "failed" | "canceled" | "cancelled" | "aborted" | "closed" | "not_found" => {
+            Some(Progress::Failed)
+        }
         _ => None,
     }
 }
 
 impl<'a> Subagents<'a> {
     pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
-        let Some(id) = thread_id(event) else { return false };
+        let Some(id) = thread_id(event) else {
+            return false;
+        };
         if matches!(event.family(), "subagent" | "handoff") {
-            let made_up = || format!("{}:delegation:{id}", parent_thread(event).unwrap_or("root".into())).into();
-            let call = event.get(Key::HandoffId).map(Cow::from).or_else(|| event.fact(&["callId"]));
+            let made_up = || {
+                format!(
+                    "{}:delegation:{id}",
+                    parent_thread(event).unwrap_or("root".into())
+                )
+                .into()
+            };
+            let call = event
+                .get(Key::HandoffId)
+                .map(Cow::from)
+                .or_else(|| event.fact(&["callId"]));
             self.delegations.insert(call.unwrap_or_else(made_up), event);
         }
         self.activities.push(event);
@@ -54,15 +70,25 @@ impl<'a> Subagents<'a> {
     }
 
     pub fn value(&'a self) -> Value<'a> {
-        let ids =
-            |group| self.tally.ids(group, self.threads.iter().map(|(id, thread)| (&**id, progress(thread.status))));
+        let ids = |group| {
+            self.tally.ids(
+                group,
+                self.threads
+                    .iter()
+                    .map(|(id, thread)| (&**id, progress(thread.status))),
+            )
+        };
         state::SUBAGENTS.value(move |field| match field {
             "hasSubagents" => Some((!self.threads.is_empty()).into()),
             "threads" => Some(Value::list(self.threads.len(), |index| {
-                self.threads.get_index(index).map_or(Value::Null, |(id, thread)| thread.value(id))
+                self.threads
+                    .get_index(index)
+                    .map_or(Value::Null, |(id, thread)| thread.value(id))
             })),
             "delegationCalls" => Some(Value::list(self.delegations.len(), |index| {
-                self.delegations.get_index(index).map_or(Value::Null, |(id, event)| delegation(id, event))
+                self.delegations
+                    .get_index(index)
+                    .map_or(Value::Null, |(id, event)| delegation(id, event))
             })),
             "activities" => Some(Value::each(&self.activities, |event| activity(event))),
             "activeThreadIds" => ids(Progress::Active),
@@ -76,58 +102,104 @@ impl<'a> Subagents<'a> {
 impl<'a> Thread<'a> {
     fn apply(&mut self, event: &'a Event<'a>) {
         let is_blocked_handoff = event.class == "handoff.requested" && event.status == "blocked";
-        if self.events.is_empty() || matches!(event.family(), "subagent" | "task" | "agent") || is_blocked_handoff {
+        if self.events.is_empty()
+            || matches!(event.family(), "subagent" | "task" | "agent")
+            || is_blocked_handoff
+        {
             self.status = event.status;
         }
         self.events.push(event);
-        for field in
-            ["subagentId", "taskId", "parentThreadId", "parentTaskId", "taskPath", "role", "nickname", "promptPreview"]
-        {
+        for field in [
+            "subagentId",
+            "taskId",
+            "parentThreadId",
+            "parentTaskId",
+            "taskPath",
+            "role",
+            "nickname",
+            "promptPreview",
+        ] {
             if !self.settled.iter().any(|(name, _)| *name == field) {
-                self.settled.extend(first_fact(event, field).map(|given| (field, given)));
+                self.settled
+                    .extend(first_fact(event, field).map(|given| (field, given)));
             }
         }
-        if self.isolation_from.is_none() && state::ISOLATION.keys().any(|key| isolation_fact(event, key).is_some()) {
+        if self.isolation_from.is_none()
+            && state::ISOLATION
+                .keys()
+                .any(|key| isolation_fact(event, key).is_some())
+        {
             self.isolation_from = Some(event);
         }
-        let has_ended = matches!(progress(event.status), Some(Progress::Completed | Progress::Failed));
-        update(&mut self.completed_at, event.field(Key::CompletedAt).or(has_ended.then_some(event.created_at)));
-        update(&mut self.summary, event.fact(&["summary", "resultSummary", "outputSummary"]));
+        let has_ended = matches!(
+            progress(event.status),
+            Some(Progress::Completed | Progress::Failed)
+        );
+        update(
+            &mut self.completed_at,
+            event
+                .field(Key::CompletedAt)
+                .or(has_ended.then_some(event.created_at)),
+        );
+        update(
+            &mut self.summary,
+            event.fact(&["summary", "resultSummary", "outputSummary"]),
+        );
         self.artifact_refs.extend(event.refs_of(RefKind::Artifact));
         self.evidence_refs.extend(event.refs_of(RefKind::Evidence));
     }
 
     fn value(&'a self, id: &'a str) -> Value<'a> {
-        let settled = |field: &str| self.settled.iter().find(|(name, _)| *name == field).map(|(_, given)| &**given);
+        let settled = |field: &str| {
+            self.settled
+                .iter()
+                .find(|(name, _)| *name == field)
+                .map(|(_, given)| &**given)
+        };
         state::THREAD.value(move |field| match field {
             "threadId" => text(id),
             "subagentId" => text(settled(field).unwrap_or(id)),
             "status" => text(self.status),
             "title" => text(self.events.first()?.title),
             "summary" => text(self.summary.as_deref()),
-            "lastActivityAt" => {
-                text(self.events.last().map(|event| event.field(Key::CompletedAt).unwrap_or(event.created_at)))
-            }
+            "lastActivityAt" => text(
+                self.events
+                    .last()
+                    .map(|event| event.field(Key::CompletedAt).unwrap_or(event.created_at)),
+            ),
             "createdAt" => text(self.events.first()?.created_at),
             "completedAt" => text(self.completed_at),
             "artifactRefs" => strings(&self.artifact_refs),
             "evidenceRefs" => strings(&self.evidence_refs),
             "sourceEventIds" => event_ids(&self.events),
-            "isolation" => {
-                self.isolation_from.map(|event| state::ISOLATION.value(move |key| isolation_fact(event, key)))
-            }
+            "isolation" => self
+                .isolation_from
+                .map(|event| state::ISOLATION.value(move |key| isolation_fact(event, key))),
             _ => text(settled(field)),
         })
     }
 }
 
 fn thread_id<'a>(event: &Event<'a>) -> Option<Cow<'a, str>> {
-    let own = event.get(Key::SubagentId).or(event.get(Key::WorkerId)).map(Cow::from);
-    own.or_else(|| event.fact(&["subagentId", "agentThreadId", "childThreadId", "childSessionId", "targetThreadId"]))
+    let own = event
+        .get(Key::SubagentId)
+        .or(event.get(Key::WorkerId))
+        .map(Cow::from);
+    own.or_else(|| {
+        event.fact(&[
+            "subagentId",
+            "agentThreadId",
+            "childThreadId",
+            "childSessionId",
+            "targetThreadId",
+        ])
+    })
 }
 
 fn parent_thread<'a>(event: &Event<'a>) -> Option<Cow<'a, str>> {
-    event.fact(&["parentThreadId"]).or(event.get(Key::ThreadId).map(Cow::from))
+    event
+        .fact(&["parentThreadId"])
+        .or(event.get(Key::ThreadId).map(Cow::from))
 }
 
 fn first_fact<'a>(event: &Event<'a>, field: &str) -> Option<Cow<'a, str>> {
@@ -135,7 +207,9 @@ fn first_fact<'a>(event: &Event<'a>, field: &str) -> Option<Cow<'a, str>> {
         "subagentId" => event.get(Key::SubagentId).map(Cow::from),
         "taskId" => event.get(Key::TaskId).map(Cow::from),
         "parentThreadId" => parent_thread(event),
-        "promptPreview" => event.fact(&["promptPreview", "prompt", "input"]).map(short_preview),
+        "promptPreview" => event
+            .fact(&["promptPreview", "prompt", "input"])
+            .map(short_preview),
         _ => event.fact(&[field]),
     }
 }
@@ -182,8 +256,11 @@ fn activity<'a>(event: &'a Event<'a>) -> Value<'a> {
 }
 
 fn activity_kind(event: &Event) -> &'static str {
-    let is_interruption =
-        |text: &str| ["cancel", "abort", "interrupt", "closed"].iter().any(|word| text.contains(word));
+    let is_interruption = |text: &str| {
+        ["cancel", "abort", "interrupt", "closed"]
+            .iter()
+            .any(|word| text.contains(word))
+    };
     match event.family() {
         _ if event.class.contains("started") => "started",
         _ if is_interruption(event.class) || is_interruption(event.status) => "interrupted",

@@ -43,13 +43,20 @@ pub struct Diagnostic<'a> {
 
 impl<'a> Diagnostics<'a> {
     pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
-        let is_trouble = matches!(event.status, "failed" | "blocked") || event.class == "runtime.error";
-        self.0.extend(is_trouble.then_some(Diagnostic { event, is_failed_patch: false }));
+        let is_trouble =
+            matches!(event.status, "failed" | "blocked") || event.class == "runtime.error";
+        self.0.extend(is_trouble.then_some(Diagnostic {
+            event,
+            is_failed_patch: false,
+        }));
         is_trouble
     }
 
     pub fn add_failed_patch(&mut self, event: &'a Event<'a>) {
-        self.0.push(Diagnostic { event, is_failed_patch: true });
+        self.0.push(Diagnostic {
+            event,
+            is_failed_patch: true,
+        });
     }
 
     pub fn value(&'a self) -> Value<'a> {

@@ -1,8 +1,8 @@
 use std::borrow::Cow;
 
 use super::{
-    Events, OrderedMap, OrderedSet, Progress, Tally, cut_preview, event_ids, mcp, read_model::is_about_a_tool, strings,
-    text, update,
+    Events, OrderedMap, OrderedSet, Progress, Tally, cut_preview, event_ids, mcp,
+    read_model::is_about_a_tool, strings, text, update,
 };
 use crate::{
     contract::{Event, Key, RefKind, state},
@@ -40,8 +40,16 @@ pub struct Call<'a> {
 
 impl<'a> ToolCalls<'a> {
     pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
-        let Some(id) = event.get(Key::ToolCallId).filter(|_| is_about_a_tool(event)) else { return false };
-        let call = self.calls.entry(id).or_insert_with(|| Call { id, ..Call::default() });
+        let Some(id) = event
+            .get(Key::ToolCallId)
+            .filter(|_| is_about_a_tool(event))
+        else {
+            return false;
+        };
+        let call = self.calls.entry(id).or_insert_with(|| Call {
+            id,
+            ..Call::default()
+        });
         let before = call.progress();
         call.apply(event);
         self.tally.shift(before, call.progress());
@@ -49,21 +57,36 @@ impl<'a> ToolCalls<'a> {
     }
 
     pub fn is_mcp(&self, event: &Event) -> bool {
-        event.get(Key::ToolCallId).and_then(|id| self.calls.get(id)).is_some_and(|call| mcp::Tool::of(call).is_some())
+        event
+            .get(Key::ToolCallId)
+            .and_then(|id| self.calls.get(id))
+            .is_some_and(|call| mcp::Tool::of(call).is_some())
     }
 
     pub fn value(&'a self) -> Value<'a> {
-        let ids = |group| self.tally.ids(group, self.calls.values().map(|call| (call.id, call.progress())));
+        let ids = |group| {
+            self.tally.ids(
+                group,
+                self.calls.values().map(|call| (call.id, call.progress())),
+            )
+        };
         state::TOOL_CALLS.value(move |field| match field {
-            "calls" => Some(Value::list(self.calls.len(), |index| self.calls[index].value())),
+            "calls" => Some(Value::list(self.calls.len(), |index| {
+                self.calls[index].value()
+            })),
             "activeCallIds" => ids(Progress::Active),
             "failedCallIds" => ids(Progress::Failed),
             "completedCallIds" => ids(Progress::Completed),
             "byFamily" => {
                 let mut counts = OrderedMap::<_, usize>::default();
-                self.calls.values().for_each(|call| *counts.entry(call.family()).or_default() += 1);
+                self.calls
+                    .values()
+                    .for_each(|call| *counts.entry(call.family()).or_default() += 1);
                 Some(Value::from_entries(
-                    counts.into_iter().map(|(family, count)| (family.into(), count.into())).collect(),
+                    counts
+                        .into_iter()
+                        .map(|(family, count)| (family.into(), count.into()))
+                        .collect(),
                 ))
             }
             _ => None,
@@ -82,21 +105,46 @@ impl<'a> Call<'a> {
 
         (self.status, self.title) = (event.status, event.title);
         self.events.push(event);
-        update(&mut self.detail, detail.or(output.clone()).or(error.clone()));
+        update(
+            &mut self.detail,
+            detail.or(output.clone()).or(error.clone()),
+        );
         update(&mut self.output, output);
         update(&mut self.error, error);
-        update(&mut self.input, preview(facts.text(&["input", "arguments", "args", "inputSummary"])));
-        update(&mut self.name, facts.text(&["toolName", "name", "tool", "functionName"]));
+        update(
+            &mut self.input,
+            preview(facts.text(&["input", "arguments", "args", "inputSummary"])),
+        );
+        update(
+            &mut self.name,
+            facts.text(&["toolName", "name", "tool", "functionName"]),
+        );
         update(&mut self.family, facts.text(&["toolFamily"]));
         update(&mut self.operation, facts.text(&["operationKind"]));
         update(&mut self.server, facts.text(&["mcpServer", "serverId"]));
         update(&mut self.skill, facts.text(&["skillSlug"]));
-        update(&mut self.progress, facts.values("progress").find_map(Json::as_number));
-        update(&mut self.total, facts.values("total").find_map(Json::as_number));
+        update(
+            &mut self.progress,
+            facts.values("progress").find_map(Json::as_number),
+        );
+        update(
+            &mut self.total,
+            facts.values("total").find_map(Json::as_number),
+        );
         update(&mut self.phase, event.field(Key::Phase));
         update(&mut self.completed_at, event.field(Key::CompletedAt));
-        self.artifact_refs.extend(event.refs_of(RefKind::Artifact).map(Cow::from).chain(facts.texts("artifactRefs")));
-        self.evidence_refs.extend(event.refs_of(RefKind::Evidence).map(Cow::from).chain(facts.texts("evidenceRefs")));
+        self.artifact_refs.extend(
+            event
+                .refs_of(RefKind::Artifact)
+                .map(Cow::from)
+                .chain(facts.texts("artifactRefs")),
+        );
+        self.evidence_refs.extend(
+            event
+                .refs_of(RefKind::Evidence)
+                .map(Cow::from)
+                .chain(facts.texts("evidenceRefs")),
+        );
     }
 
     pub fn name(&self) -> &str {
@@ -127,9 +175,10 @@ impl<'a> Call<'a> {
             (Some("web_fetch"), _) => "webFetch",
             (_, Some(family)) => family,
             _ if name.starts_with("mcp__") => "mcp",
-            _ => {
-                BY_WORD.iter().find(|(_, words)| words.iter().any(|word| name.contains(word))).map_or("tool", |it| it.0)
-            }
+            _ => BY_WORD
+                .iter()
+                .find(|(_, words)| words.iter().any(|word| name.contains(word)))
+                .map_or("tool", |it| it.0),
         }
     }
 
@@ -145,7 +194,11 @@ impl<'a> Call<'a> {
             "inputPreview" => text(self.input.as_deref()),
             "outputPreview" => text(self.output.as_deref()),
             "errorPreview" => text(self.error.as_deref()),
-            "operationKind" => text(self.operation.as_deref().or_else(|| Some(mcp::Tool::of(self)?.operation()))),
+            "operationKind" => text(
+                self.operation
+                    .as_deref()
+                    .or_else(|| Some(mcp::Tool::of(self)?.operation())),
+            ),
             "mcpServerId" => text(self.server.as_deref()),
             "skillSlug" => text(self.skill.as_deref()),
             "progress" => self.progress.map(Value::Number),
@@ -181,19 +234,40 @@ struct LooseFacts<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 impl<'a> LooseFacts<'a> {
     fn of(event: &Event<'a>) -> Self {
-        let own = event.payload_members().iter().map(|(key, value)| (Cow::from(*key), *value));
-        let nested = ["metadata", "rawPayload", "raw_payload"].into_iter().filter_map(|key| event.payload(key));
-        let camel =
-            |(key, value): (Cow<'a, str>, _)| (if key.contains('_') { camel_case(&key).into() } else { key }, value);
-        Self(own.chain(nested.flat_map(Json::members)).map(camel).collect())
+        let own = event
+            .payload_members()
+            .iter()
+            .map(|(key, value)| (Cow::from(*key), *value));
+        let nested = ["metadata", "rawPayload", "raw_payload"]
+            .into_iter()
+            .filter_map(|key| event.payload(key));
+        let camel = |(key, value): (Cow<'a, str>, _)| {
+            (
+                if key.contains('_') {
+                    camel_case(&key).into()
+                } else {
+                    key
+                },
+                value,
+            )
+        };
+        Self(
+            own.chain(nested.flat_map(Json::members))
+                .map(camel)
+                .collect(),
+        )
     }
 
     fn values(&self, key: &str) -> impl Iterator<Item = Json<'a>> {
-        self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| *value)
+        self.0
+            .iter()
+            .filter(move |(name, _)| name == key)
+            .map(|(_, value)| *value)
     }
 
     fn text(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        keys.iter().find_map(|key| self.values(key).find_map(filled))
+        keys.iter()
+            .find_map(|key| self.values(key).find_map(filled))
     }
 
     fn texts(&self, key: &str) -> impl Iterator<Item = Cow<'a, str>> {
@@ -205,9 +279,10 @@ fn camel_case(snake: &str) -> String {
     let mut words = snake.split('_');
     let first = words.next().unwrap_or_default().chars();
     first
-        .chain(
-            words.flat_map(|word| word.char_indices().map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })),
-        )
+        .chain(words.flat_map(|word| {
+            word.char_indices()
+                .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
+        }))
         .collect()
 }
 

@@ -4,16 +4,28 @@ use super::summary;
 use crate::{diagnostic::Diagnostic, runner::Suite};
 
 pub fn suite(suite: &Suite) -> String {
-    let problems = suite.problems.iter().map(|problem| annotation(problem, None));
-    let findings =
-        suite.runs.iter().flat_map(|run| run.unexpected().map(|diagnostic| annotation(diagnostic, Some(run.path()))));
+    let problems = suite
+        .problems
+        .iter()
+        .map(|problem| annotation(problem, None));
+    let findings = suite.runs.iter().flat_map(|run| {
+        run.unexpected()
+            .map(|diagnostic| annotation(diagnostic, Some(run.path())))
+    });
     problems.chain(findings).collect()
 }
 
 fn annotation(diagnostic: &Diagnostic, file: Option<&str>) -> String {
     let place = match (diagnostic.excerpts.first(), file) {
-        (Some(excerpt), _) => format!("file={},line={},col={},", property(&excerpt.file), excerpt.line, excerpt.column),
-        (None, file) => file.map(|file| format!("file={},", property(file))).unwrap_or_default(),
+        (Some(excerpt), _) => format!(
+            "file={},line={},col={},",
+            property(&excerpt.file),
+            excerpt.line,
+            excerpt.column
+        ),
+        (None, file) => file
+            .map(|file| format!("file={},", property(file)))
+            .unwrap_or_default(),
     };
     let related = diagnostic
         .excerpts
@@ -30,7 +42,9 @@ fn annotation(diagnostic: &Diagnostic, file: Option<&str>) -> String {
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

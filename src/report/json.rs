@@ -61,7 +61,11 @@ impl<'r> Report<'r> {
         Self {
             fixture_id: &run.fixture_id,
             passed: run.has_passed(),
-            diagnostics: run.diagnostics.iter().map(|diagnostic| Entry::of(diagnostic, run)).collect(),
+            diagnostics: run
+                .diagnostics
+                .iter()
+                .map(|diagnostic| Entry::of(diagnostic, run))
+                .collect(),
             counts: run.counts,
             failed_closed: run.is_closed,
             spec: run.spec.as_deref(),
@@ -72,11 +76,15 @@ impl<'r> Report<'r> {
 
 impl<'r> Entry<'r> {
     fn of(diagnostic: &'r Diagnostic, run: &'r Run) -> Self {
-        let mut places = diagnostic.excerpts.iter().map(|Excerpt { file, line, column, .. }| Place {
-            file,
-            line: *line,
-            column: *column,
-        });
+        let mut places = diagnostic.excerpts.iter().map(
+            |Excerpt {
+                 file, line, column, ..
+             }| Place {
+                file,
+                line: *line,
+                column: *column,
+            },
+        );
         Self {
             code: diagnostic.rule.code(),
             message: &diagnostic.message,
@@ -84,7 +92,11 @@ impl<'r> Entry<'r> {
             rule: diagnostic.rule.name(),
             severity: diagnostic.severity.name(),
             owner: diagnostic.owner(),
-            place: places.next().unwrap_or(Place { file: run.path(), line: 1, column: 1 }),
+            place: places.next().unwrap_or(Place {
+                file: run.path(),
+                line: 1,
+                column: 1,
+            }),
             related: places.collect(),
             case: diagnostic.case.as_deref(),
             notes: &diagnostic.notes,

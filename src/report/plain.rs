@@ -30,16 +30,25 @@ fn draw(ours: &Diagnostic, display_style: DisplayStyle) -> String {
         Severity::Expected => diagnostic::Severity::Note,
     };
     let labels = ours.excerpts.iter().enumerate().map(|(index, excerpt)| {
-        let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
+        let style = if index == 0 {
+            LabelStyle::Primary
+        } else {
+            LabelStyle::Secondary
+        };
         Label::new(style, index, excerpt.marked.clone()).with_message(&excerpt.label)
     });
-    let rule = Some(ours.rule.name()).filter(|rule| *rule != ours.rule.code()).map(|rule| format!(" [{rule}]"));
+    let rule = Some(ours.rule.name())
+        .filter(|rule| *rule != ours.rule.code())
+        .map(|rule| format!(" [{rule}]"));
     let theirs = diagnostic::Diagnostic::new(severity)
         .with_code(ours.rule.code())
         .with_message(format!("{}{}", ours.message, rule.unwrap_or_default()))
         .with_labels_iter(labels)
         .with_notes(super::summary::footer(ours));
-    let config = Config { display_style, ..Config::default() };
+    let config = Config {
+        display_style,
+        ..Config::default()
+    };
     term::emit_into_string(&config, &Excerpts(&ours.excerpts), &theirs)
         .unwrap_or_else(|_| format!("{}\n", ours.message))
 }
@@ -67,7 +76,13 @@ impl<'e> Files<'e> for Excerpts<'e> {
     }
 
     fn line_index(&self, id: usize, offset: usize) -> Result<usize, Error> {
-        Ok(self.get(id)?.text.bytes().take(offset).filter(|byte| *byte == b'\n').count())
+        Ok(self
+            .get(id)?
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count())
     }
 
     fn line_number(&self, id: usize, index: usize) -> Result<usize, Error> {
@@ -79,7 +94,16 @@ impl<'e> Files<'e> for Excerpts<'e> {
     }
 
     fn line_range(&self, id: usize, index: usize) -> Result<Range<usize>, Error> {
-        let start_of = |line| Ok::<_, Error>(self.get(id)?.text.split_inclusive('\n').take(line).map(str::len).sum());
+        let start_of = |line| {
+            Ok::<_, Error>(
+                self.get(id)?
+                    .text
+                    .split_inclusive('\n')
+                    .take(line)
+                    .map(str::len)
+                    .sum(),
+            )
+        };
         Ok(start_of(index)?..start_of(index + 1)?)
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Write};
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, NarratableReportHandler,
-    SourceCode, SourceSpan, SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents,
+    NarratableReportHandler, SourceCode, SourceSpan, SpanContents,
 };
 
 use super::summary;
@@ -20,11 +20,26 @@ const RED: &str = "31";
 const DIM: &str = "2";
 
 pub fn suite(suite: &Suite, has_color: bool) -> String {
-    let paint = |color, text: &str| if has_color { format!("\x1b[{color}m{text}\x1b[0m") } else { text.into() };
+    let paint = |color, text: &str| {
+        if has_color {
+            format!("\x1b[{color}m{text}\x1b[0m")
+        } else {
+            text.into()
+        }
+    };
     let mut out = String::new();
     for run in &suite.runs {
-        let mark = if run.has_passed() { paint(GREEN, "pass") } else { paint(RED, "FAIL") };
-        let _ = writeln!(out, "{mark}  {}  {}", run.path(), paint(DIM, &describe(run)));
+        let mark = if run.has_passed() {
+            paint(GREEN, "pass")
+        } else {
+            paint(RED, "FAIL")
+        };
+        let _ = writeln!(
+            out,
+            "{mark}  {}  {}",
+            run.path(),
+            paint(DIM, &describe(run))
+        );
         out += &diagnostics(run.unexpected(), has_color);
     }
     out += &diagnostics(&suite.problems, has_color);
@@ -40,11 +55,18 @@ pub fn suite(suite: &Suite, has_color: bool) -> String {
         );
     }
     out.extend(suite.remarks.iter().map(|remark| format!("{remark}\n")));
-    let color = if suite.status() == Status::Passed { GREEN } else { RED };
+    let color = if suite.status() == Status::Passed {
+        GREEN
+    } else {
+        RED
+    };
     out + &paint(color, &summary::tally(suite)) + "\n"
 }
 
-pub fn diagnostics<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>, has_color: bool) -> String {
+pub fn diagnostics<'d>(
+    diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
+    has_color: bool,
+) -> String {
     let mut out = String::new();
     for diagnostic in diagnostics {
         out.push('\n');
@@ -53,22 +75,33 @@ pub fn diagnostics<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>, ha
         let _ = if std::env::var_os("NO_GRAPHICS").is_some_and(|value| value != "0") {
             NarratableReportHandler::new().render_report(&mut out, &drawing)
         } else {
-            let theme = if has_color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+            let theme = if has_color {
+                GraphicalTheme::unicode()
+            } else {
+                GraphicalTheme::unicode_nocolor()
+            };
             GraphicalReportHandler::new_themed(theme)
                 .with_wrap_lines(false)
                 .with_links(false)
                 .render_report(&mut out, &drawing)
         };
         out.extend(
-            summary::footer(diagnostic).iter().flat_map(|note| note.lines()).flat_map(|line| ["  ", line, "\n"]),
+            summary::footer(diagnostic)
+                .iter()
+                .flat_map(|note| note.lines())
+                .flat_map(|line| ["  ", line, "\n"]),
         );
     }
     if out.is_empty() { out } else { out + "\n" }
 }
 
 fn describe(run: &Run) -> String {
-    let expected: usize =
-        run.diagnostics.iter().filter(|it| it.severity == Severity::Expected).map(|it| 1 + it.omitted).sum();
+    let expected: usize = run
+        .diagnostics
+        .iter()
+        .filter(|it| it.severity == Severity::Expected)
+        .map(|it| 1 + it.omitted)
+        .sum();
     let mut parts = Vec::new();
     if run.is_closed {
         parts.push("stopped after validation, no assertions evaluated".into());
@@ -86,10 +119,12 @@ struct Drawing<'d>(&'d Diagnostic);
 
 impl Drawing<'_> {
     fn placed(&self) -> impl Iterator<Item = (usize, &Excerpt)> {
-        self.0
-            .excerpts
-            .iter()
-            .scan(0, |next, excerpt| Some((std::mem::replace(next, *next + excerpt.text.len() + 1), excerpt)))
+        self.0.excerpts.iter().scan(0, |next, excerpt| {
+            Some((
+                std::mem::replace(next, *next + excerpt.text.len() + 1),
+                excerpt,
+            ))
+        })
     }
 }
 
@@ -103,12 +138,24 @@ impl std::error::Error for Drawing<'_> {}
 
 impl miette::Diagnostic for Drawing<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
-        let (severity, code, rule) = (self.0.severity.name(), self.0.rule.code(), self.0.rule.name());
-        Some(Box::new(if code == rule { format!("{severity}[{code}]") } else { format!("{severity}[{code}] {rule}") }))
+        let (severity, code, rule) = (
+            self.0.severity.name(),
+            self.0.rule.code(),
+            self.0.rule.name(),
+        );
+        Some(Box::new(if code == rule {
+            format!("{severity}[{code}]")
+        } else {
+            format!("{severity}[{code}] {rule}")
+        }))
     }
 
     fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.0.is_error() { miette::Severity::Error } else { miette::Severity::Warning })
+        Some(if self.0.is_error() {
+            miette::Severity::Error
+        } else {
+            miette::Severity::Warning
+        })
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
@@ -116,9 +163,15 @@ impl miette::Diagnostic for Drawing<'_> {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.placed().map(|(start, Excerpt { label, marked, .. })| {
-            LabeledSpan::new((!label.is_empty()).then(|| label.clone()), start + marked.start, marked.len())
-        })))
+        Some(Box::new(self.placed().map(
+            |(start, Excerpt { label, marked, .. })| {
+                LabeledSpan::new(
+                    (!label.is_empty()).then(|| label.clone()),
+                    start + marked.start,
+                    marked.len(),
+                )
+            },
+        )))
     }
 }
 
@@ -136,7 +189,11 @@ impl SourceCode for Drawing<'_> {
         let (start, excerpt) = self.placed().find(holds).ok_or(MietteError::OutOfBounds)?;
         // It asks without context only for the heading, which wants the true column.
         let column = if before == 0 { excerpt.column - 1 } else { 0 };
-        let (name, data, lines) = (excerpt.file.clone(), excerpt.text.as_bytes(), excerpt.text.lines().count());
+        let (name, data, lines) = (
+            excerpt.file.clone(),
+            excerpt.text.as_bytes(),
+            excerpt.text.lines().count(),
+        );
         Ok(Box::new(MietteSpanContents::new_named(
             name,
             data,

@@ -8,10 +8,19 @@ use crate::{
 };
 
 pub fn suite(suite: &Suite) -> String {
-    let of_runs =
-        suite.runs.iter().flat_map(|run| run.diagnostics.iter().map(|diagnostic| (diagnostic, Some(run.path()))));
-    let all: Vec<_> = suite.problems.iter().map(|problem| (problem, None)).chain(of_runs).collect();
-    let rules: std::collections::BTreeSet<_> = all.iter().map(|(diagnostic, _)| diagnostic.rule).collect();
+    let of_runs = suite.runs.iter().flat_map(|run| {
+        run.diagnostics
+            .iter()
+            .map(|diagnostic| (diagnostic, Some(run.path())))
+    });
+    let all: Vec<_> = suite
+        .problems
+        .iter()
+        .map(|problem| (problem, None))
+        .chain(of_runs)
+        .collect();
+    let rules: std::collections::BTreeSet<_> =
+        all.iter().map(|(diagnostic, _)| diagnostic.rule).collect();
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -35,8 +44,9 @@ fn result(diagnostic: &Diagnostic, file: Option<&str>) -> Value {
         let region = json!({"startLine": excerpt.line, "startColumn": excerpt.column});
         json!({"id": id, "physicalLocation": {"artifactLocation": {"uri": uri(&excerpt.file)}, "region": region}, "message": {"text": excerpt.label}})
     });
-    let first =
-        places.next().or(file.map(|file| json!({"physicalLocation": {"artifactLocation": {"uri": uri(file)}}})));
+    let first = places
+        .next()
+        .or(file.map(|file| json!({"physicalLocation": {"artifactLocation": {"uri": uri(file)}}})));
     let is_expected = diagnostic.severity == Severity::Expected;
     json!({
         "ruleId": diagnostic.rule.name(),
@@ -56,5 +66,6 @@ fn uri(path: &str) -> String {
             format!("%{byte:02X}")
         }
     };
-    url::Url::from_file_path(path).map_or_else(|()| path.bytes().map(encode).collect(), String::from)
+    url::Url::from_file_path(path)
+        .map_or_else(|()| path.bytes().map(encode).collect(), String::from)
 }

@@ -57,31 +57,52 @@ impl<'s, 'a> Assertions<'s, 'a> {
             let point = match &check.when {
                 When::End => Some(Point::End),
                 When::After(id, span) => *points.entry(span).or_insert_with(|| {
-                    let unknown =
-                        || Finding { case: check.case.clone(), ..unknown_event(id, stream).at(*span, "no such event") };
+                    let unknown = || Finding {
+                        case: check.case.clone(),
+                        ..unknown_event(id, stream).at(*span, "no such event")
+                    };
                     let point = stream.delivery.point_after(id);
                     this.findings.extend(point.is_none().then(unknown));
                     point
                 }),
                 When::Always => {
-                    this.invariants.push(Invariant { check, failures: 0, reported_at: None });
+                    this.invariants.push(Invariant {
+                        check,
+                        failures: 0,
+                        reported_at: None,
+                    });
                     None
                 }
             };
-            point.into_iter().for_each(|point| this.due.entry(point).or_default().push(check));
+            point
+                .into_iter()
+                .for_each(|point| this.due.entry(point).or_default().push(check));
         }
         this
     }
 
     /// Stops at the first fault of the target.
     pub fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        let outcome = self.stream.delivery.points().chain([Point::End]).try_for_each(|point| {
-            let outcome = self.visit(session, point);
-            session.take_findings().into_iter().for_each(|finding| self.report_once(finding, point));
-            outcome.map_err(|fault| Box::new(self.placed(*fault, point)))
-        });
-        let partings = self.comparison.take().into_iter().flat_map(Comparison::into_findings);
-        self.findings.extend(partings.map(|finding| self.stream.point_at_event(finding)));
+        let outcome = self
+            .stream
+            .delivery
+            .points()
+            .chain([Point::End])
+            .try_for_each(|point| {
+                let outcome = self.visit(session, point);
+                session
+                    .take_findings()
+                    .into_iter()
+                    .for_each(|finding| self.report_once(finding, point));
+                outcome.map_err(|fault| Box::new(self.placed(*fault, point)))
+            });
+        let partings = self
+            .comparison
+            .take()
+            .into_iter()
+            .flat_map(Comparison::into_findings);
+        self.findings
+            .extend(partings.map(|finding| self.stream.point_at_event(finding)));
         outcome
     }
 
@@ -101,20 +122,36 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     .for_each(|comparison| comparison.look(point, &frame.state()));
                 self.check_invariants(frame, point)?;
             }
-            due.as_ref().map_or(Ok(()), |checks| self.check_point(frame, point, checks, checks_contract))
+            due.as_ref().map_or(Ok(()), |checks| {
+                self.check_point(frame, point, checks, checks_contract)
+            })
         })?;
         due.map_or(Ok(()), |_| session.check_laws(point))
     }
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
-            let Invariant { check, reported_at, .. } = self.invariants[index];
-            let Some(mut finding) = check.run(frame)? else { continue };
+            let Invariant {
+                check, reported_at, ..
+            } = self.invariants[index];
+            let Some(mut finding) = check.run(frame)? else {
+                continue;
+            };
             self.invariants[index].failures += 1;
-            let id = self.stream.delivery.event_at(point).map_or("", |event| event.id);
+            let id = self
+                .stream
+                .delivery
+                .event_at(point)
+                .map_or("", |event| event.id);
             finding.event = Some(id.into());
-            finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(" after {id}"));
-            match (reported_at.and_then(|at| self.findings[at].subject.as_mut()), &finding.subject) {
+            finding
+                .subject
+                .iter_mut()
+                .for_each(|(_, found)| *found += &format!(" after {id}"));
+            match (
+                reported_at.and_then(|at| self.findings[at].subject.as_mut()),
+                &finding.subject,
+            ) {
                 (Some((_, all)), Some((_, now))) => {
                     let first = all.rsplit_once(LATER).map_or(&**all, |(first, _)| first);
                     *all = format!("{first}{LATER}{}", digest(&format!("{all}{now}")));
@@ -126,7 +163,8 @@ impl<'s, 'a> Assertions<'s, 'a> {
             }
         }
         let followed = if self.follows_failures { MAX_LATER } else { 0 };
-        self.invariants.retain(|invariant| invariant.failures <= followed);
+        self.invariants
+            .retain(|invariant| invariant.failures <= followed);
         Ok(())
     }
 
@@ -144,14 +182,20 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 .for_each(|finding| self.report(finding, point));
         }
         // The state comes first, so that its findings survive a view that throws.
-        for check in [false, true]
-            .into_iter()
-            .flat_map(|is_dom| checks.iter().filter(move |check| check.is_about_dom() == is_dom))
-        {
-            check.run(frame)?.into_iter().for_each(|finding| self.report(finding, point));
+        for check in [false, true].into_iter().flat_map(|is_dom| {
+            checks
+                .iter()
+                .filter(move |check| check.is_about_dom() == is_dom)
+        }) {
+            check
+                .run(frame)?
+                .into_iter()
+                .for_each(|finding| self.report(finding, point));
         }
         if checks_contract {
-            view::check(frame)?.into_iter().for_each(|finding| self.report_once(finding, point));
+            view::check(frame)?
+                .into_iter()
+                .for_each(|finding| self.report_once(finding, point));
         }
         Ok(())
     }
@@ -161,8 +205,10 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let (check, found) = finding.subject.clone().unwrap_or_default();
         match self.lasting.entry((finding.rule, check)) {
             Entry::Occupied(entry) => {
-                let earlier =
-                    self.findings[*entry.get()].subject.iter_mut().filter(|(_, earlier)| !earlier.ends_with(&found));
+                let earlier = self.findings[*entry.get()]
+                    .subject
+                    .iter_mut()
+                    .filter(|(_, earlier)| !earlier.ends_with(&found));
                 earlier.for_each(|(_, earlier)| *earlier += &format!(", then {found}"));
             }
             Entry::Vacant(entry) => {
@@ -177,7 +223,12 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     fn placed(&self, mut finding: Finding, point: Point) -> Finding {
-        if let Some(event) = self.stream.delivery.event_at(point).filter(|_| point != Point::End) {
+        if let Some(event) = self
+            .stream
+            .delivery
+            .event_at(point)
+            .filter(|_| point != Point::End)
+        {
             finding.message = format!("after {}: {}", quote(event.id), finding.message);
             finding.event.get_or_insert_with(|| event.id.into());
         }

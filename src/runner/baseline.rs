@@ -40,24 +40,46 @@ pub struct Failures((String, String), Vec<Entry>);
 
 impl Baseline {
     pub fn open(path: &Path, is_updating: bool) -> Result<Self, Box<Finding>> {
-        let mut entries = if is_updating && !path.exists() { Vec::new() } else { read(path)? };
+        let mut entries = if is_updating && !path.exists() {
+            Vec::new()
+        } else {
+            read(path)?
+        };
         entries.sort();
-        Ok(Self { path: path.into(), entries, is_updating })
+        Ok(Self {
+            path: path.into(),
+            entries,
+            is_updating,
+        })
     }
 
     /// Marks the known errors as expected, and adds a warning for each entry that no longer occurs.
-    pub fn apply(&self, job: &Job, fixture: &str, mask: &Mask, findings: &mut Vec<Finding>) -> Failures {
-        let owner = (files::relative(job.path(), folder_of(&self.path)), mask.apply(fixture).into_owned());
-        let start = self.entries.partition_point(|entry| entry.owner() < (&owner.0, &owner.1));
+    pub fn apply(
+        &self,
+        job: &Job,
+        fixture: &str,
+        mask: &Mask,
+        findings: &mut Vec<Finding>,
+    ) -> Failures {
+        let owner = (
+            files::relative(job.path(), folder_of(&self.path)),
+            mask.apply(fixture).into_owned(),
+        );
+        let start = self
+            .entries
+            .partition_point(|entry| entry.owner() < (&owner.0, &owner.1));
         let mut known = std::collections::BTreeMap::<&Entry, usize>::new();
-        let own = self.entries[start..].iter().take_while(|entry| entry.owner() == (&owner.0, &owner.1));
+        let own = self.entries[start..]
+            .iter()
+            .take_while(|entry| entry.owner() == (&owner.0, &owner.1));
         own.for_each(|entry| *known.entry(entry).or_default() += 1);
 
         let (mut entries, mut new) = (Vec::new(), Vec::new());
         for finding in findings.iter_mut().filter(|finding| finding.is_error()) {
             let entry = Entry::of(&owner, finding, mask);
-            let is_known =
-                known.get_mut(&entry).is_some_and(|left| left.checked_sub(1).map(|fewer| *left = fewer).is_some());
+            let is_known = known
+                .get_mut(&entry)
+                .is_some_and(|left| left.checked_sub(1).map(|fewer| *left = fewer).is_some());
             if is_known || self.is_updating {
                 finding.severity = Severity::Expected;
             } else {
@@ -67,7 +89,10 @@ impl Baseline {
         }
         known.retain(|_, left| *left > 0 && !self.is_updating);
         for (finding, entry) in new {
-            let first = Entry { found: String::new(), ..entry };
+            let first = Entry {
+                found: String::new(),
+                ..entry
+            };
             if let Some((&old, _)) = known
                 .range::<Entry, _>(&first..)
                 .next()
@@ -83,7 +108,10 @@ impl Baseline {
         findings.extend(known.into_keys().map(|entry| {
             Finding::warning(
                 Rule::BaselineEntryGone,
-                format!("a known failure no longer occurs: {} `{}`", entry.rule, entry.check),
+                format!(
+                    "a known failure no longer occurs: {} `{}`",
+                    entry.rule, entry.check
+                ),
             )
         }));
         Failures(owner, entries)
@@ -91,24 +119,42 @@ impl Baseline {
 
     /// Replaces the entries of the runs that were made. Those of other runs stay, while their file exists.
     pub fn save(&self, runs: Vec<Failures>) -> Result<usize, Box<Finding>> {
-        let was_run: foldhash::HashSet<_> = runs.iter().map(|Failures((path, fixture), _)| (path, fixture)).collect();
-        let kept = self.entries.iter().filter(|entry| !was_run.contains(&entry.owner()) && !self.is_orphan(entry));
+        let was_run: foldhash::HashSet<_> = runs
+            .iter()
+            .map(|Failures((path, fixture), _)| (path, fixture))
+            .collect();
+        let kept = self
+            .entries
+            .iter()
+            .filter(|entry| !was_run.contains(&entry.owner()) && !self.is_orphan(entry));
         let mut entries: Vec<_> = kept.chain(runs.iter().flat_map(|run| &run.1)).collect();
         entries.sort();
-        let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
+        let lines: Vec<_> = entries
+            .iter()
+            .map(|entry| format!("\n    {}", serde_json::json!(entry)))
+            .collect();
         files::write(
             &self.path,
-            &format!("{{\n  \"version\": {VERSION},\n  \"failures\": [{}\n  ]\n}}\n", lines.join(",")),
+            &format!(
+                "{{\n  \"version\": {VERSION},\n  \"failures\": [{}\n  ]\n}}\n",
+                lines.join(",")
+            ),
         )?;
         Ok(entries.len())
     }
 
     /// A warning for each file that has entries and is gone.
     pub fn orphans(&self) -> impl Iterator<Item = Finding> {
-        let by_file = self.entries.chunk_by(|a, b| a.path == b.path).filter(|entries| self.is_orphan(&entries[0]));
+        let by_file = self
+            .entries
+            .chunk_by(|a, b| a.path == b.path)
+            .filter(|entries| self.is_orphan(&entries[0]));
         by_file.map(|entries| {
-            let message =
-                format!("the baseline has {} of `{}`, which is gone", count(entries.len(), "failure"), entries[0].path);
+            let message = format!(
+                "the baseline has {} of `{}`, which is gone",
+                count(entries.len(), "failure"),
+                entries[0].path
+            );
             Finding::warning(Rule::BaselineEntryGone, message)
         })
     }
@@ -121,8 +167,10 @@ impl Baseline {
 
 impl Entry {
     fn of((path, fixture): &(String, String), finding: &Finding, mask: &Mask) -> Self {
-        let (check, found) =
-            finding.subject.clone().unwrap_or((finding.event.clone().unwrap_or_default(), String::new()));
+        let (check, found) = finding
+            .subject
+            .clone()
+            .unwrap_or((finding.event.clone().unwrap_or_default(), String::new()));
         let short = |text: &str| match mask.apply(text) {
             long if long.chars().nth(LONGEST_VALUE).is_some() => {
                 format!("{} #{}", clip(&long, LONGEST_VALUE), digest(&long))
@@ -150,17 +198,27 @@ fn read(path: &Path) -> Result<Vec<Entry>, Box<Finding>> {
         failures: Failures,
     }
     let advice = || "To start one, run again with `--update-baseline`.".to_owned();
-    let source = files::read_input(path).map_err(|finding| finding.help(advice()))?.source;
+    let source = files::read_input(path)
+        .map_err(|finding| finding.help(advice()))?
+        .source;
     let invalid = |why: String| {
-        Finding::error(Rule::InvalidBaseline, format!("cannot read the baseline `{}`: {why}", name_of(path)))
+        Finding::error(
+            Rule::InvalidBaseline,
+            format!("cannot read the baseline `{}`: {why}", name_of(path)),
+        )
     };
-    let File { version, .. } = serde_json::from_str::<File<Option<serde::de::IgnoredAny>>>(&source.text)
-        .map_err(|error| invalid(error.to_string()))?;
+    let File { version, .. } =
+        serde_json::from_str::<File<Option<serde::de::IgnoredAny>>>(&source.text)
+            .map_err(|error| invalid(error.to_string()))?;
     if version != VERSION {
         return Err(Box::new(
-            invalid(format!("it has version {version}, and this auic reads {VERSION}"))
-                .help("Upgrade auic.".to_owned()),
+            invalid(format!(
+                "it has version {version}, and this auic reads {VERSION}"
+            ))
+            .help("Upgrade auic.".to_owned()),
         ));
     }
-    Ok(serde_json::from_str::<File<_>>(&source.text).map_err(|error| invalid(error.to_string()))?.failures)
+    Ok(serde_json::from_str::<File<_>>(&source.text)
+        .map_err(|error| invalid(error.to_string()))?
+        .failures)
 }

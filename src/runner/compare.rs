@@ -18,28 +18,48 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(delivery: &'a Delivery<'a>) -> Self {
-        Self { delivery, reference: Replay::new(delivery), partings: BTreeMap::new() }
+        Self {
+            delivery,
+            reference: Replay::new(delivery),
+            partings: BTreeMap::new(),
+        }
     }
 
     pub fn look(&mut self, point: Point, target: &Value) {
         let reference = self.reference.seek(point).state();
         let id = self.delivery.event_at(point).map_or("", |event| event.id);
         for field in state::STATE.fields {
-            let Some(found) = target.at(field.name).map(|value| field.ty.restrict(value)) else { continue };
+            let Some(found) = target.at(field.name).map(|value| field.ty.restrict(value)) else {
+                continue;
+            };
             if let Some((_, history)) = self.partings.get_mut(field.name) {
                 *history = digest(&format!("{history}{}", found.canonical()));
                 continue;
             }
-            let expected = reference.get(field.name).map(|value| field.ty.restrict(value));
-            if let Some(Difference { path, expected, found: shown }) =
-                Difference::of_parts(expected.as_ref(), Some(&found))
+            let expected = reference
+                .get(field.name)
+                .map(|value| field.ty.restrict(value));
+            if let Some(Difference {
+                path,
+                expected,
+                found: shown,
+            }) = Difference::of_parts(expected.as_ref(), Some(&found))
             {
                 let path = format!("{}{path}", field.name);
-                let message = format!("after {}: `{path}` is {shown}, but the reference has {expected}", quote(id));
-                let finding = Finding { event: Some(id.into()), ..Finding::error(Rule::ReferenceDiffers, message) };
+                let message = format!(
+                    "after {}: `{path}` is {shown}, but the reference has {expected}",
+                    quote(id)
+                );
+                let finding = Finding {
+                    event: Some(id.into()),
+                    ..Finding::error(Rule::ReferenceDiffers, message)
+                };
                 self.partings.insert(
                     field.name,
-                    (finding.about(format!("after {id}: {path}"), shown), digest(&found.canonical())),
+                    (
+                        finding.about(format!("after {id}: {path}"), shown),
+                        digest(&found.canonical()),
+                    ),
                 );
             }
         }
@@ -48,7 +68,10 @@ impl<'a> Comparison<'a> {
     /// The digest lets a baseline see a new fault in a field that had already parted.
     pub fn into_findings(self) -> impl Iterator<Item = Finding> {
         self.partings.into_values().map(|(mut finding, history)| {
-            finding.subject.iter_mut().for_each(|(_, found)| *found += &format!(", then #{history}"));
+            finding
+                .subject
+                .iter_mut()
+                .for_each(|(_, found)| *found += &format!(", then #{history}"));
             finding
         })
     }

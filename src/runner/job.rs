@@ -28,17 +28,26 @@ pub struct Job {
 
 impl Job {
     pub fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self { spec: None, parts: paths.into_iter().map(|path| (path, None)).collect(), text: None }
+        Self {
+            spec: None,
+            parts: paths.into_iter().map(|path| (path, None)).collect(),
+            text: None,
+        }
     }
 
     pub fn of_package(fixture: &serde_json::Value) -> Self {
         let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
-        Self { text: Some(format!("{fixture:#}")), ..Self::bare([name.into()]) }
+        Self {
+            text: Some(format!("{fixture:#}")),
+            ..Self::bare([name.into()])
+        }
     }
 
     /// The spec, or else the fixture.
     pub fn path(&self) -> &Path {
-        self.spec.as_ref().map_or(&self.parts[0].0, |spec| &spec.path)
+        self.spec
+            .as_ref()
+            .map_or(&self.parts[0].0, |spec| &spec.path)
     }
 
     pub fn checks(&self) -> &[Check] {
@@ -50,7 +59,9 @@ impl Job {
     }
 
     pub fn spec_sources(&self) -> &[Arc<Source>] {
-        self.spec.as_ref().map_or(&[], |spec| &spec.compiled.sources)
+        self.spec
+            .as_ref()
+            .map_or(&[], |spec| &spec.compiled.sources)
     }
 
     pub fn spec_name(&self) -> Option<String> {
@@ -59,11 +70,17 @@ impl Job {
 
     pub fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
         if let Some(text) = &self.text {
-            return Ok(vec![Decoded { source: Source::new(name_of(self.path()), text.clone()), problem: None }]);
+            return Ok(vec![Decoded {
+                source: Source::new(name_of(self.path()), text.clone()),
+                problem: None,
+            }]);
         }
         let read = |(path, span): &(PathBuf, Option<Span>)| {
             files::read_input(path).map_err(|finding| {
-                Box::new(span.iter().fold(*finding, |finding, span| finding.at(*span, "named here")))
+                Box::new(
+                    span.iter()
+                        .fold(*finding, |finding, span| finding.at(*span, "named here")),
+                )
             })
         };
         self.parts.iter().map(read).collect()

@@ -72,19 +72,34 @@ impl Suite {
 
     /// The problems, then each run's errors and warnings.
     pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.problems.iter().chain(self.runs.iter().flat_map(Run::unexpected))
+        self.problems
+            .iter()
+            .chain(self.runs.iter().flat_map(Run::unexpected))
     }
 }
 
 impl Run {
     /// What is known of a job that never starts.
     pub(super) fn named(job: &Job) -> Self {
-        let stem = job.parts[0].0.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = job.parts[0]
+            .0
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         Self {
             fixture_id: printable(&stem),
             spec: job.spec_name().as_deref().map(printable),
-            files: job.parts.iter().map(|(path, _)| printable(&name_of(path))).collect(),
-            cases: job.plan().iter().flat_map(|plan| &plan.cases).map(|case| printable(case)).collect(),
+            files: job
+                .parts
+                .iter()
+                .map(|(path, _)| printable(&name_of(path)))
+                .collect(),
+            cases: job
+                .plan()
+                .iter()
+                .flat_map(|plan| &plan.cases)
+                .map(|case| printable(case))
+                .collect(),
             ..Self::default()
         }
     }
@@ -94,7 +109,9 @@ impl Run {
     }
 
     pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Expected)
+        self.diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity != Severity::Expected)
     }
 
     /// Some assertions were never evaluated.
@@ -104,7 +121,10 @@ impl Run {
 
     /// The spec, or else the fixture.
     pub fn path(&self) -> &str {
-        self.spec.as_ref().or(self.files.first()).map_or("", String::as_str)
+        self.spec
+            .as_ref()
+            .or(self.files.first())
+            .map_or("", String::as_str)
     }
 }
 

@@ -14,7 +14,10 @@ pub struct Shard {
 
 impl Shard {
     pub fn keep(self, jobs: Vec<Job>) -> Vec<Job> {
-        jobs.into_iter().skip(self.index).step_by(self.count).collect()
+        jobs.into_iter()
+            .skip(self.index)
+            .step_by(self.count)
+            .collect()
     }
 }
 
@@ -22,11 +25,15 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(number, count)| Some((number.parse::<usize>().ok()?, count.parse().ok()?)));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(number, count)| Some((number.parse::<usize>().ok()?, count.parse().ok()?)));
         let shard = numbers
             .filter(|(number, count)| (1..=*count).contains(number))
-            .map(|(number, count)| Self { index: number - 1, count });
+            .map(|(number, count)| Self {
+                index: number - 1,
+                count,
+            });
         shard.ok_or("a shard is I/N, with I from 1 to N")
     }
 }
@@ -45,12 +52,17 @@ pub fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     if is_named(&spec.path, filter) {
         return true;
     }
-    let has_fixture = spec.jobs().is_ok_and(|jobs| jobs.iter().any(|job| names_a_fixture(job, filter)));
-    let Some(plan) = Arc::get_mut(spec).map(|spec| &mut spec.compiled.plan) else { return true };
+    let has_fixture = spec
+        .jobs()
+        .is_ok_and(|jobs| jobs.iter().any(|job| names_a_fixture(job, filter)));
+    let Some(plan) = Arc::get_mut(spec).map(|spec| &mut spec.compiled.plan) else {
+        return true;
+    };
     let has_case = plan.cases.iter().any(|case| holds(case, filter));
     if has_case && !has_fixture {
         plan.cases.retain(|case| holds(case, filter));
-        plan.checks.retain(|check| check.case.as_ref().is_some_and(|case| holds(case, filter)));
+        plan.checks
+            .retain(|check| check.case.as_ref().is_some_and(|case| holds(case, filter)));
     }
     has_case
 }

@@ -26,14 +26,30 @@ pub struct Stream<'a> {
 }
 
 /// Gives `then` the stream and what validation found. Everything borrows from the parts, hence the closure.
-pub fn with_stream<T>(parts: Vec<Decoded>, format: Option<Format>, then: impl FnOnce(&Stream, Vec<Finding>) -> T) -> T {
-    let (sources, problems): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.source, part.problem)).unzip();
+pub fn with_stream<T>(
+    parts: Vec<Decoded>,
+    format: Option<Format>,
+    then: impl FnOnce(&Stream, Vec<Finding>) -> T,
+) -> T {
+    let (sources, problems): (Vec<_>, Vec<_>) = parts
+        .into_iter()
+        .map(|part| (part.source, part.problem))
+        .unzip();
     let mut findings: Vec<_> = problems.into_iter().flatten().collect();
-    let id =
-        sources.first().and_then(|source| Path::new(&source.name).file_stem()).unwrap_or_default().to_string_lossy();
+    let id = sources
+        .first()
+        .and_then(|source| Path::new(&source.name).file_stem())
+        .unwrap_or_default()
+        .to_string_lossy();
     let arena = Bump::new();
     let is_decoded = findings.is_empty();
-    let mut fixture = input::read(&id, if is_decoded { &sources } else { &[] }, format, &arena, &mut findings);
+    let mut fixture = input::read(
+        &id,
+        if is_decoded { &sources } else { &[] },
+        format,
+        &arena,
+        &mut findings,
+    );
     fixture.is_broken |= !is_decoded;
 
     let Validated { delivery, secrets } = validate(&fixture, &mut findings);
@@ -57,7 +73,13 @@ pub fn with_stream<T>(parts: Vec<Decoded>, format: Option<Format>, then: impl Fn
 impl<'a> Stream<'a> {
     pub fn event(&self, id: &str) -> Option<&'a Event<'a>> {
         self.by_id
-            .get_or_init(|| self.delivery.applied.iter().map(|event| (event.id, *event)).collect())
+            .get_or_init(|| {
+                self.delivery
+                    .applied
+                    .iter()
+                    .map(|event| (event.id, *event))
+                    .collect()
+            })
             .get(id)
             .copied()
     }
@@ -71,17 +93,32 @@ impl<'a> Stream<'a> {
     ) -> Result<Result<(), Fault>, Box<Finding>> {
         let is_waived = |rule: &Rule| {
             let was_found = || findings.iter().any(|finding| finding.rule == *rule);
-            rule.category() == Some(Category::Sequence) && (!self.fixture.habits.has_contract_order || was_found())
+            rule.category() == Some(Category::Sequence)
+                && (!self.fixture.habits.has_contract_order || was_found())
         };
         let waived: Vec<_> = Rule::ALL.iter().copied().filter(is_waived).collect();
-        target.run(Input { fixture: self.fixture, delivery: self.delivery, end: self.end, waived: &waived }, work)
+        target.run(
+            Input {
+                fixture: self.fixture,
+                delivery: self.delivery,
+                end: self.end,
+                waived: &waived,
+            },
+            work,
+        )
     }
 
     /// Points at the event that a finding about the state or DOM names.
     pub fn point_at_event(&self, finding: Finding) -> Finding {
         match finding.event.as_deref().and_then(|id| self.event(id)) {
-            Some(event) => finding.at(event.span(), format!("from {}, event {}", event.word(), quote(event.id))),
-            None => Finding { event: None, ..finding },
+            Some(event) => finding.at(
+                event.span(),
+                format!("from {}, event {}", event.word(), quote(event.id)),
+            ),
+            None => Finding {
+                event: None,
+                ..finding
+            },
         }
     }
 }
@@ -89,14 +126,23 @@ impl<'a> Stream<'a> {
 pub fn unknown_event(id: &str, stream: &Stream) -> Finding {
     let ids = stream.delivery.applied.iter().map(|event| event.id);
     let meant = nearest(id, ids).map(|id| stream.mask.apply(id));
-    let finding =
-        Finding::error(Rule::UnknownEvent, format!("the stream has no event {}", quote(id))).suggest(meant.as_deref());
-    Finding { fix: meant.as_deref().map(literal), ..finding }
+    let finding = Finding::error(
+        Rule::UnknownEvent,
+        format!("the stream has no event {}", quote(id)),
+    )
+    .suggest(meant.as_deref());
+    Finding {
+        fix: meant.as_deref().map(literal),
+        ..finding
+    }
 }
 
 fn sort_by_place(findings: &mut [Finding], sources: &[Arc<Source>]) {
     findings.sort_by_cached_key(|finding| {
         let span = finding.labels.first()?.span;
-        sources.iter().enumerate().find_map(|(part, source)| Some((part, span.range_in(&source.text)?.start)))
+        sources
+            .iter()
+            .enumerate()
+            .find_map(|(part, source)| Some((part, span.range_in(&source.text)?.start)))
     });
 }

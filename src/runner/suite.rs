@@ -76,7 +76,11 @@ impl Options {
     }
 
     pub fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
-        if let Some(shard) = self.shard { shard.keep(jobs) } else { jobs }
+        if let Some(shard) = self.shard {
+            shard.keep(jobs)
+        } else {
+            jobs
+        }
     }
 }
 
@@ -86,17 +90,26 @@ type Progress<'p> = &'p (dyn Fn(usize) + Sync);
 pub fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite {
     let started = Instant::now();
     let (jobs, problems) = find_jobs(paths, options);
-    let mut suite = Suite { problems, ..Suite::default() };
+    let mut suite = Suite {
+        problems,
+        ..Suite::default()
+    };
     if let Err(problem) = run_jobs(jobs, options, progress, &mut suite) {
         suite.problems.push(Diagnostic::unplaced(&problem));
     }
     drop_repeats(&mut suite.problems);
-    Suite { duration: started.elapsed(), ..suite }
+    Suite {
+        duration: started.elapsed(),
+        ..suite
+    }
 }
 
 pub fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let (files, problems) = spec_files(paths);
-    let files: Vec<_> = files.into_iter().filter(|file| !(is_spec(file) && is_shared(file) && file.exists())).collect();
+    let files: Vec<_> = files
+        .into_iter()
+        .filter(|file| !(is_spec(file) && is_shared(file) && file.exists()))
+        .collect();
     let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
     problems.extend((files.is_empty() && !paths.is_empty()).then(|| nothing_to_check(paths)));
     let mut jobs = Vec::new();
@@ -104,25 +117,45 @@ pub fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnos
         jobs.extend(more);
         problems.extend(found);
     }
-    if let Some(filter) = options.filter.as_ref().filter(|_| jobs.is_empty() && !files.is_empty()) {
-        let finding = Finding::error(Rule::NothingToCheck, format!("no spec, fixture or case matches `{filter}`"));
-        problems.push(Diagnostic::unplaced(&finding.help("`auic check --list` shows them all.".to_owned())));
+    if let Some(filter) = options
+        .filter
+        .as_ref()
+        .filter(|_| jobs.is_empty() && !files.is_empty())
+    {
+        let finding = Finding::error(
+            Rule::NothingToCheck,
+            format!("no spec, fixture or case matches `{filter}`"),
+        );
+        problems.push(Diagnostic::unplaced(
+            &finding.help("`auic check --list` shows them all.".to_owned()),
+        ));
     }
     drop_repeats(&mut problems);
     (jobs, problems)
 }
 
-fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &mut Suite) -> Result<(), Box<Finding>> {
+fn run_jobs(
+    mut jobs: Vec<Job>,
+    options: &Options,
+    progress: Progress,
+    suite: &mut Suite,
+) -> Result<(), Box<Finding>> {
     if jobs.is_empty() && !options.runs_package_fixtures {
         return Ok(());
     }
-    let baseline = options.baseline.as_ref().map(|path| Baseline::open(path, options.updates_baseline)).transpose()?;
+    let baseline = options
+        .baseline
+        .as_ref()
+        .map(|path| Baseline::open(path, options.updates_baseline))
+        .transpose()?;
     let target = Target::start(&options.target, options.timeout)?;
     if options.runs_package_fixtures {
         let fixtures = Some(target.package_fixtures()?).filter(|fixtures| !fixtures.is_empty());
         jobs.extend(
             fixtures
-                .ok_or_else(|| Finding::error(Rule::NothingToCheck, "the package lists no fixtures"))?
+                .ok_or_else(|| {
+                    Finding::error(Rule::NothingToCheck, "the package lists no fixtures")
+                })?
                 .iter()
                 .map(Job::of_package),
         );
@@ -130,16 +163,28 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
     let jobs = options.own_share(jobs);
     if jobs.is_empty() {
         let finding = Finding::error(Rule::NothingToCheck, "this shard has no fixture");
-        return Err(Box::new(finding.help("Use no more shards than there are fixtures.".to_owned())));
+        return Err(Box::new(
+            finding.help("Use no more shards than there are fixtures.".to_owned()),
+        ));
     }
     if options.compares && target.is_reference() {
-        suite.remarks.push("`--compare` compared nothing: the target is the reference itself".into());
+        suite
+            .remarks
+            .push("`--compare` compared nothing: the target is the reference itself".into());
     }
-    let stages = Stages { options, target: &target, baseline: baseline.as_ref() };
+    let stages = Stages {
+        options,
+        target: &target,
+        baseline: baseline.as_ref(),
+    };
     let has_failed = AtomicBool::new(false);
     let outcomes = pool::map(&jobs, options.workers, |job| {
-        let outcome = (!(options.fails_fast && has_failed.load(Ordering::Relaxed))).then(|| stages.run(job))?;
-        has_failed.fetch_or(!outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()), Ordering::Relaxed);
+        let outcome = (!(options.fails_fast && has_failed.load(Ordering::Relaxed)))
+            .then(|| stages.run(job))?;
+        has_failed.fetch_or(
+            !outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()),
+            Ordering::Relaxed,
+        );
         progress(jobs.len());
         Some(outcome)
     });
@@ -151,15 +196,32 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
                 suite.runs.push(run);
                 failures.extend(known);
             }
-            Some(Err(problem)) => suite.problems.push(Diagnostic::new(&problem, job.spec_sources(), &Mask::default())),
+            Some(Err(problem)) => suite.problems.push(Diagnostic::new(
+                &problem,
+                job.spec_sources(),
+                &Mask::default(),
+            )),
             None => suite.skipped.push(Run::named(job)),
         }
     }
-    let mut orphans: Vec<_> = baseline.iter().filter(|it| !it.is_updating).flat_map(Baseline::orphans).collect();
+    let mut orphans: Vec<_> = baseline
+        .iter()
+        .filter(|it| !it.is_updating)
+        .flat_map(Baseline::orphans)
+        .collect();
     options.deny_warnings(&mut orphans);
-    suite.problems.extend(orphans.iter().map(Diagnostic::unplaced));
-    if let Some((baseline, path)) = baseline.filter(|baseline| baseline.is_updating).zip(options.baseline.as_ref()) {
-        suite.remarks.push(format!("{} now holds {}", name_of(path), count(baseline.save(failures)?, "known failure")));
+    suite
+        .problems
+        .extend(orphans.iter().map(Diagnostic::unplaced));
+    if let Some((baseline, path)) = baseline
+        .filter(|baseline| baseline.is_updating)
+        .zip(options.baseline.as_ref())
+    {
+        suite.remarks.push(format!(
+            "{} now holds {}",
+            name_of(path),
+            count(baseline.save(failures)?, "known failure")
+        ));
     }
     Ok(())
 }
@@ -167,8 +229,11 @@ fn run_jobs(mut jobs: Vec<Job>, options: &Options, progress: Progress, suite: &m
 /// The files that the paths name or hold. To find none is a problem.
 pub fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     let (files, problems) = spec_files(paths);
-    let problems =
-        problems.iter().map(Diagnostic::unplaced).chain(files.is_empty().then(|| nothing_to_check(paths))).collect();
+    let problems = problems
+        .iter()
+        .map(Diagnostic::unplaced)
+        .chain(files.is_empty().then(|| nothing_to_check(paths)))
+        .collect();
     (files, problems)
 }
 
@@ -176,7 +241,11 @@ pub fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
 pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>) {
     let (files, mut problems) = specs_in(paths);
     let compile = |file: &PathBuf| match compile_file(file) {
-        Ok(spec) => Diagnostic::of_all(&spec.compiled.findings, &spec.compiled.sources, &Mask::default()),
+        Ok(spec) => Diagnostic::of_all(
+            &spec.compiled.findings,
+            &spec.compiled.sources,
+            &Mask::default(),
+        ),
         Err(problem) => vec![Diagnostic::unplaced(&problem)],
     };
     problems.extend(pool::map(&files, workers, compile).into_iter().flatten());
@@ -188,7 +257,10 @@ fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let filter = options.filter.as_deref().unwrap_or_default();
     if !is_spec(file) {
         let is_wanted = |job: &Job| names_a_fixture(job, filter) || (file != "-" && !file.exists());
-        return (Vec::from_iter(Some(Job::bare([file.into()])).filter(is_wanted)), Vec::new());
+        return (
+            Vec::from_iter(Some(Job::bare([file.into()])).filter(is_wanted)),
+            Vec::new(),
+        );
     }
     let mut spec = match compile_file(file) {
         Ok(spec) => Arc::new(spec),
@@ -197,14 +269,26 @@ fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let mut findings = spec.compiled.findings.clone();
     options.deny_warnings(&mut findings);
     let is_wanted = narrow(&mut spec, filter);
-    let jobs = if findings.iter().any(Finding::is_error) { Ok(Vec::new()) } else { spec.jobs() };
-    let mut jobs = jobs.map_err(|problem| findings.push(*problem)).unwrap_or_default();
+    let jobs = if findings.iter().any(Finding::is_error) {
+        Ok(Vec::new())
+    } else {
+        spec.jobs()
+    };
+    let mut jobs = jobs
+        .map_err(|problem| findings.push(*problem))
+        .unwrap_or_default();
     jobs.retain(|job| is_wanted || names_a_fixture(job, filter));
-    (jobs, Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()))
+    (
+        jobs,
+        Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()),
+    )
 }
 
 fn nothing_to_check(paths: &[PathBuf]) -> Diagnostic {
-    let message = format!("there is no spec to run in {}", code_list(paths.iter().map(|path| name_of(path)), "or"));
+    let message = format!(
+        "there is no spec to run in {}",
+        code_list(paths.iter().map(|path| name_of(path)), "or")
+    );
     Diagnostic::unplaced(&Finding::error(Rule::NothingToCheck, message))
 }
 
@@ -212,7 +296,10 @@ fn nothing_to_check(paths: &[PathBuf]) -> Diagnostic {
 fn drop_repeats(problems: &mut Vec<Diagnostic>) {
     let mut seen = foldhash::HashSet::default();
     problems.retain(|problem| {
-        let place = problem.excerpts.first().map(|excerpt| (excerpt.file.clone(), excerpt.offsets.clone()));
+        let place = problem
+            .excerpts
+            .first()
+            .map(|excerpt| (excerpt.file.clone(), excerpt.offsets.clone()));
         seen.insert((place, problem.message.clone()))
     });
 }

@@ -33,7 +33,11 @@ pub enum Header<'s> {
 pub enum Assertion<'s> {
     Expect(Expr<'s>),
     Dom(Str<'s>, Query<'s>),
-    Click { selector: Str<'s>, callback: &'s str, condition: Option<Expr<'s>> },
+    Click {
+        selector: Str<'s>,
+        callback: &'s str,
+        condition: Option<Expr<'s>>,
+    },
 }
 
 pub enum Query<'s> {

@@ -9,11 +9,21 @@ use crate::{
 
 pub fn selector(written: &Str, findings: &mut Vec<Finding>) -> Option<Selector> {
     // With escapes, a place in the value is no place in the spec.
-    let inside = Some(&written.text[1..written.text.len() - 1]).filter(|inside| *inside == written.value);
+    let inside =
+        Some(&written.text[1..written.text.len() - 1]).filter(|inside| *inside == written.value);
     let selector = Selector::parse(&written.value).map_err(|error| {
-        let finding = Finding::error(Rule::InvalidSelector, format!("invalid selector: {}", error.problem));
-        let fix = error.fix.map(|fix| serde_json::Value::from(fix).to_string());
-        findings.push(finding.at(Span::of(written.text), "this selector").suggest(fix.as_deref()));
+        let finding = Finding::error(
+            Rule::InvalidSelector,
+            format!("invalid selector: {}", error.problem),
+        );
+        let fix = error
+            .fix
+            .map(|fix| serde_json::Value::from(fix).to_string());
+        findings.push(
+            finding
+                .at(Span::of(written.text), "this selector")
+                .suggest(fix.as_deref()),
+        );
     });
     let selector = selector.ok()?;
     for (word, range) in selector.words() {
@@ -24,23 +34,41 @@ pub fn selector(written: &Str, findings: &mut Vec<Finding>) -> Option<Selector> 
                 _ => (name, attribute_typo(name)),
             },
         };
-        let place = inside.and_then(|inside| inside.get(Span::of(found).range_in(&selector.text).unwrap_or(range)));
+        let place = inside.and_then(|inside| {
+            inside.get(Span::of(found).range_in(&selector.text).unwrap_or(range))
+        });
         findings.extend(meant.map(|meant| typo(found, meant, place, written)));
     }
     Some(selector)
 }
 
 pub fn attribute_name(written: &Str, findings: &mut Vec<Finding>) {
-    let place = written.text.get(1..=written.value.len()).filter(|inside| *inside == written.value);
-    findings.extend(attribute_typo(&written.value).map(|meant| typo(&written.value, meant, place, written)));
+    let place = written
+        .text
+        .get(1..=written.value.len())
+        .filter(|inside| *inside == written.value);
+    findings.extend(
+        attribute_typo(&written.value).map(|meant| typo(&written.value, meant, place, written)),
+    );
 }
 
 fn attribute_typo(name: &str) -> Option<&'static str> {
-    one_typo_from(name, &vocabulary().attributes.keys().copied().collect::<Vec<_>>())
+    one_typo_from(
+        name,
+        &vocabulary().attributes.keys().copied().collect::<Vec<_>>(),
+    )
 }
 
 fn typo(found: &str, meant: &str, place: Option<&str>, written: &Str) -> Finding {
-    let finding = Finding::warning(Rule::ProbableTypo, format!("`{found}` is not in the DOM contract"));
-    let finding = finding.at(Span::of(place.unwrap_or(written.text)), "probably a typo").suggest(Some(meant));
-    Finding { fix: place.map(|_| meant.into()), ..finding }
+    let finding = Finding::warning(
+        Rule::ProbableTypo,
+        format!("`{found}` is not in the DOM contract"),
+    );
+    let finding = finding
+        .at(Span::of(place.unwrap_or(written.text)), "probably a typo")
+        .suggest(Some(meant));
+    Finding {
+        fix: place.map(|_| meant.into()),
+        ..finding
+    }
 }

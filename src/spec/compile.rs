@@ -39,31 +39,62 @@ pub struct Compiled {
 }
 
 /// `tidy` takes the needless steps out of a path. Only the file system knows which those are.
-pub fn compile(path: &Path, source: Arc<Source>, load: &Loader, tidy: fn(&Path) -> PathBuf) -> Compiled {
-    let compiled =
-        Compiled { plan: Plan::default(), findings: Vec::new(), notes: Vec::new(), sources: vec![source.clone()] };
-    let mut compiler =
-        Compiler { compiled, load, tidy, used: Default::default(), files: vec![tidy(path)], size: 0, assertions: 0 };
-    compiler.file(&source, &Place { when: When::End, case: None, is_top: true });
+pub fn compile(
+    path: &Path,
+    source: Arc<Source>,
+    load: &Loader,
+    tidy: fn(&Path) -> PathBuf,
+) -> Compiled {
+    let compiled = Compiled {
+        plan: Plan::default(),
+        findings: Vec::new(),
+        notes: Vec::new(),
+        sources: vec![source.clone()],
+    };
+    let mut compiler = Compiler {
+        compiled,
+        load,
+        tidy,
+        used: Default::default(),
+        files: vec![tidy(path)],
+        size: 0,
+        assertions: 0,
+    };
+    compiler.file(
+        &source,
+        &Place {
+            when: When::End,
+            case: None,
+            is_top: true,
+        },
+    );
     let mut compiled = compiler.compiled;
     if compiler.assertions == 0 && !is_shared(path) && !compiled.has_errors() {
         let start = Span::of(source.text.lines().next().unwrap_or(&source.text));
-        compiled
-            .findings
-            .push(Finding::error(Rule::NothingAsserted, "this spec asserts nothing").at(start, "it could never fail"));
+        compiled.findings.push(
+            Finding::error(Rule::NothingAsserted, "this spec asserts nothing")
+                .at(start, "it could never fail"),
+        );
     }
     let order = |finding: &Finding| {
         let span = finding.labels.first()?.span;
-        compiled.sources.iter().enumerate().find_map(|(file, source)| Some((file, span.range_in(&source.text)?.start)))
+        compiled
+            .sources
+            .iter()
+            .enumerate()
+            .find_map(|(file, source)| Some((file, span.range_in(&source.text)?.start)))
     };
     compiled.findings.sort_by_cached_key(order);
-    compiled.findings.dedup_by(|a, b| a.message == b.message && order(a) == order(b));
+    compiled
+        .findings
+        .dedup_by(|a, b| a.message == b.message && order(a) == order(b));
     compiled
 }
 
 /// A file whose name starts with `_` is there to be `use`d, and is not run on its own.
 pub fn is_shared(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"_"))
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"_"))
 }
 
 impl Compiled {
@@ -93,19 +124,32 @@ struct Place {
 impl Compiler<'_> {
     fn file(&mut self, source: &Source, place: &Place) {
         if source.text.len() > MAX_SPEC_SIZE {
-            return self.error(Rule::SpecLimit, "the spec is larger than the limit of 1 MiB", &source.text[..0], "");
+            return self.error(
+                Rule::SpecLimit,
+                "the spec is larger than the limit of 1 MiB",
+                &source.text[..0],
+                "",
+            );
         }
         let known = self.compiled.findings.len();
         let statements = parse(&source.text, &mut self.compiled.findings);
         let is_whole = self.compiled.findings.len() == known;
-        statements.iter().for_each(|statement| self.statement(statement, place, is_whole));
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement, place, is_whole));
     }
 
     /// Unless the file `is_whole`, an empty block may only have lost a broken statement.
     fn statement(&mut self, statement: &Statement, place: &Place, is_whole: bool) {
-        let keyword = statement.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let keyword = statement
+            .text
+            .split(|c: char| !c.is_alphabetic())
+            .next()
+            .unwrap_or_default();
         let rule = match &statement.kind {
-            StatementKind::Assert { .. } | StatementKind::Use(_) | StatementKind::Block(Header::Broken, _) => None,
+            StatementKind::Assert { .. }
+            | StatementKind::Use(_)
+            | StatementKind::Block(Header::Broken, _) => None,
             StatementKind::Block(Header::After(_) | Header::Always, _) => {
                 (!matches!(place.when, When::End)).then_some("at the top level or in a `case`")
             }
@@ -121,12 +165,19 @@ impl Compiler<'_> {
         }
         match &statement.kind {
             StatementKind::Fixture(files) => {
-                let parts = files.iter().map(|file| (self.resolve(&file.value), Span::of(file.text))).collect();
+                let parts = files
+                    .iter()
+                    .map(|file| (self.resolve(&file.value), Span::of(file.text)))
+                    .collect();
                 self.fixtures(Fixtures::Parts(parts), statement.text);
             }
             StatementKind::FixtureEach(pattern) => {
                 self.fixtures(
-                    Fixtures::Each(self.resolve(""), pattern.value.clone(), Span::of(pattern.text)),
+                    Fixtures::Each(
+                        self.resolve(""),
+                        pattern.value.clone(),
+                        Span::of(pattern.text),
+                    ),
                     statement.text,
                 );
             }
@@ -134,7 +185,11 @@ impl Compiler<'_> {
             StatementKind::Allow(code) => self.waiver(code, false, None),
             StatementKind::Reject(code, at) => self.waiver(code, true, at.as_ref()),
             StatementKind::Transport(names) => names.iter().for_each(|name| self.surface(name)),
-            StatementKind::Assert { text, assertion, because } => {
+            StatementKind::Assert {
+                text,
+                assertion,
+                because,
+            } => {
                 self.assertions += 1;
                 let check = self.assertion(assertion).map(|assertion| Check {
                     when: place.when.clone(),
@@ -147,8 +202,12 @@ impl Compiler<'_> {
                 self.compiled.plan.checks.extend(check);
             }
             StatementKind::Block(header, body) => {
-                let (inner, before) = (self.enter(header, place), (self.assertions, self.compiled.findings.len()));
-                body.iter().for_each(|statement| self.statement(statement, &inner, is_whole));
+                let (inner, before) = (
+                    self.enter(header, place),
+                    (self.assertions, self.compiled.findings.len()),
+                );
+                body.iter()
+                    .for_each(|statement| self.statement(statement, &inner, is_whole));
                 if is_whole && before == (self.assertions, self.compiled.findings.len()) {
                     self.error(
                         Rule::NothingAsserted,
@@ -162,13 +221,25 @@ impl Compiler<'_> {
     }
 
     fn enter(&mut self, header: &Header, outer: &Place) -> Place {
-        let inner = Place { is_top: false, ..outer.clone() };
+        let inner = Place {
+            is_top: false,
+            ..outer.clone()
+        };
         match header {
-            Header::After(id) => Place { when: When::After(id.value.clone(), Span::of(id.text)), ..inner },
-            Header::Always => Place { when: When::Always, ..inner },
+            Header::After(id) => Place {
+                when: When::After(id.value.clone(), Span::of(id.text)),
+                ..inner
+            },
+            Header::Always => Place {
+                when: When::Always,
+                ..inner
+            },
             Header::Case(name) => {
                 self.compiled.plan.cases.insert(name.value.clone());
-                Place { case: Some(name.value.clone()), ..inner }
+                Place {
+                    case: Some(name.value.clone()),
+                    ..inner
+                }
             }
             Header::Broken => inner,
         }
@@ -184,29 +255,57 @@ impl Compiler<'_> {
             types: Default::default(),
         };
         match assertion {
-            ast::Assertion::Expect(condition) => Some(Assertion::Expect(checker.condition(condition))),
+            ast::Assertion::Expect(condition) => {
+                Some(Assertion::Expect(checker.condition(condition)))
+            }
             ast::Assertion::Dom(selector, query) => {
                 let query = match query {
                     ast::Query::Exists(exists) => Query::Exists(*exists),
-                    ast::Query::Count(test) => Query::Count(checker.element_test("count", &Ty::NUMBER, test)),
-                    ast::Query::Text(test) => Query::Text(checker.element_test("text", &Ty::STRING, test)),
+                    ast::Query::Count(test) => {
+                        Query::Count(checker.element_test("count", &Ty::NUMBER, test))
+                    }
+                    ast::Query::Text(test) => {
+                        Query::Text(checker.element_test("text", &Ty::STRING, test))
+                    }
                     ast::Query::Attribute(name, test) => {
                         check_selector::attribute_name(name, checker.findings);
-                        let words = vocabulary().attributes.get(name.value.as_str()).map_or(&[][..], Vec::as_slice);
+                        let words = vocabulary()
+                            .attributes
+                            .get(name.value.as_str())
+                            .map_or(&[][..], Vec::as_slice);
                         Query::Attribute(
                             name.value.to_ascii_lowercase(),
-                            checker.test(name.text.trim_matches(['"', '\'']), &Ty::Of(Type::Word(words)), test),
+                            checker.test(
+                                name.text.trim_matches(['"', '\'']),
+                                &Ty::Of(Type::Word(words)),
+                                test,
+                            ),
                         )
                     }
                 };
-                Some(Assertion::Dom(check_selector::selector(selector, findings)?, Span::of(selector.text), query))
+                Some(Assertion::Dom(
+                    check_selector::selector(selector, findings)?,
+                    Span::of(selector.text),
+                    query,
+                ))
             }
-            ast::Assertion::Click { selector, callback: name, condition } => {
-                let callback = Callback::ALL.into_iter().find(|callback| callback.name() == *name);
-                checker.arguments = Some(callback.map_or(Ty::ANY, |callback| Ty::Arguments(callback.arguments())));
-                let condition = condition.as_ref().map(|condition| checker.condition(condition));
+            ast::Assertion::Click {
+                selector,
+                callback: name,
+                condition,
+            } => {
+                let callback = Callback::ALL
+                    .into_iter()
+                    .find(|callback| callback.name() == *name);
+                checker.arguments =
+                    Some(callback.map_or(Ty::ANY, |callback| Ty::Arguments(callback.arguments())));
+                let condition = condition
+                    .as_ref()
+                    .map(|condition| checker.condition(condition));
                 findings.extend(
-                    callback.is_none().then(|| unknown_name("callback", name, &Callback::ALL.map(Callback::name))),
+                    callback.is_none().then(|| {
+                        unknown_name("callback", name, &Callback::ALL.map(Callback::name))
+                    }),
                 );
                 Some(Assertion::Click(
                     check_selector::selector(selector, findings)?,
@@ -223,35 +322,55 @@ impl Compiler<'_> {
         match Code::named(name) {
             Some(code) if code.can_be_waived() => {
                 let at = at.map(|id| (id.value.clone(), Span::of(id.text)));
-                self.compiled.plan.waivers.push(Waiver { code, is_required, at, span: Span::of(name) });
+                self.compiled.plan.waivers.push(Waiver {
+                    code,
+                    is_required,
+                    at,
+                    span: Span::of(name),
+                });
             }
             Some(_) => {
                 let message = "`allow` and `reject` take only validation and transport findings";
-                let finding =
-                    Finding::error(Rule::UnknownName, message).at(Span::of(name), "this would switch off an assertion");
-                self.compiled
-                    .findings
-                    .push(finding.help("Assert the opposite, or keep a known failure in a baseline.".to_owned()));
+                let finding = Finding::error(Rule::UnknownName, message)
+                    .at(Span::of(name), "this would switch off an assertion");
+                self.compiled.findings.push(finding.help(
+                    "Assert the opposite, or keep a known failure in a baseline.".to_owned(),
+                ));
             }
             None => {
-                let names: Vec<_> = Code::all().filter(|code| code.can_be_waived()).map(Code::name).collect();
-                self.compiled.findings.push(unknown_name("category or rule", name, &names));
+                let names: Vec<_> = Code::all()
+                    .filter(|code| code.can_be_waived())
+                    .map(Code::name)
+                    .collect();
+                self.compiled
+                    .findings
+                    .push(unknown_name("category or rule", name, &names));
             }
         }
     }
 
     fn surface(&mut self, name: &str) {
         self.assertions += 1;
-        match Surface::ALL.into_iter().find(|surface| surface.name() == name) {
+        match Surface::ALL
+            .into_iter()
+            .find(|surface| surface.name() == name)
+        {
             Some(surface) => self.compiled.plan.surfaces.push((surface, Span::of(name))),
-            None => self.compiled.findings.push(unknown_name("surface", name, &Surface::ALL.map(Surface::name))),
+            None => self.compiled.findings.push(unknown_name(
+                "surface",
+                name,
+                &Surface::ALL.map(Surface::name),
+            )),
         }
     }
 
     fn fixtures(&mut self, fixtures: Fixtures, at: &str) {
         if self.compiled.plan.fixtures.replace(fixtures).is_some() {
-            let finding = Finding::error(Rule::MisplacedStatement, "a spec has one `fixture` statement")
-                .at(Span::of(at), "the second");
+            let finding = Finding::error(
+                Rule::MisplacedStatement,
+                "a spec has one `fixture` statement",
+            )
+            .at(Span::of(at), "the second");
             let help = "For parts of one conversation write `fixture \"a\", \"b\"`; for separate runs, `fixture each`.";
             self.compiled.findings.push(finding.help(help.to_owned()));
         }
@@ -264,7 +383,10 @@ impl Compiler<'_> {
                 .iter()
                 .chain([&path])
                 .map(|file| file.file_name().unwrap_or_default().to_string_lossy());
-            let message = format!("these files use each other in a cycle: {}", names.collect::<Vec<_>>().join(" → "));
+            let message = format!(
+                "these files use each other in a cycle: {}",
+                names.collect::<Vec<_>>().join(" → ")
+            );
             return self.error(Rule::UseCycle, &message, file.text, "this closes the cycle");
         }
         if self.files.len() > MAX_USE_DEPTH {
@@ -275,13 +397,21 @@ impl Compiler<'_> {
                 "here",
             );
         }
-        let source = match self.used.get(&path).cloned().map_or_else(|| (self.load)(&path), Ok) {
+        let source = match self
+            .used
+            .get(&path)
+            .cloned()
+            .map_or_else(|| (self.load)(&path), Ok)
+        {
             Ok(source) => source,
             Err(finding) => {
-                return self
-                    .compiled
-                    .findings
-                    .push(Finding { labels: Vec::new(), ..*finding }.at(Span::of(file.text), "used here"));
+                return self.compiled.findings.push(
+                    Finding {
+                        labels: Vec::new(),
+                        ..*finding
+                    }
+                    .at(Span::of(file.text), "used here"),
+                );
             }
         };
         if self.used.insert(path.clone(), source.clone()).is_none() {
@@ -305,21 +435,35 @@ impl Compiler<'_> {
 
     /// A path is relative to the file that it is written in.
     fn resolve(&self, written: &str) -> PathBuf {
-        (self.tidy)(&self.files.last().and_then(|file| file.parent()).unwrap_or(Path::new("")).join(written))
+        (self.tidy)(
+            &self
+                .files
+                .last()
+                .and_then(|file| file.parent())
+                .unwrap_or(Path::new(""))
+                .join(written),
+        )
     }
 
     fn error(&mut self, rule: Rule, message: &str, at: &str, label: &str) {
-        self.compiled.findings.push(Finding::error(rule, message).at(Span::of(at), label));
+        self.compiled
+            .findings
+            .push(Finding::error(rule, message).at(Span::of(at), label));
     }
 }
 
 fn unknown_name(what: &str, name: &str, known: &[&str]) -> Finding {
-    let finding = Finding::error(Rule::UnknownName, format!("there is no {what} `{}`", clip(name, 60)))
-        .at(Span::of(name), "unknown");
+    let finding = Finding::error(
+        Rule::UnknownName,
+        format!("there is no {what} `{}`", clip(name, 60)),
+    )
+    .at(Span::of(name), "unknown");
     let listed = if known.len() < 10 {
         format!("It is one of {}.", code_list(known, "or"))
     } else {
         "`auic explain` lists them.".into()
     };
-    finding.help(listed).suggest(nearest(name, known.iter().copied()))
+    finding
+        .help(listed)
+        .suggest(nearest(name, known.iter().copied()))
 }

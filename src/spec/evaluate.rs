@@ -22,7 +22,10 @@ pub struct Scope<'v> {
 
 impl<'v> Scope<'v> {
     pub fn with_item(&self, item: Value<'v>) -> Self {
-        Self { item: Some(item), ..*self }
+        Self {
+            item: Some(item),
+            ..*self
+        }
     }
 
     pub fn truth(&self, term: &'v Term) -> Option<bool> {
@@ -37,7 +40,9 @@ impl<'v> Scope<'v> {
             TermKind::Literal(value) => Some(value.into()),
             TermKind::List(items) => items.iter().map(|item| self.value(item)).collect(),
             TermKind::Object(members) => {
-                let entries = members.iter().map(|(key, value)| Some((key.into(), self.value(value)?)));
+                let entries = members
+                    .iter()
+                    .map(|(key, value)| Some((key.into(), self.value(value)?)));
                 entries.collect::<Option<_>>().map(Value::from_entries)
             }
             TermKind::Root(Root::State) => Some(self.frame.state()),
@@ -45,12 +50,20 @@ impl<'v> Scope<'v> {
             TermKind::Root(Root::Item) => self.item.clone(),
             TermKind::Root(Root::Arguments) => self.arguments.map(Value::from),
             TermKind::Path(start, steps) => {
-                steps.iter().try_fold(self.value(start)?, |value, step| self.step(value, &step.kind))
+                steps.iter().try_fold(self.value(start)?, |value, step| {
+                    self.step(value, &step.kind)
+                })
             }
-            TermKind::Test(subject, test) => self.test(self.value(subject).as_ref(), test).map(Value::Bool),
+            TermKind::Test(subject, test) => self
+                .test(self.value(subject).as_ref(), test)
+                .map(Value::Bool),
             TermKind::Not(inner) => Some(Value::Bool(!self.truth(inner)?)),
-            TermKind::And(all) => decide(all.iter().map(|term| self.truth(term)), false).map(Value::Bool),
-            TermKind::Or(all) => decide(all.iter().map(|term| self.truth(term)), true).map(Value::Bool),
+            TermKind::And(all) => {
+                decide(all.iter().map(|term| self.truth(term)), false).map(Value::Bool)
+            }
+            TermKind::Or(all) => {
+                decide(all.iter().map(|term| self.truth(term)), true).map(Value::Bool)
+            }
         }
     }
 
@@ -60,33 +73,53 @@ impl<'v> Scope<'v> {
             (StepKind::Field(name), value) => value.get(name)?,
             (StepKind::Len, Value::String(text)) => text.chars().count().into(),
             (StepKind::Len, Value::Object(object)) => object.entries().len().into(),
-            (StepKind::Occurrences(part), Value::String(text)) => {
-                text.matches(&*self.value(part)?.into_string().filter(|part| !part.is_empty())?).count().into()
-            }
+            (StepKind::Occurrences(part), Value::String(text)) => text
+                .matches(
+                    &*self
+                        .value(part)?
+                        .into_string()
+                        .filter(|part| !part.is_empty())?,
+                )
+                .count()
+                .into(),
             (StepKind::Len, Value::List(list)) => list.len().into(),
             (StepKind::Index(index), Value::List(list)) => list.get(position(*index, &list)?)?,
             (StepKind::Distinct, Value::List(list)) => first_repeat(&list).is_none().into(),
-            (StepKind::Where(condition), Value::List(list)) => {
-                list.iter().filter(|item| holds(item.clone(), condition) == Some(true)).collect()
-            }
-            (StepKind::Map(term), Value::List(list)) => {
-                list.iter().map(|item| self.with_item(item).value(term).unwrap_or(Value::Null)).collect()
-            }
-            (StepKind::Any(condition), Value::List(list)) => {
-                list.iter().any(|item| holds(item, condition) == Some(true)).into()
-            }
+            (StepKind::Where(condition), Value::List(list)) => list
+                .iter()
+                .filter(|item| holds(item.clone(), condition) == Some(true))
+                .collect(),
+            (StepKind::Map(term), Value::List(list)) => list
+                .iter()
+                .map(|item| self.with_item(item).value(term).unwrap_or(Value::Null))
+                .collect(),
+            (StepKind::Any(condition), Value::List(list)) => list
+                .iter()
+                .any(|item| holds(item, condition) == Some(true))
+                .into(),
             (StepKind::All(condition), Value::List(list)) if list.len() > 0 || self.is_always => {
                 decide(list.iter().map(|item| holds(item, condition)), false)?.into()
             }
             (StepKind::Join(joint), Value::List(list)) => {
                 let text = |item: Value<'v>| {
-                    if let Value::Number(_) = item { Some(item.to_string().into()) } else { item.into_string() }
+                    if let Value::Number(_) = item {
+                        Some(item.to_string().into())
+                    } else {
+                        item.into_string()
+                    }
                 };
-                list.iter().map(text).collect::<Option<Vec<_>>>()?.join(&self.value(joint)?.into_string()?).into()
+                list.iter()
+                    .map(text)
+                    .collect::<Option<Vec<_>>>()?
+                    .join(&self.value(joint)?.into_string()?)
+                    .into()
             }
             (StepKind::Occurrences(wanted), Value::List(list)) => {
                 let wanted = self.value(wanted)?;
-                list.iter().filter(|item| item.equals(&wanted)).count().into()
+                list.iter()
+                    .filter(|item| item.equals(&wanted))
+                    .count()
+                    .into()
             }
             _ => return None,
         })
@@ -96,7 +129,9 @@ impl<'v> Scope<'v> {
         let holds = match (&test.kind, subject) {
             (TestKind::Exists, subject) => subject.is_some(),
             (TestKind::Matches(regex, _), Some(Value::String(text))) => regex.is_match(text),
-            (TestKind::Binary(operator, operand), Some(subject)) => apply(*operator, subject, &self.value(operand)?)?,
+            (TestKind::Binary(operator, operand), Some(subject)) => {
+                apply(*operator, subject, &self.value(operand)?)?
+            }
             _ => return None,
         };
         Some(holds != test.is_negated)
@@ -128,11 +163,19 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
         (Operator::AtMost, ..) => order().map(Ordering::is_le),
         (Operator::Greater, ..) => order().map(Ordering::is_gt),
         (Operator::AtLeast, ..) => order().map(Ordering::is_ge),
-        (Operator::Contains, Value::String(text), Value::String(part)) => Some(text.contains(&**part)),
-        (Operator::Contains, Value::List(list), _) => Some(list.iter().any(|item| item.equals(right))),
+        (Operator::Contains, Value::String(text), Value::String(part)) => {
+            Some(text.contains(&**part))
+        }
+        (Operator::Contains, Value::List(list), _) => {
+            Some(list.iter().any(|item| item.equals(right)))
+        }
         (Operator::Contains, Value::Object(_), Value::Object(_)) => Some(is_subset(right, left)),
-        (Operator::StartsWith, Value::String(text), Value::String(part)) => Some(text.starts_with(&**part)),
-        (Operator::EndsWith, Value::String(text), Value::String(part)) => Some(text.ends_with(&**part)),
+        (Operator::StartsWith, Value::String(text), Value::String(part)) => {
+            Some(text.starts_with(&**part))
+        }
+        (Operator::EndsWith, Value::String(text), Value::String(part)) => {
+            Some(text.ends_with(&**part))
+        }
         (Operator::In, _, Value::List(list)) => Some(list.iter().any(|item| item.equals(left))),
         _ => None,
     }
@@ -141,14 +184,23 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
 pub fn is_subset(part: &Value, whole: &Value) -> bool {
     match (part, whole) {
         (Value::Object(part), Value::Object(whole)) => {
-            part.entries().iter().all(|(key, wanted)| whole.get(key).is_some_and(|found| is_subset(wanted, &found)))
+            part.entries().iter().all(|(key, wanted)| {
+                whole
+                    .get(key)
+                    .is_some_and(|found| is_subset(wanted, &found))
+            })
         }
         _ => part.equals(whole),
     }
 }
 
 pub fn position(index: i64, list: &List) -> Option<usize> {
-    usize::try_from(if index < 0 { index + list.len() as i64 } else { index }).ok()
+    usize::try_from(if index < 0 {
+        index + list.len() as i64
+    } else {
+        index
+    })
+    .ok()
 }
 
 pub fn first_repeat(list: &List) -> Option<usize> {

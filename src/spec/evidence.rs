@@ -35,7 +35,14 @@ pub struct Subject<'v> {
 
 impl<'v> Subject<'v> {
     pub fn new(name: String, span: Span, value: Option<Value<'v>>) -> Self {
-        Self { name, span, value, event: None, items: None, absence: None }
+        Self {
+            name,
+            span,
+            value,
+            event: None,
+            items: None,
+            absence: None,
+        }
     }
 
     fn evidence(&self, expected: &str, found: &str) -> Evidence {
@@ -43,7 +50,10 @@ impl<'v> Subject<'v> {
             message: format!("expected {} {expected}, found {found}", self.name),
             span: self.span,
             label: format!("found {}", clip(found, 60)),
-            found: self.value.as_ref().map_or("nothing".into(), Value::canonical),
+            found: self
+                .value
+                .as_ref()
+                .map_or("nothing".into(), Value::canonical),
             event: self.event.clone(),
             help: None,
         }
@@ -51,7 +61,10 @@ impl<'v> Subject<'v> {
 
     fn blame_item(&mut self, index: usize) {
         let item = self.items.as_ref().and_then(|items| items.get(index));
-        self.event = item.and_then(|item| origin(&item, None)).map(String::from).or(self.event.take());
+        self.event = item
+            .and_then(|item| origin(&item, None))
+            .map(String::from)
+            .or(self.event.take());
     }
 }
 
@@ -61,14 +74,25 @@ impl<'v> Scope<'v> {
         match &term.kind {
             TermKind::Not(inner) => self.explain(inner, !wanted),
             TermKind::And(all) | TermKind::Or(all) => {
-                let mut failing =
-                    all.iter().filter(|term| self.truth(term) != Some(wanted)).map(|term| self.explain(term, wanted));
-                let first = failing.next().unwrap_or_else(|| self.trace(term).evidence("to hold", "that it does not"));
+                let mut failing = all
+                    .iter()
+                    .filter(|term| self.truth(term) != Some(wanted))
+                    .map(|term| self.explain(term, wanted));
+                let first = failing
+                    .next()
+                    .unwrap_or_else(|| self.trace(term).evidence("to hold", "that it does not"));
                 if matches!(term.kind, TermKind::And(_)) == wanted {
-                    return failing.fold(first, |all, next| Evidence { found: all.found + ", " + &next.found, ..all });
+                    return failing.fold(first, |all, next| Evidence {
+                        found: all.found + ", " + &next.found,
+                        ..all
+                    });
                 }
                 failing.take(3).fold(
-                    Evidence { span: term.span, label: "no alternative holds".into(), ..first },
+                    Evidence {
+                        span: term.span,
+                        label: "no alternative holds".into(),
+                        ..first
+                    },
                     |all, next| Evidence {
                         message: format!("{}; or {}", all.message, next.message),
                         found: all.found + &next.found,
@@ -92,12 +116,17 @@ impl<'v> Scope<'v> {
             TestKind::Exists => ("exist".into(), None),
             TestKind::Matches(_, text) => (format!("match {text}"), None),
             TestKind::Binary(operator, operand) => match self.value(operand) {
-                Some(value) => (format!("{} {}", verb(*operator), value.preview()), Some((*operator, value))),
+                Some(value) => (
+                    format!("{} {}", verb(*operator), value.preview()),
+                    Some((*operator, value)),
+                ),
                 None => return missing(&self.trace(operand), "to exist"),
             },
         };
         let expected = format!("{} {verb}", if is_positive { "to" } else { "not to" });
-        let Some(found) = subject.value.clone() else { return missing(&subject, &expected) };
+        let Some(found) = subject.value.clone() else {
+            return missing(&subject, &expected);
+        };
         let difference = match &operand {
             Some((Operator::Equal, wanted)) if is_positive => Difference::between(wanted, &found),
             Some((Operator::Contains, wanted @ Value::Object(_)))
@@ -107,9 +136,16 @@ impl<'v> Scope<'v> {
             }
             _ => None,
         };
-        let Some(difference) = difference else { return subject.evidence(&expected, &found.preview()) };
-        let index = difference.path.strip_prefix('[').and_then(|rest| rest.split_once(']')?.0.parse().ok());
-        index.into_iter().for_each(|index| subject.blame_item(index));
+        let Some(difference) = difference else {
+            return subject.evidence(&expected, &found.preview());
+        };
+        let index = difference
+            .path
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once(']')?.0.parse().ok());
+        index
+            .into_iter()
+            .for_each(|index| subject.blame_item(index));
         if !difference.path.is_empty() {
             subject.name = format!("`{}{}`", subject.name.trim_matches('`'), difference.path);
         }
@@ -123,10 +159,10 @@ impl<'v> Scope<'v> {
 
     fn explain_flag(&self, term: &'v Term, wanted: bool) -> Evidence {
         let (subject, expected) = (self.trace(term), format!("to be {wanted}"));
-        subject
-            .value
-            .as_ref()
-            .map_or_else(|| missing(&subject, &expected), |found| subject.evidence(&expected, &found.preview()))
+        subject.value.as_ref().map_or_else(
+            || missing(&subject, &expected),
+            |found| subject.evidence(&expected, &found.preview()),
+        )
     }
 
     fn explain_quantifier(
@@ -142,14 +178,20 @@ impl<'v> Scope<'v> {
             StepKind::Distinct if wanted => {
                 let index = first_repeat(&list)?;
                 subject.blame_item(index);
-                return Some(
-                    subject
-                        .evidence("to have no repeats", &format!("{} again at [{index}]", list.get(index)?.preview())),
-                );
+                return Some(subject.evidence(
+                    "to have no repeats",
+                    &format!("{} again at [{index}]", list.get(index)?.preview()),
+                ));
             }
             StepKind::All(_) if list.len() == 0 && !self.is_always => {
-                let help = Some("`all` fails on an empty list. If that is what you mean, write `.len == 0`.".into());
-                return Some(Evidence { help, ..subject.evidence("to have items", "none") });
+                let help = Some(
+                    "`all` fails on an empty list. If that is what you mean, write `.len == 0`."
+                        .into(),
+                );
+                return Some(Evidence {
+                    help,
+                    ..subject.evidence("to have items", "none")
+                });
             }
             StepKind::All(condition) | StepKind::Any(condition) => condition,
             _ => return None,
@@ -162,30 +204,64 @@ impl<'v> Scope<'v> {
             (_, true) => None,
         };
         let Some(index) = culprit else {
-            let expected =
-                format!("to have an item {} {}", if wanted { "with" } else { "without" }, name(&condition.text));
-            let tested = if let TermKind::Test(tested, _) = &condition.kind { Some(tested) } else { None };
-            let values =
-                tested.map(|tested| list.iter().map(|item| self.with_item(item).value(tested).unwrap_or(Value::Null)));
-            subject.value = Some(values.map_or(list.len().into(), Value::from_iter));
-            let found = subject.value.as_ref().filter(|_| tested.is_some()).map(Value::preview);
-            return Some(
-                subject.evidence(&expected, &found.unwrap_or(format!("none among {}", count(list.len(), "item")))),
+            let expected = format!(
+                "to have an item {} {}",
+                if wanted { "with" } else { "without" },
+                name(&condition.text)
             );
+            let tested = if let TermKind::Test(tested, _) = &condition.kind {
+                Some(tested)
+            } else {
+                None
+            };
+            let values = tested.map(|tested| {
+                list.iter()
+                    .map(|item| self.with_item(item).value(tested).unwrap_or(Value::Null))
+            });
+            subject.value = Some(values.map_or(list.len().into(), Value::from_iter));
+            let found = subject
+                .value
+                .as_ref()
+                .filter(|_| tested.is_some())
+                .map(Value::preview);
+            return Some(subject.evidence(
+                &expected,
+                &found.unwrap_or(format!("none among {}", count(list.len(), "item"))),
+            ));
         };
         subject.blame_item(index);
         let inner = self.with_item(list.get(index)?).explain(condition, wanted);
-        let message = format!("in `{}[{index}]`, {}", subject.name.trim_matches('`'), inner.message);
+        let message = format!(
+            "in `{}[{index}]`, {}",
+            subject.name.trim_matches('`'),
+            inner.message
+        );
         // A baseline must notice when more items fail.
         let verdict = truth(list.get(index)?);
-        let others = list.iter().skip(index + 1).filter(|item| truth(item.clone()) == verdict).count();
-        let found = if others == 0 { inner.found } else { format!("{} and {others} more", inner.found) };
-        Some(Evidence { message, found, event: inner.event.or(subject.event), ..inner })
+        let others = list
+            .iter()
+            .skip(index + 1)
+            .filter(|item| truth(item.clone()) == verdict)
+            .count();
+        let found = if others == 0 {
+            inner.found
+        } else {
+            format!("{} and {others} more", inner.found)
+        };
+        Some(Evidence {
+            message,
+            found,
+            event: inner.event.or(subject.event),
+            ..inner
+        })
     }
 
     fn trace(&self, term: &'v Term) -> Subject<'v> {
         match &term.kind {
-            TermKind::Path(start, steps) => Subject { name: name(&term.text), ..self.trace_path(term, start, steps) },
+            TermKind::Path(start, steps) => Subject {
+                name: name(&term.text),
+                ..self.trace_path(term, start, steps)
+            },
             _ => Subject::new(name(&term.text), term.span, self.value(term)),
         }
     }
@@ -195,10 +271,14 @@ impl<'v> Scope<'v> {
         let mut subject = Subject::new(name(&start.text), term.span, self.value(start));
         subject.items = subject.value.clone().and_then(Value::into_list);
         for step in steps {
-            let Some(value) = subject.value.take() else { break };
+            let Some(value) = subject.value.take() else {
+                break;
+            };
             match (&step.kind, &value) {
                 (StepKind::Field(field), _) => {
-                    subject.event = origin(&value, Some(field)).map(String::from).or(subject.event.take())
+                    subject.event = origin(&value, Some(field))
+                        .map(String::from)
+                        .or(subject.event.take())
                 }
                 (StepKind::Index(index), Value::List(list)) => {
                     subject.blame_item(position(*index, list).unwrap_or(usize::MAX))
@@ -210,7 +290,11 @@ impl<'v> Scope<'v> {
             }
             subject.value = self.step(value.clone(), &step.kind);
             if subject.value.is_none() {
-                let owner = if name(&term.text[..step.end]) == subject.name { "it" } else { &subject.name };
+                let owner = if name(&term.text[..step.end]) == subject.name {
+                    "it"
+                } else {
+                    &subject.name
+                };
                 subject.absence = Some(absence(owner, &value, &step.kind));
             }
             if !matches!(step.kind, StepKind::Map(_)) {
@@ -233,12 +317,26 @@ fn missing(subject: &Subject, expected: &str) -> Evidence {
 
 fn absence(owner: &str, value: &Value, step: &StepKind) -> (String, Option<String>) {
     match (step, value) {
-        (StepKind::Index(_), Value::List(list)) => (format!(": {owner} has {}", count(list.len(), "item")), None),
+        (StepKind::Index(_), Value::List(list)) => {
+            (format!(": {owner} has {}", count(list.len(), "item")), None)
+        }
         (StepKind::Field(field), Value::Object(object)) => {
-            let keys: Vec<_> = object.entries().into_iter().map(|(key, _)| key).take(30).collect();
+            let keys: Vec<_> = object
+                .entries()
+                .into_iter()
+                .map(|(key, _)| key)
+                .take(30)
+                .collect();
             let listed = (!keys.is_empty()).then(|| format!("It has {}.", code_list(&keys, "and")));
-            let why = if owner == "it" { String::new() } else { format!(": {owner} has no `{field}`") };
-            (why, did_you_mean(field, keys.iter().map(|key| &**key)).or(listed))
+            let why = if owner == "it" {
+                String::new()
+            } else {
+                format!(": {owner} has no `{field}`")
+            };
+            (
+                why,
+                did_you_mean(field, keys.iter().map(|key| &**key)).or(listed),
+            )
         }
         _ => (format!(": {owner} is {}", value.preview()), None),
     }
@@ -248,7 +346,9 @@ fn subset_difference(part: &Value, whole: &Value) -> Option<Difference> {
     part.entries().into_iter().find_map(|(key, wanted)| {
         let difference = match whole.get(&key) {
             Some(found) if is_subset(&wanted, &found) => None,
-            Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => subset_difference(&wanted, &found),
+            Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => {
+                subset_difference(&wanted, &found)
+            }
             found => Difference::of_parts(Some(&wanted), found.as_ref()),
         };
         Some(difference?.under(&path_step(&key)))

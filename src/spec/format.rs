@@ -8,7 +8,17 @@ use super::{
 use crate::{contract::Finding, text::Span};
 
 /// The words that an operand follows, so that a bracket after one opens a value and is not a step.
-const BEFORE_OPERAND: [&str; 9] = ["expect", "where", "and", "or", "not", "in", "contains", "startsWith", "endsWith"];
+const BEFORE_OPERAND: [&str; 9] = [
+    "expect",
+    "where",
+    "and",
+    "or",
+    "not",
+    "in",
+    "contains",
+    "startsWith",
+    "endsWith",
+];
 
 /// A spec with syntax errors is refused.
 pub fn format(text: &str) -> Result<String, Vec<Finding>> {
@@ -18,18 +28,31 @@ pub fn format(text: &str) -> Result<String, Vec<Finding>> {
         return Err(findings);
     }
     let statements = lines(text);
-    let starts: foldhash::HashMap<_, _> = statements.iter().map(|line| (Span::of(line.tokens[0].text), line)).collect();
+    let starts: foldhash::HashMap<_, _> = statements
+        .iter()
+        .map(|line| (Span::of(line.tokens[0].text), line))
+        .collect();
     let mut layout = Layout::default();
     for token in tokens(text) {
         match (token.kind, starts.get(&Span::of(token.text))) {
             (Rule::line_break, _) => layout.breaks += 1,
             (Rule::remark, _) => layout.remark(token.text),
-            (_, Some(line)) => layout.statement(line.tokens[0], line.tokens.len(), line.opens_block()),
+            (_, Some(line)) => {
+                layout.statement(line.tokens[0], line.tokens.len(), line.opens_block())
+            }
             (_, None) => layout.token(token),
         }
     }
-    let out = if layout.out.is_empty() { layout.out } else { layout.out + "\n" };
-    Ok(if text.contains("\r\n") { out.replace('\n', "\r\n") } else { out })
+    let out = if layout.out.is_empty() {
+        layout.out
+    } else {
+        layout.out + "\n"
+    };
+    Ok(if text.contains("\r\n") {
+        out.replace('\n', "\r\n")
+    } else {
+        out
+    })
 }
 
 #[derive(Default)]
@@ -62,14 +85,16 @@ impl<'s> Layout<'s> {
         if self.breaks > 0 {
             self.indent_bracket();
         }
-        self.brackets.truncate(self.brackets.len() - usize::from(is_close));
+        self.brackets
+            .truncate(self.brackets.len() - usize::from(is_close));
         if self.breaks > 0 {
             self.new_line(false);
         } else if self.wants_space(token) {
             self.out.push(' ');
         }
         self.out += token.text;
-        self.brackets.extend((matches!(token.text, "(" | "[" | "{") && !opens_block).then_some(false));
+        self.brackets
+            .extend((matches!(token.text, "(" | "[" | "{") && !opens_block).then_some(false));
         self.blocks += usize::from(opens_block);
         self.is_at_block_start = opens_block;
         self.statement.push(token);
@@ -86,20 +111,36 @@ impl<'s> Layout<'s> {
     }
 
     fn indent_bracket(&mut self) {
-        self.brackets.last_mut().into_iter().for_each(|is_indented| *is_indented = true);
+        self.brackets
+            .last_mut()
+            .into_iter()
+            .for_each(|is_indented| *is_indented = true);
     }
 
     fn new_line(&mut self, keeps_blank_line: bool) {
         if !self.out.is_empty() {
-            self.out += if keeps_blank_line && self.breaks > 1 && !self.is_at_block_start { "\n\n" } else { "\n" };
+            self.out += if keeps_blank_line && self.breaks > 1 && !self.is_at_block_start {
+                "\n\n"
+            } else {
+                "\n"
+            };
         }
-        self.out += &"  ".repeat(self.blocks + self.brackets.iter().filter(|is_indented| **is_indented).count());
+        self.out += &"  ".repeat(
+            self.blocks
+                + self
+                    .brackets
+                    .iter()
+                    .filter(|is_indented| **is_indented)
+                    .count(),
+        );
         (self.breaks, self.is_at_block_start) = (0, false);
     }
 
     fn wants_space(&self, token: Token) -> bool {
         let mut before = self.statement.iter().rev();
-        let (Some(previous), earlier) = (before.next(), before.next()) else { return false };
+        let (Some(previous), earlier) = (before.next(), before.next()) else {
+            return false;
+        };
         let is_member = earlier.is_some_and(|earlier| earlier.text == ".");
         match (previous.text, token.text) {
             // Closed up, `1 . 5` would become one number.
@@ -107,7 +148,8 @@ impl<'s> Layout<'s> {
             ("(" | "[" | "{" | ".", _) | (_, ")" | "]" | "}" | "," | ":") => false,
             (_, "(" | "[") if is_member => false,
             (word, "[") => {
-                BEFORE_OPERAND.contains(&word) || (previous.kind == Rule::symbol && !matches!(word, ")" | "]" | "}"))
+                BEFORE_OPERAND.contains(&word)
+                    || (previous.kind == Rule::symbol && !matches!(word, ")" | "]" | "}"))
             }
             _ => true,
         }
@@ -139,17 +181,26 @@ mod tests {
 
     fn spec() -> impl Strategy<Value = String> {
         let gaps = prop::collection::vec(0..6_usize, 40);
-        let statement = (prop::sample::select(&STATEMENTS[..]), gaps).prop_map(|(template, gaps)| {
-            let mut gaps = gaps.into_iter().cycle().map(|gap| ["", " ", "\t  ", "\n", " # 注 ) \"\n", "\n\n#\n "][gap]);
-            let fill = |c| match (c, gaps.next().unwrap()) {
-                ('~', gap) => gap.to_owned(),
-                ('_', gap) => if gap.contains('\n') { " " } else { gap }.to_owned(),
-                _ => c.to_string(),
-            };
-            template.replace("sequence_gap", "gap").chars().map(fill).collect::<String>()
-        });
+        let statement =
+            (prop::sample::select(&STATEMENTS[..]), gaps).prop_map(|(template, gaps)| {
+                let mut gaps = gaps
+                    .into_iter()
+                    .cycle()
+                    .map(|gap| ["", " ", "\t  ", "\n", " # 注 ) \"\n", "\n\n#\n "][gap]);
+                let fill = |c| match (c, gaps.next().unwrap()) {
+                    ('~', gap) => gap.to_owned(),
+                    ('_', gap) => if gap.contains('\n') { " " } else { gap }.to_owned(),
+                    _ => c.to_string(),
+                };
+                template
+                    .replace("sequence_gap", "gap")
+                    .chars()
+                    .map(fill)
+                    .collect::<String>()
+            });
         statement.prop_recursive(3, 16, 4, |inner| {
-            let header = prop::sample::select(vec!["always{", "case 'x'  { # open\n\n", "after\"e\"{\n"]);
+            let header =
+                prop::sample::select(vec!["always{", "case 'x'  { # open\n\n", "after\"e\"{\n"]);
             let joint = prop::sample::select(vec!["\n", "\n\n\n", " # end\n", "\n  # own line\n"]);
             (header, prop::collection::vec(inner, 0..4), joint)
                 .prop_map(|(header, body, joint)| format!("{header}{}}}", body.join(joint)))

@@ -19,8 +19,19 @@ use crate::{
 
 /// Stands for the word being typed, so that the checker says what could stand there.
 const CURSOR: &str = "auicCursor";
-const OPERATORS: [&str; 11] =
-    ["contains", "startsWith", "endsWith", "matches", "in", "exists", "absent", "not", "and", "or", "because"];
+const OPERATORS: [&str; 11] = [
+    "contains",
+    "startsWith",
+    "endsWith",
+    "matches",
+    "in",
+    "exists",
+    "absent",
+    "not",
+    "and",
+    "or",
+    "because",
+];
 
 /// What the checker learned about one name or string.
 pub struct Note {
@@ -54,7 +65,11 @@ pub enum Link {
 impl Note {
     /// The type, and the field's documentation.
     pub fn describe(&self, name: &str) -> (String, &'static str) {
-        let field = if let Ty::Of(Type::Record(shape)) = self.owner { shape.field(name) } else { None };
+        let field = if let Ty::Of(Type::Record(shape)) = self.owner {
+            shape.field(name)
+        } else {
+            None
+        };
         (self.ty.to_string(), field.map_or("", |field| field.doc))
     }
 
@@ -63,16 +78,33 @@ impl Note {
             Ty::Of(Type::Record(shape)) => shape
                 .fields
                 .iter()
-                .map(|field| Completion { word: field.name.into(), detail: field.ty.to_string() })
+                .map(|field| Completion {
+                    word: field.name.into(),
+                    detail: field.ty.to_string(),
+                })
                 .collect(),
-            Ty::Of(Type::Word(known)) if self.path.is_none() && self.is_bare => words(known.iter().copied()),
+            Ty::Of(Type::Word(known)) if self.path.is_none() && self.is_bare => {
+                words(known.iter().copied())
+            }
             _ => Vec::new(),
         };
-        let helpers =
-            HELPERS.iter().filter(|(_, kinds)| !self.is_bare && self.owner.may_be(kinds)).map(|(helper, _)| *helper);
-        let roots: &[&str] = if self.path.is_some() { &["events"] } else { &["it", "state"] };
-        let roots = roots.iter().copied().filter(|_| self.is_bare && !matches!(self.owner, Ty::Of(Type::Word(_))));
-        fields.into_iter().chain(words(helpers.chain(roots))).collect()
+        let helpers = HELPERS
+            .iter()
+            .filter(|(_, kinds)| !self.is_bare && self.owner.may_be(kinds))
+            .map(|(helper, _)| *helper);
+        let roots: &[&str] = if self.path.is_some() {
+            &["events"]
+        } else {
+            &["it", "state"]
+        };
+        let roots = roots
+            .iter()
+            .copied()
+            .filter(|_| self.is_bare && !matches!(self.owner, Ty::Of(Type::Word(_))));
+        fields
+            .into_iter()
+            .chain(words(helpers.chain(roots)))
+            .collect()
     }
 }
 
@@ -83,18 +115,28 @@ pub fn complete(before: &str) -> Completions {
     let Some(line) = all.last().filter(|line| line.text.ends_with(CURSOR)) else {
         return Completions::Words(0, Vec::new());
     };
-    let (texts, last) =
-        (line.tokens.iter().map(|token| token.text).collect::<Vec<_>>(), line.tokens[line.tokens.len() - 1]);
+    let (texts, last) = (
+        line.tokens
+            .iter()
+            .map(|token| token.text)
+            .collect::<Vec<_>>(),
+        line.tokens[line.tokens.len() - 1],
+    );
     let typed = &last.text[..last.text.len() - CURSOR.len()];
     let in_string = typed.get(1..).filter(|_| last.kind == Rule::open_string);
     let known = match (&texts[..texts.len() - 1], in_string) {
-        (["after"] | ["reject", _, "at"], Some(typed)) => return Completions::EventIds(typed.len()),
+        (["after"] | ["reject", _, "at"], Some(typed)) => {
+            return Completions::EventIds(typed.len());
+        }
         (["dom" | "click"], Some(typed)) => return in_selector(typed),
         (["dom", _, "attr"], Some(_)) => words(vocabulary().attributes.keys().copied()),
         ([], _) => words(KEYWORDS),
-        (["allow" | "reject"], _) => {
-            words(Code::all().filter(|code| code.can_be_waived()).map(Code::name).collect::<indexmap::IndexSet<_>>())
-        }
+        (["allow" | "reject"], _) => words(
+            Code::all()
+                .filter(|code| code.can_be_waived())
+                .map(Code::name)
+                .collect::<indexmap::IndexSet<_>>(),
+        ),
         (["transport"], _) => words(["offers"]),
         (["transport", ..], _) => words(Surface::ALL.map(Surface::name)),
         (["dom", _], _) => words(["exists", "absent", "count", "text", "attr"]),
@@ -108,9 +150,8 @@ pub fn complete(before: &str) -> Completions {
         {
             words(values.iter().map(|value| super::literal(&value.word)))
         }
-        (["expect" | "dom" | "click", ..], _) => {
-            checked_choices(line).unwrap_or_else(|| words(OPERATORS.into_iter().filter(|_| in_string.is_none())))
-        }
+        (["expect" | "dom" | "click", ..], _) => checked_choices(line)
+            .unwrap_or_else(|| words(OPERATORS.into_iter().filter(|_| in_string.is_none()))),
         _ => Vec::new(),
     };
     Completions::Words(in_string.unwrap_or(typed).len(), known)
@@ -128,23 +169,46 @@ fn checked_choices(line: &Line) -> Option<Vec<Completion>> {
             text => closers.extend(text.get(..1).filter(|_| token.kind == Rule::open_string)),
         }
     }
-    let is_key = closers.last() == Some(&"}") && matches!(line.tokens[line.tokens.len() - 2].text, "{" | ",");
+    let is_key = closers.last() == Some(&"}")
+        && matches!(line.tokens[line.tokens.len() - 2].text, "{" | ",");
     closers.extend(is_key.then_some(": null"));
-    let compiled = compile_snippet(format!("{}{}", line.text, closers.into_iter().rev().collect::<String>()));
-    let cursor = Span::of(&compiled.sources[0].text[line.text.len() - CURSOR.len()..line.text.len()]);
-    compiled.notes.iter().find(|note| note.span.contains(cursor)).map(Note::choices)
+    let compiled = compile_snippet(format!(
+        "{}{}",
+        line.text,
+        closers.into_iter().rev().collect::<String>()
+    ));
+    let cursor =
+        Span::of(&compiled.sources[0].text[line.text.len() - CURSOR.len()..line.text.len()]);
+    compiled
+        .notes
+        .iter()
+        .find(|note| note.span.contains(cursor))
+        .map(Note::choices)
 }
 
 fn in_selector(typed: &str) -> Completions {
     let head = typed.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-    let attribute =
-        head.trim_end_matches(['\'', '"', '\\']).strip_suffix('=').and_then(|head| Some(head.rsplit_once('[')?.1));
+    let attribute = head
+        .trim_end_matches(['\'', '"', '\\'])
+        .strip_suffix('=')
+        .and_then(|head| Some(head.rsplit_once('[')?.1));
     let known = match (attribute, head.chars().next_back()) {
-        (Some(name), _) => words(vocabulary().attributes.get(name).into_iter().flatten().copied()),
+        (Some(name), _) => words(
+            vocabulary()
+                .attributes
+                .get(name)
+                .into_iter()
+                .flatten()
+                .copied(),
+        ),
         (_, Some('[')) => words(vocabulary().attributes.keys().copied()),
         (_, Some('.')) => words(vocabulary().classes.iter().copied()),
         _ => words(
-            vocabulary().classes.iter().filter(|class| class.starts_with("agent-")).map(|class| format!(".{class}")),
+            vocabulary()
+                .classes
+                .iter()
+                .filter(|class| class.starts_with("agent-"))
+                .map(|class| format!(".{class}")),
         ),
     };
     Completions::Words(typed.len() - head.len(), known)
@@ -153,22 +217,43 @@ fn in_selector(typed: &str) -> Completions {
 /// The value of a path, as JSON.
 pub fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Value> {
     let compiled = compile_snippet(format!("expect ({path}\n) == null"));
-    let Assertion::Expect(term) = &compiled.plan.checks.first().filter(|_| !compiled.has_errors())?.assertion else {
+    let Assertion::Expect(term) = &compiled
+        .plan
+        .checks
+        .first()
+        .filter(|_| !compiled.has_errors())?
+        .assertion
+    else {
         return None;
     };
-    let TermKind::Test(subject, _) = &term.kind else { return None };
-    Scope { frame, item: None, arguments: None, is_always: false }
-        .value(subject)
-        .map(|value| value.newest(20).to_json())
+    let TermKind::Test(subject, _) = &term.kind else {
+        return None;
+    };
+    Scope {
+        frame,
+        item: None,
+        arguments: None,
+        is_always: false,
+    }
+    .value(subject)
+    .map(|value| value.newest(20).to_json())
 }
 
 /// What the string at an offset names.
 pub fn link_at(text: &str, offset: usize) -> Option<Link> {
-    let holds =
-        |part: &str| Span::of(part).range_in(text).is_some_and(|range| (range.start..=range.end).contains(&offset));
+    let holds = |part: &str| {
+        Span::of(part)
+            .range_in(text)
+            .is_some_and(|range| (range.start..=range.end).contains(&offset))
+    };
     let line = lines(text).into_iter().find(|line| holds(line.text))?;
-    let string = line.tokens.iter().find(|token| token.kind == Rule::string && holds(token.text))?.text;
-    let value = serde_json::from_str(string).unwrap_or_else(|_| string.trim_matches('\'').to_owned());
+    let string = line
+        .tokens
+        .iter()
+        .find(|token| token.kind == Rule::string && holds(token.text))?
+        .text;
+    let value =
+        serde_json::from_str(string).unwrap_or_else(|_| string.trim_matches('\'').to_owned());
     match line.tokens[0].text {
         "use" | "fixture" => Some(Link::File(value)),
         "after" | "reject" => Some(Link::Event(value)),
@@ -178,9 +263,20 @@ pub fn link_at(text: &str, offset: usize) -> Option<Link> {
 
 fn compile_snippet(text: String) -> Compiled {
     let load = |_: &Path| Err(Box::new(Finding::error(contract::Rule::UnreadableFile, "")));
-    compile(Path::new("_"), Source::new("", text), &load, Path::to_path_buf)
+    compile(
+        Path::new("_"),
+        Source::new("", text),
+        &load,
+        Path::to_path_buf,
+    )
 }
 
 fn words(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {
-    words.into_iter().map(|word| Completion { word: word.into(), detail: String::new() }).collect()
+    words
+        .into_iter()
+        .map(|word| Completion {
+            word: word.into(),
+            detail: String::new(),
+        })
+        .collect()
 }

@@ -5,8 +5,8 @@ use pest::Parser;
 use super::{
     Grammar, Rule,
     ast::{
-        Assertion, Expr, ExprKind, Header, Operator, Query, Statement, StatementKind, Step, StepKind, Str, Test,
-        TestKind,
+        Assertion, Expr, ExprKind, Header, Operator, Query, Statement, StatementKind, Step,
+        StepKind, Str, Test, TestKind,
     },
     syntax_error::{self, syntax_error},
     token::{Line, lines},
@@ -30,7 +30,11 @@ pub fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s
         if line.text == "}" {
             match open_blocks.pop() {
                 Some(block) => close(block, &mut statements),
-                None => findings.push(syntax_error("this `}` closes no block", line.text, "nothing is open here")),
+                None => findings.push(syntax_error(
+                    "this `}` closes no block",
+                    line.text,
+                    "nothing is open here",
+                )),
             }
         } else if line.depth + open_blocks.len() + usize::from(line.opens_block()) > MAX_NESTING {
             let message = format!("the spec is nested deeper than the limit of {MAX_NESTING}");
@@ -44,7 +48,10 @@ pub fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s
                 Ok(StatementKind::Block(header, _)) => {
                     open_blocks.push((line.text, header, std::mem::take(&mut statements)))
                 }
-                Ok(kind) => statements.push(Statement { text: line.text, kind }),
+                Ok(kind) => statements.push(Statement {
+                    text: line.text,
+                    kind,
+                }),
                 Err(()) if line.opens_block() => {
                     open_blocks.push((line.text, Header::Broken, std::mem::take(&mut statements)))
                 }
@@ -53,21 +60,34 @@ pub fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s
         }
     }
     while let Some(block) = open_blocks.pop() {
-        findings.push(syntax_error("this block is never closed", block.0, "its `}` is missing"));
+        findings.push(syntax_error(
+            "this block is never closed",
+            block.0,
+            "its `}` is missing",
+        ));
         close(block, &mut statements);
     }
     statements
 }
 
-fn close<'s>((text, header, before): (&'s str, Header<'s>, Vec<Statement<'s>>), statements: &mut Vec<Statement<'s>>) {
+fn close<'s>(
+    (text, header, before): (&'s str, Header<'s>, Vec<Statement<'s>>),
+    statements: &mut Vec<Statement<'s>>,
+) {
     let body = std::mem::replace(statements, before);
-    statements.push(Statement { text, kind: StatementKind::Block(header, body) });
+    statements.push(Statement {
+        text,
+        kind: StatementKind::Block(header, body),
+    });
 }
 
 fn statement<'s>(line: &Line<'s>) -> Built<StatementKind<'s>> {
     syntax_error::check_habits(line)?;
-    let pairs = Grammar::parse(Rule::statement, line.text).map_err(|error| syntax_error::explain(line, &error))?;
-    let pair = Parts(pairs.collect::<Vec<_>>().into_iter()).next_parts().next();
+    let pairs = Grammar::parse(Rule::statement, line.text)
+        .map_err(|error| syntax_error::explain(line, &error))?;
+    let pair = Parts(pairs.collect::<Vec<_>>().into_iter())
+        .next_parts()
+        .next();
     let (rule, mut parts) = (pair.as_rule(), Parts::of(pair));
     let block = |header| StatementKind::Block(header, Vec::new());
     Ok(match rule {
@@ -75,8 +95,13 @@ fn statement<'s>(line: &Line<'s>) -> Built<StatementKind<'s>> {
         Rule::fixture => StatementKind::Fixture(parts.0.map(string).collect::<Built<_>>()?),
         Rule::include => StatementKind::Use(parts.string()?),
         Rule::allow => StatementKind::Allow(parts.next().as_str()),
-        Rule::reject => StatementKind::Reject(parts.next().as_str(), parts.0.next().map(string).transpose()?),
-        Rule::transport => StatementKind::Transport(parts.0.map(|surface| surface.as_str()).collect()),
+        Rule::reject => StatementKind::Reject(
+            parts.next().as_str(),
+            parts.0.next().map(string).transpose()?,
+        ),
+        Rule::transport => {
+            StatementKind::Transport(parts.0.map(|surface| surface.as_str()).collect())
+        }
         Rule::after => block(Header::After(parts.string()?)),
         Rule::case => block(Header::Case(parts.string()?)),
         Rule::always => block(Header::Always),
@@ -118,21 +143,36 @@ fn assertion(pair: Pair<'_>) -> Built<Assertion<'_>> {
 fn expr(pair: Pair<'_>) -> Built<Expr<'_>> {
     let (text, rule) = (text_of(&pair), pair.as_rule());
     if rule == Rule::string {
-        return Ok(Expr { text, kind: ExprKind::Literal(string(pair)?.value.into()) });
+        return Ok(Expr {
+            text,
+            kind: ExprKind::Literal(string(pair)?.value.into()),
+        });
     }
     let mut parts = Parts::of(pair);
     let kind = match rule {
-        Rule::condition | Rule::conjunction | Rule::operand if parts.0.len() == 1 => return expr(parts.next()),
+        Rule::condition | Rule::conjunction | Rule::operand if parts.0.len() == 1 => {
+            return expr(parts.next());
+        }
         Rule::condition => ExprKind::Or(parts.0.map(expr).collect::<Built<_>>()?),
         Rule::conjunction => ExprKind::And(parts.0.map(expr).collect::<Built<_>>()?),
         Rule::negation => return negation(text, parts),
-        Rule::operand => ExprKind::Path(Box::new(expr(parts.next())?), parts.0.map(step).collect::<Built<_>>()?),
+        Rule::operand => ExprKind::Path(
+            Box::new(expr(parts.next())?),
+            parts.0.map(step).collect::<Built<_>>()?,
+        ),
         Rule::list => ExprKind::List(parts.0.map(expr).collect::<Built<_>>()?),
         Rule::object => ExprKind::Object(
-            parts.0.map(Parts::of).map(|mut pair| Ok((pair.string()?, expr(pair.next())?))).collect::<Built<_>>()?,
+            parts
+                .0
+                .map(Parts::of)
+                .map(|mut pair| Ok((pair.string()?, expr(pair.next())?)))
+                .collect::<Built<_>>()?,
         ),
         Rule::root => ExprKind::Name,
-        _ => ExprKind::Literal(text.parse().map_err(|_| syntax_error("this is not a JSON number", text, "here"))?),
+        _ => ExprKind::Literal(
+            text.parse()
+                .map_err(|_| syntax_error("this is not a JSON number", text, "here"))?,
+        ),
     };
     Ok(Expr { text, kind })
 }
@@ -141,12 +181,20 @@ fn expr(pair: Pair<'_>) -> Built<Expr<'_>> {
 fn negation<'s>(text: &'s str, mut parts: Parts<'s>) -> Built<Expr<'s>> {
     let nots = std::iter::from_fn(|| parts.eat(Rule::NOT).then_some(())).count();
     let operand = parts.next();
-    let tested = &text[Span::of(operand.as_str()).range_in(text).map_or(0, |range| range.start)..];
+    let tested = &text[Span::of(operand.as_str())
+        .range_in(text)
+        .map_or(0, |range| range.start)..];
     let mut inner = expr(operand)?;
     if let Some(pair) = parts.0.next() {
-        inner = Expr { text: tested, kind: ExprKind::Test(Box::new(inner), Box::new(test(pair)?)) };
+        inner = Expr {
+            text: tested,
+            kind: ExprKind::Test(Box::new(inner), Box::new(test(pair)?)),
+        };
     }
-    Ok((0..nots.min(2 - nots % 2)).fold(inner, |inner, _| Expr { text, kind: ExprKind::Not(Box::new(inner)) }))
+    Ok((0..nots.min(2 - nots % 2)).fold(inner, |inner, _| Expr {
+        text,
+        kind: ExprKind::Not(Box::new(inner)),
+    }))
 }
 
 fn step(pair: Pair<'_>) -> Built<Step<'_>> {
@@ -154,13 +202,13 @@ fn step(pair: Pair<'_>) -> Built<Step<'_>> {
     let first = parts.next();
     let kind = match (first.as_rule(), parts.0.next()) {
         (Rule::string, _) => StepKind::Key(string(first)?),
-        (Rule::number, _) => StepKind::Index(
-            first
-                .as_str()
-                .parse()
-                .map_err(|_| syntax_error("an index must be a whole number", first.as_str(), "here"))?,
+        (Rule::number, _) => StepKind::Index(first.as_str().parse().map_err(|_| {
+            syntax_error("an index must be a whole number", first.as_str(), "here")
+        })?),
+        (_, Some(arguments)) => StepKind::Call(
+            first.as_str(),
+            Parts::of(arguments).0.next().map(expr).transpose()?,
         ),
-        (_, Some(arguments)) => StepKind::Call(first.as_str(), Parts::of(arguments).0.next().map(expr).transpose()?),
         (_, None) => StepKind::Member(first.as_str()),
     };
     Ok(Step { text, kind })
@@ -170,7 +218,8 @@ fn test(pair: Pair<'_>) -> Built<Test<'_>> {
     let (text, mut parts) = (text_of(&pair), Parts::of(pair));
     let has_not = parts.eat(Rule::NOT);
     let word = parts.next().as_str();
-    let mut binary = |operator| expr(parts.next()).map(|operand| TestKind::Binary(operator, operand));
+    let mut binary =
+        |operator| expr(parts.next()).map(|operand| TestKind::Binary(operator, operand));
     let kind = match word {
         "exists" | "absent" => TestKind::Exists,
         "==" | "!=" => binary(Operator::Equal)?,
@@ -184,18 +233,28 @@ fn test(pair: Pair<'_>) -> Built<Test<'_>> {
         "in" => binary(Operator::In)?,
         _ => TestKind::Matches(parts.next().as_str()),
     };
-    Ok(Test { text, is_negated: has_not != matches!(word, "absent" | "!="), kind })
+    Ok(Test {
+        text,
+        is_negated: has_not != matches!(word, "absent" | "!="),
+        kind,
+    })
 }
 
 fn string(pair: Pair<'_>) -> Built<Str<'_>> {
     let text = pair.as_str();
     let value = if text.starts_with('"') {
-        let json = Scanner::new(text, MAX_DEPTH).only_value().map_err(|error| {
-            syntax_error(&error.message, error.at, "here").help("A string in single quotes has no escapes.".to_owned())
-        })?;
+        let json = Scanner::new(text, MAX_DEPTH)
+            .only_value()
+            .map_err(|error| {
+                syntax_error(&error.message, error.at, "here")
+                    .help("A string in single quotes has no escapes.".to_owned())
+            })?;
         json.as_str().unwrap_or_default().into()
     } else {
-        text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(text).into()
+        text.strip_prefix('\'')
+            .and_then(|rest| rest.strip_suffix('\''))
+            .unwrap_or(text)
+            .into()
     };
     Ok(Str { value, text })
 }
@@ -215,8 +274,9 @@ struct Parts<'s>(std::vec::IntoIter<Pair<'s>>);
 impl<'s> Parts<'s> {
     fn of(pair: Pair<'s>) -> Self {
         use Rule::{
-            AFTER, ALLOW, ALWAYS, AND, AT, BECAUSE, CALLS, CASE, CLICK, DOM, EXPECT, FIXTURE, OFFERS, OR, REJECT,
-            TRANSPORT, USE, WHERE, close_brace, close_bracket, close_paren, colon, comma, open_block,
+            AFTER, ALLOW, ALWAYS, AND, AT, BECAUSE, CALLS, CASE, CLICK, DOM, EXPECT, FIXTURE,
+            OFFERS, OR, REJECT, TRANSPORT, USE, WHERE, close_brace, close_bracket, close_paren,
+            colon, comma, open_block,
         };
         const SILENT: [Rule; 24] = [
             comma,
@@ -244,7 +304,12 @@ impl<'s> Parts<'s> {
             AND,
             OR,
         ];
-        Self(pair.into_inner().filter(|pair| !SILENT.contains(&pair.as_rule())).collect::<Vec<_>>().into_iter())
+        Self(
+            pair.into_inner()
+                .filter(|pair| !SILENT.contains(&pair.as_rule()))
+                .collect::<Vec<_>>()
+                .into_iter(),
+        )
     }
 
     fn next(&mut self) -> Pair<'s> {
@@ -260,6 +325,10 @@ impl<'s> Parts<'s> {
     }
 
     fn eat(&mut self, rule: Rule) -> bool {
-        self.0.as_slice().first().is_some_and(|pair| pair.as_rule() == rule) && self.0.next().is_some()
+        self.0
+            .as_slice()
+            .first()
+            .is_some_and(|pair| pair.as_rule() == rule)
+            && self.0.next().is_some()
     }
 }

@@ -12,19 +12,37 @@ use crate::{
 };
 
 const ODD_QUOTES: [&str; 5] = ["“", "”", "‘", "’", "`"];
-const PREDICATES: [&str; 7] = ["contains", "startsWith", "endsWith", "matches", "in", "exists", "absent"];
+const PREDICATES: [&str; 7] = [
+    "contains",
+    "startsWith",
+    "endsWith",
+    "matches",
+    "in",
+    "exists",
+    "absent",
+];
 
 pub fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
     Finding::error(contract::Rule::SyntaxError, message).at(Span::of(at), label)
 }
 
 fn odd_quotes(line: &Line, opening: &str) -> Finding {
-    let start = Span::of(opening).range_in(line.text).map_or(0, |range| range.start);
+    let start = Span::of(opening)
+        .range_in(line.text)
+        .map_or(0, |range| range.start);
     let inside = &line.text[start + opening.len()..];
-    let closed = ODD_QUOTES.iter().filter_map(|quote| Some((inside.find(quote)?, quote.len()))).min();
-    let whole = closed.map_or(opening, |(end, length)| &line.text[start..start + opening.len() + end + length]);
+    let closed = ODD_QUOTES
+        .iter()
+        .filter_map(|quote| Some((inside.find(quote)?, quote.len())))
+        .min();
+    let whole = closed.map_or(opening, |(end, length)| {
+        &line.text[start..start + opening.len() + end + length]
+    });
     let fix = closed.map_or("\"".into(), |(end, _)| super::literal(&inside[..end]));
-    Finding { fix: Some(fix), ..syntax_error("strings take straight quotes", whole, "write `\"`") }
+    Finding {
+        fix: Some(fix),
+        ..syntax_error("strings take straight quotes", whole, "write `\"`")
+    }
 }
 
 /// Habits from other languages each get their own message.
@@ -34,7 +52,10 @@ pub fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
             _ if token.kind == Rule::open_string => ("this string is not closed on its line", None),
             "===" => ("equality is `==`, which never converts types", Some("==")),
             "!==" => ("inequality is `!=`, which never converts types", Some("!=")),
-            "=" => ("a lone `=` assigns nothing here; equality is `==`", Some("==")),
+            "=" => (
+                "a lone `=` assigns nothing here; equality is `==`",
+                Some("=="),
+            ),
             "&&" => ("`&&` is written `and`", Some("and")),
             "||" => ("`||` is written `or`", Some("or")),
             "!" => ("`!` is written `not`", Some("not ")),
@@ -47,8 +68,13 @@ pub fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
             quote if ODD_QUOTES.contains(&quote) => return Err(Box::new(odd_quotes(line, quote))),
             _ => continue,
         };
-        let label = fix.filter(|fix| !fix.is_empty()).map_or("here".into(), |fix| format!("write `{}`", fix.trim()));
-        return Err(Box::new(Finding { fix: fix.map(String::from), ..syntax_error(message, token.text, &label) }));
+        let label = fix
+            .filter(|fix| !fix.is_empty())
+            .map_or("here".into(), |fix| format!("write `{}`", fix.trim()));
+        return Err(Box::new(Finding {
+            fix: fix.map(String::from),
+            ..syntax_error(message, token.text, &label)
+        }));
     }
     Ok(())
 }
@@ -59,7 +85,11 @@ pub fn explain(line: &Line, error: &Error<Rule>) -> Box<Finding> {
         return Box::new(unknown_statement(first));
     }
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-    let is_past = |token: &&Token| Span::of(token.text).range_in(line.text).is_some_and(|range| range.end > offset);
+    let is_past = |token: &&Token| {
+        Span::of(token.text)
+            .range_in(line.text)
+            .is_some_and(|range| range.end > offset)
+    };
     let expected = match &error.variant {
         ErrorVariant::ParsingError { positives, .. } => &positives[..],
         ErrorVariant::CustomError { .. } => &[],
@@ -69,13 +99,21 @@ pub fn explain(line: &Line, error: &Error<Rule>) -> Box<Finding> {
         Some(found) => unexpected(found, expected, &wanted),
         None => {
             let last = line.tokens[line.tokens.len() - 1].text;
-            syntax_error(&format!("the statement ends too early: expected {wanted}"), last, "after this")
+            syntax_error(
+                &format!("the statement ends too early: expected {wanted}"),
+                last,
+                "after this",
+            )
         }
     })
 }
 
 fn unknown_statement(word: &str) -> Finding {
-    let finding = syntax_error(&format!("a statement cannot start with `{}`", clip(word, 40)), word, "not a statement");
+    let finding = syntax_error(
+        &format!("a statement cannot start with `{}`", clip(word, 40)),
+        word,
+        "not a statement",
+    );
     let meant = match word {
         "assert" => Some("expect"),
         "import" | "include" => Some("use"),
@@ -83,28 +121,41 @@ fn unknown_statement(word: &str) -> Finding {
         _ => nearest(word, KEYWORDS),
     };
     match word {
-        "and" | "or" | "because" | "." => {
-            finding.help("To go on over a line break, break the line inside parentheses.".to_owned())
+        "and" | "or" | "because" | "." => finding
+            .help("To go on over a line break, break the line inside parentheses.".to_owned()),
+        "{" => {
+            finding.help("Put the `{` on the line of its `after`, `always` or `case`.".to_owned())
         }
-        "{" => finding.help("Put the `{` on the line of its `after`, `always` or `case`.".to_owned()),
         _ if meant.is_some() => finding.suggest(meant),
-        _ => finding.help(format!("A statement starts with {}.", code_list(KEYWORDS, "or"))),
+        _ => finding.help(format!(
+            "A statement starts with {}.",
+            code_list(KEYWORDS, "or")
+        )),
     }
 }
 
 fn unexpected(found: &Token, expected: &[Rule], wanted: &str) -> Finding {
     let may_end = expected.contains(&Rule::AND);
     if may_end && matches!(found.text, "==" | "!=" | "<" | "<=" | ">" | ">=") {
-        return syntax_error("comparisons do not chain", found.text, "a second comparison")
-            .help("Join them with `and`.".to_owned());
+        return syntax_error(
+            "comparisons do not chain",
+            found.text,
+            "a second comparison",
+        )
+        .help("Join them with `and`.".to_owned());
     }
-    let finding =
-        syntax_error(&format!("expected {wanted}, found `{}`", clip(found.text, 40)), found.text, "unexpected");
+    let finding = syntax_error(
+        &format!("expected {wanted}, found `{}`", clip(found.text, 40)),
+        found.text,
+        "unexpected",
+    );
     if expected == [Rule::string] && found.kind != Rule::string {
         return finding.help("Put it in quotes.".to_owned());
     }
     let keywords: Vec<_> = expected.iter().filter_map(|rule| keyword(*rule)).collect();
-    let predicates = PREDICATES.into_iter().filter(|_| expected.contains(&Rule::test));
+    let predicates = PREDICATES
+        .into_iter()
+        .filter(|_| expected.contains(&Rule::test));
     let synonym = match found.text {
         "includes" | "has" => Some("contains"),
         "equals" | "is" | "eq" => Some("=="),
@@ -113,7 +164,10 @@ fn unexpected(found: &Token, expected: &[Rule], wanted: &str) -> Finding {
     finding.suggest(
         synonym.or(nearest(
             found.text,
-            keywords.iter().map(String::as_str).chain(predicates.map(|word| -> &str { word })),
+            keywords
+                .iter()
+                .map(String::as_str)
+                .chain(predicates.map(|word| -> &str { word })),
         )),
     )
 }
@@ -122,7 +176,16 @@ fn wanted(expected: &[Rule]) -> String {
     let has = |rules: &[Rule]| rules.iter().any(|rule| expected.contains(rule));
     let phrases: [(&[Rule], &str); 14] = [
         (&[Rule::test, Rule::comparison], "a comparison or predicate"),
-        (&[Rule::operand, Rule::negation, Rule::condition, Rule::conjunction, Rule::root], "a path or a value"),
+        (
+            &[
+                Rule::operand,
+                Rule::negation,
+                Rule::condition,
+                Rule::conjunction,
+                Rule::root,
+            ],
+            "a path or a value",
+        ),
         (&[Rule::number], "a number"),
         (&[Rule::string], "a string"),
         (&[Rule::regex], "a regular expression such as `/done/i`"),
@@ -136,8 +199,11 @@ fn wanted(expected: &[Rule]) -> String {
         (&[Rule::close_brace], "`}`"),
         (&[Rule::close_bracket], "`]`"),
     ];
-    let mut wanted: Vec<String> =
-        phrases.iter().filter(|(rules, _)| has(rules)).map(|(_, phrase)| (*phrase).into()).collect();
+    let mut wanted: Vec<String> = phrases
+        .iter()
+        .filter(|(rules, _)| has(rules))
+        .map(|(_, phrase)| (*phrase).into())
+        .collect();
     wanted.extend(
         expected
             .iter()
@@ -146,12 +212,22 @@ fn wanted(expected: &[Rule]) -> String {
             .map(|word| format!("`{word}`")),
     );
     wanted.extend(has(&[Rule::close_paren]).then(|| "`)`".into()));
-    let last = if has(&[Rule::EOI]) { None } else { wanted.pop() }.unwrap_or("the end of the statement".into());
-    if wanted.is_empty() { last } else { format!("{} or {last}", wanted.join(", ")) }
+    let last = if has(&[Rule::EOI]) {
+        None
+    } else {
+        wanted.pop()
+    }
+    .unwrap_or("the end of the statement".into());
+    if wanted.is_empty() {
+        last
+    } else {
+        format!("{} or {last}", wanted.join(", "))
+    }
 }
 
 /// The grammar names each keyword's rule in capitals.
 fn keyword(rule: Rule) -> Option<String> {
     let name = format!("{rule:?}");
-    (rule != Rule::EOI && name.starts_with(char::is_uppercase)).then(|| name.to_lowercase().replace("_with", "With"))
+    (rule != Rule::EOI && name.starts_with(char::is_uppercase))
+        .then(|| name.to_lowercase().replace("_with", "With"))
 }

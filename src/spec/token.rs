@@ -5,8 +5,19 @@ use pest::Parser;
 use super::{Grammar, Rule};
 use crate::text::Span;
 
-pub const KEYWORDS: [&str; 11] =
-    ["expect", "dom", "click", "after", "always", "case", "use", "fixture", "allow", "reject", "transport"];
+pub const KEYWORDS: [&str; 11] = [
+    "expect",
+    "dom",
+    "click",
+    "after",
+    "always",
+    "case",
+    "use",
+    "fixture",
+    "allow",
+    "reject",
+    "transport",
+];
 
 #[derive(Clone, Copy)]
 pub struct Token<'s> {
@@ -23,10 +34,16 @@ pub struct Line<'s> {
 }
 
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let pairs = Grammar::parse(Rule::tokens, text).into_iter().flatten().flat_map(|all| all.into_inner());
+    let pairs = Grammar::parse(Rule::tokens, text)
+        .into_iter()
+        .flatten()
+        .flat_map(|all| all.into_inner());
     pairs
         .filter(|pair| pair.as_rule() != Rule::EOI)
-        .map(|pair| Token { kind: pair.as_rule(), text: pair.as_str() })
+        .map(|pair| Token {
+            kind: pair.as_rule(),
+            text: pair.as_str(),
+        })
         .collect()
 }
 
@@ -39,7 +56,9 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
         let (mut ends_before, mut ends_after) = (false, false);
         match token.text {
             // An unclosed bracket must not swallow the rest of the file.
-            _ if token.kind == Rule::line_break => ends_before = open.is_empty() || starts_statement(&all[index + 1..]),
+            _ if token.kind == Rule::line_break => {
+                ends_before = open.is_empty() || starts_statement(&all[index + 1..])
+            }
             "{" if open.is_empty() && opens_block(&current, &all[index + 1..]) => ends_after = true,
             "(" | "[" | "{" => open.push(token.text),
             "}" if !open.contains(&"{") => (ends_before, ends_after) = (true, true),
@@ -48,9 +67,16 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
         }
         depth = depth.max(open.len());
         for (is_end, takes_token) in [(ends_before, false), (ends_after, true)] {
-            current.extend((takes_token && !matches!(token.kind, Rule::line_break | Rule::remark)).then_some(token));
+            current.extend(
+                (takes_token && !matches!(token.kind, Rule::line_break | Rule::remark))
+                    .then_some(token),
+            );
             if is_end {
-                lines.extend(Line::of(text, std::mem::take(&mut current), std::mem::take(&mut depth)));
+                lines.extend(Line::of(
+                    text,
+                    std::mem::take(&mut current),
+                    std::mem::take(&mut depth),
+                ));
                 open.clear();
             }
         }
@@ -63,12 +89,19 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
 
 impl<'s> Line<'s> {
     fn of(text: &'s str, tokens: Vec<Token<'s>>, depth: usize) -> Option<Self> {
-        let range = Span::of(tokens.first()?.text).to(Span::of(tokens.last()?.text)).range_in(text)?;
-        Some(Self { text: &text[range], tokens, depth })
+        let range = Span::of(tokens.first()?.text)
+            .to(Span::of(tokens.last()?.text))
+            .range_in(text)?;
+        Some(Self {
+            text: &text[range],
+            tokens,
+            depth,
+        })
     }
 
     pub fn opens_block(&self) -> bool {
-        self.tokens.last().is_some_and(|token| token.text == "{") && !is_assertion(self.tokens[0].text)
+        self.tokens.last().is_some_and(|token| token.text == "{")
+            && !is_assertion(self.tokens[0].text)
     }
 }
 
@@ -83,14 +116,27 @@ fn opens_block(before: &[Token], after: &[Token]) -> bool {
 }
 
 fn starts_statement(tokens: &[Token]) -> bool {
-    let [first, second, ..] = tokens else { return false };
+    let [first, second, ..] = tokens else {
+        return false;
+    };
     match first.text {
-        "expect" => matches!(second.kind, Rule::name | Rule::number | Rule::string) || second.text == "(",
-        "always" => second.text == "{",
-        "allow" | "reject" | "transport" | "fixture" if second.kind == Rule::name => {
-            !["exists", "absent", "contains", "in", "not", "and", "or", "matches", "startsWith", "endsWith"]
-                .contains(&second.text)
+        "expect" => {
+            matches!(second.kind, Rule::name | Rule::number | Rule::string) || second.text == "("
         }
+        "always" => second.text == "{",
+        "allow" | "reject" | "transport" | "fixture" if second.kind == Rule::name => ![
+            "exists",
+            "absent",
+            "contains",
+            "in",
+            "not",
+            "and",
+            "or",
+            "matches",
+            "startsWith",
+            "endsWith",
+        ]
+        .contains(&second.text),
         keyword => KEYWORDS.contains(&keyword) && second.kind == Rule::string,
     }
 }

@@ -68,7 +68,14 @@ impl Ty {
             _ if self.kind() == Kind::List => "a list".into(),
             _ => {
                 let name = self.to_string();
-                format!("{} {name}", if name.starts_with(['e', 'i', 'M']) { "an" } else { "a" })
+                format!(
+                    "{} {name}",
+                    if name.starts_with(['e', 'i', 'M']) {
+                        "an"
+                    } else {
+                        "a"
+                    }
+                )
             }
         }
     }
@@ -80,7 +87,15 @@ impl fmt::Display for Ty {
             Self::Of(ty) => ty.fmt(formatter),
             Self::List(item) => write!(formatter, "list of {item}"),
             Self::Arguments(types) => {
-                write!(formatter, "[{}]", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
+                write!(
+                    formatter,
+                    "[{}]",
+                    types
+                        .iter()
+                        .map(Type::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
             Self::Null => formatter.write_str("null"),
         }

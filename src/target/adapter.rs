@@ -37,9 +37,13 @@ impl Adapter {
             #[serde(default)]
             can: Vec<String>,
         }
-        let command =
-            choice.command().ok_or_else(|| Finding::error(Rule::TargetUnavailable, "the target has no command"))?;
-        let (program, folder) = (command.get_program().to_string_lossy().into_owned(), command.get_current_dir());
+        let command = choice
+            .command()
+            .ok_or_else(|| Finding::error(Rule::TargetUnavailable, "the target has no command"))?;
+        let (program, folder) = (
+            command.get_program().to_string_lossy().into_owned(),
+            command.get_current_dir(),
+        );
         if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
             return Err(Box::new(Finding::error(
                 Rule::TargetUnavailable,
@@ -48,19 +52,35 @@ impl Adapter {
         }
         let process = Process::spawn(command).map_err(|error| cannot_start(&program, &error))?;
         let (options, patience) = match choice {
-            Choice::Node { packages, view, .. } => {
-                (json!({"packages": packages, "view": view}), timeout.max(NODE_START))
-            }
+            Choice::Node { packages, view, .. } => (
+                json!({"packages": packages, "view": view}),
+                timeout.max(NODE_START),
+            ),
             _ => (json!({}), timeout),
         };
-        let mut adapter = Self { process, timeout: patience, requests: 0, abilities: Vec::new() };
-        let hello: Hello =
-            adapter.ask("hello", &format!(r#","protocol":{PROTOCOL},"options":{options}"#), Rule::TargetUnavailable)?;
+        let mut adapter = Self {
+            process,
+            timeout: patience,
+            requests: 0,
+            abilities: Vec::new(),
+        };
+        let hello: Hello = adapter.ask(
+            "hello",
+            &format!(r#","protocol":{PROTOCOL},"options":{options}"#),
+            Rule::TargetUnavailable,
+        )?;
         if hello.protocol != PROTOCOL {
-            let message = format!("the target speaks protocol {}, but this auic speaks {PROTOCOL}", hello.protocol);
+            let message = format!(
+                "the target speaks protocol {}, but this auic speaks {PROTOCOL}",
+                hello.protocol
+            );
             return Err(Box::new(Finding::error(Rule::TargetUnavailable, message)));
         }
-        Ok(Self { timeout, abilities: hello.can, ..adapter })
+        Ok(Self {
+            timeout,
+            abilities: hello.can,
+            ..adapter
+        })
     }
 
     pub fn can(&self, operation: &str) -> bool {
@@ -68,33 +88,53 @@ impl Adapter {
     }
 
     /// `fields` is JSON text that starts with a comma. A fault is reported under `rule`.
-    pub fn ask<T: DeserializeOwned>(&mut self, operation: &str, fields: &str, rule: Rule) -> Result<T, Fault> {
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        operation: &str,
+        fields: &str,
+        rule: Rule,
+    ) -> Result<T, Fault> {
         self.requests += 1;
         // Events are passed on as they were written, and JSON has line breaks only as white space.
-        self.process
-            .send(format!(r#"{{"id":{},"op":"{operation}"{fields}}}"#, self.requests).replace(['\n', '\r'], " "));
+        self.process.send(
+            format!(r#"{{"id":{},"op":"{operation}"{fields}}}"#, self.requests)
+                .replace(['\n', '\r'], " "),
+        );
         let fault = |what: String| {
-            let finding = Finding::error(rule, format!("asked to `{operation}`, the target {what}"));
+            let finding =
+                Finding::error(rule, format!("asked to `{operation}`, the target {what}"));
             Box::new(
-                Finding { notes: Vec::from_iter(self.process.stderr_note()), ..finding }
-                    .about(operation, without_paths(&what)),
+                Finding {
+                    notes: Vec::from_iter(self.process.stderr_note()),
+                    ..finding
+                }
+                .about(operation, without_paths(&what)),
             )
         };
         let mut reply = self.await_reply().map_err(fault)?;
         if let Some(error) = reply.get("error").filter(|error| !error.is_null()) {
-            let text = error.as_str().map_or_else(|| error.to_string(), String::from);
+            let text = error
+                .as_str()
+                .map_or_else(|| error.to_string(), String::from);
             let (first, stack) = text.split_once('\n').unwrap_or((&text, ""));
             let mut finding = fault(format!("failed: {first}"));
             if operation == "hello" {
                 finding.message = format!("the target cannot start: {first}");
             }
-            finding
-                .notes
-                .splice(..0, (!stack.is_empty()).then(|| stack.lines().take(16).collect::<Vec<_>>().join("\n")));
-            return Err(Box::new(finding.help(reply["help"].as_str().map(String::from))));
+            finding.notes.splice(
+                ..0,
+                (!stack.is_empty()).then(|| stack.lines().take(16).collect::<Vec<_>>().join("\n")),
+            );
+            return Err(Box::new(
+                finding.help(reply["help"].as_str().map(String::from)),
+            ));
         }
-        serde_json::from_value(reply.take())
-            .map_err(|error| fault(format!("gave a reply of the wrong form: {}", clip(&error.to_string(), 200))))
+        serde_json::from_value(reply.take()).map_err(|error| {
+            fault(format!(
+                "gave a reply of the wrong form: {}",
+                clip(&error.to_string(), 200)
+            ))
+        })
     }
 
     /// Lines that are no reply are what the user's code printed, and are passed over.
@@ -102,16 +142,23 @@ impl Adapter {
         let deadline = Instant::now() + self.timeout;
         let (mut noise, mut last_noise) = (0, String::new());
         loop {
-            let line =
-                self.process.receive(deadline).map_err(|silence| silence.describe(self.timeout) + &last_noise)?;
+            let line = self
+                .process
+                .receive(deadline)
+                .map_err(|silence| silence.describe(self.timeout) + &last_noise)?;
             // The state holds whole events a few levels down.
             match Scanner::new(&line, MAX_DEPTH + 20).only_value() {
                 Ok(json) if json.get("reply").and_then(Json::as_integer) == Some(self.requests) => {
                     // Only our own reader takes the half of a surrogate pair that a text may end in.
-                    return Ok(serde_json::from_str(&line).unwrap_or_else(|_| Value::from(json).to_json()));
+                    return Ok(
+                        serde_json::from_str(&line).unwrap_or_else(|_| Value::from(json).to_json())
+                    );
                 }
                 Err(error) if line.trim_start_matches(['{', ' ']).starts_with("\"reply\"") => {
-                    return Err(format!("gave a reply that cannot be read: {}", error.message));
+                    return Err(format!(
+                        "gave a reply that cannot be read: {}",
+                        error.message
+                    ));
                 }
                 _ if line.trim().is_empty() => {}
                 _ => last_noise = format!("; it printed {}, which is no reply", quote(line.trim())),
@@ -126,17 +173,29 @@ impl Adapter {
 
 fn cannot_start(program: &str, error: &io::Error) -> Finding {
     let is_missing = error.kind() == io::ErrorKind::NotFound;
-    let why = if is_missing { "it was not found".into() } else { error.to_string() };
-    let install =
-        "Install Node.js 20 or later from https://nodejs.org, or with `brew install node` or `apt install nodejs npm`.";
-    Finding::error(Rule::TargetUnavailable, format!("cannot start `{program}`: {why}"))
-        .help((is_missing && program == "node").then(|| install.into()))
+    let why = if is_missing {
+        "it was not found".into()
+    } else {
+        error.to_string()
+    };
+    let install = "Install Node.js 20 or later from https://nodejs.org, or with `brew install node` or `apt install nodejs npm`.";
+    Finding::error(
+        Rule::TargetUnavailable,
+        format!("cannot start `{program}`: {why}"),
+    )
+    .help((is_missing && program == "node").then(|| install.into()))
 }
 
 /// A baseline must read the same on every machine.
 fn without_paths(text: &str) -> String {
     text.split(' ')
-        .map(|word| if word.matches(['/', '\\']).count() > 1 { "…" } else { word })
+        .map(|word| {
+            if word.matches(['/', '\\']).count() > 1 {
+                "…"
+            } else {
+                word
+            }
+        })
         .collect::<Vec<_>>()
         .join(" ")
 }

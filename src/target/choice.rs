@@ -2,8 +2,11 @@ use std::{path::PathBuf, process::Command};
 
 use serde::{Deserialize, Serialize};
 
-const NODE_ADAPTER: &str =
-    concat!(include_str!("node/client.js"), include_str!("node/timers.js"), include_str!("node/adapter.js"));
+const NODE_ADAPTER: &str = concat!(
+    include_str!("node/client.js"),
+    include_str!("node/timers.js"),
+    include_str!("node/adapter.js")
+);
 
 #[derive(Clone, Default)]
 pub enum Choice {
@@ -16,7 +19,10 @@ pub enum Choice {
         view: Option<String>,
     },
     /// A program and its arguments. No shell is involved.
-    Exec { folder: PathBuf, command: Vec<String> },
+    Exec {
+        folder: PathBuf,
+        command: Vec<String>,
+    },
 }
 
 /// Other names for the four packages, as a fork has.
@@ -34,13 +40,21 @@ impl Choice {
         let (folder, words) = match self {
             Self::Reference => return None,
             // A script given with `--eval` resolves packages from the working folder, as the user's code does.
-            Self::Node { folder, .. } => (folder, vec!["node", "--input-type=module", "--eval", NODE_ADAPTER]),
-            Self::Exec { folder, command } => (folder, command.iter().map(String::as_str).collect()),
+            Self::Node { folder, .. } => (
+                folder,
+                vec!["node", "--input-type=module", "--eval", NODE_ADAPTER],
+            ),
+            Self::Exec { folder, command } => {
+                (folder, command.iter().map(String::as_str).collect())
+            }
         };
         let (program, arguments) = words.split_first()?;
         let is_path = program.contains(std::path::is_separator);
-        let mut command =
-            Command::new(if is_path { std::path::absolute(folder.join(program)).ok()? } else { program.into() });
+        let mut command = Command::new(if is_path {
+            std::path::absolute(folder.join(program)).ok()?
+        } else {
+            program.into()
+        });
         command.args(arguments).current_dir(folder);
         Some(command)
     }

@@ -37,13 +37,26 @@ struct Played {
 }
 
 pub fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>, Fault> {
-    let Some((_, start)) = server.notifications.first().filter(|_| adapter.can("client")) else {
+    let Some((_, start)) = server
+        .notifications
+        .first()
+        .filter(|_| adapter.can("client"))
+    else {
         return Ok(Vec::new());
     };
     let dialect = if server.is_v2 { "v2" } else { "v1" };
-    let notifications: Vec<_> = server.notifications.iter().map(|(json, _)| json.text()).collect();
+    let notifications: Vec<_> = server
+        .notifications
+        .iter()
+        .map(|(json, _)| json.text())
+        .collect();
     let exchange = |it: &Exchange| {
-        format!(r#"{{"method":{},"params":{},"result":{}}}"#, json!(it.method), it.params.text(), it.result.text())
+        format!(
+            r#"{{"method":{},"params":{},"result":{}}}"#,
+            json!(it.method),
+            it.params.text(),
+            it.result.text()
+        )
     };
     let exchanges: Vec<_> = server.exchanges.iter().map(exchange).collect();
     let fields = format!(
@@ -53,10 +66,13 @@ pub fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>
     );
     let played: Played = adapter.ask("client", &fields, Rule::ClientFailed)?;
     if played.dialect != dialect {
-        let message =
-            format!("the runtime client speaks {}, so this {dialect} recording was not played to it", played.dialect);
+        let message = format!(
+            "the runtime client speaks {}, so this {dialect} recording was not played to it",
+            played.dialect
+        );
         return Ok(vec![
-            Finding::warning(Rule::ClientOfOtherDialect, message).at(*start, format!("a {dialect} notification")),
+            Finding::warning(Rule::ClientOfOtherDialect, message)
+                .at(*start, format!("a {dialect} notification")),
         ]);
     }
     let invented = played.invents_evidence.then(|| {
@@ -71,28 +87,59 @@ pub fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>
         .iter()
         .enumerate()
         .filter_map(|(index, exchange)| wrong_answer(exchange, played.answers.get(index)));
-    Ok(wrong_delivery(server, &played).into_iter().chain(answers).chain(invented).collect())
+    Ok(wrong_delivery(server, &played)
+        .into_iter()
+        .chain(answers)
+        .chain(invented)
+        .collect())
 }
 
 /// The first place at which what the listener heard parts from what the server sent.
 fn wrong_delivery(server: &ServerFacts, played: &Played) -> Option<Finding> {
     let method = |json: Json| json.string("method").unwrap_or_default().into_owned();
-    let is_due = |name: &str| if server.is_v2 { LIFECYCLE.contains(&name) } else { name == "agentSession/event" };
-    let sent: Vec<_> = server.notifications.iter().filter(|(json, _)| is_due(&method(*json))).collect();
-    let heard: Vec<_> =
-        played.heard.iter().filter(|heard| is_due(heard["method"].as_str().unwrap_or_default())).collect();
+    let is_due = |name: &str| {
+        if server.is_v2 {
+            LIFECYCLE.contains(&name)
+        } else {
+            name == "agentSession/event"
+        }
+    };
+    let sent: Vec<_> = server
+        .notifications
+        .iter()
+        .filter(|(json, _)| is_due(&method(*json)))
+        .collect();
+    let heard: Vec<_> = played
+        .heard
+        .iter()
+        .filter(|heard| is_due(heard["method"].as_str().unwrap_or_default()))
+        .collect();
     let is_same = |json: Json, heard: &serde_json::Value| {
         heard["method"] == method(json)
-            && json.get("params").is_some_and(|params| Value::from(params).equals(&(&heard["params"]).into()))
+            && json
+                .get("params")
+                .is_some_and(|params| Value::from(params).equals(&(&heard["params"]).into()))
     };
-    let index = (0..sent.len().max(heard.len()))
-        .find(|&index| !sent.get(index).zip(heard.get(index)).is_some_and(|(sent, heard)| is_same(sent.0, heard)))?;
-    let repeated =
-        index.checked_sub(1).filter(|&before| heard.get(index).is_some_and(|heard| is_same(sent[before].0, heard)));
+    let index = (0..sent.len().max(heard.len())).find(|&index| {
+        !sent
+            .get(index)
+            .zip(heard.get(index))
+            .is_some_and(|(sent, heard)| is_same(sent.0, heard))
+    })?;
+    let repeated = index.checked_sub(1).filter(|&before| {
+        heard
+            .get(index)
+            .is_some_and(|heard| is_same(sent[before].0, heard))
+    });
     let (json, span) = sent.get(repeated.unwrap_or(index)).or(sent.last())?;
     let problem = match () {
-        () if repeated.is_some() || index >= sent.len() => "reaches the client's listener more than once",
-        () if heard[index.min(heard.len())..].iter().any(|heard| is_same(*json, heard)) => {
+        () if repeated.is_some() || index >= sent.len() => {
+            "reaches the client's listener more than once"
+        }
+        () if heard[index.min(heard.len())..]
+            .iter()
+            .any(|heard| is_same(*json, heard)) =>
+        {
             "reaches the client's listener out of order"
         }
         () => "never reaches the client's listener",
@@ -102,27 +149,50 @@ fn wrong_delivery(server: &ServerFacts, played: &Played) -> Option<Finding> {
         count(sent.len(), "lifecycle notification"),
         heard.len()
     );
-    let mut finding = Finding::error(Rule::ClientLostEvent, format!("`{}` {problem}", method(*json)))
-        .at(*span, "sent here")
-        .note(tally);
-    finding.notes.extend(played.errors.first().map(|error| format!("The client threw: {error}")));
-    Some(finding.about(method(*json), format!("{problem}; {} of {}", heard.len(), sent.len())))
+    let mut finding = Finding::error(
+        Rule::ClientLostEvent,
+        format!("`{}` {problem}", method(*json)),
+    )
+    .at(*span, "sent here")
+    .note(tally);
+    finding.notes.extend(
+        played
+            .errors
+            .first()
+            .map(|error| format!("The client threw: {error}")),
+    );
+    Some(finding.about(
+        method(*json),
+        format!("{problem}; {} of {}", heard.len(), sent.len()),
+    ))
 }
 
 fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Option<Finding> {
-    let name = if exchange.method == "evidence/export" { "exportEvidence" } else { "readThread" };
+    let name = if exchange.method == "evidence/export" {
+        "exportEvidence"
+    } else {
+        "readThread"
+    };
     let problem = match answer.and_then(|answer| answer["error"].as_str()) {
         Some(error) => format!("fails: {error}"),
         None => {
-            let given = answer.and_then(|answer| answer.get("result")).map(Value::from);
-            let Difference { path, expected, found } =
-                Difference::of_parts(Some(&exchange.result.into()), given.as_ref())?;
+            let given = answer
+                .and_then(|answer| answer.get("result"))
+                .map(Value::from);
+            let Difference {
+                path,
+                expected,
+                found,
+            } = Difference::of_parts(Some(&exchange.result.into()), given.as_ref())?;
             format!("gives `result{path}` as {found}, but the server sent {expected}")
         }
     };
     Some(
-        Finding::error(Rule::ClientWrongResult, format!("the client's `{name}` {problem}"))
-            .at(exchange.span, "the server's answer")
-            .about(name, problem),
+        Finding::error(
+            Rule::ClientWrongResult,
+            format!("the client's `{name}` {problem}"),
+        )
+        .at(exchange.span, "the server's answer")
+        .about(name, problem),
     )
 }

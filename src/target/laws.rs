@@ -15,28 +15,57 @@ pub fn shape(state: &Json) -> Vec<Finding> {
     let misfits = state::STATE.fields.iter().filter_map(|field| {
         let problem = match state.at(field.name) {
             Some(value) => field.ty.misfit(&value, true)?.describe(field.name),
-            None => field.is_required.then(|| format!("`{}` is missing", field.name))?,
+            None => field
+                .is_required
+                .then(|| format!("`{}` is missing", field.name))?,
         };
-        Some(Finding::error(Rule::InvalidState, format!("in the target's state, {problem}")).about(field.name, problem))
+        Some(
+            Finding::error(
+                Rule::InvalidState,
+                format!("in the target's state, {problem}"),
+            )
+            .about(field.name, problem),
+        )
     });
     misfits.collect()
 }
 
 pub fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
-    differences(Rule::IncrementalDiffers, (batch, "in one batch"), (fed, "when the events are fed one by one"))
+    differences(
+        Rule::IncrementalDiffers,
+        (batch, "in one batch"),
+        (fed, "when the events are fed one by one"),
+    )
 }
 
 pub fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
-    differences(Rule::RepeatChangesState, (once, "when each event arrives once"), (twice, "when each arrives again"))
+    differences(
+        Rule::RepeatChangesState,
+        (once, "when each event arrives once"),
+        (twice, "when each arrives again"),
+    )
 }
 
 /// The state and HTML before and after a click.
 pub fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
-    let mut findings = differences(Rule::ClickChangesUi, (before.0, "before a click"), (after.0, "after it"));
+    let mut findings = differences(
+        Rule::ClickChangesUi,
+        (before.0, "before a click"),
+        (after.0, "after it"),
+    );
     if before.1 != after.1 {
-        let Difference { expected, found, .. } = Difference::of_texts(before.1, after.1);
-        let finding = Finding::error(Rule::ClickChangesUi, "a click changes the DOM, although the state is the same");
-        findings.push(finding.note(format!("before: {expected}\nafter:  {found}")).about("DOM", found));
+        let Difference {
+            expected, found, ..
+        } = Difference::of_texts(before.1, after.1);
+        let finding = Finding::error(
+            Rule::ClickChangesUi,
+            "a click changes the DOM, although the state is the same",
+        );
+        findings.push(
+            finding
+                .note(format!("before: {expected}\nafter:  {found}"))
+                .about("DOM", found),
+        );
     }
     findings
 }
@@ -44,7 +73,10 @@ pub fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
 /// The callbacks that fired while nothing was clicked.
 pub fn unprompted(calls: &[Call]) -> Option<Finding> {
     let callback = &calls.first()?.callback;
-    let message = format!("the view calls `{}` although nothing was clicked", clip(callback, 60));
+    let message = format!(
+        "the view calls `{}` although nothing was clicked",
+        clip(callback, 60)
+    );
     Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
 }
 
@@ -56,12 +88,18 @@ pub fn package_issue(issue: &Json) -> Finding {
         text("path"),
         text("message")
     );
-    Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400)).about(text("path"), text("code"))
+    Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400))
+        .about(text("path"), text("code"))
 }
 
 /// One cause shows in many fields, so the first is the finding, and a digest of all makes its found value.
-fn differences(rule: Rule, (expected, when): (&Json, &str), (found, other_when): (&Json, &str)) -> Vec<Finding> {
-    let [expected, found] = [expected, found].map(|state| Type::Record(&state::STATE).restrict(state.into()));
+fn differences(
+    rule: Rule,
+    (expected, when): (&Json, &str),
+    (found, other_when): (&Json, &str),
+) -> Vec<Finding> {
+    let [expected, found] =
+        [expected, found].map(|state| Type::Record(&state::STATE).restrict(state.into()));
     let mut history = String::new();
     let all: Vec<_> = state::STATE
         .keys()
@@ -72,9 +110,18 @@ fn differences(rule: Rule, (expected, when): (&Json, &str), (found, other_when):
             Some(difference)
         })
         .collect();
-    let finding = all.first().map(|Difference { path, expected, found }| {
-        Finding::error(rule, format!("`{path}` is {expected} {when}, but {found} {other_when}"))
+    let finding = all.first().map(
+        |Difference {
+             path,
+             expected,
+             found,
+         }| {
+            Finding::error(
+                rule,
+                format!("`{path}` is {expected} {when}, but {found} {other_when}"),
+            )
             .about("state", format!("{path} = {found} #{}", digest(&history)))
-    });
+        },
+    );
     Vec::from_iter(finding)
 }

@@ -23,7 +23,11 @@ use crate::{
 /// A target at work on one fixture.
 pub trait Session {
     /// Lets `look` see the state and DOM at a point. Points are asked for in order.
-    fn show(&mut self, point: Point, look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>) -> Result<(), Fault>;
+    fn show(
+        &mut self,
+        point: Point,
+        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
+    ) -> Result<(), Fault>;
 
     /// The reference's DOM is drawn from the contract itself, so holding one to the other proves nothing.
     fn has_own_view(&self) -> bool {
@@ -62,7 +66,11 @@ pub struct Target {
 impl Target {
     /// Starts one child at once, so that a target that cannot start is one error.
     pub fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
-        let target = Self { choice: choice.clone(), timeout, idle: Mutex::default() };
+        let target = Self {
+            choice: choice.clone(),
+            timeout,
+            idle: Mutex::default(),
+        };
         if !target.is_reference() {
             target.with_adapter(|_| Ok(()))??;
         }
@@ -104,7 +112,9 @@ impl Target {
             if !adapter.can("fixtures") {
                 return Err(Box::new(unlisted()));
             }
-            Ok(adapter.ask::<Reply>("fixtures", "", Rule::TargetUnavailable)?.fixtures)
+            Ok(adapter
+                .ask::<Reply>("fixtures", "", Rule::TargetUnavailable)?
+                .fixtures)
         })?
     }
 

@@ -43,7 +43,10 @@ pub enum Silence {
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         watch_for_interrupts();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         // In a group of its own, its children can be ended with it.
         #[cfg(unix)]
@@ -53,7 +56,11 @@ impl Process {
 
         let mut children = lock(&CHILDREN);
         let mut child = command.spawn()?;
-        let pipes = child.stdin().take().zip(child.stdout().take()).zip(child.stderr().take());
+        let pipes = child
+            .stdin()
+            .take()
+            .zip(child.stdout().take())
+            .zip(child.stderr().take());
         let ((mut stdin, stdout), stderr_pipe) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let child = Arc::new(Mutex::new(child));
         children.retain(|child| child.strong_count() > 0);
@@ -61,24 +68,40 @@ impl Process {
 
         // Each pipe has a thread, so that a child that stops reading or floods cannot block us.
         let (input, to_write) = mpsc::channel::<String>();
-        thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
+        thread::spawn(move || {
+            to_write
+                .iter()
+                .try_for_each(|line| stdin.write_all(line.as_bytes()))
+        });
         let (lines, output) = mpsc::sync_channel(4);
-        thread::spawn(move || read_lines(stdout).try_for_each(|line| lines.send(line).map_err(drop)));
+        thread::spawn(move || {
+            read_lines(stdout).try_for_each(|line| lines.send(line).map_err(drop))
+        });
         let stderr = Arc::new(Mutex::new(Vec::new()));
         let tail = stderr.clone();
         let stderr_reader = thread::spawn(move || keep_tail(stderr_pipe, &tail));
-        Ok(Self { child, input: Some(input), output, stderr, stderr_reader })
+        Ok(Self {
+            child,
+            input: Some(input),
+            output,
+            stderr,
+            stderr_reader,
+        })
     }
 
     /// A child that has gone shows itself at the next `receive`.
     pub fn send(&self, line: String) {
-        self.input.iter().for_each(|input| drop(input.send(line.clone() + "\n")));
+        self.input
+            .iter()
+            .for_each(|input| drop(input.send(line.clone() + "\n")));
     }
 
     pub fn receive(&self, deadline: Instant) -> Result<String, Silence> {
         let mut has_exited = false;
         loop {
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
+            let left = deadline
+                .checked_duration_since(Instant::now())
+                .ok_or(Silence::TimedOut)?;
             match self.output.recv_timeout(left.min(POLL)) {
                 _ if IS_INTERRUPTED.load(Ordering::Relaxed) => return Err(Silence::Interrupted),
                 Ok(line) => return line,
@@ -87,7 +110,10 @@ impl Process {
                     has_exited = self.exit_status(Duration::ZERO).is_some()
                 }
                 Err(_) => {
-                    return Err(Silence::Ended(self.exit_status(POLL * 10).unwrap_or("it closed its stdout".into())));
+                    return Err(Silence::Ended(
+                        self.exit_status(POLL * 10)
+                            .unwrap_or("it closed its stdout".into()),
+                    ));
                 }
             }
         }
@@ -105,13 +131,23 @@ impl Process {
         let tail = lock(&self.stderr);
         let text = String::from_utf8_lossy(&tail[tail.len().saturating_sub(TAIL_SIZE)..]);
         // The first line may have lost its start, and with it the sign that it holds a secret.
-        let lines: Vec<_> = text.trim_end().lines().skip(usize::from(tail.len() > TAIL_SIZE)).collect();
-        let shown: String = lines[lines.len().saturating_sub(20)..].iter().map(|line| format!("\n  {line}")).collect();
+        let lines: Vec<_> = text
+            .trim_end()
+            .lines()
+            .skip(usize::from(tail.len() > TAIL_SIZE))
+            .collect();
+        let shown: String = lines[lines.len().saturating_sub(20)..]
+            .iter()
+            .map(|line| format!("\n  {line}"))
+            .collect();
         (!shown.is_empty()).then(|| format!("Its stderr ends:{shown}"))
     }
 
     fn exit_status(&self, patience: Duration) -> Option<String> {
-        wait_for(patience, || lock(&self.child).inner_mut().try_wait().ok().flatten()).map(|status| status.to_string())
+        wait_for(patience, || {
+            lock(&self.child).inner_mut().try_wait().ok().flatten()
+        })
+        .map(|status| status.to_string())
     }
 }
 
@@ -162,12 +198,19 @@ fn read_lines(pipe: impl Read) -> impl Iterator<Item = Result<String, Silence>> 
     let mut reader = Some(BufReader::with_capacity(1 << 16, pipe));
     std::iter::from_fn(move || {
         let mut line = Vec::new();
-        let length = reader.as_mut()?.take(MAX_LINE).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
+        let length = reader
+            .as_mut()?
+            .take(MAX_LINE)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|length| *length > 0)?;
         if length as u64 == MAX_LINE {
             reader = None;
             return Some(Err(Silence::LineTooLong));
         }
-        Some(Ok(String::from_utf8(line).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())))
+        Some(Ok(String::from_utf8(line).unwrap_or_else(|error| {
+            String::from_utf8_lossy(error.as_bytes()).into()
+        })))
     })
 }
 

@@ -17,13 +17,24 @@ pub struct Reference<'r, 'a> {
 
 impl<'r, 'a> Reference<'r, 'a> {
     pub fn new(delivery: &'a Delivery<'a>, end: &'r Projector<'a>) -> Self {
-        Self { end, replay: Replay::new(delivery) }
+        Self {
+            end,
+            replay: Replay::new(delivery),
+        }
     }
 }
 
 impl Session for Reference<'_, '_> {
-    fn show(&mut self, point: Point, look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>) -> Result<(), Fault> {
-        look(&ReferenceFrame::new(if point == Point::End { self.end } else { self.replay.seek(point) }))
+    fn show(
+        &mut self,
+        point: Point,
+        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        look(&ReferenceFrame::new(if point == Point::End {
+            self.end
+        } else {
+            self.replay.seek(point)
+        }))
     }
 }
 
@@ -35,11 +46,15 @@ pub struct ReferenceFrame<'p> {
 
 impl<'p> ReferenceFrame<'p> {
     pub fn new(projector: &'p Projector<'p>) -> Self {
-        Self { projector, rendered: OnceCell::new() }
+        Self {
+            projector,
+            rendered: OnceCell::new(),
+        }
     }
 
     fn rendered(&self) -> &Rendered<'p> {
-        self.rendered.get_or_init(|| Rendered::of(&self.projector.state()))
+        self.rendered
+            .get_or_init(|| Rendered::of(&self.projector.state()))
     }
 }
 
@@ -57,6 +72,9 @@ impl Frame for ReferenceFrame<'_> {
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        Ok(elements.iter().map(|element| Vec::from_iter(self.rendered().click(*element))).collect())
+        Ok(elements
+            .iter()
+            .map(|element| Vec::from_iter(self.rendered().click(*element)))
+            .collect())
     }
 }

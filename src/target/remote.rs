@@ -35,12 +35,19 @@ struct Clicked {
 
 impl<'r, 'i> Remote<'r, 'i> {
     pub fn new(adapter: &'r mut Adapter, input: Input<'i>) -> Self {
-        Self { adapter: RefCell::new(adapter), input, findings: RefCell::default(), has_rendered: false.into() }
+        Self {
+            adapter: RefCell::new(adapter),
+            input,
+            findings: RefCell::default(),
+            has_rendered: false.into(),
+        }
     }
 
     /// The fixture as it stood at a point: the events that had arrived, and the snapshots that had been used.
     fn replay_to(&self, point: Point) -> Result<Replayed, Fault> {
-        let Input { fixture, delivery, .. } = self.input;
+        let Input {
+            fixture, delivery, ..
+        } = self.input;
         let arrived = match point {
             Point::Step(step) => delivery.steps[step].arrived as usize,
             Point::End => fixture.events.len(),
@@ -50,8 +57,14 @@ impl<'r, 'i> Remote<'r, 'i> {
             return self.replay(delivery.cut(point).events, "");
         }
         let events = &fixture.events[..arrived];
-        let last = fixture.last.as_ref().filter(|_| point == Point::End || events.iter().any(Event::repairs));
-        let models = [("initialReadModel", fixture.initial.as_ref()), ("finalReadModel", last)];
+        let last = fixture
+            .last
+            .as_ref()
+            .filter(|_| point == Point::End || events.iter().any(Event::repairs));
+        let models = [
+            ("initialReadModel", fixture.initial.as_ref()),
+            ("finalReadModel", last),
+        ];
         let models: String = models
             .iter()
             .filter_map(|(key, model)| Some(format!(r#","{key}":{}"#, model.as_ref()?.json.text())))
@@ -59,28 +72,64 @@ impl<'r, 'i> Remote<'r, 'i> {
         self.replay(events, &models)
     }
 
-    fn replay<'e>(&self, events: impl IntoIterator<Item = &'e Event<'e>>, more: &str) -> Result<Replayed, Fault> {
-        let Input { fixture, end, waived, .. } = self.input;
+    fn replay<'e>(
+        &self,
+        events: impl IntoIterator<Item = &'e Event<'e>>,
+        more: &str,
+    ) -> Result<Replayed, Fault> {
+        let Input {
+            fixture,
+            end,
+            waived,
+            ..
+        } = self.input;
         let diagnostics: Vec<_> = waived.iter().map(|rule| rule.name()).collect();
-        let expected = json!({"status": end.state().string("runtime.status"), "diagnostics": diagnostics});
-        let (id, title) = (json!(fixture.id), json!(fixture.title.as_ref().unwrap_or(&fixture.id)));
-        let head = format!(r#""schemaVersion":"{FIXTURE_SCHEMA}","id":{id},"title":{title},"expected":{expected}"#);
+        let expected =
+            json!({"status": end.state().string("runtime.status"), "diagnostics": diagnostics});
+        let (id, title) = (
+            json!(fixture.id),
+            json!(fixture.title.as_ref().unwrap_or(&fixture.id)),
+        );
+        let head = format!(
+            r#""schemaVersion":"{FIXTURE_SCHEMA}","id":{id},"title":{title},"expected":{expected}"#
+        );
         let fields = format!(r#","fixture":{{{head},"events":{}{more}}}"#, list(events));
-        self.adapter.borrow_mut().ask("replay", &fields, Rule::ReplayFailed)
+        self.adapter
+            .borrow_mut()
+            .ask("replay", &fields, Rule::ReplayFailed)
     }
 
     fn feed<'e>(&self, events: impl IntoIterator<Item = &'e Event<'e>>) -> Result<Replayed, Fault> {
-        self.adapter.borrow_mut().ask("feed", &format!(r#","events":{}"#, list(events)), Rule::ReplayFailed)
+        self.adapter.borrow_mut().ask(
+            "feed",
+            &format!(r#","events":{}"#, list(events)),
+            Rule::ReplayFailed,
+        )
     }
 }
 
 impl Session for Remote<'_, '_> {
-    fn show(&mut self, point: Point, look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>) -> Result<(), Fault> {
+    fn show(
+        &mut self,
+        point: Point,
+        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let Replayed { state, issues } = self.replay_to(point)?;
         let state = state.into();
         self.findings.get_mut().extend(laws::shape(&state));
-        self.findings.get_mut().extend(issues.iter().filter(|_| point == Point::End).map(laws::package_issue));
-        look(&RemoteFrame { remote: self, point, state, events: OnceCell::new(), view: OnceCell::new() })
+        self.findings.get_mut().extend(
+            issues
+                .iter()
+                .filter(|_| point == Point::End)
+                .map(laws::package_issue),
+        );
+        look(&RemoteFrame {
+            remote: self,
+            point,
+            state,
+            events: OnceCell::new(),
+            view: OnceCell::new(),
+        })
     }
 
     fn has_own_view(&self) -> bool {
@@ -90,17 +139,32 @@ impl Session for Remote<'_, '_> {
     fn check_laws(&mut self, point: Point) -> Result<(), Fault> {
         let events = self.input.delivery.cut(point).events;
         // At once, and again at the end, as after a reconnect.
-        let twice = events.iter().flat_map(|event| [*event; 2]).chain(events.iter().copied());
+        let twice = events
+            .iter()
+            .flat_map(|event| [*event; 2])
+            .chain(events.iter().copied());
         let batch = self.replay(events.iter().copied(), "")?.state.into();
         let broken = if self.adapter.get_mut().can("feed") {
             let fed = self.feed(events.iter().copied())?.state.into();
-            [laws::incremental(&batch, &fed), laws::repetition(&fed, &self.feed(twice)?.state.into())].concat()
+            [
+                laws::incremental(&batch, &fed),
+                laws::repetition(&fed, &self.feed(twice)?.state.into()),
+            ]
+            .concat()
         } else {
             laws::repetition(&batch, &self.replay(twice, "")?.state.into())
         };
         self.findings.get_mut().extend(broken);
-        if let Some(server) = self.input.fixture.server.as_ref().filter(|_| point == Point::End) {
-            self.findings.get_mut().extend(client::check(self.adapter.get_mut(), server)?);
+        if let Some(server) = self
+            .input
+            .fixture
+            .server
+            .as_ref()
+            .filter(|_| point == Point::End)
+        {
+            self.findings
+                .get_mut()
+                .extend(client::check(self.adapter.get_mut(), server)?);
         }
         Ok(())
     }
@@ -129,13 +193,24 @@ impl RemoteFrame<'_, '_, '_> {
         if let Some(view) = self.view.get() {
             return Ok(view);
         }
-        let fault = |problem: String| Box::new(Finding::error(Rule::RenderFailed, &problem).about("render", problem));
+        let fault = |problem: String| {
+            Box::new(Finding::error(Rule::RenderFailed, &problem).about("render", problem))
+        };
         if !self.remote.has_own_view() {
-            return Err(fault("the spec looks at the DOM, but the target cannot `render`".into()));
+            return Err(fault(
+                "the spec looks at the DOM, but the target cannot `render`".into(),
+            ));
         }
         let fields = format!(r#","first":{}"#, !self.remote.has_rendered.replace(true));
-        let Rendered { html, calls } = self.remote.adapter.borrow_mut().ask("render", &fields, Rule::RenderFailed)?;
-        self.remote.findings.borrow_mut().extend(laws::unprompted(&calls));
+        let Rendered { html, calls } =
+            self.remote
+                .adapter
+                .borrow_mut()
+                .ask("render", &fields, Rule::RenderFailed)?;
+        self.remote
+            .findings
+            .borrow_mut()
+            .extend(laws::unprompted(&calls));
         let dom = Dom::parse(&html).map_err(fault)?;
         Ok(self.view.get_or_init(|| (html, dom)))
     }
@@ -145,7 +220,11 @@ impl RemoteFrame<'_, '_, '_> {
             return Ok(None);
         }
         let fields = format!(r#","elements":{}"#, addresses(&self.view()?.1, elements));
-        let clicked: Clicked = self.remote.adapter.borrow_mut().ask("click", &fields, Rule::RenderFailed)?;
+        let clicked: Clicked =
+            self.remote
+                .adapter
+                .borrow_mut()
+                .ask("click", &fields, Rule::RenderFailed)?;
         if clicked.calls.len() != elements.len() {
             let message = "asked to `click`, the target did not report on each element";
             return Err(Box::new(Finding::error(Rule::RenderFailed, message)));
@@ -160,9 +239,11 @@ impl Frame for RemoteFrame<'_, '_, '_> {
     }
 
     fn events(&self) -> Value<'_> {
-        Value::each(self.events.get_or_init(|| self.remote.input.delivery.cut(self.point).events), |event| {
-            event.value()
-        })
+        Value::each(
+            self.events
+                .get_or_init(|| self.remote.input.delivery.cut(self.point).events),
+            |event| event.value(),
+        )
     }
 
     fn dom(&self) -> Result<&Dom, Fault> {
@@ -170,21 +251,29 @@ impl Frame for RemoteFrame<'_, '_, '_> {
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        let Some(clicked) = self.press(elements)? else { return Ok(Vec::new()) };
-        let broken = laws::controlled((&self.state, &self.view()?.0), (&clicked.state, &clicked.html));
+        let Some(clicked) = self.press(elements)? else {
+            return Ok(Vec::new());
+        };
+        let broken = laws::controlled(
+            (&self.state, &self.view()?.0),
+            (&clicked.state, &clicked.html),
+        );
         self.remote.findings.borrow_mut().extend(broken);
         Ok(clicked.calls)
     }
 
     fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        Ok(self.press(elements)?.map_or(Vec::new(), |clicked| clicked.calls))
+        Ok(self
+            .press(elements)?
+            .map_or(Vec::new(), |clicked| clicked.calls))
     }
 }
 
 /// An element is named by its tag and its place among those with that tag, which needs no selector engine.
 fn addresses(dom: &Dom, elements: &[NodeId]) -> serde_json::Value {
     let mut by_tag = foldhash::HashMap::<_, Vec<_>>::default();
-    dom.elements().for_each(|element| by_tag.entry(element.tag()).or_default().push(element.id));
+    dom.elements()
+        .for_each(|element| by_tag.entry(element.tag()).or_default().push(element.id));
     let address = |id: &NodeId| {
         let tag = dom.element(*id)?.tag();
         Some(json!({"tag": tag, "index": by_tag[tag].binary_search(id).ok()?}))
@@ -193,5 +282,12 @@ fn addresses(dom: &Dom, elements: &[NodeId]) -> serde_json::Value {
 }
 
 fn list<'e>(events: impl IntoIterator<Item = &'e Event<'e>>) -> String {
-    format!("[{}]", events.into_iter().map(|event| event.json.text()).collect::<Vec<_>>().join(","))
+    format!(
+        "[{}]",
+        events
+            .into_iter()
+            .map(|event| event.json.text())
+            .collect::<Vec<_>>()
+            .join(",")
+    )
 }

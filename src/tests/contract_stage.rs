@@ -18,9 +18,21 @@ pub struct Foreign {
 
 impl Foreign {
     /// The reference's HTML, edited, and parsed again.
-    pub fn of(state: serde_json::Value, edit: impl Fn(String) -> String, bend: fn(Call) -> Vec<Call>) -> Self {
-        let html = edit(Rendered::of(&(&state).into()).dom.to_html(&|text| text.into()));
-        Self { state, dom: Dom::parse(&html).unwrap(), bend }
+    pub fn of(
+        state: serde_json::Value,
+        edit: impl Fn(String) -> String,
+        bend: fn(Call) -> Vec<Call>,
+    ) -> Self {
+        let html = edit(
+            Rendered::of(&(&state).into())
+                .dom
+                .to_html(&|text| text.into()),
+        );
+        Self {
+            state,
+            dom: Dom::parse(&html).unwrap(),
+            bend,
+        }
     }
 }
 
@@ -38,11 +50,19 @@ impl Frame for Foreign {
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        let buttons = |dom: &Dom| dom.elements().filter(|it| it.tag() == "button").map(|it| it.id).collect::<Vec<_>>();
+        let buttons = |dom: &Dom| {
+            dom.elements()
+                .filter(|it| it.tag() == "button")
+                .map(|it| it.id)
+                .collect::<Vec<_>>()
+        };
         let reference = Rendered::of(&self.state());
         let (own, theirs) = (buttons(&self.dom), buttons(&reference.dom));
         let call = |id| reference.click(*theirs.get(own.iter().position(|button| button == id)?)?);
-        Ok(elements.iter().map(|id| call(id).map_or(Vec::new(), self.bend)).collect())
+        Ok(elements
+            .iter()
+            .map(|id| call(id).map_or(Vec::new(), self.bend))
+            .collect())
     }
 }
 
@@ -53,30 +73,81 @@ fn findings(
     bend: fn(Call) -> Vec<Call>,
 ) -> Vec<(Rule, String)> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
-    let state = with_stream(vec![files::read_input(&path).unwrap()], None, |stream, _| {
-        crate::projection::Replay::new(stream.delivery)
-            .seek(stream.delivery.point_after(after).unwrap())
-            .state()
-            .to_json()
-    });
+    let state = with_stream(
+        vec![files::read_input(&path).unwrap()],
+        None,
+        |stream, _| {
+            crate::projection::Replay::new(stream.delivery)
+                .seek(stream.delivery.point_after(after).unwrap())
+                .state()
+                .to_json()
+        },
+    );
     let frame = Foreign::of(state, edit, bend);
     check(&frame)
         .unwrap()
         .into_iter()
-        .map(|it| (it.rule, format!("{}: {}", it.event.unwrap_or_default(), it.message)))
+        .map(|it| {
+            (
+                it.rule,
+                format!("{}: {}", it.event.unwrap_or_default(), it.message),
+            )
+        })
         .collect()
 }
 
 #[test]
 fn broken_html_is_found() {
     let cases = [
-        ("tool-failure", "failure", r#" data-tool-status="failed""#, "", Rule::AttributeMismatch),
-        ("tool-failure", "failure", "agent-tool-call failed", "agent-tool-call completed", Rule::AttributeMismatch),
-        ("tool-failure", "failure", "<strong>book_berth</strong>", "", Rule::TextMismatch),
-        ("tool-failure", "failure", "agent-process-entry failed", "failed", Rule::ElementMissing),
-        ("text-basic", "answer-1", "The night", "The nightThe night", Rule::TextMismatch),
-        ("text-basic", "answer-1", "<p>The night", "<p class=old>The</p><p>The night", Rule::TextMismatch),
-        ("hitl-action", "pay-request", "<strong>1</strong>", "<strong>11</strong>", Rule::TextMismatch),
+        (
+            "tool-failure",
+            "failure",
+            r#" data-tool-status="failed""#,
+            "",
+            Rule::AttributeMismatch,
+        ),
+        (
+            "tool-failure",
+            "failure",
+            "agent-tool-call failed",
+            "agent-tool-call completed",
+            Rule::AttributeMismatch,
+        ),
+        (
+            "tool-failure",
+            "failure",
+            "<strong>book_berth</strong>",
+            "",
+            Rule::TextMismatch,
+        ),
+        (
+            "tool-failure",
+            "failure",
+            "agent-process-entry failed",
+            "failed",
+            Rule::ElementMissing,
+        ),
+        (
+            "text-basic",
+            "answer-1",
+            "The night",
+            "The nightThe night",
+            Rule::TextMismatch,
+        ),
+        (
+            "text-basic",
+            "answer-1",
+            "<p>The night",
+            "<p class=old>The</p><p>The night",
+            Rule::TextMismatch,
+        ),
+        (
+            "hitl-action",
+            "pay-request",
+            "<strong>1</strong>",
+            "<strong>11</strong>",
+            Rule::TextMismatch,
+        ),
         (
             "hitl-action",
             "end",
@@ -84,42 +155,75 @@ fn broken_html_is_found() {
             r#"<div class="agent-artifact-refs"></div></aside>"#,
             Rule::ElementUnexpected,
         ),
-        ("subagent-handoff", "end", "agent-team-workbench", "team", Rule::ElementMissing),
+        (
+            "subagent-handoff",
+            "end",
+            "agent-team-workbench",
+            "team",
+            Rule::ElementMissing,
+        ),
     ];
     let mut messages = Vec::new();
     for (fixture, after, from, to, rule) in cases {
-        let found = findings(fixture, after, |html| html.replacen(from, to, 1), |call| vec![call]);
-        assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), [rule], "{from}");
+        let found = findings(
+            fixture,
+            after,
+            |html| html.replacen(from, to, 1),
+            |call| vec![call],
+        );
+        assert_eq!(
+            found.iter().map(|it| it.0).collect::<Vec<_>>(),
+            [rule],
+            "{from}"
+        );
         messages.push(found[0].1.clone());
     }
     insta::assert_snapshot!(messages.join("\n"));
 }
 
 fn swap(html: String) -> String {
-    html.replace("=\"approve\"", "=\"x\"").replace("=\"reject\"", "=\"approve\"").replace("=\"x\"", "=\"reject\"")
+    html.replace("=\"approve\"", "=\"x\"")
+        .replace("=\"reject\"", "=\"approve\"")
+        .replace("=\"x\"", "=\"reject\"")
 }
 
 #[test]
 fn swapped_elements_are_one_finding() {
     let swapped = |mut call: Call| {
-        let decision = if call.args[1]["decision"] == "approve" { "reject" } else { "approve" };
+        let decision = if call.args[1]["decision"] == "approve" {
+            "reject"
+        } else {
+            "approve"
+        };
         call.args[1]["decision"] = decision.into();
         call.args[1]["labelKey"] = format!("agent.action.{decision}").into();
         vec![call]
     };
     let found = findings("hitl-action", "pay-request", swap, swapped);
-    assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), [Rule::ElementsOutOfOrder]);
+    assert_eq!(
+        found.iter().map(|it| it.0).collect::<Vec<_>>(),
+        [Rule::ElementsOutOfOrder]
+    );
 }
 
 #[test]
 fn elements_out_of_order_or_number_are_still_checked() {
     let rules = |found: Vec<(Rule, String)>| found.into_iter().map(|it| it.0).collect::<Vec<_>>();
-    assert!(rules(findings("hitl-action", "pay-request", swap, |_| vec![])).contains(&Rule::CallbackMismatch));
+    assert!(
+        rules(findings("hitl-action", "pay-request", swap, |_| vec![]))
+            .contains(&Rule::CallbackMismatch)
+    );
 
-    let without_last = |html: String| html.replace("agent-process-entry failed", "").replace("data-entry-kind", "kind");
+    let without_last = |html: String| {
+        html.replace("agent-process-entry failed", "")
+            .replace("data-entry-kind", "kind")
+    };
     let found = findings("tool-failure", "failure", without_last, |call| vec![call]);
     assert!(found[0].1.contains("`timeline[3]` has no"), "{found:?}");
-    assert!(found.len() == 4 && found[1..].iter().all(|it| it.1.contains("data-entry-kind")), "{found:?}");
+    assert!(
+        found.len() == 4 && found[1..].iter().all(|it| it.1.contains("data-entry-kind")),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -128,11 +232,16 @@ fn wrong_calls_are_found() {
         call.args[1]["decision"] = "approve".into();
         vec![call]
     };
-    for (bend, expected) in
-        [(always_approves as fn(_) -> _, 1), (|call: Call| vec![call.clone(), call], 2), (|_| vec![], 2)]
-    {
+    for (bend, expected) in [
+        (always_approves as fn(_) -> _, 1),
+        (|call: Call| vec![call.clone(), call], 2),
+        (|_| vec![], 2),
+    ] {
         let found = findings("hitl-action", "pay-request", |html| html, bend);
-        assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), vec![Rule::CallbackMismatch; expected]);
+        assert_eq!(
+            found.iter().map(|it| it.0).collect::<Vec<_>>(),
+            vec![Rule::CallbackMismatch; expected]
+        );
     }
 }
 
@@ -143,7 +252,12 @@ fn labels_and_wrappers_are_free() {
             .replace("</strong>", "</strong></div>")
             .replace("</p>", "</p><p class=hint>May be wrong</p>")
     };
-    for fixture in ["subagent-handoff", "parallel-tools", "artifact-evidence", "two-messages"] {
+    for fixture in [
+        "subagent-handoff",
+        "parallel-tools",
+        "artifact-evidence",
+        "two-messages",
+    ] {
         assert_eq!(findings(fixture, "end", decorate, |call| vec![call]), []);
     }
 }
@@ -152,17 +266,30 @@ fn labels_and_wrappers_are_free() {
 #[ignore = "needs ../shared"]
 fn no_false_alarm_on_what_lime_renders() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/parity");
-    let pages: Vec<_> = glob::glob(folder.join("*.html").to_str().unwrap()).unwrap().map(Result::unwrap).collect();
+    let pages: Vec<_> = glob::glob(folder.join("*.html").to_str().unwrap())
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     assert_eq!(pages.len(), 40);
     for page in pages {
-        let state = serde_json::from_slice(&std::fs::read(page.with_extension("state.json")).unwrap()).unwrap();
+        let state =
+            serde_json::from_slice(&std::fs::read(page.with_extension("state.json")).unwrap())
+                .unwrap();
         let frame = Foreign {
             state,
             dom: Dom::parse(&std::fs::read_to_string(&page).unwrap()).unwrap(),
             bend: |call| vec![call],
         };
-        let found: Vec<_> = check(&frame).unwrap().into_iter().map(|finding| finding.message).collect();
+        let found: Vec<_> = check(&frame)
+            .unwrap()
+            .into_iter()
+            .map(|finding| finding.message)
+            .collect();
         assert!(found.is_empty(), "{}: {found:#?}", page.display());
-        assert!(crate::contract::Type::Record(&crate::contract::state::STATE).misfit(&frame.state(), false).is_none());
+        assert!(
+            crate::contract::Type::Record(&crate::contract::state::STATE)
+                .misfit(&frame.state(), false)
+                .is_none()
+        );
     }
 }

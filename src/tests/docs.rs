@@ -18,14 +18,21 @@ fn assert_current(page: &str, generated: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&path, &wanted).unwrap();
     } else {
-        assert!(text == wanted, "docs/{page} is out of date; run `UPDATE_DOCS=1 cargo test`");
+        assert!(
+            text == wanted,
+            "docs/{page} is out of date; run `UPDATE_DOCS=1 cargo test`"
+        );
     }
 }
 
 fn linked(ty: Type) -> String {
     match ty {
         Type::List(item) => format!("list of {}", linked(*item)),
-        Type::Record(shape) => format!("[{}](#{})", shape.name, shape.name.to_lowercase().replace(' ', "-")),
+        Type::Record(shape) => format!(
+            "[{}](#{})",
+            shape.name,
+            shape.name.to_lowercase().replace(' ', "-")
+        ),
         Type::Word(words) if words == state::STATUSES => "status".into(),
         Type::Word(words) if words.len() < 10 => code_list(words, "or"),
         _ => ty.to_string(),
@@ -43,11 +50,22 @@ fn the_state_page_is_current() {
             &shape.name[1..]
         )
         .unwrap();
-        for group in shape.fields.chunk_by(|a, b| linked(a.ty) == linked(b.ty) && a.doc.is_empty() && b.doc.is_empty())
+        for group in shape
+            .fields
+            .chunk_by(|a, b| linked(a.ty) == linked(b.ty) && a.doc.is_empty() && b.doc.is_empty())
         {
-            let names: Vec<_> =
-                group.iter().map(|it| format!("`{}`{}", it.name, if it.is_required { "" } else { "?" })).collect();
-            writeln!(page, "| {} | {} | {} |", names.join(", "), linked(group[0].ty), group[0].doc).unwrap();
+            let names: Vec<_> = group
+                .iter()
+                .map(|it| format!("`{}`{}", it.name, if it.is_required { "" } else { "?" }))
+                .collect();
+            writeln!(
+                page,
+                "| {} | {} | {} |",
+                names.join(", "),
+                linked(group[0].ty),
+                group[0].doc
+            )
+            .unwrap();
         }
     }
     assert_current("state.md", &page);
@@ -61,11 +79,23 @@ fn the_dom_page_is_current() {
 #[test]
 fn every_category_and_rule_is_explained() {
     for code in Code::all() {
-        assert!(Page::of(code.name()).is_some(), "docs/rules.md has no section for {}", code.name());
+        assert!(
+            Page::of(code.name()).is_some(),
+            "docs/rules.md has no section for {}",
+            code.name()
+        );
     }
     for rule in Rule::ALL {
         let page = Page::of(rule.name()).unwrap();
-        assert!(page.body.contains("```diff"), "{} has no example", rule.name());
-        assert!(rule.category().is_none() || page.advice().is_some(), "{} has no advice", rule.name());
+        assert!(
+            page.body.contains("```diff"),
+            "{} has no example",
+            rule.name()
+        );
+        assert!(
+            rule.category().is_none() || page.advice().is_some(),
+            "{} has no advice",
+            rule.name()
+        );
     }
 }

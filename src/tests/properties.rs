@@ -15,21 +15,43 @@ use crate::{
 fn strand(kind: usize, id: &str, texts: &[String]) -> Vec<Json> {
     let text = texts.concat();
     let event = |class: &str, kind: &str, status: &str, mut more: Json| {
-        (more["eventClass"], more["kind"], more["status"], more["title"]) =
-            (class.into(), kind.into(), status.into(), format!("{class} {text}").into());
+        (
+            more["eventClass"],
+            more["kind"],
+            more["status"],
+            more["title"],
+        ) = (
+            class.into(),
+            kind.into(),
+            status.into(),
+            format!("{class} {text}").into(),
+        );
         more
     };
     let call = |name: &str, ending: &str, status: &str| {
         let fields = json!({"toolCallId": id, "artifactRefs": [id], "payload": {"toolName": name, "output": text}});
-        vec![event("tool.started", "tool", "running", fields.clone()), event(ending, "tool", status, fields)]
+        vec![
+            event("tool.started", "tool", "running", fields.clone()),
+            event(ending, "tool", status, fields),
+        ]
     };
     match kind {
         0..=2 => {
             let deltas = texts.iter().map(|delta| {
-                event("model.delta", "model", "running", json!({"payload": {"messageId": id, "delta": delta}}))
+                event(
+                    "model.delta",
+                    "model",
+                    "running",
+                    json!({"payload": {"messageId": id, "delta": delta}}),
+                )
             });
             deltas
-                .chain([event("model.completed", "model", "completed", json!({"payload": {"messageId": id}}))])
+                .chain([event(
+                    "model.completed",
+                    "model",
+                    "completed",
+                    json!({"payload": {"messageId": id}}),
+                )])
                 .collect()
         }
         3 => call("mcp__rail__search", "tool.result", "completed"),
@@ -42,9 +64,13 @@ fn strand(kind: usize, id: &str, texts: &[String]) -> Vec<Json> {
         )],
         6 => {
             let fields = json!({"subagentId": id, "taskId": "task", "handoffId": id, "payload": {"summary": text}});
-            ["subagent.started", "handoff.requested", "subagent.completed"]
-                .map(|class| event(class, "handoff", "running", fields.clone()))
-                .into()
+            [
+                "subagent.started",
+                "handoff.requested",
+                "subagent.completed",
+            ]
+            .map(|class| event(class, "handoff", "running", fields.clone()))
+            .into()
         }
         _ => vec![event(
             "evidence.changed",
@@ -59,7 +85,10 @@ fn numbered(events: Vec<Json>) -> Vec<Json> {
     let envelope = |(index, mut event): (usize, Json)| {
         let fields = json!({"id": format!("e{index}"), "sequence": index, "runtimeId": "test", "turnId": "t1",
             "schemaVersion": "lime-runtime-event/v0.1", "createdAt": "2026-05-04T08:30:00Z"});
-        event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        event
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         event
     };
     events.into_iter().enumerate().map(envelope).collect()
@@ -67,9 +96,26 @@ fn numbered(events: Vec<Json>) -> Vec<Json> {
 
 /// Strands of work, interleaved at random.
 fn stream() -> impl Strategy<Value = Vec<Json>> {
-    let pieces = ["夜车", " the", "\n\n", "🚆", " ", "<b a=\"", "&amp;", "1", "<proposed_plan>", "</proposed_plan>"];
-    let texts = prop::collection::vec(prop::sample::select(pieces.map(String::from).to_vec()), 1..5);
-    (prop::collection::vec((0..8_usize, texts), 1..7), prop::collection::vec(any::<prop::sample::Index>(), 40))
+    let pieces = [
+        "夜车",
+        " the",
+        "\n\n",
+        "🚆",
+        " ",
+        "<b a=\"",
+        "&amp;",
+        "1",
+        "<proposed_plan>",
+        "</proposed_plan>",
+    ];
+    let texts = prop::collection::vec(
+        prop::sample::select(pieces.map(String::from).to_vec()),
+        1..5,
+    );
+    (
+        prop::collection::vec((0..8_usize, texts), 1..7),
+        prop::collection::vec(any::<prop::sample::Index>(), 40),
+    )
         .prop_map(|(work, picks)| {
             let mut strands: Vec<_> = work
                 .iter()
@@ -87,9 +133,20 @@ fn stream() -> impl Strategy<Value = Vec<Json>> {
 
 /// The state, and the rules of the errors.
 fn project(fixture: &Json) -> (Json, Vec<&'static str>) {
-    with_stream(vec![decode("a", fixture.to_string().into())], None, |stream, findings| {
-        (stream.end.state().to_json(), findings.iter().filter(|it| it.is_error()).map(|it| it.rule.name()).collect())
-    })
+    with_stream(
+        vec![decode("a", fixture.to_string().into())],
+        None,
+        |stream, findings| {
+            (
+                stream.end.state().to_json(),
+                findings
+                    .iter()
+                    .filter(|it| it.is_error())
+                    .map(|it| it.rule.name())
+                    .collect(),
+            )
+        },
+    )
 }
 
 proptest! {

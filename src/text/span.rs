@@ -11,12 +11,18 @@ pub struct Span {
 impl Span {
     pub fn of(text: &str) -> Self {
         let start = text.as_ptr() as usize;
-        Self { start, end: start + text.len() }
+        Self {
+            start,
+            end: start + text.len(),
+        }
     }
 
     /// From the start of this span to the end of a later one in the same text.
     pub fn to(self, later: Self) -> Self {
-        Self { start: self.start, end: later.end }
+        Self {
+            start: self.start,
+            end: later.end,
+        }
     }
 
     pub fn contains(self, other: Self) -> bool {
@@ -31,6 +37,8 @@ impl Span {
     /// The byte range in `text`, if this span is a part of it.
     pub fn range_in(self, text: &str) -> Option<std::ops::Range<usize>> {
         let whole = Self::of(text);
-        whole.contains(self).then(|| self.start - whole.start..self.end - whole.start)
+        whole
+            .contains(self)
+            .then(|| self.start - whole.start..self.end - whole.start)
     }
 }

@@ -11,7 +11,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     candidates
         .into_iter()
         .filter(|candidate| *candidate != word && candidate.len() <= LONGEST_WORD)
-        .map(|candidate| (strsim::osa_distance(&folded, &fold_spelling(candidate)), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&folded, &fold_spelling(candidate)),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)
@@ -20,16 +25,23 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// The known word that an unknown `word` misses by a single slip.
 pub fn one_typo_from<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let candidate = nearest(word, known.iter().copied()).filter(|_| !known.contains(&word))?;
-    (strsim::osa_distance(&fold_spelling(word), &fold_spelling(candidate)) <= 1).then_some(candidate)
+    (strsim::osa_distance(&fold_spelling(word), &fold_spelling(candidate)) <= 1)
+        .then_some(candidate)
 }
 
-pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn did_you_mean<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     nearest(word, candidates).map(|candidate| format!("Did you mean `{candidate}`?"))
 }
 
 /// Makes `tool_call_id`, `tool-call-id` and `toolCallId` the same word.
 pub fn fold_spelling(word: &str) -> String {
-    word.chars().filter(|c| !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+    word.chars()
+        .filter(|c| !matches!(c, '_' | '-'))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 #[cfg(test)]
@@ -38,7 +50,10 @@ mod tests {
 
     #[test]
     fn another_spelling_beats_a_short_edit() {
-        assert_eq!(nearest("tool_call_id", ["tool_call_ids", "toolCallId"]), Some("toolCallId"));
+        assert_eq!(
+            nearest("tool_call_id", ["tool_call_ids", "toolCallId"]),
+            Some("toolCallId")
+        );
         assert_eq!(nearest("lne", ["len", "map"]), Some("len"));
         assert_eq!(nearest("zebra", ["len", "map"]), None);
     }

@@ -7,7 +7,10 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// "`a`, `b` and `c`", with the given last joint.
 pub fn code_list(words: impl IntoIterator<Item = impl AsRef<str>>, joint: &str) -> String {
-    let mut words: Vec<_> = words.into_iter().map(|word| format!("`{}`", word.as_ref())).collect();
+    let mut words: Vec<_> = words
+        .into_iter()
+        .map(|word| format!("`{}`", word.as_ref()))
+        .collect();
     match words.pop() {
         Some(last) if !words.is_empty() => format!("{} {joint} {last}", words.join(", ")),
         last => last.unwrap_or_default(),
@@ -34,8 +37,8 @@ pub fn collapse_space(text: &str) -> String {
 
 /// A short stand-in for a long text. Baselines store it, so it must never change: it is FNV-1a.
 pub fn digest(text: &str) -> String {
-    let hash = text
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
     format!("{hash:016x}")
 }

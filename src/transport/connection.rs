@@ -18,7 +18,10 @@ use crate::{
 const MAX_TRANSCRIPT: usize = 1 << 30;
 
 /// The only requests that are ever granted.
-pub const APPROVALS: [&str; 2] = ["item/commandExecution/requestApproval", "item/fileChange/requestApproval"];
+pub const APPROVALS: [&str; 2] = [
+    "item/commandExecution/requestApproval",
+    "item/fileChange/requestApproval",
+];
 
 pub type Failure = Box<Finding>;
 
@@ -32,19 +35,31 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(command: &[String], timeout: Duration) -> Result<Self, Failure> {
-        let (program, arguments) =
-            command.split_first().ok_or_else(|| Finding::error(Rule::ServerUnavailable, "there is no command"))?;
+        let (program, arguments) = command
+            .split_first()
+            .ok_or_else(|| Finding::error(Rule::ServerUnavailable, "there is no command"))?;
         let mut command = Command::new(program);
         command.args(arguments);
-        let process = Process::spawn(command)
-            .map_err(|error| Finding::error(Rule::ServerUnavailable, format!("cannot start `{program}`: {error}")))?;
-        Ok(Self { process, timeout, requests: 0, transcript: String::new() })
+        let process = Process::spawn(command).map_err(|error| {
+            Finding::error(
+                Rule::ServerUnavailable,
+                format!("cannot start `{program}`: {error}"),
+            )
+        })?;
+        Ok(Self {
+            process,
+            timeout,
+            requests: 0,
+            transcript: String::new(),
+        })
     }
 
     /// Both steps are needed. The result's capability flags are constants, and prove nothing.
     pub fn shake_hands(&mut self) -> Result<Value, Failure> {
-        let hello =
-            self.demand("initialize", json!({"clientInfo": {"name": "auic", "version": env!("CARGO_PKG_VERSION")}}))?;
+        let hello = self.demand(
+            "initialize",
+            json!({"clientInfo": {"name": "auic", "version": env!("CARGO_PKG_VERSION")}}),
+        )?;
         self.send(&json!({"method": "initialized", "params": {}}));
         Ok(hello)
     }
@@ -53,13 +68,17 @@ impl Connection {
     pub fn offers(&mut self, method: &str) -> Result<(Offer, String), Failure> {
         Ok(match self.call(method, json!({}))? {
             Ok(_) => (Offer::Offered, String::new()),
-            Err(error) => (Json::parse(&error.to_string()).map_or(Offer::NotTried, Offer::of_error), describe(&error)),
+            Err(error) => (
+                Json::parse(&error.to_string()).map_or(Offer::NotTried, Offer::of_error),
+                describe(&error),
+            ),
         })
     }
 
     /// A request that must succeed.
     pub fn demand(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
-        self.call(method, params)?.map_err(|error| self.refusal(method, &error))
+        self.call(method, params)?
+            .map_err(|error| self.refusal(method, &error))
     }
 
     /// The result, or the server's error.
@@ -82,7 +101,9 @@ impl Connection {
 
     /// Answers a message if it is a request from the server.
     pub fn answer(&mut self, message: &Value, approves: bool) {
-        let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else { return };
+        let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else {
+            return;
+        };
         let result = match method {
             _ if APPROVALS.contains(&method) => {
                 json!({"decision": if approves { "accept" } else { "decline" }})
@@ -103,22 +124,37 @@ impl Connection {
         loop {
             let line = self.process.receive(deadline);
             let line = line.map_err(|silence| {
-                self.fault(Rule::ServerUnavailable, format!("{during}, the server {}", silence.describe(self.timeout)))
+                self.fault(
+                    Rule::ServerUnavailable,
+                    format!("{during}, the server {}", silence.describe(self.timeout)),
+                )
             })?;
             if line.trim().is_empty() {
                 continue;
             }
-            let is_message = |json: &Json| ["method", "result", "error"].iter().any(|key| json.member(key).is_some());
-            let Some(json) = Scanner::new(&line, MAX_DEPTH - 1).only_value().ok().filter(is_message) else {
+            let is_message = |json: &Json| {
+                ["method", "result", "error"]
+                    .iter()
+                    .any(|key| json.member(key).is_some())
+            };
+            let Some(json) = Scanner::new(&line, MAX_DEPTH - 1)
+                .only_value()
+                .ok()
+                .filter(is_message)
+            else {
                 return Err(self.fault(
                     Rule::BrokenFrame,
-                    format!("{during}, the server wrote {}, which is not a JSON-RPC message", quote(line.trim())),
+                    format!(
+                        "{during}, the server wrote {}, which is not a JSON-RPC message",
+                        quote(line.trim())
+                    ),
                 ));
             };
             if self.transcript.len() + line.len() > MAX_TRANSCRIPT - 100 {
-                return Err(
-                    self.fault(Rule::BrokenFrame, "the transcript would be larger than the limit of 1 GiB".into())
-                );
+                return Err(self.fault(
+                    Rule::BrokenFrame,
+                    "the transcript would be larger than the limit of 1 GiB".into(),
+                ));
             }
             self.note("server", json.text());
             return Ok(crate::json::Value::from(json).to_json());
@@ -126,7 +162,10 @@ impl Connection {
     }
 
     pub fn refusal(&self, method: &str, error: &Value) -> Failure {
-        self.fault(Rule::RequestRefused, format!("the server refused `{method}`: {}", describe(error)))
+        self.fault(
+            Rule::RequestRefused,
+            format!("the server refused `{method}`: {}", describe(error)),
+        )
     }
 
     /// Ends the server, and gives the transcript.
@@ -138,7 +177,10 @@ impl Connection {
     }
 
     fn fault(&self, rule: Rule, message: String) -> Failure {
-        Box::new(Finding { notes: Vec::from_iter(self.process.stderr_note()), ..Finding::error(rule, message) })
+        Box::new(Finding {
+            notes: Vec::from_iter(self.process.stderr_note()),
+            ..Finding::error(rule, message)
+        })
     }
 
     fn send(&mut self, message: &Value) {
@@ -148,18 +190,29 @@ impl Connection {
     }
 
     fn note(&mut self, from: &str, message: &str) {
-        self.transcript.extend([r#"{"from":""#, from, r#"","message":"#, message, "}\n"]);
+        self.transcript
+            .extend([r#"{"from":""#, from, r#"","message":"#, message, "}\n"]);
     }
 }
 
 /// The server's own requests may carry the same ids as ours, but they have a method.
 pub fn outcome_of(message: &mut Value, id: u64) -> Option<Result<Value, Value>> {
     let is_ours = message["id"] == id && message.get("method").is_none();
-    is_ours
-        .then(|| if message["error"].is_null() { Ok(message["result"].take()) } else { Err(message["error"].take()) })
+    is_ours.then(|| {
+        if message["error"].is_null() {
+            Ok(message["result"].take())
+        } else {
+            Err(message["error"].take())
+        }
+    })
 }
 
 fn describe(error: &Value) -> String {
-    let message = error["message"].as_str().unwrap_or_default().split(", expected one of").next().unwrap_or_default();
+    let message = error["message"]
+        .as_str()
+        .unwrap_or_default()
+        .split(", expected one of")
+        .next()
+        .unwrap_or_default();
     format!("{} ({})", clip(message, 300), error["code"])
 }

@@ -23,21 +23,34 @@ struct Strings<'a> {
 
 pub fn redact(transcript: &str, mask: &Mask) -> String {
     let mut strings = Strings::default();
-    transcript.lines().filter_map(Json::parse_deeper).for_each(|line| strings.collect(line, &Place::default()));
+    transcript
+        .lines()
+        .filter_map(Json::parse_deeper)
+        .for_each(|line| strings.collect(line, &Place::default()));
 
     let by_shape = Mask::default();
     let mut edits = BTreeMap::new();
     let mut edit = |string: Json, shown: &str| {
         let shown = by_shape.apply(shown);
-        let range = string.span().range_in(transcript).filter(|_| shown != text(string));
+        let range = string
+            .span()
+            .range_in(transcript)
+            .filter(|_| shown != text(string));
         edits.extend(range.map(|range| (range.start, (range.end, shown.into_owned()))));
     };
-    strings.words.iter().for_each(|word| edit(*word, &text(*word)));
+    strings
+        .words
+        .iter()
+        .for_each(|word| edit(*word, &text(*word)));
     for (place, pieces) in &strings.by_place {
         let joined: String = pieces.iter().map(|piece| text(*piece)).collect();
         let masked = mask.apply_known(&joined);
         // Output that was only ever streamed has had no other search.
-        let masked = if place.path.ends_with(".delta") { by_shape.apply(&masked) } else { Cow::from(&*masked) };
+        let masked = if place.path.ends_with(".delta") {
+            by_shape.apply(&masked)
+        } else {
+            Cow::from(&*masked)
+        };
         let mut rest = &*masked;
         for piece in pieces {
             let (shown, after) = rest.split_at(text(*piece).len());
@@ -48,7 +61,10 @@ pub fn redact(transcript: &str, mask: &Mask) -> String {
 
     let (mut redacted, mut copied) = (String::new(), 0);
     for (start, (end, shown)) in edits {
-        redacted.extend([&transcript[copied..start], &serde_json::Value::from(shown).to_string()]);
+        redacted.extend([
+            &transcript[copied..start],
+            &serde_json::Value::from(shown).to_string(),
+        ]);
         copied = end;
     }
     redacted + &transcript[copied..]
@@ -65,15 +81,27 @@ impl<'a> Strings<'a> {
         }
         json.items().for_each(|item| self.collect(item, place));
         let kind = json.first_filled(&["method", "type"]).unwrap_or_default();
-        let subject =
-            json.first_filled(&["itemId", "toolCallId", "tool_id", "turnId"]).unwrap_or(place.subject.clone());
+        let subject = json
+            .first_filled(&["itemId", "toolCallId", "tool_id", "turnId"])
+            .unwrap_or(place.subject.clone());
         for (key, value) in json.keyed_members() {
             self.words.push(key);
             if value.is_string() && VOCABULARY.contains(&&*text(key)) {
                 self.words.push(value);
             } else {
-                let path = format!("{} {}.{}", place.path, clip(&kind, 60), clip(&text(key), 60));
-                self.collect(value, &Place { path, subject: subject.clone() });
+                let path = format!(
+                    "{} {}.{}",
+                    place.path,
+                    clip(&kind, 60),
+                    clip(&text(key), 60)
+                );
+                self.collect(
+                    value,
+                    &Place {
+                        path,
+                        subject: subject.clone(),
+                    },
+                );
             }
         }
     }
@@ -92,12 +120,20 @@ mod tests {
             let event = |text| json!({"type": "text_delta", "itemId": "m", "text": text, "runtimeEvent": {"type": "text_delta", "text": text}});
             pieces
                 .iter()
-                .map(|text| format!("{}\n", json!({"method": "item/completed", "completed": event(text)})))
+                .map(|text| {
+                    format!(
+                        "{}\n",
+                        json!({"method": "item/completed", "completed": event(text)})
+                    )
+                })
                 .collect()
         };
         let mut secrets = Secrets::default();
         secrets.values.insert("completed_4471".into());
-        let redacted = redact(&transcript(["44", " com", "pleted_", "4471."]), &Mask::new(&secrets));
+        let redacted = redact(
+            &transcript(["44", " com", "pleted_", "4471."]),
+            &Mask::new(&secrets),
+        );
         assert_eq!(redacted, transcript(["44", " ***", "*******", "****."]));
     }
 }

@@ -60,7 +60,10 @@ impl Dom {
     pub(super) fn attribute(&mut self, name: impl Into<Cow<'static, str>>, pieces: &[&str]) {
         let attribute = (self.number(name.into()), self.store(pieces));
         self.attributes.push(attribute);
-        self.nodes.last_mut().into_iter().for_each(|node| node.data.end += 1);
+        self.nodes
+            .last_mut()
+            .into_iter()
+            .for_each(|node| node.data.end += 1);
     }
 
     pub(super) fn add_text(&mut self, text: &str) {
@@ -73,7 +76,9 @@ impl Dom {
     pub(super) fn close(&mut self) {
         self.last_closed = self.open.pop();
         let end = self.nodes.len() as NodeId;
-        self.last_closed.into_iter().for_each(|id| self.nodes[id as usize].end = end);
+        self.last_closed
+            .into_iter()
+            .for_each(|id| self.nodes[id as usize].end = end);
     }
 
     pub fn elements(&self) -> impl Iterator<Item = Element<'_>> {
@@ -81,35 +86,67 @@ impl Dom {
     }
 
     pub fn element(&self, id: NodeId) -> Option<Element<'_>> {
-        self.nodes.get(id as usize).filter(|node| node.name != NONE).map(|_| Element { dom: self, id })
+        self.nodes
+            .get(id as usize)
+            .filter(|node| node.name != NONE)
+            .map(|_| Element { dom: self, id })
     }
 
     /// The elements in a range that pass the test and are not inside another that does.
-    pub(super) fn outermost(&self, within: Range<NodeId>, test: &dyn Fn(Element) -> bool) -> Vec<Element<'_>> {
+    pub(super) fn outermost(
+        &self,
+        within: Range<NodeId>,
+        test: &dyn Fn(Element) -> bool,
+    ) -> Vec<Element<'_>> {
         let elements = self.siblings(within).filter_map(Child::into_element);
-        elements.flat_map(|it| if test(it) { vec![it] } else { self.outermost(it.descendants(), test) }).collect()
+        elements
+            .flat_map(|it| {
+                if test(it) {
+                    vec![it]
+                } else {
+                    self.outermost(it.descendants(), test)
+                }
+            })
+            .collect()
     }
 
     /// The nodes in `ids` that have no parent there.
     pub(super) fn siblings(&self, ids: Range<NodeId>) -> impl Iterator<Item = Child<'_>> {
         let end = ids.end.min(self.nodes.len() as NodeId);
-        let all = std::iter::successors(Some(ids.start), |id| self.nodes.get(*id as usize).map(|node| node.end));
+        let all = std::iter::successors(Some(ids.start), |id| {
+            self.nodes.get(*id as usize).map(|node| node.end)
+        });
         all.take_while(move |id| *id < end).map(|id| {
-            self.element(id).map_or_else(|| Child::Text(self.slice(&self.nodes[id as usize].data)), Child::Element)
+            self.element(id).map_or_else(
+                || Child::Text(self.slice(&self.nodes[id as usize].data)),
+                Child::Element,
+            )
         })
     }
 
     fn push(&mut self, name: u32, data: Range<u32>) -> NodeId {
         let id = self.nodes.len() as NodeId;
-        let (parent, previous) = (self.open.last().copied().unwrap_or(NONE), self.last_closed.unwrap_or(NONE));
-        self.nodes.push(Node { name, parent, previous, end: id + 1, data });
+        let (parent, previous) = (
+            self.open.last().copied().unwrap_or(NONE),
+            self.last_closed.unwrap_or(NONE),
+        );
+        self.nodes.push(Node {
+            name,
+            parent,
+            previous,
+            end: id + 1,
+            data,
+        });
         id
     }
 
     fn number(&mut self, name: Cow<'static, str>) -> u32 {
         self.name_numbers.get(&name).copied().unwrap_or_else(|| {
             self.names.push(name.clone());
-            *self.name_numbers.entry(name).or_insert(self.names.len() as u32 - 1)
+            *self
+                .name_numbers
+                .entry(name)
+                .or_insert(self.names.len() as u32 - 1)
         })
     }
 
@@ -117,7 +154,8 @@ impl Dom {
         let start = self.text.len() as u32;
         pieces.iter().for_each(|piece| self.text.push_str(piece));
         let stored = start..self.text.len() as u32;
-        let slot = foldhash::fast::FixedState::default().hash_one(self.slice(&stored)) as usize % RECENT;
+        let slot =
+            foldhash::fast::FixedState::default().hash_one(self.slice(&stored)) as usize % RECENT;
         self.recent.resize(RECENT, 0..0);
         if self.slice(&self.recent[slot]) == self.slice(&stored) {
             self.text.truncate(start as usize);
@@ -128,7 +166,9 @@ impl Dom {
     }
 
     fn slice(&self, range: &Range<u32>) -> &str {
-        self.text.get(range.start as usize..range.end as usize).unwrap_or_default()
+        self.text
+            .get(range.start as usize..range.end as usize)
+            .unwrap_or_default()
     }
 }
 
@@ -145,11 +185,15 @@ impl<'d> Element<'d> {
     }
 
     pub fn attribute(self, name: &str) -> Option<&'d str> {
-        self.attributes().find(|(known, _)| *known == name).map(|(_, value)| value)
+        self.attributes()
+            .find(|(known, _)| *known == name)
+            .map(|(_, value)| value)
     }
 
     pub fn classes(self) -> impl Iterator<Item = &'d str> {
-        self.attribute("class").unwrap_or_default().split_ascii_whitespace()
+        self.attribute("class")
+            .unwrap_or_default()
+            .split_ascii_whitespace()
     }
 
     pub fn has_class(self, class: &str) -> bool {
@@ -194,7 +238,9 @@ impl<'d> Element<'d> {
 
     pub(super) fn next_sibling(self) -> Option<Self> {
         let end = self.parent().map_or(NONE, |parent| parent.node().end);
-        self.dom.siblings(self.node().end..end).find_map(Child::into_element)
+        self.dom
+            .siblings(self.node().end..end)
+            .find_map(Child::into_element)
     }
 
     pub(super) fn identity(self) -> selectors::OpaqueElement {

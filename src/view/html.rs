@@ -20,7 +20,8 @@ impl Dom {
         }
         let context = QualName::new(None, ns!(html), local_name!("body"));
         let sink = HtmlTreeSink::new(Html::new_fragment());
-        let mut parser = html5ever::parse_fragment(sink, Default::default(), context, Vec::new(), false);
+        let mut parser =
+            html5ever::parse_fragment(sink, Default::default(), context, Vec::new(), false);
         // Parsing is quadratic in the depth, so it is fed in pieces and stopped early.
         let mut rest = html;
         while !rest.is_empty() {
@@ -28,12 +29,17 @@ impl Dom {
             parser.process(piece.into());
             rest = after;
             let tree = &parser.tokenizer.sink.sink.0.borrow().tree;
-            if tree.nodes().next_back().is_some_and(|newest| newest.ancestors().count() > MAX_DEPTH + 2) {
+            if tree
+                .nodes()
+                .next_back()
+                .is_some_and(|newest| newest.ancestors().count() > MAX_DEPTH + 2)
+            {
                 return Err(too_deep());
             }
         }
         let mut dom = Self::default();
-        dom.copy_children(parser.finish().root_element(), 0).ok_or_else(too_deep)?;
+        dom.copy_children(parser.finish().root_element(), 0)
+            .ok_or_else(too_deep)?;
         Ok(dom)
     }
 
@@ -44,7 +50,10 @@ impl Dom {
             } else if let Some(element) = ElementRef::wrap(child) {
                 (depth < MAX_DEPTH).then_some(())?;
                 self.open(element.value().name().to_owned());
-                element.value().attrs().for_each(|(name, value)| self.attribute(name.to_owned(), &[value]));
+                element
+                    .value()
+                    .attrs()
+                    .for_each(|(name, value)| self.attribute(name.to_owned(), &[value]));
                 self.copy_children(element, depth + 1)?;
                 self.close();
             }
@@ -55,7 +64,8 @@ impl Dom {
     /// Every text and attribute value goes through `mask`, and is escaped.
     pub fn to_html(&self, mask: &dyn Fn(&str) -> Cow<str>) -> String {
         let mut html = String::new();
-        self.siblings(0..NodeId::MAX).for_each(|child| write(child, mask, &mut html));
+        self.siblings(0..NodeId::MAX)
+            .for_each(|child| write(child, mask, &mut html));
         html
     }
 }
@@ -63,9 +73,13 @@ impl Dom {
 impl Element<'_> {
     /// The tag with its classes and data attributes, for a message.
     pub fn opening_tag(self) -> String {
-        let shown = self.attributes().filter(|(name, _)| *name == "class" || name.starts_with("data-"));
-        let attributes: String =
-            shown.take(16).map(|(name, value)| format!(" {name}=\"{}\"", clip(value, 60))).collect();
+        let shown = self
+            .attributes()
+            .filter(|(name, _)| *name == "class" || name.starts_with("data-"));
+        let attributes: String = shown
+            .take(16)
+            .map(|(name, value)| format!(" {name}=\"{}\"", clip(value, 60)))
+            .collect();
         format!("<{}{attributes}>", self.tag())
     }
 }
@@ -76,13 +90,27 @@ fn write(node: Child, mask: &dyn Fn(&str) -> Cow<str>, html: &mut String) {
         Child::Element(element) => element,
     };
     html.extend(["<", element.tag()]);
-    element.attributes().for_each(|(name, value)| html.extend([" ", name, "=\"", &escape(&mask(value)), "\""]));
+    element
+        .attributes()
+        .for_each(|(name, value)| html.extend([" ", name, "=\"", &escape(&mask(value)), "\""]));
     html.push('>');
     if !matches!(
         element.tag(),
-        "area" | "br" | "col" | "embed" | "hr" | "img" | "input" | "link" | "meta" | "source" | "wbr"
+        "area"
+            | "br"
+            | "col"
+            | "embed"
+            | "hr"
+            | "img"
+            | "input"
+            | "link"
+            | "meta"
+            | "source"
+            | "wbr"
     ) {
-        element.children().for_each(|child| write(child, mask, html));
+        element
+            .children()
+            .for_each(|child| write(child, mask, html));
         html.extend(["</", element.tag(), ">"]);
     }
 }
@@ -110,9 +138,15 @@ mod tests {
 
     #[test]
     fn depth_is_limited() {
-        assert_eq!(Dom::parse(&"<div>".repeat(512)).unwrap().elements().count(), 512);
+        assert_eq!(
+            Dom::parse(&"<div>".repeat(512)).unwrap().elements().count(),
+            512
+        );
         for html in ["<div>".repeat(513), "<div></x>".repeat(200_000)] {
-            assert_eq!(Dom::parse(&html).err().unwrap(), "the HTML is nested deeper than the limit of 512");
+            assert_eq!(
+                Dom::parse(&html).err().unwrap(),
+                "the HTML is nested deeper than the limit of 512"
+            );
         }
     }
 }

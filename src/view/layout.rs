@@ -8,8 +8,21 @@ use super::part::{
 };
 use crate::{contract::Callback, json::Value};
 
-const fn element(tag: &'static str, class: &'static str, shown: Shown, content: &'static [Content]) -> Part {
-    Part { tag, class, shown, modifier: None, attributes: &[], content, click: None }
+const fn element(
+    tag: &'static str,
+    class: &'static str,
+    shown: Shown,
+    content: &'static [Content],
+) -> Part {
+    Part {
+        tag,
+        class,
+        shown,
+        modifier: None,
+        attributes: &[],
+        content,
+        click: None,
+    }
 }
 
 impl Part {
@@ -18,7 +31,10 @@ impl Part {
     }
 
     const fn classed(self, modifier: Text) -> Self {
-        Self { modifier: Some(modifier), ..self }
+        Self {
+            modifier: Some(modifier),
+            ..self
+        }
     }
 
     const fn with_status(self, attributes: &'static [(&'static str, Text)]) -> Self {
@@ -26,7 +42,10 @@ impl Part {
     }
 
     const fn calling(self, callback: Callback, arguments: &'static [&'static str]) -> Self {
-        Self { click: Some((callback, arguments)), ..self }
+        Self {
+            click: Some((callback, arguments)),
+            ..self
+        }
     }
 }
 
@@ -37,8 +56,16 @@ macro_rules! parts {
 const STATUS: Text = Field("status");
 const TITLE: Content = Fact("strong", Field("title"));
 
-pub static PROJECTION: Part = element("section", "agent-ui-projection", Once, parts![MAIN, SIDECAR])
-    .with(&[("data-runtime-status", Field("runtime.status")), ("data-hydration-status", Field("hydration.status"))]);
+pub static PROJECTION: Part = element(
+    "section",
+    "agent-ui-projection",
+    Once,
+    parts![MAIN, SIDECAR],
+)
+.with(&[
+    ("data-runtime-status", Field("runtime.status")),
+    ("data-hydration-status", Field("hydration.status")),
+]);
 
 const MAIN: Part = element(
     "div",
@@ -62,7 +89,12 @@ const SIDECAR: Part = element(
     Once,
     parts![
         SUMMARY,
-        element("div", "agent-action-required-list", Around, parts![fact_card(Each("actions"))]),
+        element(
+            "div",
+            "agent-action-required-list",
+            Around,
+            parts![fact_card(Each("actions"))]
+        ),
         TOOL_CALLS,
         MCP,
         element(
@@ -71,15 +103,22 @@ const SIDECAR: Part = element(
             Around,
             parts![fact_card(Picked("readModel.visibleEvents", other_events))]
         ),
-        element("div", "agent-artifact-refs", Around, parts![ARTIFACT]).with(&[("data-ref-kind", Fixed("artifact"))]),
-        element("div", "agent-evidence-refs", Around, parts![EVIDENCE]).with(&[("data-ref-kind", Fixed("evidence"))]),
+        element("div", "agent-artifact-refs", Around, parts![ARTIFACT])
+            .with(&[("data-ref-kind", Fixed("artifact"))]),
+        element("div", "agent-evidence-refs", Around, parts![EVIDENCE])
+            .with(&[("data-ref-kind", Fixed("evidence"))]),
         SUBAGENTS,
         TEAM,
         element("div", "agent-execution-graph", Around, parts![NODE]),
     ],
 );
 
-const MESSAGE_HEAD: Part = element("div", "agent-turn-head", Once, &[Label("strong", FirstOf(&["role", "type"]))]);
+const MESSAGE_HEAD: Part = element(
+    "div",
+    "agent-turn-head",
+    Once,
+    &[Label("strong", FirstOf(&["role", "type"]))],
+);
 
 const MESSAGE: Part = element(
     "article",
@@ -87,25 +126,53 @@ const MESSAGE: Part = element(
     Each("messages"),
     parts![
         element("div", "agent-turn-avatar", Once, &[]),
-        element("div", "agent-turn-body", Once, &[Content::Part(&MESSAGE_HEAD), Body("p", Field("text"))]),
+        element(
+            "div",
+            "agent-turn-body",
+            Once,
+            &[Content::Part(&MESSAGE_HEAD), Body("p", Field("text"))]
+        ),
     ],
 )
 .classed(Field("type"))
-.with(&[("data-part-type", Field("type")), ("data-part-state", Field("state")), ("data-role", Field("role"))]);
+.with(&[
+    ("data-part-type", Field("type")),
+    ("data-part-state", Field("state")),
+    ("data-role", Field("role")),
+]);
 
-const ENTRY: Part = element("li", "agent-process-entry", Each("timeline"), &[TITLE, Fact("p", Field("detail"))])
-    .with_status(&[
-        ("data-entry-kind", Field("kind")),
-        ("data-entry-status", STATUS),
-        ("data-owner", Field("owner")),
-        ("data-phase", Field("phase")),
-    ]);
+const ENTRY: Part = element(
+    "li",
+    "agent-process-entry",
+    Each("timeline"),
+    &[TITLE, Fact("p", Field("detail"))],
+)
+.with_status(&[
+    ("data-entry-kind", Field("kind")),
+    ("data-entry-status", STATUS),
+    ("data-owner", Field("owner")),
+    ("data-phase", Field("phase")),
+]);
 
 macro_rules! counter {
     ($kind:literal, $count:expr) => {
-        element("span", "", Once, &[Fact("strong", $count), Label("em", Fixed($kind))])
-            .with(&[("data-summary-kind", Fixed($kind))])
-            .classed(Made(|model| Some(if $count.of(model)? == "0" { "idle" } else { "ready" }.into())))
+        element(
+            "span",
+            "",
+            Once,
+            &[Fact("strong", $count), Label("em", Fixed($kind))],
+        )
+        .with(&[("data-summary-kind", Fixed($kind))])
+        .classed(Made(|model| {
+            Some(
+                if $count.of(model)? == "0" {
+                    "idle"
+                } else {
+                    "ready"
+                }
+                .into(),
+            )
+        }))
     };
 }
 
@@ -124,18 +191,37 @@ const SUMMARY: Part = element(
 pub const FACT_CARD: &str = "agent-runtime-event";
 
 /// How packages from before `toolCalls` show their tools. It is no part of the reference.
-pub static TOOL_GROUP: Part = element("div", "agent-tool-group", Around, parts![fact_card(Each("tools"))]);
+pub static TOOL_GROUP: Part = element(
+    "div",
+    "agent-tool-group",
+    Around,
+    parts![fact_card(Each("tools"))],
+);
 
 const fn fact_card(shown: Shown) -> Part {
-    const CHOICE: Part =
-        element("button", "agent-event-action", Picked("actions", choices), &[Label("", Made(choice_label))])
-            .with(&[("data-action-decision", Field("decision"))])
-            .calling(Callback::ResolveAction, &["source", "choice"]);
+    const CHOICE: Part = element(
+        "button",
+        "agent-event-action",
+        Picked("actions", choices),
+        &[Label("", Made(choice_label))],
+    )
+    .with(&[("data-action-decision", Field("decision"))])
+    .calling(Callback::ResolveAction, &["source", "choice"]);
     const CONTENT: &[Content] = &[
-        Content::Part(&element("small", "agent-event-surface", Once, &[Label("", Field("surface"))])),
+        Content::Part(&element(
+            "small",
+            "agent-event-surface",
+            Once,
+            &[Label("", Field("surface"))],
+        )),
         TITLE,
         Fact("small", Field("detail")),
-        Content::Part(&element("div", "agent-event-actions", Around, parts![CHOICE])),
+        Content::Part(&element(
+            "div",
+            "agent-event-actions",
+            Around,
+            parts![CHOICE],
+        )),
     ];
     element("article", FACT_CARD, shown, CONTENT).with_status(&[
         ("data-event-id", Field("id")),
@@ -149,13 +235,18 @@ const fn fact_card(shown: Shown) -> Part {
     ])
 }
 
-const TOOL_CALLS: Part =
-    element("section", "agent-tool-calls", Section("toolCalls", "calls"), parts![TOOL_CALL]).with(&[
-        ("data-tool-call-count", Length("calls")),
-        ("data-active-tool-count", Length("activeCallIds")),
-        ("data-failed-tool-count", Length("failedCallIds")),
-        ("data-completed-tool-count", Length("completedCallIds")),
-    ]);
+const TOOL_CALLS: Part = element(
+    "section",
+    "agent-tool-calls",
+    Section("toolCalls", "calls"),
+    parts![TOOL_CALL],
+)
+.with(&[
+    ("data-tool-call-count", Length("calls")),
+    ("data-active-tool-count", Length("activeCallIds")),
+    ("data-failed-tool-count", Length("failedCallIds")),
+    ("data-completed-tool-count", Length("completedCallIds")),
+]);
 
 const TOOL_CALL: Part = element(
     "article",
@@ -163,17 +254,22 @@ const TOOL_CALL: Part = element(
     Each("calls"),
     &[
         Fact("strong", FirstOf(&["displayName", "toolName"])),
-        Fact("p", FirstOf(&["errorPreview", "outputPreview", "detail", "inputPreview"])),
+        Fact(
+            "p",
+            FirstOf(&["errorPreview", "outputPreview", "detail", "inputPreview"]),
+        ),
         TOOL_REFS,
         Content::Part(&element(
             "ol",
             "",
             Wrapper,
-            parts![element("li", "", Each("events"), &[Label("", Field("title"))]).with(&[
-                ("data-event-id", Field("eventId")),
-                ("data-event-class", Field("eventClass")),
-                ("data-event-status", STATUS),
-            ])],
+            parts![
+                element("li", "", Each("events"), &[Label("", Field("title"))]).with(&[
+                    ("data-event-id", Field("eventId")),
+                    ("data-event-class", Field("eventClass")),
+                    ("data-event-status", STATUS),
+                ])
+            ],
         )),
     ],
 )
@@ -194,8 +290,16 @@ const TOOL_REFS: Content = Content::Part(&element(
     "agent-tool-refs",
     Around,
     parts![
-        element("li", "", Picked("refs", tool_refs), &[Label("", Field("id"))])
-            .with(&[("data-tool-ref-kind", Field("kind")), ("data-tool-ref-id", Field("id"))])
+        element(
+            "li",
+            "",
+            Picked("refs", tool_refs),
+            &[Label("", Field("id"))]
+        )
+        .with(&[
+            ("data-tool-ref-kind", Field("kind")),
+            ("data-tool-ref-id", Field("id"))
+        ])
     ],
 ));
 
@@ -218,20 +322,29 @@ const MCP: Part = element(
     ("data-completed-mcp-tool-count", Length("completedToolIds")),
 ]);
 
-const MCP_SERVER: Part = element("article", "agent-mcp-server", Each("servers"), &[Label("strong", Field("label"))])
-    .with_status(&[
-        ("data-mcp-server", Field("id")),
-        ("data-mcp-status", STATUS),
-        ("data-mcp-tool-count", Field("toolCount")),
-        ("data-mcp-active-count", Field("activeToolCount")),
-        ("data-mcp-failed-count", Field("failedToolCount")),
-    ]);
+const MCP_SERVER: Part = element(
+    "article",
+    "agent-mcp-server",
+    Each("servers"),
+    &[Label("strong", Field("label"))],
+)
+.with_status(&[
+    ("data-mcp-server", Field("id")),
+    ("data-mcp-status", STATUS),
+    ("data-mcp-tool-count", Field("toolCount")),
+    ("data-mcp-active-count", Field("activeToolCount")),
+    ("data-mcp-failed-count", Field("failedToolCount")),
+]);
 
 const MCP_TOOL: Part = element(
     "article",
     "agent-mcp-tool",
     Each("tools"),
-    &[Label("strong", Field("toolName")), Label("p", Field("detail")), TOOL_REFS],
+    &[
+        Label("strong", Field("toolName")),
+        Label("p", Field("detail")),
+        TOOL_REFS,
+    ],
 )
 .with_status(&[
     ("data-mcp-tool-id", Field("id")),
@@ -245,20 +358,37 @@ const MCP_TOOL: Part = element(
 ]);
 
 const REF_CONTENT: &[Content] = parts![
-    element("span", "agent-ref-card-body", Once, &[TITLE, Fact("em", FirstOf(&["path", "contentRef"]))]),
-    element("span", "agent-ref-preview", Once, &[Fact("", Field("preview"))]),
-    element("span", "agent-ref-action", Once, &[Label("", Fixed("Open"))]),
+    element(
+        "span",
+        "agent-ref-card-body",
+        Once,
+        &[TITLE, Fact("em", FirstOf(&["path", "contentRef"]))]
+    ),
+    element(
+        "span",
+        "agent-ref-preview",
+        Once,
+        &[Fact("", Field("preview"))]
+    ),
+    element(
+        "span",
+        "agent-ref-action",
+        Once,
+        &[Label("", Fixed("Open"))]
+    ),
 ];
 
 macro_rules! ref_card {
     ($list:literal, $kind:literal, $callback:expr) => {
-        element("button", "agent-ref-card", Each($list), REF_CONTENT).calling($callback, &[""]).with(&[
-            ("data-ref-kind", Fixed($kind)),
-            ("data-ref-id", Field("id")),
-            ("data-source-event-id", Field("sourceEventId")),
-            ("data-ref-status", STATUS),
-            ("data-content-ref", Field("contentRef")),
-        ])
+        element("button", "agent-ref-card", Each($list), REF_CONTENT)
+            .calling($callback, &[""])
+            .with(&[
+                ("data-ref-kind", Fixed($kind)),
+                ("data-ref-id", Field("id")),
+                ("data-source-event-id", Field("sourceEventId")),
+                ("data-ref-status", STATUS),
+                ("data-content-ref", Field("contentRef")),
+            ])
     };
 }
 
@@ -271,7 +401,12 @@ const SUBAGENTS: Part = element(
     Section("subagents", "hasSubagents"),
     parts![
         element("div", "agent-subagent-threads", Around, parts![THREAD]),
-        element("div", "agent-subagent-delegations", Around, parts![DELEGATION]),
+        element(
+            "div",
+            "agent-subagent-delegations",
+            Around,
+            parts![DELEGATION]
+        ),
         element("div", "agent-subagent-activities", Around, parts![ACTIVITY]),
     ],
 )
@@ -290,7 +425,8 @@ const THREAD: Part = element(
         Fact("strong", FirstOf(&["nickname", "role", "title"])),
         Fact("p", FirstOf(&["summary", "promptPreview"])),
         Content::Part(
-            &element("button", "", Once, &[Label("", Fixed("Open"))]).calling(Callback::OpenSubagentThread, &[""]),
+            &element("button", "", Once, &[Label("", Fixed("Open"))])
+                .calling(Callback::OpenSubagentThread, &[""]),
         ),
     ],
 )
@@ -304,15 +440,26 @@ const THREAD: Part = element(
 
 const NAME_ONLY: &[Content] = &[Label("strong", Field("title"))];
 
-const DELEGATION: Part = element("article", "agent-subagent-delegation", Each("delegationCalls"), NAME_ONLY)
-    .with_status(&[
-        ("data-delegation-call-id", Field("callId")),
-        ("data-delegation-action", Field("action")),
-        ("data-parent-thread-id", Field("parentThreadId")),
-        ("data-target-thread-ids", Joined("targetThreadIds", " ")),
-    ]);
+const DELEGATION: Part = element(
+    "article",
+    "agent-subagent-delegation",
+    Each("delegationCalls"),
+    NAME_ONLY,
+)
+.with_status(&[
+    ("data-delegation-call-id", Field("callId")),
+    ("data-delegation-action", Field("action")),
+    ("data-parent-thread-id", Field("parentThreadId")),
+    ("data-target-thread-ids", Joined("targetThreadIds", " ")),
+]);
 
-const ACTIVITY: Part = element("article", "agent-subagent-activity", Each("activities"), NAME_ONLY).with_status(&[
+const ACTIVITY: Part = element(
+    "article",
+    "agent-subagent-activity",
+    Each("activities"),
+    NAME_ONLY,
+)
+.with_status(&[
     ("data-activity-id", Field("activityId")),
     ("data-thread-id", Field("threadId")),
     ("data-activity-kind", Field("kind")),
@@ -336,16 +483,30 @@ const TEAM: Part = element(
             "agent-team-roster",
             Around,
             parts![
-                element("article", "agent-team-member", Each("rosterNodes"), NAME_ONLY).with_status(NODE_ATTRIBUTES)
+                element(
+                    "article",
+                    "agent-team-member",
+                    Each("rosterNodes"),
+                    NAME_ONLY
+                )
+                .with_status(NODE_ATTRIBUTES)
             ]
         ),
         element(
             "div",
             "agent-work-board",
             Around,
-            parts![element("article", "agent-work-item", Each("workItems"), NAME_ONLY).with_status(NODE_ATTRIBUTES)]
+            parts![
+                element("article", "agent-work-item", Each("workItems"), NAME_ONLY)
+                    .with_status(NODE_ATTRIBUTES)
+            ]
         ),
-        element("div", "agent-handoff-lane", Around, parts![fact_card(Each("laneEvents"))]),
+        element(
+            "div",
+            "agent-handoff-lane",
+            Around,
+            parts![fact_card(Each("laneEvents"))]
+        ),
     ],
 )
 .with(&[
@@ -354,33 +515,70 @@ const TEAM: Part = element(
     ("data-handoff-count", Length("laneEvents")),
 ]);
 
-const NODE: Part =
-    element("article", "agent-execution-node", Each("graph"), &[TITLE, Fact("p", Joined("refs", " / "))])
-        .with_status(NODE_ATTRIBUTES.split_at(1).1);
+const NODE: Part = element(
+    "article",
+    "agent-execution-node",
+    Each("graph"),
+    &[TITLE, Fact("p", Joined("refs", " / "))],
+)
+.with_status(NODE_ATTRIBUTES.split_at(1).1);
 
 fn other_events<'v>(state: &Value<'v>) -> Vec<Value<'v>> {
-    let has_own_list = |event: &Value| matches!(event.string("surface").as_deref(), Some("human-action" | "tool"));
-    state.items("readModel.visibleEvents").filter(|event| !has_own_list(event)).collect()
+    let has_own_list = |event: &Value| {
+        matches!(
+            event.string("surface").as_deref(),
+            Some("human-action" | "tool")
+        )
+    };
+    state
+        .items("readModel.visibleEvents")
+        .filter(|event| !has_own_list(event))
+        .collect()
 }
 
 /// Each open choice, with the event that its callback is also given.
 fn choices<'v>(event: &Value<'v>) -> Vec<Value<'v>> {
-    let default = event.at("action").filter(|_| event.len("actions").unwrap_or(0) == 0);
+    let default = event
+        .at("action")
+        .filter(|_| event.len("actions").unwrap_or(0) == 0);
     let with_source = |choice: Value<'v>| {
-        let fields = [("source", event.get("source")), ("decision", choice.get("decision")), ("choice", Some(choice))];
-        Value::from_entries(fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
+        let fields = [
+            ("source", event.get("source")),
+            ("decision", choice.get("decision")),
+            ("choice", Some(choice)),
+        ];
+        Value::from_entries(
+            fields
+                .into_iter()
+                .filter_map(|(key, value)| Some((key.into(), value?)))
+                .collect(),
+        )
     };
-    event.items("actions").chain(default).map(with_source).collect()
+    event
+        .items("actions")
+        .chain(default)
+        .map(with_source)
+        .collect()
 }
 
 fn choice_label(choice: &Value) -> Option<String> {
     let decision = choice.string("decision")?;
-    Some(decision.char_indices().map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c }).collect())
+    Some(
+        decision
+            .char_indices()
+            .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
+            .collect(),
+    )
 }
 
 fn tool_refs<'v>(call: &Value<'v>) -> Vec<Value<'v>> {
     let of_kind = |(kind, list): (&'static str, &str)| {
-        call.items(list).map(move |id| Value::from_entries(vec![("kind".into(), kind.into()), ("id".into(), id)]))
+        call.items(list).map(move |id| {
+            Value::from_entries(vec![("kind".into(), kind.into()), ("id".into(), id)])
+        })
     };
-    [("artifact", "artifactRefs"), ("evidence", "evidenceRefs")].into_iter().flat_map(of_kind).collect()
+    [("artifact", "artifactRefs"), ("evidence", "evidenceRefs")]
+        .into_iter()
+        .flat_map(of_kind)
+        .collect()
 }

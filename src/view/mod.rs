@@ -55,6 +55,10 @@ impl Call {
     /// "`onA` and `onB`", or "nothing".
     pub fn list(calls: &[Self]) -> String {
         let names = crate::text::code_list(calls.iter().take(5).map(|call| &call.callback), "and");
-        if calls.is_empty() { "nothing".into() } else { names }
+        if calls.is_empty() {
+            "nothing".into()
+        } else {
+            names
+        }
     }
 }

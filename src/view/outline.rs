@@ -13,10 +13,20 @@ pub fn outline() -> String {
 
 fn describe(part: &Part, indent: &str, seen: &mut Vec<&str>, text: &mut String) {
     if matches!(part.shown, Shown::Wrapper) {
-        return part.parts().for_each(|inner| describe(inner, indent, seen, text));
+        return part
+            .parts()
+            .for_each(|inner| describe(inner, indent, seen, text));
     }
-    let class = if part.class.is_empty() { String::new() } else { format!(".{}", part.class) };
-    let modifier = part.modifier.as_ref().map(|modifier| format!(" +{}", source(modifier))).unwrap_or_default();
+    let class = if part.class.is_empty() {
+        String::new()
+    } else {
+        format!(".{}", part.class)
+    };
+    let modifier = part
+        .modifier
+        .as_ref()
+        .map(|modifier| format!(" +{}", source(modifier)))
+        .unwrap_or_default();
     let each = match part.shown {
         Shown::Each(list) | Shown::Picked(list, _) => format!("    each of {list}"),
         _ => String::new(),
@@ -40,8 +50,13 @@ fn describe(part: &Part, indent: &str, seen: &mut Vec<&str>, text: &mut String) 
         _ => None,
     });
     let lines = attributes.chunks(4).map(|row| row.join(" ")).chain(facts);
-    text.extend(lines.map(|line| format!("\n{indent}    {line}")).chain(["\n".into()]));
-    part.parts().for_each(|inner| describe(inner, &format!("{indent}  "), seen, text));
+    text.extend(
+        lines
+            .map(|line| format!("\n{indent}    {line}"))
+            .chain(["\n".into()]),
+    );
+    part.parts()
+        .for_each(|inner| describe(inner, &format!("{indent}  "), seen, text));
 }
 
 fn source(text: &Text) -> String {

@@ -70,7 +70,12 @@ impl Text {
             Self::Field(path) => scalar(path),
             Self::FirstOf(paths) => paths.iter().find_map(|path| scalar(path)),
             Self::Length(path) => Some(item.len(path)?.to_string().into()),
-            Self::LengthUnlessZero(path) => Some(item.len(path).filter(|length| *length > 0)?.to_string().into()),
+            Self::LengthUnlessZero(path) => Some(
+                item.len(path)
+                    .filter(|length| *length > 0)?
+                    .to_string()
+                    .into(),
+            ),
             Self::Joined(path, joint) => {
                 let items: Vec<_> = item.items(path).filter_map(Value::into_string).collect();
                 (!items.is_empty()).then(|| items.join(joint).into())
@@ -89,7 +94,10 @@ impl Part {
             Shown::When(test) => once(parent, test(parent)),
             Shown::Around | Shown::Wrapper => once(
                 parent,
-                self.parts().any(|part| part.items(parent).is_some_and(|mut items| items.next().is_some())),
+                self.parts().any(|part| {
+                    part.items(parent)
+                        .is_some_and(|mut items| items.next().is_some())
+                }),
             ),
             Shown::Section(field, test) => {
                 let section = parent.at(field)?;
@@ -105,7 +113,13 @@ impl Part {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &'static Self> + use<> {
-        self.content.iter().filter_map(|content| if let Content::Part(part) = content { Some(*part) } else { None })
+        self.content.iter().filter_map(|content| {
+            if let Content::Part(part) = content {
+                Some(*part)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn is(&self, element: Element) -> bool {
@@ -154,7 +168,10 @@ pub struct Vocabulary {
 
 pub fn vocabulary() -> &'static Vocabulary {
     static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-        let mut vocabulary = Vocabulary { classes: vec!["ready", "idle"], ..Vocabulary::default() };
+        let mut vocabulary = Vocabulary {
+            classes: vec!["ready", "idle"],
+            ..Vocabulary::default()
+        };
         vocabulary.collect(&layout::PROJECTION, Type::Record(&state::STATE));
         vocabulary.classes.sort_unstable();
         vocabulary.classes.dedup();
@@ -176,11 +193,20 @@ impl Vocabulary {
             Text::Field(path) if let Type::Word(words) = at(item, path) => words.to_vec(),
             _ => Vec::new(),
         };
-        self.classes
-            .extend(part.modifier.iter().flat_map(words).chain(Some(part.class).filter(|class| !class.is_empty())));
+        self.classes.extend(
+            part.modifier
+                .iter()
+                .flat_map(words)
+                .chain(Some(part.class).filter(|class| !class.is_empty())),
+        );
         for (name, text) in part.attributes {
             let known = self.attributes.entry(name).or_default();
-            known.extend(words(text).into_iter().filter(|word| !known.contains(word)).collect::<Vec<_>>());
+            known.extend(
+                words(text)
+                    .into_iter()
+                    .filter(|word| !known.contains(word))
+                    .collect::<Vec<_>>(),
+            );
         }
         part.parts().for_each(|inner| self.collect(inner, item));
     }

@@ -14,7 +14,10 @@ pub struct Rendered<'v> {
 
 impl<'v> Rendered<'v> {
     pub fn of(state: &Value<'v>) -> Self {
-        let mut rendered = Self { dom: Dom::default(), handlers: Vec::new() };
+        let mut rendered = Self {
+            dom: Dom::default(),
+            handlers: Vec::new(),
+        };
         rendered.part(&layout::PROJECTION, state);
         rendered
     }
@@ -22,8 +25,11 @@ impl<'v> Rendered<'v> {
     /// A click reaches the nearest handler at or above the element.
     pub fn click(&self, element: NodeId) -> Option<Call> {
         let mut lineage = self.dom.element(element)?.lineage();
-        let index =
-            lineage.find_map(|element| self.handlers.binary_search_by_key(&element.id, |handler| handler.0).ok())?;
+        let index = lineage.find_map(|element| {
+            self.handlers
+                .binary_search_by_key(&element.id, |handler| handler.0)
+                .ok()
+        })?;
         let (_, part, item) = &self.handlers[index];
         expected_call(part, item)
     }
@@ -31,7 +37,12 @@ impl<'v> Rendered<'v> {
     fn part(&mut self, part: &'static Part, parent: &Value<'v>) {
         for item in part.items(parent).into_iter().flatten() {
             let id = self.dom.open(part.tag);
-            match (part.class, part.modifier.as_ref().and_then(|modifier| modifier.of(&item))) {
+            match (
+                part.class,
+                part.modifier
+                    .as_ref()
+                    .and_then(|modifier| modifier.of(&item)),
+            ) {
                 ("", None) => {}
                 ("", Some(modifier)) => self.dom.attribute("class", &[&modifier]),
                 (class, Some(modifier)) if is_class_name(&modifier) => {
@@ -40,13 +51,18 @@ impl<'v> Rendered<'v> {
                 (class, _) => self.dom.attribute("class", &[class]),
             }
             for (name, value) in part.attributes {
-                value.of(&item).into_iter().for_each(|value| self.dom.attribute(*name, &[&value]));
+                value
+                    .of(&item)
+                    .into_iter()
+                    .for_each(|value| self.dom.attribute(*name, &[&value]));
             }
             if part.click.is_some() {
                 self.dom.attribute("type", &["button"]);
                 self.handlers.push((id, part, item.clone()));
             }
-            part.content.iter().for_each(|content| self.content(content, &item));
+            part.content
+                .iter()
+                .for_each(|content| self.content(content, &item));
             self.dom.close();
         }
     }
@@ -76,7 +92,15 @@ pub(super) fn is_class_name(word: &str) -> bool {
 
 pub(super) fn expected_call(part: &Part, item: &Value) -> Option<Call> {
     let (callback, paths) = part.click?;
-    let argument =
-        |path: &&str| if path.is_empty() { item.to_json() } else { item.at(path).map(|it| it.to_json()).into() };
-    Some(Call { callback: callback.name().into(), args: paths.iter().map(argument).collect() })
+    let argument = |path: &&str| {
+        if path.is_empty() {
+            item.to_json()
+        } else {
+            item.at(path).map(|it| it.to_json()).into()
+        }
+    };
+    Some(Call {
+        callback: callback.name().into(),
+        args: paths.iter().map(argument).collect(),
+    })
 }

@@ -9,7 +9,10 @@ use selectors::{
     OpaqueElement, SelectorList,
     attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint},
     bloom::BloomFilter,
-    matching::{self, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode},
+    matching::{
+        self, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags,
+        QuirksMode,
+    },
     parser::{Component, ParseRelative},
     visitor::SelectorVisitor,
 };
@@ -40,26 +43,52 @@ pub enum Word<'s> {
 impl Selector {
     pub fn parse(text: &str) -> Result<Self, SelectorError> {
         check_form(text).map_err(|problem| SelectorError { problem, fix: None })?;
-        parse_list(text).map(|list| Self { text: text.into(), list }).ok_or_else(|| explain(text))
+        parse_list(text)
+            .map(|list| Self {
+                text: text.into(),
+                list,
+            })
+            .ok_or_else(|| explain(text))
     }
 
     pub fn select<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
         let mut caches = matching::SelectorCaches::default();
-        let (quirks, flags, invalidation) = (QuirksMode::NoQuirks, NeedsSelectorFlags::No, MatchingForInvalidation::No);
-        let mut context = MatchingContext::new(MatchingMode::Normal, None, &mut caches, quirks, flags, invalidation);
-        dom.elements().filter(|element| matching::matches_selector_list(&self.list, element, &mut context)).collect()
+        let (quirks, flags, invalidation) = (
+            QuirksMode::NoQuirks,
+            NeedsSelectorFlags::No,
+            MatchingForInvalidation::No,
+        );
+        let mut context = MatchingContext::new(
+            MatchingMode::Normal,
+            None,
+            &mut caches,
+            quirks,
+            flags,
+            invalidation,
+        );
+        dom.elements()
+            .filter(|element| matching::matches_selector_list(&self.list, element, &mut context))
+            .collect()
     }
 
     /// The classes and attributes that it names, each with its place in the text.
     pub fn words(&self) -> impl Iterator<Item = (Word<'_>, Range<usize>)> {
         static WORD: LazyLock<Regex> = LazyLock::new(|| {
             let attribute = r#"\[ *([A-Za-z0-9_-]+) *(?:= *(?:"([^"]*)"|'([^']*)'|([^\] ]+))|[~|^$*]= *(?:"[^"]*"|'[^']*'))?[^\]]*\]"#;
-            Regex::new(&format!(r"{attribute}|\.([A-Za-z0-9_-]+)")).expect("the pattern is a constant")
+            Regex::new(&format!(r"{attribute}|\.([A-Za-z0-9_-]+)"))
+                .expect("the pattern is a constant")
         });
         WORD.captures_iter(&self.text).filter_map(|found| {
-            let value = (2..5).find_map(|group| found.get(group)).map(|value| value.as_str());
-            let word = found.get(1).map(|name| Word::Attribute(name.as_str(), value));
-            Some((word.or(found.get(5).map(|class| Word::Class(class.as_str())))?, found.get(0)?.range()))
+            let value = (2..5)
+                .find_map(|group| found.get(group))
+                .map(|value| value.as_str());
+            let word = found
+                .get(1)
+                .map(|name| Word::Attribute(name.as_str(), value));
+            Some((
+                word.or(found.get(5).map(|class| Word::Class(class.as_str())))?,
+                found.get(0)?.range(),
+            ))
         })
     }
 }
@@ -81,8 +110,16 @@ fn parse_list(text: &str) -> Option<SelectorList<Simple>> {
         }
     }
 
-    let list = SelectorList::parse(&Parser, &mut cssparser::Parser::new(text), ParseRelative::No).ok()?;
-    list.slice().iter().all(|selector| selector.visit(&mut NothingForgiven)).then_some(list)
+    let list = SelectorList::parse(
+        &Parser,
+        &mut cssparser::Parser::new(text),
+        ParseRelative::No,
+    )
+    .ok()?;
+    list.slice()
+        .iter()
+        .all(|selector| selector.visit(&mut NothingForgiven))
+        .then_some(list)
 }
 
 /// CSS closes open brackets and quotes by itself, which would hide a slip.
@@ -99,11 +136,15 @@ fn check_form(text: &str) -> Result<(), String> {
             _ => {}
         }
         if open.len() > MAX_NESTING {
-            return Err(format!("it is nested deeper than the limit of {MAX_NESTING}"));
+            return Err(format!(
+                "it is nested deeper than the limit of {MAX_NESTING}"
+            ));
         }
     }
     match open.last() {
-        _ if text.len() > MAX_LENGTH => Err(format!("it is longer than the limit of {MAX_LENGTH} bytes")),
+        _ if text.len() > MAX_LENGTH => {
+            Err(format!("it is longer than the limit of {MAX_LENGTH} bytes"))
+        }
         _ if text.trim().is_empty() => Err("it is empty".into()),
         Some(closer) => Err(format!("a closing `{closer}` is missing")),
         None => Ok(()),
@@ -112,26 +153,39 @@ fn check_form(text: &str) -> Result<(), String> {
 
 fn explain(text: &str) -> SelectorError {
     let pattern = |pattern| Regex::new(pattern).expect("the pattern is a constant");
-    let quoted = pattern(r#"=\s*([^\]'"]*[^\]'"\s])\s*\]"#).replace_all(text, |found: &regex::Captures| {
-        if parse_list(&format!("[a={}]", &found[1])).is_some() { found[0].into() } else { format!("='{}']", &found[1]) }
-    });
+    let quoted =
+        pattern(r#"=\s*([^\]'"]*[^\]'"\s])\s*\]"#).replace_all(text, |found: &regex::Captures| {
+            if parse_list(&format!("[a={}]", &found[1])).is_some() {
+                found[0].into()
+            } else {
+                format!("='{}']", &found[1])
+            }
+        });
     if parse_list(&quoted).is_some() {
         return SelectorError {
             problem: "a value that is not a plain word needs quotes".into(),
             fix: Some(quoted.into()),
         };
     }
-    let is_known =
-        |name: &&str| ["", "(a)", "(1)"].iter().any(|argument| parse_list(&format!("{name}{argument}")).is_some());
-    let problem =
-        match pattern(r"::?[A-Za-z-]+").find_iter(text).map(|found| found.as_str()).find(|name| !is_known(name)) {
-            Some(":contains" | ":has-text") => {
-                "CSS cannot select by text; follow the selector with `text contains \"…\"`".into()
-            }
-            Some(name @ (":disabled" | ":checked")) => format!("`{name}` is not supported; write `[{}]`", &name[1..]),
-            Some(name) => format!("`{name}` is not supported"),
-            None => "it is not a CSS selector".into(),
-        };
+    let is_known = |name: &&str| {
+        ["", "(a)", "(1)"]
+            .iter()
+            .any(|argument| parse_list(&format!("{name}{argument}")).is_some())
+    };
+    let problem = match pattern(r"::?[A-Za-z-]+")
+        .find_iter(text)
+        .map(|found| found.as_str())
+        .find(|name| !is_known(name))
+    {
+        Some(":contains" | ":has-text") => {
+            "CSS cannot select by text; follow the selector with `text contains \"…\"`".into()
+        }
+        Some(name @ (":disabled" | ":checked")) => {
+            format!("`{name}` is not supported; write `[{}]`", &name[1..])
+        }
+        Some(name) => format!("`{name}` is not supported"),
+        None => "it is not a CSS selector".into(),
+    };
     SelectorError { problem, fix: None }
 }
 
@@ -165,7 +219,8 @@ impl selectors::Element for Element<'_> {
         name: &CssLocalName,
         test: &AttrSelectorOperation<&CssString>,
     ) -> bool {
-        self.attribute(&name.0).is_some_and(|value| test.eval_str(value))
+        self.attribute(&name.0)
+            .is_some_and(|value| test.eval_str(value))
     }
     fn has_id(&self, id: &CssLocalName, _: CaseSensitivity) -> bool {
         self.attribute("id") == Some(&id.0)
@@ -196,7 +251,11 @@ impl selectors::Element for Element<'_> {
     fn is_pseudo_element(&self) -> bool {
         false
     }
-    fn match_non_ts_pseudo_class(&self, _: &NonTSPseudoClass, _: &mut MatchingContext<Simple>) -> bool {
+    fn match_non_ts_pseudo_class(
+        &self,
+        _: &NonTSPseudoClass,
+        _: &mut MatchingContext<Simple>,
+    ) -> bool {
         false
     }
     fn match_pseudo_element(&self, _: &PseudoElement, _: &mut MatchingContext<Simple>) -> bool {
@@ -229,17 +288,28 @@ mod tests {
 
     #[test]
     fn matches_what_scraper_matches() {
-        let html =
-            "<ul id=u>a<li class='x y' data-n=3>b</li>c<li><b></b></li><li class=x>d<i></i> <i></i></li></ul><p></p>";
-        let (ours, theirs) = (Dom::parse(html).unwrap(), scraper::Html::parse_fragment(html));
+        let html = "<ul id=u>a<li class='x y' data-n=3>b</li>c<li><b></b></li><li class=x>d<i></i> <i></i></li></ul><p></p>";
+        let (ours, theirs) = (
+            Dom::parse(html).unwrap(),
+            scraper::Html::parse_fragment(html),
+        );
         let selectors = "li|.x.y|#u > .x|li + li|.y ~ li|li:has(b)|li:not(.x)|[data-n='3']|li:nth-child(2) b|i:last-child|\
                          p:empty|:is(b, i):first-of-type|ul + p|[class~=y]|LI:has(+ .x)|li:nth-last-child(3)";
         for text in selectors.split('|') {
-            let found: Vec<_> =
-                Selector::parse(text).ok().unwrap().select(&ours).iter().map(|it| (it.tag(), it.text())).collect();
+            let found: Vec<_> = Selector::parse(text)
+                .ok()
+                .unwrap()
+                .select(&ours)
+                .iter()
+                .map(|it| (it.tag(), it.text()))
+                .collect();
             let selector = scraper::Selector::parse(text).unwrap();
-            let wanted =
-                theirs.select(&selector).map(|it| (it.value().name(), it.text().collect::<String>().trim().to_owned()));
+            let wanted = theirs.select(&selector).map(|it| {
+                (
+                    it.value().name(),
+                    it.text().collect::<String>().trim().to_owned(),
+                )
+            });
             assert!(!found.is_empty(), "{text}");
             assert_eq!(found, wanted.collect::<Vec<_>>(), "{text}");
         }
@@ -247,11 +317,25 @@ mod tests {
 
     #[test]
     fn refuses_what_would_silently_match_nothing() {
-        for text in
-            [":is([a=3])", ":where(:bogus, p)", ":not(:is(:x))", ":has(:is(:x))", ":is()", "[a='b", "p:not(b", " "]
-        {
+        for text in [
+            ":is([a=3])",
+            ":where(:bogus, p)",
+            ":not(:is(:x))",
+            ":has(:is(:x))",
+            ":is()",
+            "[a='b",
+            "p:not(b",
+            " ",
+        ] {
             assert!(Selector::parse(text).is_err(), "{text}");
         }
-        assert_eq!(Selector::parse("[a=b][id=call:1]").err().unwrap().fix.unwrap(), "[a=b][id='call:1']");
+        assert_eq!(
+            Selector::parse("[a=b][id=call:1]")
+                .err()
+                .unwrap()
+                .fix
+                .unwrap(),
+            "[a=b][id='call:1']"
+        );
     }
 }

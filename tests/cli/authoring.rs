@@ -9,56 +9,108 @@ fn init_gives_a_passing_suite_and_overwrites_nothing() {
     let project = Project::new();
     project.run("check").exits(2).says("run `auic init`");
     project.run("init").exits(0);
-    project.run("check").exits(0).says("pass  specs/hitl-action.aui");
-    let project = project.file("specs/text-basic.aui", "expect true").file("auic.toml", "");
-    project.run("init").exits(0).says("kept your specs/text-basic.aui").says("wrote 0 files");
-    assert_eq!(project.read("specs/text-basic.aui") + &project.read("auic.toml"), "expect true");
+    project
+        .run("check")
+        .exits(0)
+        .says("pass  specs/hitl-action.aui");
+    let project = project
+        .file("specs/text-basic.aui", "expect true")
+        .file("auic.toml", "");
+    project
+        .run("init")
+        .exits(0)
+        .says("kept your specs/text-basic.aui")
+        .says("wrote 0 files");
+    assert_eq!(
+        project.read("specs/text-basic.aui") + &project.read("auic.toml"),
+        "expect true"
+    );
 }
 
 #[test]
 fn new_drafts_a_short_passing_formatted_spec_for_every_fixture() {
     let project = Project::standard();
-    for name in files("fixtures").iter().map(|path| path.file_name().unwrap().to_str().unwrap()) {
+    for name in files("fixtures")
+        .iter()
+        .map(|path| path.file_name().unwrap().to_str().unwrap())
+    {
         project
             .run(&format!("new fixtures/{name} -o drafts/{name}.aui"))
             .exits(i32::from(name == "reject-schema.json"));
     }
-    project.run("new fixtures/ai-sdk-approval-1.sse fixtures/ai-sdk-approval-2.sse -o drafts/both.aui").exits(0);
-    project.run("check drafts").exits(0).says(&format!("{} passed", files("fixtures").len()));
+    project
+        .run("new fixtures/ai-sdk-approval-1.sse fixtures/ai-sdk-approval-2.sse -o drafts/both.aui")
+        .exits(0);
+    project
+        .run("check drafts")
+        .exits(0)
+        .says(&format!("{} passed", files("fixtures").len()));
     project.run("fmt --check drafts specs").exits(0);
     insta::assert_snapshot!(project.read("drafts/hitl-action.json.aui"));
-    project.run("new fixtures/text-basic.json -o drafts/both.aui").exits(2).says("exists already");
-    let broken =
-        project.edit("fixtures/tool-success.json", r#""tool", "status": "completed""#, r#""tool", "status": "failed""#);
+    project
+        .run("new fixtures/text-basic.json -o drafts/both.aui")
+        .exits(2)
+        .says("exists already");
+    let broken = project.edit(
+        "fixtures/tool-success.json",
+        r#""tool", "status": "completed""#,
+        r#""tool", "status": "failed""#,
+    );
     broken.run("check drafts/tool-success.json.aui").exits(1);
 }
 
 #[test]
 fn fmt_checks_writes_and_reads_stdin() {
-    let project = Project::new().file("specs/a.aui", "expect  a==1 # why\r\n").file("specs/b.aui", "expect ===");
-    project.run("fmt --check specs/a.aui").exits(1).says("specs/a.aui");
+    let project = Project::new()
+        .file("specs/a.aui", "expect  a==1 # why\r\n")
+        .file("specs/b.aui", "expect ===");
+    project
+        .run("fmt --check specs/a.aui")
+        .exits(1)
+        .says("specs/a.aui");
     project.run("fmt").exits(2).says("specs/b.aui:1:8");
-    assert_eq!([project.read("specs/a.aui"), project.read("specs/b.aui")], ["expect a == 1 # why\r\n", "expect ==="]);
-    assert_eq!(project.run_with(&["fmt", "-"], "always{expect true}").exits(0).stdout, "always {\n  expect true\n}\n");
+    assert_eq!(
+        [project.read("specs/a.aui"), project.read("specs/b.aui")],
+        ["expect a == 1 # why\r\n", "expect ==="]
+    );
+    assert_eq!(
+        project
+            .run_with(&["fmt", "-"], "always{expect true}")
+            .exits(0)
+            .stdout,
+        "always {\n  expect true\n}\n"
+    );
 }
 
 #[test]
 fn explain_knows_everything_in_the_manual() {
     let project = Project::new();
-    for name in
-        read("docs/rules.md").lines().filter(|line| line.starts_with("##")).filter_map(|line| line.split('`').nth(1))
+    for name in read("docs/rules.md")
+        .lines()
+        .filter(|line| line.starts_with("##"))
+        .filter_map(|line| line.split('`').nth(1))
     {
-        project.run(&format!("explain {name}")).exits(0).says("Failing:").says("Fixed:");
+        project
+            .run(&format!("explain {name}"))
+            .exits(0)
+            .says("Failing:")
+            .says("Fixed:");
     }
     insta::assert_snapshot!(project.run("explain large_payload_inline").stdout);
     project.run("explain").exits(0).says("agui_not_open");
-    project.run("explain missing_toolcall_id").exits(2).says("Did you mean `missing_tool_call_id`?");
+    project
+        .run("explain missing_toolcall_id")
+        .exits(2)
+        .says("Did you mean `missing_tool_call_id`?");
 }
 
 #[test]
 fn completions_and_man_pages_cover_the_flags() {
     let project = Project::new();
-    project.run("completions bash").exits(0).says("--update-baseline");
+    project
+        .run("completions bash")
+        .exits(0)
+        .says("--update-baseline");
     project.run("man").exits(0).says(".TH auic 1");
     project.run("man man1").exits(0);
     assert!(project.read("man1/auic-check.1").contains("baseline"));
@@ -68,8 +120,15 @@ fn completions_and_man_pages_cover_the_flags() {
 fn filter_list_and_shard_choose_what_runs() {
     let project = Project::standard();
     insta::assert_snapshot!(project.run("check --list --filter hitl").exits(0).stdout);
-    project.run("check --filter APPROVE").exits(0).says("hitl-action: 13 events, 1 assertion\n").says("1 passed");
-    project.run("check --filter nothing-like-it").exits(2).says("nothing_to_check");
+    project
+        .run("check --filter APPROVE")
+        .exits(0)
+        .says("hitl-action: 13 events, 1 assertion\n")
+        .says("1 passed");
+    project
+        .run("check --filter nothing-like-it")
+        .exits(2)
+        .says("nothing_to_check");
     let ids = |flags: &str| {
         project
             .run(&format!("check --format json{flags}"))
@@ -80,20 +139,36 @@ fn filter_list_and_shard_choose_what_runs() {
             .map(|run| run["spec"].to_string())
             .collect::<Vec<_>>()
     };
-    let mut shards = [1, 2, 3].map(|shard| ids(&format!(" --shard {shard}/3"))).concat();
+    let mut shards = [1, 2, 3]
+        .map(|shard| ids(&format!(" --shard {shard}/3")))
+        .concat();
     shards.sort();
     assert_eq!(shards, ids(""));
     project.run("check --shard 4/3").exits(2);
-    project.run("check --shard 99/99").exits(2).says("nothing_to_check");
-    project.run("check specs nope.json --filter hitl").exits(2).says("does not exist");
+    project
+        .run("check --shard 99/99")
+        .exits(2)
+        .says("nothing_to_check");
+    project
+        .run("check specs nope.json --filter hitl")
+        .exits(2)
+        .says("does not exist");
     let both = "fixture 'fixtures/tool-failure.json'\nexpect false\ncase 'a tool' { expect true }";
-    project.file("a.aui", both).run("check a.aui --filter tool").exits(1);
+    project
+        .file("a.aui", both)
+        .run("check a.aui --filter tool")
+        .exits(1);
 }
 
 #[test]
 fn fail_fast_starts_nothing_after_a_failure() {
-    let project = Project::new().file("a.json", "[").file("b.json", failed_tool());
-    project.run("check a.json b.json --fail-fast --jobs 1").exits(1).says("0 passed, 1 failed, 1 not run");
+    let project = Project::new()
+        .file("a.json", "[")
+        .file("b.json", failed_tool());
+    project
+        .run("check a.json b.json --fail-fast --jobs 1")
+        .exits(1)
+        .says("0 passed, 1 failed, 1 not run");
 }
 
 #[test]
@@ -107,32 +182,67 @@ fn colour_follows_the_environment_and_a_closed_pipe_is_quiet() {
     let mut replay = project.command(&["replay", "a.json"]).spawn().unwrap();
     drop(replay.stdout.take());
     let output = replay.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
 }
 
 #[test]
 fn watch_runs_again_when_a_fixture_changes() {
-    let project = Project::new().file("specs/a.aui", "expect timeline.len == 3").file("fixtures/a.json", failed_tool());
-    let mut auic = project.command(&["check", "--watch", "--report", "json=specs/report.json"]).spawn().unwrap();
+    let project = Project::new()
+        .file("specs/a.aui", "expect timeline.len == 3")
+        .file("fixtures/a.json", failed_tool());
+    let mut auic = project
+        .command(&["check", "--watch", "--report", "json=specs/report.json"])
+        .spawn()
+        .unwrap();
     let (sender, tallies) = std::sync::mpsc::channel();
-    let lines = BufReader::new(auic.stdout.take().unwrap()).lines().map_while(Result::ok);
-    std::thread::spawn(move || lines.filter(|line| line.contains("passed")).try_for_each(|line| sender.send(line)));
-    let next = || tallies.recv_timeout(std::time::Duration::from_secs(20)).unwrap_or_default();
+    let lines = BufReader::new(auic.stdout.take().unwrap())
+        .lines()
+        .map_while(Result::ok);
+    std::thread::spawn(move || {
+        lines
+            .filter(|line| line.contains("passed"))
+            .try_for_each(|line| sender.send(line))
+    });
+    let next = || {
+        tallies
+            .recv_timeout(std::time::Duration::from_secs(20))
+            .unwrap_or_default()
+    };
     let first = next();
     let project = project.file("fixtures/a.json", stream(&["turn.started"]));
     let second = next();
-    let project = project.file(".new/more/b.aui", "fixture '../../fixtures/a.json'\nexpect true");
+    let project = project.file(
+        ".new/more/b.aui",
+        "fixture '../../fixtures/a.json'\nexpect true",
+    );
     std::fs::rename(project.path(".new/more"), project.path("specs/more")).unwrap();
-    let has_seen_folder = std::iter::repeat_with(next).take(3).any(|tally| tally == "1 passed, 1 failed");
+    let has_seen_folder = std::iter::repeat_with(next)
+        .take(3)
+        .any(|tally| tally == "1 passed, 1 failed");
     auic.kill().and_then(|()| auic.wait()).unwrap();
-    assert_eq!([first, second], ["1 passed, 0 failed", "0 passed, 1 failed"]);
+    assert_eq!(
+        [first, second],
+        ["1 passed, 0 failed", "0 passed, 1 failed"]
+    );
     assert!(has_seen_folder);
 }
 
 #[test]
 fn new_says_when_its_draft_cannot_pass() {
-    let project =
-        Project::standard().edit("fixtures/tool-failure.json", r#"{"status": "failed""#, r#"{"status": "idle""#);
-    project.run("new fixtures/tool-failure.json").exits(1).says("expected_not_met");
-    project.run("new fixtures/text-basic.json -o a.txt").exits(2).says("`.aui`");
+    let project = Project::standard().edit(
+        "fixtures/tool-failure.json",
+        r#"{"status": "failed""#,
+        r#"{"status": "idle""#,
+    );
+    project
+        .run("new fixtures/tool-failure.json")
+        .exits(1)
+        .says("expected_not_met");
+    project
+        .run("new fixtures/text-basic.json -o a.txt")
+        .exits(2)
+        .says("`.aui`");
 }

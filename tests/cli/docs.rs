@@ -1,17 +1,28 @@
 use crate::harness::{Project, blocks, files, read, root};
 
 fn pages() -> Vec<String> {
-    let pages = files("docs").into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    pages.map(|path| format!("docs/{}", path.file_name().unwrap().display())).chain(["README.md".into()]).collect()
+    let pages = files("docs")
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages
+        .map(|path| format!("docs/{}", path.file_name().unwrap().display()))
+        .chain(["README.md".into()])
+        .collect()
 }
 
 #[test]
 fn every_spec_in_the_docs_passes() {
     let text: String = pages().iter().map(|page| read(page)).collect();
-    let specs: Vec<_> = blocks(&text).into_iter().filter(|(kind, _)| *kind == "aui").collect();
+    let specs: Vec<_> = blocks(&text)
+        .into_iter()
+        .filter(|(kind, _)| *kind == "aui")
+        .collect();
     assert!(specs.len() > 4);
     for (_, spec) in specs {
-        let output = Project::standard().file("specs/example.aui", spec).run("check specs/example.aui").exits(0);
+        let output = Project::standard()
+            .file("specs/example.aui", spec)
+            .run("check specs/example.aui")
+            .exits(0);
         assert!(output.stdout.ends_with(" 0 failed\n"), "{}", output.stdout);
     }
 }
@@ -19,19 +30,28 @@ fn every_spec_in_the_docs_passes() {
 #[test]
 fn the_readme_shows_a_real_failure() {
     let readme = read("README.md");
-    let (_, shown) = blocks(&readme).into_iter().find(|(_, text)| text.starts_with("error[")).unwrap();
+    let (_, shown) = blocks(&readme)
+        .into_iter()
+        .find(|(_, text)| text.starts_with("error["))
+        .unwrap();
     let project = Project::standard().edit(
         "fixtures/tool-failure.json",
         r#""kind": "tool", "status": "failed""#,
         r#""kind": "tool", "status": "completed""#,
     );
-    project.run("check specs/tool-failure.aui").exits(1).says(shown);
+    project
+        .run("check specs/tool-failure.aui")
+        .exits(1)
+        .says(shown);
 }
 
 #[test]
 fn the_example_event_is_valid() {
     let page = read("docs/contract.md");
-    Project::new().run_with(&["check", "-"], blocks(&page)[0].1).exits(0).says("1 event\n");
+    Project::new()
+        .run_with(&["check", "-"], blocks(&page)[0].1)
+        .exits(0)
+        .says("1 event\n");
 }
 
 #[test]
@@ -39,16 +59,24 @@ fn links_lead_somewhere() {
     let link = regex::Regex::new(r"\]\(([^)#:]*)(?:#([^)]*))?\)").unwrap();
     for page in pages() {
         for found in link.captures_iter(&read(&page)) {
-            let target =
-                if found[1].is_empty() { root().join(&page) } else { root().join(&page).with_file_name(&found[1]) };
+            let target = if found[1].is_empty() {
+                root().join(&page)
+            } else {
+                root().join(&page).with_file_name(&found[1])
+            };
             assert!(target.exists(), "{page} links to {}", &found[0]);
             if let Some(anchor) = found.get(2) {
                 let slug = |line: &str| {
-                    line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', '.'], "")
+                    line.trim_start_matches('#')
+                        .trim()
+                        .to_lowercase()
+                        .replace(' ', "-")
+                        .replace(['`', '.'], "")
                 };
                 let text = std::fs::read_to_string(target).unwrap();
                 assert!(
-                    text.lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
+                    text.lines()
+                        .any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
                     "{page} links to {}",
                     &found[0]
                 );

@@ -22,9 +22,19 @@ impl Editor {
         // If the server started the configured target, this would leave a file.
         let project = Project::standard().file("auic.toml", "target = 'exec:touch started'");
         let mut server = project.command(&["lsp"]).spawn().unwrap();
-        let uri = url::Url::from_file_path(project.path("specs/hitl-action.aui")).unwrap().into();
-        let mut editor = Self { project, replies: BufReader::new(server.stdout.take().unwrap()), server, uri };
-        assert_eq!(editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["hoverProvider"], true);
+        let uri = url::Url::from_file_path(project.path("specs/hitl-action.aui"))
+            .unwrap()
+            .into();
+        let mut editor = Self {
+            project,
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            uri,
+        };
+        assert_eq!(
+            editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["hoverProvider"],
+            true
+        );
         editor.notify("initialized", json!({}));
         editor.notify(
             "textDocument/didOpen",
@@ -35,7 +45,9 @@ impl Editor {
     }
 
     fn notify(&mut self, method: &str, params: Value) {
-        Message::from(Notification::new(method.into(), params)).write(self.server.stdin.as_mut().unwrap()).unwrap();
+        Message::from(Notification::new(method.into(), params))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
     }
 
     fn receive(&mut self) -> Value {
@@ -73,7 +85,9 @@ impl Drop for Editor {
         if !std::thread::panicking() {
             self.request("shutdown", Value::Null);
             self.notify("exit", Value::Null);
-            assert!(self.server.wait().unwrap().success() && !self.project.path("started").exists());
+            assert!(
+                self.server.wait().unwrap().success() && !self.project.path("started").exists()
+            );
         }
     }
 }
@@ -82,18 +96,40 @@ impl Drop for Editor {
 fn errors_as_you_type_and_their_fixes() {
     let mut editor = Editor::start();
     let range = json!({"start": {"line": 0, "character": 17}, "end": {"line": 0, "character": 24}});
-    assert_eq!(editor.write("expect '渡轮🚆' == timelin")[0]["range"], range);
+    assert_eq!(
+        editor.write("expect '渡轮🚆' == timelin")[0]["range"],
+        range
+    );
     let fixes = editor.ask("codeAction", "expect '渡轮🚆' == time|lin");
-    assert_eq!(fixes[0]["edit"]["changes"][&editor.uri], json!([{"range": range, "newText": "timeline"}]));
-    assert_eq!(editor.ask("codeAction", "after 'pay-req|est' { expect true }")[0]["title"], "Write `\"pay-request\"`");
-    assert_eq!(editor.ask("codeAction", "expect runtime.status == |“idle”")[0]["title"], "Write `\"idle\"`");
+    assert_eq!(
+        fixes[0]["edit"]["changes"][&editor.uri],
+        json!([{"range": range, "newText": "timeline"}])
+    );
+    assert_eq!(
+        editor.ask("codeAction", "after 'pay-req|est' { expect true }")[0]["title"],
+        "Write `\"pay-request\"`"
+    );
+    assert_eq!(
+        editor.ask("codeAction", "expect runtime.status == |“idle”")[0]["title"],
+        "Write `\"idle\"`"
+    );
     assert_eq!(editor.write("\u{feff}expect true"), json!([]));
 
-    let failure = editor.write("\nafter 'pay-request' { expect runtime.status == 'idle' }")[0].take();
+    let failure =
+        editor.write("\nafter 'pay-request' { expect runtime.status == 'idle' }")[0].take();
     let link = &failure["relatedInformation"][0]["location"];
-    assert_eq!([&failure["code"], &failure["range"]["start"]["line"]], [&json!("expect_failed"), &json!(1)]);
+    assert_eq!(
+        [&failure["code"], &failure["range"]["start"]["line"]],
+        [&json!("expect_failed"), &json!(1)]
+    );
     let line = link["range"]["start"]["line"].as_u64().unwrap() as usize;
-    assert!(read("fixtures/hitl-action.json").lines().nth(line).unwrap().contains(r#""id": "pay-request""#));
+    assert!(
+        read("fixtures/hitl-action.json")
+            .lines()
+            .nth(line)
+            .unwrap()
+            .contains(r#""id": "pay-request""#)
+    );
     assert_eq!(*link, editor.ask("definition", "after 'pay-re|quest' {"));
 }
 
@@ -114,13 +150,23 @@ fn completion_knows_where_the_cursor_is() {
         ("dom \"li[data-|", "data-entry-kind"),
         ("dom '[data-tool-status=|", "failed"),
         ("click 'a' calls |", "onResolveAction"),
-        ("click 'a' calls onResolveAction where args[1].|", "decision"),
+        (
+            "click 'a' calls onResolveAction where args[1].|",
+            "decision",
+        ),
         ("after \"pay|", "pay-request"),
         ("reject tool_|", "tool_result_without_start"),
     ];
     for (marked, wanted) in cases {
         let items = editor.ask("completion", marked);
-        assert!(items.as_array().unwrap().iter().any(|item| item["label"] == wanted), "{marked}: {items}");
+        assert!(
+            items
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|item| item["label"] == wanted),
+            "{marked}: {items}"
+        );
     }
     assert_eq!(editor.ask("completion", "# messages.|"), json!([]));
 }
@@ -128,14 +174,26 @@ fn completion_knows_where_the_cursor_is() {
 #[test]
 fn hover_definition_and_formatting() {
     let mut editor = Editor::start();
-    let hover = editor.ask("hover", "expect ===\nafter 'pay-request' { expect runtime.sta|tus == 'x' }");
+    let hover = editor.ask(
+        "hover",
+        "expect ===\nafter 'pay-request' { expect runtime.sta|tus == 'x' }",
+    );
     insta::assert_snapshot!(hover["contents"]["value"].as_str().unwrap());
-    for (marked, file) in
-        [("use '_invar|iants.aui'", "specs/_invariants.aui"), ("expect tr|ue", "fixtures/hitl-action.json")]
-    {
-        assert!(editor.ask("definition", marked)["uri"].as_str().unwrap().ends_with(file));
+    for (marked, file) in [
+        ("use '_invar|iants.aui'", "specs/_invariants.aui"),
+        ("expect tr|ue", "fixtures/hitl-action.json"),
+    ] {
+        assert!(
+            editor.ask("definition", marked)["uri"]
+                .as_str()
+                .unwrap()
+                .ends_with(file)
+        );
     }
-    assert_eq!(editor.ask("formatting", "|expect  true")[0]["newText"], "expect true\n");
+    assert_eq!(
+        editor.ask("formatting", "|expect  true")[0]["newText"],
+        "expect true\n"
+    );
 }
 
 #[test]
@@ -143,7 +201,11 @@ fn survives_every_half_typed_state() {
     let mut editor = Editor::start();
     let spec = "case '车🚆' { click \"[a='b\\\"']\" calls onResolveAction where (args[0] contains {a: [1]} or it matches /x/) }";
     for (at, _) in spec.char_indices() {
-        assert!(editor.ask("completion", &format!("{}|", &spec[..at])).is_array());
+        assert!(
+            editor
+                .ask("completion", &format!("{}|", &spec[..at]))
+                .is_array()
+        );
         ["hover", "definition"]
             .into_iter()
             .for_each(|what| drop(editor.ask(what, &format!("{}|{}", &spec[..at], &spec[at..]))));
@@ -154,27 +216,54 @@ fn survives_every_half_typed_state() {
 #[ignore = "needs Neovim"]
 fn neovim_works_with_the_lines_in_the_docs() {
     let page = read("docs/editors.md");
-    let setup = blocks(&page).into_iter().find(|block| block.0 == "lua").unwrap().1;
+    let setup = blocks(&page)
+        .into_iter()
+        .find(|block| block.0 == "lua")
+        .unwrap()
+        .1;
     let session = r#"vim.cmd("edit a.aui")
         vim.wait(20000, function() return #vim.diagnostic.get(0) > 0 end)
         local found = vim.diagnostic.get(0)[1] or {}
         io.stdout:write(string.format("%s:%s", found.code, found.col))
         vim.cmd("quitall!")"#;
-    let project =
-        Project::new().file("a.aui", "expect '车🚆' == timelin").file("test.lua", format!("{setup}{session}"));
-    let path = format!("{}:{}", std::path::Path::new(AUIC).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let project = Project::new()
+        .file("a.aui", "expect '车🚆' == timelin")
+        .file("test.lua", format!("{setup}{session}"));
+    let path = format!(
+        "{}:{}",
+        std::path::Path::new(AUIC).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let mut neovim = Command::new("nvim");
     neovim
-        .args(["--headless", "--clean", "-c", "luafile test.lua", "-c", "cquit"])
+        .args([
+            "--headless",
+            "--clean",
+            "-c",
+            "luafile test.lua",
+            "-c",
+            "cquit",
+        ])
         .current_dir(project.path(""))
         .env("PATH", path);
     let output = neovim.output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "unknown_field:20", "{output:?}");
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout),
+        "unknown_field:20",
+        "{output:?}"
+    );
 }
 
 #[test]
 #[ignore = "needs Node"]
 fn the_textmate_grammar_scopes_a_line() {
-    let output = Command::new("node").arg(root().join("tests/node/highlight.js")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new("node")
+        .arg(root().join("tests/node/highlight.js"))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }

@@ -7,7 +7,9 @@ use crate::harness::{Project, failed_tool, root};
 
 /// Answers `hello`, misbehaves on the fixture `a`, and gives every other a valid state.
 fn project(misbehaviour: &str) -> Project {
-    let project = Project::new().file("a.json", failed_tool()).file("b.json", failed_tool());
+    let project = Project::new()
+        .file("a.json", failed_tool())
+        .file("b.json", failed_tool());
     let state = project.run("replay b.json").json().to_string();
     let script = format!(
         r#"echo $$ >> pids; n=0
@@ -22,12 +24,19 @@ fn project(misbehaviour: &str) -> Project {
     project
         .file("state", state)
         .file("my target.sh", script)
-        .file("auic.toml", "target = 'sh'\n[targets.sh]\nexec = 'sh \"my target.sh\"'")
+        .file(
+            "auic.toml",
+            "target = 'sh'\n[targets.sh]\nexec = 'sh \"my target.sh\"'",
+        )
 }
 
 pub fn assert_none_left(project: &Project) {
     let is_alive = |pid: &str| {
-        let state = std::process::Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+        let state = std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", pid])
+            .output()
+            .unwrap()
+            .stdout;
         !state.is_empty() && !state.starts_with(b"Z")
     };
     wait_until(|| !project.read("pids").lines().any(is_alive));
@@ -41,22 +50,40 @@ pub fn wait_until(condition: impl Fn() -> bool) {
 #[test]
 fn a_fault_fails_its_fixture_and_the_suite_goes_on() {
     let faults = [
-        ("sleep 60 & echo $! >> pids; wait", "did not answer within 2 s"),
+        (
+            "sleep 60 & echo $! >> pids; wait",
+            "did not answer within 2 s",
+        ),
         ("echo 'out of memory' >&2; exit 3", "out of memory"),
         ("sleep 60 & echo $! >> pids; exit 4", "exit status: 4"),
         ("yes \"$(cat state)\"", "flooded its stdout"),
-        (r#"echo "{\"reply\": $n, \"state\": 7}""#, "a reply of the wrong form"),
-        (r#"echo "{\"reply\": $n, \"state\": {""#, "a reply that cannot be read"),
-        (r#"printf '%s\n' '{"reply": 2, "error": "TypeError: no\n  at fold (fold.js:7)"}'"#, "at fold (fold.js:7)"),
+        (
+            r#"echo "{\"reply\": $n, \"state\": 7}""#,
+            "a reply of the wrong form",
+        ),
+        (
+            r#"echo "{\"reply\": $n, \"state\": {""#,
+            "a reply that cannot be read",
+        ),
+        (
+            r#"printf '%s\n' '{"reply": 2, "error": "TypeError: no\n  at fold (fold.js:7)"}'"#,
+            "at fold (fold.js:7)",
+        ),
     ];
     for (misbehaviour, message) in faults {
         let project = project(misbehaviour);
         let timeout = if message.contains("within") { 2 } else { 30 };
         let output = project
-            .run(&format!("check a.json b.json --jobs 1 --timeout {timeout} --format json"))
+            .run(&format!(
+                "check a.json b.json --jobs 1 --timeout {timeout} --format json"
+            ))
             .exits(1)
             .says(message);
-        assert_eq!(output.found("error", "rule"), ["replay_failed"], "{misbehaviour}");
+        assert_eq!(
+            output.found("error", "rule"),
+            ["replay_failed"],
+            "{misbehaviour}"
+        );
         assert_eq!(output.json()[1]["passed"], true);
         assert_none_left(&project);
     }
@@ -67,38 +94,69 @@ fn ctrl_c_ends_the_target() {
     let project = project("sleep 60 & echo $! >> pids; touch busy; wait");
     let mut auic = project.command(&["check", "a.json"]).spawn().unwrap();
     wait_until(|| project.path("busy").exists());
-    std::process::Command::new("kill").args(["-INT", &auic.id().to_string()]).status().unwrap();
+    std::process::Command::new("kill")
+        .args(["-INT", &auic.id().to_string()])
+        .status()
+        .unwrap();
     assert_eq!(auic.wait().unwrap().code(), Some(130));
     assert_none_left(&project);
 }
 
 #[test]
 fn a_state_of_the_wrong_shape_is_found() {
-    let output = project(":").edit("state", r#""timeline":["#, r#""timeline":[7,"#).run("check b.json --format json");
-    assert_eq!(output.exits(1).says("`timeline[0]` must be an object").found("error", "rule"), ["invalid_state"]);
+    let output = project(":")
+        .edit("state", r#""timeline":["#, r#""timeline":[7,"#)
+        .run("check b.json --format json");
+    assert_eq!(
+        output
+            .exits(1)
+            .says("`timeline[0]` must be an object")
+            .found("error", "rule"),
+        ["invalid_state"]
+    );
 }
 
 #[test]
 fn a_target_without_a_view_fails_dom_assertions() {
-    project(":").file("b.aui", "dom 'p' absent").run("check b.aui").exits(1).says("render_failed");
+    project(":")
+        .file("b.aui", "dom 'p' absent")
+        .run("check b.aui")
+        .exits(1)
+        .says("render_failed");
 }
 
 #[test]
 fn a_target_that_cannot_start_is_no_pass() {
     let project = Project::new().file("a.json", failed_tool());
-    project.run("check a.json --target exec:no-such-program").exits(2).says("target_unavailable");
-    project.run("check a.json --target exec:true").exits(2).says("ended without an answer");
-    project.run("check a.json --target node:elsewhere").exits(2).says("`elsewhere` does not exist");
+    project
+        .run("check a.json --target exec:no-such-program")
+        .exits(2)
+        .says("target_unavailable");
+    project
+        .run("check a.json --target exec:true")
+        .exits(2)
+        .says("ended without an answer");
+    project
+        .run("check a.json --target node:elsewhere")
+        .exits(2)
+        .says("`elsewhere` does not exist");
     let mut without_node = project.command(&["check", "a.json", "--target", "node:."]);
     without_node.env("PATH", "");
-    crate::harness::Output::of(without_node, "").exits(2).says("Install Node.js");
+    crate::harness::Output::of(without_node, "")
+        .exits(2)
+        .says("Install Node.js");
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn the_example_adapter_works() {
     let examples = root().join("docs/examples");
-    let (spec, target) =
-        (examples.join("adapter.aui"), format!("exec:python3 '{}'", examples.join("adapter.py").display()));
-    Project::new().run_with(&["check", spec.to_str().unwrap(), "--target", &target], "").exits(0).says("2 assertions");
+    let (spec, target) = (
+        examples.join("adapter.aui"),
+        format!("exec:python3 '{}'", examples.join("adapter.py").display()),
+    );
+    Project::new()
+        .run_with(&["check", spec.to_str().unwrap(), "--target", &target], "")
+        .exits(0)
+        .says("2 assertions");
 }

@@ -18,8 +18,18 @@ pub fn read(path: &str) -> String {
 
 /// The files under a folder of the repository, at any depth.
 pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = entries.flat_map(|path| if path.is_dir() { files(path) } else { vec![path] }).collect();
+    let entries = std::fs::read_dir(root().join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     files.sort();
     files
 }
@@ -29,14 +39,22 @@ pub struct Project(tempfile::TempDir);
 
 impl Project {
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("auic 项目 ").tempdir().unwrap())
+        Self(
+            tempfile::Builder::new()
+                .prefix("auic 项目 ")
+                .tempdir()
+                .unwrap(),
+        )
     }
 
     /// With a copy of the standard specs and fixtures.
     pub fn standard() -> Self {
         let all = files("specs").into_iter().chain(files("fixtures"));
         all.fold(Self::new(), |project, path| {
-            project.file(path.strip_prefix(root()).unwrap(), std::fs::read(&path).unwrap())
+            project.file(
+                path.strip_prefix(root()).unwrap(),
+                std::fs::read(&path).unwrap(),
+            )
         })
     }
 
@@ -70,7 +88,10 @@ impl Project {
             .env("NO_COLOR", "1")
             .env_remove("FORCE_COLOR")
             .env_remove("NO_GRAPHICS");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -94,7 +115,12 @@ pub struct Output {
 impl Output {
     pub fn of(mut command: Command, stdin: &str) -> Self {
         let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(stdin.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         let output = Self {
@@ -102,20 +128,33 @@ impl Output {
             stdout: text(output.stdout),
             stderr: text(output.stderr),
         };
-        assert!((0..=2).contains(&output.status) && !output.stderr.contains("panicked"), "{output:?}");
+        assert!(
+            (0..=2).contains(&output.status) && !output.stderr.contains("panicked"),
+            "{output:?}"
+        );
         output
     }
 
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert!(self.status == status, "exit status {}, not {status}\n{}{}", self.status, self.stdout, self.stderr);
+        assert!(
+            self.status == status,
+            "exit status {}, not {status}\n{}{}",
+            self.status,
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     /// Asserts that stdout or stderr holds the text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.all().contains(text), "`{text}` is not in:\n{}", self.all());
+        assert!(
+            self.all().contains(text),
+            "`{text}` is not in:\n{}",
+            self.all()
+        );
         self
     }
 
@@ -130,7 +169,11 @@ impl Output {
     /// A field of each diagnostic of that severity in a JSON report.
     pub fn found(&self, severity: &str, field: &str) -> Vec<String> {
         let reports = self.json();
-        let all = reports.as_array().unwrap().iter().flat_map(|report| report["diagnostics"].as_array().unwrap());
+        let all = reports
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|report| report["diagnostics"].as_array().unwrap());
         all.filter(|it| it["severity"] == severity)
             .map(|it| it[field].as_str().unwrap_or_default().to_owned())
             .collect()
@@ -160,11 +203,23 @@ pub fn with_envelopes(text: &str) -> String {
         };
         let defaults = json!({"id": format!("e{number}"), "sequence": number, "kind": kind, "status": status, "title": class,
             "runtimeId": "test", "schemaVersion": "lime-runtime-event/v0.1", "createdAt": "2026-05-04T08:30:00Z"});
-        let own = rest.split(r#""payload""#).next().unwrap().split(']').next().unwrap();
-        let missing = defaults.as_object().unwrap().iter().filter(|(key, _)| !own.contains(&format!("\"{key}\"")));
+        let own = rest
+            .split(r#""payload""#)
+            .next()
+            .unwrap()
+            .split(']')
+            .next()
+            .unwrap();
+        let missing = defaults
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(key, _)| !own.contains(&format!("\"{key}\"")));
         format!(
             "{{\"eventClass\": \"{class}\"{}{rest}",
-            missing.map(|(key, value)| format!(", \"{key}\": {value}")).collect::<String>()
+            missing
+                .map(|(key, value)| format!(", \"{key}\": {value}"))
+                .collect::<String>()
         )
     };
     event.replace_all(text, complete).into()
@@ -176,14 +231,28 @@ pub fn stream(events: &[impl AsRef<str>]) -> String {
         Some((class, fields)) => format!("{{\"eventClass\": \"{class}\", {fields}}}\n"),
         None => format!("{{\"eventClass\": \"{event}\"}}\n"),
     };
-    with_envelopes(&events.iter().map(|event| line(event.as_ref())).collect::<String>())
+    with_envelopes(
+        &events
+            .iter()
+            .map(|event| line(event.as_ref()))
+            .collect::<String>(),
+    )
 }
 
 pub fn failed_tool() -> String {
-    stream(&["turn.started", r#"tool.started "toolCallId": "c1""#, r#"tool.failed "toolCallId": "c1""#])
+    stream(&[
+        "turn.started",
+        r#"tool.started "toolCallId": "c1""#,
+        r#"tool.failed "toolCallId": "c1""#,
+    ])
 }
 
 /// The fenced blocks of a Markdown text: the words after the fence, and the content.
 pub fn blocks(markdown: &str) -> Vec<(&str, &str)> {
-    markdown.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+    markdown
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
+        .collect()
 }

@@ -5,7 +5,11 @@ fn verdict(condition: &str) -> i32 {
         r#"model.completed "payload": {"text": "渡轮 a/b a", "len": 7, "none": null, "n": 1.0, "deep": {"a": {"b": 1, "c": 2}}}"#,
         r#"tool.started "toolCallId": "c1", "detail": "x""#,
     ]);
-    Project::new().file("a.json", events).file("a.aui", format!("expect {condition}")).run("check a.aui").status
+    Project::new()
+        .file("a.json", events)
+        .file("a.aui", format!("expect {condition}"))
+        .run("check a.aui")
+        .status
 }
 
 #[test]
@@ -49,9 +53,11 @@ fn nothing_passes_by_accident() {
     for condition in conditions {
         assert_eq!(verdict(condition), 1, "{condition}");
     }
-    for condition in
-        ["timeline.where(false) exists", "timeline not contains {status: 'running'}", "timeline.map(kind) != [1]"]
-    {
+    for condition in [
+        "timeline.where(false) exists",
+        "timeline not contains {status: 'running'}",
+        "timeline.map(kind) != [1]",
+    ] {
         assert_eq!(verdict(condition), 2, "{condition}");
     }
 }
@@ -88,7 +94,13 @@ afer "e1" {
 allow projection_mismatch
 case "empty" {}
 "#;
-    insta::assert_snapshot!(Project::new().file("a.aui", spec).run("compile a.aui").exits(2).stdout);
+    insta::assert_snapshot!(
+        Project::new()
+            .file("a.aui", spec)
+            .run("compile a.aui")
+            .exits(2)
+            .stdout
+    );
 }
 
 #[test]
@@ -104,21 +116,30 @@ case "the view" {
 }
 always { expect diagnostics.len == 0 }
 "#;
-    let project = Project::new().file("a.aui", spec).file("a.json", failed_tool());
+    let project = Project::new()
+        .file("a.aui", spec)
+        .file("a.json", failed_tool());
     insta::assert_snapshot!("pretty", project.run("check a.aui").exits(1).stdout);
-    insta::assert_snapshot!("short", project.run("check a.aui --format short").exits(1).stdout);
+    insta::assert_snapshot!(
+        "short",
+        project.run("check a.aui --format short").exits(1).stdout
+    );
 }
 
 #[test]
 fn a_value_is_traced_to_the_event_that_gave_it() {
     let spec = "fixture '../fixtures/turn-failure.json'\nafter 'snapshot' { expect runtime.status == 'idle' }\nexpect graph[0].title == 'x'";
-    let output = Project::standard().file("specs/a.aui", spec).run("check specs/a.aui --format json");
+    let output = Project::standard()
+        .file("specs/a.aui", spec)
+        .run("check specs/a.aui --format json");
     assert_eq!(output.found("error", "sourceEventId"), ["failed", "ask"]);
 }
 
 #[test]
 fn use_takes_the_place_where_it_stands() {
-    let project = Project::new().file("a.json", failed_tool()).file("shared/_calm.aui", "expect diagnostics.len == 0");
+    let project = Project::new()
+        .file("a.json", failed_tool())
+        .file("shared/_calm.aui", "expect diagnostics.len == 0");
     let project = project.file("a.aui", "after 'e2' { use 'shared/_calm.aui' }");
     project.run("check").exits(2);
     project.run("check .").exits(0).says("1 passed");
@@ -132,13 +153,24 @@ fn use_takes_the_place_where_it_stands() {
 #[test]
 fn fixture_each_runs_every_match_and_parts_join() {
     let lines: Vec<_> = failed_tool().lines().map(String::from).collect();
-    let project = Project::new().file("in/1.txt", lines[..2].join("\n")).file("in/2.txt", &lines[2]);
-    let project = project.file("each.aui", "fixture each 'in/*.txt'\nexpect timeline.len == 2");
+    let project = Project::new()
+        .file("in/1.txt", lines[..2].join("\n"))
+        .file("in/2.txt", &lines[2]);
+    let project = project.file(
+        "each.aui",
+        "fixture each 'in/*.txt'\nexpect timeline.len == 2",
+    );
     assert_eq!(
-        project.run("check each.aui --format json").exits(1).found("error", "rule"),
+        project
+            .run("check each.aui --format json")
+            .exits(1)
+            .found("error", "rule"),
         ["tool_failed_without_start"]
     );
-    let project = project.file("parts.aui", "fixture 'in/1.txt', 'in/2.txt'\nexpect timeline.len == 3");
+    let project = project.file(
+        "parts.aui",
+        "fixture 'in/1.txt', 'in/2.txt'\nexpect timeline.len == 3",
+    );
     project.run("check parts.aui").exits(0);
     project
         .file("each.aui", "fixture each 'in/*.sse'\nexpect true")
@@ -169,7 +201,11 @@ fn what_could_never_fail_does_not_compile() {
         ),
         0
     );
-    let typo = Project::new().file("a.aui", "expect 'faild' != runtime.status").file("a.json", failed_tool());
+    let typo = Project::new()
+        .file("a.aui", "expect 'faild' != runtime.status")
+        .file("a.json", failed_tool());
     typo.run("check a.aui").exits(0).says("probable_typo");
-    typo.run("check a.aui --deny-warnings").exits(2).says("0 passed");
+    typo.run("check a.aui --deny-warnings")
+        .exits(2)
+        .says("0 passed");
 }

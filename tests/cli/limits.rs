@@ -8,7 +8,11 @@ use crate::harness::{AUIC, Output, Project, failed_tool, stream};
 /// Also asserts that the output is short and holds nothing that a terminal obeys.
 fn capped(project: &Project, arguments: &str) -> Output {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!("ulimit -d 1500000; ulimit -t 120; exec \"$0\" {arguments} --jobs 1"), AUIC]);
+    command.args([
+        "-c",
+        &format!("ulimit -d 1500000; ulimit -t 120; exec \"$0\" {arguments} --jobs 1"),
+        AUIC,
+    ]);
     command
         .current_dir(project.path(""))
         .stdin(Stdio::piped())
@@ -17,7 +21,8 @@ fn capped(project: &Project, arguments: &str) -> Output {
         .env_remove("FORCE_COLOR");
     let output = Output::of(command, "");
     assert!(
-        output.all().len() < 30_000 && !output.all().contains(|c: char| c.is_control() && c != '\n'),
+        output.all().len() < 30_000
+            && !output.all().contains(|c: char| c.is_control() && c != '\n'),
         "{}",
         output.all().len()
     );
@@ -36,42 +41,79 @@ fn deep_json() {
 #[test]
 fn a_file_past_the_size_limit() {
     let project = Project::new();
-    std::fs::File::create(project.path("a.json")).unwrap().set_len((1 << 30) + 1).unwrap();
-    capped(&project, "check a.json").exits(1).says("limit of 1 GiB");
+    std::fs::File::create(project.path("a.json"))
+        .unwrap()
+        .set_len((1 << 30) + 1)
+        .unwrap();
+    capped(&project, "check a.json")
+        .exits(1)
+        .says("limit of 1 GiB");
 }
 
 #[test]
 fn a_patch_that_doubles_the_state() {
     let patch = |operations: &str| {
-        format!(r#"state.delta "payload": {{"target": "projection.ephemeralUi", "patch": [{operations}]}}"#)
+        format!(
+            r#"state.delta "payload": {{"target": "projection.ephemeralUi", "patch": [{operations}]}}"#
+        )
     };
-    let seed = format!(r#"{{"op": "add", "path": "/a", "value": ["{}"]}}"#, "x".repeat(1000));
+    let seed = format!(
+        r#"{{"op": "add", "path": "/a", "value": ["{}"]}}"#,
+        "x".repeat(1000)
+    );
     let double = r#"{"op": "copy", "from": "/a", "path": "/a/-"}"#;
-    check(stream(&[vec![patch(&seed)], vec![patch(double); 2000]].concat())).exits(1).says("limit of 64 MiB");
-    check(stream(&[patch(&format!("{seed}{}", format!(", {double}").repeat(80)))])).exits(1).says("limit of 64 MiB");
+    check(stream(
+        &[vec![patch(&seed)], vec![patch(double); 2000]].concat(),
+    ))
+    .exits(1)
+    .says("limit of 64 MiB");
+    check(stream(&[patch(&format!(
+        "{seed}{}",
+        format!(", {double}").repeat(80)
+    ))]))
+    .exits(1)
+    .says("limit of 64 MiB");
 }
 
 #[test]
 fn replacing_shared_state_does_not_use_up_the_limit() {
-    let snapshot = format!("{{\"type\": \"STATE_SNAPSHOT\", \"snapshot\": [{}0]}}\n", "0,".repeat(15_000));
-    let run = |kind| format!("{{\"type\": \"RUN_{kind}\", \"threadId\": \"t\", \"runId\": \"r\"}}\n");
+    let snapshot = format!(
+        "{{\"type\": \"STATE_SNAPSHOT\", \"snapshot\": [{}0]}}\n",
+        "0,".repeat(15_000)
+    );
+    let run =
+        |kind| format!("{{\"type\": \"RUN_{kind}\", \"threadId\": \"t\", \"runId\": \"r\"}}\n");
     check(run("STARTED") + &snapshot.repeat(150) + &run("FINISHED")).exits(0);
 }
 
 #[test]
 fn a_fault_at_the_end_of_a_five_megabyte_line() {
-    let line =
-        format!(r#"run.status "note": "{}\u001b[2J", "detail": 7, "more": "{}""#, "渡".repeat(1_700_000), "\u{9b}");
-    check(stream(&[line])).exits(1).says("`detail` must be a string").says("a.json:1:170");
+    let line = format!(
+        r#"run.status "note": "{}\u001b[2J", "detail": 7, "more": "{}""#,
+        "渡".repeat(1_700_000),
+        "\u{9b}"
+    );
+    check(stream(&[line]))
+        .exits(1)
+        .says("`detail` must be a string")
+        .says("a.json:1:170");
 }
 
 #[test]
 fn a_hundred_thousand_faulty_events() {
-    let event = stream(&[r#"tool.started "id": "ID", "sequence": NUMBER, "title": "\u001b]0;x\u0007""#]);
+    let event =
+        stream(&[r#"tool.started "id": "ID", "sequence": NUMBER, "title": "\u001b]0;x\u0007""#]);
     let events: String = (0..100_000)
-        .map(|number| event.replace("ID", &format!("\\u001b{number}")).replace("NUMBER", &number.to_string()))
+        .map(|number| {
+            event
+                .replace("ID", &format!("\\u001b{number}"))
+                .replace("NUMBER", &number.to_string())
+        })
         .collect();
-    check(events).exits(1).says("and 99980 more of this rule").says("100000  missing_scope_id");
+    check(events)
+        .exits(1)
+        .says("and 99980 more of this rule")
+        .says("100000  missing_scope_id");
 }
 
 #[test]
@@ -82,19 +124,33 @@ fn html_that_is_too_deep_or_too_large() {
         read -r line; echo "{\"reply\": 2, \"state\": $(cat state)}"
         read -r line; printf '{"reply": 3, "html": "'; yes "$1" | tr -d '\n' | head -c "$2"; echo '"}'; read -r line"#;
     let project = project.file("state", state).file("target.sh", script);
-    capped(&project, "check a.json --target 'exec:sh target.sh <div> 5000000'").exits(1).says("limit of 512");
-    capped(&project, "check a.json --timeout 120 --target 'exec:sh target.sh xxxxxxxxxxxxxxx 270000000'")
-        .exits(1)
-        .says("limit of 256 MiB");
+    capped(
+        &project,
+        "check a.json --target 'exec:sh target.sh <div> 5000000'",
+    )
+    .exits(1)
+    .says("limit of 512");
+    capped(
+        &project,
+        "check a.json --timeout 120 --target 'exec:sh target.sh xxxxxxxxxxxxxxx 270000000'",
+    )
+    .exits(1)
+    .says("limit of 256 MiB");
 }
 
 #[test]
 fn specs_that_are_too_large_too_deep_or_circular() {
-    let compile = |project: Project| capped(&project.file("a.json", failed_tool()), "check a.aui").exits(2);
+    let compile =
+        |project: Project| capped(&project.file("a.json", failed_tool()), "check a.aui").exits(2);
     let chain = |length: usize, times: usize| {
-        let start = Project::new().file("a.aui", "use '_0.aui'").file(format!("_{length}.aui"), "expect true");
+        let start = Project::new()
+            .file("a.aui", "use '_0.aui'")
+            .file(format!("_{length}.aui"), "expect true");
         (0..length).fold(start, |project, link| {
-            project.file(format!("_{link}.aui"), format!("use '_{}.aui'\n", link + 1).repeat(times))
+            project.file(
+                format!("_{link}.aui"),
+                format!("use '_{}.aui'\n", link + 1).repeat(times),
+            )
         })
     };
     compile(Project::new().file("a.aui", "expect true\n".repeat(100_000))).says("limit of 1 MiB");
@@ -107,7 +163,9 @@ fn specs_that_are_too_large_too_deep_or_circular() {
 #[test]
 fn a_regex_that_never_closes() {
     let project = Project::new().file("a.aui", format!("expect /{}", r"\/".repeat(100_000)));
-    capped(&project, "check a.aui").exits(2).says("syntax_error");
+    capped(&project, "check a.aui")
+        .exits(2)
+        .says("syntax_error");
 }
 
 #[test]
@@ -115,10 +173,17 @@ fn a_patch_that_is_undone_gives_its_room_back() {
     let zeros = vec!["0"; 100_000].join(",");
     let patch = |target: &str, number: usize| {
         let operation = format!(r#"{{"op": "add", "path": "/extra{number}", "value": [{zeros}]}}"#);
-        [format!(r#"state.delta "payload": {{"target": "{target}", "patch": [{operation}]}}"#), "run.status".into()]
+        [
+            format!(r#"state.delta "payload": {{"target": "{target}", "patch": [{operation}]}}"#),
+            "run.status".into(),
+        ]
     };
     for (target, is_refused) in [("runtime", false), ("projection.ephemeralUi", true)] {
         let events: Vec<_> = (0..24).flat_map(|number| patch(target, number)).collect();
-        assert_eq!(check(stream(&events)).all().contains("limit of 64 MiB"), is_refused, "{target}");
+        assert_eq!(
+            check(stream(&events)).all().contains("limit of 64 MiB"),
+            is_refused,
+            "{target}"
+        );
     }
 }

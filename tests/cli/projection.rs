@@ -2,7 +2,11 @@ use crate::harness::{Project, stream};
 
 #[track_caller]
 fn holds(events: &[&str], spec: &str) {
-    Project::new().file("a.json", stream(events)).file("a.aui", spec).run("check a.aui").exits(0);
+    Project::new()
+        .file("a.json", stream(events))
+        .file("a.aui", spec)
+        .run("check a.aui")
+        .exits(0);
 }
 
 fn patch(operations: &str) -> String {
@@ -11,7 +15,10 @@ fn patch(operations: &str) -> String {
 
 #[test]
 fn halves_of_a_character_join() {
-    let events = [r#"model.delta "payload": {"delta": "a\ud83d"}"#, r#"model.delta "payload": {"delta": "\ude86 "}"#];
+    let events = [
+        r#"model.delta "payload": {"delta": "a\ud83d"}"#,
+        r#"model.delta "payload": {"delta": "\ude86 "}"#,
+    ];
     holds(&events, "expect messages.map(text) == ['a🚆 ']");
 }
 
@@ -25,7 +32,10 @@ fn messages_are_kept_apart_by_id_agent_and_turn() {
         r#"model.completed "detail": "1<proposed_plan>2</proposed_plan>", "payload": {"messageId": "m"}"#,
         r#"model.delta "detail": "d""#,
     ];
-    holds(&events, "expect messages.map(text) == ['ab', 'x', 'cd', '1', '2']");
+    holds(
+        &events,
+        "expect messages.map(text) == ['ab', 'x', 'cd', '1', '2']",
+    );
 }
 
 #[test]
@@ -41,7 +51,10 @@ fn a_late_event_takes_its_place() {
 
 #[test]
 fn an_event_that_only_the_repair_supplied_can_be_looked_at() {
-    let state = Project::standard().run("replay fixtures/stream-repair.json --after answer-2").exits(0).json();
+    let state = Project::standard()
+        .run("replay fixtures/stream-repair.json --after answer-2")
+        .exits(0)
+        .json();
     assert_eq!(state["messages"][1]["text"], "Take metro line 4");
 }
 
@@ -71,7 +84,8 @@ fn facts_win_over_a_whole_patch() {
         "run.status",
         r#"subagent.completed "subagentId": "s1""#,
     ];
-    let spec = "after 'e4' { expect subagents.failedThreadIds == ['s1'] and ephemeralUi == {a: 1, b: 2} }
+    let spec =
+        "after 'e4' { expect subagents.failedThreadIds == ['s1'] and ephemeralUi == {a: 1, b: 2} }
         after 'e4' { dom '.agent-subagent-thread.failed' exists }
         expect subagents.completedThreadIds == ['s1'] and ephemeralUi == {b: 2}";
     holds(&events, spec);
@@ -103,18 +117,30 @@ fn a_patch_cannot_hide_a_broken_item_by_shifting_it() {
         let shifting = [copy(to), copy(to), copy(to)].join(", ");
         let before = ["run.status"; 9];
         let (broken, sound) = (patch(&format!("{first}, {shifting}")), patch(&shifting));
-        holds(&[&before[..], &[broken.as_str()]].concat(), "reject patch_failed");
-        holds(&[&before[..], &[sound.as_str()]].concat(), "expect timeline.len > 11");
+        holds(
+            &[&before[..], &[broken.as_str()]].concat(),
+            "reject patch_failed",
+        );
+        holds(
+            &[&before[..], &[sound.as_str()]].concat(),
+            "expect timeline.len > 11",
+        );
     }
 }
 
 #[test]
 fn an_events_values_never_become_markup_or_classes() {
-    let events =
-        [r#"tool.started "toolCallId": "\"><script>", "status": "x agent-message-part", "title": "<b>\u001b[2J""#];
+    let events = [
+        r#"tool.started "toolCallId": "\"><script>", "status": "x agent-message-part", "title": "<b>\u001b[2J""#,
+    ];
     holds(&events, "dom 'script, b, .agent-message-part' absent");
-    let html = Project::new().run_with(&["replay", "-", "--emit", "html"], &stream(&events)).stdout;
-    assert!(html.contains("&lt;b&gt;&#27;[2J") && html.contains("=\"&quot;&gt;&lt;script&gt;\""), "{html}");
+    let html = Project::new()
+        .run_with(&["replay", "-", "--emit", "html"], &stream(&events))
+        .stdout;
+    assert!(
+        html.contains("&lt;b&gt;&#27;[2J") && html.contains("=\"&quot;&gt;&lt;script&gt;\""),
+        "{html}"
+    );
 }
 
 #[test]
@@ -123,20 +149,38 @@ fn a_patch_that_loses_its_ground_is_reported() {
         r#"{"op": "add", "path": "/ephemeralUi/a", "value": 1}, {"op": "test", "path": "/messages/0/text", "value": "a"}"#,
     );
     let delta = r#"model.delta "detail": "a""#;
-    holds(&[delta, &guarded, "run.status"], "expect ephemeralUi == {a: 1}");
-    holds(&[delta, &guarded, delta], "reject patch_failed at 'e2'\nexpect hydration.status == 'stale'");
+    holds(
+        &[delta, &guarded, "run.status"],
+        "expect ephemeralUi == {a: 1}",
+    );
+    holds(
+        &[delta, &guarded, delta],
+        "reject patch_failed at 'e2'\nexpect hydration.status == 'stale'",
+    );
 }
 
 #[test]
 fn always_sees_the_events_that_a_repair_supplied() {
-    let spec = "fixture 'fixtures/stream-repair.json'\nalways { expect events[-1].id != 'answer-2' }";
-    Project::standard().file("a.aui", spec).run("check a.aui").exits(1).says(r#"after "answer-2""#);
+    let spec =
+        "fixture 'fixtures/stream-repair.json'\nalways { expect events[-1].id != 'answer-2' }";
+    Project::standard()
+        .file("a.aui", spec)
+        .run("check a.aui")
+        .exits(1)
+        .says(r#"after "answer-2""#);
 }
 
 #[test]
 fn a_repair_does_not_drop_an_event_whose_id_is_taken() {
-    let project = Project::standard().edit("fixtures/stream-repair.json", r#""id": "answer-1""#, r#""id": "answer-2""#);
-    project.run("check fixtures/stream-repair.json").exits(1).says("duplicate_event_id");
+    let project = Project::standard().edit(
+        "fixtures/stream-repair.json",
+        r#""id": "answer-1""#,
+        r#""id": "answer-2""#,
+    );
+    project
+        .run("check fixtures/stream-repair.json")
+        .exits(1)
+        .says("duplicate_event_id");
 }
 
 #[test]
@@ -154,8 +198,16 @@ fn a_refusal_stands_until_the_user_is_asked_again() {
     };
     let [start, failure, result] =
         ["started", "failed", "result"].map(|verb| format!(r#"tool.{verb} "toolCallId": "c""#));
-    let (first, second, no, yes) = (ask("a"), ask("b"), answer("a", "deny"), answer("b", "approve"));
-    holds(&[&start, &first, &no, &second, &yes, &result], "expect true");
+    let (first, second, no, yes) = (
+        ask("a"),
+        ask("b"),
+        answer("a", "deny"),
+        answer("b", "approve"),
+    );
+    holds(
+        &[&start, &first, &no, &second, &yes, &result],
+        "expect true",
+    );
     let refused = "reject tool_succeeded_without_approval";
     holds(&[&start, &first, &second, &no, &yes, &result], refused);
     holds(&[&start, &first, &no, "turn.canceled", &result], refused);
@@ -165,6 +217,11 @@ fn a_refusal_stands_until_the_user_is_asked_again() {
 #[test]
 fn one_answer_may_close_two_requests() {
     let both = r#"action.resolved "actionId": "a", "payload": {"resolvedFromEventId": "e2"}"#;
-    let events = [r#"action.required "actionId": "a""#, r#"action.required "actionId": "b""#, both, "turn.completed"];
+    let events = [
+        r#"action.required "actionId": "a""#,
+        r#"action.required "actionId": "b""#,
+        both,
+        "turn.completed",
+    ];
     holds(&events, "expect readModel.pendingActions == []");
 }

@@ -4,17 +4,27 @@ use crate::harness::{Project, failed_tool, root, stream};
 fn mixed() -> Project {
     let text = r#"model.completed "detail": "]]></x><b>%0A::error::\n\u001b\uffff""#;
     Project::new()
-        .file("specs/a, b.aui", "case 'passes' { expect true }\ncase '<fails>' { expect messages[0].text == '' }")
+        .file(
+            "specs/a, b.aui",
+            "case 'passes' { expect true }\ncase '<fails>' { expect messages[0].text == '' }",
+        )
         .file("specs/a, b.json", stream(&[text]))
         .file("specs/closed.aui", "case 'never runs' { expect true }")
-        .file("specs/closed.json", failed_tool().replace("tool.started", "run.status"))
+        .file(
+            "specs/closed.json",
+            failed_tool().replace("tool.started", "run.status"),
+        )
         .file("specs/typo.aui", "expect timelin exists")
 }
 
 #[test]
 fn junit_has_a_test_for_each_case() {
     let xml = mixed().run("check --format junit").exits(2).stdout;
-    insta::assert_snapshot!(regex::Regex::new(r#" time="[^"]*""#).unwrap().replace_all(&xml, ""));
+    insta::assert_snapshot!(
+        regex::Regex::new(r#" time="[^"]*""#)
+            .unwrap()
+            .replace_all(&xml, "")
+    );
 }
 
 #[test]
@@ -27,9 +37,16 @@ fn github_annotations_stay_one_command_each() {
 #[test]
 fn sarif_places_each_result_and_declares_its_rule() {
     let project = mixed();
-    project.run("check --report sarif=out/a.sarif --report short=out/a.txt").exits(2).says("FAIL");
+    project
+        .run("check --report sarif=out/a.sarif --report short=out/a.txt")
+        .exits(2)
+        .says("FAIL");
     assert_eq!(project.read("out/a.txt").lines().count(), 3);
-    insta::assert_snapshot!(project.read("out/a.sarif").replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    insta::assert_snapshot!(
+        project
+            .read("out/a.sarif")
+            .replace(env!("CARGO_PKG_VERSION"), "VERSION")
+    );
 }
 
 #[test]
@@ -38,43 +55,88 @@ fn sarif_fits_its_schema() {
     let project = mixed();
     project.run("check --report sarif=a.sarif").exits(2);
     let mut node = std::process::Command::new("node");
-    let output = node.arg(root().join("tests/node/sarif.js")).arg(project.path("a.sarif")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = node
+        .arg(root().join("tests/node/sarif.js"))
+        .arg(project.path("a.sarif"))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 #[test]
 #[ignore = "needs Node and Chromium"]
 fn the_html_report_works_in_a_browser() {
-    let markup = r#"</script><img src=x onerror=\"document.title='owned'\"> sk-madeUp4471walrus99120"#;
+    let markup =
+        r#"</script><img src=x onerror=\"document.title='owned'\"> sk-madeUp4471walrus99120"#;
     let hostile = stream(&[format!(
         r#"model.completed "id": "<i>", "title": "{markup}", "detail": "{markup}", "turnId": "{markup}""#
     )]);
-    let long = (0..10_000).map(|number| format!(r#"model.delta "detail": "{number} ", "turnId": "t{}""#, number / 100));
-    let project =
-        Project::standard().file("hostile.json", hostile).file("long.json", stream(&long.collect::<Vec<_>>()));
-    let project = project.edit("fixtures/hitl-action.json", r#"["approve", "reject"]"#, r#"["approve"]"#);
-    project.run("check specs hostile.json long.json --report html=report.html").exits(1);
+    let long = (0..10_000).map(|number| {
+        format!(
+            r#"model.delta "detail": "{number} ", "turnId": "t{}""#,
+            number / 100
+        )
+    });
+    let project = Project::standard()
+        .file("hostile.json", hostile)
+        .file("long.json", stream(&long.collect::<Vec<_>>()));
+    let project = project.edit(
+        "fixtures/hitl-action.json",
+        r#"["approve", "reject"]"#,
+        r#"["approve"]"#,
+    );
+    project
+        .run("check specs hostile.json long.json --report html=report.html")
+        .exits(1);
     let html = project.read("report.html");
-    assert!(!html.contains("walrus") && html.len() < 32 << 20, "{}", html.len());
+    assert!(
+        !html.contains("walrus") && html.len() < 32 << 20,
+        "{}",
+        html.len()
+    );
     let browser = std::process::Command::new("node")
         .arg(root().join("tests/node/report.js"))
         .arg(project.path("report.html"))
         .output()
         .unwrap();
-    assert!(browser.status.success(), "{}", String::from_utf8_lossy(&browser.stderr));
+    assert!(
+        browser.status.success(),
+        "{}",
+        String::from_utf8_lossy(&browser.stderr)
+    );
 }
 
 #[test]
 fn junit_lists_what_fail_fast_left_out() {
-    let project = Project::new().file("a.json", "[").file("b.json", failed_tool());
-    project.run("check a.json b.json --fail-fast -j1 --format junit").exits(1).says(r#"skipped="1""#);
+    let project = Project::new()
+        .file("a.json", "[")
+        .file("b.json", failed_tool());
+    project
+        .run("check a.json b.json --fail-fast -j1 --format junit")
+        .exits(1)
+        .says(r#"skipped="1""#);
 }
 
 #[test]
 fn a_report_replaces_no_input() {
-    let project = Project::new().file("a.json", failed_tool()).file("a.aui", "expect true");
-    for reports in ["json=./a.json", "json=a.aui", "json=auic.toml", "json=out --report junit=out", "json=-"] {
-        project.run(&format!("check a.aui --report {reports}")).exits(2).says("invalid_setting");
+    let project = Project::new()
+        .file("a.json", failed_tool())
+        .file("a.aui", "expect true");
+    for reports in [
+        "json=./a.json",
+        "json=a.aui",
+        "json=auic.toml",
+        "json=out --report junit=out",
+        "json=-",
+    ] {
+        project
+            .run(&format!("check a.aui --report {reports}"))
+            .exits(2)
+            .says("invalid_setting");
     }
     assert_eq!(project.read("a.json"), failed_tool());
 }
@@ -82,8 +144,17 @@ fn a_report_replaces_no_input() {
 #[test]
 #[cfg(unix)]
 fn a_report_to_stdout_keeps_the_log() {
-    let project = Project::new().file("a.json", failed_tool()).file("log", "before\n");
-    let log = std::fs::File::options().append(true).open(project.path("log")).unwrap();
-    project.command(&["check", "a.json", "--report", "json=/dev/stdout"]).stdout(log).status().unwrap();
+    let project = Project::new()
+        .file("a.json", failed_tool())
+        .file("log", "before\n");
+    let log = std::fs::File::options()
+        .append(true)
+        .open(project.path("log"))
+        .unwrap();
+    project
+        .command(&["check", "a.json", "--report", "json=/dev/stdout"])
+        .stdout(log)
+        .status()
+        .unwrap();
     assert!(project.read("log").starts_with("before") && project.read("log").contains("fixtureId"));
 }

@@ -10,15 +10,31 @@ fn run(section: &str, dropped: char) -> Output {
         let text: String = diff
             .lines()
             .filter(|line| !line.starts_with(dropped))
-            .map(|line| format!("{}\n", line.get(2..).unwrap_or_default().replace("<CR>", "\r")))
+            .map(|line| {
+                format!(
+                    "{}\n",
+                    line.get(2..).unwrap_or_default().replace("<CR>", "\r")
+                )
+            })
             .collect();
-        let text = with_envelopes(
-            &repeat.replace_all(&text, |found: &regex::Captures| found[2].repeat(found[1].parse().unwrap())),
-        );
-        let bytes = text.split("<byte e9>").map(str::as_bytes).collect::<Vec<_>>().join(&0xe9);
+        let text = with_envelopes(&repeat.replace_all(&text, |found: &regex::Captures| {
+            found[2].repeat(found[1].parse().unwrap())
+        }));
+        let bytes = text
+            .split("<byte e9>")
+            .map(str::as_bytes)
+            .collect::<Vec<_>>()
+            .join(&0xe9);
         let is_spec = kind == "diff spec";
         path = if is_spec { "example.aui" } else { path };
-        project = project.file(if is_spec { "example.aui" } else { "example.json" }, bytes);
+        project = project.file(
+            if is_spec {
+                "example.aui"
+            } else {
+                "example.json"
+            },
+            bytes,
+        );
     }
     project.run(&format!("check {path} --format short"))
 }
@@ -34,9 +50,17 @@ fn every_rule_fires_and_has_a_near_miss() {
     let other_tests = other_tests.to_lowercase().replace('_', "");
     let mut messages = String::new();
     for section in manual.split("\n### `").skip(1) {
-        let (rule, section) = section.split("\n## ").next().unwrap().split_once('`').unwrap();
+        let (rule, section) = section
+            .split("\n## ")
+            .next()
+            .unwrap()
+            .split_once('`')
+            .unwrap();
         if blocks(section)[0].0 == "diff code" {
-            assert!(other_tests.contains(&rule.replace('_', "")), "{rule} has neither a runnable example nor a test");
+            assert!(
+                other_tests.contains(&rule.replace('_', "")),
+                "{rule} has neither a runnable example nor a test"
+            );
             continue;
         }
         let (broken, fixed) = (run(section, '+'), run(section, '-'));
@@ -44,8 +68,15 @@ fn every_rule_fires_and_has_a_near_miss() {
             broken.stdout.contains(&format!("[{rule}]")) && broken.stdout.lines().count() == 1,
             "{rule}: {broken:?}"
         );
-        assert_eq!(broken.status == 0, section.trim().starts_with("A warning"), "{rule}: {broken:?}");
-        assert!(fixed.status == 0 && fixed.stdout.is_empty(), "{rule}, fixed: {fixed:?}");
+        assert_eq!(
+            broken.status == 0,
+            section.trim().starts_with("A warning"),
+            "{rule}: {broken:?}"
+        );
+        assert!(
+            fixed.status == 0 && fixed.stdout.is_empty(),
+            "{rule}, fixed: {fixed:?}"
+        );
         messages += &broken.stdout;
     }
     insta::assert_snapshot!(messages);

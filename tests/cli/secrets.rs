@@ -2,22 +2,34 @@ use crate::harness::{Project, stream};
 
 #[track_caller]
 fn is_found_and_never_shown(events: &[String], pieces: &[&str]) {
-    let spec =
-        "expect events.map(payload) == []\nexpect messages.map(text) == ['']\ndom '.agent-ui-projection' text == ''";
-    let project = Project::new().file("a.json", stream(events)).file("a.aui", spec);
-    project.run("check a.json").exits(1).says("error[secret_leak_risk]");
-    let checks = ["pretty", "short", "json", "junit", "sarif", "github", "html"]
-        .map(|format| format!("check a.aui --format {format}"));
-    for command in
-        checks.into_iter().chain(["state", "html", "events"].map(|what| format!("replay a.json --emit {what}")))
+    let spec = "expect events.map(payload) == []\nexpect messages.map(text) == ['']\ndom '.agent-ui-projection' text == ''";
+    let project = Project::new()
+        .file("a.json", stream(events))
+        .file("a.aui", spec);
+    project
+        .run("check a.json")
+        .exits(1)
+        .says("error[secret_leak_risk]");
+    let checks = [
+        "pretty", "short", "json", "junit", "sarif", "github", "html",
+    ]
+    .map(|format| format!("check a.aui --format {format}"));
+    for command in checks
+        .into_iter()
+        .chain(["state", "html", "events"].map(|what| format!("replay a.json --emit {what}")))
     {
         let shown = project.run(&command).all();
-        assert!(!pieces.iter().any(|piece| shown.contains(piece)), "{command} shows one of {pieces:?}:\n{shown}");
+        assert!(
+            !pieces.iter().any(|piece| shown.contains(piece)),
+            "{command} shows one of {pieces:?}:\n{shown}"
+        );
     }
 }
 
 fn one(payload: &str) -> [String; 1] {
-    [format!(r#"tool.started "toolCallId": "c1", "payload": {payload}"#)]
+    [format!(
+        r#"tool.started "toolCallId": "c1", "payload": {payload}"#
+    )]
 }
 
 #[test]
@@ -26,8 +38,14 @@ fn wherever_it_stands_in_an_event() {
         &one(r#"{"headers": {"Authorization": ["walrus-4471"]}, "input": "is walrus-4471"}"#),
         &["walrus"],
     );
-    is_found_and_never_shown(&one(r#"{"input": "{\"db_password\": \"walrus\\/4471\"}"}"#), &["walrus", "4471"]);
-    is_found_and_never_shown(&one(r#"{"input": "a\n\u0073k-walrus4471walrus4471"}"#), &["walrus"]);
+    is_found_and_never_shown(
+        &one(r#"{"input": "{\"db_password\": \"walrus\\/4471\"}"}"#),
+        &["walrus", "4471"],
+    );
+    is_found_and_never_shown(
+        &one(r#"{"input": "a\n\u0073k-walrus4471walrus4471"}"#),
+        &["walrus"],
+    );
     is_found_and_never_shown(
         &one(r#"{"input": "-----BEGIN PRIVATE KEY-----\nwalrus4471\notter99120\n"}"#),
         &["walrus", "otter"],
@@ -37,7 +55,10 @@ fn wherever_it_stands_in_an_event() {
 #[test]
 fn when_a_preview_cuts_it() {
     is_found_and_never_shown(
-        &one(&format!(r#"{{"input": "{} ghp_walrus4471walrus4471"}}"#, "x".repeat(228))),
+        &one(&format!(
+            r#"{{"input": "{} ghp_walrus4471walrus4471"}}"#,
+            "x".repeat(228)
+        )),
         &["walrus"],
     );
 }
@@ -50,23 +71,42 @@ fn when_it_arrives_in_small_pieces() {
         &text[1..6],
     );
     let arguments = [r#"{\"api_k"#, r#"ey\": \"wa"#, "lrus", r#"4471\"}"#];
-    let events = arguments.map(|piece| format!(r#"tool.args "toolCallId": "c1", "payload": {{"delta": "{piece}"}}"#));
+    let events = arguments
+        .map(|piece| format!(r#"tool.args "toolCallId": "c1", "payload": {{"delta": "{piece}"}}"#));
     is_found_and_never_shown(&events, &["lrus", "4471"]);
 }
 
 #[test]
 fn when_the_file_cannot_be_read() {
-    let output =
-        Project::new().run_with(&["check", "-"], r#"{"apiKey": "walrus-4471",}"#).exits(1).says("trailing comma");
+    let output = Project::new()
+        .run_with(&["check", "-"], r#"{"apiKey": "walrus-4471",}"#)
+        .exits(1)
+        .says("trailing comma");
     assert!(!output.all().contains("walrus"));
 }
 
 #[test]
 fn in_the_forms_that_tools_print() {
     let (first, second) = ("MIIEwalrus4471".repeat(4), "otter99120".repeat(6));
-    for between in [r"\n\t", r"\n    12\t", r"\n-", r#"\\n\" +\n  \""#, " ", r"\nProc-Type: 4,ENCRYPTED\n\n"] {
-        let key = ["-----BEGIN RSA PRIVATE KEY-----", &first, &second, "-----END RSA PRIVATE KEY-----"].join(between);
-        is_found_and_never_shown(&one(&format!(r#"{{"input": "{key}"}}"#)), &["walrus", "otter"]);
+    for between in [
+        r"\n\t",
+        r"\n    12\t",
+        r"\n-",
+        r#"\\n\" +\n  \""#,
+        " ",
+        r"\nProc-Type: 4,ENCRYPTED\n\n",
+    ] {
+        let key = [
+            "-----BEGIN RSA PRIVATE KEY-----",
+            &first,
+            &second,
+            "-----END RSA PRIVATE KEY-----",
+        ]
+        .join(between);
+        is_found_and_never_shown(
+            &one(&format!(r#"{{"input": "{key}"}}"#)),
+            &["walrus", "otter"],
+        );
     }
     for text in [
         r"\u001b[32msk-walrus4471walrus4471",
@@ -78,13 +118,18 @@ fn in_the_forms_that_tools_print() {
         is_found_and_never_shown(&one(&format!(r#"{{"input": "{text}"}}"#)), &["walrus"]);
     }
     let nested = stream(&one(r#"{"input": "run --env=API_TOKEN=walrus-4471"}"#));
-    assert!(!Project::new().run_with(&["replay", "-"], &nested).says("secret_in_assignment").all().contains("walrus"));
+    assert!(
+        !Project::new()
+            .run_with(&["replay", "-"], &nested)
+            .says("secret_in_assignment")
+            .all()
+            .contains("walrus")
+    );
 }
 
 #[test]
 fn in_a_patch_and_in_a_broken_event() {
-    let patch =
-        r#"{"target": "projection.ephemeralUi", "patch": [{"op": "add", "path": "/apiKey", "value": "walrus-4471"}]}"#;
+    let patch = r#"{"target": "projection.ephemeralUi", "patch": [{"op": "add", "path": "/apiKey", "value": "walrus-4471"}]}"#;
     is_found_and_never_shown(&[format!(r#"state.delta "payload": {patch}"#)], &["walrus"]);
     let broken = r#"run.status "phase": 3, "detail": "as walrus-4471", "payload": {"password": "walrus-4471"}"#;
     is_found_and_never_shown(&[broken.into()], &["walrus"]);
@@ -93,19 +138,39 @@ fn in_a_patch_and_in_a_broken_event() {
 #[test]
 fn deltas_are_joined_message_by_message() {
     let delta = |text: &str| format!(r#"model.delta "detail": "{text}""#);
-    let (start, end) = (r#"model.delta "detail": "sk-walrus447", "turnId": "t1""#.to_owned(), delta("1otter99120"));
+    let (start, end) = (
+        r#"model.delta "detail": "sk-walrus447", "turnId": "t1""#.to_owned(),
+        delta("1otter99120"),
+    );
     is_found_and_never_shown(&[start.clone(), end.clone()], &["walrus", "otter"]);
-    is_found_and_never_shown(&[delta("a"), "model.completed".into(), delta("sk-walrus447"), end], &["walrus", "otter"]);
-    let apart = stream(&[delta("Bearer "), "model.completed".into(), delta("2026-01-01")]);
+    is_found_and_never_shown(
+        &[
+            delta("a"),
+            "model.completed".into(),
+            delta("sk-walrus447"),
+            end,
+        ],
+        &["walrus", "otter"],
+    );
+    let apart = stream(&[
+        delta("Bearer "),
+        "model.completed".into(),
+        delta("2026-01-01"),
+    ]);
     Project::new().run_with(&["check", "-"], &apart).exits(0);
 }
 
 #[test]
 fn a_warning_does_not_stand_in_for_an_error() {
     let arguments = [r#"{\"passw"#, r#"ord\": \"walrus-4471\"}"#];
-    let events = arguments.map(|piece| format!(r#"tool.args "toolCallId": "c1", "payload": {{"delta": "{piece}"}}"#));
+    let events = arguments
+        .map(|piece| format!(r#"tool.args "toolCallId": "c1", "payload": {{"delta": "{piece}"}}"#));
     is_found_and_never_shown(
-        &[&[r#"run.status "detail": "password=walrus-4471""#.into()], &events[..]].concat(),
+        &[
+            &[r#"run.status "detail": "password=walrus-4471""#.into()],
+            &events[..],
+        ]
+        .concat(),
         &["walrus"],
     );
 }

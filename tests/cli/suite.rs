@@ -3,13 +3,20 @@ use crate::harness::{Project, failed_tool, stream};
 #[test]
 fn the_standard_suite_passes_without_warnings() {
     let output = Project::standard().run("check specs/").exits(0);
-    assert!(output.stdout.ends_with(" passed, 0 failed\n"), "{}", output.stdout);
+    assert!(
+        output.stdout.ends_with(" passed, 0 failed\n"),
+        "{}",
+        output.stdout
+    );
 }
 
 #[track_caller]
 fn fails_when_broken(id: &str, from: &str, to: &str, categories: &[&str]) {
     let project = Project::standard().edit(&format!("fixtures/{id}.json"), from, to);
-    let mut found = project.run(&format!("check specs/{id}.aui --format json")).exits(1).found("error", "code");
+    let mut found = project
+        .run(&format!("check specs/{id}.aui --format json"))
+        .exits(1)
+        .found("error", "code");
     found.sort();
     found.dedup();
     assert_eq!(found, categories);
@@ -27,18 +34,36 @@ fn text_basic_fails_on_a_doubled_delta() {
 
 #[test]
 fn tool_success_fails_on_a_result_for_another_call() {
-    fails_when_broken("tool-success", r#""toolCallId": "call-1""#, r#""toolCallId": "call-9""#, &["sequence_gap"]);
+    fails_when_broken(
+        "tool-success",
+        r#""toolCallId": "call-1""#,
+        r#""toolCallId": "call-9""#,
+        &["sequence_gap"],
+    );
 }
 
 #[test]
 fn tool_failure_fails_when_it_looks_successful() {
-    let (from, to) = (r#""tool", "status": "failed""#, r#""tool", "status": "completed""#);
-    fails_when_broken("tool-failure", from, to, &["projection_mismatch", "react_contract_missing"]);
+    let (from, to) = (
+        r#""tool", "status": "failed""#,
+        r#""tool", "status": "completed""#,
+    );
+    fails_when_broken(
+        "tool-failure",
+        from,
+        to,
+        &["projection_mismatch", "react_contract_missing"],
+    );
 }
 
 #[test]
 fn hitl_action_fails_without_a_reject_button() {
-    fails_when_broken("hitl-action", r#"["approve", "reject"]"#, r#"["approve"]"#, &["react_contract_missing"]);
+    fails_when_broken(
+        "hitl-action",
+        r#"["approve", "reject"]"#,
+        r#"["approve"]"#,
+        &["react_contract_missing"],
+    );
 }
 
 #[test]
@@ -48,7 +73,11 @@ fn artifact_evidence_fails_without_an_evidence_id() {
         "artifact-evidence",
         from,
         "",
-        &["missing_scope_id", "projection_mismatch", "react_contract_missing"],
+        &[
+            "missing_scope_id",
+            "projection_mismatch",
+            "react_contract_missing",
+        ],
     );
 }
 
@@ -64,18 +93,32 @@ fn stream_repair_fails_when_nothing_repairs_it() {
 
 #[test]
 fn subagent_handoff_fails_without_a_handoff_id() {
-    fails_when_broken("subagent-handoff", r#""handoffId": "handoff-1", "#, "", &["missing_scope_id"]);
+    fails_when_broken(
+        "subagent-handoff",
+        r#""handoffId": "handoff-1", "#,
+        "",
+        &["missing_scope_id"],
+    );
 }
 
 #[test]
 fn a_broken_or_missing_file_does_not_stop_the_others() {
-    let project = Project::new().file("specs/a.aui", "expect timelin.len == 3").file("specs/b.aui", "expect true");
-    let project = project.file("specs/c.aui", "expect true").file("specs/c.json", "{\"id\": \"c\",\n \"events\": [");
-    let project = project.file("specs/d.aui", "expect true").file("fixtures/d.jsonl", failed_tool());
+    let project = Project::new()
+        .file("specs/a.aui", "expect timelin.len == 3")
+        .file("specs/b.aui", "expect true");
+    let project = project
+        .file("specs/c.aui", "expect true")
+        .file("specs/c.json", "{\"id\": \"c\",\n \"events\": [");
+    let project = project
+        .file("specs/d.aui", "expect true")
+        .file("fixtures/d.jsonl", failed_tool());
     insta::assert_snapshot!(project.run("check").exits(2).stdout);
     let output = project.run("check --format json").exits(2);
     assert!(output.stderr.contains("specs/a.aui:1:8"));
-    assert_eq!([&output.json()[0]["passed"], &output.json()[1]["passed"]], [false, true]);
+    assert_eq!(
+        [&output.json()[0]["passed"], &output.json()[1]["passed"]],
+        [false, true]
+    );
 }
 
 #[test]
@@ -86,24 +129,38 @@ fn the_json_report_has_its_shape() {
 
 #[test]
 fn an_order_error_closes_the_fixture_but_replay_shows_what_it_can() {
-    let project =
-        Project::new().file("a.json", stream(&[r#"tool.result "toolCallId": "c1""#])).file("a.aui", "expect false");
+    let project = Project::new()
+        .file("a.json", stream(&[r#"tool.result "toolCallId": "c1""#]))
+        .file("a.aui", "expect false");
     let output = project.run("check a.aui --format json").exits(1);
     assert_eq!(output.found("error", "rule"), ["tool_result_without_start"]);
     assert_eq!(output.json()[0]["counts"]["timeline"], 0);
-    assert_eq!(project.run("replay a.json").exits(1).json()["timeline"][0]["entryId"], "e1");
-    project.run("replay a.json --after e7").exits(2).says("Did you mean `e1`?");
+    assert_eq!(
+        project.run("replay a.json").exits(1).json()["timeline"][0]["entryId"],
+        "e1"
+    );
+    project
+        .run("replay a.json --after e7")
+        .exits(2)
+        .says("Did you mean `e1`?");
 }
 
 #[test]
 fn the_order_of_output_does_not_depend_on_jobs() {
     let project = Project::standard();
-    assert_eq!(project.run("check --jobs 1").stdout, project.run("check --jobs 7").stdout);
+    assert_eq!(
+        project.run("check --jobs 1").stdout,
+        project.run("check --jobs 7").stdout
+    );
 }
 
 #[test]
 fn an_empty_run_is_no_pass() {
-    Project::new().file("specs/_shared.aui", "expect true").run("check").exits(2).says("nothing_to_check");
+    Project::new()
+        .file("specs/_shared.aui", "expect true")
+        .run("check")
+        .exits(2)
+        .says("nothing_to_check");
 }
 
 #[test]
@@ -112,22 +169,35 @@ fn a_full_disk_is_no_pass() {
     let project = Project::standard();
     let mut command = project.command(&["check"]);
     command.stdout(std::fs::File::create("/dev/full").unwrap());
-    crate::harness::Output::of(command, "").exits(2).says("unwritable_file");
+    crate::harness::Output::of(command, "")
+        .exits(2)
+        .says("unwritable_file");
 }
 
 #[test]
 fn the_fixture_beside_a_spec_comes_first() {
-    let project = Project::new().file("specs/a.aui", "expect true").file("fixtures/a.json", failed_tool());
+    let project = Project::new()
+        .file("specs/a.aui", "expect true")
+        .file("fixtures/a.json", failed_tool());
     let project = project.file("specs/a.md", "# Notes");
     project.run("check").exits(0);
-    project.file("specs/a.log", "[").run("check").exits(1).says("specs/a.log");
+    project
+        .file("specs/a.log", "[")
+        .run("check")
+        .exits(1)
+        .says("specs/a.log");
 }
 
 #[test]
 #[cfg(unix)]
 fn a_path_through_a_link_leads_where_the_system_says() {
-    let project = Project::new().file("real/specs/a.aui", "fixture '../fixtures/a.json'\nexpect true");
-    let project = project.file("real/fixtures/a.json", "[").file("fixtures/a.json", failed_tool());
+    let project = Project::new().file(
+        "real/specs/a.aui",
+        "fixture '../fixtures/a.json'\nexpect true",
+    );
+    let project = project
+        .file("real/fixtures/a.json", "[")
+        .file("fixtures/a.json", failed_tool());
     std::os::unix::fs::symlink("real/specs", project.path("specs")).unwrap();
     project.run("check").exits(1).says("invalid_json");
     project.file("-", failed_tool()).run("check ./-").exits(0);

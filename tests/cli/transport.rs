@@ -11,8 +11,11 @@ use crate::{
 
 fn against(project: &Project, command: &str, server: &str) -> Output {
     let script = root().join("tests/node/app-server.js");
-    let words: Vec<_> =
-        command.split(' ').chain(["--", "node", script.to_str().unwrap()]).chain(server.split(' ')).collect();
+    let words: Vec<_> = command
+        .split(' ')
+        .chain(["--", "node", script.to_str().unwrap()])
+        .chain(server.split(' '))
+        .collect();
     let output = project.run_with(&words, "");
     assert_none_left(project);
     output
@@ -23,9 +26,19 @@ fn against(project: &Project, command: &str, server: &str) -> Output {
 fn probe_finds_the_dialect_and_each_missing_surface() {
     let project = Project::new();
     insta::assert_snapshot!(against(&project, "probe", "v1").exits(0).stdout);
-    against(&project, "probe", "v2").exits(0).says("dialect   v2");
-    for (server, rule) in [("v1 no-read", "read_unavailable"), ("v2 no-evidence", "evidence_unavailable")] {
-        assert_eq!(against(&project, "probe --format json", server).exits(1).found("error", "rule"), [rule]);
+    against(&project, "probe", "v2")
+        .exits(0)
+        .says("dialect   v2");
+    for (server, rule) in [
+        ("v1 no-read", "read_unavailable"),
+        ("v2 no-evidence", "evidence_unavailable"),
+    ] {
+        assert_eq!(
+            against(&project, "probe --format json", server)
+                .exits(1)
+                .found("error", "rule"),
+            [rule]
+        );
     }
 }
 
@@ -37,27 +50,47 @@ fn a_server_that_breaks_down_is_reported_and_ended() {
         .exits(1)
         .says("server_unavailable")
         .says("did not answer within 1 s");
-    against(&project, "probe --timeout 600", "v1 junk").exits(1).says("broken_frame").says("Listening on stdio");
+    against(&project, "probe --timeout 600", "v1 junk")
+        .exits(1)
+        .says("broken_frame")
+        .says("Listening on stdio");
     assert!(
-        !against(&project, "probe --timeout 600", "v1 exits").exits(1).says("fatal: no model").all().contains("walrus")
+        !against(&project, "probe --timeout 600", "v1 exits")
+            .exits(1)
+            .says("fatal: no model")
+            .all()
+            .contains("walrus")
     );
     against(&project, "record --prompt Hi -o a.jsonl", "v1 refuses")
         .exits(1)
         .says("request_refused")
         .says("后端不可用");
-    project.run("probe -- no-such-server").exits(1).says("transport_unavailable");
+    project
+        .run("probe -- no-such-server")
+        .exits(1)
+        .says("transport_unavailable");
 }
 
 #[test]
 #[ignore = "needs Node"]
 fn record_answers_approvals_only_as_told() {
     for dialect in ["v1", "v2"] {
-        for (flag, status) in [("--approve", "=="), ("--decline", "!="), ("--timeout=30", "!=")] {
+        for (flag, status) in [
+            ("--approve", "=="),
+            ("--decline", "!="),
+            ("--timeout=30", "!="),
+        ] {
             let spec = format!(
                 "transport offers events, read, evidence\nexpect toolCalls.calls[0].status {status} 'completed'\nexpect messages[-1].text == 'It is done.'"
             );
             let project = Project::new().file("a.aui", spec);
-            against(&project, &format!("record --prompt Hi {flag} -o a.jsonl"), dialect).exits(0).says("wrote");
+            against(
+                &project,
+                &format!("record --prompt Hi {flag} -o a.jsonl"),
+                dialect,
+            )
+            .exits(0)
+            .says("wrote");
             project.run("check a.aui --deny-warnings").exits(0);
         }
     }
@@ -66,39 +99,71 @@ fn record_answers_approvals_only_as_told() {
 #[test]
 #[ignore = "needs Node"]
 fn a_turn_that_breaks_off_leaves_its_transcript() {
-    for (server, timeout) in [("v1 midway exits", 600), ("v2 midway hangs", 2), ("v2 midway junk", 600)] {
+    for (server, timeout) in [
+        ("v1 midway exits", 600),
+        ("v2 midway hangs", 2),
+        ("v2 midway junk", 600),
+    ] {
         let project = Project::new();
-        against(&project, &format!("record --prompt Hi --approve --timeout {timeout} -o a.jsonl"), server)
-            .exits(1)
-            .says("transport_unavailable");
-        assert_eq!(project.run("replay a.jsonl").json()["toolCalls"]["completedCallIds"], json!(["call-1"]));
+        against(
+            &project,
+            &format!("record --prompt Hi --approve --timeout {timeout} -o a.jsonl"),
+            server,
+        )
+        .exits(1)
+        .says("transport_unavailable");
+        assert_eq!(
+            project.run("replay a.jsonl").json()["toolCalls"]["completedCallIds"],
+            json!(["call-1"])
+        );
     }
 }
 
 #[test]
 #[ignore = "needs Node"]
 fn a_recording_shows_each_missing_surface() {
-    for (server, rule) in
-        [("v1 silent", "events"), ("v2 silent", "events"), ("v2 no-read", "read"), ("v1 no-evidence", "evidence")]
-    {
+    for (server, rule) in [
+        ("v1 silent", "events"),
+        ("v2 silent", "events"),
+        ("v2 no-read", "read"),
+        ("v1 no-evidence", "evidence"),
+    ] {
         let (project, rule) = (Project::new(), format!("{rule}_unavailable"));
-        against(&project, "record --prompt Hi --timeout 2 -o a.jsonl", server).says(&rule);
-        assert_eq!(project.run("check a.jsonl --format json").exits(1).found("error", "rule"), [rule]);
+        against(
+            &project,
+            "record --prompt Hi --timeout 2 -o a.jsonl",
+            server,
+        )
+        .says(&rule);
+        assert_eq!(
+            project
+                .run("check a.jsonl --format json")
+                .exits(1)
+                .found("error", "rule"),
+            [rule]
+        );
     }
 }
 
 #[test]
 #[ignore = "needs Node"]
 fn record_masks_secrets_and_fills_in_setup_results() {
-    let project =
-        Project::new().file("setup.json", r#"[{"method": "provider/create", "params": {"apiKey": "heron-5531-key"}}]"#);
+    let project = Project::new().file(
+        "setup.json",
+        r#"[{"method": "provider/create", "params": {"apiKey": "heron-5531-key"}}]"#,
+    );
     let output = against(
         &project,
         "record --prompt Hi --setup setup.json --param provider=${1.provider.id} -o a.jsonl",
         "v1 leaks",
     );
     let written = output.exits(0).says("secret_leak_risk").all() + &project.read("a.jsonl");
-    assert!(!["heron", "4471", "walrus", "otter"].iter().any(|piece| written.contains(piece)), "{written}");
+    assert!(
+        !["heron", "4471", "walrus", "otter"]
+            .iter()
+            .any(|piece| written.contains(piece)),
+        "{written}"
+    );
     assert!(written.contains(r#""provider":"provider-7""#) && written.contains(r#""text":"id""#));
     project.run("check a.jsonl").exits(0);
 }
@@ -111,17 +176,31 @@ fn the_real_codex_server() {
         expect runtime.status == 'completed' and messages[-1].text == 'The train is noted.'
         expect actions.map(source.eventClass) == ['action.required', 'action.resolved']
         expect coding.commands[0] contains {status: 'completed', exitCode: 0}";
-    let project =
-        Project::new().file("home/config.toml", read("../shared/reference/codex-loopback.toml")).file("a.aui", spec);
+    let project = Project::new()
+        .file(
+            "home/config.toml",
+            read("../shared/reference/codex-loopback.toml"),
+        )
+        .file("a.aui", spec);
     let script = root().join("tests/node/codex.js");
     let run = |command: &str| {
-        let isolated =
-            ["--", "unshare", "-n", "sh", "-c", r#"ip link set lo up && exec node "$0""#, script.to_str().unwrap()];
+        let isolated = [
+            "--",
+            "unshare",
+            "-n",
+            "sh",
+            "-c",
+            r#"ip link set lo up && exec node "$0""#,
+            script.to_str().unwrap(),
+        ];
         let mut command = project.command(&command.split(' ').chain(isolated).collect::<Vec<_>>());
         command.env("CODEX_HOME", project.path("home"));
         Output::of(command, "")
     };
-    run("probe").exits(1).says("read      offered").says("evidence  missing");
+    run("probe")
+        .exits(1)
+        .says("read      offered")
+        .says("evidence  missing");
     run("record --prompt Note --approve --param approvalPolicy=on-request --param sandbox=read-only -o a.jsonl")
         .exits(0)
         .says("approved");
@@ -134,25 +213,69 @@ fn the_real_codex_server() {
 fn the_runtime_client_is_played_the_recording() {
     const CLIENT: &str = "node_modules/@limecloud/agent-runtime-client";
     let check = |edits: &[(&str, &str)], fixture: &str| {
-        let project = lime().file(format!("{CLIENT}/package.json"), r#"{"type": "module", "main": "index.js"}"#);
-        let project = project.file(format!("{CLIENT}/index.js"), read("tests/node/runtime-client.js"));
-        let project =
-            edits.iter().fold(project, |project, (from, to)| project.edit(&format!("{CLIENT}/index.js"), from, to));
-        let output = project.run(&format!("check fixtures/app-server-{fixture}.jsonl --format short")).stdout;
+        let project = lime().file(
+            format!("{CLIENT}/package.json"),
+            r#"{"type": "module", "main": "index.js"}"#,
+        );
+        let project = project.file(
+            format!("{CLIENT}/index.js"),
+            read("tests/node/runtime-client.js"),
+        );
+        let project = edits.iter().fold(project, |project, (from, to)| {
+            project.edit(&format!("{CLIENT}/index.js"), from, to)
+        });
+        let output = project
+            .run(&format!(
+                "check fixtures/app-server-{fixture}.jsonl --format short"
+            ))
+            .stdout;
         output
             .lines()
             .filter(|line| line.contains("[transport_unavailable]"))
             .map(|line| format!("{line}\n"))
             .collect::<String>()
     };
-    let (v1, mended) = ((r#"= "1.110.0";"#, r#"= "1.72.0";"#), (r#"= "patch.applied""#, r#"= "patch.completed""#));
+    let (v1, mended) = (
+        (r#"= "1.110.0";"#, r#"= "1.72.0";"#),
+        (r#"= "patch.applied""#, r#"= "patch.completed""#),
+    );
     assert_eq!(check(&[mended], "v2") + &check(&[v1], "v1"), "");
     let faults = [
-        (check(&[], "v2"), "`turn/completed` never reaches the client's listener [client_lost_event]"),
-        (check(&[v1, ("listeners.push(listener)", "listeners.push(listener, listener)")], "v1"), "more than once"),
-        (check(&[mended, ("result: response.result", "result: {}")], "v2"), "[client_wrong_result]"),
-        (check(&[mended, (r#"throw new Error("the gateway"#, r#"return ("the gateway"#)], "v2"), "instead of failing"),
-        (check(&[("new Set()", "new NoSuchThing()")], "v2"), "[client_failed]"),
+        (
+            check(&[], "v2"),
+            "`turn/completed` never reaches the client's listener [client_lost_event]",
+        ),
+        (
+            check(
+                &[
+                    v1,
+                    (
+                        "listeners.push(listener)",
+                        "listeners.push(listener, listener)",
+                    ),
+                ],
+                "v1",
+            ),
+            "more than once",
+        ),
+        (
+            check(&[mended, ("result: response.result", "result: {}")], "v2"),
+            "[client_wrong_result]",
+        ),
+        (
+            check(
+                &[
+                    mended,
+                    (r#"throw new Error("the gateway"#, r#"return ("the gateway"#),
+                ],
+                "v2",
+            ),
+            "instead of failing",
+        ),
+        (
+            check(&[("new Set()", "new NoSuchThing()")], "v2"),
+            "[client_failed]",
+        ),
         (check(&[], "v1"), "[client_of_other_dialect]"),
     ];
     for (output, wanted) in faults {

@@ -16,25 +16,38 @@ pub struct Activities<'a> {
 
 impl<'a> Activities<'a> {
     pub fn remember(&mut self, id: Cow<'a, str>, content: Option<Json<'a>>) {
-        self.contents.extend(content.map(|content| (id, (content, Layer::Clear))));
+        self.contents
+            .extend(content.map(|content| (id, (content, Layer::Clear))));
     }
 
     pub fn apply(&mut self, event: Json<'a>, out: &mut Translator) {
         out.emit(Draft::note().title(event.string("activityType").as_deref()));
         let id = event.string("messageId").unwrap_or_default();
-        if event.get("replace").and_then(Json::as_bool) != Some(false) || !self.contents.contains_key(&id) {
+        if event.get("replace").and_then(Json::as_bool) != Some(false)
+            || !self.contents.contains_key(&id)
+        {
             self.remember(id.clone(), event.get("content"));
         }
         // The client passes over a delta for an activity that it does not have.
-        let Some((content, layer)) = self.contents.get_mut(&id) else { return };
+        let Some((content, layer)) = self.contents.get_mut(&id) else {
+            return;
+        };
         let (below, mut undo) = (Value::from(*content), Vec::new());
-        for operation in event.list("patch").filter_map(|json| Operation::read(json).ok()) {
+        for operation in event
+            .list("patch")
+            .filter_map(|json| Operation::read(json).ok())
+        {
             let mut room = PATCH_ROOM - self.copied;
             let outcome = layer.apply(&below, &operation, &mut room, &mut undo);
-            self.copied = if operation.copies() { PATCH_ROOM - room } else { self.copied };
+            self.copied = if operation.copies() {
+                PATCH_ROOM - room
+            } else {
+                self.copied
+            };
             if let Err(error) = outcome {
                 let rule = Rule::of_patch_error(&error);
-                let finding = Finding::error(rule, format!("`ACTIVITY_DELTA` does not apply: {error}"));
+                let finding =
+                    Finding::error(rule, format!("`ACTIVITY_DELTA` does not apply: {error}"));
                 out.report(finding.at(out.span_of(operation.json), "this operation"));
                 return layer.take_back(&below, undo);
             }

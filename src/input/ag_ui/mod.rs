@@ -48,9 +48,17 @@ struct Piece<'a> {
 
 pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let (mut schema, mut chunks) = (schema::Schema::new(), chunks::Chunks::default());
-    let (mut order, mut conversation) = (order::Order::default(), conversation::Conversation::default());
+    let (mut order, mut conversation) = (
+        order::Order::default(),
+        conversation::Conversation::default(),
+    );
     for document in documents {
-        out.findings.extend(document.marks.iter().map(|(_, mark, span)| framing(*mark, *span)));
+        out.findings.extend(
+            document
+                .marks
+                .iter()
+                .map(|(_, mark, span)| framing(*mark, *span)),
+        );
         let mut has_known_event = false;
         for record in &document.records {
             let (json, name) = (record.json, record.json.string("type").unwrap_or_default());
@@ -82,7 +90,8 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
         }
         if let Some(first) = document.records.first().filter(|_| !has_known_event) {
             let finding = Finding::error(Rule::EmptyStream, "the stream has no AG-UI event");
-            out.findings.push(finding.at(first.span, "nothing from here on is one"));
+            out.findings
+                .push(finding.at(first.span, "nothing from here on is one"));
         }
         if !document.is_broken {
             order.end_of_response(out);
@@ -93,12 +102,16 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
 
 fn framing(mark: Mark, span: Span) -> Finding {
     match mark {
-        Mark::Done => Finding::error(Rule::InvalidFrame, "AG-UI has no `[DONE]` marker, and its client fails on one")
-            .at(span, "not JSON"),
+        Mark::Done => Finding::error(
+            Rule::InvalidFrame,
+            "AG-UI has no `[DONE]` marker, and its client fails on one",
+        )
+        .at(span, "not JSON"),
         Mark::EmptyData => super::document::empty_data(span),
-        Mark::CarriageReturn => {
-            Finding::warning(Rule::AguiCrlfFraming, "lines end in CR or CRLF, which the AG-UI client cannot read")
-                .at(span, "the first")
-        }
+        Mark::CarriageReturn => Finding::warning(
+            Rule::AguiCrlfFraming,
+            "lines end in CR or CRLF, which the AG-UI client cannot read",
+        )
+        .at(span, "the first"),
     }
 }

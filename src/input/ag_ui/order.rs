@@ -45,16 +45,21 @@ enum Run {
 impl<'a> Order<'a> {
     pub fn lose_track(&mut self, name: &str) {
         self.is_lost = true;
-        self.run = if name.starts_with("RUN_") || name.is_empty() { Run::Assumed } else { self.run };
+        self.run = if name.starts_with("RUN_") || name.is_empty() {
+            Run::Assumed
+        } else {
+            self.run
+        };
     }
 
     /// Whether the event should be mapped.
     pub fn run_event(&mut self, name: &str, out: &mut Translator) -> bool {
         let word = out.word();
         let finding = match (self.run, name) {
-            (Run::Active, "RUN_STARTED") => {
-                Finding::error(Rule::AguiRunAlreadyActive, "`RUN_STARTED` comes while a run is still active")
-            }
+            (Run::Active, "RUN_STARTED") => Finding::error(
+                Rule::AguiRunAlreadyActive,
+                "`RUN_STARTED` comes while a run is still active",
+            ),
             (Run::Active | Run::Assumed, _)
             | (_, "RUN_STARTED")
             | (Run::NotStarted | Run::Finished(_), "RUN_ERROR") => return true,
@@ -63,11 +68,15 @@ impl<'a> Order<'a> {
                 format!("the stream begins with {word}, not with `RUN_STARTED`"),
             ),
             (Run::Finished(end) | Run::Failed(end), _) => {
-                let finding = Finding::error(Rule::AguiEventAfterRun, format!("{word} comes after the run has ended"));
+                let finding = Finding::error(
+                    Rule::AguiEventAfterRun,
+                    format!("{word} comes after the run has ended"),
+                );
                 finding.at(out.span(), "too late").at(end, "it ended here")
             }
         };
-        let is_second_ending = self.run != Run::NotStarted && matches!(name, "RUN_FINISHED" | "RUN_ERROR");
+        let is_second_ending =
+            self.run != Run::NotStarted && matches!(name, "RUN_FINISHED" | "RUN_ERROR");
         self.fault(finding, out);
         (self.run, self.is_lost) = (Run::Assumed, true);
         !is_second_ending
@@ -75,22 +84,43 @@ impl<'a> Order<'a> {
 
     /// Whether the piece should be mapped.
     pub fn piece(&mut self, piece: &Piece<'a>, out: &mut Translator) -> bool {
-        let key = (piece.kind, piece.id.clone(), piece.agent.clone().filter(|_| piece.kind == Kind::Step));
-        let subject = || format!("{} names the {} {}", out.word(), noun(piece.kind), quote(&piece.id));
+        let key = (
+            piece.kind,
+            piece.id.clone(),
+            piece.agent.clone().filter(|_| piece.kind == Kind::Step),
+        );
+        let subject = || {
+            format!(
+                "{} names the {} {}",
+                out.word(),
+                noun(piece.kind),
+                quote(&piece.id)
+            )
+        };
         let wrong_agent = |(opened, owner): &(Span, Agent)| {
-            let finding =
-                || Finding::error(Rule::AguiWrongSubagent, format!("{}, which another agent opened", subject()));
+            let finding = || {
+                Finding::error(
+                    Rule::AguiWrongSubagent,
+                    format!("{}, which another agent opened", subject()),
+                )
+            };
             (piece.agent.is_some() && piece.agent != *owner)
                 .then(|| finding().at(out.span(), "here").at(*opened, "opened here"))
         };
         let finding = match (piece.phase, self.open.get(&key)) {
             (Phase::Start, Some((opened, _))) => Some(
-                Finding::error(Rule::AguiAlreadyOpen, format!("{}, which is already open", subject()))
-                    .at(out.span(), "opened again")
-                    .at(*opened, "opened here"),
+                Finding::error(
+                    Rule::AguiAlreadyOpen,
+                    format!("{}, which is already open", subject()),
+                )
+                .at(out.span(), "opened again")
+                .at(*opened, "opened here"),
             ),
             (Phase::Start, None) => self.twin(piece).and_then(wrong_agent),
-            (_, None) => Some(Finding::error(Rule::AguiNotOpen, format!("{}, which is not open", subject()))),
+            (_, None) => Some(Finding::error(
+                Rule::AguiNotOpen,
+                format!("{}, which is not open", subject()),
+            )),
             (_, Some(opener)) => wrong_agent(opener),
         };
         let is_repeat = piece.phase == Phase::Start && self.open.contains_key(&key);
@@ -98,7 +128,11 @@ impl<'a> Order<'a> {
             self.fault(finding, out);
         }
         match piece.phase {
-            Phase::Start => drop(self.open.entry(key).or_insert((out.span(), piece.agent.clone()))),
+            Phase::Start => drop(
+                self.open
+                    .entry(key)
+                    .or_insert((out.span(), piece.agent.clone())),
+            ),
             Phase::End => drop(self.open.remove(&key)),
             Phase::Content => {}
         }
@@ -115,7 +149,12 @@ impl<'a> Order<'a> {
                     ..Self::default()
                 }
             }
-            "RUN_ERROR" => *self = Self { run: Run::Failed(out.span()), ..Self::default() },
+            "RUN_ERROR" => {
+                *self = Self {
+                    run: Run::Failed(out.span()),
+                    ..Self::default()
+                }
+            }
             "RUN_FINISHED" => {
                 let unclosed = self.first_open().filter(|_| !self.has_fault);
                 if let Some((opened, what)) = unclosed {
@@ -123,10 +162,19 @@ impl<'a> Order<'a> {
                         Rule::AguiOpenAtRunEnd,
                         format!("`RUN_FINISHED` comes while {what} is still open"),
                     );
-                    self.fault(finding.at(out.span(), "the run ends here").at(opened, "opened here"), out);
+                    self.fault(
+                        finding
+                            .at(out.span(), "the run ends here")
+                            .at(opened, "opened here"),
+                        out,
+                    );
                 }
                 // If the run ended too early, what it left open still follows, and is the same fault.
-                *self = Self { run: Run::Finished(out.span()), is_lost: !self.open.is_empty(), ..Self::default() };
+                *self = Self {
+                    run: Run::Finished(out.span()),
+                    is_lost: !self.open.is_empty(),
+                    ..Self::default()
+                };
             }
             "SUBAGENT_STARTED" | "SUBAGENT_FINISHED" | "SUBAGENT_ERROR" => {
                 self.subagent(name == "SUBAGENT_STARTED", json, out)
@@ -137,12 +185,17 @@ impl<'a> Order<'a> {
 
     pub fn end_of_response(&mut self, out: &mut Translator) {
         if self.run == Run::Active {
-            let finding = Finding::error(Rule::StreamCutOff, "the stream stops with no `RUN_FINISHED` or `RUN_ERROR`")
-                .at(out.span(), "its last event");
+            let finding = Finding::error(
+                Rule::StreamCutOff,
+                "the stream stops with no `RUN_FINISHED` or `RUN_ERROR`",
+            )
+            .at(out.span(), "its last event");
             out.report(
                 self.first_open()
                     .into_iter()
-                    .fold(finding, |finding, (_, what)| finding.note(format!("Still open: {what}."))),
+                    .fold(finding, |finding, (_, what)| {
+                        finding.note(format!("Still open: {what}."))
+                    }),
             );
         }
         *self = Self::default();
@@ -160,13 +213,19 @@ impl<'a> Order<'a> {
 
     fn subagent(&mut self, is_start: bool, json: Json<'a>, out: &mut Translator) {
         let id = json.string("subagentRunId").unwrap_or_default();
-        let orphan =
-            json.string("parentSubagentRunId").filter(|parent| is_start && !self.subagents.contains_key(parent));
+        let orphan = json
+            .string("parentSubagentRunId")
+            .filter(|parent| is_start && !self.subagents.contains_key(parent));
         let subject = format!("{} names the subagent {}", out.word(), quote(&id));
-        let finding = match (is_start, self.subagents.insert(id, is_start.then(|| out.span())), orphan) {
-            (true, Some(_), _) => {
-                Finding::error(Rule::AguiAlreadyOpen, format!("{subject}, which has already started in this run"))
-            }
+        let finding = match (
+            is_start,
+            self.subagents.insert(id, is_start.then(|| out.span())),
+            orphan,
+        ) {
+            (true, Some(_), _) => Finding::error(
+                Rule::AguiAlreadyOpen,
+                format!("{subject}, which has already started in this run"),
+            ),
             (true, None, Some(parent)) => Finding::error(
                 Rule::AguiWrongSubagent,
                 format!("{subject}, whose parent {} has not started", quote(&parent)),
@@ -180,9 +239,18 @@ impl<'a> Order<'a> {
     }
 
     fn first_open(&self) -> Option<(Span, String)> {
-        let pieces = self.open.iter().map(|((kind, id, _), (span, _))| (*span, noun(*kind), id));
-        let subagents = self.subagents.iter().filter_map(|(id, start)| Some(((*start)?, "subagent", id)));
-        pieces.chain(subagents).min().map(|(span, noun, id)| (span, format!("the {noun} {}", quote(id))))
+        let pieces = self
+            .open
+            .iter()
+            .map(|((kind, id, _), (span, _))| (*span, noun(*kind), id));
+        let subagents = self
+            .subagents
+            .iter()
+            .filter_map(|(id, start)| Some(((*start)?, "subagent", id)));
+        pieces
+            .chain(subagents)
+            .min()
+            .map(|(span, noun, id)| (span, format!("the {noun} {}", quote(id))))
     }
 
     fn fault(&mut self, finding: Finding, out: &mut Translator) {

@@ -86,23 +86,42 @@ impl<'a> Message<'a> {
             ("text", phase) => self.text("model", phase, json, out),
             ("reasoning", phase) => self.text("reasoning", phase, json, out),
             ("tool", _) => self.tool(name, json, out),
-            ("data", data) if json.get("transient").and_then(Json::as_bool) != Some(true) => self.data(data, json, out),
+            ("data", data) if json.get("transient").and_then(Json::as_bool) != Some(true) => {
+                self.data(data, json, out)
+            }
             ("start", "step") => self.step += 1,
             ("finish", "step") => self.open.clear(),
-            ("error", _) => self.turns.end("failed", json.string("errorText").as_deref(), out),
-            ("abort", _) => self.turns.end("canceled", json.string("reason").as_deref(), out),
+            ("error", _) => self
+                .turns
+                .end("failed", json.string("errorText").as_deref(), out),
+            ("abort", _) => self
+                .turns
+                .end("canceled", json.string("reason").as_deref(), out),
             ("file", _) => {
                 let id = self.fresh_id("file", "file".into());
-                let draft = Draft::new("artifact.changed", "completed").title("File").refs("artifactRefs", &[id]);
-                out.emit(draft.copy("url", json.get("url")).copy("mimeType", json.get("mediaType")));
+                let draft = Draft::new("artifact.changed", "completed")
+                    .title("File")
+                    .refs("artifactRefs", &[id]);
+                out.emit(
+                    draft
+                        .copy("url", json.get("url"))
+                        .copy("mimeType", json.get("mediaType")),
+                );
             }
             ("source", _) => {
-                let draft =
-                    Draft::new("evidence.changed", "completed").title(json.first_filled(&["title", "url"]).as_deref());
+                let draft = Draft::new("evidence.changed", "completed")
+                    .title(json.first_filled(&["title", "url"]).as_deref());
                 let draft = draft
-                    .refs("evidenceRefs", &[filled(&json.string("sourceId").unwrap_or_default())])
+                    .refs(
+                        "evidenceRefs",
+                        &[filled(&json.string("sourceId").unwrap_or_default())],
+                    )
                     .copy("url", json.get("url"));
-                out.emit(draft.copy("path", json.get("filename")).copy("mimeType", json.get("mediaType")));
+                out.emit(
+                    draft
+                        .copy("path", json.get("filename"))
+                        .copy("mimeType", json.get("mediaType")),
+                );
             }
             _ => {}
         }
@@ -117,13 +136,19 @@ impl<'a> Message<'a> {
         let Some((id, turn)) = self.open.get(&key).cloned() else {
             let finding = Finding::error(
                 Rule::AisdkPartNotOpen,
-                format!("{} names the part {}, which is not open", out.word(), quote(&key.1)),
+                format!(
+                    "{} names the part {}, which is not open",
+                    out.word(),
+                    quote(&key.1)
+                ),
             );
             return self.fault(key.1, finding, out);
         };
         let draft = match phase {
             "start" => Draft::new(format!("{family}.delta"), "running").fact("delta", ""),
-            "delta" => Draft::new(format!("{family}.delta"), "running").copy("delta", json.get("delta")),
+            "delta" => {
+                Draft::new(format!("{family}.delta"), "running").copy("delta", json.get("delta"))
+            }
             _ => {
                 self.open.remove(&key);
                 Draft::new(format!("{family}.completed"), "completed")
@@ -134,30 +159,61 @@ impl<'a> Message<'a> {
 
     fn tool(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
         let given = json.string("toolCallId").unwrap_or_default();
-        let may_begin = matches!(name, "tool-input-start" | "tool-input-available" | "tool-input-error");
-        if may_begin && self.calls.get(&given).is_none_or(|call| call.step != self.step) {
-            if self
+        let may_begin = matches!(
+            name,
+            "tool-input-start" | "tool-input-available" | "tool-input-error"
+        );
+        if may_begin
+            && self
                 .calls
                 .get(&given)
-                .is_some_and(|call| call.response != self.response && call.has_input && !call.has_result)
-            {
-                let message =
-                    format!("{} starts the call {} again, so the first never ends", out.word(), quote(&given));
+                .is_none_or(|call| call.step != self.step)
+        {
+            if self.calls.get(&given).is_some_and(|call| {
+                call.response != self.response && call.has_input && !call.has_result
+            }) {
+                let message = format!(
+                    "{} starts the call {} again, so the first never ends",
+                    out.word(),
+                    quote(&given)
+                );
                 out.report(Finding::warning(Rule::AisdkCallRepeated, message));
             }
             let id = self.fresh_id("call", given.clone());
-            let draft =
-                Draft::new("tool.started", "running").title(json.first_filled(&["title", "toolName"]).as_deref());
-            out.emit(draft.field("toolCallId", &*id).copy("toolName", json.get("toolName")));
-            self.calls.insert(given.clone(), Call { id, step: self.step, response: self.response, ..Call::default() });
+            let draft = Draft::new("tool.started", "running")
+                .title(json.first_filled(&["title", "toolName"]).as_deref());
+            out.emit(
+                draft
+                    .field("toolCallId", &*id)
+                    .copy("toolName", json.get("toolName")),
+            );
+            self.calls.insert(
+                given.clone(),
+                Call {
+                    id,
+                    step: self.step,
+                    response: self.response,
+                    ..Call::default()
+                },
+            );
         }
-        let Some(call) = self.calls.get_mut(&given).filter(|call| call.streams_input || name != "tool-input-delta")
+        let Some(call) = self
+            .calls
+            .get_mut(&given)
+            .filter(|call| call.streams_input || name != "tool-input-delta")
         else {
             let (rule, why) = match name {
                 "tool-input-delta" => (Rule::AisdkInputNotStarted, "has had no `tool-input-start`"),
                 _ => (Rule::AisdkUnknownCall, "is not in the message"),
             };
-            let finding = Finding::error(rule, format!("{} names the call {}, which {why}", out.word(), quote(&given)));
+            let finding = Finding::error(
+                rule,
+                format!(
+                    "{} names the call {}, which {why}",
+                    out.word(),
+                    quote(&given)
+                ),
+            );
             return self.fault(given, finding, out);
         };
         match name {
@@ -175,9 +231,13 @@ impl<'a> Message<'a> {
         let has_failed = std::mem::replace(&mut call.has_failed, name.ends_with("-error"));
         let draft = match name {
             "tool-input-start" => return call.streams_input = true,
-            "tool-input-delta" => Draft::new("tool.args", "running").copy("delta", json.get("inputTextDelta")),
+            "tool-input-delta" => {
+                Draft::new("tool.args", "running").copy("delta", json.get("inputTextDelta"))
+            }
             "tool-input-available" => {
-                self.turns.unanswered.extend((!call.is_run_by_provider).then(|| call.id.clone()));
+                self.turns
+                    .unanswered
+                    .extend((!call.is_run_by_provider).then(|| call.id.clone()));
                 call.has_input = true;
                 Draft::new("tool.args", "running").preview("input", json.get("input"))
             }
@@ -192,7 +252,9 @@ impl<'a> Message<'a> {
             "tool-output-available" if is_true("preliminary") => {
                 Draft::new("tool.progress", "running").preview("output", json.get("output"))
             }
-            "tool-output-available" => Draft::new("tool.result", "completed").preview("output", json.get("output")),
+            "tool-output-available" => {
+                Draft::new("tool.result", "completed").preview("output", json.get("output"))
+            }
             "tool-output-denied" => Draft::new("tool.failed", "canceled").fact("error", "Denied"),
             // The SDK follows `tool-input-error` with `tool-output-error`, for one failure.
             _ if has_failed => return,
@@ -202,12 +264,20 @@ impl<'a> Message<'a> {
     }
 
     fn data(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
-        let (list, value) = (pointer_text(&[name.into()]), json.member("data").map_or("null", Json::text));
-        let mut operations =
-            Vec::from_iter(self.data_counts.is_empty().then(|| shared_state_operation("add", "", "{}")));
+        let (list, value) = (
+            pointer_text(&[name.into()]),
+            json.member("data").map_or("null", Json::text),
+        );
+        let mut operations = Vec::from_iter(
+            self.data_counts
+                .is_empty()
+                .then(|| shared_state_operation("add", "", "{}")),
+        );
         let count = self.data_counts.entry(name.into()).or_default();
         operations.extend((*count == 0).then(|| shared_state_operation("add", &list, "[]")));
-        let place = json.string("id").map_or(*count, |id| *self.data_places.entry((name.into(), id)).or_insert(*count));
+        let place = json.string("id").map_or(*count, |id| {
+            *self.data_places.entry((name.into(), id)).or_insert(*count)
+        });
         operations.push(shared_state_operation(
             if place == *count { "add" } else { "replace" },
             &format!("{list}/{place}"),
@@ -221,7 +291,11 @@ impl<'a> Message<'a> {
     fn fresh_id(&mut self, family: &'static str, id: Cow<'a, str>) -> String {
         let uses = self.uses.entry((family, id.clone())).or_default();
         *uses += 1;
-        if *uses == 1 && !id.trim().is_empty() { id.into() } else { format!("{id}#{uses}") }
+        if *uses == 1 && !id.trim().is_empty() {
+            id.into()
+        } else {
+            format!("{id}#{uses}")
+        }
     }
 
     fn fault(&mut self, id: Cow<'a, str>, finding: Finding, out: &mut Translator) {

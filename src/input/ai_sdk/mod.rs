@@ -36,9 +36,18 @@ struct Reader<'a> {
 }
 
 pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
-    let (checker, response) =
-        (ShapeChecker::new(Rule::AisdkInvalidChunk, None), Response::Awaited { is_after_done: false });
-    let mut reader = Reader { checker, response, message_id: None, message: Message::default() };
+    let (checker, response) = (
+        ShapeChecker::new(Rule::AisdkInvalidChunk, None),
+        Response::Awaited {
+            is_after_done: false,
+        },
+    );
+    let mut reader = Reader {
+        checker,
+        response,
+        message_id: None,
+        message: Message::default(),
+    };
     for document in documents {
         let mut marks = document.marks.iter().peekable();
         for index in 0..=document.records.len() {
@@ -49,14 +58,22 @@ pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
                     Mark::CarriageReturn => {}
                 }
             }
-            document.records.get(index).into_iter().for_each(|record| reader.chunk(*record, out));
+            document
+                .records
+                .get(index)
+                .into_iter()
+                .for_each(|record| reader.chunk(*record, out));
         }
         if reader.response == Response::Streaming {
-            let finding =
-                Finding::error(Rule::StreamCutOff, "the response stops with no `finish`, `abort`, `error` or `[DONE]`");
+            let finding = Finding::error(
+                Rule::StreamCutOff,
+                "the response stops with no `finish`, `abort`, `error` or `[DONE]`",
+            );
             (!document.is_broken).then(|| out.report(finding.at(out.span(), "its last chunk")));
             reader.message.abandon();
-            reader.response = Response::Awaited { is_after_done: false };
+            reader.response = Response::Awaited {
+                is_after_done: false,
+            };
         }
         reader.end_response(false, out);
     }
@@ -80,7 +97,10 @@ impl<'a> Reader<'a> {
             if is_after_done && name != "start" {
                 out.report(Finding::error(
                     Rule::AisdkDataAfterDone,
-                    format!("{} comes after `[DONE]`, and starts no new response", out.word()),
+                    format!(
+                        "{} comes after `[DONE]`, and starts no new response",
+                        out.word()
+                    ),
                 ));
                 self.response = Response::Faulty;
             }

@@ -23,23 +23,42 @@ pub fn check(entries: &mut Vec<Entry>, out: &mut Translator) {
     for (index, entry) in std::mem::take(entries).into_iter().enumerate() {
         let mut place = (index, i64::MAX);
         if let Entry::Event(event) = entry
-            && let Some((id, number)) = id_of(event.json).zip(event.json.get("sequence").and_then(Json::as_integer))
+            && let Some((id, number)) =
+                id_of(event.json).zip(event.json.get("sequence").and_then(Json::as_integer))
         {
             let (newest, gaps) = sessions.entry(event.json.string("sessionId")).or_default();
-            let mut report = |finding: Finding| out.findings.push(Finding { event: Some(id.clone()), ..finding });
+            let mut report = |finding: Finding| {
+                out.findings.push(Finding {
+                    event: Some(id.clone()),
+                    ..finding
+                })
+            };
             if let Some(first) = seen.get(&id) {
                 report(repeat(*first, event));
-                *newest = newest.map(|newest| if number > newest.0 { (number, event) } else { newest });
+                *newest = newest.map(|newest| {
+                    if number > newest.0 {
+                        (number, event)
+                    } else {
+                        newest
+                    }
+                });
                 continue;
             }
             seen.insert(id.clone(), event);
-            match gaps.range(..=number).next_back().filter(|(_, (last, _))| number <= *last) {
+            match gaps
+                .range(..=number)
+                .next_back()
+                .filter(|(_, (last, _))| number <= *last)
+            {
                 Some((_, (_, shown_at))) => place = (*shown_at, number),
                 None => {
-                    if let Some((previous, before)) =
-                        newest.replace((number, event)).filter(|(previous, _)| number.checked_sub(*previous) != Some(1))
+                    if let Some((previous, before)) = newest
+                        .replace((number, event))
+                        .filter(|(previous, _)| number.checked_sub(*previous) != Some(1))
                     {
-                        gaps.extend((number > previous).then(|| (previous + 1, (number - 1, index))));
+                        gaps.extend(
+                            (number > previous).then(|| (previous + 1, (number - 1, index))),
+                        );
                         report(
                             Finding::error(Rule::SequenceGap, gap_message(previous, number))
                                 .at(event.span, "the gap is before this")
@@ -58,10 +77,17 @@ pub fn check(entries: &mut Vec<Entry>, out: &mut Translator) {
 fn repeat(first: Record, again: Record) -> Finding {
     let id = quote(&again.json.string("eventId").unwrap_or_default());
     if Value::from(first.json).equals(&again.json.into()) {
-        return Finding::warning(Rule::EventRedelivered, format!("the event {id} arrived twice and is applied once"))
-            .at(again.span, "the repeat");
+        return Finding::warning(
+            Rule::EventRedelivered,
+            format!("the event {id} arrived twice and is applied once"),
+        )
+        .at(again.span, "the repeat");
     }
-    let finding =
-        Finding::error(Rule::DuplicateEventId, format!("the `eventId` {id} is used for two different events"));
-    finding.at(again.span, "used again here").at(first.span, "first used here")
+    let finding = Finding::error(
+        Rule::DuplicateEventId,
+        format!("the `eventId` {id} is used for two different events"),
+    );
+    finding
+        .at(again.span, "used again here")
+        .at(first.span, "first used here")
 }

@@ -9,7 +9,15 @@ use crate::{
     runner::{Run, Suite},
 };
 
-const STAGES: [&str; 7] = ["Fixture", "Events", "Transport", "Replay", "State", "Render", "DOM"];
+const STAGES: [&str; 7] = [
+    "Fixture",
+    "Events",
+    "Transport",
+    "Replay",
+    "State",
+    "Render",
+    "DOM",
+];
 /// The stages from here on need a target.
 const FIRST_OF_TARGET: usize = 3;
 
@@ -35,14 +43,18 @@ pub fn suite(suite: &Suite) -> String {
 }
 
 fn run(run: &Run) -> Value {
-    let verdict =
-        |stage: usize| match run.diagnostics.iter().filter(|it| stage_of(it.rule) == stage).map(|it| it.severity).min()
-        {
-            Some(severity) => severity.name(),
-            None if stage >= FIRST_OF_TARGET && run.was_cut_short() => "skipped",
-            None if STAGES[stage] == "Transport" && !run.is_recording => "none",
-            None => "passed",
-        };
+    let verdict = |stage: usize| match run
+        .diagnostics
+        .iter()
+        .filter(|it| stage_of(it.rule) == stage)
+        .map(|it| it.severity)
+        .min()
+    {
+        Some(severity) => severity.name(),
+        None if stage >= FIRST_OF_TARGET && run.was_cut_short() => "skipped",
+        None if STAGES[stage] == "Transport" && !run.is_recording => "none",
+        None => "passed",
+    };
     let mut diagnostics: Vec<_> = run.diagnostics.iter().collect();
     diagnostics.sort_by_key(|it| it.severity);
     json!({
@@ -69,13 +81,13 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
 
 fn stage_of(rule: Rule) -> usize {
     use Rule::{
-        DuplicateKey, EmptyStream, InvalidEncoding, InvalidFixture, InvalidJson, InvalidReadModel, UnknownExpectedKey,
-        UnknownFormat,
+        DuplicateKey, EmptyStream, InvalidEncoding, InvalidFixture, InvalidJson, InvalidReadModel,
+        UnknownExpectedKey, UnknownFormat,
     };
     match (rule, rule.category()) {
         (
-            InvalidEncoding | InvalidJson | DuplicateKey | UnknownFormat | EmptyStream | InvalidFixture
-            | UnknownExpectedKey | InvalidReadModel,
+            InvalidEncoding | InvalidJson | DuplicateKey | UnknownFormat | EmptyStream
+            | InvalidFixture | UnknownExpectedKey | InvalidReadModel,
             _,
         ) => 0,
         (_, Some(Category::Transport)) => 2,

@@ -35,8 +35,11 @@ impl Checker<'_> {
                 Kind::List => "Say what should hold of it, as in `….len > 0`.",
                 _ => "Compare it, or write `… exists`.",
             };
-            let message =
-                format!("a condition must be true or false, but `{}` is {}", clip(expr.text, 60), ty.described());
+            let message = format!(
+                "a condition must be true or false, but `{}` is {}",
+                clip(expr.text, 60),
+                ty.described()
+            );
             self.mismatch(message, expr.text, &ty, help);
         }
         term
@@ -46,9 +49,15 @@ impl Checker<'_> {
         let (kind, ty) = match &expr.kind {
             ExprKind::Literal(value) => (TermKind::Literal(value.clone()), literal_type(value)),
             ExprKind::List(items) => {
-                let (terms, types): (Vec<_>, Vec<_>) = items.iter().map(|item| self.expr(item)).unzip();
-                let shared = types.first().filter(|first| types.iter().all(|ty| ty.kind() == first.kind()));
-                (TermKind::List(terms), Ty::List(Box::new(shared.cloned().unwrap_or(Ty::ANY))))
+                let (terms, types): (Vec<_>, Vec<_>) =
+                    items.iter().map(|item| self.expr(item)).unzip();
+                let shared = types
+                    .first()
+                    .filter(|first| types.iter().all(|ty| ty.kind() == first.kind()));
+                (
+                    TermKind::List(terms),
+                    Ty::List(Box::new(shared.cloned().unwrap_or(Ty::ANY))),
+                )
             }
             ExprKind::Object(members) => {
                 let mut seen = foldhash::HashSet::default();
@@ -59,7 +68,10 @@ impl Checker<'_> {
                         "again",
                     ));
                 }
-                let members = members.iter().map(|(key, value)| (key.value.clone(), self.expr(value).0)).collect();
+                let members = members
+                    .iter()
+                    .map(|(key, value)| (key.value.clone(), self.expr(value).0))
+                    .collect();
                 (TermKind::Object(members), Ty::Of(Type::Map(&Type::Any)))
             }
             ExprKind::Name => self.path(expr, expr, &[]),
@@ -75,8 +87,14 @@ impl Checker<'_> {
                 (TermKind::Test(Box::new(term), Box::new(checked)), Ty::BOOL)
             }
             ExprKind::Not(inner) => (TermKind::Not(Box::new(self.condition(inner))), Ty::BOOL),
-            ExprKind::And(all) => (TermKind::And(all.iter().map(|it| self.condition(it)).collect()), Ty::BOOL),
-            ExprKind::Or(all) => (TermKind::Or(all.iter().map(|it| self.condition(it)).collect()), Ty::BOOL),
+            ExprKind::And(all) => (
+                TermKind::And(all.iter().map(|it| self.condition(it)).collect()),
+                Ty::BOOL,
+            ),
+            ExprKind::Or(all) => (
+                TermKind::Or(all.iter().map(|it| self.condition(it)).collect()),
+                Ty::BOOL,
+            ),
         };
         self.types.insert(Span::of(expr.text), ty.clone());
         (term(expr.text, kind), ty)
@@ -93,14 +111,19 @@ impl Checker<'_> {
     }
 
     fn mismatch(&mut self, message: String, at: &str, ty: &Ty, help: &str) {
-        let finding =
-            Finding::error(Rule::TypeMismatch, message).at(Span::of(at), format!("this is {}", ty.described()));
-        self.findings.push(finding.help((!help.is_empty()).then(|| help.into())));
+        let finding = Finding::error(Rule::TypeMismatch, message)
+            .at(Span::of(at), format!("this is {}", ty.described()));
+        self.findings
+            .push(finding.help((!help.is_empty()).then(|| help.into())));
     }
 }
 
 fn term(text: &str, kind: TermKind) -> Term {
-    Term { text: text.into(), span: Span::of(text), kind }
+    Term {
+        text: text.into(),
+        span: Span::of(text),
+        kind,
+    }
 }
 
 fn literal_type(value: &serde_json::Value) -> Ty {

@@ -25,11 +25,22 @@ pub const HELPERS: [(&str, &[Kind]); 8] = [
 ];
 
 impl Checker<'_> {
-    pub(super) fn path(&mut self, whole: &Expr, start: &Expr, written: &[ast::Step]) -> (TermKind, Ty) {
-        let end_of = |text: &str| Span::of(text).range_in(whole.text).map_or(whole.text.len(), |range| range.end);
+    pub(super) fn path(
+        &mut self,
+        whole: &Expr,
+        start: &Expr,
+        written: &[ast::Step],
+    ) -> (TermKind, Ty) {
+        let end_of = |text: &str| {
+            Span::of(text)
+                .range_in(whole.text)
+                .map_or(whole.text.len(), |range| range.end)
+        };
         if written.len() > MAX_NESTING {
             let message = format!("this path has more steps than the limit of {MAX_NESTING}");
-            self.findings.push(Finding::error(Rule::SpecLimit, message).at(Span::of(start.text), "it starts here"));
+            self.findings.push(
+                Finding::error(Rule::SpecLimit, message).at(Span::of(start.text), "it starts here"),
+            );
             return (TermKind::Literal(serde_json::Value::Null), Ty::ANY);
         }
         let mut steps = Vec::new();
@@ -43,27 +54,42 @@ impl Checker<'_> {
                 true,
                 stands_alone.then_some(start.text),
             );
-            steps.extend(field.map(|field| Step { end: end_of(start.text), kind: StepKind::Field(field.into()) }));
+            steps.extend(field.map(|field| Step {
+                end: end_of(start.text),
+                kind: StepKind::Field(field.into()),
+            }));
             (term(start.text, TermKind::Root(root)), ty)
         } else {
             self.expr(start)
         };
         for step in written {
             let before = &whole.text[..end_of(step.text) - step.text.len()];
-            let is_events =
-                matches!((&first.kind, &step.kind), (TermKind::Root(Root::State), ast::StepKind::Member("events")));
+            let is_events = matches!(
+                (&first.kind, &step.kind),
+                (TermKind::Root(Root::State), ast::StepKind::Member("events"))
+            );
             if is_events && steps.is_empty() {
                 (first.kind, ty) = (TermKind::Root(Root::Events), Ty::events());
                 continue;
             }
             let (kind, next) = self.step(before, &ty, step);
-            let named = if let ast::StepKind::Member(name) | ast::StepKind::Call(name, _) = step.kind {
-                name
-            } else {
-                step.text
-            };
-            self.note(named, &ty, &next, false, stands_alone.then(|| &whole.text[..end_of(step.text)]));
-            steps.push(Step { end: end_of(step.text), kind });
+            let named =
+                if let ast::StepKind::Member(name) | ast::StepKind::Call(name, _) = step.kind {
+                    name
+                } else {
+                    step.text
+                };
+            self.note(
+                named,
+                &ty,
+                &next,
+                false,
+                stands_alone.then(|| &whole.text[..end_of(step.text)]),
+            );
+            steps.push(Step {
+                end: end_of(step.text),
+                kind,
+            });
             ty = next;
         }
         (TermKind::Path(Box::new(first), steps), ty)
@@ -76,10 +102,18 @@ impl Checker<'_> {
                 (Root::State, None, Ty::STATE)
             }
             ("it", Some(item), _) => (Root::Item, None, item),
-            (_, Some(item), _) => (Root::Item, Some(name), self.field("the item", &item, name, name, true)),
+            (_, Some(item), _) => (
+                Root::Item,
+                Some(name),
+                self.field("the item", &item, name, name, true),
+            ),
             ("events", ..) => (Root::Events, None, Ty::events()),
             ("args", _, Some(arguments)) => (Root::Arguments, None, arguments),
-            _ => (Root::State, Some(name), self.field("the state", &Ty::STATE, name, name, true)),
+            _ => (
+                Root::State,
+                Some(name),
+                self.field("the state", &Ty::STATE, name, name, true),
+            ),
         }
     }
 
@@ -87,28 +121,47 @@ impl Checker<'_> {
         let owner = format!("`{}`", clip(before.trim(), 60));
         let (name, argument) = match &step.kind {
             ast::StepKind::Key(key) => {
-                return (StepKind::Field(key.value.clone()), self.field(&owner, ty, &key.value, key.text, false));
+                return (
+                    StepKind::Field(key.value.clone()),
+                    self.field(&owner, ty, &key.value, key.text, false),
+                );
             }
-            ast::StepKind::Index(index) => return (StepKind::Index(*index), self.index(&owner, ty, *index, step.text)),
+            ast::StepKind::Index(index) => {
+                return (
+                    StepKind::Index(*index),
+                    self.index(&owner, ty, *index, step.text),
+                );
+            }
             ast::StepKind::Member(name) => (*name, None),
             ast::StepKind::Call(name, argument) => (*name, argument.as_ref()),
         };
         let is_call = matches!(step.kind, ast::StepKind::Call(..));
         let Some((_, kinds)) = HELPERS.iter().find(|(helper, _)| *helper == name) else {
-            let ty = if is_call { self.unknown_helper(name) } else { self.field(&owner, ty, name, name, false) };
+            let ty = if is_call {
+                self.unknown_helper(name)
+            } else {
+                self.field(&owner, ty, name, name, false)
+            };
             return (StepKind::Field(name.into()), ty);
         };
         if !(ty.may_be(kinds) || (name == "len" && matches!(ty, Ty::Of(Type::Map(_))))) {
-            let message = format!("`.{name}` does not work on {owner}, which is {}", ty.described());
-            let lists = fields(ty)
-                .into_iter()
-                .filter(|field| matches!(ty, Ty::Of(ty) if matches!(ty.step(field).0, Type::List(_))));
+            let message = format!(
+                "`.{name}` does not work on {owner}, which is {}",
+                ty.described()
+            );
+            let lists = fields(ty).into_iter().filter(
+                |field| matches!(ty, Ty::Of(ty) if matches!(ty.step(field).0, Type::List(_))),
+            );
             let lists = code_list(lists, "and");
             self.mismatch(
                 message,
                 before.trim(),
                 ty,
-                &if lists.is_empty() { lists } else { format!("Its lists are {lists}.") },
+                &if lists.is_empty() {
+                    lists
+                } else {
+                    format!("Its lists are {lists}.")
+                },
             );
             return (StepKind::Len, Ty::ANY);
         }
@@ -132,8 +185,16 @@ impl Checker<'_> {
                 false,
             );
             if name == "join" && !ty.item().may_be(&[Kind::String, Kind::Number]) {
-                let message = format!("`.join` needs strings, but each item is {}", ty.item().described());
-                self.mismatch(message, argument.text, &given, "Pick a field first, as in `.map(text).join(\"\")`.");
+                let message = format!(
+                    "`.join` needs strings, but each item is {}",
+                    ty.item().described()
+                );
+                self.mismatch(
+                    message,
+                    argument.text,
+                    &given,
+                    "Pick a field first, as in `.map(text).join(\"\")`.",
+                );
             }
             return if name == "join" {
                 (StepKind::Join(term), Ty::STRING)
@@ -147,7 +208,10 @@ impl Checker<'_> {
                 let (term, item) = self.expr(argument);
                 (StepKind::Map(term), Ty::List(Box::new(item)))
             }
-            "where" => (StepKind::Where(self.condition(argument)), Ty::List(Box::new(ty.item()))),
+            "where" => (
+                StepKind::Where(self.condition(argument)),
+                Ty::List(Box::new(ty.item())),
+            ),
             "all" => (StepKind::All(self.condition(argument)), Ty::BOOL),
             _ => (StepKind::Any(self.condition(argument)), Ty::BOOL),
         };
@@ -157,41 +221,84 @@ impl Checker<'_> {
 
     fn index(&mut self, owner: &str, ty: &Ty, index: i64, at: &str) -> Ty {
         if let Ty::Arguments(types) = ty {
-            let position = usize::try_from(if index < 0 { index + types.len() as i64 } else { index });
+            let position = usize::try_from(if index < 0 {
+                index + types.len() as i64
+            } else {
+                index
+            });
             if let Some(argument) = position.ok().and_then(|position| types.get(position)) {
                 return Ty::Of(*argument);
             }
             let message = format!("the callback has no argument {index}; its `args` are {ty}");
-            self.findings.push(Finding::error(Rule::UnknownField, message).at(Span::of(at), "out of range"));
+            self.findings
+                .push(Finding::error(Rule::UnknownField, message).at(Span::of(at), "out of range"));
         } else if !ty.may_be(&[Kind::List]) {
-            let message = format!("only a list has an index, but {owner} is {}", ty.described());
-            self.findings.push(Finding::error(Rule::TypeMismatch, message).at(Span::of(at), "not an index of a list"));
+            let message = format!(
+                "only a list has an index, but {owner} is {}",
+                ty.described()
+            );
+            self.findings.push(
+                Finding::error(Rule::TypeMismatch, message)
+                    .at(Span::of(at), "not an index of a list"),
+            );
         }
         ty.item()
     }
 
-    pub(super) fn field(&mut self, owner: &str, ty: &Ty, name: &str, at: &str, is_bare: bool) -> Ty {
+    pub(super) fn field(
+        &mut self,
+        owner: &str,
+        ty: &Ty,
+        name: &str,
+        at: &str,
+        is_bare: bool,
+    ) -> Ty {
         match ty {
             Ty::Of(Type::Any) => return Ty::ANY,
             Ty::Of(inner @ Type::Map(_)) => return Ty::Of(inner.step(name).0),
-            Ty::Of(Type::Record(shape)) if let Some(field) = shape.field(name) => return Ty::Of(field.ty),
+            Ty::Of(Type::Record(shape)) if let Some(field) = shape.field(name) => {
+                return Ty::Of(field.ty);
+            }
             _ => {}
         }
         let mut known = fields(ty);
-        let listed = (!known.is_empty()).then(|| format!("Its fields are {}.", code_list(&known, "and")));
-        known.extend(HELPERS.iter().filter(|(_, kinds)| !is_bare && ty.may_be(kinds)).map(|(helper, _)| *helper));
+        let listed =
+            (!known.is_empty()).then(|| format!("Its fields are {}.", code_list(&known, "and")));
+        known.extend(
+            HELPERS
+                .iter()
+                .filter(|(_, kinds)| !is_bare && ty.may_be(kinds))
+                .map(|(helper, _)| *helper),
+        );
         known.extend((is_bare && self.item.is_none()).then_some("events"));
-        let habit = matches!(name, "length" | "size" | "count").then_some("len").filter(|len| known.contains(len));
-        let label = format!("not a field of {}", if owner == "the state" { owner.into() } else { ty.described() });
-        let mut finding = Finding::error(Rule::UnknownField, format!("{owner} has no field `{}`", clip(name, 60)))
-            .at(Span::of(at), label);
+        let habit = matches!(name, "length" | "size" | "count")
+            .then_some("len")
+            .filter(|len| known.contains(len));
+        let label = format!(
+            "not a field of {}",
+            if owner == "the state" {
+                owner.into()
+            } else {
+                ty.described()
+            }
+        );
+        let mut finding = Finding::error(
+            Rule::UnknownField,
+            format!("{owner} has no field `{}`", clip(name, 60)),
+        )
+        .at(Span::of(at), label);
         finding.notes.extend(listed);
         let help = match name {
-            _ if has_field(&ty.item(), name) => {
-                Some(format!("It is a list. Pick an item, as in `[0].{name}`, or write `.map({name})`."))
-            }
-            _ if is_bare && self.item.is_some() && (has_field(&Ty::STATE, name) || name == "events") => {
-                Some(format!("Here a bare name is a field of the item. For the state's, write `state.{name}`."))
+            _ if has_field(&ty.item(), name) => Some(format!(
+                "It is a list. Pick an item, as in `[0].{name}`, or write `.map({name})`."
+            )),
+            _ if is_bare
+                && self.item.is_some()
+                && (has_field(&Ty::STATE, name) || name == "events") =>
+            {
+                Some(format!(
+                    "Here a bare name is a field of the item. For the state's, write `state.{name}`."
+                ))
             }
             _ if is_bare && ty.kind() != Kind::Object => Some("The item itself is `it`.".into()),
             _ if is_bare && crate::contract::state::STATUSES.contains(&name) => {
@@ -220,29 +327,45 @@ impl Checker<'_> {
             "some" => Some("any"),
             _ => nearest(name, helpers),
         };
-        let finding = Finding::error(Rule::UnknownField, format!("there is no helper `{}`", clip(name, 60)))
-            .at(Span::of(name), "not a helper")
-            .note(format!("The helpers are {}.", code_list(helpers, "and")));
+        let finding = Finding::error(
+            Rule::UnknownField,
+            format!("there is no helper `{}`", clip(name, 60)),
+        )
+        .at(Span::of(name), "not a helper")
+        .note(format!("The helpers are {}.", code_list(helpers, "and")));
         let predicate = Some(if name == "includes" { "contains" } else { name })
             .filter(|it| ["contains", "startsWith", "endsWith"].contains(it));
         self.findings.push(
-            finding.suggest(meant).help(predicate.map(|word| format!("Write it as a predicate: `… {word} \"text\"`."))),
+            finding.suggest(meant).help(
+                predicate.map(|word| format!("Write it as a predicate: `… {word} \"text\"`.")),
+            ),
         );
         Ty::ANY
     }
 
     fn wrong_form(&mut self, name: &str, at: &str) -> (StepKind, Ty) {
         let is_bare = matches!(name, "len" | "distinct");
-        let message =
-            format!("`.{name}` takes {}", if is_bare { "no parentheses" } else { "one argument in parentheses" });
+        let message = format!(
+            "`.{name}` takes {}",
+            if is_bare {
+                "no parentheses"
+            } else {
+                "one argument in parentheses"
+            }
+        );
         let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(at), "here");
-        self.findings.push(finding.suggest(is_bare.then_some(&format!(".{name}"))));
+        self.findings
+            .push(finding.suggest(is_bare.then_some(&format!(".{name}"))));
         (StepKind::Len, Ty::ANY)
     }
 }
 
 fn fields(ty: &Ty) -> Vec<&'static str> {
-    if let Ty::Of(Type::Record(shape)) = ty { shape.keys().collect() } else { Vec::new() }
+    if let Ty::Of(Type::Record(shape)) = ty {
+        shape.keys().collect()
+    } else {
+        Vec::new()
+    }
 }
 
 fn has_field(ty: &Ty, name: &str) -> bool {

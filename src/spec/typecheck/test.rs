@@ -20,10 +20,23 @@ impl Checker<'_> {
         let mut need = |kinds: &[Kind], what: &str| {
             let fits = ty.may_be(kinds);
             if !fits {
-                let word = test.text.trim_start_matches("not").split_whitespace().next().unwrap_or_default();
-                let help = if ty.kind() == Kind::List { "Use `.len`, `.any(…)` or `.all(…)`." } else { "" };
+                let word = test
+                    .text
+                    .trim_start_matches("not")
+                    .split_whitespace()
+                    .next()
+                    .unwrap_or_default();
+                let help = if ty.kind() == Kind::List {
+                    "Use `.len`, `.any(…)` or `.all(…)`."
+                } else {
+                    ""
+                };
                 self.mismatch(
-                    format!("`{}` needs {what}, but {name} is {}", clip(word, 12), ty.described()),
+                    format!(
+                        "`{}` needs {what}, but {name} is {}",
+                        clip(word, 12),
+                        ty.described()
+                    ),
                     subject,
                     ty,
                     help,
@@ -35,12 +48,17 @@ impl Checker<'_> {
             ast::TestKind::Exists => TestKind::Exists,
             ast::TestKind::Matches(text) => {
                 need(&[Kind::String], "a string");
-                self.regex(text).map_or(TestKind::Exists, |regex| TestKind::Matches(regex, (*text).into()))
+                self.regex(text).map_or(TestKind::Exists, |regex| {
+                    TestKind::Matches(regex, (*text).into())
+                })
             }
             ast::TestKind::Binary(operator, operand) => {
                 let fits = match operator {
                     Operator::Equal | Operator::In => true,
-                    Operator::Contains => need(&[Kind::String, Kind::List, Kind::Object], "a string, list or object"),
+                    Operator::Contains => need(
+                        &[Kind::String, Kind::List, Kind::Object],
+                        "a string, list or object",
+                    ),
                     Operator::StartsWith | Operator::EndsWith => need(&[Kind::String], "a string"),
                     _ => need(&[Kind::Number, Kind::String], "a number or string"),
                 };
@@ -51,34 +69,68 @@ impl Checker<'_> {
                 TestKind::Binary(*operator, term)
             }
         };
-        Test { span: Span::of(test.text), is_negated: test.is_negated, kind }
+        Test {
+            span: Span::of(test.text),
+            is_negated: test.is_negated,
+            kind,
+        }
     }
 
     /// A test of an element's `count` or `text`, which are always there.
     pub fn element_test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
         if matches!(test.kind, ast::TestKind::Exists) {
-            let finding =
-                Finding::error(Rule::TypeMismatch, format!("`{subject}` always exists, so this tests nothing"));
+            let finding = Finding::error(
+                Rule::TypeMismatch,
+                format!("`{subject}` always exists, so this tests nothing"),
+            );
             let help = "To test for the element, write `dom \"…\" exists` or `absent`.".to_owned();
-            self.findings.push(finding.at(Span::of(test.text), "always the same").help(help));
+            self.findings.push(
+                finding
+                    .at(Span::of(test.text), "always the same")
+                    .help(help),
+            );
         }
         let known = self.findings.len();
         let checked = self.test(subject, ty, test);
         // The word `subject` is not a slice of the spec, so it cannot be pointed at.
-        let labels = self.findings[known..].iter_mut().flat_map(|finding| &mut finding.labels);
-        labels.filter(|label| label.span == Span::of(subject)).for_each(|label| label.span = checked.span);
+        let labels = self.findings[known..]
+            .iter_mut()
+            .flat_map(|finding| &mut finding.labels);
+        labels
+            .filter(|label| label.span == Span::of(subject))
+            .for_each(|label| label.span = checked.span);
         checked
     }
 
-    fn check_operand(&mut self, name: &str, ty: &Ty, operator: Operator, operand: &Expr, given: &Ty) {
+    fn check_operand(
+        &mut self,
+        name: &str,
+        ty: &Ty,
+        operator: Operator,
+        operand: &Expr,
+        given: &Ty,
+    ) {
         match (operator, ty.kind()) {
             (Operator::Equal, _) => self.fit(ty, name, operand, given, false),
-            (Operator::In, _) => self.fit(&Ty::List(Box::new(ty.clone())), "what follows `in`", operand, given, false),
-            (Operator::Contains, Kind::List) => {
-                self.fit(&ty.item(), &format!("an item of {name}"), operand, given, false)
+            (Operator::In, _) => self.fit(
+                &Ty::List(Box::new(ty.clone())),
+                "what follows `in`",
+                operand,
+                given,
+                false,
+            ),
+            (Operator::Contains, Kind::List) => self.fit(
+                &ty.item(),
+                &format!("an item of {name}"),
+                operand,
+                given,
+                false,
+            ),
+            (Operator::Contains, Kind::Object | Kind::Any) => {
+                self.fit(ty, name, operand, given, true)
             }
-            (Operator::Contains, Kind::Object | Kind::Any) => self.fit(ty, name, operand, given, true),
-            (Operator::Contains | Operator::StartsWith | Operator::EndsWith, _) | (_, Kind::String) => {
+            (Operator::Contains | Operator::StartsWith | Operator::EndsWith, _)
+            | (_, Kind::String) => {
                 self.fit(&Ty::STRING, name, operand, given, false);
             }
             _ => self.fit(ty, name, operand, given, false),
@@ -86,9 +138,17 @@ impl Checker<'_> {
     }
 
     /// Whether `expr` could equal a value of the `wanted` type, or with `is_subset` be a part of one.
-    pub(super) fn fit(&mut self, wanted: &Ty, name: &str, expr: &Expr, given: &Ty, is_subset: bool) {
+    pub(super) fn fit(
+        &mut self,
+        wanted: &Ty,
+        name: &str,
+        expr: &Expr,
+        given: &Ty,
+        is_subset: bool,
+    ) {
         let are_lists = wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_));
-        let are_objects = is_subset && wanted.kind() == Kind::Object && given.kind() == Kind::Object;
+        let are_objects =
+            is_subset && wanted.kind() == Kind::Object && given.kind() == Kind::Object;
         if !could_equal(wanted, given) && !are_lists && !are_objects {
             let help = match (wanted.kind(), given.kind()) {
                 (Kind::Number | Kind::Bool, Kind::String) => "Remove the quotes.",
@@ -112,22 +172,42 @@ impl Checker<'_> {
         match (&expr.kind, wanted) {
             (ExprKind::Literal(serde_json::Value::String(word)), Ty::Of(Type::Word(known))) => {
                 self.note(expr.text, wanted, wanted, true, None);
-                self.findings.extend(one_typo_from(word, known).map(|meant| {
-                    let finding =
-                        Finding::warning(Rule::ProbableTypo, format!("{} is not a usual value of {name}", quote(word)));
-                    finding.at(Span::of(expr.text), "probably a typo").suggest(Some(&quote(meant)))
-                }));
+                self.findings
+                    .extend(one_typo_from(word, known).map(|meant| {
+                        let finding = Finding::warning(
+                            Rule::ProbableTypo,
+                            format!("{} is not a usual value of {name}", quote(word)),
+                        );
+                        finding
+                            .at(Span::of(expr.text), "probably a typo")
+                            .suggest(Some(&quote(meant)))
+                    }));
             }
             (ExprKind::List(items), _) => {
-                items.iter().for_each(|item| self.fit(&wanted.item(), "each item", item, &self.type_of(item), false));
+                items.iter().for_each(|item| {
+                    self.fit(
+                        &wanted.item(),
+                        "each item",
+                        item,
+                        &self.type_of(item),
+                        false,
+                    )
+                });
             }
             (ExprKind::Object(members), _) => {
                 for (key, value) in members {
                     let field = self.field(name, wanted, &key.value, key.text, false);
                     self.note(key.text, wanted, &field, false, None);
-                    self.fit(&field, &format!("`{}`", clip(&key.value, 60)), value, &self.type_of(value), is_subset);
+                    self.fit(
+                        &field,
+                        &format!("`{}`", clip(&key.value, 60)),
+                        value,
+                        &self.type_of(value),
+                        is_subset,
+                    );
                 }
-                self.findings.extend(never_equal(wanted, expr, members).filter(|_| !is_subset));
+                self.findings
+                    .extend(never_equal(wanted, expr, members).filter(|_| !is_subset));
             }
             _ => {}
         }
@@ -135,12 +215,23 @@ impl Checker<'_> {
 
     /// `"faild" != runtime.status` is held to the same as its mirror image.
     pub(super) fn check_literal_subject(&mut self, subject: &Expr, ty: &Ty, test: &ast::Test) {
-        let ast::TestKind::Binary(operator, operand) = &test.kind else { return };
-        let (name, whole) = (format!("`{}`", clip(operand.text, 60)), self.type_of(operand));
+        let ast::TestKind::Binary(operator, operand) = &test.kind else {
+            return;
+        };
+        let (name, whole) = (
+            format!("`{}`", clip(operand.text, 60)),
+            self.type_of(operand),
+        );
         match operator {
             _ if !is_literal(subject) || is_literal(operand) => {}
             Operator::Equal => self.fit(&whole, &name, subject, ty, false),
-            Operator::In => self.fit(&whole.item(), &format!("an item of {name}"), subject, ty, false),
+            Operator::In => self.fit(
+                &whole.item(),
+                &format!("an item of {name}"),
+                subject,
+                ty,
+                false,
+            ),
             _ => {}
         }
     }
@@ -151,7 +242,11 @@ impl Checker<'_> {
             _ if !matches!(test.kind, ast::TestKind::Exists) => return,
             // The length of a field is missing if the field is.
             TermKind::Path(_, steps) => {
-                match steps.iter().map(|step| &step.kind).rfind(|it| !matches!(it, StepKind::Len)) {
+                match steps
+                    .iter()
+                    .map(|step| &step.kind)
+                    .rfind(|it| !matches!(it, StepKind::Len))
+                {
                     None | Some(StepKind::Field(_) | StepKind::Index(_)) => return,
                     Some(_) => steps.last().map(|step| &step.kind),
                 }
@@ -159,34 +254,60 @@ impl Checker<'_> {
             _ => None,
         };
         let (message, help) = match last_step {
-            Some(StepKind::Where(_) | StepKind::Map(_)) => {
-                ("`where` and `map` always give a list, even an empty one", "Write `.len > 0` or `.len == 0`.")
-            }
-            _ => ("a computed value exists even if it is false, empty or 0", "Test the value itself."),
+            Some(StepKind::Where(_) | StepKind::Map(_)) => (
+                "`where` and `map` always give a list, even an empty one",
+                "Write `.len > 0` or `.len == 0`.",
+            ),
+            _ => (
+                "a computed value exists even if it is false, empty or 0",
+                "Test the value itself.",
+            ),
         };
-        let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(test.text), "this does not look at it");
+        let finding = Finding::error(Rule::TypeMismatch, message)
+            .at(Span::of(test.text), "this does not look at it");
         self.findings.push(finding.help(help.to_owned()));
     }
 
     fn type_of(&self, expr: &Expr) -> Ty {
-        self.types.get(&Span::of(expr.text)).cloned().unwrap_or(Ty::ANY)
+        self.types
+            .get(&Span::of(expr.text))
+            .cloned()
+            .unwrap_or(Ty::ANY)
     }
 
     fn regex(&mut self, text: &str) -> Option<regex::Regex> {
         let (pattern, flags) = text[1..].rsplit_once('/')?;
         let built = match flags.chars().find(|flag| !"ims".contains(*flag)) {
-            Some(flag) => Err(format!("the flag `{flag}` is unknown; the flags are `i`, `m` and `s`")),
+            Some(flag) => Err(format!(
+                "the flag `{flag}` is unknown; the flags are `i`, `m` and `s`"
+            )),
             None => RegexBuilder::new(pattern)
                 .case_insensitive(flags.contains('i'))
                 .multi_line(flags.contains('m'))
                 .dot_matches_new_line(flags.contains('s'))
                 .build()
                 .map_err(|error| {
-                    error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into()
+                    error
+                        .to_string()
+                        .lines()
+                        .last()
+                        .unwrap_or_default()
+                        .trim_start_matches("error: ")
+                        .into()
                 }),
         };
-        let finding = |problem| Finding::error(Rule::InvalidRegex, format!("invalid regular expression: {problem}"));
-        built.map_err(|problem| self.findings.push(finding(problem).at(Span::of(text), "here"))).ok()
+        let finding = |problem| {
+            Finding::error(
+                Rule::InvalidRegex,
+                format!("invalid regular expression: {problem}"),
+            )
+        };
+        built
+            .map_err(|problem| {
+                self.findings
+                    .push(finding(problem).at(Span::of(text), "here"))
+            })
+            .ok()
     }
 }
 
@@ -194,23 +315,39 @@ fn could_equal(a: &Ty, b: &Ty) -> bool {
     match (a.kind(), b.kind()) {
         (Kind::Any | Kind::Null, _) | (_, Kind::Any | Kind::Null) => true,
         (Kind::List, Kind::List) => could_equal(&a.item(), &b.item()),
-        _ if let (Ty::Of(Type::Record(a)), Ty::Of(Type::Record(b))) = (a, b) => std::ptr::eq(*a, *b),
+        _ if let (Ty::Of(Type::Record(a)), Ty::Of(Type::Record(b))) = (a, b) => {
+            std::ptr::eq(*a, *b)
+        }
         (a, b) => a == b,
     }
 }
 
 fn is_literal(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Literal(_) | ExprKind::List(_) | ExprKind::Object(_))
+    matches!(
+        expr.kind,
+        ExprKind::Literal(_) | ExprKind::List(_) | ExprKind::Object(_)
+    )
 }
 
 /// An object that leaves out a field which is always there equals nothing, so its negation would always hold.
 fn never_equal(wanted: &Ty, object: &Expr, members: &[(ast::Str, Expr)]) -> Option<Finding> {
-    let Ty::Of(Type::Record(shape)) = wanted else { return None };
-    let missing = shape
-        .fields
-        .iter()
-        .find(|field| field.is_required && !members.iter().any(|(key, _)| key.value == field.name))?;
-    let message = format!("this object can never equal {}, which always has `{}`", wanted.described(), missing.name);
-    let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(object.text), "only some of the fields");
-    Some(finding.help("To match some fields, write `item contains {…}` or `list.any(it contains {…})`.".to_owned()))
+    let Ty::Of(Type::Record(shape)) = wanted else {
+        return None;
+    };
+    let missing = shape.fields.iter().find(|field| {
+        field.is_required && !members.iter().any(|(key, _)| key.value == field.name)
+    })?;
+    let message = format!(
+        "this object can never equal {}, which always has `{}`",
+        wanted.described(),
+        missing.name
+    );
+    let finding = Finding::error(Rule::TypeMismatch, message)
+        .at(Span::of(object.text), "only some of the fields");
+    Some(
+        finding.help(
+            "To match some fields, write `item contains {…}` or `list.any(it contains {…})`."
+                .to_owned(),
+        ),
+    )
 }
