@@ -5,13 +5,14 @@ use std::{path::Path, sync::Arc};
 use clap::ValueEnum;
 
 use crate::{
-    contract::{Finding, Rule},
-    diagnostic::{Diagnostic, Mask, Source},
+    diagnostic::{Diagnostic, Mask},
+    finding::{Finding, Rule},
     input::{self, decode},
     report::Format,
     runner::{Job, Options, Spec, Stages, Suite},
     spec::{self, inspect},
     target::Target,
+    text::Source,
 };
 
 /// Compiles, formats, completes and runs a spec.

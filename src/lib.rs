@@ -8,6 +8,8 @@ mod text;
 
 mod json;
 
+mod finding;
+
 mod contract;
 
 mod diagnostic;

@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::{Refusal, settings::Settings};
 use crate::{
-    contract::{Finding, Rule},
     diagnostic::{Diagnostic, Mask},
+    finding::{Finding, Rule},
     runner::files,
     target::Packages,
-    text::{Span, nearest},
+    text::nearest,
 };
 
 pub const FILE_NAME: &str = "auic.toml";
@@ -52,7 +52,7 @@ pub fn find() -> Result<(Settings, PathBuf), Refusal> {
             .unwrap_or(&source.text[..0]);
         let mut finding =
             Finding::error(Rule::InvalidSetting, format!("in {FILE_NAME}: {problem}"))
-                .at(Span::of(place), "here");
+                .at(source.span_of(place), "here");
         finding
             .notes
             .extend((!known.is_empty()).then(|| format!("Expected {known}.")));

@@ -1,7 +1,7 @@
 use super::{Outcome, output};
 use crate::{
-    contract::{Category, Code, Finding, Rule},
     diagnostic::Page,
+    finding::{Category, Code, Finding, Rule},
     runner::Status,
     text::{clip, did_you_mean},
 };

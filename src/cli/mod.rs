@@ -19,8 +19,8 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    contract::Finding,
     diagnostic::Diagnostic,
+    finding::Finding,
     runner::{Status, files},
 };
 

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Outcome, output, settings::invalid};
 use crate::{
-    contract::{Finding, Severity},
     diagnostic::Diagnostic,
+    finding::{Finding, Severity},
     runner::{Job, Status, expectations, files, is_spec, waivers, with_stream},
     spec::{draft, literal},
 };

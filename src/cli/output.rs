@@ -3,8 +3,8 @@ use std::io::{self, Write};
 use supports_color::Stream;
 
 use crate::{
-    contract::{Finding, Rule},
     diagnostic::Diagnostic,
+    finding::{Finding, Rule},
     report::{Format, pretty},
     runner::Suite,
 };

@@ -8,12 +8,12 @@ use super::{
     settings::{invalid, seconds},
 };
 use crate::{
-    contract::{Category, Finding, Severity},
-    diagnostic::{Diagnostic, Mask, Source, printable},
+    diagnostic::{Diagnostic, Mask, printable},
+    finding::{Category, Finding, Severity},
     input::{Decoded, Format},
     runner::{Status, files, with_stream},
     target::process,
-    text::count,
+    text::{Source, count},
     transport::{Connection, Script, record, redact},
 };
 

@@ -5,8 +5,9 @@ use std::{
 
 use super::{Outcome, output, settings::Settings};
 use crate::{
-    contract::{Finding, Point, Severity},
+    contract::Point,
     diagnostic::{Diagnostic, Mask},
+    finding::{Finding, Severity},
     json::Value,
     runner::{Job, Status, unknown_event, waivers, with_stream},
     target::{Session, Target},

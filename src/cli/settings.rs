@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::config::{self, NamedTarget};
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     input,
     report::Format,
     runner::{Options, Shard},

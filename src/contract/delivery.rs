@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{Event, Finding, Fixture, Rule};
-use crate::{json::Value, text::quote};
+use super::{Event, Fixture};
+use crate::{
+    finding::{Finding, Rule},
+    json::Value,
+    text::quote,
+};
 
 pub struct Delivery<'a> {
     /// The applied stream, in its final order.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Event, Finding, Rule};
+use super::Event;
 use crate::{
+    finding::{Finding, Rule},
     json::{Json, Operation},
     text::quote,
 };

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 
 use crate::{
+    finding::Finding,
     json::{Json, Value},
     text::Span,
 };
@@ -214,4 +215,17 @@ impl<'a> Event<'a> {
 #[inline]
 fn is_blank(text: &str) -> bool {
     !text.as_bytes().first().is_some_and(u8::is_ascii_graphic) && text.trim_start().is_empty()
+}
+
+impl Finding {
+    /// Blames an event, and points at it.
+    pub fn blame(self, event: &Event, text: impl Into<String>) -> Self {
+        self.blame_part(event, event.json, text)
+    }
+
+    /// Blames an event, and points at a part of it.
+    pub fn blame_part(mut self, event: &Event, part: Json, text: impl Into<String>) -> Self {
+        self.event = (!event.id.is_empty()).then(|| event.id.into());
+        self.at(event.span_of(part), text)
+    }
 }

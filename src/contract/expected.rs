@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Finding, Rule};
 use crate::{
+    finding::{Finding, Rule},
     json::{Json, Value},
     text::{code_list, nearest},
 };

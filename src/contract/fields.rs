@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use bumpalo::Bump;
 
-use super::{EVENT_SCHEMA, Event, Finding, Key, RefKind, Rule, Wire, state};
+use super::{EVENT_SCHEMA, Event, Key, RefKind, Wire, state};
 use crate::{
+    finding::{Finding, Rule},
     json::Json,
     text::{clip, code_list, fold_spelling, nearest, quote},
 };

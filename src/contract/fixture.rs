@@ -1,7 +1,8 @@
 use bumpalo::Bump;
 
-use super::{Event, Expected, Finding, Rule, ServerFacts, Wire, fields::EventReader};
+use super::{Event, Expected, ServerFacts, Wire, fields::EventReader};
 use crate::{
+    finding::{Finding, Rule},
     json::{Json, Outline, Value},
     text::{Span, nearest},
 };

@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{Event, Finding, Key, Rule};
-use crate::text::quote;
+use super::{Event, Key};
+use crate::{
+    finding::{Finding, Rule},
+    text::quote,
+};
 
 pub fn check<'a>(applied: &[&'a Event<'a>], findings: &mut Vec<Finding>) {
     let mut turns: HashMap<Option<&str>, Turn> = HashMap::default();

@@ -1,7 +1,10 @@
 //! What each class of event must carry.
 
-use super::{Event, Finding, Key, RefKind, Rule};
-use crate::json::Json;
+use super::{Event, Key, RefKind};
+use crate::{
+    finding::{Finding, Rule},
+    json::Json,
+};
 
 pub fn check(event: &Event, findings: &mut Vec<Finding>) {
     let mut need = |is_there: bool, rule: Rule, what: &str| {

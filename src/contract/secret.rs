@@ -2,9 +2,8 @@
 
 use std::{ops::Range, sync::LazyLock};
 
+use crate::finding::Rule;
 use regex::Regex;
-
-use super::Rule;
 
 /// The secrets that one fixture holds, for masking.
 #[derive(Default)]

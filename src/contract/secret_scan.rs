@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use super::{
-    Event, Finding, Rule, Secrets, Wire, joined,
+    Event, Secrets, Wire, joined,
     secret::{hits, is_secret_name, is_secret_value, is_worth_scanning, secret_members},
 };
-use crate::{json::Json, text::clip};
+use crate::{
+    finding::{Finding, Rule},
+    json::Json,
+    text::clip,
+};
 
 const LABEL: &str = "masked here, but not in the stream";
 /// How many times JSON may be wrapped in a string and still be looked into.

@@ -18,11 +18,11 @@ impl Surface {
         ["events", "read", "evidence"][self as usize]
     }
 
-    pub fn rule(self) -> super::Rule {
+    pub fn rule(self) -> crate::finding::Rule {
         [
-            super::Rule::EventsUnavailable,
-            super::Rule::ReadUnavailable,
-            super::Rule::EvidenceUnavailable,
+            crate::finding::Rule::EventsUnavailable,
+            crate::finding::Rule::ReadUnavailable,
+            crate::finding::Rule::EvidenceUnavailable,
         ][self as usize]
     }
 

@@ -1,7 +1,10 @@
 //! Large output belongs behind a ref.
 
-use super::{Event, Finding, Rule};
-use crate::json::Value;
+use super::Event;
+use crate::{
+    finding::{Finding, Rule},
+    json::Value,
+};
 
 const LIMIT: usize = 32_000;
 

@@ -1,6 +1,5 @@
-use super::{
-    Delivery, Event, Finding, Fixture, Secrets, StateDelta, delivery::is_same, order, scope, size,
-};
+use super::{Delivery, Event, Fixture, Secrets, StateDelta, delivery::is_same, order, scope, size};
+use crate::finding::Finding;
 
 pub struct Validated<'a> {
     pub delivery: Delivery<'a>,

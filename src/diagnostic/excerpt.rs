@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use super::{Mask, Source, printable};
+use super::{Mask, printable};
+use crate::text::Source;
 
 /// The most characters shown of one line, and the most lines shown of one span.
 const WIDTH: usize = 110;

@@ -2,7 +2,7 @@ use std::{borrow::Cow, ops::Range};
 
 use crate::{
     contract::{Secrets, secrets_in_source},
-    text::Span,
+    text::range_within,
 };
 
 const WINDOW: usize = 8;
@@ -59,7 +59,7 @@ impl Mask {
         }
         if !self.pieces.is_empty() {
             for string in std::iter::once(text).chain(text.split('"').skip(1)) {
-                let place = Span::of(string).range_in(text).zip(self.pieces.get(string));
+                let place = range_within(text, string).zip(self.pieces.get(string));
                 hidden.extend(
                     place.map(|(string, part)| string.start + part.start..string.start + part.end),
                 );

@@ -3,18 +3,16 @@
 mod excerpt;
 mod manual;
 mod mask;
-mod source;
 
 use std::sync::Arc;
 
 pub use excerpt::Excerpt;
 pub use manual::Page;
 pub use mask::{Mask, printable};
-pub use source::Source;
 
 use crate::{
-    contract::{Finding, Rule, Severity},
-    text::clip,
+    finding::{Finding, Rule, Severity},
+    text::{Source, clip},
 };
 
 const SHOWN_PER_RULE: usize = 20;
@@ -51,7 +49,7 @@ impl Diagnostic {
             sources.iter().find_map(|source| {
                 Some(Excerpt::new(
                     source,
-                    label.span.range_in(&source.text)?,
+                    source.range_of(label.span)?,
                     line(&label.text),
                     mask,
                 ))

@@ -3,9 +3,8 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{
-    contract::{Finding, Rule},
-    diagnostic::Source,
-    text::Span,
+    finding::{Finding, Rule},
+    text::Source,
 };
 
 pub struct Decoded {
@@ -25,7 +24,7 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     if let Some(what) = refusal {
         let source = Source::new(name, String::new());
         let problem = Finding::error(Rule::InvalidEncoding, format!("the file is {what}"))
-            .at(Span::of(&source.text), "");
+            .at(source.span(0..0), "");
         return Decoded {
             source,
             problem: Some(problem),
@@ -59,7 +58,7 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
             format!("the file is not valid {}", encoding.name()),
         )
         .at(
-            Span::of(&source.text[at..at + '\u{fffd}'.len_utf8()]),
+            source.span(at..at + '\u{fffd}'.len_utf8()),
             "the first bytes that cannot be decoded",
         )
     });

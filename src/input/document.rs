@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::sse;
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind},
     text::{Span, clip},
 };

@@ -1,6 +1,6 @@
 use super::document::Document;
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     json::Json,
 };
 

@@ -19,9 +19,9 @@ pub use format::Format;
 
 use self::{document::Document, translate::Translator};
 use crate::{
-    contract::{Finding, Fixture, Habits, Rule},
-    diagnostic::Source,
-    text::Span,
+    contract::{Fixture, Habits},
+    finding::{Finding, Rule},
+    text::{Source, Span},
 };
 
 /// Reads the consecutive parts of one conversation. `id` serves if none of them has its own.

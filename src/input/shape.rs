@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::translate::Translator;
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     json::{Json, Value},
     text::{code_list, fold_spelling},
 };

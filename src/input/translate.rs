@@ -6,7 +6,8 @@ use bumpalo::Bump;
 
 use super::{Format, document::Record};
 use crate::{
-    contract::{EVENT_SCHEMA, Finding, Fixture, Rule, Wire},
+    contract::{EVENT_SCHEMA, Fixture, Wire},
+    finding::{Finding, Rule},
     json::Json,
     text::{Span, clip},
 };

@@ -2,7 +2,7 @@
 
 use super::translate::{ANSWER_CONTROLS, APPROVAL_CONTROLS, Draft, Translator, filled};
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     text::{Span, quote},
 };
 

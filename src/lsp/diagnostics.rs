@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::document::{Document, can_be_read, location};
 use crate::{
-    contract::Severity,
     diagnostic::{Diagnostic, Mask},
+    finding::Severity,
     report::summary,
     runner::{Options, Stages},
     spec::is_shared,

@@ -12,9 +12,10 @@ use url::Url;
 
 use super::Buffers;
 use crate::{
-    diagnostic::{Excerpt, Source},
+    diagnostic::Excerpt,
     runner::{Job, Spec, Stream, files, with_stream},
     spec,
+    text::Source,
 };
 
 pub struct Document {

@@ -23,7 +23,7 @@ pub fn definition(document: &Document, params: &Value) -> Option<Value> {
         let (source, range) = stream
             .sources
             .iter()
-            .find_map(|source| Some((source, span.range_in(&source.text)?)))?;
+            .find_map(|source| Some((source, source.range_of(span)?)))?;
         location(
             &source.name,
             source.position(range.start).0,

@@ -8,7 +8,8 @@ use super::{
     text,
 };
 use crate::{
-    contract::{Event, Finding, Key, RefKind, Rule, state},
+    contract::{Event, Key, RefKind, state},
+    finding::{Finding, Rule},
     json::Value,
 };
 

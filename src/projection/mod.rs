@@ -27,7 +27,8 @@ pub use replay::Replay;
 
 use self::patches::{Patches, Slot, Slots};
 use crate::{
-    contract::{Cut, Event, Finding, RefKind, state},
+    contract::{Cut, Event, RefKind, state},
+    finding::Finding,
     json::Value,
 };
 

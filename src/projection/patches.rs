@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::{Progress, subagents};
 use crate::{
-    contract::{Event, Finding, Rule, SHARED_STATE, StateDelta, Type, state},
+    contract::{Event, SHARED_STATE, StateDelta, Type, state},
+    finding::{Finding, Rule},
     json::{Layer, Operation, PATCH_ROOM, PatchError, Value, pointer_text},
     text::quote,
 };

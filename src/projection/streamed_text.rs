@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::{OrderedSet, proposed_plan::Split, strings, text};
 use crate::{
-    contract::{Event, Finding, Key, Rule, state},
+    contract::{Event, Key, state},
+    finding::{Finding, Rule},
     json::{Difference, Json, Value},
 };
 

@@ -9,8 +9,8 @@ use codespan_reporting::{
 };
 
 use crate::{
-    contract::Severity,
     diagnostic::{Diagnostic, Excerpt},
+    finding::Severity,
 };
 
 /// `file:line:col: error[code]: message`

@@ -9,8 +9,8 @@ use miette::{
 
 use super::summary;
 use crate::{
-    contract::Severity,
     diagnostic::{Diagnostic, Excerpt},
+    finding::Severity,
     runner::{Run, Status, Suite},
     text::count,
 };

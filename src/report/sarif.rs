@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::summary;
 use crate::{
-    contract::{Rule, Severity},
     diagnostic::{Diagnostic, Page},
+    finding::{Rule, Severity},
     runner::{Status, Suite},
 };
 

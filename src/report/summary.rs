@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    contract::{Category, Severity},
     diagnostic::Diagnostic,
+    finding::{Category, Severity},
     runner::Suite,
     text::count,
 };

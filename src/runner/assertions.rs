@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, hash_map::Entry};
 
 use super::{Counts, Stream, compare::Comparison, expectations, unknown_event};
 use crate::{
-    contract::{Finding, Point, Rule},
+    contract::Point,
+    finding::{Finding, Rule},
     spec::{Check, When},
     target::Session,
     text::{digest, quote},

@@ -9,8 +9,8 @@ use super::{
     files::{self, folder_of, name_of},
 };
 use crate::{
-    contract::{Finding, Rule, Severity},
     diagnostic::Mask,
+    finding::{Finding, Rule, Severity},
     text::{clip, count, digest},
 };
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    contract::{Delivery, Finding, Point, Rule, state},
+    contract::{Delivery, Point, state},
+    finding::{Finding, Rule},
     json::{Difference, Value},
     projection::Replay,
     text::{digest, quote},

@@ -11,7 +11,7 @@ use super::{
     job::Spec,
 };
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     spec::{self, Fixtures},
     text::{Span, code_list},
 };

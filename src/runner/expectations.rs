@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Stream, waivers::waivable};
 use crate::{
-    contract::{Bound, Code, Expected, Finding, Rule},
+    contract::{Bound, Expected},
+    finding::{Code, Finding, Rule},
     json::{Json, Value},
     projection::origin,
     text::{did_you_mean, quote},

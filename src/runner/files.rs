@@ -8,11 +8,10 @@ use std::{
 };
 
 use crate::{
-    contract::{Finding, Rule},
-    diagnostic::Source,
+    finding::{Finding, Rule},
     input::{Decoded, decode},
     spec::MAX_SPEC_SIZE,
-    text::{Span, nearest},
+    text::{Source, nearest},
 };
 
 const MAX_INPUT_SIZE: u64 = 1 << 30;
@@ -41,7 +40,7 @@ pub fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
     let offset = problem
         .labels
         .first()
-        .and_then(|label| label.span.range_in(&source.text))
+        .and_then(|label| source.range_of(label.span))
         .map_or(0, |range| range.start);
     let message = format!(
         "cannot read `{name}`: {} (line {})",
@@ -174,7 +173,7 @@ fn too_large(name: &str) -> Decoded {
         Rule::InputLimit,
         "the file is larger than the limit of 1 GiB",
     )
-    .at(Span::of(&source.text), "");
+    .at(source.span(0..0), "");
     Decoded {
         source,
         problem: Some(problem),

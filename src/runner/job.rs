@@ -5,11 +5,10 @@ use std::{
 
 use super::files::{self, name_of};
 use crate::{
-    contract::Finding,
-    diagnostic::Source,
+    finding::Finding,
     input::Decoded,
     spec::{Check, Compiled, Plan},
-    text::Span,
+    text::{Source, Span},
 };
 
 pub struct Spec {

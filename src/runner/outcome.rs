@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Job, files::name_of, trace::Trace};
 use crate::{
-    contract::Severity,
     diagnostic::{Diagnostic, printable},
+    finding::Severity,
     json::Value,
 };
 

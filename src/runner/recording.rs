@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::Stream;
 use crate::{
-    contract::{Claim, Finding, Key, Offer, Rule, Surface},
+    contract::{Claim, Key, Offer, Surface},
+    finding::{Finding, Rule},
     json::{Difference, Value},
     projection::PLAN_TAGS,
     text::{Span, quote},

@@ -11,8 +11,8 @@ use super::{
     waivers, with_stream,
 };
 use crate::{
-    contract::{Category, Finding, Rule},
     diagnostic::{Diagnostic, printable},
+    finding::{Category, Finding, Rule},
     input::Decoded,
     spec::Check,
     target::Target,

@@ -5,13 +5,14 @@ use std::{cell::OnceCell, path::Path, sync::Arc};
 use bumpalo::Bump;
 
 use crate::{
-    contract::{Category, Delivery, Event, Finding, Fixture, Point, Rule, Validated, validate},
-    diagnostic::{Mask, Source},
+    contract::{Delivery, Event, Fixture, Point, Validated, validate},
+    diagnostic::Mask,
+    finding::{Category, Finding, Rule},
     input::{self, Decoded, Format},
     projection::Projector,
     spec::literal,
     target::{Input, Session, Target},
-    text::{nearest, quote},
+    text::{Source, nearest, quote},
     view::Fault,
 };
 
@@ -143,6 +144,6 @@ fn sort_by_place(findings: &mut [Finding], sources: &[Arc<Source>]) {
         sources
             .iter()
             .enumerate()
-            .find_map(|(part, source)| Some((part, span.range_in(&source.text)?.start)))
+            .find_map(|(part, source)| Some((part, source.range_of(span)?.start)))
     });
 }

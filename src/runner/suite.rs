@@ -21,8 +21,8 @@ use super::{
     stages::Stages,
 };
 use crate::{
-    contract::{Finding, Rule},
     diagnostic::{Diagnostic, Mask},
+    finding::{Finding, Rule},
     input::Format,
     spec::is_shared,
     target::{Choice, Target},

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::Stream;
 use crate::{
-    contract::{Event, Finding, Point},
+    contract::{Event, Point},
     diagnostic::Mask,
+    finding::Finding,
     json::{Value, path_step},
     target::{Reference, Session, Target},
     text::clip,

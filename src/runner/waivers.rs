@@ -2,7 +2,7 @@
 
 use super::{Job, Stream, unknown_event};
 use crate::{
-    contract::{Code, Finding, Rule, Severity},
+    finding::{Code, Finding, Rule, Severity},
     spec::Waiver,
     text::{code_list, quote},
 };

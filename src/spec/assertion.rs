@@ -6,7 +6,8 @@ use super::{
     plan::{Assertion, Check, Query, Term, When},
 };
 use crate::{
-    contract::{Callback, Finding, Rule},
+    contract::Callback,
+    finding::{Finding, Rule},
     json::Value,
     text::{Span, clip, count},
     view::{Call, Dom, Element, Fault, Frame, Selector, element_origin, nearest_elements},

@@ -2,7 +2,7 @@
 
 use super::ast::Str;
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     text::{Span, one_typo_from},
     view::{Selector, Word, vocabulary},
 };

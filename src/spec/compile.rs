@@ -15,9 +15,9 @@ use super::{
     types::Ty,
 };
 use crate::{
-    contract::{Callback, Code, Finding, Rule, Surface, Type},
-    diagnostic::Source,
-    text::{Span, clip, code_list, collapse_space, nearest},
+    contract::{Callback, Surface, Type},
+    finding::{Code, Finding, Rule},
+    text::{Source, Span, clip, code_list, collapse_space, nearest},
     view::vocabulary,
 };
 
@@ -82,7 +82,7 @@ pub fn compile(
             .sources
             .iter()
             .enumerate()
-            .find_map(|(file, source)| Some((file, span.range_in(&source.text)?.start)))
+            .find_map(|(file, source)| Some((file, source.range_of(span)?.start)))
     };
     compiled.findings.sort_by_cached_key(order);
     compiled

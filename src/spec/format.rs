@@ -5,7 +5,7 @@ use super::{
     parse::parse,
     token::{Token, lines, tokens},
 };
-use crate::{contract::Finding, text::Span};
+use crate::{finding::Finding, text::Span};
 
 /// The words that an operand follows, so that a bracket after one opens a value and is not a step.
 const BEFORE_OPERAND: [&str; 9] = [

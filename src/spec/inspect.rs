@@ -11,9 +11,9 @@ use super::{
     types::Ty,
 };
 use crate::{
-    contract::{self, Callback, Code, Finding, Surface, Type},
-    diagnostic::Source,
-    text::Span,
+    contract::{Callback, Surface, Type},
+    finding::{self, Code, Finding},
+    text::{Source, Span},
     view::{Frame, vocabulary},
 };
 
@@ -262,7 +262,7 @@ pub fn link_at(text: &str, offset: usize) -> Option<Link> {
 }
 
 fn compile_snippet(text: String) -> Compiled {
-    let load = |_: &Path| Err(Box::new(Finding::error(contract::Rule::UnreadableFile, "")));
+    let load = |_: &Path| Err(Box::new(Finding::error(finding::Rule::UnreadableFile, "")));
     compile(
         Path::new("_"),
         Source::new("", text),

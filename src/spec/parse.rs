@@ -12,7 +12,7 @@ use super::{
     token::{Line, lines},
 };
 use crate::{
-    contract::{self, Finding},
+    finding::{self, Finding},
     json::{MAX_DEPTH, Scanner},
     text::Span,
 };
@@ -39,7 +39,7 @@ pub fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s
         } else if line.depth + open_blocks.len() + usize::from(line.opens_block()) > MAX_NESTING {
             let message = format!("the spec is nested deeper than the limit of {MAX_NESTING}");
             findings.push(
-                Finding::error(contract::Rule::SpecLimit, message)
+                Finding::error(finding::Rule::SpecLimit, message)
                     .at(Span::of(line.tokens[0].text), "in this statement"),
             );
             return Vec::new();

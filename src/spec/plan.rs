@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::ast::Operator;
 use crate::{
-    contract::{Callback, Code, Surface},
+    contract::{Callback, Surface},
+    finding::Code,
     text::Span,
     view::Selector,
 };

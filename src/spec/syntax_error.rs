@@ -7,7 +7,7 @@ use super::{
     token::{KEYWORDS, Line, Token},
 };
 use crate::{
-    contract::{self, Finding},
+    finding::{self, Finding},
     text::{Span, clip, code_list, nearest},
 };
 
@@ -23,7 +23,7 @@ const PREDICATES: [&str; 7] = [
 ];
 
 pub fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
-    Finding::error(contract::Rule::SyntaxError, message).at(Span::of(at), label)
+    Finding::error(finding::Rule::SyntaxError, message).at(Span::of(at), label)
 }
 
 fn odd_quotes(line: &Line, opening: &str) -> Finding {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Choice, process::Process};
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Scanner, Value},
     text::{clip, quote},
     view::Fault,

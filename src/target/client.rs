@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::adapter::Adapter;
 use crate::{
-    contract::{Exchange, Finding, Rule, ServerFacts},
+    contract::{Exchange, ServerFacts},
+    finding::{Finding, Rule},
     json::{Difference, Json, Value},
     text::count,
     view::Fault,

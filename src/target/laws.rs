@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 
 use crate::{
-    contract::{Finding, Rule, Type, state},
+    contract::{Type, state},
+    finding::{Finding, Rule},
     json::{Difference, Value},
     text::{clip, digest},
     view::Call,

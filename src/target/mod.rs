@@ -15,7 +15,8 @@ pub use reference::{Reference, ReferenceFrame};
 
 use self::{adapter::Adapter, remote::Remote};
 use crate::{
-    contract::{Delivery, Finding, Fixture, Point, Rule},
+    contract::{Delivery, Fixture, Point},
+    finding::{Finding, Rule},
     projection::Projector,
     view::{Fault, Frame},
 };

@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::{Input, Session, adapter::Adapter, client, laws};
 use crate::{
-    contract::{Event, FIXTURE_SCHEMA, Finding, Point, Rule},
+    contract::{Event, FIXTURE_SCHEMA, Point},
+    finding::{Finding, Rule},
     json::Value,
     view::{Call, Dom, Fault, Frame, NodeId},
 };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::view::{Call, Dom, Fault, Frame, NodeId, Rendered, check};
 use crate::{
-    contract::Rule,
+    finding::Rule,
     json::Value,
     runner::{files, with_stream},
 };

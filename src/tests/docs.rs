@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use crate::{
-    contract::{Code, Rule, Type, state},
+    contract::{Type, state},
     diagnostic::Page,
+    finding::{Code, Rule},
     text::code_list,
     view,
 };

@@ -42,3 +42,10 @@ impl Span {
             .then(|| self.start - whole.start..self.end - whole.start)
     }
 }
+
+/// Where `part` stands in `whole`, if it is a slice of it.
+pub fn range_within(whole: &str, part: &str) -> Option<std::ops::Range<usize>> {
+    let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+    let end = start + part.len();
+    (end <= whole.len()).then_some(start..end)
+}

@@ -8,7 +8,8 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    contract::{Finding, Offer, Rule},
+    contract::Offer,
+    finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Scanner},
     target::process::Process,
     text::{clip, quote},

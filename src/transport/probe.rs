@@ -1,7 +1,10 @@
 //! Asks a server for each surface, without changing any of its state.
 
 use super::connection::{Connection, Failure};
-use crate::contract::{Finding, Offer, Surface};
+use crate::{
+    contract::{Offer, Surface},
+    finding::Finding,
+};
 
 pub struct Probe {
     pub server: String,

@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use super::connection::{APPROVALS, Connection, Failure, outcome_of};
-use crate::contract::{Finding, Offer, Rule};
+use crate::{
+    contract::Offer,
+    finding::{Finding, Rule},
+};
 
 /// How long to listen for events that trail a turn's result.
 const GRACE: Duration = Duration::from_millis(500);

@@ -9,7 +9,8 @@ use super::{
     shown_text,
 };
 use crate::{
-    contract::{Finding, Rule, state::STATUSES},
+    contract::state::STATUSES,
+    finding::{Finding, Rule},
     json::{Difference, Value},
     projection::origin,
     text::{count, quote},

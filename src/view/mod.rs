@@ -22,7 +22,7 @@ pub use part::vocabulary;
 pub use render::Rendered;
 pub use selector::{Selector, Word};
 
-use crate::{contract::Finding, json::Value};
+use crate::{finding::Finding, json::Value};
 
 /// What a target shows at one point of a stream.
 pub trait Frame {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     input::translate::{Draft, Translator},
     json::{Json, Layer, Operation, PATCH_ROOM, Value},
 };

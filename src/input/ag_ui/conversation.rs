@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::{Kind, Phase, Piece, activities::Activities};
 use crate::{
-    contract::{Finding, Rule, SHARED_STATE},
+    contract::SHARED_STATE,
+    finding::{Finding, Rule},
     input::{
         translate::{Draft, Translator, filled, quoted, text_of},
         turns::{Turns, shared_state_operation, shared_state_patch},

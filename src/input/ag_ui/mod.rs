@@ -15,7 +15,7 @@ use super::{
     translate::Translator,
 };
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     json::Json,
     text::Span,
 };

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Kind, Phase, Piece};
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     input::translate::Translator,
     json::Json,
     text::{Span, quote},

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     input::{
         shape::{Fields, ShapeChecker},
         translate::Translator,

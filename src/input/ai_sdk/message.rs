@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    contract::{Finding, Rule},
+    finding::{Finding, Rule},
     input::{
         translate::{Draft, Translator, filled},
         turns::{Turns, shared_state_operation, shared_state_patch},

@@ -13,7 +13,7 @@ use super::{
     shape::ShapeChecker,
     translate::Translator,
 };
-use crate::contract::{Finding, Rule};
+use crate::finding::{Finding, Rule};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Response {

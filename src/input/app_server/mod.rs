@@ -14,7 +14,8 @@ use super::{
     translate::Translator,
 };
 use crate::{
-    contract::{Exchange, Finding, Offer, Rule, ServerFacts, Surface},
+    contract::{Exchange, Offer, ServerFacts, Surface},
+    finding::{Finding, Rule},
     json::Json,
     text::{Span, quote},
 };

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::{log::Entry, v1::id_of};
 use crate::{
-    contract::{Finding, Rule, gap_message},
+    contract::gap_message,
+    finding::{Finding, Rule},
     input::{document::Record, translate::Translator},
     json::{Json, Value},
     text::quote,

@@ -6,7 +6,8 @@ use super::{
     replies, sequence, v1, v2,
 };
 use crate::{
-    contract::{Claim, Finding, Rule},
+    contract::Claim,
+    finding::{Finding, Rule},
     input::{
         document::Record,
         translate::{Draft, Translator, text_of},

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{plain, summary};
 use crate::{
-    contract::{Category, Rule},
     diagnostic::Diagnostic,
+    finding::{Category, Rule},
     runner::{Run, Suite},
 };
 

@@ -12,7 +12,8 @@ use super::{
     types::{Kind, Ty},
 };
 use crate::{
-    contract::{Finding, Rule, Type},
+    contract::Type,
+    finding::{Finding, Rule},
     text::{Span, clip},
 };
 

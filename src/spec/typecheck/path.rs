@@ -2,7 +2,8 @@
 
 use super::{Checker, term};
 use crate::{
-    contract::{Finding, Rule, Type},
+    contract::Type,
+    finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind},
         parse::MAX_NESTING,

@@ -4,7 +4,8 @@ use regex::RegexBuilder;
 
 use super::Checker;
 use crate::{
-    contract::{Finding, Rule, Type},
+    contract::Type,
+    finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind, Operator},
         plan::{StepKind, Term, TermKind, Test, TestKind},

@@ -1,5 +1,10 @@
-use super::{Event, Rule};
-use crate::{json::Json, text::Span};
+//! What a check finds, and the rules that it is found under.
+
+mod rule;
+
+pub use rule::{Category, Code, Rule};
+
+use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -91,17 +96,6 @@ impl Finding {
             text: text.into(),
         });
         self
-    }
-
-    /// Blames an event, and points at it.
-    pub fn blame(self, event: &Event, text: impl Into<String>) -> Self {
-        self.blame_part(event, event.json, text)
-    }
-
-    /// Blames an event, and points at a part of it.
-    pub fn blame_part(mut self, event: &Event, part: Json, text: impl Into<String>) -> Self {
-        self.event = (!event.id.is_empty()).then(|| event.id.into());
-        self.at(event.span_of(part), text)
     }
 
     pub fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {

@@ -3,6 +3,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use super::Span;
+
 /// A file's decoded text, under the name that the user knows it by.
 pub struct Source {
     pub name: String,
@@ -19,6 +21,22 @@ impl Source {
             text,
             line_starts: OnceLock::new(),
         })
+    }
+
+    /// Where a slice of this text stands.
+    pub fn span_of(&self, part: &str) -> Span {
+        debug_assert!(Span::of(&self.text).contains(Span::of(part)));
+        Span::of(part)
+    }
+
+    /// The span of these bytes of the text.
+    pub fn span(&self, range: Range<usize>) -> Span {
+        Span::of(&self.text[range])
+    }
+
+    /// The bytes of a span, if it is in this file.
+    pub fn range_of(&self, span: Span) -> Option<Range<usize>> {
+        span.range_in(&self.text)
     }
 
     /// Line and column, both from 1. The column counts characters.
