@@ -38,7 +38,7 @@ pub fn stream(bytes: &[u8]) {
 }
 
 /// The report in every format. None may hold a character that a terminal obeys.
-pub fn reports(spec: &str, stream: &[u8], from: Option<input::Format>) -> Vec<String> {
+pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<input::Format>) -> Vec<String> {
     let load = |_: &Path| {
         Err(Box::new(Finding::error(
             Rule::UnreadableFile,

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     #[command(flatten)]
     settings: Settings,
 
@@ -35,7 +35,7 @@ pub struct Arguments {
     watch: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (settings, options) = arguments.resolve()?;
     if arguments.list {
         list(&settings.paths, &options)

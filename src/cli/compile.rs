@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// Specs, or folders of specs [default: specs]
     paths: Vec<PathBuf>,
 
@@ -17,7 +17,7 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub(super) fn run(arguments: Arguments) -> Outcome {
     let settings = Settings {
         paths: arguments.paths,
         ..Settings::default()

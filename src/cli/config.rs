@@ -13,11 +13,11 @@ use crate::{
     text::nearest,
 };
 
-pub const FILE_NAME: &str = "auic.toml";
+pub(super) const FILE_NAME: &str = "auic.toml";
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct NamedTarget {
+pub(super) struct NamedTarget {
     pub node: Option<String>,
     pub exec: Option<String>,
     #[serde(default)]
@@ -26,7 +26,7 @@ pub struct NamedTarget {
 }
 
 /// The nearest settings at or above the working folder, and their folder as seen from there.
-pub fn find() -> Result<(Settings, PathBuf), Refusal> {
+pub(super) fn find() -> Result<(Settings, PathBuf), Refusal> {
     let here = std::env::current_dir().unwrap_or_default();
     let Some(levels) = here
         .ancestors()

@@ -7,12 +7,12 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// A category or rule [default: list them all]
     code: Option<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments) -> Outcome {
     let Some(name) = &arguments.code else {
         let all = Category::ALL.into_iter().map(Some).chain([None]);
         output::print(

@@ -24,13 +24,13 @@ paths = ["specs"]
 "#;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// The project's folder
     #[arg(default_value = ".")]
     folder: PathBuf,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments) -> Outcome {
     let suite = SUITE.iter().flat_map(|(name, folder)| {
         folder.files().map(move |file| {
             (

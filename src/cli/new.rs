@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// A fixture or stream, or the consecutive parts of one
     #[arg(required = true, value_name = "FIXTURE")]
     files: Vec<PathBuf>,
@@ -19,7 +19,7 @@ pub struct Arguments {
     output: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub(super) fn run(arguments: Arguments) -> Outcome {
     if let Some(path) = arguments
         .output
         .as_ref()

@@ -10,24 +10,24 @@ use crate::{
 };
 
 /// Honours `NO_COLOR` and `FORCE_COLOR`.
-pub fn stdout_has_color() -> bool {
+pub(super) fn stdout_has_color() -> bool {
     supports_color::on(Stream::Stdout).is_some()
 }
 
 /// A suite on stdout. What its format has no place for goes to stderr.
-pub fn report(suite: &Suite, format: Format) -> Result<(), Box<Finding>> {
+pub(super) fn report(suite: &Suite, format: Format) -> Result<(), Box<Finding>> {
     if !format.shows_problems() {
         show(&suite.problems);
     }
     print(&format.render(suite, stdout_has_color()))
 }
 
-pub fn print(text: &str) -> Result<(), Box<Finding>> {
+pub(super) fn print(text: &str) -> Result<(), Box<Finding>> {
     print_with(|out| out.write_all(text.as_bytes()))
 }
 
 /// A closed pipe is no error: the reader has seen enough, and the exit status stays the verdict.
-pub fn print_with(
+pub(super) fn print_with(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Box<Finding>> {
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -41,7 +41,7 @@ pub fn print_with(
 }
 
 /// Diagnostics on stderr.
-pub fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
+pub(super) fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
     tell(&pretty::diagnostics(
         diagnostics,
         supports_color::on(Stream::Stderr).is_some(),
@@ -49,6 +49,6 @@ pub fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
 }
 
 /// Text on stderr. If that fails, there is nowhere left to say so.
-pub fn tell(text: &str) {
+pub(super) fn tell(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value = "pretty")]
     format: Format,
@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 #[derive(clap::Args)]
-pub struct Server {
+pub(super) struct Server {
     /// How long to wait for one message
     #[arg(long, value_name = "SECONDS", default_value_t = 30.0)]
     pub timeout: f64,
@@ -30,7 +30,7 @@ pub struct Server {
     pub command: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments) -> Outcome {
     let started = Instant::now();
     let outcome = Connection::open(
         &arguments.server.command,

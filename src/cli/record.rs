@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// What the user says
     #[arg(long, value_name = "TEXT")]
     prompt: String,
@@ -51,7 +51,7 @@ pub struct Arguments {
     server: Server,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub(super) fn run(arguments: Arguments) -> Outcome {
     let script = Script {
         prompt: arguments.prompt,
         approves: arguments.approve,

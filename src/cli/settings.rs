@@ -22,7 +22,7 @@ use crate::{
 /// A flag such as `--compare` also takes `=false`, to overrule `auic.toml`.
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Settings {
+pub(super) struct Settings {
     /// Specs, folders of specs, fixtures or streams; `-` is stdin [default: specs]
     pub paths: Vec<PathBuf>,
 
@@ -85,7 +85,7 @@ pub struct Settings {
 
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Report {
+pub(super) struct Report {
     pub format: Format,
     pub path: PathBuf,
 }
@@ -117,7 +117,7 @@ impl TryFrom<String> for Report {
 
 impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
-    pub fn with_config(self) -> Result<Self, super::Refusal> {
+    pub(super) fn with_config(self) -> Result<Self, super::Refusal> {
         let (file, folder) = config::find()?;
         let paths = if file.paths.is_empty() {
             vec!["specs".into()]
@@ -166,7 +166,7 @@ impl Settings {
         })
     }
 
-    pub fn options(&self) -> Result<Options, Box<Finding>> {
+    pub(super) fn options(&self) -> Result<Options, Box<Finding>> {
         let default = Options::default();
         Ok(Options {
             from: self.from,
@@ -256,13 +256,13 @@ impl Settings {
     }
 }
 
-pub fn seconds(seconds: f64) -> Result<Duration, Box<Finding>> {
+pub(super) fn seconds(seconds: f64) -> Result<Duration, Box<Finding>> {
     let is_sensible = seconds > 0.0 && seconds <= 1e7;
     is_sensible
         .then(|| Duration::from_secs_f64(seconds))
         .ok_or_else(|| invalid(format!("{seconds} s is not a usable timeout")))
 }
 
-pub fn invalid(message: impl Into<String>) -> Box<Finding> {
+pub(super) fn invalid(message: impl Into<String>) -> Box<Finding> {
     Box::new(Finding::error(Rule::InvalidSetting, message))
 }

@@ -25,7 +25,7 @@ use crate::{
 const EXTENSIONS: [&str; 5] = ["aui", "json", "jsonl", "ndjson", "sse"];
 
 /// Settings are read anew each time. It ends only with an error, or with Ctrl-C.
-pub fn repeat(
+pub(super) fn repeat(
     resolve: impl Fn() -> Result<(Settings, Options), Refusal>,
     check: impl Fn(&Settings, &Options) -> Outcome,
 ) -> Outcome {

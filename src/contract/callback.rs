@@ -2,7 +2,7 @@ use super::{Type, state};
 
 /// A prop of the view that a click calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Callback {
+pub(crate) enum Callback {
     ResolveAction,
     SelectArtifactRef,
     SelectEvidenceRef,
@@ -10,14 +10,14 @@ pub enum Callback {
 }
 
 impl Callback {
-    pub const ALL: [Self; 4] = [
+    pub(crate) const ALL: [Self; 4] = [
         Self::ResolveAction,
         Self::SelectArtifactRef,
         Self::SelectEvidenceRef,
         Self::OpenSubagentThread,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::ResolveAction => "onResolveAction",
             Self::SelectArtifactRef => "onSelectArtifactRef",
@@ -26,7 +26,7 @@ impl Callback {
         }
     }
 
-    pub fn arguments(self) -> Vec<Type> {
+    pub(crate) fn arguments(self) -> Vec<Type> {
         match self {
             Self::ResolveAction => vec![Type::Record(&state::EVENT), Type::Record(&state::CHOICE)],
             Self::SelectArtifactRef | Self::SelectEvidenceRef => vec![Type::Record(&state::REF)],

@@ -9,7 +9,7 @@ use crate::{
     text::quote,
 };
 
-pub struct Delivery<'a> {
+pub(crate) struct Delivery<'a> {
     /// The applied stream, in its final order.
     pub applied: Vec<&'a Event<'a>>,
     /// For each applied event, the step at which a client first had it.
@@ -18,7 +18,7 @@ pub struct Delivery<'a> {
     pub steps: Vec<Step<'a>>,
 }
 
-pub struct Step<'a> {
+pub(crate) struct Step<'a> {
     pub event: &'a Event<'a>,
     pub is_stale: bool,
     /// It put events in the middle of the stream, or more than one at the end.
@@ -29,7 +29,7 @@ pub struct Step<'a> {
 
 /// A moment at which the state can be looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Point {
+pub(crate) enum Point {
     Step(usize),
     /// Just after the event at this place in the applied stream, which only a repair supplied.
     Recovered(usize),
@@ -37,13 +37,13 @@ pub enum Point {
 }
 
 /// The applied stream at some point.
-pub struct Cut<'a> {
+pub(crate) struct Cut<'a> {
     pub events: Vec<&'a Event<'a>>,
     pub is_stale: bool,
 }
 
 impl<'a> Delivery<'a> {
-    pub fn of(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Self {
+    pub(crate) fn of(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Self {
         let mut snapshot: Vec<_> = fixture
             .last
             .iter()
@@ -85,7 +85,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    pub fn point_after(&self, id: &str) -> Option<Point> {
+    pub(crate) fn point_after(&self, id: &str) -> Option<Point> {
         let arrived = self
             .steps
             .iter()
@@ -100,7 +100,7 @@ impl<'a> Delivery<'a> {
     }
 
     /// A point after each event. Those that a repair supplied come before the step of that repair.
-    pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
+    pub(crate) fn points(&self) -> impl Iterator<Item = Point> + use<> {
         let known = self.applied.iter().zip(&self.known_from).enumerate();
         let recovered = known
             .filter(|(_, (event, step))| !std::ptr::eq(self.steps[**step as usize].event, **event));
@@ -121,7 +121,7 @@ impl<'a> Delivery<'a> {
     }
 
     /// The event that a point comes just after.
-    pub fn event_at(&self, point: Point) -> Option<&'a Event<'a>> {
+    pub(crate) fn event_at(&self, point: Point) -> Option<&'a Event<'a>> {
         match point {
             Point::Step(step) => Some(self.steps[step].event),
             Point::Recovered(place) => Some(self.applied[place]),
@@ -129,7 +129,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    pub fn cut(&self, point: Point) -> Cut<'a> {
+    pub(crate) fn cut(&self, point: Point) -> Cut<'a> {
         match point {
             Point::Step(step) => {
                 let known = self
@@ -344,7 +344,7 @@ pub(super) fn is_same(first: &Event, second: &Event) -> bool {
     first.json.text() == second.json.text() || Value::equals(&first.value(), &second.value())
 }
 
-pub fn gap_message(previous: i64, next: i64) -> String {
+pub(crate) fn gap_message(previous: i64, next: i64) -> String {
     match next.saturating_sub(previous) {
         ..=0 => format!("`sequence` goes from {previous} back to {next}"),
         2 => format!(

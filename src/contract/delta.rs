@@ -10,16 +10,16 @@ use crate::{
 };
 
 /// Where the shared state of other protocols is kept.
-pub const SHARED_STATE: &str = "/ephemeralUi/shared";
+pub(crate) const SHARED_STATE: &str = "/ephemeralUi/shared";
 
 /// A patch whose paths start at the root of the state.
 #[derive(Clone)]
-pub struct StateDelta<'a> {
+pub(crate) struct StateDelta<'a> {
     pub operations: Vec<Operation<'a>>,
 }
 
 impl<'a> StateDelta<'a> {
-    pub fn read(event: &Event<'a>) -> Result<Self, Box<Finding>> {
+    pub(crate) fn read(event: &Event<'a>) -> Result<Self, Box<Finding>> {
         let malformed = |part: Json, problem: String| {
             let finding =
                 Finding::error(Rule::MalformedPatch, format!("{} {problem}", event.word()));

@@ -6,11 +6,11 @@ use crate::{
     text::Span,
 };
 
-pub const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
+pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 
 /// A runtime event. Its strings are slices of the input; `fields.rs` reads and checks it.
 #[derive(Clone, Copy)]
-pub struct Event<'a> {
+pub(crate) struct Event<'a> {
     pub json: Json<'a>,
     pub id: &'a str,
     pub sequence: i64,
@@ -30,7 +30,7 @@ pub struct Event<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Wire<'a> {
+pub(crate) struct Wire<'a> {
     pub json: Json<'a>,
     pub span: Span,
     /// The protocol's own word for it, such as `TOOL_CALL_ARGS`.
@@ -41,7 +41,7 @@ macro_rules! keys {
     ($($key:ident $name:literal)*) => {
         /// The optional string fields.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Key { $($key,)* }
+        pub(crate) enum Key { $($key,)* }
 
         impl Key {
             pub(super) fn named(name: &str) -> Option<Self> {
@@ -60,7 +60,7 @@ keys! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RefKind {
+pub(crate) enum RefKind {
     Other,
     Artifact,
     Evidence,
@@ -68,7 +68,7 @@ pub enum RefKind {
 
 impl RefKind {
     /// The field that names one ref of this kind.
-    pub fn own_key(self) -> Key {
+    pub(crate) fn own_key(self) -> Key {
         if self == Self::Evidence {
             Key::EvidenceId
         } else {
@@ -80,7 +80,7 @@ impl RefKind {
 impl<'a> Event<'a> {
     /// An optional field as it was sent.
     #[inline]
-    pub fn field(&self, key: Key) -> Option<&'a str> {
+    pub(crate) fn field(&self, key: Key) -> Option<&'a str> {
         if self.present & (1 << key as u32) == 0 {
             return None;
         }
@@ -92,16 +92,16 @@ impl<'a> Event<'a> {
 
     /// An optional field, unless it is blank.
     #[inline]
-    pub fn get(&self, key: Key) -> Option<&'a str> {
+    pub(crate) fn get(&self, key: Key) -> Option<&'a str> {
         self.field(key).filter(|text| !is_blank(text))
     }
 
     /// `refIds`, `artifactRefs` and `evidenceRefs`, joined.
-    pub fn refs(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(crate) fn refs(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.refs.iter().map(|(_, id)| *id)
     }
 
-    pub fn refs_of(&self, kind: RefKind) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(crate) fn refs_of(&self, kind: RefKind) -> impl Iterator<Item = &'a str> + use<'a> {
         self.refs
             .iter()
             .filter(move |(of, id)| *of == kind && !is_blank(id))
@@ -110,7 +110,7 @@ impl<'a> Event<'a> {
 
     /// A member of the payload; `null` counts as absent.
     #[inline]
-    pub fn payload(&self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn payload(&self, key: &str) -> Option<Json<'a>> {
         self.payload
             .iter()
             .find(|(name, _)| *name == key)
@@ -118,18 +118,18 @@ impl<'a> Event<'a> {
             .filter(|value| !value.is_null())
     }
 
-    pub fn payload_members(&self) -> &'a [(&'a str, Json<'a>)] {
+    pub(crate) fn payload_members(&self) -> &'a [(&'a str, Json<'a>)] {
         self.payload
     }
 
     /// The first of these payload members that is a string and not blank.
-    pub fn fact(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
+    pub(crate) fn fact(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
         keys.iter()
             .find_map(|key| self.payload(key)?.as_str().filter(|text| !is_blank(text)))
     }
 
     /// The part of the class before its first dot.
-    pub fn family(&self) -> &'a str {
+    pub(crate) fn family(&self) -> &'a str {
         self.class
             .bytes()
             .position(|byte| byte == b'.')
@@ -137,7 +137,7 @@ impl<'a> Event<'a> {
     }
 
     /// The JSON string that holds the text of a text, plan or reasoning event. Never the title.
-    pub fn text_json(&self) -> Option<Json<'a>> {
+    pub(crate) fn text_json(&self) -> Option<Json<'a>> {
         let keys = ["text", "delta", "message", "content", "summary"];
         let keys = &keys[..if self.family() == "reasoning" { 5 } else { 4 }];
         let in_payload = keys
@@ -150,18 +150,18 @@ impl<'a> Event<'a> {
     }
 
     /// How the turn ended, if this event ends one.
-    pub fn turn_ending(&self) -> Option<&'a str> {
+    pub(crate) fn turn_ending(&self) -> Option<&'a str> {
         self.class
             .strip_prefix("turn.")
             .filter(|how| matches!(*how, "completed" | "failed" | "canceled"))
     }
 
     /// Whether it ends the gaps before it.
-    pub fn repairs(&self) -> bool {
+    pub(crate) fn repairs(&self) -> bool {
         matches!(self.class, "snapshot.updated" | "stream.repaired")
     }
 
-    pub fn closes_action(&self) -> bool {
+    pub(crate) fn closes_action(&self) -> bool {
         matches!(
             self.class,
             "action.resolved" | "action.cancelled" | "action.canceled" | "action.expired"
@@ -169,7 +169,7 @@ impl<'a> Event<'a> {
     }
 
     /// The id that the events of one patch, command or test run share.
-    pub fn coding_id(&self) -> Option<Cow<'a, str>> {
+    pub(crate) fn coding_id(&self) -> Option<Cow<'a, str>> {
         let key = match self.family() {
             "patch" => "patchId",
             "command" => "commandId",
@@ -181,24 +181,24 @@ impl<'a> Event<'a> {
     }
 
     /// What a message calls this event: the word that the user wrote.
-    pub fn word(&self) -> String {
+    pub(crate) fn word(&self) -> String {
         match self.wire.map_or(self.class, |wire| wire.name) {
             "" => "the event".into(),
             word => format!("`{}`", crate::text::clip(word, 80)),
         }
     }
 
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         self.wire.map_or(self.json.span(), |wire| wire.span)
     }
 
     /// Where the user wrote a part of this event, or failing that, the event.
-    pub fn span_of(&self, part: Json) -> Span {
+    pub(crate) fn span_of(&self, part: Json) -> Span {
         self.span().narrow_to(part.span())
     }
 
     /// The event as specs see it: an optional field that is `null` is left out.
-    pub fn value(&'a self) -> Value<'a> {
+    pub(crate) fn value(&'a self) -> Value<'a> {
         let keys = std::iter::once(())
             .flat_map(|()| self.json.members().map(|(key, _)| key).collect::<Vec<_>>());
         Value::object(keys, |key| match key {
@@ -219,12 +219,12 @@ fn is_blank(text: &str) -> bool {
 
 impl Finding {
     /// Blames an event, and points at it.
-    pub fn blame(self, event: &Event, text: impl Into<String>) -> Self {
+    pub(crate) fn blame(self, event: &Event, text: impl Into<String>) -> Self {
         self.blame_part(event, event.json, text)
     }
 
     /// Blames an event, and points at a part of it.
-    pub fn blame_part(mut self, event: &Event, part: Json, text: impl Into<String>) -> Self {
+    pub(crate) fn blame_part(mut self, event: &Event, part: Json, text: impl Into<String>) -> Self {
         self.event = (!event.id.is_empty()).then(|| event.id.into());
         self.at(event.span_of(part), text)
     }

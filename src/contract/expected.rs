@@ -9,19 +9,19 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Expected<'a> {
+pub(crate) struct Expected<'a> {
     pub values: Vec<Expectation<'a>>,
     /// Categories, rules and event classes, each with its place.
     pub diagnostics: Vec<(Cow<'a, str>, Json<'a>)>,
 }
 
-pub struct Expectation<'a> {
+pub(crate) struct Expectation<'a> {
     pub measure: &'static Measure,
     pub value: Json<'a>,
 }
 
 /// What a key of `expected` is held against.
-pub struct Measure {
+pub(crate) struct Measure {
     pub key: &'static str,
     /// A path in the state. A list counts as its length.
     pub path: &'static str,
@@ -31,7 +31,7 @@ pub struct Measure {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bound {
+pub(crate) enum Bound {
     AtLeast,
     Exactly,
 }
@@ -108,7 +108,7 @@ static MEASURES: [Measure; 22] = [
 ];
 
 impl Measure {
-    pub fn take<'v>(&self, state: &Value<'v>) -> Option<Value<'v>> {
+    pub(crate) fn take<'v>(&self, state: &Value<'v>) -> Option<Value<'v>> {
         Some(match (state.at(self.path)?, self.status) {
             (Value::List(list), None) => list.len().into(),
             (Value::List(list), status) => list

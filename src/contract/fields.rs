@@ -23,7 +23,7 @@ const REQUIRED: [&str; 8] = [
 ];
 
 /// Reads events one by one. Its buffers are kept between them, so that an event allocates nothing.
-pub struct EventReader<'a> {
+pub(super) struct EventReader<'a> {
     arena: &'a Bump,
     optional: Vec<(Key, &'a str)>,
     refs: Vec<(RefKind, &'a str)>,
@@ -34,7 +34,7 @@ pub struct EventReader<'a> {
 }
 
 impl<'a> EventReader<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
+    pub(super) fn new(arena: &'a Bump) -> Self {
         let (optional, refs, payload, problems, nulls) = Default::default();
         Self {
             arena,
@@ -48,7 +48,7 @@ impl<'a> EventReader<'a> {
     }
 
     /// `None` if the event breaks the field table.
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         json: Json<'a>,
         wire: Option<&'a Wire<'a>>,

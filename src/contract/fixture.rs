@@ -7,7 +7,7 @@ use crate::{
     text::{Span, nearest},
 };
 
-pub const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
+pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
 
 const KEYS: [&str; 7] = [
     "id",
@@ -20,7 +20,7 @@ const KEYS: [&str; 7] = [
 ];
 
 /// One conversation, from whichever format it was read.
-pub struct Fixture<'a> {
+pub(crate) struct Fixture<'a> {
     pub id: String,
     pub title: Option<String>,
     /// The stream as it arrived, less the events that break the field table.
@@ -44,13 +44,13 @@ pub struct Fixture<'a> {
 
 /// The rules of the contract that the input's own protocol can be held to.
 #[derive(Clone, Copy)]
-pub struct Habits {
+pub(crate) struct Habits {
     pub has_contract_order: bool,
     pub has_refs: bool,
 }
 
 /// A snapshot for hydration or repair.
-pub struct ReadModel<'a> {
+pub(crate) struct ReadModel<'a> {
     pub json: Json<'a>,
     pub events: Vec<Event<'a>>,
     /// The sources in `visibleEvents` and `pendingActions`.
@@ -58,7 +58,7 @@ pub struct ReadModel<'a> {
 }
 
 impl<'a> Fixture<'a> {
-    pub fn new(id: &str, arena: &'a Bump) -> Self {
+    pub(crate) fn new(id: &str, arena: &'a Bump) -> Self {
         Self {
             id: id.into(),
             title: None,
@@ -81,7 +81,7 @@ impl<'a> Fixture<'a> {
     }
 
     /// A runtime event that the user wrote at `span`, which is elsewhere if it was joined from several lines.
-    pub fn add_record(&mut self, json: Json<'a>, span: Span, findings: &mut Vec<Finding>) {
+    pub(crate) fn add_record(&mut self, json: Json<'a>, span: Span, findings: &mut Vec<Finding>) {
         let wire = || {
             &*self.arena.alloc(Wire {
                 json,
@@ -94,7 +94,7 @@ impl<'a> Fixture<'a> {
         self.add_event(json, (!span.contains(json.span())).then(wire), findings);
     }
 
-    pub fn add_event(
+    pub(crate) fn add_event(
         &mut self,
         json: Json<'a>,
         wire: Option<&'a Wire<'a>>,
@@ -106,7 +106,7 @@ impl<'a> Fixture<'a> {
 
     /// Reads all of a fixture file but its `events`. Of several parts, the first gives the id and
     /// the hydration snapshot, and the last says how the conversation ends.
-    pub fn read_envelope(
+    pub(crate) fn read_envelope(
         &mut self,
         file: &Outline<'a>,
         is_first: bool,

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::{Event, Key};
 
 #[derive(Default)]
-pub struct Text<'e, 'a> {
+pub(super) struct Text<'e, 'a> {
     pub text: String,
     /// Where each piece starts, and its event.
     pub starts: Vec<(usize, &'e Event<'a>)>,
@@ -21,7 +21,10 @@ impl<'e, 'a> Text<'e, 'a> {
 }
 
 /// Visits each text that came in more than one piece.
-pub fn for_each_text<'e, 'a>(events: &[&'e Event<'a>], mut visit: impl FnMut(&Text<'e, 'a>)) {
+pub(super) fn for_each_text<'e, 'a>(
+    events: &[&'e Event<'a>],
+    mut visit: impl FnMut(&Text<'e, 'a>),
+) {
     let mut finish = |text: Text<'e, 'a>| {
         if text.starts.len() > 1 {
             visit(&text);

@@ -10,7 +10,7 @@ use crate::{
     text::quote,
 };
 
-pub fn check<'a>(applied: &[&'a Event<'a>], findings: &mut Vec<Finding>) {
+pub(super) fn check<'a>(applied: &[&'a Event<'a>], findings: &mut Vec<Finding>) {
     let mut turns: HashMap<Option<&str>, Turn> = HashMap::default();
     for event in applied {
         let turn_id = event.get(Key::TurnId);

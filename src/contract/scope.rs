@@ -6,7 +6,7 @@ use crate::{
     json::Json,
 };
 
-pub fn check(event: &Event, findings: &mut Vec<Finding>) {
+pub(super) fn check(event: &Event, findings: &mut Vec<Finding>) {
     let mut need = |is_there: bool, rule: Rule, what: &str| {
         if !is_there {
             let finding = Finding::error(rule, format!("{} has no {what}", event.word()));
@@ -107,7 +107,7 @@ pub fn check(event: &Event, findings: &mut Vec<Finding>) {
 }
 
 /// The replacement for a class that no longer ends a turn.
-pub fn check_retired(event: &Event) -> Option<Finding> {
+pub(super) fn check_retired(event: &Event) -> Option<Finding> {
     let replacement = match event.class {
         "done" | "final_done" | "turn.done" | "turn.final_done" => "turn.completed",
         "cancelled" | "turn.cancelled" => "turn.canceled",

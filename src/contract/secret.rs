@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// The secrets that one fixture holds, for masking.
 #[derive(Default)]
-pub struct Secrets {
+pub(crate) struct Secrets {
     pub values: foldhash::HashSet<String>,
     /// Deltas that hold only a piece of a secret, with the place of that piece.
     pub pieces: Vec<(String, Range<usize>)>,
@@ -15,7 +15,7 @@ pub struct Secrets {
     pub(super) reported: foldhash::HashMap<String, Rule>,
 }
 
-pub struct Hit {
+pub(super) struct Hit {
     pub rule: Rule,
     /// "a JWT": for the message.
     pub what: String,
@@ -23,7 +23,7 @@ pub struct Hit {
 }
 
 /// A quick test that rules out most text. It has no false negatives, even on escaped JSON.
-pub fn is_worth_scanning(text: &str) -> bool {
+pub(super) fn is_worth_scanning(text: &str) -> bool {
     static HINTS: LazyLock<Regex> = LazyLock::new(|| {
         let names = "oken|OKEN|ecret|ECRET|assw|ASSW|uthoriz|UTHORIZ|key|Key|KEY";
         pattern(&format!(
@@ -33,7 +33,7 @@ pub fn is_worth_scanning(text: &str) -> bool {
     HINTS.is_match(text)
 }
 
-pub fn is_secret_name(key: &str) -> bool {
+pub(super) fn is_secret_name(key: &str) -> bool {
     if !is_worth_scanning(key) {
         return false;
     }
@@ -52,12 +52,12 @@ pub fn is_secret_name(key: &str) -> bool {
             .any(|word| matches!(*word, "page" | "next" | "cursor" | "continuation" | "sync"))
 }
 
-pub fn is_secret_value(value: &str) -> bool {
+pub(super) fn is_secret_value(value: &str) -> bool {
     value.chars().nth(7).is_some() && !is_mask(value)
 }
 
 /// The secrets in a decoded string that are known by their shape, or by `NAME=value`.
-pub fn hits(text: &str) -> Vec<Hit> {
+pub(super) fn hits(text: &str) -> Vec<Hit> {
     static SHAPES: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
         // A word also starts after a terminal's colour code, and after an escape, since source text is scanned undecoded.
         let word = |shape: &str| pattern(&format!(r"(?:(?-u:\b)|\\[nrt]|\[[0-9;]*m){shape}"));
@@ -183,7 +183,7 @@ fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Where secrets stand in text of any kind, broken JSON included. For masking only: it errs on the safe side.
-pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
@@ -200,7 +200,7 @@ pub fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The values of the JSON members with a secret's name, in text that as a whole is not JSON.
-pub fn secret_members(text: &str) -> Vec<Range<usize>> {
+pub(super) fn secret_members(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"[{,][ \t\r\n]*"([A-Za-z0-9_.-]+)" *: *(\[[^\]\[]*|"(?:[^"\r\n\\]|\\.)*)"#)
     });

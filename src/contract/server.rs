@@ -5,20 +5,20 @@ use std::borrow::Cow;
 use crate::{json::Json, text::Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surface {
+pub(crate) enum Surface {
     Events,
     Read,
     Evidence,
 }
 
 impl Surface {
-    pub const ALL: [Self; 3] = [Self::Events, Self::Read, Self::Evidence];
+    pub(crate) const ALL: [Self; 3] = [Self::Events, Self::Read, Self::Evidence];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["events", "read", "evidence"][self as usize]
     }
 
-    pub fn rule(self) -> crate::finding::Rule {
+    pub(crate) fn rule(self) -> crate::finding::Rule {
         [
             crate::finding::Rule::EventsUnavailable,
             crate::finding::Rule::ReadUnavailable,
@@ -26,7 +26,7 @@ impl Surface {
         ][self as usize]
     }
 
-    pub fn of_method(method: &str) -> Option<Self> {
+    pub(crate) fn of_method(method: &str) -> Option<Self> {
         match method {
             "turn/start" | "agentSession/turn/start" => Some(Self::Events),
             "thread/read" | "agentSession/read" => Some(Self::Read),
@@ -37,7 +37,7 @@ impl Surface {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Offer {
+pub(crate) enum Offer {
     #[default]
     NotTried,
     Missing,
@@ -46,7 +46,7 @@ pub enum Offer {
 
 impl Offer {
     /// What an error reply says of its method. Codex answers -32600 both to an unknown method and to bad params.
-    pub fn of_error(error: Json) -> Self {
+    pub(crate) fn of_error(error: Json) -> Self {
         let message = error.string("message").unwrap_or_default();
         match error.get("code").and_then(Json::as_integer) {
             Some(-32601) => Self::Missing,
@@ -61,7 +61,7 @@ impl Offer {
 }
 
 #[derive(Default)]
-pub struct ServerFacts<'a> {
+pub(crate) struct ServerFacts<'a> {
     pub is_v2: bool,
     /// By `Surface`.
     pub offers: [Offer; 3],
@@ -72,7 +72,7 @@ pub struct ServerFacts<'a> {
 }
 
 /// What a read or an export says of one turn.
-pub struct Claim<'a> {
+pub(crate) struct Claim<'a> {
     /// "the read" or "the export".
     pub by: &'static str,
     pub turn: Cow<'a, str>,
@@ -82,7 +82,7 @@ pub struct Claim<'a> {
     pub span: Span,
 }
 
-pub struct Exchange<'a> {
+pub(crate) struct Exchange<'a> {
     pub method: Cow<'a, str>,
     pub params: Json<'a>,
     pub result: Json<'a>,

@@ -8,7 +8,7 @@ use crate::{
 
 const LIMIT: usize = 32_000;
 
-pub fn check(event: &Event, is_error: bool, findings: &mut Vec<Finding>) {
+pub(super) fn check(event: &Event, is_error: bool, findings: &mut Vec<Finding>) {
     // Written out compactly, a number such as `1e20` is at most five times as long.
     if event.json.text().len() * 6 <= LIMIT {
         return;

@@ -9,7 +9,7 @@ use super::{
 /// `name?:` is a field that may be absent. A doc comment is shown to users.
 macro_rules! shapes {
     ($($shape:ident $name:literal { $($(#[doc = $doc:literal])? $field:ident $(? $($optional:lifetime)?)?: $ty:expr,)* })*) => {
-        $(pub static $shape: Shape = Shape {
+        $(pub(crate) static $shape: Shape = Shape {
             name: $name,
             fields: &[$(Field {
                 name: shapes!(@name $field),
@@ -20,7 +20,7 @@ macro_rules! shapes {
         };)*
 
         #[cfg(test)]
-        pub static SHAPES: &[&Shape] = &[$(&$shape,)*];
+        pub(crate) static SHAPES: &[&Shape] = &[$(&$shape,)*];
     };
     (@name r#type) => { "type" };
     (@name $field:ident) => { stringify!($field) };
@@ -28,7 +28,7 @@ macro_rules! shapes {
     (@required ?) => { false };
 }
 
-pub const STATUSES: &[&str] = &[
+pub(crate) const STATUSES: &[&str] = &[
     "pending",
     "running",
     "completed",
@@ -36,7 +36,7 @@ pub const STATUSES: &[&str] = &[
     "canceled",
     "failed",
 ];
-pub const RUNTIME_STATUSES: &[&str] = &[
+pub(crate) const RUNTIME_STATUSES: &[&str] = &[
     "idle",
     "running",
     "waiting",

@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub enum Type {
+pub(crate) enum Type {
     /// Anything, with any keys below it.
     Any,
     Bool,
@@ -21,13 +21,13 @@ pub enum Type {
     Record(&'static Shape),
 }
 
-pub struct Shape {
+pub(crate) struct Shape {
     /// "timeline entry": for messages and the reference page.
     pub name: &'static str,
     pub fields: &'static [Field],
 }
 
-pub struct Field {
+pub(crate) struct Field {
     pub name: &'static str,
     pub ty: Type,
     pub is_required: bool,
@@ -35,26 +35,29 @@ pub struct Field {
 }
 
 /// The first place at which a value is not of its type.
-pub struct Misfit {
+pub(crate) struct Misfit {
     pub steps: Vec<String>,
     pub problem: String,
 }
 
 impl Shape {
-    pub fn field(&self, name: &str) -> Option<&Field> {
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.field(name).is_some()
     }
 
-    pub fn keys(&'static self) -> impl Iterator<Item = &'static str> + Clone {
+    pub(crate) fn keys(&'static self) -> impl Iterator<Item = &'static str> + Clone {
         self.fields.iter().map(|field| field.name)
     }
 
     /// An object of this shape whose fields `get` makes on demand.
-    pub fn value<'a>(&'static self, get: impl Fn(&str) -> Option<Value<'a>> + 'a) -> Value<'a> {
+    pub(crate) fn value<'a>(
+        &'static self,
+        get: impl Fn(&str) -> Option<Value<'a>> + 'a,
+    ) -> Value<'a> {
         Value::object(
             self.fields.iter().map(|field| -> &'a str { field.name }),
             get,
@@ -64,7 +67,7 @@ impl Shape {
 
 impl Type {
     /// With `skips_events`, whole events are left to the field table, which says more about them.
-    pub fn misfit(self, value: &Value, skips_events: bool) -> Option<Misfit> {
+    pub(crate) fn misfit(self, value: &Value, skips_events: bool) -> Option<Misfit> {
         match (self, value) {
             (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Number, Value::Number(_)) => {
                 None
@@ -114,7 +117,7 @@ impl Type {
     }
 
     /// The value with only the fields that the type declares. A target is free to add others.
-    pub fn restrict(self, value: Value) -> Value {
+    pub(crate) fn restrict(self, value: Value) -> Value {
         match (self, value) {
             (Self::List(item), Value::List(list)) => Value::list(list.len(), move |index| {
                 list.get(index).map_or(Value::Null, |it| item.restrict(it))
@@ -127,7 +130,7 @@ impl Type {
     }
 
     /// The type of a member or item, and whether it must be there.
-    pub fn step(self, step: &str) -> (Self, bool) {
+    pub(crate) fn step(self, step: &str) -> (Self, bool) {
         match self {
             Self::List(item) | Self::Map(item) => (*item, false),
             Self::Record(shape) => shape
@@ -137,7 +140,7 @@ impl Type {
         }
     }
 
-    pub fn kind(self) -> &'static str {
+    pub(crate) fn kind(self) -> &'static str {
         match self {
             Self::Any => "any value",
             Self::Bool => "a boolean",
@@ -169,7 +172,7 @@ impl Misfit {
         self
     }
 
-    pub fn path(&self, root: &str) -> String {
+    pub(crate) fn path(&self, root: &str) -> String {
         let step = |step: &String| {
             if step.parse::<usize>().is_ok() {
                 format!("[{step}]")
@@ -180,7 +183,7 @@ impl Misfit {
         format!("{root}{}", self.steps.iter().map(step).collect::<String>())
     }
 
-    pub fn describe(&self, root: &str) -> String {
+    pub(crate) fn describe(&self, root: &str) -> String {
         format!("`{}` {}", self.path(root), self.problem)
     }
 }

@@ -1,13 +1,13 @@
 use super::{Delivery, Event, Fixture, Secrets, StateDelta, delivery::is_same, order, scope, size};
 use crate::finding::Finding;
 
-pub struct Validated<'a> {
+pub(crate) struct Validated<'a> {
     pub delivery: Delivery<'a>,
     pub secrets: Secrets,
 }
 
 /// Holds each event, and then the stream, to the contract.
-pub fn validate<'a>(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Validated<'a> {
+pub(crate) fn validate<'a>(fixture: &'a Fixture<'a>, findings: &mut Vec<Finding>) -> Validated<'a> {
     let mut secrets = Secrets::default();
     let mut scanned_wire = None;
     for event in fixture.events.iter().chain(only_in_read_models(fixture)) {

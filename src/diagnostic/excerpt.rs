@@ -11,7 +11,7 @@ const MASK_MARGIN: usize = 1024;
 
 /// A labelled place, with just enough of its file to draw it.
 #[derive(Clone, Debug)]
-pub struct Excerpt {
+pub(crate) struct Excerpt {
     pub file: String,
     pub line: usize,
     pub column: usize,

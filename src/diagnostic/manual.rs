@@ -3,17 +3,17 @@
 const MANUAL: &str = include_str!("../../docs/rules.md");
 
 /// The section about one category or rule.
-pub struct Page {
+pub(crate) struct Page {
     pub body: &'static str,
 }
 
 impl Page {
     /// `sequence_gap` is both a category and a rule. This gives the rule.
-    pub fn of(name: &str) -> Option<Self> {
+    pub(crate) fn of(name: &str) -> Option<Self> {
         Self::under(&format!("\n### `{name}`\n")).or_else(|| Self::of_category(name))
     }
 
-    pub fn of_category(name: &str) -> Option<Self> {
+    pub(crate) fn of_category(name: &str) -> Option<Self> {
         Self::under(&format!("\n## `{name}`\n"))
     }
 
@@ -24,12 +24,12 @@ impl Page {
         })
     }
 
-    pub fn summary(&self) -> &'static str {
+    pub(crate) fn summary(&self) -> &'static str {
         self.body.lines().next().unwrap_or_default()
     }
 
     /// For a terminal: the prose, then the example once as it fails and once as it is fixed.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let version = |dropped: char| {
             let blocks = self.body.split("```").skip(1).step_by(2);
             let lines = |block: &str| -> String {
@@ -56,7 +56,7 @@ impl Page {
     }
 
     /// What to try: the line that starts with `Fix:`.
-    pub fn advice(&self) -> Option<String> {
+    pub(crate) fn advice(&self) -> Option<String> {
         self.body
             .lines()
             .find_map(|line| line.strip_prefix("Fix: "))

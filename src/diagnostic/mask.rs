@@ -14,7 +14,7 @@ const STUMPS: Range<usize> = 3..WINDOW;
 /// Any eight bytes of a known secret are masked wherever they stand, and so is a shorter start or
 /// end of one where text is cut. That covers previews, half-streamed text, escapes and line breaks.
 #[derive(Default)]
-pub struct Mask {
+pub(crate) struct Mask {
     windows: foldhash::HashSet<[u8; WINDOW]>,
     starts: foldhash::HashSet<String>,
     ends: foldhash::HashSet<String>,
@@ -23,7 +23,7 @@ pub struct Mask {
 }
 
 impl Mask {
-    pub fn new(secrets: &Secrets) -> Self {
+    pub(crate) fn new(secrets: &Secrets) -> Self {
         let mut mask = Self::default();
         secrets.values.iter().for_each(|secret| mask.add(secret));
         for (piece, hidden) in &secrets.pieces {
@@ -52,7 +52,7 @@ impl Mask {
             .extend(windows.filter(|window| !window.trim_ascii().is_empty()));
     }
 
-    pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut hidden = secrets_in_source(text);
         if !self.windows.is_empty() {
             hidden.extend(self.known(text).chain(self.stumps(text)));
@@ -69,7 +69,7 @@ impl Mask {
     }
 
     /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.
-    pub fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
         hide(text, self.known(text).collect())
     }
 
@@ -116,7 +116,7 @@ fn hide(text: &str, places: Vec<Range<usize>>) -> Cow<'_, str> {
 }
 
 /// One line that cannot steer a terminal, reorder what is around it, or break XML.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let visible = |c: char| match c {
         '\t' => ' ',
         '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(' '),

@@ -6,9 +6,9 @@ mod mask;
 
 use std::sync::Arc;
 
-pub use excerpt::Excerpt;
-pub use manual::Page;
-pub use mask::{Mask, printable};
+pub(crate) use excerpt::Excerpt;
+pub(crate) use manual::Page;
+pub(crate) use mask::{Mask, printable};
 
 use crate::{
     finding::{Finding, Rule, Severity},
@@ -19,7 +19,7 @@ const SHOWN_PER_RULE: usize = 20;
 
 /// The one type that every renderer takes. All of its text is safe to print.
 #[derive(Clone, Debug)]
-pub struct Diagnostic {
+pub(crate) struct Diagnostic {
     pub rule: Rule,
     pub severity: Severity,
     pub message: String,
@@ -35,7 +35,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(finding: &Finding, sources: &[Arc<Source>], mask: &Mask) -> Self {
+    pub(crate) fn new(finding: &Finding, sources: &[Arc<Source>], mask: &Mask) -> Self {
         let lines = |text: &String| {
             mask.apply(&clip(text, 6000))
                 .lines()
@@ -74,12 +74,12 @@ impl Diagnostic {
     }
 
     /// For a finding that points into no file.
-    pub fn unplaced(finding: &Finding) -> Self {
+    pub(crate) fn unplaced(finding: &Finding) -> Self {
         Self::new(finding, &[], &Mask::default())
     }
 
     /// At most twenty of a rule. A case's first error is always kept, so that no case seems to pass.
-    pub fn of_all(findings: &[Finding], sources: &[Arc<Source>], mask: &Mask) -> Vec<Self> {
+    pub(crate) fn of_all(findings: &[Finding], sources: &[Arc<Source>], mask: &Mask) -> Vec<Self> {
         let mut diagnostics: Vec<Self> = Vec::new();
         let mut shown = foldhash::HashMap::<_, (usize, usize)>::default();
         let mut failed_cases = foldhash::HashSet::default();
@@ -104,11 +104,11 @@ impl Diagnostic {
         diagnostics
     }
 
-    pub fn is_error(&self) -> bool {
+    pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
-    pub fn owner(&self) -> Option<&'static str> {
+    pub(crate) fn owner(&self) -> Option<&'static str> {
         self.rule.category().map(|category| category.owner())
     }
 }

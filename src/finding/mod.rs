@@ -2,12 +2,12 @@
 
 mod rule;
 
-pub use rule::{Category, Code, Rule};
+pub(crate) use rule::{Category, Code, Rule};
 
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
+pub(crate) enum Severity {
     Error,
     Warning,
     /// The spec, the fixture or the baseline foresaw it.
@@ -15,7 +15,7 @@ pub enum Severity {
 }
 
 impl Severity {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
             Self::Warning => "warning",
@@ -26,7 +26,7 @@ impl Severity {
 
 /// Something that a check found. It may quote secrets: only a `Diagnostic` made from it is shown.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub rule: Rule,
     pub severity: Severity,
     pub message: String,
@@ -46,13 +46,13 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug)]
-pub struct Label {
+pub(crate) struct Label {
     pub span: Span,
     pub text: String,
 }
 
 impl Finding {
-    pub fn error(rule: Rule, message: impl Into<String>) -> Self {
+    pub(crate) fn error(rule: Rule, message: impl Into<String>) -> Self {
         Self {
             rule,
             severity: Severity::Error,
@@ -67,11 +67,11 @@ impl Finding {
         }
     }
 
-    pub fn warning(rule: Rule, message: impl Into<String>) -> Self {
+    pub(crate) fn warning(rule: Rule, message: impl Into<String>) -> Self {
         Self::error(rule, message).error_if(false)
     }
 
-    pub fn error_if(mut self, is_error: bool) -> Self {
+    pub(crate) fn error_if(mut self, is_error: bool) -> Self {
         self.severity = if is_error {
             Severity::Error
         } else {
@@ -80,17 +80,17 @@ impl Finding {
         self
     }
 
-    pub fn deny_warning(&mut self) {
+    pub(crate) fn deny_warning(&mut self) {
         if self.severity == Severity::Warning {
             self.severity = Severity::Error;
         }
     }
 
-    pub fn is_error(&self) -> bool {
+    pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
-    pub fn at(mut self, span: Span, text: impl Into<String>) -> Self {
+    pub(crate) fn at(mut self, span: Span, text: impl Into<String>) -> Self {
         self.labels.push(Label {
             span,
             text: text.into(),
@@ -98,23 +98,23 @@ impl Finding {
         self
     }
 
-    pub fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {
+    pub(crate) fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {
         self.subject = Some((check.into(), found.into()));
         self
     }
 
-    pub fn note(mut self, note: impl Into<String>) -> Self {
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
     }
 
-    pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
+    pub(crate) fn help(mut self, help: impl Into<Option<String>>) -> Self {
         self.help = help.into().or(self.help);
         self
     }
 
     /// Offers `word` in place of the text at the first label.
-    pub fn suggest(mut self, word: Option<&str>) -> Self {
+    pub(crate) fn suggest(mut self, word: Option<&str>) -> Self {
         self.fix = word.map(String::from);
         self.help(word.map(|word| format!("Did you mean `{word}`?")))
     }

@@ -3,7 +3,7 @@
 use crate::json::PatchError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Category {
+pub(crate) enum Category {
     Schema,
     Scope,
     Sequence,
@@ -15,7 +15,7 @@ pub enum Category {
 }
 
 impl Category {
-    pub const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::Schema,
         Self::Scope,
         Self::Sequence,
@@ -26,7 +26,7 @@ impl Category {
         Self::Transport,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Schema => "schema_mismatch",
             Self::Scope => "missing_scope_id",
@@ -39,7 +39,7 @@ impl Category {
         }
     }
 
-    pub fn owner(self) -> &'static str {
+    pub(crate) fn owner(self) -> &'static str {
         match self {
             Self::Schema => "contracts",
             Self::Scope | Self::Large => "runtime provider",
@@ -55,14 +55,14 @@ impl Category {
 macro_rules! rules {
     ($($category:expr => { $($rule:ident)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Rule { $($($rule,)*)* }
+        pub(crate) enum Rule { $($($rule,)*)* }
 
         impl Rule {
-            pub const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
+            pub(crate) const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
             const VARIANTS: &'static [&'static str] = &[$($(stringify!($rule),)*)*];
 
             /// `None` for what stops a check from running, which is no conformance result.
-            pub fn category(self) -> Option<Category> {
+            pub(crate) fn category(self) -> Option<Category> {
                 match self { $($(Self::$rule)|* => $category,)* }
             }
         }
@@ -123,7 +123,7 @@ rules! {
 
 impl Rule {
     /// The variant's name in snake case.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
             let word = |(at, c): (usize, char)| {
                 (at > 0 && c.is_uppercase())
@@ -140,11 +140,11 @@ impl Rule {
     }
 
     /// The report's `code`: the category, or the rule itself if it has none.
-    pub fn code(self) -> &'static str {
+    pub(crate) fn code(self) -> &'static str {
         self.category().map_or(self.name(), Category::name)
     }
 
-    pub fn of_patch_error(error: &PatchError) -> Self {
+    pub(crate) fn of_patch_error(error: &PatchError) -> Self {
         if matches!(error, PatchError::DoesNotApply(_)) {
             Self::PatchFailed
         } else {
@@ -153,12 +153,12 @@ impl Rule {
     }
 
     /// The target broke down, so the rest of the fixture was not checked.
-    pub fn is_breakdown(self) -> bool {
+    pub(crate) fn is_breakdown(self) -> bool {
         matches!(self, Self::ReplayFailed | Self::RenderFailed)
     }
 
     /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.
-    pub fn can_be_waived(self) -> bool {
+    pub(crate) fn can_be_waived(self) -> bool {
         match self.category() {
             None | Some(Category::Projection | Category::React) => false,
             Some(Category::Transport) => {
@@ -174,14 +174,14 @@ impl Rule {
 
 /// A category or a rule, as `allow`, `reject` and `expected.diagnostics` name one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Code {
+pub(crate) enum Code {
     Category(Category),
     Rule(Rule),
 }
 
 impl Code {
     /// Rules come first, so that `sequence_gap` is that one rule and not every order error.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         Rule::ALL
             .iter()
             .copied()
@@ -189,18 +189,18 @@ impl Code {
             .chain(Category::ALL.map(Self::Category))
     }
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::all().find(|code| code.name() == name)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Category(category) => category.name(),
             Self::Rule(rule) => rule.name(),
         }
     }
 
-    pub fn can_be_waived(self) -> bool {
+    pub(crate) fn can_be_waived(self) -> bool {
         match self {
             Self::Category(category) => !matches!(category, Category::Projection | Category::React),
             Self::Rule(rule) => rule.can_be_waived(),

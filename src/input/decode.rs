@@ -7,14 +7,14 @@ use crate::{
     text::Source,
 };
 
-pub struct Decoded {
+pub(crate) struct Decoded {
     /// Bytes that could not be decoded stand in it as U+FFFD.
     pub source: Arc<Source>,
     pub problem: Option<Finding>,
 }
 
 /// Reads UTF-8 and UTF-16, with or without a byte order mark.
-pub fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
+pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     let refusal = match bytes[..] {
         [0x1f, 0x8b, ..] => Some("gzip data; unpack it first (`curl --compressed` does)"),
         [b'P', b'K', 3, 4, ..] => Some("a zip archive; unpack it first"),

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Document<'a> {
+pub(super) struct Document<'a> {
     /// The fixture object around the records, if there is one.
     pub envelope: Option<Outline<'a>>,
     pub records: Vec<Record<'a>>,
@@ -21,14 +21,14 @@ pub struct Document<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub(super) struct Record<'a> {
     pub json: Json<'a>,
     /// Differs from the span of `json` if that was joined from several `data:` lines.
     pub span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
+pub(super) enum Mark {
     Done,
     EmptyData,
     /// The first line that ends in CR or CRLF.
@@ -36,7 +36,7 @@ pub enum Mark {
 }
 
 impl<'a> Document<'a> {
-    pub fn read(text: &'a str, arena: &'a Bump, findings: &mut Vec<Finding>) -> Self {
+    pub(super) fn read(text: &'a str, arena: &'a Bump, findings: &mut Vec<Finding>) -> Self {
         let mut document = Self::default();
         let outcome = skip_http_headers(text).and_then(|body| {
             if sse::starts(body) {
@@ -203,7 +203,7 @@ fn failed_request(line: &str) -> Option<Finding> {
     Some(finding.help("Fix the request, then capture the response again.".to_owned()))
 }
 
-pub fn empty_data(span: Span) -> Finding {
+pub(super) fn empty_data(span: Span) -> Finding {
     Finding::error(
         Rule::InvalidFrame,
         "this `data:` field is empty, which the client fails to parse",

@@ -6,7 +6,7 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+pub(crate) enum Format {
     /// Runtime events of the Agent UI contract
     Lime,
     /// App Server events, reads, exports, logs and transcripts
@@ -18,7 +18,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["lime", "app-server", "ag-ui", "ai-sdk"][self as usize]
     }
 

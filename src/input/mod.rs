@@ -14,8 +14,8 @@ mod turns;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-pub use decode::{Decoded, decode};
-pub use format::Format;
+pub(crate) use decode::{Decoded, decode};
+pub(crate) use format::Format;
 
 use self::{document::Document, translate::Translator};
 use crate::{
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Reads the consecutive parts of one conversation. `id` serves if none of them has its own.
-pub fn read<'a>(
+pub(crate) fn read<'a>(
     id: &str,
     parts: &'a [Arc<Source>],
     format: Option<Format>,

@@ -11,7 +11,7 @@ use crate::{
 
 /// A field is written `name`, `name?` if it is optional, or `name~` if it may also be `null`.
 /// It is a string unless `:type` follows: a type of JSON, `integer`, `any`, `content`, or `a|b` for a choice.
-pub struct Fields(Vec<Field>);
+pub(super) struct Fields(Vec<Field>);
 
 struct Field {
     name: &'static str,
@@ -21,7 +21,7 @@ struct Field {
 }
 
 impl Fields {
-    pub fn of(lists: &[&'static str]) -> Self {
+    pub(super) fn of(lists: &[&'static str]) -> Self {
         let field = |word: &'static str| {
             let (marked, ty) = word.split_once(':').unwrap_or((word, "string"));
             let name = marked.trim_end_matches(['?', '~']);
@@ -69,7 +69,7 @@ impl Field {
 }
 
 /// A server makes the same slip in every event of a kind. That is one fault, and is reported once.
-pub struct ShapeChecker {
+pub(super) struct ShapeChecker {
     rule: Rule,
     /// The rule for a field that the protocol does not have, if its client drops such with a warning.
     unknown_field: Option<Rule>,
@@ -77,7 +77,7 @@ pub struct ShapeChecker {
 }
 
 impl ShapeChecker {
-    pub fn new(rule: Rule, unknown_field: Option<Rule>) -> Self {
+    pub(super) fn new(rule: Rule, unknown_field: Option<Rule>) -> Self {
         Self {
             rule,
             unknown_field,
@@ -86,7 +86,7 @@ impl ShapeChecker {
     }
 
     /// Whether the object fits. `owner` names it in messages.
-    pub fn check(
+    pub(super) fn check(
         &mut self,
         object: Json,
         fields: &Fields,
@@ -148,7 +148,7 @@ impl ShapeChecker {
     }
 
     /// Always `false`, for "does not fit".
-    pub fn refuse(&mut self, message: String, part: Json, out: &mut Translator) -> bool {
+    pub(super) fn refuse(&mut self, message: String, part: Json, out: &mut Translator) -> bool {
         self.once(
             Finding::error(self.rule, message)
                 .at(out.span_of(part), "the client stops reading here"),
@@ -158,7 +158,7 @@ impl ShapeChecker {
         false
     }
 
-    pub fn once(&mut self, finding: Finding, out: &mut Translator) {
+    pub(super) fn once(&mut self, finding: Finding, out: &mut Translator) {
         if self.reported.insert(finding.message.clone()) {
             out.report(finding);
         }

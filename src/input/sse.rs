@@ -4,19 +4,19 @@ use crate::text::Span;
 
 const FIELDS: [&str; 4] = ["data", "event", "id", "retry"];
 
-pub struct Frame<'a> {
+pub(super) struct Frame<'a> {
     /// The values of its `data:` lines.
     pub data: Vec<&'a str>,
     pub span: Span,
 }
 
-pub fn starts(text: &str) -> bool {
+pub(super) fn starts(text: &str) -> bool {
     text.trim_start()
         .split_once(':')
         .is_some_and(|(field, _)| field.is_empty() || FIELDS.contains(&field))
 }
 
-pub fn http_status(line: &str) -> Option<u16> {
+pub(super) fn http_status(line: &str) -> Option<u16> {
     line.strip_prefix("HTTP/")?
         .split_whitespace()
         .nth(1)?
@@ -26,7 +26,7 @@ pub fn http_status(line: &str) -> Option<u16> {
 
 /// The frames that hold data. A line that looks like data but has no field is an error, since
 /// dropping it, as a browser would, could hide an event. So is the status line of a failed request.
-pub fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
+pub(super) fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
     let mut lines = lines(text.trim_start());
     std::iter::from_fn(move || {
         let mut data = Vec::new();

@@ -12,7 +12,7 @@ use crate::{
     text::{Span, clip},
 };
 
-pub struct Translator<'a, 't> {
+pub(super) struct Translator<'a, 't> {
     pub fixture: &'t mut Fixture<'a>,
     pub findings: &'t mut Vec<Finding>,
     arena: &'a Bump,
@@ -28,7 +28,7 @@ pub struct Translator<'a, 't> {
 }
 
 /// A runtime event in the making, as JSON text.
-pub struct Draft {
+pub(super) struct Draft {
     class: String,
     status: &'static str,
     title: Option<String>,
@@ -38,7 +38,7 @@ pub struct Draft {
 }
 
 impl<'a, 't> Translator<'a, 't> {
-    pub fn new(
+    pub(super) fn new(
         format: Format,
         fixture: &'t mut Fixture<'a>,
         arena: &'a Bump,
@@ -61,7 +61,7 @@ impl<'a, 't> Translator<'a, 't> {
     }
 
     /// Starts on a record, which its protocol calls `name`. Without an id, the nth record is `eN`.
-    pub fn begin(&mut self, record: Record<'a>, name: &str, id: Option<String>) {
+    pub(super) fn begin(&mut self, record: Record<'a>, name: &str, id: Option<String>) {
         self.flush();
         self.records += 1;
         self.id = id.unwrap_or_else(|| format!("e{}", self.records));
@@ -73,7 +73,7 @@ impl<'a, 't> Translator<'a, 't> {
     }
 
     /// A record of the server's that becomes no event.
-    pub fn pass_over(&mut self, record: Record<'a>, name: &str) {
+    pub(super) fn pass_over(&mut self, record: Record<'a>, name: &str) {
         self.fixture.unmapped.push(Wire {
             json: record.json,
             span: record.span,
@@ -82,7 +82,7 @@ impl<'a, 't> Translator<'a, 't> {
     }
 
     /// A time that cannot be read leaves the last good one in force.
-    pub fn set_time(&mut self, time: Option<Json>) {
+    pub(super) fn set_time(&mut self, time: Option<Json>) {
         let from_text = || time?.as_str()?.parse::<jiff::Timestamp>().ok();
         let from_number = || {
             jiff::Timestamp::from_millisecond(time?.as_integer().filter(|millis| *millis >= 0)?)
@@ -105,29 +105,29 @@ impl<'a, 't> Translator<'a, 't> {
         }
     }
 
-    pub fn emit(&mut self, mut draft: Draft) {
+    pub(super) fn emit(&mut self, mut draft: Draft) {
         draft.turn = draft.turn.or_else(|| self.turn.clone());
         self.drafts
             .push(draft.field("threadId", self.thread.as_deref()));
     }
 
     /// Where the user wrote a part of the current record, or failing that, the record.
-    pub fn span_of(&self, part: Json) -> Span {
+    pub(super) fn span_of(&self, part: Json) -> Span {
         self.wire
             .map_or(part.span(), |wire| wire.span.narrow_to(part.span()))
     }
 
-    pub fn span(&self) -> Span {
+    pub(super) fn span(&self) -> Span {
         self.wire.map_or(Span::of(""), |wire| wire.span)
     }
 
     /// The protocol's word for the current record, for a message.
-    pub fn word(&self) -> String {
+    pub(super) fn word(&self) -> String {
         format!("`{}`", clip(self.wire.map_or("", |wire| wire.name), 60))
     }
 
     /// Blames the current record. A finding with no place yet gets the record's.
-    pub fn report(&mut self, finding: Finding) {
+    pub(super) fn report(&mut self, finding: Finding) {
         let finding = if finding.labels.is_empty() {
             finding.at(self.span(), "here")
         } else {
@@ -140,13 +140,13 @@ impl<'a, 't> Translator<'a, 't> {
     }
 
     /// Every record is searched for secrets through its events, so one that has none yet gets a timeline entry.
-    pub fn ensure_event(&mut self) {
+    pub(super) fn ensure_event(&mut self) {
         if self.drafts.is_empty() {
             self.emit(Draft::note());
         }
     }
 
-    pub fn flush(&mut self) {
+    pub(super) fn flush(&mut self) {
         let last = self.drafts.len().saturating_sub(1);
         let name = self.wire.map_or("", |wire| wire.name);
         for (index, draft) in std::mem::take(&mut self.drafts).into_iter().enumerate() {
@@ -200,7 +200,7 @@ impl<'a, 't> Translator<'a, 't> {
 }
 
 impl Draft {
-    pub fn new(class: impl Into<String>, status: &'static str) -> Self {
+    pub(super) fn new(class: impl Into<String>, status: &'static str) -> Self {
         Self {
             class: class.into(),
             status,
@@ -212,11 +212,11 @@ impl Draft {
     }
 
     /// Something with nothing to show but its place in the timeline.
-    pub fn note() -> Self {
+    pub(super) fn note() -> Self {
         Self::new("run.status", "running")
     }
 
-    pub fn title<'s>(self, title: impl Into<Option<&'s str>>) -> Self {
+    pub(super) fn title<'s>(self, title: impl Into<Option<&'s str>>) -> Self {
         Self {
             title: title.into().map(String::from),
             ..self
@@ -224,16 +224,16 @@ impl Draft {
     }
 
     /// For an event that belongs to another turn than the current one.
-    pub fn in_turn(self, turn: Option<String>) -> Self {
+    pub(super) fn in_turn(self, turn: Option<String>) -> Self {
         Self { turn, ..self }
     }
 
-    pub fn field<'s>(mut self, key: &str, value: impl Into<Option<&'s str>>) -> Self {
+    pub(super) fn field<'s>(mut self, key: &str, value: impl Into<Option<&'s str>>) -> Self {
         push_member(&mut self.fields, key, value.into().map(quoted).as_deref());
         self
     }
 
-    pub fn refs(mut self, key: &str, ids: &[impl AsRef<str>]) -> Self {
+    pub(super) fn refs(mut self, key: &str, ids: &[impl AsRef<str>]) -> Self {
         let list = serde_json::Value::from_iter(ids.iter().map(AsRef::as_ref));
         push_member(
             &mut self.fields,
@@ -244,17 +244,17 @@ impl Draft {
     }
 
     /// A string in the payload.
-    pub fn fact<'s>(self, key: &str, value: impl Into<Option<&'s str>>) -> Self {
+    pub(super) fn fact<'s>(self, key: &str, value: impl Into<Option<&'s str>>) -> Self {
         self.raw(key, value.into().map(quoted).as_deref())
     }
 
     /// A value of the wire in the payload, exactly as it was sent.
-    pub fn copy(self, key: &str, value: Option<Json>) -> Self {
+    pub(super) fn copy(self, key: &str, value: Option<Json>) -> Self {
         self.raw(key, value.map(Json::text))
     }
 
     /// A string as it is, and any other value as its JSON text: previews are strings.
-    pub fn preview(self, key: &str, value: Option<Json>) -> Self {
+    pub(super) fn preview(self, key: &str, value: Option<Json>) -> Self {
         match value.filter(|value| !value.is_string()) {
             Some(other) => self.fact(key, crate::json::Value::from(other).to_string().as_str()),
             None => self.copy(key, value),
@@ -262,13 +262,13 @@ impl Draft {
     }
 
     /// JSON text in the payload.
-    pub fn raw<'s>(mut self, key: &str, json: impl Into<Option<&'s str>>) -> Self {
+    pub(super) fn raw<'s>(mut self, key: &str, json: impl Into<Option<&'s str>>) -> Self {
         push_member(&mut self.payload, key, json.into());
         self
     }
 
     /// Adds the members of an object that the payload does not have yet.
-    pub fn copy_rest(self, object: Json, skipped: &[&str]) -> Self {
+    pub(super) fn copy_rest(self, object: Json, skipped: &[&str]) -> Self {
         let own = format!("{{{}}}", self.payload.get(1..).unwrap_or_default());
         let own: Vec<_> = Json::parse_deeper(&own)
             .into_iter()
@@ -282,10 +282,10 @@ impl Draft {
     }
 }
 
-pub const APPROVAL_CONTROLS: &str = r#"["approve","reject"]"#;
-pub const ANSWER_CONTROLS: &str = r#"["answer"]"#;
+pub(super) const APPROVAL_CONTROLS: &str = r#"["approve","reject"]"#;
+pub(super) const ANSWER_CONTROLS: &str = r#"["answer"]"#;
 
-pub fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
 
@@ -314,12 +314,12 @@ fn kind_of(class: &str) -> &'static str {
 }
 
 /// The text of a string, or of a list of parts that are strings or have `text`.
-pub fn text_of(content: Json) -> String {
+pub(super) fn text_of(content: Json) -> String {
     let part = |part: Json<'_>| Some(part.as_str().or_else(|| part.string("text"))?.into_owned());
     part(content).unwrap_or_else(|| content.items().filter_map(part).collect())
 }
 
 /// AG-UI and the AI SDK accept a blank id, which the contract would call missing.
-pub fn filled(id: &str) -> &str {
+pub(super) fn filled(id: &str) -> &str {
     if id.trim().is_empty() { "(blank)" } else { id }
 }

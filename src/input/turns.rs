@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Turns {
+pub(super) struct Turns {
     count: usize,
     pub is_open: bool,
     /// The requests that the next response answers, each with its call.
@@ -19,7 +19,7 @@ pub struct Turns {
 }
 
 impl Turns {
-    pub fn start(&mut self, out: &mut Translator) {
+    pub(super) fn start(&mut self, out: &mut Translator) {
         *self = Self {
             count: self.count + 1,
             is_open: true,
@@ -30,7 +30,7 @@ impl Turns {
     }
 
     /// Starts a turn, or continues the one that waits. `decision` tells what the user said to a request.
-    pub fn begin_response(
+    pub(super) fn begin_response(
         &mut self,
         decision: impl Fn(&str) -> Option<&'static str>,
         out: &mut Translator,
@@ -45,7 +45,7 @@ impl Turns {
         out.emit(Draft::note().title("Turn continued"));
     }
 
-    pub fn ask(
+    pub(super) fn ask(
         &mut self,
         id: &str,
         call: Option<&str>,
@@ -70,7 +70,7 @@ impl Turns {
     }
 
     /// A call has its result, so nobody waits for it or for its approval.
-    pub fn settle(&mut self, call: &str, out: &mut Translator) {
+    pub(super) fn settle(&mut self, call: &str, out: &mut Translator) {
         self.unanswered.remove(call);
         if self.asked_about.swap_remove(call).is_some() {
             let answered = self
@@ -80,12 +80,12 @@ impl Turns {
         }
     }
 
-    pub fn is_waiting(&self) -> bool {
+    pub(super) fn is_waiting(&self) -> bool {
         self.is_open && !(self.requests.is_empty() && self.unanswered.is_empty())
     }
 
     /// The response is over, and went well.
-    pub fn end_response(&mut self, out: &mut Translator) {
+    pub(super) fn end_response(&mut self, out: &mut Translator) {
         if self.is_waiting() {
             if self.requests.is_empty() {
                 out.emit(Draft::new("run.status", "pending").title("Waiting for a tool"));
@@ -106,7 +106,7 @@ impl Turns {
         self.end("completed", None, out);
     }
 
-    pub fn end(&mut self, ending: &'static str, detail: Option<&str>, out: &mut Translator) {
+    pub(super) fn end(&mut self, ending: &'static str, detail: Option<&str>, out: &mut Translator) {
         if std::mem::take(&mut self.is_open) {
             out.emit(Draft::new(format!("turn.{ending}"), ending).field("detail", detail));
         }
@@ -120,13 +120,13 @@ fn resolved(id: &str) -> Draft {
 }
 
 /// A change to `ephemeralUi.shared`. Each operation is JSON text.
-pub fn shared_state_patch(operations: &[String]) -> Draft {
+pub(super) fn shared_state_patch(operations: &[String]) -> Draft {
     Draft::new("state.delta", "running")
         .fact("target", "projection")
         .raw("patch", format!("[{}]", operations.join(",")).as_str())
 }
 
-pub fn shared_state_operation(op: &str, path: &str, value: &str) -> String {
+pub(super) fn shared_state_operation(op: &str, path: &str, value: &str) -> String {
     format!(
         r#"{{"op":"{op}","path":{},"value":{value}}}"#,
         super::translate::quoted(&format!("{}{path}", crate::contract::SHARED_STATE))

@@ -5,7 +5,7 @@ use crate::text::quote;
 
 /// The first place at which two values part. Key order is ignored.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Difference {
+pub(crate) struct Difference {
     /// In the spec language's notation: `[2].status`. Empty if the values differ as a whole.
     pub path: String,
     pub expected: String,
@@ -13,7 +13,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub fn between(expected: &Value, found: &Value) -> Option<Self> {
+    pub(crate) fn between(expected: &Value, found: &Value) -> Option<Self> {
         match (expected, found) {
             _ if expected.equals(found) => None,
             (Value::List(want), Value::List(got)) => {
@@ -44,7 +44,7 @@ impl Difference {
     }
 
     /// Like `between`, for values that may be absent.
-    pub fn of_parts(expected: Option<&Value>, found: Option<&Value>) -> Option<Self> {
+    pub(crate) fn of_parts(expected: Option<&Value>, found: Option<&Value>) -> Option<Self> {
         let show = |value: Option<&Value>| value.map_or("nothing".into(), Value::preview);
         match (expected, found) {
             (Some(expected), Some(found)) => Self::between(expected, found),
@@ -58,7 +58,7 @@ impl Difference {
     }
 
     /// Long texts are shown from just before the first character that differs.
-    pub fn of_texts(expected: &str, found: &str) -> Self {
+    pub(crate) fn of_texts(expected: &str, found: &str) -> Self {
         let shared = expected
             .chars()
             .zip(found.chars())
@@ -75,14 +75,14 @@ impl Difference {
         }
     }
 
-    pub fn under(mut self, step: &str) -> Self {
+    pub(crate) fn under(mut self, step: &str) -> Self {
         self.path.insert_str(0, step);
         self
     }
 }
 
 /// `.name`, or `["content-type"]` for a key that is not a name.
-pub fn path_step(key: &str) -> String {
+pub(crate) fn path_step(key: &str) -> String {
     let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if is_name && key != "len" {
@@ -94,13 +94,13 @@ pub fn path_step(key: &str) -> String {
 
 impl Value<'_> {
     /// JSON with sorted keys: equal values give equal text.
-    pub fn canonical(&self) -> String {
+    pub(crate) fn canonical(&self) -> String {
         let mut json = self.to_json();
         json.sort_all_objects();
         json.to_string()
     }
 
-    pub fn equals(&self, other: &Value) -> bool {
+    pub(crate) fn equals(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Null, Value::Null) => true,
             (Value::Bool(a), Value::Bool(b)) => a == b,

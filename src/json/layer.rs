@@ -6,7 +6,7 @@ use super::Value;
 
 /// Changes laid over a value that is not ours to change, and may be too large to copy.
 #[derive(Default)]
-pub enum Layer {
+pub(crate) enum Layer {
     /// The value below shows through.
     #[default]
     Clear,
@@ -16,7 +16,7 @@ pub enum Layer {
 }
 
 #[derive(Default)]
-pub struct ObjectLayer {
+pub(crate) struct ObjectLayer {
     /// Whether the keys of the object below show through.
     inherits: bool,
     /// `None` hides a key.
@@ -25,7 +25,7 @@ pub struct ObjectLayer {
 
 /// The list reads: the first `kept` items below, then `tail`, then the items below from `resumes`.
 #[derive(Default)]
-pub struct ListLayer {
+pub(crate) struct ListLayer {
     kept: usize,
     kept_changes: BTreeMap<usize, Layer>,
     tail: Vec<Item>,
@@ -33,14 +33,14 @@ pub struct ListLayer {
     resumes: Option<usize>,
 }
 
-pub struct Item {
+pub(super) struct Item {
     below: Option<usize>,
     pub(super) layer: Layer,
 }
 
 impl Layer {
     /// A layer that hides what is below with a copy of `value`.
-    pub fn copy_of(value: &Value) -> Self {
+    pub(crate) fn copy_of(value: &Value) -> Self {
         match value {
             Value::Object(object) => {
                 let members = object
@@ -67,7 +67,7 @@ impl Layer {
     }
 
     /// What one sees when this layer lies over `below`.
-    pub fn over<'a>(&'a self, below: Option<Value<'a>>) -> Option<Value<'a>> {
+    pub(crate) fn over<'a>(&'a self, below: Option<Value<'a>>) -> Option<Value<'a>> {
         match self {
             Self::Clear => below,
             Self::Scalar(scalar) => Some(scalar.into()),
@@ -77,7 +77,7 @@ impl Layer {
     }
 
     /// Whether anything at or under this path of keys has been changed.
-    pub fn changes(&self, path: &[&str]) -> bool {
+    pub(crate) fn changes(&self, path: &[&str]) -> bool {
         match (self, path) {
             (Self::Object(object), [key, rest @ ..]) if object.inherits => object
                 .members
@@ -88,7 +88,7 @@ impl Layer {
     }
 
     /// Drops the changes at and under this path of keys.
-    pub fn forget(&mut self, path: &[&str]) {
+    pub(crate) fn forget(&mut self, path: &[&str]) {
         let Self::Object(object) = self else { return };
         match path {
             [key] => drop(object.members.swap_remove(*key)),

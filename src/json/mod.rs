@@ -7,9 +7,9 @@ mod raw;
 mod scan;
 mod value;
 
-pub use difference::{Difference, path_step};
-pub use layer::Layer;
-pub use patch::{Operation, PATCH_ROOM, PatchError, pointer_text};
-pub use raw::Json;
-pub use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
-pub use value::{List, Value};
+pub(crate) use difference::{Difference, path_step};
+pub(crate) use layer::Layer;
+pub(crate) use patch::{Operation, PATCH_ROOM, PatchError, pointer_text};
+pub(crate) use raw::Json;
+pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
+pub(crate) use value::{List, Value};

@@ -7,19 +7,19 @@ use super::{Json, Layer, MAX_DEPTH, Value, layer::Item};
 use crate::text::quote;
 
 /// What patches may add to a value.
-pub const PATCH_ROOM: usize = 64 << 20;
+pub(crate) const PATCH_ROOM: usize = 64 << 20;
 
 #[derive(Clone)]
-pub struct Operation<'a> {
+pub(crate) struct Operation<'a> {
     pub json: Json<'a>,
     pub path: Pointer<'a>,
     pub action: Action<'a>,
 }
 
-pub type Pointer<'a> = Vec<Cow<'a, str>>;
+pub(super) type Pointer<'a> = Vec<Cow<'a, str>>;
 
 #[derive(Clone)]
-pub enum Action<'a> {
+pub(crate) enum Action<'a> {
     Add(Json<'a>),
     Replace(Json<'a>),
     Test(Json<'a>),
@@ -28,7 +28,7 @@ pub enum Action<'a> {
     Copy(Pointer<'a>),
 }
 
-pub enum PatchError {
+pub(crate) enum PatchError {
     DoesNotApply(String),
     TooLarge,
     TooDeep,
@@ -50,7 +50,7 @@ impl std::fmt::Display for PatchError {
 }
 
 /// How to take back one change.
-pub struct Undo<'a> {
+pub(crate) struct Undo<'a> {
     path: Pointer<'a>,
     change: Reversal,
 }
@@ -64,7 +64,7 @@ enum Reversal {
 
 impl Undo<'_> {
     /// The size of the value that the change put aside.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         let old = match &self.change {
             Reversal::Whole(old) | Reversal::Member(Some(old)) => old,
             Reversal::Removed(_, item) => &item.layer,
@@ -78,10 +78,11 @@ impl Undo<'_> {
 }
 
 impl<'a> Operation<'a> {
-    pub const NAMES: [&'static str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
+    pub(crate) const NAMES: [&'static str; 6] =
+        ["add", "remove", "replace", "move", "copy", "test"];
 
     /// The error says what is wrong with the operation's form.
-    pub fn read(json: Json<'a>) -> Result<Self, String> {
+    pub(crate) fn read(json: Json<'a>) -> Result<Self, String> {
         let value = || json.member("value").ok_or("has no `value`");
         let action = match json.string("op").as_deref() {
             _ if !json.is_object() => return Err(format!("is {}, not an object", json.kind())),
@@ -101,7 +102,7 @@ impl<'a> Operation<'a> {
         })
     }
 
-    pub fn pointers_mut(&mut self) -> impl Iterator<Item = &mut Pointer<'a>> {
+    pub(crate) fn pointers_mut(&mut self) -> impl Iterator<Item = &mut Pointer<'a>> {
         let from = match &mut self.action {
             Action::Move(from) | Action::Copy(from) => Some(from),
             _ => None,
@@ -109,12 +110,12 @@ impl<'a> Operation<'a> {
         std::iter::once(&mut self.path).chain(from)
     }
 
-    pub fn copies(&self) -> bool {
+    pub(crate) fn copies(&self) -> bool {
         matches!(self.action, Action::Copy(_) | Action::Move(_))
     }
 
     /// How many items it may add to lists, or take out of them.
-    pub fn shifts(&self) -> usize {
+    pub(crate) fn shifts(&self) -> usize {
         let names_an_item = |path: &&Pointer| {
             path.last()
                 .is_some_and(|step| step == "-" || index(step).is_some())
@@ -127,7 +128,7 @@ impl<'a> Operation<'a> {
     }
 
     /// The places that the operation changes.
-    pub fn written(&self) -> impl Iterator<Item = &Pointer<'a>> {
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Pointer<'a>> {
         let (path, from) = match &self.action {
             Action::Test(_) => (None, None),
             Action::Move(from) => (Some(&self.path), Some(from)),
@@ -158,7 +159,7 @@ fn pointer<'a>(operation: Json<'a>, key: &str) -> Result<Pointer<'a>, String> {
         .collect())
 }
 
-pub fn pointer_text(path: &[Cow<str>]) -> String {
+pub(crate) fn pointer_text(path: &[Cow<str>]) -> String {
     path.iter()
         .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")))
         .collect()
@@ -166,7 +167,7 @@ pub fn pointer_text(path: &[Cow<str>]) -> String {
 
 impl Layer {
     /// Applies one operation, noting in `undo` how to take it back. What it adds is taken off `room`.
-    pub fn apply<'a>(
+    pub(crate) fn apply<'a>(
         &mut self,
         below: &Value,
         operation: &Operation<'a>,
@@ -220,7 +221,7 @@ impl Layer {
         }
     }
 
-    pub fn take_back(&mut self, below: &Value, undo: Vec<Undo>) {
+    pub(crate) fn take_back(&mut self, below: &Value, undo: Vec<Undo>) {
         for Undo { path, change } in undo.into_iter().rev() {
             let container = if matches!(change, Reversal::Whole(_)) {
                 &path[..]
@@ -244,7 +245,7 @@ impl Layer {
     }
 
     /// Shows `look` the value at a path.
-    pub fn inspect<T>(
+    pub(crate) fn inspect<T>(
         &mut self,
         below: &Value,
         path: &[Cow<str>],

@@ -7,58 +7,58 @@ use crate::text::Span;
 
 /// One JSON value as it stands in its file. The text has been checked, so reading cannot fail.
 #[derive(Clone, Copy, Debug)]
-pub struct Json<'a>(&'a str);
+pub(crate) struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    pub const EMPTY_OBJECT: Json<'static> = Json("{}");
+    pub(crate) const EMPTY_OBJECT: Json<'static> = Json("{}");
 
     pub(super) fn checked(text: &'a str) -> Self {
         Self(text)
     }
 
-    pub fn parse(text: &'a str) -> Option<Self> {
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
         Scanner::new(text, MAX_DEPTH).only_value().ok()
     }
 
     /// For JSON of our own, which holds values from the input a few levels down.
-    pub fn parse_deeper(text: &'a str) -> Option<Self> {
+    pub(crate) fn parse_deeper(text: &'a str) -> Option<Self> {
         Scanner::new(text, 2 * MAX_DEPTH).only_value().ok()
     }
 
-    pub fn text(self) -> &'a str {
+    pub(crate) fn text(self) -> &'a str {
         self.0
     }
 
-    pub fn span(self) -> Span {
+    pub(crate) fn span(self) -> Span {
         Span::of(self.0)
     }
 
-    pub fn is_null(self) -> bool {
+    pub(crate) fn is_null(self) -> bool {
         self.0 == "null"
     }
 
-    pub fn is_string(self) -> bool {
+    pub(crate) fn is_string(self) -> bool {
         self.0.starts_with('"')
     }
 
-    pub fn is_list(self) -> bool {
+    pub(crate) fn is_list(self) -> bool {
         self.0.starts_with('[')
     }
 
-    pub fn is_object(self) -> bool {
+    pub(crate) fn is_object(self) -> bool {
         self.0.starts_with('{')
     }
 
-    pub fn as_bool(self) -> Option<bool> {
+    pub(crate) fn as_bool(self) -> Option<bool> {
         self.0.parse().ok()
     }
 
-    pub fn as_number(self) -> Option<f64> {
+    pub(crate) fn as_number(self) -> Option<f64> {
         self.0.parse().ok()
     }
 
     /// `3.0` and `1e3` are integers, as they are in JavaScript.
-    pub fn as_integer(self) -> Option<i64> {
+    pub(crate) fn as_integer(self) -> Option<i64> {
         let whole = || {
             self.as_number()
                 .filter(|number| number.fract() == 0.0 && number.abs() < 9e18)
@@ -71,7 +71,7 @@ impl<'a> Json<'a> {
 
     /// Half of a surrogate pair reads as U+FFFD.
     #[inline]
-    pub fn as_str(self) -> Option<Cow<'a, str>> {
+    pub(crate) fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
         let is_plain = end_of_plain_text(self.0.as_bytes(), 1) > inner.len();
         Some(if is_plain {
@@ -82,54 +82,54 @@ impl<'a> Json<'a> {
     }
 
     /// The members of an object as key and value; none for any other value.
-    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    pub(crate) fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
         let mut children = self.children(self.is_object());
         std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
     /// The same, with each key as it was written.
-    pub fn keyed_members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+    pub(crate) fn keyed_members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
         let mut children = self.children(self.is_object());
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 
     /// The items of a list; none for any other value.
-    pub fn items(self) -> impl Iterator<Item = Json<'a>> {
+    pub(crate) fn items(self) -> impl Iterator<Item = Json<'a>> {
         self.children(self.is_list())
     }
 
     /// A member, even a `null` one.
-    pub fn member(self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn member(self, key: &str) -> Option<Json<'a>> {
         self.members()
             .find(|(name, _)| name == key)
             .map(|(_, value)| value)
     }
 
     /// The value at a dotted path; `null` counts as absent.
-    pub fn get(self, path: &str) -> Option<Json<'a>> {
+    pub(crate) fn get(self, path: &str) -> Option<Json<'a>> {
         path.split('.')
             .try_fold(self, Self::member)
             .filter(|value| !value.is_null())
     }
 
-    pub fn string(self, path: &str) -> Option<Cow<'a, str>> {
+    pub(crate) fn string(self, path: &str) -> Option<Cow<'a, str>> {
         self.get(path)?.as_str()
     }
 
     /// The first of these paths that holds a string that is not blank.
-    pub fn first_filled(self, paths: &[&str]) -> Option<Cow<'a, str>> {
+    pub(crate) fn first_filled(self, paths: &[&str]) -> Option<Cow<'a, str>> {
         paths
             .iter()
             .find_map(|path| self.string(path).filter(|text| !text.trim().is_empty()))
     }
 
     /// The items of the list at a dotted path.
-    pub fn list(self, path: &str) -> impl Iterator<Item = Json<'a>> + use<'a> {
+    pub(crate) fn list(self, path: &str) -> impl Iterator<Item = Json<'a>> + use<'a> {
         self.get(path).unwrap_or(Json::EMPTY_OBJECT).items()
     }
 
     /// The key of a member of this object, with its quotes.
-    pub fn key_of(self, value: Json<'a>) -> Json<'a> {
+    pub(crate) fn key_of(self, value: Json<'a>) -> Json<'a> {
         self.children(true)
             .take_while(|child| child.span() != value.span())
             .last()
@@ -137,7 +137,7 @@ impl<'a> Json<'a> {
     }
 
     /// "a string", "a list": for messages.
-    pub fn kind(self) -> &'static str {
+    pub(crate) fn kind(self) -> &'static str {
         match self.0.as_bytes().first() {
             Some(b'"') => "a string",
             Some(b'[') => "a list",

@@ -8,24 +8,24 @@ use std::borrow::Cow;
 use super::Json;
 use crate::text::clip;
 
-pub const MAX_DEPTH: usize = 100;
+pub(crate) const MAX_DEPTH: usize = 100;
 
 #[derive(Debug)]
-pub struct SyntaxError<'a> {
+pub(crate) struct SyntaxError<'a> {
     pub kind: SyntaxErrorKind,
     pub message: String,
     pub at: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SyntaxErrorKind {
+pub(crate) enum SyntaxErrorKind {
     Malformed,
     DuplicateKey,
     TooDeep,
 }
 
 /// A value with its largest parts already found, which saves reading a long file twice more.
-pub struct Outline<'a> {
+pub(crate) struct Outline<'a> {
     pub root: Json<'a>,
     /// The members, if the value is an object.
     pub members: Vec<(Cow<'a, str>, Json<'a>)>,
@@ -34,7 +34,7 @@ pub struct Outline<'a> {
 }
 
 /// Reads values one after another, as JSON Lines holds them.
-pub struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     text: &'a str,
     at: usize,
     max_depth: usize,
@@ -45,7 +45,7 @@ pub struct Scanner<'a> {
 type Scanned<'a, T = ()> = Result<T, Box<SyntaxError<'a>>>;
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str, max_depth: usize) -> Self {
+    pub(crate) fn new(text: &'a str, max_depth: usize) -> Self {
         Self {
             text,
             at: 0,
@@ -56,7 +56,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The one value that the whole text holds.
-    pub fn only_value(mut self) -> Scanned<'a, Json<'a>> {
+    pub(crate) fn only_value(mut self) -> Scanned<'a, Json<'a>> {
         let value = self.next_value()?;
         if self.is_done() {
             Ok(value)
@@ -65,15 +65,15 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn is_done(&mut self) -> bool {
+    pub(crate) fn is_done(&mut self) -> bool {
         self.peek().is_none()
     }
 
-    pub fn next_value(&mut self) -> Scanned<'a, Json<'a>> {
+    pub(crate) fn next_value(&mut self) -> Scanned<'a, Json<'a>> {
         self.value(0)
     }
 
-    pub fn next_outline(&mut self, list_key: &str) -> Scanned<'a, Outline<'a>> {
+    pub(crate) fn next_outline(&mut self, list_key: &str) -> Scanned<'a, Outline<'a>> {
         let (mut members, mut items) = (Vec::new(), Vec::new());
         let root = match self.peek() {
             Some(b'[') => self.list(0, |item| items.push(item))?,

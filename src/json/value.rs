@@ -10,7 +10,7 @@ use crate::text::clip;
 /// The projected state is such a value. Reading `timeline.len` after each of a million events
 /// therefore copies nothing.
 #[derive(Clone)]
-pub enum Value<'a> {
+pub(crate) enum Value<'a> {
     Null,
     Bool(bool),
     Number(f64),
@@ -20,47 +20,47 @@ pub enum Value<'a> {
 }
 
 #[derive(Clone)]
-pub struct List<'a> {
+pub(crate) struct List<'a> {
     len: usize,
     item: Rc<dyn Fn(usize) -> Value<'a> + 'a>,
 }
 
-pub trait Object<'a> {
+pub(crate) trait Object<'a> {
     fn get(&self, key: &str) -> Option<Value<'a>>;
     fn entries(&self) -> Entries<'a>;
 }
 
-pub type Entries<'a> = Vec<(Cow<'a, str>, Value<'a>)>;
+pub(super) type Entries<'a> = Vec<(Cow<'a, str>, Value<'a>)>;
 
 impl<'a> List<'a> {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    pub fn get(&self, index: usize) -> Option<Value<'a>> {
+    pub(crate) fn get(&self, index: usize) -> Option<Value<'a>> {
         (index < self.len).then(|| (self.item)(index))
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
         let item = self.item.clone();
         (0..self.len).map(move |index| item(index))
     }
 }
 
 impl<'a> Value<'a> {
-    pub fn list(len: usize, item: impl Fn(usize) -> Self + 'a) -> Self {
+    pub(crate) fn list(len: usize, item: impl Fn(usize) -> Self + 'a) -> Self {
         Self::List(List {
             len,
             item: Rc::new(item),
         })
     }
 
-    pub fn each<T>(items: &'a [T], view: impl Fn(&'a T) -> Self + 'a) -> Self {
+    pub(crate) fn each<T>(items: &'a [T], view: impl Fn(&'a T) -> Self + 'a) -> Self {
         Self::list(items.len(), move |index| view(&items[index]))
     }
 
     /// A list whose length is known, and whose items take a search to find.
-    pub fn counted(len: usize, items: impl FnOnce() -> Vec<Self> + 'a) -> Self {
+    pub(crate) fn counted(len: usize, items: impl FnOnce() -> Vec<Self> + 'a) -> Self {
         let items = LazyCell::new(items);
         Self::list(len, move |index| {
             items.get(index).cloned().unwrap_or(Self::Null)
@@ -68,18 +68,18 @@ impl<'a> Value<'a> {
     }
 
     /// An object with the given keys, less those for which `get` has nothing.
-    pub fn object<Keys>(keys: Keys, get: impl Fn(&str) -> Option<Self> + 'a) -> Self
+    pub(crate) fn object<Keys>(keys: Keys, get: impl Fn(&str) -> Option<Self> + 'a) -> Self
     where
         Keys: Iterator<Item: Into<Cow<'a, str>>> + Clone + 'a,
     {
         Self::Object(Rc::new(Computed { keys, get }))
     }
 
-    pub fn from_entries(entries: Entries<'a>) -> Self {
+    pub(crate) fn from_entries(entries: Entries<'a>) -> Self {
         Self::Object(Rc::new(entries))
     }
 
-    pub fn get(&self, key: &str) -> Option<Self> {
+    pub(crate) fn get(&self, key: &str) -> Option<Self> {
         match self {
             Self::Object(object) => object.get(key),
             _ => None,
@@ -87,19 +87,19 @@ impl<'a> Value<'a> {
     }
 
     /// The value at a dotted path; `null` counts as absent.
-    pub fn at(&self, path: &str) -> Option<Self> {
+    pub(crate) fn at(&self, path: &str) -> Option<Self> {
         match path.bytes().position(|byte| byte == b'.') {
             Some(dot) => self.get(&path[..dot])?.at(&path[dot + 1..]),
             None => self.get(path).filter(|value| !matches!(value, Self::Null)),
         }
     }
 
-    pub fn string(&self, path: &str) -> Option<Cow<'a, str>> {
+    pub(crate) fn string(&self, path: &str) -> Option<Cow<'a, str>> {
         self.at(path)?.into_string()
     }
 
     /// The items of the list at a dotted path.
-    pub fn items(&self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub(crate) fn items(&self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.at(path)
             .and_then(Self::into_list)
             .into_iter()
@@ -107,32 +107,32 @@ impl<'a> Value<'a> {
     }
 
     /// The length of the list at a dotted path.
-    pub fn len(&self, path: &str) -> Option<usize> {
+    pub(crate) fn len(&self, path: &str) -> Option<usize> {
         Some(self.at(path)?.into_list()?.len())
     }
 
-    pub fn entries(&self) -> Entries<'a> {
+    pub(crate) fn entries(&self) -> Entries<'a> {
         match self {
             Self::Object(object) => object.entries(),
             _ => Vec::new(),
         }
     }
 
-    pub fn into_string(self) -> Option<Cow<'a, str>> {
+    pub(crate) fn into_string(self) -> Option<Cow<'a, str>> {
         match self {
             Self::String(text) => Some(text),
             _ => None,
         }
     }
 
-    pub fn into_list(self) -> Option<List<'a>> {
+    pub(crate) fn into_list(self) -> Option<List<'a>> {
         match self {
             Self::List(list) => Some(list),
             _ => None,
         }
     }
 
-    pub fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Null => "null",
             Self::Bool(_) => "a boolean",
@@ -144,7 +144,7 @@ impl<'a> Value<'a> {
     }
 
     /// The same value with every string and key passed through `change`.
-    pub fn map_strings(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
+    pub(crate) fn map_strings(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
         match self {
             Self::String(text) => change(&text).into_owned().into(),
             Self::List(list) => Self::list(list.len, move |index| {
@@ -161,7 +161,7 @@ impl<'a> Value<'a> {
     }
 
     /// The same value with only the last `count` items of each list in it.
-    pub fn newest(self, count: usize) -> Self {
+    pub(crate) fn newest(self, count: usize) -> Self {
         match self {
             Self::List(list) => {
                 let skipped = list.len.saturating_sub(count);
@@ -177,7 +177,7 @@ impl<'a> Value<'a> {
     }
 
     /// An object with the same keys, whose values `get` makes from this one.
-    pub fn with_fields(self, get: impl Fn(&Self, &str) -> Option<Self> + 'a) -> Self {
+    pub(crate) fn with_fields(self, get: impl Fn(&Self, &str) -> Option<Self> + 'a) -> Self {
         let listed = self.clone();
         let keys = std::iter::once(()).flat_map(move |()| {
             listed
@@ -190,7 +190,7 @@ impl<'a> Value<'a> {
     }
 
     /// The same value for a shorter time. The compiler cannot do this by itself for closures.
-    pub fn reborrow<'b>(self) -> Value<'b>
+    pub(crate) fn reborrow<'b>(self) -> Value<'b>
     where
         'a: 'b,
     {
@@ -204,12 +204,12 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
+    pub(crate) fn to_json(&self) -> serde_json::Value {
         serde_json::to_value(self).unwrap_or_default()
     }
 
     /// The start of the value as JSON, for a message. Costs no more than what it shows.
-    pub fn preview(&self) -> String {
+    pub(crate) fn preview(&self) -> String {
         const LENGTH: usize = 160;
         let mut buffer = [0; LENGTH * 4 + 4];
         let mut writer = std::io::Cursor::new(&mut buffer[..]);

@@ -5,7 +5,7 @@ use crate::spec::inspect::{Completion, Completions, complete};
 
 const MAX_EVENTS: usize = 2000;
 
-pub fn at(document: &Document, params: &Value) -> Option<Value> {
+pub(super) fn at(document: &Document, params: &Value) -> Option<Value> {
     let offset = document.offset(&params["position"])?;
     let (typed, words) = match complete(&document.text()[..offset]) {
         Completions::Words(typed, words) => (typed, words),

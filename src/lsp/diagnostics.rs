@@ -13,7 +13,7 @@ use crate::{
 /// A spec for `fixture each` may match thousands of files.
 const MAX_FIXTURES: usize = 20;
 
-pub fn all(document: &Document) -> Value {
+pub(super) fn all(document: &Document) -> Value {
     find(document)
         .iter()
         .map(|diagnostic| convert(document, diagnostic))
@@ -21,7 +21,7 @@ pub fn all(document: &Document) -> Value {
 }
 
 /// Compile errors, or if there are none, what fails on the reference.
-pub fn find(document: &Document) -> Vec<Diagnostic> {
+pub(super) fn find(document: &Document) -> Vec<Diagnostic> {
     let compiled = &document.spec.compiled;
     let mut found = Diagnostic::of_all(&compiled.findings, &compiled.sources, &Mask::default());
     if compiled.has_errors() || is_shared(&document.spec.path) {
@@ -56,7 +56,7 @@ pub fn find(document: &Document) -> Vec<Diagnostic> {
 }
 
 /// What is wrong in another file is shown on the first line, with a link to its place.
-pub fn convert(document: &Document, diagnostic: &Diagnostic) -> Value {
+pub(super) fn convert(document: &Document, diagnostic: &Diagnostic) -> Value {
     let own = diagnostic
         .excerpts
         .first()

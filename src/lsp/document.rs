@@ -18,14 +18,14 @@ use crate::{
     text::Source,
 };
 
-pub struct Document {
+pub(super) struct Document {
     pub uri: String,
     pub spec: Arc<Spec>,
     lines: LineIndex,
 }
 
 impl Document {
-    pub fn open(uri: &str, buffers: &Buffers) -> Option<Self> {
+    pub(super) fn open(uri: &str, buffers: &Buffers) -> Option<Self> {
         let source = |path: &Path, text: &String| Source::new(files::name_of(path), text.clone());
         let load = |path: &Path| match buffers.iter().find(|(uri, _)| path_of(uri) == path) {
             Some((_, text)) => Ok(source(path, text)),
@@ -44,22 +44,22 @@ impl Document {
         })
     }
 
-    pub fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.spec.compiled.sources[0].text
     }
 
-    pub fn holds(&self, excerpt: &Excerpt) -> bool {
+    pub(super) fn holds(&self, excerpt: &Excerpt) -> bool {
         excerpt.file == self.spec.compiled.sources[0].name
     }
 
     /// The spec's first fixture.
-    pub fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
+    pub(super) fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
         let job = self.spec.jobs().ok()?.into_iter().find(can_be_read)?;
         with_stream(job.read().ok()?, None, |stream, _| look(stream))
     }
 
     /// The protocol counts columns in UTF-16 units. A position past the end of its line is at the end.
-    pub fn offset(&self, position: &Value) -> Option<usize> {
+    pub(super) fn offset(&self, position: &Value) -> Option<usize> {
         let number = |key: &str| u32::try_from(position[key].as_u64()?).ok();
         let (line, col) = (number("line")?, number("character")?.min(u32::MAX / 8));
         let Some(whole) = self.lines.line(line).map(Range::<usize>::from) else {
@@ -74,7 +74,7 @@ impl Document {
         ))
     }
 
-    pub fn range(&self, offsets: &Range<usize>) -> Value {
+    pub(super) fn range(&self, offsets: &Range<usize>) -> Value {
         let position = |offset: usize| {
             let wide = self
                 .lines
@@ -90,14 +90,14 @@ impl Document {
 }
 
 /// Reading a pipe or a device would stall the server.
-pub fn can_be_read(job: &Job) -> bool {
+pub(super) fn can_be_read(job: &Job) -> bool {
     job.parts
         .iter()
         .all(|(path, _)| path.is_file() || (!path.exists() && path != "-"))
 }
 
 /// A place in any file. `column` is in UTF-16 units, from 0.
-pub fn location(file: &str, line: usize, column: usize) -> Option<Value> {
+pub(super) fn location(file: &str, line: usize, column: usize) -> Option<Value> {
     let position = json!({"line": line - 1, "character": column});
     Some(
         json!({"uri": Url::from_file_path(std::path::absolute(file).ok()?).ok()?.as_str(), "range": {"start": position, "end": position}}),

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::{diagnostics, document::Document};
 use crate::{diagnostic::Diagnostic, spec};
 
-pub fn quick_fixes(document: &Document, params: &Value) -> Option<Value> {
+pub(super) fn quick_fixes(document: &Document, params: &Value) -> Option<Value> {
     let (start, end) = (
         document.offset(&params["range"]["start"])?,
         document.offset(&params["range"]["end"])?,
@@ -29,7 +29,7 @@ pub fn quick_fixes(document: &Document, params: &Value) -> Option<Value> {
     )
 }
 
-pub fn formatting(document: &Document, _: &Value) -> Option<Value> {
+pub(super) fn formatting(document: &Document, _: &Value) -> Option<Value> {
     let formatted = spec::format(document.text()).ok()?;
     let edit = json!({"range": document.range(&(0..document.text().len())), "newText": formatted});
     Some(Value::from_iter(

@@ -10,7 +10,7 @@ use crate::{
     text::{Span, clip, quote},
 };
 
-pub fn at(document: &Document, params: &Value) -> Option<Value> {
+pub(super) fn at(document: &Document, params: &Value) -> Option<Value> {
     let (text, offset) = (document.text(), document.offset(&params["position"])?);
     let mut notes = document
         .spec

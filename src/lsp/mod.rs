@@ -18,7 +18,7 @@ use self::document::Document;
 type Buffers = BTreeMap<String, String>;
 type Served<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
-pub fn serve() -> Served {
+pub(crate) fn serve() -> Served {
     let (connection, threads) = Connection::stdio();
     connection.initialize(json!({
         "textDocumentSync": {"openClose": true, "change": 1, "save": true},

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// From an event id to the event, from a path to its file, and from anywhere else to the fixture.
-pub fn definition(document: &Document, params: &Value) -> Option<Value> {
+pub(super) fn definition(document: &Document, params: &Value) -> Option<Value> {
     let link = link_at(document.text(), document.offset(&params["position"])?);
     if let Some(Link::File(name)) = &link {
         let path = tidy_path(&folder_of(&document.spec.path).join(name));

@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Coding<'a> {
+pub(super) struct Coding<'a> {
     files: Items<'a>,
     changes: Items<'a>,
     patches: Items<'a>,
@@ -30,7 +30,7 @@ struct Item<'a> {
 }
 
 impl<'a> Coding<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
         if !is_coding(event) {
             return event.class.starts_with("turn.")
                 && self.turns.contains(&event.get(Key::TurnId));
@@ -82,7 +82,7 @@ impl<'a> Coding<'a> {
         true
     }
 
-    pub fn value(&'a self, diagnostics: &'a Diagnostics<'a>) -> Value<'a> {
+    pub(super) fn value(&'a self, diagnostics: &'a Diagnostics<'a>) -> Value<'a> {
         let is_ours = |event: &Event| {
             is_coding(event)
                 || (event.family() == "turn" && self.turns.contains(&event.get(Key::TurnId)))

@@ -20,7 +20,7 @@ const NODE_TYPES: [(Key, &str); 8] = [
 ];
 
 #[derive(Default)]
-pub struct Graph<'a> {
+pub(super) struct Graph<'a> {
     nodes: OrderedMap<&'a str, Node<'a>>,
     roster: Vec<usize>,
     work_items: Vec<usize>,
@@ -34,13 +34,13 @@ struct Node<'a> {
     refs: OrderedSet<&'a str>,
 }
 
-pub fn is_on_team(node_type: &str) -> bool {
+pub(super) fn is_on_team(node_type: &str) -> bool {
     matches!(node_type, "subagent" | "task" | "run" | "attempt")
 }
 
 impl<'a> Graph<'a> {
     /// Gives the type of the node that the event belongs to.
-    pub fn apply(&mut self, event: &'a Event<'a>) -> Option<&'static str> {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> Option<&'static str> {
         let (id, node_type) = NODE_TYPES
             .iter()
             .find_map(|(key, node_type)| Some((event.get(*key)?, *node_type)))?;
@@ -63,11 +63,11 @@ impl<'a> Graph<'a> {
         Some(node.node_type)
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         Value::list(self.nodes.len(), |index| self.node(index))
     }
 
-    pub fn team_workbench(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
+    pub(super) fn team_workbench(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
         let ReadModel {
             handoffs, reviews, ..
         } = read_model;

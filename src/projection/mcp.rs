@@ -7,13 +7,13 @@ use super::{
 use crate::{contract::state, json::Value};
 
 #[derive(Clone, Copy)]
-pub struct Tool<'a> {
+pub(super) struct Tool<'a> {
     call: &'a Call<'a>,
     server: &'a str,
     name: &'a str,
 }
 
-pub fn summary<'a>(calls: &'a ToolCalls<'a>) -> Value<'a> {
+pub(super) fn summary<'a>(calls: &'a ToolCalls<'a>) -> Value<'a> {
     let tools = || calls.calls.values().filter_map(Tool::of);
     let ids = move |group| {
         Some(
@@ -72,7 +72,7 @@ fn server<'a>(id: &'a str, tools: Vec<Tool<'a>>) -> Value<'a> {
 }
 
 impl<'a> Tool<'a> {
-    pub fn of(call: &'a Call<'a>) -> Option<Self> {
+    pub(super) fn of(call: &'a Call<'a>) -> Option<Self> {
         let (server, name) = call.name().strip_prefix("mcp__")?.split_once("__")?;
         (!server.is_empty() && !name.is_empty()).then_some(Self { call, server, name })
     }
@@ -81,7 +81,7 @@ impl<'a> Tool<'a> {
         self.call.progress() == Some(group)
     }
 
-    pub fn operation(self) -> &'static str {
+    pub(super) fn operation(self) -> &'static str {
         const BY_PART: [(&str, &str); 3] = [
             ("auth", "mcp_auth"),
             ("prompt", "prompt"),
@@ -124,7 +124,7 @@ impl<'a> Tool<'a> {
         by_part.or_else(by_word).unwrap_or("tool")
     }
 
-    pub fn value(self) -> Value<'a> {
+    pub(super) fn value(self) -> Value<'a> {
         let call = self.call;
         state::MCP_TOOL.value(move |field| match field {
             "id" => text(call.id),

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Messages<'a> {
+pub(super) struct Messages<'a> {
     parts: Vec<Part<'a>>,
     /// For each part, how many messages there are up to its end: a proposed plan splits a part.
     ends: Vec<usize>,
@@ -41,7 +41,7 @@ struct StreamKey<'a> {
 }
 
 impl<'a> Messages<'a> {
-    pub fn apply(
+    pub(super) fn apply(
         &mut self,
         event: &'a Event<'a>,
         turn: TurnNumber,
@@ -167,7 +167,7 @@ impl<'a> Messages<'a> {
         self.ends.last().copied().unwrap_or(0)
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         Value::list(self.len(), move |position| {
             let index = self.ends.partition_point(|end| *end <= position);
             match &self.parts[index] {

@@ -21,9 +21,9 @@ mod tool_calls;
 
 use std::borrow::Cow;
 
-pub use origin::origin;
-pub use proposed_plan::PLAN_TAGS;
-pub use replay::Replay;
+pub(crate) use origin::origin;
+pub(crate) use proposed_plan::PLAN_TAGS;
+pub(crate) use replay::Replay;
 
 use self::patches::{Patches, Slot, Slots};
 use crate::{
@@ -37,7 +37,7 @@ type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 type OrderedSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
 #[derive(Default)]
-pub struct Projector<'a> {
+pub(crate) struct Projector<'a> {
     facts: Facts<'a>,
     patches: Patches<'a>,
     /// What only folding shows: text that repeats, a patch that does not apply.
@@ -45,7 +45,7 @@ pub struct Projector<'a> {
 }
 
 impl<'a> Projector<'a> {
-    pub fn of(cut: &Cut<'a>) -> Self {
+    pub(crate) fn of(cut: &Cut<'a>) -> Self {
         let mut projector = Self::default();
         cut.events.iter().for_each(|event| projector.apply(event));
         projector.settle(cut.is_stale);
@@ -76,11 +76,11 @@ impl<'a> Projector<'a> {
         self.note_failed_patches();
     }
 
-    pub fn state(&self) -> Value<'_> {
+    pub(crate) fn state(&self) -> Value<'_> {
         self.patches.over(self.facts.value())
     }
 
-    pub fn events(&self) -> Value<'_> {
+    pub(crate) fn events(&self) -> Value<'_> {
         Value::each(&self.facts.events, |event| event.value())
     }
 }

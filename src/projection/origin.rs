@@ -16,7 +16,7 @@ const FROM_FIRST: [&str; 6] = [
 /// The id of the event that gave an item of the state, or one field of it.
 ///
 /// It reads only what the state itself says, so it serves every target.
-pub fn origin<'a>(item: &Value<'a>, field: Option<&str>) -> Option<Cow<'a, str>> {
+pub(crate) fn origin<'a>(item: &Value<'a>, field: Option<&str>) -> Option<Cow<'a, str>> {
     if let Some(ids) = item
         .at("sourceEventIds")
         .or_else(|| item.at("eventIds"))

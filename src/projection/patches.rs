@@ -12,7 +12,7 @@ use crate::{
 
 /// The parts of the state that events feed separately.
 #[derive(Clone, Copy)]
-pub enum Slot {
+pub(super) enum Slot {
     Runtime,
     Messages,
     Timeline,
@@ -53,14 +53,14 @@ const PATHS: [(Slot, &[&str]); 18] = [
 ];
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Slots(u32);
+pub(super) struct Slots(u32);
 
 impl Slots {
-    pub fn with(self, slot: Slot, is_fed: bool) -> Self {
+    pub(super) fn with(self, slot: Slot, is_fed: bool) -> Self {
         Self(self.0 | u32::from(is_fed) << slot as u32)
     }
 
-    pub fn has(self, slot: Slot) -> bool {
+    pub(super) fn has(self, slot: Slot) -> bool {
         self.0 & 1 << slot as u32 != 0
     }
 
@@ -92,7 +92,7 @@ impl Slots {
 }
 
 #[derive(Default)]
-pub struct Patches<'a> {
+pub(super) struct Patches<'a> {
     layer: Layer,
     /// The patches that applied, each with the slot of its first operation.
     applied: Vec<(Slots, &'a Event<'a>, StateDelta<'a>)>,
@@ -113,7 +113,7 @@ pub struct Patches<'a> {
 
 impl<'a> Patches<'a> {
     /// Facts win: an event undoes the patches whose first operation touches what it feeds.
-    pub fn yield_to(&mut self, fed: Slots) {
+    pub(super) fn yield_to(&mut self, fed: Slots) {
         if !fed.meets(self.touched) {
             return;
         }
@@ -130,7 +130,7 @@ impl<'a> Patches<'a> {
         }
     }
 
-    pub fn apply(&mut self, event: &'a Event<'a>, facts: &Value) {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>, facts: &Value) {
         let Ok(delta) = StateDelta::read(event) else {
             return self.failures.push((event, None));
         };
@@ -184,7 +184,7 @@ impl<'a> Patches<'a> {
     }
 
     /// Lays the patches in force again, if one that spans several slots has lost its ground.
-    pub fn settle<'v>(&mut self, facts: impl FnOnce() -> Value<'v>) {
+    pub(super) fn settle<'v>(&mut self, facts: impl FnOnce() -> Value<'v>) {
         if !std::mem::take(&mut self.must_redo) {
             return;
         }
@@ -204,7 +204,7 @@ impl<'a> Patches<'a> {
         }
     }
 
-    pub fn over<'v>(&'v self, facts: Value<'v>) -> Value<'v> {
+    pub(super) fn over<'v>(&'v self, facts: Value<'v>) -> Value<'v> {
         if matches!(self.layer, Layer::Clear) {
             return facts;
         }

@@ -4,11 +4,11 @@ use std::{borrow::Cow, ops::Range};
 
 const OPEN: &str = "<proposed_plan>";
 const CLOSE: &str = "</proposed_plan>";
-pub const PLAN_TAGS: [&str; 2] = [OPEN, CLOSE];
+pub(crate) const PLAN_TAGS: [&str; 2] = [OPEN, CLOSE];
 
 /// Follows a text that only grows, looking at each byte once.
 #[derive(Default)]
-pub struct Split {
+pub(super) struct Split {
     /// The pieces up to the end of the last closed block: the range, whether it is a plan, and the plans before it.
     closed: Vec<(Range<usize>, bool, usize)>,
     plans: usize,
@@ -19,7 +19,7 @@ pub struct Split {
 }
 
 #[derive(Clone, Copy)]
-pub struct Piece<'a> {
+pub(super) struct Piece<'a> {
     pub text: &'a str,
     pub is_plan: bool,
     /// `None` if the text is not split.
@@ -27,7 +27,7 @@ pub struct Piece<'a> {
 }
 
 impl Split {
-    pub fn catch_up(&mut self, text: &str) {
+    pub(super) fn catch_up(&mut self, text: &str) {
         let new = text.floor_char_boundary(self.scanned);
         self.scanned = text.len();
         // A tag may have begun in an earlier delta, but it ends in this one.
@@ -65,11 +65,11 @@ impl Split {
         ) = (self.plans + 1, block.end, false, None);
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         (self.closed.len() + usize::from(self.tail_has_text)).max(1)
     }
 
-    pub fn piece<'a>(&self, position: usize, text: &'a str) -> Piece<'a> {
+    pub(super) fn piece<'a>(&self, position: usize, text: &'a str) -> Piece<'a> {
         let tail = (self.tail_start..text.len(), false, self.plans);
         let (range, is_plan, plans_before) = self.closed.get(position).cloned().unwrap_or(tail);
         let text = if is_plan {
@@ -86,7 +86,7 @@ impl Split {
 }
 
 impl Piece<'_> {
-    pub fn id(self, part_id: &str) -> Cow<'_, str> {
+    pub(super) fn id(self, part_id: &str) -> Cow<'_, str> {
         let kind = if self.is_plan {
             "proposed-plan"
         } else {

@@ -22,7 +22,7 @@ use crate::{
 const VISIBLE: usize = 8;
 
 #[derive(Default)]
-pub struct ReadModel<'a> {
+pub(super) struct ReadModel<'a> {
     tools: Events<'a>,
     actions: Events<'a>,
     pub handoffs: Events<'a>,
@@ -39,7 +39,7 @@ pub struct ReadModel<'a> {
 type Ticket = (TurnNumber, usize);
 
 impl<'a> ReadModel<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>, turn: TurnNumber) -> Slots {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>, turn: TurnNumber) -> Slots {
         let surface = surface(event);
         if event.class == "action.required" {
             let ticket = (turn, self.actions.len());
@@ -82,26 +82,26 @@ impl<'a> ReadModel<'a> {
             .with(Slot::InputSource, asks_for_input_source)
     }
 
-    pub fn pending_in(&self, turn: TurnNumber) -> Option<&'a Event<'a>> {
+    pub(super) fn pending_in(&self, turn: TurnNumber) -> Option<&'a Event<'a>> {
         self.pending
             .range((turn, 0)..(turn + 1, 0))
             .next_back()
             .map(|(_, request)| *request)
     }
 
-    pub fn tools(&'a self) -> Value<'a> {
+    pub(super) fn tools(&'a self) -> Value<'a> {
         self.projections(&self.tools)
     }
 
-    pub fn actions(&'a self) -> Value<'a> {
+    pub(super) fn actions(&'a self) -> Value<'a> {
         self.projections(&self.actions)
     }
 
-    pub fn projections(&'a self, events: &'a [&'a Event<'a>]) -> Value<'a> {
+    pub(super) fn projections(&'a self, events: &'a [&'a Event<'a>]) -> Value<'a> {
         Value::each(events, |event| self.projection(event))
     }
 
-    pub fn value(
+    pub(super) fn value(
         &'a self,
         events: &'a [&'a Event<'a>],
         artifacts: &'a Refs<'a>,
@@ -129,7 +129,7 @@ impl<'a> ReadModel<'a> {
         })
     }
 
-    pub fn projection(&'a self, event: &'a Event<'a>) -> Value<'a> {
+    pub(super) fn projection(&'a self, event: &'a Event<'a>) -> Value<'a> {
         let is_request = event.class == "action.required";
         let is_open = is_request
             && self
@@ -161,7 +161,7 @@ impl<'a> ReadModel<'a> {
     }
 }
 
-pub fn surface(event: &Event) -> &'static str {
+pub(super) fn surface(event: &Event) -> &'static str {
     match (event.kind, event.class, event.family()) {
         ("action", ..) | (_, "action.required", _) => "human-action",
         ("permission" | "sandbox", ..) | (.., "permission" | "sandbox") => "permission",
@@ -175,7 +175,7 @@ pub fn surface(event: &Event) -> &'static str {
     }
 }
 
-pub fn is_about_a_tool(event: &Event) -> bool {
+pub(super) fn is_about_a_tool(event: &Event) -> bool {
     matches!(event.kind, "tool" | "skill")
         || event.class.starts_with("tool.")
         || event.field(Key::Phase) == Some("tool_running")

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Refs<'a>(OrderedMap<&'a str, Ref<'a>>);
+pub(super) struct Refs<'a>(OrderedMap<&'a str, Ref<'a>>);
 
 struct Ref<'a> {
     /// The newest event that described it.
@@ -23,7 +23,7 @@ struct Ref<'a> {
 }
 
 impl<'a> Refs<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>, kind: RefKind) -> bool {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>, kind: RefKind) -> bool {
         let is_about_it = event.class.starts_with(if kind == RefKind::Artifact {
             "artifact."
         } else {
@@ -51,7 +51,7 @@ impl<'a> Refs<'a> {
         has_changed
     }
 
-    pub fn ids(&'a self) -> Value<'a> {
+    pub(super) fn ids(&'a self) -> Value<'a> {
         Value::list(self.0.len(), |index| {
             self.0
                 .get_index(index)
@@ -59,7 +59,7 @@ impl<'a> Refs<'a> {
         })
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         Value::list(self.0.len(), |index| {
             self.0
                 .get_index(index)
@@ -127,7 +127,7 @@ impl<'a> Ref<'a> {
     }
 }
 
-pub fn short_preview(text: Cow<str>) -> Cow<str> {
+pub(super) fn short_preview(text: Cow<str>) -> Cow<str> {
     cut_preview(text, 280, 277)
 }
 

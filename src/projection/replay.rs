@@ -2,14 +2,14 @@ use super::Projector;
 use crate::contract::{Delivery, Point};
 
 /// Moves through a stream, as a client lived it.
-pub struct Replay<'a> {
+pub(crate) struct Replay<'a> {
     delivery: &'a Delivery<'a>,
     projector: Projector<'a>,
     at: Option<Point>,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(delivery: &'a Delivery<'a>) -> Self {
+    pub(crate) fn new(delivery: &'a Delivery<'a>) -> Self {
         Self {
             delivery,
             projector: Projector::default(),
@@ -18,7 +18,7 @@ impl<'a> Replay<'a> {
     }
 
     /// A step forward is constant time. Going back, or past a late event or a repair, folds anew.
-    pub fn seek(&mut self, point: Point) -> &Projector<'a> {
+    pub(crate) fn seek(&mut self, point: Point) -> &Projector<'a> {
         let steps_to = |point| match point {
             Point::Step(step) => Some(step + 1),
             Point::End => Some(self.delivery.steps.len()),

@@ -5,13 +5,13 @@ use crate::{
 };
 
 /// A key of `runtime` that is not listed: the id of the event that gave `status`, for diagnostics.
-pub const DECIDED_BY: &str = "\0decidedBy";
+pub(super) const DECIDED_BY: &str = "\0decidedBy";
 
 /// Turns are numbered as they begin. Events before the first are in turn 0.
-pub type TurnNumber = u32;
+pub(super) type TurnNumber = u32;
 
 #[derive(Default)]
-pub struct Runtime<'a> {
+pub(super) struct Runtime<'a> {
     newest: Option<&'a Event<'a>>,
     numbers: foldhash::HashMap<&'a str, TurnNumber>,
     current: Turn<'a>,
@@ -30,7 +30,7 @@ struct Turn<'a> {
 }
 
 impl<'a> Runtime<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>) -> TurnNumber {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> TurnNumber {
         self.newest = Some(event);
         if let Some(reading) = reading(event) {
             self.reading = Some((reading, event));
@@ -93,7 +93,7 @@ impl<'a> Runtime<'a> {
         }
     }
 
-    pub fn value(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
+    pub(super) fn value(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
         state::RUNTIME.value(move |field| match field {
             "status" => text(self.status(read_model).map_or("idle", |(status, _)| status)),
             "activeTurnId" => text(self.newest?.get(Key::TurnId)),

@@ -10,14 +10,14 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum TextKind {
+pub(super) enum TextKind {
     Text,
     Plan,
     Reasoning,
 }
 
 impl TextKind {
-    pub fn of(event: &Event) -> Option<Self> {
+    pub(super) fn of(event: &Event) -> Option<Self> {
         match event.class {
             "model.delta" | "model.completed" => Some(Self::Text),
             "plan.delta" | "plan.final" => Some(Self::Plan),
@@ -27,7 +27,7 @@ impl TextKind {
     }
 }
 
-pub struct Stream<'a> {
+pub(super) struct Stream<'a> {
     kind: TextKind,
     role: Cow<'a, str>,
     pub state: &'static str,
@@ -41,14 +41,14 @@ pub struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub fn can_start_with(event: &Event) -> bool {
+    pub(super) fn can_start_with(event: &Event) -> bool {
         let has_text = event
             .text_json()
             .is_some_and(|json| is_delta(event) || json.text() != "\"\"");
         has_text || plan_lines(event).is_some()
     }
 
-    pub fn new(first: &'a Event<'a>, kind: TextKind, role: Cow<'a, str>) -> Self {
+    pub(super) fn new(first: &'a Event<'a>, kind: TextKind, role: Cow<'a, str>) -> Self {
         let (text, refs, split) = Default::default();
         Self {
             kind,
@@ -63,7 +63,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn apply(&mut self, event: &'a Event<'a>, findings: &mut Vec<Finding>) {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>, findings: &mut Vec<Finding>) {
         let given = event
             .text_json()
             .and_then(|json| Some((json, json.as_str()?)))
@@ -94,11 +94,11 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn is_by(&self, event: &Event) -> bool {
+    pub(super) fn is_by(&self, event: &Event) -> bool {
         self.first.get(Key::SubagentId) == event.get(Key::SubagentId)
     }
 
-    pub fn fail(&mut self, event: &'a Event<'a>) {
+    pub(super) fn fail(&mut self, event: &'a Event<'a>) {
         (self.state, self.newest) = ("failed", event);
     }
 
@@ -163,12 +163,12 @@ impl<'a> Stream<'a> {
         Some(finding.note(format!("deltas: {expected}\nfinal:  {found}")))
     }
 
-    pub fn message_count(&self) -> usize {
+    pub(super) fn message_count(&self) -> usize {
         self.split.len()
     }
 
     /// The message at this position, of those that the text is split into.
-    pub fn value(&'a self, position: usize) -> Value<'a> {
+    pub(super) fn value(&'a self, position: usize) -> Value<'a> {
         let piece = self.split.piece(position, &self.text);
         let is_reasoning = self.kind == TextKind::Reasoning;
         state::PART.value(move |field| match field {

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Subagents<'a> {
+pub(super) struct Subagents<'a> {
     threads: OrderedMap<Cow<'a, str>, Thread<'a>>,
     /// The newest event of each call.
     delegations: OrderedMap<Cow<'a, str>, &'a Event<'a>>,
@@ -31,7 +31,7 @@ struct Thread<'a> {
     evidence_refs: OrderedSet<&'a str>,
 }
 
-pub fn progress(status: &str) -> Option<Progress> {
+pub(super) fn progress(status: &str) -> Option<Progress> {
     match status {
         "pending" | "running" | "blocked" => Some(Progress::Active),
         "completed" => Some(Progress::Completed),
@@ -43,7 +43,7 @@ pub fn progress(status: &str) -> Option<Progress> {
 }
 
 impl<'a> Subagents<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
         let Some(id) = thread_id(event) else {
             return false;
         };
@@ -69,7 +69,7 @@ impl<'a> Subagents<'a> {
         true
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         let ids = |group| {
             self.tally.ids(
                 group,

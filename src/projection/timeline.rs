@@ -6,7 +6,7 @@ use crate::{
     json::Value,
 };
 
-pub fn entry<'a>(event: &'a Event<'a>) -> Value<'a> {
+pub(super) fn entry<'a>(event: &'a Event<'a>) -> Value<'a> {
     state::ENTRY.value(move |field| match field {
         "entryId" | "sourceEventId" => text(event.id),
         "sequence" => Some(Value::Number(event.sequence as f64)),
@@ -34,15 +34,15 @@ fn entry_kind(event: &Event) -> &'static str {
 }
 
 #[derive(Default)]
-pub struct Diagnostics<'a>(pub Vec<Diagnostic<'a>>);
+pub(super) struct Diagnostics<'a>(pub Vec<Diagnostic<'a>>);
 
-pub struct Diagnostic<'a> {
+pub(super) struct Diagnostic<'a> {
     pub event: &'a Event<'a>,
     is_failed_patch: bool,
 }
 
 impl<'a> Diagnostics<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
         let is_trouble =
             matches!(event.status, "failed" | "blocked") || event.class == "runtime.error";
         self.0.extend(is_trouble.then_some(Diagnostic {
@@ -52,20 +52,20 @@ impl<'a> Diagnostics<'a> {
         is_trouble
     }
 
-    pub fn add_failed_patch(&mut self, event: &'a Event<'a>) {
+    pub(super) fn add_failed_patch(&mut self, event: &'a Event<'a>) {
         self.0.push(Diagnostic {
             event,
             is_failed_patch: true,
         });
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         Value::each(&self.0, Diagnostic::value)
     }
 }
 
 impl<'a> Diagnostic<'a> {
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         let event = self.event;
         state::DIAGNOSTIC.value(move |field| match (field, self.is_failed_patch) {
             ("sourceEventId", _) => text(event.id),

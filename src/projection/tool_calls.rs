@@ -10,13 +10,13 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct ToolCalls<'a> {
+pub(super) struct ToolCalls<'a> {
     pub calls: OrderedMap<&'a str, Call<'a>>,
     tally: Tally,
 }
 
 #[derive(Default)]
-pub struct Call<'a> {
+pub(super) struct Call<'a> {
     pub id: &'a str,
     pub status: &'a str,
     pub title: &'a str,
@@ -39,7 +39,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> ToolCalls<'a> {
-    pub fn apply(&mut self, event: &'a Event<'a>) -> bool {
+    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
         let Some(id) = event
             .get(Key::ToolCallId)
             .filter(|_| is_about_a_tool(event))
@@ -56,14 +56,14 @@ impl<'a> ToolCalls<'a> {
         true
     }
 
-    pub fn is_mcp(&self, event: &Event) -> bool {
+    pub(super) fn is_mcp(&self, event: &Event) -> bool {
         event
             .get(Key::ToolCallId)
             .and_then(|id| self.calls.get(id))
             .is_some_and(|call| mcp::Tool::of(call).is_some())
     }
 
-    pub fn value(&'a self) -> Value<'a> {
+    pub(super) fn value(&'a self) -> Value<'a> {
         let ids = |group| {
             self.tally.ids(
                 group,
@@ -147,7 +147,7 @@ impl<'a> Call<'a> {
         );
     }
 
-    pub fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(self.title)
     }
 

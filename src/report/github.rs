@@ -3,7 +3,7 @@
 use super::summary;
 use crate::{diagnostic::Diagnostic, runner::Suite};
 
-pub fn suite(suite: &Suite) -> String {
+pub(super) fn suite(suite: &Suite) -> String {
     let problems = suite
         .problems
         .iter()

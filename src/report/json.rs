@@ -7,7 +7,7 @@ use crate::{
     runner::{Counts, Run, Suite},
 };
 
-pub fn suite(suite: &Suite) -> String {
+pub(super) fn suite(suite: &Suite) -> String {
     let reports: Vec<_> = suite.runs.iter().map(Report::of).collect();
     serde_json::to_string_pretty(&reports).unwrap_or_default() + "\n"
 }

@@ -6,7 +6,7 @@ use crate::{
     runner::{Run, Suite},
 };
 
-pub fn suite(suite: &Suite) -> String {
+pub(super) fn suite(suite: &Suite) -> String {
     let mut report = Report::new("auic");
     report.set_time(suite.duration);
     report.add_test_suites(suite.runs.iter().map(|run| of_run(run, true)));

@@ -5,15 +5,15 @@ mod html;
 mod json;
 mod junit;
 mod plain;
-pub mod pretty;
+pub(crate) mod pretty;
 mod sarif;
-pub mod summary;
+pub(crate) mod summary;
 
 use crate::runner::Suite;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Format {
+pub(crate) enum Format {
     /// Excerpts and advice, for a person
     Pretty,
     /// One line for each finding, for an editor
@@ -31,7 +31,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn render(self, suite: &Suite, has_color: bool) -> String {
+    pub(crate) fn render(self, suite: &Suite, has_color: bool) -> String {
         match self {
             Self::Pretty => pretty::suite(suite, has_color),
             Self::Short => suite.unexpected().map(plain::short).collect(),
@@ -44,7 +44,7 @@ impl Format {
     }
 
     /// The JSON report has a place only for conformance results.
-    pub fn shows_problems(self) -> bool {
+    pub(crate) fn shows_problems(self) -> bool {
         self != Self::Json
     }
 }

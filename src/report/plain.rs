@@ -14,12 +14,12 @@ use crate::{
 };
 
 /// `file:line:col: error[code]: message`
-pub fn short(diagnostic: &Diagnostic) -> String {
+pub(super) fn short(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Short)
 }
 
 /// The whole diagnostic, for JUnit and HTML.
-pub fn excerpts(diagnostic: &Diagnostic) -> String {
+pub(super) fn excerpts(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Rich)
 }
 

@@ -19,7 +19,7 @@ const GREEN: &str = "32";
 const RED: &str = "31";
 const DIM: &str = "2";
 
-pub fn suite(suite: &Suite, has_color: bool) -> String {
+pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
     let paint = |color, text: &str| {
         if has_color {
             format!("\x1b[{color}m{text}\x1b[0m")
@@ -63,7 +63,7 @@ pub fn suite(suite: &Suite, has_color: bool) -> String {
     out + &paint(color, &summary::tally(suite)) + "\n"
 }
 
-pub fn diagnostics<'d>(
+pub(crate) fn diagnostics<'d>(
     diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
     has_color: bool,
 ) -> String {

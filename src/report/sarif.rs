@@ -7,7 +7,7 @@ use crate::{
     runner::{Status, Suite},
 };
 
-pub fn suite(suite: &Suite) -> String {
+pub(super) fn suite(suite: &Suite) -> String {
     let of_runs = suite.runs.iter().flat_map(|run| {
         run.diagnostics
             .iter()

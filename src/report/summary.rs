@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What stands under a diagnostic's excerpts.
-pub fn footer(diagnostic: &Diagnostic) -> Vec<String> {
+pub(crate) fn footer(diagnostic: &Diagnostic) -> Vec<String> {
     let case = diagnostic.case.as_ref().map(|case| format!("case: {case}"));
     let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
     let owner = diagnostic.owner().map(|owner| format!("owner: {owner}"));
@@ -25,7 +25,7 @@ pub fn footer(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 /// How many errors there are in each category.
-pub fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
+pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
     let mut errors = BTreeMap::new();
     for diagnostic in suite
         .unexpected()
@@ -41,7 +41,7 @@ pub fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
 }
 
 /// "6 passed, 1 failed, 2 warnings".
-pub fn tally(suite: &Suite) -> String {
+pub(crate) fn tally(suite: &Suite) -> String {
     let passed = suite.runs.iter().filter(|run| run.has_passed()).count();
     let warnings = suite
         .unexpected()
@@ -66,7 +66,7 @@ pub fn tally(suite: &Suite) -> String {
 }
 
 /// The message, and under it the footer.
-pub fn with_footer(diagnostic: &Diagnostic) -> String {
+pub(crate) fn with_footer(diagnostic: &Diagnostic) -> String {
     std::iter::once(diagnostic.message.clone())
         .chain(footer(diagnostic))
         .collect::<Vec<_>>()
@@ -74,7 +74,7 @@ pub fn with_footer(diagnostic: &Diagnostic) -> String {
 }
 
 /// The category and the rule.
-pub fn title(diagnostic: &Diagnostic) -> String {
+pub(crate) fn title(diagnostic: &Diagnostic) -> String {
     let (code, rule) = (diagnostic.rule.code(), diagnostic.rule.name());
     if code == rule {
         code.into()

@@ -17,7 +17,7 @@ const LATER: &str = ", then #";
 /// Each failure costs as much as the value that it found.
 const MAX_LATER: usize = 200;
 
-pub struct Assertions<'s, 'a> {
+pub(super) struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
     /// The checks that are due at each point.
     due: BTreeMap<Point, Vec<&'s Check>>,
@@ -40,7 +40,7 @@ struct Invariant<'s> {
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
+    pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
         let (invariants, lasting, findings, counts) = Default::default();
         let comparison = compares.then(|| Comparison::new(stream.delivery));
         let mut this = Self {
@@ -83,7 +83,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     /// Stops at the first fault of the target.
-    pub fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
+    pub(super) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         let outcome = self
             .stream
             .delivery

@@ -17,7 +17,7 @@ use crate::{
 const VERSION: u64 = 1;
 const LONGEST_VALUE: usize = 160;
 
-pub struct Baseline {
+pub(crate) struct Baseline {
     path: PathBuf,
     /// Sorted.
     entries: Vec<Entry>,
@@ -26,7 +26,7 @@ pub struct Baseline {
 
 /// It holds no wording of ours and no line number, so it outlives edits and releases.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Entry {
+pub(super) struct Entry {
     /// The spec, or else the fixture's file, relative to the baseline.
     path: String,
     fixture: String,
@@ -36,10 +36,10 @@ pub struct Entry {
 }
 
 /// The failures of one run, under its path and fixture id.
-pub struct Failures((String, String), Vec<Entry>);
+pub(crate) struct Failures((String, String), Vec<Entry>);
 
 impl Baseline {
-    pub fn open(path: &Path, is_updating: bool) -> Result<Self, Box<Finding>> {
+    pub(crate) fn open(path: &Path, is_updating: bool) -> Result<Self, Box<Finding>> {
         let mut entries = if is_updating && !path.exists() {
             Vec::new()
         } else {
@@ -54,7 +54,7 @@ impl Baseline {
     }
 
     /// Marks the known errors as expected, and adds a warning for each entry that no longer occurs.
-    pub fn apply(
+    pub(crate) fn apply(
         &self,
         job: &Job,
         fixture: &str,
@@ -118,7 +118,7 @@ impl Baseline {
     }
 
     /// Replaces the entries of the runs that were made. Those of other runs stay, while their file exists.
-    pub fn save(&self, runs: Vec<Failures>) -> Result<usize, Box<Finding>> {
+    pub(crate) fn save(&self, runs: Vec<Failures>) -> Result<usize, Box<Finding>> {
         let was_run: foldhash::HashSet<_> = runs
             .iter()
             .map(|Failures((path, fixture), _)| (path, fixture))
@@ -144,7 +144,7 @@ impl Baseline {
     }
 
     /// A warning for each file that has entries and is gone.
-    pub fn orphans(&self) -> impl Iterator<Item = Finding> {
+    pub(crate) fn orphans(&self) -> impl Iterator<Item = Finding> {
         let by_file = self
             .entries
             .chunk_by(|a, b| a.path == b.path)

@@ -10,7 +10,7 @@ use crate::{
     text::{digest, quote},
 };
 
-pub struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     delivery: &'a Delivery<'a>,
     reference: Replay<'a>,
     /// By field: the finding, and a digest of every value that the target has given it since.
@@ -18,7 +18,7 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(delivery: &'a Delivery<'a>) -> Self {
+    pub(super) fn new(delivery: &'a Delivery<'a>) -> Self {
         Self {
             delivery,
             reference: Replay::new(delivery),
@@ -26,7 +26,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    pub fn look(&mut self, point: Point, target: &Value) {
+    pub(super) fn look(&mut self, point: Point, target: &Value) {
         let reference = self.reference.seek(point).state();
         let id = self.delivery.event_at(point).map_or("", |event| event.id);
         for field in state::STATE.fields {
@@ -67,7 +67,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// The digest lets a baseline see a new fault in a field that had already parted.
-    pub fn into_findings(self) -> impl Iterator<Item = Finding> {
+    pub(super) fn into_findings(self) -> impl Iterator<Item = Finding> {
         self.partings.into_values().map(|(mut finding, history)| {
             finding
                 .subject

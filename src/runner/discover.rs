@@ -20,13 +20,13 @@ const USUAL_EXTENSIONS: [&str; 4] = ["json", "jsonl", "ndjson", "sse"];
 /// What may lie beside a spec under its name, and is no stream.
 const OTHER_EXTENSIONS: [&str; 7] = ["aui", "md", "html", "png", "snap", "bak", "orig"];
 
-pub fn is_spec(path: &Path) -> bool {
+pub(crate) fn is_spec(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("aui"))
 }
 
 /// The files that the paths name, and the specs in the folders among them, in path order.
-pub fn spec_files(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
+pub(super) fn spec_files(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
     let (mut found, mut problems) = (Vec::new(), Vec::new());
     for path in paths {
         if path.is_dir() {
@@ -72,7 +72,7 @@ fn walk(
     parents.pop();
 }
 
-pub fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
+pub(crate) fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
     Ok(Spec {
         path: path.into(),
         compiled: spec::compile(path, files::read_text(path)?, &files::read_text, tidy_path),
@@ -81,7 +81,7 @@ pub fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
 
 impl Spec {
     /// One job, or with `fixture each` one for each match.
-    pub fn jobs(self: &Arc<Self>) -> Result<Vec<Job>, Box<Finding>> {
+    pub(crate) fn jobs(self: &Arc<Self>) -> Result<Vec<Job>, Box<Finding>> {
         let job = |parts| Job {
             spec: Some(self.clone()),
             parts,

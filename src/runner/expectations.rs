@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The findings name their event, but do not point at it.
-pub fn check(stream: &Stream, state: &Value) -> Vec<Finding> {
+pub(crate) fn check(stream: &Stream, state: &Value) -> Vec<Finding> {
     let mut findings = super::recording::check_claims(stream, state);
     if let Some(expected) = &stream.fixture.expected {
         findings.extend(values(expected, state));

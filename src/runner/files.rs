@@ -17,14 +17,14 @@ use crate::{
 const MAX_INPUT_SIZE: u64 = 1 << 30;
 
 /// A fixture or stream; `-` is stdin. What is wrong with its content is a conformance result, not an error.
-pub fn read_input(path: &Path) -> Result<Decoded, Box<Finding>> {
+pub(crate) fn read_input(path: &Path) -> Result<Decoded, Box<Finding>> {
     let name = name_of(path);
     Ok(read_at_most(path, MAX_INPUT_SIZE)?
         .map_or_else(|| too_large(&name), |bytes| decode(&name, bytes)))
 }
 
 /// A spec, or another file of settings.
-pub fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
+pub(crate) fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
     let name = name_of(path);
     // UTF-16 may take twice the bytes.
     let bytes = read_at_most(path, 2 * MAX_SPEC_SIZE as u64 + 2)?.ok_or_else(|| {
@@ -52,7 +52,7 @@ pub fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
     ))
 }
 
-pub fn name_of(path: &Path) -> String {
+pub(crate) fn name_of(path: &Path) -> String {
     if path == "-" {
         "stdin".into()
     } else {
@@ -62,13 +62,13 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// `specs/../fixtures/a.json` as `fixtures/a.json`, if that is the same file.
-pub fn tidy_path(path: &Path) -> PathBuf {
+pub(crate) fn tidy_path(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
-                drop(tidy.pop())
+                tidy.pop();
             }
             other => tidy.push(other),
         }
@@ -78,7 +78,7 @@ pub fn tidy_path(path: &Path) -> PathBuf {
 }
 
 /// How a file in `folder` would name `path`. What is not on disk keeps its name.
-pub fn relative(path: &Path, folder: &Path) -> String {
+pub(crate) fn relative(path: &Path, folder: &Path) -> String {
     let base =
         std::path::absolute(folder).map(|base| base.canonicalize().unwrap_or(tidy_path(&base)));
     let both = std::path::absolute(path)
@@ -100,7 +100,7 @@ pub fn relative(path: &Path, folder: &Path) -> String {
 }
 
 /// The one name that a file has, by whatever path it is reached. The file need not exist.
-pub fn real(path: &Path) -> PathBuf {
+pub(crate) fn real(path: &Path) -> PathBuf {
     let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
     let absolute = || std::path::absolute(path).ok().map(|path| tidy_path(&path));
     path.canonicalize()
@@ -111,13 +111,13 @@ pub fn real(path: &Path) -> PathBuf {
 }
 
 /// The folder that holds a path, in a form that can be opened.
-pub fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| *parent != "")
         .unwrap_or(Path::new("."))
 }
 
-pub fn unreadable(path: &Path, error: &io::Error) -> Box<Finding> {
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Box<Finding> {
     if error.kind() != io::ErrorKind::NotFound {
         return Box::new(Finding::error(
             Rule::UnreadableFile,
@@ -181,7 +181,7 @@ fn too_large(name: &str) -> Decoded {
 }
 
 /// Writes beside the target and then renames, so that no reader ever sees half a file.
-pub fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
     let write = || {
         let existing = std::fs::metadata(path).ok();
         // A device or pipe must not be replaced, nor the log that `/dev/stdout` leads to.
@@ -213,7 +213,7 @@ pub fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
 }
 
 /// Finds out early what `write` would find out late.
-pub fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
+pub(crate) fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
     let probe = || match std::fs::metadata(path) {
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => Ok(()),

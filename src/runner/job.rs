@@ -11,13 +11,13 @@ use crate::{
     text::{Source, Span},
 };
 
-pub struct Spec {
+pub(crate) struct Spec {
     pub path: PathBuf,
     pub compiled: Compiled,
 }
 
 /// One conversation to check, with or without a spec.
-pub struct Job {
+pub(crate) struct Job {
     pub spec: Option<Arc<Spec>>,
     /// Each file, with the place in the spec that names it.
     pub parts: Vec<(PathBuf, Option<Span>)>,
@@ -26,7 +26,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+    pub(crate) fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         Self {
             spec: None,
             parts: paths.into_iter().map(|path| (path, None)).collect(),
@@ -34,7 +34,7 @@ impl Job {
         }
     }
 
-    pub fn of_package(fixture: &serde_json::Value) -> Self {
+    pub(crate) fn of_package(fixture: &serde_json::Value) -> Self {
         let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
         Self {
             text: Some(format!("{fixture:#}")),
@@ -43,31 +43,31 @@ impl Job {
     }
 
     /// The spec, or else the fixture.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.spec
             .as_ref()
             .map_or(&self.parts[0].0, |spec| &spec.path)
     }
 
-    pub fn checks(&self) -> &[Check] {
+    pub(crate) fn checks(&self) -> &[Check] {
         self.plan().map_or(&[], |plan| &plan.checks)
     }
 
-    pub fn plan(&self) -> Option<&Plan> {
+    pub(crate) fn plan(&self) -> Option<&Plan> {
         self.spec.as_ref().map(|spec| &spec.compiled.plan)
     }
 
-    pub fn spec_sources(&self) -> &[Arc<Source>] {
+    pub(crate) fn spec_sources(&self) -> &[Arc<Source>] {
         self.spec
             .as_ref()
             .map_or(&[], |spec| &spec.compiled.sources)
     }
 
-    pub fn spec_name(&self) -> Option<String> {
+    pub(crate) fn spec_name(&self) -> Option<String> {
         self.spec.as_ref().map(|spec| name_of(&spec.path))
     }
 
-    pub fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
+    pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
         if let Some(text) = &self.text {
             return Ok(vec![Decoded {
                 source: Source::new(name_of(self.path()), text.clone()),

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Suite {
+pub(crate) struct Suite {
     /// In path order.
     pub runs: Vec<Run>,
     /// What is no conformance result: a spec that does not compile, a missing file.
@@ -24,7 +24,7 @@ pub struct Suite {
 
 /// One fixture, with or without a spec.
 #[derive(Default)]
-pub struct Run {
+pub(crate) struct Run {
     pub fixture_id: String,
     pub spec: Option<String>,
     pub files: Vec<String>,
@@ -42,7 +42,7 @@ pub struct Run {
 }
 
 #[derive(Clone, Copy, Default, serde::Serialize)]
-pub struct Counts {
+pub(crate) struct Counts {
     messages: usize,
     timeline: usize,
     graph: usize,
@@ -53,14 +53,14 @@ pub struct Counts {
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
+pub(crate) enum Status {
     Passed = 0,
     Failed = 1,
     CouldNotRun = 2,
 }
 
 impl Suite {
-    pub fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> Status {
         if self.problems.iter().any(Diagnostic::is_error) {
             Status::CouldNotRun
         } else if self.runs.iter().all(Run::has_passed) {
@@ -71,7 +71,7 @@ impl Suite {
     }
 
     /// The problems, then each run's errors and warnings.
-    pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub(crate) fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
         self.problems
             .iter()
             .chain(self.runs.iter().flat_map(Run::unexpected))
@@ -104,23 +104,23 @@ impl Run {
         }
     }
 
-    pub fn has_passed(&self) -> bool {
+    pub(crate) fn has_passed(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    pub fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub(crate) fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity != Severity::Expected)
     }
 
     /// Some assertions were never evaluated.
-    pub fn was_cut_short(&self) -> bool {
+    pub(crate) fn was_cut_short(&self) -> bool {
         self.is_closed || self.diagnostics.iter().any(|it| it.rule.is_breakdown())
     }
 
     /// The spec, or else the fixture.
-    pub fn path(&self) -> &str {
+    pub(crate) fn path(&self) -> &str {
         self.spec
             .as_ref()
             .or(self.files.first())

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The `transport offers …` statement. A surface that was never tried is not offered.
-pub fn check_offer(stream: &Stream, surface: Surface, span: Span) -> Option<Finding> {
+pub(super) fn check_offer(stream: &Stream, surface: Surface, span: Span) -> Option<Finding> {
     let offer = stream
         .fixture
         .server
@@ -33,7 +33,7 @@ pub fn check_offer(stream: &Stream, surface: Surface, span: Span) -> Option<Find
 }
 
 /// Each turn's status and text in a read or export, against the projected state.
-pub fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
+pub(super) fn check_claims(stream: &Stream, state: &Value) -> Vec<Finding> {
     let Some(server) = stream
         .fixture
         .server

@@ -6,14 +6,14 @@ use super::{Job, files::name_of, job::Spec};
 
 #[derive(Clone, Copy, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub struct Shard {
+pub(crate) struct Shard {
     /// From 0.
     index: usize,
     count: usize,
 }
 
 impl Shard {
-    pub fn keep(self, jobs: Vec<Job>) -> Vec<Job> {
+    pub(crate) fn keep(self, jobs: Vec<Job>) -> Vec<Job> {
         jobs.into_iter()
             .skip(self.index)
             .step_by(self.count)
@@ -48,7 +48,7 @@ impl TryFrom<String> for Shard {
 
 /// Narrows a spec to the cases that match, unless its own path or a fixture's does.
 /// Gives whether it is then wanted on every fixture.
-pub fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
+pub(super) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     if is_named(&spec.path, filter) {
         return true;
     }
@@ -67,7 +67,7 @@ pub fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     has_case
 }
 
-pub fn names_a_fixture(job: &Job, filter: &str) -> bool {
+pub(super) fn names_a_fixture(job: &Job, filter: &str) -> bool {
     job.parts.iter().any(|(path, _)| is_named(path, filter))
 }
 

@@ -19,7 +19,7 @@ use crate::{
     text::count,
 };
 
-pub struct Stages<'s> {
+pub(crate) struct Stages<'s> {
     pub options: &'s Options,
     pub target: &'s Target,
     pub baseline: Option<&'s Baseline>,
@@ -27,12 +27,12 @@ pub struct Stages<'s> {
 
 impl Stages<'_> {
     /// The error is what kept the fixture from being checked at all.
-    pub fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
+    pub(crate) fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
         self.run_on(job, job.read()?)
     }
 
     /// With the job's parts already read.
-    pub fn run_on(
+    pub(crate) fn run_on(
         &self,
         job: &Job,
         parts: Vec<Decoded>,

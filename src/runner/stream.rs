@@ -16,7 +16,7 @@ use crate::{
     view::Fault,
 };
 
-pub struct Stream<'a> {
+pub(crate) struct Stream<'a> {
     pub sources: &'a [Arc<Source>],
     pub fixture: &'a Fixture<'a>,
     pub delivery: &'a Delivery<'a>,
@@ -27,7 +27,7 @@ pub struct Stream<'a> {
 }
 
 /// Gives `then` the stream and what validation found. Everything borrows from the parts, hence the closure.
-pub fn with_stream<T>(
+pub(crate) fn with_stream<T>(
     parts: Vec<Decoded>,
     format: Option<Format>,
     then: impl FnOnce(&Stream, Vec<Finding>) -> T,
@@ -72,7 +72,7 @@ pub fn with_stream<T>(
 }
 
 impl<'a> Stream<'a> {
-    pub fn event(&self, id: &str) -> Option<&'a Event<'a>> {
+    pub(crate) fn event(&self, id: &str) -> Option<&'a Event<'a>> {
         self.by_id
             .get_or_init(|| {
                 self.delivery
@@ -86,7 +86,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Gives `work` a session of the target. The outer error is a target that will not start.
-    pub fn on_target(
+    pub(crate) fn on_target(
         &self,
         target: &Target,
         findings: &[Finding],
@@ -110,7 +110,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Points at the event that a finding about the state or DOM names.
-    pub fn point_at_event(&self, finding: Finding) -> Finding {
+    pub(crate) fn point_at_event(&self, finding: Finding) -> Finding {
         match finding.event.as_deref().and_then(|id| self.event(id)) {
             Some(event) => finding.at(
                 event.span(),
@@ -124,7 +124,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-pub fn unknown_event(id: &str, stream: &Stream) -> Finding {
+pub(crate) fn unknown_event(id: &str, stream: &Stream) -> Finding {
     let ids = stream.delivery.applied.iter().map(|event| event.id);
     let meant = nearest(id, ids).map(|id| stream.mask.apply(id));
     let finding = Finding::error(

@@ -30,7 +30,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Options {
+pub(crate) struct Options {
     /// Overrides the detection of the input format.
     pub from: Option<Format>,
     pub target: Choice,
@@ -75,7 +75,7 @@ impl Options {
         }
     }
 
-    pub fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
+    pub(crate) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
         if let Some(shard) = self.shard {
             shard.keep(jobs)
         } else {
@@ -87,7 +87,7 @@ impl Options {
 /// Is called after each fixture, with the number of them all.
 type Progress<'p> = &'p (dyn Fn(usize) + Sync);
 
-pub fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite {
+pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite {
     let started = Instant::now();
     let (jobs, problems) = find_jobs(paths, options);
     let mut suite = Suite {
@@ -104,7 +104,7 @@ pub fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite 
     }
 }
 
-pub fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
+pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let (files, problems) = spec_files(paths);
     let files: Vec<_> = files
         .into_iter()
@@ -227,7 +227,7 @@ fn run_jobs(
 }
 
 /// The files that the paths name or hold. To find none is a problem.
-pub fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+pub(crate) fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     let (files, problems) = spec_files(paths);
     let problems = problems
         .iter()
@@ -238,7 +238,7 @@ pub fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
 }
 
 /// The compile step alone. Gives the number of specs, and their problems.
-pub fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>) {
+pub(crate) fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>) {
     let (files, mut problems) = specs_in(paths);
     let compile = |file: &PathBuf| match compile_file(file) {
         Ok(spec) => Diagnostic::of_all(

@@ -32,7 +32,7 @@ const LEFT_OUT: [&str; 8] = [
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Trace {
+pub(crate) struct Trace {
     is_of_target: bool,
     is_windowed: bool,
     steps: Vec<Step>,
@@ -60,7 +60,7 @@ type Leaves = indexmap::IndexMap<String, String, foldhash::fast::RandomState>;
 
 impl Trace {
     /// From the target, if it has a view, the stream is short, and it holds up. Else from the reference.
-    pub fn of(stream: &Stream, target: Option<&Target>, findings: &[Finding]) -> Self {
+    pub(crate) fn of(stream: &Stream, target: Option<&Target>, findings: &[Finding]) -> Self {
         let is_windowed = stream.delivery.steps.len() > SHORT;
         let mut trace = Self {
             is_windowed,

@@ -26,12 +26,12 @@ fn of_fixture(stream: &Stream) -> Vec<Waiver> {
         .collect()
 }
 
-pub fn waivable(name: &str) -> Option<Code> {
+pub(crate) fn waivable(name: &str) -> Option<Code> {
     Code::named(name).filter(|code| code.can_be_waived())
 }
 
 /// Marks what the waivers foresee as expected, and adds a finding for each waiver that foresaw nothing.
-pub fn apply(job: &Job, stream: &Stream, findings: &mut Vec<Finding>) {
+pub(crate) fn apply(job: &Job, stream: &Stream, findings: &mut Vec<Finding>) {
     let own = of_fixture(stream);
     let waivers: Vec<_> = job
         .plan()

@@ -15,7 +15,7 @@ use crate::{
 
 impl Check {
     /// The finding names the event to blame, if it knows one, but does not point at it.
-    pub fn run(&self, frame: &dyn Frame) -> Result<Option<Finding>, Fault> {
+    pub(crate) fn run(&self, frame: &dyn Frame) -> Result<Option<Finding>, Fault> {
         let scope = Scope {
             frame,
             item: None,
@@ -57,7 +57,7 @@ impl Check {
         Ok(failure.err().map(|finding| self.sign(*finding)))
     }
 
-    pub fn is_about_dom(&self) -> bool {
+    pub(crate) fn is_about_dom(&self) -> bool {
         !matches!(self.assertion, Assertion::Expect(_))
     }
 

@@ -1,12 +1,12 @@
 //! A spec as it was written. Each `&str` is a slice of the spec, and so is also a span.
 
-pub struct Statement<'s> {
+pub(super) struct Statement<'s> {
     /// For a block, up to its `{`.
     pub text: &'s str,
     pub kind: StatementKind<'s>,
 }
 
-pub enum StatementKind<'s> {
+pub(super) enum StatementKind<'s> {
     Fixture(Vec<Str<'s>>),
     FixtureEach(Str<'s>),
     Use(Str<'s>),
@@ -22,7 +22,7 @@ pub enum StatementKind<'s> {
     Block(Header<'s>, Vec<Statement<'s>>),
 }
 
-pub enum Header<'s> {
+pub(super) enum Header<'s> {
     After(Str<'s>),
     Always,
     Case(Str<'s>),
@@ -30,7 +30,7 @@ pub enum Header<'s> {
     Broken,
 }
 
-pub enum Assertion<'s> {
+pub(super) enum Assertion<'s> {
     Expect(Expr<'s>),
     Dom(Str<'s>, Query<'s>),
     Click {
@@ -40,25 +40,25 @@ pub enum Assertion<'s> {
     },
 }
 
-pub enum Query<'s> {
+pub(super) enum Query<'s> {
     Exists(bool),
     Count(Test<'s>),
     Text(Test<'s>),
     Attribute(Str<'s>, Test<'s>),
 }
 
-pub struct Str<'s> {
+pub(super) struct Str<'s> {
     pub value: String,
     /// With its quotes.
     pub text: &'s str,
 }
 
-pub struct Expr<'s> {
+pub(super) struct Expr<'s> {
     pub text: &'s str,
     pub kind: ExprKind<'s>,
 }
 
-pub enum ExprKind<'s> {
+pub(super) enum ExprKind<'s> {
     Literal(serde_json::Value),
     List(Vec<Expr<'s>>),
     Object(Vec<(Str<'s>, Expr<'s>)>),
@@ -70,12 +70,12 @@ pub enum ExprKind<'s> {
     Or(Vec<Expr<'s>>),
 }
 
-pub struct Step<'s> {
+pub(super) struct Step<'s> {
     pub text: &'s str,
     pub kind: StepKind<'s>,
 }
 
-pub enum StepKind<'s> {
+pub(super) enum StepKind<'s> {
     /// A field or a helper.
     Member(&'s str),
     Call(&'s str, Option<Expr<'s>>),
@@ -83,20 +83,20 @@ pub enum StepKind<'s> {
     Index(i64),
 }
 
-pub struct Test<'s> {
+pub(super) struct Test<'s> {
     pub text: &'s str,
     pub is_negated: bool,
     pub kind: TestKind<'s>,
 }
 
-pub enum TestKind<'s> {
+pub(super) enum TestKind<'s> {
     Exists,
     Matches(&'s str),
     Binary(Operator, Expr<'s>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
+pub(super) enum Operator {
     Equal,
     Less,
     AtMost,

@@ -7,7 +7,7 @@ use crate::{
     view::{Selector, Word, vocabulary},
 };
 
-pub fn selector(written: &Str, findings: &mut Vec<Finding>) -> Option<Selector> {
+pub(super) fn selector(written: &Str, findings: &mut Vec<Finding>) -> Option<Selector> {
     // With escapes, a place in the value is no place in the spec.
     let inside =
         Some(&written.text[1..written.text.len() - 1]).filter(|inside| *inside == written.value);
@@ -42,7 +42,7 @@ pub fn selector(written: &Str, findings: &mut Vec<Finding>) -> Option<Selector> 
     Some(selector)
 }
 
-pub fn attribute_name(written: &Str, findings: &mut Vec<Finding>) {
+pub(super) fn attribute_name(written: &Str, findings: &mut Vec<Finding>) {
     let place = written
         .text
         .get(1..=written.value.len())

@@ -21,15 +21,15 @@ use crate::{
     view::vocabulary,
 };
 
-pub const MAX_SPEC_SIZE: usize = 1 << 20;
+pub(crate) const MAX_SPEC_SIZE: usize = 1 << 20;
 const MAX_USE_DEPTH: usize = 16;
 /// A few files that each `use` the next many times would otherwise add up without end.
 const MAX_TOTAL_SIZE: usize = 16 * MAX_SPEC_SIZE;
 
 /// Gives the text of a `use`d file.
-pub type Loader<'l> = dyn Fn(&Path) -> Result<Arc<Source>, Box<Finding>> + 'l;
+pub(super) type Loader<'l> = dyn Fn(&Path) -> Result<Arc<Source>, Box<Finding>> + 'l;
 
-pub struct Compiled {
+pub(crate) struct Compiled {
     /// With errors among the findings, it holds only the statements that could be read.
     pub plan: Plan,
     pub findings: Vec<Finding>,
@@ -39,7 +39,7 @@ pub struct Compiled {
 }
 
 /// `tidy` takes the needless steps out of a path. Only the file system knows which those are.
-pub fn compile(
+pub(crate) fn compile(
     path: &Path,
     source: Arc<Source>,
     load: &Loader,
@@ -92,13 +92,13 @@ pub fn compile(
 }
 
 /// A file whose name starts with `_` is there to be `use`d, and is not run on its own.
-pub fn is_shared(path: &Path) -> bool {
+pub(crate) fn is_shared(path: &Path) -> bool {
     path.file_name()
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"_"))
 }
 
 impl Compiled {
-    pub fn has_errors(&self) -> bool {
+    pub(crate) fn has_errors(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
     }
 }

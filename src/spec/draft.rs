@@ -7,7 +7,7 @@ const LONGEST_LIST: usize = 6;
 const LONGEST_TEXT: usize = 80;
 
 /// The `case` blocks of a spec. A line that would show a secret is left out.
-pub fn draft(state: &Value, events: &[&Event], mask: &Mask) -> String {
+pub(crate) fn draft(state: &Value, events: &[&Event], mask: &Mask) -> String {
     let mut blocks = Vec::new();
     let mut case = |name: &str, lines: Vec<String>| {
         let lines: String = lines
@@ -145,7 +145,7 @@ fn approvals(state: &Value, events: &[&Event]) -> Vec<String> {
 }
 
 /// A string as a spec writes it, with nothing in it that a terminal would obey.
-pub fn literal(text: &str) -> String {
+pub(crate) fn literal(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() {
             format!("\\u{:04x}", u32::from(c))

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Scope<'v> {
+pub(super) struct Scope<'v> {
     pub frame: &'v dyn Frame,
     pub item: Option<Value<'v>>,
     pub arguments: Option<&'v serde_json::Value>,
@@ -21,21 +21,21 @@ pub struct Scope<'v> {
 }
 
 impl<'v> Scope<'v> {
-    pub fn with_item(&self, item: Value<'v>) -> Self {
+    pub(super) fn with_item(&self, item: Value<'v>) -> Self {
         Self {
             item: Some(item),
             ..*self
         }
     }
 
-    pub fn truth(&self, term: &'v Term) -> Option<bool> {
+    pub(super) fn truth(&self, term: &'v Term) -> Option<bool> {
         match self.value(term)? {
             Value::Bool(truth) => Some(truth),
             _ => None,
         }
     }
 
-    pub fn value(&self, term: &'v Term) -> Option<Value<'v>> {
+    pub(super) fn value(&self, term: &'v Term) -> Option<Value<'v>> {
         match &term.kind {
             TermKind::Literal(value) => Some(value.into()),
             TermKind::List(items) => items.iter().map(|item| self.value(item)).collect(),
@@ -67,7 +67,7 @@ impl<'v> Scope<'v> {
         }
     }
 
-    pub fn step(&self, value: Value<'v>, step: &'v StepKind) -> Option<Value<'v>> {
+    pub(super) fn step(&self, value: Value<'v>, step: &'v StepKind) -> Option<Value<'v>> {
         let holds = |item: Value<'v>, condition| self.with_item(item).truth(condition);
         Some(match (step, value) {
             (StepKind::Field(name), value) => value.get(name)?,
@@ -125,7 +125,7 @@ impl<'v> Scope<'v> {
         })
     }
 
-    pub fn test(&self, subject: Option<&Value>, test: &'v Test) -> Option<bool> {
+    pub(super) fn test(&self, subject: Option<&Value>, test: &'v Test) -> Option<bool> {
         let holds = match (&test.kind, subject) {
             (TestKind::Exists, subject) => subject.is_some(),
             (TestKind::Matches(regex, _), Some(Value::String(text))) => regex.is_match(text),
@@ -181,7 +181,7 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
     }
 }
 
-pub fn is_subset(part: &Value, whole: &Value) -> bool {
+pub(super) fn is_subset(part: &Value, whole: &Value) -> bool {
     match (part, whole) {
         (Value::Object(part), Value::Object(whole)) => {
             part.entries().iter().all(|(key, wanted)| {
@@ -194,7 +194,7 @@ pub fn is_subset(part: &Value, whole: &Value) -> bool {
     }
 }
 
-pub fn position(index: i64, list: &List) -> Option<usize> {
+pub(super) fn position(index: i64, list: &List) -> Option<usize> {
     usize::try_from(if index < 0 {
         index + list.len() as i64
     } else {
@@ -203,7 +203,7 @@ pub fn position(index: i64, list: &List) -> Option<usize> {
     .ok()
 }
 
-pub fn first_repeat(list: &List) -> Option<usize> {
+pub(super) fn first_repeat(list: &List) -> Option<usize> {
     let mut seen = foldhash::HashSet::default();
     list.iter().position(|item| !seen.insert(item.canonical()))
 }

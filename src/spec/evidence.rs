@@ -11,7 +11,7 @@ use crate::{
     text::{Span, clip, code_list, collapse_space, count, did_you_mean},
 };
 
-pub struct Evidence {
+pub(super) struct Evidence {
     pub message: String,
     pub span: Span,
     pub label: String,
@@ -22,7 +22,7 @@ pub struct Evidence {
 }
 
 /// What is tested, and how far the path to it led.
-pub struct Subject<'v> {
+pub(super) struct Subject<'v> {
     pub name: String,
     pub span: Span,
     pub value: Option<Value<'v>>,
@@ -34,7 +34,7 @@ pub struct Subject<'v> {
 }
 
 impl<'v> Subject<'v> {
-    pub fn new(name: String, span: Span, value: Option<Value<'v>>) -> Self {
+    pub(super) fn new(name: String, span: Span, value: Option<Value<'v>>) -> Self {
         Self {
             name,
             span,
@@ -70,7 +70,7 @@ impl<'v> Subject<'v> {
 
 impl<'v> Scope<'v> {
     /// `term` should have been `wanted`, and was the opposite or unknown.
-    pub fn explain(&self, term: &'v Term, wanted: bool) -> Evidence {
+    pub(super) fn explain(&self, term: &'v Term, wanted: bool) -> Evidence {
         match &term.kind {
             TermKind::Not(inner) => self.explain(inner, !wanted),
             TermKind::And(all) | TermKind::Or(all) => {
@@ -110,7 +110,12 @@ impl<'v> Scope<'v> {
         }
     }
 
-    pub fn explain_test(&self, mut subject: Subject<'v>, test: &'v Test, wanted: bool) -> Evidence {
+    pub(super) fn explain_test(
+        &self,
+        mut subject: Subject<'v>,
+        test: &'v Test,
+        wanted: bool,
+    ) -> Evidence {
         let is_positive = wanted != test.is_negated;
         let (verb, operand) = match &test.kind {
             TestKind::Exists => ("exist".into(), None),

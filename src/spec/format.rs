@@ -21,7 +21,7 @@ const BEFORE_OPERAND: [&str; 9] = [
 ];
 
 /// A spec with syntax errors is refused.
-pub fn format(text: &str) -> Result<String, Vec<Finding>> {
+pub(crate) fn format(text: &str) -> Result<String, Vec<Finding>> {
     let mut findings = Vec::new();
     parse(text, &mut findings);
     if !findings.is_empty() {

@@ -34,7 +34,7 @@ const OPERATORS: [&str; 11] = [
 ];
 
 /// What the checker learned about one name or string.
-pub struct Note {
+pub(crate) struct Note {
     pub span: Span,
     /// The type that it is a field of, or for a string, that it is compared with.
     pub(super) owner: Ty,
@@ -44,12 +44,12 @@ pub struct Note {
     pub path: Option<Span>,
 }
 
-pub struct Completion {
+pub(crate) struct Completion {
     pub word: String,
     pub detail: String,
 }
 
-pub enum Completions {
+pub(crate) enum Completions {
     /// With the number of bytes before the cursor that a word replaces.
     Words(usize, Vec<Completion>),
     /// Only the caller knows them.
@@ -57,14 +57,14 @@ pub enum Completions {
 }
 
 /// What a string in a spec names.
-pub enum Link {
+pub(crate) enum Link {
     File(String),
     Event(String),
 }
 
 impl Note {
     /// The type, and the field's documentation.
-    pub fn describe(&self, name: &str) -> (String, &'static str) {
+    pub(crate) fn describe(&self, name: &str) -> (String, &'static str) {
         let field = if let Ty::Of(Type::Record(shape)) = self.owner {
             shape.field(name)
         } else {
@@ -109,7 +109,7 @@ impl Note {
 }
 
 /// What could be typed at the end of `before`, which is the spec up to the cursor.
-pub fn complete(before: &str) -> Completions {
+pub(crate) fn complete(before: &str) -> Completions {
     let probe = format!("{before}{CURSOR}");
     let all = lines(&probe);
     let Some(line) = all.last().filter(|line| line.text.ends_with(CURSOR)) else {
@@ -215,7 +215,7 @@ fn in_selector(typed: &str) -> Completions {
 }
 
 /// The value of a path, as JSON.
-pub fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Value> {
+pub(crate) fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Value> {
     let compiled = compile_snippet(format!("expect ({path}\n) == null"));
     let Assertion::Expect(term) = &compiled
         .plan
@@ -240,7 +240,7 @@ pub fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Value> {
 }
 
 /// What the string at an offset names.
-pub fn link_at(text: &str, offset: usize) -> Option<Link> {
+pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
     let holds = |part: &str| {
         Span::of(part)
             .range_in(text)

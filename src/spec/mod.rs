@@ -8,7 +8,7 @@ mod draft;
 mod evaluate;
 mod evidence;
 mod format;
-pub mod inspect;
+pub(crate) mod inspect;
 mod parse;
 mod plan;
 mod syntax_error;
@@ -16,10 +16,10 @@ mod token;
 mod typecheck;
 mod types;
 
-pub use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
-pub use draft::{draft, literal};
-pub use format::format;
-pub use plan::{Check, Fixtures, Plan, Waiver, When};
+pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
+pub(crate) use draft::{draft, literal};
+pub(crate) use format::format;
+pub(crate) use plan::{Check, Fixtures, Plan, Waiver, When};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/aui.pest"]

@@ -17,13 +17,13 @@ use crate::{
     text::Span,
 };
 
-pub const MAX_NESTING: usize = 64;
+pub(super) const MAX_NESTING: usize = 64;
 
 type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 type Built<T> = Result<T, Box<Finding>>;
 
 /// The statements that could be read. Each of the others leaves a finding.
-pub fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s>> {
+pub(super) fn parse<'s>(text: &'s str, findings: &mut Vec<Finding>) -> Vec<Statement<'s>> {
     let mut statements = Vec::new();
     let mut open_blocks: Vec<(&str, Header, Vec<Statement>)> = Vec::new();
     for line in lines(text) {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Plan {
+pub(crate) struct Plan {
     /// `None` asks for the fixture with the spec's own stem.
     pub fixtures: Option<Fixtures>,
     pub waivers: Vec<Waiver>,
@@ -23,21 +23,21 @@ pub struct Plan {
     pub cases: indexmap::IndexSet<String>,
 }
 
-pub enum Fixtures {
+pub(crate) enum Fixtures {
     Parts(Vec<(PathBuf, Span)>),
     /// A folder, and a pattern relative to it.
     Each(PathBuf, String, Span),
 }
 
 /// An `allow`, or with `is_required` a `reject`.
-pub struct Waiver {
+pub(crate) struct Waiver {
     pub code: Code,
     pub is_required: bool,
     pub at: Option<(String, Span)>,
     pub span: Span,
 }
 
-pub struct Check {
+pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
     pub(super) assertion: Assertion,
@@ -48,7 +48,7 @@ pub struct Check {
 }
 
 #[derive(Clone)]
-pub enum When {
+pub(crate) enum When {
     End,
     After(String, Span),
     Always,

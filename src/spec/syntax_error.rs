@@ -22,7 +22,7 @@ const PREDICATES: [&str; 7] = [
     "absent",
 ];
 
-pub fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
+pub(super) fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
     Finding::error(finding::Rule::SyntaxError, message).at(Span::of(at), label)
 }
 
@@ -46,7 +46,7 @@ fn odd_quotes(line: &Line, opening: &str) -> Finding {
 }
 
 /// Habits from other languages each get their own message.
-pub fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
+pub(super) fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
     for token in &line.tokens {
         let (message, fix) = match token.text {
             _ if token.kind == Rule::open_string => ("this string is not closed on its line", None),
@@ -79,7 +79,7 @@ pub fn check_habits(line: &Line) -> Result<(), Box<Finding>> {
     Ok(())
 }
 
-pub fn explain(line: &Line, error: &Error<Rule>) -> Box<Finding> {
+pub(super) fn explain(line: &Line, error: &Error<Rule>) -> Box<Finding> {
     let first = line.tokens[0].text;
     if !KEYWORDS.contains(&first) {
         return Box::new(unknown_statement(first));

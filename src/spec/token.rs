@@ -5,7 +5,7 @@ use pest::Parser;
 use super::{Grammar, Rule};
 use crate::text::Span;
 
-pub const KEYWORDS: [&str; 11] = [
+pub(super) const KEYWORDS: [&str; 11] = [
     "expect",
     "dom",
     "click",
@@ -20,20 +20,20 @@ pub const KEYWORDS: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Token<'s> {
+pub(super) struct Token<'s> {
     pub kind: Rule,
     pub text: &'s str,
 }
 
 /// A statement, or a `}` that ends a block.
-pub struct Line<'s> {
+pub(super) struct Line<'s> {
     pub text: &'s str,
     /// Without comments and line breaks. Never empty.
     pub tokens: Vec<Token<'s>>,
     pub depth: usize,
 }
 
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
+pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let pairs = Grammar::parse(Rule::tokens, text)
         .into_iter()
         .flatten()
@@ -47,7 +47,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
         .collect()
 }
 
-pub fn lines(text: &str) -> Vec<Line<'_>> {
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
     let all = tokens(text);
     let mut lines = Vec::new();
     let mut current: Vec<Token> = Vec::new();
@@ -99,7 +99,7 @@ impl<'s> Line<'s> {
         })
     }
 
-    pub fn opens_block(&self) -> bool {
+    pub(super) fn opens_block(&self) -> bool {
         self.tokens.last().is_some_and(|token| token.text == "{")
             && !is_assertion(self.tokens[0].text)
     }

@@ -4,7 +4,7 @@ use crate::contract::{Type, state};
 
 /// The type of an expression: a type of the state, or one that only a spec can make.
 #[derive(Clone)]
-pub enum Ty {
+pub(super) enum Ty {
     Of(Type),
     List(Box<Ty>),
     /// The `args` of a callback.
@@ -13,7 +13,7 @@ pub enum Ty {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Any,
     Null,
     Bool,
@@ -25,17 +25,17 @@ pub enum Kind {
 
 impl Ty {
     /// Also the type of what could not be checked, so that one mistake gives one error.
-    pub const ANY: Self = Self::Of(Type::Any);
-    pub const BOOL: Self = Self::Of(Type::Bool);
-    pub const NUMBER: Self = Self::Of(Type::Number);
-    pub const STRING: Self = Self::Of(Type::String);
-    pub const STATE: Self = Self::Of(Type::Record(&state::STATE));
+    pub(super) const ANY: Self = Self::Of(Type::Any);
+    pub(super) const BOOL: Self = Self::Of(Type::Bool);
+    pub(super) const NUMBER: Self = Self::Of(Type::Number);
+    pub(super) const STRING: Self = Self::Of(Type::String);
+    pub(super) const STATE: Self = Self::Of(Type::Record(&state::STATE));
 
-    pub fn events() -> Self {
+    pub(super) fn events() -> Self {
         Self::List(Box::new(Self::Of(Type::Record(&state::EVENT))))
     }
 
-    pub fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         match self {
             Self::Null => Kind::Null,
             Self::Of(Type::Any) => Kind::Any,
@@ -47,11 +47,11 @@ impl Ty {
         }
     }
 
-    pub fn may_be(&self, kinds: &[Kind]) -> bool {
+    pub(super) fn may_be(&self, kinds: &[Kind]) -> bool {
         self.kind() == Kind::Any || kinds.contains(&self.kind())
     }
 
-    pub fn item(&self) -> Self {
+    pub(super) fn item(&self) -> Self {
         match self {
             Self::Of(Type::List(item)) => Self::Of(**item),
             Self::List(item) => (**item).clone(),
@@ -60,7 +60,7 @@ impl Ty {
     }
 
     /// "a number", "a list of message part".
-    pub fn described(&self) -> String {
+    pub(super) fn described(&self) -> String {
         match self {
             Self::Null => "`null`".into(),
             Self::Of(Type::Any) => "any value".into(),

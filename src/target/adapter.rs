@@ -22,7 +22,7 @@ const MAX_NOISE: usize = 16 << 20;
 /// Loading React and jsdom on a cold machine is no sign of a hang.
 const NODE_START: Duration = Duration::from_secs(30);
 
-pub struct Adapter {
+pub(super) struct Adapter {
     process: Process,
     timeout: Duration,
     requests: i64,
@@ -30,7 +30,7 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    pub fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
+    pub(super) fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
         #[derive(Deserialize)]
         struct Hello {
             protocol: u64,
@@ -83,12 +83,12 @@ impl Adapter {
         })
     }
 
-    pub fn can(&self, operation: &str) -> bool {
+    pub(super) fn can(&self, operation: &str) -> bool {
         self.abilities.iter().any(|ability| ability == operation)
     }
 
     /// `fields` is JSON text that starts with a comma. A fault is reported under `rule`.
-    pub fn ask<T: DeserializeOwned>(
+    pub(super) fn ask<T: DeserializeOwned>(
         &mut self,
         operation: &str,
         fields: &str,

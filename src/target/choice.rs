@@ -9,7 +9,7 @@ const NODE_ADAPTER: &str = concat!(
 );
 
 #[derive(Clone, Default)]
-pub enum Choice {
+pub(crate) enum Choice {
     #[default]
     Reference,
     Node {
@@ -28,7 +28,7 @@ pub enum Choice {
 /// Other names for the four packages, as a fork has.
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Packages {
+pub(crate) struct Packages {
     contracts: Option<String>,
     projection: Option<String>,
     ui: Option<String>,

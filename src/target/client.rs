@@ -37,7 +37,7 @@ struct Played {
     invents_evidence: bool,
 }
 
-pub fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>, Fault> {
+pub(super) fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>, Fault> {
     let Some((_, start)) = server
         .notifications
         .first()

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// One finding for each top-level field that is not of its type.
-pub fn shape(state: &Json) -> Vec<Finding> {
+pub(super) fn shape(state: &Json) -> Vec<Finding> {
     let state = Value::from(state);
     let misfits = state::STATE.fields.iter().filter_map(|field| {
         let problem = match state.at(field.name) {
@@ -31,7 +31,7 @@ pub fn shape(state: &Json) -> Vec<Finding> {
     misfits.collect()
 }
 
-pub fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
+pub(super) fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
     differences(
         Rule::IncrementalDiffers,
         (batch, "in one batch"),
@@ -39,7 +39,7 @@ pub fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
     )
 }
 
-pub fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
+pub(super) fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
     differences(
         Rule::RepeatChangesState,
         (once, "when each event arrives once"),
@@ -48,7 +48,7 @@ pub fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
 }
 
 /// The state and HTML before and after a click.
-pub fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
+pub(super) fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
     let mut findings = differences(
         Rule::ClickChangesUi,
         (before.0, "before a click"),
@@ -72,7 +72,7 @@ pub fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
 }
 
 /// The callbacks that fired while nothing was clicked.
-pub fn unprompted(calls: &[Call]) -> Option<Finding> {
+pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     let callback = &calls.first()?.callback;
     let message = format!(
         "the view calls `{}` although nothing was clicked",
@@ -81,7 +81,7 @@ pub fn unprompted(calls: &[Call]) -> Option<Finding> {
     Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
 }
 
-pub fn package_issue(issue: &Json) -> Finding {
+pub(super) fn package_issue(issue: &Json) -> Finding {
     let text = |key: &str| issue[key].as_str().unwrap_or_default();
     let message = format!(
         "the target's own validator rejects this fixture: {} at `{}`: {}",

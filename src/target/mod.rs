@@ -4,14 +4,14 @@ mod adapter;
 mod choice;
 mod client;
 mod laws;
-pub mod process;
+pub(crate) mod process;
 mod reference;
 mod remote;
 
 use std::{sync::Mutex, time::Duration};
 
-pub use choice::{Choice, Packages};
-pub use reference::{Reference, ReferenceFrame};
+pub(crate) use choice::{Choice, Packages};
+pub(crate) use reference::{Reference, ReferenceFrame};
 
 use self::{adapter::Adapter, remote::Remote};
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// A target at work on one fixture.
-pub trait Session {
+pub(crate) trait Session {
     /// Lets `look` see the state and DOM at a point. Points are asked for in order.
     fn show(
         &mut self,
@@ -48,7 +48,7 @@ pub trait Session {
 
 /// A validated fixture, as a target is given it.
 #[derive(Clone, Copy)]
-pub struct Input<'i> {
+pub(crate) struct Input<'i> {
     pub fixture: &'i Fixture<'i>,
     pub delivery: &'i Delivery<'i>,
     pub end: &'i Projector<'i>,
@@ -58,7 +58,7 @@ pub struct Input<'i> {
 
 /// A chosen target, shared by the workers of one run.
 #[derive(Default)]
-pub struct Target {
+pub(crate) struct Target {
     choice: Choice,
     timeout: Duration,
     idle: Mutex<Vec<Adapter>>,
@@ -66,7 +66,7 @@ pub struct Target {
 
 impl Target {
     /// Starts one child at once, so that a target that cannot start is one error.
-    pub fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
+    pub(crate) fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
         let target = Self {
             choice: choice.clone(),
             timeout,
@@ -78,12 +78,12 @@ impl Target {
         Ok(target)
     }
 
-    pub fn is_reference(&self) -> bool {
+    pub(crate) fn is_reference(&self) -> bool {
         matches!(self.choice, Choice::Reference)
     }
 
     /// The outer error is a target that will not start; the inner, one that broke down on this fixture.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         input: Input,
         work: impl FnOnce(&mut dyn Session) -> Result<(), Fault>,
@@ -95,7 +95,7 @@ impl Target {
     }
 
     /// The fixtures that the target's contracts package ships.
-    pub fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
+    pub(crate) fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
         #[derive(serde::Deserialize)]
         struct Reply {
             fixtures: Vec<serde_json::Value>,

@@ -24,7 +24,7 @@ static CHILDREN: Mutex<Vec<Weak<Handle>>> = Mutex::new(Vec::new());
 static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub struct Process {
+pub(crate) struct Process {
     child: Arc<Handle>,
     input: Option<Sender<String>>,
     output: Receiver<Result<String, Silence>>,
@@ -33,7 +33,7 @@ pub struct Process {
 }
 
 /// Why no line came.
-pub enum Silence {
+pub(crate) enum Silence {
     TimedOut,
     Ended(String),
     LineTooLong,
@@ -41,7 +41,7 @@ pub enum Silence {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub(crate) fn spawn(mut command: Command) -> io::Result<Self> {
         watch_for_interrupts();
         command
             .stdin(Stdio::piped())
@@ -90,13 +90,13 @@ impl Process {
     }
 
     /// A child that has gone shows itself at the next `receive`.
-    pub fn send(&self, line: String) {
+    pub(crate) fn send(&self, line: String) {
         self.input
             .iter()
             .for_each(|input| drop(input.send(line.clone() + "\n")));
     }
 
-    pub fn receive(&self, deadline: Instant) -> Result<String, Silence> {
+    pub(crate) fn receive(&self, deadline: Instant) -> Result<String, Silence> {
         let mut has_exited = false;
         loop {
             let left = deadline
@@ -120,13 +120,13 @@ impl Process {
     }
 
     /// Closes its stdin and gives it a moment to end by itself.
-    pub fn finish(mut self) {
+    pub(crate) fn finish(mut self) {
         self.input = None;
         self.exit_status(Duration::from_secs(1));
     }
 
     /// The end of what it has written to stderr, as a note for a finding.
-    pub fn stderr_note(&self) -> Option<String> {
+    pub(crate) fn stderr_note(&self) -> Option<String> {
         wait_for(POLL * 2, || self.stderr_reader.is_finished().then_some(()));
         let tail = lock(&self.stderr);
         let text = String::from_utf8_lossy(&tail[tail.len().saturating_sub(TAIL_SIZE)..]);
@@ -161,7 +161,7 @@ impl Drop for Process {
 
 impl Silence {
     /// What the child did, to follow its name in a sentence.
-    pub fn describe(&self, timeout: Duration) -> String {
+    pub(crate) fn describe(&self, timeout: Duration) -> String {
         match self {
             Self::TimedOut => format!("did not answer within {} s", timeout.as_secs_f64()),
             Self::Ended(how) => format!("ended without an answer ({how})"),
@@ -172,7 +172,7 @@ impl Silence {
 }
 
 /// Makes the first Ctrl-C an error of `receive`, so that the caller can save its work.
-pub fn end_gently_on_interrupt() {
+pub(crate) fn end_gently_on_interrupt() {
     ENDS_GENTLY.store(true, Ordering::Relaxed);
 }
 

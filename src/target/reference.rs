@@ -9,14 +9,14 @@ use crate::{
 };
 
 /// The built-in projection and view.
-pub struct Reference<'r, 'a> {
+pub(crate) struct Reference<'r, 'a> {
     /// The whole stream, which validation has already folded.
     end: &'r Projector<'a>,
     replay: Replay<'a>,
 }
 
 impl<'r, 'a> Reference<'r, 'a> {
-    pub fn new(delivery: &'a Delivery<'a>, end: &'r Projector<'a>) -> Self {
+    pub(crate) fn new(delivery: &'a Delivery<'a>, end: &'r Projector<'a>) -> Self {
         Self {
             end,
             replay: Replay::new(delivery),
@@ -39,13 +39,13 @@ impl Session for Reference<'_, '_> {
 }
 
 /// Renders only if it is asked for its DOM.
-pub struct ReferenceFrame<'p> {
+pub(crate) struct ReferenceFrame<'p> {
     projector: &'p Projector<'p>,
     rendered: OnceCell<Rendered<'p>>,
 }
 
 impl<'p> ReferenceFrame<'p> {
-    pub fn new(projector: &'p Projector<'p>) -> Self {
+    pub(crate) fn new(projector: &'p Projector<'p>) -> Self {
         Self {
             projector,
             rendered: OnceCell::new(),

@@ -13,7 +13,7 @@ use crate::{
     view::{Call, Dom, Fault, Frame, NodeId},
 };
 
-pub struct Remote<'r, 'i> {
+pub(super) struct Remote<'r, 'i> {
     adapter: RefCell<&'r mut Adapter>,
     input: Input<'i>,
     findings: RefCell<Vec<Finding>>,
@@ -35,7 +35,7 @@ struct Clicked {
 }
 
 impl<'r, 'i> Remote<'r, 'i> {
-    pub fn new(adapter: &'r mut Adapter, input: Input<'i>) -> Self {
+    pub(super) fn new(adapter: &'r mut Adapter, input: Input<'i>) -> Self {
         Self {
             adapter: RefCell::new(adapter),
             input,

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A state with HTML of its own. Its clicks are the reference's, less what `bend` does to them.
-pub struct Foreign {
+pub(super) struct Foreign {
     state: serde_json::Value,
     dom: Dom,
     bend: fn(Call) -> Vec<Call>,
@@ -18,7 +18,7 @@ pub struct Foreign {
 
 impl Foreign {
     /// The reference's HTML, edited, and parsed again.
-    pub fn of(
+    pub(super) fn of(
         state: serde_json::Value,
         edit: impl Fn(String) -> String,
         bend: fn(Call) -> Vec<Call>,

@@ -5,7 +5,7 @@ mod docs;
 mod properties;
 
 /// Property tests try the same cases on every run.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
     proptest::test_runner::Config {
         cases,

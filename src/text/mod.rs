@@ -5,7 +5,7 @@ mod span;
 mod suggest;
 mod wording;
 
-pub use source::Source;
-pub use span::{Span, range_within};
-pub use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
-pub use wording::{clip, code_list, collapse_space, count, digest, quote};
+pub(crate) use source::Source;
+pub(crate) use span::{Span, range_within};
+pub(crate) use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
+pub(crate) use wording::{clip, code_list, collapse_space, count, digest, quote};

@@ -6,14 +6,14 @@ use std::{
 use super::Span;
 
 /// A file's decoded text, under the name that the user knows it by.
-pub struct Source {
+pub(crate) struct Source {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
-    pub fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
+    pub(crate) fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
         // Spans are addresses, so even an empty text needs one of its own.
         text.reserve(usize::from(text.is_empty()));
         Arc::new(Self {
@@ -24,23 +24,23 @@ impl Source {
     }
 
     /// Where a slice of this text stands.
-    pub fn span_of(&self, part: &str) -> Span {
+    pub(crate) fn span_of(&self, part: &str) -> Span {
         debug_assert!(Span::of(&self.text).contains(Span::of(part)));
         Span::of(part)
     }
 
     /// The span of these bytes of the text.
-    pub fn span(&self, range: Range<usize>) -> Span {
+    pub(crate) fn span(&self, range: Range<usize>) -> Span {
         Span::of(&self.text[range])
     }
 
     /// The bytes of a span, if it is in this file.
-    pub fn range_of(&self, span: Span) -> Option<Range<usize>> {
+    pub(crate) fn range_of(&self, span: Span) -> Option<Range<usize>> {
         span.range_in(&self.text)
     }
 
     /// Line and column, both from 1. The column counts characters.
-    pub fn position(&self, offset: usize) -> (usize, usize) {
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_starts().partition_point(|start| *start <= offset);
         (
             line,
@@ -52,14 +52,14 @@ impl Source {
     }
 
     /// From 0, as editors count.
-    pub fn utf16_column(&self, offset: usize) -> usize {
+    pub(crate) fn utf16_column(&self, offset: usize) -> usize {
         self.text[self.line(self.position(offset).0).start..offset]
             .encode_utf16()
             .count()
     }
 
     /// The bytes of a line, without its ending.
-    pub fn line(&self, line: usize) -> Range<usize> {
+    pub(crate) fn line(&self, line: usize) -> Range<usize> {
         let start = self
             .line_starts()
             .get(line - 1)

@@ -3,13 +3,13 @@
 /// Everything is parsed in place, so the address of a slice says both which file it is in and
 /// where. That spares every value a file id and an offset. The text must outlive the span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
+pub(crate) struct Span {
     start: usize,
     end: usize,
 }
 
 impl Span {
-    pub fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let start = text.as_ptr() as usize;
         Self {
             start,
@@ -18,24 +18,24 @@ impl Span {
     }
 
     /// From the start of this span to the end of a later one in the same text.
-    pub fn to(self, later: Self) -> Self {
+    pub(crate) fn to(self, later: Self) -> Self {
         Self {
             start: self.start,
             end: later.end,
         }
     }
 
-    pub fn contains(self, other: Self) -> bool {
+    pub(crate) fn contains(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
     }
 
     /// The part, if it lies within. One that was decoded or joined lies elsewhere, so the whole stands for it.
-    pub fn narrow_to(self, part: Self) -> Self {
+    pub(crate) fn narrow_to(self, part: Self) -> Self {
         if self.contains(part) { part } else { self }
     }
 
     /// The byte range in `text`, if this span is a part of it.
-    pub fn range_in(self, text: &str) -> Option<std::ops::Range<usize>> {
+    pub(crate) fn range_in(self, text: &str) -> Option<std::ops::Range<usize>> {
         let whole = Self::of(text);
         whole
             .contains(self)
@@ -44,7 +44,7 @@ impl Span {
 }
 
 /// Where `part` stands in `whole`, if it is a slice of it.
-pub fn range_within(whole: &str, part: &str) -> Option<std::ops::Range<usize>> {
+pub(crate) fn range_within(whole: &str, part: &str) -> Option<std::ops::Range<usize>> {
     let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
     let end = start + part.len();
     (end <= whole.len()).then_some(start..end)

@@ -2,7 +2,10 @@
 const LONGEST_WORD: usize = 200;
 
 /// The candidate that `word` most probably means. Another spelling beats a small edit distance.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     if word.len() > LONGEST_WORD {
         return None;
     }
@@ -23,13 +26,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// The known word that an unknown `word` misses by a single slip.
-pub fn one_typo_from<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn one_typo_from<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let candidate = nearest(word, known.iter().copied()).filter(|_| !known.contains(&word))?;
     (strsim::osa_distance(&fold_spelling(word), &fold_spelling(candidate)) <= 1)
         .then_some(candidate)
 }
 
-pub fn did_you_mean<'a>(
+pub(crate) fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
@@ -37,7 +40,7 @@ pub fn did_you_mean<'a>(
 }
 
 /// Makes `tool_call_id`, `tool-call-id` and `toolCallId` the same word.
-pub fn fold_spelling(word: &str) -> String {
+pub(crate) fn fold_spelling(word: &str) -> String {
     word.chars()
         .filter(|c| !matches!(c, '_' | '-'))
         .flat_map(char::to_lowercase)

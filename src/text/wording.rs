@@ -1,12 +1,12 @@
 use std::borrow::Cow;
 
 /// "1 event", "2 events".
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// "`a`, `b` and `c`", with the given last joint.
-pub fn code_list(words: impl IntoIterator<Item = impl AsRef<str>>, joint: &str) -> String {
+pub(crate) fn code_list(words: impl IntoIterator<Item = impl AsRef<str>>, joint: &str) -> String {
     let mut words: Vec<_> = words
         .into_iter()
         .map(|word| format!("`{}`", word.as_ref()))
@@ -18,7 +18,7 @@ pub fn code_list(words: impl IntoIterator<Item = impl AsRef<str>>, joint: &str) 
 }
 
 /// At most `limit` characters, then an ellipsis.
-pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
@@ -26,17 +26,17 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// A user's string inside a message: clipped, and quoted as JSON.
-pub fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(clip(text, 120)).to_string()
 }
 
 /// Text as a reader sees it: trimmed, each run of white space one space.
-pub fn collapse_space(text: &str) -> String {
+pub(crate) fn collapse_space(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A short stand-in for a long text. Baselines store it, so it must never change: it is FNV-1a.
-pub fn digest(text: &str) -> String {
+pub(crate) fn digest(text: &str) -> String {
     let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     });

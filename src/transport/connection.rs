@@ -19,14 +19,14 @@ use crate::{
 const MAX_TRANSCRIPT: usize = 1 << 30;
 
 /// The only requests that are ever granted.
-pub const APPROVALS: [&str; 2] = [
+pub(super) const APPROVALS: [&str; 2] = [
     "item/commandExecution/requestApproval",
     "item/fileChange/requestApproval",
 ];
 
-pub type Failure = Box<Finding>;
+pub(super) type Failure = Box<Finding>;
 
-pub struct Connection {
+pub(crate) struct Connection {
     process: Process,
     pub timeout: Duration,
     requests: u64,
@@ -35,7 +35,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(command: &[String], timeout: Duration) -> Result<Self, Failure> {
+    pub(crate) fn open(command: &[String], timeout: Duration) -> Result<Self, Failure> {
         let (program, arguments) = command
             .split_first()
             .ok_or_else(|| Finding::error(Rule::ServerUnavailable, "there is no command"))?;
@@ -56,7 +56,7 @@ impl Connection {
     }
 
     /// Both steps are needed. The result's capability flags are constants, and prove nothing.
-    pub fn shake_hands(&mut self) -> Result<Value, Failure> {
+    pub(crate) fn shake_hands(&mut self) -> Result<Value, Failure> {
         let hello = self.demand(
             "initialize",
             json!({"clientInfo": {"name": "auic", "version": env!("CARGO_PKG_VERSION")}}),
@@ -66,7 +66,7 @@ impl Connection {
     }
 
     /// Asks with no params, which changes no state: a method that exists complains about them.
-    pub fn offers(&mut self, method: &str) -> Result<(Offer, String), Failure> {
+    pub(crate) fn offers(&mut self, method: &str) -> Result<(Offer, String), Failure> {
         Ok(match self.call(method, json!({}))? {
             Ok(_) => (Offer::Offered, String::new()),
             Err(error) => (
@@ -77,13 +77,17 @@ impl Connection {
     }
 
     /// A request that must succeed.
-    pub fn demand(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
+    pub(crate) fn demand(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
         self.call(method, params)?
             .map_err(|error| self.refusal(method, &error))
     }
 
     /// The result, or the server's error.
-    pub fn call(&mut self, method: &str, params: Value) -> Result<Result<Value, Value>, Failure> {
+    pub(crate) fn call(
+        &mut self,
+        method: &str,
+        params: Value,
+    ) -> Result<Result<Value, Value>, Failure> {
         let (id, deadline) = (self.request(method, params), Instant::now() + self.timeout);
         loop {
             let mut message = self.receive(deadline, &format!("asked for `{method}`"))?;
@@ -94,14 +98,14 @@ impl Connection {
         }
     }
 
-    pub fn request(&mut self, method: &str, params: Value) -> u64 {
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> u64 {
         self.requests += 1;
         self.send(&json!({"id": self.requests, "method": method, "params": params}));
         self.requests
     }
 
     /// Answers a message if it is a request from the server.
-    pub fn answer(&mut self, message: &Value, approves: bool) {
+    pub(crate) fn answer(&mut self, message: &Value, approves: bool) {
         let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else {
             return;
         };
@@ -121,7 +125,7 @@ impl Connection {
     }
 
     /// `during` says what we are waiting for.
-    pub fn receive(&mut self, deadline: Instant, during: &str) -> Result<Value, Failure> {
+    pub(crate) fn receive(&mut self, deadline: Instant, during: &str) -> Result<Value, Failure> {
         loop {
             let line = self.process.receive(deadline);
             let line = line.map_err(|silence| {
@@ -162,7 +166,7 @@ impl Connection {
         }
     }
 
-    pub fn refusal(&self, method: &str, error: &Value) -> Failure {
+    pub(crate) fn refusal(&self, method: &str, error: &Value) -> Failure {
         self.fault(
             Rule::RequestRefused,
             format!("the server refused `{method}`: {}", describe(error)),
@@ -170,7 +174,7 @@ impl Connection {
     }
 
     /// Ends the server, and gives the transcript.
-    pub fn close(self, is_healthy: bool) -> String {
+    pub(crate) fn close(self, is_healthy: bool) -> String {
         if is_healthy {
             self.process.finish();
         }
@@ -197,7 +201,7 @@ impl Connection {
 }
 
 /// The server's own requests may carry the same ids as ours, but they have a method.
-pub fn outcome_of(message: &mut Value, id: u64) -> Option<Result<Value, Value>> {
+pub(super) fn outcome_of(message: &mut Value, id: u64) -> Option<Result<Value, Value>> {
     let is_ours = message["id"] == id && message.get("method").is_none();
     is_ours.then(|| {
         if message["error"].is_null() {

@@ -5,7 +5,7 @@ mod probe;
 mod record;
 mod redact;
 
-pub use connection::Connection;
-pub use probe::{Probe, probe};
-pub use record::{Script, record};
-pub use redact::redact;
+pub(crate) use connection::Connection;
+pub(crate) use probe::{Probe, probe};
+pub(crate) use record::{Script, record};
+pub(crate) use redact::redact;

@@ -6,7 +6,7 @@ use crate::{
     finding::Finding,
 };
 
-pub struct Probe {
+pub(crate) struct Probe {
     pub server: String,
     /// `None` if it has neither dialect's read method.
     pub dialect: Option<&'static str>,
@@ -15,7 +15,7 @@ pub struct Probe {
     pub findings: Vec<Finding>,
 }
 
-pub fn probe(connection: &mut Connection) -> Result<Probe, Failure> {
+pub(crate) fn probe(connection: &mut Connection) -> Result<Probe, Failure> {
     let hello = connection.shake_hands()?;
     let named = hello["serverInfo"]["name"].as_str().map(|name| {
         format!(

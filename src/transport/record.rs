@@ -13,7 +13,7 @@ use crate::{
 /// How long to listen for events that trail a turn's result.
 const GRACE: Duration = Duration::from_millis(500);
 
-pub struct Script {
+pub(crate) struct Script {
     pub prompt: String,
     pub approves: bool,
     /// Requests to send first: method and params.
@@ -23,7 +23,7 @@ pub struct Script {
 }
 
 /// Whatever happens, the connection's transcript holds what was said.
-pub fn record(
+pub(crate) fn record(
     connection: &mut Connection,
     script: &Script,
     progress: &dyn Fn(&str),

@@ -21,7 +21,7 @@ struct Strings<'a> {
     by_place: foldhash::HashMap<Place<'a>, Vec<Json<'a>>>,
 }
 
-pub fn redact(transcript: &str, mask: &Mask) -> String {
+pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     let mut strings = Strings::default();
     transcript
         .lines()

@@ -20,7 +20,7 @@ use crate::{
 const MAX_LOOK_AHEAD: usize = 16;
 
 /// The findings name their event, but do not point at it: the caller knows where it is.
-pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
+pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     let mut checker = Checker {
         dom: frame.dom()?,
         findings: Vec::new(),
@@ -63,7 +63,7 @@ pub fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
 }
 
 /// The event behind the item of the state that an element shows, or lies within.
-pub fn element_origin(state: &Value, target: Element) -> Option<String> {
+pub(crate) fn element_origin(state: &Value, target: Element) -> Option<String> {
     fn search(
         part: &Part,
         parent: &Value,

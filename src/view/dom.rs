@@ -2,7 +2,7 @@ use std::{borrow::Cow, hash::BuildHasher, ops::Range};
 
 use crate::text::collapse_space;
 
-pub type NodeId = u32;
+pub(crate) type NodeId = u32;
 
 const NONE: u32 = u32::MAX;
 const RECENT: usize = 1024;
@@ -12,7 +12,7 @@ const RECENT: usize = 1024;
 /// A long conversation has hundreds of thousands of elements. Here each takes 24 bytes and no
 /// allocation, where `scraper`'s own tree would take ten times the memory and time.
 #[derive(Default)]
-pub struct Dom {
+pub(crate) struct Dom {
     nodes: Vec<Node>,
     attributes: Vec<(u32, Range<u32>)>,
     text: String,
@@ -37,7 +37,7 @@ struct Node {
 }
 
 #[derive(Clone, Copy)]
-pub struct Element<'d> {
+pub(crate) struct Element<'d> {
     pub(super) dom: &'d Dom,
     pub id: NodeId,
 }
@@ -81,11 +81,11 @@ impl Dom {
             .for_each(|id| self.nodes[id as usize].end = end);
     }
 
-    pub fn elements(&self) -> impl Iterator<Item = Element<'_>> {
+    pub(crate) fn elements(&self) -> impl Iterator<Item = Element<'_>> {
         (0..self.nodes.len() as NodeId).filter_map(|id| self.element(id))
     }
 
-    pub fn element(&self, id: NodeId) -> Option<Element<'_>> {
+    pub(crate) fn element(&self, id: NodeId) -> Option<Element<'_>> {
         self.nodes
             .get(id as usize)
             .filter(|node| node.name != NONE)
@@ -173,44 +173,44 @@ impl Dom {
 }
 
 impl<'d> Element<'d> {
-    pub fn tag(self) -> &'d str {
+    pub(crate) fn tag(self) -> &'d str {
         &self.dom.names[self.node().name as usize]
     }
 
-    pub fn attributes(self) -> impl Iterator<Item = (&'d str, &'d str)> {
+    pub(crate) fn attributes(self) -> impl Iterator<Item = (&'d str, &'d str)> {
         let (dom, data) = (self.dom, &self.node().data);
         dom.attributes[data.start as usize..data.end as usize]
             .iter()
             .map(|(name, value)| (&*dom.names[*name as usize], dom.slice(value)))
     }
 
-    pub fn attribute(self, name: &str) -> Option<&'d str> {
+    pub(crate) fn attribute(self, name: &str) -> Option<&'d str> {
         self.attributes()
             .find(|(known, _)| *known == name)
             .map(|(_, value)| value)
     }
 
-    pub fn classes(self) -> impl Iterator<Item = &'d str> {
+    pub(crate) fn classes(self) -> impl Iterator<Item = &'d str> {
         self.attribute("class")
             .unwrap_or_default()
             .split_ascii_whitespace()
     }
 
-    pub fn has_class(self, class: &str) -> bool {
+    pub(crate) fn has_class(self, class: &str) -> bool {
         self.classes().any(|own| own == class)
     }
 
-    pub fn parent(self) -> Option<Self> {
+    pub(crate) fn parent(self) -> Option<Self> {
         self.dom.element(self.node().parent)
     }
 
     /// The element, then its ancestors.
-    pub fn lineage(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn lineage(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |element| element.parent())
     }
 
     /// All the text inside, trimmed and with white space collapsed.
-    pub fn text(self) -> String {
+    pub(crate) fn text(self) -> String {
         collapse_space(&self.texts(&|_| false).concat())
     }
 

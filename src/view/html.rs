@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 512;
 
 impl Dom {
     /// The error names the limit that the HTML is past.
-    pub fn parse(html: &str) -> Result<Self, String> {
+    pub(crate) fn parse(html: &str) -> Result<Self, String> {
         let too_deep = || format!("the HTML is nested deeper than the limit of {MAX_DEPTH}");
         if html.len() > MAX_SIZE {
             return Err("the HTML is larger than the limit of 256 MiB".into());
@@ -62,7 +62,7 @@ impl Dom {
     }
 
     /// Every text and attribute value goes through `mask`, and is escaped.
-    pub fn to_html(&self, mask: &dyn Fn(&str) -> Cow<str>) -> String {
+    pub(crate) fn to_html(&self, mask: &dyn Fn(&str) -> Cow<str>) -> String {
         let mut html = String::new();
         self.siblings(0..NodeId::MAX)
             .for_each(|child| write(child, mask, &mut html));
@@ -72,7 +72,7 @@ impl Dom {
 
 impl Element<'_> {
     /// The tag with its classes and data attributes, for a message.
-    pub fn opening_tag(self) -> String {
+    pub(crate) fn opening_tag(self) -> String {
         let shown = self
             .attributes()
             .filter(|(name, _)| *name == "class" || name.starts_with("data-"));
@@ -116,7 +116,7 @@ fn write(node: Child, mask: &dyn Fn(&str) -> Cow<str>, html: &mut String) {
 }
 
 /// Text as HTML. Control characters become references, so that the result is safe to print.
-pub fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         match c {

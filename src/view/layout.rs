@@ -56,7 +56,7 @@ macro_rules! parts {
 const STATUS: Text = Field("status");
 const TITLE: Content = Fact("strong", Field("title"));
 
-pub static PROJECTION: Part = element(
+pub(super) static PROJECTION: Part = element(
     "section",
     "agent-ui-projection",
     Once,
@@ -188,10 +188,10 @@ const SUMMARY: Part = element(
     ],
 );
 
-pub const FACT_CARD: &str = "agent-runtime-event";
+pub(super) const FACT_CARD: &str = "agent-runtime-event";
 
 /// How packages from before `toolCalls` show their tools. It is no part of the reference.
-pub static TOOL_GROUP: Part = element(
+pub(super) static TOOL_GROUP: Part = element(
     "div",
     "agent-tool-group",
     Around,

@@ -13,19 +13,19 @@ mod render;
 mod selector;
 mod shown_text;
 
-pub use conformance::{check, element_origin};
-pub use dom::{Dom, Element, NodeId};
-pub use nearest::nearest_elements;
+pub(crate) use conformance::{check, element_origin};
+pub(crate) use dom::{Dom, Element, NodeId};
+pub(crate) use nearest::nearest_elements;
 #[cfg(test)]
-pub use outline::outline;
-pub use part::vocabulary;
-pub use render::Rendered;
-pub use selector::{Selector, Word};
+pub(crate) use outline::outline;
+pub(crate) use part::vocabulary;
+pub(crate) use render::Rendered;
+pub(crate) use selector::{Selector, Word};
 
 use crate::{finding::Finding, json::Value};
 
 /// What a target shows at one point of a stream.
-pub trait Frame {
+pub(crate) trait Frame {
     fn state(&self) -> Value<'_>;
 
     /// The applied stream so far.
@@ -43,17 +43,17 @@ pub trait Frame {
 }
 
 /// The target broke down, so the fixture cannot go on.
-pub type Fault = Box<Finding>;
+pub(crate) type Fault = Box<Finding>;
 
 #[derive(Clone, serde::Deserialize)]
-pub struct Call {
+pub(crate) struct Call {
     pub callback: String,
     pub args: serde_json::Value,
 }
 
 impl Call {
     /// "`onA` and `onB`", or "nothing".
-    pub fn list(calls: &[Self]) -> String {
+    pub(crate) fn list(calls: &[Self]) -> String {
         let names = crate::text::code_list(calls.iter().take(5).map(|call| &call.callback), "and");
         if calls.is_empty() {
             "nothing".into()

@@ -3,7 +3,7 @@ use super::{Dom, Element, Selector, Word};
 const SHOWN: usize = 3;
 
 /// The elements that come closest to a selector that matches none.
-pub fn nearest_elements<'d>(selector: &Selector, dom: &'d Dom) -> Vec<Element<'d>> {
+pub(crate) fn nearest_elements<'d>(selector: &Selector, dom: &'d Dom) -> Vec<Element<'d>> {
     let words: Vec<_> = selector.words().map(|(word, _)| word).collect();
     let scored = dom
         .elements()

@@ -5,7 +5,7 @@ use super::{
     part::{Content, Part, Shown, Text},
 };
 
-pub fn outline() -> String {
+pub(crate) fn outline() -> String {
     let mut text = String::new();
     describe(&layout::PROJECTION, "", &mut Vec::new(), &mut text);
     text

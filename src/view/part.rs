@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// One kind of element, and how it comes from a value of the state.
-pub struct Part {
+pub(super) struct Part {
     pub tag: &'static str,
     /// Without a class, the element is known by its first attribute, or else by its tag.
     pub class: &'static str,
@@ -23,7 +23,7 @@ pub struct Part {
 }
 
 /// How many of the element there are, and for which values.
-pub enum Shown {
+pub(super) enum Shown {
     Once,
     /// Once, for this field of the state, if the list at the path in it has items or the flag is set.
     Section(&'static str, &'static str),
@@ -37,7 +37,7 @@ pub enum Shown {
     Picked(&'static str, for<'v> fn(&Value<'v>) -> Vec<Value<'v>>),
 }
 
-pub enum Content {
+pub(super) enum Content {
     Part(&'static Part),
     /// Text that must be somewhere in the element. The reference puts it in this tag.
     Fact(&'static str, Text),
@@ -47,7 +47,7 @@ pub enum Content {
     Label(&'static str, Text),
 }
 
-pub enum Text {
+pub(super) enum Text {
     Fixed(&'static str),
     Field(&'static str),
     FirstOf(&'static [&'static str]),
@@ -59,7 +59,7 @@ pub enum Text {
 
 impl Text {
     /// An empty string is no value.
-    pub fn of<'v>(&self, item: &Value<'v>) -> Option<Cow<'v, str>> {
+    pub(super) fn of<'v>(&self, item: &Value<'v>) -> Option<Cow<'v, str>> {
         let scalar = |path: &str| match item.at(path)? {
             Value::String(text) => Some(text).filter(|text| !text.is_empty()),
             Value::Bool(false) => None,
@@ -87,7 +87,7 @@ impl Text {
 
 impl Part {
     /// The values to show an element for. `None` if the state lacks the field, so that nothing is demanded.
-    pub fn items<'v>(&self, parent: &Value<'v>) -> Option<Items<'v>> {
+    pub(super) fn items<'v>(&self, parent: &Value<'v>) -> Option<Items<'v>> {
         let once = |value: &Value<'v>, is_shown: bool| Items::One(is_shown.then(|| value.clone()));
         Some(match self.shown {
             Shown::Once => once(parent, true),
@@ -112,7 +112,7 @@ impl Part {
         })
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = &'static Self> + use<> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &'static Self> + use<> {
         self.content.iter().filter_map(|content| {
             if let Content::Part(part) = content {
                 Some(*part)
@@ -122,7 +122,7 @@ impl Part {
         })
     }
 
-    pub fn is(&self, element: Element) -> bool {
+    pub(super) fn is(&self, element: Element) -> bool {
         match (self.class, self.attributes.first()) {
             ("", Some((name, Text::Fixed(value)))) => element.attribute(name) == Some(value),
             ("", Some((name, _))) => element.attribute(name).is_some(),
@@ -132,7 +132,7 @@ impl Part {
     }
 
     /// The selector that `is` stands for.
-    pub fn selector(&self) -> String {
+    pub(super) fn selector(&self) -> String {
         match (self.class, self.attributes.first()) {
             ("", Some((name, Text::Fixed(value)))) => format!("[{name}={value}]"),
             ("", Some((name, _))) => format!("[{name}]"),
@@ -142,7 +142,7 @@ impl Part {
     }
 }
 
-pub enum Items<'v> {
+pub(super) enum Items<'v> {
     One(Option<Value<'v>>),
     Many(crate::json::List<'v>, usize),
 }
@@ -160,13 +160,13 @@ impl<'v> Iterator for Items<'v> {
 
 /// The names that the layout uses, for typo warnings and completion.
 #[derive(Default)]
-pub struct Vocabulary {
+pub(crate) struct Vocabulary {
     pub classes: Vec<&'static str>,
     /// Each attribute with its usual values, if it has such.
     pub attributes: indexmap::IndexMap<&'static str, Vec<&'static str>>,
 }
 
-pub fn vocabulary() -> &'static Vocabulary {
+pub(crate) fn vocabulary() -> &'static Vocabulary {
     static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         let mut vocabulary = Vocabulary {
             classes: vec!["ready", "idle"],

@@ -6,14 +6,14 @@ use super::{
 };
 use crate::json::Value;
 
-pub struct Rendered<'v> {
+pub(crate) struct Rendered<'v> {
     pub dom: Dom,
     /// In document order: the elements that have a handler, with the item that each shows.
     handlers: Vec<(NodeId, &'static Part, Value<'v>)>,
 }
 
 impl<'v> Rendered<'v> {
-    pub fn of(state: &Value<'v>) -> Self {
+    pub(crate) fn of(state: &Value<'v>) -> Self {
         let mut rendered = Self {
             dom: Dom::default(),
             handlers: Vec::new(),
@@ -23,7 +23,7 @@ impl<'v> Rendered<'v> {
     }
 
     /// A click reaches the nearest handler at or above the element.
-    pub fn click(&self, element: NodeId) -> Option<Call> {
+    pub(crate) fn click(&self, element: NodeId) -> Option<Call> {
         let mut lineage = self.dom.element(element)?.lineage();
         let index = lineage.find_map(|element| {
             self.handlers

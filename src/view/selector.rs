@@ -23,25 +23,25 @@ use super::{Dom, Element, dom::Child};
 const MAX_LENGTH: usize = 2000;
 const MAX_NESTING: usize = 64;
 
-pub struct Selector {
+pub(crate) struct Selector {
     pub text: String,
     list: SelectorList<Simple>,
 }
 
-pub struct SelectorError {
+pub(crate) struct SelectorError {
     pub problem: String,
     /// The selector as it was probably meant.
     pub fix: Option<String>,
 }
 
 /// A class, or an attribute with the value that it must equal.
-pub enum Word<'s> {
+pub(crate) enum Word<'s> {
     Class(&'s str),
     Attribute(&'s str, Option<&'s str>),
 }
 
 impl Selector {
-    pub fn parse(text: &str) -> Result<Self, SelectorError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, SelectorError> {
         check_form(text).map_err(|problem| SelectorError { problem, fix: None })?;
         parse_list(text)
             .map(|list| Self {
@@ -51,7 +51,7 @@ impl Selector {
             .ok_or_else(|| explain(text))
     }
 
-    pub fn select<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
+    pub(crate) fn select<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
         let mut caches = matching::SelectorCaches::default();
         let (quirks, flags, invalidation) = (
             QuirksMode::NoQuirks,
@@ -72,7 +72,7 @@ impl Selector {
     }
 
     /// The classes and attributes that it names, each with its place in the text.
-    pub fn words(&self) -> impl Iterator<Item = (Word<'_>, Range<usize>)> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = (Word<'_>, Range<usize>)> {
         static WORD: LazyLock<Regex> = LazyLock::new(|| {
             let attribute = r#"\[ *([A-Za-z0-9_-]+) *(?:= *(?:"([^"]*)"|'([^']*)'|([^\] ]+))|[~|^$*]= *(?:"[^"]*"|'[^']*'))?[^\]]*\]"#;
             Regex::new(&format!(r"{attribute}|\.([A-Za-z0-9_-]+)"))

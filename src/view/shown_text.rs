@@ -9,7 +9,7 @@ use crate::{
     text::{collapse_space, quote},
 };
 
-pub struct Miss {
+pub(super) struct Miss {
     pub problem: String,
     /// What was checked and what was found, for a baseline.
     pub aspect: String,
@@ -17,7 +17,7 @@ pub struct Miss {
 }
 
 /// A fact may be anywhere in the element.
-pub fn fact(part: &Part, fact: &Text, item: &Value, element: Element) -> Option<Miss> {
+pub(super) fn fact(part: &Part, fact: &Text, item: &Value, element: Element) -> Option<Miss> {
     let pieces = element.texts(&|inner| holds_other_items(part, inner));
     let shown = collapse_space(&pieces.concat());
     let facts = match fact {
@@ -45,7 +45,13 @@ pub fn fact(part: &Part, fact: &Text, item: &Value, element: Element) -> Option<
 }
 
 /// Where lines break between paragraphs is free; every other character counts.
-pub fn body(part: &Part, tag: &str, text: &Text, item: &Value, element: Element) -> Option<Miss> {
+pub(super) fn body(
+    part: &Part,
+    tag: &str,
+    text: &Text,
+    item: &Value,
+    element: Element,
+) -> Option<Miss> {
     let expected = text
         .of(item)
         .map(|text| collapse_space(&text))

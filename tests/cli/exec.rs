@@ -30,7 +30,7 @@ fn project(misbehaviour: &str) -> Project {
         )
 }
 
-pub fn assert_none_left(project: &Project) {
+pub(crate) fn assert_none_left(project: &Project) {
     let is_alive = |pid: &str| {
         let state = std::process::Command::new("ps")
             .args(["-o", "stat=", "-p", pid])
@@ -42,7 +42,7 @@ pub fn assert_none_left(project: &Project) {
     wait_until(|| !project.read("pids").lines().any(is_alive));
 }
 
-pub fn wait_until(condition: impl Fn() -> bool) {
+pub(crate) fn wait_until(condition: impl Fn() -> bool) {
     let mut tries = (0..400).inspect(|_| std::thread::sleep(Duration::from_millis(25)));
     assert!(tries.any(|_| condition()), "it never happened");
 }

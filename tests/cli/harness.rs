@@ -6,18 +6,18 @@ use std::{
 
 use serde_json::{Value, json};
 
-pub const AUIC: &str = env!("CARGO_BIN_EXE_auic");
+pub(crate) const AUIC: &str = env!("CARGO_BIN_EXE_auic");
 
-pub fn root() -> &'static Path {
+pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-pub fn read(path: &str) -> String {
+pub(crate) fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
 }
 
 /// The files under a folder of the repository, at any depth.
-pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+pub(crate) fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(root().join(folder))
         .unwrap()
         .map(|entry| entry.unwrap().path());
@@ -35,10 +35,10 @@ pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 /// A temporary folder to run in.
-pub struct Project(tempfile::TempDir);
+pub(crate) struct Project(tempfile::TempDir);
 
 impl Project {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(
             tempfile::Builder::new()
                 .prefix("auic 项目 ")
@@ -48,7 +48,7 @@ impl Project {
     }
 
     /// With a copy of the standard specs and fixtures.
-    pub fn standard() -> Self {
+    pub(crate) fn standard() -> Self {
         let all = files("specs").into_iter().chain(files("fixtures"));
         all.fold(Self::new(), |project, path| {
             project.file(
@@ -58,7 +58,7 @@ impl Project {
         })
     }
 
-    pub fn file(self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn file(self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {
         let path = self.path(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content).unwrap();
@@ -66,21 +66,21 @@ impl Project {
     }
 
     /// Replaces the first `from` in a file, which must hold it.
-    pub fn edit(self, name: &str, from: &str, to: &str) -> Self {
+    pub(crate) fn edit(self, name: &str, from: &str, to: &str) -> Self {
         let text = self.read(name);
         assert!(text.contains(from), "{name} does not hold {from}");
         self.file(name, text.replacen(from, to, 1))
     }
 
-    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn read(&self, name: &str) -> String {
+    pub(crate) fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn command(&self, arguments: &[&str]) -> Command {
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(AUIC);
         command
             .args(arguments)
@@ -96,24 +96,24 @@ impl Project {
     }
 
     /// The arguments are split at spaces.
-    pub fn run(&self, arguments: &str) -> Output {
+    pub(crate) fn run(&self, arguments: &str) -> Output {
         self.run_with(&arguments.split(' ').collect::<Vec<_>>(), "")
     }
 
-    pub fn run_with(&self, arguments: &[&str], stdin: &str) -> Output {
+    pub(crate) fn run_with(&self, arguments: &[&str], stdin: &str) -> Output {
         Output::of(self.command(arguments), stdin)
     }
 }
 
 #[derive(Debug)]
-pub struct Output {
+pub(crate) struct Output {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Output {
-    pub fn of(mut command: Command, stdin: &str) -> Self {
+    pub(crate) fn of(mut command: Command, stdin: &str) -> Self {
         let mut child = command.spawn().unwrap();
         child
             .stdin
@@ -136,7 +136,7 @@ impl Output {
     }
 
     #[track_caller]
-    pub fn exits(self, status: i32) -> Self {
+    pub(crate) fn exits(self, status: i32) -> Self {
         assert!(
             self.status == status,
             "exit status {}, not {status}\n{}{}",
@@ -149,7 +149,7 @@ impl Output {
 
     /// Asserts that stdout or stderr holds the text.
     #[track_caller]
-    pub fn says(self, text: &str) -> Self {
+    pub(crate) fn says(self, text: &str) -> Self {
         assert!(
             self.all().contains(text),
             "`{text}` is not in:\n{}",
@@ -158,16 +158,16 @@ impl Output {
         self
     }
 
-    pub fn all(&self) -> String {
+    pub(crate) fn all(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
     }
 
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.all()))
     }
 
     /// A field of each diagnostic of that severity in a JSON report.
-    pub fn found(&self, severity: &str, field: &str) -> Vec<String> {
+    pub(crate) fn found(&self, severity: &str, field: &str) -> Vec<String> {
         let reports = self.json();
         let all = reports
             .as_array()
@@ -181,7 +181,7 @@ impl Output {
 }
 
 /// Completes each event that starts `{"eventClass": …` and has no envelope. Works on text, so that broken JSON stays broken.
-pub fn with_envelopes(text: &str) -> String {
+pub(crate) fn with_envelopes(text: &str) -> String {
     let event = regex::Regex::new(r#"\{"eventClass": ?"([^"]*)"([^\n]*)"#).unwrap();
     let mut number = 0;
     let complete = |found: &regex::Captures| {
@@ -226,7 +226,7 @@ pub fn with_envelopes(text: &str) -> String {
 }
 
 /// JSON Lines from lines such as `tool.started "toolCallId": "c1"`.
-pub fn stream(events: &[impl AsRef<str>]) -> String {
+pub(crate) fn stream(events: &[impl AsRef<str>]) -> String {
     let line = |event: &str| match event.split_once(' ') {
         Some((class, fields)) => format!("{{\"eventClass\": \"{class}\", {fields}}}\n"),
         None => format!("{{\"eventClass\": \"{event}\"}}\n"),
@@ -239,7 +239,7 @@ pub fn stream(events: &[impl AsRef<str>]) -> String {
     )
 }
 
-pub fn failed_tool() -> String {
+pub(crate) fn failed_tool() -> String {
     stream(&[
         "turn.started",
         r#"tool.started "toolCallId": "c1""#,
@@ -248,7 +248,7 @@ pub fn failed_tool() -> String {
 }
 
 /// The fenced blocks of a Markdown text: the words after the fence, and the content.
-pub fn blocks(markdown: &str) -> Vec<(&str, &str)> {
+pub(crate) fn blocks(markdown: &str) -> Vec<(&str, &str)> {
     markdown
         .split("```")
         .skip(1)

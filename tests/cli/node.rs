@@ -9,7 +9,7 @@ const PROJECTION: &str = "node_modules/@limecloud/agent-runtime-projection/dist"
 const UI: &str = "node_modules/@limecloud/agent-runtime-ui/dist";
 
 /// The standard suite, with a copy of the Lime packages in `folder` and links to the others.
-pub fn installed(folder: &str, links: &[&str]) -> Project {
+pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {
     let (mut project, modules) = (Project::standard(), root().join("tests/node/node_modules"));
     for path in files(modules.join("@limecloud")) {
         project = project.file(
@@ -32,7 +32,7 @@ pub fn installed(folder: &str, links: &[&str]) -> Project {
     project.file("auic.toml", "target = 'node:.'")
 }
 
-pub fn lime() -> Project {
+pub(crate) fn lime() -> Project {
     installed(
         "node_modules",
         &[

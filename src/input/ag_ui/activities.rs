@@ -9,18 +9,18 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Activities<'a> {
+pub(super) struct Activities<'a> {
     contents: foldhash::HashMap<Cow<'a, str>, (Json<'a>, Layer)>,
     copied: usize,
 }
 
 impl<'a> Activities<'a> {
-    pub fn remember(&mut self, id: Cow<'a, str>, content: Option<Json<'a>>) {
+    pub(super) fn remember(&mut self, id: Cow<'a, str>, content: Option<Json<'a>>) {
         self.contents
             .extend(content.map(|content| (id, (content, Layer::Clear))));
     }
 
-    pub fn apply(&mut self, event: Json<'a>, out: &mut Translator) {
+    pub(super) fn apply(&mut self, event: Json<'a>, out: &mut Translator) {
         out.emit(Draft::note().title(event.string("activityType").as_deref()));
         let id = event.string("messageId").unwrap_or_default();
         if event.get("replace").and_then(Json::as_bool) != Some(false)

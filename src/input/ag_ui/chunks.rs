@@ -7,7 +7,7 @@ use crate::{input::translate::Translator, json::Json};
 
 /// The chunk that each agent has open, as the piece that started it.
 #[derive(Default)]
-pub struct Chunks<'a> {
+pub(super) struct Chunks<'a> {
     open: indexmap::IndexMap<Option<Cow<'a, str>>, Piece<'a>>,
     /// The retired events have no ids, so each start gets the next number.
     thoughts: [usize; 2],
@@ -15,7 +15,7 @@ pub struct Chunks<'a> {
 
 impl<'a> Chunks<'a> {
     /// `None` for a chunk that the client cannot expand.
-    pub fn expand(
+    pub(super) fn expand(
         &mut self,
         name: &str,
         json: Json<'a>,

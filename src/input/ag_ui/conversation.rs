@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Conversation<'a> {
+pub(super) struct Conversation<'a> {
     turns: Turns,
     /// By whether it is reasoning, and its id.
     messages: HashMap<(bool, Cow<'a, str>), Message<'a>>,
@@ -41,7 +41,7 @@ struct Call {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn piece(&mut self, piece: &Piece<'a>, out: &mut Translator) {
+    pub(super) fn piece(&mut self, piece: &Piece<'a>, out: &mut Translator) {
         let draft = match piece.kind {
             Kind::Text | Kind::Reasoning => self.text(piece, out),
             Kind::Call => self.call(piece, out),
@@ -51,7 +51,7 @@ impl<'a> Conversation<'a> {
         out.emit(draft.field("subagentId", piece.agent.as_deref()));
     }
 
-    pub fn event(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
+    pub(super) fn event(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
         let subagent = |class, status| {
             Draft::new(class, status).field("subagentId", json.string("subagentRunId").as_deref())
         };

@@ -8,7 +8,7 @@ mod schema;
 
 use std::borrow::Cow;
 
-pub use schema::is_event_type;
+pub(super) use schema::is_event_type;
 
 use super::{
     document::{Document, Mark},
@@ -46,7 +46,7 @@ struct Piece<'a> {
     json: Json<'a>,
 }
 
-pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
+pub(super) fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let (mut schema, mut chunks) = (schema::Schema::new(), chunks::Chunks::default());
     let (mut order, mut conversation) = (
         order::Order::default(),

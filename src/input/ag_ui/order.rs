@@ -18,7 +18,7 @@ type Agent<'a> = Option<Cow<'a, str>>;
 type Key<'a> = (Kind, Cow<'a, str>, Agent<'a>);
 
 #[derive(Default)]
-pub struct Order<'a> {
+pub(super) struct Order<'a> {
     run: Run,
     open: HashMap<Key<'a>, (Span, Agent<'a>)>,
     /// The subagents of this run, with the start of each that is active.
@@ -43,7 +43,7 @@ enum Run {
 }
 
 impl<'a> Order<'a> {
-    pub fn lose_track(&mut self, name: &str) {
+    pub(super) fn lose_track(&mut self, name: &str) {
         self.is_lost = true;
         self.run = if name.starts_with("RUN_") || name.is_empty() {
             Run::Assumed
@@ -53,7 +53,7 @@ impl<'a> Order<'a> {
     }
 
     /// Whether the event should be mapped.
-    pub fn run_event(&mut self, name: &str, out: &mut Translator) -> bool {
+    pub(super) fn run_event(&mut self, name: &str, out: &mut Translator) -> bool {
         let word = out.word();
         let finding = match (self.run, name) {
             (Run::Active, "RUN_STARTED") => Finding::error(
@@ -83,7 +83,7 @@ impl<'a> Order<'a> {
     }
 
     /// Whether the piece should be mapped.
-    pub fn piece(&mut self, piece: &Piece<'a>, out: &mut Translator) -> bool {
+    pub(super) fn piece(&mut self, piece: &Piece<'a>, out: &mut Translator) -> bool {
         let key = (
             piece.kind,
             piece.id.clone(),
@@ -139,7 +139,7 @@ impl<'a> Order<'a> {
         !is_repeat
     }
 
-    pub fn other_event(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
+    pub(super) fn other_event(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
         match name {
             // A second start may be a stray one, in which case the run's messages go on.
             "RUN_STARTED" => {
@@ -183,7 +183,7 @@ impl<'a> Order<'a> {
         }
     }
 
-    pub fn end_of_response(&mut self, out: &mut Translator) {
+    pub(super) fn end_of_response(&mut self, out: &mut Translator) {
         if self.run == Run::Active {
             let finding = Finding::error(
                 Rule::StreamCutOff,

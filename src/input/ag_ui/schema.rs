@@ -137,24 +137,24 @@ static FIELDS: LazyLock<HashMap<&str, Fields>> = LazyLock::new(|| {
         .collect()
 });
 
-pub fn is_event_type(name: &str) -> bool {
+pub(crate) fn is_event_type(name: &str) -> bool {
     EVENTS.iter().any(|(known, _)| *known == name)
 }
 
-pub enum Verdict {
+pub(super) enum Verdict {
     Sound,
     /// The client drops it.
     Unknown,
     Broken,
 }
 
-pub struct Schema {
+pub(super) struct Schema {
     pub events: ShapeChecker,
     parts: ShapeChecker,
 }
 
 impl Schema {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let rule = Rule::AguiInvalidEvent;
         Self {
             events: ShapeChecker::new(rule, Some(Rule::AguiUnknownField)),
@@ -162,7 +162,7 @@ impl Schema {
         }
     }
 
-    pub fn check(&mut self, name: &str, event: Json, out: &mut Translator) -> Verdict {
+    pub(super) fn check(&mut self, name: &str, event: Json, out: &mut Translator) -> Verdict {
         if event.string("type").is_none() {
             self.events.refuse(
                 "an AG-UI event must be an object with a string `type`".into(),

@@ -18,7 +18,7 @@ use crate::{
 type OpenPart = (String, Option<String>);
 
 #[derive(Default)]
-pub struct Message<'a> {
+pub(super) struct Message<'a> {
     pub turns: Turns,
     /// A chunk could not be read, so anything may have been opened.
     pub is_lost: bool,
@@ -51,7 +51,12 @@ struct Call {
 }
 
 impl<'a> Message<'a> {
-    pub fn begin_response(&mut self, is_same_message: bool, is_lost: bool, out: &mut Translator) {
+    pub(super) fn begin_response(
+        &mut self,
+        is_same_message: bool,
+        is_lost: bool,
+        out: &mut Translator,
+    ) {
         if !self.turns.is_open && !is_same_message {
             (self.calls, self.data_places) = Default::default();
         }
@@ -63,7 +68,7 @@ impl<'a> Message<'a> {
 
     /// A `start` in mid-response is harmless, unless it leaves parts frozen.
     /// With another message id, `readUIMessageStream` discards the parts so far.
-    pub fn restart(&mut self, is_other_message: bool, out: &mut Translator) {
+    pub(super) fn restart(&mut self, is_other_message: bool, out: &mut Translator) {
         if !self.open.is_empty() || !std::mem::take(&mut self.open_inputs).is_empty() {
             out.report(Finding::warning(
                 Rule::AisdkResponseRestarted,
@@ -77,11 +82,11 @@ impl<'a> Message<'a> {
     }
 
     /// The response was cut off, so its turn neither ends nor goes on.
-    pub fn abandon(&mut self) {
+    pub(super) fn abandon(&mut self) {
         self.turns.is_open = false;
     }
 
-    pub fn chunk(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
+    pub(super) fn chunk(&mut self, name: &str, json: Json<'a>, out: &mut Translator) {
         match name.split_once('-').unwrap_or((name, "")) {
             ("text", phase) => self.text("model", phase, json, out),
             ("reasoning", phase) => self.text("reasoning", phase, json, out),

@@ -5,7 +5,7 @@ mod schema;
 
 use std::borrow::Cow;
 
-pub use schema::is_chunk_type;
+pub(super) use schema::is_chunk_type;
 
 use self::message::Message;
 use super::{
@@ -35,7 +35,7 @@ struct Reader<'a> {
     message: Message<'a>,
 }
 
-pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
+pub(super) fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let (checker, response) = (
         ShapeChecker::new(Rule::AisdkInvalidChunk, None),
         Response::Awaited {

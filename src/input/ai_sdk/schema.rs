@@ -82,11 +82,16 @@ fn fields_of(name: &str) -> Option<&'static Fields> {
     })
 }
 
-pub fn is_chunk_type(name: &str) -> bool {
+pub(crate) fn is_chunk_type(name: &str) -> bool {
     fields_of(name).is_some()
 }
 
-pub fn check(checker: &mut ShapeChecker, name: &str, chunk: Json, out: &mut Translator) -> bool {
+pub(super) fn check(
+    checker: &mut ShapeChecker,
+    name: &str,
+    chunk: Json,
+    out: &mut Translator,
+) -> bool {
     if let Some(fields) = fields_of(name) {
         return checker.check(chunk, fields, &out.word(), out);
     }

@@ -11,7 +11,7 @@ use crate::{
     text::Span,
 };
 
-pub enum Entry<'a> {
+pub(super) enum Entry<'a> {
     /// A v1 event fact, bare or from a notification.
     Event(Record<'a>),
     Notification(Cow<'a, str>, Json<'a>, Record<'a>),
@@ -21,7 +21,7 @@ pub enum Entry<'a> {
 }
 
 /// The server's answer. If the log lacks the request, the method is told from the answer.
-pub struct Reply<'a> {
+pub(super) struct Reply<'a> {
     pub method: Cow<'a, str>,
     pub params: Option<Json<'a>>,
     pub outcome: Result<Json<'a>, Json<'a>>,
@@ -29,21 +29,21 @@ pub struct Reply<'a> {
 }
 
 /// A transcript wraps each message.
-pub fn message_of(record: Json) -> Json {
+pub(super) fn message_of(record: Json) -> Json {
     record
         .get("from")
         .and(record.get("message"))
         .unwrap_or(record)
 }
 
-pub fn is_notification(message: Json) -> bool {
+pub(super) fn is_notification(message: Json) -> bool {
     message.get("id").is_none()
         && message
             .string("method")
             .is_some_and(|method| method != "initialized" && !method.starts_with('$'))
 }
 
-pub fn classify<'r, 'a: 'r>(
+pub(super) fn classify<'r, 'a: 'r>(
     records: impl Iterator<Item = &'r Record<'a>>,
     out: &mut Translator<'a, '_>,
 ) -> Vec<Entry<'a>> {
@@ -155,7 +155,7 @@ pub fn classify<'r, 'a: 'r>(
 }
 
 /// A value inside a record, with its own place if the user wrote it in one piece.
-pub fn part<'a>(whole: Record<'a>, json: Json<'a>) -> Record<'a> {
+pub(super) fn part<'a>(whole: Record<'a>, json: Json<'a>) -> Record<'a> {
     Record {
         json,
         span: whole.span.narrow_to(json.span()),

@@ -30,7 +30,7 @@ struct Known {
     refs: HashSet<String>,
 }
 
-pub fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
+pub(super) fn read<'a>(documents: &[Document<'a>], out: &mut Translator<'a, '_>) {
     let mut entries = log::classify(documents.iter().flat_map(|document| &document.records), out);
     let has_lifecycle = entries
         .iter()

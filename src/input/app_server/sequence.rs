@@ -17,7 +17,7 @@ use crate::{
 type Session<'a> = (Option<(i64, Record<'a>)>, BTreeMap<i64, (i64, usize)>);
 
 /// Reports gaps and reused ids, drops repeats, and moves each late event into its gap.
-pub fn check(entries: &mut Vec<Entry>, out: &mut Translator) {
+pub(super) fn check(entries: &mut Vec<Entry>, out: &mut Translator) {
     let mut seen: HashMap<String, Record> = HashMap::default();
     let mut sessions: HashMap<_, Session> = HashMap::default();
     let mut placed = Vec::new();

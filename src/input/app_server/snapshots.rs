@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Without live events, the snapshots of the fullest sort tell the whole conversation.
-pub fn replay<'a>(entries: &[Entry<'a>], known: &mut Known, out: &mut Translator<'a, '_>) {
+pub(super) fn replay<'a>(entries: &[Entry<'a>], known: &mut Known, out: &mut Translator<'a, '_>) {
     let record = |reply: &Reply<'a>| {
         Some(Record {
             json: reply.outcome.ok()?,
@@ -104,7 +104,7 @@ pub fn replay<'a>(entries: &[Entry<'a>], known: &mut Known, out: &mut Translator
 }
 
 /// The artifacts and the evidence pack that no event has named.
-pub fn add_refs<'a>(snapshot: Record<'a>, known: &mut Known, out: &mut Translator<'a, '_>) {
+pub(super) fn add_refs<'a>(snapshot: Record<'a>, known: &mut Known, out: &mut Translator<'a, '_>) {
     let artifacts = snapshot.json.list("artifacts").map(|json| {
         (
             "artifact",
@@ -158,7 +158,7 @@ pub fn add_refs<'a>(snapshot: Record<'a>, known: &mut Known, out: &mut Translato
 }
 
 /// A snapshot from the middle of a turn claims nothing about how that turn ends.
-pub fn claims<'a>(snapshot: Record<'a>, known: &Known) -> Vec<Claim<'a>> {
+pub(super) fn claims<'a>(snapshot: Record<'a>, known: &Known) -> Vec<Claim<'a>> {
     let mut exported = foldhash::HashMap::<_, String>::default();
     for event in snapshot
         .json
@@ -203,7 +203,7 @@ pub fn claims<'a>(snapshot: Record<'a>, known: &Known) -> Vec<Claim<'a>> {
 }
 
 /// Only a warning, since a server may keep no history of a thread.
-pub fn lost_turn(snapshot: Record, params: Json, known: &Known) -> Option<Finding> {
+pub(super) fn lost_turn(snapshot: Record, params: Json, known: &Known) -> Option<Finding> {
     snapshot.json.get("thread")?;
     params
         .get("includeTurns")?

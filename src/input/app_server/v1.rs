@@ -38,7 +38,7 @@ enum TextSource {
 type TurnId<'a> = Option<Cow<'a, str>>;
 
 #[derive(Default)]
-pub struct Reader<'a> {
+pub(super) struct Reader<'a> {
     sources: HashMap<TurnId<'a>, TextSource>,
     /// The text and reasoning that is streaming, by turn.
     open: HashMap<TurnId<'a>, indexmap::IndexSet<Stream<'a>>>,
@@ -52,11 +52,11 @@ struct Stream<'a> {
     subagent: Option<Cow<'a, str>>,
 }
 
-pub fn id_of(event: Json) -> Option<String> {
+pub(super) fn id_of(event: Json) -> Option<String> {
     Some(format!("appserver:{}", event.first_filled(&["eventId"])?))
 }
 
-pub fn is_delta(kind: &str) -> bool {
+pub(super) fn is_delta(kind: &str) -> bool {
     matches!(
         kind,
         "message.delta" | "message.delta_batch" | "message.batch"
@@ -64,7 +64,7 @@ pub fn is_delta(kind: &str) -> bool {
 }
 
 /// The JSON string, or the list of parts, that holds a delta's text.
-pub fn delta_of(payload: Json) -> Option<Json> {
+pub(super) fn delta_of(payload: Json) -> Option<Json> {
     let parts = || {
         ["message.content", "content"]
             .iter()
@@ -90,7 +90,7 @@ fn delta(class: &str, payload: Json) -> Draft {
 }
 
 /// Starts on an event fact. Gives its type and payload, unless it is not one.
-pub fn begin<'a>(
+pub(super) fn begin<'a>(
     event: Record<'a>,
     out: &mut Translator<'a, '_>,
 ) -> Option<(Cow<'a, str>, Json<'a>)> {
@@ -118,7 +118,7 @@ pub fn begin<'a>(
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(events: impl Iterator<Item = Json<'a>>) -> Self {
+    pub(super) fn new(events: impl Iterator<Item = Json<'a>>) -> Self {
         let mut reader = Self::default();
         for event in events {
             let source = match event.string("type").as_deref() {
@@ -140,7 +140,12 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    pub fn event(&mut self, event: Record<'a>, known: &mut Known, out: &mut Translator<'a, '_>) {
+    pub(super) fn event(
+        &mut self,
+        event: Record<'a>,
+        known: &mut Known,
+        out: &mut Translator<'a, '_>,
+    ) {
         let Some((kind, payload)) = begin(event, out) else {
             return;
         };
@@ -364,7 +369,7 @@ fn status_of(class: &str, payload: Json) -> &'static str {
 }
 
 /// An event that keeps its class, with its ids found wherever the server puts them.
-pub fn other(class: &str, payload: Json, known: &mut Known) -> Draft {
+pub(super) fn other(class: &str, payload: Json, known: &mut Known) -> Draft {
     let find = |keys: &[&str]| payload.first_filled(keys);
     let family = class.split('.').next().unwrap_or_default();
     let mut draft = Draft::new(class, status_of(class, payload))

@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Reader<'a> {
+pub(super) struct Reader<'a> {
     /// The open requests by JSON-RPC id: the action's id, and its turn.
     requests: HashMap<&'a str, (String, Option<String>)>,
     /// By turn and item: the user messages that have been shown, and how much reasoning has been streamed.
@@ -21,12 +21,12 @@ pub struct Reader<'a> {
     side_events: HashSet<String>,
 }
 
-pub fn is_lifecycle(method: &str) -> bool {
+pub(super) fn is_lifecycle(method: &str) -> bool {
     method.starts_with("item/") || matches!(method, "turn/started" | "turn/completed")
 }
 
 /// How a turn with this status ended, in either dialect's words.
-pub fn ending_of(status: &str) -> Option<&'static str> {
+pub(super) fn ending_of(status: &str) -> Option<&'static str> {
     match status {
         "completed" => Some("completed"),
         "failed" => Some("failed"),
@@ -36,14 +36,14 @@ pub fn ending_of(status: &str) -> Option<&'static str> {
 }
 
 /// Lime sends no `turn/started`, so a turn starts at whatever first names it.
-pub fn enter_turn(turn: &str, known: &mut Known, out: &mut Translator) {
+pub(super) fn enter_turn(turn: &str, known: &mut Known, out: &mut Translator) {
     out.turn = Some(turn.into());
     if known.turns.insert(turn.into()) {
         out.emit(Draft::new("turn.started", "running").title("Turn started"));
     }
 }
 
-pub fn end_turn(turn: Json, ending: &'static str, known: &mut Known, out: &mut Translator) {
+pub(super) fn end_turn(turn: Json, ending: &'static str, known: &mut Known, out: &mut Translator) {
     known.ended_turns.extend(out.turn.clone());
     known
         .last_turns
@@ -55,7 +55,7 @@ pub fn end_turn(turn: Json, ending: &'static str, known: &mut Known, out: &mut T
 }
 
 impl<'a> Reader<'a> {
-    pub fn notification(
+    pub(super) fn notification(
         &mut self,
         method: &str,
         params: Json<'a>,
@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
         out.ensure_event();
     }
 
-    pub fn item(&mut self, item: Json<'a>, is_over: bool, out: &mut Translator) {
+    pub(super) fn item(&mut self, item: Json<'a>, is_over: bool, out: &mut Translator) {
         let (id, kind) = (
             item.string("id").unwrap_or_default(),
             item.string("type").unwrap_or_default(),
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
         out.emit(draft);
     }
 
-    pub fn request(
+    pub(super) fn request(
         &mut self,
         method: &str,
         record: Record<'a>,
@@ -252,7 +252,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The server counts an error or an unreadable reply as a refusal.
-    pub fn reply(&mut self, record: Record<'a>, out: &mut Translator<'a, '_>) {
+    pub(super) fn reply(&mut self, record: Record<'a>, out: &mut Translator<'a, '_>) {
         let json = record.json;
         let given = json.get("result.decision").or(json.get("result.action"));
         let decision = given.and_then(|given| {
@@ -304,7 +304,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The items already tell everything but the artifacts, so the rest must not be shown twice.
-    pub fn side_event(
+    pub(super) fn side_event(
         &mut self,
         event: Record<'a>,
         known: &mut Known,

@@ -21,7 +21,7 @@ const STAGES: [&str; 7] = [
 /// The stages from here on need a target.
 const FIRST_OF_TARGET: usize = 3;
 
-pub fn suite(suite: &Suite) -> String {
+pub(super) fn suite(suite: &Suite) -> String {
     let categories = summary::errors_by_category(suite)
         .into_iter()
         .map(|(it, count)| json!({"name": it.name(), "owner": it.owner(), "count": count}));

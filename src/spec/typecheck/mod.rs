@@ -3,7 +3,7 @@
 mod path;
 mod test;
 
-pub use path::HELPERS;
+pub(super) use path::HELPERS;
 
 use super::{
     ast::{Expr, ExprKind},
@@ -17,7 +17,7 @@ use crate::{
     text::{Span, clip},
 };
 
-pub struct Checker<'c> {
+pub(super) struct Checker<'c> {
     pub findings: &'c mut Vec<Finding>,
     pub notes: &'c mut Vec<Note>,
     /// The item that bare names belong to, inside `where`, `map`, `all` and `any`.
@@ -28,7 +28,7 @@ pub struct Checker<'c> {
 }
 
 impl Checker<'_> {
-    pub fn condition(&mut self, expr: &Expr) -> Term {
+    pub(super) fn condition(&mut self, expr: &Expr) -> Term {
         let (term, ty) = self.expr(expr);
         if !ty.may_be(&[Kind::Bool]) {
             let help = match ty.kind() {

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Each helper, with the kinds of value that it works on.
-pub const HELPERS: [(&str, &[Kind]); 8] = [
+pub(crate) const HELPERS: [(&str, &[Kind]); 8] = [
     ("len", &[Kind::List, Kind::String]),
     ("where", &[Kind::List]),
     ("map", &[Kind::List]),

@@ -16,7 +16,7 @@ use crate::{
 
 impl Checker<'_> {
     /// `subject` is the text of what is tested.
-    pub fn test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
+    pub(crate) fn test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
         let name = format!("`{}`", clip(subject, 60));
         let mut need = |kinds: &[Kind], what: &str| {
             let fits = ty.may_be(kinds);
@@ -78,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// A test of an element's `count` or `text`, which are always there.
-    pub fn element_test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
+    pub(crate) fn element_test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
         if matches!(test.kind, ast::TestKind::Exists) {
             let finding = Finding::error(
                 Rule::TypeMismatch,
