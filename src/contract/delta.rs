@@ -1,11 +1,9 @@
 //! The form of a `state.delta` event.
 
-use std::borrow::Cow;
-
 use super::Event;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Operation},
+    json::{Json, Operation, SharedJson},
     text::quote,
 };
 
@@ -14,12 +12,12 @@ pub(crate) const SHARED_STATE: &str = "/ephemeralUi/shared";
 
 /// A patch whose paths start at the root of the state.
 #[derive(Clone)]
-pub(crate) struct StateDelta<'a> {
-    pub operations: Vec<Operation<'a>>,
+pub(crate) struct StateDelta {
+    pub operations: Vec<Operation>,
 }
 
-impl<'a> StateDelta<'a> {
-    pub(crate) fn read(event: &Event<'a>) -> Result<Self, Box<Finding>> {
+impl StateDelta {
+    pub(crate) fn read(event: &Event) -> Result<Self, Box<Finding>> {
         let malformed = |part: Json, problem: String| {
             let finding =
                 Finding::error(Rule::MalformedPatch, format!("{} {problem}", event.word()));
@@ -56,16 +54,15 @@ impl<'a> StateDelta<'a> {
             ));
         }
         let operation = |json| {
-            let mut operation = Operation::read(json)
-                .map_err(|problem| malformed(json, format!("has an operation that {problem}")))?;
+            let mut operation =
+                Operation::read(&SharedJson::standing_for(json, event.span_of(json))).map_err(
+                    |problem| malformed(json, format!("has an operation that {problem}")),
+                )?;
             for pointer in operation.pointers_mut() {
                 let is_redundant =
-                    |step: &Cow<str>| step == "items" || steps.last() == Some(&&**step);
+                    |step: &String| step == "items" || steps.last() == Some(&&**step);
                 let dropped = usize::from(pointer.first().is_some_and(is_redundant));
-                pointer.splice(
-                    ..dropped,
-                    prefix.iter().map(|step| Cow::from(step.to_string())),
-                );
+                pointer.splice(..dropped, prefix.iter().map(|step| step.to_string()));
             }
             Ok(operation)
         };

@@ -1,15 +1,21 @@
 //! JSON without a tree: checked text that is read in place, and values that are made on demand.
 
+mod composed;
 mod difference;
 mod layer;
+mod operation;
 mod patch;
 mod raw;
 mod scan;
+mod shared;
 mod value;
 
+pub(crate) use composed::{Composed, ComposedObject};
 pub(crate) use difference::{Difference, path_step};
 pub(crate) use layer::Layer;
-pub(crate) use patch::{Operation, PATCH_ROOM, PatchError, pointer_text};
+pub(crate) use operation::{Action, Operation, Pointer, pointer_text};
+pub(crate) use patch::{PATCH_ROOM, PatchError};
 pub(crate) use raw::Json;
 pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
+pub(crate) use shared::SharedJson;
 pub(crate) use value::{List, Value};

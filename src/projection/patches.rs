@@ -1,7 +1,5 @@
 //! `state.delta` events: a layer of changes over the state that the other events give.
 
-use std::borrow::Cow;
-
 use super::{Progress, subagents};
 use crate::{
     contract::{Event, SHARED_STATE, StateDelta, Type, state},
@@ -80,7 +78,7 @@ impl Slots {
     }
 
     /// Empty for a part that no event feeds, such as `ephemeralUi`.
-    fn at(path: &[Cow<str>]) -> Self {
+    fn at(path: &[String]) -> Self {
         let starts_with = |prefix: &[&str]| {
             path.get(..prefix.len())
                 .is_some_and(|start| start == prefix)
@@ -95,7 +93,7 @@ impl Slots {
 pub(super) struct Patches<'a> {
     layer: Layer,
     /// The patches that applied, each with the slot of its first operation.
-    applied: Vec<(Slots, &'a Event<'a>, StateDelta<'a>)>,
+    applied: Vec<(Slots, &'a Event<'a>, StateDelta)>,
     /// For each slot, how many patches there were when an event last fed it.
     fed_at: [usize; 16],
     /// The slots that the layer changes.
@@ -139,7 +137,7 @@ impl<'a> Patches<'a> {
         let mut room = before;
         let freed = self.lay(event, &delta, facts, &mut room);
         // Copies are never given back, even refused ones, or a short stream could repeat a huge copy for ever.
-        if delta.operations.iter().any(Operation::copies) {
+        if delta.operations.iter().any(|it| it.from().is_some()) {
             self.copied += before - room;
         } else if let Some(freed) = freed {
             let written = &mut self.written[Slots::first_of(&delta).position().unwrap_or(16)];
@@ -167,7 +165,7 @@ impl<'a> Patches<'a> {
             .ok()
     }
 
-    fn admit(&mut self, event: &'a Event<'a>, mut delta: StateDelta<'a>) {
+    fn admit(&mut self, event: &'a Event<'a>, mut delta: StateDelta) {
         let first = Slots::first_of(&delta);
         let slots: Vec<_> = delta
             .operations
@@ -264,16 +262,17 @@ fn thread_lists<'v>(summary: &Value<'v>, field: &str) -> Option<Value<'v>> {
 }
 
 /// Applies all of a patch or none of it. Gives the size of what it replaced.
-fn apply_whole<'d, 'a>(
+fn apply_whole<'d>(
     layer: &mut Layer,
-    delta: &'d StateDelta<'a>,
+    delta: &'d StateDelta,
     facts: &Value,
     room: &mut usize,
-) -> Result<usize, (&'d Operation<'a>, PatchError)> {
+) -> Result<usize, (&'d Operation, PatchError)> {
     let mut undo = Vec::new();
     let applied = delta.operations.iter().try_for_each(|operation| {
         let outcome = operation
             .written()
+            .into_iter()
             .try_for_each(|path| check_writable(path));
         outcome
             .and_then(|()| layer.apply(facts, operation, room, &mut undo))
@@ -288,6 +287,7 @@ fn apply_whole<'d, 'a>(
         delta.operations.iter().try_for_each(|operation| {
             operation
                 .written()
+                .into_iter()
                 .try_for_each(|path| check_type(layer, facts, path, shifts))
                 .map_err(|error| (operation, error))
         })
@@ -298,7 +298,7 @@ fn apply_whole<'d, 'a>(
         .inspect_err(|_| layer.take_back(facts, undo))
 }
 
-fn check_writable(path: &[Cow<str>]) -> Result<(), PatchError> {
+fn check_writable(path: &[String]) -> Result<(), PatchError> {
     let steps: Vec<_> = path.iter().take(2).map(|step| &**step).collect();
     match steps[..] {
         [] | ["readModel"] | ["readModel", "events" | "visibleEvents" | "pendingActions"] => {
@@ -314,7 +314,7 @@ fn check_writable(path: &[Cow<str>]) -> Result<(), PatchError> {
 fn check_type(
     layer: &mut Layer,
     facts: &Value,
-    path: &[Cow<str>],
+    path: &[String],
     shifts: usize,
 ) -> Result<(), PatchError> {
     let (mut ty, mut depth) = (Type::Record(&state::STATE), 0);
@@ -365,9 +365,13 @@ fn failure(event: &Event, operation: &Operation, error: &PatchError) -> Finding 
         }
     };
     let label = as_written(format!("at {}", quote(&pointer_text(&operation.path))));
-    Finding::error(
+    let finding = Finding::error(
         rule,
         as_written(format!("{} does not apply: {error}", event.word())),
     )
-    .blame_part(event, operation.json, label)
+    .at(operation.span, label);
+    Finding {
+        event: Some(event.id.into()),
+        ..finding
+    }
 }

@@ -9,3 +9,13 @@ pub(crate) use source::Source;
 pub(crate) use span::{Span, range_within};
 pub(crate) use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
 pub(crate) use wording::{clip, code_list, collapse_space, count, digest, quote};
+
+/// An owned string that is cheap to keep and to clone: up to 16 bytes need no allocation.
+pub(crate) type Text = lean_string::LeanString;
+
+/// Whether there is nothing but white space.
+#[inline]
+pub(crate) fn is_blank(text: &str) -> bool {
+    let starts_visibly = text.as_bytes().first().is_some_and(u8::is_ascii_graphic);
+    !starts_visibly && text.trim_start().is_empty()
+}

@@ -9,6 +9,8 @@ use super::Span;
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
+    /// Set if this is no file, but text that was put together from a part of one.
+    stands_for: Option<Span>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -19,6 +21,17 @@ impl Source {
         Arc::new(Self {
             name: name.into(),
             text,
+            stands_for: None,
+            line_starts: OnceLock::new(),
+        })
+    }
+
+    /// Text that was put together from a part of a file. Every place in it is that part.
+    pub(crate) fn standing_for(text: String, span: Span) -> Arc<Self> {
+        Arc::new(Self {
+            name: String::new(),
+            text,
+            stands_for: Some(span),
             line_starts: OnceLock::new(),
         })
     }
@@ -31,7 +44,7 @@ impl Source {
 
     /// The span of these bytes of the text.
     pub(crate) fn span(&self, range: Range<usize>) -> Span {
-        Span::of(&self.text[range])
+        self.stands_for.unwrap_or(Span::of(&self.text[range]))
     }
 
     /// The bytes of a span, if it is in this file.

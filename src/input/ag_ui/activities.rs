@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{
     finding::{Finding, Rule},
     input::translate::{Draft, Translator},
-    json::{Json, Layer, Operation, PATCH_ROOM, Value},
+    json::{Json, Layer, Operation, PATCH_ROOM, SharedJson, Value},
 };
 
 #[derive(Default)]
@@ -33,13 +33,16 @@ impl<'a> Activities<'a> {
             return;
         };
         let (below, mut undo) = (Value::from(*content), Vec::new());
-        for operation in event
+        let operations: Vec<_> = event
             .list("patch")
-            .filter_map(|json| Operation::read(json).ok())
-        {
+            .filter_map(|json| {
+                Operation::read(&SharedJson::standing_for(json, out.span_of(json))).ok()
+            })
+            .collect();
+        for operation in operations {
             let mut room = PATCH_ROOM - self.copied;
             let outcome = layer.apply(&below, &operation, &mut room, &mut undo);
-            self.copied = if operation.copies() {
+            self.copied = if operation.from().is_some() {
                 PATCH_ROOM - room
             } else {
                 self.copied
@@ -48,7 +51,7 @@ impl<'a> Activities<'a> {
                 let rule = Rule::of_patch_error(&error);
                 let finding =
                     Finding::error(rule, format!("`ACTIVITY_DELTA` does not apply: {error}"));
-                out.report(finding.at(out.span_of(operation.json), "this operation"));
+                out.report(finding.at(operation.span, "this operation"));
                 return layer.take_back(&below, undo);
             }
         }

@@ -12,7 +12,7 @@ use crate::{
         translate::{Draft, Translator, filled, quoted, text_of},
         turns::{Turns, shared_state_operation, shared_state_patch},
     },
-    json::{Json, Operation, Value},
+    json::{Json, Operation, SharedJson, Value},
     text::quote,
 };
 
@@ -403,7 +403,13 @@ impl<'a> Conversation<'a> {
         };
         let operations: Vec<_> = json
             .list("delta")
-            .filter(|operation| Operation::read(*operation).is_ok())
+            .filter(|operation| {
+                Operation::read(&SharedJson::standing_for(
+                    *operation,
+                    out.span_of(*operation),
+                ))
+                .is_ok()
+            })
             .map(rebased)
             .collect();
         out.emit(shared_state_patch(&operations));

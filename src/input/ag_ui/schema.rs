@@ -10,7 +10,7 @@ use crate::{
         shape::{Fields, ShapeChecker},
         translate::Translator,
     },
-    json::{Json, Operation},
+    json::{Json, Operation, SharedJson},
     text::{did_you_mean, quote},
 };
 
@@ -267,7 +267,7 @@ impl Schema {
                 .once(finding.at(out.span_of(operation), "dropped"), out);
             return true;
         }
-        Operation::read(operation).map_or_else(
+        Operation::read(&SharedJson::standing_for(operation, out.span_of(operation))).map_or_else(
             |problem| {
                 self.parts.refuse(
                     format!("an operation in {} {problem}", out.word()),
