@@ -1,40 +1,51 @@
-use serde_json::{Value, json};
+//! The words that could be typed at the cursor.
+
+use lsp_types::{CompletionItem, TextDocumentPositionParams, TextEdit};
 
 use super::document::Document;
 use crate::spec::inspect::{Completion, Completions, complete};
 
+/// Of a longer stream, only the ids that start with what was typed are offered.
 const MAX_EVENTS: usize = 2000;
 
-pub(super) fn at(document: &Document, params: &Value) -> Option<Value> {
-    let offset = document.offset(&params["position"])?;
-    let (typed, words) = match complete(&document.text()[..offset]) {
+pub(super) fn at(
+    document: &Document,
+    params: &TextDocumentPositionParams,
+) -> Option<Vec<CompletionItem>> {
+    let offset = document.offset(params.position)?;
+    let before = &document.text()[..offset];
+    let (typed, words) = match complete(before) {
         Completions::Words(typed, words) => (typed, words),
-        Completions::EventIds(typed) => (
-            typed,
-            event_ids(document, &document.text()[offset - typed..offset]).unwrap_or_default(),
-        ),
+        Completions::EventIds(typed) => {
+            let ids = event_ids(document, &before[offset - typed..]);
+            (typed, ids.unwrap_or_default())
+        }
     };
     let range = document.range(&(offset - typed..offset));
-    let item = |(index, Completion { word, detail })| json!({"label": word, "detail": detail, "sortText": format!("{index:05}"), "textEdit": {"range": range, "newText": word}});
-    Some(words.into_iter().enumerate().map(item).collect())
+    let mut items = Vec::new();
+    for (index, Completion { word, detail }) in words.into_iter().enumerate() {
+        items.push(CompletionItem {
+            // Editors would otherwise sort by the alphabet.
+            sort_text: Some(format!("{index:05}")),
+            text_edit: Some(TextEdit::new(range, word.clone()).into()),
+            ..CompletionItem::new_simple(word, detail)
+        });
+    }
+    Some(items)
 }
 
 fn event_ids(document: &Document, typed: &str) -> Option<Vec<Completion>> {
     document.with_stream(|stream| {
-        let is_long = stream.delivery.applied.len() > MAX_EVENTS;
-        let events = stream
-            .delivery
-            .applied
+        let events = &stream.delivery.applied;
+        let prefix = if events.len() > MAX_EVENTS { typed } else { "" };
+        let ids = events
             .iter()
-            .filter(|event| !is_long || event.id.starts_with(typed))
-            .take(MAX_EVENTS);
-        Some(
-            events
-                .map(|event| Completion {
-                    word: stream.mask.apply(event.id).into(),
-                    detail: stream.mask.apply(&event.word()).replace('`', ""),
-                })
-                .collect(),
-        )
+            .filter(|event| event.id.starts_with(prefix))
+            .take(MAX_EVENTS)
+            .map(|event| Completion {
+                word: stream.mask.apply(event.id).into(),
+                detail: stream.mask.apply(&event.word()).replace('`', ""),
+            });
+        Some(ids.collect())
     })
 }

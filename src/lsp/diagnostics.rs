@@ -1,9 +1,11 @@
-use serde_json::{Value, json};
+//! What is wrong with a spec, as the editor underlines it.
+
+use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString};
 
 use super::document::{Document, can_be_read, location};
 use crate::{
-    diagnostic::{Diagnostic, Mask},
-    finding::Severity,
+    diagnostic::{Diagnostic, Excerpt, Mask},
+    finding::{Finding, Severity},
     report::summary,
     runner::{Options, Stages},
     spec::is_shared,
@@ -13,7 +15,8 @@ use crate::{
 /// A spec for `fixture each` may match thousands of files.
 const MAX_FIXTURES: usize = 20;
 
-pub(super) fn all(document: &Document) -> Value {
+/// The document's diagnostics, in the protocol's form.
+pub(super) fn all(document: &Document) -> Vec<lsp_types::Diagnostic> {
     find(document)
         .iter()
         .map(|diagnostic| convert(document, diagnostic))
@@ -23,56 +26,60 @@ pub(super) fn all(document: &Document) -> Value {
 /// Compile errors, or if there are none, what fails on the reference.
 pub(super) fn find(document: &Document) -> Vec<Diagnostic> {
     let compiled = &document.spec.compiled;
-    let mut found = Diagnostic::of_all(&compiled.findings, &compiled.sources, &Mask::default());
+    let mask = Mask::default();
+    let mut found = Diagnostic::of_all(&compiled.findings, &compiled.sources, &mask);
     if compiled.has_errors() || is_shared(&document.spec.path) {
         return found;
     }
-    let (options, target) = (Options::default(), Target::default());
-    let stages = Stages {
-        options: &options,
-        target: &target,
-        baseline: None,
-    };
-    let runs = document.spec.jobs().and_then(|jobs| {
-        jobs.iter()
-            .filter(|job| can_be_read(job))
-            .take(MAX_FIXTURES)
-            .map(|job| stages.run(job))
-            .collect::<Result<Vec<_>, _>>()
-    });
-    match runs {
-        Ok(runs) => found.extend(
-            runs.into_iter()
-                .flat_map(|(run, _)| run.diagnostics)
-                .filter(|it| it.severity != Severity::Expected),
-        ),
-        Err(problem) => found.push(Diagnostic::new(
-            &problem,
-            &compiled.sources,
-            &Mask::default(),
-        )),
+    match run_on_reference(document) {
+        Ok(failures) => found.extend(failures),
+        Err(problem) => found.push(Diagnostic::new(&problem, &compiled.sources, &mask)),
     }
     found
 }
 
 /// What is wrong in another file is shown on the first line, with a link to its place.
-pub(super) fn convert(document: &Document, diagnostic: &Diagnostic) -> Value {
-    let own = diagnostic
-        .excerpts
-        .first()
-        .filter(|excerpt| document.holds(excerpt));
-    let first_line = 0..document.text().lines().next().map_or(0, str::len);
-    let related = diagnostic.excerpts.iter().skip(usize::from(own.is_some())).filter_map(|excerpt| {
-        Some(
-            json!({"location": location(&excerpt.file, excerpt.line, excerpt.utf16_column)?, "message": excerpt.label}),
-        )
-    });
-    json!({
-        "range": document.range(own.map_or(&first_line, |excerpt| &excerpt.offsets)),
-        "severity": if diagnostic.is_error() { 1 } else { 2 },
-        "source": "auic",
-        "code": diagnostic.rule.name(),
-        "message": summary::with_footer(diagnostic),
-        "relatedInformation": Value::from_iter(related),
+pub(super) fn convert(document: &Document, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
+    let (offsets, related) = match &diagnostic.excerpts[..] {
+        [first, rest @ ..] if document.holds(first) => (first.offsets.clone(), rest),
+        all => (0..document.text().lines().next().map_or(0, str::len), all),
+    };
+    let severity = if diagnostic.is_error() {
+        DiagnosticSeverity::ERROR
+    } else {
+        DiagnosticSeverity::WARNING
+    };
+    lsp_types::Diagnostic {
+        range: document.range(&offsets),
+        severity: Some(severity),
+        source: Some("auic".into()),
+        code: Some(NumberOrString::String(diagnostic.rule.name().into())),
+        message: summary::with_footer(diagnostic),
+        related_information: Some(related.iter().filter_map(link).collect()),
+        ..Default::default()
+    }
+}
+
+/// What the spec did not foresee in its fixtures. The error says why it could not be run.
+fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>> {
+    let stages = Stages {
+        options: &Options::default(),
+        target: &Target::default(),
+        baseline: None,
+    };
+    let jobs = document.spec.jobs()?;
+    let mut found = Vec::new();
+    for job in jobs.into_iter().filter(can_be_read).take(MAX_FIXTURES) {
+        let (run, _) = stages.run(&job)?;
+        found.extend(run.diagnostics);
+    }
+    found.retain(|diagnostic| diagnostic.severity != Severity::Expected);
+    Ok(found)
+}
+
+fn link(excerpt: &Excerpt) -> Option<DiagnosticRelatedInformation> {
+    Some(DiagnosticRelatedInformation {
+        location: location(&excerpt.file, excerpt.line, excerpt.utf16_column)?,
+        message: excerpt.label.clone(),
     })
 }

@@ -1,16 +1,11 @@
 //! A buffer, compiled as the command line would compile its file.
 
-use std::{
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{ops::Range, path::Path, sync::Arc};
 
 use line_index::{LineIndex, WideEncoding, WideLineCol};
-use serde_json::{Value, json};
-use url::Url;
+use lsp_types::{Location, Position, Url};
 
-use super::Buffers;
+use super::buffers::{Buffers, path_of};
 use crate::{
     diagnostic::Excerpt,
     runner::{Job, Spec, Stream, files, with_stream},
@@ -18,74 +13,76 @@ use crate::{
     text::Source,
 };
 
+/// Editors send a huge column for "the end of the line". It must not overflow when counted in bytes.
+const MAX_COLUMN: u32 = u32::MAX / 8;
+
+/// An open spec. It converts between byte offsets and the protocol's positions, which count UTF-16 units.
 pub(super) struct Document {
-    pub uri: String,
+    pub uri: Url,
     pub spec: Arc<Spec>,
     lines: LineIndex,
 }
 
 impl Document {
-    pub(super) fn open(uri: &str, buffers: &Buffers) -> Option<Self> {
-        let source = |path: &Path, text: &String| Source::new(files::name_of(path), text.clone());
-        let load = |path: &Path| match buffers.iter().find(|(uri, _)| path_of(uri) == path) {
-            Some((_, text)) => Ok(source(path, text)),
-            None if path.exists() && !path.is_file() => Err(files::unreadable(
-                path,
-                &std::io::ErrorKind::InvalidInput.into(),
-            )),
-            None => files::read_text(path),
-        };
-        let (path, text) = (path_of(uri), buffers.get(uri)?);
-        let compiled = spec::compile(&path, source(&path, text), &load, files::tidy_path);
+    /// `None` if the editor has no such buffer.
+    pub(super) fn open(uri: &Url, buffers: &Buffers) -> Option<Self> {
+        let source = buffers.source(uri)?;
+        let lines = LineIndex::new(&source.text);
+        let path = path_of(uri);
+        let load = |path: &Path| buffers.load(path);
+        let compiled = spec::compile(&path, source, &load, files::tidy_path);
         Some(Self {
-            uri: uri.into(),
+            uri: uri.clone(),
             spec: Arc::new(Spec { path, compiled }),
-            lines: LineIndex::new(text),
+            lines,
         })
     }
 
+    pub(super) fn source(&self) -> &Source {
+        &self.spec.compiled.sources[0]
+    }
+
     pub(super) fn text(&self) -> &str {
-        &self.spec.compiled.sources[0].text
+        &self.source().text
     }
 
+    /// Whether the excerpt is of this file.
     pub(super) fn holds(&self, excerpt: &Excerpt) -> bool {
-        excerpt.file == self.spec.compiled.sources[0].name
+        excerpt.file == self.source().name
     }
 
-    /// The spec's first fixture.
+    /// Looks at the spec's first fixture.
     pub(super) fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
         let job = self.spec.jobs().ok()?.into_iter().find(can_be_read)?;
         with_stream(job.read().ok()?, None, |stream, _| look(stream))
     }
 
-    /// The protocol counts columns in UTF-16 units. A position past the end of its line is at the end.
-    pub(super) fn offset(&self, position: &Value) -> Option<usize> {
-        let number = |key: &str| u32::try_from(position[key].as_u64()?).ok();
-        let (line, col) = (number("line")?, number("character")?.min(u32::MAX / 8));
-        let Some(whole) = self.lines.line(line).map(Range::<usize>::from) else {
+    /// A position past the end of its line, or of the text, is at that end.
+    pub(super) fn offset(&self, position: Position) -> Option<usize> {
+        let Some(line) = self.lines.line(position.line) else {
             return Some(self.text().len());
         };
-        let column = self
-            .lines
-            .to_utf8(WideEncoding::Utf16, WideLineCol { line, col })?
-            .col as usize;
-        Some(self.text().floor_char_boundary(
-            whole.start + column.min(self.text()[whole].trim_end_matches(['\r', '\n']).len()),
-        ))
+        let line = Range::<usize>::from(line);
+        let wide = WideLineCol {
+            line: position.line,
+            col: position.character.min(MAX_COLUMN),
+        };
+        let column = self.lines.to_utf8(WideEncoding::Utf16, wide)?.col as usize;
+        let content = self.text()[line.clone()].trim_end_matches(['\r', '\n']);
+        Some(line.start + content.floor_char_boundary(column))
     }
 
-    pub(super) fn range(&self, offsets: &Range<usize>) -> Value {
-        let position = |offset: usize| {
-            let wide = self
-                .lines
-                .try_line_col((offset as u32).into())
-                .and_then(|place| self.lines.to_wide(WideEncoding::Utf16, place));
-            wide.map_or(
-                json!({"line": 0, "character": 0}),
-                |wide| json!({"line": wide.line, "character": wide.col}),
-            )
-        };
-        json!({"start": position(offsets.start), "end": position(offsets.end)})
+    pub(super) fn range(&self, offsets: &Range<usize>) -> lsp_types::Range {
+        lsp_types::Range {
+            start: self.position(offsets.start).unwrap_or_default(),
+            end: self.position(offsets.end).unwrap_or_default(),
+        }
+    }
+
+    fn position(&self, offset: usize) -> Option<Position> {
+        let narrow = self.lines.try_line_col((offset as u32).into())?;
+        let wide = self.lines.to_wide(WideEncoding::Utf16, narrow)?;
+        Some(Position::new(wide.line, wide.col))
     }
 }
 
@@ -96,19 +93,39 @@ pub(super) fn can_be_read(job: &Job) -> bool {
         .all(|(path, _)| path.is_file() || (!path.exists() && path != "-"))
 }
 
-/// A place in any file. `column` is in UTF-16 units, from 0.
-pub(super) fn location(file: &str, line: usize, column: usize) -> Option<Value> {
-    let position = json!({"line": line - 1, "character": column});
-    Some(
-        json!({"uri": Url::from_file_path(std::path::absolute(file).ok()?).ok()?.as_str(), "range": {"start": position, "end": position}}),
-    )
+/// A place in any file. `line` is from 1; `column` is in UTF-16 units, from 0.
+pub(super) fn location(file: &str, line: usize, column: usize) -> Option<Location> {
+    let uri = Url::from_file_path(std::path::absolute(file).ok()?).ok()?;
+    let position = Position::new(line as u32 - 1, column as u32);
+    let range = lsp_types::Range::new(position, position);
+    Some(Location { uri, range })
 }
 
-/// A buffer that has never been saved is compiled as a shared file, which needs no fixture.
-fn path_of(uri: &str) -> PathBuf {
-    Url::parse(uri)
-        .ok()
-        .filter(|url| url.scheme() == "file")
-        .and_then(|url| url.to_file_path().ok())
-        .unwrap_or("_unsaved.aui".into())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn document(text: &str) -> Document {
+        let uri = Url::parse("untitled:a").unwrap();
+        let mut buffers = Buffers::default();
+        buffers.set(uri.clone(), text);
+        Document::open(&uri, &buffers).unwrap()
+    }
+
+    #[test]
+    fn positions_count_utf16_units() {
+        let document = document("# 车🚆x\r\n# y");
+        for (line, column, offset) in [(0, 0, 0), (0, 3, 5), (0, 5, 9), (1, 2, 14)] {
+            let position = Position::new(line, column);
+            assert_eq!(document.offset(position), Some(offset));
+            assert_eq!(document.position(offset), Some(position));
+        }
+    }
+
+    #[test]
+    fn a_position_past_the_end_is_at_the_end() {
+        let document = document("# 车\r\n# y");
+        assert_eq!(document.offset(Position::new(0, u32::MAX)), Some(5));
+        assert_eq!(document.offset(Position::new(7, 0)), Some(10));
+    }
 }

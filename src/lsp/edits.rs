@@ -1,38 +1,53 @@
-use serde_json::{Value, json};
+//! The changes that the server offers: quick fixes and formatting.
 
-use super::{diagnostics, document::Document};
-use crate::{diagnostic::Diagnostic, spec};
+use std::collections::HashMap;
 
-pub(super) fn quick_fixes(document: &Document, params: &Value) -> Option<Value> {
-    let (start, end) = (
-        document.offset(&params["range"]["start"])?,
-        document.offset(&params["range"]["end"])?,
-    );
-    let action = |diagnostic: &Diagnostic| {
-        let excerpt = diagnostic.excerpts.first().filter(|it| {
-            document.holds(it) && it.offsets.start <= end && start <= it.offsets.end
-        })?;
-        let fix = diagnostic.fix.as_ref()?;
-        Some(json!({
-            "title": if fix.is_empty() { "Remove it".into() } else { format!("Write `{}`", fix.trim()) },
-            "kind": "quickfix",
-            "isPreferred": true,
-            "diagnostics": [diagnostics::convert(document, diagnostic)],
-            "edit": {"changes": {&document.uri: [{"range": document.range(&excerpt.offsets), "newText": fix}]}},
-        }))
-    };
-    Some(
-        diagnostics::find(document)
-            .iter()
-            .filter_map(action)
-            .collect(),
-    )
+use lsp_types::{CodeAction, CodeActionKind, TextEdit, WorkspaceEdit};
+
+use super::{diagnostics, document::Document, params::InRange};
+use crate::spec;
+
+/// The fixes of the diagnostics that touch a range.
+pub(super) fn quick_fixes(document: &Document, params: &InRange) -> Option<Vec<CodeAction>> {
+    let start = document.offset(params.range.start)?;
+    let end = document.offset(params.range.end)?;
+    let mut actions = Vec::new();
+    for diagnostic in diagnostics::find(document) {
+        if let Some(fix) = &diagnostic.fix
+            && let Some(excerpt) = diagnostic.excerpts.first()
+            && document.holds(excerpt)
+            && excerpt.offsets.start <= end
+            && start <= excerpt.offsets.end
+        {
+            let edit = TextEdit::new(document.range(&excerpt.offsets), fix.clone());
+            let changes = HashMap::from([(document.uri.clone(), vec![edit])]);
+            actions.push(CodeAction {
+                title: title(fix),
+                kind: Some(CodeActionKind::QUICKFIX),
+                is_preferred: Some(true),
+                diagnostics: Some(vec![diagnostics::convert(document, &diagnostic)]),
+                edit: Some(WorkspaceEdit::new(changes)),
+                ..Default::default()
+            });
+        }
+    }
+    Some(actions)
 }
 
-pub(super) fn formatting(document: &Document, _: &Value) -> Option<Value> {
+/// One edit that replaces the whole text, if it would change. `None` if the spec has syntax errors.
+pub(super) fn formatting(document: &Document) -> Option<Vec<TextEdit>> {
     let formatted = spec::format(document.text()).ok()?;
-    let edit = json!({"range": document.range(&(0..document.text().len())), "newText": formatted});
-    Some(Value::from_iter(
-        (formatted != document.text()).then_some(edit),
-    ))
+    if formatted == document.text() {
+        return Some(Vec::new());
+    }
+    let whole = document.range(&(0..document.text().len()));
+    Some(vec![TextEdit::new(whole, formatted)])
+}
+
+fn title(fix: &str) -> String {
+    if fix.is_empty() {
+        "Remove it".into()
+    } else {
+        format!("Write `{}`", fix.trim())
+    }
 }

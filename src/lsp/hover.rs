@@ -1,8 +1,11 @@
-use serde_json::{Value, json};
+//! The type, documentation and value of the name under the cursor.
+
+use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use super::document::Document;
 use crate::{
     contract::Point,
+    diagnostic::Mask,
     json,
     projection::Replay,
     spec::{When, inspect::value_of},
@@ -10,41 +13,41 @@ use crate::{
     text::{Span, clip, quote},
 };
 
-pub(super) fn at(document: &Document, params: &Value) -> Option<Value> {
-    let (text, offset) = (document.text(), document.offset(&params["position"])?);
-    let mut notes = document
-        .spec
-        .compiled
-        .notes
-        .iter()
-        .filter_map(|note| Some((note, note.span.range_in(text)?)));
-    let (note, range) = notes.find(|(_, range)| range.contains(&offset))?;
-    let path = note.path.and_then(|path| text.get(path.range_in(text)?));
-    let (ty, doc) = note.describe(&text[range.clone()]);
-    let value = path
-        .and_then(|path| current_value(document, path, note.span))
-        .unwrap_or_default();
-    let contents = format!(
-        "{}\n\n{doc}{value}",
-        fenced(
-            "text",
-            &format!("{}: {ty}", path.unwrap_or(&text[range.clone()]))
-        )
-    );
-    Some(
-        json!({"contents": {"kind": "markdown", "value": contents}, "range": document.range(&range)}),
-    )
+/// The most characters shown of a value.
+const MAX_VALUE_LENGTH: usize = 1500;
+
+pub(super) fn at(document: &Document, params: &TextDocumentPositionParams) -> Option<Hover> {
+    let source = document.source();
+    let offset = document.offset(params.position)?;
+    let (note, range) = document.spec.compiled.notes.iter().find_map(|note| {
+        let range = source.range_of(note.span)?;
+        range.contains(&offset).then_some((note, range))
+    })?;
+    let name = &source.text[range.clone()];
+    let path_range = note.path.and_then(|path| source.range_of(path));
+    let path = path_range.map(|range| &source.text[range]);
+
+    let (ty, doc) = note.describe(name);
+    let signature = fenced("text", &format!("{}: {ty}", path.unwrap_or(name)));
+    let mut markdown = format!("{signature}\n\n{doc}");
+    if let Some(path) = path
+        && let Some(value) = current_value(document, path, note.span)
+    {
+        markdown += &value;
+    }
+    Some(Hover {
+        contents: HoverContents::Markup(MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: markdown,
+        }),
+        range: Some(document.range(&range)),
+    })
 }
 
-/// The value at the point that the enclosing block looks at.
-fn current_value(document: &Document, path: &str, place: Span) -> Option<String> {
-    let check = document
-        .spec
-        .compiled
-        .plan
-        .checks
-        .iter()
-        .find(|check| check.span.contains(place));
+/// The value of a path, at the point that the block around `span` looks at.
+fn current_value(document: &Document, path: &str, span: Span) -> Option<String> {
+    let checks = &document.spec.compiled.plan.checks;
+    let check = checks.iter().find(|check| check.span.contains(span));
     document.with_stream(|stream| {
         let (point, when) = match check.map(|check| &check.when) {
             Some(When::After(id, _)) => (
@@ -53,23 +56,22 @@ fn current_value(document: &Document, path: &str, place: Span) -> Option<String>
             ),
             _ => (Point::End, "At the end".into()),
         };
-        let value = value_of(
-            path,
-            &ReferenceFrame::new(Replay::new(stream.delivery).seek(point)),
-        );
-        let masked = value.map(|value| {
-            format!(
-                "{:#}",
-                json::Value::from(&value)
-                    .map_strings(&|text| stream.mask.apply(text))
-                    .to_json()
-            )
-        });
-        Some(format!(
-            "\n\n{when}:\n\n{}",
-            fenced("json", &clip(&masked.unwrap_or("absent".into()), 1500))
-        ))
+        let mut replay = Replay::new(stream.delivery);
+        let frame = ReferenceFrame::new(replay.seek(point));
+        let shown = match value_of(path, &frame) {
+            Some(value) => masked_json(&value, &stream.mask),
+            None => "absent".into(),
+        };
+        let block = fenced("json", &clip(&shown, MAX_VALUE_LENGTH));
+        Some(format!("\n\n{when}:\n\n{block}"))
     })
+}
+
+fn masked_json(value: &serde_json::Value, mask: &Mask) -> String {
+    let masked = json::Value::from(value)
+        .map_strings(&|text| mask.apply(text))
+        .to_json();
+    format!("{masked:#}")
 }
 
 /// Indented JSON never has a line that starts with backticks, so the text cannot leave its fence.

@@ -1,110 +1,183 @@
 //! The language server. It runs specs only on the reference: opening a file never starts the user's code.
 
+mod buffers;
 mod completion;
 mod diagnostics;
 mod document;
 mod edits;
 mod hover;
 mod navigation;
+mod params;
 
-use std::{collections::BTreeMap, error::Error};
+use std::error::Error;
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, OneOf, PublishDiagnosticsParams,
+    ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions, Url,
+    notification::{
+        DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Notification as _,
+        PublishDiagnostics,
+    },
+    request::{
+        CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Request as _,
+    },
+};
+use serde::{Serialize, de::DeserializeOwned};
 
-use self::document::Document;
+use self::{
+    buffers::Buffers,
+    document::Document,
+    params::{Changed, InDocument, Opened, parse},
+};
 
-/// The open buffers, by URI.
-type Buffers = BTreeMap<String, String>;
-type Served<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
+type Served = Result<(), Box<dyn Error + Send + Sync>>;
 
+/// Serves one editor over stdio, until it shuts the server down.
 pub(crate) fn serve() -> Served {
     let (connection, threads) = Connection::stdio();
-    connection.initialize(json!({
-        "textDocumentSync": {"openClose": true, "change": 1, "save": true},
-        "completionProvider": {"triggerCharacters": [".", "\"", "'", "[", "=", "("]},
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "codeActionProvider": {"codeActionKinds": ["quickfix"]},
-        "documentFormattingProvider": true,
-    }))?;
-    let (mut buffers, mut is_stale) = (Buffers::new(), false);
-    let publish = |uri: &str, diagnostics: Value| {
-        let params = json!({"uri": uri, "diagnostics": diagnostics});
-        let notification = Notification::new("textDocument/publishDiagnostics".into(), params);
-        connection
-            .sender
-            .send(notification.into())
-            .map_err(Box::new)
+    connection.initialize(serde_json::to_value(capabilities())?)?;
+    let server = Server {
+        connection,
+        buffers: Buffers::default(),
     };
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => {
-                connection.sender.send(respond(request, &buffers).into())?
-            }
-            Message::Notification(notification) => {
-                is_stale |= !notification.method.starts_with('$');
-                update(&notification, &mut buffers)
-                    .map_or(Ok(()), |closed| publish(closed, json!([])))?;
-            }
-            Message::Response(_) => {}
-        }
-        // While keys are still arriving, checking would only fall behind. Any buffer may `use` the one that changed.
-        if connection.receiver.is_empty() && std::mem::take(&mut is_stale) {
-            buffers.keys().try_for_each(|uri| {
-                publish(
-                    uri,
-                    Document::open(uri, &buffers).map_or(json!([]), |it| diagnostics::all(&it)),
-                )
-            })?;
-        }
-    }
-    drop(connection);
+    // This consumes the connection, without which the threads would not end.
+    server.run()?;
     Ok(threads.join()?)
 }
 
-/// Gives the URI of a buffer that was closed.
-fn update<'n>(notification: &'n Notification, buffers: &mut Buffers) -> Option<&'n str> {
-    let params = &notification.params;
-    let uri = params["textDocument"]["uri"].as_str()?;
-    let text = match notification.method.as_str() {
-        "textDocument/didOpen" => params["textDocument"]["text"].as_str()?,
-        "textDocument/didChange" => {
-            params["contentChanges"].as_array()?.last()?["text"].as_str()?
-        }
-        "textDocument/didClose" => return buffers.remove(uri).map(|_| uri),
-        _ => return None,
+fn capabilities() -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..Default::default()
     };
-    // A space takes the same one column as a byte order mark.
-    buffers.insert(
-        uri.into(),
-        text.strip_prefix('\u{feff}')
-            .map_or(text.into(), |rest| format!(" {rest}")),
-    );
-    None
+    let completion = CompletionOptions {
+        trigger_characters: Some([".", "\"", "'", "[", "=", "("].map(String::from).into()),
+        ..Default::default()
+    };
+    let code_actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        ..Default::default()
+    };
+    ServerCapabilities {
+        text_document_sync: Some(sync.into()),
+        completion_provider: Some(completion),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(code_actions.into()),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        ..Default::default()
+    }
 }
 
-fn respond(Request { id, method, params }: Request, buffers: &Buffers) -> Response {
-    let handler: fn(&Document, &Value) -> Option<Value> = match method.as_str() {
-        "textDocument/completion" => completion::at,
-        "textDocument/hover" => hover::at,
-        "textDocument/definition" => navigation::definition,
-        "textDocument/codeAction" => edits::quick_fixes,
-        "textDocument/formatting" => edits::formatting,
-        _ => {
-            return Response::new_err(
-                id,
-                ErrorCode::MethodNotFound as i32,
-                format!("auic does not serve `{method}`"),
-            );
+/// The link to the editor, and what the editor has open.
+struct Server {
+    connection: Connection,
+    buffers: Buffers,
+}
+
+impl Server {
+    fn run(mut self) -> Served {
+        let mut is_stale = false;
+        while let Ok(message) = self.connection.receiver.recv() {
+            match message {
+                Message::Request(request) => {
+                    if self.connection.handle_shutdown(&request)? {
+                        break;
+                    }
+                    self.connection.sender.send(self.respond(request).into())?;
+                }
+                Message::Notification(notification) => {
+                    // Methods under `$/`, such as a cancellation, say nothing about files.
+                    is_stale |= !notification.method.starts_with('$');
+                    self.update(&notification)?;
+                }
+                Message::Response(_) => {}
+            }
+            // While keys are still arriving, checking would only fall behind.
+            if is_stale && self.connection.receiver.is_empty() {
+                self.check_buffers()?;
+                is_stale = false;
+            }
         }
-    };
-    let document = params["textDocument"]["uri"]
-        .as_str()
-        .and_then(|uri| Document::open(uri, buffers));
-    Response::new_ok(
-        id,
-        document.and_then(|document| handler(&document, &params)),
-    )
+        Ok(())
+    }
+
+    fn respond(&self, request: Request) -> Response {
+        match request.method.as_str() {
+            Completion::METHOD => self.answer(request, completion::at),
+            HoverRequest::METHOD => self.answer(request, hover::at),
+            GotoDefinition::METHOD => self.answer(request, navigation::definition),
+            CodeActionRequest::METHOD => self.answer(request, edits::quick_fixes),
+            Formatting::METHOD => self.answer(request, |document, _: &InDocument| {
+                edits::formatting(document)
+            }),
+            method => {
+                let message = format!("auic does not serve `{method}`");
+                Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
+            }
+        }
+    }
+
+    /// The answer is `null` if the request cannot be read, or its document is not open.
+    fn answer<P: DeserializeOwned, R: Serialize>(
+        &self,
+        request: Request,
+        handler: fn(&Document, &P) -> Option<R>,
+    ) -> Response {
+        let mut result = None;
+        if let Some(InDocument { text_document }) = parse(&request.params)
+            && let Some(params) = parse(&request.params)
+            && let Some(document) = Document::open(&text_document.uri, &self.buffers)
+        {
+            result = handler(&document, &params);
+        }
+        Response::new_ok(request.id, result)
+    }
+
+    /// Keeps the buffers in step with the editor's.
+    fn update(&mut self, notification: &Notification) -> Served {
+        let params = &notification.params;
+        match notification.method.as_str() {
+            DidOpenTextDocument::METHOD => {
+                if let Some(Opened { text_document }) = parse(params) {
+                    self.buffers.set(text_document.uri, &text_document.text);
+                }
+            }
+            DidChangeTextDocument::METHOD => {
+                if let Some(changed) = parse::<Changed>(params)
+                    && let Some(latest) = changed.content_changes.last()
+                {
+                    self.buffers.set(changed.text_document.uri, &latest.text);
+                }
+            }
+            DidCloseTextDocument::METHOD => {
+                if let Some(InDocument { text_document }) = parse(params)
+                    && self.buffers.close(&text_document.uri)
+                {
+                    self.publish(text_document.uri, Vec::new())?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// All of them, since any buffer may `use` the one that changed.
+    fn check_buffers(&self) -> Served {
+        for uri in self.buffers.uris() {
+            if let Some(document) = Document::open(uri, &self.buffers) {
+                self.publish(uri.clone(), diagnostics::all(&document))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn publish(&self, uri: Url, diagnostics: Vec<lsp_types::Diagnostic>) -> Served {
+        let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
+        let notification = Notification::new(PublishDiagnostics::METHOD.into(), params);
+        Ok(self.connection.sender.send(notification.into())?)
+    }
 }

@@ -1,4 +1,6 @@
-use serde_json::Value;
+//! Going to a definition.
+
+use lsp_types::{Location, TextDocumentPositionParams};
 
 use super::document::{Document, location};
 use crate::{
@@ -7,27 +9,43 @@ use crate::{
 };
 
 /// From an event id to the event, from a path to its file, and from anywhere else to the fixture.
-pub(super) fn definition(document: &Document, params: &Value) -> Option<Value> {
-    let link = link_at(document.text(), document.offset(&params["position"])?);
-    if let Some(Link::File(name)) = &link {
-        let path = tidy_path(&folder_of(&document.spec.path).join(name));
-        if path.is_file() || !name.contains(['*', '?', '[']) {
-            return location(&name_of(&path), 1, 0).filter(|_| path.is_file());
-        }
+pub(super) fn definition(
+    document: &Document,
+    params: &TextDocumentPositionParams,
+) -> Option<Location> {
+    let offset = document.offset(params.position)?;
+    match link_at(document.text(), offset) {
+        Some(Link::Event(id)) => event(document, &id),
+        Some(Link::File(name)) => file(document, &name),
+        None => first_fixture(document),
     }
+}
+
+fn event(document: &Document, id: &str) -> Option<Location> {
     document.with_stream(|stream| {
-        let Some(Link::Event(id)) = link else {
-            return location(&stream.sources.first()?.name, 1, 0);
-        };
-        let span = stream.event(&id)?.span();
-        let (source, range) = stream
-            .sources
-            .iter()
-            .find_map(|source| Some((source, source.range_of(span)?)))?;
-        location(
-            &source.name,
-            source.position(range.start).0,
-            source.utf16_column(range.start),
-        )
+        let span = stream.event(id)?.span();
+        for source in &*stream.sources {
+            if let Some(range) = source.range_of(span) {
+                let (line, _) = source.position(range.start);
+                return location(&source.name, line, source.utf16_column(range.start));
+            }
+        }
+        None
     })
+}
+
+/// A pattern leads to its first match.
+fn file(document: &Document, name: &str) -> Option<Location> {
+    let path = tidy_path(&folder_of(&document.spec.path).join(name));
+    if path.is_file() {
+        location(&name_of(&path), 1, 0)
+    } else if name.contains(['*', '?', '[']) {
+        first_fixture(document)
+    } else {
+        None
+    }
+}
+
+fn first_fixture(document: &Document) -> Option<Location> {
+    document.with_stream(|stream| location(&stream.sources.first()?.name, 1, 0))
 }

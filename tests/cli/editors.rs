@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{AUIC, Project, blocks, read, root};
 
+/// A client of `auic lsp`, with one spec open. Dropping it checks that the server ends cleanly.
 struct Editor {
     project: Project,
     server: Child,
@@ -31,10 +32,8 @@ impl Editor {
             server,
             uri,
         };
-        assert_eq!(
-            editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["hoverProvider"],
-            true
-        );
+        let server = editor.request("initialize", json!({"capabilities": {}}));
+        assert_eq!(server["capabilities"]["hoverProvider"], true);
         editor.notify("initialized", json!({}));
         editor.notify(
             "textDocument/didOpen",
@@ -70,12 +69,18 @@ impl Editor {
         self.receive()["params"]["diagnostics"].take()
     }
 
-    /// `|` is the cursor.
+    /// Replaces the buffer, and makes a request at the `|` in it.
     fn ask(&mut self, what: &str, marked: &str) -> Value {
         self.write(&marked.replacen('|', "", 1));
         let before = marked.split('|').next().unwrap();
-        let position = json!({"line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count()});
-        let params = json!({"textDocument": {"uri": self.uri}, "position": position, "range": {"start": position, "end": position}});
+        let line = before.matches('\n').count();
+        let column = before.rsplit('\n').next().unwrap().encode_utf16().count();
+        let position = json!({"line": line, "character": column});
+        let params = json!({
+            "textDocument": {"uri": self.uri},
+            "position": position,
+            "range": {"start": position, "end": position},
+        });
         self.request(&format!("textDocument/{what}"), params)
     }
 }
@@ -85,9 +90,8 @@ impl Drop for Editor {
         if !std::thread::panicking() {
             self.request("shutdown", Value::Null);
             self.notify("exit", Value::Null);
-            assert!(
-                self.server.wait().unwrap().success() && !self.project.path("started").exists()
-            );
+            assert!(self.server.wait().unwrap().success());
+            assert!(!self.project.path("started").exists());
         }
     }
 }
@@ -114,22 +118,20 @@ fn errors_as_you_type_and_their_fixes() {
         "Write `\"idle\"`"
     );
     assert_eq!(editor.write("\u{feff}expect true"), json!([]));
+}
 
+#[test]
+fn a_failure_links_to_its_event() {
+    let mut editor = Editor::start();
     let failure =
         editor.write("\nafter 'pay-request' { expect runtime.status == 'idle' }")[0].take();
     let link = &failure["relatedInformation"][0]["location"];
-    assert_eq!(
-        [&failure["code"], &failure["range"]["start"]["line"]],
-        [&json!("expect_failed"), &json!(1)]
-    );
+    assert_eq!(failure["code"], "expect_failed");
+    assert_eq!(failure["range"]["start"]["line"], 1);
     let line = link["range"]["start"]["line"].as_u64().unwrap() as usize;
-    assert!(
-        read("fixtures/hitl-action.json")
-            .lines()
-            .nth(line)
-            .unwrap()
-            .contains(r#""id": "pay-request""#)
-    );
+    let fixture = read("fixtures/hitl-action.json");
+    let linked = fixture.lines().nth(line).unwrap();
+    assert!(linked.contains(r#""id": "pay-request""#), "{linked}");
     assert_eq!(*link, editor.ask("definition", "after 'pay-re|quest' {"));
 }
 
@@ -159,14 +161,8 @@ fn completion_knows_where_the_cursor_is() {
     ];
     for (marked, wanted) in cases {
         let items = editor.ask("completion", marked);
-        assert!(
-            items
-                .as_array()
-                .unwrap()
-                .iter()
-                .any(|item| item["label"] == wanted),
-            "{marked}: {items}"
-        );
+        let mut labels = items.as_array().unwrap().iter().map(|item| &item["label"]);
+        assert!(labels.any(|label| label == wanted), "{marked}: {items}");
     }
     assert_eq!(editor.ask("completion", "# messages.|"), json!([]));
 }
@@ -183,11 +179,10 @@ fn hover_definition_and_formatting() {
         ("use '_invar|iants.aui'", "specs/_invariants.aui"),
         ("expect tr|ue", "fixtures/hitl-action.json"),
     ] {
+        let location = editor.ask("definition", marked);
         assert!(
-            editor.ask("definition", marked)["uri"]
-                .as_str()
-                .unwrap()
-                .ends_with(file)
+            location["uri"].as_str().unwrap().ends_with(file),
+            "{location}"
         );
     }
     assert_eq!(
@@ -201,26 +196,36 @@ fn survives_every_half_typed_state() {
     let mut editor = Editor::start();
     let spec = "case '车🚆' { click \"[a='b\\\"']\" calls onResolveAction where (args[0] contains {a: [1]} or it matches /x/) }";
     for (at, _) in spec.char_indices() {
-        assert!(
-            editor
-                .ask("completion", &format!("{}|", &spec[..at]))
-                .is_array()
-        );
-        ["hover", "definition"]
-            .into_iter()
-            .for_each(|what| drop(editor.ask(what, &format!("{}|{}", &spec[..at], &spec[at..]))));
+        let (before, after) = spec.split_at(at);
+        assert!(editor.ask("completion", &format!("{before}|")).is_array());
+        for what in ["hover", "definition"] {
+            let reply = editor.ask(what, &format!("{before}|{after}"));
+            assert!(reply.is_object() || reply.is_null(), "{what}: {reply}");
+        }
     }
+}
+
+#[test]
+fn closing_a_buffer_clears_its_diagnostics() {
+    let mut editor = Editor::start();
+    assert_eq!(editor.write("expect timelin")[0]["code"], "unknown_field");
+    let document = json!({"textDocument": {"uri": editor.uri}});
+    editor.notify("textDocument/didClose", document.clone());
+    assert_eq!(editor.receive()["params"]["diagnostics"], json!([]));
+    assert_eq!(
+        editor.request("textDocument/formatting", document),
+        Value::Null
+    );
 }
 
 #[test]
 #[ignore = "needs Neovim"]
 fn neovim_works_with_the_lines_in_the_docs() {
     let page = read("docs/editors.md");
-    let setup = blocks(&page)
+    let (_, setup) = blocks(&page)
         .into_iter()
-        .find(|block| block.0 == "lua")
-        .unwrap()
-        .1;
+        .find(|(language, _)| *language == "lua")
+        .unwrap();
     let session = r#"vim.cmd("edit a.aui")
         vim.wait(20000, function() return #vim.diagnostic.get(0) > 0 end)
         local found = vim.diagnostic.get(0)[1] or {}

@@ -1,5 +1,12 @@
+//! The meaning of the spec language, seen through `auic check` and `auic compile`.
+
 use crate::harness::{Project, failed_tool, stream};
 
+const PASSED: i32 = 0;
+const FAILED: i32 = 1;
+const REFUSED: i32 = 2;
+
+/// The exit code for `expect <condition>` on a stream of two events.
 fn verdict(condition: &str) -> i32 {
     let events = stream(&[
         r#"model.completed "payload": {"text": "渡轮 a/b a", "len": 7, "none": null, "n": 1.0, "deep": {"a": {"b": 1, "c": 2}}}"#,
@@ -28,7 +35,7 @@ fn what_is_true_passes() {
         "(\n  timeline.len # two\n  in [1,\n 2]\n) because 'why not'",
     ];
     for condition in conditions {
-        assert_eq!(verdict(condition), 0, "{condition}");
+        assert_eq!(verdict(condition), PASSED, "{condition}");
     }
 }
 
@@ -51,22 +58,25 @@ fn nothing_passes_by_accident() {
         "timeline.map(detail).join('') == 'x'",
     ];
     for condition in conditions {
-        assert_eq!(verdict(condition), 1, "{condition}");
+        assert_eq!(verdict(condition), FAILED, "{condition}");
     }
     for condition in [
         "timeline.where(false) exists",
         "timeline not contains {status: 'running'}",
         "timeline.map(kind) != [1]",
     ] {
-        assert_eq!(verdict(condition), 2, "{condition}");
+        assert_eq!(verdict(condition), REFUSED, "{condition}");
     }
 }
 
 #[test]
 fn long_chains_need_no_stack() {
-    assert_eq!(verdict(&format!("{}true", "true and ".repeat(20_000))), 0);
-    assert_eq!(verdict(&format!("{}true", "not ".repeat(20_001))), 1);
-    assert_eq!(verdict(&"(".repeat(50_000)), 2);
+    assert_eq!(
+        verdict(&format!("{}true", "true and ".repeat(20_000))),
+        PASSED
+    );
+    assert_eq!(verdict(&format!("{}true", "not ".repeat(20_001))), FAILED);
+    assert_eq!(verdict(&"(".repeat(50_000)), REFUSED);
 }
 
 #[test]
@@ -193,14 +203,19 @@ fn what_could_never_fail_does_not_compile() {
         "messages not contains timeline[0]",
     ];
     for condition in conditions {
-        assert_eq!(verdict(condition), 2, "{condition}");
+        assert_eq!(verdict(condition), REFUSED, "{condition}");
     }
-    assert_eq!(
-        verdict(
-            "'running' in timeline.map(status) and timeline contains timeline[0] and events[0].payload.x.len absent"
-        ),
-        0
-    );
+    for condition in [
+        "'running' in timeline.map(status)",
+        "timeline contains timeline[0]",
+        "events[0].payload.x.len absent",
+    ] {
+        assert_eq!(verdict(condition), PASSED, "{condition}");
+    }
+}
+
+#[test]
+fn a_probable_typo_is_only_a_warning() {
     let typo = Project::new()
         .file("a.aui", "expect 'faild' != runtime.status")
         .file("a.json", failed_tool());
