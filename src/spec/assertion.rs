@@ -1,253 +1,245 @@
 //! Runs one assertion on what a target shows.
 
 use super::{
-    evaluate::Scope,
-    evidence::{Evidence, Subject},
-    plan::{Assertion, Check, Query, Term, When},
+    evaluate::Evaluator,
+    evidence::{Evidence, Traced, Wanted},
+    plan::{Assertion, Check, Locator, Query, Term, Test, When},
 };
 use crate::{
     contract::Callback,
     finding::{Finding, Rule},
     json::Value,
     text::{Span, clip, count},
-    view::{Call, Dom, Element, Fault, Frame, Selector, element_origin, nearest_elements},
+    view::{Call, Dom, Element, Fault, Frame, element_origin, nearest_elements},
 };
+
+/// The most matching elements that a finding shows.
+const MAX_SHOWN: usize = 3;
+
+/// The error is a failed assertion, not a [`Fault`] of the target.
+type Verdict<T = ()> = Result<T, Box<Finding>>;
 
 impl Check {
     /// The finding names the event to blame, if it knows one, but does not point at it.
     pub(crate) fn run(&self, frame: &dyn Frame) -> Result<Option<Finding>, Fault> {
-        let scope = Scope {
-            frame,
-            item: None,
-            arguments: None,
-            is_always: matches!(self.when, When::Always),
-        };
-        let failure = match &self.assertion {
-            Assertion::Expect(condition) => holds(&scope, condition, Rule::ExpectFailed),
-            Assertion::Dom(selector, span, query) => {
-                let dom = frame.dom()?;
-                Matches {
-                    elements: selector.select(dom),
-                    dom,
-                    frame,
-                    selector,
-                    span: *span,
-                }
-                .query(&scope, query)
+        let evaluator = Evaluator::new(frame, &self.when);
+        let verdict = match &self.assertion {
+            Assertion::Expect(condition) => holds(&evaluator, condition, Rule::ExpectFailed),
+            Assertion::Dom { locator, query } => {
+                Matches::find(locator, frame)?.answer(&evaluator, query)
             }
-            Assertion::Click(selector, span, callback, condition) => {
-                let dom = frame.dom()?;
-                let matches = Matches {
-                    elements: selector.select(dom),
-                    dom,
-                    frame,
-                    selector,
-                    span: *span,
-                };
+            Assertion::Click {
+                locator,
+                callback,
+                condition,
+            } => {
+                let matches = Matches::find(locator, frame)?;
                 match matches.only() {
                     Ok(element) => {
                         let calls = frame.click(&[element.id])?.concat();
-                        self.judge_click(&scope, &calls, *callback, condition.as_ref())
-                            .map_err(|it| matches.blame(*it, element))
+                        self.judge_calls(frame, &calls, *callback, condition.as_ref())
+                            .map_err(|finding| matches.blame(finding, element))
                     }
                     Err(finding) => Err(finding),
                 }
             }
         };
-        Ok(failure.err().map(|finding| self.sign(*finding)))
+        Ok(verdict.err().map(|finding| self.add_context(*finding)))
     }
 
     pub(crate) fn is_about_dom(&self) -> bool {
         !matches!(self.assertion, Assertion::Expect(_))
     }
 
-    fn judge_click(
+    /// A click must call the callback once, and nothing else.
+    fn judge_calls(
         &self,
-        scope: &Scope,
+        frame: &dyn Frame,
         calls: &[Call],
         callback: Callback,
         condition: Option<&Term>,
     ) -> Verdict {
-        match calls {
-            [call] if call.callback == callback.name() => {
-                let scope = Scope {
-                    frame: scope.frame,
-                    item: None,
-                    arguments: Some(&call.args),
-                    is_always: scope.is_always,
-                };
-                condition.map_or(Ok(()), |condition| {
-                    holds(&scope, condition, Rule::ClickFailed)
-                })
-            }
-            _ => {
-                let found = Call::list(calls);
-                let message = format!(
-                    "expected the click to call `{}` once, but it calls {found}",
-                    callback.name()
-                );
-                Err(Box::new(
-                    Finding::error(Rule::ClickFailed, message)
-                        .at(self.span, format!("calls {found}"))
-                        .about("", found),
-                ))
-            }
+        let name = callback.name();
+        if let [call] = calls
+            && call.callback == name
+        {
+            let evaluator = Evaluator::new(frame, &self.when).with_arguments(&call.args);
+            return match condition {
+                Some(condition) => holds(&evaluator, condition, Rule::ClickFailed),
+                None => Ok(()),
+            };
         }
+        let found = Call::list(calls);
+        let message = format!("expected the click to call `{name}` once, but it calls {found}");
+        let label = format!("calls {found}");
+        Err(failure(Rule::ClickFailed, message, self.span, label, found))
     }
 
-    fn sign(&self, mut finding: Finding) -> Finding {
+    /// Says which check failed, in which case, and why the spec has it.
+    fn add_context(&self, mut finding: Finding) -> Finding {
         let moment = match &self.when {
             When::End => String::new(),
             When::After(id, _) => format!("after {id}: "),
             When::Always => "always: ".into(),
         };
         finding.subject.get_or_insert_default().0 = format!("{moment}{}", self.text);
-        finding.notes.extend(
-            self.because
-                .iter()
-                .map(|because| format!("because: {because}")),
-        );
-        Finding {
-            case: self.case.clone(),
-            ..finding
+        if let Some(because) = &self.because {
+            finding.notes.push(format!("because: {because}"));
         }
-    }
-}
-
-type Verdict<T = ()> = Result<T, Box<Finding>>;
-
-fn holds<'v>(scope: &Scope<'v>, condition: &'v Term, rule: Rule) -> Verdict {
-    if scope.truth(condition) == Some(true) {
-        Ok(())
-    } else {
-        Err(failure(rule, scope.explain(condition, true)))
-    }
-}
-
-fn failure(rule: Rule, evidence: Evidence) -> Box<Finding> {
-    let finding = Finding {
-        event: evidence.event,
-        ..Finding::error(rule, evidence.message)
-    };
-    Box::new(
+        finding.case.clone_from(&self.case);
         finding
-            .at(evidence.span, evidence.label)
-            .help(evidence.help)
-            .about("", evidence.found),
-    )
+    }
 }
 
+/// The elements that a selector matches in one frame.
 struct Matches<'m> {
     elements: Vec<Element<'m>>,
     dom: &'m Dom,
     frame: &'m dyn Frame,
-    selector: &'m Selector,
-    span: Span,
+    locator: &'m Locator,
 }
 
 impl<'m> Matches<'m> {
-    fn query<'v>(&self, scope: &Scope<'v>, query: &'v Query) -> Verdict {
-        let (name, value, test) = match query {
-            Query::Exists(exists) if *exists != self.elements.is_empty() => return Ok(()),
-            Query::Exists(true) => return Err(self.none()),
-            Query::Exists(false) => {
-                let found = count(self.elements.len(), "element");
-                let finding = Finding::error(
-                    Rule::DomFailed,
-                    format!("expected nothing to match {}, found {found}", self.name()),
-                );
-                return Err(self.showing(
-                    finding
-                        .at(self.span, format!("matches {found}"))
-                        .about("", found),
-                ));
-            }
-            Query::Count(test) => (
-                "the number of elements that match".into(),
-                Some(self.elements.len().into()),
-                test,
-            ),
-            Query::Text(test) => ("the text of".into(), Some(self.only()?.text().into()), test),
-            Query::Attribute(name, test) => (
-                format!("`{name}` of"),
-                self.only()?
-                    .attribute(name)
-                    .map(|it| Value::from(it.to_owned())),
-                test,
-            ),
-        };
-        if scope.test(value.as_ref(), test) == Some(true) {
-            return Ok(());
-        }
-        let subject = Subject::new(format!("{name} {}", self.name()), test.span, value);
-        Err(self.showing(*failure(
-            Rule::DomFailed,
-            scope.explain_test(subject, test, true),
-        )))
+    fn find(locator: &'m Locator, frame: &'m dyn Frame) -> Result<Self, Fault> {
+        let dom = frame.dom()?;
+        Ok(Self {
+            elements: locator.selector.select(dom),
+            dom,
+            frame,
+            locator,
+        })
     }
 
+    fn answer<'v>(&self, evaluator: &Evaluator<'v>, query: &'v Query) -> Verdict {
+        match query {
+            Query::Exists if self.elements.is_empty() => Err(self.none()),
+            Query::Absent if !self.elements.is_empty() => {
+                Err(self.too_many(Rule::DomFailed, "nothing"))
+            }
+            Query::Exists | Query::Absent => Ok(()),
+            Query::Count(test) => {
+                let number = Some(self.elements.len().into());
+                self.test(evaluator, "the number of elements that match", number, test)
+            }
+            Query::Text(test) => {
+                let text = Some(self.only()?.text().into());
+                self.test(evaluator, "the text of", text, test)
+            }
+            Query::Attribute(name, test) => {
+                let value = self.only()?.attribute(name).map(|it| it.to_owned().into());
+                self.test(evaluator, &format!("`{name}` of"), value, test)
+            }
+        }
+    }
+
+    /// `what` stands before the selector in a message, and says what `value` is.
+    fn test<'v>(
+        &self,
+        evaluator: &Evaluator<'v>,
+        what: &str,
+        value: Option<Value<'v>>,
+        test: &'v Test,
+    ) -> Verdict {
+        if evaluator.test(value.as_ref(), test) == Some(true) {
+            return Ok(());
+        }
+        let subject = Traced::new(format!("{what} {}", self.name()), test.span, value);
+        let evidence = evaluator.explain_test(subject, test, Wanted::True);
+        Err(self.show_elements(failure_from(Rule::DomFailed, evidence)))
+    }
+
+    /// The element, if exactly one matches.
     fn only(&self) -> Verdict<Element<'m>> {
         match self.elements[..] {
             [element] => Ok(element),
             [] => Err(self.none()),
-            _ => {
-                let found = count(self.elements.len(), "element");
-                let finding = Finding::error(
-                    Rule::SeveralElementsMatch,
-                    format!(
-                        "expected one element to match {}, found {found}",
-                        self.name()
-                    ),
-                );
-                Err(self.showing(
-                    finding
-                        .at(self.span, format!("matches {found}"))
-                        .about("", found),
-                ))
-            }
+            _ => Err(self.too_many(Rule::SeveralElementsMatch, "one element")),
         }
     }
 
     fn none(&self) -> Box<Finding> {
-        let finding = Finding::error(
-            Rule::NoElementMatches,
-            format!("no element matches {}", self.name()),
+        let message = format!("no element matches {}", self.name());
+        self.wrong_number(Rule::NoElementMatches, message, "nothing".into())
+    }
+
+    fn too_many(&self, rule: Rule, expected: &str) -> Box<Finding> {
+        let found = count(self.elements.len(), "element");
+        let message = format!(
+            "expected {expected} to match {}, found {found}",
+            self.name()
         );
-        self.showing(
-            finding
-                .at(self.span, "matches nothing")
-                .about("", "nothing"),
-        )
+        self.wrong_number(rule, message, found)
+    }
+
+    fn wrong_number(&self, rule: Rule, message: String, found: String) -> Box<Finding> {
+        let label = format!("matches {found}");
+        self.show_elements(failure(rule, message, self.locator.span, label, found))
     }
 
     /// Adds the elements that matched, or else those that came nearest.
-    fn showing(&self, finding: Finding) -> Box<Finding> {
+    fn show_elements(&self, mut finding: Box<Finding>) -> Box<Finding> {
         let (heading, shown) = match self.elements.len() {
             0 => (
                 "The nearest elements:",
-                nearest_elements(self.selector, self.dom),
+                nearest_elements(&self.locator.selector, self.dom),
             ),
-            1..=3 => ("It matches:", self.elements.clone()),
-            _ => ("The first matches:", self.elements[..3].to_vec()),
+            1..=MAX_SHOWN => ("It matches:", self.elements.clone()),
+            _ => ("The first matches:", self.elements[..MAX_SHOWN].to_vec()),
         };
-        let Some(first) = shown.first() else {
-            return Box::new(finding);
+        let Some(&first) = shown.first() else {
+            return finding;
         };
-        let tags: String = shown
-            .iter()
-            .map(|element| format!("\n  {}", element.opening_tag()))
-            .collect();
-        self.blame(finding.note(format!("{heading}{tags}")), *first)
+        let mut note = heading.to_owned();
+        for element in shown {
+            note += &format!("\n  {}", element.opening_tag());
+        }
+        finding.notes.push(note);
+        self.blame(finding, first)
     }
 
-    fn blame(&self, finding: Finding, element: Element) -> Box<Finding> {
-        Box::new(Finding {
-            event: element_origin(&self.frame.state(), element).or(finding.event),
-            ..finding
-        })
+    /// Names the event that the element shows, if there is one.
+    fn blame(&self, mut finding: Box<Finding>, element: Element) -> Box<Finding> {
+        if let Some(event) = element_origin(&self.frame.state(), element) {
+            finding.event = Some(event);
+        }
+        finding
     }
 
     fn name(&self) -> String {
-        format!("`{}`", clip(&self.selector.text, 120))
+        format!("`{}`", clip(&self.locator.selector.text, 120))
     }
+}
+
+fn holds<'v>(evaluator: &Evaluator<'v>, condition: &'v Term, rule: Rule) -> Verdict {
+    if evaluator.truth(condition) == Some(true) {
+        return Ok(());
+    }
+    Err(failure_from(
+        rule,
+        evaluator.explain(condition, Wanted::True),
+    ))
+}
+
+fn failure_from(rule: Rule, evidence: Evidence) -> Box<Finding> {
+    let Evidence {
+        message,
+        span,
+        label,
+        found,
+        event,
+        help,
+    } = evidence;
+    let mut finding = failure(rule, message, span, label, found);
+    finding.event = event;
+    finding.help = help;
+    finding
+}
+
+/// What was checked is left empty, for [`Check::add_context`] to fill in.
+fn failure(rule: Rule, message: String, span: Span, label: String, found: String) -> Box<Finding> {
+    Box::new(
+        Finding::error(rule, message)
+            .at(span, label)
+            .about("", found),
+    )
 }

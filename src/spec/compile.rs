@@ -10,7 +10,7 @@ use super::{
     check_selector,
     inspect::Note,
     parse::parse,
-    plan::{Assertion, Check, Fixtures, Plan, Query, Waiver, When},
+    plan::{Assertion, Check, Fixtures, Locator, Plan, Query, Waiver, When},
     typecheck::Checker,
     types::Ty,
 };
@@ -89,6 +89,17 @@ pub(crate) fn compile(
         .findings
         .dedup_by(|a, b| a.message == b.message && order(a) == order(b));
     compiled
+}
+
+/// Compiles a text that stands alone: it has no file, and can `use` none.
+pub(super) fn compile_snippet(text: String) -> Compiled {
+    let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "")));
+    compile(
+        Path::new("_"),
+        Source::new("", text),
+        &load,
+        Path::to_path_buf,
+    )
 }
 
 /// A file whose name starts with `_` is there to be `use`d, and is not run on its own.
@@ -260,7 +271,8 @@ impl Compiler<'_> {
             }
             ast::Assertion::Dom(selector, query) => {
                 let query = match query {
-                    ast::Query::Exists(exists) => Query::Exists(*exists),
+                    ast::Query::Exists(true) => Query::Exists,
+                    ast::Query::Exists(false) => Query::Absent,
                     ast::Query::Count(test) => {
                         Query::Count(checker.element_test("count", &Ty::NUMBER, test))
                     }
@@ -283,11 +295,11 @@ impl Compiler<'_> {
                         )
                     }
                 };
-                Some(Assertion::Dom(
-                    check_selector::selector(selector, findings)?,
-                    Span::of(selector.text),
-                    query,
-                ))
+                let locator = Locator {
+                    selector: check_selector::selector(selector, findings)?,
+                    span: Span::of(selector.text),
+                };
+                Some(Assertion::Dom { locator, query })
             }
             ast::Assertion::Click {
                 selector,
@@ -307,12 +319,15 @@ impl Compiler<'_> {
                         unknown_name("callback", name, &Callback::ALL.map(Callback::name))
                     }),
                 );
-                Some(Assertion::Click(
-                    check_selector::selector(selector, findings)?,
-                    Span::of(selector.text),
-                    callback?,
+                let locator = Locator {
+                    selector: check_selector::selector(selector, findings)?,
+                    span: Span::of(selector.text),
+                };
+                Some(Assertion::Click {
+                    locator,
+                    callback: callback?,
                     condition,
-                ))
+                })
             }
         }
     }

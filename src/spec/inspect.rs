@@ -1,10 +1,9 @@
 //! What an editor asks about a place in a spec.
 
-use std::path::Path;
-
 use super::{
-    Compiled, Rule, compile,
-    evaluate::Scope,
+    Rule, When,
+    compile::compile_snippet,
+    evaluate::Evaluator,
     plan::{Assertion, TermKind},
     token::{KEYWORDS, Line, lines},
     typecheck::HELPERS,
@@ -12,8 +11,8 @@ use super::{
 };
 use crate::{
     contract::{Callback, Surface, Type},
-    finding::{self, Code, Finding},
-    text::{Source, Span},
+    finding::Code,
+    text::Span,
     view::{Frame, vocabulary},
 };
 
@@ -229,14 +228,9 @@ pub(crate) fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Valu
     let TermKind::Test(subject, _) = &term.kind else {
         return None;
     };
-    Scope {
-        frame,
-        item: None,
-        arguments: None,
-        is_always: false,
-    }
-    .value(subject)
-    .map(|value| value.newest(20).to_json())
+    Evaluator::new(frame, &When::End)
+        .value(subject)
+        .map(|value| value.newest(20).to_json())
 }
 
 /// What the string at an offset names.
@@ -259,16 +253,6 @@ pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
         "after" | "reject" => Some(Link::Event(value)),
         _ => None,
     }
-}
-
-fn compile_snippet(text: String) -> Compiled {
-    let load = |_: &Path| Err(Box::new(Finding::error(finding::Rule::UnreadableFile, "")));
-    compile(
-        Path::new("_"),
-        Source::new("", text),
-        &load,
-        Path::to_path_buf,
-    )
 }
 
 fn words(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {

@@ -12,6 +12,8 @@ pub(crate) mod inspect;
 mod parse;
 mod plan;
 mod syntax_error;
+#[cfg(test)]
+mod testing;
 mod token;
 mod typecheck;
 mod types;

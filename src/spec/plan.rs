@@ -12,6 +12,7 @@ use crate::{
     view::Selector,
 };
 
+/// All that a spec asks of its fixtures.
 #[derive(Default)]
 pub(crate) struct Plan {
     /// `None` asks for the fixture with the spec's own stem.
@@ -20,10 +21,13 @@ pub(crate) struct Plan {
     pub checks: Vec<Check>,
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
+    /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
 }
 
+/// What the `fixture` statement names.
 pub(crate) enum Fixtures {
+    /// The files of one conversation.
     Parts(Vec<(PathBuf, Span)>),
     /// A folder, and a pattern relative to it.
     Each(PathBuf, String, Span),
@@ -33,10 +37,12 @@ pub(crate) enum Fixtures {
 pub(crate) struct Waiver {
     pub code: Code,
     pub is_required: bool,
+    /// The id of the event that the finding must blame.
     pub at: Option<(String, Span)>,
     pub span: Span,
 }
 
+/// An assertion, with what the blocks around it say.
 pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
@@ -47,60 +53,86 @@ pub(crate) struct Check {
     pub span: Span,
 }
 
+/// The points of a stream at which a check runs.
 #[derive(Clone)]
 pub(crate) enum When {
     End,
+    /// After the event with this id.
     After(String, Span),
     Always,
 }
 
+/// An `expect`, `dom` or `click`.
 pub(super) enum Assertion {
     Expect(Term),
-    Dom(Selector, Span, Query),
-    Click(Selector, Span, Callback, Option<Term>),
+    Dom {
+        locator: Locator,
+        query: Query,
+    },
+    Click {
+        locator: Locator,
+        callback: Callback,
+        condition: Option<Term>,
+    },
 }
 
+/// A selector, and where it was written.
+pub(super) struct Locator {
+    pub selector: Selector,
+    pub span: Span,
+}
+
+/// What `dom` asks about the elements that match.
 pub(super) enum Query {
-    Exists(bool),
+    Exists,
+    Absent,
     Count(Test),
     Text(Test),
     Attribute(String, Test),
 }
 
+/// An expression whose types fit. It keeps its text for the message of a failure.
 pub(super) struct Term {
     pub text: Box<str>,
     pub span: Span,
     pub kind: TermKind,
 }
 
+/// The forms of a [`Term`].
 pub(super) enum TermKind {
     Literal(serde_json::Value),
     List(Vec<Term>),
     Object(Vec<(String, Term)>),
     Root(Root),
-    Path(Box<Term>, Vec<Step>),
+    Path(Box<Term>, Vec<PathStep>),
     Test(Box<Term>, Box<Test>),
     Not(Box<Term>),
     And(Vec<Term>),
     Or(Vec<Term>),
 }
 
+/// What a bare name is looked up in.
 #[derive(Clone, Copy)]
 pub(super) enum Root {
     State,
     Events,
+    /// The item at hand in `where`, `map`, `all` or `any`.
     Item,
+    /// The `args` of a callback.
     Arguments,
 }
 
-pub(super) struct Step {
+/// A field, index or helper in a path.
+pub(super) struct PathStep {
     /// How much of the path's text leads up to and includes this step.
     pub end: usize,
-    pub kind: StepKind,
+    pub kind: PathStepKind,
 }
 
-pub(super) enum StepKind {
+/// The forms of a [`PathStep`].
+pub(super) enum PathStepKind {
     Field(String),
+    /// A negative one counts from the end.
     Index(i64),
     Len,
     Distinct,
@@ -112,14 +144,17 @@ pub(super) enum StepKind {
     Occurrences(Term),
 }
 
+/// A comparison or predicate, without its left side.
 pub(super) struct Test {
     pub span: Span,
     pub is_negated: bool,
     pub kind: TestKind,
 }
 
+/// The forms of a [`Test`].
 pub(super) enum TestKind {
     Exists,
+    /// With the pattern as it was written.
     Matches(Regex, Box<str>),
     Binary(Operator, Term),
 }

@@ -7,7 +7,7 @@ use crate::{
     spec::{
         ast::{self, Expr, ExprKind},
         parse::MAX_NESTING,
-        plan::{Root, Step, StepKind, TermKind},
+        plan::{PathStep, PathStepKind, Root, TermKind},
         types::{Kind, Ty},
     },
     text::{Span, clip, code_list, nearest},
@@ -55,9 +55,9 @@ impl Checker<'_> {
                 true,
                 stands_alone.then_some(start.text),
             );
-            steps.extend(field.map(|field| Step {
+            steps.extend(field.map(|field| PathStep {
                 end: end_of(start.text),
-                kind: StepKind::Field(field.into()),
+                kind: PathStepKind::Field(field.into()),
             }));
             (term(start.text, TermKind::Root(root)), ty)
         } else {
@@ -87,7 +87,7 @@ impl Checker<'_> {
                 false,
                 stands_alone.then(|| &whole.text[..end_of(step.text)]),
             );
-            steps.push(Step {
+            steps.push(PathStep {
                 end: end_of(step.text),
                 kind,
             });
@@ -118,18 +118,18 @@ impl Checker<'_> {
         }
     }
 
-    fn step(&mut self, before: &str, ty: &Ty, step: &ast::Step) -> (StepKind, Ty) {
+    fn step(&mut self, before: &str, ty: &Ty, step: &ast::Step) -> (PathStepKind, Ty) {
         let owner = format!("`{}`", clip(before.trim(), 60));
         let (name, argument) = match &step.kind {
             ast::StepKind::Key(key) => {
                 return (
-                    StepKind::Field(key.value.clone()),
+                    PathStepKind::Field(key.value.clone()),
                     self.field(&owner, ty, &key.value, key.text, false),
                 );
             }
             ast::StepKind::Index(index) => {
                 return (
-                    StepKind::Index(*index),
+                    PathStepKind::Index(*index),
                     self.index(&owner, ty, *index, step.text),
                 );
             }
@@ -143,7 +143,7 @@ impl Checker<'_> {
             } else {
                 self.field(&owner, ty, name, name, false)
             };
-            return (StepKind::Field(name.into()), ty);
+            return (PathStepKind::Field(name.into()), ty);
         };
         if !(ty.may_be(kinds) || (name == "len" && matches!(ty, Ty::Of(Type::Map(_))))) {
             let message = format!(
@@ -164,17 +164,17 @@ impl Checker<'_> {
                     format!("Its lists are {lists}.")
                 },
             );
-            return (StepKind::Len, Ty::ANY);
+            return (PathStepKind::Len, Ty::ANY);
         }
         match (name, argument) {
-            ("len", _) if !is_call => (StepKind::Len, Ty::NUMBER),
-            ("distinct", _) if !is_call => (StepKind::Distinct, Ty::BOOL),
+            ("len", _) if !is_call => (PathStepKind::Len, Ty::NUMBER),
+            ("distinct", _) if !is_call => (PathStepKind::Distinct, Ty::BOOL),
             ("len" | "distinct", _) | (_, None) => self.wrong_form(name, step.text),
             (_, Some(argument)) => self.helper(name, ty, argument),
         }
     }
 
-    fn helper(&mut self, name: &str, ty: &Ty, argument: &Expr) -> (StepKind, Ty) {
+    fn helper(&mut self, name: &str, ty: &Ty, argument: &Expr) -> (PathStepKind, Ty) {
         if name == "join" || name == "occurrences" {
             let (term, given) = self.expr(argument);
             let counts_items = name == "occurrences" && ty.kind() != Kind::String;
@@ -198,23 +198,23 @@ impl Checker<'_> {
                 );
             }
             return if name == "join" {
-                (StepKind::Join(term), Ty::STRING)
+                (PathStepKind::Join(term), Ty::STRING)
             } else {
-                (StepKind::Occurrences(term), Ty::NUMBER)
+                (PathStepKind::Occurrences(term), Ty::NUMBER)
             };
         }
         let outer = self.item.replace(ty.item());
         let checked = match name {
             "map" => {
                 let (term, item) = self.expr(argument);
-                (StepKind::Map(term), Ty::List(Box::new(item)))
+                (PathStepKind::Map(term), Ty::List(Box::new(item)))
             }
             "where" => (
-                StepKind::Where(self.condition(argument)),
+                PathStepKind::Where(self.condition(argument)),
                 Ty::List(Box::new(ty.item())),
             ),
-            "all" => (StepKind::All(self.condition(argument)), Ty::BOOL),
-            _ => (StepKind::Any(self.condition(argument)), Ty::BOOL),
+            "all" => (PathStepKind::All(self.condition(argument)), Ty::BOOL),
+            _ => (PathStepKind::Any(self.condition(argument)), Ty::BOOL),
         };
         self.item = outer;
         checked
@@ -344,7 +344,7 @@ impl Checker<'_> {
         Ty::ANY
     }
 
-    fn wrong_form(&mut self, name: &str, at: &str) -> (StepKind, Ty) {
+    fn wrong_form(&mut self, name: &str, at: &str) -> (PathStepKind, Ty) {
         let is_bare = matches!(name, "len" | "distinct");
         let message = format!(
             "`.{name}` takes {}",
@@ -357,7 +357,7 @@ impl Checker<'_> {
         let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(at), "here");
         self.findings
             .push(finding.suggest(is_bare.then_some(&format!(".{name}"))));
-        (StepKind::Len, Ty::ANY)
+        (PathStepKind::Len, Ty::ANY)
     }
 }
 

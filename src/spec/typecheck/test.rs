@@ -8,7 +8,7 @@ use crate::{
     finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind, Operator},
-        plan::{StepKind, Term, TermKind, Test, TestKind},
+        plan::{PathStepKind, Term, TermKind, Test, TestKind},
         types::{Kind, Ty},
     },
     text::{Span, clip, one_typo_from, quote},
@@ -246,16 +246,16 @@ impl Checker<'_> {
                 match steps
                     .iter()
                     .map(|step| &step.kind)
-                    .rfind(|it| !matches!(it, StepKind::Len))
+                    .rfind(|it| !matches!(it, PathStepKind::Len))
                 {
-                    None | Some(StepKind::Field(_) | StepKind::Index(_)) => return,
+                    None | Some(PathStepKind::Field(_) | PathStepKind::Index(_)) => return,
                     Some(_) => steps.last().map(|step| &step.kind),
                 }
             }
             _ => None,
         };
         let (message, help) = match last_step {
-            Some(StepKind::Where(_) | StepKind::Map(_)) => (
+            Some(PathStepKind::Where(_) | PathStepKind::Map(_)) => (
                 "`where` and `map` always give a list, even an empty one",
                 "Write `.len > 0` or `.len == 0`.",
             ),

@@ -1,0 +1,260 @@
+//! Why a condition failed: the smallest part to blame, what it found, and the event that put it there.
+
+mod quantifier;
+mod traced;
+
+pub(super) use traced::Traced;
+
+use super::{
+    ast::Operator,
+    evaluate::{Evaluator, is_subset},
+    plan::{Term, TermKind, Test, TestKind},
+};
+use crate::{
+    json::{Difference, Value, path_step},
+    text::{Span, clip, collapse_space},
+};
+
+/// The most alternatives that one message lists.
+const MAX_ALTERNATIVES: usize = 4;
+
+/// The makings of a failed assertion's finding.
+pub(super) struct Evidence {
+    pub message: String,
+    pub span: Span,
+    pub label: String,
+    /// The whole value that was found, for a baseline.
+    pub found: String,
+    /// The id of the event to blame.
+    pub event: Option<String>,
+    pub help: Option<String>,
+}
+
+/// What a condition should have been. Each `not` around it turns this over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    True,
+    False,
+}
+
+impl Wanted {
+    fn opposite(self) -> Self {
+        match self {
+            Self::True => Self::False,
+            Self::False => Self::True,
+        }
+    }
+
+    fn as_bool(self) -> bool {
+        self == Self::True
+    }
+}
+
+impl<'v> Evaluator<'v> {
+    /// `term` should have been `wanted`, and was the opposite or unknown.
+    pub(super) fn explain(&self, term: &'v Term, wanted: Wanted) -> Evidence {
+        let evidence = match (&term.kind, wanted) {
+            (TermKind::Not(inner), _) => Some(self.explain(inner, wanted.opposite())),
+            (TermKind::And(parts), Wanted::True) | (TermKind::Or(parts), Wanted::False) => {
+                self.explain_requirements(parts, wanted)
+            }
+            (TermKind::And(parts) | TermKind::Or(parts), _) => {
+                self.explain_alternatives(term.span, parts, wanted)
+            }
+            (TermKind::Test(subject, test), _) => {
+                Some(self.explain_test(self.trace(subject), test, wanted))
+            }
+            (TermKind::Path(start, steps), _) if let Some((last, before)) = steps.split_last() => {
+                let list = self.trace_path(term, start, before);
+                self.explain_quantifier(list, &last.kind, wanted)
+            }
+            _ => None,
+        };
+        evidence.unwrap_or_else(|| {
+            let expected = format!("to be {}", wanted.as_bool());
+            self.trace(term).against(&expected)
+        })
+    }
+
+    /// The same, for a test of a value that is already at hand.
+    pub(super) fn explain_test(
+        &self,
+        subject: Traced<'v>,
+        test: &'v Test,
+        wanted: Wanted,
+    ) -> Evidence {
+        let is_positive = wanted.as_bool() != test.is_negated;
+        let predicate = match &test.kind {
+            TestKind::Exists => "exist".into(),
+            TestKind::Matches(_, pattern) => format!("match {pattern}"),
+            TestKind::Binary(operator, operand) => {
+                let Some(operand) = self.value(operand) else {
+                    return self.trace(operand).missing("to exist");
+                };
+                if is_positive
+                    && let Some(found) = &subject.value
+                    && let Some(difference) = first_difference(*operator, &operand, found)
+                {
+                    return subject.differing(&difference);
+                }
+                format!("{} {}", verb(*operator), operand.preview())
+            }
+        };
+        let to = if is_positive { "to" } else { "not to" };
+        subject.against(&format!("{to} {predicate}"))
+    }
+
+    /// Each part had to be `wanted`. The first that is not is shown, and a baseline notices the others.
+    fn explain_requirements(&self, parts: &'v [Term], wanted: Wanted) -> Option<Evidence> {
+        let mut failures = self.failures(parts, wanted);
+        let mut evidence = failures.next()?;
+        for other in failures {
+            evidence.found += ", ";
+            evidence.found += &other.found;
+        }
+        Some(evidence)
+    }
+
+    /// One part that is `wanted` would have been enough.
+    fn explain_alternatives(
+        &self,
+        span: Span,
+        parts: &'v [Term],
+        wanted: Wanted,
+    ) -> Option<Evidence> {
+        let mut failures = self.failures(parts, wanted).take(MAX_ALTERNATIVES);
+        let mut evidence = Evidence {
+            span,
+            label: "no alternative holds".into(),
+            ..failures.next()?
+        };
+        for other in failures {
+            evidence.message += "; or ";
+            evidence.message += &other.message;
+            evidence.found += &other.found;
+        }
+        Some(evidence)
+    }
+
+    fn failures(&self, parts: &'v [Term], wanted: Wanted) -> impl Iterator<Item = Evidence> {
+        parts
+            .iter()
+            .filter(move |part| self.truth(part) != Some(wanted.as_bool()))
+            .map(move |part| self.explain(part, wanted))
+    }
+}
+
+/// Where two values part, for the operators that compare them piece by piece.
+fn first_difference(operator: Operator, operand: &Value, found: &Value) -> Option<Difference> {
+    match (operator, operand, found) {
+        (Operator::Equal, ..) => Difference::between(operand, found),
+        (Operator::Contains, Value::Object(_), Value::Object(_)) => {
+            subset_difference(operand, found)
+        }
+        _ => None,
+    }
+}
+
+fn subset_difference(part: &Value, whole: &Value) -> Option<Difference> {
+    part.entries().into_iter().find_map(|(key, wanted)| {
+        let difference = match whole.get(&key) {
+            Some(found) if is_subset(&wanted, &found) => None,
+            Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => {
+                subset_difference(&wanted, &found)
+            }
+            found => Difference::of_parts(Some(&wanted), found.as_ref()),
+        };
+        Some(difference?.under(&path_step(&key)))
+    })
+}
+
+/// A piece of a spec as a message quotes it.
+fn as_code(text: &str) -> String {
+    format!("`{}`", clip(&collapse_space(text), 100))
+}
+
+fn verb(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Equal => "be",
+        Operator::Less => "be less than",
+        Operator::AtMost => "be at most",
+        Operator::Greater => "be more than",
+        Operator::AtLeast => "be at least",
+        Operator::Contains => "contain",
+        Operator::StartsWith => "start with",
+        Operator::EndsWith => "end with",
+        Operator::In => "be one of",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spec::testing::failure;
+
+    #[track_caller]
+    fn check(condition: &str, expected: &str) {
+        let data = serde_json::json!({"n": 1, "list": [1, 2, 2], "empty": [], "deep": {"a": 1}});
+        let message = failure(condition, &data).unwrap().message;
+        assert_eq!(message.replace("ephemeralUi", "$"), expected);
+    }
+
+    #[test]
+    fn blames_the_smallest_part() {
+        check(
+            "$.n > 0 and $.n > 1",
+            "expected `$.n` to be more than 1, found 1",
+        );
+        check(
+            "not ($.n == 0 or $.n == 1)",
+            "expected `$.n` not to be 1, found 1",
+        );
+        check(
+            "$.list == [1, 2, 3]",
+            "expected `$.list[2]` to be 3, found 2",
+        );
+        check(
+            "$.list == [1, 2]",
+            "expected `$.list[2]` not to exist, found 2",
+        );
+        check(
+            "$ contains {deep: {a: 2}}",
+            "expected `$.deep.a` to be 2, found 1",
+        );
+        check(
+            "$.n == 2 or $.n == 3",
+            "expected `$.n` to be 2, found 1; or expected `$.n` to be 3, found 1",
+        );
+    }
+
+    #[test]
+    fn says_where_a_path_ends() {
+        check(
+            "$.list[5].a == 1",
+            "expected `$.list[5].a` to be 1, found nothing: `$.list` has 3 items",
+        );
+        check(
+            "$.n == $.deep.b",
+            "expected `$.deep.b` to exist, found nothing: `$.deep` has no `b`",
+        );
+    }
+
+    #[test]
+    fn names_the_item_that_breaks_a_quantifier() {
+        check(
+            "$.list.all(it == 1)",
+            "in `$.list[1]`, expected `it` to be 1, found 2",
+        );
+        check(
+            "$.empty.all(true)",
+            "expected `$.empty` to have items, found none",
+        );
+        check(
+            "$.list.distinct",
+            "expected `$.list` to have no repeats, found 2 again at [2]",
+        );
+        check(
+            "$.list.any(false)",
+            "expected `$.list` to have an item with `false`, found none among 3 items",
+        );
+    }
+}

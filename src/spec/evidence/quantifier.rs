@@ -1,0 +1,107 @@
+//! Why `all`, `any` or `distinct` failed: which item is to blame.
+
+use super::{Evidence, Traced, Wanted, as_code};
+use crate::{
+    json::List,
+    spec::{
+        evaluate::{Evaluator, first_repeat},
+        plan::{PathStepKind, Term, TermKind},
+    },
+    text::count,
+};
+
+impl<'v> Evaluator<'v> {
+    /// `None` if `step` is no quantifier, or `subject` is no list.
+    pub(super) fn explain_quantifier(
+        &self,
+        mut subject: Traced<'v>,
+        step: &'v PathStepKind,
+        wanted: Wanted,
+    ) -> Option<Evidence> {
+        let list = subject.list()?;
+        match step {
+            PathStepKind::Distinct if wanted == Wanted::True => {
+                let index = first_repeat(&list)?;
+                subject.blame_item(index);
+                let found = format!("{} again at [{index}]", list.get(index)?.preview());
+                Some(subject.evidence("to have no repeats", &found))
+            }
+            PathStepKind::All(_) if list.len() == 0 && !self.all_accepts_empty => {
+                let help =
+                    "`all` fails on an empty list. If that is what you mean, write `.len == 0`.";
+                Some(Evidence {
+                    help: Some(help.into()),
+                    ..subject.evidence("to have items", "none")
+                })
+            }
+            PathStepKind::All(condition) | PathStepKind::Any(condition) => {
+                let mut truths = list
+                    .iter()
+                    .map(|item| self.with_item(item).truth(condition));
+                let culprit = match (step, wanted) {
+                    (PathStepKind::All(_), Wanted::True) => truths.position(|it| it != Some(true)),
+                    (PathStepKind::All(_), Wanted::False) => truths.position(|it| it.is_none()),
+                    (_, Wanted::False) => truths.position(|it| it == Some(true)),
+                    (_, Wanted::True) => None,
+                };
+                match culprit {
+                    Some(index) => self.explain_item(subject, &list, index, condition, wanted),
+                    None => Some(self.explain_lack(subject, &list, condition, wanted)),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The item at `index` is the first whose `condition` is not `wanted`.
+    fn explain_item(
+        &self,
+        mut subject: Traced<'v>,
+        list: &List<'v>,
+        index: usize,
+        condition: &'v Term,
+        wanted: Wanted,
+    ) -> Option<Evidence> {
+        let culprit = self.with_item(list.get(index)?);
+        let mut evidence = culprit.explain(condition, wanted);
+        let name = subject.name_with(&format!("[{index}]"));
+        evidence.message = format!("in {name}, {}", evidence.message);
+        subject.blame_item(index);
+        evidence.event = evidence.event.or(subject.event);
+
+        // A baseline must notice when more items fail.
+        let truth = culprit.truth(condition);
+        let others = list
+            .iter()
+            .skip(index + 1)
+            .filter(|item| self.with_item(item.clone()).truth(condition) == truth)
+            .count();
+        if others > 0 {
+            evidence.found += &format!(" and {others} more");
+        }
+        Some(evidence)
+    }
+
+    /// No one item is to blame: the list lacks an item whose `condition` is `wanted`.
+    fn explain_lack(
+        &self,
+        mut subject: Traced<'v>,
+        list: &List<'v>,
+        condition: &'v Term,
+        wanted: Wanted,
+    ) -> Evidence {
+        let with = match wanted {
+            Wanted::True => "with",
+            Wanted::False => "without",
+        };
+        let expected = format!("to have an item {with} {}", as_code(&condition.text));
+        if let TermKind::Test(tested, _) = &condition.kind {
+            subject.value = Some(self.map(list, tested));
+            subject.against(&expected)
+        } else {
+            subject.value = Some(list.len().into());
+            let found = format!("none among {}", count(list.len(), "item"));
+            subject.evidence(&expected, &found)
+        }
+    }
+}
