@@ -17,8 +17,9 @@ use crate::{
 
 /// Compiles, formats, completes and runs a spec.
 pub fn spec(text: &str) {
-    if let Ok(formatted) = spec::format(text) {
-        assert_eq!(spec::format(&formatted).ok(), Some(formatted));
+    let format = |text: &str| spec::format(&Source::new("a.aui", text.into()));
+    if let Ok(formatted) = format(text) {
+        assert_eq!(format(&formatted).ok(), Some(formatted));
     }
     inspect::complete(text);
     inspect::link_at(text, text.len() / 2);

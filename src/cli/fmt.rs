@@ -40,7 +40,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
 
 fn format(path: &Path, only_checks: bool) -> Outcome {
     let source = files::read_text(path)?;
-    let formatted = match spec::format(&source.text) {
+    let formatted = match spec::format(&source) {
         Ok(formatted) => formatted,
         Err(findings) => {
             output::show(&Diagnostic::of_all(&findings, &[source], &Mask::default()));

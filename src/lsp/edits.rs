@@ -36,7 +36,7 @@ pub(super) fn quick_fixes(document: &Document, params: &InRange) -> Option<Vec<C
 
 /// One edit that replaces the whole text, if it would change. `None` if the spec has syntax errors.
 pub(super) fn formatting(document: &Document) -> Option<Vec<TextEdit>> {
-    let formatted = spec::format(document.text()).ok()?;
+    let formatted = spec::format(document.source()).ok()?;
     if formatted == document.text() {
         return Some(Vec::new());
     }

@@ -5,7 +5,10 @@ use super::{
     parse::parse,
     token::{Token, lines, tokens},
 };
-use crate::{finding::Finding, text::Span};
+use crate::{
+    finding::Finding,
+    text::{Source, Span},
+};
 
 /// The words that an operand follows, so that a bracket after one opens a value and is not a step.
 const BEFORE_OPERAND: [&str; 9] = [
@@ -21,7 +24,8 @@ const BEFORE_OPERAND: [&str; 9] = [
 ];
 
 /// A spec with syntax errors is refused.
-pub(crate) fn format(text: &str) -> Result<String, Vec<Finding>> {
+pub(crate) fn format(source: &Source) -> Result<String, Vec<Finding>> {
+    let text = &source.text;
     let mut findings = Vec::new();
     parse(text, &mut findings);
     if !findings.is_empty() {
@@ -161,6 +165,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    fn format(text: &str) -> Result<String, Vec<Finding>> {
+        super::format(&Source::new("", text.into()))
+    }
 
     #[test]
     fn lays_out_blocks_and_spaces() {
