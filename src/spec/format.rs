@@ -1,14 +1,11 @@
 //! The formatter. It changes only white space, so it can neither lose a comment nor alter a meaning.
 
 use super::{
-    Rule,
+    grammar::Production,
     parse::parse,
-    token::{Token, lines, tokens},
+    token::{Line, Token, lines, tokens},
 };
-use crate::{
-    finding::Finding,
-    text::{Source, Span},
-};
+use crate::{finding::Finding, text::Source};
 
 /// The words that an operand follows, so that a bracket after one opens a value and is not a step.
 const BEFORE_OPERAND: [&str; 9] = [
@@ -31,83 +28,96 @@ pub(crate) fn format(source: &Source) -> Result<String, Vec<Finding>> {
     if !findings.is_empty() {
         return Err(findings);
     }
-    let statements = lines(text);
-    let starts: foldhash::HashMap<_, _> = statements
-        .iter()
-        .map(|line| (Span::of(line.tokens[0].text), line))
-        .collect();
-    let mut layout = Layout::default();
+    let mut lines = lines(text).into_iter().peekable();
+    let mut printer = Printer::default();
     for token in tokens(text) {
-        match (token.kind, starts.get(&Span::of(token.text))) {
-            (Rule::line_break, _) => layout.breaks += 1,
-            (Rule::remark, _) => layout.remark(token.text),
-            (_, Some(line)) => {
-                layout.statement(line.tokens[0], line.tokens.len(), line.opens_block())
-            }
-            (_, None) => layout.token(token),
+        if let Some(line) = lines.next_if(|line| line.first().start == token.start) {
+            printer.start_statement(&line);
+            continue;
+        }
+        match token.kind {
+            Production::line_break => printer.breaks += 1,
+            Production::remark => printer.comment(token.text),
+            _ => printer.token(token),
         }
     }
-    let out = if layout.out.is_empty() {
-        layout.out
-    } else {
-        layout.out + "\n"
-    };
-    Ok(if text.contains("\r\n") {
-        out.replace('\n', "\r\n")
-    } else {
-        out
-    })
+    let mut out = printer.out;
+    if !out.is_empty() {
+        out.push('\n');
+    }
+    if text.contains("\r\n") {
+        out = out.replace('\n', "\r\n");
+    }
+    Ok(out)
 }
 
+/// Writes tokens, with the white space that belongs between them.
 #[derive(Default)]
-struct Layout<'s> {
+struct Printer<'s> {
     out: String,
     /// Line breaks seen since the last thing written.
     breaks: usize,
-    blocks: usize,
+    open_blocks: usize,
+    open_brackets: Vec<Bracket>,
     is_at_block_start: bool,
+    /// What has been written of the current statement.
     statement: Vec<Token<'s>>,
-    /// How many of the statement's tokens are still to come, and whether the last opens a block.
-    rest: (usize, bool),
-    /// For each open bracket, whether a line break inside it has indented the text.
-    brackets: Vec<bool>,
+    /// The offset of the `{` with which the current statement opens a block.
+    block_brace: Option<usize>,
 }
 
-impl<'s> Layout<'s> {
-    fn statement(&mut self, first: Token<'s>, length: usize, opens_block: bool) {
-        let is_close = first.text == "}";
-        self.blocks -= usize::from(is_close);
-        self.new_line(!is_close);
+/// An open bracket indents what it holds only once a line breaks directly inside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bracket {
+    Inline,
+    Indenting,
+}
+
+impl<'s> Printer<'s> {
+    /// Writes the first token of a line.
+    fn start_statement(&mut self, line: &Line<'s>) {
+        let first = line.first();
+        if first.text == "}" {
+            self.open_blocks -= 1;
+        } else {
+            self.keep_blank_line();
+        }
+        self.new_line();
         self.out += first.text;
-        (self.statement, self.rest) = (vec![first], (length - 1, opens_block));
+        self.statement = vec![first];
+        self.block_brace = line.opens_block().then(|| line.last().start);
     }
 
     fn token(&mut self, token: Token<'s>) {
-        self.rest.0 -= 1;
-        let opens_block = self.rest == (0, true);
-        let is_close = matches!(token.text, ")" | "]" | "}");
         if self.breaks > 0 {
             self.indent_bracket();
         }
-        self.brackets
-            .truncate(self.brackets.len() - usize::from(is_close));
+        if matches!(token.text, ")" | "]" | "}") {
+            self.open_brackets.pop();
+        }
         if self.breaks > 0 {
-            self.new_line(false);
+            self.new_line();
         } else if self.wants_space(token) {
             self.out.push(' ');
         }
         self.out += token.text;
-        self.brackets
-            .extend((matches!(token.text, "(" | "[" | "{") && !opens_block).then_some(false));
-        self.blocks += usize::from(opens_block);
-        self.is_at_block_start = opens_block;
         self.statement.push(token);
+
+        self.is_at_block_start = self.block_brace == Some(token.start);
+        if self.is_at_block_start {
+            self.open_blocks += 1;
+        } else if matches!(token.text, "(" | "[" | "{") {
+            self.open_brackets.push(Bracket::Inline);
+        }
     }
 
-    fn remark(&mut self, text: &str) {
+    fn comment(&mut self, text: &str) {
         if self.breaks > 0 || self.out.is_empty() {
+            if self.open_brackets.is_empty() {
+                self.keep_blank_line();
+            }
             self.indent_bracket();
-            self.new_line(self.brackets.is_empty());
+            self.new_line();
         } else {
             self.out.push(' ');
         }
@@ -115,46 +125,41 @@ impl<'s> Layout<'s> {
     }
 
     fn indent_bracket(&mut self) {
-        self.brackets
-            .last_mut()
-            .into_iter()
-            .for_each(|is_indented| *is_indented = true);
+        if let Some(bracket) = self.open_brackets.last_mut() {
+            *bracket = Bracket::Indenting;
+        }
     }
 
-    fn new_line(&mut self, keeps_blank_line: bool) {
-        if !self.out.is_empty() {
-            self.out += if keeps_blank_line && self.breaks > 1 && !self.is_at_block_start {
-                "\n\n"
-            } else {
-                "\n"
-            };
+    /// A run of blank lines becomes one, or none at the start of a file or block.
+    fn keep_blank_line(&mut self) {
+        if self.breaks > 1 && !self.out.is_empty() && !self.is_at_block_start {
+            self.out.push('\n');
         }
-        self.out += &"  ".repeat(
-            self.blocks
-                + self
-                    .brackets
-                    .iter()
-                    .filter(|is_indented| **is_indented)
-                    .count(),
-        );
-        (self.breaks, self.is_at_block_start) = (0, false);
+    }
+
+    fn new_line(&mut self) {
+        if !self.out.is_empty() {
+            self.out.push('\n');
+        }
+        let brackets = self.open_brackets.iter();
+        let indenting = brackets.filter(|it| **it == Bracket::Indenting).count();
+        self.out += &"  ".repeat(self.open_blocks + indenting);
+        self.breaks = 0;
+        self.is_at_block_start = false;
     }
 
     fn wants_space(&self, token: Token) -> bool {
-        let mut before = self.statement.iter().rev();
-        let (Some(previous), earlier) = (before.next(), before.next()) else {
+        let Some(previous) = self.statement.last() else {
             return false;
         };
-        let is_member = earlier.is_some_and(|earlier| earlier.text == ".");
+        let follows_member = matches!(self.statement[..], [.., dot, _] if dot.text == ".");
         match (previous.text, token.text) {
             // Closed up, `1 . 5` would become one number.
-            (_, ".") => previous.kind == Rule::number,
+            (_, ".") => previous.kind == Production::number,
             ("(" | "[" | "{" | ".", _) | (_, ")" | "]" | "}" | "," | ":") => false,
-            (_, "(" | "[") if is_member => false,
-            (word, "[") => {
-                BEFORE_OPERAND.contains(&word)
-                    || (previous.kind == Rule::symbol && !matches!(word, ")" | "]" | "}"))
-            }
+            (_, "(" | "[") if follows_member => false,
+            (")" | "]" | "}", "[") => false,
+            (word, "[") => BEFORE_OPERAND.contains(&word) || previous.kind == Production::symbol,
             _ => true,
         }
     }
@@ -166,15 +171,24 @@ mod tests {
 
     use super::*;
 
-    fn format(text: &str) -> Result<String, Vec<Finding>> {
-        super::format(&Source::new("", text.into()))
+    fn formatted(text: &str) -> String {
+        format(&Source::new("", text.into())).unwrap()
+    }
+
+    #[test]
+    fn keeps_line_endings_and_leaves_an_empty_spec_empty() {
+        assert_eq!(
+            formatted("expect  a\r\nexpect b"),
+            "expect a\r\nexpect b\r\n"
+        );
+        assert_eq!(formatted("\n\n"), "");
     }
 
     #[test]
     fn lays_out_blocks_and_spaces() {
         let messy = "\n\n#  top \ncase 'a'{always{expect x . where( a==1 )[ 0 ]in[1 ,{ b:2 }]}   # why\n\n\n\nexpect (a\n\nand [\n1,\n]!=b)\n\n}";
         let tidy = "#  top\ncase 'a' {\n  always {\n    expect x.where(a == 1)[0] in [1, {b: 2}]\n  } # why\n\n  expect (a\n    and [\n      1,\n    ] != b)\n}\n";
-        assert_eq!(format(messy).unwrap(), tidy);
+        assert_eq!(formatted(messy), tidy);
     }
 
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
@@ -184,28 +198,27 @@ mod tests {
         "dom_\"a  >  b\"_attr_'x'_==_\"}\"",
         "click 'b' calls onResolveAction where args[1]_contains_{~decision~:~'x'~}",
         "fixture_'a'_,_'b'",
-        "reject sequence_gap at_'e1'",
+        "reject gap at_'e1'",
     ];
 
+    const GAPS: [&str; 6] = ["", " ", "\t  ", "\n", " # 注 ) \"\n", "\n\n#\n "];
+
+    fn fill(template: &str, gaps: &[&str]) -> String {
+        let mut filled = String::new();
+        for (character, gap) in template.chars().zip(gaps.iter().cycle()) {
+            match character {
+                '_' if gap.contains('\n') => filled.push(' '),
+                '_' | '~' => filled += gap,
+                _ => filled.push(character),
+            }
+        }
+        filled
+    }
+
     fn spec() -> impl Strategy<Value = String> {
-        let gaps = prop::collection::vec(0..6_usize, 40);
-        let statement =
-            (prop::sample::select(&STATEMENTS[..]), gaps).prop_map(|(template, gaps)| {
-                let mut gaps = gaps
-                    .into_iter()
-                    .cycle()
-                    .map(|gap| ["", " ", "\t  ", "\n", " # 注 ) \"\n", "\n\n#\n "][gap]);
-                let fill = |c| match (c, gaps.next().unwrap()) {
-                    ('~', gap) => gap.to_owned(),
-                    ('_', gap) => if gap.contains('\n') { " " } else { gap }.to_owned(),
-                    _ => c.to_string(),
-                };
-                template
-                    .replace("sequence_gap", "gap")
-                    .chars()
-                    .map(fill)
-                    .collect::<String>()
-            });
+        let gaps = prop::collection::vec(prop::sample::select(&GAPS[..]), 40);
+        let statement = (prop::sample::select(&STATEMENTS[..]), gaps)
+            .prop_map(|(template, gaps)| fill(template, &gaps));
         statement.prop_recursive(3, 16, 4, |inner| {
             let header =
                 prop::sample::select(vec!["always{", "case 'x'  { # open\n\n", "after\"e\"{\n"]);
@@ -215,17 +228,31 @@ mod tests {
         })
     }
 
+    /// The tokens of each statement.
+    fn meaning(text: &str) -> Vec<Vec<&str>> {
+        lines(text)
+            .iter()
+            .map(|line| line.tokens.iter().map(|token| token.text).collect())
+            .collect()
+    }
+
+    fn comments(text: &str) -> Vec<&str> {
+        tokens(text)
+            .iter()
+            .filter(|token| token.kind == Production::remark)
+            .map(|token| token.text.trim_end())
+            .collect()
+    }
+
     proptest! {
         #![proptest_config(crate::tests::seeded(400))]
 
         #[test]
         fn keeps_meaning_and_comments_and_is_stable(spec in spec()) {
-            let formatted = format(&spec).unwrap();
-            let meaning = |text| lines(text).iter().map(|line| line.tokens.iter().map(|it| it.text).collect()).collect::<Vec<Vec<_>>>();
-            let comments = |text| tokens(text).iter().filter(|it| it.kind == Rule::remark).map(|it| it.text.trim_end()).collect::<Vec<_>>();
-            prop_assert_eq!(meaning(&formatted), meaning(&spec));
-            prop_assert_eq!(comments(&formatted), comments(&spec));
-            prop_assert_eq!(format(&formatted).unwrap(), formatted.clone());
+            let tidy = formatted(&spec);
+            prop_assert_eq!(meaning(&tidy), meaning(&spec));
+            prop_assert_eq!(comments(&tidy), comments(&spec));
+            prop_assert_eq!(formatted(&tidy), tidy);
         }
     }
 }

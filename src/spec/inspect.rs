@@ -1,9 +1,10 @@
 //! What an editor asks about a place in a spec.
 
 use super::{
-    Rule, When,
+    When,
     compile::compile_snippet,
     evaluate::Evaluator,
+    grammar::Production,
     plan::{Assertion, TermKind},
     token::{KEYWORDS, Line, lines},
     typecheck::HELPERS,
@@ -122,7 +123,9 @@ pub(crate) fn complete(before: &str) -> Completions {
         line.tokens[line.tokens.len() - 1],
     );
     let typed = &last.text[..last.text.len() - CURSOR.len()];
-    let in_string = typed.get(1..).filter(|_| last.kind == Rule::open_string);
+    let in_string = typed
+        .get(1..)
+        .filter(|_| last.kind == Production::open_string);
     let known = match (&texts[..texts.len() - 1], in_string) {
         (["after"] | ["reject", _, "at"], Some(typed)) => {
             return Completions::EventIds(typed.len());
@@ -165,7 +168,10 @@ fn checked_choices(line: &Line) -> Option<Vec<Completion>> {
             "[" => closers.push("]"),
             "{" => closers.push("}"),
             ")" | "]" | "}" => drop(closers.pop()),
-            text => closers.extend(text.get(..1).filter(|_| token.kind == Rule::open_string)),
+            text => closers.extend(
+                text.get(..1)
+                    .filter(|_| token.kind == Production::open_string),
+            ),
         }
     }
     let is_key = closers.last() == Some(&"}")
@@ -244,7 +250,7 @@ pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
     let string = line
         .tokens
         .iter()
-        .find(|token| token.kind == Rule::string && holds(token.text))?
+        .find(|token| token.kind == Production::string && holds(token.text))?
         .text;
     let value =
         serde_json::from_str(string).unwrap_or_else(|_| string.trim_matches('\'').to_owned());

@@ -8,6 +8,7 @@ mod draft;
 mod evaluate;
 mod evidence;
 mod format;
+mod grammar;
 pub(crate) mod inspect;
 mod parse;
 mod plan;
@@ -22,7 +23,3 @@ pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
 pub(crate) use draft::{draft, literal};
 pub(crate) use format::format;
 pub(crate) use plan::{Check, Fixtures, Plan, Waiver, When};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "../grammar/aui.pest"]
-struct Grammar;

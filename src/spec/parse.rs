@@ -3,21 +3,19 @@
 use pest::Parser;
 
 use super::{
-    Grammar, Rule,
     ast::{
         Assertion, Expr, ExprKind, Header, Operator, Query, Statement, StatementKind, Step,
         StepKind, Str, Test, TestKind,
     },
+    grammar::{Grammar, Rule},
     syntax_error::{self, syntax_error},
-    token::{Line, lines},
+    token::{Line, MAX_NESTING, lines},
 };
 use crate::{
     finding::{self, Finding},
     json::{MAX_DEPTH, Scanner},
     text::Span,
 };
-
-pub(super) const MAX_NESTING: usize = 64;
 
 type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 type Built<T> = Result<T, Box<Finding>>;

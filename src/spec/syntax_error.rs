@@ -3,8 +3,8 @@
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{
-    Rule,
-    token::{KEYWORDS, Line, Token},
+    grammar::Rule,
+    token::{KEYWORDS, Line, PREDICATES, Token},
 };
 use crate::{
     finding::{self, Finding},
@@ -12,15 +12,6 @@ use crate::{
 };
 
 const ODD_QUOTES: [&str; 5] = ["“", "”", "‘", "’", "`"];
-const PREDICATES: [&str; 7] = [
-    "contains",
-    "startsWith",
-    "endsWith",
-    "matches",
-    "in",
-    "exists",
-    "absent",
-];
 
 pub(super) fn syntax_error(message: &str, at: &str, label: &str) -> Finding {
     Finding::error(finding::Rule::SyntaxError, message).at(Span::of(at), label)

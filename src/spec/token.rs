@@ -2,9 +2,12 @@
 
 use pest::Parser;
 
-use super::{Grammar, Rule};
-use crate::text::Span;
+use super::grammar::{Grammar, Production};
 
+/// The limit on brackets and blocks around a token, and on the steps of a path.
+pub(super) const MAX_NESTING: usize = 64;
+
+/// The words that start a statement.
 pub(super) const KEYWORDS: [&str; 11] = [
     "expect",
     "dom",
@@ -19,89 +22,146 @@ pub(super) const KEYWORDS: [&str; 11] = [
     "transport",
 ];
 
+/// The tests that are written as words.
+pub(super) const PREDICATES: [&str; 7] = [
+    "contains",
+    "startsWith",
+    "endsWith",
+    "matches",
+    "in",
+    "exists",
+    "absent",
+];
+
+/// The words that combine conditions.
+pub(super) const CONNECTIVES: [&str; 3] = ["not", "and", "or"];
+
+/// A word, literal, symbol, comment or line break.
 #[derive(Clone, Copy)]
 pub(super) struct Token<'s> {
-    pub kind: Rule,
+    pub kind: Production,
     pub text: &'s str,
+    /// Its offset in the spec.
+    pub start: usize,
 }
 
-/// A statement, or a `}` that ends a block.
+/// A statement, or a `}` that ends a block. Inside brackets it may go on over line breaks.
 pub(super) struct Line<'s> {
     pub text: &'s str,
     /// Without comments and line breaks. Never empty.
     pub tokens: Vec<Token<'s>>,
+    /// The most brackets that are open at once.
     pub depth: usize,
 }
 
+/// All but the blanks. Any text is made of tokens.
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
-    let pairs = Grammar::parse(Rule::tokens, text)
-        .into_iter()
-        .flatten()
-        .flat_map(|all| all.into_inner());
-    pairs
-        .filter(|pair| pair.as_rule() != Rule::EOI)
+    let Ok(parsed) = Grammar::parse(Production::tokens, text) else {
+        return Vec::new();
+    };
+    parsed
+        .flat_map(pest::iterators::Pair::into_inner)
+        .filter(|pair| pair.as_rule() != Production::EOI)
         .map(|pair| Token {
             kind: pair.as_rule(),
             text: pair.as_str(),
+            start: pair.as_span().start(),
         })
         .collect()
 }
 
+/// Cuts a spec into statements, broken ones included.
 pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
     let all = tokens(text);
-    let mut lines = Vec::new();
-    let mut current: Vec<Token> = Vec::new();
-    let (mut open, mut depth) = (Vec::new(), 0);
+    let mut splitter = Splitter {
+        text,
+        ..Splitter::default()
+    };
     for (index, &token) in all.iter().enumerate() {
-        let (mut ends_before, mut ends_after) = (false, false);
-        match token.text {
-            // An unclosed bracket must not swallow the rest of the file.
-            _ if token.kind == Rule::line_break => {
-                ends_before = open.is_empty() || starts_statement(&all[index + 1..])
-            }
-            "{" if open.is_empty() && opens_block(&current, &all[index + 1..]) => ends_after = true,
-            "(" | "[" | "{" => open.push(token.text),
-            "}" if !open.contains(&"{") => (ends_before, ends_after) = (true, true),
-            ")" | "]" | "}" => drop(open.pop()),
-            _ => {}
-        }
-        depth = depth.max(open.len());
-        for (is_end, takes_token) in [(ends_before, false), (ends_after, true)] {
-            current.extend(
-                (takes_token && !matches!(token.kind, Rule::line_break | Rule::remark))
-                    .then_some(token),
-            );
-            if is_end {
-                lines.extend(Line::of(
-                    text,
-                    std::mem::take(&mut current),
-                    std::mem::take(&mut depth),
-                ));
-                open.clear();
-            }
-        }
-        // Past the nesting limit the statement is refused anyway; this keeps the search above short.
-        open.truncate(super::parse::MAX_NESTING + 1);
+        splitter.read(token, &all[index + 1..]);
     }
-    lines.extend(Line::of(text, current, depth));
-    lines
+    splitter.end_line();
+    splitter.lines
+}
+
+impl Token<'_> {
+    pub(super) fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
 }
 
 impl<'s> Line<'s> {
-    fn of(text: &'s str, tokens: Vec<Token<'s>>, depth: usize) -> Option<Self> {
-        let range = Span::of(tokens.first()?.text)
-            .to(Span::of(tokens.last()?.text))
-            .range_in(text)?;
-        Some(Self {
-            text: &text[range],
-            tokens,
-            depth,
-        })
+    pub(super) fn first(&self) -> Token<'s> {
+        self.tokens[0]
+    }
+
+    pub(super) fn last(&self) -> Token<'s> {
+        self.tokens[self.tokens.len() - 1]
     }
 
     pub(super) fn opens_block(&self) -> bool {
-        self.tokens.last().is_some_and(|token| token.text == "{")
-            && !is_assertion(self.tokens[0].text)
+        self.last().text == "{" && !is_assertion(self.first().text)
+    }
+}
+
+/// Gathers tokens into lines.
+#[derive(Default)]
+struct Splitter<'s> {
+    text: &'s str,
+    lines: Vec<Line<'s>>,
+    /// The tokens of the line being read.
+    current: Vec<Token<'s>>,
+    open_brackets: Vec<&'s str>,
+    depth: usize,
+}
+
+impl<'s> Splitter<'s> {
+    fn read(&mut self, token: Token<'s>, after: &[Token]) {
+        match (token.kind, token.text) {
+            (Production::remark, _) => {}
+            (Production::line_break, _) => {
+                // An unclosed bracket must not swallow the rest of the file.
+                if self.open_brackets.is_empty() || starts_statement(after) {
+                    self.end_line();
+                }
+            }
+            (_, "{") if self.open_brackets.is_empty() && opens_block(&self.current, after) => {
+                self.current.push(token);
+                self.end_line();
+            }
+            (_, "}") if !self.open_brackets.contains(&"{") => {
+                self.end_line();
+                self.current.push(token);
+                self.end_line();
+            }
+            (_, "(" | "[" | "{") => {
+                self.current.push(token);
+                self.open_brackets.push(token.text);
+                self.depth = self.depth.max(self.open_brackets.len());
+                // Past the limit the statement is refused anyway; this keeps the search for `{` short.
+                self.open_brackets.truncate(MAX_NESTING + 1);
+            }
+            (_, ")" | "]" | "}") => {
+                self.current.push(token);
+                self.open_brackets.pop();
+            }
+            _ => self.current.push(token),
+        }
+    }
+
+    fn end_line(&mut self) {
+        let tokens = std::mem::take(&mut self.current);
+        if let Some(first) = tokens.first()
+            && let Some(last) = tokens.last()
+        {
+            self.lines.push(Line {
+                text: &self.text[first.start..last.end()],
+                tokens,
+                depth: self.depth,
+            });
+        }
+        self.open_brackets.clear();
+        self.depth = 0;
     }
 }
 
@@ -115,28 +175,48 @@ fn opens_block(before: &[Token], after: &[Token]) -> bool {
     before.first().is_none_or(|first| !is_assertion(first.text)) && !is_literal
 }
 
+/// A keyword alone is not enough, since a field may have the same name.
 fn starts_statement(tokens: &[Token]) -> bool {
     let [first, second, ..] = tokens else {
         return false;
     };
-    match first.text {
-        "expect" => {
-            matches!(second.kind, Rule::name | Rule::number | Rule::string) || second.text == "("
+    match (first.text, second.kind) {
+        ("expect", Production::name | Production::number) => true,
+        ("expect", _) if second.text == "(" => true,
+        ("always", _) => second.text == "{",
+        ("allow" | "reject" | "transport" | "fixture", Production::name) => {
+            !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text)
         }
-        "always" => second.text == "{",
-        "allow" | "reject" | "transport" | "fixture" if second.kind == Rule::name => ![
-            "exists",
-            "absent",
-            "contains",
-            "in",
-            "not",
-            "and",
-            "or",
-            "matches",
-            "startsWith",
-            "endsWith",
-        ]
-        .contains(&second.text),
-        keyword => KEYWORDS.contains(&keyword) && second.kind == Rule::string,
+        (keyword, Production::string) => KEYWORDS.contains(&keyword),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[track_caller]
+    fn check(text: &str, expected: &[&str]) {
+        let lines: Vec<_> = super::lines(text).iter().map(|line| line.text).collect();
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn a_statement_ends_at_a_line_break_or_a_brace() {
+        check("expect a # why\n\nexpect b", &["expect a", "expect b"]);
+        check("always { expect a }", &["always {", "expect a", "}"]);
+        check(
+            "afer 'e' { expect a == {} }",
+            &["afer 'e' {", "expect a == {}", "}"],
+        );
+    }
+
+    #[test]
+    fn brackets_hold_a_statement_open_until_another_starts() {
+        check("expect (a\nand b)", &["expect (a\nand b)"]);
+        check("expect (a\nexpect b", &["expect (a", "expect b"]);
+        check(
+            "expect a.any(\nallow exists)",
+            &["expect a.any(\nallow exists)"],
+        );
     }
 }

@@ -6,8 +6,8 @@ use crate::{
     finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind},
-        parse::MAX_NESTING,
         plan::{PathStep, PathStepKind, Root, TermKind},
+        token::MAX_NESTING,
         types::{Kind, Ty},
     },
     text::{Span, clip, code_list, nearest},
