@@ -1,27 +1,52 @@
-//! A spec as it was written. Each `&str` is a slice of the spec, and so is also a span.
+//! A spec as it was written. Each node has its span, and its text where a message quotes it.
 
-pub(super) struct Statement<'s> {
-    /// For a block, up to its `{`.
+use crate::text::{Source, Span};
+
+/// A piece of a spec, and where it stands.
+#[derive(Clone, Copy)]
+pub(super) struct Fragment<'s> {
     pub text: &'s str,
+    pub span: Span,
+}
+
+impl<'s> Fragment<'s> {
+    /// `text` must be a slice of the source's text.
+    pub(super) fn new(source: &Source, text: &'s str) -> Self {
+        let span = source.span_of(text);
+        Self { text, span }
+    }
+}
+
+/// A line of a spec, or a block with all that it holds.
+pub(super) struct Statement<'s> {
+    pub keyword: Fragment<'s>,
+    /// For a block, up to its `{`.
+    pub span: Span,
     pub kind: StatementKind<'s>,
 }
 
+/// The forms of a [`Statement`].
 pub(super) enum StatementKind<'s> {
     Fixture(Vec<Str<'s>>),
     FixtureEach(Str<'s>),
     Use(Str<'s>),
-    Allow(&'s str),
-    Reject(&'s str, Option<Str<'s>>),
-    Transport(Vec<&'s str>),
-    /// `text` is the assertion without its `because`.
+    Allow(Fragment<'s>),
+    Reject {
+        code: Fragment<'s>,
+        at: Option<Str<'s>>,
+    },
+    /// The surfaces after `transport offers`.
+    Transport(Vec<Fragment<'s>>),
     Assert {
-        text: &'s str,
+        /// The assertion without its `because`.
+        written: Fragment<'s>,
         assertion: Assertion<'s>,
         because: Option<Str<'s>>,
     },
     Block(Header<'s>, Vec<Statement<'s>>),
 }
 
+/// What stands before a block's `{`.
 pub(super) enum Header<'s> {
     After(Str<'s>),
     Always,
@@ -30,72 +55,111 @@ pub(super) enum Header<'s> {
     Broken,
 }
 
+/// An `expect`, `dom` or `click`.
 pub(super) enum Assertion<'s> {
     Expect(Expr<'s>),
-    Dom(Str<'s>, Query<'s>),
+    Dom {
+        selector: Str<'s>,
+        query: Query<'s>,
+    },
     Click {
         selector: Str<'s>,
-        callback: &'s str,
+        callback: Fragment<'s>,
         condition: Option<Expr<'s>>,
     },
 }
 
+/// What follows the selector of a `dom`.
 pub(super) enum Query<'s> {
-    Exists(bool),
+    Exists,
+    Absent,
     Count(Test<'s>),
     Text(Test<'s>),
     Attribute(Str<'s>, Test<'s>),
 }
 
+/// A string, or the bare key of an object.
 pub(super) struct Str<'s> {
     pub value: String,
-    /// With its quotes.
+    /// With its quotes and escapes.
     pub text: &'s str,
+    pub span: Span,
 }
 
+/// A value or a condition. Parentheses around the whole are not part of it.
 pub(super) struct Expr<'s> {
     pub text: &'s str,
+    pub span: Span,
     pub kind: ExprKind<'s>,
 }
 
+impl<'s> Expr<'s> {
+    pub(super) fn fragment(&self) -> Fragment<'s> {
+        Fragment {
+            text: self.text,
+            span: self.span,
+        }
+    }
+}
+
+/// The forms of an [`Expr`].
 pub(super) enum ExprKind<'s> {
     Literal(serde_json::Value),
     List(Vec<Expr<'s>>),
     Object(Vec<(Str<'s>, Expr<'s>)>),
+    /// A bare name, which is the expression's text.
     Name,
-    Path(Box<Expr<'s>>, Vec<Step<'s>>),
+    Path(Box<Expr<'s>>, Vec<PathStep<'s>>),
     Test(Box<Expr<'s>>, Box<Test<'s>>),
     Not(Box<Expr<'s>>),
     And(Vec<Expr<'s>>),
     Or(Vec<Expr<'s>>),
 }
 
-pub(super) struct Step<'s> {
-    pub text: &'s str,
-    pub kind: StepKind<'s>,
+/// A `.name`, `.name(…)` or `[…]` in a path.
+pub(super) struct PathStep<'s> {
+    pub span: Span,
+    /// The path before this step.
+    pub owner: Fragment<'s>,
+    /// The path up to and including this step.
+    pub path: Fragment<'s>,
+    pub kind: PathStepKind<'s>,
 }
 
-pub(super) enum StepKind<'s> {
+impl<'s> PathStep<'s> {
+    pub(super) fn text(&self) -> &'s str {
+        self.path.text[self.owner.text.len()..].trim_start()
+    }
+}
+
+/// The forms of a [`PathStep`].
+pub(super) enum PathStepKind<'s> {
     /// A field or a helper.
-    Member(&'s str),
-    Call(&'s str, Option<Expr<'s>>),
+    Member(Fragment<'s>),
+    Call(Fragment<'s>, Option<Expr<'s>>),
     Key(Str<'s>),
     Index(i64),
 }
 
+/// A comparison or predicate, without its left side.
 pub(super) struct Test<'s> {
     pub text: &'s str,
+    pub span: Span,
+    /// `!=` is a negated `==`, and `absent` a negated `exists`.
     pub is_negated: bool,
     pub kind: TestKind<'s>,
 }
 
+/// The forms of a [`Test`].
 pub(super) enum TestKind<'s> {
     Exists,
-    Matches(&'s str),
+    /// The pattern, with its slashes and flags.
+    Matches(Fragment<'s>),
     Binary(Operator, Expr<'s>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A test that has a right side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operator {
     Equal,
     Less,

@@ -143,7 +143,7 @@ impl Compiler<'_> {
             );
         }
         let known = self.compiled.findings.len();
-        let statements = parse(&source.text, &mut self.compiled.findings);
+        let statements = parse(source, &mut self.compiled.findings);
         let is_whole = self.compiled.findings.len() == known;
         statements
             .iter()
@@ -152,11 +152,7 @@ impl Compiler<'_> {
 
     /// Unless the file `is_whole`, an empty block may only have lost a broken statement.
     fn statement(&mut self, statement: &Statement, place: &Place, is_whole: bool) {
-        let keyword = statement
-            .text
-            .split(|c: char| !c.is_alphabetic())
-            .next()
-            .unwrap_or_default();
+        let keyword = statement.keyword.text;
         let rule = match &statement.kind {
             StatementKind::Assert { .. }
             | StatementKind::Use(_)
@@ -180,7 +176,7 @@ impl Compiler<'_> {
                     .iter()
                     .map(|file| (self.resolve(&file.value), Span::of(file.text)))
                     .collect();
-                self.fixtures(Fixtures::Parts(parts), statement.text);
+                self.fixtures(Fixtures::Parts(parts), statement.span);
             }
             StatementKind::FixtureEach(pattern) => {
                 self.fixtures(
@@ -189,15 +185,17 @@ impl Compiler<'_> {
                         pattern.value.clone(),
                         Span::of(pattern.text),
                     ),
-                    statement.text,
+                    statement.span,
                 );
             }
             StatementKind::Use(file) => self.include(file, place),
-            StatementKind::Allow(code) => self.waiver(code, false, None),
-            StatementKind::Reject(code, at) => self.waiver(code, true, at.as_ref()),
-            StatementKind::Transport(names) => names.iter().for_each(|name| self.surface(name)),
+            StatementKind::Allow(code) => self.waiver(code.text, false, None),
+            StatementKind::Reject { code, at } => self.waiver(code.text, true, at.as_ref()),
+            StatementKind::Transport(names) => {
+                names.iter().for_each(|name| self.surface(name.text))
+            }
             StatementKind::Assert {
-                text,
+                written,
                 assertion,
                 because,
             } => {
@@ -207,8 +205,8 @@ impl Compiler<'_> {
                     case: place.case.clone(),
                     assertion,
                     because: because.as_ref().map(|because| because.value.clone()),
-                    text: collapse_space(text),
-                    span: Span::of(text),
+                    text: collapse_space(written.text),
+                    span: written.span,
                 });
                 self.compiled.plan.checks.extend(check);
             }
@@ -220,12 +218,10 @@ impl Compiler<'_> {
                 body.iter()
                     .for_each(|statement| self.statement(statement, &inner, is_whole));
                 if is_whole && before == (self.assertions, self.compiled.findings.len()) {
-                    self.error(
-                        Rule::NothingAsserted,
-                        &format!("this `{keyword}` asserts nothing"),
-                        statement.text,
-                        "it could never fail",
-                    );
+                    let message = format!("this `{keyword}` asserts nothing");
+                    let finding = Finding::error(Rule::NothingAsserted, message)
+                        .at(statement.span, "it could never fail");
+                    self.compiled.findings.push(finding);
                 }
             }
         }
@@ -269,10 +265,10 @@ impl Compiler<'_> {
             ast::Assertion::Expect(condition) => {
                 Some(Assertion::Expect(checker.condition(condition)))
             }
-            ast::Assertion::Dom(selector, query) => {
+            ast::Assertion::Dom { selector, query } => {
                 let query = match query {
-                    ast::Query::Exists(true) => Query::Exists,
-                    ast::Query::Exists(false) => Query::Absent,
+                    ast::Query::Exists => Query::Exists,
+                    ast::Query::Absent => Query::Absent,
                     ast::Query::Count(test) => {
                         Query::Count(checker.element_test("count", &Ty::NUMBER, test))
                     }
@@ -297,7 +293,7 @@ impl Compiler<'_> {
                 };
                 let locator = Locator {
                     selector: check_selector::selector(selector, findings)?,
-                    span: Span::of(selector.text),
+                    span: selector.span,
                 };
                 Some(Assertion::Dom { locator, query })
             }
@@ -308,20 +304,18 @@ impl Compiler<'_> {
             } => {
                 let callback = Callback::ALL
                     .into_iter()
-                    .find(|callback| callback.name() == *name);
+                    .find(|callback| callback.name() == name.text);
                 checker.arguments =
                     Some(callback.map_or(Ty::ANY, |callback| Ty::Arguments(callback.arguments())));
                 let condition = condition
                     .as_ref()
                     .map(|condition| checker.condition(condition));
-                findings.extend(
-                    callback.is_none().then(|| {
-                        unknown_name("callback", name, &Callback::ALL.map(Callback::name))
-                    }),
-                );
+                findings.extend(callback.is_none().then(|| {
+                    unknown_name("callback", name.text, &Callback::ALL.map(Callback::name))
+                }));
                 let locator = Locator {
                     selector: check_selector::selector(selector, findings)?,
-                    span: Span::of(selector.text),
+                    span: selector.span,
                 };
                 Some(Assertion::Click {
                     locator,
@@ -379,13 +373,13 @@ impl Compiler<'_> {
         }
     }
 
-    fn fixtures(&mut self, fixtures: Fixtures, at: &str) {
+    fn fixtures(&mut self, fixtures: Fixtures, at: Span) {
         if self.compiled.plan.fixtures.replace(fixtures).is_some() {
             let finding = Finding::error(
                 Rule::MisplacedStatement,
                 "a spec has one `fixture` statement",
             )
-            .at(Span::of(at), "the second");
+            .at(at, "the second");
             let help = "For parts of one conversation write `fixture \"a\", \"b\"`; for separate runs, `fixture each`.";
             self.compiled.findings.push(finding.help(help.to_owned()));
         }

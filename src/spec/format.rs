@@ -24,7 +24,7 @@ const BEFORE_OPERAND: [&str; 9] = [
 pub(crate) fn format(source: &Source) -> Result<String, Vec<Finding>> {
     let text = &source.text;
     let mut findings = Vec::new();
-    parse(text, &mut findings);
+    parse(source, &mut findings);
     if !findings.is_empty() {
         return Err(findings);
     }

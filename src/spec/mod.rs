@@ -12,7 +12,6 @@ mod grammar;
 pub(crate) mod inspect;
 mod parse;
 mod plan;
-mod syntax_error;
 #[cfg(test)]
 mod testing;
 mod token;

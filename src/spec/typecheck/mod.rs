@@ -63,9 +63,9 @@ impl Checker<'_> {
             ExprKind::Object(members) => {
                 let mut seen = foldhash::HashSet::default();
                 for (key, _) in members.iter().filter(|(key, _)| !seen.insert(&key.value)) {
-                    self.findings.push(super::syntax_error::syntax_error(
+                    self.findings.push(super::parse::syntax_error(
                         "this key is in the object twice",
-                        key.text,
+                        key.span,
                         "again",
                     ));
                 }
@@ -97,7 +97,7 @@ impl Checker<'_> {
                 Ty::BOOL,
             ),
         };
-        self.types.insert(Span::of(expr.text), ty.clone());
+        self.types.insert(expr.span, ty.clone());
         (term(expr.text, kind), ty)
     }
 

@@ -30,7 +30,7 @@ impl Checker<'_> {
         &mut self,
         whole: &Expr,
         start: &Expr,
-        written: &[ast::Step],
+        written: &[ast::PathStep],
     ) -> (TermKind, Ty) {
         let end_of = |text: &str| {
             Span::of(text)
@@ -64,31 +64,35 @@ impl Checker<'_> {
             self.expr(start)
         };
         for step in written {
-            let before = &whole.text[..end_of(step.text) - step.text.len()];
+            let before = step.owner.text;
             let is_events = matches!(
                 (&first.kind, &step.kind),
-                (TermKind::Root(Root::State), ast::StepKind::Member("events"))
+                (
+                    TermKind::Root(Root::State),
+                    ast::PathStepKind::Member(ast::Fragment { text: "events", .. })
+                )
             );
             if is_events && steps.is_empty() {
                 (first.kind, ty) = (TermKind::Root(Root::Events), Ty::events());
                 continue;
             }
             let (kind, next) = self.step(before, &ty, step);
-            let named =
-                if let ast::StepKind::Member(name) | ast::StepKind::Call(name, _) = step.kind {
-                    name
-                } else {
-                    step.text
-                };
+            let named = if let ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _) =
+                step.kind
+            {
+                name.text
+            } else {
+                step.text()
+            };
             self.note(
                 named,
                 &ty,
                 &next,
                 false,
-                stands_alone.then(|| &whole.text[..end_of(step.text)]),
+                stands_alone.then(|| step.path.text),
             );
             steps.push(PathStep {
-                end: end_of(step.text),
+                end: step.path.text.len(),
                 kind,
             });
             ty = next;
@@ -118,25 +122,25 @@ impl Checker<'_> {
         }
     }
 
-    fn step(&mut self, before: &str, ty: &Ty, step: &ast::Step) -> (PathStepKind, Ty) {
+    fn step(&mut self, before: &str, ty: &Ty, step: &ast::PathStep) -> (PathStepKind, Ty) {
         let owner = format!("`{}`", clip(before.trim(), 60));
         let (name, argument) = match &step.kind {
-            ast::StepKind::Key(key) => {
+            ast::PathStepKind::Key(key) => {
                 return (
                     PathStepKind::Field(key.value.clone()),
                     self.field(&owner, ty, &key.value, key.text, false),
                 );
             }
-            ast::StepKind::Index(index) => {
+            ast::PathStepKind::Index(index) => {
                 return (
                     PathStepKind::Index(*index),
-                    self.index(&owner, ty, *index, step.text),
+                    self.index(&owner, ty, *index, step.text()),
                 );
             }
-            ast::StepKind::Member(name) => (*name, None),
-            ast::StepKind::Call(name, argument) => (*name, argument.as_ref()),
+            ast::PathStepKind::Member(name) => (name.text, None),
+            ast::PathStepKind::Call(name, argument) => (name.text, argument.as_ref()),
         };
-        let is_call = matches!(step.kind, ast::StepKind::Call(..));
+        let is_call = matches!(step.kind, ast::PathStepKind::Call(..));
         let Some((_, kinds)) = HELPERS.iter().find(|(helper, _)| *helper == name) else {
             let ty = if is_call {
                 self.unknown_helper(name)
@@ -169,7 +173,7 @@ impl Checker<'_> {
         match (name, argument) {
             ("len", _) if !is_call => (PathStepKind::Len, Ty::NUMBER),
             ("distinct", _) if !is_call => (PathStepKind::Distinct, Ty::BOOL),
-            ("len" | "distinct", _) | (_, None) => self.wrong_form(name, step.text),
+            ("len" | "distinct", _) | (_, None) => self.wrong_form(name, step.text()),
             (_, Some(argument)) => self.helper(name, ty, argument),
         }
     }

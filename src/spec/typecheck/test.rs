@@ -47,7 +47,7 @@ impl Checker<'_> {
         };
         let kind = match &test.kind {
             ast::TestKind::Exists => TestKind::Exists,
-            ast::TestKind::Matches(text) => {
+            ast::TestKind::Matches(ast::Fragment { text, .. }) => {
                 need(&[Kind::String], "a string");
                 self.regex(text).map_or(TestKind::Exists, |regex| {
                     TestKind::Matches(regex, (*text).into())
@@ -71,7 +71,7 @@ impl Checker<'_> {
             }
         };
         Test {
-            span: Span::of(test.text),
+            span: test.span,
             is_negated: test.is_negated,
             kind,
         }
@@ -85,11 +85,8 @@ impl Checker<'_> {
                 format!("`{subject}` always exists, so this tests nothing"),
             );
             let help = "To test for the element, write `dom \"…\" exists` or `absent`.".to_owned();
-            self.findings.push(
-                finding
-                    .at(Span::of(test.text), "always the same")
-                    .help(help),
-            );
+            self.findings
+                .push(finding.at(test.span, "always the same").help(help));
         }
         let known = self.findings.len();
         let checked = self.test(subject, ty, test);
@@ -264,8 +261,8 @@ impl Checker<'_> {
                 "Test the value itself.",
             ),
         };
-        let finding = Finding::error(Rule::TypeMismatch, message)
-            .at(Span::of(test.text), "this does not look at it");
+        let finding =
+            Finding::error(Rule::TypeMismatch, message).at(test.span, "this does not look at it");
         self.findings.push(finding.help(help.to_owned()));
     }
 

@@ -1,0 +1,267 @@
+//! From what the grammar matched in one statement to its syntax tree.
+
+use pest::iterators::Pairs;
+
+use super::{
+    Parsed,
+    parts::{Pair, Parts, text_of},
+    syntax_error,
+};
+use crate::{
+    json::{MAX_DEPTH, Scanner},
+    spec::{
+        ast::{
+            Assertion, Expr, ExprKind, Fragment, Header, Operator, PathStep, PathStepKind, Query,
+            StatementKind, Str, Test, TestKind,
+        },
+        grammar::Production,
+    },
+    text::Source,
+};
+
+/// Has a method for each node, and gives the node its span.
+pub(super) struct Builder<'s> {
+    pub source: &'s Source,
+}
+
+impl<'s> Builder<'s> {
+    pub(super) fn statement(&self, matched: Pairs<'s, Production>) -> Parsed<StatementKind<'s>> {
+        let statement = Parts::among(matched).required();
+        let pair = Parts::of(statement).required();
+        let production = pair.as_rule();
+        let mut parts = Parts::of(pair);
+        let block = |header| StatementKind::Block(header, Vec::new());
+        Ok(match production {
+            Production::fixture => {
+                if parts.eat(Production::EACH) {
+                    StatementKind::FixtureEach(self.string(&parts.required())?)
+                } else {
+                    let files = parts.map(|file| self.string(&file));
+                    StatementKind::Fixture(files.collect::<Parsed<_>>()?)
+                }
+            }
+            Production::include => StatementKind::Use(self.string(&parts.required())?),
+            Production::allow => StatementKind::Allow(self.fragment(&parts.required())),
+            Production::reject => StatementKind::Reject {
+                code: self.fragment(&parts.required()),
+                at: self.optional_string(parts)?,
+            },
+            Production::transport => {
+                StatementKind::Transport(parts.map(|surface| self.fragment(&surface)).collect())
+            }
+            Production::after => block(Header::After(self.string(&parts.required())?)),
+            Production::case => block(Header::Case(self.string(&parts.required())?)),
+            Production::always => block(Header::Always),
+            _ => {
+                let assertion = parts.required();
+                StatementKind::Assert {
+                    written: self.fragment(&assertion),
+                    assertion: self.assertion(assertion)?,
+                    because: self.optional_string(parts)?,
+                }
+            }
+        })
+    }
+
+    fn assertion(&self, pair: Pair<'s>) -> Parsed<Assertion<'s>> {
+        let production = pair.as_rule();
+        let mut parts = Parts::of(pair);
+        Ok(match production {
+            Production::expect => Assertion::Expect(self.expr(parts.required())?),
+            Production::click => Assertion::Click {
+                selector: self.string(&parts.required())?,
+                callback: self.fragment(&parts.required()),
+                condition: self.optional_expr(parts)?,
+            },
+            _ => Assertion::Dom {
+                selector: self.string(&parts.required())?,
+                query: self.query(parts)?,
+            },
+        })
+    }
+
+    fn query(&self, mut parts: Parts<'s>) -> Parsed<Query<'s>> {
+        let has_not = parts.eat(Production::NOT);
+        Ok(match parts.required().as_rule() {
+            Production::COUNT => Query::Count(self.test(parts.required())?),
+            Production::TEXT => Query::Text(self.test(parts.required())?),
+            Production::ATTR => {
+                let name = self.string(&parts.required())?;
+                Query::Attribute(name, self.test(parts.required())?)
+            }
+            Production::EXISTS if !has_not => Query::Exists,
+            Production::ABSENT if has_not => Query::Exists,
+            _ => Query::Absent,
+        })
+    }
+
+    fn expr(&self, pair: Pair<'s>) -> Parsed<Expr<'s>> {
+        let Fragment { text, span } = self.fragment(&pair);
+        let mut parts = Parts::of(pair.clone());
+        let kind = match pair.as_rule() {
+            Production::condition | Production::conjunction | Production::operand
+                if parts.remaining() == 1 =>
+            {
+                return self.expr(parts.required());
+            }
+            Production::negation => return self.negation(pair),
+            Production::condition => ExprKind::Or(self.exprs(parts)?),
+            Production::conjunction => ExprKind::And(self.exprs(parts)?),
+            Production::operand => {
+                let start = self.expr(parts.required())?;
+                let steps = parts.map(|step| self.step(&pair, step));
+                ExprKind::Path(Box::new(start), steps.collect::<Parsed<_>>()?)
+            }
+            Production::list => ExprKind::List(self.exprs(parts)?),
+            Production::object => ExprKind::Object(self.members(parts)?),
+            Production::root => ExprKind::Name,
+            Production::string => ExprKind::Literal(self.string(&pair)?.value.into()),
+            _ => {
+                let Ok(value) = text.parse() else {
+                    return Err(syntax_error("this is not a JSON number", span, "here").into());
+                };
+                ExprKind::Literal(value)
+            }
+        };
+        Ok(Expr { text, span, kind })
+    }
+
+    fn exprs(&self, parts: Parts<'s>) -> Parsed<Vec<Expr<'s>>> {
+        parts.map(|part| self.expr(part)).collect()
+    }
+
+    fn optional_expr(&self, mut parts: Parts<'s>) -> Parsed<Option<Expr<'s>>> {
+        parts.next().map(|part| self.expr(part)).transpose()
+    }
+
+    fn members(&self, parts: Parts<'s>) -> Parsed<Vec<(Str<'s>, Expr<'s>)>> {
+        let mut members = Vec::new();
+        for mut member in parts.map(Parts::of) {
+            let key = self.string(&member.required())?;
+            members.push((key, self.expr(member.required())?));
+        }
+        Ok(members)
+    }
+
+    /// Any number of `not`, an operand, and perhaps a test.
+    fn negation(&self, pair: Pair<'s>) -> Parsed<Expr<'s>> {
+        let whole = self.fragment(&pair);
+        let start = pair.as_span().start();
+        let mut parts = Parts::of(pair);
+        let mut nots = 0;
+        while parts.eat(Production::NOT) {
+            // Three mean the same as one, and the tree stays shallow. Two still demand a condition.
+            nots = if nots == 1 { 2 } else { 1 };
+        }
+        let operand = parts.required();
+        let without_nots = &whole.text[operand.as_span().start() - start..];
+        let mut expr = self.expr(operand)?;
+        if let Some(test) = parts.next() {
+            expr = Expr {
+                text: without_nots,
+                span: self.source.span_of(without_nots),
+                kind: ExprKind::Test(Box::new(expr), Box::new(self.test(test)?)),
+            };
+        }
+        for _ in 0..nots {
+            expr = Expr {
+                text: whole.text,
+                span: whole.span,
+                kind: ExprKind::Not(Box::new(expr)),
+            };
+        }
+        Ok(expr)
+    }
+
+    fn step(&self, path: &Pair<'s>, pair: Pair<'s>) -> Parsed<PathStep<'s>> {
+        let written = self.fragment(&pair);
+        let start = pair.as_span().start() - path.as_span().start();
+        let mut parts = Parts::of(pair);
+        let first = parts.required();
+        let word = self.fragment(&first);
+        let kind = match (first.as_rule(), parts.next()) {
+            (Production::string, _) => PathStepKind::Key(self.string(&first)?),
+            (Production::number, _) => {
+                let Ok(index) = word.text.parse() else {
+                    let message = "an index must be a whole number";
+                    return Err(syntax_error(message, word.span, "here").into());
+                };
+                PathStepKind::Index(index)
+            }
+            (_, Some(arguments)) => {
+                PathStepKind::Call(word, self.optional_expr(Parts::of(arguments))?)
+            }
+            (_, None) => PathStepKind::Member(word),
+        };
+        let path = path.as_str();
+        Ok(PathStep {
+            span: written.span,
+            owner: Fragment::new(self.source, path[..start].trim_end()),
+            path: Fragment::new(self.source, &path[..start + written.text.len()]),
+            kind,
+        })
+    }
+
+    fn test(&self, pair: Pair<'s>) -> Parsed<Test<'s>> {
+        let Fragment { text, span } = self.fragment(&pair);
+        let mut parts = Parts::of(pair);
+        let has_not = parts.eat(Production::NOT);
+        let word = parts.required().as_str();
+        let kind = match operator(word) {
+            Some(operator) => TestKind::Binary(operator, self.expr(parts.required())?),
+            None if word == "matches" => TestKind::Matches(self.fragment(&parts.required())),
+            None => TestKind::Exists,
+        };
+        Ok(Test {
+            text,
+            span,
+            is_negated: has_not != matches!(word, "absent" | "!="),
+            kind,
+        })
+    }
+
+    /// In double quotes it is JSON. In single quotes, or as a bare key, it is what it says.
+    fn string(&self, pair: &Pair<'s>) -> Parsed<Str<'s>> {
+        let Fragment { text, span } = self.fragment(pair);
+        let value = if text.starts_with('"') {
+            self.unescape(text)?
+        } else {
+            text.trim_matches('\'').into()
+        };
+        Ok(Str { value, text, span })
+    }
+
+    fn optional_string(&self, mut parts: Parts<'s>) -> Parsed<Option<Str<'s>>> {
+        parts.next().map(|part| self.string(&part)).transpose()
+    }
+
+    fn unescape(&self, text: &'s str) -> Parsed<String> {
+        match Scanner::new(text, MAX_DEPTH).only_value() {
+            Ok(json) => Ok(json.as_str().unwrap_or_default().into()),
+            Err(error) => {
+                let finding = syntax_error(&error.message, self.source.span_of(error.at), "here");
+                let help = "A string in single quotes has no escapes.";
+                Err(finding.help(help.to_owned()).into())
+            }
+        }
+    }
+
+    fn fragment(&self, pair: &Pair<'s>) -> Fragment<'s> {
+        Fragment::new(self.source, text_of(pair))
+    }
+}
+
+fn operator(word: &str) -> Option<Operator> {
+    Some(match word {
+        "==" | "!=" => Operator::Equal,
+        "<" => Operator::Less,
+        "<=" => Operator::AtMost,
+        ">" => Operator::Greater,
+        ">=" => Operator::AtLeast,
+        "contains" => Operator::Contains,
+        "startsWith" => Operator::StartsWith,
+        "endsWith" => Operator::EndsWith,
+        "in" => Operator::In,
+        _ => return None,
+    })
+}
