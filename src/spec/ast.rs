@@ -40,7 +40,7 @@ pub(super) enum StatementKind<'s> {
     Assert {
         /// The assertion without its `because`.
         written: Fragment<'s>,
-        assertion: Assertion<'s>,
+        assertion: Box<Assertion<'s>>,
         because: Option<Str<'s>>,
     },
     Block(Header<'s>, Vec<Statement<'s>>),
@@ -124,12 +124,6 @@ pub(super) struct PathStep<'s> {
     /// The path up to and including this step.
     pub path: Fragment<'s>,
     pub kind: PathStepKind<'s>,
-}
-
-impl<'s> PathStep<'s> {
-    pub(super) fn text(&self) -> &'s str {
-        self.path.text[self.owner.text.len()..].trim_start()
-    }
 }
 
 /// The forms of a [`PathStep`].

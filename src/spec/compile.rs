@@ -6,19 +6,16 @@ use std::{
 };
 
 use super::{
-    ast::{self, Header, Statement, StatementKind, Str},
-    check_selector,
-    inspect::Note,
+    ast::{Fragment, Header, Statement, StatementKind, Str},
+    note::Note,
     parse::parse,
-    plan::{Assertion, Check, Fixtures, Locator, Plan, Query, Waiver, When},
-    typecheck::Checker,
-    types::Ty,
+    plan::{Check, Fixtures, Plan, Waiver, When},
+    typecheck::{Checker, unknown_name},
 };
 use crate::{
-    contract::{Callback, Surface, Type},
+    contract::Surface,
     finding::{Code, Finding, Rule},
-    text::{Source, Span, clip, code_list, collapse_space, nearest},
-    view::vocabulary,
+    text::{Source, Span, collapse_space},
 };
 
 pub(crate) const MAX_SPEC_SIZE: usize = 1 << 20;
@@ -147,11 +144,11 @@ impl Compiler<'_> {
         let is_whole = self.compiled.findings.len() == known;
         statements
             .iter()
-            .for_each(|statement| self.statement(statement, place, is_whole));
+            .for_each(|statement| self.statement(source, statement, place, is_whole));
     }
 
     /// Unless the file `is_whole`, an empty block may only have lost a broken statement.
-    fn statement(&mut self, statement: &Statement, place: &Place, is_whole: bool) {
+    fn statement(&mut self, source: &Source, statement: &Statement, place: &Place, is_whole: bool) {
         let keyword = statement.keyword.text;
         let rule = match &statement.kind {
             StatementKind::Assert { .. }
@@ -189,18 +186,21 @@ impl Compiler<'_> {
                 );
             }
             StatementKind::Use(file) => self.include(file, place),
-            StatementKind::Allow(code) => self.waiver(code.text, false, None),
-            StatementKind::Reject { code, at } => self.waiver(code.text, true, at.as_ref()),
-            StatementKind::Transport(names) => {
-                names.iter().for_each(|name| self.surface(name.text))
-            }
+            StatementKind::Allow(code) => self.waiver(*code, false, None),
+            StatementKind::Reject { code, at } => self.waiver(*code, true, at.as_ref()),
+            StatementKind::Transport(names) => names.iter().for_each(|name| self.surface(*name)),
             StatementKind::Assert {
                 written,
                 assertion,
                 because,
             } => {
                 self.assertions += 1;
-                let check = self.assertion(assertion).map(|assertion| Check {
+                let checker = Checker::new(
+                    source,
+                    &mut self.compiled.findings,
+                    &mut self.compiled.notes,
+                );
+                let check = checker.assertion(assertion).map(|assertion| Check {
                     when: place.when.clone(),
                     case: place.case.clone(),
                     assertion,
@@ -216,7 +216,7 @@ impl Compiler<'_> {
                     (self.assertions, self.compiled.findings.len()),
                 );
                 body.iter()
-                    .for_each(|statement| self.statement(statement, &inner, is_whole));
+                    .for_each(|statement| self.statement(source, statement, &inner, is_whole));
                 if is_whole && before == (self.assertions, self.compiled.findings.len()) {
                     let message = format!("this `{keyword}` asserts nothing");
                     let finding = Finding::error(Rule::NothingAsserted, message)
@@ -252,96 +252,22 @@ impl Compiler<'_> {
         }
     }
 
-    fn assertion(&mut self, assertion: &ast::Assertion) -> Option<Assertion> {
-        let findings = &mut self.compiled.findings;
-        let mut checker = Checker {
-            findings,
-            notes: &mut self.compiled.notes,
-            item: None,
-            arguments: None,
-            types: Default::default(),
-        };
-        match assertion {
-            ast::Assertion::Expect(condition) => {
-                Some(Assertion::Expect(checker.condition(condition)))
-            }
-            ast::Assertion::Dom { selector, query } => {
-                let query = match query {
-                    ast::Query::Exists => Query::Exists,
-                    ast::Query::Absent => Query::Absent,
-                    ast::Query::Count(test) => {
-                        Query::Count(checker.element_test("count", &Ty::NUMBER, test))
-                    }
-                    ast::Query::Text(test) => {
-                        Query::Text(checker.element_test("text", &Ty::STRING, test))
-                    }
-                    ast::Query::Attribute(name, test) => {
-                        check_selector::attribute_name(name, checker.findings);
-                        let words = vocabulary()
-                            .attributes
-                            .get(name.value.as_str())
-                            .map_or(&[][..], Vec::as_slice);
-                        Query::Attribute(
-                            name.value.to_ascii_lowercase(),
-                            checker.test(
-                                name.text.trim_matches(['"', '\'']),
-                                &Ty::Of(Type::Word(words)),
-                                test,
-                            ),
-                        )
-                    }
-                };
-                let locator = Locator {
-                    selector: check_selector::selector(selector, findings)?,
-                    span: selector.span,
-                };
-                Some(Assertion::Dom { locator, query })
-            }
-            ast::Assertion::Click {
-                selector,
-                callback: name,
-                condition,
-            } => {
-                let callback = Callback::ALL
-                    .into_iter()
-                    .find(|callback| callback.name() == name.text);
-                checker.arguments =
-                    Some(callback.map_or(Ty::ANY, |callback| Ty::Arguments(callback.arguments())));
-                let condition = condition
-                    .as_ref()
-                    .map(|condition| checker.condition(condition));
-                findings.extend(callback.is_none().then(|| {
-                    unknown_name("callback", name.text, &Callback::ALL.map(Callback::name))
-                }));
-                let locator = Locator {
-                    selector: check_selector::selector(selector, findings)?,
-                    span: selector.span,
-                };
-                Some(Assertion::Click {
-                    locator,
-                    callback: callback?,
-                    condition,
-                })
-            }
-        }
-    }
-
-    fn waiver(&mut self, name: &str, is_required: bool, at: Option<&Str>) {
+    fn waiver(&mut self, name: Fragment, is_required: bool, at: Option<&Str>) {
         self.assertions += usize::from(is_required);
-        match Code::named(name) {
+        match Code::named(name.text) {
             Some(code) if code.can_be_waived() => {
                 let at = at.map(|id| (id.value.clone(), Span::of(id.text)));
                 self.compiled.plan.waivers.push(Waiver {
                     code,
                     is_required,
                     at,
-                    span: Span::of(name),
+                    span: name.span,
                 });
             }
             Some(_) => {
                 let message = "`allow` and `reject` take only validation and transport findings";
                 let finding = Finding::error(Rule::UnknownName, message)
-                    .at(Span::of(name), "this would switch off an assertion");
+                    .at(name.span, "this would switch off an assertion");
                 self.compiled.findings.push(finding.help(
                     "Assert the opposite, or keep a known failure in a baseline.".to_owned(),
                 ));
@@ -358,13 +284,13 @@ impl Compiler<'_> {
         }
     }
 
-    fn surface(&mut self, name: &str) {
+    fn surface(&mut self, name: Fragment) {
         self.assertions += 1;
         match Surface::ALL
             .into_iter()
-            .find(|surface| surface.name() == name)
+            .find(|surface| surface.name() == name.text)
         {
-            Some(surface) => self.compiled.plan.surfaces.push((surface, Span::of(name))),
+            Some(surface) => self.compiled.plan.surfaces.push((surface, name.span)),
             None => self.compiled.findings.push(unknown_name(
                 "surface",
                 name,
@@ -459,20 +385,4 @@ impl Compiler<'_> {
             .findings
             .push(Finding::error(rule, message).at(Span::of(at), label));
     }
-}
-
-fn unknown_name(what: &str, name: &str, known: &[&str]) -> Finding {
-    let finding = Finding::error(
-        Rule::UnknownName,
-        format!("there is no {what} `{}`", clip(name, 60)),
-    )
-    .at(Span::of(name), "unknown");
-    let listed = if known.len() < 10 {
-        format!("It is one of {}.", code_list(known, "or"))
-    } else {
-        "`auic explain` lists them.".into()
-    };
-    finding
-        .help(listed)
-        .suggest(nearest(name, known.iter().copied()))
 }

@@ -5,9 +5,10 @@ use super::{
     compile::compile_snippet,
     evaluate::Evaluator,
     grammar::Production,
+    note::{Access, Note},
     plan::{Assertion, TermKind},
     token::{KEYWORDS, Line, lines},
-    typecheck::HELPERS,
+    typecheck::Helper,
     types::Ty,
 };
 use crate::{
@@ -33,17 +34,6 @@ const OPERATORS: [&str; 11] = [
     "because",
 ];
 
-/// What the checker learned about one name or string.
-pub(crate) struct Note {
-    pub span: Span,
-    /// The type that it is a field of, or for a string, that it is compared with.
-    pub(super) owner: Ty,
-    pub(super) ty: Ty,
-    pub(super) is_bare: bool,
-    /// The path up to it, if that can be evaluated on its own.
-    pub path: Option<Span>,
-}
-
 pub(crate) struct Completion {
     pub word: String,
     pub detail: String,
@@ -63,17 +53,8 @@ pub(crate) enum Link {
 }
 
 impl Note {
-    /// The type, and the field's documentation.
-    pub(crate) fn describe(&self, name: &str) -> (String, &'static str) {
-        let field = if let Ty::Of(Type::Record(shape)) = self.owner {
-            shape.field(name)
-        } else {
-            None
-        };
-        (self.ty.to_string(), field.map_or("", |field| field.doc))
-    }
-
     fn choices(&self) -> Vec<Completion> {
+        let is_bare = self.access == Access::Bare;
         let fields = match self.owner {
             Ty::Of(Type::Record(shape)) => shape
                 .fields
@@ -83,15 +64,12 @@ impl Note {
                     detail: field.ty.to_string(),
                 })
                 .collect(),
-            Ty::Of(Type::Word(known)) if self.path.is_none() && self.is_bare => {
+            Ty::Of(Type::Word(known)) if self.path.is_none() && is_bare => {
                 words(known.iter().copied())
             }
             _ => Vec::new(),
         };
-        let helpers = HELPERS
-            .iter()
-            .filter(|(_, kinds)| !self.is_bare && self.owner.may_be(kinds))
-            .map(|(helper, _)| *helper);
+        let helpers = Helper::names_for(&self.owner).filter(|_| !is_bare);
         let roots: &[&str] = if self.path.is_some() {
             &["events"]
         } else {
@@ -100,7 +78,7 @@ impl Note {
         let roots = roots
             .iter()
             .copied()
-            .filter(|_| self.is_bare && !matches!(self.owner, Ty::Of(Type::Word(_))));
+            .filter(|_| is_bare && !matches!(self.owner, Ty::Of(Type::Word(_))));
         fields
             .into_iter()
             .chain(words(helpers.chain(roots)))

@@ -2,7 +2,6 @@
 
 mod assertion;
 mod ast;
-mod check_selector;
 mod compile;
 mod draft;
 mod evaluate;
@@ -10,6 +9,7 @@ mod evidence;
 mod format;
 mod grammar;
 pub(crate) mod inspect;
+mod note;
 mod parse;
 mod plan;
 #[cfg(test)]

@@ -1,6 +1,8 @@
+//! The types that the checker works with.
+
 use std::fmt;
 
-use crate::contract::{Type, state};
+use crate::contract::{Field, Type, state};
 
 /// The type of an expression: a type of the state, or one that only a spec can make.
 #[derive(Clone)]
@@ -12,6 +14,7 @@ pub(super) enum Ty {
     Null,
 }
 
+/// A type without its details: which sort of JSON value it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Any,
@@ -32,7 +35,11 @@ impl Ty {
     pub(super) const STATE: Self = Self::Of(Type::Record(&state::STATE));
 
     pub(super) fn events() -> Self {
-        Self::List(Box::new(Self::Of(Type::Record(&state::EVENT))))
+        Self::list_of(Self::Of(Type::Record(&state::EVENT)))
+    }
+
+    pub(super) fn list_of(item: Self) -> Self {
+        Self::List(Box::new(item))
     }
 
     pub(super) fn kind(&self) -> Kind {
@@ -47,10 +54,24 @@ impl Ty {
         }
     }
 
+    /// Whether a value of this type could be of one of these kinds.
     pub(super) fn may_be(&self, kinds: &[Kind]) -> bool {
         self.kind() == Kind::Any || kinds.contains(&self.kind())
     }
 
+    /// Empty unless it is a record.
+    pub(super) fn fields(&self) -> &'static [Field] {
+        match self {
+            Self::Of(Type::Record(shape)) => shape.fields,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<&'static Field> {
+        self.fields().iter().find(|field| field.name == name)
+    }
+
+    /// The type of a list's items, or [`Self::ANY`] if it has none.
     pub(super) fn item(&self) -> Self {
         match self {
             Self::Of(Type::List(item)) => Self::Of(**item),
@@ -59,7 +80,7 @@ impl Ty {
         }
     }
 
-    /// "a number", "a list of message part".
+    /// "a number", "an event", "a list".
     pub(super) fn described(&self) -> String {
         match self {
             Self::Null => "`null`".into(),
@@ -68,14 +89,13 @@ impl Ty {
             _ if self.kind() == Kind::List => "a list".into(),
             _ => {
                 let name = self.to_string();
-                format!(
-                    "{} {name}",
-                    if name.starts_with(['e', 'i', 'M']) {
-                        "an"
-                    } else {
-                        "a"
-                    }
-                )
+                // The `M` is that of "MCP".
+                let article = if name.starts_with(['e', 'i', 'M']) {
+                    "an"
+                } else {
+                    "a"
+                };
+                format!("{article} {name}")
             }
         }
     }
@@ -87,15 +107,8 @@ impl fmt::Display for Ty {
             Self::Of(ty) => ty.fmt(formatter),
             Self::List(item) => write!(formatter, "list of {item}"),
             Self::Arguments(types) => {
-                write!(
-                    formatter,
-                    "[{}]",
-                    types
-                        .iter()
-                        .map(Type::to_string)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let names: Vec<_> = types.iter().map(Type::to_string).collect();
+                write!(formatter, "[{}]", names.join(", "))
             }
             Self::Null => formatter.write_str("null"),
         }

@@ -56,7 +56,7 @@ impl<'s> Builder<'s> {
                 let assertion = parts.required();
                 StatementKind::Assert {
                     written: self.fragment(&assertion),
-                    assertion: self.assertion(assertion)?,
+                    assertion: Box::new(self.assertion(assertion)?),
                     because: self.optional_string(parts)?,
                 }
             }

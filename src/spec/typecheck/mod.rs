@@ -1,34 +1,59 @@
-//! Checks a condition against the types of the state, and lowers it to a [`Term`].
+//! Checks an assertion against the types of the state, and lowers it for the plan.
 
+mod assertion;
+mod field;
+mod fit;
+mod helper;
 mod path;
+mod selector;
 mod test;
 
-pub(super) use path::HELPERS;
+pub(super) use helper::Helper;
 
 use super::{
-    ast::{Expr, ExprKind},
-    inspect::Note,
+    ast::{Expr, ExprKind, Fragment, Str},
+    note::Note,
+    parse::syntax_error,
     plan::{Term, TermKind},
     types::{Kind, Ty},
 };
 use crate::{
     contract::Type,
     finding::{Finding, Rule},
-    text::{Span, clip},
+    text::{Source, Span, clip, code_list, nearest},
 };
 
+/// Checks one assertion. It goes on after an error, so that one run reports them all.
 pub(super) struct Checker<'c> {
-    pub findings: &'c mut Vec<Finding>,
-    pub notes: &'c mut Vec<Note>,
+    source: &'c Source,
+    findings: &'c mut Vec<Finding>,
+    notes: &'c mut Vec<Note>,
     /// The item that bare names belong to, inside `where`, `map`, `all` and `any`.
-    pub item: Option<Ty>,
-    pub arguments: Option<Ty>,
+    item: Option<Ty>,
+    /// The type of `args`, in the condition of a `click`.
+    arguments: Option<Ty>,
     /// The type of each expression so far.
-    pub types: foldhash::HashMap<Span, Ty>,
+    types: foldhash::HashMap<Span, Ty>,
 }
 
-impl Checker<'_> {
-    pub(super) fn condition(&mut self, expr: &Expr) -> Term {
+impl<'c> Checker<'c> {
+    pub(super) fn new(
+        source: &'c Source,
+        findings: &'c mut Vec<Finding>,
+        notes: &'c mut Vec<Note>,
+    ) -> Self {
+        Self {
+            source,
+            findings,
+            notes,
+            item: None,
+            arguments: None,
+            types: foldhash::HashMap::default(),
+        }
+    }
+
+    /// An expression that must be true or false.
+    fn condition(&mut self, expr: &Expr) -> Term {
         let (term, ty) = self.expr(expr);
         if !ty.may_be(&[Kind::Bool]) {
             let help = match ty.kind() {
@@ -37,92 +62,91 @@ impl Checker<'_> {
                 _ => "Compare it, or write `… exists`.",
             };
             let message = format!(
-                "a condition must be true or false, but `{}` is {}",
-                clip(expr.text, 60),
+                "a condition must be true or false, but {} is {}",
+                as_code(expr.text),
                 ty.described()
             );
-            self.mismatch(message, expr.text, &ty, help);
+            self.mismatch(message, expr.span, &ty, Some(help));
         }
         term
+    }
+
+    fn conditions(&mut self, exprs: &[Expr]) -> Vec<Term> {
+        exprs.iter().map(|expr| self.condition(expr)).collect()
     }
 
     fn expr(&mut self, expr: &Expr) -> (Term, Ty) {
         let (kind, ty) = match &expr.kind {
             ExprKind::Literal(value) => (TermKind::Literal(value.clone()), literal_type(value)),
-            ExprKind::List(items) => {
-                let (terms, types): (Vec<_>, Vec<_>) =
-                    items.iter().map(|item| self.expr(item)).unzip();
-                let shared = types
-                    .first()
-                    .filter(|first| types.iter().all(|ty| ty.kind() == first.kind()));
-                (
-                    TermKind::List(terms),
-                    Ty::List(Box::new(shared.cloned().unwrap_or(Ty::ANY))),
-                )
-            }
-            ExprKind::Object(members) => {
-                let mut seen = foldhash::HashSet::default();
-                for (key, _) in members.iter().filter(|(key, _)| !seen.insert(&key.value)) {
-                    self.findings.push(super::parse::syntax_error(
-                        "this key is in the object twice",
-                        key.span,
-                        "again",
-                    ));
-                }
-                let members = members
-                    .iter()
-                    .map(|(key, value)| (key.value.clone(), self.expr(value).0))
-                    .collect();
-                (TermKind::Object(members), Ty::Of(Type::Map(&Type::Any)))
-            }
+            ExprKind::List(items) => self.list(items),
+            ExprKind::Object(members) => (self.object(members), Ty::Of(Type::Map(&Type::Any))),
             ExprKind::Name => self.path(expr, expr, &[]),
             ExprKind::Path(start, steps) => self.path(expr, start, steps),
-            ExprKind::Test(subject, test) => {
-                let (term, ty) = self.expr(subject);
-                self.check_can_be_absent(&term, test);
-                let known = self.findings.len();
-                let checked = self.test(subject.text, &ty, test);
-                if self.findings.len() == known {
-                    self.check_literal_subject(subject, &ty, test);
-                }
-                (TermKind::Test(Box::new(term), Box::new(checked)), Ty::BOOL)
-            }
+            ExprKind::Test(subject, test) => (self.tested_expr(subject, test), Ty::BOOL),
             ExprKind::Not(inner) => (TermKind::Not(Box::new(self.condition(inner))), Ty::BOOL),
-            ExprKind::And(all) => (
-                TermKind::And(all.iter().map(|it| self.condition(it)).collect()),
-                Ty::BOOL,
-            ),
-            ExprKind::Or(all) => (
-                TermKind::Or(all.iter().map(|it| self.condition(it)).collect()),
-                Ty::BOOL,
-            ),
+            ExprKind::And(parts) => (TermKind::And(self.conditions(parts)), Ty::BOOL),
+            ExprKind::Or(parts) => (TermKind::Or(self.conditions(parts)), Ty::BOOL),
         };
         self.types.insert(expr.span, ty.clone());
-        (term(expr.text, kind), ty)
+        (term(expr, kind), ty)
     }
 
-    fn note(&mut self, at: &str, owner: &Ty, ty: &Ty, is_bare: bool, path: Option<&str>) {
-        self.notes.push(Note {
-            span: Span::of(at),
-            owner: owner.clone(),
-            ty: ty.clone(),
-            is_bare,
-            path: path.map(Span::of),
-        });
+    /// Items of several kinds make a list of anything.
+    fn list(&mut self, items: &[Expr]) -> (TermKind, Ty) {
+        let (terms, types): (Vec<_>, Vec<_>) = items.iter().map(|item| self.expr(item)).unzip();
+        let item = match &types[..] {
+            [first, rest @ ..] if rest.iter().all(|ty| ty.kind() == first.kind()) => first.clone(),
+            _ => Ty::ANY,
+        };
+        (TermKind::List(terms), Ty::list_of(item))
     }
 
-    fn mismatch(&mut self, message: String, at: &str, ty: &Ty, help: &str) {
+    fn object(&mut self, members: &[(Str, Expr)]) -> TermKind {
+        let mut seen = foldhash::HashSet::default();
+        let mut terms = Vec::new();
+        for (key, value) in members {
+            if !seen.insert(&key.value) {
+                let message = "this key is in the object twice";
+                self.findings.push(syntax_error(message, key.span, "again"));
+            }
+            let (term, _) = self.expr(value);
+            terms.push((key.value.clone(), term));
+        }
+        TermKind::Object(terms)
+    }
+
+    /// The type of an expression that has been checked.
+    fn type_of(&self, expr: &Expr) -> Ty {
+        self.types.get(&expr.span).cloned().unwrap_or(Ty::ANY)
+    }
+
+    /// Reports that what stands at `span` has the wrong type, `found`.
+    fn mismatch(&mut self, message: String, span: Span, found: &Ty, help: Option<&str>) {
         let finding = Finding::error(Rule::TypeMismatch, message)
-            .at(Span::of(at), format!("this is {}", ty.described()));
-        self.findings
-            .push(finding.help((!help.is_empty()).then(|| help.into())));
+            .at(span, format!("this is {}", found.described()))
+            .help(help.map(String::from));
+        self.findings.push(finding);
     }
 }
 
-fn term(text: &str, kind: TermKind) -> Term {
+/// A name that is none of the `known` callbacks, surfaces or rules; `what` says which.
+pub(super) fn unknown_name(what: &str, name: Fragment, known: &[&str]) -> Finding {
+    let message = format!("there is no {what} {}", as_code(name.text));
+    let help = if known.len() < 10 {
+        format!("It is one of {}.", code_list(known, "or"))
+    } else {
+        "`auic explain` lists them.".into()
+    };
+    Finding::error(Rule::UnknownName, message)
+        .at(name.span, "unknown")
+        .help(help)
+        .suggest(nearest(name.text, known.iter().copied()))
+}
+
+fn term(expr: &Expr, kind: TermKind) -> Term {
     Term {
-        text: text.into(),
-        span: Span::of(text),
+        text: expr.text.into(),
+        span: expr.span,
         kind,
     }
 }
@@ -133,5 +157,88 @@ fn literal_type(value: &serde_json::Value) -> Ty {
         serde_json::Value::Bool(_) => Ty::BOOL,
         serde_json::Value::Number(_) => Ty::NUMBER,
         _ => Ty::STRING,
+    }
+}
+
+/// A piece of a spec as a message quotes it.
+fn as_code(text: &str) -> String {
+    format!("`{}`", clip(text, 60))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spec::compile::compile_snippet;
+
+    /// Each expected finding is its rule, the text that it marks, and perhaps its fix.
+    #[track_caller]
+    fn check(spec: &str, expected: &[&str]) {
+        let compiled = compile_snippet(spec.into());
+        let mut found = Vec::new();
+        for finding in &compiled.findings {
+            let range = compiled.sources[0].range_of(finding.labels[0].span);
+            let marked = format!("{}: {}", finding.rule.name(), &spec[range.unwrap()]);
+            found.push(match &finding.fix {
+                Some(fix) => format!("{marked} -> {fix}"),
+                None => marked,
+            });
+        }
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn one_mistake_gives_one_error() {
+        check(
+            "expect timelin[0].a.len > 1",
+            &["unknown_field: timelin -> timeline"],
+        );
+        check(
+            "expect timeline.length == 1",
+            &["unknown_field: length -> len"],
+        );
+        check(
+            "expect runtime['statu'] == 1",
+            &["unknown_field: 'statu' -> \"status\""],
+        );
+        check("expect timeline.some(a)", &["unknown_field: some -> any"]);
+        check(
+            "expect timeline.len() == 1",
+            &["type_mismatch: .len() -> .len"],
+        );
+        check("expect runtime .len == 1", &["type_mismatch: runtime"]);
+    }
+
+    #[test]
+    fn a_bare_name_belongs_to_the_item() {
+        check("expect timeline.all(sequence <= state.events.len)", &[]);
+        check(
+            "expect timeline.all(messages.len > 0)",
+            &["unknown_field: messages"],
+        );
+    }
+
+    #[test]
+    fn literals_are_held_to_the_other_side() {
+        check("expect timeline.len in [1, '2']", &["type_mismatch: '2'"]);
+        check(
+            "expect 'faild' == runtime.status",
+            &["probable_typo: 'faild' -> \"failed\""],
+        );
+        check("expect runtime contains {status: 'failed'}", &[]);
+        check("expect timeline[0] == {}", &["type_mismatch: {}"]);
+    }
+
+    #[test]
+    fn dom_assertions_point_into_the_spec() {
+        check("dom 'a' count contains 1", &["type_mismatch: contains 1"]);
+        check("dom 'a' text exists", &["type_mismatch: exists"]);
+        check("dom 'a' text matches /(/", &["invalid_regex: /(/"]);
+        check(
+            "dom 'a .agent-tool-cal' exists",
+            &["probable_typo: agent-tool-cal -> agent-tool-call"],
+        );
+        check(
+            r#"dom "\u0061 .agent-tool-cal" exists"#,
+            &[r#"probable_typo: "\u0061 .agent-tool-cal""#],
+        );
     }
 }

@@ -1,378 +1,162 @@
-//! Names, fields, indexes and helpers.
+//! Paths: where they start, and their steps.
 
-use super::{Checker, term};
+use super::{Checker, Helper, as_code, field::FieldName, term};
 use crate::{
-    contract::Type,
     finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind},
+        evaluate::position,
+        note::{Access, Note},
         plan::{PathStep, PathStepKind, Root, TermKind},
         token::MAX_NESTING,
         types::{Kind, Ty},
     },
-    text::{Span, clip, code_list, nearest},
+    text::{Span, range_within},
 };
 
-/// Each helper, with the kinds of value that it works on.
-pub(crate) const HELPERS: [(&str, &[Kind]); 8] = [
-    ("len", &[Kind::List, Kind::String]),
-    ("where", &[Kind::List]),
-    ("map", &[Kind::List]),
-    ("all", &[Kind::List]),
-    ("any", &[Kind::List]),
-    ("join", &[Kind::List]),
-    ("distinct", &[Kind::List]),
-    ("occurrences", &[Kind::List, Kind::String]),
-];
+/// What a bare name stands for.
+enum Meaning {
+    Root(Root),
+    FieldOf(Root),
+}
 
 impl Checker<'_> {
+    /// `whole` is `start` followed by the `written` steps.
     pub(super) fn path(
         &mut self,
         whole: &Expr,
         start: &Expr,
         written: &[ast::PathStep],
     ) -> (TermKind, Ty) {
-        let end_of = |text: &str| {
-            Span::of(text)
-                .range_in(whole.text)
-                .map_or(whole.text.len(), |range| range.end)
-        };
         if written.len() > MAX_NESTING {
             let message = format!("this path has more steps than the limit of {MAX_NESTING}");
-            self.findings.push(
-                Finding::error(Rule::SpecLimit, message).at(Span::of(start.text), "it starts here"),
-            );
+            let finding = Finding::error(Rule::SpecLimit, message);
+            self.findings.push(finding.at(start.span, "it starts here"));
             return (TermKind::Literal(serde_json::Value::Null), Ty::ANY);
         }
-        let mut steps = Vec::new();
+        // An editor can show the value of a path only if it needs no item and no click.
         let stands_alone = start.text != "args" && (self.item.is_none() || start.text == "state");
+        let mut steps = Vec::new();
         let (mut first, mut ty) = if matches!(start.kind, ExprKind::Name) {
-            let (root, field, ty) = self.name(start.text);
-            self.note(
-                start.text,
-                &self.item.clone().unwrap_or(Ty::STATE),
-                &ty,
-                true,
-                stands_alone.then_some(start.text),
-            );
-            steps.extend(field.map(|field| PathStep {
-                end: end_of(start.text),
-                kind: PathStepKind::Field(field.into()),
-            }));
-            (term(start.text, TermKind::Root(root)), ty)
+            let (meaning, ty) = self.bare_name(start);
+            self.notes.push(Note {
+                span: start.span,
+                owner: self.item.clone().unwrap_or(Ty::STATE),
+                ty: ty.clone(),
+                access: Access::Bare,
+                path: stands_alone.then_some(start.span),
+            });
+            if matches!(meaning, Meaning::FieldOf(_)) {
+                let range = range_within(whole.text, start.text);
+                steps.push(PathStep {
+                    end: range.map_or(whole.text.len(), |range| range.end),
+                    kind: PathStepKind::Field(start.text.into()),
+                });
+            }
+            let (Meaning::Root(root) | Meaning::FieldOf(root)) = meaning;
+            (term(start, TermKind::Root(root)), ty)
         } else {
             self.expr(start)
         };
         for step in written {
-            let before = step.owner.text;
-            let is_events = matches!(
-                (&first.kind, &step.kind),
-                (
-                    TermKind::Root(Root::State),
-                    ast::PathStepKind::Member(ast::Fragment { text: "events", .. })
-                )
-            );
-            if is_events && steps.is_empty() {
-                (first.kind, ty) = (TermKind::Root(Root::Events), Ty::events());
+            // The events are no field of the state, but inside a helper only `state.events` reaches them.
+            if steps.is_empty()
+                && matches!(first.kind, TermKind::Root(Root::State))
+                && matches!(step.kind, ast::PathStepKind::Member(name) if name.text == "events")
+            {
+                first.kind = TermKind::Root(Root::Events);
+                ty = Ty::events();
                 continue;
             }
-            let (kind, next) = self.step(before, &ty, step);
-            let named = if let ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _) =
-                step.kind
-            {
-                name.text
-            } else {
-                step.text()
-            };
-            self.note(
-                named,
-                &ty,
-                &next,
-                false,
-                stands_alone.then(|| step.path.text),
-            );
-            steps.push(PathStep {
-                end: step.path.text.len(),
-                kind,
+            let (kind, next) = self.step(&ty, step);
+            self.notes.push(Note {
+                span: name_span(step),
+                owner: ty,
+                ty: next.clone(),
+                access: Access::Member,
+                path: stands_alone.then_some(step.path.span),
             });
+            let end = step.path.text.len();
+            steps.push(PathStep { end, kind });
             ty = next;
         }
         (TermKind::Path(Box::new(first), steps), ty)
     }
 
-    /// Where a bare name starts, and the field of that start which it names.
-    fn name<'s>(&mut self, name: &'s str) -> (Root, Option<&'s str>, Ty) {
-        match (name, self.item.clone(), self.arguments.clone()) {
-            ("state", item, _) if item.as_ref().is_none_or(|item| !has_field(item, name)) => {
-                (Root::State, None, Ty::STATE)
-            }
-            ("it", Some(item), _) => (Root::Item, None, item),
-            (_, Some(item), _) => (
-                Root::Item,
-                Some(name),
-                self.field("the item", &item, name, name, true),
-            ),
-            ("events", ..) => (Root::Events, None, Ty::events()),
-            ("args", _, Some(arguments)) => (Root::Arguments, None, arguments),
+    fn bare_name(&mut self, name: &Expr) -> (Meaning, Ty) {
+        let field = FieldName::new(name.fragment(), Access::Bare);
+        if let Some(item) = self.item.clone() {
+            return match name.text {
+                "state" if item.field("state").is_none() => (Meaning::Root(Root::State), Ty::STATE),
+                "it" => (Meaning::Root(Root::Item), item),
+                _ => (
+                    Meaning::FieldOf(Root::Item),
+                    self.field("the item", &item, &field),
+                ),
+            };
+        }
+        match (name.text, &self.arguments) {
+            ("state", _) => (Meaning::Root(Root::State), Ty::STATE),
+            ("events", _) => (Meaning::Root(Root::Events), Ty::events()),
+            ("args", Some(arguments)) => (Meaning::Root(Root::Arguments), arguments.clone()),
             _ => (
-                Root::State,
-                Some(name),
-                self.field("the state", &Ty::STATE, name, name, true),
+                Meaning::FieldOf(Root::State),
+                self.field("the state", &Ty::STATE, &field),
             ),
         }
     }
 
-    fn step(&mut self, before: &str, ty: &Ty, step: &ast::PathStep) -> (PathStepKind, Ty) {
-        let owner = format!("`{}`", clip(before.trim(), 60));
-        let (name, argument) = match &step.kind {
+    /// One step from a value of the type `owner`, and the type that it leads to.
+    fn step(&mut self, owner: &Ty, step: &ast::PathStep) -> (PathStepKind, Ty) {
+        let owner_name = as_code(step.owner.text);
+        match &step.kind {
+            ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _)
+                if let Some(helper) = Helper::named(name.text) =>
+            {
+                self.helper(helper, owner, step)
+            }
+            ast::PathStepKind::Call(name, _) => {
+                self.unknown_helper(*name);
+                (PathStepKind::Field(name.text.into()), Ty::ANY)
+            }
+            ast::PathStepKind::Member(name) => {
+                let ty = self.field(&owner_name, owner, &FieldName::new(*name, Access::Member));
+                (PathStepKind::Field(name.text.into()), ty)
+            }
             ast::PathStepKind::Key(key) => {
-                return (
-                    PathStepKind::Field(key.value.clone()),
-                    self.field(&owner, ty, &key.value, key.text, false),
-                );
+                let ty = self.field(&owner_name, owner, &FieldName::key(key));
+                (PathStepKind::Field(key.value.clone()), ty)
             }
             ast::PathStepKind::Index(index) => {
-                return (
-                    PathStepKind::Index(*index),
-                    self.index(&owner, ty, *index, step.text()),
-                );
+                let ty = self.index(&owner_name, owner, *index, step.span);
+                (PathStepKind::Index(*index), ty)
             }
-            ast::PathStepKind::Member(name) => (name.text, None),
-            ast::PathStepKind::Call(name, argument) => (name.text, argument.as_ref()),
-        };
-        let is_call = matches!(step.kind, ast::PathStepKind::Call(..));
-        let Some((_, kinds)) = HELPERS.iter().find(|(helper, _)| *helper == name) else {
-            let ty = if is_call {
-                self.unknown_helper(name)
-            } else {
-                self.field(&owner, ty, name, name, false)
-            };
-            return (PathStepKind::Field(name.into()), ty);
-        };
-        if !(ty.may_be(kinds) || (name == "len" && matches!(ty, Ty::Of(Type::Map(_))))) {
-            let message = format!(
-                "`.{name}` does not work on {owner}, which is {}",
-                ty.described()
-            );
-            let lists = fields(ty).into_iter().filter(
-                |field| matches!(ty, Ty::Of(ty) if matches!(ty.step(field).0, Type::List(_))),
-            );
-            let lists = code_list(lists, "and");
-            self.mismatch(
-                message,
-                before.trim(),
-                ty,
-                &if lists.is_empty() {
-                    lists
-                } else {
-                    format!("Its lists are {lists}.")
-                },
-            );
-            return (PathStepKind::Len, Ty::ANY);
-        }
-        match (name, argument) {
-            ("len", _) if !is_call => (PathStepKind::Len, Ty::NUMBER),
-            ("distinct", _) if !is_call => (PathStepKind::Distinct, Ty::BOOL),
-            ("len" | "distinct", _) | (_, None) => self.wrong_form(name, step.text()),
-            (_, Some(argument)) => self.helper(name, ty, argument),
         }
     }
 
-    fn helper(&mut self, name: &str, ty: &Ty, argument: &Expr) -> (PathStepKind, Ty) {
-        if name == "join" || name == "occurrences" {
-            let (term, given) = self.expr(argument);
-            let counts_items = name == "occurrences" && ty.kind() != Kind::String;
-            self.fit(
-                &if counts_items { ty.item() } else { Ty::STRING },
-                &format!("what `.{name}` takes"),
-                argument,
-                &given,
-                false,
-            );
-            if name == "join" && !ty.item().may_be(&[Kind::String, Kind::Number]) {
-                let message = format!(
-                    "`.join` needs strings, but each item is {}",
-                    ty.item().described()
-                );
-                self.mismatch(
-                    message,
-                    argument.text,
-                    &given,
-                    "Pick a field first, as in `.map(text).join(\"\")`.",
-                );
-            }
-            return if name == "join" {
-                (PathStepKind::Join(term), Ty::STRING)
-            } else {
-                (PathStepKind::Occurrences(term), Ty::NUMBER)
-            };
-        }
-        let outer = self.item.replace(ty.item());
-        let checked = match name {
-            "map" => {
-                let (term, item) = self.expr(argument);
-                (PathStepKind::Map(term), Ty::List(Box::new(item)))
-            }
-            "where" => (
-                PathStepKind::Where(self.condition(argument)),
-                Ty::List(Box::new(ty.item())),
-            ),
-            "all" => (PathStepKind::All(self.condition(argument)), Ty::BOOL),
-            _ => (PathStepKind::Any(self.condition(argument)), Ty::BOOL),
-        };
-        self.item = outer;
-        checked
-    }
-
-    fn index(&mut self, owner: &str, ty: &Ty, index: i64, at: &str) -> Ty {
-        if let Ty::Arguments(types) = ty {
-            let position = usize::try_from(if index < 0 {
-                index + types.len() as i64
-            } else {
-                index
-            });
-            if let Some(argument) = position.ok().and_then(|position| types.get(position)) {
+    fn index(&mut self, owner_name: &str, owner: &Ty, index: i64, span: Span) -> Ty {
+        if let Ty::Arguments(types) = owner {
+            if let Some(argument) = position(index, types.len()).and_then(|at| types.get(at)) {
                 return Ty::Of(*argument);
             }
-            let message = format!("the callback has no argument {index}; its `args` are {ty}");
+            let message = format!("the callback has no argument {index}; its `args` are {owner}");
+            let finding = Finding::error(Rule::UnknownField, message);
+            self.findings.push(finding.at(span, "out of range"));
+        } else if !owner.may_be(&[Kind::List]) {
+            let found = owner.described();
+            let message = format!("only a list has an index, but {owner_name} is {found}");
+            let finding = Finding::error(Rule::TypeMismatch, message);
             self.findings
-                .push(Finding::error(Rule::UnknownField, message).at(Span::of(at), "out of range"));
-        } else if !ty.may_be(&[Kind::List]) {
-            let message = format!(
-                "only a list has an index, but {owner} is {}",
-                ty.described()
-            );
-            self.findings.push(
-                Finding::error(Rule::TypeMismatch, message)
-                    .at(Span::of(at), "not an index of a list"),
-            );
+                .push(finding.at(span, "not an index of a list"));
         }
-        ty.item()
-    }
-
-    pub(super) fn field(
-        &mut self,
-        owner: &str,
-        ty: &Ty,
-        name: &str,
-        at: &str,
-        is_bare: bool,
-    ) -> Ty {
-        match ty {
-            Ty::Of(Type::Any) => return Ty::ANY,
-            Ty::Of(inner @ Type::Map(_)) => return Ty::Of(inner.step(name).0),
-            Ty::Of(Type::Record(shape)) if let Some(field) = shape.field(name) => {
-                return Ty::Of(field.ty);
-            }
-            _ => {}
-        }
-        let mut known = fields(ty);
-        let listed =
-            (!known.is_empty()).then(|| format!("Its fields are {}.", code_list(&known, "and")));
-        known.extend(
-            HELPERS
-                .iter()
-                .filter(|(_, kinds)| !is_bare && ty.may_be(kinds))
-                .map(|(helper, _)| *helper),
-        );
-        known.extend((is_bare && self.item.is_none()).then_some("events"));
-        let habit = matches!(name, "length" | "size" | "count")
-            .then_some("len")
-            .filter(|len| known.contains(len));
-        let label = format!(
-            "not a field of {}",
-            if owner == "the state" {
-                owner.into()
-            } else {
-                ty.described()
-            }
-        );
-        let mut finding = Finding::error(
-            Rule::UnknownField,
-            format!("{owner} has no field `{}`", clip(name, 60)),
-        )
-        .at(Span::of(at), label);
-        finding.notes.extend(listed);
-        let help = match name {
-            _ if has_field(&ty.item(), name) => Some(format!(
-                "It is a list. Pick an item, as in `[0].{name}`, or write `.map({name})`."
-            )),
-            _ if is_bare
-                && self.item.is_some()
-                && (has_field(&Ty::STATE, name) || name == "events") =>
-            {
-                Some(format!(
-                    "Here a bare name is a field of the item. For the state's, write `state.{name}`."
-                ))
-            }
-            _ if is_bare && ty.kind() != Kind::Object => Some("The item itself is `it`.".into()),
-            _ if is_bare && crate::contract::state::STATUSES.contains(&name) => {
-                Some(format!("A string needs quotes: `\"{name}\"`."))
-            }
-            "first" => Some("The first item is `[0]`.".into()),
-            "last" => Some("The last item is `[-1]`.".into()),
-            _ => None,
-        };
-        self.findings.push(if help.is_some() {
-            finding.help(help)
-        } else {
-            finding.suggest(habit.or(nearest(name, known)))
-        });
-        if let Some(finding) = self.findings.last_mut().filter(|_| at != name) {
-            finding.fix = finding.fix.take().map(|fix| format!("\"{fix}\""));
-        }
-        Ty::ANY
-    }
-
-    fn unknown_helper(&mut self, name: &str) -> Ty {
-        let helpers = HELPERS.map(|(helper, _)| helper);
-        let meant = match name {
-            "filter" | "find" => Some("where"),
-            "every" => Some("all"),
-            "some" => Some("any"),
-            _ => nearest(name, helpers),
-        };
-        let finding = Finding::error(
-            Rule::UnknownField,
-            format!("there is no helper `{}`", clip(name, 60)),
-        )
-        .at(Span::of(name), "not a helper")
-        .note(format!("The helpers are {}.", code_list(helpers, "and")));
-        let predicate = Some(if name == "includes" { "contains" } else { name })
-            .filter(|it| ["contains", "startsWith", "endsWith"].contains(it));
-        self.findings.push(
-            finding.suggest(meant).help(
-                predicate.map(|word| format!("Write it as a predicate: `… {word} \"text\"`.")),
-            ),
-        );
-        Ty::ANY
-    }
-
-    fn wrong_form(&mut self, name: &str, at: &str) -> (PathStepKind, Ty) {
-        let is_bare = matches!(name, "len" | "distinct");
-        let message = format!(
-            "`.{name}` takes {}",
-            if is_bare {
-                "no parentheses"
-            } else {
-                "one argument in parentheses"
-            }
-        );
-        let finding = Finding::error(Rule::TypeMismatch, message).at(Span::of(at), "here");
-        self.findings
-            .push(finding.suggest(is_bare.then_some(&format!(".{name}"))));
-        (PathStepKind::Len, Ty::ANY)
+        owner.item()
     }
 }
 
-fn fields(ty: &Ty) -> Vec<&'static str> {
-    if let Ty::Of(Type::Record(shape)) = ty {
-        shape.keys().collect()
-    } else {
-        Vec::new()
+/// The part of a step that an editor explains.
+fn name_span(step: &ast::PathStep) -> Span {
+    match &step.kind {
+        ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _) => name.span,
+        ast::PathStepKind::Key(_) | ast::PathStepKind::Index(_) => step.span,
     }
-}
-
-fn has_field(ty: &Ty, name: &str) -> bool {
-    matches!(ty, Ty::Of(Type::Record(shape)) if shape.has(name))
 }

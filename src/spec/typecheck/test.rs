@@ -1,71 +1,57 @@
 //! Comparisons and predicates.
 
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 
-use super::Checker;
+use super::{Checker, as_code, fit::Likeness};
 use crate::{
-    contract::Type,
     finding::{Finding, Rule},
     spec::{
-        ast::{self, Expr, ExprKind, Operator},
+        ast::{self, Expr, ExprKind, Fragment, Operator},
         plan::{PathStepKind, Term, TermKind, Test, TestKind},
         types::{Kind, Ty},
     },
-    text::{Span, clip, one_typo_from, quote},
+    text::{Span, clip},
 };
 
 impl Checker<'_> {
-    /// `subject` is the text of what is tested.
-    pub(crate) fn test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
-        let name = format!("`{}`", clip(subject, 60));
-        let mut need = |kinds: &[Kind], what: &str| {
-            let fits = ty.may_be(kinds);
-            if !fits {
-                let word = test
-                    .text
-                    .trim_start_matches("not")
-                    .split_whitespace()
-                    .next()
-                    .unwrap_or_default();
-                let help = if ty.kind() == Kind::List {
-                    "Use `.len`, `.any(…)` or `.all(…)`."
-                } else {
-                    ""
-                };
-                self.mismatch(
-                    format!(
-                        "`{}` needs {what}, but {name} is {}",
-                        clip(word, 12),
-                        ty.described()
-                    ),
-                    subject,
-                    ty,
-                    help,
-                );
-            }
-            fits
-        };
+    /// An expression followed by a test.
+    pub(super) fn tested_expr(&mut self, subject: &Expr, test: &ast::Test) -> TermKind {
+        let (term, ty) = self.expr(subject);
+        if matches!(test.kind, ast::TestKind::Exists) && !can_be_absent(&term) {
+            self.findings.push(always_exists(&term, test.span));
+        }
+        let findings_before = self.findings.len();
+        let checked = self.test(subject.fragment(), &ty, test);
+        // A mismatch that has been reported from one side is not reported again from the other.
+        if self.findings.len() == findings_before
+            && let ast::TestKind::Binary(operator, operand) = &test.kind
+            && is_literal(subject)
+            && !is_literal(operand)
+        {
+            self.fit_literal_subject(subject, *operator, operand);
+        }
+        TermKind::Test(Box::new(term), Box::new(checked))
+    }
+
+    /// A test of `subject`, whose type is `ty`.
+    pub(super) fn test(&mut self, subject: Fragment, ty: &Ty, test: &ast::Test) -> Test {
+        let is_suitable = self.check_subject(subject, ty, test);
         let kind = match &test.kind {
             ast::TestKind::Exists => TestKind::Exists,
-            ast::TestKind::Matches(ast::Fragment { text, .. }) => {
-                need(&[Kind::String], "a string");
-                self.regex(text).map_or(TestKind::Exists, |regex| {
-                    TestKind::Matches(regex, (*text).into())
-                })
-            }
+            ast::TestKind::Matches(pattern) => match build_regex(pattern.text) {
+                Ok(regex) => TestKind::Matches(regex, pattern.text.into()),
+                Err(problem) => {
+                    let message = format!("invalid regular expression: {problem}");
+                    let finding = Finding::error(Rule::InvalidRegex, message);
+                    self.findings.push(finding.at(pattern.span, "here"));
+                    // Any test will do: a plan with an error is never run.
+                    TestKind::Exists
+                }
+            },
             ast::TestKind::Binary(operator, operand) => {
-                let fits = match operator {
-                    Operator::Equal | Operator::In => true,
-                    Operator::Contains => need(
-                        &[Kind::String, Kind::List, Kind::Object],
-                        "a string, list or object",
-                    ),
-                    Operator::StartsWith | Operator::EndsWith => need(&[Kind::String], "a string"),
-                    _ => need(&[Kind::Number, Kind::String], "a number or string"),
-                };
-                let (term, given) = self.expr(operand);
-                if fits {
-                    self.check_operand(&name, ty, *operator, operand, &given);
+                let (term, _) = self.expr(operand);
+                if is_suitable {
+                    self.fit_operand(&as_code(subject.text), ty, *operator, operand);
                 }
                 TestKind::Binary(*operator, term)
             }
@@ -77,246 +63,70 @@ impl Checker<'_> {
         }
     }
 
-    /// A test of an element's `count` or `text`, which are always there.
-    pub(crate) fn element_test(&mut self, subject: &str, ty: &Ty, test: &ast::Test) -> Test {
-        if matches!(test.kind, ast::TestKind::Exists) {
-            let finding = Finding::error(
-                Rule::TypeMismatch,
-                format!("`{subject}` always exists, so this tests nothing"),
-            );
-            let help = "To test for the element, write `dom \"…\" exists` or `absent`.".to_owned();
-            self.findings
-                .push(finding.at(test.span, "always the same").help(help));
+    /// Gives whether the test works on a subject of this type, and reports it if not.
+    fn check_subject(&mut self, subject: Fragment, ty: &Ty, test: &ast::Test) -> bool {
+        let (kinds, needed): (&[Kind], _) = match test.kind {
+            ast::TestKind::Exists | ast::TestKind::Binary(Operator::Equal | Operator::In, _) => {
+                return true;
+            }
+            ast::TestKind::Matches(_)
+            | ast::TestKind::Binary(Operator::StartsWith | Operator::EndsWith, _) => {
+                (&[Kind::String], "a string")
+            }
+            ast::TestKind::Binary(Operator::Contains, _) => (
+                &[Kind::String, Kind::List, Kind::Object],
+                "a string, list or object",
+            ),
+            ast::TestKind::Binary(..) => (&[Kind::Number, Kind::String], "a number or string"),
+        };
+        if ty.may_be(kinds) {
+            return true;
         }
-        let known = self.findings.len();
-        let checked = self.test(subject, ty, test);
-        // The word `subject` is not a slice of the spec, so it cannot be pointed at.
-        let labels = self.findings[known..]
-            .iter_mut()
-            .flat_map(|finding| &mut finding.labels);
-        labels
-            .filter(|label| label.span == Span::of(subject))
-            .for_each(|label| label.span = checked.span);
-        checked
+        let mut words = test.text.trim_start_matches("not").split_whitespace();
+        let message = format!(
+            "`{}` needs {needed}, but {} is {}",
+            clip(words.next().unwrap_or_default(), 12),
+            as_code(subject.text),
+            ty.described()
+        );
+        let help = (ty.kind() == Kind::List).then_some("Use `.len`, `.any(…)` or `.all(…)`.");
+        self.mismatch(message, subject.span, ty, help);
+        false
     }
 
-    fn check_operand(
-        &mut self,
-        name: &str,
-        ty: &Ty,
-        operator: Operator,
-        operand: &Expr,
-        given: &Ty,
-    ) {
+    /// Holds the right side of a test to `ty`, the type of its left side `name`.
+    fn fit_operand(&mut self, name: &str, ty: &Ty, operator: Operator, operand: &Expr) {
         match (operator, ty.kind()) {
-            (Operator::Equal, _) => self.fit(ty, name, operand, given, false),
-            (Operator::In, _) => self.fit(
-                &Ty::List(Box::new(ty.clone())),
-                "what follows `in`",
-                operand,
-                given,
-                false,
-            ),
-            (Operator::Contains, Kind::List) => self.fit(
-                &ty.item(),
-                &format!("an item of {name}"),
-                operand,
-                given,
-                false,
-            ),
+            (Operator::Equal, _) => self.fit(operand, ty, name, Likeness::Equal),
+            (Operator::In, _) => {
+                let list = Ty::list_of(ty.clone());
+                self.fit(operand, &list, "what follows `in`", Likeness::Equal);
+            }
+            (Operator::Contains, Kind::List) => self.fit_item(operand, ty, name),
             (Operator::Contains, Kind::Object | Kind::Any) => {
-                self.fit(ty, name, operand, given, true)
+                self.fit(operand, ty, name, Likeness::Subset);
             }
+            // A part of a word, or a bound for it, is not held to the usual words.
             (Operator::Contains | Operator::StartsWith | Operator::EndsWith, _)
-            | (_, Kind::String) => {
-                self.fit(&Ty::STRING, name, operand, given, false);
-            }
-            _ => self.fit(ty, name, operand, given, false),
-        }
-    }
-
-    /// Whether `expr` could equal a value of the `wanted` type, or with `is_subset` be a part of one.
-    pub(super) fn fit(
-        &mut self,
-        wanted: &Ty,
-        name: &str,
-        expr: &Expr,
-        given: &Ty,
-        is_subset: bool,
-    ) {
-        let are_lists = wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_));
-        let are_objects =
-            is_subset && wanted.kind() == Kind::Object && given.kind() == Kind::Object;
-        if !could_equal(wanted, given) && !are_lists && !are_objects {
-            let help = match (wanted.kind(), given.kind()) {
-                (Kind::Number | Kind::Bool, Kind::String) => "Remove the quotes.",
-                (Kind::String, Kind::Number | Kind::Bool) => "Put it in quotes.",
-                (Kind::List, Kind::Number) => "For the number of items, write `.len`.",
-                (Kind::List, _) => "Pick an item, as in `[0]`, or compare with a list.",
-                _ => "",
-            };
-            let (a, b) = if wanted.kind() == given.kind() {
-                (format!("a {wanted}"), format!("a {given}"))
-            } else {
-                (wanted.described(), given.described())
-            };
-            return self.mismatch(
-                format!("{name} is {a}, but `{}` is {b}", clip(expr.text, 60)),
-                expr.text,
-                given,
-                help,
-            );
-        }
-        match (&expr.kind, wanted) {
-            (ExprKind::Literal(serde_json::Value::String(word)), Ty::Of(Type::Word(known))) => {
-                self.note(expr.text, wanted, wanted, true, None);
-                self.findings
-                    .extend(one_typo_from(word, known).map(|meant| {
-                        let finding = Finding::warning(
-                            Rule::ProbableTypo,
-                            format!("{} is not a usual value of {name}", quote(word)),
-                        );
-                        finding
-                            .at(Span::of(expr.text), "probably a typo")
-                            .suggest(Some(&quote(meant)))
-                    }));
-            }
-            (ExprKind::List(items), _) => {
-                items.iter().for_each(|item| {
-                    self.fit(
-                        &wanted.item(),
-                        "each item",
-                        item,
-                        &self.type_of(item),
-                        false,
-                    )
-                });
-            }
-            (ExprKind::Object(members), _) => {
-                for (key, value) in members {
-                    let field = self.field(name, wanted, &key.value, key.text, false);
-                    self.note(key.text, wanted, &field, false, None);
-                    self.fit(
-                        &field,
-                        &format!("`{}`", clip(&key.value, 60)),
-                        value,
-                        &self.type_of(value),
-                        is_subset,
-                    );
-                }
-                self.findings
-                    .extend(never_equal(wanted, expr, members).filter(|_| !is_subset));
-            }
-            _ => {}
+            | (_, Kind::String) => self.fit(operand, &Ty::STRING, name, Likeness::Equal),
+            _ => self.fit(operand, ty, name, Likeness::Equal),
         }
     }
 
     /// `"faild" != runtime.status` is held to the same as its mirror image.
-    pub(super) fn check_literal_subject(&mut self, subject: &Expr, ty: &Ty, test: &ast::Test) {
-        let ast::TestKind::Binary(operator, operand) = &test.kind else {
-            return;
-        };
-        let (name, whole) = (
-            format!("`{}`", clip(operand.text, 60)),
-            self.type_of(operand),
-        );
+    fn fit_literal_subject(&mut self, subject: &Expr, operator: Operator, operand: &Expr) {
+        let name = as_code(operand.text);
+        let ty = self.type_of(operand);
         match operator {
-            _ if !is_literal(subject) || is_literal(operand) => {}
-            Operator::Equal => self.fit(&whole, &name, subject, ty, false),
-            Operator::In => self.fit(
-                &whole.item(),
-                &format!("an item of {name}"),
-                subject,
-                ty,
-                false,
-            ),
+            Operator::Equal => self.fit(subject, &ty, &name, Likeness::Equal),
+            Operator::In => self.fit_item(subject, &ty, &name),
             _ => {}
         }
     }
 
-    /// `.where(…) exists` would hold even if nothing matched, and `.any(…) exists` even if it were false.
-    pub(super) fn check_can_be_absent(&mut self, subject: &Term, test: &ast::Test) {
-        let last_step = match &subject.kind {
-            _ if !matches!(test.kind, ast::TestKind::Exists) => return,
-            // The length of a field is missing if the field is.
-            TermKind::Path(_, steps) => {
-                match steps
-                    .iter()
-                    .map(|step| &step.kind)
-                    .rfind(|it| !matches!(it, PathStepKind::Len))
-                {
-                    None | Some(PathStepKind::Field(_) | PathStepKind::Index(_)) => return,
-                    Some(_) => steps.last().map(|step| &step.kind),
-                }
-            }
-            _ => None,
-        };
-        let (message, help) = match last_step {
-            Some(PathStepKind::Where(_) | PathStepKind::Map(_)) => (
-                "`where` and `map` always give a list, even an empty one",
-                "Write `.len > 0` or `.len == 0`.",
-            ),
-            _ => (
-                "a computed value exists even if it is false, empty or 0",
-                "Test the value itself.",
-            ),
-        };
-        let finding =
-            Finding::error(Rule::TypeMismatch, message).at(test.span, "this does not look at it");
-        self.findings.push(finding.help(help.to_owned()));
-    }
-
-    fn type_of(&self, expr: &Expr) -> Ty {
-        self.types
-            .get(&Span::of(expr.text))
-            .cloned()
-            .unwrap_or(Ty::ANY)
-    }
-
-    fn regex(&mut self, text: &str) -> Option<regex::Regex> {
-        let (pattern, flags) = text[1..].rsplit_once('/')?;
-        let built = match flags.chars().find(|flag| !"ims".contains(*flag)) {
-            Some(flag) => Err(format!(
-                "the flag `{flag}` is unknown; the flags are `i`, `m` and `s`"
-            )),
-            None => RegexBuilder::new(pattern)
-                .case_insensitive(flags.contains('i'))
-                .multi_line(flags.contains('m'))
-                .dot_matches_new_line(flags.contains('s'))
-                .build()
-                .map_err(|error| {
-                    error
-                        .to_string()
-                        .lines()
-                        .last()
-                        .unwrap_or_default()
-                        .trim_start_matches("error: ")
-                        .into()
-                }),
-        };
-        let finding = |problem| {
-            Finding::error(
-                Rule::InvalidRegex,
-                format!("invalid regular expression: {problem}"),
-            )
-        };
-        built
-            .map_err(|problem| {
-                self.findings
-                    .push(finding(problem).at(Span::of(text), "here"))
-            })
-            .ok()
-    }
-}
-
-fn could_equal(a: &Ty, b: &Ty) -> bool {
-    match (a.kind(), b.kind()) {
-        (Kind::Any | Kind::Null, _) | (_, Kind::Any | Kind::Null) => true,
-        (Kind::List, Kind::List) => could_equal(&a.item(), &b.item()),
-        _ if let (Ty::Of(Type::Record(a)), Ty::Of(Type::Record(b))) = (a, b) => {
-            std::ptr::eq(*a, *b)
-        }
-        (a, b) => a == b,
+    fn fit_item(&mut self, expr: &Expr, list: &Ty, list_name: &str) {
+        let name = format!("an item of {list_name}");
+        self.fit(expr, &list.item(), &name, Likeness::Equal);
     }
 }
 
@@ -327,25 +137,61 @@ fn is_literal(expr: &Expr) -> bool {
     )
 }
 
-/// An object that leaves out a field which is always there equals nothing, so its negation would always hold.
-fn never_equal(wanted: &Ty, object: &Expr, members: &[(ast::Str, Expr)]) -> Option<Finding> {
-    let Ty::Of(Type::Record(shape)) = wanted else {
-        return None;
+/// Only what is looked up can be missing. The length of a field is missing if the field is.
+fn can_be_absent(subject: &Term) -> bool {
+    let TermKind::Path(_, steps) = &subject.kind else {
+        return false;
     };
-    let missing = shape.fields.iter().find(|field| {
-        field.is_required && !members.iter().any(|(key, _)| key.value == field.name)
-    })?;
-    let message = format!(
-        "this object can never equal {}, which always has `{}`",
-        wanted.described(),
-        missing.name
-    );
-    let finding = Finding::error(Rule::TypeMismatch, message)
-        .at(Span::of(object.text), "only some of the fields");
-    Some(
-        finding.help(
-            "To match some fields, write `item contains {…}` or `list.any(it contains {…})`."
-                .to_owned(),
-        ),
+    let last = steps
+        .iter()
+        .map(|step| &step.kind)
+        .rfind(|kind| !matches!(kind, PathStepKind::Len));
+    matches!(
+        last,
+        None | Some(PathStepKind::Field(_) | PathStepKind::Index(_))
     )
+}
+
+/// `.where(…) exists` would hold even if nothing matched, and `.any(…) exists` even if it were false.
+fn always_exists(subject: &Term, test: Span) -> Finding {
+    let (message, help) = if let TermKind::Path(_, steps) = &subject.kind
+        && let Some(last) = steps.last()
+        && matches!(last.kind, PathStepKind::Where(_) | PathStepKind::Map(_))
+    {
+        (
+            "`where` and `map` always give a list, even an empty one",
+            "Write `.len > 0` or `.len == 0`.",
+        )
+    } else {
+        (
+            "a computed value exists even if it is false, empty or 0",
+            "Test the value itself.",
+        )
+    };
+    Finding::error(Rule::TypeMismatch, message)
+        .at(test, "this does not look at it")
+        .help(help.to_owned())
+}
+
+/// `written` is `/pattern/flags`. The error is one line that says what is wrong.
+fn build_regex(written: &str) -> Result<Regex, String> {
+    let (pattern, flags) = written[1..]
+        .rsplit_once('/')
+        .expect("the grammar requires a closing slash");
+    if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
+        return Err(format!(
+            "the flag `{flag}` is unknown; the flags are `i`, `m` and `s`"
+        ));
+    }
+    let built = RegexBuilder::new(pattern)
+        .case_insensitive(flags.contains('i'))
+        .multi_line(flags.contains('m'))
+        .dot_matches_new_line(flags.contains('s'))
+        .build();
+    built.map_err(|error| {
+        // The lines before the last draw the pattern, which the diagnostic shows anyway.
+        let report = error.to_string();
+        let reason = report.lines().last().unwrap_or_default();
+        reason.trim_start_matches("error: ").into()
+    })
 }

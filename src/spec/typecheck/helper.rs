@@ -1,0 +1,220 @@
+//! The helpers, such as `.len` and `.where(…)`.
+
+use super::{Checker, as_code, fit::Likeness};
+use crate::{
+    contract::Type,
+    finding::{Finding, Rule},
+    spec::{
+        ast::{self, Expr, Fragment},
+        plan::{PathStepKind, Term},
+        types::{Kind, Ty},
+    },
+    text::{Span, code_list, nearest},
+};
+
+/// Stands for a step that has an error. Such a plan is never run.
+const BROKEN: (PathStepKind, Ty) = (PathStepKind::Len, Ty::ANY);
+
+/// A step that the language has built in. After a dot it hides a field of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::spec) enum Helper {
+    Len,
+    Where,
+    Map,
+    All,
+    Any,
+    Join,
+    Distinct,
+    Occurrences,
+}
+
+impl Helper {
+    const ALL: [Self; 8] = [
+        Self::Len,
+        Self::Where,
+        Self::Map,
+        Self::All,
+        Self::Any,
+        Self::Join,
+        Self::Distinct,
+        Self::Occurrences,
+    ];
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|helper| helper.name() == name)
+    }
+
+    /// The helpers to offer after a value of this type.
+    pub(in crate::spec) fn names_for(owner: &Ty) -> impl Iterator<Item = &'static str> {
+        Self::ALL
+            .into_iter()
+            .filter(|helper| owner.may_be(helper.kinds()))
+            .map(Self::name)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Len => "len",
+            Self::Where => "where",
+            Self::Map => "map",
+            Self::All => "all",
+            Self::Any => "any",
+            Self::Join => "join",
+            Self::Distinct => "distinct",
+            Self::Occurrences => "occurrences",
+        }
+    }
+
+    /// The kinds of value that it works on.
+    fn kinds(self) -> &'static [Kind] {
+        match self {
+            Self::Len | Self::Occurrences => &[Kind::List, Kind::String],
+            _ => &[Kind::List],
+        }
+    }
+
+    /// `len` also counts the keys of an object, unless its type fixes them.
+    fn works_on(self, owner: &Ty) -> bool {
+        owner.may_be(self.kinds()) || (self == Self::Len && matches!(owner, Ty::Of(Type::Map(_))))
+    }
+}
+
+impl Checker<'_> {
+    /// `step` names `helper`, and follows a value of the type `owner`.
+    pub(super) fn helper(
+        &mut self,
+        helper: Helper,
+        owner: &Ty,
+        step: &ast::PathStep,
+    ) -> (PathStepKind, Ty) {
+        if !helper.works_on(owner) {
+            self.wrong_owner(helper, owner, step.owner);
+            return BROKEN;
+        }
+        let checked = match (helper, &step.kind) {
+            (Helper::Len, ast::PathStepKind::Member(_)) => Some((PathStepKind::Len, Ty::NUMBER)),
+            (Helper::Distinct, ast::PathStepKind::Member(_)) => {
+                Some((PathStepKind::Distinct, Ty::BOOL))
+            }
+            (_, ast::PathStepKind::Call(_, Some(argument))) => self.call(helper, owner, argument),
+            _ => None,
+        };
+        checked.unwrap_or_else(|| {
+            self.findings.push(wrong_form(helper, step.span));
+            BROKEN
+        })
+    }
+
+    pub(super) fn unknown_helper(&mut self, name: Fragment) {
+        let helpers = Helper::ALL.map(Helper::name);
+        let message = format!("there is no helper {}", as_code(name.text));
+        let meant = match name.text {
+            "filter" | "find" => Some("where"),
+            "every" => Some("all"),
+            "some" => Some("any"),
+            other => nearest(other, helpers),
+        };
+        let predicate = match name.text {
+            "includes" => Some("contains"),
+            "contains" | "startsWith" | "endsWith" => Some(name.text),
+            _ => None,
+        };
+        let finding = Finding::error(Rule::UnknownField, message)
+            .at(name.span, "not a helper")
+            .note(format!("The helpers are {}.", code_list(helpers, "and")))
+            .suggest(meant)
+            .help(predicate.map(|word| format!("Write it as a predicate: `… {word} \"text\"`.")));
+        self.findings.push(finding);
+    }
+
+    /// `None` if the helper takes no argument.
+    fn call(&mut self, helper: Helper, owner: &Ty, argument: &Expr) -> Option<(PathStepKind, Ty)> {
+        Some(match helper {
+            Helper::Len | Helper::Distinct => return None,
+            Helper::Where => {
+                let condition = self.for_item(owner, argument, Self::condition);
+                (PathStepKind::Where(condition), Ty::list_of(owner.item()))
+            }
+            Helper::Map => {
+                let (term, item) = self.for_item(owner, argument, Self::expr);
+                (PathStepKind::Map(term), Ty::list_of(item))
+            }
+            Helper::All => {
+                let condition = self.for_item(owner, argument, Self::condition);
+                (PathStepKind::All(condition), Ty::BOOL)
+            }
+            Helper::Any => {
+                let condition = self.for_item(owner, argument, Self::condition);
+                (PathStepKind::Any(condition), Ty::BOOL)
+            }
+            Helper::Join => (PathStepKind::Join(self.joint(owner, argument)), Ty::STRING),
+            Helper::Occurrences => {
+                let wanted = match owner.kind() {
+                    Kind::String => Ty::STRING,
+                    _ => owner.item(),
+                };
+                let (term, _) = self.expr(argument);
+                self.fit(
+                    argument,
+                    &wanted,
+                    "what `.occurrences` takes",
+                    Likeness::Equal,
+                );
+                (PathStepKind::Occurrences(term), Ty::NUMBER)
+            }
+        })
+    }
+
+    /// Checks an argument whose bare names belong to an item of `list`.
+    fn for_item<T>(&mut self, list: &Ty, argument: &Expr, check: fn(&mut Self, &Expr) -> T) -> T {
+        let outer = self.item.replace(list.item());
+        let checked = check(self, argument);
+        self.item = outer;
+        checked
+    }
+
+    /// The argument of `join`.
+    fn joint(&mut self, list: &Ty, argument: &Expr) -> Term {
+        let (term, given) = self.expr(argument);
+        self.fit(argument, &Ty::STRING, "what `.join` takes", Likeness::Equal);
+        if !list.item().may_be(&[Kind::String, Kind::Number]) {
+            let found = list.item().described();
+            let message = format!("`.join` needs strings, but each item is {found}");
+            let help = "Pick a field first, as in `.map(text).join(\"\")`.";
+            self.mismatch(message, argument.span, &given, Some(help));
+        }
+        term
+    }
+
+    fn wrong_owner(&mut self, helper: Helper, owner: &Ty, written: Fragment) {
+        let message = format!(
+            "`.{}` does not work on {}, which is {}",
+            helper.name(),
+            as_code(written.text),
+            owner.described()
+        );
+        let lists: Vec<_> = owner
+            .fields()
+            .iter()
+            .filter(|field| matches!(field.ty, Type::List(_)))
+            .map(|field| field.name)
+            .collect();
+        let help = match lists[..] {
+            [] => None,
+            _ => Some(format!("Its lists are {}.", code_list(lists, "and"))),
+        };
+        self.mismatch(message, written.span, owner, help.as_deref());
+    }
+}
+
+/// The helper has parentheses or an argument where it should not, or the other way round.
+fn wrong_form(helper: Helper, span: Span) -> Finding {
+    let step = format!(".{}", helper.name());
+    let (takes, fix) = match helper {
+        Helper::Len | Helper::Distinct => ("no parentheses", Some(step.as_str())),
+        _ => ("one argument in parentheses", None),
+    };
+    Finding::error(Rule::TypeMismatch, format!("`{step}` takes {takes}"))
+        .at(span, "here")
+        .suggest(fix)
+}
