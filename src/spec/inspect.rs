@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     contract::{Callback, Surface, Type},
-    finding::Code,
     text::Span,
     view::{Frame, vocabulary},
 };
@@ -111,12 +110,7 @@ pub(crate) fn complete(before: &str) -> Completions {
         (["dom" | "click"], Some(typed)) => return in_selector(typed),
         (["dom", _, "attr"], Some(_)) => words(vocabulary().attributes.keys().copied()),
         ([], _) => words(KEYWORDS),
-        (["allow" | "reject"], _) => words(
-            Code::all()
-                .filter(|code| code.can_be_waived())
-                .map(Code::name)
-                .collect::<indexmap::IndexSet<_>>(),
-        ),
+        (["allow" | "reject"], _) => words(super::compile::waivable_names()),
         (["transport"], _) => words(["offers"]),
         (["transport", ..], _) => words(Surface::ALL.map(Surface::name)),
         (["dom", _], _) => words(["exists", "absent", "count", "text", "attr"]),

@@ -1,0 +1,181 @@
+//! What each statement adds to the plan.
+
+use super::{Blocks, Compiler, ParsedFile};
+use crate::{
+    contract::Surface,
+    finding::{Code, Finding, Rule},
+    spec::{
+        ast::{Fragment, Header, Statement, StatementKind, Str},
+        plan::{Check, Fixtures, Waiver, When},
+        typecheck::{Checker, unknown_name},
+    },
+    text::{Span, collapse_space},
+};
+
+impl Compiler<'_> {
+    pub(super) fn statement(&mut self, statement: &Statement, file: &ParsedFile, blocks: &Blocks) {
+        if let Some(place) = proper_place(&statement.kind, blocks) {
+            let keyword = statement.keyword;
+            let message = format!("`{}` can only stand {place}", keyword.text);
+            self.error(
+                Rule::MisplacedStatement,
+                &message,
+                keyword.span,
+                "inside a block",
+            );
+            return;
+        }
+        match &statement.kind {
+            StatementKind::Fixture(parts) => {
+                let parts = parts.iter().map(|it| (self.resolve(&it.value), it.span));
+                self.fixtures(Fixtures::Parts(parts.collect()), statement.span);
+            }
+            StatementKind::FixtureEach(pattern) => {
+                let each = Fixtures::Each(self.resolve(""), pattern.value.clone(), pattern.span);
+                self.fixtures(each, statement.span);
+            }
+            StatementKind::Use(path) => self.include(path, blocks),
+            StatementKind::Allow(code) => self.allow(*code),
+            StatementKind::Reject { code, at } => self.reject(*code, at.as_ref()),
+            StatementKind::Transport(names) => {
+                for name in names {
+                    self.surface(*name);
+                }
+            }
+            StatementKind::Assert {
+                written,
+                assertion,
+                because,
+            } => {
+                self.assertions += 1;
+                let compiled = &mut self.compiled;
+                let checker =
+                    Checker::new(file.source, &mut compiled.findings, &mut compiled.notes);
+                if let Some(assertion) = checker.assertion(assertion) {
+                    compiled.plan.checks.push(Check {
+                        when: blocks.when.clone(),
+                        case: blocks.case.clone(),
+                        assertion,
+                        because: because.as_ref().map(|because| because.value.clone()),
+                        text: collapse_space(written.text),
+                        span: written.span,
+                    });
+                }
+            }
+            StatementKind::Block(header, body) => {
+                let inner = self.enter(header, blocks);
+                self.block(statement, body, file, &inner);
+            }
+        }
+    }
+
+    fn enter(&mut self, header: &Header, outer: &Blocks) -> Blocks {
+        let mut inner = outer.clone();
+        inner.is_top_level = false;
+        match header {
+            Header::After(id) => inner.when = When::After(id.value.clone(), id.span),
+            Header::Always => inner.when = When::Always,
+            Header::Case(name) => {
+                self.compiled.plan.cases.insert(name.value.clone());
+                inner.case = Some(name.value.clone());
+            }
+            Header::Broken => {}
+        }
+        inner
+    }
+
+    fn block(&mut self, block: &Statement, body: &[Statement], file: &ParsedFile, inner: &Blocks) {
+        let assertions_before = self.assertions;
+        let findings_before = self.compiled.findings.len();
+        for statement in body {
+            self.statement(statement, file, inner);
+        }
+        // After an error, a block that seems empty may only have lost a broken statement.
+        let may_have_lost_one =
+            file.has_syntax_errors || self.compiled.findings.len() > findings_before;
+        if self.assertions == assertions_before && !may_have_lost_one {
+            self.nothing_asserted(&format!("this `{}`", block.keyword.text), block.span);
+        }
+    }
+
+    fn fixtures(&mut self, fixtures: Fixtures, span: Span) {
+        if self.compiled.plan.fixtures.is_some() {
+            let message = "a spec has one `fixture` statement";
+            let help = "For parts of one conversation write `fixture \"a\", \"b\"`; for separate runs, `fixture each`.";
+            let finding = Finding::error(Rule::MisplacedStatement, message);
+            self.report(finding.at(span, "the second").help(help.to_owned()));
+        }
+        self.compiled.plan.fixtures = Some(fixtures);
+    }
+
+    fn allow(&mut self, name: Fragment) {
+        if let Some(code) = self.waivable_code(name) {
+            self.compiled.plan.waivers.push(Waiver {
+                code,
+                is_required: false,
+                at: None,
+                span: name.span,
+            });
+        }
+    }
+
+    fn reject(&mut self, name: Fragment, at: Option<&Str>) {
+        self.assertions += 1;
+        if let Some(code) = self.waivable_code(name) {
+            self.compiled.plan.waivers.push(Waiver {
+                code,
+                is_required: true,
+                at: at.map(|id| (id.value.clone(), id.span)),
+                span: name.span,
+            });
+        }
+    }
+
+    /// The category or rule that an `allow` or `reject` names. Without one, it reports why.
+    fn waivable_code(&mut self, name: Fragment) -> Option<Code> {
+        let finding = match Code::named(name.text) {
+            Some(code) if code.can_be_waived() => return Some(code),
+            Some(_) => {
+                let message = "`allow` and `reject` take only validation and transport findings";
+                let help = "Assert the opposite, or keep a known failure in a baseline.";
+                Finding::error(Rule::UnknownName, message)
+                    .at(name.span, "this would switch off an assertion")
+                    .help(help.to_owned())
+            }
+            None => unknown_name("category or rule", name, &waivable_names()),
+        };
+        self.report(finding);
+        None
+    }
+
+    fn surface(&mut self, name: Fragment) {
+        self.assertions += 1;
+        let known = Surface::ALL.map(Surface::name);
+        match Surface::ALL.into_iter().find(|it| it.name() == name.text) {
+            Some(surface) => self.compiled.plan.surfaces.push((surface, name.span)),
+            None => self.report(unknown_name("surface", name, &known)),
+        }
+    }
+}
+
+/// What may follow `allow` or `reject`. A category and a rule may share a name, which is here once.
+pub(in crate::spec) fn waivable_names() -> Vec<&'static str> {
+    let codes = Code::all().filter(|code| code.can_be_waived());
+    let names: indexmap::IndexSet<_> = codes.map(Code::name).collect();
+    names.into_iter().collect()
+}
+
+/// Where a statement belongs, if it may not stand inside these blocks.
+fn proper_place(statement: &StatementKind, blocks: &Blocks) -> Option<&'static str> {
+    match statement {
+        StatementKind::Assert { .. }
+        | StatementKind::Use(_)
+        | StatementKind::Block(Header::Broken, _) => None,
+        StatementKind::Block(Header::After(_) | Header::Always, _) => match blocks.when {
+            When::End => None,
+            When::After(..) | When::Always => Some("at the top level or in a `case`"),
+        },
+        _ if blocks.is_top_level => None,
+        _ => Some("at the top level"),
+    }
+}
