@@ -15,8 +15,8 @@ pub(super) fn at(
     let offset = document.offset(params.position)?;
     let before = &document.text()[..offset];
     let (typed, words) = match complete(before) {
-        Completions::Words(typed, words) => (typed, words),
-        Completions::EventIds(typed) => {
+        Completions::Words { typed, words } => (typed, words),
+        Completions::EventIds { typed } => {
             let ids = event_ids(document, &before[offset - typed..]);
             (typed, ids.unwrap_or_default())
         }

@@ -59,7 +59,7 @@ fn current_value(document: &Document, path: &str, span: Span) -> Option<String> 
         let mut replay = Replay::new(stream.delivery);
         let frame = ReferenceFrame::new(replay.seek(point));
         let shown = match value_of(path, &frame) {
-            Some(value) => masked_json(&value, &stream.mask),
+            Some(value) => masked_json(&value, stream.mask),
             None => "absent".into(),
         };
         let block = fenced("json", &clip(&shown, MAX_VALUE_LENGTH));

@@ -24,7 +24,7 @@ pub(super) fn definition(
 fn event(document: &Document, id: &str) -> Option<Location> {
     document.with_stream(|stream| {
         let span = stream.event(id)?.span();
-        for source in &*stream.sources {
+        for source in stream.sources {
             if let Some(range) = source.range_of(span) {
                 let (line, _) = source.position(range.start);
                 return location(&source.name, line, source.utf16_column(range.start));

@@ -1,0 +1,226 @@
+//! What could be typed at the cursor.
+
+use crate::{
+    contract::{Callback, Surface, Type},
+    spec::{
+        compile::{compile_snippet, waivable_names},
+        grammar::Production,
+        literal,
+        note::{Access, Note},
+        token::{CONNECTIVES, KEYWORDS, Line, PREDICATES, lines},
+        typecheck::Helper,
+        types::Ty,
+    },
+    view::vocabulary,
+};
+
+/// Stands for the word being typed, so that the checker says what could stand there.
+const CURSOR: &str = "auicCursor";
+
+/// A word to offer.
+pub(crate) struct Completion {
+    pub word: String,
+    /// Shown beside it, such as a field's type. It may be empty.
+    pub detail: String,
+}
+
+/// What to offer. `typed` is the number of bytes before the cursor that a word replaces.
+pub(crate) enum Completions {
+    Words {
+        typed: usize,
+        words: Vec<Completion>,
+    },
+    /// Only the caller knows them.
+    EventIds { typed: usize },
+}
+
+/// What could be typed at the end of `before`, which is the spec up to the cursor.
+pub(crate) fn complete(before: &str) -> Completions {
+    let probe = format!("{before}{CURSOR}");
+    let line = match lines(&probe).pop() {
+        Some(line) if line.text.ends_with(CURSOR) => line,
+        // The cursor is in a comment.
+        _ => {
+            return Completions::Words {
+                typed: 0,
+                words: Vec::new(),
+            };
+        }
+    };
+    let mut earlier: Vec<_> = line.tokens.iter().map(|token| token.text).collect();
+    earlier.pop();
+    let last = line.last();
+    let is_in_string = last.kind == Production::open_string;
+    let quote_length = usize::from(is_in_string);
+    let typed = &last.text[quote_length..last.text.len() - CURSOR.len()];
+
+    let words = match earlier[..] {
+        ["after"] | ["reject", _, "at"] if is_in_string => {
+            return Completions::EventIds { typed: typed.len() };
+        }
+        ["dom" | "click"] if is_in_string => return in_selector(typed),
+        ["dom", _, "attr"] if is_in_string => plain(vocabulary().attributes.keys().copied()),
+        [] => plain(KEYWORDS),
+        ["allow" | "reject"] => plain(waivable_names()),
+        ["transport"] => plain(["offers"]),
+        ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
+        ["dom", _] => plain(["exists", "absent", "count", "text", "attr"]),
+        ["click", _] => plain(["calls"]),
+        ["click", _, "calls"] => plain(Callback::ALL.map(Callback::name)),
+        ["click", _, "calls", _] => plain(["where", "because"]),
+        ["expect" | "click", .., "==" | "!="]
+            if last.text == CURSOR
+                && let Some(values) = usual_values(before) =>
+        {
+            values
+        }
+        ["expect" | "dom" | "click", ..] => match ask_checker(&line) {
+            Some(words) => words,
+            None if is_in_string => Vec::new(),
+            None => plain(PREDICATES.into_iter().chain(CONNECTIVES).chain(["because"])),
+        },
+        _ => Vec::new(),
+    };
+    Completions::Words {
+        typed: typed.len(),
+        words,
+    }
+}
+
+/// What would be offered if a string were opened at the cursor, with its quotes.
+fn usual_values(before: &str) -> Option<Vec<Completion>> {
+    match complete(&format!("{before}\"")) {
+        Completions::Words { words, .. } if !words.is_empty() => {
+            Some(plain(words.iter().map(|value| literal(&value.word))))
+        }
+        _ => None,
+    }
+}
+
+/// `None` if no name or usual value can stand at the cursor, which is at the end of the line.
+fn ask_checker(line: &Line) -> Option<Vec<Completion>> {
+    let compiled = compile_snippet(format!("{}{}", line.text, ending(line)));
+    let end = line.text.len();
+    let cursor = compiled.sources[0].span(end - CURSOR.len()..end);
+    let note = compiled.notes.iter().find(|it| it.span.contains(cursor))?;
+    Some(choices(note))
+}
+
+/// What closes the string and the brackets that a line leaves open.
+fn ending(line: &Line) -> String {
+    let mut closers = Vec::new();
+    for token in &line.tokens {
+        match token.text {
+            "(" => closers.push(")"),
+            "[" => closers.push("]"),
+            "{" => closers.push("}"),
+            ")" | "]" | "}" => {
+                closers.pop();
+            }
+            string if token.kind == Production::open_string => closers.push(&string[..1]),
+            _ => {}
+        }
+    }
+    let is_at_key = closers.last() == Some(&"}")
+        && matches!(line.tokens[..], [.., previous, _] if matches!(previous.text, "{" | ","));
+    if is_at_key {
+        closers.push(": null");
+    }
+    closers.into_iter().rev().collect()
+}
+
+/// What could stand in place of the name or string that a note is about.
+fn choices(note: &Note) -> Vec<Completion> {
+    let fields = note.owner.fields().iter().map(|field| Completion {
+        word: field.name.into(),
+        detail: field.ty.to_string(),
+    });
+    let others = match (note.access, &note.owner, note.path) {
+        (Access::Member, owner, _) => plain(Helper::names_for(owner)),
+        (Access::Bare, Ty::Of(Type::Word(usual)), None) => plain(usual.iter().copied()),
+        (Access::Bare, Ty::Of(Type::Word(_)), Some(_)) => Vec::new(),
+        (Access::Bare, _, Some(_)) => plain(["events"]),
+        // Inside a helper.
+        (Access::Bare, _, None) => plain(["it", "state"]),
+    };
+    fields.chain(others).collect()
+}
+
+/// `typed` is the selector up to the cursor.
+fn in_selector(typed: &str) -> Completions {
+    let vocabulary = vocabulary();
+    let head = typed.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    let words = if let Some(name) = compared_attribute(head) {
+        match vocabulary.attributes.get(name) {
+            Some(values) => plain(values.iter().copied()),
+            None => Vec::new(),
+        }
+    } else if head.ends_with('[') {
+        plain(vocabulary.attributes.keys().copied())
+    } else if head.ends_with('.') {
+        plain(vocabulary.classes.iter().copied())
+    } else {
+        let classes = vocabulary
+            .classes
+            .iter()
+            .filter(|it| it.starts_with("agent-"));
+        plain(classes.map(|class| format!(".{class}")))
+    };
+    Completions::Words {
+        typed: typed.len() - head.len(),
+        words,
+    }
+}
+
+/// The `name` of a selector that ends with `[name=` or `[name="`.
+fn compared_attribute(selector: &str) -> Option<&str> {
+    let unquoted = selector.trim_end_matches(['\'', '"', '\\']);
+    let (_, name) = unquoted.strip_suffix('=')?.rsplit_once('[')?;
+    Some(name)
+}
+
+/// Words with no detail.
+fn plain(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {
+    words
+        .into_iter()
+        .map(|word| Completion {
+            word: word.into(),
+            detail: String::new(),
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(before: &str, replaced: &str, offered: &str, not_offered: &str) {
+        let Completions::Words { typed, words } = complete(before) else {
+            panic!("asked for event ids");
+        };
+        assert_eq!(&before[before.len() - typed..], replaced);
+        assert!(words.iter().any(|it| it.word == offered));
+        assert!(words.iter().all(|it| it.word != not_offered));
+    }
+
+    #[test]
+    fn offers_only_what_fits_and_replaces_only_the_word() {
+        check("expect ti", "ti", "events", "it");
+        check("expect timeline.any(s", "s", "it", "events");
+        check("expect messages[0].text.l", "l", "len", "where");
+        check("expect runtime.status != 'f", "f", "failed", "len");
+        check(
+            "dom 'li.agent-to",
+            "agent-to",
+            "agent-tool-call",
+            ".agent-tool-call",
+        );
+        check(
+            "dom 'li [data-tool-status=\"f",
+            "f",
+            "failed",
+            "data-tool-status",
+        );
+    }
+}
