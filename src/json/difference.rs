@@ -1,9 +1,11 @@
+//! Equality of values, and where two unequal ones first differ.
+
 use indexmap::IndexMap;
 
-use super::Value;
+use super::{List, Value};
 use crate::text::quote;
 
-/// The first place at which two values part. Key order is ignored.
+/// The first place at which two values differ. Key order is ignored.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Difference {
     /// In the spec language's notation: `[2].status`. Empty if the values differ as a whole.
@@ -13,33 +15,18 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
+    /// `None` if the values are equal.
     pub(crate) fn between(expected: &Value, found: &Value) -> Option<Self> {
+        if expected.equals(found) {
+            return None;
+        }
         match (expected, found) {
-            _ if expected.equals(found) => None,
-            (Value::List(want), Value::List(got)) => {
-                (0..want.len().max(got.len())).find_map(|index| {
-                    Some(
-                        Self::of_parts(want.get(index).as_ref(), got.get(index).as_ref())?
-                            .under(&format!("[{index}]")),
-                    )
-                })
+            (Value::List(expected), Value::List(found)) => Self::of_lists(expected, found),
+            (Value::Object(_), Value::Object(_)) => Self::of_objects(expected, found),
+            (Value::String(expected), Value::String(found)) => {
+                Some(Self::of_texts(expected, found))
             }
-            (Value::Object(want), Value::Object(got)) => {
-                let want: IndexMap<_, _> = want.entries().into_iter().collect();
-                let got: IndexMap<_, _> = got.entries().into_iter().collect();
-                want.keys()
-                    .map(|key| &**key)
-                    .chain(got.keys().map(|key| &**key))
-                    .find_map(|key| {
-                        Some(Self::of_parts(want.get(key), got.get(key))?.under(&path_step(key)))
-                    })
-            }
-            (Value::String(want), Value::String(got)) => Some(Self::of_texts(want, got)),
-            _ => Some(Self {
-                path: String::new(),
-                expected: expected.preview(),
-                found: found.preview(),
-            }),
+            _ => Some(Self::whole(expected.preview(), found.preview())),
         }
     }
 
@@ -49,39 +36,62 @@ impl Difference {
         match (expected, found) {
             (Some(expected), Some(found)) => Self::between(expected, found),
             (None, None) => None,
-            _ => Some(Self {
-                path: String::new(),
-                expected: show(expected),
-                found: show(found),
-            }),
+            _ => Some(Self::whole(show(expected), show(found))),
         }
     }
 
     /// Long texts are shown from just before the first character that differs.
     pub(crate) fn of_texts(expected: &str, found: &str) -> Self {
+        const LONGEST_SHARED_START: usize = 80;
+        const CONTEXT: usize = 30;
         let shared = expected
             .chars()
             .zip(found.chars())
             .take_while(|(a, b)| a == b)
             .count();
-        let show = |text: &str| match text.char_indices().nth(shared.saturating_sub(30)) {
-            Some((start, _)) if shared > 80 => quote(&format!("…{}", &text[start..])),
+        let show = |text: &str| match text.char_indices().nth(shared.saturating_sub(CONTEXT)) {
+            Some((start, _)) if shared > LONGEST_SHARED_START => {
+                quote(&format!("…{}", &text[start..]))
+            }
             _ => quote(text),
         };
-        Self {
-            path: String::new(),
-            expected: show(expected),
-            found: show(found),
-        }
+        Self::whole(show(expected), show(found))
     }
 
+    /// The same difference, seen from the value one `step` further out.
     pub(crate) fn under(mut self, step: &str) -> Self {
         self.path.insert_str(0, step);
         self
     }
+
+    fn whole(expected: String, found: String) -> Self {
+        Self {
+            path: String::new(),
+            expected,
+            found,
+        }
+    }
+
+    fn of_lists(expected: &List, found: &List) -> Option<Self> {
+        (0..expected.len().max(found.len())).find_map(|index| {
+            let inner = Self::of_parts(expected.get(index).as_ref(), found.get(index).as_ref())?;
+            Some(inner.under(&format!("[{index}]")))
+        })
+    }
+
+    fn of_objects(expected: &Value, found: &Value) -> Option<Self> {
+        let expected: IndexMap<_, _> = expected.entries().into_iter().collect();
+        let found: IndexMap<_, _> = found.entries().into_iter().collect();
+        let expected_keys = expected.keys().map(|key| &**key);
+        let found_keys = found.keys().map(|key| &**key);
+        expected_keys.chain(found_keys).find_map(|key| {
+            let inner = Self::of_parts(expected.get(key), found.get(key))?;
+            Some(inner.under(&path_step(key)))
+        })
+    }
 }
 
-/// `.name`, or `["content-type"]` for a key that is not a name.
+/// `.name`, or `["content-type"]` for a key that is not a name. `.len` would mean the length.
 pub(crate) fn path_step(key: &str) -> String {
     let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -100,6 +110,7 @@ impl Value<'_> {
         json.to_string()
     }
 
+    /// Equality as JSON: key order is ignored, and `1` equals `1.0`.
     pub(crate) fn equals(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Null, Value::Null) => true,
@@ -110,7 +121,8 @@ impl Value<'_> {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.equals(&b))
             }
             (Value::Object(a), Value::Object(b)) => {
-                let (mut a, mut b) = (a.entries(), b.entries());
+                let mut a = a.entries();
+                let mut b = b.entries();
                 a.sort_by(|left, right| left.0.cmp(&right.0));
                 b.sort_by(|left, right| left.0.cmp(&right.0));
                 a.len() == b.len()
@@ -125,20 +137,42 @@ impl Value<'_> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
+
+    /// `difference` is its path, what was expected and what was found.
+    #[track_caller]
+    fn check(expected: &str, found: &str, difference: Option<[&str; 3]>) {
+        let expected: serde_json::Value = expected.parse().unwrap();
+        let found: serde_json::Value = found.parse().unwrap();
+        let actual = Difference::between(&(&expected).into(), &(&found).into());
+        let actual = actual
+            .as_ref()
+            .map(|it| [&*it.path, &it.expected, &it.found]);
+        assert_eq!(actual, difference);
+    }
+
+    #[test]
+    fn key_order_and_the_form_of_a_number_are_no_difference() {
+        check(r#"{"a": 1, "b": [2]}"#, r#"{"b": [2.0], "a": 1}"#, None);
+    }
 
     #[test]
     fn names_the_first_path_that_differs() {
-        let (want, got) = (
-            json!([{"a": 1, "b-c": [1, 2]}]),
-            json!([{"b-c": [1.0, "2"], "a": 1}]),
+        check("1", "true", Some(["", "1", "true"]));
+        check("[1, 2]", "[1]", Some(["[1]", "2", "nothing"]));
+        check("{}", r#"{"a": null}"#, Some([".a", "nothing", "null"]));
+        check(r#"{"len": 1}"#, "{}", Some([r#"["len"]"#, "1", "nothing"]));
+        check(
+            r#"[{"a": 1, "b-c": [1, 2]}]"#,
+            r#"[{"b-c": [1.0, "2"], "a": 1}]"#,
+            Some([r#"[0]["b-c"][1]"#, "2", r#""2""#]),
         );
-        let difference = Difference::between(&(&want).into(), &(&got).into()).unwrap();
-        assert_eq!(
-            [difference.path, difference.expected, difference.found],
-            [r#"[0]["b-c"][1]"#, "2", r#""2""#]
-        );
+    }
+
+    #[test]
+    fn a_long_shared_start_is_cut() {
+        let shared = "x".repeat(81);
+        let difference = Difference::of_texts(&format!("{shared}a"), &format!("{shared}b"));
+        assert_eq!(difference.found, format!("\"…{}b\"", "x".repeat(30)));
     }
 }

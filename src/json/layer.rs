@@ -1,3 +1,8 @@
+//! Changes to a value, kept apart from it.
+//!
+//! A patch changes the projected state, which is made on demand and goes on growing. So the patch is
+//! applied to a [`Layer`], and a reader sees that layer over the state as it is by then.
+
 use std::{borrow::Cow, collections::BTreeMap};
 
 use indexmap::IndexMap;
@@ -15,6 +20,7 @@ pub(crate) enum Layer {
     List(Box<ListLayer>),
 }
 
+/// Members that are added to an object, changed or hidden.
 #[derive(Default)]
 pub(crate) struct ObjectLayer {
     /// Whether the keys of the object below show through.
@@ -24,16 +30,22 @@ pub(crate) struct ObjectLayer {
 }
 
 /// The list reads: the first `kept` items below, then `tail`, then the items below from `resumes`.
+///
+/// Inserting `x` at 1 over `[a, b]` keeps `a`, makes the tail `[x, b]` and resumes at 2. When the list
+/// below has grown to `[a, b, c]`, one sees `[a, x, b, c]`.
 #[derive(Default)]
 pub(crate) struct ListLayer {
     kept: usize,
+    /// The layers over those of the kept items that were changed, by index.
     kept_changes: BTreeMap<usize, Layer>,
     tail: Vec<Item>,
     /// `None` for a list that owes nothing to the one below.
     resumes: Option<usize>,
 }
 
+/// An item in the tail of a [`ListLayer`].
 pub(super) struct Item {
+    /// Its index in the list below, unless it was added.
     below: Option<usize>,
     pub(super) layer: Layer,
 }
@@ -71,7 +83,7 @@ impl Layer {
         match self {
             Self::Clear => below,
             Self::Scalar(scalar) => Some(scalar.into()),
-            Self::Object(object) => Some(object.over(below.filter(|_| object.inherits))),
+            Self::Object(object) => Some(object.over(below)),
             Self::List(list) => Some(list.over(below)),
         }
     }
@@ -90,15 +102,13 @@ impl Layer {
     /// Drops the changes at and under this path of keys.
     pub(crate) fn forget(&mut self, path: &[&str]) {
         let Self::Object(object) = self else { return };
-        match path {
-            [key] => drop(object.members.swap_remove(*key)),
-            [key, rest @ ..] => object
-                .members
-                .get_mut(*key)
-                .into_iter()
-                .flatten()
-                .for_each(|layer| layer.forget(rest)),
-            [] => {}
+        let Some((key, rest)) = path.split_first() else {
+            return;
+        };
+        if rest.is_empty() {
+            object.members.swap_remove(*key);
+        } else if let Some(Some(layer)) = object.members.get_mut(*key) {
+            layer.forget(rest);
         }
     }
 
@@ -112,10 +122,9 @@ impl Layer {
                 }));
             }
             (Self::Clear, Some(Value::List(list))) => {
-                let (kept, resumes) = (list.len(), Some(list.len()));
                 *self = Self::List(Box::new(ListLayer {
-                    kept,
-                    resumes,
+                    kept: list.len(),
+                    resumes: Some(list.len()),
                     ..ListLayer::default()
                 }));
             }
@@ -127,14 +136,8 @@ impl Layer {
 
 impl ObjectLayer {
     fn over<'a>(&'a self, below: Option<Value<'a>>) -> Value<'a> {
-        let inherited = below.clone();
-        let inherited_keys = std::iter::once(()).flat_map(move |()| {
-            inherited
-                .iter()
-                .flat_map(Value::entries)
-                .map(|(key, _)| key)
-                .collect::<Vec<_>>()
-        });
+        let below = self.inherited(below);
+        let inherited_keys = below.clone().unwrap_or(Value::Null).into_keys();
         let known = below.clone();
         let is_new = move |key: &&String| known.as_ref().and_then(|below| below.get(key)).is_none();
         let keys = inherited_keys.chain(self.members.keys().filter(is_new).map(Cow::from));
@@ -153,9 +156,7 @@ impl ObjectLayer {
         key: &str,
         below: Option<Value<'a>>,
     ) -> Option<(&mut Layer, Option<Value<'a>>)> {
-        let below = below
-            .filter(|_| self.inherits)
-            .and_then(|below| below.get(key));
+        let below = self.inherited(below).and_then(|below| below.get(key));
         if below.is_some() && !self.members.contains_key(key) {
             self.members.insert(key.into(), Some(Layer::Clear));
         }
@@ -169,55 +170,66 @@ impl ObjectLayer {
         layer: Option<Layer>,
         below: Option<Value>,
     ) -> Option<Layer> {
+        // A member that is only below gets a clear layer, which is then the one given back.
         self.member(key, below);
         self.members.insert(key.into(), layer).flatten()
+    }
+
+    /// The object below, if it shows through.
+    fn inherited<'a>(&self, below: Option<Value<'a>>) -> Option<Value<'a>> {
+        if self.inherits { below } else { None }
     }
 }
 
 impl ListLayer {
     fn over<'a>(&'a self, below: Option<Value<'a>>) -> Value<'a> {
         let below = below.and_then(Value::into_list);
-        let resumes = self.resumes.unwrap_or(usize::MAX);
-        let grown = below
-            .as_ref()
-            .map_or(0, |below| below.len().saturating_sub(resumes));
+        let grown = match (&below, self.resumes) {
+            (Some(below), Some(resumes)) => below.len().saturating_sub(resumes),
+            _ => 0,
+        };
         Value::list(self.len() + grown, move |index| {
-            let (under, layer) = match index
-                .checked_sub(self.kept)
-                .map(|index| self.tail.get(index))
-            {
-                None => (Some(index), self.kept_changes.get(&index)),
-                Some(Some(item)) => (item.below, Some(&item.layer)),
-                Some(None) => (Some(resumes + (index - self.len())), None),
-            };
-            let under = under.and_then(|under| below.as_ref()?.get(under));
-            layer
-                .unwrap_or(&Layer::Clear)
-                .over(under)
-                .unwrap_or(Value::Null)
+            let (layer, index_below) = self.locate(index);
+            let item_below = index_below.and_then(|index| below.as_ref()?.get(index));
+            layer.over(item_below).unwrap_or(Value::Null)
         })
     }
 
+    /// The layer of the item that one sees at `index`, and its index in the list below.
+    fn locate(&self, index: usize) -> (&Layer, Option<usize>) {
+        if index < self.kept {
+            let layer = self.kept_changes.get(&index).unwrap_or(&Layer::Clear);
+            (layer, Some(index))
+        } else if let Some(item) = self.tail.get(index - self.kept) {
+            (&item.layer, item.below)
+        } else {
+            let past_tail = index - self.len();
+            (
+                &Layer::Clear,
+                self.resumes.map(|resumes| resumes + past_tail),
+            )
+        }
+    }
+
+    /// The length, less what the list below has grown by since [`Layer::open`].
     pub(super) fn len(&self) -> usize {
         self.kept + self.tail.len()
     }
 
+    /// The layer of an item that exists, and what is below it.
     pub(super) fn item<'a>(
         &mut self,
         index: usize,
         below: Option<Value<'a>>,
     ) -> Option<(&mut Layer, Option<Value<'a>>)> {
-        let (under, layer) = match index.checked_sub(self.kept) {
-            None => (Some(index), self.kept_changes.entry(index).or_default()),
-            Some(index) => self
-                .tail
-                .get_mut(index)
-                .map(|item| (item.below, &mut item.layer))?,
+        let (layer, index_below) = if index < self.kept {
+            (self.kept_changes.entry(index).or_default(), Some(index))
+        } else {
+            let item = self.tail.get_mut(index - self.kept)?;
+            (&mut item.layer, item.below)
         };
-        Some((
-            layer,
-            under.and_then(|under| below?.into_list()?.get(under)),
-        ))
+        let item_below = index_below.and_then(|index| below?.into_list()?.get(index));
+        Some((layer, item_below))
     }
 
     pub(super) fn insert(&mut self, index: usize, item: Item) {
@@ -230,6 +242,7 @@ impl ListLayer {
         self.tail.remove(index - self.kept)
     }
 
+    /// Moves the kept items from index `kept` on into the tail, where items can change places.
     fn keep_only(&mut self, kept: usize) {
         let changes = &mut self.kept_changes;
         let moved = (kept..self.kept).map(|at| Item {
@@ -240,6 +253,7 @@ impl ListLayer {
         self.kept = self.kept.min(kept);
     }
 
+    /// Adds to the tail what the list below has grown by, so that a change can reach those items.
     fn take_in_growth(&mut self, length_below: usize) {
         if let Some(resumes) = &mut self.resumes {
             self.tail.extend((*resumes..length_below).map(|at| Item {
@@ -252,7 +266,64 @@ impl ListLayer {
 }
 
 impl Item {
+    /// An item that was added, and so has nothing below it.
     pub(super) fn new(layer: Layer) -> Self {
         Self { below: None, layer }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[track_caller]
+    fn check(layer: &Layer, below: &str, expected: &str) {
+        let below: serde_json::Value = below.parse().unwrap();
+        assert_eq!(
+            layer.over(Some((&below).into())).unwrap().to_string(),
+            expected
+        );
+    }
+
+    fn opened_over(below: &serde_json::Value) -> Layer {
+        let mut layer = Layer::Clear;
+        layer.open(Some(&below.into()));
+        layer
+    }
+
+    #[test]
+    fn a_copy_hides_all_that_is_below() {
+        let layer = Layer::copy_of(&(&json!({"a": [1]})).into());
+        check(&layer, r#"{"a": [7, 8], "b": 9}"#, r#"{"a":[1]}"#);
+    }
+
+    #[test]
+    fn a_changed_list_follows_the_list_below() {
+        let mut layer = opened_over(&json!([1, 2, 3]));
+        let Layer::List(list) = &mut layer else {
+            panic!("a list opens as a list")
+        };
+        list.insert(1, Item::new(Layer::Scalar(json!(0))));
+        list.remove(3);
+        check(&layer, "[1, 2, 3]", "[1,0,2]");
+        check(&layer, "[5, 6, 7, 8]", "[5,0,6,8]");
+    }
+
+    #[test]
+    fn a_member_is_changed_until_it_is_forgotten() {
+        let mut layer = opened_over(&json!({}));
+        let Layer::Object(object) = &mut layer else {
+            panic!("an object opens as an object")
+        };
+        object.set("new", Some(Layer::Scalar(json!(0))), None);
+        object.set("a", None, None);
+        check(&layer, r#"{"a": 1, "b": 2}"#, r#"{"b":2,"new":0}"#);
+        assert!(layer.changes(&["a", "inner"]));
+        assert!(!layer.changes(&["b"]));
+
+        layer.forget(&["a"]);
+        check(&layer, r#"{"a": 1, "b": 2}"#, r#"{"a":1,"b":2,"new":0}"#);
     }
 }

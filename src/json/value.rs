@@ -1,3 +1,5 @@
+//! JSON values whose lists and objects are functions.
+
 use std::{borrow::Cow, cell::LazyCell, fmt, rc::Rc};
 
 use serde::{Serialize, Serializer};
@@ -19,17 +21,20 @@ pub(crate) enum Value<'a> {
     Object(Rc<dyn Object<'a> + 'a>),
 }
 
+/// A length, and a function that makes the item at an index.
 #[derive(Clone)]
 pub(crate) struct List<'a> {
     len: usize,
     item: Rc<dyn Fn(usize) -> Value<'a> + 'a>,
 }
 
+/// Whatever can pose as a JSON object.
 pub(crate) trait Object<'a> {
     fn get(&self, key: &str) -> Option<Value<'a>>;
     fn entries(&self) -> Entries<'a>;
 }
 
+/// The members of an object, in order.
 pub(super) type Entries<'a> = Vec<(Cow<'a, str>, Value<'a>)>;
 
 impl<'a> List<'a> {
@@ -48,6 +53,7 @@ impl<'a> List<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// A list that calls `item` each time an item is read.
     pub(crate) fn list(len: usize, item: impl Fn(usize) -> Self + 'a) -> Self {
         Self::List(List {
             len,
@@ -55,6 +61,7 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// A list with the `view` of each of `items`.
     pub(crate) fn each<T>(items: &'a [T], view: impl Fn(&'a T) -> Self + 'a) -> Self {
         Self::list(items.len(), move |index| view(&items[index]))
     }
@@ -79,6 +86,7 @@ impl<'a> Value<'a> {
         Self::Object(Rc::new(entries))
     }
 
+    /// The member under one key, even if it is `null`.
     pub(crate) fn get(&self, key: &str) -> Option<Self> {
         match self {
             Self::Object(object) => object.get(key),
@@ -94,16 +102,15 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The string at a dotted path.
     pub(crate) fn string(&self, path: &str) -> Option<Cow<'a, str>> {
         self.at(path)?.into_string()
     }
 
     /// The items of the list at a dotted path.
     pub(crate) fn items(&self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
-        self.at(path)
-            .and_then(Self::into_list)
-            .into_iter()
-            .flat_map(|list| list.iter())
+        let list = self.at(path).and_then(Self::into_list);
+        list.into_iter().flat_map(|list| list.iter())
     }
 
     /// The length of the list at a dotted path.
@@ -111,11 +118,19 @@ impl<'a> Value<'a> {
         Some(self.at(path)?.into_list()?.len())
     }
 
+    /// The members of an object. Other values have none.
     pub(crate) fn entries(&self) -> Entries<'a> {
         match self {
             Self::Object(object) => object.entries(),
             _ => Vec::new(),
         }
+    }
+
+    /// The keys of an object. They are not listed until the first is asked for, which may be never.
+    pub(super) fn into_keys(self) -> impl Iterator<Item = Cow<'a, str>> + Clone {
+        std::iter::once(self)
+            .flat_map(|object| object.entries())
+            .map(|(key, _)| key)
     }
 
     pub(crate) fn into_string(self) -> Option<Cow<'a, str>> {
@@ -132,6 +147,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The type, for a message: "a list".
     pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Null => "null",
@@ -178,14 +194,7 @@ impl<'a> Value<'a> {
 
     /// An object with the same keys, whose values `get` makes from this one.
     pub(crate) fn with_fields(self, get: impl Fn(&Self, &str) -> Option<Self> + 'a) -> Self {
-        let listed = self.clone();
-        let keys = std::iter::once(()).flat_map(move |()| {
-            listed
-                .entries()
-                .into_iter()
-                .map(|(key, _)| key)
-                .collect::<Vec<_>>()
-        });
+        let keys = self.clone().into_keys();
         Self::object(keys, move |key| get(&self, key))
     }
 
@@ -204,6 +213,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A copy of the whole value.
     pub(crate) fn to_json(&self) -> serde_json::Value {
         serde_json::to_value(self).unwrap_or_default()
     }
@@ -211,7 +221,8 @@ impl<'a> Value<'a> {
     /// The start of the value as JSON, for a message. Costs no more than what it shows.
     pub(crate) fn preview(&self) -> String {
         const LENGTH: usize = 160;
-        let mut buffer = [0; LENGTH * 4 + 4];
+        // Room for one character more than is shown, so that `clip` sees that there is more.
+        let mut buffer = [0; (LENGTH + 1) * char::MAX_LEN_UTF8];
         let mut writer = std::io::Cursor::new(&mut buffer[..]);
         // The writer fails once it is full, which is how a long value is cut short.
         let _ = serde_json::to_writer(&mut writer, self);
@@ -220,6 +231,7 @@ impl<'a> Value<'a> {
     }
 }
 
+/// The object behind [`Value::object`].
 struct Computed<Keys, Get> {
     keys: Keys,
     get: Get,
@@ -243,6 +255,7 @@ where
     }
 }
 
+/// The object behind [`Value::reborrow`].
 struct Reborrowed<'a>(Rc<dyn Object<'a> + 'a>);
 
 impl<'a: 'b, 'b> Object<'b> for Reborrowed<'a> {
@@ -290,14 +303,12 @@ impl<'a> From<Json<'a>> for Value<'a> {
         } else if json.is_list() {
             let items: Vec<_> = json.items().collect();
             Self::list(items.len(), move |index| items[index].into())
+        } else if let Some(text) = json.as_str() {
+            Self::String(text)
+        } else if let Some(flag) = json.as_bool() {
+            Self::Bool(flag)
         } else {
-            let scalar = json
-                .as_str()
-                .map(Self::String)
-                .or_else(|| json.as_bool().map(Self::Bool));
-            scalar
-                .or_else(|| json.as_number().map(Self::Number))
-                .unwrap_or(Self::Null)
+            json.as_number().map_or(Self::Null, Self::Number)
         }
     }
 }
@@ -359,6 +370,7 @@ impl Serialize for Value<'_> {
         match self {
             Self::Null => serializer.serialize_unit(),
             Self::Bool(flag) => serializer.serialize_bool(*flag),
+            // A whole number that fits an `i64` is written as `1`, not `1.0`.
             Self::Number(number) if number.fract() == 0.0 && number.abs() < 9e18 => {
                 serializer.serialize_i64(*number as i64)
             }
@@ -374,5 +386,48 @@ impl Serialize for Value<'_> {
 impl fmt::Display for Value<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_path_finds_all_but_null() {
+        let json = json!({"a": {"b": 1.0, "c": null, "d": [0.5]}});
+        let value = Value::from(&json);
+        for (path, expected) in [
+            ("a.b", Some("1")),
+            ("a.d", Some("[0.5]")),
+            ("a.c", None),
+            ("a.b.c", None),
+            ("b", None),
+        ] {
+            let found = value.at(path).map(|it| it.to_string());
+            assert_eq!(found.as_deref(), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn newest_cuts_lists_at_every_depth() {
+        let json = json!({"a": [1, 2, {"b": [3, 4, 5]}], "c": [6]});
+        let newest = Value::from(&json).newest(2);
+        assert_eq!(newest.to_json(), json!({"a": [2, {"b": [4, 5]}], "c": [6]}));
+    }
+
+    #[test]
+    fn map_strings_changes_keys_too() {
+        let json = json!({"a": ["b", 1]});
+        let changed = Value::from(&json).map_strings(&|text| text.to_uppercase().into());
+        assert_eq!(changed.to_json(), json!({"A": ["B", 1]}));
+    }
+
+    #[test]
+    fn a_preview_reads_only_what_it_shows() {
+        let endless = Value::list(usize::MAX, |_| Value::from(7_usize));
+        assert_eq!(endless.preview(), format!("[{}7…", "7,".repeat(79)));
     }
 }

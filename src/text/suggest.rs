@@ -1,3 +1,5 @@
+//! Guesses at what a misspelt word means.
+
 /// Longer words are not compared: edit distance is quadratic.
 const LONGEST_WORD: usize = 200;
 
@@ -11,15 +13,11 @@ pub(crate) fn nearest<'a>(
     }
     let allowed = (word.chars().count() / 3).max(1);
     let folded = fold_spelling(word);
+    let distance = |candidate| strsim::osa_distance(&folded, &fold_spelling(candidate));
     candidates
         .into_iter()
         .filter(|candidate| *candidate != word && candidate.len() <= LONGEST_WORD)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&folded, &fold_spelling(candidate)),
-                candidate,
-            )
-        })
+        .map(|candidate| (distance(candidate), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)
@@ -27,11 +25,15 @@ pub(crate) fn nearest<'a>(
 
 /// The known word that an unknown `word` misses by a single slip.
 pub(crate) fn one_typo_from<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
-    let candidate = nearest(word, known.iter().copied()).filter(|_| !known.contains(&word))?;
-    (strsim::osa_distance(&fold_spelling(word), &fold_spelling(candidate)) <= 1)
-        .then_some(candidate)
+    if known.contains(&word) {
+        return None;
+    }
+    let candidate = nearest(word, known.iter().copied())?;
+    let distance = strsim::osa_distance(&fold_spelling(word), &fold_spelling(candidate));
+    (distance <= 1).then_some(candidate)
 }
 
+/// The [`nearest`] candidate, as a sentence of help.
 pub(crate) fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
