@@ -4,49 +4,60 @@ use super::summary;
 use crate::{diagnostic::Diagnostic, runner::Suite};
 
 pub(super) fn suite(suite: &Suite) -> String {
-    let problems = suite
-        .problems
-        .iter()
-        .map(|problem| annotation(problem, None));
-    let findings = suite.runs.iter().flat_map(|run| {
-        run.unexpected()
-            .map(|diagnostic| annotation(diagnostic, Some(run.path())))
-    });
-    problems.chain(findings).collect()
+    let mut out = String::new();
+    for problem in &suite.problems {
+        out += &annotation(problem, None);
+    }
+    for run in &suite.runs {
+        for diagnostic in run.unexpected() {
+            out += &annotation(diagnostic, Some(run.path()));
+        }
+    }
+    out
 }
 
+/// One command, on one line. A diagnostic that has no excerpt is placed in `file`.
 fn annotation(diagnostic: &Diagnostic, file: Option<&str>) -> String {
     let place = match (diagnostic.excerpts.first(), file) {
         (Some(excerpt), _) => format!(
             "file={},line={},col={},",
-            property(&excerpt.file),
+            escape_property(&excerpt.file),
             excerpt.line,
             excerpt.column
         ),
-        (None, file) => file
-            .map(|file| format!("file={},", property(file)))
-            .unwrap_or_default(),
+        (None, Some(file)) => format!("file={},", escape_property(file)),
+        (None, None) => String::new(),
     };
-    let related = diagnostic
-        .excerpts
-        .iter()
-        .skip(1)
-        .map(|excerpt| format!("\n{}:{}: {}", excerpt.file, excerpt.line, excerpt.label));
-    let message = summary::with_footer(diagnostic) + &related.collect::<String>();
+    // An annotation has one place, so the others go into its message.
+    let mut message = summary::with_footer(diagnostic);
+    for excerpt in diagnostic.excerpts.iter().skip(1) {
+        message += &format!("\n{}:{}: {}", excerpt.file, excerpt.line, excerpt.label);
+    }
     format!(
         "::{} {place}title={}::{}\n",
         diagnostic.severity.name(),
-        property(&summary::title(diagnostic)),
-        data(&message)
+        escape_property(&summary::title(diagnostic)),
+        escape_message(&message)
     )
 }
 
-fn data(text: &str) -> String {
+fn escape_message(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_text_ends_a_command_or_a_property() {
+        assert_eq!(escape_message("a\r\n::b,%0A"), "a%0D%0A::b,%250A");
+        assert_eq!(escape_property("a\n::b,c"), "a%0A%3A%3Ab%2Cc");
+    }
 }

@@ -1,5 +1,7 @@
 //! `AgentUiConformanceReport`. Keys may be added, but never changed or removed.
 
+use std::num::NonZeroUsize;
+
 use serde::Serialize;
 
 use crate::{
@@ -8,16 +10,17 @@ use crate::{
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
-    let reports: Vec<_> = suite.runs.iter().map(Report::of).collect();
+    let reports: Vec<_> = suite.runs.iter().map(FixtureReport::of).collect();
     serde_json::to_string_pretty(&reports).unwrap_or_default() + "\n"
 }
 
+/// The result for one fixture. The output is a list of these.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report<'r> {
+struct FixtureReport<'r> {
     fixture_id: &'r str,
     passed: bool,
-    diagnostics: Vec<Entry<'r>>,
+    diagnostics: Vec<ReportedDiagnostic<'r>>,
     counts: Counts,
     failed_closed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,9 +28,10 @@ struct Report<'r> {
     files: &'r [String],
 }
 
+/// A diagnostic, with positions in place of its excerpts.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'r> {
+struct ReportedDiagnostic<'r> {
     code: &'static str,
     message: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,9 +40,9 @@ struct Entry<'r> {
     severity: &'static str,
     owner: Option<&'static str>,
     #[serde(flatten)]
-    place: Place<'r>,
+    position: FilePosition<'r>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    related: Vec<Place<'r>>,
+    related: Vec<FilePosition<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     case: Option<&'r str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -46,17 +50,18 @@ struct Entry<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    omitted: Option<usize>,
+    omitted: Option<NonZeroUsize>,
 }
 
+/// Lines and columns count from 1.
 #[derive(Serialize)]
-struct Place<'r> {
+struct FilePosition<'r> {
     file: &'r str,
     line: usize,
     column: usize,
 }
 
-impl<'r> Report<'r> {
+impl<'r> FixtureReport<'r> {
     fn of(run: &'r Run) -> Self {
         Self {
             fixture_id: &run.fixture_id,
@@ -64,7 +69,7 @@ impl<'r> Report<'r> {
             diagnostics: run
                 .diagnostics
                 .iter()
-                .map(|diagnostic| Entry::of(diagnostic, run))
+                .map(|diagnostic| ReportedDiagnostic::of(diagnostic, run))
                 .collect(),
             counts: run.counts,
             failed_closed: run.is_closed,
@@ -74,17 +79,14 @@ impl<'r> Report<'r> {
     }
 }
 
-impl<'r> Entry<'r> {
+impl<'r> ReportedDiagnostic<'r> {
     fn of(diagnostic: &'r Diagnostic, run: &'r Run) -> Self {
-        let mut places = diagnostic.excerpts.iter().map(
-            |Excerpt {
-                 file, line, column, ..
-             }| Place {
-                file,
-                line: *line,
-                column: *column,
-            },
-        );
+        let mut positions = diagnostic.excerpts.iter().map(FilePosition::of);
+        let start_of_file = FilePosition {
+            file: run.path(),
+            line: 1,
+            column: 1,
+        };
         Self {
             code: diagnostic.rule.code(),
             message: &diagnostic.message,
@@ -92,16 +94,22 @@ impl<'r> Entry<'r> {
             rule: diagnostic.rule.name(),
             severity: diagnostic.severity.name(),
             owner: diagnostic.owner(),
-            place: places.next().unwrap_or(Place {
-                file: run.path(),
-                line: 1,
-                column: 1,
-            }),
-            related: places.collect(),
+            position: positions.next().unwrap_or(start_of_file),
+            related: positions.collect(),
             case: diagnostic.case.as_deref(),
             notes: &diagnostic.notes,
             help: diagnostic.help.as_deref(),
-            omitted: (diagnostic.omitted > 0).then_some(diagnostic.omitted),
+            omitted: NonZeroUsize::new(diagnostic.omitted),
+        }
+    }
+}
+
+impl<'r> FilePosition<'r> {
+    fn of(excerpt: &'r Excerpt) -> Self {
+        Self {
+            file: &excerpt.file,
+            line: excerpt.line,
+            column: excerpt.column,
         }
     }
 }

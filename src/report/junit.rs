@@ -1,4 +1,6 @@
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+//! The XML that CI servers show as tests: a test suite for each fixture, and a test for each case.
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::plain;
 use crate::{
@@ -7,68 +9,79 @@ use crate::{
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
-    let mut report = Report::new("auic");
+    let mut report = quick_junit::Report::new("auic");
     report.set_time(suite.duration);
-    report.add_test_suites(suite.runs.iter().map(|run| of_run(run, true)));
-    report.add_test_suites(suite.skipped.iter().map(|run| of_run(run, false)));
+    for run in &suite.runs {
+        report.add_test_suite(of_run(run, RunState::Ran));
+    }
+    for run in &suite.skipped {
+        report.add_test_suite(of_run(run, RunState::NeverStarted));
+    }
     for problem in suite.problems.iter().filter(|problem| problem.is_error()) {
-        let file = problem
-            .excerpts
-            .first()
-            .map_or("auic", |excerpt| &excerpt.file);
-        let mut test = TestCase::new(
-            problem.rule.name(),
-            failure(NonSuccessKind::Error, &[problem]),
-        );
-        test.set_classname(file);
-        let mut tests = TestSuite::new(file);
-        tests.add_test_case(test);
-        report.add_test_suite(tests);
+        report.add_test_suite(of_problem(problem));
     }
     report.to_string().unwrap_or_default()
 }
 
-/// The test named after the fixture holds all that is in no `case`.
-fn of_run(run: &Run, has_started: bool) -> TestSuite {
+/// Whether the suite got as far as a fixture. `--fail-fast` leaves some out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RunState {
+    Ran,
+    NeverStarted,
+}
+
+fn of_run(run: &Run, state: RunState) -> TestSuite {
     let mut tests = TestSuite::new(format!("{} ({})", run.path(), run.fixture_id));
     tests.set_time(run.duration);
-    for case in std::iter::once(None).chain(run.cases.iter().map(Some)) {
-        let (errors, warnings): (Vec<_>, Vec<_>) = run
-            .unexpected()
-            .filter(|it| it.case.as_ref() == case)
-            .partition(|it| it.is_error());
-        let status = match errors[..] {
-            [] if !has_started || (case.is_some() && run.was_cut_short()) => {
-                TestCaseStatus::skipped()
-            }
-            [] => TestCaseStatus::success(),
-            _ => failure(NonSuccessKind::Failure, &errors),
-        };
-        let mut test = TestCase::new(case.unwrap_or(&run.fixture_id), status);
-        test.set_classname(format!("{}.{}", run.path(), run.fixture_id));
-        if !warnings.is_empty() {
-            test.set_system_out(
-                warnings
-                    .into_iter()
-                    .map(plain::excerpts)
-                    .collect::<String>(),
-            );
-        }
-        tests.add_test_case(test);
+    tests.add_test_case(of_case(run, None, state));
+    for case in &run.cases {
+        tests.add_test_case(of_case(run, Some(case), state));
     }
     tests
 }
 
-fn failure(kind: NonSuccessKind, errors: &[&Diagnostic]) -> TestCaseStatus {
+/// The test for no case is named after the fixture, and holds all that is in no case.
+fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
+    let (errors, warnings): (Vec<_>, Vec<_>) = run
+        .unexpected()
+        .filter(|it| it.case.as_deref() == case)
+        .partition(|it| it.is_error());
+    let status = if !errors.is_empty() {
+        non_success(NonSuccessKind::Failure, &errors)
+    } else if state == RunState::NeverStarted || (case.is_some() && run.was_cut_short()) {
+        TestCaseStatus::skipped()
+    } else {
+        TestCaseStatus::success()
+    };
+    let mut test = TestCase::new(case.unwrap_or(&run.fixture_id), status);
+    test.set_classname(format!("{}.{}", run.path(), run.fixture_id));
+    if !warnings.is_empty() {
+        test.set_system_out(draw_all(&warnings));
+    }
+    test
+}
+
+/// What kept checks from running is an `error` in this format, not a `failure`.
+fn of_problem(problem: &Diagnostic) -> TestSuite {
+    let file = problem.excerpts.first().map_or("auic", |it| &it.file);
+    let status = non_success(NonSuccessKind::Error, &[problem]);
+    let mut test = TestCase::new(problem.rule.name(), status);
+    test.set_classname(file);
+    let mut tests = TestSuite::new(file);
+    tests.add_test_case(test);
+    tests
+}
+
+/// The first error gives the type and the message, and the description has them all.
+fn non_success(kind: NonSuccessKind, errors: &[&Diagnostic]) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
     status
         .set_type(errors[0].rule.code())
-        .set_message(&errors[0].message);
-    status.set_description(
-        errors
-            .iter()
-            .map(|error| plain::excerpts(error))
-            .collect::<String>(),
-    );
+        .set_message(&errors[0].message)
+        .set_description(draw_all(errors));
     status
+}
+
+fn draw_all(diagnostics: &[&Diagnostic]) -> String {
+    diagnostics.iter().copied().map(plain::excerpts).collect()
 }

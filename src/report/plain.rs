@@ -18,7 +18,7 @@ pub(super) fn short(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Short)
 }
 
-/// The whole diagnostic, for JUnit and HTML.
+/// The whole diagnostic, for the XML and HTML reports.
 pub(super) fn excerpts(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Rich)
 }
@@ -37,12 +37,13 @@ fn draw(ours: &Diagnostic, display_style: DisplayStyle) -> String {
         };
         Label::new(style, index, excerpt.marked.clone()).with_message(&excerpt.label)
     });
-    let rule = Some(ours.rule.name())
-        .filter(|rule| *rule != ours.rule.code())
-        .map(|rule| format!(" [{rule}]"));
+    let mut message = ours.message.clone();
+    if ours.rule.name() != ours.rule.code() {
+        message += &format!(" [{}]", ours.rule.name());
+    }
     let theirs = diagnostic::Diagnostic::new(severity)
         .with_code(ours.rule.code())
-        .with_message(format!("{}{}", ours.message, rule.unwrap_or_default()))
+        .with_message(message)
         .with_labels_iter(labels)
         .with_notes(super::summary::footer(ours));
     let config = Config {
@@ -76,13 +77,8 @@ impl<'e> Files<'e> for Excerpts<'e> {
     }
 
     fn line_index(&self, id: usize, offset: usize) -> Result<usize, Error> {
-        Ok(self
-            .get(id)?
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|byte| *byte == b'\n')
-            .count())
+        let before = self.get(id)?.text.bytes().take(offset);
+        Ok(before.filter(|byte| *byte == b'\n').count())
     }
 
     fn line_number(&self, id: usize, index: usize) -> Result<usize, Error> {
@@ -94,16 +90,8 @@ impl<'e> Files<'e> for Excerpts<'e> {
     }
 
     fn line_range(&self, id: usize, index: usize) -> Result<Range<usize>, Error> {
-        let start_of = |line| {
-            Ok::<_, Error>(
-                self.get(id)?
-                    .text
-                    .split_inclusive('\n')
-                    .take(line)
-                    .map(str::len)
-                    .sum(),
-            )
-        };
-        Ok(start_of(index)?..start_of(index + 1)?)
+        let text = &self.get(id)?.text;
+        let start_of = |line| text.split_inclusive('\n').take(line).map(str::len).sum();
+        Ok(start_of(index)..start_of(index + 1))
     }
 }

@@ -1,6 +1,6 @@
 //! The terminal view, drawn by miette.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents,
@@ -15,10 +15,12 @@ use crate::{
     text::count,
 };
 
+// The terminal's codes for the colours.
 const GREEN: &str = "32";
 const RED: &str = "31";
 const DIM: &str = "2";
 
+/// A line for each fixture with its diagnostics under it, then the totals.
 pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
     let paint = |color, text: &str| {
         if has_color {
@@ -34,12 +36,7 @@ pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
         } else {
             paint(RED, "FAIL")
         };
-        let _ = writeln!(
-            out,
-            "{mark}  {}  {}",
-            run.path(),
-            paint(DIM, &describe(run))
-        );
+        out += &format!("{mark}  {}  {}\n", run.path(), paint(DIM, &describe(run)));
         out += &diagnostics(run.unexpected(), has_color);
     }
     out += &diagnostics(&suite.problems, has_color);
@@ -47,69 +44,75 @@ pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
         out.push('\n');
     }
     for (category, errors) in summary::errors_by_category(suite) {
-        let _ = writeln!(
-            out,
-            "{errors:>4}  {:<23} {}",
-            category.name(),
-            paint(DIM, &format!("owner: {}", category.owner()))
-        );
+        let owner = paint(DIM, &format!("owner: {}", category.owner()));
+        out += &format!("{errors:>4}  {:<23} {owner}\n", category.name());
     }
-    out.extend(suite.remarks.iter().map(|remark| format!("{remark}\n")));
-    let color = if suite.status() == Status::Passed {
-        GREEN
-    } else {
-        RED
+    for remark in &suite.remarks {
+        out += &format!("{remark}\n");
+    }
+    let color = match suite.status() {
+        Status::Passed => GREEN,
+        Status::Failed | Status::CouldNotRun => RED,
     };
     out + &paint(color, &summary::tally(suite)) + "\n"
 }
 
+/// The diagnostics with their excerpts, and a blank line around each.
 pub(crate) fn diagnostics<'d>(
     diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
     has_color: bool,
 ) -> String {
     let mut out = String::new();
     for diagnostic in diagnostics {
-        out.push('\n');
-        let drawing = Drawing(diagnostic);
-        // miette's convention for screen readers.
-        let _ = if std::env::var_os("NO_GRAPHICS").is_some_and(|value| value != "0") {
-            NarratableReportHandler::new().render_report(&mut out, &drawing)
+        let theme = if has_color {
+            GraphicalTheme::unicode()
         } else {
-            let theme = if has_color {
-                GraphicalTheme::unicode()
-            } else {
-                GraphicalTheme::unicode_nocolor()
-            };
-            GraphicalReportHandler::new_themed(theme)
-                .with_wrap_lines(false)
-                .with_links(false)
-                .render_report(&mut out, &drawing)
+            GraphicalTheme::unicode_nocolor()
         };
-        out.extend(
-            summary::footer(diagnostic)
-                .iter()
-                .flat_map(|note| note.lines())
-                .flat_map(|line| ["  ", line, "\n"]),
-        );
+        out.push('\n');
+        draw(diagnostic, theme, &mut out);
     }
-    if out.is_empty() { out } else { out + "\n" }
+    if !out.is_empty() {
+        out.push('\n');
+    }
+    out
 }
 
+fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {
+    let drawing = Drawing(diagnostic);
+    // miette's convention for screen readers.
+    let wants_words = std::env::var_os("NO_GRAPHICS").is_some_and(|value| value != "0");
+    // If an excerpt cannot be drawn, the message above it and the footer are still worth showing.
+    let _ = if wants_words {
+        NarratableReportHandler::new().render_report(out, &drawing)
+    } else {
+        GraphicalReportHandler::new_themed(theme)
+            .with_wrap_lines(false)
+            .with_links(false)
+            .render_report(out, &drawing)
+    };
+    for note in summary::footer(diagnostic) {
+        for line in note.lines() {
+            *out += &format!("  {line}\n");
+        }
+    }
+}
+
+/// "tool-failure: 4 events, 2 assertions".
 fn describe(run: &Run) -> String {
-    let expected: usize = run
-        .diagnostics
-        .iter()
-        .filter(|it| it.severity == Severity::Expected)
-        .map(|it| 1 + it.omitted)
-        .sum();
     let mut parts = Vec::new();
     if run.is_closed {
         parts.push("stopped after validation, no assertions evaluated".into());
     } else {
         parts.push(count(run.events, "event"));
-        parts.extend((run.assertions > 0).then(|| count(run.assertions, "assertion")));
+        if run.assertions > 0 {
+            parts.push(count(run.assertions, "assertion"));
+        }
     }
-    parts.extend((expected > 0).then(|| count(expected, "expected finding")));
+    let expected = summary::count_findings(&run.diagnostics, Severity::Expected);
+    if expected > 0 {
+        parts.push(count(expected, "expected finding"));
+    }
     format!("{}: {}", run.fixture_id, parts.join(", "))
 }
 
@@ -118,13 +121,15 @@ fn describe(run: &Run) -> String {
 struct Drawing<'d>(&'d Diagnostic);
 
 impl Drawing<'_> {
-    fn placed(&self) -> impl Iterator<Item = (usize, &Excerpt)> {
-        self.0.excerpts.iter().scan(0, |next, excerpt| {
-            Some((
-                std::mem::replace(next, *next + excerpt.text.len() + 1),
-                excerpt,
-            ))
-        })
+    /// Each excerpt with the offset at which it starts in that one source.
+    fn placed(&self) -> Vec<(usize, &Excerpt)> {
+        let mut placed = Vec::new();
+        let mut start = 0;
+        for excerpt in &self.0.excerpts {
+            placed.push((start, excerpt));
+            start += excerpt.text.len() + 1;
+        }
+        placed
     }
 }
 
@@ -138,11 +143,9 @@ impl std::error::Error for Drawing<'_> {}
 
 impl miette::Diagnostic for Drawing<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
-        let (severity, code, rule) = (
-            self.0.severity.name(),
-            self.0.rule.code(),
-            self.0.rule.name(),
-        );
+        let severity = self.0.severity.name();
+        let code = self.0.rule.code();
+        let rule = self.0.rule.name();
         Some(Box::new(if code == rule {
             format!("{severity}[{code}]")
         } else {
@@ -163,15 +166,14 @@ impl miette::Diagnostic for Drawing<'_> {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.placed().map(
-            |(start, Excerpt { label, marked, .. })| {
-                LabeledSpan::new(
-                    (!label.is_empty()).then(|| label.clone()),
-                    start + marked.start,
-                    marked.len(),
-                )
-            },
-        )))
+        let labels = self.placed().into_iter().map(|(start, excerpt)| {
+            let text = match excerpt.label.as_str() {
+                "" => None,
+                label => Some(label.into()),
+            };
+            LabeledSpan::new(text, start + excerpt.marked.start, excerpt.marked.len())
+        });
+        Some(Box::new(labels))
     }
 }
 
@@ -186,21 +188,18 @@ impl SourceCode for Drawing<'_> {
             *start <= span.offset() && span.offset() + span.len() <= start + excerpt.text.len()
         };
         // Refusing a span across two excerpts keeps miette from merging them.
-        let (start, excerpt) = self.placed().find(holds).ok_or(MietteError::OutOfBounds)?;
+        let Some((start, excerpt)) = self.placed().into_iter().find(holds) else {
+            return Err(MietteError::OutOfBounds);
+        };
         // It asks without context only for the heading, which wants the true column.
         let column = if before == 0 { excerpt.column - 1 } else { 0 };
-        let (name, data, lines) = (
+        Ok(Box::new(MietteSpanContents::new_named(
             excerpt.file.clone(),
             excerpt.text.as_bytes(),
-            excerpt.text.lines().count(),
-        );
-        Ok(Box::new(MietteSpanContents::new_named(
-            name,
-            data,
-            (start, data.len()).into(),
+            (start, excerpt.text.len()).into(),
             excerpt.line - 1,
             column,
-            lines,
+            excerpt.text.lines().count(),
         )))
     }
 }

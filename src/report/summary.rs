@@ -9,33 +9,46 @@ use crate::{
     text::count,
 };
 
+/// The category and the rule.
+pub(crate) fn title(diagnostic: &Diagnostic) -> String {
+    let code = diagnostic.rule.code();
+    let rule = diagnostic.rule.name();
+    if code == rule {
+        code.into()
+    } else {
+        format!("{code} · {rule}")
+    }
+}
+
 /// What stands under a diagnostic's excerpts.
 pub(crate) fn footer(diagnostic: &Diagnostic) -> Vec<String> {
-    let case = diagnostic.case.as_ref().map(|case| format!("case: {case}"));
-    let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
-    let owner = diagnostic.owner().map(|owner| format!("owner: {owner}"));
-    diagnostic
-        .notes
-        .iter()
-        .cloned()
-        .chain(case)
-        .chain(help)
-        .chain(owner)
-        .collect()
+    let mut lines = diagnostic.notes.clone();
+    if let Some(case) = &diagnostic.case {
+        lines.push(format!("case: {case}"));
+    }
+    if let Some(help) = &diagnostic.help {
+        lines.push(format!("help: {help}"));
+    }
+    if let Some(owner) = diagnostic.owner() {
+        lines.push(format!("owner: {owner}"));
+    }
+    lines
+}
+
+/// The message, and under it the footer.
+pub(crate) fn with_footer(diagnostic: &Diagnostic) -> String {
+    let mut lines = vec![diagnostic.message.clone()];
+    lines.extend(footer(diagnostic));
+    lines.join("\n")
 }
 
 /// How many errors there are in each category.
 pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
     let mut errors = BTreeMap::new();
-    for diagnostic in suite
-        .unexpected()
-        .filter(|diagnostic| diagnostic.is_error())
-    {
-        diagnostic
-            .rule
-            .category()
-            .into_iter()
-            .for_each(|category| *errors.entry(category).or_default() += 1 + diagnostic.omitted);
+    for error in suite.unexpected().filter(|it| it.is_error()) {
+        if let Some(category) = error.rule.category() {
+            *errors.entry(category).or_default() += 1 + error.omitted;
+        }
     }
     errors
 }
@@ -43,42 +56,31 @@ pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
 /// "6 passed, 1 failed, 2 warnings".
 pub(crate) fn tally(suite: &Suite) -> String {
     let passed = suite.runs.iter().filter(|run| run.has_passed()).count();
-    let warnings = suite
-        .unexpected()
-        .filter(|it| it.severity == Severity::Warning)
-        .map(|it| 1 + it.omitted)
-        .sum();
-    let problems = suite
-        .problems
-        .iter()
-        .filter(|problem| problem.is_error())
-        .count();
-    let mut parts = vec![
-        format!("{passed} passed"),
-        format!("{} failed", suite.runs.len() - passed),
-    ];
-    parts.extend((!suite.skipped.is_empty()).then(|| format!("{} not run", suite.skipped.len())));
-    parts.extend((warnings > 0).then(|| count(warnings, "warning")));
-    parts.extend(
-        (problems > 0).then(|| format!("{} kept checks from running", count(problems, "error"))),
-    );
+    let failed = suite.runs.len() - passed;
+    let mut parts = vec![format!("{passed} passed"), format!("{failed} failed")];
+    if !suite.skipped.is_empty() {
+        parts.push(format!("{} not run", suite.skipped.len()));
+    }
+    let warnings = count_findings(suite.unexpected(), Severity::Warning);
+    if warnings > 0 {
+        parts.push(count(warnings, "warning"));
+    }
+    let problems = suite.problems.iter().filter(|it| it.is_error()).count();
+    if problems > 0 {
+        let errors = count(problems, "error");
+        parts.push(format!("{errors} kept checks from running"));
+    }
     parts.join(", ")
 }
 
-/// The message, and under it the footer.
-pub(crate) fn with_footer(diagnostic: &Diagnostic) -> String {
-    std::iter::once(diagnostic.message.clone())
-        .chain(footer(diagnostic))
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-/// The category and the rule.
-pub(crate) fn title(diagnostic: &Diagnostic) -> String {
-    let (code, rule) = (diagnostic.rule.code(), diagnostic.rule.name());
-    if code == rule {
-        code.into()
-    } else {
-        format!("{code} · {rule}")
-    }
+/// How many findings have this severity, including those that were left out as more of the same.
+pub(super) fn count_findings<'d>(
+    diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
+    severity: Severity,
+) -> usize {
+    diagnostics
+        .into_iter()
+        .filter(|it| it.severity == severity)
+        .map(|it| 1 + it.omitted)
+        .sum()
 }

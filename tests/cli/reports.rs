@@ -1,3 +1,7 @@
+//! The report formats, and where `--report` writes them.
+
+use std::{path::Path, process::Command};
+
 use crate::harness::{Project, failed_tool, root, stream};
 
 /// A failure with markup in it, a case that passes, cases that never ran, and a spec that does not compile.
@@ -15,6 +19,21 @@ fn mixed() -> Project {
             failed_tool().replace("tool.started", "run.status"),
         )
         .file("specs/typo.aui", "expect timelin exists")
+}
+
+/// Runs a script of `tests/node` on a report.
+#[track_caller]
+fn assert_script_accepts(script: &str, report: &Path) {
+    let output = Command::new("node")
+        .arg(root().join("tests/node").join(script))
+        .arg(report)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 #[test]
@@ -54,17 +73,7 @@ fn sarif_places_each_result_and_declares_its_rule() {
 fn sarif_fits_its_schema() {
     let project = mixed();
     project.run("check --report sarif=a.sarif").exits(2);
-    let mut node = std::process::Command::new("node");
-    let output = node
-        .arg(root().join("tests/node/sarif.js"))
-        .arg(project.path("a.sarif"))
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert_script_accepts("sarif.js", &project.path("a.sarif"));
 }
 
 #[test]
@@ -83,31 +92,19 @@ fn the_html_report_works_in_a_browser() {
     });
     let project = Project::standard()
         .file("hostile.json", hostile)
-        .file("long.json", stream(&long.collect::<Vec<_>>()));
-    let project = project.edit(
-        "fixtures/hitl-action.json",
-        r#"["approve", "reject"]"#,
-        r#"["approve"]"#,
-    );
+        .file("long.json", stream(&long.collect::<Vec<_>>()))
+        .edit(
+            "fixtures/hitl-action.json",
+            r#"["approve", "reject"]"#,
+            r#"["approve"]"#,
+        );
     project
         .run("check specs hostile.json long.json --report html=report.html")
         .exits(1);
     let html = project.read("report.html");
-    assert!(
-        !html.contains("walrus") && html.len() < 32 << 20,
-        "{}",
-        html.len()
-    );
-    let browser = std::process::Command::new("node")
-        .arg(root().join("tests/node/report.js"))
-        .arg(project.path("report.html"))
-        .output()
-        .unwrap();
-    assert!(
-        browser.status.success(),
-        "{}",
-        String::from_utf8_lossy(&browser.stderr)
-    );
+    assert!(!html.contains("walrus"), "the report shows the secret");
+    assert!(html.len() < 32 << 20, "the report has {} bytes", html.len());
+    assert_script_accepts("report.js", &project.path("report.html"));
 }
 
 #[test]
@@ -156,5 +153,7 @@ fn a_report_to_stdout_keeps_the_log() {
         .stdout(log)
         .status()
         .unwrap();
-    assert!(project.read("log").starts_with("before") && project.read("log").contains("fixtureId"));
+    let log = project.read("log");
+    assert!(log.starts_with("before"), "{log}");
+    assert!(log.contains("fixtureId"), "{log}");
 }
