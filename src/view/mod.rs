@@ -5,6 +5,7 @@ mod conformance;
 mod dom;
 mod html;
 mod layout;
+mod matching;
 mod nearest;
 #[cfg(test)]
 mod outline;
