@@ -1,7 +1,9 @@
 //! The reference view.
 
 use super::{
-    Call, Dom, NodeId, layout,
+    Call, Dom, NodeId,
+    dom::DomBuilder,
+    layout,
     part::{Content, Part},
 };
 use crate::json::Value;
@@ -14,12 +16,15 @@ pub(crate) struct Rendered<'v> {
 
 impl<'v> Rendered<'v> {
     pub(crate) fn of(state: &Value<'v>) -> Self {
-        let mut rendered = Self {
-            dom: Dom::default(),
+        let mut renderer = Renderer {
+            dom: DomBuilder::default(),
             handlers: Vec::new(),
         };
-        rendered.part(&layout::PROJECTION, state);
-        rendered
+        renderer.part(&layout::PROJECTION, state);
+        Self {
+            dom: renderer.dom.finish(),
+            handlers: renderer.handlers,
+        }
     }
 
     /// A click reaches the nearest handler at or above the element.
@@ -33,7 +38,15 @@ impl<'v> Rendered<'v> {
         let (_, part, item) = &self.handlers[index];
         expected_call(part, item)
     }
+}
 
+/// A [`Rendered`] in the making.
+struct Renderer<'v> {
+    dom: DomBuilder,
+    handlers: Vec<(NodeId, &'static Part, Value<'v>)>,
+}
+
+impl<'v> Renderer<'v> {
     fn part(&mut self, part: &'static Part, parent: &Value<'v>) {
         for item in part.items(parent).into_iter().flatten() {
             let id = self.dom.open(part.tag);
@@ -74,10 +87,10 @@ impl<'v> Rendered<'v> {
             Content::Fact(tag, text) | Content::Label(tag, text) => (*tag, text.of(item)),
         };
         match text {
-            Some(text) if tag.is_empty() => self.dom.add_text(&text),
+            Some(text) if tag.is_empty() => self.dom.text(&text),
             Some(text) => {
                 self.dom.open(tag);
-                self.dom.add_text(&text);
+                self.dom.text(&text);
                 self.dom.close();
             }
             None => {}

@@ -18,7 +18,7 @@ pub(super) struct Miss {
 
 /// A fact may be anywhere in the element.
 pub(super) fn fact(part: &Part, fact: &Text, item: &Value, element: Element) -> Option<Miss> {
-    let pieces = element.texts(&|inner| holds_other_items(part, inner));
+    let pieces = element.texts_outside(&|inner| holds_other_items(part, inner));
     let shown = collapse_space(&pieces.concat());
     let facts = match fact {
         Text::Joined(path, _) => item.items(path).filter_map(Value::into_string).collect(),
