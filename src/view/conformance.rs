@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::{
     Call, Dom, Element, Fault, Frame, NodeId, layout,
-    part::{Content, Part, Shown},
-    render::{expected_call, is_class_name},
+    part::{Part, PartContent, Shown},
     shown_text,
 };
 use crate::{
@@ -37,7 +36,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
         && checker
             .dom
             .elements()
-            .any(|element| layout::TOOL_GROUP.is(element))
+            .any(|element| layout::TOOL_GROUP.matches(element))
     {
         checker.part(&layout::TOOL_GROUP, &root, 0..NodeId::MAX);
     }
@@ -57,7 +56,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     ]
     .concat();
     for ((_, part, item), calls) in buttons.iter().chain(&cards).zip(calls) {
-        findings.extend(check_click(item, expected_call(part, &item.value), &calls));
+        findings.extend(check_click(item, part.call_for(&item.value), &calls));
     }
     Ok(findings)
 }
@@ -70,11 +69,13 @@ pub(crate) fn element_origin(state: &Value, target: Element) -> Option<String> {
         within: Range<NodeId>,
         target: Element,
     ) -> Option<String> {
-        let elements = target.dom.outermost(within, &|element| part.is(element));
+        let elements = target
+            .dom
+            .outermost(within, &|element| part.matches(element));
         let index = elements.iter().position(|element| {
             element.id == target.id || element.descendants().contains(&target.id)
         })?;
-        let item = part.items(parent)?.nth(index)?;
+        let item = part.values(parent)?.nth(index)?;
         let inner = part
             .parts()
             .find_map(|inner| search(inner, &item, elements[index].descendants(), target));
@@ -105,14 +106,14 @@ impl<'d, 'v> Checker<'d, 'v> {
                 .parts()
                 .for_each(|inner| self.part(inner, parent, within.clone()));
         }
-        let Some(values) = part.items(&parent.value) else {
+        let Some(values) = part.values(&parent.value) else {
             return;
         };
         let items: Vec<_> = values
             .enumerate()
             .map(|(index, value)| parent.child(part, index, value))
             .collect();
-        let elements = self.dom.outermost(within, &|element| part.is(element));
+        let elements = self.dom.outermost(within, &|element| part.matches(element));
         let agrees = |(item, element): (&Item, &Element)| {
             wrong_attributes(part, item, *element).next().is_none()
         };
@@ -216,16 +217,18 @@ impl<'d, 'v> Checker<'d, 'v> {
         }
         for content in part.content {
             match content {
-                Content::Part(inner) => self.part(inner, item, element.descendants()),
-                Content::Fact(_, fact) => {
-                    self.text(item, "", shown_text::fact(part, fact, &item.value, element))
-                }
-                Content::Body(tag, text) => self.text(
+                PartContent::Part(inner) => self.part(inner, item, element.descendants()),
+                PartContent::Fact(_, fact) => self.text(
+                    item,
+                    "",
+                    shown_text::check_fact(part, fact, &item.value, element),
+                ),
+                PartContent::Exact(tag, text) => self.text(
                     item,
                     tag,
-                    shown_text::body(part, tag, text, &item.value, element),
+                    shown_text::check_exact(part, tag, text, &item.value, element),
                 ),
-                Content::Label(..) => {}
+                PartContent::Label(..) => {}
             }
         }
         // A click beside the buttons of an open request must not answer it.
@@ -236,7 +239,7 @@ impl<'d, 'v> Checker<'d, 'v> {
         }
     }
 
-    fn text(&mut self, item: &Item, tag: &str, miss: Option<shown_text::Miss>) {
+    fn text(&mut self, item: &Item, tag: &str, miss: Option<shown_text::WrongText>) {
         self.findings.extend(miss.map(|miss| {
             let selector = format!("{} {tag}", item.selector);
             let message = format!(
@@ -305,10 +308,7 @@ fn wrong_attributes<'d>(
     item: &Item,
     element: Element<'d>,
 ) -> impl Iterator<Item = (&'static str, Option<String>, Option<&'d str>)> {
-    let modifier = part
-        .modifier
-        .as_ref()
-        .and_then(|modifier| modifier.of(&item.value));
+    let modifier = part.modifier_for(&item.value);
     let is_contradicted = |class: &str| {
         let rivals = [STATUSES, &["ready", "idle"]]
             .into_iter()
@@ -319,9 +319,7 @@ fn wrong_attributes<'d>(
                 .any(|other| other != class && rivals.contains(&other))
         })
     };
-    let class = modifier.filter(|class| {
-        is_class_name(class) && (!element.has_class(class) || is_contradicted(class))
-    });
+    let class = modifier.filter(|class| !element.has_class(class) || is_contradicted(class));
     let class = class.map(|class| {
         (
             "class",
@@ -331,7 +329,7 @@ fn wrong_attributes<'d>(
     });
     let data = part.attributes.iter().filter_map(move |(name, text)| {
         let (expected, found) = (
-            text.of(&item.value),
+            text.text(&item.value),
             element.attribute(name).filter(|value| !value.is_empty()),
         );
         (expected.as_deref() != found).then(|| (*name, expected.map(String::from), found))
@@ -344,7 +342,7 @@ fn reordering(part: &Part, items: &[Item], elements: &[Element]) -> Option<Vec<(
     let names = || part.attributes.iter();
     let wanted = |item: &Item| {
         names()
-            .map(|(_, text)| text.of(&item.value).unwrap_or_default().into_owned())
+            .map(|(_, text)| text.text(&item.value).unwrap_or_default().into_owned())
             .collect()
     };
     let given = |element: &Element| {

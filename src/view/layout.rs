@@ -1,18 +1,19 @@
 //! The DOM contract, declared once. The reference renders it, and other targets are held to it.
 
 use super::part::{
-    Content::{self, Body, Fact, Label},
-    Part,
+    OnClick, Part,
+    PartContent::{self, Exact, Fact, Label},
     Shown::{self, Around, Each, Once, Picked, Section, When, Wrapper},
-    Text::{self, Field, FirstOf, Fixed, Joined, Length, LengthUnlessZero, Made},
+    TextSource::{self, Field, FirstOf, Fixed, Joined, Length, LengthUnlessZero, Made},
 };
 use crate::{contract::Callback, json::Value};
 
+/// A part with no attributes, modifier or click. An empty class is no class.
 const fn element(
     tag: &'static str,
     class: &'static str,
     shown: Shown,
-    content: &'static [Content],
+    content: &'static [PartContent],
 ) -> Part {
     Part {
         tag,
@@ -26,36 +27,43 @@ const fn element(
 }
 
 impl Part {
-    const fn with(self, attributes: &'static [(&'static str, Text)]) -> Self {
+    const fn with(self, attributes: &'static [(&'static str, TextSource)]) -> Self {
         Self { attributes, ..self }
     }
 
-    const fn classed(self, modifier: Text) -> Self {
+    /// With a second class.
+    const fn classed(self, modifier: TextSource) -> Self {
         Self {
             modifier: Some(modifier),
             ..self
         }
     }
 
-    const fn with_status(self, attributes: &'static [(&'static str, Text)]) -> Self {
+    /// With these attributes, and with its status as a second class.
+    const fn with_status(self, attributes: &'static [(&'static str, TextSource)]) -> Self {
         self.with(attributes).classed(STATUS)
     }
 
     const fn calling(self, callback: Callback, arguments: &'static [&'static str]) -> Self {
         Self {
-            click: Some((callback, arguments)),
+            click: Some(OnClick {
+                callback,
+                arguments,
+            }),
             ..self
         }
     }
 }
 
+/// Content that is made of parts alone.
 macro_rules! parts {
-    ($($part:expr),* $(,)?) => { &[$(Content::Part(&const { $part })),*] };
+    ($($part:expr),* $(,)?) => { &[$(PartContent::Part(&const { $part })),*] };
 }
 
-const STATUS: Text = Field("status");
-const TITLE: Content = Fact("strong", Field("title"));
+const STATUS: TextSource = Field("status");
+const TITLE: PartContent = Fact("strong", Field("title"));
 
+/// The root of the view, for the whole state.
 pub(super) static PROJECTION: Part = element(
     "section",
     "agent-ui-projection",
@@ -130,7 +138,7 @@ const MESSAGE: Part = element(
             "div",
             "agent-turn-body",
             Once,
-            &[Content::Part(&MESSAGE_HEAD), Body("p", Field("text"))]
+            &[PartContent::Part(&MESSAGE_HEAD), Exact("p", Field("text"))]
         ),
     ],
 )
@@ -154,6 +162,7 @@ const ENTRY: Part = element(
     ("data-phase", Field("phase")),
 ]);
 
+/// One figure of the summary. A macro, because `Made` takes a function that captures nothing.
 macro_rules! counter {
     ($kind:literal, $count:expr) => {
         element(
@@ -163,16 +172,7 @@ macro_rules! counter {
             &[Fact("strong", $count), Label("em", Fixed($kind))],
         )
         .with(&[("data-summary-kind", Fixed($kind))])
-        .classed(Made(|model| {
-            Some(
-                if $count.of(model)? == "0" {
-                    "idle"
-                } else {
-                    "ready"
-                }
-                .into(),
-            )
-        }))
+        .classed(Made(|model| readiness(&$count, model)))
     };
 }
 
@@ -188,6 +188,7 @@ const SUMMARY: Part = element(
     ],
 );
 
+/// The class of the card for one event.
 pub(super) const FACT_CARD: &str = "agent-runtime-event";
 
 /// How packages from before `toolCalls` show their tools. It is no part of the reference.
@@ -198,6 +199,7 @@ pub(super) static TOOL_GROUP: Part = element(
     parts![fact_card(Each("tools"))],
 );
 
+/// The card for one event, with a button for each choice that the event leaves open.
 const fn fact_card(shown: Shown) -> Part {
     const CHOICE: Part = element(
         "button",
@@ -207,8 +209,8 @@ const fn fact_card(shown: Shown) -> Part {
     )
     .with(&[("data-action-decision", Field("decision"))])
     .calling(Callback::ResolveAction, &["source", "choice"]);
-    const CONTENT: &[Content] = &[
-        Content::Part(&element(
+    const CONTENT: &[PartContent] = &[
+        PartContent::Part(&element(
             "small",
             "agent-event-surface",
             Once,
@@ -216,7 +218,7 @@ const fn fact_card(shown: Shown) -> Part {
         )),
         TITLE,
         Fact("small", Field("detail")),
-        Content::Part(&element(
+        PartContent::Part(&element(
             "div",
             "agent-event-actions",
             Around,
@@ -259,7 +261,7 @@ const TOOL_CALL: Part = element(
             FirstOf(&["errorPreview", "outputPreview", "detail", "inputPreview"]),
         ),
         TOOL_REFS,
-        Content::Part(&element(
+        PartContent::Part(&element(
             "ol",
             "",
             Wrapper,
@@ -285,7 +287,7 @@ const TOOL_CALL: Part = element(
     ("data-evidence-count", LengthUnlessZero("evidenceRefs")),
 ]);
 
-const TOOL_REFS: Content = Content::Part(&element(
+const TOOL_REFS: PartContent = PartContent::Part(&element(
     "ul",
     "agent-tool-refs",
     Around,
@@ -357,7 +359,7 @@ const MCP_TOOL: Part = element(
     ("data-evidence-count", LengthUnlessZero("evidenceRefs")),
 ]);
 
-const REF_CONTENT: &[Content] = parts![
+const REF_CONTENT: &[PartContent] = parts![
     element(
         "span",
         "agent-ref-card-body",
@@ -378,6 +380,7 @@ const REF_CONTENT: &[Content] = parts![
     ),
 ];
 
+/// The button that opens an artifact or a piece of evidence.
 macro_rules! ref_card {
     ($list:literal, $kind:literal, $callback:expr) => {
         element("button", "agent-ref-card", Each($list), REF_CONTENT)
@@ -424,7 +427,7 @@ const THREAD: Part = element(
     &[
         Fact("strong", FirstOf(&["nickname", "role", "title"])),
         Fact("p", FirstOf(&["summary", "promptPreview"])),
-        Content::Part(
+        PartContent::Part(
             &element("button", "", Once, &[Label("", Fixed("Open"))])
                 .calling(Callback::OpenSubagentThread, &[""]),
         ),
@@ -438,7 +441,7 @@ const THREAD: Part = element(
     ("data-subagent-status", STATUS),
 ]);
 
-const NAME_ONLY: &[Content] = &[Label("strong", Field("title"))];
+const NAME_ONLY: &[PartContent] = &[Label("strong", Field("title"))];
 
 const DELEGATION: Part = element(
     "article",
@@ -466,7 +469,7 @@ const ACTIVITY: Part = element(
     ("data-source-event-id", Field("sourceEventId")),
 ]);
 
-const NODE_ATTRIBUTES: &[(&str, Text)] = &[
+const NODE_ATTRIBUTES: &[(&str, TextSource)] = &[
     ("data-node-id", Field("nodeId")),
     ("data-node-type", Field("nodeType")),
     ("data-node-status", STATUS),
@@ -515,6 +518,7 @@ const TEAM: Part = element(
     ("data-handoff-count", Length("laneEvents")),
 ]);
 
+/// Its element has all the attributes of a node but the first, the id.
 const NODE: Part = element(
     "article",
     "agent-execution-node",
@@ -523,6 +527,14 @@ const NODE: Part = element(
 )
 .with_status(NODE_ATTRIBUTES.split_at(1).1);
 
+fn readiness(count: &TextSource, model: &Value) -> Option<String> {
+    match &*count.text(model)? {
+        "0" => Some("idle".into()),
+        _ => Some("ready".into()),
+    }
+}
+
+/// The visible events, less the requests and the tools, which have lists of their own.
 fn other_events<'v>(state: &Value<'v>) -> Vec<Value<'v>> {
     let has_own_list = |event: &Value| {
         matches!(
@@ -538,47 +550,43 @@ fn other_events<'v>(state: &Value<'v>) -> Vec<Value<'v>> {
 
 /// Each open choice, with the event that its callback is also given.
 fn choices<'v>(event: &Value<'v>) -> Vec<Value<'v>> {
-    let default = event
-        .at("action")
-        .filter(|_| event.len("actions").unwrap_or(0) == 0);
+    let mut choices: Vec<_> = event.items("actions").collect();
+    if choices.is_empty()
+        && let Some(only) = event.at("action")
+    {
+        choices.push(only);
+    }
     let with_source = |choice: Value<'v>| {
-        let fields = [
-            ("source", event.get("source")),
-            ("decision", choice.get("decision")),
-            ("choice", Some(choice)),
-        ];
-        Value::from_entries(
-            fields
-                .into_iter()
-                .filter_map(|(key, value)| Some((key.into(), value?)))
-                .collect(),
-        )
+        let mut fields = Vec::new();
+        if let Some(source) = event.get("source") {
+            fields.push(("source".into(), source));
+        }
+        if let Some(decision) = choice.get("decision") {
+            fields.push(("decision".into(), decision));
+        }
+        fields.push(("choice".into(), choice));
+        Value::from_entries(fields)
     };
-    event
-        .items("actions")
-        .chain(default)
-        .map(with_source)
-        .collect()
+    choices.into_iter().map(with_source).collect()
 }
 
+/// The decision, with a capital letter.
 fn choice_label(choice: &Value) -> Option<String> {
-    let decision = choice.string("decision")?;
-    Some(
-        decision
-            .char_indices()
-            .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
-            .collect(),
-    )
+    let mut label = choice.string("decision")?.into_owned();
+    if let Some(first) = label.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    Some(label)
 }
 
+/// The artifacts and then the evidence of a call, each as its `kind` and `id`.
 fn tool_refs<'v>(call: &Value<'v>) -> Vec<Value<'v>> {
-    let of_kind = |(kind, list): (&'static str, &str)| {
-        call.items(list).map(move |id| {
-            Value::from_entries(vec![("kind".into(), kind.into()), ("id".into(), id)])
-        })
-    };
-    [("artifact", "artifactRefs"), ("evidence", "evidenceRefs")]
-        .into_iter()
-        .flat_map(of_kind)
-        .collect()
+    let mut refs = Vec::new();
+    for (kind, list) in [("artifact", "artifactRefs"), ("evidence", "evidenceRefs")] {
+        for id in call.items(list) {
+            let fields = vec![("kind".into(), kind.into()), ("id".into(), id)];
+            refs.push(Value::from_entries(fields));
+        }
+    }
+    refs
 }

@@ -13,15 +13,16 @@ mod part;
 mod render;
 mod selector;
 mod shown_text;
+mod vocabulary;
 
 pub(crate) use conformance::{check, element_origin};
 pub(crate) use dom::{Dom, Element, NodeId};
 pub(crate) use nearest::nearest_elements;
 #[cfg(test)]
 pub(crate) use outline::outline;
-pub(crate) use part::vocabulary;
 pub(crate) use render::Rendered;
 pub(crate) use selector::{Selector, Word};
+pub(crate) use vocabulary::vocabulary;
 
 use crate::{finding::Finding, json::Value};
 

@@ -2,68 +2,92 @@
 
 use super::{
     layout,
-    part::{Content, Part, Shown, Text},
+    part::{Part, PartContent, Shown, TextSource},
 };
 
+const ATTRIBUTES_PER_LINE: usize = 4;
+
 pub(crate) fn outline() -> String {
-    let mut text = String::new();
-    describe(&layout::PROJECTION, "", &mut Vec::new(), &mut text);
-    text
+    let mut writer = OutlineWriter::default();
+    writer.part(&layout::PROJECTION, "");
+    writer.text
 }
 
-fn describe(part: &Part, indent: &str, seen: &mut Vec<&str>, text: &mut String) {
-    if matches!(part.shown, Shown::Wrapper) {
-        return part
-            .parts()
-            .for_each(|inner| describe(inner, indent, seen, text));
-    }
-    let class = if part.class.is_empty() {
-        String::new()
-    } else {
-        format!(".{}", part.class)
-    };
-    let modifier = part
-        .modifier
-        .as_ref()
-        .map(|modifier| format!(" +{}", source(modifier)))
-        .unwrap_or_default();
-    let each = match part.shown {
-        Shown::Each(list) | Shown::Picked(list, _) => format!("    each of {list}"),
-        _ => String::new(),
-    };
-    *text += &format!("{indent}{}{class}{modifier}{each}", part.tag);
-    if !part.class.is_empty() && seen.contains(&part.class) {
-        return *text += "    as above\n";
-    }
-    seen.push(part.class);
-    let attributes: Vec<_> = part
-        .attributes
-        .iter()
-        .map(|(name, value)| match value {
-            Text::Fixed(value) => format!("[{name}={value}]"),
-            _ => format!("[{name}]"),
-        })
-        .collect();
-    let facts = part.content.iter().filter_map(|content| match content {
-        Content::Fact(_, fact) => Some(format!("shows {}", source(fact))),
-        Content::Body(tag, body) => Some(format!("{tag} holds exactly {}", source(body))),
-        _ => None,
-    });
-    let lines = attributes.chunks(4).map(|row| row.join(" ")).chain(facts);
-    text.extend(
-        lines
-            .map(|line| format!("\n{indent}    {line}"))
-            .chain(["\n".into()]),
-    );
-    part.parts()
-        .for_each(|inner| describe(inner, &format!("{indent}  "), seen, text));
+#[derive(Default)]
+struct OutlineWriter {
+    text: String,
+    /// The classes of the parts so far. A part that recurs is described only once.
+    described: Vec<&'static str>,
 }
 
-fn source(text: &Text) -> String {
-    match text {
-        Text::Fixed(path) | Text::Field(path) | Text::Joined(path, _) => (*path).into(),
-        Text::FirstOf(paths) => paths.join(" | "),
-        Text::Length(path) | Text::LengthUnlessZero(path) => format!("{path}.len"),
-        Text::Made(_) => "ready or idle".into(),
+impl OutlineWriter {
+    fn part(&mut self, part: &Part, indent: &str) {
+        if matches!(part.shown, Shown::Wrapper) {
+            for inner in part.parts() {
+                self.part(inner, indent);
+            }
+            return;
+        }
+        let heading = heading(part);
+        if !part.class.is_empty() && self.described.contains(&part.class) {
+            self.text += &format!("{indent}{heading}    as above\n");
+            return;
+        }
+        self.described.push(part.class);
+        self.text += &format!("{indent}{heading}\n");
+        for line in details(part) {
+            self.text += &format!("{indent}    {line}\n");
+        }
+        for inner in part.parts() {
+            self.part(inner, &format!("{indent}  "));
+        }
+    }
+}
+
+/// `li.agent-process-entry +status    each of timeline`
+fn heading(part: &Part) -> String {
+    let mut heading = part.tag.to_owned();
+    if !part.class.is_empty() {
+        heading += &format!(".{}", part.class);
+    }
+    if let Some(modifier) = &part.modifier {
+        heading += &format!(" +{}", describe(modifier));
+    }
+    if let Shown::Each(list) | Shown::Picked(list, _) = part.shown {
+        heading += &format!("    each of {list}");
+    }
+    heading
+}
+
+/// The lines under a heading: the attributes, then the text that the contract asks for.
+fn details(part: &Part) -> Vec<String> {
+    let attribute = |(name, source): &(&str, TextSource)| match source {
+        TextSource::Fixed(value) => format!("[{name}={value}]"),
+        _ => format!("[{name}]"),
+    };
+    let mut lines = Vec::new();
+    for row in part.attributes.chunks(ATTRIBUTES_PER_LINE) {
+        lines.push(row.iter().map(attribute).collect::<Vec<_>>().join(" "));
+    }
+    for content in part.content {
+        match content {
+            PartContent::Fact(_, source) => lines.push(format!("shows {}", describe(source))),
+            PartContent::Exact(tag, source) => {
+                lines.push(format!("{tag} holds exactly {}", describe(source)));
+            }
+            PartContent::Part(_) | PartContent::Label(..) => {}
+        }
+    }
+    lines
+}
+
+fn describe(source: &TextSource) -> String {
+    match source {
+        TextSource::Fixed(text) => (*text).into(),
+        TextSource::Field(path) | TextSource::Joined(path, _) => (*path).into(),
+        TextSource::FirstOf(paths) => paths.join(" | "),
+        TextSource::Length(path) | TextSource::LengthUnlessZero(path) => format!("{path}.len"),
+        // The only computed text that the contract asks for is a counter's modifier.
+        TextSource::Made(_) => "ready or idle".into(),
     }
 }

@@ -1,11 +1,11 @@
-//! The vocabulary in which `layout.rs` declares the DOM.
+//! The terms in which `layout.rs` declares the DOM.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::borrow::Cow;
 
-use super::{Element, layout};
+use super::{Call, Element};
 use crate::{
-    contract::{Callback, Type, state},
-    json::Value,
+    contract::Callback,
+    json::{List, Value},
 };
 
 /// One kind of element, and how it comes from a value of the state.
@@ -15,11 +15,10 @@ pub(super) struct Part {
     pub class: &'static str,
     pub shown: Shown,
     /// A second class.
-    pub modifier: Option<Text>,
-    pub attributes: &'static [(&'static str, Text)],
-    pub content: &'static [Content],
-    /// The callback, and the paths of its arguments in the item.
-    pub click: Option<(Callback, &'static [&'static str])>,
+    pub modifier: Option<TextSource>,
+    pub attributes: &'static [(&'static str, TextSource)],
+    pub content: &'static [PartContent],
+    pub click: Option<OnClick>,
 }
 
 /// How many of the element there are, and for which values.
@@ -27,187 +26,237 @@ pub(super) enum Shown {
     Once,
     /// Once, for this field of the state, if the list at the path in it has items or the flag is set.
     Section(&'static str, &'static str),
+    /// Once, if the value passes the test.
     When(fn(&Value) -> bool),
     /// Once, if any part inside it is shown.
     Around,
     /// Like `Around`, but the contract does not ask for it.
     Wrapper,
+    /// For each item of the list at the path.
     Each(&'static str),
     /// For each value that the function picks, from the list at the path.
     Picked(&'static str, for<'v> fn(&Value<'v>) -> Vec<Value<'v>>),
 }
 
-pub(super) enum Content {
+/// One thing inside an element. The reference puts text in the given tag, or bare if that is empty.
+pub(super) enum PartContent {
     Part(&'static Part),
-    /// Text that must be somewhere in the element. The reference puts it in this tag.
-    Fact(&'static str, Text),
+    /// Text that must be somewhere in the element.
+    Fact(&'static str, TextSource),
     /// Text that must be all that this tag holds.
-    Body(&'static str, Text),
+    Exact(&'static str, TextSource),
     /// Text that the contract leaves free.
-    Label(&'static str, Text),
+    Label(&'static str, TextSource),
 }
 
-pub(super) enum Text {
+/// Where the text of an attribute or an element comes from. Paths start at the value that is shown.
+pub(super) enum TextSource {
     Fixed(&'static str),
     Field(&'static str),
+    /// The first of these fields that has a value.
     FirstOf(&'static [&'static str]),
+    /// The length of a list.
     Length(&'static str),
     LengthUnlessZero(&'static str),
+    /// The strings of a list, with a separator between them.
     Joined(&'static str, &'static str),
     Made(fn(&Value) -> Option<String>),
 }
 
-impl Text {
-    /// An empty string is no value.
-    pub(super) fn of<'v>(&self, item: &Value<'v>) -> Option<Cow<'v, str>> {
-        let scalar = |path: &str| match item.at(path)? {
-            Value::String(text) => Some(text).filter(|text| !text.is_empty()),
-            Value::Bool(false) => None,
-            other => Some(other.to_string().into()),
-        };
-        match self {
-            Self::Fixed(text) => Some((*text).into()),
-            Self::Field(path) => scalar(path),
-            Self::FirstOf(paths) => paths.iter().find_map(|path| scalar(path)),
-            Self::Length(path) => Some(item.len(path)?.to_string().into()),
-            Self::LengthUnlessZero(path) => Some(
-                item.len(path)
-                    .filter(|length| *length > 0)?
-                    .to_string()
-                    .into(),
-            ),
-            Self::Joined(path, joint) => {
-                let items: Vec<_> = item.items(path).filter_map(Value::into_string).collect();
-                (!items.is_empty()).then(|| items.join(joint).into())
-            }
-            Self::Made(make) => make(item).map(Cow::from),
-        }
-    }
+/// What a click on an element calls.
+#[derive(Clone, Copy)]
+pub(super) struct OnClick {
+    pub callback: Callback,
+    /// The path of each argument. An empty path is the whole value that is shown.
+    pub arguments: &'static [&'static str],
 }
+
+/// The modifiers of a counter that is above zero, and of one that is not.
+pub(super) const READINESS: &[&str] = &["ready", "idle"];
 
 impl Part {
     /// The values to show an element for. `None` if the state lacks the field, so that nothing is demanded.
-    pub(super) fn items<'v>(&self, parent: &Value<'v>) -> Option<Items<'v>> {
-        let once = |value: &Value<'v>, is_shown: bool| Items::One(is_shown.then(|| value.clone()));
-        Some(match self.shown {
-            Shown::Once => once(parent, true),
-            Shown::When(test) => once(parent, test(parent)),
-            Shown::Around | Shown::Wrapper => once(
-                parent,
-                self.parts().any(|part| {
-                    part.items(parent)
-                        .is_some_and(|mut items| items.next().is_some())
-                }),
-            ),
-            Shown::Section(field, test) => {
+    pub(super) fn values<'v>(&self, parent: &Value<'v>) -> Option<PartValues<'v>> {
+        let values = match self.shown {
+            Shown::Once => PartValues::One(parent.clone()),
+            Shown::When(test) if test(parent) => PartValues::One(parent.clone()),
+            Shown::Around | Shown::Wrapper if self.shows_any_part(parent) => {
+                PartValues::One(parent.clone())
+            }
+            Shown::When(_) | Shown::Around | Shown::Wrapper => PartValues::Empty,
+            Shown::Section(field, path) => {
                 let section = parent.at(field)?;
-                once(
-                    &section,
-                    matches!(section.at(test), Some(Value::Bool(true)))
-                        || section.len(test).is_some_and(|length| length > 0),
-                )
+                match section.at(path) {
+                    Some(Value::Bool(true)) => PartValues::One(section),
+                    Some(Value::List(list)) if list.len() > 0 => PartValues::One(section),
+                    _ => PartValues::Empty,
+                }
             }
-            Shown::Each(path) => Items::Many(parent.at(path)?.into_list()?, 0),
-            Shown::Picked(_, pick) => Items::Many(Value::from_iter(pick(parent)).into_list()?, 0),
-        })
+            Shown::Each(path) => PartValues::Listed {
+                list: parent.at(path)?.into_list()?,
+                next: 0,
+            },
+            Shown::Picked(_, pick) => PartValues::Picked(pick(parent).into_iter()),
+        };
+        Some(values)
     }
 
+    /// The parts directly inside this one.
     pub(super) fn parts(&self) -> impl Iterator<Item = &'static Self> + use<> {
-        self.content.iter().filter_map(|content| {
-            if let Content::Part(part) = content {
-                Some(*part)
-            } else {
-                None
-            }
+        self.content.iter().filter_map(|content| match content {
+            PartContent::Part(part) => Some(*part),
+            _ => None,
         })
     }
 
-    pub(super) fn is(&self, element: Element) -> bool {
+    /// Whether the element is of this kind.
+    pub(super) fn matches(&self, element: Element) -> bool {
         match (self.class, self.attributes.first()) {
-            ("", Some((name, Text::Fixed(value)))) => element.attribute(name) == Some(value),
+            ("", Some((name, TextSource::Fixed(value)))) => element.attribute(name) == Some(value),
             ("", Some((name, _))) => element.attribute(name).is_some(),
             ("", None) => element.tag() == self.tag,
             (class, _) => element.has_class(class),
         }
     }
 
-    /// The selector that `is` stands for.
+    /// The selector that `matches` stands for.
     pub(super) fn selector(&self) -> String {
         match (self.class, self.attributes.first()) {
-            ("", Some((name, Text::Fixed(value)))) => format!("[{name}={value}]"),
+            ("", Some((name, TextSource::Fixed(value)))) => format!("[{name}={value}]"),
             ("", Some((name, _))) => format!("[{name}]"),
             ("", None) => self.tag.into(),
             (class, _) => format!(".{class}"),
         }
     }
+
+    /// The second class of the element for `value`.
+    pub(super) fn modifier_for<'v>(&self, value: &Value<'v>) -> Option<Cow<'v, str>> {
+        let modifier = self.modifier.as_ref()?.text(value)?;
+        is_safe_as_class(&modifier).then_some(modifier)
+    }
+
+    /// The call that a click on the element for `value` makes.
+    pub(super) fn call_for(&self, value: &Value) -> Option<Call> {
+        let click = self.click?;
+        let argument = |path: &&str| match *path {
+            "" => value.to_json(),
+            path => value.at(path).unwrap_or(Value::Null).to_json(),
+        };
+        Some(Call {
+            callback: click.callback.name().into(),
+            args: click.arguments.iter().map(argument).collect(),
+        })
+    }
+
+    fn shows_any_part(&self, value: &Value) -> bool {
+        self.parts()
+            .filter_map(|part| part.values(value))
+            .any(|mut values| values.next().is_some())
+    }
 }
 
-pub(super) enum Items<'v> {
-    One(Option<Value<'v>>),
-    Many(crate::json::List<'v>, usize),
+/// An odd status must not pose as a class of the contract, or as several classes.
+fn is_safe_as_class(word: &str) -> bool {
+    !word.starts_with("agent-") && !word.bytes().any(|byte| byte.is_ascii_whitespace())
 }
 
-impl<'v> Iterator for Items<'v> {
-    type Item = Value<'v>;
-
-    fn next(&mut self) -> Option<Value<'v>> {
+impl TextSource {
+    /// The text for `value`, if there is any to show.
+    pub(super) fn text<'v>(&self, value: &Value<'v>) -> Option<Cow<'v, str>> {
         match self {
-            Self::One(value) => value.take(),
-            Self::Many(list, next) => list.get(*next).inspect(|_| *next += 1),
+            Self::Fixed(text) => Some((*text).into()),
+            Self::Field(path) => field_text(value, path),
+            Self::FirstOf(paths) => paths.iter().find_map(|path| field_text(value, path)),
+            Self::Length(path) => Some(value.len(path)?.to_string().into()),
+            Self::LengthUnlessZero(path) => match value.len(path)? {
+                0 => None,
+                length => Some(length.to_string().into()),
+            },
+            Self::Joined(path, separator) => {
+                let strings: Vec<_> = value.items(path).filter_map(Value::into_string).collect();
+                if strings.is_empty() {
+                    return None;
+                }
+                Some(strings.join(separator).into())
+            }
+            Self::Made(make) => make(value).map(Cow::from),
         }
     }
 }
 
-/// The names that the layout uses, for typo warnings and completion.
-#[derive(Default)]
-pub(crate) struct Vocabulary {
-    pub classes: Vec<&'static str>,
-    /// Each attribute with its usual values, if it has such.
-    pub attributes: indexmap::IndexMap<&'static str, Vec<&'static str>>,
+/// An empty string and `false` are no text, as a missing field is.
+fn field_text<'v>(value: &Value<'v>, path: &str) -> Option<Cow<'v, str>> {
+    match value.at(path)? {
+        Value::String(text) if text.is_empty() => None,
+        Value::String(text) => Some(text),
+        Value::Bool(false) => None,
+        other => Some(other.to_string().into()),
+    }
 }
 
-pub(crate) fn vocabulary() -> &'static Vocabulary {
-    static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-        let mut vocabulary = Vocabulary {
-            classes: vec!["ready", "idle"],
-            ..Vocabulary::default()
-        };
-        vocabulary.collect(&layout::PROJECTION, Type::Record(&state::STATE));
-        vocabulary.classes.sort_unstable();
-        vocabulary.classes.dedup();
-        vocabulary
-    });
-    &VOCABULARY
+/// The values that a part has an element for. Most parts have one, which then takes no allocation.
+pub(super) enum PartValues<'v> {
+    Empty,
+    One(Value<'v>),
+    Listed { list: List<'v>, next: usize },
+    Picked(std::vec::IntoIter<Value<'v>>),
 }
 
-impl Vocabulary {
-    fn collect(&mut self, part: &Part, parent: Type) {
-        let at = |ty: Type, path: &str| path.split('.').fold(ty, |ty, step| ty.step(step).0);
-        let item = match part.shown {
-            Shown::Section(field, _) => at(parent, field),
-            Shown::Each(path) | Shown::Picked(path, _) => at(parent, path).step("0").0,
-            _ => parent,
-        };
-        let words = |text: &Text| match text {
-            Text::Fixed(word) => vec![*word],
-            Text::Field(path) if let Type::Word(words) = at(item, path) => words.to_vec(),
-            _ => Vec::new(),
-        };
-        self.classes.extend(
-            part.modifier
-                .iter()
-                .flat_map(words)
-                .chain(Some(part.class).filter(|class| !class.is_empty())),
-        );
-        for (name, text) in part.attributes {
-            let known = self.attributes.entry(name).or_default();
-            known.extend(
-                words(text)
-                    .into_iter()
-                    .filter(|word| !known.contains(word))
-                    .collect::<Vec<_>>(),
-            );
+impl<'v> Iterator for PartValues<'v> {
+    type Item = Value<'v>;
+
+    fn next(&mut self) -> Option<Value<'v>> {
+        match self {
+            Self::Empty => None,
+            Self::One(value) => {
+                let value = std::mem::replace(value, Value::Null);
+                *self = Self::Empty;
+                Some(value)
+            }
+            Self::Listed { list, next } => {
+                let value = list.get(*next)?;
+                *next += 1;
+                Some(value)
+            }
+            Self::Picked(values) => values.next(),
         }
-        part.parts().for_each(|inner| self.collect(inner, item));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{TextSource::*, *};
+
+    #[track_caller]
+    fn check(source: &TextSource, expected: Option<&str>) {
+        let value = json!({
+            "name": "a", "empty": "", "yes": true, "no": false, "zero": 0, "null": null,
+            "inner": {"name": "b"}, "list": ["x", 1, "y"], "none": [],
+        });
+        assert_eq!(source.text(&(&value).into()).as_deref(), expected);
+    }
+
+    #[test]
+    fn a_field_shows_unless_it_is_empty_false_or_absent() {
+        check(&Field("name"), Some("a"));
+        check(&Field("inner.name"), Some("b"));
+        check(&Field("yes"), Some("true"));
+        check(&Field("zero"), Some("0"));
+        for path in ["empty", "no", "null", "absent"] {
+            check(&Field(path), None);
+        }
+        check(&FirstOf(&["empty", "name", "yes"]), Some("a"));
+    }
+
+    #[test]
+    fn a_list_shows_its_length_or_its_strings() {
+        check(&Length("none"), Some("0"));
+        check(&Length("absent"), None);
+        check(&LengthUnlessZero("list"), Some("3"));
+        check(&LengthUnlessZero("none"), None);
+        check(&Joined("list", " / "), Some("x / y"));
+        check(&Joined("none", " / "), None);
     }
 }

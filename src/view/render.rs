@@ -4,116 +4,145 @@ use super::{
     Call, Dom, NodeId,
     dom::DomBuilder,
     layout,
-    part::{Content, Part},
+    part::{Part, PartContent},
 };
 use crate::json::Value;
 
+/// The reference's DOM for one state, and what a click on it does.
 pub(crate) struct Rendered<'v> {
     pub dom: Dom,
-    /// In document order: the elements that have a handler, with the item that each shows.
-    handlers: Vec<(NodeId, &'static Part, Value<'v>)>,
+    /// In document order.
+    buttons: Vec<Button<'v>>,
+}
+
+/// An element that has a click handler, with the value that it shows.
+struct Button<'v> {
+    element: NodeId,
+    part: &'static Part,
+    value: Value<'v>,
 }
 
 impl<'v> Rendered<'v> {
     pub(crate) fn of(state: &Value<'v>) -> Self {
-        let mut renderer = Renderer {
-            dom: DomBuilder::default(),
-            handlers: Vec::new(),
-        };
+        let mut renderer = Renderer::default();
         renderer.part(&layout::PROJECTION, state);
         Self {
             dom: renderer.dom.finish(),
-            handlers: renderer.handlers,
+            buttons: renderer.buttons,
         }
     }
 
     /// A click reaches the nearest handler at or above the element.
     pub(crate) fn click(&self, element: NodeId) -> Option<Call> {
         let mut lineage = self.dom.element(element)?.lineage();
-        let index = lineage.find_map(|element| {
-            self.handlers
-                .binary_search_by_key(&element.id, |handler| handler.0)
-                .ok()
-        })?;
-        let (_, part, item) = &self.handlers[index];
-        expected_call(part, item)
+        let button = lineage.find_map(|element| self.button(element.id))?;
+        button.part.call_for(&button.value)
+    }
+
+    fn button(&self, element: NodeId) -> Option<&Button<'v>> {
+        let index = self.buttons.binary_search_by_key(&element, |it| it.element);
+        Some(&self.buttons[index.ok()?])
     }
 }
 
 /// A [`Rendered`] in the making.
+#[derive(Default)]
 struct Renderer<'v> {
     dom: DomBuilder,
-    handlers: Vec<(NodeId, &'static Part, Value<'v>)>,
+    buttons: Vec<Button<'v>>,
 }
 
 impl<'v> Renderer<'v> {
     fn part(&mut self, part: &'static Part, parent: &Value<'v>) {
-        for item in part.items(parent).into_iter().flatten() {
-            let id = self.dom.open(part.tag);
-            match (
-                part.class,
-                part.modifier
-                    .as_ref()
-                    .and_then(|modifier| modifier.of(&item)),
-            ) {
-                ("", None) => {}
-                ("", Some(modifier)) => self.dom.attribute("class", &[&modifier]),
-                (class, Some(modifier)) if is_class_name(&modifier) => {
-                    self.dom.attribute("class", &[class, " ", &modifier])
+        let Some(values) = part.values(parent) else {
+            return;
+        };
+        for value in values {
+            self.element(part, &value);
+        }
+    }
+
+    fn element(&mut self, part: &'static Part, value: &Value<'v>) {
+        let element = self.dom.open(part.tag);
+        match (part.class, part.modifier_for(value)) {
+            ("", None) => {}
+            ("", Some(modifier)) => self.dom.attribute("class", &[&modifier]),
+            (class, None) => self.dom.attribute("class", &[class]),
+            (class, Some(modifier)) => self.dom.attribute("class", &[class, " ", &modifier]),
+        }
+        for (name, source) in part.attributes {
+            if let Some(text) = source.text(value) {
+                self.dom.attribute(*name, &[&text]);
+            }
+        }
+        if part.click.is_some() {
+            self.dom.attribute("type", &["button"]);
+            self.buttons.push(Button {
+                element,
+                part,
+                value: value.clone(),
+            });
+        }
+        for content in part.content {
+            self.content(content, value);
+        }
+        self.dom.close();
+    }
+
+    fn content(&mut self, content: &'static PartContent, value: &Value<'v>) {
+        match content {
+            PartContent::Part(part) => self.part(part, value),
+            PartContent::Exact(tag, source) => {
+                self.text(tag, &source.text(value).unwrap_or_default());
+            }
+            PartContent::Fact(tag, source) | PartContent::Label(tag, source) => {
+                if let Some(text) = source.text(value) {
+                    self.text(tag, &text);
                 }
-                (class, _) => self.dom.attribute("class", &[class]),
             }
-            for (name, value) in part.attributes {
-                value
-                    .of(&item)
-                    .into_iter()
-                    .for_each(|value| self.dom.attribute(*name, &[&value]));
-            }
-            if part.click.is_some() {
-                self.dom.attribute("type", &["button"]);
-                self.handlers.push((id, part, item.clone()));
-            }
-            part.content
-                .iter()
-                .for_each(|content| self.content(content, &item));
+        }
+    }
+
+    fn text(&mut self, tag: &'static str, text: &str) {
+        if tag.is_empty() {
+            self.dom.text(text);
+        } else {
+            self.dom.open(tag);
+            self.dom.text(text);
             self.dom.close();
         }
     }
+}
 
-    fn content(&mut self, content: &'static Content, item: &Value<'v>) {
-        let (tag, text) = match content {
-            Content::Part(part) => return self.part(part, item),
-            Content::Body(tag, text) => (*tag, text.of(item).or(Some("".into()))),
-            Content::Fact(tag, text) | Content::Label(tag, text) => (*tag, text.of(item)),
-        };
-        match text {
-            Some(text) if tag.is_empty() => self.dom.text(&text),
-            Some(text) => {
-                self.dom.open(tag);
-                self.dom.text(&text);
-                self.dom.close();
-            }
-            None => {}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_status_is_a_class_unless_it_could_pose_as_others() {
+        for (status, expected) in [
+            ("failed", "agent-process-entry failed"),
+            ("agent-tool-call", "agent-process-entry"),
+            ("two words", "agent-process-entry"),
+        ] {
+            let state = json!({"timeline": [{"status": status}]});
+            let rendered = Rendered::of(&(&state).into());
+            let entry = rendered.dom.elements().find(|it| it.tag() == "li").unwrap();
+            assert_eq!(entry.attribute("class"), Some(expected));
         }
     }
-}
 
-/// An odd status must not pose as a class of the contract, or as several classes.
-pub(super) fn is_class_name(word: &str) -> bool {
-    !word.starts_with("agent-") && !word.bytes().any(|byte| byte.is_ascii_whitespace())
-}
-
-pub(super) fn expected_call(part: &Part, item: &Value) -> Option<Call> {
-    let (callback, paths) = part.click?;
-    let argument = |path: &&str| {
-        if path.is_empty() {
-            item.to_json()
-        } else {
-            item.at(path).map(|it| it.to_json()).into()
-        }
-    };
-    Some(Call {
-        callback: callback.name().into(),
-        args: paths.iter().map(argument).collect(),
-    })
+    #[test]
+    fn a_click_reaches_the_button_around_it() {
+        let state = json!({"artifacts": [{"id": "a", "title": "Plan"}]});
+        let rendered = Rendered::of(&(&state).into());
+        let click = |tag| {
+            let element = rendered.dom.elements().find(|it| it.tag() == tag).unwrap();
+            rendered.click(element.id).map(|call| call.args)
+        };
+        assert_eq!(click("strong"), Some(state["artifacts"].clone()));
+        assert_eq!(click("aside"), None);
+    }
 }

@@ -2,94 +2,103 @@
 
 use super::{
     Element,
-    part::{Part, Shown, Text},
+    part::{Part, Shown, TextSource},
 };
 use crate::{
     json::{Difference, Value},
     text::{collapse_space, quote},
 };
 
-pub(super) struct Miss {
+/// Text that an element lacks or has wrong.
+pub(super) struct WrongText {
+    /// The end of a sentence that starts by naming the element.
     pub problem: String,
-    /// What was checked and what was found, for a baseline.
+    /// What was checked, for a baseline.
     pub aspect: String,
+    /// What was found, for a baseline.
     pub found: String,
 }
 
 /// A fact may be anywhere in the element.
-pub(super) fn fact(part: &Part, fact: &Text, item: &Value, element: Element) -> Option<Miss> {
-    let pieces = element.texts_outside(&|inner| holds_other_items(part, inner));
+pub(super) fn check_fact(
+    part: &Part,
+    source: &TextSource,
+    value: &Value,
+    element: Element,
+) -> Option<WrongText> {
+    let pieces = element.texts_outside(&|inner| is_nested_item(part, inner));
     let shown = collapse_space(&pieces.concat());
-    let facts = match fact {
-        Text::Joined(path, _) => item.items(path).filter_map(Value::into_string).collect(),
-        _ => Vec::from_iter(fact.of(item)),
+    // The separator of a joined list is free, so each of its strings is a fact of its own.
+    let facts = match source {
+        TextSource::Joined(path, _) => value.items(path).filter_map(Value::into_string).collect(),
+        _ => Vec::from_iter(source.text(value)),
     };
-    let is_count = matches!(fact, Text::Length(_) | Text::Field("sourceCount"));
-    let is_shown = |fact: &str| {
-        if is_count {
-            shows_number(&pieces, fact)
-        } else {
-            shows_text(&pieces, &shown, fact)
-        }
+    let is_shown = |fact: &str| match source {
+        TextSource::Length(_) | TextSource::Field("sourceCount") => shows_number(&pieces, fact),
+        _ => shows_text(&pieces, &shown, fact),
     };
     let missing = quote(facts.iter().find(|fact| !is_shown(fact))?);
-    Some(Miss {
+    // A time would tie a baseline to one time zone.
+    let without_times = pieces.into_iter().filter(|text| !holds_a_time(text));
+    Some(WrongText {
         problem: format!("does not show {missing}; its text is {}", quote(&shown)),
         aspect: format!("shows {missing}"),
-        // A time would tie a baseline to one time zone.
-        found: pieces
-            .into_iter()
-            .filter(|text| !holds_a_time(text))
-            .collect(),
+        found: without_times.collect(),
     })
 }
 
-/// Where lines break between paragraphs is free; every other character counts.
-pub(super) fn body(
+/// The text must be all that the `tag` elements hold. Only where one ends and the next starts is free.
+pub(super) fn check_exact(
     part: &Part,
     tag: &str,
-    text: &Text,
-    item: &Value,
+    source: &TextSource,
+    value: &Value,
     element: Element,
-) -> Option<Miss> {
-    let expected = text
-        .of(item)
-        .map(|text| collapse_space(&text))
-        .filter(|text| !text.is_empty())?;
-    let is_other_part = |inner: Element| part.parts().any(|part| part.is(inner));
-    let mut paragraphs = element.dom.outermost(element.descendants(), &|it| {
-        it.tag() == tag || is_other_part(it)
-    });
-    paragraphs.retain(|inner| !is_other_part(*inner));
+) -> Option<WrongText> {
+    let expected = collapse_space(&source.text(value)?);
+    if expected.is_empty() {
+        return None;
+    }
+    let mut paragraphs = paragraphs(part, tag, element);
     // Beside the whole text, a paragraph with a class and with words of its own is a label.
     if paragraphs.iter().any(|inner| inner.text() == expected) {
         let repeats = |text: String| expected.contains(&text) || text.contains(&expected);
         paragraphs.retain(|inner| inner.attribute("class").is_none() || repeats(inner.text()));
     }
-    let shown = collapse_space(
-        &paragraphs
-            .into_iter()
-            .map(Element::text)
-            .collect::<Vec<_>>()
-            .join(" "),
-    );
-    let Difference {
-        expected, found, ..
-    } = (shown != expected).then(|| Difference::of_texts(&expected, &shown))?;
-    let problem = format!("shows the wrong text: expected {expected}, found {found}");
-    Some(Miss {
-        problem,
+    let texts: Vec<_> = paragraphs.into_iter().map(Element::text).collect();
+    let shown = collapse_space(&texts.join(" "));
+    if shown == expected {
+        return None;
+    }
+    let difference = Difference::of_texts(&expected, &shown);
+    Some(WrongText {
+        problem: format!(
+            "shows the wrong text: expected {}, found {}",
+            difference.expected, difference.found
+        ),
         aspect: "text".into(),
         found: shown,
     })
 }
 
-fn holds_a_time(text: &str) -> bool {
-    text.as_bytes()
-        .array_windows()
-        .any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
+/// The `tag` elements in the element for `part`, less those that belong to the parts inside it.
+fn paragraphs<'d>(part: &Part, tag: &str, element: Element<'d>) -> Vec<Element<'d>> {
+    let is_other_part = |inner: Element| part.parts().any(|part| part.matches(inner));
+    let ends_search = |inner: Element| inner.tag() == tag || is_other_part(inner);
+    let mut paragraphs = element.dom.outermost(element.descendants(), &ends_search);
+    paragraphs.retain(|inner| !is_other_part(*inner));
+    paragraphs
 }
 
+/// Text in a nested list belongs to that list's items, and proves nothing about the element for `part`.
+fn is_nested_item(part: &Part, element: Element) -> bool {
+    part.parts().any(|inner| {
+        let is_list = matches!(inner.shown, Shown::Each(_) | Shown::Picked(..));
+        (is_list && inner.matches(element)) || is_nested_item(inner, element)
+    })
+}
+
+/// The number must stand alone: "12" does not show 1.
 fn shows_number(pieces: &[&str], number: &str) -> bool {
     pieces
         .iter()
@@ -100,14 +109,57 @@ fn shows_number(pieces: &[&str], number: &str) -> bool {
 /// Labels may stand around a fact, but a doubled fact does not count.
 fn shows_text(pieces: &[&str], whole: &str, fact: &str) -> bool {
     let fact = collapse_space(fact);
+    if !whole.contains(&fact) {
+        return false;
+    }
     let is_piece = |text: &str| pieces.iter().any(|piece| collapse_space(piece) == text);
-    whole.contains(&fact)
-        && (is_piece(&fact) || !(is_piece(&fact.repeat(2)) || is_piece(&format!("{fact} {fact}"))))
+    let is_doubled = || is_piece(&fact.repeat(2)) || is_piece(&format!("{fact} {fact}"));
+    is_piece(&fact) || !is_doubled()
 }
 
-/// Text in a nested list belongs to that list's items, and proves nothing about this one.
-fn holds_other_items(part: &Part, element: Element) -> bool {
-    let is_list = |inner: &Part| matches!(inner.shown, Shown::Each(_) | Shown::Picked(..));
-    part.parts()
-        .any(|inner| (is_list(inner) && inner.is(element)) || holds_other_items(inner, element))
+fn holds_a_time(text: &str) -> bool {
+    text.as_bytes()
+        .array_windows()
+        .any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fact_may_have_labels_but_may_not_be_doubled() {
+        let cases: [(&[&str], bool); 7] = [
+            (&["Tool: read file"], true),
+            (&["read\n  file"], true),
+            (&["read ", "file"], true),
+            (&["read file", "read file read file"], true),
+            (&["read"], false),
+            (&["read fileread file"], false),
+            (&["Tool: ", "read file read file"], false),
+        ];
+        for (pieces, expected) in cases {
+            let whole = collapse_space(&pieces.concat());
+            assert_eq!(shows_text(pieces, &whole, "read file"), expected, "{whole}");
+        }
+    }
+
+    #[test]
+    fn a_number_stands_alone() {
+        for (text, expected) in [
+            ("1 source", true),
+            ("(1)", true),
+            ("12", false),
+            ("-1", false),
+        ] {
+            assert_eq!(shows_number(&[text], "1"), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_time_has_minutes() {
+        for (text, expected) in [("at 9:05", true), ("9:65", false), ("call:12", false)] {
+            assert_eq!(holds_a_time(text), expected, "{text}");
+        }
+    }
 }
