@@ -1,17 +1,35 @@
-use std::{path::PathBuf, process::Command};
+//! Which target the user chose, and the command that starts it.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde::{Deserialize, Serialize};
 
-const NODE_ADAPTER: &str = concat!(
-    include_str!("node/client.js"),
-    include_str!("node/timers.js"),
-    include_str!("node/adapter.js")
-);
+/// The adapter for `node:` targets: each ES module that is imported at run time, by its file's stem.
+const ADAPTER_MODULES: [(&str, &str); 12] = [
+    ("adapter", include_str!("node/adapter.js")),
+    ("assets", include_str!("node/assets.js")),
+    ("client", include_str!("node/client.js")),
+    ("errors", include_str!("node/errors.js")),
+    ("hooks", include_str!("node/hooks.js")),
+    ("load", include_str!("node/load.js")),
+    ("main", include_str!("node/main.js")),
+    ("packages", include_str!("node/packages.js")),
+    ("resolve", include_str!("node/resolve.js")),
+    ("timers", include_str!("node/timers.js")),
+    ("view", include_str!("node/view.js")),
+    ("window", include_str!("node/window.js")),
+];
 
+/// A target, as `--target` or `auic.toml` names it.
 #[derive(Clone, Default)]
 pub(crate) enum Choice {
+    /// The projection and rendering that are built in.
     #[default]
     Reference,
+    /// The packages that Node finds from a folder.
     Node {
         folder: PathBuf,
         packages: Packages,
@@ -36,26 +54,79 @@ pub(crate) struct Packages {
 }
 
 impl Choice {
+    /// The child process that serves this target. The reference needs none.
     pub(super) fn command(&self) -> Option<Command> {
-        let (folder, words) = match self {
+        let (mut command, folder) = match self {
             Self::Reference => return None,
-            // A script given with `--eval` resolves packages from the working folder, as the user's code does.
-            Self::Node { folder, .. } => (
-                folder,
-                vec!["node", "--input-type=module", "--eval", NODE_ADAPTER],
-            ),
-            Self::Exec { folder, command } => {
-                (folder, command.iter().map(String::as_str).collect())
-            }
+            Self::Node { folder, .. } => (node_command(), folder),
+            Self::Exec { folder, command } => (exec_command(folder, command)?, folder),
         };
-        let (program, arguments) = words.split_first()?;
-        let is_path = program.contains(std::path::is_separator);
-        let mut command = Command::new(if is_path {
-            std::path::absolute(folder.join(program)).ok()?
-        } else {
-            program.into()
-        });
-        command.args(arguments).current_dir(folder);
+        command.current_dir(folder);
         Some(command)
+    }
+}
+
+/// Nothing is written to disk: `start.js` takes the modules from its environment.
+fn node_command() -> Command {
+    let start = include_str!("node/start.js");
+    let mut command = Command::new("node");
+    command.args(["--input-type=module", "--eval", start]);
+    for (stem, source) in ADAPTER_MODULES {
+        command.env(format!("AUIC_MODULE_{}", stem.to_uppercase()), source);
+    }
+    command
+}
+
+fn exec_command(folder: &Path, words: &[String]) -> Option<Command> {
+    let (program, arguments) = words.split_first()?;
+    // Systems differ on whether a relative path starts at our working folder or at the child's.
+    let mut command = if program.contains(std::path::is_separator) {
+        Command::new(std::path::absolute(folder.join(program)).ok()?)
+    } else {
+        Command::new(program)
+    };
+    command.args(arguments);
+    Some(command)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(words: &[&str], program: impl AsRef<Path>) {
+        let choice = Choice::Exec {
+            folder: "app".into(),
+            command: words.iter().map(ToString::to_string).collect(),
+        };
+        let command = choice.command().unwrap();
+        assert_eq!(Path::new(command.get_program()), program.as_ref());
+        assert_eq!(command.get_args().collect::<Vec<_>>(), words[1..]);
+        assert_eq!(command.get_current_dir(), Some(Path::new("app")));
+    }
+
+    #[test]
+    fn a_name_is_left_to_the_search_path_and_a_path_starts_at_the_folder() {
+        check(&["python3", "bin/adapter.py"], "python3");
+        let here = std::env::current_dir().unwrap();
+        check(&["bin/adapter", "-v"], here.join("app/bin/adapter"));
+    }
+
+    #[test]
+    fn every_module_that_is_imported_is_embedded() {
+        let import = regex::Regex::new(r#"(?m)^import .* from "\./(\w+)\.js";"#).unwrap();
+        for (importer, source) in ADAPTER_MODULES {
+            for found in import.captures_iter(source) {
+                let is_embedded = ADAPTER_MODULES.iter().any(|(stem, _)| *stem == &found[1]);
+                assert!(is_embedded, "{importer}.js: {}", &found[0]);
+            }
+        }
+    }
+
+    #[test]
+    fn every_module_fits_an_environment_variable_on_windows() {
+        for (stem, source) in ADAPTER_MODULES {
+            assert!(source.len() < 32_767, "{stem}.js");
+        }
     }
 }

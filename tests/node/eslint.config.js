@@ -6,5 +6,4 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ["src/report/**", "tests/node/report.js"], languageOptions: { globals: globals.browser } },
-  { files: ["src/target/node/{client,timers}.js"], languageOptions: { sourceType: "script" } },
 ];

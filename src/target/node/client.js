@@ -1,63 +1,126 @@
 // Plays a recording to the real runtime client, through a connection in memory.
 
-/* exported playToClient */
+import { memberOf } from "./errors.js";
+
+/** @import { Client, ClientRequest, Exchange, RuntimeClient, Transport } from "./types.js" */
+
+/** All that a gateway must have in either dialect. `exportEvidence` is optional, and left out on purpose. */
+const GATEWAY_MEMBERS = [
+  "startTurn",
+  "cancelTurn",
+  "respondAction",
+  "readSession",
+  "readThread",
+  "steerTurn",
+  "updateThreadSettings",
+  "setThreadMemoryMode",
+];
 
 /**
- * @param {Record<string, any>} exported What the client package exports.
- * @param {Record<string, any>} request
+ * Gives the members of the reply to a `client` request.
+ * @param {Client} exported
+ * @param {ClientRequest} request
  */
-async function playToClient(exported, { dialect, notifications, exchanges }) {
-  /** @type {any[]} */
-  const inbox = [];
-  /** The exchange that is being played. @type {any} */
-  let recorded;
-  const connection = new exported.AppServerConnection({
-    send(/** @type {any} */ { id, method }) {
-      const unknown = { error: { code: -32601, message: `method not found: ${method}` } };
-      inbox.push({ id, ...(method === recorded?.method ? { result: structuredClone(recorded.result) } : unknown) });
-    },
-    async nextMessage() {
-      if (inbox.length === 0) throw new Error("timed out waiting for app-server message");
-      return inbox.shift();
-    },
-  });
-  const client = exported.createAgentRuntimeClient(connection);
-  const own = client.subscribeLifecycleEvents ? "v2" : "v1";
-  if (own !== dialect) return { dialect: own };
+export async function playToClient(exported, request) {
+  const server = new RecordedServer();
+  const client = exported.createAgentRuntimeClient(new exported.AppServerConnection(server.transport));
+  const dialect = client.subscribeLifecycleEvents ? "v2" : "v1";
+  if (dialect !== request.dialect) return { dialect };
 
+  const heard = listen(client);
+  server.inbox.push(...request.notifications);
+  const errors = await drainEvents(client, request.notifications.length);
+
+  const answers = [];
+  for (const exchange of request.exchanges) {
+    server.exchange = exchange;
+    const member = exchange.method === "evidence/export" ? "exportEvidence" : "readThread";
+    answers.push(await attempt(() => client[member](exchange.params)));
+  }
+  return { dialect, heard, errors, answers, inventsEvidence: await inventsEvidence(exported) };
+}
+
+/** Stands where the server stood, and knows only what was recorded. */
+class RecordedServer {
+  /**
+   * The messages that the client has yet to read.
+   * @type {unknown[]}
+   */
+  inbox = [];
+  /**
+   * The only request that can be answered now.
+   * @type {Exchange | undefined}
+   */
+  exchange;
+
+  /** @type {Transport} */
+  transport = {
+    send: ({ id, method }) => {
+      if (this.exchange && method === this.exchange.method) {
+        this.inbox.push({ id, result: structuredClone(this.exchange.result) });
+      } else {
+        this.inbox.push({ id, error: { code: -32601, message: `method not found: ${method}` } });
+      }
+    },
+    nextMessage: async () => {
+      if (this.inbox.length === 0) throw new Error("timed out waiting for app-server message");
+      return this.inbox.shift();
+    },
+  };
+}
+
+/**
+ * Subscribes, and gives the list that fills with what the listener hears, each as `{method, params}`.
+ * @param {RuntimeClient} client
+ */
+function listen(client) {
   /** @type {unknown[]} */
   const heard = [];
-  client[own === "v2" ? "subscribeLifecycleEvents" : "subscribeEvents"]((/** @type {any[]} */ ...args) => {
-    const notification = args.find((argument) => argument?.method);
+  /** @param {unknown[]} args */
+  const listener = (...args) => {
+    // A v1 client may hand over only the event, without the notification that it came in.
+    const notification = args.find((argument) => memberOf(argument, "method"));
     heard.push(structuredClone(notification ?? { method: "agentSession/event", params: { event: args[0] } }));
-  });
-  // Listeners fire only while someone waits for an event. A call that finds the inbox empty ends the play.
+  };
+  if (client.subscribeLifecycleEvents) client.subscribeLifecycleEvents(listener);
+  else client.subscribeEvents(listener);
+  return heard;
+}
+
+/**
+ * Waits for events until there are none, since listeners fire only while someone waits. Gives what the client threw.
+ * @param {RuntimeClient} client
+ * @param {number} count How many notifications there are to read.
+ */
+async function drainEvents(client, count) {
   const errors = [];
-  inbox.push(...notifications);
-  for (let calls = 0; calls <= notifications.length; calls += 1) {
+  for (let calls = 0; calls <= count; calls += 1) {
     const error = await client.nextEvent(1000).then(() => undefined, String);
     if (error?.includes("timed out waiting")) break;
     if (error) errors.push(error);
   }
+  return errors;
+}
 
-  /** Some members throw at once, and others reject. @param {() => any} call */
-  const attempt = async (call) => {
-    try {
-      return { result: (await call())?.result };
-    } catch (error) {
-      return { error: String(error) };
-    }
-  };
-  const answers = [];
-  for (recorded of exchanges) {
-    const member = recorded.method === "evidence/export" ? "exportEvidence" : "readThread";
-    answers.push(await attempt(() => client[member](recorded.params)));
+/**
+ * Whether the client gives evidence over a gateway that has none.
+ * @param {Client} exported
+ */
+async function inventsEvidence(exported) {
+  const gateway = Object.fromEntries(GATEWAY_MEMBERS.map((member) => [member, async () => ({ result: {} })]));
+  const client = exported.createAgentRuntimeClientFromSessionGateway(gateway);
+  return "result" in (await attempt(() => client.exportEvidence({ sessionId: "auic" })));
+}
+
+/**
+ * Some members throw at once, and others reject.
+ * @param {() => Promise<{result?: unknown} | undefined>} call
+ * @returns {Promise<{result: unknown} | {error: string}>}
+ */
+async function attempt(call) {
+  try {
+    return { result: (await call())?.result };
+  } catch (error) {
+    return { error: String(error) };
   }
-
-  const required = ["startTurn", "cancelTurn", "respondAction", "readSession", "readThread", "steerTurn"];
-  const members = [...required, "updateThreadSettings", "setThreadMemoryMode"];
-  const gateway = Object.fromEntries(members.map((member) => [member, async () => ({ result: {} })]));
-  const withoutEvidence = exported.createAgentRuntimeClientFromSessionGateway(gateway);
-  const inventsEvidence = "result" in (await attempt(() => withoutEvidence.exportEvidence({ sessionId: "auic" })));
-  return { dialect: own, heard, errors, answers, inventsEvidence };
 }

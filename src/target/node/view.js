@@ -1,0 +1,102 @@
+// Mounts the user's component, clicks on it, and notes which callbacks it calls.
+
+import { noteStrayError } from "./errors.js";
+import { withoutDelay } from "./timers.js";
+
+/** @import { CallbackCall, ElementAddress, ReactRoot, Renderer, State } from "./types.js" */
+
+const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
+const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+
+/** The user's component on a page. One fixture keeps one root, as a live page does, so that stale keys and memos show. */
+export class View {
+  #renderer;
+  /** @type {{container: HTMLElement, root: ReactRoot} | undefined} */
+  #mount;
+  /** @type {CallbackCall[]} */
+  #calls = [];
+  /**
+   * The same functions at each render, as a memoised component expects.
+   * @type {Record<string, (...args: unknown[]) => void>}
+   */
+  #callbacks = {};
+
+  /** @param {Renderer} renderer */
+  constructor(renderer) {
+    this.#renderer = renderer;
+    for (const callback of CALLBACKS) {
+      this.#callbacks[callback] = (...args) => {
+        this.#calls.push({ callback, args: args.map(copyAsJson) });
+      };
+    }
+  }
+
+  /** Unmounts what the last fixture left, and starts on an empty page. */
+  async reset() {
+    const { window, reactDom } = this.#renderer;
+    await withoutDelay(window, () => this.#mount?.root.unmount());
+    this.#calls = [];
+    const container = window.document.createElement("div");
+    window.document.body.replaceChildren(container);
+    this.#mount = { container, root: reactDom.createRoot(container, { onUncaughtError: noteStrayError }) };
+  }
+
+  /**
+   * Shows a state, and gives the callbacks that fired although nothing was clicked.
+   * @param {State | undefined} state
+   */
+  async render(state) {
+    const { window, react, reactDom, component } = this.#renderer;
+    const { root } = this.#mounted();
+    const element = react.createElement(component, { state, ...this.#callbacks });
+    await withoutDelay(window, () => reactDom.flushSync(() => root.render(element)));
+    return this.#calls.splice(0);
+  }
+
+  /**
+   * Clicks each element in turn, and gives the callbacks that each click fired.
+   * @param {ElementAddress[]} addresses
+   */
+  async click(addresses) {
+    const { container } = this.#mounted();
+    // All are found first, since a click may change the DOM that the addresses refer to.
+    const elements = addresses.map(({ tag, index }) => container.getElementsByTagName(tag)[index]);
+    const callsByElement = [];
+    for (const element of elements) {
+      await withoutDelay(this.#renderer.window, () => this.#press(element));
+      callsByElement.push(this.#calls.splice(0));
+    }
+    return callsByElement;
+  }
+
+  html() {
+    return this.#mounted().container.innerHTML;
+  }
+
+  /** @param {Element | undefined} element */
+  #press(element) {
+    if (!element) return;
+    for (const type of CLICK_EVENTS) {
+      if (element.closest(":disabled")) break;
+      element.dispatchEvent(new this.#renderer.window.MouseEvent(type, { bubbles: true, cancelable: true }));
+    }
+  }
+
+  #mounted() {
+    if (!this.#mount) throw new Error("nothing has been rendered yet");
+    return this.#mount;
+  }
+}
+
+/**
+ * A callback's argument as it is now. A DOM event has no JSON form.
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function copyAsJson(value) {
+  try {
+    return JSON.parse(JSON.stringify(value) ?? "null");
+  } catch {
+    return "[not JSON]";
+  }
+}
