@@ -1,40 +1,43 @@
 //! A child process that is spoken to line by line, and that never outlives us.
 
+mod interrupt;
+mod pipes;
+
 use std::{
-    io::{self, BufRead, BufReader, Read, Write},
-    process::{Command, Stdio},
+    io,
+    process::{Command, ExitStatus, Stdio},
     sync::{
-        Arc, Mutex, MutexGuard, Once, PoisonError, Weak,
-        atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+        Arc, Mutex, MutexGuard, PoisonError,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
     },
     thread,
     time::{Duration, Instant},
 };
 
+pub(crate) use interrupt::end_gently_on_interrupt;
+use pipes::StderrTail;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-const MAX_LINE: u64 = 300 << 20;
-const TAIL_SIZE: usize = 4000;
+/// How often a wait for a line looks whether the child has exited, or Ctrl-C was pressed.
 const POLL: Duration = Duration::from_millis(50);
 
-type Handle = Mutex<Box<dyn ChildWrapper>>;
+/// The handler of Ctrl-C must be able to end a child while another thread waits for it.
+type SharedChild = Mutex<Box<dyn ChildWrapper>>;
 
-static CHILDREN: Mutex<Vec<Weak<Handle>>> = Mutex::new(Vec::new());
-static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
+/// A running child. Dropping it ends the child, and all that the child has started.
 pub(crate) struct Process {
-    child: Arc<Handle>,
-    input: Option<Sender<String>>,
-    output: Receiver<Result<String, Silence>>,
-    stderr: Arc<Mutex<Vec<u8>>>,
-    stderr_reader: thread::JoinHandle<()>,
+    child: Arc<SharedChild>,
+    /// `None` once its stdin is closed.
+    stdin: Option<Sender<String>>,
+    stdout: Receiver<Result<String, Silence>>,
+    stderr: StderrTail,
 }
 
 /// Why no line came.
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Silence {
     TimedOut,
+    /// With the exit status, or with whatever else is known.
     Ended(String),
     LineTooLong,
     Interrupted,
@@ -42,7 +45,6 @@ pub(crate) enum Silence {
 
 impl Process {
     pub(crate) fn spawn(mut command: Command) -> io::Result<Self> {
-        watch_for_interrupts();
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -54,100 +56,76 @@ impl Process {
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
 
-        let mut children = lock(&CHILDREN);
-        let mut child = command.spawn()?;
-        let pipes = child
-            .stdin()
-            .take()
-            .zip(child.stdout().take())
-            .zip(child.stderr().take());
-        let ((mut stdin, stdout), stderr_pipe) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        let child = Arc::new(Mutex::new(child));
-        children.retain(|child| child.strong_count() > 0);
-        children.push(Arc::downgrade(&child));
-
-        // Each pipe has a thread, so that a child that stops reading or floods cannot block us.
-        let (input, to_write) = mpsc::channel::<String>();
-        thread::spawn(move || {
-            to_write
-                .iter()
-                .try_for_each(|line| stdin.write_all(line.as_bytes()))
-        });
-        let (lines, output) = mpsc::sync_channel(4);
-        thread::spawn(move || {
-            read_lines(stdout).try_for_each(|line| lines.send(line).map_err(drop))
-        });
-        let stderr = Arc::new(Mutex::new(Vec::new()));
-        let tail = stderr.clone();
-        let stderr_reader = thread::spawn(move || keep_tail(stderr_pipe, &tail));
+        let child = interrupt::spawn_watched(&mut command)?;
+        let mut locked = lock(&child);
+        let stdin = locked.stdin().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = locked.stdout().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stderr = locked.stderr().take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
-            child,
-            input: Some(input),
-            output,
-            stderr,
-            stderr_reader,
+            child: child.clone(),
+            stdin: Some(pipes::write_lines(stdin)),
+            stdout: pipes::read_lines(stdout),
+            stderr: StderrTail::follow(stderr),
         })
     }
 
-    /// A child that has gone shows itself at the next `receive`.
+    /// Never waits, and never fails: a child that has gone shows itself at the next `receive`.
     pub(crate) fn send(&self, line: String) {
-        self.input
-            .iter()
-            .for_each(|input| drop(input.send(line.clone() + "\n")));
+        if let Some(stdin) = &self.stdin {
+            let _ = stdin.send(line + "\n");
+        }
     }
 
+    /// The next line of its stdout, with the line break.
     pub(crate) fn receive(&self, deadline: Instant) -> Result<String, Silence> {
         let mut has_exited = false;
         loop {
-            let left = deadline
-                .checked_duration_since(Instant::now())
-                .ok_or(Silence::TimedOut)?;
-            match self.output.recv_timeout(left.min(POLL)) {
-                _ if IS_INTERRUPTED.load(Ordering::Relaxed) => return Err(Silence::Interrupted),
+            let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+                return Err(Silence::TimedOut);
+            };
+            let received = self.stdout.recv_timeout(left.min(POLL));
+            if interrupt::has_happened() {
+                return Err(Silence::Interrupted);
+            }
+            match received {
                 Ok(line) => return line,
                 // A grandchild may hold the pipe open after the child has exited.
                 Err(RecvTimeoutError::Timeout) if !has_exited => {
-                    has_exited = self.exit_status(Duration::ZERO).is_some()
+                    has_exited = self.exit_status(Duration::ZERO).is_some();
                 }
-                Err(_) => {
-                    return Err(Silence::Ended(
-                        self.exit_status(POLL * 10)
-                            .unwrap_or("it closed its stdout".into()),
-                    ));
-                }
+                Err(_) => return Err(Silence::Ended(self.how_it_ended())),
             }
         }
     }
 
     /// Closes its stdin and gives it a moment to end by itself.
     pub(crate) fn finish(mut self) {
-        self.input = None;
+        self.stdin = None;
         self.exit_status(Duration::from_secs(1));
     }
 
     /// The end of what it has written to stderr, as a note for a finding.
     pub(crate) fn stderr_note(&self) -> Option<String> {
-        wait_for(POLL * 2, || self.stderr_reader.is_finished().then_some(()));
-        let tail = lock(&self.stderr);
-        let text = String::from_utf8_lossy(&tail[tail.len().saturating_sub(TAIL_SIZE)..]);
-        // The first line may have lost its start, and with it the sign that it holds a secret.
-        let lines: Vec<_> = text
-            .trim_end()
-            .lines()
-            .skip(usize::from(tail.len() > TAIL_SIZE))
-            .collect();
-        let shown: String = lines[lines.len().saturating_sub(20)..]
-            .iter()
-            .map(|line| format!("\n  {line}"))
-            .collect();
-        (!shown.is_empty()).then(|| format!("Its stderr ends:{shown}"))
+        // The last words of a child that has just died may still be in the pipe.
+        wait_until(POLL * 2, || self.stderr.is_closed());
+        self.stderr.note()
     }
 
-    fn exit_status(&self, patience: Duration) -> Option<String> {
-        wait_for(patience, || {
-            lock(&self.child).inner_mut().try_wait().ok().flatten()
-        })
-        .map(|status| status.to_string())
+    fn how_it_ended(&self) -> String {
+        match self.exit_status(POLL * 10) {
+            Some(status) => status.to_string(),
+            None => "it closed its stdout".into(),
+        }
+    }
+
+    /// `None` if it still runs after `patience`.
+    fn exit_status(&self, patience: Duration) -> Option<ExitStatus> {
+        let mut status = None;
+        wait_until(patience, || {
+            status = lock(&self.child).inner_mut().try_wait().unwrap_or(None);
+            status.is_some()
+        });
+        status
     }
 }
 
@@ -171,69 +149,46 @@ impl Silence {
     }
 }
 
-/// Makes the first Ctrl-C an error of `receive`, so that the caller can save its work.
-pub(crate) fn end_gently_on_interrupt() {
-    ENDS_GENTLY.store(true, Ordering::Relaxed);
-}
-
-/// A process group of its own does not get the terminal's Ctrl-C, so we pass it on.
-fn watch_for_interrupts() {
-    static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| {
-        let _ = ctrlc::set_handler(|| {
-            if ENDS_GENTLY.swap(false, Ordering::Relaxed) {
-                return IS_INTERRUPTED.store(true, Ordering::Relaxed);
-            }
-            // The locks are held to the end, so that no child is started or reported as crashed meanwhile.
-            let children = lock(&CHILDREN);
-            let alive: Vec<_> = children.iter().filter_map(Weak::upgrade).collect();
-            let mut held: Vec<_> = alive.iter().map(|child| lock(child)).collect();
-            held.iter_mut().for_each(|child| drop(child.start_kill()));
-            std::process::exit(130);
-        });
-    });
-}
-
-fn read_lines(pipe: impl Read) -> impl Iterator<Item = Result<String, Silence>> {
-    let mut reader = Some(BufReader::with_capacity(1 << 16, pipe));
-    std::iter::from_fn(move || {
-        let mut line = Vec::new();
-        let length = reader
-            .as_mut()?
-            .take(MAX_LINE)
-            .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|length| *length > 0)?;
-        if length as u64 == MAX_LINE {
-            reader = None;
-            return Some(Err(Silence::LineTooLong));
-        }
-        Some(Ok(String::from_utf8(line).unwrap_or_else(|error| {
-            String::from_utf8_lossy(error.as_bytes()).into()
-        })))
-    })
-}
-
-fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
-    let mut buffer = [0; 8192];
-    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-        let mut tail = lock(tail);
-        tail.extend(&buffer[..length]);
-        let excess = tail.len().saturating_sub(2 * TAIL_SIZE);
-        tail.drain(..excess);
-    }
-}
-
-fn wait_for<T>(patience: Duration, mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+/// Asks at least once, and gives up after `patience`.
+fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) {
     let started = Instant::now();
-    loop {
-        match probe() {
-            None if started.elapsed() < patience => thread::sleep(Duration::from_millis(5)),
-            found => return found,
-        }
+    while !is_done() && started.elapsed() < patience {
+        thread::sleep(Duration::from_millis(5));
     }
 }
 
+/// A child must be ended even after a panic in another thread.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    /// Sends one line to a shell script, and checks what comes back first.
+    #[track_caller]
+    fn check(script: &str, patience: Duration, expected: &Result<String, Silence>) {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        let process = Process::spawn(command).unwrap();
+        process.send("hello".into());
+        assert_eq!(&process.receive(Instant::now() + patience), expected);
+    }
+
+    #[test]
+    fn a_child_answers_or_its_silence_has_a_reason() {
+        let ended = |how: &str| Err(Silence::Ended(how.into()));
+        let cases = [
+            ("cat", Ok("hello\n".into())),
+            ("exit 3", ended("exit status: 3")),
+            ("sleep 60 & exit 4", ended("exit status: 4")),
+            ("exec sleep 60 >&-", ended("it closed its stdout")),
+        ];
+        for (script, expected) in cases {
+            check(script, Duration::from_secs(30), &expected);
+        }
+        check("sleep 60", POLL, &Err(Silence::TimedOut));
+    }
 }

@@ -1,0 +1,59 @@
+//! Ctrl-C. A child in a process group of its own does not get it from the terminal, so we end the child.
+
+use std::{
+    io,
+    sync::{
+        Arc, Mutex, Once, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use process_wrap::std::CommandWrap;
+
+use super::{SharedChild, lock};
+
+/// What shells report for a command that was ended by `SIGINT`.
+const EXIT_INTERRUPTED: i32 = 130;
+
+static CHILDREN: Mutex<Vec<Weak<SharedChild>>> = Mutex::new(Vec::new());
+static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
+static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
+
+/// Makes the first Ctrl-C an error of `Process::receive`, so that the caller can save its work.
+pub(crate) fn end_gently_on_interrupt() {
+    ENDS_GENTLY.store(true, Ordering::Relaxed);
+}
+
+/// Whether that first Ctrl-C has come.
+pub(super) fn has_happened() -> bool {
+    HAS_HAPPENED.load(Ordering::Relaxed)
+}
+
+/// Starts a child that Ctrl-C will end.
+pub(super) fn spawn_watched(command: &mut CommandWrap) -> io::Result<Arc<SharedChild>> {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| {
+        let _ = ctrlc::set_handler(on_interrupt);
+    });
+    // The list is locked first, so that the handler cannot miss a child that is just starting.
+    let mut children = lock(&CHILDREN);
+    let child = Arc::new(Mutex::new(command.spawn()?));
+    children.retain(|child| child.strong_count() > 0);
+    children.push(Arc::downgrade(&child));
+    Ok(child)
+}
+
+fn on_interrupt() {
+    if ENDS_GENTLY.swap(false, Ordering::Relaxed) {
+        HAS_HAPPENED.store(true, Ordering::Relaxed);
+        return;
+    }
+    // The locks are held to the end, so that no child is started or reported as crashed meanwhile.
+    let children = lock(&CHILDREN);
+    let alive: Vec<_> = children.iter().filter_map(Weak::upgrade).collect();
+    let mut locked: Vec<_> = alive.iter().map(|child| lock(child)).collect();
+    for child in &mut locked {
+        let _ = child.start_kill();
+    }
+    std::process::exit(EXIT_INTERRUPTED);
+}
