@@ -1,12 +1,16 @@
-use std::time::Instant;
+//! `auic probe`.
+
+use std::time::{Duration, Instant};
 
 use super::{Outcome, output, settings::seconds};
 use crate::{
     contract::Offer,
     diagnostic::{Diagnostic, Mask, printable},
-    report::Format,
+    finding::Finding,
+    report::{Format, pretty},
     runner::{Run, Suite},
-    transport::{Connection, Probe, probe},
+    text::clip,
+    transport::{Connection, Dialect, Probe, probe},
 };
 
 #[derive(clap::Args)]
@@ -19,6 +23,7 @@ pub(super) struct Arguments {
     server: Server,
 }
 
+// The arguments that `probe` and `record` share. clap would show a doc comment as their help.
 #[derive(clap::Args)]
 pub(super) struct Server {
     /// How long to wait for one message
@@ -32,52 +37,54 @@ pub(super) struct Server {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let started = Instant::now();
-    let outcome = Connection::open(
-        &arguments.server.command,
-        seconds(arguments.server.timeout)?,
-    )
-    .and_then(|mut connection| {
-        let outcome = probe(&mut connection);
-        connection.close(outcome.is_ok());
-        outcome
-    });
-    let table = outcome.as_ref().map(table).unwrap_or_default();
-    let findings = outcome.map_or_else(|failure| vec![*failure], |probe| probe.findings);
-    let run = Run {
-        fixture_id: "probe".into(),
-        files: vec![printable(&arguments.server.command[0])],
-        diagnostics: findings.iter().map(Diagnostic::unplaced).collect(),
-        duration: started.elapsed(),
-        ..Run::default()
+    let Server { timeout, command } = &arguments.server;
+    let (table, findings) = match probe_server(command, seconds(*timeout)?) {
+        Ok(probe) => (table(&probe), probe.findings),
+        Err(failure) => (String::new(), vec![*failure]),
     };
-    let suite = Suite {
-        runs: vec![run],
-        duration: started.elapsed(),
-        ..Suite::default()
-    };
+    let suite = as_suite(&command[0], &findings, started.elapsed());
     let has_color = output::stdout_has_color();
     output::print(&match arguments.format {
-        Format::Pretty => {
-            table + &crate::report::pretty::diagnostics(suite.unexpected(), has_color)
-        }
+        Format::Pretty => table + &pretty::diagnostics(suite.unexpected(), has_color),
         format => format.render(&suite, has_color),
     })?;
     Ok(suite.status())
 }
 
+fn probe_server(command: &[String], timeout: Duration) -> Result<Probe, Box<Finding>> {
+    let mut connection = Connection::open(command, timeout)?;
+    let outcome = probe(&mut connection);
+    connection.close(outcome.is_ok());
+    outcome
+}
+
+/// Reports take a suite, so a probe is one with a single run.
+fn as_suite(program: &str, findings: &[Finding], duration: Duration) -> Suite {
+    let run = Run {
+        fixture_id: "probe".into(),
+        files: vec![printable(program)],
+        diagnostics: findings.iter().map(Diagnostic::unplaced).collect(),
+        duration,
+        ..Run::default()
+    };
+    Suite {
+        runs: vec![run],
+        duration,
+        ..Suite::default()
+    }
+}
+
 fn table(probe: &Probe) -> String {
-    let server = printable(&Mask::default().apply(&crate::text::clip(&probe.server, 100)));
-    let rows = probe.surfaces.iter().map(|(surface, offer, detail)| {
-        let verdict = match offer {
+    let server = printable(&Mask::default().apply(&clip(&probe.server, 100)));
+    let dialect = probe.dialect.map_or("unknown", Dialect::name);
+    let mut text = format!("server    {server}\ndialect   {dialect}\n\n");
+    for row in &probe.surfaces {
+        let verdict = match row.offer {
             Offer::Offered => "offered",
             Offer::Missing => "missing",
             Offer::NotTried => "not tried",
         };
-        format!("{:<9} {verdict:<10} {detail}\n", surface.name())
-    });
-    format!(
-        "server    {server}\ndialect   {}\n\n{}",
-        probe.dialect.unwrap_or("unknown"),
-        rows.collect::<String>()
-    )
+        text += &format!("{:<9} {verdict:<10} {}\n", row.surface.name(), row.detail);
+    }
+    text
 }

@@ -15,162 +15,62 @@ use crate::{
     text::{clip, quote},
 };
 
-/// A transcript must still be readable as a fixture.
-const MAX_TRANSCRIPT: usize = 1 << 30;
+/// A transcript must still be readable as a fixture: 1 GiB, less room for what is wrapped around a message.
+const MAX_TRANSCRIPT: usize = (1 << 30) - 100;
 
 /// The only requests that are ever granted.
-pub(super) const APPROVALS: [&str; 2] = [
+const APPROVAL_METHODS: [&str; 2] = [
     "item/commandExecution/requestApproval",
     "item/fileChange/requestApproval",
 ];
 
+/// Why the conversation cannot go on.
 pub(super) type Failure = Box<Finding>;
 
+/// The `result` of a request, or the server's `error`.
+pub(super) type Reply = Result<Value, Value>;
+
+/// What we say when the server asks for leave to do something.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Decision {
+    Approve,
+    Decline,
+}
+
+/// Whether a server has a method.
+pub(super) enum Support {
+    Offered,
+    /// With what the server said.
+    Refused(String),
+}
+
+/// A server that we have started, and all that has been said.
 pub(crate) struct Connection {
     process: Process,
-    pub timeout: Duration,
-    requests: u64,
+    /// How long to wait for one message.
+    pub(super) timeout: Duration,
+    last_id: u64,
     /// Every message so far, as JSON Lines. Not masked.
-    pub transcript: String,
+    pub(super) transcript: String,
 }
 
 impl Connection {
+    /// Starts the server. `command` is a program and its arguments.
     pub(crate) fn open(command: &[String], timeout: Duration) -> Result<Self, Failure> {
-        let (program, arguments) = command
-            .split_first()
-            .ok_or_else(|| Finding::error(Rule::ServerUnavailable, "there is no command"))?;
+        let unavailable = |message: &str| Finding::error(Rule::ServerUnavailable, message);
+        let Some((program, arguments)) = command.split_first() else {
+            return Err(Box::new(unavailable("there is no command")));
+        };
         let mut command = Command::new(program);
         command.args(arguments);
-        let process = Process::spawn(command).map_err(|error| {
-            Finding::error(
-                Rule::ServerUnavailable,
-                format!("cannot start `{program}`: {error}"),
-            )
-        })?;
+        let process = Process::spawn(command)
+            .map_err(|error| unavailable(&format!("cannot start `{program}`: {error}")))?;
         Ok(Self {
             process,
             timeout,
-            requests: 0,
+            last_id: 0,
             transcript: String::new(),
         })
-    }
-
-    /// Both steps are needed. The result's capability flags are constants, and prove nothing.
-    pub(crate) fn shake_hands(&mut self) -> Result<Value, Failure> {
-        let hello = self.demand(
-            "initialize",
-            json!({"clientInfo": {"name": "auic", "version": env!("CARGO_PKG_VERSION")}}),
-        )?;
-        self.send(&json!({"method": "initialized", "params": {}}));
-        Ok(hello)
-    }
-
-    /// Asks with no params, which changes no state: a method that exists complains about them.
-    pub(crate) fn offers(&mut self, method: &str) -> Result<(Offer, String), Failure> {
-        Ok(match self.call(method, json!({}))? {
-            Ok(_) => (Offer::Offered, String::new()),
-            Err(error) => (
-                Json::parse(&error.to_string()).map_or(Offer::NotTried, Offer::of_error),
-                describe(&error),
-            ),
-        })
-    }
-
-    /// A request that must succeed.
-    pub(crate) fn demand(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
-        self.call(method, params)?
-            .map_err(|error| self.refusal(method, &error))
-    }
-
-    /// The result, or the server's error.
-    pub(crate) fn call(
-        &mut self,
-        method: &str,
-        params: Value,
-    ) -> Result<Result<Value, Value>, Failure> {
-        let (id, deadline) = (self.request(method, params), Instant::now() + self.timeout);
-        loop {
-            let mut message = self.receive(deadline, &format!("asked for `{method}`"))?;
-            if let Some(outcome) = outcome_of(&mut message, id) {
-                return Ok(outcome);
-            }
-            self.answer(&message, false);
-        }
-    }
-
-    pub(crate) fn request(&mut self, method: &str, params: Value) -> u64 {
-        self.requests += 1;
-        self.send(&json!({"id": self.requests, "method": method, "params": params}));
-        self.requests
-    }
-
-    /// Answers a message if it is a request from the server.
-    pub(crate) fn answer(&mut self, message: &Value, approves: bool) {
-        let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else {
-            return;
-        };
-        let result = match method {
-            _ if APPROVALS.contains(&method) => {
-                json!({"decision": if approves { "accept" } else { "decline" }})
-            }
-            "item/tool/requestUserInput" => json!({"answers": {}}),
-            "mcpServer/elicitation/request" => json!({"action": "decline"}),
-            _ => {
-                return self.send(
-                    &json!({"id": id, "error": {"code": -32601, "message": format!("method not found: {method}")}}),
-                );
-            }
-        };
-        self.send(&json!({"id": id, "result": result}));
-    }
-
-    /// `during` says what we are waiting for.
-    pub(crate) fn receive(&mut self, deadline: Instant, during: &str) -> Result<Value, Failure> {
-        loop {
-            let line = self.process.receive(deadline);
-            let line = line.map_err(|silence| {
-                self.fault(
-                    Rule::ServerUnavailable,
-                    format!("{during}, the server {}", silence.describe(self.timeout)),
-                )
-            })?;
-            if line.trim().is_empty() {
-                continue;
-            }
-            let is_message = |json: &Json| {
-                ["method", "result", "error"]
-                    .iter()
-                    .any(|key| json.member(key).is_some())
-            };
-            let Some(json) = Scanner::new(&line, MAX_DEPTH - 1)
-                .only_value()
-                .ok()
-                .filter(is_message)
-            else {
-                return Err(self.fault(
-                    Rule::BrokenFrame,
-                    format!(
-                        "{during}, the server wrote {}, which is not a JSON-RPC message",
-                        quote(line.trim())
-                    ),
-                ));
-            };
-            if self.transcript.len() + line.len() > MAX_TRANSCRIPT - 100 {
-                return Err(self.fault(
-                    Rule::BrokenFrame,
-                    "the transcript would be larger than the limit of 1 GiB".into(),
-                ));
-            }
-            self.note("server", json.text());
-            return Ok(crate::json::Value::from(json).to_json());
-        }
-    }
-
-    pub(crate) fn refusal(&self, method: &str, error: &Value) -> Failure {
-        self.fault(
-            Rule::RequestRefused,
-            format!("the server refused `{method}`: {}", describe(error)),
-        )
     }
 
     /// Ends the server, and gives the transcript.
@@ -181,43 +81,201 @@ impl Connection {
         self.transcript
     }
 
-    fn fault(&self, rule: Rule, message: String) -> Failure {
-        Box::new(Finding {
-            notes: Vec::from_iter(self.process.stderr_note()),
-            ..Finding::error(rule, message)
+    /// Gives the result of `initialize`, whose capability flags are constants and prove nothing.
+    pub(super) fn shake_hands(&mut self) -> Result<Value, Failure> {
+        let client = json!({"name": "auic", "version": env!("CARGO_PKG_VERSION")});
+        let hello = self.demand("initialize", &json!({"clientInfo": client}))?;
+        self.send(&json!({"method": "initialized", "params": {}}));
+        Ok(hello)
+    }
+
+    /// Asks with no params, which changes no state: a method that exists complains about them.
+    pub(super) fn support_for(&mut self, method: &str) -> Result<Support, Failure> {
+        let Err(error) = self.call(method, &json!({}))? else {
+            return Ok(Support::Offered);
+        };
+        Ok(match Json::parse(&error.to_string()).map(Offer::of_error) {
+            Some(Offer::Offered) => Support::Offered,
+            _ => Support::Refused(describe(&error)),
+        })
+    }
+
+    /// Sends a request that must succeed, and gives its result.
+    pub(super) fn demand(&mut self, method: &str, params: &Value) -> Result<Value, Failure> {
+        self.call(method, params)?
+            .map_err(|error| self.refusal(method, &error))
+    }
+
+    /// Sends a request and waits for its reply. What the server asks for meanwhile is declined.
+    pub(super) fn call(&mut self, method: &str, params: &Value) -> Result<Reply, Failure> {
+        let id = self.request(method, params);
+        let deadline = Instant::now() + self.timeout;
+        loop {
+            let mut message = self.receive(deadline, &format!("asked for `{method}`"))?;
+            if let Some(reply) = take_reply(&mut message, id) {
+                return Ok(reply);
+            }
+            self.answer(&message, Decision::Decline);
+        }
+    }
+
+    /// Sends a request without waiting, and gives its id.
+    pub(super) fn request(&mut self, method: &str, params: &Value) -> u64 {
+        self.last_id += 1;
+        self.send(&json!({"id": self.last_id, "method": method, "params": params}));
+        self.last_id
+    }
+
+    /// Answers a message if it is a request from the server. Gives the decision that the answer amounts to.
+    pub(super) fn answer(&mut self, message: &Value, on_approval: Decision) -> Option<Decision> {
+        let id = message.get("id")?;
+        let method = message["method"].as_str()?;
+        if APPROVAL_METHODS.contains(&method) {
+            let decision = match on_approval {
+                Decision::Approve => "accept",
+                Decision::Decline => "decline",
+            };
+            self.send(&json!({"id": id, "result": {"decision": decision}}));
+            return Some(on_approval);
+        }
+        self.send(&match method {
+            "item/tool/requestUserInput" => json!({"id": id, "result": {"answers": {}}}),
+            "mcpServer/elicitation/request" => json!({"id": id, "result": {"action": "decline"}}),
+            _ => {
+                let message = format!("method not found: {method}");
+                json!({"id": id, "error": {"code": -32601, "message": message}})
+            }
+        });
+        Some(Decision::Decline)
+    }
+
+    /// The server's next message. `during` says what we are waiting for, to start a sentence with.
+    pub(super) fn receive(&mut self, deadline: Instant, during: &str) -> Result<Value, Failure> {
+        let line = self.next_line(deadline, during)?;
+        let Some(json) = parse_message(&line) else {
+            let message = format!(
+                "{during}, the server wrote {}, which is not a JSON-RPC message",
+                quote(line.trim())
+            );
+            return Err(self.failure(Rule::BrokenFrame, &message));
+        };
+        if self.transcript.len() + line.len() > MAX_TRANSCRIPT {
+            let message = "the transcript would be larger than the limit of 1 GiB";
+            return Err(self.failure(Rule::BrokenFrame, message));
+        }
+        self.transcribe("server", json.text());
+        Ok(crate::json::Value::from(json).to_json())
+    }
+
+    /// The failure for an error in reply to a request that had to succeed.
+    pub(super) fn refusal(&self, method: &str, error: &Value) -> Failure {
+        let message = format!("the server refused `{method}`: {}", describe(error));
+        self.failure(Rule::RequestRefused, &message)
+    }
+
+    /// The next line that is not blank.
+    fn next_line(&self, deadline: Instant, during: &str) -> Result<String, Failure> {
+        loop {
+            match self.process.receive(deadline) {
+                Ok(line) if line.trim().is_empty() => {}
+                Ok(line) => return Ok(line),
+                Err(silence) => {
+                    let what = silence.describe(self.timeout);
+                    let message = format!("{during}, the server {what}");
+                    return Err(self.failure(Rule::ServerUnavailable, &message));
+                }
+            }
+        }
+    }
+
+    fn failure(&self, rule: Rule, message: &str) -> Failure {
+        let finding = Finding::error(rule, message);
+        Box::new(match self.process.stderr_note() {
+            Some(note) => finding.note(note),
+            None => finding,
         })
     }
 
     fn send(&mut self, message: &Value) {
         let line = message.to_string();
-        self.note("client", &line);
+        self.transcribe("client", &line);
         self.process.send(line);
     }
 
-    fn note(&mut self, from: &str, message: &str) {
+    /// The message is kept as it was written, since its faults are what a check looks for.
+    fn transcribe(&mut self, from: &str, message: &str) {
         self.transcript
             .extend([r#"{"from":""#, from, r#"","message":"#, message, "}\n"]);
     }
 }
 
-/// The server's own requests may carry the same ids as ours, but they have a method.
-pub(super) fn outcome_of(message: &mut Value, id: u64) -> Option<Result<Value, Value>> {
-    let is_ours = message["id"] == id && message.get("method").is_none();
-    is_ours.then(|| {
-        if message["error"].is_null() {
-            Ok(message["result"].take())
-        } else {
-            Err(message["error"].take())
-        }
+/// Takes the reply out of a message, if the message answers our request `id`.
+pub(super) fn take_reply(message: &mut Value, id: u64) -> Option<Reply> {
+    // The server's own requests may carry the same ids as ours, but they have a method.
+    if message["id"] != id || message.get("method").is_some() {
+        return None;
+    }
+    Some(if message["error"].is_null() {
+        Ok(message["result"].take())
+    } else {
+        Err(message["error"].take())
     })
 }
 
+fn parse_message(line: &str) -> Option<Json<'_>> {
+    // The transcript wraps it in one more level.
+    let json = Scanner::new(line, MAX_DEPTH - 1).only_value().ok()?;
+    let is_message = ["method", "result", "error"]
+        .iter()
+        .any(|key| json.member(key).is_some());
+    is_message.then_some(json)
+}
+
+/// An error's message and code. Codex goes on to list all its methods, which is left out.
 fn describe(error: &Value) -> String {
-    let message = error["message"]
-        .as_str()
-        .unwrap_or_default()
-        .split(", expected one of")
-        .next()
-        .unwrap_or_default();
+    let whole = error["message"].as_str().unwrap_or_default();
+    let (message, _) = whole.split_once(", expected one of").unwrap_or((whole, ""));
     format!("{} ({})", clip(message, 300), error["code"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_has_our_id_and_no_method() {
+        let cases = [
+            (json!({"id": 1, "result": 7}), Some(Ok(json!(7)))),
+            (
+                json!({"id": 1, "result": 7, "error": null}),
+                Some(Ok(json!(7))),
+            ),
+            (json!({"id": 1, "error": 8}), Some(Err(json!(8)))),
+            (json!({"id": 2, "result": 7}), None),
+            (json!({"id": 1, "method": "ask"}), None),
+        ];
+        for (mut message, expected) in cases {
+            assert_eq!(take_reply(&mut message, 1), expected);
+        }
+    }
+
+    #[test]
+    fn a_message_has_a_method_a_result_or_an_error() {
+        let cases = [
+            (r#"{"method": "a"}"#, true),
+            (r#"{"id": 1, "result": null}"#, true),
+            (r#"{"level": "info"}"#, false),
+            (r#"{"method": "a"} and more"#, false),
+            ("Listening", false),
+        ];
+        for (line, is_message) in cases {
+            assert_eq!(parse_message(line).is_some(), is_message, "{line}");
+        }
+    }
+
+    #[test]
+    fn an_error_is_described_without_the_list_of_methods() {
+        let error = json!({"code": -32600, "message": "unknown variant `a`, expected one of `b`"});
+        assert_eq!(describe(&error), "unknown variant `a` (-32600)");
+    }
 }

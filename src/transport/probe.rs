@@ -1,65 +1,97 @@
 //! Asks a server for each surface, without changing any of its state.
 
-use super::connection::{Connection, Failure};
+use serde_json::Value;
+
+use super::{
+    Dialect,
+    connection::{Connection, Failure, Support},
+    dialect::EXPORT_METHOD,
+};
 use crate::{
     contract::{Offer, Surface},
     finding::Finding,
 };
 
+/// What a server was found to offer.
 pub(crate) struct Probe {
+    /// Its name and version, in its own words.
     pub server: String,
     /// `None` if it has neither dialect's read method.
-    pub dialect: Option<&'static str>,
-    /// Each surface, with its method or what there is to say about it.
-    pub surfaces: [(Surface, Offer, String); 3],
+    pub dialect: Option<Dialect>,
+    pub surfaces: [ProbedSurface; 3],
+    /// One for each surface that is missing.
     pub findings: Vec<Finding>,
+}
+
+/// Whether a server offers one surface.
+pub(crate) struct ProbedSurface {
+    pub surface: Surface,
+    pub offer: Offer,
+    /// The method that it is offered by, those that were tried in vain, or why none was tried.
+    pub detail: String,
 }
 
 pub(crate) fn probe(connection: &mut Connection) -> Result<Probe, Failure> {
     let hello = connection.shake_hands()?;
-    let named = hello["serverInfo"]["name"].as_str().map(|name| {
-        format!(
-            "{name} {}",
-            hello["serverInfo"]["version"].as_str().unwrap_or_default()
-        )
-    });
-    let server = named
-        .or(hello["userAgent"].as_str().map(String::from))
-        .unwrap_or("unnamed".into());
-
     let mut findings = Vec::new();
-    let mut ask = |surface: Surface, methods: &[&str]| {
-        let mut refusals = Vec::new();
-        for method in methods {
-            match connection.offers(method)? {
-                (Offer::Offered, _) => {
-                    return Ok::<_, Failure>((surface, Offer::Offered, (*method).to_owned()));
-                }
-                (_, why) => refusals.push(format!("`{method}`: {why}")),
-            }
-        }
-        findings.push(
-            Finding::error(
-                surface.rule(),
-                format!("the server has no {} surface", surface.name()),
-            )
-            .note(refusals.join("\n")),
-        );
-        Ok((surface, Offer::Missing, methods.join(", ")))
+    let events = ProbedSurface {
+        surface: Surface::Events,
+        offer: Offer::NotTried,
+        detail: "only a turn can show it: run `auic record`".into(),
     };
-    let read = ask(Surface::Read, &["thread/read", "agentSession/read"])?;
-    let evidence = ask(Surface::Evidence, &["evidence/export"])?;
-    let dialect =
-        (read.1 == Offer::Offered).then_some(if read.2 == "thread/read" { "v2" } else { "v1" });
-    let events = (
-        Surface::Events,
-        Offer::NotTried,
-        "only a turn can show it: run `auic record`".into(),
-    );
+    let read_methods = Dialect::ALL.map(Dialect::read_method);
+    let read = ask(connection, Surface::Read, &read_methods, &mut findings)?;
+    let evidence = ask(
+        connection,
+        Surface::Evidence,
+        &[EXPORT_METHOD],
+        &mut findings,
+    )?;
+    let dialect = Dialect::ALL
+        .into_iter()
+        .find(|dialect| read.offer == Offer::Offered && read.detail == dialect.read_method());
     Ok(Probe {
-        server,
+        server: server_name(&hello),
         dialect,
         surfaces: [events, read, evidence],
         findings,
     })
+}
+
+/// Tries each method until one is offered. If none is, that is a finding.
+fn ask(
+    connection: &mut Connection,
+    surface: Surface,
+    methods: &[&str],
+    findings: &mut Vec<Finding>,
+) -> Result<ProbedSurface, Failure> {
+    let mut refusals = Vec::new();
+    for &method in methods {
+        match connection.support_for(method)? {
+            Support::Refused(why) => refusals.push(format!("`{method}`: {why}")),
+            Support::Offered => {
+                return Ok(ProbedSurface {
+                    surface,
+                    offer: Offer::Offered,
+                    detail: method.into(),
+                });
+            }
+        }
+    }
+    let message = format!("the server has no {} surface", surface.name());
+    findings.push(Finding::error(surface.rule(), message).note(refusals.join("\n")));
+    Ok(ProbedSurface {
+        surface,
+        offer: Offer::Missing,
+        detail: methods.join(", "),
+    })
+}
+
+/// `hello` is the result of `initialize`.
+fn server_name(hello: &Value) -> String {
+    let info = &hello["serverInfo"];
+    match info["name"].as_str() {
+        Some(name) => format!("{name} {}", info["version"].as_str().unwrap_or_default()),
+        None => hello["userAgent"].as_str().unwrap_or("unnamed").into(),
+    }
 }

@@ -1,25 +1,35 @@
-//! Runs one real turn.
-
-use std::time::{Duration, Instant};
+//! Holds a whole conversation: the setup, one real turn, then a read and an export.
 
 use serde_json::{Map, Value, json};
 
-use super::connection::{APPROVALS, Connection, Failure, outcome_of};
-use crate::{
-    contract::Offer,
-    finding::{Finding, Rule},
+use super::{
+    Dialect,
+    connection::{Connection, Decision, Failure, Support},
+    dialect::EXPORT_METHOD,
+    turn::LiveTurn,
 };
+use crate::finding::{Finding, Rule};
 
-/// How long to listen for events that trail a turn's result.
-const GRACE: Duration = Duration::from_millis(500);
-
+/// Our side of the conversation.
 pub(crate) struct Script {
     pub prompt: String,
+    /// Whether to approve the commands and file changes that the turn asks about.
     pub approves: bool,
     /// Requests to send first: method and params.
     pub setup: Vec<(String, Value)>,
+    /// Added to the request that starts the thread or session.
     pub start_params: Map<String, Value>,
+    /// Added to the request that starts the turn.
     pub turn_params: Map<String, Value>,
+}
+
+/// A thread or session that has been started, and how to address it.
+struct Started {
+    /// Null in v1.
+    thread_id: Value,
+    session_id: Value,
+    turn_params: Value,
+    read_params: Value,
 }
 
 /// Whatever happens, the connection's transcript holds what was said.
@@ -29,96 +39,54 @@ pub(crate) fn record(
     progress: &dyn Fn(&str),
 ) -> Result<(), Failure> {
     connection.shake_hands()?;
-    let is_v2 = is_v2(connection)?;
-    progress(&format!(
-        "connected; the server speaks {}",
-        if is_v2 { "v2" } else { "v1" }
-    ));
-    let mut results = Vec::new();
+    let dialect = find_dialect(connection)?;
+    progress(&format!("connected; the server speaks {}", dialect.name()));
+
+    let mut setup_results = Vec::new();
     for (method, params) in &script.setup {
-        results.push(connection.demand(method, fill_in(params.clone(), &results))?);
+        let params = fill_in(params, &setup_results);
+        setup_results.push(connection.demand(method, &params)?);
     }
-    let with = |mut params: Value, more: &Map<String, Value>| {
-        more.iter()
-            .for_each(|(key, value)| params[key] = fill_in(value.clone(), &results));
-        params
+
+    let start_params = fill_in_members(&script.start_params, &setup_results);
+    let started = match dialect {
+        Dialect::V1 => start_session(connection, start_params, &script.prompt)?,
+        Dialect::V2 => start_thread(connection, start_params, &script.prompt)?,
     };
 
-    let (read, address, session, request) = if is_v2 {
-        let started = connection.demand(
-            "thread/start",
-            with(
-                json!({"cwd": std::env::current_dir().ok()}),
-                &script.start_params,
-            ),
-        )?;
-        let thread = &started["thread"]["id"];
-        let turn = json!({"threadId": thread, "input": [{"type": "text", "text": script.prompt}]});
-        let request = connection.request("turn/start", with(turn, &script.turn_params));
-        // An export is addressed by the session, which need not be the thread.
-        let session = started["thread"].get("sessionId").unwrap_or(thread).clone();
-        (
-            "thread/read",
-            json!({"threadId": thread, "includeTurns": true}),
-            session,
-            request,
-        )
+    let turn_params = fill_in_members(&script.turn_params, &setup_results);
+    let turn_params = merge(started.turn_params, turn_params);
+    let request = connection.request(dialect.turn_method(), &turn_params);
+    let decision = if script.approves {
+        Decision::Approve
     } else {
-        let session = connection.demand(
-            "agentSession/start",
-            with(json!({"appId": "auic"}), &script.start_params),
-        )?["session"]["sessionId"]
-            .take();
-        let turn = json!({"sessionId": session, "input": {"text": script.prompt}, "runtimeOptions": {"stream": true}});
-        let request =
-            connection.request("agentSession/turn/start", with(turn, &script.turn_params));
-        (
-            "agentSession/read",
-            json!({"sessionId": session}),
-            session,
-            request,
-        )
+        Decision::Decline
     };
-    Turn {
-        connection,
-        script,
-        progress,
-        thread: &address["threadId"],
-        has_events: false,
-        has_ended: false,
-    }
-    .follow(request)?;
+    LiveTurn::new(connection, &started.thread_id, decision, progress).follow(request)?;
 
+    let export_params = json!({"sessionId": started.session_id});
     for (method, params) in [
-        (read, address),
-        ("evidence/export", json!({"sessionId": session})),
+        (dialect.read_method(), started.read_params),
+        (EXPORT_METHOD, export_params),
     ] {
-        let outcome = connection.call(method, params)?;
-        progress(&format!(
-            "{method}: {}",
-            if outcome.is_ok() {
-                "answered"
-            } else {
-                "refused"
-            }
-        ));
+        match connection.call(method, &params)? {
+            Ok(_) => progress(&format!("{method}: answered")),
+            Err(_) => progress(&format!("{method}: refused")),
+        }
     }
     Ok(())
 }
 
-/// The handshake is the same in both dialects. A server that lacks the read surface may still run turns.
-fn is_v2(connection: &mut Connection) -> Result<bool, Failure> {
+/// Asks for the read methods first. A server that lacks them may still run turns.
+fn find_dialect(connection: &mut Connection) -> Result<Dialect, Failure> {
     let before = connection.transcript.len();
-    for (method, is_v2) in [
-        ("thread/read", true),
-        ("agentSession/read", false),
-        ("turn/start", true),
-        ("agentSession/turn/start", false),
-    ] {
-        if connection.offers(method)?.0 == Offer::Offered {
-            // These questions are not part of the conversation.
-            connection.transcript.truncate(before);
-            return Ok(is_v2);
+    for method_of in [Dialect::read_method, Dialect::turn_method] {
+        for dialect in Dialect::ALL {
+            if let Support::Offered = connection.support_for(method_of(dialect))? {
+                // These questions are not part of the conversation.
+                connection.transcript.truncate(before);
+                return Ok(dialect);
+            }
         }
     }
     Err(Box::new(Finding::error(
@@ -127,153 +95,107 @@ fn is_v2(connection: &mut Connection) -> Result<bool, Failure> {
     )))
 }
 
+fn start_session(
+    connection: &mut Connection,
+    more_params: Map<String, Value>,
+    prompt: &str,
+) -> Result<Started, Failure> {
+    let params = merge(json!({"appId": "auic"}), more_params);
+    let session_id =
+        connection.demand("agentSession/start", &params)?["session"]["sessionId"].take();
+    Ok(Started {
+        thread_id: Value::Null,
+        turn_params: json!({
+            "sessionId": session_id,
+            "input": {"text": prompt},
+            "runtimeOptions": {"stream": true},
+        }),
+        read_params: json!({"sessionId": session_id}),
+        session_id,
+    })
+}
+
+fn start_thread(
+    connection: &mut Connection,
+    more_params: Map<String, Value>,
+    prompt: &str,
+) -> Result<Started, Failure> {
+    let params = merge(json!({"cwd": std::env::current_dir().ok()}), more_params);
+    let result = connection.demand("thread/start", &params)?;
+    let thread = &result["thread"];
+    let thread_id = &thread["id"];
+    Ok(Started {
+        thread_id: thread_id.clone(),
+        // An export is addressed by the session, which need not be the thread.
+        session_id: thread.get("sessionId").unwrap_or(thread_id).clone(),
+        turn_params: json!({"threadId": thread_id, "input": [{"type": "text", "text": prompt}]}),
+        read_params: json!({"threadId": thread_id, "includeTurns": true}),
+    })
+}
+
+/// The user's members win over ours.
+fn merge(mut ours: Value, users: Map<String, Value>) -> Value {
+    for (key, value) in users {
+        ours[key] = value;
+    }
+    ours
+}
+
 /// A string such as `${1.provider.id}` stands for that part of the first setup request's result.
-fn fill_in(value: Value, results: &[Value]) -> Value {
-    let lookup = |text: &str| {
-        let (number, path) = text
-            .strip_prefix("${")?
-            .strip_suffix('}')?
-            .split_once('.')?;
-        results
-            .get(number.parse::<usize>().ok()?.checked_sub(1)?)?
-            .pointer(&format!("/{}", path.replace('.', "/")))
-            .cloned()
-    };
+fn fill_in(value: &Value, results: &[Value]) -> Value {
     match value {
-        Value::String(text) => lookup(&text).unwrap_or(text.into()),
-        Value::Array(items) => items
-            .into_iter()
-            .map(|item| fill_in(item, results))
-            .collect(),
-        Value::Object(members) => members
-            .into_iter()
-            .map(|(key, value)| (key, fill_in(value, results)))
-            .collect(),
-        other => other,
+        Value::String(text) => look_up(text, results).unwrap_or(value).clone(),
+        Value::Array(items) => items.iter().map(|item| fill_in(item, results)).collect(),
+        Value::Object(members) => fill_in_members(members, results).into(),
+        _ => value.clone(),
     }
 }
 
-struct Turn<'t> {
-    connection: &'t mut Connection,
-    script: &'t Script,
-    progress: &'t dyn Fn(&str),
-    /// In v2. Subagents' threads have turns of their own.
-    thread: &'t Value,
-    has_events: bool,
-    has_ended: bool,
+fn fill_in_members(members: &Map<String, Value>, results: &[Value]) -> Map<String, Value> {
+    members
+        .iter()
+        .map(|(key, value)| (key.clone(), fill_in(value, results)))
+        .collect()
 }
 
-impl Turn<'_> {
-    /// In v1 the result comes only after the approvals that the turn waits on, so nothing here waits for it alone.
-    fn follow(mut self, request: u64) -> Result<(), Failure> {
-        let method = if self.thread.is_null() {
-            "agentSession/turn/start"
-        } else {
-            "turn/start"
-        };
-        let mut result: Option<Value> = None;
-        while !(self.has_ended && result.is_some()) {
-            let is_over = result.as_ref().is_some_and(|it| {
-                matches!(
-                    it["turn"]["status"].as_str(),
-                    Some("completed" | "failed" | "canceled" | "interrupted")
-                )
-            });
-            let patience = if is_over {
-                GRACE
-            } else {
-                self.connection.timeout
-            };
-            let mut message = match self
-                .connection
-                .receive(Instant::now() + patience, "during the turn")
-            {
-                Ok(message) => message,
-                Err(failure) if is_over && failure.rule == Rule::ServerUnavailable => break,
-                Err(failure)
-                    if result.is_some()
-                        && !self.has_events
-                        && failure.rule == Rule::ServerUnavailable =>
-                {
-                    let message = format!("the turn sent no notifications: {}", failure.message);
-                    return Err(Box::new(Finding {
-                        rule: Rule::EventsUnavailable,
-                        message,
-                        ..*failure
-                    }));
-                }
-                Err(failure) => return Err(failure),
-            };
-            match outcome_of(&mut message, request) {
-                Some(Err(_)) if self.has_ended => break,
-                Some(outcome) => {
-                    result = Some(outcome.map_err(|error| self.connection.refusal(method, &error))?)
-                }
-                None => self.handle(&message),
-            }
-        }
-        Ok(())
+/// `None` if the text is no placeholder, or stands for nothing.
+fn look_up<'r>(text: &str, results: &'r [Value]) -> Option<&'r Value> {
+    let placeholder = text.strip_prefix("${")?.strip_suffix('}')?;
+    let (number, path) = placeholder.split_once('.')?;
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    let pointer = format!("/{}", path.replace('.', "/"));
+    results.get(index)?.pointer(&pointer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(params: &Value, expected: &Value) {
+        let results = [
+            json!({"provider": {"id": 7}}),
+            json!({"models": ["a", "b"]}),
+        ];
+        assert_eq!(&fill_in(params, &results), expected);
     }
 
-    fn handle(&mut self, message: &Value) {
-        let (method, params) = (
-            message["method"].as_str().unwrap_or_default(),
-            &message["params"],
-        );
-        let (event, is_v1) = (&params["event"], self.thread.is_null());
-        let kind = event["type"].as_str().filter(|_| is_v1).unwrap_or(method);
-        self.has_events |= method == "agentSession/event"
-            || method.starts_with("item/")
-            || method.starts_with("turn/");
-        let progress = self.progress;
-        let tell_answer = |approves| {
-            progress(&format!(
-                "{kind}: {}",
-                if approves { "approved" } else { "declined" }
-            ))
-        };
-        self.connection.answer(message, self.script.approves);
-        match kind {
-            "action.required" => {
-                let is_confirmed = self.respond(event);
-                tell_answer(is_confirmed);
-            }
-            _ if message.get("id").is_some() && !method.is_empty() => {
-                tell_answer(self.script.approves && APPROVALS.contains(&method))
-            }
-            "item/started" => (self.progress)(&format!(
-                "{kind}: {}",
-                params["item"]["type"].as_str().unwrap_or_default()
-            )),
-            "turn.started" | "turn/started" | "tool.started" => (self.progress)(kind),
-            "turn/completed" if params["threadId"] != *self.thread => {}
-            "turn/completed" | "turn.completed" | "turn.failed" | "turn.canceled"
-            | "turn.final_done" | "turn.cancelled" => {
-                (self.progress)(kind);
-                self.has_ended = true;
-            }
-            _ => {}
-        }
+    #[test]
+    fn a_placeholder_is_filled_in_at_any_depth() {
+        check(&json!("${1.provider.id}"), &json!(7));
+        check(&json!({"a": ["${2.models.1}"]}), &json!({"a": ["b"]}));
     }
 
-    /// Gives whether the action was confirmed.
-    fn respond(&mut self, event: &Value) -> bool {
-        let first = |keys: &[&str]| {
-            keys.iter()
-                .find_map(|key| event["payload"].get(key))
-                .cloned()
-        };
-        let kind = first(&["actionType", "action_type"]).unwrap_or("tool_confirmation".into());
-        let is_confirmed = self.script.approves && kind == "tool_confirmation";
-        let params = json!({
-            "sessionId": event["sessionId"],
-            "requestId": first(&["requestId", "request_id", "actionId", "action_id"]),
-            "actionType": kind,
-            "confirmed": is_confirmed,
-            "actionScope": {"sessionId": event["sessionId"], "threadId": event["threadId"], "turnId": event["turnId"]},
-        });
-        self.connection
-            .request("agentSession/action/respond", params);
-        is_confirmed
+    #[test]
+    fn what_stands_for_nothing_stays_as_it_is() {
+        for text in [
+            "${0.provider}",
+            "${3.models}",
+            "${1.model}",
+            "${1}",
+            "is ${1.provider}",
+        ] {
+            check(&json!(text), &json!(text));
+        }
     }
 }

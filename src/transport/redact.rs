@@ -1,110 +1,138 @@
 //! Masks a transcript, and changes nothing else in it: it must still pass as a fixture.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, ops::Range};
 
-use crate::{diagnostic::Mask, json::Json, text::clip};
+use crate::{
+    diagnostic::Mask,
+    json::Json,
+    text::{clip, range_within},
+};
 
 /// The values of these keys are the protocol's own words, even if a secret shares letters with one.
 const VOCABULARY: [&str; 6] = ["from", "method", "type", "kind", "status", "role"];
 
-/// Strings at the same place in messages of one kind and subject may be the pieces of one text.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Place<'a> {
-    /// The keys that lead to it, and the method or type of each object on the way.
-    path: String,
-    subject: Cow<'a, str>,
-}
-
-#[derive(Default)]
-struct Strings<'a> {
-    words: Vec<Json<'a>>,
-    by_place: foldhash::HashMap<Place<'a>, Vec<Json<'a>>>,
-}
-
+/// The transcript, with asterisks for the secrets that `mask` knows and for all that looks like one.
 pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     let mut strings = Strings::default();
-    transcript
-        .lines()
-        .filter_map(Json::parse_deeper)
-        .for_each(|line| strings.collect(line, &Place::default()));
+    for line in transcript.lines().filter_map(Json::parse_deeper) {
+        strings.collect(line, &Series::default());
+    }
 
-    let by_shape = Mask::default();
-    let mut edits = BTreeMap::new();
-    let mut edit = |string: Json, shown: &str| {
-        let shown = by_shape.apply(shown);
-        let range = string
-            .span()
-            .range_in(transcript)
-            .filter(|_| shown != text(string));
-        edits.extend(range.map(|range| (range.start, (range.end, shown.into_owned()))));
-    };
-    strings
-        .words
-        .iter()
-        .for_each(|word| edit(*word, &text(*word)));
-    for (place, pieces) in &strings.by_place {
-        let joined: String = pieces.iter().map(|piece| text(*piece)).collect();
-        let masked = mask.apply_known(&joined);
-        // Output that was only ever streamed has had no other search.
-        let masked = if place.path.ends_with(".delta") {
-            by_shape.apply(&masked)
-        } else {
-            Cow::from(&*masked)
-        };
-        let mut rest = &*masked;
-        for piece in pieces {
-            let (shown, after) = rest.split_at(text(*piece).len());
-            edit(*piece, shown);
+    let mut edits = Edits::new(transcript);
+    for &word in &strings.words {
+        edits.show(word, &text_of(word));
+    }
+    for (series, pieces) in &strings.by_series {
+        let masked = mask_joined(series, pieces, mask);
+        // Masking keeps the length, so each piece is found where it was.
+        let mut rest = masked.as_str();
+        for &piece in pieces {
+            let (shown, after) = rest.split_at(text_of(piece).len());
+            edits.show(piece, shown);
             rest = after;
         }
     }
-
-    let (mut redacted, mut copied) = (String::new(), 0);
-    for (start, (end, shown)) in edits {
-        redacted.extend([
-            &transcript[copied..start],
-            &serde_json::Value::from(shown).to_string(),
-        ]);
-        copied = end;
-    }
-    redacted + &transcript[copied..]
+    edits.apply()
 }
 
-fn text(string: Json<'_>) -> Cow<'_, str> {
-    string.as_str().unwrap_or_default()
+/// Masks the pieces as one text, since a secret may be split over several.
+fn mask_joined(series: &Series, pieces: &[Json], mask: &Mask) -> String {
+    let joined: String = pieces.iter().map(|piece| text_of(*piece)).collect();
+    let masked = mask.apply_known(&joined);
+    if let Some((_, "delta")) = series.path.rsplit_once('.') {
+        // Output that was only ever streamed has had no other search.
+        Mask::default().apply(&masked).into_owned()
+    } else {
+        masked.into_owned()
+    }
+}
+
+/// Strings at the same place in messages of one kind, about one thing. They may be the pieces of one text.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Series<'a> {
+    /// The keys that lead there, and the method or type of each object on the way.
+    path: String,
+    /// The nearest id of an item, a tool call or a turn.
+    owner_id: Cow<'a, str>,
+}
+
+/// Every string of a transcript.
+#[derive(Default)]
+struct Strings<'a> {
+    /// Keys, and the protocol's own words.
+    words: Vec<Json<'a>>,
+    by_series: foldhash::HashMap<Series<'a>, Vec<Json<'a>>>,
 }
 
 impl<'a> Strings<'a> {
-    fn collect(&mut self, json: Json<'a>, place: &Place<'a>) {
+    fn collect(&mut self, json: Json<'a>, series: &Series<'a>) {
         if json.is_string() {
-            return self.by_place.entry(place.clone()).or_default().push(json);
+            self.by_series.entry(series.clone()).or_default().push(json);
+            return;
         }
-        json.items().for_each(|item| self.collect(item, place));
+        for item in json.items() {
+            self.collect(item, series);
+        }
         let kind = json.first_filled(&["method", "type"]).unwrap_or_default();
-        let subject = json
+        let owner_id = json
             .first_filled(&["itemId", "toolCallId", "tool_id", "turnId"])
-            .unwrap_or(place.subject.clone());
+            .unwrap_or_else(|| series.owner_id.clone());
         for (key, value) in json.keyed_members() {
             self.words.push(key);
-            if value.is_string() && VOCABULARY.contains(&&*text(key)) {
+            let name = text_of(key);
+            if value.is_string() && VOCABULARY.contains(&&*name) {
                 self.words.push(value);
-            } else {
-                let path = format!(
-                    "{} {}.{}",
-                    place.path,
-                    clip(&kind, 60),
-                    clip(&text(key), 60)
-                );
-                self.collect(
-                    value,
-                    &Place {
-                        path,
-                        subject: subject.clone(),
-                    },
-                );
+                continue;
             }
+            let inner = Series {
+                path: format!("{} {}.{}", series.path, clip(&kind, 60), clip(&name, 60)),
+                owner_id: owner_id.clone(),
+            };
+            self.collect(value, &inner);
         }
     }
+}
+
+/// The strings of a transcript that are to be written anew.
+struct Edits<'t> {
+    transcript: &'t str,
+    /// The bytes of each string with its quotes, and the text that it is to hold.
+    replacements: Vec<(Range<usize>, String)>,
+}
+
+impl<'t> Edits<'t> {
+    fn new(transcript: &'t str) -> Self {
+        Self {
+            transcript,
+            replacements: Vec::new(),
+        }
+    }
+
+    /// Has `string` read `shown`, less what looks like a secret. One that stays the same keeps its escapes.
+    fn show(&mut self, string: Json, shown: &str) {
+        let shown = Mask::default().apply(shown);
+        if shown != text_of(string)
+            && let Some(range) = range_within(self.transcript, string.text())
+        {
+            self.replacements.push((range, shown.into_owned()));
+        }
+    }
+
+    fn apply(mut self) -> String {
+        self.replacements.sort_by_key(|(range, _)| range.start);
+        let mut edited = String::new();
+        let mut copied = 0;
+        for (range, shown) in self.replacements {
+            edited += &self.transcript[copied..range.start];
+            edited += &serde_json::Value::from(shown).to_string();
+            copied = range.end;
+        }
+        edited + &self.transcript[copied..]
+    }
+}
+
+fn text_of(string: Json<'_>) -> Cow<'_, str> {
+    string.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]
