@@ -2,13 +2,13 @@
 
 const MANUAL: &str = include_str!("../../docs/rules.md");
 
-/// The section about one category or rule.
+/// The section about one category or rule: prose, and for a rule an example in the form of a diff.
 pub(crate) struct Page {
     pub body: &'static str,
 }
 
 impl Page {
-    /// `sequence_gap` is both a category and a rule. This gives the rule.
+    /// The page of a rule, or else of a category. `sequence_gap` is both.
     pub(crate) fn of(name: &str) -> Option<Self> {
         Self::under(&format!("\n### `{name}`\n")).or_else(|| Self::of_category(name))
     }
@@ -17,42 +17,9 @@ impl Page {
         Self::under(&format!("\n## `{name}`\n"))
     }
 
-    fn under(heading: &str) -> Option<Self> {
-        let rest = MANUAL.split_once(heading)?.1;
-        Some(Self {
-            body: rest.split("\n##").next()?.trim(),
-        })
-    }
-
+    /// The first line, which says what it is about.
     pub(crate) fn summary(&self) -> &'static str {
         self.body.lines().next().unwrap_or_default()
-    }
-
-    /// For a terminal: the prose, then the example once as it fails and once as it is fixed.
-    pub(crate) fn text(&self) -> String {
-        let version = |dropped: char| {
-            let blocks = self.body.split("```").skip(1).step_by(2);
-            let lines = |block: &str| -> String {
-                let kept = block
-                    .lines()
-                    .skip(1)
-                    .filter(|line| !line.starts_with(dropped));
-                kept.map(|line| format!("    {}\n", line.get(2..).unwrap_or_default()))
-                    .collect()
-            };
-            blocks.map(lines).collect::<Vec<_>>().join("\n")
-        };
-        let prose = self.body.split("```").next().unwrap_or_default();
-        let legend = if self.body.contains("\"eventClass\"") {
-            "\nEvents show only the fields that matter.\n"
-        } else {
-            ""
-        };
-        format!(
-            "{prose}Failing:\n\n{}\nFixed:\n\n{}{legend}",
-            version('+'),
-            version('-')
-        )
     }
 
     /// What to try: the line that starts with `Fix:`.
@@ -61,5 +28,39 @@ impl Page {
             .lines()
             .find_map(|line| line.strip_prefix("Fix: "))
             .map(String::from)
+    }
+
+    /// For a terminal: the prose, then the example once as it fails and once as it is fixed.
+    pub(crate) fn text(&self) -> String {
+        let prose = self.body.split("```").next().unwrap_or_default();
+        let failing = self.example_without('+');
+        let fixed = self.example_without('-');
+        let mut text = format!("{prose}Failing:\n\n{failing}\nFixed:\n\n{fixed}");
+        if self.body.contains("\"eventClass\"") {
+            text += "\nEvents show only the fields that matter.\n";
+        }
+        text
+    }
+
+    fn under(heading: &str) -> Option<Self> {
+        let (_, rest) = MANUAL.split_once(heading)?;
+        let body = rest.split("\n##").next()?.trim();
+        Some(Self { body })
+    }
+
+    /// One side of the example, indented: all but the lines that the diff marks with `sign`.
+    fn example_without(&self, sign: char) -> String {
+        let mut blocks = Vec::new();
+        for fenced in self.body.split("```").skip(1).step_by(2) {
+            let mut block = String::new();
+            // The first line names the block's language.
+            for line in fenced.lines().skip(1) {
+                if !line.starts_with(sign) {
+                    block += &format!("    {}\n", line.get(2..).unwrap_or_default());
+                }
+            }
+            blocks.push(block);
+        }
+        blocks.join("\n")
     }
 }

@@ -1,3 +1,5 @@
+//! Hiding secrets in text that is about to be shown.
+
 use std::{borrow::Cow, ops::Range};
 
 use crate::{
@@ -5,14 +7,16 @@ use crate::{
     text::range_within,
 };
 
+/// So many bytes of a secret are masked wherever they stand.
 const WINDOW: usize = 8;
-/// Shorter stumps would match too much that is harmless.
-const STUMPS: Range<usize> = 3..WINDOW;
+/// The lengths of what may be left of a secret where text is cut. Less would match too much that is harmless.
+const REMNANT_LENGTHS: Range<usize> = 3..WINDOW;
 
 /// Turns secrets into asterisks, byte for byte, so that offsets stay valid.
 ///
 /// Any eight bytes of a known secret are masked wherever they stand, and so is a shorter start or
 /// end of one where text is cut. That covers previews, half-streamed text, escapes and line breaks.
+/// The default mask knows no secrets, and hides only what looks like one.
 #[derive(Default)]
 pub(crate) struct Mask {
     windows: foldhash::HashSet<[u8; WINDOW]>,
@@ -25,109 +29,140 @@ pub(crate) struct Mask {
 impl Mask {
     pub(crate) fn new(secrets: &Secrets) -> Self {
         let mut mask = Self::default();
-        secrets.values.iter().for_each(|secret| mask.add(secret));
+        for secret in &secrets.values {
+            mask.add_secret(secret);
+        }
         for (piece, hidden) in &secrets.pieces {
-            let quoted = serde_json::Value::from(piece.as_str()).to_string();
-            mask.pieces
-                .insert(quoted[1..quoted.len() - 1].into(), 0..quoted.len() - 2);
-            mask.pieces.insert(piece.clone(), hidden.clone());
+            mask.add_piece(piece, hidden.clone());
         }
         mask
     }
 
-    fn add(&mut self, secret: &str) {
-        // Once its line breaks are escaped, each line of a key starts anew.
-        let starts = secret
-            .lines()
-            .flat_map(|line| STUMPS.filter_map(|length| line.trim_start().get(..length)));
-        self.starts.extend(starts.map(String::from));
-        self.ends.extend(
-            STUMPS
-                .filter_map(|length| secret.get(secret.len().checked_sub(length)?..))
-                .map(String::from),
-        );
-        // The indentation of a key's lines is no part of it.
-        let windows = secret.as_bytes().array_windows::<WINDOW>();
-        self.windows
-            .extend(windows.filter(|window| !window.trim_ascii().is_empty()));
-    }
-
+    /// Hides the known secrets, whole or in part, and all that looks like a secret.
     pub(crate) fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut hidden = secrets_in_source(text);
         if !self.windows.is_empty() {
-            hidden.extend(self.known(text).chain(self.stumps(text)));
+            hidden.extend(self.windows_in(text));
+            hidden.extend(self.starts_in(text));
+            hidden.extend(self.ends_in(text));
         }
         if !self.pieces.is_empty() {
-            for string in std::iter::once(text).chain(text.split('"').skip(1)) {
-                let place = range_within(text, string).zip(self.pieces.get(string));
-                hidden.extend(
-                    place.map(|(string, part)| string.start + part.start..string.start + part.end),
-                );
-            }
+            hidden.extend(self.pieces_in(text));
         }
         hide(text, hidden)
     }
 
     /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.
     pub(crate) fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        hide(text, self.known(text).collect())
+        hide(text, self.windows_in(text))
     }
 
-    fn known(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let windows = text.as_bytes().array_windows().enumerate();
-        windows
-            .filter(|(_, window)| self.windows.contains(*window))
-            .map(|(at, _)| at..at + WINDOW)
+    fn add_secret(&mut self, secret: &str) {
+        for length in REMNANT_LENGTHS {
+            // Once its line breaks are escaped, each line of a key starts anew.
+            for line in secret.lines() {
+                if let Some(start) = line.trim_start().get(..length) {
+                    self.starts.insert(start.into());
+                }
+            }
+            if let Some(at) = secret.len().checked_sub(length)
+                && let Some(end) = secret.get(at..)
+            {
+                self.ends.insert(end.into());
+            }
+        }
+        for window in secret.as_bytes().array_windows::<WINDOW>() {
+            // The indentation of a key's lines is no part of it.
+            if !window.trim_ascii().is_empty() {
+                self.windows.insert(*window);
+            }
+        }
     }
 
-    fn stumps<'m>(&'m self, text: &'m str) -> impl Iterator<Item = Range<usize>> + 'm {
-        let is_in = move |set: &foldhash::HashSet<String>, range: &Range<usize>| {
-            text.get(range.clone())
-                .is_some_and(|stump| set.contains(stump))
-        };
-        let cuts = text
-            .match_indices(['…', '.', '"'])
-            .map(|(at, _)| at)
-            .chain([text.len()]);
-        let before_cuts =
-            cuts.flat_map(|cut| STUMPS.map(move |length| cut.saturating_sub(length)..cut));
-        let after_cuts = text.match_indices('…').flat_map(|(at, mark)| {
-            STUMPS.map(move |length| at + mark.len()..at + mark.len() + length)
-        });
-        before_cuts
-            .filter(move |range| is_in(&self.starts, range))
-            .chain(after_cuts.filter(move |range| is_in(&self.ends, range)))
+    fn add_piece(&mut self, piece: &str, hidden: Range<usize>) {
+        // Escapes shift the part to hide, so an escaped piece is hidden whole.
+        let quoted = serde_json::Value::from(piece).to_string();
+        let escaped = &quoted[1..quoted.len() - 1];
+        self.pieces.insert(escaped.into(), 0..escaped.len());
+        self.pieces.insert(piece.into(), hidden);
+    }
+
+    fn windows_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for (at, window) in text.as_bytes().array_windows().enumerate() {
+            if self.windows.contains(window) {
+                found.push(at..at + WINDOW);
+            }
+        }
+        found
+    }
+
+    /// The starts of secrets that stand just before an ellipsis, a closing quote or the end.
+    fn starts_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        let marks = text.match_indices(['…', '.', '"']).map(|(at, _)| at);
+        for cut in marks.chain([text.len()]) {
+            for length in REMNANT_LENGTHS {
+                let range = cut.saturating_sub(length)..cut;
+                if text
+                    .get(range.clone())
+                    .is_some_and(|part| self.starts.contains(part))
+                {
+                    found.push(range);
+                }
+            }
+        }
+        found
+    }
+
+    /// The ends of secrets that stand just after an ellipsis.
+    fn ends_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for (at, mark) in text.match_indices('…') {
+            let cut = at + mark.len();
+            for length in REMNANT_LENGTHS {
+                let range = cut..cut + length;
+                if text
+                    .get(range.clone())
+                    .is_some_and(|part| self.ends.contains(part))
+                {
+                    found.push(range);
+                }
+            }
+        }
+        found
+    }
+
+    /// A piece is too short to search for, so it counts only as the whole text, or as all that follows a quote up to the next.
+    fn pieces_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for string in std::iter::once(text).chain(text.split('"').skip(1)) {
+            if let Some(hidden) = self.pieces.get(string)
+                && let Some(place) = range_within(text, string)
+            {
+                found.push(place.start + hidden.start..place.start + hidden.end);
+            }
+        }
+        found
     }
 }
 
-fn hide(text: &str, places: Vec<Range<usize>>) -> Cow<'_, str> {
-    if places.is_empty() {
+/// Characters are hidden whole. Line breaks stay, so that lines keep their numbers.
+fn hide(text: &str, ranges: Vec<Range<usize>>) -> Cow<'_, str> {
+    if ranges.is_empty() {
         return text.into();
     }
     let mut bytes = text.as_bytes().to_vec();
-    for range in places {
-        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-        bytes[range]
-            .iter_mut()
-            .filter(|byte| !b"\r\n".contains(byte))
-            .for_each(|byte| *byte = b'*');
+    for range in ranges {
+        let start = text.floor_char_boundary(range.start);
+        let end = text.ceil_char_boundary(range.end);
+        for byte in &mut bytes[start..end] {
+            if !matches!(byte, b'\r' | b'\n') {
+                *byte = b'*';
+            }
+        }
     }
     String::from_utf8_lossy(&bytes).into_owned().into()
-}
-
-/// One line that cannot steer a terminal, reorder what is around it, or break XML.
-pub(crate) fn printable(text: &str) -> String {
-    let visible = |c: char| match c {
-        '\t' => ' ',
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(' '),
-        '\x7f'..='\u{9f}'
-        | '\u{2028}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{fffe}'
-        | '\u{ffff}' => '\u{fffd}',
-        _ => c,
-    };
-    text.chars().map(visible).collect()
 }
 
 #[cfg(test)]
@@ -136,10 +171,9 @@ mod tests {
 
     #[test]
     fn hides_a_secret_that_was_cut_or_split() {
-        let pieces = vec![("is wal".into(), 3..6)];
         let mut secrets = Secrets::default();
-        (secrets.values, secrets.pieces) =
-            (["walrus-4471-潮汐".into()].into_iter().collect(), pieces);
+        secrets.values.insert("walrus-4471-潮汐".into());
+        secrets.pieces.push(("is wal".into(), 3..6));
         let mask = Mask::new(&secrets);
         assert_eq!(mask.apply("it is walrus-447..."), "it is **********...");
         assert_eq!(

@@ -3,15 +3,17 @@
 mod excerpt;
 mod manual;
 mod mask;
+mod printable;
 
 use std::sync::Arc;
 
 pub(crate) use excerpt::Excerpt;
 pub(crate) use manual::Page;
-pub(crate) use mask::{Mask, printable};
+pub(crate) use mask::Mask;
+pub(crate) use printable::printable;
 
 use crate::{
-    finding::{Finding, Rule, Severity},
+    finding::{Category, Finding, Label, Rule, Severity},
     text::{Source, clip},
 };
 
@@ -23,52 +25,49 @@ pub(crate) struct Diagnostic {
     pub rule: Rule,
     pub severity: Severity,
     pub message: String,
+    /// The id of the event to blame.
     pub event: Option<String>,
     /// The first is the diagnostic's place.
     pub excerpts: Vec<Excerpt>,
     pub notes: Vec<String>,
+    /// What to try: the finding's own advice, or else the manual's.
     pub help: Option<String>,
+    /// The text that should stand at the first excerpt.
     pub fix: Option<String>,
+    /// The `case` that it belongs to.
     pub case: Option<String>,
     /// How many more of its rule were left out after it.
     pub omitted: usize,
 }
 
+/// The diagnostics so far of one rule and severity.
+#[derive(Default)]
+struct Shown {
+    count: usize,
+    /// Where the last of them is, among all diagnostics.
+    last_index: usize,
+}
+
 impl Diagnostic {
+    /// A label that points into none of the `sources` is left out.
     pub(crate) fn new(finding: &Finding, sources: &[Arc<Source>], mask: &Mask) -> Self {
-        let lines = |text: &String| {
-            mask.apply(&clip(text, 6000))
-                .lines()
-                .map(printable)
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        let line =
-            |text: &String| clip(&printable(&mask.apply(&clip(text, 2000))), 700).into_owned();
-        let excerpts = finding.labels.iter().filter_map(|label| {
-            sources.iter().find_map(|source| {
-                Some(Excerpt::new(
-                    source,
-                    source.range_of(label.span)?,
-                    line(&label.text),
-                    mask,
-                ))
-            })
-        });
+        let labels = finding.labels.iter();
+        let notes = finding.notes.iter();
         Self {
             rule: finding.rule,
             severity: finding.severity,
-            message: line(&finding.message),
-            event: finding.event.as_ref().map(line),
-            excerpts: excerpts.collect(),
-            notes: finding.notes.iter().map(lines).collect(),
-            help: finding
-                .help
-                .as_ref()
-                .map(lines)
-                .or_else(|| Page::of(finding.rule.name())?.advice()),
+            message: safe_line(&finding.message, mask),
+            event: finding.event.as_ref().map(|id| safe_line(id, mask)),
+            excerpts: labels
+                .filter_map(|label| excerpt(label, sources, mask))
+                .collect(),
+            notes: notes.map(|note| safe_lines(note, mask)).collect(),
+            help: match &finding.help {
+                Some(help) => Some(safe_lines(help, mask)),
+                None => Page::of(finding.rule.name()).and_then(|page| page.advice()),
+            },
             fix: finding.fix.clone(),
-            case: finding.case.as_ref().map(line),
+            case: finding.case.as_ref().map(|case| safe_line(case, mask)),
             omitted: 0,
         }
     }
@@ -81,25 +80,24 @@ impl Diagnostic {
     /// At most twenty of a rule. A case's first error is always kept, so that no case seems to pass.
     pub(crate) fn of_all(findings: &[Finding], sources: &[Arc<Source>], mask: &Mask) -> Vec<Self> {
         let mut diagnostics: Vec<Self> = Vec::new();
-        let mut shown = foldhash::HashMap::<_, (usize, usize)>::default();
+        let mut shown_by_rule = foldhash::HashMap::<_, Shown>::default();
         let mut failed_cases = foldhash::HashSet::default();
         for finding in findings {
-            let (count, last) = shown
-                .entry((finding.rule, finding.severity as u8))
-                .or_default();
+            let key = (finding.rule, finding.severity as u8);
+            let shown = shown_by_rule.entry(key).or_default();
             let is_first_of_case = finding.is_error() && failed_cases.insert(&finding.case);
-            if *count < SHOWN_PER_RULE || is_first_of_case {
-                (*count, *last) = (*count + 1, diagnostics.len());
+            if shown.count < SHOWN_PER_RULE || is_first_of_case {
+                shown.count += 1;
+                shown.last_index = diagnostics.len();
                 diagnostics.push(Self::new(finding, sources, mask));
             } else {
-                diagnostics[*last].omitted += 1;
+                diagnostics[shown.last_index].omitted += 1;
             }
         }
-        for diagnostic in diagnostics
-            .iter_mut()
-            .filter(|diagnostic| diagnostic.omitted > 0)
-        {
-            diagnostic.message += &format!(" (and {} more of this rule)", diagnostic.omitted);
+        for diagnostic in &mut diagnostics {
+            if diagnostic.omitted > 0 {
+                diagnostic.message += &format!(" (and {} more of this rule)", diagnostic.omitted);
+            }
         }
         diagnostics
     }
@@ -108,7 +106,30 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// Who has to mend it. An error that keeps a check from running has no owner.
     pub(crate) fn owner(&self) -> Option<&'static str> {
-        self.rule.category().map(|category| category.owner())
+        self.rule.category().map(Category::owner)
     }
+}
+
+fn excerpt(label: &Label, sources: &[Arc<Source>], mask: &Mask) -> Option<Excerpt> {
+    for source in sources {
+        if let Some(offsets) = source.range_of(label.span) {
+            let text = safe_line(&label.text, mask);
+            return Some(Excerpt::new(source, offsets, text, mask));
+        }
+    }
+    None
+}
+
+/// More is masked than is shown, so that a secret at the cut is still known by its shape.
+fn safe_line(text: &str, mask: &Mask) -> String {
+    let masked = printable(&mask.apply(&clip(text, 2000)));
+    clip(&masked, 700).into_owned()
+}
+
+fn safe_lines(text: &str, mask: &Mask) -> String {
+    let clipped = clip(text, 6000);
+    let lines: Vec<_> = mask.apply(&clipped).lines().map(printable).collect();
+    lines.join("\n")
 }
