@@ -1,9 +1,18 @@
 //! What counts as a secret in a piece of text.
 
+mod name;
+mod private_key;
+
 use std::{ops::Range, sync::LazyLock};
 
-use crate::finding::Rule;
+pub(super) use name::is_secret_name;
+use private_key::private_keys;
 use regex::Regex;
+
+use crate::{finding::Rule, text::range_within};
+
+/// Fewer characters than this are a flag or a word, not a credential.
+const MIN_SECRET_LENGTH: usize = 8;
 
 /// The secrets that one fixture holds, for masking.
 #[derive(Default)]
@@ -15,12 +24,49 @@ pub(crate) struct Secrets {
     pub(super) reported: foldhash::HashMap<String, Rule>,
 }
 
+/// A secret in a text.
 pub(super) struct Hit {
     pub rule: Rule,
     /// "a JWT": for the message.
     pub what: String,
     pub range: Range<usize>,
 }
+
+/// A kind of secret that is known by how it is written.
+struct SecretShape {
+    what: &'static str,
+    /// Its first group is the secret.
+    pattern: Regex,
+    /// Rules out what the pattern cannot.
+    is_plausible: fn(&str) -> bool,
+}
+
+static SHAPES: LazyLock<[SecretShape; 4]> = LazyLock::new(|| {
+    // A word also starts after a terminal's colour code, and after an escape, since source text is scanned undecoded.
+    let word = |shape: &str| pattern(&format!(r"(?:(?-u:\b)|\\[nrt]|\[[0-9;]*m){shape}"));
+    [
+        SecretShape {
+            what: "a provider key",
+            pattern: word(r"((?:sk-|ghp_|github_pat_|xox[a-z]-|AKIA|AIza)[A-Za-z0-9_-]{16,})"),
+            is_plausible: |_| true,
+        },
+        SecretShape {
+            what: "a JWT",
+            pattern: word(r"(eyJ[A-Za-z0-9_-]{5,}\.[A-Za-z0-9_-]{2,}\.[A-Za-z0-9_-]{5,})"),
+            is_plausible: |_| true,
+        },
+        SecretShape {
+            what: "a bearer credential",
+            pattern: word(r"(?:[Bb]earer|BEARER) +([A-Za-z0-9._~+/-]{8,}=*)"),
+            is_plausible: is_credential,
+        },
+        SecretShape {
+            what: "a password in a URL",
+            pattern: pattern(r#":\\?/\\?/[^ \t\r\n/:@"?#]*:([^ \t\r\n/"]+)@"#),
+            is_plausible: |password| !is_port_and_query(password),
+        },
+    ]
+});
 
 /// A quick test that rules out most text. It has no false negatives, even on escaped JSON.
 pub(super) fn is_worth_scanning(text: &str) -> bool {
@@ -33,157 +79,26 @@ pub(super) fn is_worth_scanning(text: &str) -> bool {
     HINTS.is_match(text)
 }
 
-pub(super) fn is_secret_name(key: &str) -> bool {
-    if !is_worth_scanning(key) {
-        return false;
-    }
-    let words = words(key);
-    let words: Vec<_> = words.split_whitespace().collect();
-    let names_a_secret = matches!(
-        words[..],
-        [
-            ..,
-            "token" | "secret" | "password" | "passwd" | "authorization" | "apikey"
-        ] | [.., "api" | "secret" | "access" | "private", "key"]
-    );
-    names_a_secret
-        && !words
-            .iter()
-            .any(|word| matches!(*word, "page" | "next" | "cursor" | "continuation" | "sync"))
-}
-
+/// Whether a value that stands under a secret's name may be a real one.
 pub(super) fn is_secret_value(value: &str) -> bool {
-    value.chars().nth(7).is_some() && !is_mask(value)
+    value.chars().nth(MIN_SECRET_LENGTH - 1).is_some() && !is_stand_in(value)
 }
 
-/// The secrets in a decoded string that are known by their shape, or by `NAME=value`.
+/// The secrets in a decoded string that are known by their shape, or by `NAME=value`, in order.
 pub(super) fn hits(text: &str) -> Vec<Hit> {
-    static SHAPES: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
-        // A word also starts after a terminal's colour code, and after an escape, since source text is scanned undecoded.
-        let word = |shape: &str| pattern(&format!(r"(?:(?-u:\b)|\\[nrt]|\[[0-9;]*m){shape}"));
-        [
-            (
-                "a provider key",
-                word(r"((?:sk-|ghp_|github_pat_|xox[a-z]-|AKIA|AIza)[A-Za-z0-9_-]{16,})"),
-            ),
-            (
-                "a JWT",
-                word(r"(eyJ[A-Za-z0-9_-]{5,}\.[A-Za-z0-9_-]{2,}\.[A-Za-z0-9_-]{5,})"),
-            ),
-            (
-                BEARER,
-                word(r"(?:[Bb]earer|BEARER) +([A-Za-z0-9._~+/-]{8,}=*)"),
-            ),
-            (
-                "a password in a URL",
-                pattern(r#":\\?/\\?/[^ \t\r\n/:@"?#]*:([^ \t\r\n/"]+)@"#),
-            ),
-        ]
-    });
-    static ASSIGNMENT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"([A-Za-z][A-Za-z0-9_-]*)=(?:\\?["'])?([^ \t\r\n"'&;,=\\]+)"#));
-    const BEARER: &str = "a bearer credential";
-
-    let mut found: Vec<Hit> = Vec::new();
-    for (what, shape) in SHAPES.iter() {
-        for value in shape
-            .captures_iter(text)
-            .filter_map(|captures| captures.get(1))
-        {
-            let is_port = |text: &str| {
-                text.split_once('?')
-                    .is_some_and(|(port, _)| port.parse::<u16>().is_ok())
-            };
-            if !is_mask(value.as_str())
-                && !is_port(value.as_str())
-                && (*what != BEARER || is_credential(value.as_str()))
-            {
-                found.push(Hit {
-                    rule: Rule::SecretByShape,
-                    what: (*what).into(),
-                    range: value.range(),
-                });
-            }
-        }
-    }
-    let key = |range| Hit {
-        rule: Rule::SecretByShape,
-        what: "a private key".into(),
-        range,
-    };
-    found.extend(private_keys(text).map(key));
-    let mut from = 0;
-    while let Some((name, value)) = ASSIGNMENT
-        .captures_at(text, from)
-        .and_then(|it| it.get(1).zip(it.get(2)))
-    {
-        // In `--env=TOKEN=…` the value is itself a name.
-        from = value.start();
-        if is_secret_value(value.as_str()) && is_secret_name(name.as_str()) {
-            let what = format!("a value for `{}`", name.as_str());
-            found.push(Hit {
-                rule: Rule::SecretInAssignment,
-                what,
-                range: value.range(),
-            });
-            from = value.end();
-        }
-    }
-    found.sort_by_key(|hit| hit.range.start);
-    found.dedup_by(|later, earlier| {
+    let mut hits = hits_by_shape(text);
+    hits.extend(hits_in_assignments(text));
+    hits.sort_by_key(|hit| hit.range.start);
+    // A hit within another is kept only if its rule is graver.
+    hits.dedup_by(|later, earlier| {
         later.range.end <= earlier.range.end && later.rule >= earlier.rule
     });
-    found
-}
-
-/// The body of each PEM key. Its lines may be indented, numbered or marked as in a diff.
-fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
-    static HEADER: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"));
-    static LINE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"-----|[A-Za-z0-9+/][A-Za-z0-9+/=\\]{3,}"));
-    /// Room for the headers of an encrypted key, and for what stands between two lines.
-    const GAPS: (usize, usize) = (160, 40);
-
-    HEADER.find_iter(text).filter_map(|header| {
-        let body = &text[header.end()..];
-        let mut lines = LINE
-            .find_iter(body)
-            .take_while(|line| line.as_str() != "-----");
-        // A path or a URL after the header is made of the same characters.
-        let is_base64 = |line: &regex::Match| {
-            let (before, text) = (&body[..line.start()], line.as_str());
-            let is_first = before
-                .trim_matches([' ', '\t', '\r', '\n', '\\'])
-                .is_empty();
-            let is_mixed = text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
-            let starts_a_key = ["M", "b3BlbnNz"].iter().any(|start| {
-                text.trim_start_matches(['n', 'r', 't', '\\'])
-                    .starts_with(start)
-            });
-            let has_headers = before.contains("DEK-Info") || header.as_str().contains("BLOCK");
-            (text.len() >= 40 && (starts_a_key || has_headers))
-                || (is_first && text.len() >= 8 && is_mixed && text.matches('/').count() < 3)
-        };
-        let mut key = lines
-            .by_ref()
-            .take_while(|line| line.start() < GAPS.0)
-            .find(is_base64)?
-            .range();
-        while let Some(line) = lines.next().filter(|line| line.start() - key.end < GAPS.1) {
-            // Source code joins quoted lines with `+`. JSON goes on to its next member.
-            let between = &body[key.end..line.start()];
-            if between.contains('"') && between.contains([',', ':', ';', '}']) && line.len() < 40 {
-                break;
-            }
-            key.end = line.end();
-        }
-        Some(header.end() + key.start..header.end() + key.end)
-    })
+    hits
 }
 
 /// Where secrets stand in text of any kind, broken JSON included. For masking only: it errs on the safe side.
 pub(crate) fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
+    /// The name may be bare or in any quotes. The value is a list, or a string in escaped, double or single quotes.
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
@@ -192,11 +107,9 @@ pub(crate) fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
     if !is_worth_scanning(text) {
         return Vec::new();
     }
-    hits(text)
-        .into_iter()
-        .map(|hit| hit.range)
-        .chain(secret_values(&MEMBER, text))
-        .collect()
+    let mut ranges: Vec<_> = hits(text).into_iter().map(|hit| hit.range).collect();
+    ranges.extend(secret_values(&MEMBER, text));
+    ranges
 }
 
 /// The values of the JSON members with a secret's name, in text that as a whole is not JSON.
@@ -207,34 +120,87 @@ pub(super) fn secret_members(text: &str) -> Vec<Range<usize>> {
     secret_values(&MEMBER, text)
 }
 
-/// `member` captures a name and its value.
-fn secret_values(member: &Regex, text: &str) -> Vec<Range<usize>> {
-    let (mut ranges, mut from) = (Vec::new(), 0);
-    while let Some(captures) = member.captures_at(text, from) {
-        let Some(value) = captures.get(2) else { break };
-        // A value may itself hold members, so the search goes on inside it.
-        from = value.start();
-        if is_secret_name(&captures[1]) {
-            from = value.end();
-            let is_list = value.as_str().starts_with('[');
-            let inside = value
-                .as_str()
-                .trim_start_matches('\\')
-                .get(1..)
-                .unwrap_or_default();
-            let strings = inside
-                .split(|c| is_list && c == '"')
-                .skip(usize::from(is_list))
-                .step_by(2);
-            let strings = strings.filter(|string| is_secret_value(string));
-            ranges
-                .extend(strings.filter_map(|string| crate::text::Span::of(string).range_in(text)));
+fn hits_by_shape(text: &str) -> Vec<Hit> {
+    let hit = |what: &str, range| Hit {
+        rule: Rule::SecretByShape,
+        what: what.into(),
+        range,
+    };
+    let mut hits = Vec::new();
+    for shape in SHAPES.iter() {
+        for captures in shape.pattern.captures_iter(text) {
+            if let Some(value) = captures.get(1)
+                && !is_stand_in(value.as_str())
+                && (shape.is_plausible)(value.as_str())
+            {
+                hits.push(hit(shape.what, value.range()));
+            }
         }
+    }
+    for range in private_keys(text) {
+        hits.push(hit("a private key", range));
+    }
+    hits
+}
+
+fn hits_in_assignments(text: &str) -> Vec<Hit> {
+    static ASSIGNMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([A-Za-z][A-Za-z0-9_-]*)=(?:\\?["'])?([^ \t\r\n"'&;,=\\]+)"#));
+    let mut hits = Vec::new();
+    let mut from = 0;
+    while let Some(captures) = ASSIGNMENT.captures_at(text, from)
+        && let Some(value) = captures.get(2)
+    {
+        let name = &captures[1];
+        if is_secret_value(value.as_str()) && is_secret_name(name) {
+            hits.push(Hit {
+                rule: Rule::SecretInAssignment,
+                what: format!("a value for `{name}`"),
+                range: value.range(),
+            });
+            from = value.end();
+        } else {
+            // In `--env=TOKEN=…` the value is itself a name.
+            from = value.start();
+        }
+    }
+    hits
+}
+
+/// `member` captures a name, and a value with its opening quote or bracket but not its closing one.
+fn secret_values(member: &Regex, text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut from = 0;
+    while let Some(captures) = member.captures_at(text, from)
+        && let Some(value) = captures.get(2)
+    {
+        if !is_secret_name(&captures[1]) {
+            // A value may itself hold members, so the search goes on inside it.
+            from = value.start();
+            continue;
+        }
+        for string in strings_in(value.as_str()) {
+            if is_secret_value(string)
+                && let Some(range) = range_within(text, string)
+            {
+                ranges.push(range);
+            }
+        }
+        from = value.end();
     }
     ranges
 }
 
-fn is_mask(value: &str) -> bool {
+/// The text of a string, or of each string in a list, without the quotes.
+fn strings_in(value: &str) -> Vec<&str> {
+    match value.strip_prefix('[') {
+        Some(items) => items.split('"').skip(1).step_by(2).collect(),
+        None => vec![value.trim_start_matches('\\').get(1..).unwrap_or_default()],
+    }
+}
+
+/// Whether a value is masked already, or is a placeholder such as `${TOKEN}`.
+fn is_stand_in(value: &str) -> bool {
     let is_variable = |name: &str| {
         name.bytes()
             .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
@@ -252,31 +218,16 @@ fn is_mask(value: &str) -> bool {
 
 /// Tells `Bearer 3f9a…` from "Bearer authentication" and `Bearer YOUR_ACCESS_TOKEN`.
 fn is_credential(word: &str) -> bool {
-    let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
-    has(u8::is_ascii_digit)
-        || (word.len() >= 16
-            && has(u8::is_ascii_lowercase)
-            && word[1..].contains(char::is_uppercase))
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    let is_mixed_case =
+        word.contains(|c: char| c.is_ascii_lowercase()) && word[1..].contains(char::is_uppercase);
+    has_digit || (word.len() >= 16 && is_mixed_case)
 }
 
-/// A camel, snake or kebab case name as lower-case words with spaces between.
-fn words(key: &str) -> String {
-    let chars: Vec<_> = key.chars().collect();
-    let mut words = String::new();
-    for (at, &c) in chars.iter().enumerate() {
-        let follows_lower = at > 0 && !chars[at - 1].is_uppercase();
-        if c.is_uppercase()
-            && (follows_lower || chars.get(at + 1).is_some_and(|next| next.is_lowercase()))
-        {
-            words.push(' ');
-        }
-        words.push(if c.is_alphanumeric() {
-            c.to_ascii_lowercase()
-        } else {
-            ' '
-        });
-    }
-    words
+/// In `http://localhost:3000?to=bob@a.example`, what stands between the colon and the `@` is no password.
+fn is_port_and_query(text: &str) -> bool {
+    text.split_once('?')
+        .is_some_and(|(port, _)| port.parse::<u16>().is_ok())
 }
 
 fn pattern(text: &str) -> Regex {
@@ -286,32 +237,6 @@ fn pattern(text: &str) -> Regex {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_are_split_into_words() {
-        for name in [
-            "apiKey",
-            "OPENAI_API_KEY",
-            "x-api-key",
-            "APIKey",
-            "accessToken",
-            "Authorization",
-            "db.passwd",
-        ] {
-            assert!(is_secret_name(name), "{name}");
-        }
-        for name in [
-            "inputTokens",
-            "max_tokens",
-            "tokenUsage",
-            "nextPageToken",
-            "syncToken",
-            "key",
-            "monkey",
-        ] {
-            assert!(!is_secret_name(name), "{name}");
-        }
-    }
 
     #[test]
     fn prose_about_secrets_is_not_one() {
