@@ -1,4 +1,7 @@
+//! Work on several threads.
+
 use std::{
+    panic,
     sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
@@ -6,7 +9,7 @@ use std::{
 /// The limits on nesting are set for a stack of this size.
 const STACK_SIZE: usize = 32 << 20;
 
-/// Maps in parallel and keeps the order.
+/// Maps in parallel and keeps the order. The calling thread is one of the workers.
 pub(super) fn map<T: Sync, R: Send>(
     items: &[T],
     workers: usize,
@@ -14,27 +17,59 @@ pub(super) fn map<T: Sync, R: Send>(
 ) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let serve = || {
-        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indexes
-            .map_while(|index| Some((index, work(items.get(index)?))))
-            .collect::<Vec<_>>()
+        let mut done = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else {
+                return done;
+            };
+            done.push((index, work(item)));
+        }
     };
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let spawn = |_| {
-            thread::Builder::new()
-                .stack_size(STACK_SIZE)
-                .spawn_scoped(scope, serve)
-                .ok()
-        };
-        let helpers: Vec<_> = (1..workers.min(items.len())).filter_map(spawn).collect();
-        let own = serve();
-        let theirs = helpers.into_iter().map(|helper| {
-            helper
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        theirs.flatten().chain(own).collect()
+    let mut results = thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for _ in 1..workers.min(items.len()) {
+            // If the system refuses a thread, the others do its share.
+            let builder = thread::Builder::new().stack_size(STACK_SIZE);
+            if let Ok(thread) = builder.spawn_scoped(scope, serve) {
+                threads.push(thread);
+            }
+        }
+        let mut results = serve();
+        for thread in threads {
+            match thread.join() {
+                Ok(done) => results.extend(done),
+                Err(payload) => panic::resume_unwind(payload),
+            }
+        }
+        results
     });
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn any_number_of_workers_does_all_the_work() {
+        for workers in [0, 1, 2, 100] {
+            assert_eq!(map(&[1, 2, 3], workers, |number| number * 2), [2, 4, 6]);
+        }
+    }
+
+    #[test]
+    fn the_order_is_kept_when_threads_take_turns() {
+        // No thread can finish an item until two others have taken one.
+        let barrier = Barrier::new(3);
+        let items: Vec<_> = (0..30).collect();
+        let results = map(&items, 3, |item| {
+            barrier.wait();
+            *item
+        });
+        assert_eq!(results, items);
+    }
 }

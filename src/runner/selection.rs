@@ -4,6 +4,7 @@ use std::{path::Path, str::FromStr, sync::Arc};
 
 use super::{Job, files::name_of, job::Spec};
 
+/// One of several machines' shares of a suite: `I/N`.
 #[derive(Clone, Copy, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Shard {
@@ -13,7 +14,8 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    pub(crate) fn keep(self, jobs: Vec<Job>) -> Vec<Job> {
+    /// Jobs are dealt out in turn, so that a folder of slow ones is spread over the shards.
+    pub(crate) fn keep<T>(self, jobs: Vec<T>) -> Vec<T> {
         jobs.into_iter()
             .skip(self.index)
             .step_by(self.count)
@@ -25,16 +27,15 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(number, count)| Some((number.parse::<usize>().ok()?, count.parse().ok()?)));
-        let shard = numbers
-            .filter(|(number, count)| (1..=*count).contains(number))
-            .map(|(number, count)| Self {
-                index: number - 1,
-                count,
-            });
-        shard.ok_or("a shard is I/N, with I from 1 to N")
+        if let Some((number, count)) = text.split_once('/')
+            && let Ok(number) = number.parse::<usize>()
+            && let Ok(count) = count.parse()
+            && (1..=count).contains(&number)
+        {
+            let index = number - 1;
+            return Ok(Self { index, count });
+        }
+        Err("a shard is I/N, with I from 1 to N")
     }
 }
 
@@ -49,32 +50,89 @@ impl TryFrom<String> for Shard {
 /// Narrows a spec to the cases that match, unless its own path or a fixture's does.
 /// Gives whether it is then wanted on every fixture.
 pub(super) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
-    if is_named(&spec.path, filter) {
+    if path_matches(&spec.path, filter) {
         return true;
     }
     let has_fixture = spec
         .jobs()
         .is_ok_and(|jobs| jobs.iter().any(|job| names_a_fixture(job, filter)));
-    let Some(plan) = Arc::get_mut(spec).map(|spec| &mut spec.compiled.plan) else {
+    let Some(spec) = Arc::get_mut(spec) else {
         return true;
     };
-    let has_case = plan.cases.iter().any(|case| holds(case, filter));
+    let plan = &mut spec.compiled.plan;
+    let is_wanted = |case: &String| matches(case, filter);
+    let has_case = plan.cases.iter().any(is_wanted);
     if has_case && !has_fixture {
-        plan.cases.retain(|case| holds(case, filter));
+        plan.cases.retain(is_wanted);
         plan.checks
-            .retain(|check| check.case.as_ref().is_some_and(|case| holds(case, filter)));
+            .retain(|check| check.case.as_ref().is_some_and(is_wanted));
     }
     has_case
 }
 
+/// Whether the filter matches one of the job's fixture files.
 pub(super) fn names_a_fixture(job: &Job, filter: &str) -> bool {
-    job.parts.iter().any(|(path, _)| is_named(path, filter))
+    job.parts.iter().any(|(path, _)| path_matches(path, filter))
 }
 
-fn is_named(path: &Path, filter: &str) -> bool {
-    holds(&name_of(path), filter)
+fn path_matches(path: &Path, filter: &str) -> bool {
+    matches(&name_of(path), filter)
 }
 
-fn holds(text: &str, filter: &str) -> bool {
+fn matches(text: &str, filter: &str) -> bool {
     text.to_lowercase().contains(&filter.to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{runner::files, spec, text::Source};
+
+    #[test]
+    fn a_shard_takes_every_nth_job() {
+        let cases = [
+            ("1/1", Some(vec![1, 2, 3, 4, 5])),
+            ("1/2", Some(vec![1, 3, 5])),
+            ("2/2", Some(vec![2, 4])),
+            ("9/9", Some(vec![])),
+            ("0/2", None),
+            ("3/2", None),
+            ("1/0", None),
+            ("1", None),
+        ];
+        for (text, expected) in cases {
+            let kept = text
+                .parse()
+                .map(|shard: Shard| shard.keep(vec![1, 2, 3, 4, 5]));
+            assert_eq!(kept.ok(), expected, "{text}");
+        }
+    }
+
+    /// `expected` is the cases that are left, if the spec is wanted on every fixture.
+    #[track_caller]
+    fn check(filter: &str, expected: Option<&[&str]>) {
+        let text = "fixture 'tools.json'
+            case 'Approve' { expect true }
+            case 'Tool' { expect true }";
+        let path = Path::new("hitl.aui");
+        let source = Source::new("hitl.aui", text.into());
+        let mut spec = Arc::new(Spec {
+            path: path.into(),
+            compiled: spec::compile(path, source, &files::read_text, files::tidy_path),
+        });
+        let is_wanted = narrow(&mut spec, filter);
+        let plan = &spec.compiled.plan;
+        let cases: Vec<_> = plan.cases.iter().map(String::as_str).collect();
+        assert_eq!(is_wanted.then_some(&cases[..]), expected);
+        assert_eq!(plan.checks.len(), plan.cases.len());
+    }
+
+    #[test]
+    fn a_filter_narrows_a_spec_only_if_it_matches_nothing_but_cases() {
+        check("APPROVE", Some(&["Approve"]));
+        check("hitl", Some(&["Approve", "Tool"]));
+        check("tool", Some(&["Approve", "Tool"]));
+        check("tools.json", None);
+        check("unlike", None);
+    }
 }

@@ -1,0 +1,104 @@
+//! Writing a file, so that no reader ever sees half of it.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, Write},
+    path::Path,
+};
+
+use super::{folder_of, name_of};
+use crate::finding::{Finding, Rule};
+
+/// These lead to what a process has open. That may be a plain file, such as a log, which must not be replaced.
+const OPEN_STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+
+/// Makes or replaces a file, and the folders above it. A device or pipe is appended to.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
+    let written = match fs::metadata(path) {
+        _ if OPEN_STREAMS.iter().any(|name| path.starts_with(name)) => append(path, text),
+        Ok(existing) if !existing.is_file() => append(path, text),
+        Ok(existing) => replace(path, text, Some(existing.permissions())),
+        Err(_) => replace(path, text, None),
+    };
+    written.map_err(|error| unwritable(path, &error))
+}
+
+/// Finds out early what `write` would find out late.
+pub(crate) fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
+    let checked = match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => try_writing_in(folder_of(path)),
+    };
+    checked.map_err(|error| unwritable(path, &error))
+}
+
+fn append(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = File::options().append(true).open(path)?;
+    file.write_all(text.as_bytes())
+}
+
+/// Writes beside the file, or beside the one that it links to, and then renames.
+fn replace(path: &Path, text: &str, permissions: Option<Permissions>) -> io::Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    let folder = folder_of(&real);
+    fs::create_dir_all(folder)?;
+    // Made in the usual way, since `tempfile`'s own files can be read by their owner alone.
+    let mut file = tempfile::Builder::new()
+        .prefix(".auic-")
+        .make_in(folder, |path| File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
+    file.persist(&real)?;
+    Ok(())
+}
+
+fn try_writing_in(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    tempfile::tempfile_in(folder)?;
+    Ok(())
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Box<Finding> {
+    let message = format!("cannot write `{}`: {error}", name_of(path));
+    Box::new(Finding::error(Rule::UnwritableFile, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::folder_with, *};
+
+    #[test]
+    fn the_early_check_agrees_with_the_write() {
+        let folder = folder_with(&["a/old.txt"]);
+        let cases = [
+            ("a/old.txt", true),
+            ("b/c/new.txt", true),
+            ("a", false),
+            ("a/old.txt/new.txt", false),
+        ];
+        for (name, is_writable) in cases {
+            let path = folder.path().join(name);
+            assert_eq!(check_writable(&path).is_ok(), is_writable, "{name}");
+            assert_eq!(write(&path, "text").is_ok(), is_writable, "{name}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_and_the_permissions_outlast_a_write() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = folder_with(&["file"]);
+        let file = folder.path().join("file");
+        let link = folder.path().join("link");
+        fs::set_permissions(&file, Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write(&link, "new").unwrap();
+        assert_eq!(fs::read_to_string(&file).unwrap(), "new");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}
