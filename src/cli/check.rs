@@ -1,16 +1,19 @@
+//! `auic check`.
+
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Outcome, Refusal, config, output,
+    Outcome, Refusal, output,
     settings::{Settings, invalid},
     watch,
 };
 use crate::{
     diagnostic::printable,
+    finding::Finding,
     report::Format,
-    runner::{self, Options, Suite, files},
+    runner::{self, Job, Options, Suite, files},
 };
 
 #[derive(clap::Args)]
@@ -47,8 +50,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 impl Arguments {
+    /// Joins the flags with `auic.toml`, and refuses what does not go together.
     fn resolve(&self) -> Result<(Settings, Options), Refusal> {
         let mut settings = self.settings.clone().with_config()?;
+        // The package's fixtures take the place of the default paths, but not of named ones.
         if self.package_fixtures && self.settings.paths.is_empty() {
             settings.paths.clear();
         }
@@ -57,103 +62,111 @@ impl Arguments {
             runs_package_fixtures: self.package_fixtures,
             ..settings.options()?
         };
-        let problem = match (self.update_baseline, &options.baseline, &options.filter) {
-            (true, None, _) => "`--update-baseline` needs `--baseline FILE`",
-            (true, _, Some(_)) => {
-                "`--update-baseline` would lose the failures that `--filter` leaves out"
-            }
-            _ if self.watch && settings.paths.iter().any(|path| path == "-") => {
-                "stdin cannot be watched"
-            }
-            _ => return check_reports(&settings, &options).map(|()| (settings, options)),
-        };
-        Err(invalid(problem).into())
+        self.check_conflicts(&settings)?;
+        check_reports(&settings, &options)?;
+        Ok((settings, options))
+    }
+
+    /// clap cannot find these, since one side of each may come from `auic.toml`.
+    fn check_conflicts(&self, settings: &Settings) -> Result<(), Box<Finding>> {
+        if self.update_baseline && settings.baseline.is_none() {
+            return Err(invalid("`--update-baseline` needs `--baseline FILE`"));
+        }
+        if self.update_baseline && settings.filter.is_some() {
+            return Err(invalid(
+                "`--update-baseline` would lose the failures that `--filter` leaves out",
+            ));
+        }
+        if self.watch && settings.paths.iter().any(|path| path == "-") {
+            return Err(invalid("stdin cannot be watched"));
+        }
+        Ok(())
     }
 }
 
 /// A report must not replace an input, or another report.
-fn check_reports(settings: &Settings, options: &Options) -> Result<(), Refusal> {
-    let is_replacing = settings.report.iter().any(|report| report.path.is_file());
-    let jobs = if is_replacing {
-        runner::find_jobs(&settings.paths, options).0
-    } else {
-        Vec::new()
-    };
-    let inputs = jobs.iter().flat_map(|job| {
-        job.parts.iter().map(|(path, _)| &**path).chain(
-            job.spec_sources()
-                .iter()
-                .map(|source| Path::new(&source.name)),
-        )
-    });
-    let config = settings.folders.1.join(config::FILE_NAME);
-    let mut taken: foldhash::HashSet<_> = inputs
-        .chain(options.baseline.as_deref())
-        .chain([&*config])
-        .map(files::real)
-        .collect();
-    for path in settings.report.iter().map(|report| &report.path) {
-        if path == "-" {
-            return Err(invalid("a report needs a file; to print one, use `--format`").into());
-        } else if !taken.insert(files::real(path)) {
-            let message = format!(
+fn check_reports(settings: &Settings, options: &Options) -> Result<(), Box<Finding>> {
+    let mut taken = foldhash::HashSet::default();
+    taken.insert(files::real(&settings.config_path()));
+    if let Some(baseline) = &options.baseline {
+        taken.insert(files::real(baseline));
+    }
+    // Finding the inputs compiles every spec, and a report that does not exist yet is none of them.
+    if settings.report.iter().any(|report| report.path.is_file()) {
+        let (jobs, _) = runner::find_jobs(&settings.paths, options);
+        taken.extend(jobs.iter().flat_map(files_read_by).map(files::real));
+    }
+    for report in &settings.report {
+        if report.path == *"-" {
+            return Err(invalid(
+                "a report needs a file; to print one, use `--format`",
+            ));
+        }
+        if !taken.insert(files::real(&report.path)) {
+            return Err(invalid(format!(
                 "the report `{}` would replace a file that this run reads or writes",
-                files::name_of(path)
-            );
-            return Err(invalid(message).into());
+                files::name_of(&report.path)
+            )));
         }
     }
     Ok(())
 }
 
+/// A job's fixture files, its spec, and the specs that its spec uses.
+pub(super) fn files_read_by(job: &Job) -> impl Iterator<Item = &Path> {
+    let fixtures = job.parts.iter().map(|(path, _)| path.as_path());
+    let specs = job.spec_sources().iter();
+    fixtures.chain(specs.map(|source| Path::new(&source.name)))
+}
+
 fn check(settings: &Settings, options: &Options) -> Outcome {
-    // It draws only on a terminal.
-    let bar = ProgressBar::no_length().with_style(
-        ProgressStyle::with_template("{bar:30} {pos}/{len}")
-            .unwrap_or(ProgressStyle::default_bar()),
-    );
+    let bar = progress_bar();
     let suite = runner::check(&settings.paths, options, &|total| {
         bar.set_length(total as u64);
         bar.inc(1);
     });
     bar.finish_and_clear();
+
+    // An output that fails does not keep the others from being written.
     let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
-    let written: Vec<_> = settings
-        .report
-        .iter()
-        .map(|report| files::write(&report.path, &report.format.render(&suite, false)))
-        .collect();
-    written
-        .into_iter()
-        .chain([printed])
-        .collect::<Result<(), _>>()?;
+    let mut written = Ok(());
+    for report in &settings.report {
+        let text = report.format.render(&suite, false);
+        written = written.and(files::write(&report.path, &text));
+    }
+    written?;
+    printed?;
     Ok(suite.status())
+}
+
+/// It draws only on a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}");
+    ProgressBar::no_length().with_style(style.expect("the template is a constant"))
 }
 
 fn list(paths: &[PathBuf], options: &Options) -> Outcome {
     let (jobs, problems) = runner::find_jobs(paths, options);
     for job in options.own_share(jobs) {
-        let names: Vec<_> = job
-            .spec_name()
-            .into_iter()
-            .chain(job.parts.iter().map(|(path, _)| files::name_of(path)))
-            .collect();
-        let cases = job
-            .plan()
-            .into_iter()
-            .flat_map(|plan| &plan.cases)
-            .map(|case| format!("  {case}"));
-        output::print(
-            &std::iter::once(names.join("  "))
-                .chain(cases)
-                .map(|line| printable(&line) + "\n")
-                .collect::<String>(),
-        )?;
+        output::print(&listing(&job))?;
     }
     output::show(&problems);
-    Ok(Suite {
+    let suite = Suite {
         problems,
         ..Suite::default()
+    };
+    Ok(suite.status())
+}
+
+/// A line with the job's files, and one for each of its cases.
+fn listing(job: &Job) -> String {
+    let mut names = Vec::from_iter(job.spec_name());
+    names.extend(job.parts.iter().map(|(path, _)| files::name_of(path)));
+    let mut text = format!("{}\n", printable(&names.join("  ")));
+    if let Some(plan) = job.plan() {
+        for case in &plan.cases {
+            text += &format!("  {}\n", printable(case));
+        }
     }
-    .status())
+    text
 }

@@ -1,3 +1,5 @@
+//! `auic compile`.
+
 use std::path::PathBuf;
 
 use super::{Outcome, output, settings::Settings};
@@ -28,25 +30,19 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         problems,
         ..Suite::default()
     };
-    if arguments.format != Format::Pretty {
+    if arguments.format == Format::Pretty {
+        let problems = pretty::diagnostics(&suite.problems, output::stdout_has_color());
+        output::print(&format!("{problems}{}\n", verdict(&suite, specs)))?;
+    } else {
         output::report(&suite, arguments.format)?;
-        return Ok(suite.status());
     }
-    let verdict = match suite.status() {
-        Status::Passed => format!("{} compiled\n", count(specs, "spec")),
-        _ => format!(
-            "{}\n",
-            count(
-                suite
-                    .problems
-                    .iter()
-                    .filter(|it| it.is_error())
-                    .map(|it| 1 + it.omitted)
-                    .sum(),
-                "error"
-            )
-        ),
-    };
-    output::print(&(pretty::diagnostics(&suite.problems, output::stdout_has_color()) + &verdict))?;
     Ok(suite.status())
+}
+
+fn verdict(suite: &Suite, specs: usize) -> String {
+    if suite.status() == Status::Passed {
+        return format!("{} compiled", count(specs, "spec"));
+    }
+    let errors = suite.problems.iter().filter(|problem| problem.is_error());
+    count(errors.map(|error| 1 + error.omitted).sum(), "error")
 }

@@ -1,3 +1,5 @@
+//! `auic explain`.
+
 use super::{Outcome, output};
 use crate::{
     diagnostic::Page,
@@ -13,78 +15,77 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let Some(name) = &arguments.code else {
-        let all = Category::ALL.into_iter().map(Some).chain([None]);
-        output::print(
-            &all.map(|category| {
-                format!(
-                    "{}\n{}",
-                    category.map_or("errors that keep a check from running", Category::name),
-                    rules_of(category)
-                )
-            })
-            .collect::<Vec<_>>()
-            .join("\n"),
-        )?;
-        return Ok(Status::Passed);
+    let text = match &arguments.code {
+        Some(name) => explain(name)?,
+        None => all_rules(),
     };
-    let pages: Vec<_> = Code::all()
-        .filter(|code| code.name() == name)
-        .map(page)
-        .collect();
-    if pages.is_empty() {
-        let finding = Finding::error(
-            Rule::UnknownName,
-            format!("there is no category or rule `{name}`"),
-        )
-        .help("`auic explain` lists them.".to_owned());
-        return Err(Box::new(finding.help(did_you_mean(name, Code::all().map(Code::name)))).into());
-    }
-    output::print(&pages.join("\n"))?;
+    output::print(&text)?;
     Ok(Status::Passed)
 }
 
-fn page(code: Code) -> String {
-    match code {
-        Code::Rule(rule) => {
-            let owner = rule
-                .category()
-                .map(|it| format!(" ({}; owner: {})", it.name(), it.owner()))
-                .unwrap_or_default();
-            format!(
-                "{}{owner}\n\n{}",
-                rule.name(),
-                Page::of(rule.name())
-                    .map(|page| page.text())
-                    .unwrap_or_default()
-            )
-        }
-        Code::Category(category) => {
-            let first = Rule::ALL
-                .iter()
-                .find(|rule| rule.category() == Some(category) && rule.name() != category.name());
-            let summary = Page::of_category(category.name()).map_or("", |page| page.summary());
-            let example = first
-                .map(|rule| format!("\nFor example, {}", page(Code::Rule(*rule))))
-                .unwrap_or_default();
-            format!(
-                "The category {}\n\n{summary}\n\n{}{example}",
-                category.name(),
-                rules_of(Some(category))
-            )
-        }
+/// A name may be that of both a category and a rule, and then gets both pages.
+fn explain(name: &str) -> Result<String, Box<Finding>> {
+    let pages: Vec<_> = Code::all()
+        .filter(|code| code.name() == name)
+        .map(|code| match code {
+            Code::Category(category) => category_page(category),
+            Code::Rule(rule) => rule_page(rule),
+        })
+        .collect();
+    if pages.is_empty() {
+        let message = format!("there is no category or rule `{name}`");
+        let help = did_you_mean(name, Code::all().map(Code::name))
+            .unwrap_or_else(|| "`auic explain` lists them.".into());
+        return Err(Box::new(
+            Finding::error(Rule::UnknownName, message).help(help),
+        ));
     }
+    Ok(pages.join("\n"))
 }
 
-fn rules_of(category: Option<Category>) -> String {
-    let rules = Rule::ALL.iter().filter(|rule| rule.category() == category);
-    rules
-        .map(|rule| {
-            format!(
-                "  {:<33} {}\n",
-                rule.name(),
-                clip(Page::of(rule.name()).map_or("", |page| page.summary()), 62)
-            )
-        })
-        .collect()
+fn all_rules() -> String {
+    let mut text = String::new();
+    for category in Category::ALL {
+        text += &format!("{}\n{}\n", category.name(), rule_list(Some(category)));
+    }
+    text + "errors that keep a check from running\n" + &rule_list(None)
+}
+
+fn category_page(category: Category) -> String {
+    let name = category.name();
+    let summary = Page::of_category(name).map_or("", |page| page.summary());
+    let rules = rule_list(Some(category));
+    let mut text = format!("The category {name}\n\n{summary}\n\n{rules}");
+    // A rule with the category's own name gets its page anyway.
+    if let Some(example) = rules_in(Some(category)).find(|rule| rule.name() != name) {
+        text += &format!("\nFor example, {}", rule_page(example));
+    }
+    text
+}
+
+fn rule_page(rule: Rule) -> String {
+    let mut text = rule.name().to_owned();
+    if let Some(category) = rule.category() {
+        text += &format!(" ({}; owner: {})", category.name(), category.owner());
+    }
+    text += "\n\n";
+    if let Some(page) = Page::of(rule.name()) {
+        text += &page.text();
+    }
+    text
+}
+
+/// A line for each rule, with its summary.
+fn rule_list(category: Option<Category>) -> String {
+    let mut text = String::new();
+    for rule in rules_in(category) {
+        let summary = Page::of(rule.name()).map_or("", |page| page.summary());
+        text += &format!("  {:<33} {}\n", rule.name(), clip(summary, 62));
+    }
+    text
+}
+
+fn rules_in(category: Option<Category>) -> impl Iterator<Item = Rule> {
+    let all = Rule::ALL.iter().copied();
+    all.filter(move |rule| rule.category() == category)
 }

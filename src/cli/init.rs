@@ -1,3 +1,5 @@
+//! `auic init`.
+
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -9,6 +11,7 @@ use crate::{
     text::count,
 };
 
+/// The standard suite, by the folder that each part is written to.
 static SUITE: [(&str, Dir); 2] = [
     ("specs", include_dir!("$CARGO_MANIFEST_DIR/specs")),
     ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures")),
@@ -31,17 +34,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let suite = SUITE.iter().flat_map(|(name, folder)| {
-        folder.files().map(move |file| {
-            (
-                Path::new(name).join(file.path()),
-                file.contents_utf8().unwrap_or_default(),
-            )
-        })
-    });
-    let (mut written, mut report) = (0, String::new());
-    for (name, text) in suite.chain([(config::FILE_NAME.into(), SETTINGS)]) {
+    let mut written = 0;
+    let mut report = String::new();
+    for (name, text) in starter_files() {
         let path = arguments.folder.join(&name);
+        // Even a link that leads nowhere is the user's.
         if path.symlink_metadata().is_err() {
             files::write(&path, text)?;
             written += 1;
@@ -49,9 +46,23 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             report += &format!("kept your {}\n", printable(&files::name_of(&name)));
         }
     }
-    output::print(&format!(
-        "{report}wrote {}; run them with `auic check`\n",
+    report += &format!(
+        "wrote {}; run them with `auic check`\n",
         count(written, "file")
-    ))?;
+    );
+    output::print(&report)?;
     Ok(Status::Passed)
+}
+
+/// Each file's path within the project, and its text.
+fn starter_files() -> Vec<(PathBuf, &'static str)> {
+    let mut all = Vec::new();
+    for (name, folder) in &SUITE {
+        for file in folder.files() {
+            let text = file.contents_utf8().unwrap_or_default();
+            all.push((Path::new(name).join(file.path()), text));
+        }
+    }
+    all.push((config::FILE_NAME.into(), SETTINGS));
+    all
 }

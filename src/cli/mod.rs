@@ -2,27 +2,26 @@
 
 mod check;
 mod compile;
+mod completions;
 mod config;
 mod explain;
 mod fmt;
 mod init;
+mod man;
 mod new;
 mod output;
 mod probe;
 mod record;
 mod replay;
 mod settings;
+mod target;
 mod watch;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
-use crate::{
-    diagnostic::Diagnostic,
-    finding::Finding,
-    runner::{Status, files},
-};
+use crate::{diagnostic::Diagnostic, finding::Finding, runner::Status};
 
 /// Checks that an agent's event stream, the state projected from it and the DOM rendered from that
 /// state agree with the Agent UI contract and with your specs.
@@ -74,6 +73,7 @@ enum Command {
     },
 }
 
+/// How a command ended: with a verdict, or without having run.
 type Outcome = Result<Status, Refusal>;
 
 /// What kept a command from running.
@@ -87,7 +87,18 @@ impl From<Box<Finding>> for Refusal {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let status = match run(Cli::parse().command) {
+        Ok(status) => status,
+        Err(Refusal(problem)) => {
+            output::show([&*problem]);
+            Status::CouldNotRun
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
@@ -97,42 +108,14 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Record(arguments) => record::run(arguments),
-        Command::Lsp { .. } => crate::lsp::serve()
-            .map(|()| Status::Passed)
-            .map_err(|error| {
-                settings::invalid(format!("the editor's connection broke: {error}")).into()
-            }),
-        Command::Completions { shell } => completions(shell),
-        Command::Man { folder } => man(folder),
-    };
-    let status = outcome.unwrap_or_else(|Refusal(problem)| {
-        output::show([&*problem]);
-        Status::CouldNotRun
-    });
-    ExitCode::from(status as u8)
-}
-
-fn completions(shell: clap_complete::Shell) -> Outcome {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "auic", &mut script);
-    output::print(&String::from_utf8_lossy(&script))?;
-    Ok(Status::Passed)
-}
-
-fn man(folder: Option<PathBuf>) -> Outcome {
-    let mut root = Cli::command().disable_help_subcommand(true);
-    root.build();
-    for command in std::iter::once(&root).chain(root.get_subcommands().filter(|_| folder.is_some()))
-    {
-        let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        let text = page
-            .render(&mut text)
-            .map(|()| String::from_utf8_lossy(&text).into_owned())
-            .unwrap_or_default();
-        folder.as_ref().map_or_else(
-            || output::print(&text),
-            |folder| files::write(&folder.join(page.get_filename()), &text),
-        )?;
+        Command::Lsp { .. } => serve_editor(),
+        Command::Completions { shell } => completions::run(shell),
+        Command::Man { folder } => man::run(folder.as_deref()),
     }
+}
+
+fn serve_editor() -> Outcome {
+    crate::lsp::serve()
+        .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")))?;
     Ok(Status::Passed)
 }

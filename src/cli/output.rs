@@ -1,3 +1,5 @@
+//! All that the commands print. Results go to stdout, and remarks to stderr.
+
 use std::io::{self, Write};
 
 use supports_color::Stream;
@@ -22,6 +24,7 @@ pub(super) fn report(suite: &Suite, format: Format) -> Result<(), Box<Finding>> 
     print(&format.render(suite, stdout_has_color()))
 }
 
+/// Text on stdout.
 pub(super) fn print(text: &str) -> Result<(), Box<Finding>> {
     print_with(|out| out.write_all(text.as_bytes()))
 }

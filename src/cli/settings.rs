@@ -1,23 +1,23 @@
 //! What flags and `auic.toml` can both set.
 
-use std::{
-    collections::BTreeMap,
-    num::NonZero,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{collections::BTreeMap, num::NonZero, path::PathBuf, str::FromStr, time::Duration};
 
 use serde::Deserialize;
 
-use super::config::{self, NamedTarget};
+use super::{
+    Refusal,
+    config::{self, Config},
+    target::{self, NamedTarget},
+};
 use crate::{
     finding::{Finding, Rule},
     input,
     report::Format,
     runner::{Options, Shard},
-    target::{Choice, Packages},
-    text::{code_list, did_you_mean},
 };
+
+/// In seconds. A far longer one could not be added to the clock.
+const MAX_TIMEOUT: f64 = 1e7;
 
 /// A flag such as `--compare` also takes `=false`, to overrule `auic.toml`.
 #[derive(Clone, Default, clap::Args, Deserialize)]
@@ -74,15 +74,109 @@ pub(super) struct Settings {
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,
 
+    /// The `[targets.NAME]` tables of `auic.toml`.
     #[arg(skip)]
     pub targets: BTreeMap<String, NamedTarget>,
 
-    /// Where the paths in `target` start, and where those in `targets` do.
+    /// Where a path in `target` starts: at `auic.toml`, unless a flag gave it.
     #[arg(skip)]
     #[serde(skip)]
-    pub folders: (PathBuf, PathBuf),
+    pub target_folder: PathBuf,
+
+    /// The folder of `auic.toml`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub config_folder: PathBuf,
 }
 
+impl Settings {
+    /// Fills in from `auic.toml` what the flags leave open.
+    pub(super) fn with_config(self) -> Result<Self, Refusal> {
+        let file = Self::from_config(config::find()?);
+        Ok(self.over(file))
+    }
+
+    /// What the runner needs of these settings, with defaults for the rest.
+    pub(super) fn options(&self) -> Result<Options, Box<Finding>> {
+        let default = Options::default();
+        let writes_html = self
+            .report
+            .iter()
+            .any(|report| report.format == Format::Html);
+        Ok(Options {
+            from: self.from,
+            filter: self.filter.clone(),
+            shard: self.shard,
+            traces: writes_html || self.format == Some(Format::Html),
+            target: target::choose(self)?,
+            timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
+            compares: self.compare.unwrap_or(false),
+            baseline: self.baseline.clone(),
+            fails_fast: self.fail_fast.unwrap_or(false),
+            denies_warnings: self.deny_warnings.unwrap_or(false),
+            workers: self.jobs.map_or(default.workers, usize::from),
+            ..default
+        })
+    }
+
+    /// Where `auic.toml` is, or would be.
+    pub(super) fn config_path(&self) -> PathBuf {
+        self.config_folder.join(config::FILE_NAME)
+    }
+
+    /// The file's settings, with its paths as seen from the working folder.
+    fn from_config(config: Config) -> Self {
+        let Config {
+            mut settings,
+            folder,
+        } = config;
+        if settings.paths.is_empty() {
+            settings.paths.push("specs".into());
+        }
+        for path in &mut settings.paths {
+            *path = folder.join(&path);
+        }
+        for report in &mut settings.report {
+            report.path = folder.join(&report.path);
+        }
+        if let Some(baseline) = &mut settings.baseline {
+            *baseline = folder.join(&baseline);
+        }
+        Self {
+            target_folder: folder.clone(),
+            config_folder: folder,
+            ..settings
+        }
+    }
+
+    /// Each of these settings that is given, and otherwise the file's.
+    fn over(self, file: Self) -> Self {
+        let (target, target_folder) = match self.target {
+            Some(target) => (Some(target), self.target_folder),
+            None => (file.target, file.target_folder),
+        };
+        Self {
+            paths: unless_empty(self.paths, file.paths),
+            format: self.format.or(file.format),
+            report: unless_empty(self.report, file.report),
+            filter: self.filter.or(file.filter),
+            shard: self.shard.or(file.shard),
+            from: self.from.or(file.from),
+            target,
+            compare: self.compare.or(file.compare),
+            timeout: self.timeout.or(file.timeout),
+            baseline: self.baseline.or(file.baseline),
+            fail_fast: self.fail_fast.or(file.fail_fast),
+            deny_warnings: self.deny_warnings.or(file.deny_warnings),
+            jobs: self.jobs.or(file.jobs),
+            targets: file.targets,
+            target_folder,
+            config_folder: file.config_folder,
+        }
+    }
+}
+
+/// A report to write to a file: `FORMAT=FILE`.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Report {
@@ -90,7 +184,7 @@ pub(super) struct Report {
     pub path: PathBuf,
 }
 
-impl std::str::FromStr for Report {
+impl FromStr for Report {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -115,154 +209,20 @@ impl TryFrom<String> for Report {
     }
 }
 
-impl Settings {
-    /// Fills in from `auic.toml` what the flags leave open.
-    pub(super) fn with_config(self) -> Result<Self, super::Refusal> {
-        let (file, folder) = config::find()?;
-        let paths = if file.paths.is_empty() {
-            vec!["specs".into()]
-        } else {
-            file.paths
-        };
-        Ok(Self {
-            paths: if self.paths.is_empty() {
-                paths.iter().map(|path| folder.join(path)).collect()
-            } else {
-                self.paths
-            },
-            format: self.format.or(file.format),
-            report: if self.report.is_empty() {
-                file.report
-                    .into_iter()
-                    .map(|it| Report {
-                        path: folder.join(it.path),
-                        ..it
-                    })
-                    .collect()
-            } else {
-                self.report
-            },
-            filter: self.filter.or(file.filter),
-            shard: self.shard.or(file.shard),
-            from: self.from.or(file.from),
-            folders: (
-                if self.target.is_some() {
-                    PathBuf::new()
-                } else {
-                    folder.clone()
-                },
-                folder.clone(),
-            ),
-            target: self.target.or(file.target),
-            compare: self.compare.or(file.compare),
-            timeout: self.timeout.or(file.timeout),
-            baseline: self
-                .baseline
-                .or(file.baseline.map(|path| folder.join(path))),
-            fail_fast: self.fail_fast.or(file.fail_fast),
-            deny_warnings: self.deny_warnings.or(file.deny_warnings),
-            jobs: self.jobs.or(file.jobs),
-            targets: file.targets,
-        })
-    }
-
-    pub(super) fn options(&self) -> Result<Options, Box<Finding>> {
-        let default = Options::default();
-        Ok(Options {
-            from: self.from,
-            filter: self.filter.clone(),
-            shard: self.shard,
-            traces: self
-                .report
-                .iter()
-                .map(|report| report.format)
-                .chain(self.format)
-                .any(|format| format == Format::Html),
-            target: self.choice()?,
-            timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
-            compares: self.compare.unwrap_or(false),
-            baseline: self.baseline.clone(),
-            fails_fast: self.fail_fast.unwrap_or(false),
-            denies_warnings: self.deny_warnings.unwrap_or(false),
-            workers: self.jobs.map_or(default.workers, usize::from),
-            ..default
-        })
-    }
-
-    fn choice(&self) -> Result<Choice, Box<Finding>> {
-        let name = self.target.as_deref().unwrap_or("reference");
-        let inside = |base: &Path, folder: &str| {
-            Some(base.join(folder))
-                .filter(|path| path != "")
-                .unwrap_or(".".into())
-        };
-        let exec =
-            |base, command: &str| match shlex::split(command).filter(|words| !words.is_empty()) {
-                Some(command) => Ok(Choice::Exec {
-                    folder: inside(base, ""),
-                    command,
-                }),
-                None => Err(invalid(format!(
-                    "the command `{command}` is empty, or has an unclosed quote"
-                ))),
-            };
-        let (own, config) = &self.folders;
-        match (name.split_once(':'), self.targets.get(name)) {
-            (
-                _,
-                Some(NamedTarget {
-                    node: Some(folder),
-                    exec: None,
-                    packages,
-                    view,
-                }),
-            ) => Ok(Choice::Node {
-                folder: inside(config, folder),
-                packages: packages.clone(),
-                view: view.clone(),
-            }),
-            (
-                _,
-                Some(NamedTarget {
-                    node: None,
-                    exec: Some(command),
-                    ..
-                }),
-            ) => exec(config, command),
-            (_, Some(_)) => Err(invalid(format!(
-                "`[targets.{name}]` needs one of `node` and `exec`"
-            ))),
-            (Some(("node", folder)), _) => Ok(Choice::Node {
-                folder: inside(own, folder),
-                packages: Packages::default(),
-                view: None,
-            }),
-            (Some(("exec", command)), _) => exec(own, command),
-            _ if name == "reference" => Ok(Choice::Reference),
-            _ => {
-                let known = || {
-                    ["reference", "node:DIR", "exec:COMMAND"]
-                        .into_iter()
-                        .chain(self.targets.keys().map(String::as_str))
-                };
-                let listed = format!("A target is {}.", code_list(known(), "or"));
-                Err(Box::new(
-                    invalid(format!("there is no target `{name}`"))
-                        .help(listed)
-                        .help(did_you_mean(name, known())),
-                ))
-            }
-        }
-    }
-}
-
+/// The value of a `--timeout`.
 pub(super) fn seconds(seconds: f64) -> Result<Duration, Box<Finding>> {
-    let is_sensible = seconds > 0.0 && seconds <= 1e7;
-    is_sensible
-        .then(|| Duration::from_secs_f64(seconds))
-        .ok_or_else(|| invalid(format!("{seconds} s is not a usable timeout")))
+    if seconds > 0.0 && seconds <= MAX_TIMEOUT {
+        Ok(Duration::from_secs_f64(seconds))
+    } else {
+        Err(invalid(format!("{seconds} s is not a usable timeout")))
+    }
 }
 
+/// The error for a flag or setting that cannot be used.
 pub(super) fn invalid(message: impl Into<String>) -> Box<Finding> {
     Box::new(Finding::error(Rule::InvalidSetting, message))
+}
+
+fn unless_empty<T>(list: Vec<T>, fallback: Vec<T>) -> Vec<T> {
+    if list.is_empty() { fallback } else { list }
 }

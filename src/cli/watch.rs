@@ -1,4 +1,4 @@
-//! `check --watch`.
+//! `auic check --watch`.
 
 use std::{
     collections::BTreeSet,
@@ -8,10 +8,15 @@ use std::{
     time::Duration,
 };
 
-use notify_debouncer_mini::{DebouncedEventBatch, new_debouncer, notify::RecursiveMode};
+use notify_debouncer_mini::{
+    DebouncedEventBatch, new_debouncer,
+    notify::{RecursiveMode, Watcher},
+};
 
 use super::{
-    Outcome, Refusal, config, output,
+    Outcome, Refusal,
+    check::files_read_by,
+    output,
     settings::{Settings, invalid},
 };
 use crate::{
@@ -22,7 +27,9 @@ use crate::{
     spec::Fixtures,
 };
 
+/// A file with one of these may be a new spec or fixture.
 const EXTENSIONS: [&str; 5] = ["aui", "json", "jsonl", "ndjson", "sse"];
+const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Settings are read anew each time. It ends only with an error, or with Ctrl-C.
 pub(super) fn repeat(
@@ -30,119 +37,184 @@ pub(super) fn repeat(
     check: impl Fn(&Settings, &Options) -> Outcome,
 ) -> Outcome {
     let (sender, changes) = mpsc::channel();
-    let mut watcher = new_debouncer(Duration::from_millis(100), sender)
+    let mut debouncer = new_debouncer(Duration::from_millis(100), sender)
         .map_err(|error| invalid(format!("cannot watch: {error}")))?;
-    let (mut inputs, mut outputs, mut trees) = (BTreeSet::new(), Vec::new(), Vec::new());
+    // While the settings are broken, the paths of the last good ones stay watched.
+    let mut watched = WatchedPaths::default();
     loop {
         if std::io::stdout().is_terminal() {
-            output::print("\x1b[2J\x1b[H")?;
+            output::print(CLEAR_SCREEN)?;
         }
-        let outcome = resolve().and_then(|(settings, options)| {
-            let patterns;
-            (inputs, patterns) = inputs_of(&settings, &options);
-            outputs = settings
-                .report
-                .iter()
-                .map(|report| real(&report.path))
-                .collect();
-            let roots = settings
-                .paths
-                .iter()
-                .filter(|path| path.is_dir())
-                .map(|path| real(path));
-            let deep: Vec<_> = roots.chain(patterns).collect();
-            // Editors save by renaming, so folders are watched, not files. A folder may have been made anew.
-            let folders = inputs
-                .iter()
-                .chain(&deep)
-                .filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir()));
-            let shallow: BTreeSet<_> = folders
-                .filter(|it| !deep.iter().any(|root| it.starts_with(root)))
-                .collect();
-            let mut watch = |folder: &Path, mode| drop(watcher.watcher().watch(folder, mode));
-            shallow
-                .into_iter()
-                .for_each(|folder| watch(folder, RecursiveMode::NonRecursive));
-            deep.iter()
-                .for_each(|folder| watch(folder, RecursiveMode::Recursive));
-            trees = deep;
-            check(&settings, &options)
-        });
-        outcome
-            .err()
-            .into_iter()
-            .for_each(|Refusal(problem)| output::show([&*problem]));
-        output::tell("Watching for changes.\n");
-        let matters = |path: &PathBuf| {
-            let is_usual = path
-                .extension()
-                .is_some_and(|extension| EXTENSIONS.iter().any(|usual| extension == *usual));
-            let is_hidden = path
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            let may_be_folder = path.is_dir() || (path.extension().is_none() && !path.exists());
-            let is_in_tree =
-                may_be_folder && !is_hidden && trees.iter().any(|root| path.starts_with(root));
-            !outputs.contains(path)
-                && (is_usual || is_in_tree || inputs.iter().any(|input| input.starts_with(path)))
-        };
-        let calls_for_a_run = |batch| match batch {
-            DebouncedEventBatch::Events(events) => {
-                events.iter().any(|change| matters(&change.path))
+        let outcome = match resolve() {
+            Ok((settings, options)) => {
+                watched = WatchedPaths::of(&settings, &options);
+                watched.register(debouncer.watcher());
+                check(&settings, &options)
             }
-            _ => true,
+            Err(refusal) => Err(refusal),
         };
-        if !changes.iter().flatten().any(calls_for_a_run) {
+        if let Err(Refusal(problem)) = outcome {
+            output::show([&*problem]);
+        }
+        output::tell("Watching for changes.\n");
+        if !changes
+            .iter()
+            .flatten()
+            .any(|batch| watched.calls_for_a_run(&batch))
+        {
             return Err(invalid("the watcher has stopped").into());
         }
     }
 }
 
-/// The files that a run reads, and the folders that its `fixture each` patterns search.
-fn inputs_of(settings: &Settings, options: &Options) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
+/// The real paths that bear on a run.
+#[derive(Default)]
+struct WatchedPaths {
+    /// The files that it reads, or would read if they were there.
+    inputs: BTreeSet<PathBuf>,
+    /// The folders that it searches, at any depth.
+    trees: BTreeSet<PathBuf>,
+    /// The files that it writes, which must not start another run.
+    reports: Vec<PathBuf>,
+}
+
+impl WatchedPaths {
+    fn of(settings: &Settings, options: &Options) -> Self {
+        let mut inputs = files_of_jobs(settings, options);
+        inputs.push(settings.config_path());
+        if let Some(baseline) = &settings.baseline {
+            inputs.push(baseline.clone());
+        }
+        let mut trees = BTreeSet::new();
+        for path in &settings.paths {
+            if path.is_dir() {
+                trees.insert(real(path));
+            } else {
+                inputs.push(path.clone());
+            }
+        }
+        let (specs, _) = runner::specs_in(&settings.paths);
+        trees.extend(specs.iter().filter_map(|spec| folder_searched_by(spec)));
+        Self {
+            inputs: inputs.iter().map(|path| real(path)).collect(),
+            trees,
+            reports: settings
+                .report
+                .iter()
+                .map(|report| real(&report.path))
+                .collect(),
+        }
+    }
+
+    /// Editors save by renaming, so folders are watched, not files. One that cannot be watched is passed over.
+    fn register(&self, watcher: &mut dyn Watcher) {
+        // The folder above a tree is watched too, since the tree may be made anew.
+        let mut parents = BTreeSet::new();
+        for path in self.inputs.iter().chain(&self.trees) {
+            if let Some(parent) = path.ancestors().skip(1).find(|folder| folder.is_dir())
+                && !self.is_in_tree(parent)
+            {
+                parents.insert(parent);
+            }
+        }
+        for parent in parents {
+            let _ = watcher.watch(parent, RecursiveMode::NonRecursive);
+        }
+        for tree in &self.trees {
+            let _ = watcher.watch(tree, RecursiveMode::Recursive);
+        }
+    }
+
+    fn calls_for_a_run(&self, batch: &DebouncedEventBatch) -> bool {
+        match batch {
+            DebouncedEventBatch::Events(events) => {
+                events.iter().any(|event| self.matters(&event.path))
+            }
+            _ => true,
+        }
+    }
+
+    fn matters(&self, changed: &Path) -> bool {
+        if self.reports.iter().any(|report| report == changed) {
+            return false;
+        }
+        let has_usual_extension = changed
+            .extension()
+            .is_some_and(|extension| EXTENSIONS.iter().any(|usual| extension == *usual));
+        let holds_an_input = self.inputs.iter().any(|input| input.starts_with(changed));
+        has_usual_extension
+            || holds_an_input
+            || (self.is_in_tree(changed) && may_be_visible_folder(changed))
+    }
+
+    fn is_in_tree(&self, path: &Path) -> bool {
+        self.trees.iter().any(|tree| path.starts_with(tree))
+    }
+}
+
+/// The specs and fixtures that a run reads, and the specs that it stumbles over.
+fn files_of_jobs(settings: &Settings, options: &Options) -> Vec<PathBuf> {
     let (jobs, problems) = runner::find_jobs(&settings.paths, options);
-    let fixtures = jobs
+    let mut files: Vec<_> = jobs
         .iter()
-        .flat_map(|job| &job.parts)
-        .map(|(path, _)| path.clone());
-    let specs = jobs
-        .iter()
-        .flat_map(|job| job.spec_sources())
-        .map(|source| PathBuf::from(&source.name));
-    let broken = problems
-        .iter()
-        .flat_map(|problem| &problem.excerpts)
-        .map(|excerpt| PathBuf::from(&excerpt.file));
-    // A missing fixture would appear beside its spec, or in the usual folder.
-    let awaited = broken.flat_map(|spec| [folder_of(&spec).join("../fixtures/any"), spec]);
-    let named = settings
-        .paths
-        .iter()
-        .filter(|path| !path.is_dir())
-        .chain(&settings.baseline)
-        .cloned();
-    let files = fixtures
-        .chain(specs)
-        .chain(awaited)
-        .chain(named)
-        .chain([settings.folders.1.join(config::FILE_NAME)]);
-    let searched = runner::specs_in(&settings.paths)
-        .0
-        .into_iter()
-        .filter(|path| runner::is_spec(path))
-        .filter_map(
-            |path| match runner::compile_file(&path).ok()?.compiled.plan.fixtures {
-                Some(Fixtures::Each(folder, pattern, _)) => {
-                    let fixed = pattern[..pattern.find(['*', '?', '['])?]
-                        .rsplit_once('/')
-                        .map_or("", |(fixed, _)| fixed);
-                    Some(folder.join(fixed).join("."))
-                }
-                _ => None,
-            },
-        );
-    (
-        files.map(|path| real(&path)).collect(),
-        searched.map(|folder| real(&folder)).collect(),
-    )
+        .flat_map(files_read_by)
+        .map(PathBuf::from)
+        .collect();
+    for excerpt in problems.iter().flat_map(|problem| &problem.excerpts) {
+        let spec = PathBuf::from(&excerpt.file);
+        // A missing fixture would appear beside its spec, or under any name in the usual folder.
+        files.push(folder_of(&spec).join("../fixtures/any"));
+        files.push(spec);
+    }
+    files
+}
+
+/// The folder that a spec's `fixture each` pattern names before its first wildcard.
+fn folder_searched_by(spec: &Path) -> Option<PathBuf> {
+    if !runner::is_spec(spec) {
+        return None;
+    }
+    let plan = runner::compile_file(spec).ok()?.compiled.plan;
+    let Some(Fixtures::Each(folder, pattern, _)) = plan.fixtures else {
+        return None;
+    };
+    let (literal, _) = pattern.split_once(['*', '?', '['])?;
+    let (subfolder, _) = literal.rsplit_once('/').unwrap_or_default();
+    Some(real(&folder.join(subfolder).join(".")))
+}
+
+/// Of what has been removed, only the name is left to judge by.
+fn may_be_visible_folder(path: &Path) -> bool {
+    let is_hidden = path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !is_hidden && (path.is_dir() || (path.extension().is_none() && !path.exists()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_change_that_could_alter_the_run_matters() {
+        let watched = WatchedPaths {
+            inputs: ["app/logs/a.log".into()].into(),
+            trees: ["app/specs".into()].into(),
+            reports: vec!["app/specs/report.json".into()],
+        };
+        let cases = [
+            ("app/specs/new.aui", true),
+            ("app/specs/removed", true),
+            ("app/logs/a.log", true),
+            ("app/logs", true),
+            ("app/logs/b.log", false),
+            ("app/specs/report.json", false),
+            ("app/specs/notes.md", false),
+            ("app/specs/.hidden", false),
+            ("app/removed", false),
+        ];
+        for (path, matters) in cases {
+            assert_eq!(watched.matters(Path::new(path)), matters, "{path}");
+        }
+    }
 }
