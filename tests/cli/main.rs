@@ -12,7 +12,10 @@ mod limits;
 mod node;
 mod projection;
 mod reports;
+mod rule_scenarios;
 mod rules;
+#[cfg(unix)]
+mod scripted;
 mod secrets;
 mod settings;
 mod streams;

@@ -1,78 +1,22 @@
 //! The examples in `docs/rules.md` are the tests: each must fire its rule, and its fix must be clean.
+//! A rule whose example cannot be run has a scenario in `rule_scenarios.rs` instead.
 
-use crate::harness::{Output, Project, blocks, failed_tool, files, read, with_envelopes};
+use regex::{Captures, Regex};
 
-fn run(section: &str, dropped: char) -> Output {
-    let repeat = regex::Regex::new(r"<(\d+) × (.)>").unwrap();
-    let mut project = Project::new().file("example.json", failed_tool());
-    let mut path = "example.json";
-    for (kind, diff) in blocks(section) {
-        let text: String = diff
-            .lines()
-            .filter(|line| !line.starts_with(dropped))
-            .map(|line| {
-                format!(
-                    "{}\n",
-                    line.get(2..).unwrap_or_default().replace("<CR>", "\r")
-                )
-            })
-            .collect();
-        let text = with_envelopes(&repeat.replace_all(&text, |found: &regex::Captures| {
-            found[2].repeat(found[1].parse().unwrap())
-        }));
-        let bytes = text
-            .split("<byte e9>")
-            .map(str::as_bytes)
-            .collect::<Vec<_>>()
-            .join(&0xe9);
-        let is_spec = kind == "diff spec";
-        path = if is_spec { "example.aui" } else { path };
-        project = project.file(
-            if is_spec {
-                "example.aui"
-            } else {
-                "example.json"
-            },
-            bytes,
-        );
-    }
-    project.run(&format!("check {path} --format short"))
-}
+use crate::harness::{Output, Project, blocks, failed_tool, read, with_envelopes};
 
 #[test]
 fn every_rule_fires_and_has_a_near_miss() {
-    let manual = read("docs/rules.md");
-    let other_tests: String = files("tests/cli")
-        .iter()
-        .chain(&files("src/tests"))
-        .map(|path| std::fs::read_to_string(path).unwrap())
-        .collect();
-    let other_tests = other_tests.to_lowercase().replace('_', "");
     let mut messages = String::new();
-    for section in manual.split("\n### `").skip(1) {
-        let (rule, section) = section
-            .split("\n## ")
-            .next()
-            .unwrap()
-            .split_once('`')
-            .unwrap();
-        if blocks(section)[0].0 == "diff code" {
-            assert!(
-                other_tests.contains(&rule.replace('_', "")),
-                "{rule} has neither a runnable example nor a test"
-            );
-            continue;
-        }
-        let (broken, fixed) = (run(section, '+'), run(section, '-'));
+    for page in manual().iter().filter(|page| page.has_runnable_example()) {
+        let rule = &page.rule;
+        let broken = page.run_example(Side::Failing);
         assert!(
             broken.stdout.contains(&format!("[{rule}]")) && broken.stdout.lines().count() == 1,
             "{rule}: {broken:?}"
         );
-        assert_eq!(
-            broken.status == 0,
-            section.trim().starts_with("A warning"),
-            "{rule}: {broken:?}"
-        );
+        assert_eq!(broken.status == 0, page.is_warning(), "{rule}: {broken:?}");
+        let fixed = page.run_example(Side::Fixed);
         assert!(
             fixed.status == 0 && fixed.stdout.is_empty(),
             "{rule}, fixed: {fixed:?}"
@@ -80,4 +24,81 @@ fn every_rule_fires_and_has_a_near_miss() {
         messages += &broken.stdout;
     }
     insta::assert_snapshot!(messages);
+}
+
+/// What the manual says of one rule.
+pub(crate) struct RulePage {
+    pub rule: String,
+    text: String,
+}
+
+/// An example is a diff from what breaks the rule to what keeps it.
+#[derive(Clone, Copy)]
+enum Side {
+    Failing,
+    Fixed,
+}
+
+pub(crate) fn manual() -> Vec<RulePage> {
+    let mut pages = Vec::new();
+    for section in read("docs/rules.md").split("\n### `").skip(1) {
+        let (rule, rest) = section.split_once('`').unwrap();
+        let (text, _) = rest.split_once("\n## ").unwrap_or((rest, ""));
+        pages.push(RulePage {
+            rule: rule.into(),
+            text: text.trim().into(),
+        });
+    }
+    pages
+}
+
+impl RulePage {
+    /// Whether the example is a stream or a spec, and not the user's code or a command.
+    pub(crate) fn has_runnable_example(&self) -> bool {
+        let (language, _) = blocks(&self.text)[0];
+        language != "diff code"
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        self.text.starts_with("A warning")
+    }
+
+    /// An example that has only a spec runs on a stream with a failed tool.
+    fn run_example(&self, side: Side) -> Output {
+        let mut project = Project::new().file("example.json", failed_tool());
+        let mut checked = "example.json";
+        for (language, diff) in blocks(&self.text) {
+            let content = expand(&side.of(diff));
+            if language == "diff spec" {
+                checked = "example.aui";
+                project = project.file("example.aui", content);
+            } else {
+                project = project.file("example.json", content);
+            }
+        }
+        project.run(&format!("check {checked} --format short"))
+    }
+}
+
+impl Side {
+    fn of(self, diff: &str) -> String {
+        let other_sign = match self {
+            Self::Failing => '+',
+            Self::Fixed => '-',
+        };
+        diff.lines()
+            .filter(|line| !line.starts_with(other_sign))
+            .map(|line| format!("{}\n", line.get(2..).unwrap_or_default()))
+            .collect()
+    }
+}
+
+/// Writes out what the manual abbreviates: `<CR>`, `<9 × x>`, `<byte e9>`, and the envelopes of events.
+fn expand(example: &str) -> Vec<u8> {
+    let text = example.replace("<CR>", "\r");
+    let repetition = Regex::new(r"<(\d+) × (.)>").unwrap();
+    let repeat = |found: &Captures| found[2].repeat(found[1].parse().unwrap());
+    let text = with_envelopes(&repetition.replace_all(&text, repeat));
+    let parts: Vec<_> = text.split("<byte e9>").map(str::as_bytes).collect();
+    parts.join(&0xe9)
 }
