@@ -1,7 +1,13 @@
 //! The real Lime packages, which `npm ci` installs in `tests/node`.
 #![cfg(unix)]
 
-use std::os::unix::fs::symlink;
+mod planted_bugs;
+
+use std::{
+    collections::BTreeSet,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+};
 
 use crate::harness::{Project, files, root};
 
@@ -10,15 +16,11 @@ const UI: &str = "node_modules/@limecloud/agent-runtime-ui/dist";
 
 /// The standard suite, with a copy of the Lime packages in `folder` and links to the others.
 pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {
-    let (mut project, modules) = (Project::standard(), root().join("tests/node/node_modules"));
+    let modules = root().join("tests/node/node_modules");
+    let mut project = Project::standard();
     for path in files(modules.join("@limecloud")) {
-        project = project.file(
-            format!(
-                "{folder}/{}",
-                path.strip_prefix(&modules).unwrap().display()
-            ),
-            std::fs::read(&path).unwrap(),
-        );
+        let copy = Path::new(folder).join(path.strip_prefix(&modules).unwrap());
+        project = project.file(copy, std::fs::read(&path).unwrap());
     }
     std::fs::create_dir_all(project.path("node_modules/@limecloud")).unwrap();
     for link in links {
@@ -32,6 +34,7 @@ pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {
     project.file("auic.toml", "target = 'node:.'")
 }
 
+/// The standard suite, with all that a Node target needs installed as npm would.
 pub(crate) fn lime() -> Project {
     installed(
         "node_modules",
@@ -43,11 +46,20 @@ pub(crate) fn lime() -> Project {
     )
 }
 
+/// Writes out a path that starts with `ui/` or `projection/`.
+fn path_of(file: &str) -> String {
+    match file.split_once('/') {
+        Some(("ui", name)) => format!("{UI}/{name}"),
+        Some(("projection", name)) => format!("{PROJECTION}/{name}"),
+        _ => file.into(),
+    }
+}
+
 #[test]
 #[ignore = "needs Node"]
 fn finds_the_real_faults_and_passes_what_works() {
     let project = lime();
-    let output = project.run("check --compare --format short").exits(1);
+    let mut output = project.run("check --compare --format short").exits(1);
     let faults = [
         "error[react_contract_missing]: no element matches `[data-tool-status=failed]`",
         r#"error[projection_mismatch]: after "answer-4": expected `messages[-1].text` to be "The night train leaves at 20:""#,
@@ -55,9 +67,9 @@ fn finds_the_real_faults_and_passes_what_works() {
         "[incremental_differs]",
         "[reference_differs]",
     ];
-    let output = faults
-        .into_iter()
-        .fold(output, |output, fault| output.says(fault));
+    for fault in faults {
+        output = output.says(fault);
+    }
     assert!(output.stdout.lines().count() < 200);
 
     let failed_cases = project.run("check --format json").found("error", "case");
@@ -73,230 +85,6 @@ fn finds_the_real_faults_and_passes_what_works() {
         .run("replay fixtures/tool-failure.json --target node:. --emit html")
         .exits(0)
         .says("agent-tool-group");
-}
-
-/// File, text, and what it becomes.
-const BUGS: [(&str, &str, &str); 45] = [
-    ("ui/projectionView.js", "tools: state.tools", "tools: []"),
-    (
-        "ui/runtimeFacts.js",
-        "tools.map((event) =>",
-        "tools.map((it) => ({ ...it, status: 'completed' })).map((event) =>",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        r#""data-event-id": event.id,"#,
-        r#""data-event-id": event.id, ref: () => { actions[0] && setTimeout(() => onResolveAction(event.source, actions[0]), 3000) },"#,
-    ),
-    (
-        "ui/runtimeFacts.js",
-        r#""data-event-id": event.id,"#,
-        r#""data-event-id": event.id, onClick: (it) => it.target.tagName == "ARTICLE" && onResolveAction(event.source),"#,
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "children: event.title }",
-        "children: event.title + event.title }",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "children: item.value }",
-        "children: -item.value }",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "{ children: event.detail }",
-        "{ dangerouslySetInnerHTML: { __html: event.detail } }",
-    ),
-    (
-        "ui/processTimeline.js",
-        "agent-process-entry ${",
-        "agent-process-entry completed ${",
-    ),
-    (
-        "ui/projectionView.js",
-        "refs: state.evidence,",
-        "refs: state.evidence.slice(0, 1),",
-    ),
-    (
-        "ui/refs.js",
-        "=> onSelectRef?.(ref)",
-        "=> { onSelectRef?.(ref); setTimeout(() => onSelectRef?.(ref), 900); }",
-    ),
-    (
-        "projection/readModel.js",
-        r#"eventClass === "action.expired""#,
-        "false",
-    ),
-    ("projection/readModel.js", "slice(-8)", "slice(0, 8)"),
-    (
-        "projection/uiState.js",
-        "function safeRefPath(value) {",
-        "function safeRefPath(value) { return value;",
-    ),
-    (
-        "projection/uiState.js",
-        "            if (eventIds.has(event.id)) {",
-        "if (events.at(-1)?.id === event.id) {",
-    ),
-    (
-        "projection/runtimeStatus.js",
-        r#"eventClass === "runtime.error""#,
-        "false",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "onResolveAction(event.source, action)",
-        "onResolveAction(event.source, actions[0])",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "onResolveAction(event.source, action)",
-        "onResolveAction(event, action)",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "=> onResolveAction(event.source, action)",
-        "=> [1, 2].map(() => onResolveAction(event.source, action))",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        r#"className: "agent-event-action","#,
-        r#"className: "agent-event-action", disabled: true,"#,
-    ),
-    (
-        "ui/runtimeFacts.js",
-        r#"event.resolved ? "true" : undefined"#,
-        r#""true""#,
-    ),
-    (
-        "ui/runtimeFacts.js",
-        "value: readModel.pendingActions.length",
-        "value: readModel.events.length",
-    ),
-    (
-        "ui/runtimeFacts.js",
-        r#"item.value > 0 ? "ready""#,
-        r#"item.value > 1 ? "ready""#,
-    ),
-    ("ui/runtimeFacts.js", "event.detail ? _jsx", "false ? _jsx"),
-    (
-        "ui/projectionView.js",
-        "onSelectRef: onSelectEvidenceRef",
-        "onSelectRef: onSelectArtifactRef",
-    ),
-    (
-        "ui/projectionView.js",
-        r#""data-runtime-status": state.runtime.status"#,
-        r#""data-runtime-status": state.runtime.status.replace("waiting", "running")"#,
-    ),
-    ("ui/refs.js", "onSelectRef?.(ref)", "onSelectRef?.(refs[0])"),
-    ("ui/refs.js", "return ref.preview;", "return undefined;"),
-    (
-        "ui/subagents.js",
-        "onOpenThread(thread)",
-        "onOpenThread(thread.threadId)",
-    ),
-    ("ui/subagents.js", "model.activeThreadIds.length", "0"),
-    (
-        "ui/processTimeline.js",
-        "entries.map(",
-        "entries.toReversed().map(",
-    ),
-    (
-        "ui/processTimeline.js",
-        "agent-process-entry ${entry.status}",
-        "agent-process-entry completed",
-    ),
-    (
-        "ui/executionGraph.js",
-        r#""data-parent-id": node.parentId"#,
-        r#""data-parent-id": node.nodeId"#,
-    ),
-    (
-        "ui/messages.js",
-        "children: partPreview(part)",
-        "children: partPreview(part).slice(0, 30)",
-    ),
-    (
-        "ui/messages.js",
-        "children: partPreview(part)",
-        "dangerouslySetInnerHTML: { __html: partPreview(part) }",
-    ),
-    (
-        "ui/messages.js",
-        r#""data-part-state": part.state"#,
-        r#""data-part-state": part.state.replace("streaming", "final")"#,
-    ),
-    (
-        "projection/runtimeStatus.js",
-        r#"status = "failed";"#,
-        r#"status = "completed";"#,
-    ),
-    (
-        "projection/runtimeStatus.js",
-        r#"status = "canceled";"#,
-        r#"status = "failed";"#,
-    ),
-    (
-        "projection/uiState.js",
-        "mergeStreamText(current.text, next.text)",
-        "mergeStreamText(next.text, current.text)",
-    ),
-    (
-        "projection/uiState.js",
-        r#"state: event.status === "failed" ? "failed" : "available""#,
-        r#"state: "available""#,
-    ),
-    (
-        "projection/uiState.js",
-        "title: existing?.title ?? event.title",
-        "title: event.title",
-    ),
-    ("projection/uiState.js", "? event.stepId", "? undefined"),
-    ("projection/uiState.js", "eventIds.add(event.id);", ""),
-    (
-        "projection/uiState.js",
-        "timeline.push(timelineEntryForEvent(event))",
-        "timeline.unshift(timelineEntryForEvent(event))",
-    ),
-    (
-        "projection/readModel.js",
-        "decision: control,",
-        r#"decision: "approve","#,
-    ),
-    (
-        "projection/readModel.js",
-        r#"const resolved = event.eventClass === "action.required" &&"#,
-        "const resolved = false &&",
-    ),
-];
-
-fn path_of(file: &str) -> String {
-    file.replace("ui/", &format!("{UI}/"))
-        .replace("projection/", &format!("{PROJECTION}/"))
-}
-
-#[test]
-#[ignore = "needs Node"]
-fn behind_a_baseline_every_planted_bug_is_caught() {
-    let mut project = lime().file(
-        "auic.toml",
-        "target = 'node:.'\ncompare = true\nbaseline = 'known.json'",
-    );
-    project.run("check --update-baseline").exits(0);
-    project.run("check").exits(0).says(" 0 failed\n");
-    for (file, from, to) in BUGS {
-        let (path, original) = (path_of(file), project.read(&path_of(file)));
-        project = project.edit(&path, from, to);
-        let output = project.run("check --fail-fast --format short");
-        assert!(
-            output.status == 1 && !output.stdout.contains("the target failed"),
-            "{file}: {to}\n{}",
-            output.all()
-        );
-        project = project.file(path, original);
-    }
 }
 
 #[test]
@@ -349,15 +137,64 @@ fn each_law_and_fault_has_its_rule() {
             .run(command)
             .says(rule);
     }
-    let throwing = lime().edit(
-        &path_of("ui/refs.js"),
-        "return ref.preview;",
-        "return ref.no.such;",
-    );
-    throwing
-        .run("check fixtures/artifact-evidence.json")
-        .exits(1)
-        .says("at defaultRefPreview");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_stack_trace_shows_only_the_users_frames() {
+    let cases = [
+        (
+            "ui/refs.js",
+            "return ref.preview;",
+            "return ref.no.such;",
+            "at defaultRefPreview",
+        ),
+        (
+            "projection/uiState.js",
+            "eventIds.add(event.id);",
+            "event.no.such;",
+            "uiState.js:",
+        ),
+        (
+            "ui/refs.js",
+            "import",
+            "import './a.tsx'; import",
+            "Unknown file extension",
+        ),
+    ];
+    for (file, from, to, wanted) in cases {
+        let project = lime()
+            .file(path_of("ui/a.tsx"), "")
+            .edit(&path_of(file), from, to);
+        let output = project
+            .run("check fixtures/artifact-evidence.json")
+            .says(wanted)
+            .all();
+        for ours in ["auic:/", "[eval", "data:text", "node:internal"] {
+            assert!(!output.contains(ours), "{output}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn the_adapter_leaves_nothing_in_the_project_or_the_environment() {
+    let spy = "if (/AUIC_MODULE/.test(Object.keys(process.env))) throw 'seen'; import";
+    let project = lime().edit(&path_of("ui/refs.js"), "import", spy);
+    let before = entries_of(&project);
+    project.run("check fixtures/text-basic.json").exits(0);
+    assert_eq!(entries_of(&project), before);
+}
+
+/// What lies in the project's folder and in its `node_modules`.
+fn entries_of(project: &Project) -> BTreeSet<PathBuf> {
+    let mut entries = BTreeSet::new();
+    for folder in ["", "node_modules"] {
+        for entry in project.path(folder).read_dir().unwrap() {
+            entries.insert(entry.unwrap().path());
+        }
+    }
+    entries
 }
 
 #[test]
@@ -455,11 +292,20 @@ fn works_with_react_18_under_a_pnpm_layout_and_noisy_code() {
         "export const agentUiConformanceFixtures = [{}]; export",
         project.read("fixtures/tool-failure.json")
     );
+    let settings = "target = 'fork'
+        [targets.fork]
+        node = '.'
+        view = 'Chat'
+        packages = { projection = 'fork', ui = 'fork-ui' }";
+    let spec = "fixture '../fixtures/hitl-action.json'
+        after 'pay-request' { click '[data-action-decision=reject]' calls onResolveAction }";
+    let ui = format!("{store}/@limecloud/agent-runtime-ui/dist/index.js");
+    let contracts = format!("{store}/@limecloud/agent-ui-contracts/index.js");
     let project = project
-        .edit(&format!("{store}/@limecloud/agent-runtime-ui/dist/index.js"), "export", noise)
-        .edit(&format!("{store}/@limecloud/agent-ui-contracts/index.js"), "export", &fixtures)
-        .file("auic.toml", "target = 'fork'\n[targets.fork]\nnode = '.'\nview = 'Chat'\npackages = { projection = 'fork', ui = 'fork-ui' }")
-        .file("specs/a.aui", "fixture '../fixtures/hitl-action.json'\nafter 'pay-request' { click '[data-action-decision=reject]' calls onResolveAction }");
+        .edit(&ui, "export", noise)
+        .edit(&contracts, "export", &fixtures)
+        .file("auic.toml", settings)
+        .file("specs/a.aui", spec);
     project.run("check specs/a.aui").exits(0);
     project
         .run("check --package-fixtures")
