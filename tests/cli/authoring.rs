@@ -1,6 +1,12 @@
 //! `init`, `new`, `fmt`, `explain`, and the flags that choose what runs.
 
-use std::io::{BufRead, BufReader};
+use std::{
+    io::{BufRead, BufReader},
+    process::ChildStdout,
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::Duration,
+};
 
 use crate::harness::{Output, Project, failed_tool, files, read, stream};
 
@@ -21,22 +27,22 @@ fn init_gives_a_passing_suite_and_overwrites_nothing() {
         .exits(0)
         .says("kept your specs/text-basic.aui")
         .says("wrote 0 files");
-    assert_eq!(
-        project.read("specs/text-basic.aui") + &project.read("auic.toml"),
-        "expect true"
-    );
+    assert_eq!(project.read("specs/text-basic.aui"), "expect true");
+    assert_eq!(project.read("auic.toml"), "");
 }
 
 #[test]
 fn new_drafts_a_short_passing_formatted_spec_for_every_fixture() {
     let project = Project::standard();
-    for name in files("fixtures")
-        .iter()
-        .map(|path| path.file_name().unwrap().to_str().unwrap())
-    {
-        project
-            .run(&format!("new fixtures/{name} -o drafts/{name}.aui"))
-            .exits(i32::from(name == "reject-schema.json"));
+    for path in files("fixtures") {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let output = project.run(&format!("new fixtures/{name} -o drafts/{name}.aui"));
+        // Its events are invalid on purpose, so there is nothing to draft from.
+        if name == "reject-schema.json" {
+            output.exits(1);
+        } else {
+            output.exits(0);
+        }
     }
     project
         .run("new fixtures/ai-sdk-approval-1.sse fixtures/ai-sdk-approval-2.sse -o drafts/both.aui")
@@ -129,26 +135,6 @@ fn filter_list_and_shard_choose_what_runs() {
         .run("check --filter nothing-like-it")
         .exits(2)
         .says("nothing_to_check");
-    let ids = |flags: &str| {
-        project
-            .run(&format!("check --format json{flags}"))
-            .json()
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|run| run["spec"].to_string())
-            .collect::<Vec<_>>()
-    };
-    let mut shards = [1, 2, 3]
-        .map(|shard| ids(&format!(" --shard {shard}/3")))
-        .concat();
-    shards.sort();
-    assert_eq!(shards, ids(""));
-    project.run("check --shard 4/3").exits(2);
-    project
-        .run("check --shard 99/99")
-        .exits(2)
-        .says("nothing_to_check");
     project
         .run("check specs nope.json --filter hitl")
         .exits(2)
@@ -158,6 +144,29 @@ fn filter_list_and_shard_choose_what_runs() {
         .file("a.aui", both)
         .run("check a.aui --filter tool")
         .exits(1);
+}
+
+#[test]
+fn the_shards_together_run_each_spec_once() {
+    let project = Project::standard();
+    let specs_run_by = |command: &str| -> Vec<_> {
+        let report = project.run(command).json();
+        let runs = report.as_array().unwrap();
+        runs.iter().map(|run| run["spec"].to_string()).collect()
+    };
+    let mut sharded = Vec::new();
+    for shard in 1..=3 {
+        sharded.extend(specs_run_by(&format!(
+            "check --format json --shard {shard}/3"
+        )));
+    }
+    sharded.sort();
+    assert_eq!(sharded, specs_run_by("check --format json"));
+    project.run("check --shard 4/3").exits(2);
+    project
+        .run("check --shard 99/99")
+        .exits(2)
+        .says("nothing_to_check");
 }
 
 #[test]
@@ -180,7 +189,8 @@ fn colour_follows_the_environment_and_a_closed_pipe_is_quiet() {
     assert!(!project.run("check a.json").all().contains('\x1b'));
 
     let mut replay = project.command(&["replay", "a.json"]).spawn().unwrap();
-    drop(replay.stdout.take());
+    // This closes the reading end of the pipe.
+    replay.stdout = None;
     let output = replay.wait_with_output().unwrap();
     assert!(
         output.status.success() && output.stderr.is_empty(),
@@ -197,18 +207,11 @@ fn watch_runs_again_when_a_fixture_changes() {
         .command(&["check", "--watch", "--report", "json=specs/report.json"])
         .spawn()
         .unwrap();
-    let (sender, tallies) = std::sync::mpsc::channel();
-    let lines = BufReader::new(auic.stdout.take().unwrap())
-        .lines()
-        .map_while(Result::ok);
-    std::thread::spawn(move || {
-        lines
-            .filter(|line| line.contains("passed"))
-            .try_for_each(|line| sender.send(line))
-    });
+    let tallies = tallies_on(auic.stdout.take().unwrap());
+    // Nothing is asserted until auic is killed, so that a failure leaves no process behind.
     let next = || {
         tallies
-            .recv_timeout(std::time::Duration::from_secs(20))
+            .recv_timeout(Duration::from_secs(20))
             .unwrap_or_default()
     };
     let first = next();
@@ -222,12 +225,26 @@ fn watch_runs_again_when_a_fixture_changes() {
     let has_seen_folder = std::iter::repeat_with(next)
         .take(3)
         .any(|tally| tally == "1 passed, 1 failed");
-    auic.kill().and_then(|()| auic.wait()).unwrap();
+    auic.kill().unwrap();
+    auic.wait().unwrap();
     assert_eq!(
         [first, second],
         ["1 passed, 0 failed", "0 passed, 1 failed"]
     );
     assert!(has_seen_folder);
+}
+
+/// The line that ends each run, such as "1 passed, 0 failed", as it is printed.
+fn tallies_on(stdout: ChildStdout) -> Receiver<String> {
+    let (sender, tallies) = mpsc::channel();
+    thread::spawn(move || {
+        for line in BufReader::new(stdout).lines().map_while(Result::ok) {
+            if line.contains("passed") && sender.send(line).is_err() {
+                break;
+            }
+        }
+    });
+    tallies
 }
 
 #[test]

@@ -1,13 +1,16 @@
+//! What the README and the pages under `docs/` show is true.
+
 use crate::harness::{Project, blocks, files, read, root};
 
+/// The path of each page, from the root of the repository.
 fn pages() -> Vec<String> {
-    let pages = files("docs")
-        .into_iter()
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut pages = vec!["README.md".to_owned()];
+    for path in files("docs") {
+        if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(format!("docs/{}", path.file_name().unwrap().display()));
+        }
+    }
     pages
-        .map(|path| format!("docs/{}", path.file_name().unwrap().display()))
-        .chain(["README.md".into()])
-        .collect()
 }
 
 #[test]
@@ -66,21 +69,17 @@ fn links_lead_somewhere() {
             };
             assert!(target.exists(), "{page} links to {}", &found[0]);
             if let Some(anchor) = found.get(2) {
-                let slug = |line: &str| {
-                    line.trim_start_matches('#')
-                        .trim()
-                        .to_lowercase()
-                        .replace(' ', "-")
-                        .replace(['`', '.'], "")
-                };
                 let text = std::fs::read_to_string(target).unwrap();
-                assert!(
-                    text.lines()
-                        .any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
-                    "{page} links to {}",
-                    &found[0]
-                );
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                let is_found = headings.any(|heading| anchor_of(heading) == anchor.as_str());
+                assert!(is_found, "{page} links to {}", &found[0]);
             }
         }
     }
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor_of(heading: &str) -> String {
+    let title = heading.trim_start_matches('#').trim().to_lowercase();
+    title.replace(' ', "-").replace(['`', '.'], "")
 }

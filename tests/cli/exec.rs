@@ -1,9 +1,9 @@
 //! Faults of a target, played by shell scripts.
 #![cfg(unix)]
 
-use std::time::Duration;
+use std::{process::Command, thread, time::Duration};
 
-use crate::harness::{Project, failed_tool, root};
+use crate::harness::{Output, Project, failed_tool, root};
 
 /// Answers `hello`, misbehaves on the fixture `a`, and gives every other a valid state.
 fn project(misbehaviour: &str) -> Project {
@@ -30,21 +30,29 @@ fn project(misbehaviour: &str) -> Project {
         )
 }
 
+/// Asserts that each process that wrote its id to the file `pids` ends.
 pub(crate) fn assert_none_left(project: &Project) {
-    let is_alive = |pid: &str| {
-        let state = std::process::Command::new("ps")
-            .args(["-o", "stat=", "-p", pid])
-            .output()
-            .unwrap()
-            .stdout;
-        !state.is_empty() && !state.starts_with(b"Z")
-    };
     wait_until(|| !project.read("pids").lines().any(is_alive));
 }
 
+/// A zombie has ended, and only waits for its parent to notice.
+fn is_alive(pid: &str) -> bool {
+    let ps = Command::new("ps")
+        .args(["-o", "stat=", "-p", pid])
+        .output()
+        .unwrap();
+    !ps.stdout.is_empty() && !ps.stdout.starts_with(b"Z")
+}
+
+/// Panics after ten seconds.
 pub(crate) fn wait_until(condition: impl Fn() -> bool) {
-    let mut tries = (0..400).inspect(|_| std::thread::sleep(Duration::from_millis(25)));
-    assert!(tries.any(|_| condition()), "it never happened");
+    for _ in 0..400 {
+        thread::sleep(Duration::from_millis(25));
+        if condition() {
+            return;
+        }
+    }
+    panic!("it never happened");
 }
 
 #[test]
@@ -94,7 +102,7 @@ fn ctrl_c_ends_the_target() {
     let project = project("sleep 60 & echo $! >> pids; touch busy; wait");
     let mut auic = project.command(&["check", "a.json"]).spawn().unwrap();
     wait_until(|| project.path("busy").exists());
-    std::process::Command::new("kill")
+    Command::new("kill")
         .args(["-INT", &auic.id().to_string()])
         .status()
         .unwrap();
@@ -142,7 +150,7 @@ fn a_target_that_cannot_start_is_no_pass() {
         .says("`elsewhere` does not exist");
     let mut without_node = project.command(&["check", "a.json", "--target", "node:."]);
     without_node.env("PATH", "");
-    crate::harness::Output::of(without_node, "")
+    Output::of(without_node, "")
         .exits(2)
         .says("Install Node.js");
 }
@@ -151,10 +159,8 @@ fn a_target_that_cannot_start_is_no_pass() {
 #[ignore = "needs Python"]
 fn the_example_adapter_works() {
     let examples = root().join("docs/examples");
-    let (spec, target) = (
-        examples.join("adapter.aui"),
-        format!("exec:python3 '{}'", examples.join("adapter.py").display()),
-    );
+    let spec = examples.join("adapter.aui");
+    let target = format!("exec:python3 '{}'", examples.join("adapter.py").display());
     Project::new()
         .run_with(&["check", spec.to_str().unwrap(), "--target", &target], "")
         .exits(0)

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::harness::{AUIC, Output, Project, failed_tool, stream};
 
+/// Runs auic under the caps.
 /// Also asserts that the output is short and holds nothing that a terminal obeys.
 fn capped(project: &Project, arguments: &str) -> Output {
     let mut command = Command::new("sh");
@@ -20,12 +21,9 @@ fn capped(project: &Project, arguments: &str) -> Output {
         .stderr(Stdio::piped())
         .env_remove("FORCE_COLOR");
     let output = Output::of(command, "");
-    assert!(
-        output.all().len() < 30_000
-            && !output.all().contains(|c: char| c.is_control() && c != '\n'),
-        "{}",
-        output.all().len()
-    );
+    let text = output.all();
+    assert!(text.len() < 30_000, "{} bytes of output", text.len());
+    assert_eq!(text.chars().find(|c| c.is_control() && *c != '\n'), None);
     output
 }
 
@@ -62,17 +60,12 @@ fn a_patch_that_doubles_the_state() {
         "x".repeat(1000)
     );
     let double = r#"{"op": "copy", "from": "/a", "path": "/a/-"}"#;
-    check(stream(
-        &[vec![patch(&seed)], vec![patch(double); 2000]].concat(),
-    ))
-    .exits(1)
-    .says("limit of 64 MiB");
-    check(stream(&[patch(&format!(
-        "{seed}{}",
-        format!(", {double}").repeat(80)
-    ))]))
-    .exits(1)
-    .says("limit of 64 MiB");
+    let mut in_many_events = vec![patch(&seed)];
+    in_many_events.extend(vec![patch(double); 2000]);
+    let in_one_event = vec![patch(&format!("{seed}, {}", [double; 80].join(", ")))];
+    for events in [in_many_events, in_one_event] {
+        check(stream(&events)).exits(1).says("limit of 64 MiB");
+    }
 }
 
 #[test]
@@ -142,22 +135,21 @@ fn html_that_is_too_deep_or_too_large() {
 fn specs_that_are_too_large_too_deep_or_circular() {
     let compile =
         |project: Project| capped(&project.file("a.json", failed_tool()), "check a.aui").exits(2);
-    let chain = |length: usize, times: usize| {
-        let start = Project::new()
-            .file("a.aui", "use '_0.aui'")
-            .file(format!("_{length}.aui"), "expect true");
-        (0..length).fold(start, |project, link| {
-            project.file(
-                format!("_{link}.aui"),
-                format!("use '_{}.aui'\n", link + 1).repeat(times),
-            )
-        })
-    };
     compile(Project::new().file("a.aui", "expect true\n".repeat(100_000))).says("limit of 1 MiB");
     compile(Project::new().file("a.aui", "always {\n".repeat(50_000))).says("limit of 64");
     compile(chain(16, 1)).says("limit of 16");
     compile(chain(14, 10)).says("limit of 16 MiB");
     compile(chain(2, 1).file("_2.aui", "use '_1.aui'")).says("_1.aui → _2.aui → _1.aui");
+}
+
+/// A spec that uses `_0.aui`, which uses `_1.aui` so many `times`, and so on up to `length`.
+fn chain(length: usize, times: usize) -> Project {
+    let mut project = Project::new().file("a.aui", "use '_0.aui'");
+    for link in 0..length {
+        let uses = format!("use '_{}.aui'\n", link + 1).repeat(times);
+        project = project.file(format!("_{link}.aui"), uses);
+    }
+    project.file(format!("_{length}.aui"), "expect true")
 }
 
 #[test]

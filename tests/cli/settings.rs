@@ -2,6 +2,7 @@
 
 use crate::harness::{Output, Project, blocks, failed_tool, read, stream};
 
+/// A spec with two failures, and a baseline that is named but not yet written.
 fn failing() -> Project {
     let project = Project::new().file(
         "specs/a.aui",
@@ -45,14 +46,11 @@ fn a_wrong_setting_is_named() {
         .exits(2)
         .says("Did you mean `projection`?");
     let page = read("docs/targets.md");
-    let project = project.file(
-        "auic.toml",
-        blocks(&page)
-            .into_iter()
-            .find(|block| block.0 == "toml")
-            .unwrap()
-            .1,
-    );
+    let (_, example) = blocks(&page)
+        .into_iter()
+        .find(|(language, _)| *language == "toml")
+        .unwrap();
+    let project = project.file("auic.toml", example);
     project
         .run("check --target ap")
         .exits(2)

@@ -1,3 +1,5 @@
+//! The standard suite, and how a run of many specs is put together.
+
 use crate::harness::{Project, failed_tool, stream};
 
 #[test]
@@ -10,6 +12,7 @@ fn the_standard_suite_passes_without_warnings() {
     );
 }
 
+/// Edits a standard fixture, and asserts that its spec then fails in just these categories.
 #[track_caller]
 fn fails_when_broken(id: &str, from: &str, to: &str, categories: &[&str]) {
     let project = Project::standard().edit(&format!("fixtures/{id}.json"), from, to);
@@ -44,10 +47,8 @@ fn tool_success_fails_on_a_result_for_another_call() {
 
 #[test]
 fn tool_failure_fails_when_it_looks_successful() {
-    let (from, to) = (
-        r#""tool", "status": "failed""#,
-        r#""tool", "status": "completed""#,
-    );
+    let from = r#""tool", "status": "failed""#;
+    let to = r#""tool", "status": "completed""#;
     fails_when_broken(
         "tool-failure",
         from,

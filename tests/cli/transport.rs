@@ -9,6 +9,8 @@ use crate::{
     node::lime,
 };
 
+/// Runs a command on `app-server.js`, and asserts that the server is gone afterwards.
+/// `server` is its dialect, and any faults.
 fn against(project: &Project, command: &str, server: &str) -> Output {
     let script = root().join("tests/node/app-server.js");
     let words: Vec<_> = command
@@ -54,13 +56,10 @@ fn a_server_that_breaks_down_is_reported_and_ended() {
         .exits(1)
         .says("broken_frame")
         .says("Listening on stdio");
-    assert!(
-        !against(&project, "probe --timeout 600", "v1 exits")
-            .exits(1)
-            .says("fatal: no model")
-            .all()
-            .contains("walrus")
-    );
+    let exited = against(&project, "probe --timeout 600", "v1 exits")
+        .exits(1)
+        .says("fatal: no model");
+    assert!(!exited.all().contains("walrus"), "the key is shown");
     against(&project, "record --prompt Hi -o a.jsonl", "v1 refuses")
         .exits(1)
         .says("request_refused")
@@ -123,18 +122,18 @@ fn a_turn_that_breaks_off_leaves_its_transcript() {
 #[ignore = "needs Node"]
 fn a_recording_shows_each_missing_surface() {
     for (server, rule) in [
-        ("v1 silent", "events"),
-        ("v2 silent", "events"),
-        ("v2 no-read", "read"),
-        ("v1 no-evidence", "evidence"),
+        ("v1 silent", "events_unavailable"),
+        ("v2 silent", "events_unavailable"),
+        ("v2 no-read", "read_unavailable"),
+        ("v1 no-evidence", "evidence_unavailable"),
     ] {
-        let (project, rule) = (Project::new(), format!("{rule}_unavailable"));
+        let project = Project::new();
         against(
             &project,
             "record --prompt Hi --timeout 2 -o a.jsonl",
             server,
         )
-        .says(&rule);
+        .says(rule);
         assert_eq!(
             project
                 .run("check a.jsonl --format json")
@@ -208,77 +207,71 @@ fn the_real_codex_server() {
     assert_eq!(project.read("train.txt"), "Z19\n");
 }
 
+/// Edits of `runtime-client.js`. As it stands it speaks v2, and has the real client's fault with patches.
+const SPEAK_V1: (&str, &str) = (r#"= "1.110.0";"#, r#"= "1.72.0";"#);
+const MEND_PATCHES: (&str, &str) = (r#"= "patch.applied""#, r#"= "patch.completed""#);
+
 #[test]
 #[ignore = "needs Node"]
-fn the_runtime_client_is_played_the_recording() {
-    const CLIENT: &str = "node_modules/@limecloud/agent-runtime-client";
-    let check = |edits: &[(&str, &str)], fixture: &str| {
-        let project = lime().file(
-            format!("{CLIENT}/package.json"),
-            r#"{"type": "module", "main": "index.js"}"#,
-        );
-        let project = project.file(
-            format!("{CLIENT}/index.js"),
-            read("tests/node/runtime-client.js"),
-        );
-        let project = edits.iter().fold(project, |project, (from, to)| {
-            project.edit(&format!("{CLIENT}/index.js"), from, to)
-        });
-        let output = project
-            .run(&format!(
-                "check fixtures/app-server-{fixture}.jsonl --format short"
-            ))
-            .stdout;
-        output
-            .lines()
-            .filter(|line| line.contains("[transport_unavailable]"))
-            .map(|line| format!("{line}\n"))
-            .collect::<String>()
-    };
-    let (v1, mended) = (
-        (r#"= "1.110.0";"#, r#"= "1.72.0";"#),
-        (r#"= "patch.applied""#, r#"= "patch.completed""#),
+fn a_sound_runtime_client_passes_in_either_dialect() {
+    assert_eq!(client_findings(&[MEND_PATCHES], "v2"), "");
+    assert_eq!(client_findings(&[SPEAK_V1], "v1"), "");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn each_fault_of_the_runtime_client_is_found() {
+    let listens_twice = (
+        "listeners.push(listener)",
+        "listeners.push(listener, listener)",
     );
-    assert_eq!(check(&[mended], "v2") + &check(&[v1], "v1"), "");
-    let faults = [
+    let drops_results = ("result: response.result", "result: {}");
+    let invents_evidence = (r#"throw new Error("the gateway"#, r#"return ("the gateway"#);
+    let throws = ("new Set()", "new NoSuchThing()");
+    let cases: [(&[_], _, _); 6] = [
         (
-            check(&[], "v2"),
+            &[],
+            "v2",
             "`turn/completed` never reaches the client's listener [client_lost_event]",
         ),
+        (&[SPEAK_V1, listens_twice], "v1", "more than once"),
         (
-            check(
-                &[
-                    v1,
-                    (
-                        "listeners.push(listener)",
-                        "listeners.push(listener, listener)",
-                    ),
-                ],
-                "v1",
-            ),
-            "more than once",
-        ),
-        (
-            check(&[mended, ("result: response.result", "result: {}")], "v2"),
+            &[MEND_PATCHES, drops_results],
+            "v2",
             "[client_wrong_result]",
         ),
         (
-            check(
-                &[
-                    mended,
-                    (r#"throw new Error("the gateway"#, r#"return ("the gateway"#),
-                ],
-                "v2",
-            ),
+            &[MEND_PATCHES, invents_evidence],
+            "v2",
             "instead of failing",
         ),
-        (
-            check(&[("new Set()", "new NoSuchThing()")], "v2"),
-            "[client_failed]",
-        ),
-        (check(&[], "v1"), "[client_of_other_dialect]"),
+        (&[throws], "v2", "[client_failed]"),
+        (&[], "v1", "[client_of_other_dialect]"),
     ];
-    for (output, wanted) in faults {
+    for (edits, dialect, wanted) in cases {
+        let output = client_findings(edits, dialect);
         assert!(output.contains(wanted), "`{wanted}` is not in: {output}");
     }
+}
+
+/// What is found about the edited client when the standard recording of a dialect is played to it.
+fn client_findings(edits: &[(&str, &str)], dialect: &str) -> String {
+    let package = "node_modules/@limecloud/agent-runtime-client";
+    let index = format!("{package}/index.js");
+    let mut project = lime()
+        .file(
+            format!("{package}/package.json"),
+            r#"{"type": "module", "main": "index.js"}"#,
+        )
+        .file(&index, read("tests/node/runtime-client.js"));
+    for (from, to) in edits {
+        project = project.edit(&index, from, to);
+    }
+    let output = project.run(&format!(
+        "check fixtures/app-server-{dialect}.jsonl --format short"
+    ));
+    let lines = output.stdout.split_inclusive('\n');
+    lines
+        .filter(|line| line.contains("[transport_unavailable]"))
+        .collect()
 }
