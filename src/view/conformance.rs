@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use super::{
-    Call, Dom, Element, Fault, Frame, NodeId, layout,
+    Dom, Element, Fault, Frame, NodeId, clicks,
+    dom::WHOLE_DOM,
+    layout,
     part::{Part, PartContent, Shown},
-    shown_text,
+    shown_attributes::{self, WrongAttribute},
+    shown_text::{self, WrongText},
 };
 use crate::{
-    contract::state::STATUSES,
     finding::{Finding, Rule},
-    json::{Difference, Value},
+    json::Value,
     projection::origin,
     text::{count, quote},
 };
@@ -20,250 +22,235 @@ const MAX_LOOK_AHEAD: usize = 16;
 
 /// The findings name their event, but do not point at it: the caller knows where it is.
 pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
-    let mut checker = Checker {
-        dom: frame.dom()?,
-        findings: Vec::new(),
-        buttons: Vec::new(),
-    };
-    let root = Item {
-        value: frame.state(),
-        path: String::new(),
-        event: None,
-        selector: String::new(),
-    };
-    checker.part(&layout::PROJECTION, &root, 0..NodeId::MAX);
-    if root.value.at("toolCalls").is_none()
-        && checker
-            .dom
-            .elements()
-            .any(|element| layout::TOOL_GROUP.matches(element))
+    let dom = frame.dom()?;
+    let state = ShownValue::whole_state(frame.state());
+    let mut checker = DomChecker::new(dom);
+    checker.part(&layout::PROJECTION, &state, WHOLE_DOM);
+    if state.value.at("toolCalls").is_none()
+        && dom.elements().any(|it| layout::TOOL_GROUP.matches(it))
     {
-        checker.part(&layout::TOOL_GROUP, &root, 0..NodeId::MAX);
+        checker.part(&layout::TOOL_GROUP, &state, WHOLE_DOM);
     }
-
-    let Checker {
-        mut findings,
-        buttons,
-        ..
-    } = checker;
-    let (buttons, cards): (Vec<_>, Vec<_>) = buttons
-        .into_iter()
-        .partition(|(_, part, _)| part.click.is_some());
-    let ids = |all: &[(NodeId, _, _)]| all.iter().map(|(element, ..)| *element).collect::<Vec<_>>();
-    let calls = [
-        frame.click(&ids(&buttons))?,
-        frame.click_freely(&ids(&cards))?,
-    ]
-    .concat();
-    for ((_, part, item), calls) in buttons.iter().chain(&cards).zip(calls) {
-        findings.extend(check_click(item, part.call_for(&item.value), &calls));
-    }
-    Ok(findings)
+    checker.click_all(frame)?;
+    Ok(checker.findings)
 }
 
-/// The event behind the item of the state that an element shows, or lies within.
-pub(crate) fn element_origin(state: &Value, target: Element) -> Option<String> {
-    fn search(
-        part: &Part,
-        parent: &Value,
-        within: Range<NodeId>,
-        target: Element,
-    ) -> Option<String> {
-        let elements = target
-            .dom
-            .outermost(within, &|element| part.matches(element));
-        let index = elements.iter().position(|element| {
-            element.id == target.id || element.descendants().contains(&target.id)
-        })?;
-        let item = part.values(parent)?.nth(index)?;
-        let inner = part
-            .parts()
-            .find_map(|inner| search(inner, &item, elements[index].descendants(), target));
-        inner.or_else(|| origin(&item, None).map(String::from))
-    }
-    search(&layout::PROJECTION, state, 0..NodeId::MAX, target)
-}
-
-struct Checker<'d, 'v> {
+/// Walks the layout, the state and the DOM side by side.
+struct DomChecker<'d, 'v> {
     dom: &'d Dom,
     findings: Vec<Finding>,
-    buttons: Vec<(NodeId, &'static Part, Item<'v>)>,
+    buttons: Vec<Clickable<'v>>,
+    /// The cards of open requests. A click beside their buttons must not answer them.
+    cards: Vec<Clickable<'v>>,
 }
 
-/// A value of the state that should have an element.
+/// An element to click once the walk is over, so that a target is asked for all clicks at once.
+struct Clickable<'v> {
+    element: NodeId,
+    part: &'static Part,
+    shown: ShownValue<'v>,
+}
+
+/// A value of the state that should have an element, and how a finding names the two.
 #[derive(Clone)]
-struct Item<'v> {
+struct ShownValue<'v> {
     value: Value<'v>,
+    /// In the spec language's notation, with a leading dot. Empty for the whole state.
     path: String,
+    /// The event behind it, or else behind the nearest value around it.
     event: Option<String>,
     selector: String,
 }
 
-impl<'d, 'v> Checker<'d, 'v> {
-    fn part(&mut self, part: &'static Part, parent: &Item<'v>, within: Range<NodeId>) {
+impl<'d, 'v> DomChecker<'d, 'v> {
+    fn new(dom: &'d Dom) -> Self {
+        Self {
+            dom,
+            findings: Vec::new(),
+            buttons: Vec::new(),
+            cards: Vec::new(),
+        }
+    }
+
+    /// Checks all the elements of one kind in a range of the DOM.
+    fn part(&mut self, part: &'static Part, parent: &ShownValue<'v>, within: Range<NodeId>) {
         if matches!(part.shown, Shown::Wrapper) {
-            return part
-                .parts()
-                .for_each(|inner| self.part(inner, parent, within.clone()));
+            for inner in part.parts() {
+                self.part(inner, parent, within.clone());
+            }
+            return;
         }
         let Some(values) = part.values(&parent.value) else {
             return;
         };
-        let items: Vec<_> = values
+        let values: Vec<_> = values
             .enumerate()
             .map(|(index, value)| parent.child(part, index, value))
             .collect();
-        let elements = self.dom.outermost(within, &|element| part.matches(element));
-        let agrees = |(item, element): (&Item, &Element)| {
-            wrong_attributes(part, item, *element).next().is_none()
-        };
-        let agreeing = items
-            .iter()
-            .zip(&elements)
-            .take_while(|pair| agrees(*pair))
-            .count();
-
-        if items.len() != elements.len() {
-            let known = self.findings.len();
-            let odd = self.check_around_odd_ones(part, &items, &elements);
-            self.findings.insert(
-                known,
-                miscount(
-                    &items,
-                    &elements,
-                    odd,
-                    &parent.child(part, 0, parent.value.clone()),
-                ),
-            );
-        } else if let Some(places) = (agreeing < items.len())
-            .then(|| reordering(part, &items, &elements))
-            .flatten()
-        {
-            let (item, found) = (&items[agreeing], elements[agreeing].opening_tag());
-            let message = format!(
-                "the `{}` elements are not in the order of the state, from {} on",
-                item.selector,
-                item.name()
-            );
-            self.findings
-                .push(item.finding(Rule::ElementsOutOfOrder, message, "order", &found));
-            places
-                .into_iter()
-                .for_each(|(item, element)| self.element(part, &items[item], elements[element]));
-        } else {
-            items
-                .iter()
-                .zip(elements)
-                .for_each(|(item, element)| self.element(part, item, element));
+        let elements = self.dom.outermost(within, &|it| part.matches(it));
+        if values.len() == elements.len() {
+            self.equal_lists(part, &values, &elements);
+            return;
         }
+
+        // The wrong count comes first in the report, but only the pairing tells where it starts.
+        let first_finding = self.findings.len();
+        let unpaired = self.unequal_lists(part, &values, &elements);
+        let finding = if values.len() > elements.len() {
+            values[unpaired].missing_element(values.len(), elements.len())
+        } else {
+            let stand_in = parent.child(part, 0, parent.value.clone());
+            let shown = values.get(unpaired).unwrap_or(&stand_in);
+            shown.extra_element(elements[unpaired], values.len(), elements.len())
+        };
+        self.findings.insert(first_finding, finding);
     }
 
-    /// Pairs lists of unequal length, and gives the place of the first that is left out.
-    fn check_around_odd_ones(
+    /// Elements in the wrong order are one finding, and each is then held against its own value.
+    fn equal_lists(
         &mut self,
         part: &'static Part,
-        items: &[Item<'v>],
+        values: &[ShownValue<'v>],
         elements: &[Element<'d>],
-    ) -> usize {
-        let skip = if items.len() > elements.len() {
-            (1, 0)
+    ) {
+        let first_wrong = values.iter().zip(elements).find(|(shown, element)| {
+            !shown_attributes::check(part, &shown.value, **element).is_empty()
+        });
+        if let Some((shown, element)) = first_wrong
+            && let Some(pairings) =
+                shown_attributes::reordering(part, values.iter().map(|it| &it.value), elements)
+        {
+            self.findings.push(shown.out_of_order(*element));
+            for pairing in pairings {
+                self.element(part, &values[pairing.value], elements[pairing.element]);
+            }
         } else {
-            (0, 1)
-        };
-        let (mut item, mut element, mut odd) = (0, 0, None);
-        while item < items.len() && element < elements.len() {
-            let faults = |item: usize, element: usize| {
-                let mut trial = Checker {
-                    dom: self.dom,
-                    findings: Vec::new(),
-                    buttons: Vec::new(),
-                };
-                trial.element(part, &items[item], elements[element]);
-                trial.findings.len()
-            };
-            let spare = (items.len() - item)
-                .abs_diff(elements.len() - element)
-                .min(MAX_LOOK_AHEAD);
-            let own = if spare > 0 { faults(item, element) } else { 0 };
-            if own > 0
-                && (1..=spare)
-                    .any(|ahead| faults(item + ahead * skip.0, element + ahead * skip.1) < own)
-            {
-                odd = odd.or(Some(item));
-                (item, element) = (item + skip.0, element + skip.1);
-            } else {
-                self.element(part, &items[item], elements[element]);
-                (item, element) = (item + 1, element + 1);
+            for (shown, element) in values.iter().zip(elements) {
+                self.element(part, shown, *element);
             }
         }
-        odd.unwrap_or(item)
     }
 
-    fn element(&mut self, part: &'static Part, item: &Item<'v>, element: Element<'d>) {
-        for (name, expected, found) in wrong_attributes(part, item, element) {
-            let show = |value: Option<&str>| value.map_or("none".into(), quote);
-            let (expected, shown) = (show(expected.as_deref()), show(found));
-            let message = format!(
-                "`{}` for {} has the wrong `{name}`: expected {expected}, found {shown}",
-                item.selector,
-                item.name()
-            );
-            self.findings.push(item.finding(
-                Rule::AttributeMismatch,
-                message,
-                name,
-                found.unwrap_or_default(),
-            ));
+    /// Pairs the lists in order, and passes over an entry of the longer one where a later entry fits
+    /// better. Gives the position of the first entry that has no partner.
+    fn unequal_lists(
+        &mut self,
+        part: &'static Part,
+        mut values: &[ShownValue<'v>],
+        mut elements: &[Element<'d>],
+    ) -> usize {
+        let mut paired = 0;
+        let mut first_unpaired = None;
+        while !values.is_empty() && !elements.is_empty() {
+            if self.fits_better_ahead(part, values, elements) {
+                first_unpaired.get_or_insert(paired);
+                if values.len() > elements.len() {
+                    values = &values[1..];
+                } else {
+                    elements = &elements[1..];
+                }
+            } else {
+                self.element(part, &values[0], elements[0]);
+                values = &values[1..];
+                elements = &elements[1..];
+                paired += 1;
+            }
+        }
+        first_unpaired.unwrap_or(paired)
+    }
+
+    /// Whether the first of the shorter list fits a spare entry of the longer better than its first.
+    fn fits_better_ahead(
+        &self,
+        part: &'static Part,
+        values: &[ShownValue<'v>],
+        elements: &[Element<'d>],
+    ) -> bool {
+        let spare = values.len().abs_diff(elements.len()).min(MAX_LOOK_AHEAD);
+        if spare == 0 {
+            return false;
+        }
+        let findings_at = |ahead: usize| {
+            let mut trial = Self::new(self.dom);
+            if values.len() > elements.len() {
+                trial.element(part, &values[ahead], elements[0]);
+            } else {
+                trial.element(part, &values[0], elements[ahead]);
+            }
+            trial.findings.len()
+        };
+        let here = findings_at(0);
+        here > 0 && (1..=spare).any(|ahead| findings_at(ahead) < here)
+    }
+
+    /// Checks one element, and all that is inside it.
+    fn element(&mut self, part: &'static Part, shown: &ShownValue<'v>, element: Element<'d>) {
+        let value = &shown.value;
+        for wrong in shown_attributes::check(part, value, element) {
+            self.findings.push(shown.wrong_attribute(&wrong));
         }
         for content in part.content {
             match content {
-                PartContent::Part(inner) => self.part(inner, item, element.descendants()),
-                PartContent::Fact(_, fact) => self.text(
-                    item,
-                    "",
-                    shown_text::check_fact(part, fact, &item.value, element),
-                ),
-                PartContent::Exact(tag, text) => self.text(
-                    item,
-                    tag,
-                    shown_text::check_exact(part, tag, text, &item.value, element),
-                ),
+                PartContent::Part(inner) => self.part(inner, shown, element.descendants()),
+                PartContent::Fact(_, source) => {
+                    if let Some(wrong) = shown_text::check_fact(part, source, value, element) {
+                        self.findings
+                            .push(shown.wrong_text(&shown.selector, &wrong));
+                    }
+                }
+                PartContent::Exact(tag, source) => {
+                    if let Some(wrong) = shown_text::check_exact(part, tag, source, value, element)
+                    {
+                        let selector = format!("{} {tag}", shown.selector);
+                        self.findings.push(shown.wrong_text(&selector, &wrong));
+                    }
+                }
                 PartContent::Label(..) => {}
             }
         }
-        // A click beside the buttons of an open request must not answer it.
-        if part.click.is_some()
-            || (part.class == layout::FACT_CARD && item.value.at("action").is_some())
-        {
-            self.buttons.push((element.id, part, item.clone()));
+        let clickable = || Clickable {
+            element: element.id,
+            part,
+            shown: shown.clone(),
+        };
+        if part.click.is_some() {
+            self.buttons.push(clickable());
+        } else if part.class == layout::FACT_CARD && value.at("action").is_some() {
+            self.cards.push(clickable());
         }
     }
 
-    fn text(&mut self, item: &Item, tag: &str, miss: Option<shown_text::WrongText>) {
-        self.findings.extend(miss.map(|miss| {
-            let selector = format!("{} {tag}", item.selector);
-            let message = format!(
-                "`{}` for {} {}",
-                selector.trim_end(),
-                item.name(),
-                miss.problem
-            );
-            item.finding(Rule::TextMismatch, message, &miss.aspect, &miss.found)
-        }));
+    /// The cards go last, because a click on one may change the DOM.
+    fn click_all(&mut self, frame: &dyn Frame) -> Result<(), Fault> {
+        let ids = |all: &[Clickable]| all.iter().map(|it| it.element).collect::<Vec<_>>();
+        let mut calls_by_click = frame.click(&ids(&self.buttons))?;
+        calls_by_click.extend(frame.click_freely(&ids(&self.cards))?);
+        for (clicked, calls) in self.buttons.iter().chain(&self.cards).zip(calls_by_click) {
+            let expected = clicked.part.call_for(&clicked.shown.value);
+            if let Some(wrong) = clicks::check(expected.as_ref(), &calls) {
+                self.findings.push(clicked.shown.wrong_click(&wrong));
+            }
+        }
+        Ok(())
     }
 }
 
-impl<'v> Item<'v> {
+impl<'v> ShownValue<'v> {
+    fn whole_state(state: Value<'v>) -> Self {
+        Self {
+            value: state,
+            path: String::new(),
+            event: None,
+            selector: String::new(),
+        }
+    }
+
+    /// The value at `index` among those that `part` shows inside this one's element.
     fn child(&self, part: &Part, index: usize, value: Value<'v>) -> Self {
         let step = match part.shown {
             Shown::Section(field, _) => format!(".{field}"),
             Shown::Each(list) => format!(".{list}[{index}]"),
-            Shown::Picked(list, _) => {
-                let id = ["id", "decision"]
-                    .into_iter()
-                    .find_map(|key| Some(format!("{key} == {}", quote(&value.string(key)?))));
-                format!(".{list}.where({})", id.unwrap_or_default())
-            }
+            Shown::Picked(list, _) => format!(".{list}.where({})", condition_for(&value)),
             _ => String::new(),
         };
         let selector = if part.class.is_empty() {
@@ -271,23 +258,81 @@ impl<'v> Item<'v> {
         } else {
             part.selector()
         };
-        let event = origin(&value, None)
-            .map(String::from)
-            .or(self.event.clone());
+        let own_event = origin(&value, None).map(String::from);
         Self {
             value,
             path: format!("{}{step}", self.path),
-            event,
+            event: own_event.or_else(|| self.event.clone()),
             selector,
         }
     }
 
-    fn name(&self) -> String {
-        self.path
-            .strip_prefix('.')
-            .map_or("the state".into(), |path| format!("`{path}`"))
+    fn missing_element(&self, expected: usize, found: usize) -> Finding {
+        let message = format!(
+            "{} has no `{}`: expected {}, found {found}",
+            self.name(),
+            self.selector,
+            count(expected, "element")
+        );
+        self.finding(Rule::ElementMissing, message, "count", &found.to_string())
     }
 
+    fn extra_element(&self, first: Element, expected: usize, found: usize) -> Finding {
+        let message = format!(
+            "the DOM has a `{}` that the state does not call for: expected {}, found {found}",
+            self.selector,
+            count(expected, "element")
+        );
+        let note = format!("The first one out of place is {}", first.opening_tag());
+        self.finding(
+            Rule::ElementUnexpected,
+            message,
+            "count",
+            &found.to_string(),
+        )
+        .note(note)
+    }
+
+    fn out_of_order(&self, found: Element) -> Finding {
+        let message = format!(
+            "the `{}` elements are not in the order of the state, from {} on",
+            self.selector,
+            self.name()
+        );
+        let found = found.opening_tag();
+        self.finding(Rule::ElementsOutOfOrder, message, "order", &found)
+    }
+
+    fn wrong_attribute(&self, wrong: &WrongAttribute) -> Finding {
+        let show = |text: Option<&str>| text.map_or("none".into(), quote);
+        let message = format!(
+            "`{}` for {} has the wrong `{}`: expected {}, found {}",
+            self.selector,
+            self.name(),
+            wrong.name,
+            show(wrong.expected.as_deref()),
+            show(wrong.found)
+        );
+        let found = wrong.found.unwrap_or_default();
+        self.finding(Rule::AttributeMismatch, message, wrong.name, found)
+    }
+
+    fn wrong_text(&self, selector: &str, wrong: &WrongText) -> Finding {
+        let message = format!("`{selector}` for {} {}", self.name(), wrong.problem);
+        self.finding(Rule::TextMismatch, message, &wrong.aspect, &wrong.found)
+    }
+
+    fn wrong_click(&self, wrong: &clicks::WrongClick) -> Finding {
+        let message = format!(
+            "a click on `{}` for {} {}",
+            self.selector,
+            self.name(),
+            wrong.problem
+        );
+        self.finding(Rule::CallbackMismatch, message, "click", &wrong.found)
+    }
+
+    /// A baseline knows the finding by the value, the selector and `aspect`, and by what was `found`.
     fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
         let check = format!(
             "{} {} {aspect}",
@@ -300,143 +345,21 @@ impl<'v> Item<'v> {
         }
         .about(check.trim(), found)
     }
-}
 
-/// Each attribute that differs, with its expected and found value.
-fn wrong_attributes<'d>(
-    part: &'static Part,
-    item: &Item,
-    element: Element<'d>,
-) -> impl Iterator<Item = (&'static str, Option<String>, Option<&'d str>)> {
-    let modifier = part.modifier_for(&item.value);
-    let is_contradicted = |class: &str| {
-        let rivals = [STATUSES, &["ready", "idle"]]
-            .into_iter()
-            .find(|rivals| rivals.contains(&class));
-        rivals.is_some_and(|rivals| {
-            element
-                .classes()
-                .any(|other| other != class && rivals.contains(&other))
-        })
-    };
-    let class = modifier.filter(|class| !element.has_class(class) || is_contradicted(class));
-    let class = class.map(|class| {
-        (
-            "class",
-            Some(format!("{} {class}", part.class).trim().to_owned()),
-            element.attribute("class"),
-        )
-    });
-    let data = part.attributes.iter().filter_map(move |(name, text)| {
-        let (expected, found) = (
-            text.text(&item.value),
-            element.attribute(name).filter(|value| !value.is_empty()),
-        );
-        (expected.as_deref() != found).then(|| (*name, expected.map(String::from), found))
-    });
-    data.chain(class)
-}
-
-/// If the elements are those of the items in another order: the place of each item, and of its element.
-fn reordering(part: &Part, items: &[Item], elements: &[Element]) -> Option<Vec<(usize, usize)>> {
-    let names = || part.attributes.iter();
-    let wanted = |item: &Item| {
-        names()
-            .map(|(_, text)| text.text(&item.value).unwrap_or_default().into_owned())
-            .collect()
-    };
-    let given = |element: &Element| {
-        names()
-            .map(|(name, _)| element.attribute(name).unwrap_or_default().to_owned())
-            .collect()
-    };
-    let mut wanted: Vec<(Vec<String>, _)> = items.iter().map(wanted).zip(0..).collect();
-    let mut given: Vec<(Vec<String>, _)> = elements.iter().map(given).zip(0..).collect();
-    wanted.sort();
-    given.sort();
-    let places: Vec<_> = wanted
-        .iter()
-        .zip(&given)
-        .map(|(a, b)| (a.0 == b.0).then_some((a.1, b.1)))
-        .collect::<Option<_>>()?;
-    places
-        .iter()
-        .any(|(item, element)| item != element)
-        .then_some(places)
-}
-
-fn miscount<'v>(items: &[Item<'v>], elements: &[Element], odd: usize, any: &Item<'v>) -> Finding {
-    let tally = format!(
-        "expected {}, found {}",
-        count(items.len(), "element"),
-        elements.len()
-    );
-    if items.len() > elements.len() {
-        let item = &items[odd];
-        let message = format!("{} has no `{}`: {tally}", item.name(), item.selector);
-        return item.finding(
-            Rule::ElementMissing,
-            message,
-            "count",
-            &elements.len().to_string(),
-        );
-    }
-    let message = format!(
-        "the DOM has a `{}` that the state does not call for: {tally}",
-        any.selector
-    );
-    let finding = items.get(odd).unwrap_or(any).finding(
-        Rule::ElementUnexpected,
-        message,
-        "count",
-        &elements.len().to_string(),
-    );
-    finding.note(format!(
-        "The first one out of place is {}",
-        elements[odd].opening_tag()
-    ))
-}
-
-fn check_click(item: &Item, expected: Option<Call>, calls: &[Call]) -> Option<Finding> {
-    let (problem, found) = match (&expected, calls) {
-        (None, []) => return None,
-        (None, _) => (
-            format!("is beside its buttons, but calls {}", Call::list(calls)),
-            Call::list(calls),
-        ),
-        (Some(expected), [call]) if call.callback == expected.callback => {
-            // React may hand a handler's own event on as a further argument, which is harmless.
-            let arguments = |call: &Call| call.args.as_array().cloned().unwrap_or_default();
-            let given: serde_json::Value = arguments(call)
-                .into_iter()
-                .take(arguments(expected).len())
-                .collect();
-            let Difference {
-                path,
-                expected,
-                found,
-            } = Difference::between(&(&expected.args).into(), &(&given).into())?;
-            (
-                format!(
-                    "calls `{}` with the wrong `args{path}`: expected {expected}, found {found}",
-                    call.callback
-                ),
-                given.to_string(),
-            )
+    fn name(&self) -> String {
+        match self.path.strip_prefix('.') {
+            Some(path) => format!("`{path}`"),
+            None => "the state".into(),
         }
-        (Some(expected), _) => (
-            format!(
-                "should call `{}` once, but calls {}",
-                expected.callback,
-                Call::list(calls)
-            ),
-            Call::list(calls),
-        ),
-    };
-    let message = format!(
-        "a click on `{}` for {} {problem}",
-        item.selector,
-        item.name()
-    );
-    Some(item.finding(Rule::CallbackMismatch, message, "click", &found))
+    }
+}
+
+/// How a spec would find a picked value, whose position says nothing about its place in the state.
+fn condition_for(value: &Value) -> String {
+    for key in ["id", "decision"] {
+        if let Some(text) = value.string(key) {
+            return format!("{key} == {}", quote(&text));
+        }
+    }
+    String::new()
 }

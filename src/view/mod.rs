@@ -1,38 +1,44 @@
 //! From state to DOM: the layout that the contract demands, the reference rendering of it, and the
 //! check of any other DOM against it.
 
+mod clicks;
 mod conformance;
 mod dom;
 mod html;
 mod layout;
 mod matching;
 mod nearest;
+mod origin;
 #[cfg(test)]
 mod outline;
 mod part;
 mod render;
 mod selector;
+mod shown_attributes;
 mod shown_text;
 mod vocabulary;
 
-pub(crate) use conformance::{check, element_origin};
+pub(crate) use conformance::check;
 pub(crate) use dom::{Dom, Element, NodeId};
 pub(crate) use nearest::nearest_elements;
+pub(crate) use origin::element_origin;
 #[cfg(test)]
 pub(crate) use outline::outline;
 pub(crate) use render::Rendered;
 pub(crate) use selector::{Selector, Word};
 pub(crate) use vocabulary::vocabulary;
 
-use crate::{finding::Finding, json::Value};
+use crate::{finding::Finding, json::Value, text::code_list};
 
 /// What a target shows at one point of a stream.
 pub(crate) trait Frame {
+    /// The projected state.
     fn state(&self) -> Value<'_>;
 
     /// The applied stream so far.
     fn events(&self) -> Value<'_>;
 
+    /// The view of the state.
     fn dom(&self) -> Result<&Dom, Fault>;
 
     /// Clicks the elements in turn, and gives the calls that each click made.
@@ -47,6 +53,7 @@ pub(crate) trait Frame {
 /// The target broke down, so the fixture cannot go on.
 pub(crate) type Fault = Box<Finding>;
 
+/// A callback that a view called, with its arguments as a JSON list.
 #[derive(Clone, serde::Deserialize)]
 pub(crate) struct Call {
     pub callback: String,
@@ -54,13 +61,11 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    /// "`onA` and `onB`", or "nothing".
+    /// "`onA` and `onB`", or "nothing". At most five are named.
     pub(crate) fn list(calls: &[Self]) -> String {
-        let names = crate::text::code_list(calls.iter().take(5).map(|call| &call.callback), "and");
         if calls.is_empty() {
-            "nothing".into()
-        } else {
-            names
+            return "nothing".into();
         }
+        code_list(calls.iter().take(5).map(|call| &call.callback), "and")
     }
 }

@@ -1,0 +1,91 @@
+//! Whether a click makes the call that the contract asks for.
+
+use super::Call;
+use crate::json::Difference;
+
+/// A click that called too much, too little, or with the wrong arguments.
+pub(super) struct WrongClick {
+    /// The end of a sentence that starts by naming the click.
+    pub problem: String,
+    /// What was found, for a baseline.
+    pub found: String,
+}
+
+/// Holds the calls that one click made against the one that it should make, if any.
+pub(super) fn check(expected: Option<&Call>, calls: &[Call]) -> Option<WrongClick> {
+    let found = Call::list(calls);
+    let problem = match (expected, calls) {
+        (None, []) => return None,
+        (None, _) => format!("is beside its buttons, but calls {found}"),
+        (Some(expected), [call]) if call.callback == expected.callback => {
+            return check_arguments(expected, call);
+        }
+        (Some(expected), _) => {
+            format!(
+                "should call `{}` once, but calls {found}",
+                expected.callback
+            )
+        }
+    };
+    Some(WrongClick { problem, found })
+}
+
+fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
+    // React may hand a handler's own event on as a further argument, which is harmless.
+    let compared = arguments(call).iter().take(arguments(expected).len());
+    let given: serde_json::Value = compared.cloned().collect();
+    let difference = Difference::between(&(&expected.args).into(), &(&given).into())?;
+    Some(WrongClick {
+        problem: format!(
+            "calls `{}` with the wrong `args{}`: expected {}, found {}",
+            call.callback, difference.path, difference.expected, difference.found
+        ),
+        found: given.to_string(),
+    })
+}
+
+fn arguments(call: &Call) -> &[serde_json::Value] {
+    call.args.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(callback: &str, arguments: &[u8]) -> Call {
+        Call {
+            callback: callback.into(),
+            args: arguments.into(),
+        }
+    }
+
+    #[test]
+    fn a_button_makes_its_one_call() {
+        let cases = [
+            (vec![call("onA", &[1])], None),
+            (vec![call("onA", &[1, 2])], None),
+            (
+                vec![call("onA", &[2])],
+                Some("calls `onA` with the wrong `args[0]`: expected 1, found 2"),
+            ),
+            (vec![], Some("should call `onA` once, but calls nothing")),
+            (
+                vec![call("onA", &[1]), call("onB", &[])],
+                Some("should call `onA` once, but calls `onA` and `onB`"),
+            ),
+        ];
+        for (calls, expected) in cases {
+            let problem = check(Some(&call("onA", &[1])), &calls).map(|it| it.problem);
+            assert_eq!(problem.as_deref(), expected);
+        }
+    }
+
+    #[test]
+    fn a_click_beside_the_buttons_calls_nothing() {
+        assert!(check(None, &[]).is_none());
+        assert_eq!(
+            check(None, &[call("onA", &[])]).unwrap().problem,
+            "is beside its buttons, but calls `onA`"
+        );
+    }
+}
