@@ -1,0 +1,78 @@
+use super::{Class, Facts, Kind};
+use crate::text::{Text, clip, is_blank};
+
+/// How an event is labelled and filed. The words are those of the Agent UI contract.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Details {
+    pub protocol: Protocol,
+    /// The protocol's own word for the event, such as `TOOL_CALL_ARGS`.
+    pub wire_name: Text,
+    pub class: Class,
+    pub kind: Kind,
+    /// Never blank. If the stream gives none, it is a label of ours.
+    pub title: Text,
+    pub detail: Option<Text>,
+    pub created_at: Text,
+    pub completed_at: Option<Text>,
+    pub owner: Option<Text>,
+    pub phase: Option<Text>,
+    pub trace_id: Option<Text>,
+    /// Ordered by kind.
+    pub refs: Vec<Ref>,
+    /// Set if the event came as a class and open facts, from which its body was read.
+    pub payload: Option<Facts>,
+}
+
+impl Details {
+    /// The most characters that a title taken from another protocol keeps.
+    pub(crate) const LONGEST_TITLE: usize = 200;
+
+    /// A title that is blank or absent leaves the present one.
+    pub(crate) fn set_title(&mut self, title: Option<&str>) {
+        if let Some(title) = title.filter(|title| !is_blank(title)) {
+            self.title = clip(title, Self::LONGEST_TITLE).into();
+        }
+    }
+}
+
+/// The wire format that a conversation came in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Protocol {
+    /// Runtime events of the Agent UI contract
+    #[default]
+    Lime,
+    /// App Server events, reads, exports, logs and transcripts
+    AppServer,
+    /// AG-UI events
+    AgUi,
+    /// The AI SDK's UI message stream
+    AiSdk,
+}
+
+impl Protocol {
+    /// As `--from` takes it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Lime => "lime",
+            Self::AppServer => "app-server",
+            Self::AgUi => "ag-ui",
+            Self::AiSdk => "ai-sdk",
+        }
+    }
+}
+
+/// The id of something that is kept outside the stream.
+#[derive(Clone, Debug)]
+pub(crate) struct Ref {
+    pub kind: RefKind,
+    pub id: Text,
+}
+
+/// What a ref leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RefKind {
+    Other,
+    Artifact,
+    Evidence,
+}
