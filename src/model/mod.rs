@@ -1,0 +1,31 @@
+//! A conversation between a person and an agent, whichever protocol carried it.
+//!
+//! Everything here is owned, so a caller can keep, cut or edit a conversation.
+
+mod body;
+mod class;
+mod conversation;
+mod details;
+mod event;
+mod facts;
+mod index;
+mod piece;
+mod scope;
+mod status;
+mod subjects;
+
+pub(crate) use body::{
+    Answer, AnswerKind, Body, CallChange, CallStep, Custom, Edit, MalformedPatch, PatchPurpose,
+    Request, SHARED_STATE, StatePatch, SubagentChange, SubagentStep, TextChange, TextKind,
+    WorkChange, WorkKind, WorkStep,
+};
+pub(crate) use class::{Class, Family, Kind};
+pub(crate) use conversation::Conversation;
+pub(crate) use details::{Details, Protocol, Ref, RefKind};
+pub(crate) use event::Event;
+pub(crate) use facts::{Fact, Facts, LooseFacts};
+pub(crate) use index::{CallNumber, Index, MessageNumber, MessageState, Placement, TurnNumber};
+pub(crate) use piece::{JoinedText, Piece};
+pub(crate) use scope::{Role, Scope};
+pub(crate) use status::{Ending, Status};
+pub(crate) use subjects::{Attachment, CallFacts, Content, SubagentFacts};
