@@ -1,0 +1,108 @@
+//! Tells the protocol from the content alone.
+
+use super::{ag_ui, ai_sdk, framing::Document};
+use crate::{
+    finding::{Finding, Rule},
+    json::Json,
+    model::Protocol,
+};
+
+/// How many records of a file are looked at for one that tells.
+const SAMPLE: usize = 50;
+const LIME_KEYS: [&str; 4] = ["eventClass", "runtimeId", "schemaVersion", "event_class"];
+const APP_SERVER_KEYS: [&str; 7] = [
+    "eventId",
+    "event.eventId",
+    "method",
+    "from",
+    "session.sessionId",
+    "thread.id",
+    "exportedAt",
+];
+
+/// All parts of a conversation must agree.
+pub(crate) fn protocol_of(documents: &[Document]) -> Result<Protocol, Box<Finding>> {
+    let mut earlier: Option<Protocol> = None;
+    for document in documents {
+        let Some(first) = document.records.first() else {
+            continue;
+        };
+        let refuse = |message: String| {
+            let finding = Finding::error(Rule::UnknownFormat, message);
+            Box::new(finding.at(first.span(), "its first record"))
+        };
+        let Some(own) = of_document(document) else {
+            let message =
+                "this is not a fixture, nor a stream of Lime, App Server, AG-UI or AI SDK events";
+            return Err(refuse(message.into()));
+        };
+        if let Some(earlier) = earlier
+            && earlier != own
+        {
+            return Err(refuse(format!(
+                "this part is in the format `{}`, but an earlier one is in `{}`",
+                own.name(),
+                earlier.name()
+            )));
+        }
+        earlier = Some(own);
+    }
+    Ok(earlier.unwrap_or(Protocol::Lime))
+}
+
+fn of_document(document: &Document) -> Option<Protocol> {
+    let mut sample = document.records.iter().take(SAMPLE);
+    if let Some(protocol) = sample.find_map(|record| of_record(record.json())) {
+        return Some(protocol);
+    }
+    let first = document.records.first()?.json();
+    let is_like_an_event = ["id", "kind", "status"]
+        .iter()
+        .all(|key| first.get(key).is_some());
+    (document.envelope.is_some() || is_like_an_event).then_some(Protocol::Lime)
+}
+
+fn of_record(record: Json) -> Option<Protocol> {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
+    let name = record.string("type").unwrap_or_default();
+    if has_any(&LIME_KEYS) {
+        Some(Protocol::Lime)
+    } else if ag_ui::EventType::named(&name).is_some() {
+        Some(Protocol::AgUi)
+    } else if has_any(&APP_SERVER_KEYS) {
+        Some(Protocol::AppServer)
+    } else if ai_sdk::ChunkType::named(&name).is_some() {
+        Some(Protocol::AiSdk)
+    } else if has_any(&["id"]) && has_any(&["result", "error.code"]) {
+        Some(Protocol::AppServer)
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(record: &str, expected: Option<Protocol>) {
+        assert_eq!(
+            of_record(Json::parse(record).unwrap()),
+            expected,
+            "{record}"
+        );
+    }
+
+    #[test]
+    fn one_record_tells_its_protocol() {
+        check(r#"{"eventClass": "turn.started"}"#, Some(Protocol::Lime));
+        check(r#"{"type": "RUN_STARTED"}"#, Some(Protocol::AgUi));
+        check(r#"{"type": "data-note"}"#, Some(Protocol::AiSdk));
+        check(
+            r#"{"type": "error", "eventId": "1"}"#,
+            Some(Protocol::AppServer),
+        );
+        check(r#"{"id": 1, "result": {}}"#, Some(Protocol::AppServer));
+        check(r#"{"choices": []}"#, None);
+    }
+}
