@@ -1,0 +1,13 @@
+//! AG-UI 1.0. Each event is checked for shape, expanded if it is a chunk, checked for order, and mapped.
+
+mod activities;
+mod calls;
+mod chunks;
+mod decode;
+mod messages;
+mod order;
+mod schema;
+mod wire;
+
+pub(crate) use decode::decode;
+pub(crate) use wire::EventType;
