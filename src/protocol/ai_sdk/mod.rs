@@ -1,0 +1,11 @@
+//! The AI SDK's UI message stream.
+
+mod calls;
+mod decode;
+mod faults;
+mod ids;
+mod message;
+mod wire;
+
+pub(crate) use decode::decode;
+pub(crate) use wire::ChunkType;
