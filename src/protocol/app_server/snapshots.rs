@@ -1,0 +1,256 @@
+//! Reads and exports: what they add to the events, and what they claim about them.
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
+use super::{
+    known::{Known, ending_of, take_time},
+    log::{Log, LogEntry, ServerReply},
+    sequence, v1,
+    v2::{ItemPhase, V2Decoder},
+};
+use crate::{
+    finding::{Finding, Rule, Severity},
+    fixture::{Claim, Snapshot},
+    json::{Json, SharedJson},
+    model::{Body, Class, Facts, Ref, RefKind, Status},
+    protocol::translator::{Translator, text_of},
+    text::{Text, quote},
+};
+
+/// Without live events, the snapshots of the fullest sort tell the whole conversation.
+pub(crate) fn replay(log: &Log, known: &mut Known, out: &mut Translator) {
+    let mut snapshots: Vec<_> = log.replies().filter_map(ServerReply::snapshot).collect();
+    let fullness = |snapshot: &&SharedJson| {
+        ["thread.turns", "events", "turns"].map(|list| snapshot.json().list(list).next().is_some())
+    };
+    let fullest = snapshots.iter().map(fullness).max();
+    snapshots.retain(|snapshot| Some(fullness(snapshot)) == fullest);
+
+    replay_events(&snapshots, known, out);
+    // Of each turn, the newest account counts.
+    let mut turns_by_id = IndexMap::new();
+    for turn in snapshots.iter().flat_map(|snapshot| turns(snapshot)) {
+        if let Some(id) = id_of_turn(turn.json()).filter(|id| !known.ended_turns.contains(id)) {
+            turns_by_id.insert(id, turn);
+        }
+    }
+    let mut decoder = V2Decoder::default();
+    for (id, turn) in turns_by_id {
+        replay_turn(&id, &turn, &mut decoder, known, out);
+    }
+    if snapshots
+        .iter()
+        .any(|snapshot| snapshot.json().get("thread").is_some())
+    {
+        out.fixture.large_output = Severity::Warning;
+    }
+}
+
+/// The event facts of exports. A later export repeats what an earlier one holds.
+fn replay_events(snapshots: &[&SharedJson], known: &mut Known, out: &mut Translator) {
+    let mut events = Vec::new();
+    let mut earlier = HashSet::default();
+    for snapshot in snapshots {
+        events.extend(
+            snapshot
+                .list("events")
+                .filter(|event| !earlier.contains(event.json().text())),
+        );
+        earlier.extend(snapshot.json().list("events").map(Json::text));
+    }
+    let mut decoder = v1::V1Decoder::new(events.iter());
+    let mut entries = events.into_iter().map(LogEntry::Event).collect();
+    sequence::check(&mut entries, out);
+    for entry in entries {
+        if let LogEntry::Event(event) = entry {
+            decoder.event(&event, known, out);
+        }
+    }
+}
+
+fn replay_turn(
+    id: &str,
+    turn: &SharedJson,
+    decoder: &mut V2Decoder,
+    known: &mut Known,
+    out: &mut Translator,
+) {
+    // The items are judged one by one, so the turn's own events hold nothing to search again.
+    let bare_turn = SharedJson::standing_for(Json::EMPTY_OBJECT, turn.span());
+    out.begin(&bare_turn, "turn");
+    known.enter_turn(id, out);
+    for item in turn.list("items") {
+        let kind = item.json().string("type").unwrap_or_default();
+        let status = item.json().get("status");
+        out.begin(&item, &kind);
+        // Only work has a start; a message is there at once.
+        if status.is_some() || matches!(&*kind, "webSearch" | "sleep" | "subAgentActivity") {
+            decoder.item(&item, ItemPhase::Started, out);
+        }
+        if status
+            .and_then(Json::as_str)
+            .is_none_or(|status| status != "inProgress")
+        {
+            decoder.item(&item, ItemPhase::Completed, out);
+        }
+    }
+    out.begin(&bare_turn, "turn");
+    if let Some(ending) = ending_of(turn.json()) {
+        known.end_turn(turn.json(), ending, out);
+    } else if turn
+        .json()
+        .string("status")
+        .is_some_and(|status| status == "waitingAction")
+    {
+        out.emit(Body::TurnWaiting)
+            .set_title(Some("Waiting for an answer"));
+    }
+}
+
+/// The artifacts and the evidence pack that no event has named.
+pub(crate) fn add_refs(snapshot: &SharedJson, known: &mut Known, out: &mut Translator) {
+    for artifact in snapshot.list("artifacts") {
+        add_ref(RefKind::Artifact, &artifact, snapshot.json(), known, out);
+    }
+    if let Some(pack) = snapshot.get("evidencePack") {
+        add_ref(RefKind::Evidence, &pack, snapshot.json(), known, out);
+    }
+}
+
+fn add_ref(
+    kind: RefKind,
+    entry: &SharedJson,
+    snapshot: Json,
+    known: &mut Known,
+    out: &mut Translator,
+) {
+    let json = entry.json();
+    let is_evidence = kind == RefKind::Evidence;
+    let id_keys: &[&str] = if is_evidence {
+        &["packRelativeRoot"]
+    } else {
+        &["artifactId", "artifactRef"]
+    };
+    let Some(id) = json.first_filled(id_keys).map(Text::from) else {
+        return;
+    };
+    let is_known_by_ref = json
+        .string("artifactRef")
+        .is_some_and(|name| known.refs.contains(&*name));
+    if is_known_by_ref || !known.refs.insert(id.clone()) {
+        return;
+    }
+    let owner = if is_evidence { "evidence" } else { "artifact" };
+    out.begin_with_id(
+        entry,
+        "evidence/export",
+        format!("appserver:{owner}:{id}").into(),
+    );
+    take_time(snapshot.get("exportedAt"), out);
+
+    let mut facts = Facts::new();
+    for key in ["path", "packRelativeRoot", "metadata"] {
+        facts.add_json(key, entry.get(key));
+    }
+    let mut details = out.details(if is_evidence {
+        Class::EvidenceChanged
+    } else {
+        Class::ArtifactChanged
+    });
+    details.set_title(Some(if is_evidence {
+        "Evidence pack"
+    } else {
+        "Artifact"
+    }));
+    details.set_title(json.string("title").as_deref());
+    details.owner = Some(owner.into());
+    details.refs.push(Ref { kind, id });
+    details.payload = Some(facts);
+    let status = match json.string("status").as_deref() {
+        Some("failed") => Status::Failed,
+        _ => Status::Completed,
+    };
+    out.emit_described(out.scope().clone(), status, details);
+}
+
+/// A snapshot from the middle of a turn claims nothing about how that turn ends.
+pub(crate) fn claims(snapshot: &SharedJson, known: &Known) -> Vec<Claim> {
+    let by = match snapshot.json().get("exportedAt") {
+        Some(_) => Snapshot::Export,
+        None => Snapshot::Read,
+    };
+    let mut exported = exported_texts(snapshot.json());
+    let mut claims = Vec::new();
+    for turn in turns(snapshot) {
+        let Some(id) = id_of_turn(turn.json()).filter(|id| known.turns.contains(id)) else {
+            continue;
+        };
+        let ending = ending_of(turn.json());
+        let text = text_of_items(turn.json()).or(exported.remove(&id));
+        if ending.is_some() || known.ended_turns.contains(&id) {
+            claims.push(Claim {
+                by,
+                turn: id,
+                ending,
+                text,
+                span: turn.span(),
+            });
+        }
+    }
+    claims
+}
+
+/// For each turn, what the deltas in an export add up to.
+fn exported_texts(snapshot: Json) -> HashMap<Text, String> {
+    let mut texts = HashMap::<Text, String>::default();
+    for event in snapshot.list("events") {
+        if event.string("type").is_some_and(|kind| v1::is_delta(&kind))
+            && let Some(turn) = event.string("turnId")
+        {
+            let delta = event.get("payload").and_then(v1::delta_of).map(text_of);
+            *texts.entry(turn.into()).or_default() += &delta.unwrap_or_default();
+        }
+    }
+    texts
+}
+
+/// What the assistant says in a turn, if all of its items are listed.
+fn text_of_items(turn: Json) -> Option<String> {
+    let has_all_items = match turn.string("itemsView") {
+        Some(view) => view == "full",
+        None => turn.list("items").next().is_some(),
+    };
+    let is_said = |item: &Json| {
+        item.string("type")
+            .is_some_and(|kind| kind == "agentMessage")
+    };
+    has_all_items.then(|| turn.list("items").filter(is_said).map(text_of).collect())
+}
+
+/// Only a warning, since a server may keep no history of a thread.
+pub(crate) fn lost_turn(reply: &ServerReply, snapshot: Json, known: &Known) -> Option<Finding> {
+    let params = reply.params.as_ref()?.json();
+    let asks_for_turns = params.get("includeTurns").and_then(Json::as_bool) == Some(true);
+    if !asks_for_turns || snapshot.get("thread").is_none() {
+        return None;
+    }
+    let turn = known.last_turns.get(&*params.string("threadId")?)?;
+    let mut listed = snapshot.list("turns").chain(snapshot.list("thread.turns"));
+    if listed.any(|listed| listed.string("id").is_some_and(|id| *turn == id)) {
+        return None;
+    }
+    let message = format!(
+        "the read lacks the turn {}, so nothing can be held against its events",
+        quote(turn)
+    );
+    Some(Finding::warning(Rule::SnapshotDisagrees, message).at(reply.span, "in the read"))
+}
+
+fn turns(snapshot: &SharedJson) -> impl Iterator<Item = SharedJson> {
+    snapshot.list("turns").chain(snapshot.list("thread.turns"))
+}
+
+fn id_of_turn(turn: Json) -> Option<Text> {
+    turn.first_filled(&["turnId", "id"]).map(Text::from)
+}

@@ -1,0 +1,91 @@
+//! From text to a conversation and back: framing, finding the protocol, and one codec for each.
+
+mod ag_ui;
+mod ai_sdk;
+mod app_server;
+mod charset;
+mod detect;
+mod framing;
+pub(crate) mod lime;
+mod shape;
+mod shared_state;
+mod translator;
+mod turns;
+
+use std::sync::Arc;
+
+pub(crate) use charset::{Decoded, decode};
+
+use self::{framing::Document, translator::Translator};
+use crate::{
+    finding::{Finding, Rule},
+    fixture::Fixture,
+    model::Protocol,
+    text::Source,
+};
+
+/// Reads the consecutive parts of one conversation. `id` serves if none of them has its own.
+pub(crate) fn read(
+    id: &str,
+    parts: &[Arc<Source>],
+    protocol: Option<Protocol>,
+    findings: &mut Vec<Finding>,
+) -> Fixture {
+    let mut fixture = Fixture::new(id);
+    let documents: Vec<_> = parts
+        .iter()
+        .map(|part| Document::read(part, findings))
+        .collect();
+    for (number, (document, part)) in documents.iter().zip(parts).enumerate() {
+        fixture.is_broken |= document.is_broken;
+        if let Some(envelope) = &document.envelope {
+            lime::read_envelope(envelope, number, &mut fixture, findings);
+        }
+        if document.records.is_empty() && !fixture.is_broken {
+            let finding = Finding::error(Rule::EmptyStream, "the stream has no events");
+            findings.push(finding.at(part.span(0..0), ""));
+            fixture.is_broken = true;
+        }
+    }
+    match protocol.map_or_else(|| detect::protocol_of(&documents), Ok) {
+        Ok(protocol) => {
+            fixture.protocol = protocol;
+            read_records(&documents, &mut fixture, findings);
+        }
+        Err(finding) => {
+            findings.push(*finding);
+            fixture.is_broken = true;
+        }
+    }
+    fixture
+}
+
+fn read_records(documents: &[Document], fixture: &mut Fixture, findings: &mut Vec<Finding>) {
+    let Some(first) = documents
+        .iter()
+        .find_map(|document| document.records.first())
+    else {
+        return;
+    };
+    // A few records give more than one event.
+    let records: usize = documents.iter().map(|it| it.records.len()).sum();
+    fixture.conversation.events.reserve(records + records / 4);
+
+    let translate = match fixture.protocol {
+        Protocol::Lime => {
+            lime::decode(documents, fixture, findings);
+            return;
+        }
+        Protocol::AppServer => app_server::decode,
+        Protocol::AgUi => ag_ui::decode,
+        Protocol::AiSdk => ai_sdk::decode,
+    };
+    translate(documents, &mut Translator::new(first, fixture, findings));
+    if fixture.events().is_empty() {
+        if !findings.iter().any(Finding::is_error) {
+            let finding = Finding::error(Rule::EmptyStream, "the recording holds no turn");
+            findings.push(finding.at(first.span(), "nothing from here on is an event"));
+        }
+        fixture.is_broken = true;
+    }
+}
