@@ -1,0 +1,119 @@
+//! The texts that come in pieces. A secret may lie across several of them.
+
+use indexmap::IndexMap;
+
+use crate::{
+    json::Json,
+    model::{Body, CallNumber, Edit, Event, MessageNumber, Placement, TurnNumber},
+};
+
+/// The events that bring the pieces of each text.
+#[derive(Default)]
+pub(crate) struct StreamedTexts<'c> {
+    open: IndexMap<TextKey<'c>, Vec<&'c Event>, foldhash::fast::RandomState>,
+    /// Pieces that a whole text has since replaced. They were sent all the same.
+    replaced: Vec<(TextKey<'c>, Vec<&'c Event>)>,
+}
+
+/// What the pieces of one text have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TextKey<'c> {
+    Message(MessageNumber),
+    Arguments {
+        turn: TurnNumber,
+        call: Option<CallNumber>,
+    },
+    /// Deltas that no projection shows, such as a command's output.
+    Output {
+        turn: TurnNumber,
+        family: &'c str,
+        of: Option<&'c str>,
+    },
+    /// A batch repeats its text under `chunks`, in the pieces that the model sent.
+    Chunks {
+        turn: TurnNumber,
+        of: Option<&'c str>,
+    },
+}
+
+/// A text, with the event that brought each piece of it.
+pub(crate) struct PiecedText<'c> {
+    pub text: String,
+    pub pieces: Vec<PieceStart<'c>>,
+    /// The arguments of a call are JSON, even if they do not parse.
+    pub is_json: bool,
+}
+
+/// Where in its text a piece starts.
+pub(crate) struct PieceStart<'c> {
+    pub offset: usize,
+    pub event: &'c Event,
+}
+
+impl<'c> StreamedTexts<'c> {
+    pub(crate) fn add(&mut self, event: &'c Event, placement: Placement) {
+        let Placement { turn, call, .. } = placement;
+        let scope = &event.scope;
+        let of = scope.filled_message().or(scope.subagent.as_deref());
+        if event.facts().get("chunks").is_some() {
+            self.open
+                .entry(TextKey::Chunks { turn, of })
+                .or_default()
+                .push(event);
+        }
+        if event.piece().is_none_or(|piece| piece.as_str().is_empty()) {
+            return;
+        }
+        let key = match (&event.body, placement.message) {
+            (Body::Text(change), Some(message)) => {
+                let key = TextKey::Message(message);
+                if change.edit == Edit::Replace
+                    && let Some(earlier) = self.open.get_mut(&key)
+                {
+                    self.replaced.push((key, std::mem::take(earlier)));
+                }
+                key
+            }
+            _ if event.is_about_a_tool() && call.is_some() => TextKey::Arguments { turn, call },
+            _ => {
+                let family = event.class().name().split('.').next().unwrap_or_default();
+                TextKey::Output { turn, family, of }
+            }
+        };
+        self.open.entry(key).or_default().push(event);
+    }
+
+    /// Each text that came in more than one piece. They are joined one at a time.
+    pub(crate) fn joined(self) -> impl Iterator<Item = PiecedText<'c>> {
+        let all = self.replaced.into_iter().chain(self.open);
+        all.map(|(key, events)| join(key, &events))
+            .filter(|text| text.pieces.len() > 1)
+    }
+}
+
+fn join<'c>(key: TextKey, events: &[&'c Event]) -> PiecedText<'c> {
+    let mut text = String::new();
+    let mut pieces = Vec::with_capacity(events.len());
+    for &event in events {
+        let mut add = |piece: &str| {
+            pieces.push(PieceStart {
+                offset: text.len(),
+                event,
+            });
+            text.push_str(piece);
+        };
+        if let TextKey::Chunks { .. } = key {
+            let chunks = event.facts().json("chunks").unwrap_or(Json::EMPTY_LIST);
+            for chunk in chunks.items().filter_map(Json::as_str) {
+                add(&chunk);
+            }
+        } else if let Some(piece) = event.piece() {
+            add(piece.as_str());
+        }
+    }
+    PiecedText {
+        text,
+        pieces,
+        is_json: matches!(key, TextKey::Arguments { .. }),
+    }
+}
