@@ -8,13 +8,21 @@ mod text;
 
 mod json;
 
+mod model;
+
 mod finding;
 
 mod contract;
 
+mod fixture;
+
+mod secret;
+
 mod diagnostic;
 
-mod input;
+mod protocol;
+
+mod rules;
 
 mod projection;
 

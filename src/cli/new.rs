@@ -4,7 +4,7 @@ use super::{Outcome, output, settings::invalid};
 use crate::{
     diagnostic::Diagnostic,
     finding::{Finding, Severity},
-    runner::{Job, Status, expectations, files, is_spec, waivers, with_stream},
+    runner::{Job, Loaded, Status, expectations, files, is_spec, waivers},
     spec::{draft, literal},
 };
 
@@ -51,35 +51,36 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         .map(|path| literal(&files::relative(path, folder)))
         .collect();
     let job = Job::bare(arguments.files);
-    with_stream(job.read()?, None, |stream, mut findings| {
-        waivers::apply(&job, stream, &mut findings);
-        let unmet = if stream.fixture.is_broken {
-            Vec::new()
-        } else {
-            expectations::check(stream, &stream.end.state())
-        };
-        let status = if unmet.iter().any(Finding::is_error) {
-            Status::Failed
-        } else {
-            Status::Passed
-        };
-        findings.extend(unmet);
-        findings.retain(|finding| finding.severity != Severity::Expected);
-        output::show(&Diagnostic::of_all(&findings, stream.sources, stream.mask));
-        if stream.fixture.is_broken {
-            return Ok(Status::Failed);
-        }
-        let cases = draft(&stream.end.state(), &stream.delivery.applied, stream.mask);
-        let spec = format!(
-            "fixture {}\n\n{}{cases}",
-            parts.join(", "),
-            rejections(&findings)
-        );
-        arguments
-            .output
-            .map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
-        Ok(status)
-    })
+    let loaded = Loaded::read(job.read()?, None);
+    let (stream, mut findings) = loaded.validate();
+
+    waivers::apply(&job, &stream, &mut findings);
+    let unmet = if stream.fixture.is_broken {
+        Vec::new()
+    } else {
+        expectations::check(&stream, &stream.end.state())
+    };
+    let status = if unmet.iter().any(Finding::is_error) {
+        Status::Failed
+    } else {
+        Status::Passed
+    };
+    findings.extend(unmet);
+    findings.retain(|finding| finding.severity != Severity::Expected);
+    output::show(&Diagnostic::of_all(&findings, stream.sources, &stream.mask));
+    if stream.fixture.is_broken {
+        return Ok(Status::Failed);
+    }
+    let cases = draft(&stream.end.state(), &stream.delivery.applied, &stream.mask);
+    let spec = format!(
+        "fixture {}\n\n{}{cases}",
+        parts.join(", "),
+        rejections(&findings)
+    );
+    arguments
+        .output
+        .map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
+    Ok(status)
 }
 
 /// The draft says what the fixture does, its faults included.

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use super::{Outcome, output, settings::seconds};
 use crate::{
-    contract::Offer,
+    contract::{Dialect, Offer},
     diagnostic::{Diagnostic, Mask, printable},
     finding::Finding,
     report::{Format, pretty},
     runner::{Run, Suite},
     text::clip,
-    transport::{Connection, Dialect, Probe, probe},
+    transport::{Connection, Probe, probe},
 };
 
 #[derive(clap::Args)]

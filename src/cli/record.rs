@@ -10,8 +10,9 @@ use super::{
 use crate::{
     diagnostic::{Diagnostic, Mask, printable},
     finding::{Category, Finding, Severity},
-    input::{Decoded, Format},
-    runner::{Status, files, with_stream},
+    model::Protocol,
+    protocol::Decoded,
+    runner::{Loaded, Status, files},
     target::process,
     text::{Source, count},
     transport::{Connection, Script, record, redact},
@@ -86,43 +87,43 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         connection.close(failure.is_none()),
     );
 
-    with_stream(
+    let loaded = Loaded::read(
         vec![Decoded {
             source: source.clone(),
             problem: None,
         }],
-        Some(Format::AppServer),
-        |stream, findings| {
-            // Without one word from the server there is nothing worth replacing an earlier recording with.
-            let has_answers = source.text.lines().count() > 1;
-            if has_answers {
-                files::write(&arguments.output, &redact(&source.text, stream.mask))?;
-            }
-            // Once masked, the file no longer shows a leak, so this is the only time to say so.
-            let is_news = |it: &Finding| {
-                it.rule.category() == Some(Category::Secret)
-                    || (failure.is_none() && it.rule.category() == Some(Category::Transport))
-            };
-            let remarks = findings.into_iter().filter(is_news).map(|finding| Finding {
-                severity: Severity::Warning,
-                ..finding
-            });
-            let shown: Vec<_> = remarks.chain(failure.as_deref().cloned()).collect();
-            output::show(&Diagnostic::of_all(&shown, stream.sources, stream.mask));
-            if has_answers {
-                output::tell(&format!(
-                    "wrote {} to {}\n",
-                    count(source.text.lines().count(), "message"),
-                    printable(&source.name)
-                ));
-            }
-            Ok(if failure.is_some() {
-                Status::Failed
-            } else {
-                Status::Passed
-            })
-        },
-    )
+        Some(Protocol::AppServer),
+    );
+    let (stream, findings) = loaded.validate();
+
+    // Without one word from the server there is nothing worth replacing an earlier recording with.
+    let has_answers = source.text.lines().count() > 1;
+    if has_answers {
+        files::write(&arguments.output, &redact(&source.text, &stream.mask))?;
+    }
+    // Once masked, the file no longer shows a leak, so this is the only time to say so.
+    let is_news = |it: &Finding| {
+        it.rule.category() == Some(Category::Secret)
+            || (failure.is_none() && it.rule.category() == Some(Category::Transport))
+    };
+    let remarks = findings.into_iter().filter(is_news).map(|finding| Finding {
+        severity: Severity::Warning,
+        ..finding
+    });
+    let shown: Vec<_> = remarks.chain(failure.as_deref().cloned()).collect();
+    output::show(&Diagnostic::of_all(&shown, stream.sources, &stream.mask));
+    if has_answers {
+        output::tell(&format!(
+            "wrote {} to {}\n",
+            count(source.text.lines().count(), "message"),
+            printable(&source.name)
+        ));
+    }
+    Ok(if failure.is_some() {
+        Status::Failed
+    } else {
+        Status::Passed
+    })
 }
 
 fn parameter(text: &str) -> Result<(String, Value), String> {

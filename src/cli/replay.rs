@@ -5,11 +5,11 @@ use std::{
 
 use super::{Outcome, output, settings::Settings};
 use crate::{
-    contract::Point,
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
+    fixture::Point,
     json::Value,
-    runner::{Job, Status, unknown_event, waivers, with_stream},
+    runner::{Job, Loaded, Status, waivers},
     target::{Session, Target},
     view::{Fault, Frame},
 };
@@ -30,7 +30,7 @@ pub(super) struct Arguments {
 
     /// The format of the input [default: found from its content]
     #[arg(long, value_enum, value_name = "FORMAT")]
-    from: Option<crate::input::Format>,
+    from: Option<crate::model::Protocol>,
 
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
     #[arg(long)]
@@ -57,31 +57,32 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     .options()?;
     let target = Target::start(&options.target, options.timeout)?;
     let job = Job::bare(arguments.files);
-    with_stream(job.read()?, options.from, |stream, mut findings| {
-        waivers::apply(&job, stream, &mut findings);
-        let point = match &arguments.after {
-            Some(id) => stream
-                .delivery
-                .point_after(id)
-                .ok_or_else(|| Box::new(unknown_event(id, stream))),
-            None => Ok(Point::End),
-        };
-        let print = |session: &mut dyn Session| {
-            session.show(point?, &mut |frame| {
-                emit(frame, arguments.emit, stream.mask)
-            })
-        };
-        let fault = stream.on_target(&target, &findings, print)?.err();
-        let status = match &fault {
-            Some(_) => Status::CouldNotRun,
-            None if findings.iter().any(Finding::is_error) => Status::Failed,
-            None => Status::Passed,
-        };
-        findings.retain(|finding| finding.severity != Severity::Expected);
-        findings.extend(fault.map(|fault| *fault));
-        output::show(&Diagnostic::of_all(&findings, stream.sources, stream.mask));
-        Ok(status)
-    })
+    let loaded = Loaded::read(job.read()?, options.from);
+    let (stream, mut findings) = loaded.validate();
+
+    waivers::apply(&job, &stream, &mut findings);
+    let point = match &arguments.after {
+        Some(id) => stream
+            .delivery
+            .point_after(id)
+            .ok_or_else(|| Box::new(stream.unknown_event(id))),
+        None => Ok(Point::End),
+    };
+    let print = |session: &mut dyn Session| {
+        session.show(point?, &mut |frame| {
+            emit(frame, arguments.emit, &stream.mask)
+        })
+    };
+    let fault = stream.on_target(&target, &findings, print)?.err();
+    let status = match &fault {
+        Some(_) => Status::CouldNotRun,
+        None if findings.iter().any(Finding::is_error) => Status::Failed,
+        None => Status::Passed,
+    };
+    findings.retain(|finding| finding.severity != Severity::Expected);
+    findings.extend(fault.map(|fault| *fault));
+    output::show(&Diagnostic::of_all(&findings, stream.sources, &stream.mask));
+    Ok(status)
 }
 
 fn emit(frame: &dyn Frame, what: Emit, mask: &Mask) -> Result<(), Fault> {

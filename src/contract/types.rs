@@ -1,11 +1,14 @@
 //! The vocabulary in which `state.rs` declares the state, and the check of a value against it.
 
-use super::state::RUNTIME_STATUSES;
+use std::fmt;
+
+use super::state::{EVENT, RUNTIME_STATUSES};
 use crate::{
     json::{Value, path_step},
     text::{code_list, quote},
 };
 
+/// The type of a value in the state.
 #[derive(Clone, Copy)]
 pub(crate) enum Type {
     /// Anything, with any keys below it.
@@ -21,17 +24,27 @@ pub(crate) enum Type {
     Record(&'static Shape),
 }
 
+/// An object with known fields.
 pub(crate) struct Shape {
     /// "timeline entry": for messages and the reference page.
     pub name: &'static str,
     pub fields: &'static [Field],
 }
 
+/// One field of a shape.
 pub(crate) struct Field {
     pub name: &'static str,
     pub ty: Type,
     pub is_required: bool,
     pub doc: &'static str,
+}
+
+/// What a type check does with the whole events inside a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Events {
+    Checked,
+    /// They are left to the field table, which says more about them.
+    Skipped,
 }
 
 /// The first place at which a value is not of its type.
@@ -63,56 +76,59 @@ impl Shape {
             get,
         )
     }
+
+    fn misfit(&self, object: &Value, events: Events) -> Option<Misfit> {
+        if events == Events::Skipped && std::ptr::eq(self, &raw const EVENT) {
+            return None;
+        }
+        for field in self.fields {
+            let misfit = match object.at(field.name) {
+                Some(value) => field.ty.misfit(&value, events),
+                None if field.is_required => Some(Misfit::new("is missing".into())),
+                None => None,
+            };
+            if let Some(misfit) = misfit {
+                return Some(misfit.under(field.name.into()));
+            }
+        }
+        None
+    }
 }
 
 impl Type {
-    /// With `skips_events`, whole events are left to the field table, which says more about them.
-    pub(crate) fn misfit(self, value: &Value, skips_events: bool) -> Option<Misfit> {
+    /// `None` if the value is of this type.
+    pub(crate) fn misfit(self, value: &Value, events: Events) -> Option<Misfit> {
         match (self, value) {
-            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Number, Value::Number(_)) => {
-                None
-            }
             // Other words come from events, which may bring their own. This one the projection chooses.
             (Self::Word(words), Value::String(word))
                 if words == RUNTIME_STATUSES && !words.contains(&&**word) =>
             {
-                let problem = format!("must be {}, found {}", code_list(words, "or"), quote(word));
-                Some(Misfit {
-                    steps: Vec::new(),
-                    problem,
-                })
+                Some(Misfit::new(format!(
+                    "must be {}, found {}",
+                    code_list(words, "or"),
+                    quote(word)
+                )))
             }
-            (Self::String | Self::Word(_), Value::String(_)) => None,
+            (Self::Any, _)
+            | (Self::Bool, Value::Bool(_))
+            | (Self::Number, Value::Number(_))
+            | (Self::String | Self::Word(_), Value::String(_))
+            | (Self::Map(Self::Any), Value::Object(_)) => None,
             (Self::List(item), Value::List(list)) => {
                 list.iter().enumerate().find_map(|(index, value)| {
-                    Some(item.misfit(&value, skips_events)?.under(index.to_string()))
+                    Some(item.misfit(&value, events)?.under(index.to_string()))
                 })
             }
-            (Self::Map(Self::Any), Value::Object(_)) => None,
-            (Self::Map(item), Value::Object(object)) => {
-                object.entries().into_iter().find_map(|(key, value)| {
-                    Some(item.misfit(&value, skips_events)?.under(key.into()))
-                })
-            }
-            (Self::Record(shape), Value::Object(_))
-                if skips_events && std::ptr::eq(shape, &super::state::EVENT) =>
-            {
-                None
-            }
-            (Self::Record(shape), Value::Object(_)) => shape.fields.iter().find_map(|field| {
-                let misfit = match value.at(field.name) {
-                    Some(value) => field.ty.misfit(&value, skips_events),
-                    None => field.is_required.then(|| Misfit {
-                        steps: Vec::new(),
-                        problem: "is missing".into(),
-                    }),
-                };
-                Some(misfit?.under(field.name.into()))
-            }),
-            _ => Some(Misfit {
-                steps: Vec::new(),
-                problem: format!("must be {}, found {}", self.kind(), value.kind()),
-            }),
+            (Self::Map(item), Value::Object(_)) => value
+                .entries()
+                .into_iter()
+                .find_map(|(key, value)| Some(item.misfit(&value, events)?.under(key.into()))),
+            (Self::Record(shape), Value::Object(_)) => shape.misfit(value, events),
+            _ => Some(Misfit::new(format!(
+                "must be {}, found {}",
+                self.kind(),
+                value.kind()
+            ))),
         }
     }
 
@@ -129,17 +145,21 @@ impl Type {
         }
     }
 
-    /// The type of a member or item, and whether it must be there.
-    pub(crate) fn step(self, step: &str) -> (Self, bool) {
+    /// The type of a member or item.
+    pub(crate) fn part(self, step: &str) -> Self {
         match self {
-            Self::List(item) | Self::Map(item) => (*item, false),
-            Self::Record(shape) => shape
-                .field(step)
-                .map_or((Self::Any, false), |field| (field.ty, field.is_required)),
-            _ => (Self::Any, false),
+            Self::List(item) | Self::Map(item) => *item,
+            Self::Record(shape) => shape.field(step).map_or(Self::Any, |field| field.ty),
+            _ => Self::Any,
         }
     }
 
+    /// Whether a value of this type must have the member.
+    pub(crate) fn requires(self, key: &str) -> bool {
+        matches!(self, Self::Record(shape) if shape.field(key).is_some_and(|field| field.is_required))
+    }
+
+    /// "a string", "a list": for messages.
     pub(crate) fn kind(self) -> &'static str {
         match self {
             Self::Any => "any value",
@@ -152,8 +172,8 @@ impl Type {
     }
 }
 
-impl std::fmt::Display for Type {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Any => formatter.write_str("any"),
             Self::Bool => formatter.write_str("boolean"),
@@ -167,23 +187,28 @@ impl std::fmt::Display for Type {
 }
 
 impl Misfit {
+    fn new(problem: String) -> Self {
+        Self {
+            steps: Vec::new(),
+            problem,
+        }
+    }
+
     fn under(mut self, step: String) -> Self {
         self.steps.insert(0, step);
         self
     }
 
-    pub(crate) fn path(&self, root: &str) -> String {
-        let step = |step: &String| {
-            if step.parse::<usize>().is_ok() {
-                format!("[{step}]")
-            } else {
-                path_step(step)
-            }
-        };
-        format!("{root}{}", self.steps.iter().map(step).collect::<String>())
-    }
-
+    /// The path from `root`, in the spec language's notation, and the problem.
     pub(crate) fn describe(&self, root: &str) -> String {
-        format!("`{}` {}", self.path(root), self.problem)
+        let mut path = root.to_owned();
+        for step in &self.steps {
+            if step.parse::<usize>().is_ok() {
+                path += &format!("[{step}]");
+            } else {
+                path += &path_step(step);
+            }
+        }
+        format!("`{path}` {}", self.problem)
     }
 }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use crate::{
-    contract::{Secrets, secrets_in_source},
+    secret::{Secrets, secrets_in_source},
     text::range_within,
 };
 

@@ -4,7 +4,7 @@ mod rule;
 
 pub(crate) use rule::{Category, Code, Rule};
 
-use crate::text::Span;
+use crate::{model::Event, text::Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
@@ -52,10 +52,10 @@ pub(crate) struct Label {
 }
 
 impl Finding {
-    pub(crate) fn error(rule: Rule, message: impl Into<String>) -> Self {
+    pub(crate) fn new(severity: Severity, rule: Rule, message: impl Into<String>) -> Self {
         Self {
             rule,
-            severity: Severity::Error,
+            severity,
             message: message.into(),
             event: None,
             labels: Vec::new(),
@@ -67,17 +67,12 @@ impl Finding {
         }
     }
 
-    pub(crate) fn warning(rule: Rule, message: impl Into<String>) -> Self {
-        Self::error(rule, message).error_if(false)
+    pub(crate) fn error(rule: Rule, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, rule, message)
     }
 
-    pub(crate) fn error_if(mut self, is_error: bool) -> Self {
-        self.severity = if is_error {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
-        self
+    pub(crate) fn warning(rule: Rule, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, rule, message)
     }
 
     pub(crate) fn deny_warning(&mut self) {
@@ -96,6 +91,17 @@ impl Finding {
             text: text.into(),
         });
         self
+    }
+
+    /// Blames the event with this id. One that could not be read may have none.
+    pub(crate) fn of_event(mut self, id: &str) -> Self {
+        self.event = (!id.is_empty()).then(|| id.into());
+        self
+    }
+
+    /// Blames an event, and points at it.
+    pub(crate) fn blame(self, event: &Event, text: impl Into<String>) -> Self {
+        self.of_event(&event.id).at(event.span(), text)
     }
 
     pub(crate) fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {

@@ -200,6 +200,11 @@ impl Code {
         }
     }
 
+    /// The code with this name, if `allow` and `reject` may name it.
+    pub(crate) fn waivable(name: &str) -> Option<Self> {
+        Self::named(name).filter(|code| code.can_be_waived())
+    }
+
     pub(crate) fn can_be_waived(self) -> bool {
         match self {
             Self::Category(category) => !matches!(category, Category::Projection | Category::React),

@@ -38,13 +38,13 @@ pub(crate) struct ListLayer {
     kept: usize,
     /// The layers over those of the kept items that were changed, by index.
     kept_changes: BTreeMap<usize, Layer>,
-    tail: Vec<Item>,
+    tail: Vec<ListItem>,
     /// `None` for a list that owes nothing to the one below.
     resumes: Option<usize>,
 }
 
 /// An item in the tail of a [`ListLayer`].
-pub(super) struct Item {
+pub(super) struct ListItem {
     /// Its index in the list below, unless it was added.
     below: Option<usize>,
     pub(super) layer: Layer,
@@ -67,7 +67,7 @@ impl Layer {
             Value::List(list) => {
                 let tail = list
                     .iter()
-                    .map(|item| Item::new(Self::copy_of(&item)))
+                    .map(|item| ListItem::new(Self::copy_of(&item)))
                     .collect();
                 Self::List(Box::new(ListLayer {
                     tail,
@@ -232,12 +232,12 @@ impl ListLayer {
         Some((layer, item_below))
     }
 
-    pub(super) fn insert(&mut self, index: usize, item: Item) {
+    pub(super) fn insert(&mut self, index: usize, item: ListItem) {
         self.keep_only(index);
         self.tail.insert(index - self.kept, item);
     }
 
-    pub(super) fn remove(&mut self, index: usize) -> Item {
+    pub(super) fn remove(&mut self, index: usize) -> ListItem {
         self.keep_only(index);
         self.tail.remove(index - self.kept)
     }
@@ -245,7 +245,7 @@ impl ListLayer {
     /// Moves the kept items from index `kept` on into the tail, where items can change places.
     fn keep_only(&mut self, kept: usize) {
         let changes = &mut self.kept_changes;
-        let moved = (kept..self.kept).map(|at| Item {
+        let moved = (kept..self.kept).map(|at| ListItem {
             below: Some(at),
             layer: changes.remove(&at).unwrap_or_default(),
         });
@@ -256,16 +256,17 @@ impl ListLayer {
     /// Adds to the tail what the list below has grown by, so that a change can reach those items.
     fn take_in_growth(&mut self, length_below: usize) {
         if let Some(resumes) = &mut self.resumes {
-            self.tail.extend((*resumes..length_below).map(|at| Item {
-                below: Some(at),
-                layer: Layer::Clear,
-            }));
+            self.tail
+                .extend((*resumes..length_below).map(|at| ListItem {
+                    below: Some(at),
+                    layer: Layer::Clear,
+                }));
             *resumes = length_below.max(*resumes);
         }
     }
 }
 
-impl Item {
+impl ListItem {
     /// An item that was added, and so has nothing below it.
     pub(super) fn new(layer: Layer) -> Self {
         Self { below: None, layer }
@@ -305,7 +306,7 @@ mod tests {
         let Layer::List(list) = &mut layer else {
             panic!("a list opens as a list")
         };
-        list.insert(1, Item::new(Layer::Scalar(json!(0))));
+        list.insert(1, ListItem::new(Layer::Scalar(json!(0))));
         list.remove(3);
         check(&layer, "[1, 2, 3]", "[1,0,2]");
         check(&layer, "[5, 6, 7, 8]", "[5,0,6,8]");

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use super::{
-    Action, Layer, MAX_DEPTH, Operation, Pointer, Value, layer::Item, operation::list_index,
+    Action, Layer, MAX_DEPTH, Operation, Pointer, Value, layer::ListItem, operation::list_index,
     pointer_text,
 };
 use crate::text::quote;
@@ -47,7 +47,7 @@ enum Reversal {
     Whole(Layer),
     Member { key: String, old: Option<Layer> },
     Inserted { index: usize },
-    Removed { index: usize, old: Item },
+    Removed { index: usize, old: ListItem },
 }
 
 impl Undo {
@@ -163,7 +163,7 @@ impl Layer {
                     None if step == "-" => list.len(),
                     _ => return Err(missing(path)),
                 };
-                list.insert(index, Item::new(new));
+                list.insert(index, ListItem::new(new));
                 Reversal::Inserted { index }
             }
             _ => return Err(missing(path)),

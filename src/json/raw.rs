@@ -2,8 +2,10 @@ use std::borrow::Cow;
 
 use serde::Deserializer;
 
-use super::scan::{MAX_DEPTH, Scanner, end_of_plain_text};
-use crate::text::Span;
+use super::{
+    Value,
+    scan::{MAX_DEPTH, Scanner, end_of_plain_text},
+};
 
 /// One JSON value as it stands in its file. The text has been checked, so reading cannot fail.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +13,8 @@ pub(crate) struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     pub(crate) const EMPTY_OBJECT: Json<'static> = Json("{}");
+    pub(crate) const EMPTY_LIST: Json<'static> = Json("[]");
+    pub(crate) const NULL: Json<'static> = Json("null");
 
     pub(super) fn checked(text: &'a str) -> Self {
         Self(text)
@@ -27,10 +31,6 @@ impl<'a> Json<'a> {
 
     pub(crate) fn text(self) -> &'a str {
         self.0
-    }
-
-    pub(crate) fn span(self) -> Span {
-        Span::of(self.0)
     }
 
     pub(crate) fn is_null(self) -> bool {
@@ -131,7 +131,7 @@ impl<'a> Json<'a> {
     /// The key of a member of this object, with its quotes.
     pub(crate) fn key_of(self, value: Json<'a>) -> Json<'a> {
         self.children(true)
-            .take_while(|child| child.span() != value.span())
+            .take_while(|child| !std::ptr::eq(child.0, value.0))
             .last()
             .unwrap_or(value)
     }
@@ -153,6 +153,17 @@ impl<'a> Json<'a> {
             text: self.0,
             at: if wanted { 1 } else { self.0.len() },
         }
+    }
+}
+
+/// Whether two texts are equal, or are the same JSON with other spacing.
+pub(crate) fn is_same_json(first: &str, second: &str) -> bool {
+    if first == second {
+        return true;
+    }
+    match (Json::parse(first), Json::parse(second)) {
+        (Some(first), Some(second)) => Value::from(first).equals(&second.into()),
+        _ => false,
     }
 }
 

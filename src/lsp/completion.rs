@@ -43,7 +43,7 @@ fn event_ids(document: &Document, typed: &str) -> Option<Vec<Completion>> {
             .filter(|event| event.id.starts_with(prefix))
             .take(MAX_EVENTS)
             .map(|event| Completion {
-                word: stream.mask.apply(event.id).into(),
+                word: stream.mask.apply(&event.id).into(),
                 detail: stream.mask.apply(&event.word()).replace('`', ""),
             });
         Some(ids.collect())

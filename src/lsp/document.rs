@@ -8,7 +8,7 @@ use lsp_types::{Location, Position, Url};
 use super::buffers::{Buffers, path_of};
 use crate::{
     diagnostic::Excerpt,
-    runner::{Job, Spec, Stream, files, with_stream},
+    runner::{Job, Loaded, Spec, Stream, files},
     spec,
     text::Source,
 };
@@ -54,7 +54,9 @@ impl Document {
     /// Looks at the spec's first fixture.
     pub(super) fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
         let job = self.spec.jobs().ok()?.into_iter().find(can_be_read)?;
-        with_stream(job.read().ok()?, None, |stream, _| look(stream))
+        let loaded = Loaded::read(job.read().ok()?, None);
+        let (stream, _) = loaded.validate();
+        look(&stream)
     }
 
     /// A position past the end of its line, or of the text, is at that end.

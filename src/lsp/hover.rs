@@ -4,8 +4,8 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPos
 
 use super::document::Document;
 use crate::{
-    contract::Point,
     diagnostic::Mask,
+    fixture::Point,
     json,
     projection::Replay,
     spec::{When, inspect::value_of},
@@ -56,10 +56,10 @@ fn current_value(document: &Document, path: &str, span: Span) -> Option<String> 
             ),
             _ => (Point::End, "At the end".into()),
         };
-        let mut replay = Replay::new(stream.delivery);
+        let mut replay = Replay::new(&stream.delivery);
         let frame = ReferenceFrame::new(replay.seek(point));
         let shown = match value_of(path, &frame) {
-            Some(value) => masked_json(&value, stream.mask),
+            Some(value) => masked_json(&value, &stream.mask),
             None => "absent".into(),
         };
         let block = fenced("json", &clip(&shown, MAX_VALUE_LENGTH));

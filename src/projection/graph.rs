@@ -1,124 +1,193 @@
 //! `graph`, and `teamWorkbench`, which is another arrangement of its nodes.
 
 use super::{
-    Events, OrderedMap, OrderedSet, event_ids, read_model::ReadModel, strings, text, update,
+    read_model::EventLists,
+    values::{OrderedMap, OrderedSet, event_ids, keep_newest, strings, text},
 };
 use crate::{
-    contract::{Event, Key, state},
+    contract::state,
     json::Value,
+    model::{Event, Scope},
 };
 
-const NODE_TYPES: [(Key, &str); 8] = [
-    (Key::SubagentId, "subagent"),
-    (Key::ToolCallId, "tool"),
-    (Key::ActionId, "action"),
-    (Key::StepId, "step"),
-    (Key::AttemptId, "attempt"),
-    (Key::RunId, "run"),
-    (Key::TaskId, "task"),
-    (Key::TurnId, "turn"),
-];
-
+/// One node for each id, in the order of their first events.
 #[derive(Default)]
-pub(super) struct Graph<'a> {
-    nodes: OrderedMap<&'a str, Node<'a>>,
+pub(crate) struct Graph<'c> {
+    nodes: OrderedMap<&'c str, GraphNode<'c>>,
+    /// Positions in `nodes`.
     roster: Vec<usize>,
     work_items: Vec<usize>,
 }
 
-#[derive(Default)]
-struct Node<'a> {
-    node_type: &'static str,
-    events: Events<'a>,
-    completed_at: Option<&'a str>,
-    refs: OrderedSet<&'a str>,
+struct GraphNode<'c> {
+    node_type: NodeType,
+    events: Vec<&'c Event>,
+    completed_at: Option<&'c str>,
+    refs: OrderedSet<&'c str>,
 }
 
-pub(super) fn is_on_team(node_type: &str) -> bool {
-    matches!(node_type, "subagent" | "task" | "run" | "attempt")
+/// What a node stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NodeType {
+    Subagent,
+    Tool,
+    Action,
+    Step,
+    Attempt,
+    Run,
+    Task,
+    Turn,
 }
 
-impl<'a> Graph<'a> {
+impl NodeType {
+    /// The node that an event belongs to: the narrowest thing that it names.
+    fn of(scope: &Scope) -> Option<(Self, &str)> {
+        let candidates = [
+            (Self::Subagent, &scope.subagent),
+            (Self::Tool, &scope.call),
+            (Self::Action, &scope.action),
+            (Self::Step, &scope.step),
+            (Self::Attempt, &scope.attempt),
+            (Self::Run, &scope.run),
+            (Self::Task, &scope.task),
+            (Self::Turn, &scope.turn),
+        ];
+        candidates
+            .into_iter()
+            .find_map(|(node_type, id)| Some((node_type, id.as_deref()?)))
+    }
+
+    pub(crate) fn is_on_team(self) -> bool {
+        matches!(
+            self,
+            Self::Subagent | Self::Task | Self::Run | Self::Attempt
+        )
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Subagent => "subagent",
+            Self::Tool => "tool",
+            Self::Action => "action",
+            Self::Step => "step",
+            Self::Attempt => "attempt",
+            Self::Run => "run",
+            Self::Task => "task",
+            Self::Turn => "turn",
+        }
+    }
+}
+
+impl<'c> Graph<'c> {
     /// Gives the type of the node that the event belongs to.
-    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> Option<&'static str> {
-        let (id, node_type) = NODE_TYPES
-            .iter()
-            .find_map(|(key, node_type)| Some((event.get(*key)?, *node_type)))?;
-        let next = self.nodes.len();
+    pub(crate) fn apply(&mut self, event: &'c Event) -> Option<NodeType> {
+        let (node_type, id) = NodeType::of(&event.scope)?;
+        let position = self.nodes.len();
         let node = self.nodes.entry(id).or_insert_with(|| {
-            let team = if node_type == "subagent" {
-                &mut self.roster
-            } else {
-                &mut self.work_items
-            };
-            team.extend(is_on_team(node_type).then_some(next));
-            Node {
+            if node_type == NodeType::Subagent {
+                self.roster.push(position);
+            } else if node_type.is_on_team() {
+                self.work_items.push(position);
+            }
+            GraphNode {
                 node_type,
-                ..Node::default()
+                events: Vec::new(),
+                completed_at: None,
+                refs: OrderedSet::default(),
             }
         });
         node.events.push(event);
-        node.refs.extend(event.refs());
-        update(&mut node.completed_at, event.field(Key::CompletedAt));
+        for id in event.refs() {
+            node.refs.insert(id);
+        }
+        keep_newest(
+            &mut node.completed_at,
+            event.details.completed_at.as_deref(),
+        );
         Some(node.node_type)
     }
 
-    pub(super) fn value(&'a self) -> Value<'a> {
-        Value::list(self.nodes.len(), |index| self.node(index))
+    pub(crate) fn value(&'c self) -> Value<'c> {
+        Value::list(self.nodes.len(), |position| self.node(position))
     }
 
-    pub(super) fn team_workbench(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
-        let ReadModel {
+    pub(crate) fn team_workbench(&'c self, lists: &'c EventLists<'c>) -> Value<'c> {
+        let EventLists {
             handoffs, reviews, ..
-        } = read_model;
+        } = lists;
         let lane_length = handoffs.len() + reviews.len();
         state::TEAM.value(move |field| {
             Some(match field {
                 "hasTeamSurface" => {
                     (self.roster.len() + self.work_items.len() + lane_length > 0).into()
                 }
-                "rosterNodes" => Value::each(&self.roster, |index| self.node(*index)),
-                "workItems" => Value::each(&self.work_items, |index| self.node(*index)),
-                "handoffEvents" => read_model.projections(handoffs),
-                "reviewEvents" => read_model.projections(reviews),
-                "laneEvents" => Value::list(lane_length, |index| {
-                    read_model.projection(
-                        handoffs
-                            .get(index)
-                            .unwrap_or_else(|| &reviews[index - handoffs.len()]),
-                    )
+                "rosterNodes" => Value::each(&self.roster, |position| self.node(*position)),
+                "workItems" => Value::each(&self.work_items, |position| self.node(*position)),
+                "handoffEvents" => lists.projections(handoffs),
+                "reviewEvents" => lists.projections(reviews),
+                "laneEvents" => Value::list(lane_length, |position| match handoffs.get(position) {
+                    Some(handoff) => lists.projection(handoff),
+                    None => lists.projection(reviews[position - handoffs.len()]),
                 }),
                 _ => return None,
             })
         })
     }
 
-    fn node(&'a self, index: usize) -> Value<'a> {
-        let Some((&id, node)) = self.nodes.get_index(index) else {
+    fn node(&'c self, position: usize) -> Value<'c> {
+        let Some((&id, node)) = self.nodes.get_index(position) else {
             return Value::Null;
         };
         state::NODE.value(move |field| match field {
             "nodeId" => text(id),
-            "parentId" => text(parent(node.events.last()?)),
-            "nodeType" => text(node.node_type),
-            "status" => text(node.events.last()?.status),
-            "title" => text(node.events.first()?.title),
-            "refs" => strings(&node.refs),
-            "sourceEventIds" => event_ids(&node.events),
-            "createdAt" => text(node.events.first()?.created_at),
+            "parentId" => text(parent(&node.events.last()?.scope)),
+            "nodeType" => text(node.node_type.name()),
+            "status" => text(node.events.last()?.status.name()),
+            "title" => text(node.events.first()?.title()),
+            "refs" => Some(strings(&node.refs)),
+            "sourceEventIds" => Some(event_ids(&node.events)),
+            "createdAt" => text(node.events.first()?.details.created_at.as_str()),
             "completedAt" => text(node.completed_at),
             _ => None,
         })
     }
 }
 
-fn parent<'a>(event: &Event<'a>) -> Option<&'a str> {
+/// A subagent or a run hangs from its task, and a call from its step.
+fn parent(scope: &Scope) -> Option<&str> {
     let pairs = [
-        (Key::TaskId, Key::SubagentId),
-        (Key::StepId, Key::ToolCallId),
-        (Key::TaskId, Key::RunId),
+        (&scope.subagent, &scope.task),
+        (&scope.call, &scope.step),
+        (&scope.run, &scope.task),
     ];
     pairs
         .into_iter()
-        .find_map(|(parent, child)| event.get(child).and(event.get(parent)))
+        .filter(|(child, _)| child.is_some())
+        .find_map(|(_, parent)| parent.as_deref())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::projection::check;
+
+    #[test]
+    fn an_event_belongs_to_the_narrowest_thing_that_it_names() {
+        let events = [
+            r#"task.created "taskId": "k", "turnId": "t""#,
+            r#"tool.started "toolCallId": "c", "subagentId": "s", "taskId": "k""#,
+        ];
+        check(
+            &events,
+            "graph",
+            Some("nodeType"),
+            r#"["task", "subagent"]"#,
+        );
+        check(&events, "graph", Some("parentId"), r#"[null, "k"]"#);
+        check(
+            &events,
+            "teamWorkbench.workItems",
+            Some("nodeId"),
+            r#"["k"]"#,
+        );
+    }
 }

@@ -1,164 +1,148 @@
-use std::borrow::Cow;
+//! `messages`: what the reader sees, part by part.
 
-use foldhash::HashMap;
-
-use super::{
-    runtime::TurnNumber,
-    streamed_text::{Stream, TextKind},
-    text,
-};
+use super::{streamed_text::StreamedText, values::text};
 use crate::{
-    contract::{Event, Key, RefKind, state},
+    contract::state,
     finding::{Finding, Rule},
     json::Value,
+    model::{
+        Body, Class, Ending, Event, Index, Kind, MessageNumber, MessageState, Placement, RefKind,
+        Status, TextChange, TextKind, TurnNumber,
+    },
 };
 
+/// The parts so far.
 #[derive(Default)]
-pub(super) struct Messages<'a> {
-    parts: Vec<Part<'a>>,
-    /// For each part, how many messages there are up to its end: a proposed plan splits a part.
+pub(crate) struct MessageParts<'c> {
+    parts: Vec<MessagePart<'c>>,
+    /// For each part, how many items `messages` has up to its end: a proposed plan splits a part.
     ends: Vec<usize>,
-    newest_streams: HashMap<StreamKey<'a>, usize>,
-    /// The newest key looked up, which the next delta nearly always has too.
-    last_stream: Option<(StreamKey<'a>, usize)>,
-    texts_by_turn: HashMap<TurnNumber, Vec<usize>>,
+    /// By message number.
+    texts: Vec<PlacedText<'c>>,
+    /// The speech of each turn that has not ended.
+    speech_by_turn: foldhash::HashMap<TurnNumber, Vec<MessageNumber>>,
 }
 
-enum Part<'a> {
-    /// One event, with its type.
-    Single(&'static str, &'a Event<'a>),
-    Streamed(Box<Stream<'a>>),
+enum MessagePart<'c> {
+    Single(SingleType, &'c Event),
+    Streamed(MessageNumber),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct StreamKey<'a> {
-    kind: TextKind,
-    role: Cow<'a, str>,
-    turn: TurnNumber,
-    message: Option<Cow<'a, str>>,
-    /// Tells streams apart only when they have no message id.
-    subagent: Option<&'a str>,
+struct PlacedText<'c> {
+    text: StreamedText<'c>,
+    /// Its position in `parts`.
+    part: usize,
 }
 
-impl<'a> Messages<'a> {
-    pub(super) fn apply(
+/// The types of part that one event makes by itself.
+#[derive(Clone, Copy, PartialEq)]
+enum SingleType {
+    Reasoning,
+    ToolPreview,
+    ArtifactCard,
+    EvidenceCitation,
+    DiagnosticRef,
+}
+
+impl<'c> MessageParts<'c> {
+    /// Gives whether the event changed a part.
+    pub(crate) fn apply(
         &mut self,
-        event: &'a Event<'a>,
-        turn: TurnNumber,
+        event: &'c Event,
+        placement: Placement,
+        index: &Index,
         findings: &mut Vec<Finding>,
     ) -> bool {
-        if let Some(kind) = TextKind::of(event) {
-            return self.stream(event, StreamKey::of(event, kind, turn), findings);
-        }
-        let has_failed_text = event.class == "model.failed" && self.fail_text(event, turn);
-        if event.turn_ending().is_some() {
-            let texts = self
-                .texts_by_turn
-                .remove(&turn)
-                .filter(|_| event.class == "turn.completed");
-            findings.extend(
-                texts
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|index| self.unclosed(index, event)),
-            );
-        }
-        let Some(kind) = single_kind(event) else {
-            return has_failed_text;
-        };
-        self.push(Part::Single(kind, event));
-        true
-    }
-
-    fn stream(
-        &mut self,
-        event: &'a Event<'a>,
-        key: StreamKey<'a>,
-        findings: &mut Vec<Finding>,
-    ) -> bool {
-        let index = match self.open_stream(&key) {
-            Some(index) => index,
-            None if !Stream::can_start_with(event) => return false,
-            None => {
-                let index = self.parts.len();
-                if key.kind == TextKind::Text {
-                    self.texts_by_turn.entry(key.turn).or_default().push(index);
+        match (&event.body, placement.message) {
+            (Body::Text(change), Some(message)) => {
+                self.change_text(event, change, message, placement.turn, findings);
+                return true;
+            }
+            (Body::Text(_), None) => return false,
+            (Body::TextFailed, Some(message)) => self.texts[message.0].text.newest = event,
+            (Body::TurnEnded(ending), _) => {
+                let speech = self
+                    .speech_by_turn
+                    .remove(&placement.turn)
+                    .unwrap_or_default();
+                if *ending == Ending::Completed {
+                    self.report_unclosed(&speech, event, index, findings);
                 }
-                self.push(Part::Streamed(Box::new(Stream::new(
-                    event,
-                    key.kind,
-                    key.role.clone(),
-                ))));
-                self.newest_streams.insert(key.clone(), index);
-                index
             }
-        };
-        self.last_stream = Some((key, index));
-        if let Part::Streamed(stream) = &mut self.parts[index] {
-            let before = stream.message_count();
-            stream.apply(event, findings);
-            let after = stream.message_count();
-            if before != after {
-                self.ends[index..]
-                    .iter_mut()
-                    .for_each(|end| *end = *end + after - before);
-            }
+            _ => {}
         }
+        let Some(single_type) = SingleType::of(event) else {
+            return placement.message.is_some();
+        };
+        self.push(MessagePart::Single(single_type, event));
         true
     }
 
-    fn open_stream(&self, key: &StreamKey<'a>) -> Option<usize> {
-        let recent = self
-            .last_stream
-            .as_ref()
-            .filter(|(last, _)| last == key)
-            .map(|(_, index)| index);
-        let index = *recent.or_else(|| self.newest_streams.get(key))?;
-        let Part::Streamed(stream) = &self.parts[index] else {
-            return None;
-        };
-        (stream.state == "streaming" || (stream.state == "final" && key.message.is_some()))
-            .then_some(index)
-    }
-
-    /// Fails the text that the event names, or else the newest one that its agent is writing.
-    fn fail_text(&mut self, event: &'a Event<'a>, turn: TurnNumber) -> bool {
-        let key = StreamKey::of(event, TextKind::Text, turn);
-        let newest = || {
-            self.texts_by_turn
-                .get(&turn)?
-                .last()
-                .copied()
-                .filter(|_| key.message.is_none())
-        };
-        match self
-            .open_stream(&key)
-            .or_else(newest)
-            .map(|index| &mut self.parts[index])
-        {
-            Some(Part::Streamed(stream)) if stream.state == "streaming" && stream.is_by(event) => {
-                stream.fail(event)
+    pub(crate) fn value(&'c self, index: &'c Index<'c>) -> Value<'c> {
+        Value::list(self.len(), move |position| {
+            let part = self.ends.partition_point(|end| *end <= position);
+            match self.parts[part] {
+                MessagePart::Single(single_type, event) => single_type.value(event),
+                MessagePart::Streamed(message) => {
+                    let text = &self.texts[message.0].text;
+                    let start = self.ends[part] - text.item_count();
+                    text.value(position - start, index.message_state(message))
+                }
             }
-            _ => return false,
-        }
-        true
-    }
-
-    fn unclosed(&self, index: usize, ending: &Event) -> Option<Finding> {
-        let Part::Streamed(stream) = &self.parts[index] else {
-            return None;
-        };
-        (stream.state == "streaming").then(|| {
-            Finding::warning(
-                Rule::ModelUnclosedAtTurnEnd,
-                "the turn completes while a text is still streaming",
-            )
-            .blame(ending, "the turn ends here")
-            .at(stream.newest.span(), "the last piece of that text")
         })
     }
 
-    fn push(&mut self, part: Part<'a>) {
+    fn change_text(
+        &mut self,
+        event: &'c Event,
+        change: &TextChange,
+        message: MessageNumber,
+        turn: TurnNumber,
+        findings: &mut Vec<Finding>,
+    ) {
+        if message.0 == self.texts.len() {
+            self.texts.push(PlacedText {
+                text: StreamedText::new(event, change.kind),
+                part: self.parts.len(),
+            });
+            self.push(MessagePart::Streamed(message));
+            if change.kind == TextKind::Speech {
+                self.speech_by_turn.entry(turn).or_default().push(message);
+            }
+        }
+        let PlacedText { text, part } = &mut self.texts[message.0];
+        let before = text.item_count();
+        text.apply(event, change, findings);
+        let after = text.item_count();
+        if before != after {
+            for end in &mut self.ends[*part..] {
+                *end = *end + after - before;
+            }
+        }
+    }
+
+    fn report_unclosed(
+        &self,
+        speech: &[MessageNumber],
+        ending: &Event,
+        index: &Index,
+        findings: &mut Vec<Finding>,
+    ) {
+        for &message in speech {
+            if index.message_state(message) == MessageState::Streaming {
+                let problem = "the turn completes while a text is still streaming";
+                let finding = Finding::warning(Rule::ModelUnclosedAtTurnEnd, problem)
+                    .blame(ending, "the turn ends here")
+                    .at(
+                        self.texts[message.0].text.newest.span(),
+                        "the last piece of that text",
+                    );
+                findings.push(finding);
+            }
+        }
+    }
+
+    fn push(&mut self, part: MessagePart<'c>) {
         self.parts.push(part);
         self.ends.push(self.len() + 1);
     }
@@ -166,84 +150,103 @@ impl<'a> Messages<'a> {
     fn len(&self) -> usize {
         self.ends.last().copied().unwrap_or(0)
     }
+}
 
-    pub(super) fn value(&'a self) -> Value<'a> {
-        Value::list(self.len(), move |position| {
-            let index = self.ends.partition_point(|end| *end <= position);
-            match &self.parts[index] {
-                Part::Single(kind, event) => single(kind, event),
-                Part::Streamed(stream) => {
-                    stream.value(position + stream.message_count() - self.ends[index])
-                }
+impl SingleType {
+    fn of(event: &Event) -> Option<Self> {
+        let is_diagnostic =
+            event.details.owner.as_deref() == Some("diagnostics") || event.status.is_trouble();
+        Some(match (event.class(), event.details.kind) {
+            (_, Kind::Note) => Self::Reasoning,
+            (Class::ToolResult | Class::ToolFailed, _) => Self::ToolPreview,
+            (Class::ArtifactChanged, _) | (_, Kind::Draft) => Self::ArtifactCard,
+            (Class::EvidenceChanged, _) | (_, Kind::Evidence) => Self::EvidenceCitation,
+            (Class::RuntimeError | Class::SnapshotUpdated, _) => Self::DiagnosticRef,
+            _ if is_diagnostic => Self::DiagnosticRef,
+            _ => return None,
+        })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Reasoning => "reasoning",
+            Self::ToolPreview => "tool-preview",
+            Self::ArtifactCard => "artifact-card",
+            Self::EvidenceCitation => "evidence-citation",
+            Self::DiagnosticRef => "diagnostic-ref",
+        }
+    }
+
+    fn state(self, status: &Status) -> &str {
+        match (self, status) {
+            (Self::Reasoning, Status::Completed) => "final",
+            (Self::Reasoning, _) => "streaming",
+            (Self::DiagnosticRef, status) => status.name(),
+            (_, Status::Failed) => "failed",
+            _ => "available",
+        }
+    }
+
+    fn value(self, event: &Event) -> Value<'_> {
+        let first_ref =
+            move |kind| text(event.own_ref(kind).or_else(|| event.refs_of(kind).next()));
+        state::PART.value(move |field| match (field, self) {
+            ("type", _) => text(self.name()),
+            ("partId" | "sourceEventId", _) => text(event.id.as_str()),
+            ("text", _) => text(event.filled_detail().unwrap_or(event.title())),
+            ("state", _) => text(self.state(&event.status)),
+            ("toolCallId", Self::ToolPreview) => text(event.scope.call.as_deref()),
+            ("artifactId", Self::ArtifactCard) => first_ref(RefKind::Artifact),
+            ("evidenceId", Self::EvidenceCitation) => first_ref(RefKind::Evidence),
+            ("diagnosticId", Self::DiagnosticRef) => {
+                text(event.details.trace_id.as_deref().unwrap_or(&event.id))
             }
+            ("createdAt", _) => text(event.details.created_at.as_str()),
+            ("refs", _) => Some(event.refs().collect()),
+            _ => None,
         })
     }
 }
 
-impl<'a> StreamKey<'a> {
-    fn of(event: &Event<'a>, kind: TextKind, turn: TurnNumber) -> Self {
-        let message = event.fact(&["messageId"]);
-        let role = if event.class == "turn.submitted" {
-            Some("user".into())
-        } else {
-            event.fact(&["role"])
-        };
-        let subagent = event.get(Key::SubagentId).filter(|_| message.is_none());
-        Self {
-            kind,
-            role: role.unwrap_or("assistant".into()),
-            turn,
-            message,
-            subagent,
-        }
+#[cfg(test)]
+mod tests {
+    use crate::projection::check;
+
+    #[test]
+    fn a_proposed_plan_makes_room_among_later_parts() {
+        let events = [
+            r#"model.delta "detail": "a<proposed_plan>b""#,
+            r#"tool.result "toolCallId": "c", "title": "tool""#,
+            r#"model.delta "detail": "</proposed_plan>c""#,
+        ];
+        check(
+            &events,
+            "messages",
+            Some("text"),
+            r#"["a", "b", "c", "tool"]"#,
+        );
+        check(
+            &events,
+            "messages",
+            Some("type"),
+            r#"["text", "plan", "text", "tool-preview"]"#,
+        );
     }
-}
 
-fn single_kind(event: &Event) -> Option<&'static str> {
-    Some(match (event.class, event.kind) {
-        (_, "note") => "reasoning",
-        ("tool.result" | "tool.failed", _) => "tool-preview",
-        ("artifact.changed", _) | (_, "draft") => "artifact-card",
-        ("evidence.changed", _) | (_, "evidence") => "evidence-citation",
-        ("runtime.error" | "snapshot.updated", _) => "diagnostic-ref",
-        _ if event.get(Key::Owner) == Some("diagnostics")
-            || matches!(event.status, "failed" | "blocked") =>
-        {
-            "diagnostic-ref"
-        }
-        _ => return None,
-    })
-}
-
-fn single<'a>(kind: &'static str, event: &'a Event<'a>) -> Value<'a> {
-    let own_ref = move |kind: RefKind| {
-        text(
-            event
-                .get(kind.own_key())
-                .or_else(|| event.refs_of(kind).next()),
-        )
-    };
-    state::PART.value(move |field| match (field, kind) {
-        ("type", _) => text(kind),
-        ("partId" | "sourceEventId", _) => text(event.id),
-        ("text", _) => text(event.get(Key::Detail).unwrap_or(event.title)),
-        ("state", "reasoning") => text(if event.status == "completed" {
-            "final"
-        } else {
-            "streaming"
-        }),
-        ("state", "diagnostic-ref") => text(event.status),
-        ("state", _) => text(if event.status == "failed" {
-            "failed"
-        } else {
-            "available"
-        }),
-        ("toolCallId", "tool-preview") => text(event.get(Key::ToolCallId)),
-        ("artifactId", "artifact-card") => own_ref(RefKind::Artifact),
-        ("evidenceId", "evidence-citation") => own_ref(RefKind::Evidence),
-        ("diagnosticId", "diagnostic-ref") => text(event.get(Key::TraceId).unwrap_or(event.id)),
-        ("createdAt", _) => text(event.created_at),
-        ("refs", _) => Some(event.refs().collect()),
-        _ => None,
-    })
+    #[test]
+    fn a_failure_fails_the_text_and_is_a_part_of_its_own() {
+        let events = [r#"model.delta "detail": "a""#, "model.failed"];
+        check(
+            &events,
+            "messages",
+            Some("state"),
+            r#"["failed", "failed"]"#,
+        );
+        check(
+            &events,
+            "messages",
+            Some("sourceEventId"),
+            r#"["e2", "e2"]"#,
+        );
+    }
 }

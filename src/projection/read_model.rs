@@ -1,242 +1,254 @@
 //! Event projections, and the lists made of them: `readModel`, `tools` and `actions`.
 
-use std::{
-    borrow::Cow,
-    collections::{BTreeMap, VecDeque},
-};
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
 use super::{
-    Events, OrderedSet,
-    patches::{Slot, Slots},
+    choices::{choice, choices, is_input_source},
     refs::Refs,
-    runtime::TurnNumber,
-    strings, text,
+    slots::{Slot, Slots},
+    ui_surface::UiSurface,
+    values::{OrderedSet, strings, text},
 };
 use crate::{
-    contract::{Event, Key, state},
+    contract::state,
     json::{Json, Value},
+    model::{Body, Class, Event, Family, Status, TurnNumber},
+    protocol::lime,
 };
 
+/// How many events `visibleEvents` keeps.
 const VISIBLE: usize = 8;
 
+/// The events, sorted into the lists that show them whole.
 #[derive(Default)]
-pub(super) struct ReadModel<'a> {
-    tools: Events<'a>,
-    actions: Events<'a>,
-    pub handoffs: Events<'a>,
-    pub reviews: Events<'a>,
-    visible: VecDeque<&'a Event<'a>>,
-    /// The open requests, by turn and then in order of arrival.
-    pending: BTreeMap<Ticket, &'a Event<'a>>,
-    tickets_by_event: HashMap<&'a str, Ticket>,
-    tickets_by_action: HashMap<&'a str, Vec<Ticket>>,
-    tasks: OrderedSet<&'a str>,
+pub(crate) struct EventLists<'c> {
+    tools: Vec<&'c Event>,
+    actions: Vec<&'c Event>,
+    pub handoffs: Vec<&'c Event>,
+    pub reviews: Vec<&'c Event>,
+    visible: VecDeque<&'c Event>,
+    open_requests: BTreeMap<RequestKey, &'c Event>,
+    requests_by_event: HashMap<&'c str, RequestKey>,
+    requests_by_action: HashMap<&'c str, Vec<RequestKey>>,
+    tasks: OrderedSet<&'c str>,
     needs_input_source: bool,
 }
 
-type Ticket = (TurnNumber, usize);
+/// Orders requests by their turn, and then as they came.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RequestKey {
+    turn: TurnNumber,
+    /// Its position in `actions`.
+    position: usize,
+}
 
-impl<'a> ReadModel<'a> {
-    pub(super) fn apply(&mut self, event: &'a Event<'a>, turn: TurnNumber) -> Slots {
-        let surface = surface(event);
-        if event.class == "action.required" {
-            let ticket = (turn, self.actions.len());
-            self.pending.insert(ticket, event);
-            self.tickets_by_event.insert(event.id, ticket);
-            event
-                .get(Key::ActionId)
-                .into_iter()
-                .for_each(|id| self.tickets_by_action.entry(id).or_default().push(ticket));
-        } else if event.closes_action() {
-            let by_action = event
-                .get(Key::ActionId)
-                .and_then(|id| self.tickets_by_action.remove(id));
-            let by_event = event
-                .fact(&["resolvedFromEventId"])
-                .and_then(|id| self.tickets_by_event.get(&*id).copied());
-            for ticket in by_action.into_iter().flatten().chain(by_event) {
-                self.pending.remove(&ticket);
+impl<'c> EventLists<'c> {
+    /// Gives the parts of the state that the event fed.
+    pub(crate) fn apply(&mut self, event: &'c Event, turn: TurnNumber) -> Slots {
+        let mut fed = Slots::new();
+        match &event.body {
+            Body::Request(_) => self.open_request(event, turn),
+            Body::Answer(answer) => {
+                self.close_requests(
+                    event.scope.action.as_deref(),
+                    answer.request_event.as_deref(),
+                );
+                fed |= Slot::Actions;
+            }
+            _ => {}
+        }
+        let surface = UiSurface::of(event);
+        if is_visible(event, surface) {
+            if self.visible.len() == VISIBLE {
+                self.visible.pop_front();
+            }
+            self.visible.push_back(event);
+        }
+        if surface == UiSurface::Tool {
+            self.tools.push(event);
+            fed |= Slot::Tools;
+        } else if surface == UiSurface::HumanAction {
+            self.actions.push(event);
+            fed |= Slot::Actions;
+            if is_input_source(event) {
+                self.needs_input_source = true;
+                fed |= Slot::InputSource;
             }
         }
-        if is_visible(event, surface) {
-            self.visible.push_back(event);
-            self.visible
-                .drain(..self.visible.len().saturating_sub(VISIBLE));
+        if let Some(task) = &event.scope.task {
+            self.tasks.insert(task);
+            fed |= Slot::TaskRefs;
         }
-        let is_action = surface == "human-action";
-        let asks_for_input_source = is_action && is_input_source(event);
-        self.needs_input_source |= asks_for_input_source;
-        self.tasks.extend(event.get(Key::TaskId));
-        self.tools.extend((surface == "tool").then_some(event));
-        self.actions.extend(is_action.then_some(event));
-        let family = event.family();
-        self.handoffs.extend((family == "handoff").then_some(event));
-        self.reviews.extend((family == "review").then_some(event));
-        Slots::default()
-            .with(Slot::Tools, surface == "tool")
-            .with(Slot::Actions, is_action || event.closes_action())
-            .with(Slot::Team, matches!(family, "handoff" | "review"))
-            .with(Slot::TaskRefs, event.get(Key::TaskId).is_some())
-            .with(Slot::InputSource, asks_for_input_source)
+        match event.family() {
+            Family::Handoff => self.handoffs.push(event),
+            Family::Review => self.reviews.push(event),
+            _ => return fed,
+        }
+        fed | Slot::Team
     }
 
-    pub(super) fn pending_in(&self, turn: TurnNumber) -> Option<&'a Event<'a>> {
-        self.pending
-            .range((turn, 0)..(turn + 1, 0))
+    pub(crate) fn newest_open_request(&self, turn: TurnNumber) -> Option<&'c Event> {
+        let of_turn = RequestKey { turn, position: 0 }..=RequestKey {
+            turn,
+            position: usize::MAX,
+        };
+        self.open_requests
+            .range(of_turn)
             .next_back()
             .map(|(_, request)| *request)
     }
 
-    pub(super) fn tools(&'a self) -> Value<'a> {
+    pub(crate) fn tools(&'c self) -> Value<'c> {
         self.projections(&self.tools)
     }
 
-    pub(super) fn actions(&'a self) -> Value<'a> {
+    pub(crate) fn actions(&'c self) -> Value<'c> {
         self.projections(&self.actions)
     }
 
-    pub(super) fn projections(&'a self, events: &'a [&'a Event<'a>]) -> Value<'a> {
-        Value::each(events, |event| self.projection(event))
-    }
-
-    pub(super) fn value(
-        &'a self,
-        events: &'a [&'a Event<'a>],
-        artifacts: &'a Refs<'a>,
-        evidence: &'a Refs<'a>,
-    ) -> Value<'a> {
-        state::READ_MODEL.value(move |field| match field {
-            "events" => Some(self.projections(events)),
-            "visibleEvents" => Some(Value::list(self.visible.len(), |index| {
-                self.projection(self.visible[index])
-            })),
-            "pendingActions" => Some(Value::counted(self.pending.len(), || {
-                let mut pending: Vec<_> = self.pending.iter().collect();
-                pending.sort_by_key(|((_, arrival), _)| arrival);
-                pending
-                    .into_iter()
-                    .map(|(_, request)| self.projection(request))
-                    .collect()
-            })),
-            "inputSourceRecovery" => Some(self.needs_input_source.into()),
-            "sourceCount" => Some(0.into()),
-            "artifactRefs" => Some(artifacts.ids()),
-            "evidenceRefs" => Some(evidence.ids()),
-            "taskRefs" => strings(&self.tasks),
-            _ => None,
+    pub(crate) fn read_model(
+        &'c self,
+        events: &'c [&'c Event],
+        artifacts: &'c Refs<'c>,
+        evidence: &'c Refs<'c>,
+    ) -> Value<'c> {
+        state::READ_MODEL.value(move |field| {
+            Some(match field {
+                "events" => self.projections(events),
+                "visibleEvents" => Value::list(self.visible.len(), |index| {
+                    self.projection(self.visible[index])
+                }),
+                "pendingActions" => {
+                    Value::counted(self.open_requests.len(), || self.pending_actions())
+                }
+                "inputSourceRecovery" => self.needs_input_source.into(),
+                "sourceCount" => 0.into(),
+                "artifactRefs" => artifacts.ids(),
+                "evidenceRefs" => evidence.ids(),
+                "taskRefs" => strings(&self.tasks),
+                _ => return None,
+            })
         })
     }
 
-    pub(super) fn projection(&'a self, event: &'a Event<'a>) -> Value<'a> {
-        let is_request = event.class == "action.required";
-        let is_open = is_request
-            && self
-                .tickets_by_event
-                .get(event.id)
-                .is_some_and(|ticket| self.pending.contains_key(ticket));
+    pub(crate) fn projections(&'c self, events: &'c [&'c Event]) -> Value<'c> {
+        Value::each(events, |event| self.projection(event))
+    }
+
+    pub(crate) fn projection(&'c self, event: &'c Event) -> Value<'c> {
+        let is_request = matches!(event.body, Body::Request(_));
+        let key = if is_request {
+            self.requests_by_event.get(event.id.as_str())
+        } else {
+            None
+        };
+        let is_open = key.is_some_and(|key| self.open_requests.contains_key(key));
         state::PROJECTION.value(move |field| match field {
-            "id" => text(event.id),
-            "source" => Some(event.value()),
-            "surface" => text(surface(event)),
-            "title" => text(event.title),
-            "detail" => text(event.field(Key::Detail)),
-            "status" => text(event.status),
-            "displayStatusKey" if is_open => text("agent.status.actionRequired"),
-            "displayStatusKey" if is_request || event.closes_action() => {
-                text("agent.status.actionResolved")
+            "id" => text(event.id.as_str()),
+            "source" => Some(lime::value_of(event)),
+            "surface" => text(UiSurface::of(event).name()),
+            "title" => text(event.title()),
+            "detail" => text(event.detail()),
+            "status" => text(event.status.name()),
+            "displayStatusKey" => {
+                let status = match (&event.body, &event.status) {
+                    _ if is_open => "actionRequired",
+                    (Body::Request(_) | Body::Answer(_), _) => "actionResolved",
+                    (_, Status::Other(_)) => "pending",
+                    (_, status) => status.name(),
+                };
+                Some(format!("agent.status.{status}").into())
             }
-            "displayStatusKey" if state::STATUSES.contains(&event.status) => {
-                Some(format!("agent.status.{}", event.status).into())
-            }
-            "displayStatusKey" => text("agent.status.pending"),
-            "actionId" => text(event.get(Key::ActionId)),
+            "actionId" => text(event.scope.action.as_deref()),
             "resolved" => Some((is_request && !is_open).into()),
-            "actionKind" | "targetModule" => Some(event.fact(&[field]).unwrap_or_default().into()),
+            "actionKind" => Some(event.action_kind().unwrap_or_default().into()),
+            "targetModule" => Some(
+                event
+                    .facts()
+                    .text(&["targetModule"])
+                    .unwrap_or_default()
+                    .into(),
+            ),
             "action" if is_open => Some(choice(event, None)),
             "actions" if is_open => Some(choices(event)),
             _ => None,
         })
     }
-}
 
-pub(super) fn surface(event: &Event) -> &'static str {
-    match (event.kind, event.class, event.family()) {
-        ("action", ..) | (_, "action.required", _) => "human-action",
-        ("permission" | "sandbox", ..) | (.., "permission" | "sandbox") => "permission",
-        ("draft", ..) | (_, "artifact.changed", _) => "artifact",
-        ("evidence", ..) | (_, "evidence.changed", _) => "evidence",
-        ("state", ..) | (_, "snapshot.updated", _) => "runtime-status",
-        ("context" | "source", ..) | (_, "context.resolved", _) => "context",
-        _ if is_about_a_tool(event) => "tool",
-        ("model", ..) => "runtime-status",
-        _ => "message",
+    fn open_request(&mut self, event: &'c Event, turn: TurnNumber) {
+        let key = RequestKey {
+            turn,
+            position: self.actions.len(),
+        };
+        self.open_requests.insert(key, event);
+        self.requests_by_event.insert(&event.id, key);
+        if let Some(action) = &event.scope.action {
+            self.requests_by_action.entry(action).or_default().push(key);
+        }
+    }
+
+    /// An answer closes the requests with its action's id, and the one whose event it names.
+    fn close_requests(&mut self, action: Option<&str>, request_event: Option<&str>) {
+        for key in action
+            .and_then(|id| self.requests_by_action.remove(id))
+            .unwrap_or_default()
+        {
+            self.open_requests.remove(&key);
+        }
+        if let Some(key) = request_event.and_then(|id| self.requests_by_event.get(id)) {
+            self.open_requests.remove(key);
+        }
+    }
+
+    fn pending_actions(&'c self) -> Vec<Value<'c>> {
+        let mut open: Vec<_> = self.open_requests.iter().collect();
+        open.sort_by_key(|(key, _)| key.position);
+        open.into_iter()
+            .map(|(_, request)| self.projection(request))
+            .collect()
     }
 }
 
-pub(super) fn is_about_a_tool(event: &Event) -> bool {
-    matches!(event.kind, "tool" | "skill")
-        || event.class.starts_with("tool.")
-        || event.field(Key::Phase) == Some("tool_running")
+/// Whether a person should notice the event.
+fn is_visible(event: &Event, surface: UiSurface) -> bool {
+    let skills = || event.facts().json("skillCount").and_then(Json::as_number);
+    matches!(event.body, Body::Request(_) | Body::Answer(_))
+        || matches!(event.class(), Class::ModelCompleted | Class::ModelFailed)
+        || matches!(surface, UiSurface::Artifact | UiSurface::Evidence)
+        || matches!(
+            event.status,
+            Status::Blocked | Status::Failed | Status::Canceled
+        )
+        || (*event.class() == Class::ToolCatalogResolved
+            && skills().is_some_and(|count| count > 0.0))
 }
 
-fn is_visible(event: &Event, surface: &str) -> bool {
-    let has_skills = || {
-        event
-            .payload("skillCount")
-            .and_then(Json::as_number)
-            .is_some_and(|count| count > 0.0)
-    };
-    matches!(
-        event.class,
-        "action.required" | "model.completed" | "model.failed"
-    ) || event.closes_action()
-        || matches!(surface, "artifact" | "evidence")
-        || matches!(event.status, "blocked" | "failed" | "canceled")
-        || (event.class == "tool.catalog.resolved" && has_skills())
-}
+#[cfg(test)]
+mod tests {
+    use crate::projection::check;
 
-fn is_input_source(event: &Event) -> bool {
-    event
-        .fact(&["actionKind"])
-        .is_some_and(|kind| kind == "add-input-source")
-        || event
-            .fact(&["targetModule"])
-            .is_some_and(|module| module == "knowledge-inputs")
-}
-
-fn choices<'a>(request: &'a Event<'a>) -> Value<'a> {
-    let controls = request
-        .payload("controls")
-        .into_iter()
-        .flat_map(Json::items)
-        .filter_map(Json::as_str);
-    let controls: OrderedSet<_> = controls
-        .filter(|control| !control.trim().is_empty())
-        .collect();
-    let default = controls.is_empty().then(|| choice(request, None));
-    controls
-        .into_iter()
-        .map(|control| choice(request, Some(control)))
-        .chain(default)
-        .collect()
-}
-
-fn choice<'a>(request: &'a Event<'a>, control: Option<Cow<'a, str>>) -> Value<'a> {
-    let kind = request.fact(&["actionKind"]);
-    let (default_kind, label, decision) = match kind.as_deref() {
-        Some("configure-text-model") => ("", "configureTextModel", "open-model-settings"),
-        _ if is_input_source(request) => {
-            ("add-input-source", "addInputSource", "open-input-source")
-        }
-        _ => ("", "acknowledge", "acknowledge"),
-    };
-    state::CHOICE.value(move |field| match field {
-        "actionKind" => Some(kind.clone().unwrap_or(default_kind.into()).into()),
-        "targetModule" => Some(request.fact(&["targetModule"]).unwrap_or_default().into()),
-        "labelKey" => Some(format!("agent.action.{}", control.as_deref().unwrap_or(label)).into()),
-        "decision" => Some(control.clone().unwrap_or(decision.into()).into()),
-        _ => None,
-    })
+    #[test]
+    fn open_requests_are_listed_as_they_came_whatever_their_turn() {
+        let events = [
+            r#"turn.started "turnId": "t1""#,
+            r#"action.required "actionId": "a", "turnId": "t2""#,
+            r#"action.required "actionId": "b", "turnId": "t1""#,
+            r#"action.required "actionId": "c""#,
+            r#"action.expired "actionId": "c""#,
+        ];
+        check(
+            &events,
+            "readModel.pendingActions",
+            Some("actionId"),
+            r#"["a", "b"]"#,
+        );
+        check(
+            &events,
+            "actions",
+            Some("resolved"),
+            "[false, false, true, false]",
+        );
+    }
 }

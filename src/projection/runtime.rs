@@ -1,127 +1,208 @@
-use super::{read_model::ReadModel, text};
+//! `runtime`: where the conversation stands.
+
+use super::{read_model::EventLists, values::text};
 use crate::{
-    contract::{Event, Key, state},
+    contract::state,
     json::Value,
+    model::{
+        Body, CallNumber, CallStep, Class, Ending, Event, Family, Placement, Status, TurnNumber,
+    },
 };
 
 /// A key of `runtime` that is not listed: the id of the event that gave `status`, for diagnostics.
-pub(super) const DECIDED_BY: &str = "\0decidedBy";
+pub(crate) const DECIDED_BY: &str = "\0decidedBy";
 
-/// Turns are numbered as they begin. Events before the first are in turn 0.
-pub(super) type TurnNumber = u32;
-
+/// What decides the status.
 #[derive(Default)]
-pub(super) struct Runtime<'a> {
-    newest: Option<&'a Event<'a>>,
-    numbers: foldhash::HashMap<&'a str, TurnNumber>,
-    current: Turn<'a>,
-    reading: Option<(&'static str, &'a Event<'a>)>,
-    /// The newest reading of an event that is not about an action.
-    other_reading: Option<(&'static str, &'a Event<'a>)>,
+pub(crate) struct Runtime<'c> {
+    newest: Option<&'c Event>,
+    turn: CurrentTurn<'c>,
+    /// What the newest event that says anything of the status says.
+    reading: Option<Reading<'c>>,
+    /// The same, of the events that are not about an action.
+    other_reading: Option<Reading<'c>>,
 }
 
 #[derive(Default)]
-struct Turn<'a> {
+struct CurrentTurn<'c> {
     number: TurnNumber,
-    id: Option<&'a str>,
     has_started: bool,
-    ending: Option<&'a Event<'a>>,
-    open_calls: foldhash::HashSet<&'a str>,
+    ending: Option<Reading<'c>>,
+    open_calls: foldhash::HashSet<CallNumber>,
 }
 
-impl<'a> Runtime<'a> {
-    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> TurnNumber {
+/// A status, and the event that speaks for it.
+#[derive(Clone, Copy)]
+struct Reading<'c> {
+    status: RuntimeStatus,
+    event: &'c Event,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum RuntimeStatus {
+    Running,
+    Waiting,
+    Blocked,
+    Ended(Ending),
+}
+
+impl<'c> Runtime<'c> {
+    pub(crate) fn apply(
+        &mut self,
+        event: &'c Event,
+        placement: Placement,
+        current_turn: TurnNumber,
+    ) {
         self.newest = Some(event);
-        if let Some(reading) = reading(event) {
-            self.reading = Some((reading, event));
-            if event.family() != "action" {
+        if let Some(status) = RuntimeStatus::said_by(event) {
+            self.reading = Some(Reading { status, event });
+            if event.family() != Family::Action {
                 self.other_reading = self.reading;
             }
         }
-        let number = self.turn_of(event);
-        let turn = &mut self.current;
-        match event.class {
-            _ if number != turn.number => {}
-            "turn.started" => turn.has_started = true,
-            "tool.started" => turn.open_calls.extend(event.get(Key::ToolCallId)),
-            "tool.result" | "tool.failed" => drop(
-                event
-                    .get(Key::ToolCallId)
-                    .map(|id| turn.open_calls.remove(id)),
-            ),
-            _ => turn.ending = turn.ending.or(event.turn_ending().map(|_| event)),
-        }
-        number
-    }
-
-    fn turn_of(&mut self, event: &'a Event<'a>) -> TurnNumber {
-        let (id, next) = (event.get(Key::TurnId), self.current.number + 1);
-        let number = match id {
-            Some(id) if self.current.id != Some(id) => *self.numbers.entry(id).or_insert(next),
-            None if event.class == "turn.started" => next,
-            _ => self.current.number,
-        };
-        if number == next {
-            self.current = Turn {
-                number,
-                id,
-                ..Turn::default()
+        if self.turn.number != current_turn {
+            self.turn = CurrentTurn {
+                number: current_turn,
+                ..CurrentTurn::default()
             };
         }
-        number
-    }
-
-    /// The status, and the event that decided it.
-    fn status(&self, read_model: &ReadModel<'a>) -> Option<(&'a str, &'a Event<'a>)> {
-        let turn = &self.current;
-        if let Some(ending) = turn.ending {
-            return Some((ending.turn_ending()?, ending));
-        }
-        if let Some(request) = read_model.pending_in(turn.number) {
-            return self
-                .other_reading
-                .filter(|(reading, _)| *reading == "blocked")
-                .or(Some(("waiting", request)));
-        }
-        match self.reading? {
-            ("completed" | "canceled", event)
-                if turn.has_started || !turn.open_calls.is_empty() =>
-            {
-                Some(("running", event))
-            }
-            reading => Some(reading),
+        if placement.turn == current_turn {
+            self.turn.apply(event, placement.call);
         }
     }
 
-    pub(super) fn value(&'a self, read_model: &'a ReadModel<'a>) -> Value<'a> {
+    pub(crate) fn value(&'c self, lists: &'c EventLists<'c>) -> Value<'c> {
         state::RUNTIME.value(move |field| match field {
-            "status" => text(self.status(read_model).map_or("idle", |(status, _)| status)),
-            "activeTurnId" => text(self.newest?.get(Key::TurnId)),
-            "activeRunId" => text(self.newest?.get(Key::RunId)),
-            "activeTaskId" => text(self.newest?.get(Key::TaskId)),
-            "latestEventId" => text(self.newest?.id),
+            "status" => text(
+                self.status(lists)
+                    .map_or("idle", |reading| reading.status.name()),
+            ),
+            "activeTurnId" => text(self.newest?.scope.turn.as_deref()),
+            "activeRunId" => text(self.newest?.scope.run.as_deref()),
+            "activeTaskId" => text(self.newest?.scope.task.as_deref()),
+            "latestEventId" => text(self.newest?.id.as_str()),
             "latestSequence" => Some(Value::Number(self.newest?.sequence as f64)),
-            DECIDED_BY => text(self.status(read_model)?.1.id),
+            DECIDED_BY => text(self.status(lists)?.event.id.as_str()),
             _ => None,
         })
     }
+
+    fn status(&self, lists: &EventLists<'c>) -> Option<Reading<'c>> {
+        if self.turn.ending.is_some() {
+            return self.turn.ending;
+        }
+        if let Some(request) = lists.newest_open_request(self.turn.number) {
+            return match self.other_reading {
+                Some(other) if other.status == RuntimeStatus::Blocked => Some(other),
+                _ => Some(Reading {
+                    status: RuntimeStatus::Waiting,
+                    event: request,
+                }),
+            };
+        }
+        let reading = self.reading?;
+        // One step that is over does not end a turn that is under way.
+        let is_under_way = self.turn.has_started || !self.turn.open_calls.is_empty();
+        match reading.status {
+            RuntimeStatus::Ended(Ending::Completed | Ending::Canceled) if is_under_way => {
+                Some(Reading {
+                    status: RuntimeStatus::Running,
+                    ..reading
+                })
+            }
+            _ => Some(reading),
+        }
+    }
 }
 
-fn reading(event: &Event) -> Option<&'static str> {
-    let (class, status) = (event.class, event.status);
-    let last_word = class
-        .bytes()
-        .rposition(|byte| byte == b'.')
-        .map_or("", |dot| &class[dot + 1..]);
-    Some(match () {
-        () if event.closes_action() => "completed",
-        () if status == "canceled" || class == "turn.canceled" => "canceled",
-        () if status == "failed" || last_word == "failed" || class == "runtime.error" => "failed",
-        () if status == "pending" || class == "action.required" => "waiting",
-        () if status == "blocked" => "blocked",
-        () if status == "completed" || class == "snapshot.updated" => "completed",
-        () if matches!(last_word, "completed" | "resolved" | "result" | "changed") => "completed",
-        () if status == "running" || matches!(class, "turn.started" | "model.delta") => "running",
-        () => return None,
-    })
+impl<'c> CurrentTurn<'c> {
+    fn apply(&mut self, event: &'c Event, call: Option<CallNumber>) {
+        match (&event.body, call) {
+            (Body::TurnStarted, _) => self.has_started = true,
+            (Body::TurnEnded(ending), _) => {
+                self.ending.get_or_insert(Reading {
+                    status: RuntimeStatus::Ended(*ending),
+                    event,
+                });
+            }
+            (Body::Call(change), Some(call)) => match change.step {
+                CallStep::Started => {
+                    self.open_calls.insert(call);
+                }
+                CallStep::Succeeded | CallStep::Failed => {
+                    self.open_calls.remove(&call);
+                }
+                CallStep::Arguments | CallStep::Progress => {}
+            },
+            _ => {}
+        }
+    }
+}
+
+impl RuntimeStatus {
+    /// From the event's status or its class. The first that applies wins.
+    fn said_by(event: &Event) -> Option<Self> {
+        let class = event.class();
+        let status = &event.status;
+        let verb = class.last_word();
+        let said = if matches!(event.body, Body::Answer(_)) {
+            Self::Ended(Ending::Completed)
+        } else if *status == Status::Canceled || *class == Class::TurnCanceled {
+            Self::Ended(Ending::Canceled)
+        } else if *status == Status::Failed || verb == "failed" || *class == Class::RuntimeError {
+            Self::Ended(Ending::Failed)
+        } else if *status == Status::Pending || *class == Class::ActionRequired {
+            Self::Waiting
+        } else if *status == Status::Blocked {
+            Self::Blocked
+        } else if *status == Status::Completed
+            || *class == Class::SnapshotUpdated
+            || matches!(verb, "completed" | "resolved" | "result" | "changed")
+        {
+            Self::Ended(Ending::Completed)
+        } else if *status == Status::Running
+            || matches!(class, Class::TurnStarted | Class::ModelDelta)
+        {
+            Self::Running
+        } else {
+            return None;
+        };
+        Some(said)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Blocked => "blocked",
+            Self::Ended(ending) => ending.name(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[track_caller]
+    fn check(events: &[&str], status: &str) {
+        crate::projection::check(events, "runtime.status", None, &format!("{status:?}"));
+    }
+
+    #[test]
+    fn only_its_ending_ends_a_turn() {
+        let result = r#"tool.result "toolCallId": "c""#;
+        check(&[result], "completed");
+        check(&["turn.started", result], "running");
+        check(
+            &["turn.started", "turn.canceled", "model.delta"],
+            "canceled",
+        );
+        check(&["turn.started", "turn.failed", "turn.started"], "running");
+    }
+
+    #[test]
+    fn only_the_current_turn_waits() {
+        let request = r#"action.required "actionId": "a", "turnId": "t1""#;
+        check(&[request, "model.delta"], "waiting");
+        check(&[request, r#"turn.started "turnId": "t2""#], "running");
+    }
 }

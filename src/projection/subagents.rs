@@ -1,274 +1,368 @@
+//! `subagents`: threads, delegations and activity.
+
 use std::borrow::Cow;
 
 use super::{
-    Events, OrderedMap, OrderedSet, Progress, Tally, event_ids, refs::short_preview, strings, text,
-    update,
+    progress::{Progress, ProgressCounts},
+    values::{
+        OrderedMap, OrderedSet, event_ids, filled, keep_first, keep_newest, list_of, long_preview,
+        strings, text,
+    },
 };
 use crate::{
-    contract::{Event, Key, RefKind, Type, state},
+    contract::{Events, Type, state},
     json::Value,
+    model::{Body, Class, Content, Event, Family, RefKind, Role, Status},
 };
 
+/// The subagents so far.
 #[derive(Default)]
-pub(super) struct Subagents<'a> {
-    threads: OrderedMap<Cow<'a, str>, Thread<'a>>,
-    /// The newest event of each call.
-    delegations: OrderedMap<Cow<'a, str>, &'a Event<'a>>,
-    activities: Events<'a>,
-    tally: Tally,
+pub(crate) struct Subagents<'c> {
+    threads: OrderedMap<Cow<'c, str>, SubagentThread<'c>>,
+    /// The newest event of each delegation.
+    delegations: OrderedMap<Cow<'c, str>, &'c Event>,
+    activities: Vec<&'c Event>,
+    counts: ProgressCounts,
 }
 
-#[derive(Default)]
-struct Thread<'a> {
-    events: Events<'a>,
-    status: &'a str,
-    /// The fields that keep the first value given.
-    settled: Vec<(&'static str, Cow<'a, str>)>,
-    isolation_from: Option<&'a Event<'a>>,
-    summary: Option<Cow<'a, str>>,
-    completed_at: Option<&'a str>,
-    artifact_refs: OrderedSet<&'a str>,
-    evidence_refs: OrderedSet<&'a str>,
+struct SubagentThread<'c> {
+    events: Vec<&'c Event>,
+    status: &'c Status,
+    identity: ThreadIdentity<'c>,
+    summary: Option<String>,
+    completed_at: Option<&'c str>,
+    artifact_refs: OrderedSet<&'c str>,
+    evidence_refs: OrderedSet<&'c str>,
 }
 
-pub(super) fn progress(status: &str) -> Option<Progress> {
+/// The fields of a thread that keep the first value given.
+#[derive(Default)]
+struct ThreadIdentity<'c> {
+    subagent: Option<&'c str>,
+    task: Option<&'c str>,
+    parent_thread: Option<String>,
+    parent_task: Option<Cow<'c, str>>,
+    task_path: Option<Cow<'c, str>>,
+    role: Option<Cow<'c, str>>,
+    nickname: Option<String>,
+    prompt: Option<String>,
+    /// The first event that says how the subagent is isolated.
+    isolation_from: Option<&'c Event>,
+}
+
+/// The list that a thread with this status is in.
+pub(crate) fn progress(status: &Status) -> Option<Progress> {
     match status {
-        "pending" | "running" | "blocked" => Some(Progress::Active),
-        "completed" => Some(Progress::Completed),
-        "failed" | "canceled" | "cancelled" | "aborted" | "closed" | "not_found" => {
-            Some(Progress::Failed)
-        }
-        _ => None,
+        Status::Pending | Status::Running | Status::Blocked => Some(Progress::Active),
+        Status::Completed => Some(Progress::Completed),
+        Status::Failed | Status::Canceled => Some(Progress::Failed),
+        Status::Other(word) => matches!(
+            word.as_str(),
+            "cancelled" | "aborted" | "closed" | "not_found"
+        )
+        .then_some(Progress::Failed),
     }
 }
 
-impl<'a> Subagents<'a> {
-    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
+impl<'c> Subagents<'c> {
+    /// Gives whether the event is about a subagent.
+    pub(crate) fn apply(&mut self, event: &'c Event) -> bool {
         let Some(id) = thread_id(event) else {
             return false;
         };
-        if matches!(event.family(), "subagent" | "handoff") {
-            let made_up = || {
-                format!(
-                    "{}:delegation:{id}",
-                    parent_thread(event).unwrap_or("root".into())
-                )
-                .into()
-            };
-            let call = event
-                .get(Key::HandoffId)
-                .map(Cow::from)
-                .or_else(|| event.fact(&["callId"]));
-            self.delegations.insert(call.unwrap_or_else(made_up), event);
+        if matches!(event.family(), Family::Subagent | Family::Handoff) {
+            self.delegations.insert(delegation_id(event, &id), event);
         }
         self.activities.push(event);
-        let thread = self.threads.entry(id).or_default();
-        let before = progress(thread.status);
+        let before = self
+            .threads
+            .get(&id)
+            .and_then(|thread| progress(thread.status));
+        let thread = self
+            .threads
+            .entry(id)
+            .or_insert_with(|| SubagentThread::new(&event.status));
         thread.apply(event);
-        self.tally.shift(before, progress(thread.status));
+        self.counts.shift(before, progress(thread.status));
         true
     }
 
-    pub(super) fn value(&'a self) -> Value<'a> {
-        let ids = |group| {
-            self.tally.ids(
-                group,
+    pub(crate) fn value(&'c self) -> Value<'c> {
+        let ids = |list| {
+            self.counts.ids(
+                list,
                 self.threads
                     .iter()
                     .map(|(id, thread)| (&**id, progress(thread.status))),
             )
         };
-        state::SUBAGENTS.value(move |field| match field {
-            "hasSubagents" => Some((!self.threads.is_empty()).into()),
-            "threads" => Some(Value::list(self.threads.len(), |index| {
-                self.threads
-                    .get_index(index)
-                    .map_or(Value::Null, |(id, thread)| thread.value(id))
-            })),
-            "delegationCalls" => Some(Value::list(self.delegations.len(), |index| {
-                self.delegations
-                    .get_index(index)
-                    .map_or(Value::Null, |(id, event)| delegation(id, event))
-            })),
-            "activities" => Some(Value::each(&self.activities, |event| activity(event))),
-            "activeThreadIds" => ids(Progress::Active),
-            "completedThreadIds" => ids(Progress::Completed),
-            "failedThreadIds" => ids(Progress::Failed),
+        state::SUBAGENTS.value(move |field| {
+            Some(match field {
+                "hasSubagents" => (!self.threads.is_empty()).into(),
+                "threads" => list_of(&self.threads, |id, thread| thread.value(id)),
+                "delegationCalls" => list_of(&self.delegations, |id, event| delegation(id, event)),
+                "activities" => Value::each(&self.activities, |event| activity(event)),
+                "activeThreadIds" => ids(Progress::Active),
+                "completedThreadIds" => ids(Progress::Completed),
+                "failedThreadIds" => ids(Progress::Failed),
+                _ => return None,
+            })
+        })
+    }
+}
+
+impl<'c> SubagentThread<'c> {
+    fn new(status: &'c Status) -> Self {
+        Self {
+            events: Vec::new(),
+            status,
+            identity: ThreadIdentity::default(),
+            summary: None,
+            completed_at: None,
+            artifact_refs: OrderedSet::default(),
+            evidence_refs: OrderedSet::default(),
+        }
+    }
+
+    fn apply(&mut self, event: &'c Event) {
+        // That one of its tools has finished does not finish the subagent.
+        let is_blocked_handoff =
+            *event.class() == Class::HandoffRequested && event.status == Status::Blocked;
+        if matches!(
+            event.family(),
+            Family::Subagent | Family::Task | Family::Agent
+        ) || is_blocked_handoff
+        {
+            self.status = &event.status;
+        }
+        self.events.push(event);
+        self.identity.apply(event);
+        keep_newest(
+            &mut self.summary,
+            filled(event.subagent_facts().summary.as_ref().map(Content::text)),
+        );
+        if let Some(time) = &event.details.completed_at {
+            self.completed_at = Some(time);
+        } else if matches!(
+            progress(&event.status),
+            Some(Progress::Completed | Progress::Failed)
+        ) {
+            self.completed_at = Some(&event.details.created_at);
+        }
+        self.artifact_refs.extend(event.refs_of(RefKind::Artifact));
+        self.evidence_refs.extend(event.refs_of(RefKind::Evidence));
+    }
+
+    fn value(&'c self, id: &'c str) -> Value<'c> {
+        let identity = &self.identity;
+        state::THREAD.value(move |field| match field {
+            "threadId" => text(id),
+            "subagentId" => text(identity.subagent.unwrap_or(id)),
+            "parentThreadId" => text(identity.parent_thread.as_deref()),
+            "parentTaskId" => text(identity.parent_task.as_deref()),
+            "taskId" => text(identity.task),
+            "taskPath" => text(identity.task_path.as_deref()),
+            "role" => text(identity.role.as_deref()),
+            "nickname" => text(identity.nickname.as_deref()),
+            "promptPreview" => text(identity.prompt.as_deref()),
+            "isolation" => {
+                let event = identity.isolation_from?;
+                Some(state::ISOLATION.value(move |key| isolation_fact(event, key)))
+            }
+            "status" => text(self.status.name()),
+            "title" => text(self.events.first()?.title()),
+            "summary" => text(self.summary.as_deref()),
+            "lastActivityAt" => {
+                let details = &self.events.last()?.details;
+                text(
+                    details
+                        .completed_at
+                        .as_deref()
+                        .unwrap_or(&details.created_at),
+                )
+            }
+            "createdAt" => text(self.events.first()?.details.created_at.as_str()),
+            "completedAt" => text(self.completed_at),
+            "artifactRefs" => Some(strings(&self.artifact_refs)),
+            "evidenceRefs" => Some(strings(&self.evidence_refs)),
+            "sourceEventIds" => Some(event_ids(&self.events)),
             _ => None,
         })
     }
 }
 
-impl<'a> Thread<'a> {
-    fn apply(&mut self, event: &'a Event<'a>) {
-        let is_blocked_handoff = event.class == "handoff.requested" && event.status == "blocked";
-        if self.events.is_empty()
-            || matches!(event.family(), "subagent" | "task" | "agent")
-            || is_blocked_handoff
-        {
-            self.status = event.status;
-        }
-        self.events.push(event);
-        for field in [
-            "subagentId",
-            "taskId",
-            "parentThreadId",
-            "parentTaskId",
-            "taskPath",
-            "role",
-            "nickname",
-            "promptPreview",
-        ] {
-            if !self.settled.iter().any(|(name, _)| *name == field) {
-                self.settled
-                    .extend(first_fact(event, field).map(|given| (field, given)));
-            }
-        }
-        if self.isolation_from.is_none()
-            && state::ISOLATION
+impl<'c> ThreadIdentity<'c> {
+    fn apply(&mut self, event: &'c Event) {
+        let facts = event.facts();
+        keep_first(&mut self.subagent, || event.scope.subagent.as_deref());
+        keep_first(&mut self.task, || event.scope.task.as_deref());
+        keep_first(&mut self.parent_thread, || parent_thread(event));
+        keep_first(&mut self.parent_task, || facts.text(&["parentTaskId"]));
+        keep_first(&mut self.task_path, || facts.text(&["taskPath"]));
+        keep_first(&mut self.nickname, || {
+            filled(event.subagent_facts().name.as_ref())
+        });
+        keep_first(&mut self.prompt, || prompt_preview(event));
+        // Lime reads `payload.role`, and so takes a message's role for its subagent's.
+        keep_first(&mut self.role, || match &event.details.payload {
+            Some(payload) => payload.text(&["role"]),
+            None => event.scope.role.as_ref().map(Role::name).map(Cow::from),
+        });
+        keep_first(&mut self.isolation_from, || {
+            state::ISOLATION
                 .keys()
                 .any(|key| isolation_fact(event, key).is_some())
-        {
-            self.isolation_from = Some(event);
-        }
-        let has_ended = matches!(
-            progress(event.status),
-            Some(Progress::Completed | Progress::Failed)
-        );
-        update(
-            &mut self.completed_at,
-            event
-                .field(Key::CompletedAt)
-                .or(has_ended.then_some(event.created_at)),
-        );
-        update(
-            &mut self.summary,
-            event.fact(&["summary", "resultSummary", "outputSummary"]),
-        );
-        self.artifact_refs.extend(event.refs_of(RefKind::Artifact));
-        self.evidence_refs.extend(event.refs_of(RefKind::Evidence));
-    }
-
-    fn value(&'a self, id: &'a str) -> Value<'a> {
-        let settled = |field: &str| {
-            self.settled
-                .iter()
-                .find(|(name, _)| *name == field)
-                .map(|(_, given)| &**given)
-        };
-        state::THREAD.value(move |field| match field {
-            "threadId" => text(id),
-            "subagentId" => text(settled(field).unwrap_or(id)),
-            "status" => text(self.status),
-            "title" => text(self.events.first()?.title),
-            "summary" => text(self.summary.as_deref()),
-            "lastActivityAt" => text(
-                self.events
-                    .last()
-                    .map(|event| event.field(Key::CompletedAt).unwrap_or(event.created_at)),
-            ),
-            "createdAt" => text(self.events.first()?.created_at),
-            "completedAt" => text(self.completed_at),
-            "artifactRefs" => strings(&self.artifact_refs),
-            "evidenceRefs" => strings(&self.evidence_refs),
-            "sourceEventIds" => event_ids(&self.events),
-            "isolation" => self
-                .isolation_from
-                .map(|event| state::ISOLATION.value(move |key| isolation_fact(event, key))),
-            _ => text(settled(field)),
-        })
+                .then_some(event)
+        });
     }
 }
 
-fn thread_id<'a>(event: &Event<'a>) -> Option<Cow<'a, str>> {
-    let own = event
-        .get(Key::SubagentId)
-        .or(event.get(Key::WorkerId))
-        .map(Cow::from);
-    own.or_else(|| {
-        event.fact(&[
-            "subagentId",
-            "agentThreadId",
-            "childThreadId",
-            "childSessionId",
-            "targetThreadId",
-        ])
+fn thread_id(event: &Event) -> Option<Cow<'_, str>> {
+    const KEYS: [&str; 5] = [
+        "subagentId",
+        "agentThreadId",
+        "childThreadId",
+        "childSessionId",
+        "targetThreadId",
+    ];
+    match event
+        .scope
+        .subagent
+        .as_deref()
+        .or(event.scope.worker.as_deref())
+    {
+        Some(id) => Some(id.into()),
+        None => event.facts().text(&KEYS),
+    }
+}
+
+fn parent_thread(event: &Event) -> Option<String> {
+    filled(event.subagent_facts().parent.as_ref()).or_else(|| filled(event.scope.thread.as_ref()))
+}
+
+fn prompt_preview(event: &Event) -> Option<String> {
+    let prompt = match (&event.body, &event.details.payload) {
+        // Lime reads `payload.input`, and so takes a call's input for its subagent's prompt.
+        (Body::Call(change), None) => filled(change.facts.input.as_ref().map(Content::text)),
+        _ => filled(event.subagent_facts().prompt.as_ref()),
+    };
+    prompt.as_deref().map(long_preview)
+}
+
+/// A member of the payload, if it has the type that `isolation` declares for it.
+fn isolation_fact<'e>(event: &'e Event, key: &str) -> Option<Value<'e>> {
+    let value = event.facts().get(key)?.value();
+    match state::ISOLATION.field(key)?.ty {
+        Type::String => event.facts().text(&[key]).map(Value::from),
+        ty => ty
+            .misfit(&value, Events::Checked)
+            .is_none()
+            .then_some(value),
+    }
+}
+
+fn delegation_id<'e>(event: &'e Event, thread: &str) -> Cow<'e, str> {
+    let given = event
+        .scope
+        .handoff
+        .as_deref()
+        .map(Cow::from)
+        .or_else(|| event.facts().text(&["callId"]));
+    given.unwrap_or_else(|| {
+        format!(
+            "{}:delegation:{thread}",
+            parent_thread(event).as_deref().unwrap_or("root")
+        )
+        .into()
     })
 }
 
-fn parent_thread<'a>(event: &Event<'a>) -> Option<Cow<'a, str>> {
-    event
-        .fact(&["parentThreadId"])
-        .or(event.get(Key::ThreadId).map(Cow::from))
-}
-
-fn first_fact<'a>(event: &Event<'a>, field: &str) -> Option<Cow<'a, str>> {
-    match field {
-        "subagentId" => event.get(Key::SubagentId).map(Cow::from),
-        "taskId" => event.get(Key::TaskId).map(Cow::from),
-        "parentThreadId" => parent_thread(event),
-        "promptPreview" => event
-            .fact(&["promptPreview", "prompt", "input"])
-            .map(short_preview),
-        _ => event.fact(&[field]),
-    }
-}
-
-fn isolation_fact<'a>(event: &Event<'a>, key: &str) -> Option<Value<'a>> {
-    let value = Value::from(event.payload(key)?);
-    match state::ISOLATION.field(key)?.ty {
-        Type::String => event.fact(&[key]).map(Value::from),
-        ty => ty.misfit(&value, false).is_none().then_some(value),
-    }
-}
-
-fn delegation<'a>(id: &'a str, event: &'a Event<'a>) -> Value<'a> {
+fn delegation<'e>(id: &'e str, event: &'e Event) -> Value<'e> {
     state::DELEGATION.value(move |field| match field {
         "callId" => text(id),
-        "sourceEventId" => text(event.id),
-        "action" if event.family() == "handoff" => text("handoff"),
-        "action" => text(
-            ["wait", "interrupt", "close", "send_input"]
-                .into_iter()
-                .find(|word| event.class.contains(word))
-                .unwrap_or("spawn"),
-        ),
-        "parentThreadId" | "promptPreview" => first_fact(event, field).map(Value::from),
-        "targetThreadIds" => Some(thread_id(event).into_iter().collect()),
-        "status" => text(event.status),
-        "title" => text(event.title),
-        "createdAt" => text(event.created_at),
-        "completedAt" => text(event.field(Key::CompletedAt)),
+        "sourceEventId" => text(event.id.as_str()),
+        "action" if event.family() == Family::Handoff => text("handoff"),
+        "action" => {
+            let mut actions = ["wait", "interrupt", "close", "send_input"].into_iter();
+            text(
+                actions
+                    .find(|action| event.class().name().contains(action))
+                    .unwrap_or("spawn"),
+            )
+        }
+        "parentThreadId" => parent_thread(event).map(Value::from),
+        "promptPreview" => prompt_preview(event).map(Value::from),
+        "targetThreadIds" => Some([thread_id(event)?].into_iter().collect()),
+        "status" => text(event.status.name()),
+        "title" => text(event.title()),
+        "createdAt" => text(event.details.created_at.as_str()),
+        "completedAt" => text(event.details.completed_at.as_deref()),
         _ => None,
     })
 }
 
-fn activity<'a>(event: &'a Event<'a>) -> Value<'a> {
+fn activity(event: &Event) -> Value<'_> {
     state::ACTIVITY.value(move |field| match field {
-        "activityId" | "sourceEventId" => text(event.id),
+        "activityId" | "sourceEventId" => text(event.id.as_str()),
         "threadId" => thread_id(event).map(Value::from),
         "kind" => text(activity_kind(event)),
-        "status" => text(event.status),
-        "title" => text(event.title),
-        "createdAt" => text(event.created_at),
+        "status" => text(event.status.name()),
+        "title" => text(event.title()),
+        "createdAt" => text(event.details.created_at.as_str()),
         _ => None,
     })
 }
 
+/// Runtimes have their own classes here, so it goes by the words in them.
 fn activity_kind(event: &Event) -> &'static str {
+    let class = event.class().name();
     let is_interruption = |text: &str| {
         ["cancel", "abort", "interrupt", "closed"]
             .iter()
             .any(|word| text.contains(word))
     };
-    match event.family() {
-        _ if event.class.contains("started") => "started",
-        _ if is_interruption(event.class) || is_interruption(event.status) => "interrupted",
-        _ if event.class.contains("completed") => "completed",
-        _ if event.class.contains("failed") => "failed",
-        "handoff" => "handoff",
-        "review" => "review",
-        "channel" | "tool" | "model" | "artifact" => "interacted",
-        _ => "updated",
+    if class.contains("started") {
+        "started"
+    } else if is_interruption(class) || is_interruption(event.status.name()) {
+        "interrupted"
+    } else if class.contains("completed") {
+        "completed"
+    } else if class.contains("failed") {
+        "failed"
+    } else {
+        match event.family() {
+            Family::Handoff => "handoff",
+            Family::Review => "review",
+            Family::Channel | Family::Tool | Family::Model | Family::Artifact => "interacted",
+            _ => "updated",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::projection::check;
+
+    #[test]
+    fn a_thread_keeps_its_first_name_and_ends_only_by_its_own_events() {
+        let events = [
+            r#"subagent.started "subagentId": "s", "payload": {"nickname": "Scout"}"#,
+            r#"tool.failed "subagentId": "s", "toolCallId": "c", "payload": {"nickname": "Other"}"#,
+            r#"subagent.closed "status": "closed", "payload": {"childThreadId": "s"}"#,
+        ];
+        check(&events[..2], "subagents.activeThreadIds", None, r#"["s"]"#);
+        check(&events, "subagents.failedThreadIds", None, r#"["s"]"#);
+        check(
+            &events,
+            "subagents.threads",
+            Some("nickname"),
+            r#"["Scout"]"#,
+        );
+        check(
+            &events,
+            "subagents.activities",
+            Some("kind"),
+            r#"["started", "failed", "interrupted"]"#,
+        );
     }
 }

@@ -1,81 +1,94 @@
 //! The lists with one item for an event: `timeline` and `diagnostics`.
 
-use super::{read_model::surface, text};
+use super::{ui_surface::UiSurface, values::text};
 use crate::{
-    contract::{Event, Key, state},
+    contract::state,
     json::Value,
+    model::{Class, Event, Family},
 };
 
-pub(super) fn entry<'a>(event: &'a Event<'a>) -> Value<'a> {
+pub(crate) fn entry(event: &Event) -> Value<'_> {
+    let details = &event.details;
     state::ENTRY.value(move |field| match field {
-        "entryId" | "sourceEventId" => text(event.id),
+        "entryId" | "sourceEventId" => text(event.id.as_str()),
         "sequence" => Some(Value::Number(event.sequence as f64)),
         "kind" => text(entry_kind(event)),
-        "phase" => text(event.field(Key::Phase)),
-        "owner" => text(event.field(Key::Owner)),
-        "status" => text(event.status),
-        "title" => text(event.title),
-        "detail" => text(event.field(Key::Detail)),
+        "phase" => text(details.phase.as_deref()),
+        "owner" => text(details.owner.as_deref()),
+        "status" => text(event.status.name()),
+        "title" => text(event.title()),
+        "detail" => text(event.detail()),
         "refs" => Some(event.refs().collect()),
-        "createdAt" => text(event.created_at),
-        "completedAt" => text(event.field(Key::CompletedAt)),
+        "createdAt" => text(details.created_at.as_str()),
+        "completedAt" => text(details.completed_at.as_deref()),
         _ => None,
     })
 }
 
 fn entry_kind(event: &Event) -> &'static str {
-    match surface(event) {
-        "runtime-status" | "context" => "status",
-        "human-action" | "permission" => "action",
-        "message" if event.family() == "reasoning" => "reasoning",
-        "message" if event.get(Key::TaskId).is_some() => "task",
-        other => other,
+    match UiSurface::of(event) {
+        UiSurface::RuntimeStatus | UiSurface::Context => "status",
+        UiSurface::HumanAction | UiSurface::Permission => "action",
+        UiSurface::Message if event.family() == Family::Reasoning => "reasoning",
+        UiSurface::Message if event.scope.task.is_some() => "task",
+        other => other.name(),
     }
 }
 
+/// The state's `diagnostics`: what went wrong in the conversation, as a UI tells it.
 #[derive(Default)]
-pub(super) struct Diagnostics<'a>(pub Vec<Diagnostic<'a>>);
+pub(crate) struct StateDiagnostics<'c>(Vec<Trouble<'c>>);
 
-pub(super) struct Diagnostic<'a> {
-    pub event: &'a Event<'a>,
-    is_failed_patch: bool,
+#[derive(Clone, Copy)]
+enum Trouble<'c> {
+    Event(&'c Event),
+    FailedPatch(&'c Event),
 }
 
-impl<'a> Diagnostics<'a> {
-    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
-        let is_trouble =
-            matches!(event.status, "failed" | "blocked") || event.class == "runtime.error";
-        self.0.extend(is_trouble.then_some(Diagnostic {
-            event,
-            is_failed_patch: false,
-        }));
+impl<'c> StateDiagnostics<'c> {
+    /// Gives whether the event is one of them.
+    pub(crate) fn apply(&mut self, event: &'c Event) -> bool {
+        let is_trouble = event.status.is_trouble() || *event.class() == Class::RuntimeError;
+        if is_trouble {
+            self.0.push(Trouble::Event(event));
+        }
         is_trouble
     }
 
-    pub(super) fn add_failed_patch(&mut self, event: &'a Event<'a>) {
-        self.0.push(Diagnostic {
-            event,
-            is_failed_patch: true,
-        });
+    pub(crate) fn add_failed_patch(&mut self, event: &'c Event) {
+        self.0.push(Trouble::FailedPatch(event));
     }
 
-    pub(super) fn value(&'a self) -> Value<'a> {
-        Value::each(&self.0, Diagnostic::value)
+    pub(crate) fn value(&'c self) -> Value<'c> {
+        Value::each(&self.0, |trouble| trouble.value())
+    }
+
+    /// Those whose event passes a test.
+    pub(crate) fn only(&self, is_wanted: impl Fn(&Event) -> bool) -> Value<'c> {
+        let wanted = self.0.iter().filter(|trouble| is_wanted(trouble.event()));
+        wanted.map(|trouble| trouble.value()).collect()
     }
 }
 
-impl<'a> Diagnostic<'a> {
-    pub(super) fn value(&'a self) -> Value<'a> {
-        let event = self.event;
-        state::DIAGNOSTIC.value(move |field| match (field, self.is_failed_patch) {
-            ("sourceEventId", _) => text(event.id),
-            ("id", true) => Some(format!("state-delta:{}", event.id).into()),
-            ("title", true) => text("State patch failed"),
-            ("status", true) => text("failed"),
-            ("id", false) => text(event.get(Key::TraceId).unwrap_or(event.id)),
-            ("title", false) => text(event.title),
-            ("detail", false) => text(event.field(Key::Detail)),
-            ("status", false) => text(event.status),
+impl<'c> Trouble<'c> {
+    fn event(self) -> &'c Event {
+        match self {
+            Self::Event(event) | Self::FailedPatch(event) => event,
+        }
+    }
+
+    fn value(self) -> Value<'c> {
+        state::DIAGNOSTIC.value(move |field| match (self, field) {
+            (_, "sourceEventId") => text(self.event().id.as_str()),
+            (Self::Event(event), "id") => {
+                text(event.details.trace_id.as_deref().unwrap_or(&event.id))
+            }
+            (Self::Event(event), "title") => text(event.title()),
+            (Self::Event(event), "detail") => text(event.detail()),
+            (Self::Event(event), "status") => text(event.status.name()),
+            (Self::FailedPatch(event), "id") => Some(format!("state-delta:{}", event.id).into()),
+            (Self::FailedPatch(_), "title") => text("State patch failed"),
+            (Self::FailedPatch(_), "status") => text("failed"),
             _ => None,
         })
     }

@@ -1,298 +1,328 @@
-use std::borrow::Cow;
+//! `toolCalls`: one entry for each call.
 
 use super::{
-    Events, OrderedMap, OrderedSet, Progress, Tally, cut_preview, event_ids, mcp,
-    read_model::is_about_a_tool, strings, text, update,
+    mcp::McpCall,
+    progress::{Progress, ProgressCounts},
+    slots::{Slot, Slots},
+    values::{OrderedMap, OrderedSet, cut_preview, event_ids, keep_newest, list_of, strings, text},
 };
 use crate::{
-    contract::{Event, Key, RefKind, state},
-    json::{Json, Value},
+    contract::state,
+    json::Value,
+    model::{CallNumber, Content, Event, LooseFacts, Placement, RefKind, Status},
 };
 
+/// How many characters of a call's input, output and error are shown.
+const PREVIEW_LENGTH: usize = 240;
+
+/// The family of a tool whose name holds one of these words.
+const FAMILIES: [(&str, &[&str]); 6] = [
+    ("webSearch", &["websearch", "web_search"]),
+    ("webFetch", &["webfetch", "web_fetch"]),
+    ("command", &["bash", "shell", "exec"]),
+    ("browser", &["browser", "navigate", "click"]),
+    ("file", &["read", "write", "edit", "file"]),
+    ("skill", &["skill"]),
+];
+
+/// The calls so far.
 #[derive(Default)]
-pub(super) struct ToolCalls<'a> {
-    pub calls: OrderedMap<&'a str, Call<'a>>,
-    tally: Tally,
+pub(crate) struct ToolCalls<'c> {
+    pub calls: OrderedMap<CallNumber, ToolCall<'c>>,
+    counts: ProgressCounts,
 }
 
+/// One call. Each optional field has the newest value that an event gave.
+pub(crate) struct ToolCall<'c> {
+    pub id: &'c str,
+    pub newest: &'c Event,
+    pub events: Vec<&'c Event>,
+    pub detail: Option<String>,
+    pub artifact_refs: OrderedSet<String>,
+    pub evidence_refs: OrderedSet<String>,
+    name: Option<String>,
+    input: Option<String>,
+    output: Option<String>,
+    error: Option<String>,
+    phase: Option<&'c str>,
+    completed_at: Option<&'c str>,
+    /// Few calls have any.
+    extras: Option<Box<CallExtras>>,
+}
+
+/// What only a Lime payload can say of a call.
 #[derive(Default)]
-pub(super) struct Call<'a> {
-    pub id: &'a str,
-    pub status: &'a str,
-    pub title: &'a str,
-    pub events: Events<'a>,
-    pub detail: Option<Cow<'a, str>>,
-    pub artifact_refs: OrderedSet<Cow<'a, str>>,
-    pub evidence_refs: OrderedSet<Cow<'a, str>>,
-    name: Option<Cow<'a, str>>,
-    family: Option<Cow<'a, str>>,
-    input: Option<Cow<'a, str>>,
-    output: Option<Cow<'a, str>>,
-    error: Option<Cow<'a, str>>,
-    operation: Option<Cow<'a, str>>,
-    server: Option<Cow<'a, str>>,
-    skill: Option<Cow<'a, str>>,
+struct CallExtras {
+    family: Option<String>,
+    operation: Option<String>,
+    server: Option<String>,
+    skill: Option<String>,
     progress: Option<f64>,
     total: Option<f64>,
-    phase: Option<&'a str>,
-    completed_at: Option<&'a str>,
 }
 
-impl<'a> ToolCalls<'a> {
-    pub(super) fn apply(&mut self, event: &'a Event<'a>) -> bool {
-        let Some(id) = event
-            .get(Key::ToolCallId)
-            .filter(|_| is_about_a_tool(event))
-        else {
-            return false;
+impl<'c> ToolCalls<'c> {
+    /// Gives the parts of the state that the event fed.
+    pub(crate) fn apply(&mut self, event: &'c Event, placement: Placement) -> Slots {
+        let (Some(number), Some(id)) = (placement.call, &event.scope.call) else {
+            return Slots::new();
         };
-        let call = self.calls.entry(id).or_insert_with(|| Call {
-            id,
-            ..Call::default()
-        });
-        let before = call.progress();
+        if !event.is_about_a_tool() {
+            return Slots::new();
+        }
+        let before = self.calls.get(&number).and_then(ToolCall::progress);
+        let call = self
+            .calls
+            .entry(number)
+            .or_insert_with(|| ToolCall::new(id, event));
         call.apply(event);
-        self.tally.shift(before, call.progress());
-        true
+        self.counts.shift(before, call.progress());
+        match McpCall::of(call) {
+            Some(_) => Slot::ToolCalls | Slot::Mcp,
+            None => Slot::ToolCalls.into(),
+        }
     }
 
-    pub(super) fn is_mcp(&self, event: &Event) -> bool {
-        event
-            .get(Key::ToolCallId)
-            .and_then(|id| self.calls.get(id))
-            .is_some_and(|call| mcp::Tool::of(call).is_some())
-    }
-
-    pub(super) fn value(&'a self) -> Value<'a> {
-        let ids = |group| {
-            self.tally.ids(
-                group,
+    pub(crate) fn value(&'c self) -> Value<'c> {
+        let ids = |list| {
+            self.counts.ids(
+                list,
                 self.calls.values().map(|call| (call.id, call.progress())),
             )
         };
-        state::TOOL_CALLS.value(move |field| match field {
-            "calls" => Some(Value::list(self.calls.len(), |index| {
-                self.calls[index].value()
-            })),
-            "activeCallIds" => ids(Progress::Active),
-            "failedCallIds" => ids(Progress::Failed),
-            "completedCallIds" => ids(Progress::Completed),
-            "byFamily" => {
-                let mut counts = OrderedMap::<_, usize>::default();
-                self.calls
-                    .values()
-                    .for_each(|call| *counts.entry(call.family()).or_default() += 1);
-                Some(Value::from_entries(
-                    counts
-                        .into_iter()
-                        .map(|(family, count)| (family.into(), count.into()))
-                        .collect(),
-                ))
-            }
-            _ => None,
+        state::TOOL_CALLS.value(move |field| {
+            Some(match field {
+                "calls" => list_of(&self.calls, |_, call| call.value()),
+                "activeCallIds" => ids(Progress::Active),
+                "failedCallIds" => ids(Progress::Failed),
+                "completedCallIds" => ids(Progress::Completed),
+                "byFamily" => self.count_by_family(),
+                _ => return None,
+            })
         })
+    }
+
+    fn count_by_family(&'c self) -> Value<'c> {
+        let mut counts = OrderedMap::<&str, usize>::default();
+        for call in self.calls.values() {
+            *counts.entry(call.family()).or_default() += 1;
+        }
+        Value::from_entries(
+            counts
+                .into_iter()
+                .map(|(family, count)| (family.into(), count.into()))
+                .collect(),
+        )
     }
 }
 
-impl<'a> Call<'a> {
-    fn apply(&mut self, event: &'a Event<'a>) {
-        let facts = LooseFacts::of(event);
-        let preview = |text: Option<Cow<'a, str>>| text.map(|text| cut_preview(text, 240, 240));
-        let detail = event.get(Key::Detail).map(Cow::from);
-        let output = facts.text(&["output", "result", "summary", "message", "outputPreview"]);
-        let output = preview(output.or(detail.clone().map(trimmed)));
-        let error = preview(facts.text(&["error", "errorPreview", "failureCategory"]));
+impl<'c> ToolCall<'c> {
+    fn new(id: &'c str, first: &'c Event) -> Self {
+        Self {
+            id,
+            newest: first,
+            events: Vec::new(),
+            detail: None,
+            artifact_refs: OrderedSet::default(),
+            evidence_refs: OrderedSet::default(),
+            name: None,
+            input: None,
+            output: None,
+            error: None,
+            phase: None,
+            completed_at: None,
+            extras: None,
+        }
+    }
 
-        (self.status, self.title) = (event.status, event.title);
+    fn apply(&mut self, event: &'c Event) {
+        self.newest = event;
         self.events.push(event);
-        update(
+        let facts = event.call_facts();
+        let shown = |content: &Option<Content>| preview(&content.as_ref()?.shown()?);
+        let detail = event.filled_detail();
+        let output = shown(&facts.output).or_else(|| preview(detail?));
+        let error = shown(&facts.error);
+        let name = facts
+            .name
+            .as_deref()
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
+
+        keep_newest(
             &mut self.detail,
-            detail.or(output.clone()).or(error.clone()),
+            detail
+                .map(String::from)
+                .or(output.clone())
+                .or(error.clone()),
         );
-        update(&mut self.output, output);
-        update(&mut self.error, error);
-        update(
-            &mut self.input,
-            preview(facts.text(&["input", "arguments", "args", "inputSummary"])),
+        keep_newest(&mut self.output, output);
+        keep_newest(&mut self.error, error);
+        keep_newest(&mut self.input, shown(&facts.input));
+        keep_newest(&mut self.name, name.map(String::from));
+        keep_newest(&mut self.phase, event.details.phase.as_deref());
+        keep_newest(
+            &mut self.completed_at,
+            event.details.completed_at.as_deref(),
         );
-        update(
-            &mut self.name,
-            facts.text(&["toolName", "name", "tool", "functionName"]),
-        );
-        update(&mut self.family, facts.text(&["toolFamily"]));
-        update(&mut self.operation, facts.text(&["operationKind"]));
-        update(&mut self.server, facts.text(&["mcpServer", "serverId"]));
-        update(&mut self.skill, facts.text(&["skillSlug"]));
-        update(
-            &mut self.progress,
-            facts.values("progress").find_map(Json::as_number),
-        );
-        update(
-            &mut self.total,
-            facts.values("total").find_map(Json::as_number),
-        );
-        update(&mut self.phase, event.field(Key::Phase));
-        update(&mut self.completed_at, event.field(Key::CompletedAt));
-        self.artifact_refs.extend(
-            event
-                .refs_of(RefKind::Artifact)
-                .map(Cow::from)
-                .chain(facts.texts("artifactRefs")),
-        );
-        self.evidence_refs.extend(
-            event
-                .refs_of(RefKind::Evidence)
-                .map(Cow::from)
-                .chain(facts.texts("evidenceRefs")),
-        );
+        self.artifact_refs
+            .extend(event.refs_of(RefKind::Artifact).map(String::from));
+        self.evidence_refs
+            .extend(event.refs_of(RefKind::Evidence).map(String::from));
+        if let Some(payload) = &event.details.payload {
+            self.apply_payload(&LooseFacts::of(payload));
+        }
     }
 
-    pub(super) fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or(self.title)
+    fn apply_payload(&mut self, facts: &LooseFacts) {
+        let extras = self.extras.get_or_insert_default();
+        keep_newest(&mut extras.family, facts.text(&["toolFamily"]));
+        keep_newest(&mut extras.operation, facts.text(&["operationKind"]));
+        keep_newest(&mut extras.server, facts.text(&["mcpServer", "serverId"]));
+        keep_newest(&mut extras.skill, facts.text(&["skillSlug"]));
+        keep_newest(&mut extras.progress, facts.number("progress"));
+        keep_newest(&mut extras.total, facts.number("total"));
+        self.artifact_refs.extend(facts.texts("artifactRefs"));
+        self.evidence_refs.extend(facts.texts("evidenceRefs"));
     }
 
-    pub(super) fn progress(&self) -> Option<Progress> {
-        match self.status {
-            "running" | "pending" => Some(Progress::Active),
-            "completed" => Some(Progress::Completed),
-            "failed" | "blocked" => Some(Progress::Failed),
-            _ => None,
+    /// The newest name given; failing that, the newest title.
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.newest.title())
+    }
+
+    pub(crate) fn progress(&self) -> Option<Progress> {
+        match self.newest.status {
+            Status::Running | Status::Pending => Some(Progress::Active),
+            Status::Completed => Some(Progress::Completed),
+            Status::Failed | Status::Blocked => Some(Progress::Failed),
+            Status::Canceled | Status::Other(_) => None,
         }
     }
 
     fn family(&self) -> &str {
-        const BY_WORD: [(&str, &[&str]); 6] = [
-            ("webSearch", &["websearch", "web_search"]),
-            ("webFetch", &["webfetch", "web_fetch"]),
-            ("command", &["bash", "shell", "exec"]),
-            ("browser", &["browser", "navigate", "click"]),
-            ("file", &["read", "write", "edit", "file"]),
-            ("skill", &["skill"]),
-        ];
-        let name = self.name().to_lowercase();
-        match (self.operation.as_deref(), &self.family) {
-            (Some("web_search"), _) => "webSearch",
-            (Some("web_fetch"), _) => "webFetch",
-            (_, Some(family)) => family,
-            _ if name.starts_with("mcp__") => "mcp",
-            _ => BY_WORD
-                .iter()
-                .find(|(_, words)| words.iter().any(|word| name.contains(word)))
-                .map_or("tool", |it| it.0),
+        if let Some(extras) = &self.extras {
+            match (extras.operation.as_deref(), &extras.family) {
+                (Some("web_search"), _) => return "webSearch",
+                (Some("web_fetch"), _) => return "webFetch",
+                (_, Some(family)) => return family,
+                _ => {}
+            }
         }
+        let name = self.name().to_lowercase();
+        if name.starts_with("mcp__") {
+            return "mcp";
+        }
+        let by_word = FAMILIES
+            .iter()
+            .find(|(_, words)| words.iter().any(|word| name.contains(word)));
+        by_word.map_or("tool", |(family, _)| family)
     }
 
-    fn value(&'a self) -> Value<'a> {
+    fn value(&'c self) -> Value<'c> {
+        let extras = self.extras.as_deref();
         state::CALL.value(move |field| match field {
             "id" | "toolCallId" => text(self.id),
             "toolName" | "displayName" => text(self.name()),
             "family" => text(self.family()),
-            "status" => text(self.status),
+            "status" => text(self.newest.status.name()),
             "phase" => text(self.phase),
-            "title" => text(self.title),
+            "title" => text(self.newest.title()),
             "detail" => text(self.detail.as_deref()),
             "inputPreview" => text(self.input.as_deref()),
             "outputPreview" => text(self.output.as_deref()),
             "errorPreview" => text(self.error.as_deref()),
-            "operationKind" => text(
-                self.operation
-                    .as_deref()
-                    .or_else(|| Some(mcp::Tool::of(self)?.operation())),
-            ),
-            "mcpServerId" => text(self.server.as_deref()),
-            "skillSlug" => text(self.skill.as_deref()),
-            "progress" => self.progress.map(Value::Number),
-            "total" => self.total.map(Value::Number),
-            "startedAt" => text(self.events.first()?.created_at),
+            "operationKind" => {
+                let given = extras.and_then(|extras| extras.operation.as_deref());
+                text(given.or_else(|| Some(McpCall::of(self)?.operation())))
+            }
+            "mcpServerId" => text(extras?.server.as_deref()),
+            "skillSlug" => text(extras?.skill.as_deref()),
+            "progress" => extras?.progress.map(Value::Number),
+            "total" => extras?.total.map(Value::Number),
+            "startedAt" => text(self.events.first()?.details.created_at.as_str()),
             "completedAt" => text(self.completed_at),
-            "artifactRefs" => strings(&self.artifact_refs),
-            "evidenceRefs" => strings(&self.evidence_refs),
-            "eventIds" => event_ids(&self.events),
+            "artifactRefs" => Some(strings(&self.artifact_refs)),
+            "evidenceRefs" => Some(strings(&self.evidence_refs)),
+            "eventIds" => Some(event_ids(&self.events)),
             "events" => Some(Value::each(&self.events, |event| call_event(event))),
-            "mcp" => mcp::Tool::of(self).map(mcp::Tool::value),
+            "mcp" => McpCall::of(self).map(McpCall::value),
             _ => None,
         })
     }
 }
 
-fn call_event<'a>(event: &'a Event<'a>) -> Value<'a> {
+/// `None` for a blank text.
+fn preview(text: &str) -> Option<String> {
+    let text = text.trim();
+    (!text.is_empty()).then(|| cut_preview(text, PREVIEW_LENGTH, PREVIEW_LENGTH).into())
+}
+
+fn call_event(event: &Event) -> Value<'_> {
+    let details = &event.details;
     state::CALL_EVENT.value(move |field| match field {
-        "id" | "eventId" => text(event.id),
-        "eventClass" => text(Some(event.class).filter(|class| !class.is_empty())),
-        "status" => text(event.status),
-        "phase" => text(event.field(Key::Phase)),
-        "title" => text(event.title),
-        "detail" => text(event.field(Key::Detail)),
-        "createdAt" => text(event.created_at),
-        "completedAt" => text(event.field(Key::CompletedAt)),
+        "id" | "eventId" => text(event.id.as_str()),
+        "eventClass" => text(Some(details.class.name()).filter(|name| !name.is_empty())),
+        "status" => text(event.status.name()),
+        "phase" => text(details.phase.as_deref()),
+        "title" => text(event.title()),
+        "detail" => text(event.detail()),
+        "createdAt" => text(details.created_at.as_str()),
+        "completedAt" => text(details.completed_at.as_deref()),
         _ => None,
     })
 }
 
-/// A payload as tools write it: in camel or snake case, and also under `metadata` or `rawPayload`.
-struct LooseFacts<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
-
-impl<'a> LooseFacts<'a> {
-    fn of(event: &Event<'a>) -> Self {
-        let own = event
-            .payload_members()
-            .iter()
-            .map(|(key, value)| (Cow::from(*key), *value));
-        let nested = ["metadata", "rawPayload", "raw_payload"]
-            .into_iter()
-            .filter_map(|key| event.payload(key));
-        let camel = |(key, value): (Cow<'a, str>, _)| {
-            (
-                if key.contains('_') {
-                    camel_case(&key).into()
-                } else {
-                    key
-                },
-                value,
-            )
+#[cfg(test)]
+mod tests {
+    #[track_caller]
+    fn check(payloads: &[&str], field: &str, expected: &str) {
+        let event = |payload| {
+            format!(r#"tool.progress "toolCallId": "c", "title": "Title", "payload": {payload}"#)
         };
-        Self(
-            own.chain(nested.flat_map(Json::members))
-                .map(camel)
-                .collect(),
-        )
+        let events: Vec<_> = payloads.iter().map(event).collect();
+        let events: Vec<_> = events.iter().map(String::as_str).collect();
+        crate::projection::check(
+            &events,
+            "toolCalls.calls",
+            Some(field),
+            &format!("[{expected}]"),
+        );
     }
 
-    fn values(&self, key: &str) -> impl Iterator<Item = Json<'a>> {
-        self.0
-            .iter()
-            .filter(move |(name, _)| name == key)
-            .map(|(_, value)| *value)
+    #[test]
+    fn a_later_event_keeps_what_it_does_not_repeat() {
+        check(
+            &[r#"{"tool_name": " grep "}"#, "{}"],
+            "toolName",
+            r#""grep""#,
+        );
+        check(&["{}"], "toolName", r#""Title""#);
+        check(&[r#"{"metadata": {"progress": 2}}"#, "{}"], "progress", "2");
     }
 
-    fn text(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        keys.iter()
-            .find_map(|key| self.values(key).find_map(filled))
+    #[test]
+    fn only_strings_are_previewed() {
+        check(&[r#"{"input": {"a": 1}}"#], "inputPreview", "null");
+        check(
+            &[r#"{"input": {"a": 1}, "args": "a=1"}"#],
+            "inputPreview",
+            r#""a=1""#,
+        );
     }
 
-    fn texts(&self, key: &str) -> impl Iterator<Item = Cow<'a, str>> {
-        self.values(key).flat_map(Json::items).filter_map(filled)
-    }
-}
-
-fn camel_case(snake: &str) -> String {
-    let mut words = snake.split('_');
-    let first = words.next().unwrap_or_default().chars();
-    first
-        .chain(words.flat_map(|word| {
-            word.char_indices()
-                .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
-        }))
-        .collect()
-}
-
-fn filled(json: Json<'_>) -> Option<Cow<'_, str>> {
-    json.as_str().map(trimmed).filter(|text| !text.is_empty())
-}
-
-fn trimmed(text: Cow<str>) -> Cow<str> {
-    match text {
-        Cow::Borrowed(text) => text.trim().into(),
-        Cow::Owned(text) => text.trim().to_owned().into(),
+    #[test]
+    fn the_family_is_given_or_guessed_from_the_name() {
+        check(&[r#"{"toolName": "run_shell"}"#], "family", r#""command""#);
+        check(
+            &[r#"{"toolName": "run_shell", "toolFamily": "skill"}"#],
+            "family",
+            r#""skill""#,
+        );
+        check(
+            &[r#"{"toolName": "mcp__files__read"}"#],
+            "family",
+            r#""mcp""#,
+        );
     }
 }

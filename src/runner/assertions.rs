@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{Counts, Stream, compare::Comparison, expectations, unknown_event};
+use super::{Counts, Stream, compare::Comparison, expectations};
 use crate::{
-    contract::Point,
     finding::{Finding, Rule},
+    fixture::Point,
     spec::{Check, When},
     target::Session,
     text::{digest, quote},
@@ -24,7 +24,7 @@ pub(super) struct Assertions<'s, 'a> {
     invariants: Vec<Invariant<'s>>,
     /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
     pub follows_failures: bool,
-    comparison: Option<Comparison<'a>>,
+    comparison: Option<Comparison<'s>>,
     /// Where in `findings` each miss of the contract or a law stands.
     lasting: foldhash::HashMap<(Rule, String), usize>,
     pub findings: Vec<Finding>,
@@ -42,7 +42,7 @@ struct Invariant<'s> {
 impl<'s, 'a> Assertions<'s, 'a> {
     pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
         let (invariants, lasting, findings, counts) = Default::default();
-        let comparison = compares.then(|| Comparison::new(stream.delivery));
+        let comparison = compares.then(|| Comparison::new(&stream.delivery));
         let mut this = Self {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
@@ -60,7 +60,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 When::After(id, span) => *points.entry(span).or_insert_with(|| {
                     let unknown = || Finding {
                         case: check.case.clone(),
-                        ..unknown_event(id, stream).at(*span, "no such event")
+                        ..stream.unknown_event(id).at(*span, "no such event")
                     };
                     let point = stream.delivery.point_after(id);
                     this.findings.extend(point.is_none().then(unknown));
@@ -109,7 +109,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn visit(&mut self, session: &mut dyn Session, point: Point) -> Result<(), Fault> {
         let due = self.due.remove(&point);
-        let is_compared = self.comparison.is_some() && matches!(point, Point::Step(_));
+        let is_compared = self.comparison.is_some() && matches!(point, Point::Arrival(_));
         let is_watched = is_compared || (point != Point::End && !self.invariants.is_empty());
         if due.is_none() && !is_watched {
             return Ok(());
@@ -143,7 +143,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 .stream
                 .delivery
                 .event_at(point)
-                .map_or("", |event| event.id);
+                .map_or("", |event| &event.id);
             finding.event = Some(id.into());
             finding
                 .subject
@@ -230,8 +230,8 @@ impl<'s, 'a> Assertions<'s, 'a> {
             .event_at(point)
             .filter(|_| point != Point::End)
         {
-            finding.message = format!("after {}: {}", quote(event.id), finding.message);
-            finding.event.get_or_insert_with(|| event.id.into());
+            finding.message = format!("after {}: {}", quote(&event.id), finding.message);
+            finding.event.get_or_insert_with(|| event.id.to_string());
         }
         self.stream.point_at_event(finding)
     }

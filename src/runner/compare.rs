@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    contract::{Delivery, Point, state},
+    contract::state,
     finding::{Finding, Rule},
+    fixture::{Delivery, Point},
     json::{Difference, Value},
     projection::Replay,
     text::{digest, quote},
@@ -28,7 +29,7 @@ impl<'a> Comparison<'a> {
 
     pub(super) fn look(&mut self, point: Point, target: &Value) {
         let reference = self.reference.seek(point).state();
-        let id = self.delivery.event_at(point).map_or("", |event| event.id);
+        let id = self.delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
             let Some(found) = target.at(field.name).map(|value| field.ty.restrict(value)) else {
                 continue;

@@ -6,7 +6,7 @@ use std::{
 use super::files::{self, name_of};
 use crate::{
     finding::Finding,
-    input::Decoded,
+    protocol::Decoded,
     spec::{Check, Compiled, Plan},
     text::{Source, Span},
 };

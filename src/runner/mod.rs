@@ -23,5 +23,5 @@ pub(crate) use job::{Job, Spec};
 pub(crate) use outcome::{Counts, Run, Status, Suite};
 pub(crate) use selection::Shard;
 pub(crate) use stages::Stages;
-pub(crate) use stream::{Stream, unknown_event, with_stream};
+pub(crate) use stream::{Loaded, Stream};
 pub(crate) use suite::{Options, check, compile_all, find_jobs, specs_in};

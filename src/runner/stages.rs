@@ -3,17 +3,17 @@
 use std::time::Instant;
 
 use super::{
-    Counts, Job, Options, Run, Stream,
+    Counts, Job, Loaded, Options, Run, Stream,
     assertions::Assertions,
     baseline::{Baseline, Failures},
     recording,
     trace::Trace,
-    waivers, with_stream,
+    waivers,
 };
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::{Category, Finding, Rule},
-    input::Decoded,
+    protocol::Decoded,
     spec::Check,
     target::Target,
     text::count,
@@ -38,60 +38,60 @@ impl Stages<'_> {
         parts: Vec<Decoded>,
     ) -> Result<(Run, Option<Failures>), Box<Finding>> {
         let started = Instant::now();
-        with_stream(parts, self.options.from, |stream, mut findings| {
-            let counts = self.judge(job, stream, &mut findings)?;
-            self.options.deny_warnings(&mut findings);
-            let had_errors = findings.iter().any(Finding::is_error);
-            let failures = self.baseline.map(|baseline| {
-                baseline.apply(job, &stream.fixture.id, stream.mask, &mut findings)
-            });
-            // The cases that a filter left out may hold the entries that seem to be gone.
-            findings.retain(|finding| {
-                finding.rule != Rule::BaselineEntryGone || self.options.filter.is_none()
-            });
-            let is_whole = counts.is_some() && !findings.iter().any(|it| it.rule.is_breakdown());
-            if !is_whole && had_errors && !findings.iter().any(Finding::is_error) {
-                let message =
-                    "a known failure stops this fixture, so what comes after it is not checked";
-                let finding = Finding::warning(Rule::AssertionsSkipped, message);
-                findings.push(
-                    finding.help("Fix that failure first: it can hide any other.".to_owned()),
-                );
-            }
-            self.options.deny_warnings(&mut findings);
-            let safe = |text: &str| printable(&stream.mask.apply(text));
-            let run = Run {
-                fixture_id: safe(&stream.fixture.id),
-                spec: job.spec_name().as_deref().map(printable),
-                files: stream
-                    .sources
-                    .iter()
-                    .map(|source| printable(&source.name))
-                    .collect(),
-                cases: job
-                    .plan()
-                    .iter()
-                    .flat_map(|plan| &plan.cases)
-                    .map(|case| safe(case))
-                    .collect(),
-                diagnostics: Diagnostic::of_all(
-                    &findings,
-                    &[job.spec_sources(), stream.sources].concat(),
-                    stream.mask,
-                ),
-                counts: counts.unwrap_or_default(),
-                events: stream.delivery.applied.len(),
-                assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
-                is_closed: counts.is_none(),
-                is_recording: stream.fixture.server.is_some(),
-                trace: self
-                    .options
-                    .traces
-                    .then(|| Trace::of(stream, Some(self.target).filter(|_| is_whole), &findings)),
-                duration: started.elapsed(),
-            };
-            Ok((run, failures))
-        })
+        let loaded = Loaded::read(parts, self.options.from);
+        let (stream, mut findings) = loaded.validate();
+
+        let counts = self.judge(job, &stream, &mut findings)?;
+        self.options.deny_warnings(&mut findings);
+        let had_errors = findings.iter().any(Finding::is_error);
+        let failures = self
+            .baseline
+            .map(|baseline| baseline.apply(job, &stream.fixture.id, &stream.mask, &mut findings));
+        // The cases that a filter left out may hold the entries that seem to be gone.
+        findings.retain(|finding| {
+            finding.rule != Rule::BaselineEntryGone || self.options.filter.is_none()
+        });
+        let is_whole = counts.is_some() && !findings.iter().any(|it| it.rule.is_breakdown());
+        if !is_whole && had_errors && !findings.iter().any(Finding::is_error) {
+            let message =
+                "a known failure stops this fixture, so what comes after it is not checked";
+            let finding = Finding::warning(Rule::AssertionsSkipped, message);
+            findings
+                .push(finding.help("Fix that failure first: it can hide any other.".to_owned()));
+        }
+        self.options.deny_warnings(&mut findings);
+        let safe = |text: &str| printable(&stream.mask.apply(text));
+        let run = Run {
+            fixture_id: safe(&stream.fixture.id),
+            spec: job.spec_name().as_deref().map(printable),
+            files: stream
+                .sources
+                .iter()
+                .map(|source| printable(&source.name))
+                .collect(),
+            cases: job
+                .plan()
+                .iter()
+                .flat_map(|plan| &plan.cases)
+                .map(|case| safe(case))
+                .collect(),
+            diagnostics: Diagnostic::of_all(
+                &findings,
+                &[job.spec_sources(), stream.sources].concat(),
+                &stream.mask,
+            ),
+            counts: counts.unwrap_or_default(),
+            events: stream.delivery.applied.len(),
+            assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
+            is_closed: counts.is_none(),
+            is_recording: stream.fixture.server.is_some(),
+            trace: self
+                .options
+                .traces
+                .then(|| Trace::of(&stream, Some(self.target).filter(|_| is_whole), &findings)),
+            duration: started.elapsed(),
+        };
+        Ok((run, failures))
     }
 
     /// Adds to what validation found. Gives no counts if the fixture stops there.
@@ -115,7 +115,7 @@ impl Stages<'_> {
         waivers::apply(job, stream, findings);
         let offers = job.plan().into_iter().flat_map(|plan| &plan.surfaces);
         let unoffered: Vec<_> = offers
-            .filter_map(|(surface, span)| recording::check_offer(stream, *surface, *span))
+            .filter_map(|(surface, span)| recording::check_offer(stream.fixture, *surface, *span))
             .collect();
         findings.extend(unoffered);
         if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {

@@ -2,87 +2,108 @@
 
 use std::{cell::OnceCell, path::Path, sync::Arc};
 
-use bumpalo::Bump;
-
 use crate::{
-    contract::{Delivery, Event, Fixture, Point, Validated, validate},
     diagnostic::Mask,
     finding::{Category, Finding, Rule},
-    input::{self, Decoded, Format},
+    fixture::{Delivery, Fixture, Point},
+    model::{Event, Protocol},
     projection::Projector,
+    protocol::{self, Decoded},
+    rules::{Validated, validate},
     spec::literal,
     target::{Input, Session, Target},
     text::{Source, nearest, quote},
     view::Fault,
 };
 
-pub(crate) struct Stream<'a> {
-    pub sources: &'a [Arc<Source>],
-    pub fixture: &'a Fixture<'a>,
-    pub delivery: &'a Delivery<'a>,
+/// A fixture that has been read, with the files that it came from.
+pub(crate) struct Loaded {
+    pub sources: Vec<Arc<Source>>,
+    pub fixture: Fixture,
+    /// What was wrong with its bytes, its JSON and its records.
+    findings: Vec<Finding>,
+}
+
+/// A fixture that has been validated and folded, ready to be checked on any target.
+pub(crate) struct Stream<'f> {
+    pub sources: &'f [Arc<Source>],
+    pub fixture: &'f Fixture,
+    pub delivery: Delivery<'f>,
     /// The reference's fold of the whole stream.
-    pub end: &'a Projector<'a>,
-    pub mask: &'a Mask,
-    by_id: OnceCell<foldhash::HashMap<&'a str, &'a Event<'a>>>,
+    pub end: Projector<'f>,
+    pub mask: Mask,
+    by_id: OnceCell<foldhash::HashMap<&'f str, &'f Event>>,
 }
 
-/// Gives `then` the stream and what validation found. Everything borrows from the parts, hence the closure.
-pub(crate) fn with_stream<T>(
-    parts: Vec<Decoded>,
-    format: Option<Format>,
-    then: impl FnOnce(&Stream, Vec<Finding>) -> T,
-) -> T {
-    let (sources, problems): (Vec<_>, Vec<_>) = parts
-        .into_iter()
-        .map(|part| (part.source, part.problem))
-        .unzip();
-    let mut findings: Vec<_> = problems.into_iter().flatten().collect();
-    let id = sources
-        .first()
-        .and_then(|source| Path::new(&source.name).file_stem())
-        .unwrap_or_default()
-        .to_string_lossy();
-    let arena = Bump::new();
-    let is_decoded = findings.is_empty();
-    let mut fixture = input::read(
-        &id,
-        if is_decoded { &sources } else { &[] },
-        format,
-        &arena,
-        &mut findings,
-    );
-    fixture.is_broken |= !is_decoded;
+impl Loaded {
+    /// Reads the consecutive parts of one conversation.
+    pub(crate) fn read(parts: Vec<Decoded>, protocol: Option<Protocol>) -> Self {
+        let mut sources = Vec::new();
+        let mut findings = Vec::new();
+        for part in parts {
+            sources.push(part.source);
+            if let Some(problem) = part.problem {
+                findings.push(problem);
+            }
+        }
+        let stem = sources
+            .first()
+            .and_then(|source| Path::new(&source.name).file_stem());
+        let id = stem.unwrap_or_default().to_string_lossy();
+        let fixture = if findings.is_empty() {
+            protocol::read(&id, &sources, protocol, &mut findings)
+        } else {
+            Fixture {
+                is_broken: true,
+                ..Fixture::new(&id)
+            }
+        };
+        Self {
+            sources,
+            fixture,
+            findings,
+        }
+    }
 
-    let Validated { delivery, secrets } = validate(&fixture, &mut findings);
-    let mut end = Projector::of(&delivery.cut(Point::End));
-    findings.extend(end.findings.drain(..).filter(|_| !fixture.is_broken));
-    sort_by_place(&mut findings, &sources);
-    let mask = Mask::new(&secrets);
-    then(
-        &Stream {
-            sources: &sources,
-            fixture: &fixture,
-            delivery: &delivery,
-            end: &end,
-            mask: &mask,
+    /// Gives the stream, and all that is wrong with it in the order of its places.
+    pub(crate) fn validate(&self) -> (Stream<'_>, Vec<Finding>) {
+        let mut findings = self.findings.clone();
+        let Validated { delivery, secrets } = validate(&self.fixture, &mut findings);
+        let mut end = Projector::of(&delivery.cut(Point::End));
+        if !self.fixture.is_broken {
+            findings.append(&mut end.findings);
+        }
+        findings.sort_by_cached_key(|finding| self.place_of(finding));
+        let stream = Stream {
+            sources: &self.sources,
+            fixture: &self.fixture,
+            delivery,
+            end,
+            mask: Mask::new(&secrets),
             by_id: OnceCell::new(),
-        },
-        findings,
-    )
+        };
+        (stream, findings)
+    }
+
+    /// The number of the part that a finding is in, and its offset there.
+    fn place_of(&self, finding: &Finding) -> Option<(usize, usize)> {
+        let span = finding.labels.first()?.span;
+        let mut parts = self.sources.iter().enumerate();
+        parts.find_map(|(number, source)| Some((number, source.range_of(span)?.start)))
+    }
 }
 
-impl<'a> Stream<'a> {
-    pub(crate) fn event(&self, id: &str) -> Option<&'a Event<'a>> {
-        self.by_id
-            .get_or_init(|| {
-                self.delivery
-                    .applied
-                    .iter()
-                    .map(|event| (event.id, *event))
-                    .collect()
-            })
-            .get(id)
-            .copied()
+impl<'f> Stream<'f> {
+    /// The applied event with this id.
+    pub(crate) fn event(&self, id: &str) -> Option<&'f Event> {
+        let index = || {
+            self.delivery
+                .applied
+                .iter()
+                .map(|event| (event.id.as_str(), *event))
+                .collect()
+        };
+        self.by_id.get_or_init(index).get(id).copied()
     }
 
     /// Gives `work` a session of the target. The outer error is a target that will not start.
@@ -95,26 +116,26 @@ impl<'a> Stream<'a> {
         let is_waived = |rule: &Rule| {
             let was_found = || findings.iter().any(|finding| finding.rule == *rule);
             rule.category() == Some(Category::Sequence)
-                && (!self.fixture.habits.has_contract_order || was_found())
+                && (!self.fixture.has_lime_order() || was_found())
         };
         let waived: Vec<_> = Rule::ALL.iter().copied().filter(is_waived).collect();
         target.run(
             Input {
                 fixture: self.fixture,
-                delivery: self.delivery,
-                end: self.end,
+                delivery: &self.delivery,
+                end: &self.end,
                 waived: &waived,
             },
             work,
         )
     }
 
-    /// Points at the event that a finding about the state or DOM names.
+    /// Points at the event that a finding about the state or DOM names, if there is such an event.
     pub(crate) fn point_at_event(&self, finding: Finding) -> Finding {
         match finding.event.as_deref().and_then(|id| self.event(id)) {
             Some(event) => finding.at(
                 event.span(),
-                format!("from {}, event {}", event.word(), quote(event.id)),
+                format!("from {}, event {}", event.word(), quote(&event.id)),
             ),
             None => Finding {
                 event: None,
@@ -122,28 +143,18 @@ impl<'a> Stream<'a> {
             },
         }
     }
-}
 
-pub(crate) fn unknown_event(id: &str, stream: &Stream) -> Finding {
-    let ids = stream.delivery.applied.iter().map(|event| event.id);
-    let meant = nearest(id, ids).map(|id| stream.mask.apply(id));
-    let finding = Finding::error(
-        Rule::UnknownEvent,
-        format!("the stream has no event {}", quote(id)),
-    )
-    .suggest(meant.as_deref());
-    Finding {
-        fix: meant.as_deref().map(literal),
-        ..finding
+    /// For a spec or a flag that names an event which is not there.
+    pub(crate) fn unknown_event(&self, id: &str) -> Finding {
+        let ids = self.delivery.applied.iter().map(|event| event.id.as_str());
+        let meant = nearest(id, ids).map(|id| self.mask.apply(id));
+        let finding = Finding::error(
+            Rule::UnknownEvent,
+            format!("the stream has no event {}", quote(id)),
+        );
+        Finding {
+            fix: meant.as_deref().map(literal),
+            ..finding.suggest(meant.as_deref())
+        }
     }
-}
-
-fn sort_by_place(findings: &mut [Finding], sources: &[Arc<Source>]) {
-    findings.sort_by_cached_key(|finding| {
-        let span = finding.labels.first()?.span;
-        sources
-            .iter()
-            .enumerate()
-            .find_map(|(part, source)| Some((part, source.range_of(span)?.start)))
-    });
 }

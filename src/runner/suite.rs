@@ -23,7 +23,7 @@ use super::{
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    input::Format,
+    model::Protocol,
     spec::is_shared,
     target::{Choice, Target},
     text::{code_list, count},
@@ -32,7 +32,7 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Options {
     /// Overrides the detection of the input format.
-    pub from: Option<Format>,
+    pub from: Option<Protocol>,
     pub target: Choice,
     pub timeout: Duration,
     pub compares: bool,

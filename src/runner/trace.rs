@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::Stream;
 use crate::{
-    contract::{Event, Point},
     diagnostic::Mask,
     finding::Finding,
+    fixture::Point,
     json::{Value, path_step},
+    model::Event,
     target::{Reference, Session, Target},
     text::clip,
     view::{Fault, Frame, Rendered},
@@ -61,7 +62,7 @@ type Leaves = indexmap::IndexMap<String, String, foldhash::fast::RandomState>;
 impl Trace {
     /// From the target, if it has a view, the stream is short, and it holds up. Else from the reference.
     pub(crate) fn of(stream: &Stream, target: Option<&Target>, findings: &[Finding]) -> Self {
-        let is_windowed = stream.delivery.steps.len() > SHORT;
+        let is_windowed = stream.delivery.arrivals.len() > SHORT;
         let mut trace = Self {
             is_windowed,
             ..Self::default()
@@ -78,16 +79,16 @@ impl Trace {
             trace = Self::default();
         }
         // The reference never breaks down.
-        let _ = trace.follow(stream, &mut Reference::new(stream.delivery, stream.end));
+        let _ = trace.follow(stream, &mut Reference::new(&stream.delivery, &stream.end));
         trace
     }
 
     fn follow(&mut self, stream: &Stream, session: &mut dyn Session) -> Result<(), Fault> {
         let mut before = Leaves::default();
-        let mut steps = stream.delivery.steps.iter().enumerate().take(MAX_STEPS);
+        let mut steps = stream.delivery.arrivals.iter().enumerate().take(MAX_STEPS);
         steps.try_for_each(|(index, step)| {
-            session.show(Point::Step(index), &mut |frame| {
-                self.add(step.event, frame, &mut before, stream.mask)
+            session.show(Point::Arrival(index), &mut |frame| {
+                self.add(step.event, frame, &mut before, &stream.mask)
             })
         })
     }
@@ -163,11 +164,13 @@ impl Trace {
             .get("graph")
             .and_then(|graph| graph.newest(window * 2).into_list());
         self.steps.push(Step {
-            id: safe(event.id),
+            id: safe(&event.id),
             name: safe(event.word().trim_matches('`')),
-            status: safe(event.status),
+            status: safe(event.status.name()),
             event: clip(
-                &Value::from(event.wire.map_or(event.json, |wire| wire.json))
+                &event
+                    .origin
+                    .value()
                     .map_strings(&|text| mask.apply(text))
                     .to_string(),
                 1500,

@@ -1,6 +1,6 @@
 //! `allow`, `reject` and `expected.diagnostics`: findings that were foreseen.
 
-use super::{Job, Stream, unknown_event};
+use super::{Job, Stream};
 use crate::{
     finding::{Code, Finding, Rule, Severity},
     spec::Waiver,
@@ -15,19 +15,15 @@ fn of_fixture(stream: &Stream) -> Vec<Waiver> {
         .iter()
         .flat_map(|expected| &expected.diagnostics);
     entries
-        .filter_map(|(name, json)| {
+        .filter_map(|entry| {
             Some(Waiver {
-                code: waivable(name)?,
+                code: Code::waivable(&entry.name)?,
                 is_required: true,
                 at: None,
-                span: json.span(),
+                span: entry.span,
             })
         })
         .collect()
-}
-
-pub(crate) fn waivable(name: &str) -> Option<Code> {
-    Code::named(name).filter(|code| code.can_be_waived())
 }
 
 /// Marks what the waivers foresee as expected, and adds a finding for each waiver that foresaw nothing.
@@ -101,7 +97,7 @@ fn unused_finding(waiver: &Waiver, stream: &Stream, findings: &[Finding]) -> Fin
             Rule::RejectUnmet,
             format!("`{code}` should occur at {}, but does not", quote(id)),
         ),
-        None => unknown_event(id, stream),
+        None => stream.unknown_event(id),
     };
     finding
         .notes

@@ -1,61 +1,66 @@
 //! Writes the assertions that say what a stream does.
 
-use crate::{contract::Event, diagnostic::Mask, json::Value};
+use crate::{
+    diagnostic::Mask,
+    json::Value,
+    model::{Body, Event},
+};
 
 /// Longer lists are only counted, and of longer texts only the start is given.
 const LONGEST_LIST: usize = 6;
 const LONGEST_TEXT: usize = 80;
+/// How many buttons of a request are clicked.
+const MOST_CLICKS: usize = 2;
 
 /// The `case` blocks of a spec. A line that would show a secret is left out.
 pub(crate) fn draft(state: &Value, events: &[&Event], mask: &Mask) -> String {
+    let refs = [
+        listed(state, "artifacts", &["id"]),
+        listed(state, "evidence", &["id"]),
+    ];
+    let cases = [
+        ("the outcome", outcome(state)),
+        ("what the assistant says", said(state)),
+        ("tools", tools(state)),
+        ("approvals", approvals(state, events)),
+        ("artifacts and evidence", refs.concat()),
+        (
+            "subagents",
+            listed(state, "subagents.threads", &["threadId", "status"]),
+        ),
+    ];
     let mut blocks = Vec::new();
-    let mut case = |name: &str, lines: Vec<String>| {
-        let lines: String = lines
-            .iter()
-            .filter(|line| mask.apply(line) == **line)
-            .map(|line| format!("  {line}\n"))
-            .collect();
-        blocks.extend((!lines.is_empty()).then(|| format!("case \"{name}\" {{\n{lines}}}\n")));
-    };
-    let status = state.string("runtime.status").unwrap_or_default();
-    let shown = format!(
-        "dom \".agent-ui-projection\" attr \"data-runtime-status\" == {}",
-        literal(&status)
-    );
-    case(
-        "the outcome",
-        vec![
-            format!("expect runtime.status == {}", literal(&status)),
-            shown,
-        ],
-    );
-    case("what the assistant says", said(state));
-    let mut tools = listed(state, "toolCalls.calls", &["toolName", "status"]);
-    tools.extend(
-        state
-            .len("toolCalls.failedCallIds")
-            .filter(|count| *count > 0)
-            .map(|count| {
-                format!(
-                    "dom \".agent-tool-call.failed, .agent-tool-call.blocked\" count == {count}"
-                )
-            }),
-    );
-    case("tools", tools);
-    case("approvals", approvals(state, events));
-    case(
-        "artifacts and evidence",
-        [
-            listed(state, "artifacts", &["id"]),
-            listed(state, "evidence", &["id"]),
-        ]
-        .concat(),
-    );
-    case(
-        "subagents",
-        listed(state, "subagents.threads", &["threadId", "status"]),
-    );
+    for (name, mut lines) in cases {
+        lines.retain(|line| mask.apply(line) == *line);
+        if !lines.is_empty() {
+            blocks.push(format!(
+                "case \"{name}\" {{\n  {}\n}}\n",
+                lines.join("\n  ")
+            ));
+        }
+    }
     blocks.join("\n")
+}
+
+/// A string as a spec writes it, with nothing in it that a terminal would obey.
+pub(crate) fn literal(text: &str) -> String {
+    let mut literal = String::new();
+    for letter in serde_json::Value::from(text).to_string().chars() {
+        if letter.is_control() {
+            literal += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            literal.push(letter);
+        }
+    }
+    literal
+}
+
+fn outcome(state: &Value) -> Vec<String> {
+    let status = literal(&state.string("runtime.status").unwrap_or_default());
+    vec![
+        format!("expect runtime.status == {status}"),
+        format!(r#"dom ".agent-ui-projection" attr "data-runtime-status" == {status}"#),
+    ]
 }
 
 fn said(state: &Value) -> Vec<String> {
@@ -84,7 +89,25 @@ fn said(state: &Value) -> Vec<String> {
     ]
 }
 
+fn tools(state: &Value) -> Vec<String> {
+    let mut lines = listed(state, "toolCalls.calls", &["toolName", "status"]);
+    if let Some(failed @ 1..) = state.len("toolCalls.failedCallIds") {
+        lines.push(format!(
+            r#"dom ".agent-tool-call.failed, .agent-tool-call.blocked" count == {failed}"#
+        ));
+    }
+    lines
+}
+
+/// One line that gives these fields of every item of a list, or none for an empty list.
 fn listed(state: &Value, path: &str, fields: &[&str]) -> Vec<String> {
+    let count = state.len(path).unwrap_or(0);
+    if count == 0 {
+        return Vec::new();
+    }
+    if count > LONGEST_LIST {
+        return vec![format!("expect {path}.len == {count}")];
+    }
     let row = |cells: Vec<String>| {
         if cells.len() == 1 {
             cells.concat()
@@ -92,70 +115,45 @@ fn listed(state: &Value, path: &str, fields: &[&str]) -> Vec<String> {
             format!("[{}]", cells.join(", "))
         }
     };
-    let values = |item: Value| {
+    let row_of = |item: Value| {
         row(fields
             .iter()
             .map(|field| literal(&item.string(field).unwrap_or_default()))
             .collect())
     };
-    match state.len(path).unwrap_or(0) {
-        0 => Vec::new(),
-        count if count > LONGEST_LIST => vec![format!("expect {path}.len == {count}")],
-        _ => {
-            let (mapped, items) = (
-                row(fields.iter().map(|field| (*field).into()).collect()),
-                state.items(path).map(values),
-            );
-            vec![format!(
-                "expect {path}.map({mapped}) == [{}]",
-                items.collect::<Vec<_>>().join(", ")
-            )]
-        }
-    }
+    let mapped = row(fields.iter().map(ToString::to_string).collect());
+    let rows: Vec<_> = state.items(path).map(row_of).collect();
+    vec![format!(
+        "expect {path}.map({mapped}) == [{}]",
+        rows.join(", ")
+    )]
 }
 
 /// At the first request, its buttons are the only ones.
 fn approvals(state: &Value, events: &[&Event]) -> Vec<String> {
-    let Some(request) = events.iter().find(|event| event.class == "action.required") else {
+    let first_request = events.iter().find_map(|event| match &event.body {
+        Body::Request(request) => Some((&event.id, request)),
+        _ => None,
+    });
+    let Some((id, request)) = first_request else {
         return Vec::new();
     };
-    let controls = request
-        .payload("controls")
-        .into_iter()
-        .flat_map(|controls| controls.items())
-        .filter_map(|control| control.as_str());
-    let plain = controls.filter(|control| {
-        !control.is_empty() && control.bytes().all(|byte| byte.is_ascii_alphabetic())
-    });
-    let click = |control| {
-        format!(
+    // Any other word would need escaping in a selector.
+    let plain = request
+        .controls
+        .iter()
+        .filter(|control| control.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let mut clicks = String::new();
+    for control in plain.take(MOST_CLICKS) {
+        clicks += &format!(
             "    click \"[data-action-decision={control}]\" calls onResolveAction where args[1].decision == \"{control}\"\n"
-        )
-    };
-    let clicks: String = plain.take(2).map(click).collect();
-    let block =
-        (!clicks.is_empty()).then(|| format!("after {} {{\n{clicks}  }}", literal(request.id)));
-    block
-        .into_iter()
-        .chain([format!(
-            "expect readModel.pendingActions.len == {}",
-            state.len("readModel.pendingActions").unwrap_or(0)
-        )])
-        .collect()
-}
-
-/// A string as a spec writes it, with nothing in it that a terminal would obey.
-pub(crate) fn literal(text: &str) -> String {
-    let escape = |c: char| {
-        if c.is_control() {
-            format!("\\u{:04x}", u32::from(c))
-        } else {
-            c.into()
-        }
-    };
-    serde_json::Value::from(text)
-        .to_string()
-        .chars()
-        .map(escape)
-        .collect()
+        );
+    }
+    let mut lines = Vec::new();
+    if !clicks.is_empty() {
+        lines.push(format!("after {} {{\n{clicks}  }}", literal(id)));
+    }
+    let pending = state.len("readModel.pendingActions").unwrap_or(0);
+    lines.push(format!("expect readModel.pendingActions.len == {pending}"));
+    lines
 }

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::adapter::Adapter;
 use crate::{
-    contract::{Exchange, ServerFacts},
     finding::{Finding, Rule},
+    fixture::{Exchange, Notification, ServerFacts},
     json::{Difference, Json, Value},
     text::count,
     view::Fault,
@@ -38,25 +38,25 @@ struct Played {
 }
 
 pub(super) fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>, Fault> {
-    let Some((_, start)) = server
+    let Some(Notification { span: start, .. }) = server
         .notifications
         .first()
         .filter(|_| adapter.can("client"))
     else {
         return Ok(Vec::new());
     };
-    let dialect = if server.is_v2 { "v2" } else { "v1" };
+    let dialect = server.dialect.name();
     let notifications: Vec<_> = server
         .notifications
         .iter()
-        .map(|(json, _)| json.text())
+        .map(|it| it.message.json().text())
         .collect();
     let exchange = |it: &Exchange| {
         format!(
             r#"{{"method":{},"params":{},"result":{}}}"#,
-            json!(it.method),
-            it.params.text(),
-            it.result.text()
+            json!(it.method.as_str()),
+            it.params.json().text(),
+            it.result.json().text()
         )
     };
     let exchanges: Vec<_> = server.exchanges.iter().map(exchange).collect();
@@ -99,7 +99,7 @@ pub(super) fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<F
 fn wrong_delivery(server: &ServerFacts, played: &Played) -> Option<Finding> {
     let method = |json: Json| json.string("method").unwrap_or_default().into_owned();
     let is_due = |name: &str| {
-        if server.is_v2 {
+        if server.dialect == crate::contract::Dialect::V2 {
             LIFECYCLE.contains(&name)
         } else {
             name == "agentSession/event"
@@ -108,6 +108,7 @@ fn wrong_delivery(server: &ServerFacts, played: &Played) -> Option<Finding> {
     let sent: Vec<_> = server
         .notifications
         .iter()
+        .map(|it| (it.message.json(), it.span))
         .filter(|(json, _)| is_due(&method(*json)))
         .collect();
     let heard: Vec<_> = played
@@ -184,7 +185,7 @@ fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Opti
                 path,
                 expected,
                 found,
-            } = Difference::of_parts(Some(&exchange.result.into()), given.as_ref())?;
+            } = Difference::of_parts(Some(&exchange.result.value()), given.as_ref())?;
             format!("gives `result{path}` as {found}, but the server sent {expected}")
         }
     };

@@ -15,7 +15,10 @@ pub(super) fn shape(state: &Json) -> Vec<Finding> {
     let state = Value::from(state);
     let misfits = state::STATE.fields.iter().filter_map(|field| {
         let problem = match state.at(field.name) {
-            Some(value) => field.ty.misfit(&value, true)?.describe(field.name),
+            Some(value) => field
+                .ty
+                .misfit(&value, crate::contract::Events::Skipped)?
+                .describe(field.name),
             None => field
                 .is_required
                 .then(|| format!("`{}` is missing", field.name))?,

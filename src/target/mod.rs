@@ -15,8 +15,8 @@ pub(crate) use reference::{Reference, ReferenceFrame};
 
 use self::{adapter::Adapter, remote::Remote};
 use crate::{
-    contract::{Delivery, Fixture, Point},
     finding::{Finding, Rule},
+    fixture::{Delivery, Fixture, Point},
     projection::Projector,
     view::{Fault, Frame},
 };
@@ -49,7 +49,7 @@ pub(crate) trait Session {
 /// A validated fixture, as a target is given it.
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'i> {
-    pub fixture: &'i Fixture<'i>,
+    pub fixture: &'i Fixture,
     pub delivery: &'i Delivery<'i>,
     pub end: &'i Projector<'i>,
     /// The order rules that the target's own validator must let pass.

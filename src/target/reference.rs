@@ -2,7 +2,7 @@ use std::cell::OnceCell;
 
 use super::Session;
 use crate::{
-    contract::{Delivery, Point},
+    fixture::{Delivery, Point},
     json::Value,
     projection::{Projector, Replay},
     view::{Call, Dom, Fault, Frame, NodeId, Rendered},

@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::{Input, Session, adapter::Adapter, client, laws};
 use crate::{
-    contract::{Event, FIXTURE_SCHEMA, Point},
     finding::{Finding, Rule},
+    fixture::Point,
     json::Value,
+    model::Event,
+    protocol::lime::{self, FIXTURE_SCHEMA},
     view::{Call, Dom, Fault, Frame, NodeId},
 };
 
@@ -50,32 +52,39 @@ impl<'r, 'i> Remote<'r, 'i> {
             fixture, delivery, ..
         } = self.input;
         let arrived = match point {
-            Point::Step(step) => delivery.steps[step].arrived as usize,
-            Point::End => fixture.events.len(),
+            Point::Arrival(step) => delivery.arrivals[step].arrived as usize,
+            Point::End => fixture.events().len(),
             Point::Recovered(_) => 0,
         };
         if arrived == 0 {
             return self.replay(delivery.cut(point).events, "");
         }
-        let events = &fixture.events[..arrived];
-        let last = fixture
-            .last
-            .as_ref()
-            .filter(|_| point == Point::End || events.iter().any(Event::repairs));
+        let events = &fixture.events()[..arrived];
+        let last = fixture.last.as_ref().filter(|_| {
+            point == Point::End
+                || events
+                    .iter()
+                    .any(|event| matches!(event.body, crate::model::Body::Repair))
+        });
         let models = [
             ("initialReadModel", fixture.initial.as_ref()),
             ("finalReadModel", last),
         ];
         let models: String = models
             .iter()
-            .filter_map(|(key, model)| Some(format!(r#","{key}":{}"#, model.as_ref()?.json.text())))
+            .filter_map(|(key, model)| {
+                Some(format!(
+                    r#","{key}":{}"#,
+                    model.as_ref()?.json.json().text()
+                ))
+            })
             .collect();
         self.replay(events, &models)
     }
 
     fn replay<'e>(
         &self,
-        events: impl IntoIterator<Item = &'e Event<'e>>,
+        events: impl IntoIterator<Item = &'e Event>,
         more: &str,
     ) -> Result<Replayed, Fault> {
         let Input {
@@ -100,7 +109,7 @@ impl<'r, 'i> Remote<'r, 'i> {
             .ask("replay", &fields, Rule::ReplayFailed)
     }
 
-    fn feed<'e>(&self, events: impl IntoIterator<Item = &'e Event<'e>>) -> Result<Replayed, Fault> {
+    fn feed<'e>(&self, events: impl IntoIterator<Item = &'e Event>) -> Result<Replayed, Fault> {
         self.adapter.borrow_mut().ask(
             "feed",
             &format!(r#","events":{}"#, list(events)),
@@ -179,7 +188,7 @@ struct RemoteFrame<'f, 'r, 'i> {
     remote: &'f Remote<'r, 'i>,
     point: Point,
     state: serde_json::Value,
-    events: OnceCell<Vec<&'i Event<'i>>>,
+    events: OnceCell<Vec<&'i Event>>,
     view: OnceCell<(String, Dom)>,
 }
 
@@ -243,7 +252,7 @@ impl Frame for RemoteFrame<'_, '_, '_> {
         Value::each(
             self.events
                 .get_or_init(|| self.remote.input.delivery.cut(self.point).events),
-            |event| event.value(),
+            |event| lime::value_of(event),
         )
     }
 
@@ -282,12 +291,12 @@ fn addresses(dom: &Dom, elements: &[NodeId]) -> serde_json::Value {
     elements.iter().filter_map(address).collect()
 }
 
-fn list<'e>(events: impl IntoIterator<Item = &'e Event<'e>>) -> String {
+fn list<'e>(events: impl IntoIterator<Item = &'e Event>) -> String {
     format!(
         "[{}]",
         events
             .into_iter()
-            .map(|event| event.json.text())
+            .map(|event| serde_json::to_string(&lime::encode(event)).unwrap_or_default())
             .collect::<Vec<_>>()
             .join(",")
     )

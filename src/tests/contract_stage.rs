@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use crate::view::{Call, Dom, Fault, Frame, NodeId, Rendered, check};
 use crate::{
     finding::Rule,
     json::Value,
-    runner::{files, with_stream},
+    runner::{Loaded, files},
+};
+use crate::{
+    runner::Stream,
+    view::{Call, Dom, Fault, Frame, NodeId, Rendered, check},
 };
 
 /// A state with HTML of its own. Its clicks are the reference's, less what `bend` does to them.
@@ -73,16 +76,13 @@ fn findings(
     bend: fn(Call) -> Vec<Call>,
 ) -> Vec<(Rule, String)> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
-    let state = with_stream(
-        vec![files::read_input(&path).unwrap()],
-        None,
-        |stream, _| {
-            crate::projection::Replay::new(stream.delivery)
-                .seek(stream.delivery.point_after(after).unwrap())
-                .state()
-                .to_json()
-        },
-    );
+    let loaded = Loaded::read(vec![files::read_input(&path).unwrap()], None);
+    let (Stream { delivery, .. }, _) = loaded.validate();
+    let mut replay = crate::projection::Replay::new(&delivery);
+    let state = replay
+        .seek(delivery.point_after(after).unwrap())
+        .state()
+        .to_json();
     let frame = Foreign::of(state, edit, bend);
     check(&frame)
         .unwrap()
@@ -288,7 +288,7 @@ fn no_false_alarm_on_what_lime_renders() {
         assert!(found.is_empty(), "{}: {found:#?}", page.display());
         assert!(
             crate::contract::Type::Record(&crate::contract::state::STATE)
-                .misfit(&frame.state(), false)
+                .misfit(&frame.state(), crate::contract::Events::Checked)
                 .is_none()
         );
     }

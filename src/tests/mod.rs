@@ -3,6 +3,11 @@
 mod contract_stage;
 mod docs;
 mod properties;
+#[path = "../../tests/support/shorthand.rs"]
+mod shorthand;
+mod streams;
+
+pub(crate) use streams::{check_decoding, conversation_of, fixture_of, lime_stream, summaries};
 
 /// Property tests try the same cases on every run.
 pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 use super::contract_stage::Foreign;
 use crate::{
     contract::{Type, state},
-    input::decode,
-    runner::with_stream,
+    protocol::decode,
+    runner::Loaded,
     view::{self, Frame},
 };
 
@@ -133,19 +133,16 @@ fn stream() -> impl Strategy<Value = Vec<Json>> {
 
 /// The state, and the rules of the errors.
 fn project(fixture: &Json) -> (Json, Vec<&'static str>) {
-    with_stream(
-        vec![decode("a", fixture.to_string().into())],
-        None,
-        |stream, findings| {
-            (
-                stream.end.state().to_json(),
-                findings
-                    .iter()
-                    .filter(|it| it.is_error())
-                    .map(|it| it.rule.name())
-                    .collect(),
-            )
-        },
+    let loaded = Loaded::read(vec![decode("a", fixture.to_string().into())], None);
+    let (stream, findings) = loaded.validate();
+
+    (
+        stream.end.state().to_json(),
+        findings
+            .iter()
+            .filter(|it| it.is_error())
+            .map(|it| it.rule.name())
+            .collect(),
     )
 }
 
@@ -157,7 +154,7 @@ proptest! {
         let (state, errors) = project(&json!(events));
         prop_assert!(errors.is_empty(), "{:?}", errors);
         let frame = Foreign::of(state, |html| html, |call| vec![call]);
-        prop_assert_eq!(Type::Record(&state::STATE).misfit(&frame.state(), false).map(|it| it.describe("state")), None);
+        prop_assert_eq!(Type::Record(&state::STATE).misfit(&frame.state(), crate::contract::Events::Checked).map(|it| it.describe("state")), None);
         prop_assert_eq!(view::check(&frame).unwrap().into_iter().map(|it| it.message).collect::<Vec<_>>(), [""; 0]);
     }
 

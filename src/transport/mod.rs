@@ -1,14 +1,12 @@
 //! A client of App Servers over stdio.
 
 mod connection;
-mod dialect;
 mod probe;
 mod record;
 mod redact;
 mod turn;
 
 pub(crate) use connection::Connection;
-pub(crate) use dialect::Dialect;
 pub(crate) use probe::{Probe, probe};
 pub(crate) use record::{Script, record};
 pub(crate) use redact::redact;

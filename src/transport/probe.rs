@@ -2,13 +2,9 @@
 
 use serde_json::Value;
 
-use super::{
-    Dialect,
-    connection::{Connection, Failure, Support},
-    dialect::EXPORT_METHOD,
-};
+use super::connection::{Connection, Failure, Support};
 use crate::{
-    contract::{Offer, Surface},
+    contract::{Dialect, EXPORT_METHOD, Offer, Surface},
     finding::Finding,
 };
 

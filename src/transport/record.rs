@@ -3,12 +3,13 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    Dialect,
     connection::{Connection, Decision, Failure, Support},
-    dialect::EXPORT_METHOD,
     turn::LiveTurn,
 };
-use crate::finding::{Finding, Rule};
+use crate::{
+    contract::{Dialect, EXPORT_METHOD},
+    finding::{Finding, Rule},
+};
 
 /// Our side of the conversation.
 pub(crate) struct Script {

@@ -140,7 +140,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::contract::Secrets;
+    use crate::secret::Secrets;
 
     #[test]
     fn masks_each_copy_of_a_streamed_secret_and_no_word_of_the_protocol() {

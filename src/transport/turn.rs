@@ -4,11 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{
-    Dialect,
-    connection::{Connection, Decision, Failure, take_reply},
-};
-use crate::finding::Rule;
+use super::connection::{Connection, Decision, Failure, take_reply};
+use crate::{contract::Dialect, finding::Rule};
 
 /// How long to listen for events that trail a turn's result.
 const GRACE: Duration = Duration::from_millis(500);

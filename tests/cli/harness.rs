@@ -4,7 +4,9 @@ use std::{
     process::{Command, Stdio},
 };
 
-use serde_json::{Value, json};
+use serde_json::Value;
+
+pub(crate) use crate::shorthand::{stream, with_envelopes};
 
 pub(crate) const AUIC: &str = env!("CARGO_BIN_EXE_auic");
 
@@ -178,65 +180,6 @@ impl Output {
             .map(|it| it[field].as_str().unwrap_or_default().to_owned())
             .collect()
     }
-}
-
-/// Completes each event that starts `{"eventClass": …` and has no envelope. Works on text, so that broken JSON stays broken.
-pub(crate) fn with_envelopes(text: &str) -> String {
-    let event = regex::Regex::new(r#"\{"eventClass": ?"([^"]*)"([^\n]*)"#).unwrap();
-    let mut number = 0;
-    let complete = |found: &regex::Captures| {
-        number += 1;
-        let (class, rest) = (&found[1], &found[2]);
-        let (family, verb) = class.split_once('.').unwrap_or_default();
-        let kind = match family {
-            "tool" | "action" | "model" | "evidence" => family,
-            "artifact" => "draft",
-            "reasoning" => "note",
-            "subagent" | "task" | "handoff" => "handoff",
-            _ => "state",
-        };
-        let status = match verb {
-            "failed" | "canceled" | "blocked" => verb,
-            "required" => "blocked",
-            "started" | "delta" | "args" | "progress" => "running",
-            _ => "completed",
-        };
-        let defaults = json!({"id": format!("e{number}"), "sequence": number, "kind": kind, "status": status, "title": class,
-            "runtimeId": "test", "schemaVersion": "lime-runtime-event/v0.1", "createdAt": "2026-05-04T08:30:00Z"});
-        let own = rest
-            .split(r#""payload""#)
-            .next()
-            .unwrap()
-            .split(']')
-            .next()
-            .unwrap();
-        let missing = defaults
-            .as_object()
-            .unwrap()
-            .iter()
-            .filter(|(key, _)| !own.contains(&format!("\"{key}\"")));
-        format!(
-            "{{\"eventClass\": \"{class}\"{}{rest}",
-            missing
-                .map(|(key, value)| format!(", \"{key}\": {value}"))
-                .collect::<String>()
-        )
-    };
-    event.replace_all(text, complete).into()
-}
-
-/// JSON Lines from lines such as `tool.started "toolCallId": "c1"`.
-pub(crate) fn stream(events: &[impl AsRef<str>]) -> String {
-    let line = |event: &str| match event.split_once(' ') {
-        Some((class, fields)) => format!("{{\"eventClass\": \"{class}\", {fields}}}\n"),
-        None => format!("{{\"eventClass\": \"{event}\"}}\n"),
-    };
-    with_envelopes(
-        &events
-            .iter()
-            .map(|event| line(event.as_ref()))
-            .collect::<String>(),
-    )
 }
 
 pub(crate) fn failed_tool() -> String {

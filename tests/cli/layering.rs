@@ -18,7 +18,7 @@ fn imports_run_one_way_and_the_core_does_no_io() {
             .filter(|path| path.extension().is_some_and(|it| it == "rs"))
         {
             let text = std::fs::read_to_string(path).unwrap();
-            let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+            let code = text.split("\n#[cfg(test)]\n").next().unwrap();
             for later in &order[index + 1..] {
                 let import = regex::Regex::new(&format!(
                     r"crate::{later}\b|use crate::\{{(?:[^;]*[\s,])?{later}(::|,)"

@@ -18,6 +18,8 @@ mod rules;
 mod scripted;
 mod secrets;
 mod settings;
+#[path = "../support/shorthand.rs"]
+mod shorthand;
 mod streams;
 mod suite;
 mod transport;

@@ -10,7 +10,7 @@ use std::{
 use super::{folder_of, name_of};
 use crate::{
     finding::{Finding, Rule},
-    input::{Decoded, decode},
+    protocol::{Decoded, decode},
     spec::MAX_SPEC_SIZE,
     text::{Source, nearest},
 };

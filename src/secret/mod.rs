@@ -5,7 +5,7 @@ mod private_key;
 
 use std::{ops::Range, sync::LazyLock};
 
-pub(super) use name::is_secret_name;
+pub(crate) use name::is_secret_name;
 use private_key::private_keys;
 use regex::Regex;
 
@@ -20,12 +20,10 @@ pub(crate) struct Secrets {
     pub values: foldhash::HashSet<String>,
     /// Deltas that hold only a piece of a secret, with the place of that piece.
     pub pieces: Vec<(String, Range<usize>)>,
-    /// The values that have had a finding, each with the gravest rule.
-    pub(super) reported: foldhash::HashMap<String, Rule>,
 }
 
 /// A secret in a text.
-pub(super) struct Hit {
+pub(crate) struct Hit {
     pub rule: Rule,
     /// "a JWT": for the message.
     pub what: String,
@@ -69,7 +67,7 @@ static SHAPES: LazyLock<[SecretShape; 4]> = LazyLock::new(|| {
 });
 
 /// A quick test that rules out most text. It has no false negatives, even on escaped JSON.
-pub(super) fn is_worth_scanning(text: &str) -> bool {
+pub(crate) fn is_worth_scanning(text: &str) -> bool {
     static HINTS: LazyLock<Regex> = LazyLock::new(|| {
         let names = "oken|OKEN|ecret|ECRET|assw|ASSW|uthoriz|UTHORIZ|key|Key|KEY";
         pattern(&format!(
@@ -80,12 +78,12 @@ pub(super) fn is_worth_scanning(text: &str) -> bool {
 }
 
 /// Whether a value that stands under a secret's name may be a real one.
-pub(super) fn is_secret_value(value: &str) -> bool {
+pub(crate) fn is_secret_value(value: &str) -> bool {
     value.chars().nth(MIN_SECRET_LENGTH - 1).is_some() && !is_stand_in(value)
 }
 
 /// The secrets in a decoded string that are known by their shape, or by `NAME=value`, in order.
-pub(super) fn hits(text: &str) -> Vec<Hit> {
+pub(crate) fn hits(text: &str) -> Vec<Hit> {
     let mut hits = hits_by_shape(text);
     hits.extend(hits_in_assignments(text));
     hits.sort_by_key(|hit| hit.range.start);
@@ -113,7 +111,7 @@ pub(crate) fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The values of the JSON members with a secret's name, in text that as a whole is not JSON.
-pub(super) fn secret_members(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn secret_members(text: &str) -> Vec<Range<usize>> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"[{,][ \t\r\n]*"([A-Za-z0-9_.-]+)" *: *(\[[^\]\[]*|"(?:[^"\r\n\\]|\\.)*)"#)
     });

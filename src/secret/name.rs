@@ -6,7 +6,7 @@ use super::is_worth_scanning;
 const PAGING_WORDS: [&str; 5] = ["page", "next", "cursor", "continuation", "sync"];
 
 /// Only the last words count: `accessToken` is a secret, and `tokenUsage` is not.
-pub(in crate::contract) fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     if !is_worth_scanning(name) {
         return false;
     }

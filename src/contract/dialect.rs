@@ -1,7 +1,7 @@
 //! The two generations of the App Server protocol, and what each calls its methods.
 
 /// Both dialects export evidence by this method.
-pub(super) const EXPORT_METHOD: &str = "evidence/export";
+pub(crate) const EXPORT_METHOD: &str = "evidence/export";
 
 /// A generation of the protocol. The handshake is the same in both.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub(crate) enum Dialect {
 
 impl Dialect {
     /// In the order in which a server is asked about them.
-    pub(super) const ALL: [Self; 2] = [Self::V2, Self::V1];
+    pub(crate) const ALL: [Self; 2] = [Self::V2, Self::V1];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -23,14 +23,14 @@ impl Dialect {
         }
     }
 
-    pub(super) fn read_method(self) -> &'static str {
+    pub(crate) fn read_method(self) -> &'static str {
         match self {
             Self::V1 => "agentSession/read",
             Self::V2 => "thread/read",
         }
     }
 
-    pub(super) fn turn_method(self) -> &'static str {
+    pub(crate) fn turn_method(self) -> &'static str {
         match self {
             Self::V1 => "agentSession/turn/start",
             Self::V2 => "turn/start",

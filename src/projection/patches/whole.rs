@@ -1,0 +1,113 @@
+//! A patch applies whole or not at all, and must leave a valid state.
+
+use crate::{
+    contract::{Events, Type, state},
+    json::{Layer, Operation, PatchError, Undo, Value, pointer_text},
+};
+
+/// The operation at which a patch failed, and why.
+type Refusal<'o> = (&'o Operation, PatchError);
+
+/// Gives the size of what the patch replaced.
+pub(crate) fn apply_whole<'o>(
+    layer: &mut Layer,
+    operations: &'o [Operation],
+    below: &Value,
+    room: &mut usize,
+) -> Result<usize, Refusal<'o>> {
+    let mut undo = Vec::new();
+    let outcome = apply_each(layer, operations, below, room, &mut undo)
+        .and_then(|()| check_types(layer, operations, below));
+    match outcome {
+        Ok(()) => Ok(undo.iter().map(Undo::size).sum()),
+        Err(refusal) => {
+            layer.take_back(below, undo);
+            Err(refusal)
+        }
+    }
+}
+
+fn apply_each<'o>(
+    layer: &mut Layer,
+    operations: &'o [Operation],
+    below: &Value,
+    room: &mut usize,
+    undo: &mut Vec<Undo>,
+) -> Result<(), Refusal<'o>> {
+    for operation in operations {
+        if operation
+            .written()
+            .into_iter()
+            .any(|path| is_read_only(path))
+        {
+            let why = "the read model's events and pending actions cannot be patched";
+            return Err((operation, PatchError::DoesNotApply(why.into())));
+        }
+        layer
+            .apply(below, operation, room, undo)
+            .map_err(|error| (operation, error))?;
+    }
+    Ok(())
+}
+
+fn is_read_only(path: &[String]) -> bool {
+    let steps: Vec<_> = path.iter().take(2).map(String::as_str).collect();
+    matches!(
+        steps[..],
+        [] | ["readModel"] | ["readModel", "events" | "visibleEvents" | "pendingActions"]
+    )
+}
+
+fn check_types<'o>(
+    layer: &mut Layer,
+    operations: &'o [Operation],
+    below: &Value,
+) -> Result<(), Refusal<'o>> {
+    // What one operation wrote into a list, the others may have moved by this many places.
+    let shifts = match operations {
+        [_] => 0,
+        _ => operations.iter().map(Operation::shifts).sum(),
+    };
+    for operation in operations {
+        for path in operation.written() {
+            if let Some(problem) = misfit_at(layer, below, path, shifts) {
+                let why = format!("it leaves an invalid state: {problem}");
+                return Err((operation, PatchError::DoesNotApply(why)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Checks only what stands at the path, since the state may be huge. If items may have moved, it
+/// checks those of the first list on the way that are within `shifts` of the one named.
+fn misfit_at(layer: &mut Layer, below: &Value, path: &[String], shifts: usize) -> Option<String> {
+    let mut container_type = Type::Record(&state::STATE);
+    let mut depth = 0;
+    while depth + 1 < path.len() && !(shifts > 0 && matches!(container_type, Type::List(_))) {
+        container_type = container_type.part(&path[depth]);
+        depth += 1;
+    }
+    let step = path[depth].as_str();
+    let ty = container_type.part(step);
+    let check = |container: &Value| {
+        let Value::List(list) = container else {
+            let place = pointer_text(&path[..=depth]);
+            return match container.get(step) {
+                Some(part) => Some(ty.misfit(&part, Events::Checked)?.describe(&place)),
+                None => container_type
+                    .requires(step)
+                    .then(|| format!("`{place}` is missing")),
+            };
+        };
+        let named = step.parse().unwrap_or(list.len().saturating_sub(1));
+        (named.saturating_sub(shifts)..=named.saturating_add(shifts)).find_map(|index| {
+            let misfit = ty.misfit(&list.get(index)?, Events::Checked)?;
+            Some(misfit.describe(&format!("{}/{index}", pointer_text(&path[..depth]))))
+        })
+    };
+    // A container that is gone was removed by a later operation, which has its own check.
+    layer
+        .inspect(below, &path[..depth], |container| Ok(check(container)))
+        .ok()?
+}

@@ -1,0 +1,122 @@
+//! The state as the events alone give it, before patches.
+
+use super::{
+    coding::Coding,
+    graph::{Graph, NodeType},
+    mcp,
+    messages::MessageParts,
+    read_model::EventLists,
+    refs::Refs,
+    runtime::Runtime,
+    slots::{Slot, Slots},
+    subagents::Subagents,
+    timeline::{self, StateDiagnostics},
+    tool_calls::ToolCalls,
+    values::text,
+};
+use crate::{
+    contract::state,
+    finding::Finding,
+    json::Value,
+    model::{Event, Index, RefKind},
+};
+
+/// Every surface, and the index that they share.
+#[derive(Default)]
+pub(crate) struct Surfaces<'c> {
+    pub events: Vec<&'c Event>,
+    /// Events are missing before the newest.
+    pub has_gap: bool,
+    has_failed_patch: bool,
+    index: Index<'c>,
+    runtime: Runtime<'c>,
+    messages: MessageParts<'c>,
+    graph: Graph<'c>,
+    lists: EventLists<'c>,
+    calls: ToolCalls<'c>,
+    artifacts: Refs<'c>,
+    evidence: Refs<'c>,
+    diagnostics: StateDiagnostics<'c>,
+    subagents: Subagents<'c>,
+    coding: Coding<'c>,
+}
+
+impl<'c> Surfaces<'c> {
+    /// Gives the parts of the state that the event fed.
+    pub(crate) fn apply(&mut self, event: &'c Event, findings: &mut Vec<Finding>) -> Slots {
+        self.events.push(event);
+        let placement = self.index.add(event);
+        self.runtime
+            .apply(event, placement, self.index.current_turn());
+        let mut fed = Slot::Runtime | Slot::Timeline;
+        fed |= self.lists.apply(event, placement.turn);
+        fed |= self.calls.apply(event, placement);
+        if self.messages.apply(event, placement, &self.index, findings) {
+            fed |= Slot::Messages;
+        }
+        if let Some(node_type) = self.graph.apply(event) {
+            fed |= Slot::Graph;
+            if NodeType::is_on_team(node_type) {
+                fed |= Slot::Team;
+            }
+        }
+        if self.artifacts.apply(event, RefKind::Artifact) {
+            fed |= Slot::Artifacts;
+        }
+        if self.evidence.apply(event, RefKind::Evidence) {
+            fed |= Slot::Evidence;
+        }
+        if self.diagnostics.apply(event) {
+            fed |= Slot::Diagnostics;
+        }
+        if self.subagents.apply(event) {
+            fed |= Slot::Subagents;
+        }
+        if self.coding.apply(event) {
+            fed |= Slot::Coding;
+        }
+        fed
+    }
+
+    pub(crate) fn add_failed_patch(&mut self, event: &'c Event) {
+        self.diagnostics.add_failed_patch(event);
+        self.has_failed_patch = true;
+    }
+
+    pub(crate) fn value(&self) -> Value<'_> {
+        state::STATE.value(move |field| {
+            Some(match field {
+                "runtime" => self.runtime.value(&self.lists),
+                "messages" => self.messages.value(&self.index),
+                "timeline" => Value::each(&self.events, |event| timeline::entry(event)),
+                "graph" => self.graph.value(),
+                "tools" => self.lists.tools(),
+                "toolCalls" => self.calls.value(),
+                "mcp" => mcp::summary(&self.calls),
+                "actions" => self.lists.actions(),
+                "artifacts" => self.artifacts.value(),
+                "evidence" => self.evidence.value(),
+                "diagnostics" => self.diagnostics.value(),
+                "subagents" => self.subagents.value(),
+                "teamWorkbench" => self.graph.team_workbench(&self.lists),
+                "coding" => self.coding.value(&self.diagnostics),
+                "readModel" => self
+                    .lists
+                    .read_model(&self.events, &self.artifacts, &self.evidence),
+                "hydration" => self.hydration(),
+                "ephemeralUi" => Value::from_entries(Vec::new()),
+                _ => return None,
+            })
+        })
+    }
+
+    fn hydration(&self) -> Value<'_> {
+        state::HYDRATION.value(move |field| match field {
+            "status" if self.has_gap || self.has_failed_patch => text("stale"),
+            "status" if self.events.is_empty() => text("idle"),
+            "status" => text("live"),
+            "eventCount" => Some(self.events.len().into()),
+            _ => None,
+        })
+    }
+}
