@@ -1,0 +1,201 @@
+//! A conversation as a server would stream it. The AG-UI and AI SDK encoders both write from this.
+//!
+//! Those protocols can say less than the model. A text only grows, and it ends in the response in
+//! which it began. An id names one thing. A call has one outcome. A script keeps to these limits.
+
+mod cues;
+mod draft;
+mod responses;
+
+use std::{borrow::Cow, collections::BTreeSet};
+
+use serde_json::Value as JsonValue;
+
+use crate::{
+    json::{SharedJson, Value},
+    model::{Conversation, Role, SubagentStep, TextKind},
+};
+
+/// Hides the secrets in a text, and keeps its length.
+pub(crate) type Hide<'h> = &'h dyn Fn(&str) -> Cow<str>;
+
+/// The responses of a conversation. Every text in it has been through `Hide`.
+pub(crate) struct Script {
+    pub thread: Option<String>,
+    pub responses: Vec<Response>,
+    pub messages: Vec<Message>,
+    pub calls: Vec<Call>,
+    pub left_out: BTreeSet<LeftOut>,
+}
+
+/// What the agent sends without being asked again.
+pub(crate) struct Response {
+    /// The id that it had on the wire.
+    pub id: Option<String>,
+    /// What the person said to the questions of the response before.
+    pub replies: Vec<Reply>,
+    pub cues: Vec<Cue>,
+    pub close: Close,
+}
+
+/// One thing to send. A number is a place in the script's `messages` or `calls`.
+pub(crate) enum Cue {
+    TextStart(usize),
+    TextDelta(usize, String),
+    TextEnd(usize),
+    CallStart(usize),
+    ArgumentsDelta(usize, String),
+    ArgumentsEnd(usize),
+    CallOutcome(usize),
+    StepStart(Option<String>),
+    StepFinish(Option<String>),
+    Subagent(Subagent),
+    SharedState(StateChange),
+    Custom { name: String, value: JsonValue },
+    File { url: String, media_type: String },
+    Source { id: String, url: String },
+}
+
+/// How a response ends.
+pub(crate) enum Close {
+    Completed,
+    /// With the reason, which is empty if none was given.
+    Failed(String),
+    Canceled,
+    /// For these answers, or with none for the browser to run a tool.
+    Waiting(Vec<Question>),
+    /// The stream stops in the middle.
+    CutOff,
+}
+
+/// A message, with the text that it ends up with.
+pub(crate) struct Message {
+    pub id: String,
+    pub kind: TextKind,
+    pub role: Role,
+    pub text: String,
+}
+
+/// A tool call, as it ends up.
+pub(crate) struct Call {
+    pub id: String,
+    pub name: String,
+    pub parent_message: Option<String>,
+    /// JSON text, unless it is empty or was cut off.
+    pub arguments: String,
+    pub outcome: Option<CallOutcome>,
+}
+
+/// How a call ended.
+pub(crate) enum CallOutcome {
+    Output(JsonValue),
+    Error(String),
+    /// It was refused or canceled, perhaps with a reason.
+    Denied(String),
+}
+
+/// A request for a person's decision.
+pub(crate) struct Question {
+    pub id: String,
+    pub call: Option<usize>,
+    pub text: Option<String>,
+}
+
+/// The answer to a question.
+pub(crate) struct Reply {
+    pub question: String,
+    pub decision: Decision,
+}
+
+/// What a reply says.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Decision {
+    Approved,
+    Refused,
+    Withdrawn,
+    Unknown,
+}
+
+/// A step in the life of a subagent.
+pub(crate) struct Subagent {
+    pub id: String,
+    pub step: SubagentStep,
+    pub name: Option<String>,
+    /// Its task when it starts, and its result or error when it ends.
+    pub text: Option<String>,
+}
+
+/// A change to the state that the agent shares with the page.
+pub(crate) struct StateChange {
+    pub operations: Vec<PatchOperation>,
+    /// Set if the change stores a `data-NAME` part, whose data is the last operation's value.
+    pub part: Option<DataPart>,
+}
+
+/// The name and id of a data part of the AI SDK.
+pub(crate) struct DataPart {
+    pub name: String,
+    pub id: Option<String>,
+}
+
+/// An operation of JSON Patch, as it is written.
+#[derive(serde::Serialize)]
+pub(crate) struct PatchOperation {
+    pub op: &'static str,
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<JsonValue>,
+}
+
+/// A sort of thing that an encoder may have no way to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LeftOut {
+    MessagesOfOthers,
+    Plans,
+    Questions,
+    Subagents,
+    Work,
+    Attachments,
+    StatePatches,
+}
+
+impl LeftOut {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::MessagesOfOthers => "messages that are not the assistant's",
+            Self::Plans => "plans",
+            Self::Questions => "some requests to the user",
+            Self::Subagents => "subagents",
+            Self::Work => "commands, patches and test runs",
+            Self::Attachments => "artifacts and evidence",
+            Self::StatePatches => "state patches",
+        }
+    }
+}
+
+/// A conversation on the wire.
+pub(crate) struct Encoded {
+    /// The body of each response, as server-sent events.
+    pub responses: Vec<String>,
+    pub left_out: BTreeSet<LeftOut>,
+}
+
+impl Script {
+    pub(crate) fn of(conversation: &Conversation, hide: Hide) -> Self {
+        cues::finish(draft::Draft::of(conversation, hide), hide)
+    }
+}
+
+/// Adds one server-sent event to a body.
+pub(crate) fn write_frame(body: &mut String, record: &impl serde::Serialize) {
+    let json = serde_json::to_string(record).expect("wire types have only string keys");
+    *body += "data: ";
+    *body += &json;
+    *body += "\n\n";
+}
+
+fn hidden_json(json: &SharedJson, hide: Hide) -> JsonValue {
+    Value::map_strings(json.value(), hide).to_json()
+}
