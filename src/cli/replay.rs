@@ -9,7 +9,8 @@ use crate::{
     finding::{Finding, Severity},
     fixture::Point,
     json::Value,
-    runner::{Job, Loaded, Status, waivers},
+    protocol::{self, Encoded, Script},
+    runner::{Job, Loaded, Status, Stream, waivers},
     target::{Session, Target},
     view::{Fault, Frame},
 };
@@ -45,6 +46,10 @@ enum Emit {
     Html,
     /// The applied events, as a JSON array
     Events,
+    /// The conversation as an AG-UI stream
+    AgUi,
+    /// The conversation as a UI message stream of the AI SDK
+    AiSdk,
 }
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
@@ -55,7 +60,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     }
     .with_config()?
     .options()?;
-    let target = Target::start(&options.target, options.timeout)?;
+
     let job = Job::bare(arguments.files);
     let loaded = Loaded::read(job.read()?, options.from);
     let (stream, mut findings) = loaded.validate();
@@ -68,12 +73,18 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
             .ok_or_else(|| Box::new(stream.unknown_event(id))),
         None => Ok(Point::End),
     };
-    let print = |session: &mut dyn Session| {
-        session.show(point?, &mut |frame| {
-            emit(frame, arguments.emit, &stream.mask)
-        })
+    let fault = match (point, arguments.emit) {
+        (Err(unknown), _) => Some(unknown),
+        (Ok(point), Emit::AgUi) => convert(&stream, point, protocol::encode_ag_ui).err(),
+        (Ok(point), Emit::AiSdk) => convert(&stream, point, protocol::encode_ai_sdk).err(),
+        (Ok(point), what) => {
+            let target = Target::start(&options.target, options.timeout)?;
+            let print = |session: &mut dyn Session| {
+                session.show(point, &mut |frame| emit(frame, what, &stream.mask))
+            };
+            stream.on_target(&target, &findings, print)?.err()
+        }
     };
-    let fault = stream.on_target(&target, &findings, print)?.err();
     let status = match &fault {
         Some(_) => Status::CouldNotRun,
         None if findings.iter().any(Finding::is_error) => Status::Failed,
@@ -85,13 +96,38 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     Ok(status)
 }
 
+/// Prints the applied events in another protocol. No target has a part in that.
+fn convert(
+    stream: &Stream,
+    point: Point,
+    encode: fn(&Script) -> Encoded,
+) -> Result<(), Box<Finding>> {
+    let conversation = stream
+        .delivery
+        .cut(point)
+        .events
+        .into_iter()
+        .cloned()
+        .collect();
+    let encoded = encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
+    output::print_with(|out| EscapeControls(out).write_all(encoded.responses.concat().as_bytes()))?;
+    if !encoded.left_out.is_empty() {
+        let words: Vec<_> = encoded.left_out.iter().map(|it| it.words()).collect();
+        output::tell(&format!(
+            "note: left out, since the protocol cannot say them: {}\n",
+            words.join("; ")
+        ));
+    }
+    Ok(())
+}
+
 fn emit(frame: &dyn Frame, what: Emit, mask: &Mask) -> Result<(), Fault> {
     let value = match what {
         Emit::Html => {
             return output::print(&(frame.dom()?.to_html(&|text| mask.apply(text)) + "\n"));
         }
-        Emit::State => frame.state(),
         Emit::Events => frame.events(),
+        _ => frame.state(),
     };
     output::print_with(|out| {
         serde_json::to_writer_pretty(

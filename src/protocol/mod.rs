@@ -7,6 +7,7 @@ mod charset;
 mod detect;
 mod framing;
 pub(crate) mod lime;
+mod script;
 mod shape;
 mod shared_state;
 mod translator;
@@ -14,7 +15,10 @@ mod turns;
 
 use std::sync::Arc;
 
+pub(crate) use ag_ui::encode as encode_ag_ui;
+pub(crate) use ai_sdk::encode as encode_ai_sdk;
 pub(crate) use charset::{Decoded, decode};
+pub(crate) use script::{Encoded, Script};
 
 use self::{framing::Document, translator::Translator};
 use crate::{

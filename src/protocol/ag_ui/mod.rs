@@ -4,10 +4,13 @@ mod activities;
 mod calls;
 mod chunks;
 mod decode;
+mod encode;
 mod messages;
 mod order;
+mod outgoing;
 mod schema;
 mod wire;
 
 pub(crate) use decode::decode;
+pub(crate) use encode::encode;
 pub(crate) use wire::EventType;

@@ -2,10 +2,12 @@
 
 mod calls;
 mod decode;
+mod encode;
 mod faults;
 mod ids;
 mod message;
 mod wire;
 
 pub(crate) use decode::decode;
+pub(crate) use encode::encode;
 pub(crate) use wire::ChunkType;

@@ -1,0 +1,366 @@
+//! Writes a script as AG-UI events, one run for each response.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value as JsonValue;
+
+use super::outgoing::{
+    Approval, Function, Interrupt, Outcome, Outgoing, Resume, RunInput, StoredCall, StoredMessage,
+};
+use crate::{
+    model::{Role, SubagentStep, TextKind},
+    protocol::script::{
+        Call, CallOutcome, Close, Cue, Decision, Encoded, LeftOut, Message, Question, Reply,
+        Response, Script, StateChange, Subagent, write_frame,
+    },
+};
+
+/// AG-UI wants a name for each step, and the AI SDK gives none.
+const UNNAMED_STEP: &str = "step";
+
+struct Writer<'s> {
+    script: &'s Script,
+    body: String,
+    left_out: BTreeSet<LeftOut>,
+    /// What the client holds by now. A snapshot must repeat all of it.
+    history: IndexMap<String, StoredMessage<'s>>,
+    run: Run<'s>,
+}
+
+/// What must be closed or sent before the run finishes.
+#[derive(Default)]
+struct Run<'s> {
+    open_texts: BTreeSet<usize>,
+    open_calls: BTreeSet<usize>,
+    open_steps: IndexSet<&'s str>,
+    open_subagents: IndexSet<&'s str>,
+    started_subagents: HashSet<&'s str>,
+    /// Only a snapshot can say that a call failed.
+    has_failed_call: bool,
+}
+
+pub(crate) fn encode(script: &Script) -> Encoded {
+    let mut writer = Writer {
+        script,
+        body: String::new(),
+        left_out: script.left_out.clone(),
+        history: IndexMap::new(),
+        run: Run::default(),
+    };
+    let mut run_ids = HashSet::default();
+    let mut responses = Vec::new();
+    for (number, response) in (1..).zip(&script.responses) {
+        let run_id = match &response.id {
+            Some(id) if run_ids.insert(id) => id.clone(),
+            _ => format!("run-{number}"),
+        };
+        responses.push(writer.response(response, &run_id));
+    }
+    Encoded {
+        responses,
+        left_out: writer.left_out,
+    }
+}
+
+impl<'s> Writer<'s> {
+    fn send(&mut self, event: &Outgoing) {
+        write_frame(&mut self.body, event);
+    }
+
+    fn response(&mut self, response: &'s Response, run_id: &str) -> String {
+        let thread_id = self.script.thread.as_deref().unwrap_or("thread-1");
+        let input = (!response.replies.is_empty()).then(|| RunInput {
+            thread_id,
+            run_id,
+            messages: [],
+            tools: [],
+            context: [],
+            resume: response.replies.iter().map(resume).collect(),
+        });
+        self.run = Run::default();
+        self.send(&Outgoing::RunStarted {
+            thread_id,
+            run_id,
+            input,
+        });
+        for cue in &response.cues {
+            self.cue(cue);
+        }
+
+        if !matches!(response.close, Close::Failed(_) | Close::CutOff) {
+            self.close_all();
+        }
+        if self.run.has_failed_call {
+            let messages = self.history.values().collect();
+            write_frame(&mut self.body, &Outgoing::MessagesSnapshot { messages });
+        }
+        let finished = |outcome| Outgoing::RunFinished {
+            thread_id,
+            run_id,
+            outcome,
+        };
+        match &response.close {
+            Close::Waiting(questions) if !questions.is_empty() => {
+                let script = self.script;
+                let interrupts = questions.iter().map(|it| interrupt(it, script)).collect();
+                self.send(&finished(Some(Outcome::Interrupt { interrupts })));
+            }
+            Close::Completed | Close::Waiting(_) => self.send(&finished(None)),
+            Close::Canceled => self.send(&finished(Some(Outcome::Cancelled))),
+            Close::Failed(message) => self.send(&Outgoing::RunError { message }),
+            Close::CutOff => {}
+        }
+        std::mem::take(&mut self.body)
+    }
+
+    fn cue(&mut self, cue: &'s Cue) {
+        let script = self.script;
+        match cue {
+            Cue::TextStart(message) => self.start_text(*message),
+            Cue::TextDelta(message, delta) => self.add_text(*message, delta),
+            Cue::TextEnd(message) => self.end_text(*message),
+            Cue::CallStart(call) => self.start_call(*call),
+            Cue::ArgumentsDelta(call, delta) => {
+                let tool_call_id = &script.calls[*call].id;
+                self.send(&Outgoing::ToolCallArgs {
+                    tool_call_id,
+                    delta,
+                });
+            }
+            Cue::ArgumentsEnd(call) => self.end_call(*call),
+            Cue::CallOutcome(call) => self.outcome(&script.calls[*call]),
+            Cue::StepStart(name) => {
+                let step_name = name.as_deref().unwrap_or(UNNAMED_STEP);
+                if self.run.open_steps.insert(step_name) {
+                    self.send(&Outgoing::StepStarted { step_name });
+                }
+            }
+            Cue::StepFinish(name) => {
+                let step_name = name.as_deref().unwrap_or(UNNAMED_STEP);
+                if self.run.open_steps.swap_remove(step_name) {
+                    self.send(&Outgoing::StepFinished { step_name });
+                }
+            }
+            Cue::Subagent(subagent) => self.subagent(subagent),
+            Cue::SharedState(change) => self.send(&state_event(change)),
+            Cue::Custom { name, value } => self.send(&Outgoing::Custom { name, value }),
+            Cue::File { .. } | Cue::Source { .. } => {
+                self.left_out.insert(LeftOut::Attachments);
+            }
+        }
+    }
+
+    fn start_text(&mut self, place: usize) {
+        let Message {
+            id,
+            kind,
+            role,
+            text,
+        } = &self.script.messages[place];
+        let role = match (kind, role) {
+            (TextKind::Reasoning, _) => "reasoning",
+            (_, Role::Other(_)) => {
+                self.left_out.insert(LeftOut::MessagesOfOthers);
+                return;
+            }
+            (_, role) => role.name(),
+        };
+        self.run.open_texts.insert(place);
+        self.store(id, role).content = Some(text.clone());
+        if *kind == TextKind::Reasoning {
+            self.send(&Outgoing::ReasoningStart { message_id: id });
+            self.send(&Outgoing::ReasoningMessageStart {
+                message_id: id,
+                role,
+            });
+        } else {
+            self.send(&Outgoing::TextMessageStart {
+                message_id: id,
+                role,
+            });
+        }
+    }
+
+    fn add_text(&mut self, place: usize, delta: &str) {
+        if !self.run.open_texts.contains(&place) {
+            return;
+        }
+        let message = &self.script.messages[place];
+        let message_id = &message.id;
+        self.send(&match message.kind {
+            TextKind::Reasoning => Outgoing::ReasoningMessageContent { message_id, delta },
+            _ => Outgoing::TextMessageContent { message_id, delta },
+        });
+    }
+
+    fn end_text(&mut self, place: usize) {
+        if !self.run.open_texts.remove(&place) {
+            return;
+        }
+        let message = &self.script.messages[place];
+        let message_id = &message.id;
+        if message.kind == TextKind::Reasoning {
+            self.send(&Outgoing::ReasoningMessageEnd { message_id });
+            self.send(&Outgoing::ReasoningEnd { message_id });
+        } else {
+            self.send(&Outgoing::TextMessageEnd { message_id });
+        }
+    }
+
+    fn start_call(&mut self, place: usize) {
+        let Call {
+            id,
+            name,
+            parent_message,
+            arguments,
+            ..
+        } = &self.script.calls[place];
+        self.run.open_calls.insert(place);
+        let holder = self.store(parent_message.as_ref().unwrap_or(id), "assistant");
+        holder.tool_calls.push(StoredCall {
+            id,
+            function: Function { name, arguments },
+        });
+        self.send(&Outgoing::ToolCallStart {
+            tool_call_id: id,
+            tool_call_name: name,
+            parent_message_id: parent_message.as_deref(),
+        });
+    }
+
+    fn end_call(&mut self, place: usize) {
+        self.run.open_calls.remove(&place);
+        let tool_call_id = &self.script.calls[place].id;
+        self.send(&Outgoing::ToolCallEnd { tool_call_id });
+    }
+
+    fn outcome(&mut self, call: &'s Call) {
+        let Some(outcome) = &call.outcome else {
+            return;
+        };
+        let (content, error) = match outcome {
+            CallOutcome::Output(JsonValue::String(text)) => (text.clone(), None),
+            CallOutcome::Output(json) => (json.to_string(), None),
+            CallOutcome::Error(reason) | CallOutcome::Denied(reason) => {
+                (reason.clone(), Some(reason.as_str()))
+            }
+        };
+        let message_id = format!("{}:result", call.id);
+        if error.is_some() {
+            self.run.has_failed_call = true;
+        } else {
+            self.send(&Outgoing::ToolCallResult {
+                message_id: &message_id,
+                tool_call_id: &call.id,
+                content: &content,
+            });
+        }
+        let stored = self.store(&message_id, "tool");
+        stored.tool_call_id = Some(&call.id);
+        stored.content = Some(content);
+        stored.error = error;
+    }
+
+    /// A subagent starts once in a run, and ends only if it has started there.
+    fn subagent(&mut self, subagent: &'s Subagent) {
+        let subagent_run_id = subagent.id.as_str();
+        let text = subagent.text.as_deref();
+        if self.run.started_subagents.insert(subagent_run_id) {
+            self.run.open_subagents.insert(subagent_run_id);
+            self.send(&Outgoing::SubagentStarted {
+                subagent_run_id,
+                name: subagent.name.as_deref().unwrap_or(subagent_run_id),
+                description: match subagent.step {
+                    SubagentStep::Started => text,
+                    _ => None,
+                },
+            });
+        }
+        let end = match subagent.step {
+            SubagentStep::Started | SubagentStep::Suspended => return,
+            SubagentStep::Completed => Outgoing::SubagentFinished {
+                subagent_run_id,
+                result: text,
+                outcome: None,
+            },
+            SubagentStep::Failed => Outgoing::SubagentError {
+                subagent_run_id,
+                message: text.unwrap_or_default(),
+            },
+        };
+        if self.run.open_subagents.swap_remove(subagent_run_id) {
+            self.send(&end);
+        }
+    }
+
+    /// The client refuses a run that finishes with anything open.
+    fn close_all(&mut self) {
+        for message in self.run.open_texts.clone() {
+            self.end_text(message);
+        }
+        for call in self.run.open_calls.clone() {
+            self.end_call(call);
+        }
+        while let Some(step_name) = self.run.open_steps.pop() {
+            self.send(&Outgoing::StepFinished { step_name });
+        }
+        while let Some(subagent_run_id) = self.run.open_subagents.pop() {
+            self.send(&Outgoing::SubagentFinished {
+                subagent_run_id,
+                result: None,
+                outcome: Some(Outcome::Suspended),
+            });
+        }
+    }
+
+    fn store(&mut self, id: &str, role: &'s str) -> &mut StoredMessage<'s> {
+        self.history
+            .entry(id.into())
+            .or_insert_with(|| StoredMessage {
+                id: id.into(),
+                role,
+                ..StoredMessage::default()
+            })
+    }
+}
+
+fn state_event(change: &StateChange) -> Outgoing<'_> {
+    if let [only] = change.operations.as_slice()
+        && (only.op, only.path.as_str()) == ("add", "")
+        && let Some(snapshot) = &only.value
+    {
+        return Outgoing::StateSnapshot { snapshot };
+    }
+    Outgoing::StateDelta {
+        delta: &change.operations,
+    }
+}
+
+fn interrupt<'s>(question: &'s Question, script: &'s Script) -> Interrupt<'s> {
+    Interrupt {
+        id: &question.id,
+        reason: match question.call {
+            Some(_) => "tool_call",
+            None => "input_required",
+        },
+        message: question.text.as_deref(),
+        tool_call_id: question.call.map(|call| script.calls[call].id.as_str()),
+    }
+}
+
+fn resume(reply: &Reply) -> Resume<'_> {
+    Resume {
+        interrupt_id: &reply.question,
+        status: match reply.decision {
+            Decision::Withdrawn => "cancelled",
+            _ => "resolved",
+        },
+        payload: match reply.decision {
+            Decision::Approved => Some(Approval { approved: true }),
+            Decision::Refused => Some(Approval { approved: false }),
+            Decision::Withdrawn | Decision::Unknown => None,
+        },
+    }
+}

@@ -1,0 +1,326 @@
+//! Writes a script as the AI SDK's UI message stream.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+use serde::Serialize;
+use serde_json::Value as JsonValue;
+
+use crate::{
+    model::{Role, TextKind},
+    protocol::script::{
+        CallOutcome, Close, Cue, Encoded, LeftOut, Response, Script, StateChange, write_frame,
+    },
+};
+
+/// A chunk, as it is written.
+#[derive(Serialize)]
+#[serde(
+    tag = "type",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
+enum Chunk<'s> {
+    Start,
+    StartStep,
+    FinishStep,
+    TextStart {
+        id: &'s str,
+    },
+    TextDelta {
+        id: &'s str,
+        delta: &'s str,
+    },
+    TextEnd {
+        id: &'s str,
+    },
+    ReasoningStart {
+        id: &'s str,
+    },
+    ReasoningDelta {
+        id: &'s str,
+        delta: &'s str,
+    },
+    ReasoningEnd {
+        id: &'s str,
+    },
+    ToolInputStart {
+        tool_call_id: &'s str,
+        tool_name: &'s str,
+    },
+    ToolInputDelta {
+        tool_call_id: &'s str,
+        input_text_delta: &'s str,
+    },
+    ToolInputAvailable {
+        tool_call_id: &'s str,
+        tool_name: &'s str,
+        input: JsonValue,
+    },
+    ToolApprovalRequest {
+        approval_id: &'s str,
+        tool_call_id: &'s str,
+    },
+    ToolOutputAvailable {
+        tool_call_id: &'s str,
+        output: &'s JsonValue,
+    },
+    ToolOutputError {
+        tool_call_id: &'s str,
+        error_text: &'s str,
+    },
+    ToolOutputDenied {
+        tool_call_id: &'s str,
+    },
+    File {
+        url: &'s str,
+        media_type: &'s str,
+    },
+    SourceUrl {
+        source_id: &'s str,
+        url: &'s str,
+    },
+    Error {
+        error_text: &'s str,
+    },
+    Abort,
+    Finish,
+}
+
+/// A chunk whose type is `data-` and a name of the application's.
+#[derive(Serialize)]
+struct DataChunk<'s> {
+    r#type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'s str>,
+    data: Option<&'s JsonValue>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    transient: bool,
+}
+
+struct Writer<'s> {
+    script: &'s Script,
+    body: String,
+    left_out: BTreeSet<LeftOut>,
+    /// How many texts and inputs are streaming. The end of a step would cut them off.
+    open_parts: usize,
+    is_in_step: bool,
+    /// The calls of this turn whose input is there and whose output is not.
+    pending_calls: HashSet<usize>,
+}
+
+pub(crate) fn encode(script: &Script) -> Encoded {
+    let mut writer = Writer {
+        script,
+        body: String::new(),
+        left_out: script.left_out.clone(),
+        open_parts: 0,
+        is_in_step: false,
+        pending_calls: HashSet::default(),
+    };
+    let mut responses = Vec::new();
+    for (number, response) in (1..).zip(&script.responses) {
+        writer.begin(response);
+        // A client comes back only for a reason that it can see. Without one, the response goes on.
+        let is_last = number == script.responses.len();
+        if is_last || writer.can_end(response) {
+            writer.close(&response.close);
+            responses.push(std::mem::take(&mut writer.body));
+        } else if matches!(&response.close, Close::Waiting(questions) if !questions.is_empty()) {
+            writer.left_out.insert(LeftOut::Questions);
+        }
+    }
+    Encoded {
+        responses,
+        left_out: writer.left_out,
+    }
+}
+
+impl Writer<'_> {
+    fn send(&mut self, chunk: &Chunk) {
+        write_frame(&mut self.body, chunk);
+    }
+
+    /// Writes all of a response but its end.
+    fn begin(&mut self, response: &Response) {
+        if self.body.is_empty() {
+            self.open_parts = 0;
+            self.is_in_step = false;
+            self.send(&Chunk::Start);
+        }
+        for cue in &response.cues {
+            self.cue(cue);
+        }
+    }
+
+    /// Whether it ends its turn, or leaves a call for the person to approve or the browser to run.
+    fn can_end(&self, response: &Response) -> bool {
+        let Close::Waiting(questions) = &response.close else {
+            return true;
+        };
+        let is_pending = |call: &usize| self.pending_calls.contains(call);
+        if questions.is_empty() {
+            let mut cues = response.cues.iter();
+            return cues.any(|cue| matches!(cue, Cue::CallStart(call) if is_pending(call)));
+        }
+        questions
+            .iter()
+            .any(|it| it.call.as_ref().is_some_and(is_pending))
+    }
+
+    fn cue(&mut self, cue: &Cue) {
+        match cue {
+            Cue::TextStart(message) | Cue::TextDelta(message, _) | Cue::TextEnd(message) => {
+                self.text(*message, cue);
+            }
+            Cue::CallStart(call) | Cue::ArgumentsDelta(call, _) | Cue::ArgumentsEnd(call) => {
+                self.input(*call, cue);
+            }
+            Cue::CallOutcome(call) => self.outcome(*call),
+            Cue::StepStart(_) if !self.is_in_step && self.open_parts == 0 => {
+                self.is_in_step = true;
+                self.send(&Chunk::StartStep);
+            }
+            Cue::StepFinish(_) if self.is_in_step && self.open_parts == 0 => {
+                self.is_in_step = false;
+                self.send(&Chunk::FinishStep);
+            }
+            Cue::StepStart(_) | Cue::StepFinish(_) => {}
+            Cue::Subagent(_) => {
+                self.left_out.insert(LeftOut::Subagents);
+            }
+            Cue::SharedState(change) => self.data_part(change),
+            Cue::Custom { name, value } => {
+                let chunk = DataChunk {
+                    r#type: format!("data-{name}"),
+                    id: None,
+                    data: Some(value),
+                    transient: true,
+                };
+                write_frame(&mut self.body, &chunk);
+            }
+            Cue::File { url, media_type } => self.send(&Chunk::File { url, media_type }),
+            Cue::Source { id, url } => self.send(&Chunk::SourceUrl { source_id: id, url }),
+        }
+    }
+
+    fn text(&mut self, message: usize, cue: &Cue) {
+        let message = &self.script.messages[message];
+        if message.role != Role::Assistant {
+            self.left_out.insert(LeftOut::MessagesOfOthers);
+            return;
+        }
+        match cue {
+            Cue::TextStart(_) => self.open_parts += 1,
+            Cue::TextEnd(_) => self.open_parts -= 1,
+            _ => {}
+        }
+        let id = &message.id;
+        self.send(&match (message.kind, cue) {
+            (TextKind::Reasoning, Cue::TextStart(_)) => Chunk::ReasoningStart { id },
+            (TextKind::Reasoning, Cue::TextDelta(_, delta)) => Chunk::ReasoningDelta { id, delta },
+            (TextKind::Reasoning, _) => Chunk::ReasoningEnd { id },
+            (_, Cue::TextStart(_)) => Chunk::TextStart { id },
+            (_, Cue::TextDelta(_, delta)) => Chunk::TextDelta { id, delta },
+            (_, _) => Chunk::TextEnd { id },
+        });
+    }
+
+    fn input(&mut self, place: usize, cue: &Cue) {
+        let call = &self.script.calls[place];
+        let tool_call_id = &call.id;
+        let tool_name = &call.name;
+        let chunk = match cue {
+            Cue::CallStart(_) => {
+                self.open_parts += 1;
+                Chunk::ToolInputStart {
+                    tool_call_id,
+                    tool_name,
+                }
+            }
+            Cue::ArgumentsDelta(_, delta) => Chunk::ToolInputDelta {
+                tool_call_id,
+                input_text_delta: delta,
+            },
+            _ => {
+                self.open_parts -= 1;
+                self.pending_calls.insert(place);
+                let input = match serde_json::from_str(&call.arguments) {
+                    Ok(input) => input,
+                    Err(_) if call.arguments.is_empty() => {
+                        JsonValue::Object(serde_json::Map::new())
+                    }
+                    Err(_) => call.arguments.as_str().into(),
+                };
+                Chunk::ToolInputAvailable {
+                    tool_call_id,
+                    tool_name,
+                    input,
+                }
+            }
+        };
+        self.send(&chunk);
+    }
+
+    fn outcome(&mut self, place: usize) {
+        let call = &self.script.calls[place];
+        let tool_call_id = &call.id;
+        let chunk = match &call.outcome {
+            Some(CallOutcome::Output(output)) => Chunk::ToolOutputAvailable {
+                tool_call_id,
+                output,
+            },
+            Some(CallOutcome::Error(error_text)) => Chunk::ToolOutputError {
+                tool_call_id,
+                error_text,
+            },
+            Some(CallOutcome::Denied(_)) => Chunk::ToolOutputDenied { tool_call_id },
+            None => return,
+        };
+        self.pending_calls.remove(&place);
+        self.send(&chunk);
+    }
+
+    fn data_part(&mut self, change: &StateChange) {
+        let (Some(part), Some(last)) = (&change.part, change.operations.last()) else {
+            self.left_out.insert(LeftOut::StatePatches);
+            return;
+        };
+        let chunk = DataChunk {
+            r#type: format!("data-{}", part.name),
+            id: part.id.as_deref(),
+            data: last.value.as_ref(),
+            transient: false,
+        };
+        write_frame(&mut self.body, &chunk);
+    }
+
+    fn close(&mut self, close: &Close) {
+        if let Close::Waiting(questions) = close {
+            // The protocol can ask only whether a call may run.
+            for question in questions {
+                match question.call {
+                    Some(call) if self.pending_calls.contains(&call) => {
+                        self.send(&Chunk::ToolApprovalRequest {
+                            approval_id: &question.id,
+                            tool_call_id: &self.script.calls[call].id,
+                        });
+                    }
+                    _ => {
+                        self.left_out.insert(LeftOut::Questions);
+                    }
+                }
+            }
+        } else {
+            self.pending_calls.clear();
+        }
+        self.cue(&Cue::StepFinish(None));
+        match close {
+            Close::Completed | Close::Waiting(_) => self.send(&Chunk::Finish),
+            Close::Failed(error_text) => self.send(&Chunk::Error { error_text }),
+            Close::Canceled => self.send(&Chunk::Abort),
+            Close::CutOff => return,
+        }
+        self.body += "data: [DONE]\n\n";
+    }
+}
