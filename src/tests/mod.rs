@@ -2,6 +2,8 @@
 
 mod contract_stage;
 mod docs;
+mod encoders;
+mod generator;
 mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;
