@@ -83,19 +83,19 @@ impl<'a> Json<'a> {
 
     /// The members of an object as key and value; none for any other value.
     pub(crate) fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
-        let mut children = self.children(self.is_object());
+        let mut children = self.children(b'{');
         std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
     /// The same, with each key as it was written.
     pub(crate) fn keyed_members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
-        let mut children = self.children(self.is_object());
+        let mut children = self.children(b'{');
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 
     /// The items of a list; none for any other value.
     pub(crate) fn items(self) -> impl Iterator<Item = Json<'a>> {
-        self.children(self.is_list())
+        self.children(b'[')
     }
 
     /// A member, even a `null` one.
@@ -130,7 +130,7 @@ impl<'a> Json<'a> {
 
     /// The key of a member of this object, with its quotes.
     pub(crate) fn key_of(self, value: Json<'a>) -> Json<'a> {
-        self.children(true)
+        self.children(b'{')
             .take_while(|child| !std::ptr::eq(child.0, value.0))
             .last()
             .unwrap_or(value)
@@ -148,10 +148,12 @@ impl<'a> Json<'a> {
         }
     }
 
-    fn children(self, wanted: bool) -> Children<'a> {
+    /// There are none unless the value opens with this bracket.
+    fn children(self, bracket: u8) -> Children<'a> {
+        let is_container = self.0.as_bytes().first() == Some(&bracket);
         Children {
             text: self.0,
-            at: if wanted { 1 } else { self.0.len() },
+            at: if is_container { 1 } else { self.0.len() },
         }
     }
 }
@@ -181,11 +183,13 @@ impl<'a> Children<'a> {
         while *bytes.get(self.at)? != b'"' {
             self.at += 1;
         }
-        let (start, end) = (self.at + 1, end_of_plain_text(bytes, self.at + 1));
+        let start = self.at + 1;
+        let end = end_of_plain_text(bytes, start);
         if bytes[end] != b'"' {
             return self.next()?.as_str();
         }
-        self.at = end + 1;
+        // What follows a key is a colon or white space, and neither needs a look.
+        self.at = end + 2;
         Some(self.text[start..end].into())
     }
 }

@@ -74,7 +74,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn next_outline(&mut self, list_key: &str) -> Scanned<'a, Outline<'a>> {
-        let (mut members, mut items) = (Vec::new(), Vec::new());
+        let mut members = Vec::new();
+        let mut items = Vec::new();
         let root = match self.peek() {
             Some(b'[') => self.list(0, |item| items.push(item))?,
             Some(b'{') => self.object(0, |scanner, key| {
@@ -144,7 +145,13 @@ impl<'a> Scanner<'a> {
             self.keys.push(key);
             more = self.separator(b'}')?;
         }
-        if let Some(key) = repeated_key(&self.keys[first_key..], are_plain) {
+        let keys = &self.keys[first_key..];
+        let repeated = if are_plain && keys.len() <= 32 {
+            repeated_plain_key(keys)
+        } else {
+            repeated_key(keys)
+        };
+        if let Some(key) = repeated {
             let message = format!("the key {} is in this object twice", clip(key.text(), 80));
             return Err(Box::new(SyntaxError {
                 kind: SyntaxErrorKind::DuplicateKey,
@@ -170,28 +177,32 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether another item follows.
-    #[inline]
+    #[inline(always)]
     fn separator(&mut self, close: u8) -> Scanned<'a, bool> {
         if self.eat(b',') {
             let comma = self.at - 1;
             if self.peek() == Some(close) {
-                return Err(self.error(comma, "JSON does not allow a trailing comma".into()));
+                return Err(self.trailing_comma(comma));
             }
             Ok(true)
         } else if self.eat(close) {
             Ok(false)
+        } else if close == b']' {
+            Err(self.unexpected("`,` or `]`"))
         } else {
-            Err(self.unexpected(if close == b']' {
-                "`,` or `]`"
-            } else {
-                "`,` or `}`"
-            }))
+            Err(self.unexpected("`,` or `}`"))
         }
+    }
+
+    #[cold]
+    fn trailing_comma(&self, at: usize) -> Box<SyntaxError<'a>> {
+        self.error(at, "JSON does not allow a trailing comma".into())
     }
 
     #[inline(always)]
     fn string(&mut self) -> Scanned<'a, Json<'a>> {
-        let (start, bytes) = (self.at, self.text.as_bytes());
+        let start = self.at;
+        let bytes = self.text.as_bytes();
         self.at += 1;
         loop {
             self.at = end_of_plain_text(bytes, self.at);
@@ -248,6 +259,7 @@ impl<'a> Scanner<'a> {
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
+                byte @ b'!'.. => return Some(byte),
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
                 byte => return Some(byte),
             }
@@ -335,22 +347,34 @@ impl<'a> Scanner<'a> {
 /// The first quote, backslash or control byte from `at` on. Looks at eight bytes at a time.
 #[inline]
 pub(super) fn end_of_plain_text(bytes: &[u8], mut at: usize) -> usize {
-    const EACH: u64 = u64::MAX / 255;
-    let below = |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word;
     while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
-        let word = u64::from_le_bytes(*chunk);
-        let hits =
-            (below(word, 0x20) | below(word ^ (EACH * 0x22), 1) | below(word ^ (EACH * 0x5c), 1))
-                & (EACH << 7);
-        if hits != 0 {
-            return at + hits.trailing_zeros() as usize / 8;
+        let plain = plain_bytes_in(u64::from_le_bytes(*chunk));
+        if plain < 8 {
+            return at + plain;
         }
         at += 8;
     }
-    at + bytes[at..]
-        .iter()
-        .take_while(|&&byte| byte >= 0x20 && byte != b'"' && byte != b'\\')
-        .count()
+    // The last few bytes are followed by zeros, which count as control bytes.
+    let left = bytes.len() - at;
+    let word = match bytes.last_chunk::<8>() {
+        Some(chunk) => u64::from_le_bytes(*chunk).unbounded_shr(8 * (8 - left as u32)),
+        None => bytes[at..]
+            .iter()
+            .rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+    };
+    at + plain_bytes_in(word)
+}
+
+/// How many of these eight bytes come before a quote, backslash or control byte.
+#[inline]
+fn plain_bytes_in(word: u64) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    // Sets the top bit of the first byte that is below the limit.
+    let below = |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word;
+    // With bit 1 flipped, the quote is 0x20, just above the control bytes.
+    let quote_or_control = below(word ^ (EACH * 0x02), 0x21);
+    let backslash = below(word ^ (EACH * u64::from(b'\\')), 1);
+    ((quote_or_control | backslash) & (EACH << 7)).trailing_zeros() as usize / 8
 }
 
 fn is_number(word: &str) -> bool {
@@ -358,27 +382,25 @@ fn is_number(word: &str) -> bool {
     (is_plain && !word.starts_with('0')) || word.parse::<serde_json::Number>().is_ok()
 }
 
-/// Keys without escapes are equal if their text is. Few of them need comparing: most differ in length or at an end.
-fn repeated_key<'a>(keys: &[Json<'a>], are_plain: bool) -> Option<Json<'a>> {
-    if are_plain && keys.len() <= 32 {
-        let mut marks = 0_u64;
-        return keys.iter().enumerate().find_map(|(index, key)| {
-            let text = key.text().as_bytes();
-            let mark = 1
-                << ((text.len() * 5
-                    + usize::from(text[1]) * 3
-                    + usize::from(text[text.len() - 2]))
-                    % 64);
-            let is_repeat = marks & mark != 0
-                && keys[..index]
-                    .iter()
-                    .any(|earlier| earlier.text() == key.text());
-            marks |= mark;
-            is_repeat.then_some(*key)
-        });
-    }
+/// The first key that an earlier one equals, however each is escaped.
+fn repeated_key<'a>(keys: &[Json<'a>]) -> Option<Json<'a>> {
     let mut seen = foldhash::HashSet::default();
     keys.iter().copied().find(|key| !seen.insert(key.as_str()))
+}
+
+/// The same for a few keys without escapes. Most differ in length or at an end, and need no comparing.
+fn repeated_plain_key<'a>(keys: &[Json<'a>]) -> Option<Json<'a>> {
+    let mut marks = 0_u64;
+    for (index, key) in keys.iter().enumerate() {
+        let text = key.text().as_bytes();
+        let hash = text.len() * 5 + usize::from(text[1]) * 3 + usize::from(text[text.len() - 2]);
+        let mark = 1 << (hash % 64);
+        if marks & mark != 0 && keys[..index].iter().any(|it| it.text() == key.text()) {
+            return Some(*key);
+        }
+        marks |= mark;
+    }
+    None
 }
 
 #[cfg(test)]
@@ -387,6 +409,22 @@ mod tests {
 
     fn complaint(text: &str) -> String {
         Scanner::new(text, 3).only_value().unwrap_err().message
+    }
+
+    #[test]
+    fn plain_text_ends_at_the_first_special_byte_wherever_it_stands() {
+        for byte in 0..=u8::MAX {
+            let is_special = byte < 0x20 || byte == b'"' || byte == b'\\';
+            for length in 1..20 {
+                for place in 0..length {
+                    let mut bytes = vec![b'a'; length];
+                    bytes[place] = byte;
+                    let end = if is_special { place } else { length };
+                    assert_eq!(end_of_plain_text(&bytes, place / 2), end);
+                    assert_eq!(end_of_plain_text(&bytes, length), length);
+                }
+            }
+        }
     }
 
     #[test]

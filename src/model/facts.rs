@@ -42,6 +42,8 @@ impl Facts {
     /// Adds the members of an object, but for those that are skipped or already there.
     pub(crate) fn add_members(&mut self, object: &SharedJson, skipped: &[&str]) {
         let own = self.0.len();
+        // The payload of a delta has two members, and most events are deltas.
+        self.0.reserve_exact(2);
         for (key, value) in object.json().members() {
             let is_there = self.0[..own].iter().any(|(known, _)| *known == key);
             if !is_there && !skipped.contains(&&*key) {

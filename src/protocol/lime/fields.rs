@@ -157,7 +157,7 @@ impl<'r> EventFields<'r> {
             "title" => self.details.title = text.into(),
             "createdAt" => self.details.created_at = self.time(key, &text, value),
             "schemaVersion" if text != EVENT_SCHEMA => {
-                self.refuse(key, value, &quote(EVENT_SCHEMA))
+                self.refuse(key, value, &quote(EVENT_SCHEMA));
             }
             _ => {}
         }
