@@ -1,7 +1,9 @@
 //! What a check finds, and the rules that it is found under.
 
+mod key;
 mod rule;
 
+pub(crate) use key::{Found, Key, Moment, Subject};
 pub(crate) use rule::{Category, Code, Rule};
 
 use crate::{model::Event, text::Span};
@@ -41,8 +43,8 @@ pub(crate) struct Finding {
     pub fix: Option<String>,
     /// The `case` that it belongs to.
     pub case: Option<String>,
-    /// What was checked and what was found, in words that do not change with the message.
-    pub subject: Option<(String, String)>,
+    /// What a baseline knows it by. Without one, that is the event.
+    pub key: Option<Key>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,7 @@ impl Finding {
             help: None,
             fix: None,
             case: None,
-            subject: None,
+            key: None,
         }
     }
 
@@ -104,8 +106,13 @@ impl Finding {
         self.of_event(&event.id).at(event.span(), text)
     }
 
-    pub(crate) fn about(mut self, check: impl Into<String>, found: impl Into<String>) -> Self {
-        self.subject = Some((check.into(), found.into()));
+    /// Gives it a key whose subject is only a name.
+    pub(crate) fn about(self, subject: impl Into<String>, found: impl Into<String>) -> Self {
+        self.keyed(Subject::Named(subject.into()), Found::new(found))
+    }
+
+    pub(crate) fn keyed(mut self, subject: Subject, found: Found) -> Self {
+        self.key = Some(Key { subject, found });
         self
     }
 

@@ -173,7 +173,7 @@ impl Rule {
 }
 
 /// A category or a rule, as `allow`, `reject` and `expected.diagnostics` name one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Code {
     Category(Category),
     Rule(Rule),

@@ -4,29 +4,28 @@ use std::collections::{BTreeMap, hash_map::Entry};
 
 use super::{Counts, Stream, compare::Comparison, expectations};
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Finding, Key, Rule, Subject},
     fixture::Point,
     spec::{Check, When},
     target::Session,
-    text::{digest, quote},
+    text::quote,
     view::{self, Fault, Frame},
 };
 
-/// Comes before the digest of an invariant's later failures.
-const LATER: &str = ", then #";
-/// Each failure costs as much as the value that it found.
-const MAX_LATER: usize = 200;
+/// How many later failures of an `always` a baseline sees. Each costs as much as the value that it found.
+const MAX_LATER_FAILURES: usize = 200;
 
+/// One pass over a stream, which runs each check at the point where it is due.
 pub(super) struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
-    /// The checks that are due at each point.
+    /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
     invariants: Vec<Invariant<'s>>,
     /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
     pub follows_failures: bool,
     comparison: Option<Comparison<'s>>,
-    /// Where in `findings` each miss of the contract or a law stands.
-    lasting: foldhash::HashMap<(Rule, String), usize>,
+    /// Where in `findings` each breach of the contract or of a law stands.
+    reported: foldhash::HashMap<Breach, usize>,
     pub findings: Vec<Finding>,
     pub counts: Counts,
 }
@@ -39,178 +38,190 @@ struct Invariant<'s> {
     reported_at: Option<usize>,
 }
 
+/// What stays the same about a fault that shows at several points.
+#[derive(PartialEq, Eq, Hash)]
+struct Breach {
+    rule: Rule,
+    subject: Subject,
+}
+
 impl<'s, 'a> Assertions<'s, 'a> {
     pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
-        let (invariants, lasting, findings, counts) = Default::default();
-        let comparison = compares.then(|| Comparison::new(&stream.delivery));
-        let mut this = Self {
+        let mut assertions = Self {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
-            invariants,
+            invariants: Vec::new(),
             follows_failures: false,
-            comparison,
-            lasting,
-            findings,
-            counts,
+            comparison: compares.then(|| Comparison::new(&stream.delivery)),
+            reported: foldhash::HashMap::default(),
+            findings: Vec::new(),
+            counts: Counts::default(),
         };
-        let mut points = foldhash::HashMap::default();
-        for check in checks {
-            let point = match &check.when {
-                When::End => Some(Point::End),
-                When::After(id, span) => *points.entry(span).or_insert_with(|| {
-                    let unknown = || Finding {
-                        case: check.case.clone(),
-                        ..stream.unknown_event(id).at(*span, "no such event")
-                    };
-                    let point = stream.delivery.point_after(id);
-                    this.findings.extend(point.is_none().then(unknown));
-                    point
-                }),
-                When::Always => {
-                    this.invariants.push(Invariant {
-                        check,
-                        failures: 0,
-                        reported_at: None,
-                    });
-                    None
-                }
-            };
-            point
-                .into_iter()
-                .for_each(|point| this.due.entry(point).or_default().push(check));
-        }
-        this
+        assertions.schedule(checks);
+        assertions
     }
 
-    /// Stops at the first fault of the target.
+    /// Files each check under the point where it is due.
+    fn schedule(&mut self, checks: &'s [Check]) {
+        // The checks of one `after` block share its span, so an unknown event is reported once.
+        let mut blocks = foldhash::HashMap::default();
+        for check in checks {
+            match &check.when {
+                When::End => self.due.entry(Point::End).or_default().push(check),
+                When::After(id, span) => {
+                    let is_first = !blocks.contains_key(span);
+                    let point = blocks
+                        .entry(span)
+                        .or_insert_with(|| self.stream.delivery.point_after(id));
+                    if let Some(point) = *point {
+                        self.due.entry(point).or_default().push(check);
+                    } else if is_first {
+                        let mut finding = self.stream.unknown_event(id).at(*span, "no such event");
+                        finding.case.clone_from(&check.case);
+                        self.findings.push(finding);
+                    }
+                }
+                When::Always => self.invariants.push(Invariant {
+                    check,
+                    failures: 0,
+                    reported_at: None,
+                }),
+            }
+        }
+    }
+
+    /// Stops at the first fault of the target, and keeps what was found until then.
     pub(super) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        let outcome = self
-            .stream
-            .delivery
-            .points()
-            .chain([Point::End])
-            .try_for_each(|point| {
-                let outcome = self.visit(session, point);
-                session
-                    .take_findings()
-                    .into_iter()
-                    .for_each(|finding| self.report_once(finding, point));
-                outcome.map_err(|fault| Box::new(self.placed(*fault, point)))
-            });
-        let partings = self
-            .comparison
-            .take()
-            .into_iter()
-            .flat_map(Comparison::into_findings);
-        self.findings
-            .extend(partings.map(|finding| self.stream.point_at_event(finding)));
+        let outcome = self.visit_all(session);
+        if let Some(comparison) = self.comparison.take() {
+            for finding in comparison.into_findings() {
+                self.findings.push(self.stream.point_at_event(finding));
+            }
+        }
         outcome
     }
 
+    fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
+        for point in self.stream.delivery.points().chain([Point::End]) {
+            let outcome = self.visit(session, point);
+            for finding in session.take_findings() {
+                self.report_once(finding, point);
+            }
+            if let Err(fault) = outcome {
+                return Err(Box::new(self.placed(*fault, point)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks the target for this point only if something looks at it.
     fn visit(&mut self, session: &mut dyn Session, point: Point) -> Result<(), Fault> {
         let due = self.due.remove(&point);
         let is_compared = self.comparison.is_some() && matches!(point, Point::Arrival(_));
-        let is_watched = is_compared || (point != Point::End && !self.invariants.is_empty());
-        if due.is_none() && !is_watched {
+        let has_invariants = point != Point::End && !self.invariants.is_empty();
+        if due.is_none() && !is_compared && !has_invariants {
             return Ok(());
         }
         let checks_contract = session.has_own_view();
         session.show(point, &mut |frame| {
-            if is_watched {
-                self.comparison
-                    .iter_mut()
-                    .filter(|_| is_compared)
-                    .for_each(|comparison| comparison.look(point, &frame.state()));
+            if is_compared && let Some(comparison) = &mut self.comparison {
+                comparison.compare(point, &frame.state());
+            }
+            if has_invariants {
                 self.check_invariants(frame, point)?;
             }
-            due.as_ref().map_or(Ok(()), |checks| {
-                self.check_point(frame, point, checks, checks_contract)
-            })
+            if let Some(checks) = &due {
+                self.check_due(frame, point, checks)?;
+                if checks_contract {
+                    self.check_contract(frame, point)?;
+                }
+            }
+            Ok(())
         })?;
-        due.map_or(Ok(()), |_| session.check_laws(point))
+        if due.is_some() {
+            session.check_laws(point)?;
+        }
+        Ok(())
     }
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
-            let Invariant {
-                check, reported_at, ..
-            } = self.invariants[index];
-            let Some(mut finding) = check.run(frame)? else {
-                continue;
-            };
-            self.invariants[index].failures += 1;
-            let id = self
-                .stream
-                .delivery
-                .event_at(point)
-                .map_or("", |event| &event.id);
-            finding.event = Some(id.into());
-            finding
-                .subject
-                .iter_mut()
-                .for_each(|(_, found)| *found += &format!(" after {id}"));
-            match (
-                reported_at.and_then(|at| self.findings[at].subject.as_mut()),
-                &finding.subject,
-            ) {
-                (Some((_, all)), Some((_, now))) => {
-                    let first = all.rsplit_once(LATER).map_or(&**all, |(first, _)| first);
-                    *all = format!("{first}{LATER}{}", digest(&format!("{all}{now}")));
-                }
-                _ => {
-                    self.invariants[index].reported_at = Some(self.findings.len());
-                    self.report(finding, point);
-                }
+            if let Some(finding) = self.invariants[index].check.run(frame)? {
+                self.report_invariant(index, finding, point);
             }
         }
-        let followed = if self.follows_failures { MAX_LATER } else { 0 };
+        let followed = if self.follows_failures {
+            MAX_LATER_FAILURES
+        } else {
+            0
+        };
         self.invariants
             .retain(|invariant| invariant.failures <= followed);
         Ok(())
     }
 
-    fn check_point(
+    /// Reports an invariant's first failure. A later one only changes the key of the first.
+    fn report_invariant(&mut self, index: usize, mut finding: Finding, point: Point) {
+        let event = self.stream.delivery.event_at(point);
+        let id = event.map_or("", |event| &event.id);
+        finding.event = Some(id.into());
+        let found = &mut finding.key.get_or_insert_default().found;
+        found.after = Some(id.into());
+
+        let invariant = &mut self.invariants[index];
+        invariant.failures += 1;
+        if let Some(first) = invariant.reported_at {
+            let key = self.findings[first].key.get_or_insert_default();
+            key.found.digest_later(found);
+        } else {
+            invariant.reported_at = Some(self.findings.len());
+            self.report(finding, point);
+        }
+    }
+
+    fn check_due(
         &mut self,
         frame: &dyn Frame,
         point: Point,
         checks: &[&Check],
-        checks_contract: bool,
     ) -> Result<(), Fault> {
         if point == Point::End {
-            self.counts = Counts::of(&frame.state());
-            expectations::check(self.stream, &frame.state())
-                .into_iter()
-                .for_each(|finding| self.report(finding, point));
+            let state = frame.state();
+            self.counts = Counts::of(&state);
+            for finding in expectations::check(self.stream, &state) {
+                self.report(finding, point);
+            }
         }
         // The state comes first, so that its findings survive a view that throws.
-        for check in [false, true].into_iter().flat_map(|is_dom| {
-            checks
-                .iter()
-                .filter(move |check| check.is_about_dom() == is_dom)
-        }) {
-            check
-                .run(frame)?
-                .into_iter()
-                .for_each(|finding| self.report(finding, point));
+        let of_state = checks.iter().filter(|check| !check.is_about_dom());
+        let of_dom = checks.iter().filter(|check| check.is_about_dom());
+        for check in of_state.chain(of_dom) {
+            if let Some(finding) = check.run(frame)? {
+                self.report(finding, point);
+            }
         }
-        if checks_contract {
-            view::check(frame)?
-                .into_iter()
-                .for_each(|finding| self.report_once(finding, point));
+        Ok(())
+    }
+
+    fn check_contract(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
+        for finding in view::check(frame)? {
+            self.report_once(finding, point);
         }
         Ok(())
     }
 
     /// A fault that lasts is reported where it first shows. Its later values still count for a baseline.
     fn report_once(&mut self, finding: Finding, point: Point) {
-        let (check, found) = finding.subject.clone().unwrap_or_default();
-        match self.lasting.entry((finding.rule, check)) {
+        let Key { subject, found } = finding.key.clone().unwrap_or_default();
+        let breach = Breach {
+            rule: finding.rule,
+            subject,
+        };
+        match self.reported.entry(breach) {
             Entry::Occupied(entry) => {
-                let earlier = self.findings[*entry.get()]
-                    .subject
-                    .iter_mut()
-                    .filter(|(_, earlier)| !earlier.ends_with(&found));
-                earlier.for_each(|(_, earlier)| *earlier += &format!(", then {found}"));
+                if let Some(earlier) = &mut self.findings[*entry.get()].key {
+                    earlier.found.list_later(&found.first);
+                }
             }
             Entry::Vacant(entry) => {
                 entry.insert(self.findings.len());
@@ -223,12 +234,10 @@ impl<'s, 'a> Assertions<'s, 'a> {
         self.findings.push(self.placed(finding, point));
     }
 
+    /// Says after which event it was found, and blames that event if the finding blames no other.
     fn placed(&self, mut finding: Finding, point: Point) -> Finding {
-        if let Some(event) = self
-            .stream
-            .delivery
-            .event_at(point)
-            .filter(|_| point != Point::End)
+        if point != Point::End
+            && let Some(event) = self.stream.delivery.event_at(point)
         {
             finding.message = format!("after {}: {}", quote(&event.id), finding.message);
             finding.event.get_or_insert_with(|| event.id.to_string());

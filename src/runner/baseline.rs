@@ -167,10 +167,10 @@ impl Baseline {
 
 impl Entry {
     fn of((path, fixture): &(String, String), finding: &Finding, mask: &Mask) -> Self {
-        let (check, found) = finding
-            .subject
-            .clone()
-            .unwrap_or((finding.event.clone().unwrap_or_default(), String::new()));
+        let (check, found) = match &finding.key {
+            Some(key) => (key.subject.to_string(), key.found.to_string()),
+            None => (finding.event.clone().unwrap_or_default(), String::new()),
+        };
         let short = |text: &str| match mask.apply(text) {
             long if long.chars().nth(LONGEST_VALUE).is_some() => {
                 format!("{} #{}", clip(&long, LONGEST_VALUE), digest(&long))

@@ -1,21 +1,32 @@
-//! `--compare`: where each field of a target's state first parts from the reference's.
+//! `--compare`: where each field of a target's state first differs from the reference's.
 
 use std::collections::BTreeMap;
 
 use crate::{
     contract::state,
-    finding::{Finding, Rule},
+    finding::{Finding, Found, Rule, Subject},
     fixture::{Delivery, Point},
     json::{Difference, Value},
     projection::Replay,
     text::{digest, quote},
 };
 
+/// Replays the reference beside a target.
 pub(super) struct Comparison<'a> {
     delivery: &'a Delivery<'a>,
     reference: Replay<'a>,
-    /// By field: the finding, and a digest of every value that the target has given it since.
-    partings: BTreeMap<&'static str, (Finding, String)>,
+    /// By the name of the field.
+    differing: BTreeMap<&'static str, DifferingField>,
+}
+
+/// A field of the state that has differed from the reference's.
+struct DifferingField {
+    /// The id of the event after which it first did.
+    after: String,
+    first: Difference,
+    /// A digest of every value that the target has given it from then on.
+    /// It lets a baseline see a new fault in a field that already differs.
+    history: String,
 }
 
 impl<'a> Comparison<'a> {
@@ -23,58 +34,64 @@ impl<'a> Comparison<'a> {
         Self {
             delivery,
             reference: Replay::new(delivery),
-            partings: BTreeMap::new(),
+            differing: BTreeMap::new(),
         }
     }
 
-    pub(super) fn look(&mut self, point: Point, target: &Value) {
+    /// Compares the target's state at `point` with the reference's.
+    pub(super) fn compare(&mut self, point: Point, target: &Value) {
         let reference = self.reference.seek(point).state();
         let id = self.delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
-            let Some(found) = target.at(field.name).map(|value| field.ty.restrict(value)) else {
+            let Some(found) = target.at(field.name) else {
                 continue;
             };
-            if let Some((_, history)) = self.partings.get_mut(field.name) {
-                *history = digest(&format!("{history}{}", found.canonical()));
+            let found = field.ty.restrict(found);
+            if let Some(known) = self.differing.get_mut(field.name) {
+                known.history = digest(&format!("{}{}", known.history, found.canonical()));
                 continue;
             }
             let expected = reference
                 .get(field.name)
                 .map(|value| field.ty.restrict(value));
-            if let Some(Difference {
-                path,
-                expected,
-                found: shown,
-            }) = Difference::of_parts(expected.as_ref(), Some(&found))
-            {
-                let path = format!("{}{path}", field.name);
-                let message = format!(
-                    "after {}: `{path}` is {shown}, but the reference has {expected}",
-                    quote(id)
-                );
-                let finding = Finding {
-                    event: Some(id.into()),
-                    ..Finding::error(Rule::ReferenceDiffers, message)
+            if let Some(first) = Difference::of_parts(expected.as_ref(), Some(&found)) {
+                let differing = DifferingField {
+                    after: id.into(),
+                    first,
+                    history: digest(&found.canonical()),
                 };
-                self.partings.insert(
-                    field.name,
-                    (
-                        finding.about(format!("after {id}: {path}"), shown),
-                        digest(&found.canonical()),
-                    ),
-                );
+                self.differing.insert(field.name, differing);
             }
         }
     }
 
-    /// The digest lets a baseline see a new fault in a field that had already parted.
+    /// One finding for each field that differed.
     pub(super) fn into_findings(self) -> impl Iterator<Item = Finding> {
-        self.partings.into_values().map(|(mut finding, history)| {
-            finding
-                .subject
-                .iter_mut()
-                .for_each(|(_, found)| *found += &format!(", then #{history}"));
-            finding
-        })
+        self.differing
+            .into_iter()
+            .map(|(name, field)| field.into_finding(name))
+    }
+}
+
+impl DifferingField {
+    fn into_finding(self, name: &str) -> Finding {
+        let path = format!("{name}{}", self.first.path);
+        let message = format!(
+            "after {}: `{path}` is {}, but the reference has {}",
+            quote(&self.after),
+            self.first.found,
+            self.first.expected
+        );
+        let mut finding = Finding::error(Rule::ReferenceDiffers, message);
+        finding.event = Some(self.after.clone());
+        let subject = Subject::Difference {
+            after: self.after,
+            path,
+        };
+        let found = Found {
+            history: Some(self.history),
+            ..Found::new(self.first.found)
+        };
+        finding.keyed(subject, found)
     }
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     contract::Callback,
-    finding::{Finding, Rule},
+    finding::{Finding, Moment, Rule, Subject},
     json::Value,
     text::{Span, clip, count},
     view::{Call, Dom, Element, Fault, Frame, element_origin, nearest_elements},
@@ -78,11 +78,14 @@ impl Check {
     /// Says which check failed, in which case, and why the spec has it.
     fn add_context(&self, mut finding: Finding) -> Finding {
         let moment = match &self.when {
-            When::End => String::new(),
-            When::After(id, _) => format!("after {id}: "),
-            When::Always => "always: ".into(),
+            When::End => Moment::End,
+            When::After(id, _) => Moment::After(id.clone()),
+            When::Always => Moment::Always,
         };
-        finding.subject.get_or_insert_default().0 = format!("{moment}{}", self.text);
+        finding.key.get_or_insert_default().subject = Subject::Assertion {
+            moment,
+            text: self.text.clone(),
+        };
         if let Some(because) = &self.because {
             finding.notes.push(format!("because: {because}"));
         }
