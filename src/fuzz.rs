@@ -9,7 +9,7 @@ use crate::{
     finding::{Finding, Rule},
     model::Protocol,
     protocol::decode,
-    report::Format,
+    report::{self, Format},
     runner::{Job, Options, Spec, Stages, Suite},
     spec::{self, inspect},
     target::Target,
@@ -67,7 +67,11 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<Protocol>) -> Vec<
         };
         let options = Options {
             from,
-            traces: cfg!(test),
+            tracer: if cfg!(test) {
+                Some(report::trace)
+            } else {
+                None
+            },
             ..Options::default()
         };
         let stages = Stages {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     finding::{Finding, Rule},
     model::Protocol,
-    report::Format,
+    report::{self, Format},
     runner::{Options, Shard},
 };
 
@@ -107,7 +107,11 @@ impl Settings {
             from: self.from,
             filter: self.filter.clone(),
             shard: self.shard,
-            traces: writes_html || self.format == Some(Format::Html),
+            tracer: if writes_html || self.format == Some(Format::Html) {
+                Some(report::trace)
+            } else {
+                None
+            },
             target: target::choose(self)?,
             timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
             compares: self.compare.unwrap_or(false),

@@ -9,6 +9,8 @@ pub(crate) mod pretty;
 mod sarif;
 pub(crate) mod summary;
 
+pub(crate) use html::trace;
+
 use crate::runner::Suite;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]

@@ -25,3 +25,4 @@ pub(crate) use selection::Shard;
 pub(crate) use stages::Stages;
 pub(crate) use stream::{Loaded, Stream};
 pub(crate) use suite::{Options, check, compile_all, find_jobs, specs_in};
+pub(crate) use trace::{StateChange, Trace, TraceStep};

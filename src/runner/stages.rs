@@ -85,10 +85,14 @@ impl Stages<'_> {
             assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
             is_closed: counts.is_none(),
             is_recording: stream.fixture.server.is_some(),
-            trace: self
-                .options
-                .traces
-                .then(|| Trace::of(&stream, Some(self.target).filter(|_| is_whole), &findings)),
+            trace: self.options.tracer.map(|tracer| {
+                Trace::of(
+                    tracer,
+                    &stream,
+                    Some(self.target).filter(|_| is_whole),
+                    &findings,
+                )
+            }),
             duration: started.elapsed(),
         };
         Ok((run, failures))

@@ -19,6 +19,7 @@ use super::{
     selection::{names_a_fixture, narrow},
     spec_files,
     stages::Stages,
+    trace::Tracer,
 };
 use crate::{
     diagnostic::{Diagnostic, Mask},
@@ -43,8 +44,8 @@ pub(crate) struct Options {
     pub fails_fast: bool,
     pub filter: Option<String>,
     pub shard: Option<Shard>,
-    /// Whether to keep each step, for the HTML report.
-    pub traces: bool,
+    /// Records each step, if there is to be an HTML report.
+    pub tracer: Option<Tracer>,
     pub workers: usize,
 }
 
@@ -62,7 +63,7 @@ impl Default for Options {
             fails_fast: false,
             filter: None,
             shard: None,
-            traces: false,
+            tracer: None,
             workers: std::thread::available_parallelism().map_or(1, usize::from),
         }
     }

@@ -1,6 +1,10 @@
 //! One page that holds its data, its script and its styles.
 
+mod changes;
+mod trace;
+
 use serde_json::{Value, json};
+pub(crate) use trace::trace;
 
 use super::{plain, summary};
 use crate::{
