@@ -114,7 +114,7 @@ fn check_reports(settings: &Settings, options: &Options) -> Result<(), Box<Findi
 
 /// A job's fixture files, its spec, and the specs that its spec uses.
 pub(super) fn files_read_by(job: &Job) -> impl Iterator<Item = &Path> {
-    let fixtures = job.parts.iter().map(|(path, _)| path.as_path());
+    let fixtures = job.fixture_paths();
     let specs = job.spec_sources().iter();
     fixtures.chain(specs.map(|source| Path::new(&source.name)))
 }
@@ -161,7 +161,7 @@ fn list(paths: &[PathBuf], options: &Options) -> Outcome {
 /// A line with the job's files, and one for each of its cases.
 fn listing(job: &Job) -> String {
     let mut names = Vec::from_iter(job.spec_name());
-    names.extend(job.parts.iter().map(|(path, _)| files::name_of(path)));
+    names.extend(job.fixture_paths().map(files::name_of));
     let mut text = format!("{}\n", printable(&names.join("  ")));
     if let Some(plan) = job.plan() {
         for case in &plan.cases {

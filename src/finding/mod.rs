@@ -8,6 +8,7 @@ pub(crate) use rule::{Category, Code, Rule};
 
 use crate::{model::Event, text::Span};
 
+/// How much a finding matters. The gravest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
     Error,
@@ -47,6 +48,7 @@ pub(crate) struct Finding {
     pub key: Option<Key>,
 }
 
+/// A place in a file, and what to say under it.
 #[derive(Clone, Debug)]
 pub(crate) struct Label {
     pub span: Span,
@@ -77,6 +79,7 @@ impl Finding {
         Self::new(Severity::Warning, rule, message)
     }
 
+    /// Makes it an error, if it is a warning.
     pub(crate) fn deny_warning(&mut self) {
         if self.severity == Severity::Warning {
             self.severity = Severity::Error;
@@ -87,6 +90,7 @@ impl Finding {
         self.severity == Severity::Error
     }
 
+    /// Adds a label.
     pub(crate) fn at(mut self, span: Span, text: impl Into<String>) -> Self {
         self.labels.push(Label {
             span,
@@ -97,7 +101,7 @@ impl Finding {
 
     /// Blames the event with this id. One that could not be read may have none.
     pub(crate) fn of_event(mut self, id: &str) -> Self {
-        self.event = (!id.is_empty()).then(|| id.into());
+        self.event = if id.is_empty() { None } else { Some(id.into()) };
         self
     }
 
@@ -121,8 +125,11 @@ impl Finding {
         self
     }
 
+    /// `None` keeps the advice that it has.
     pub(crate) fn help(mut self, help: impl Into<Option<String>>) -> Self {
-        self.help = help.into().or(self.help);
+        if let Some(help) = help.into() {
+            self.help = Some(help);
+        }
         self
     }
 

@@ -1,7 +1,10 @@
 //! The names of everything that can be found. `docs/rules.md` explains each one.
 
+use std::sync::LazyLock;
+
 use crate::json::PatchError;
 
+/// A group of rules, which reports give as a finding's `code`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Category {
     Schema,
@@ -39,6 +42,7 @@ impl Category {
         }
     }
 
+    /// The part of a system that has to fix such a finding.
     pub(crate) fn owner(self) -> &'static str {
         match self {
             Self::Schema => "contracts",
@@ -52,8 +56,10 @@ impl Category {
     }
 }
 
+/// Declares [`Rule`] from lists of variants, each under its category.
 macro_rules! rules {
     ($($category:expr => { $($rule:ident)* })*) => {
+        /// One thing that can be wrong.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum Rule { $($($rule,)*)* }
 
@@ -124,18 +130,8 @@ rules! {
 impl Rule {
     /// The variant's name in snake case.
     pub(crate) fn name(self) -> &'static str {
-        static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
-            let word = |(at, c): (usize, char)| {
-                (at > 0 && c.is_uppercase())
-                    .then_some('_')
-                    .into_iter()
-                    .chain([c.to_ascii_lowercase()])
-            };
-            Rule::VARIANTS
-                .iter()
-                .map(|variant| variant.char_indices().flat_map(word).collect())
-                .collect()
-        });
+        static NAMES: LazyLock<Vec<String>> =
+            LazyLock::new(|| Rule::VARIANTS.iter().copied().map(snake_case).collect());
         &NAMES[self as usize]
     }
 
@@ -170,6 +166,17 @@ impl Rule {
             Some(_) => !matches!(self, Self::InvalidState | Self::PackageRejectsFixture),
         }
     }
+}
+
+fn snake_case(variant: &str) -> String {
+    let mut name = String::new();
+    for letter in variant.chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
 }
 
 /// A category or a rule, as `allow`, `reject` and `expected.diagnostics` name one.
@@ -209,6 +216,26 @@ impl Code {
         match self {
             Self::Category(category) => !matches!(category, Category::Projection | Category::React),
             Self::Rule(rule) => rule.can_be_waived(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_findings_about_the_stream_can_be_waived() {
+        for (name, expected) in [
+            ("sequence_gap", Some(Code::Rule(Rule::SequenceGap))),
+            ("read_unavailable", Some(Code::Rule(Rule::ReadUnavailable))),
+            ("schema_mismatch", Some(Code::Category(Category::Schema))),
+            ("expect_failed", None),
+            ("projection_mismatch", None),
+            ("syntax_error", None),
+            ("no_such_rule", None),
+        ] {
+            assert_eq!(Code::waivable(name), expected, "{name}");
         }
     }
 }

@@ -90,9 +90,8 @@ impl Document {
 
 /// Reading a pipe or a device would stall the server.
 pub(super) fn can_be_read(job: &Job) -> bool {
-    job.parts
-        .iter()
-        .all(|(path, _)| path.is_file() || (!path.exists() && path != "-"))
+    job.fixture_paths()
+        .all(|path| path.is_file() || (!path.exists() && path != "-"))
 }
 
 /// A place in any file. `line` is from 1; `column` is in UTF-16 units, from 0.

@@ -10,6 +10,7 @@ use std::{
 use super::{
     Job,
     files::{self, folder_of, name_of, tidy_path},
+    job::FixtureFile,
     job::Spec,
 };
 use crate::{
@@ -60,14 +61,18 @@ impl Spec {
         };
         match &self.compiled.plan.fixtures {
             Some(Fixtures::Parts(parts)) => {
-                let parts = parts.iter().map(|(path, span)| (path.clone(), Some(*span)));
+                let parts = parts
+                    .iter()
+                    .map(|(path, span)| FixtureFile::named(path.clone(), *span));
                 Ok(vec![job(parts.collect())])
             }
             Some(Fixtures::Each(folder, pattern, span)) => {
                 let paths = matching(folder, pattern).map_err(|why| {
                     Finding::error(Rule::UnreadableFile, why).at(*span, "this pattern")
                 })?;
-                let jobs = paths.into_iter().map(|path| job(vec![(path, Some(*span))]));
+                let jobs = paths
+                    .into_iter()
+                    .map(|path| job(vec![FixtureFile::named(path, *span)]));
                 Ok(jobs.collect())
             }
             None => {
@@ -79,7 +84,10 @@ impl Spec {
                         )
                         .help("Name the file: `fixture \"path/to/stream.json\"`.".to_owned())
                 })?;
-                Ok(vec![job(vec![(path, None)])])
+                Ok(vec![job(vec![FixtureFile {
+                    path,
+                    named_at: None,
+                }])])
             }
         }
     }

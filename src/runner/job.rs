@@ -1,3 +1,5 @@
+//! The unit of work: one conversation, and the spec to check it against.
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -11,6 +13,7 @@ use crate::{
     text::{Source, Span},
 };
 
+/// A spec file, compiled. All the jobs that it names share it.
 pub(crate) struct Spec {
     pub path: PathBuf,
     pub compiled: Compiled,
@@ -19,21 +22,34 @@ pub(crate) struct Spec {
 /// One conversation to check, with or without a spec.
 pub(crate) struct Job {
     pub spec: Option<Arc<Spec>>,
-    /// Each file, with the place in the spec that names it.
-    pub parts: Vec<(PathBuf, Option<Span>)>,
+    /// The files that hold the conversation, in order.
+    pub parts: Vec<FixtureFile>,
     /// The content of the only part, if it is not on disk.
     pub text: Option<String>,
 }
 
+/// A file that holds a conversation, or a part of one.
+pub(crate) struct FixtureFile {
+    pub path: PathBuf,
+    /// The place in the spec that names it.
+    pub named_at: Option<Span>,
+}
+
 impl Job {
+    /// One conversation in these files, with no spec.
     pub(crate) fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let parts = paths.into_iter().map(|path| FixtureFile {
+            path,
+            named_at: None,
+        });
         Self {
             spec: None,
-            parts: paths.into_iter().map(|path| (path, None)).collect(),
+            parts: parts.collect(),
             text: None,
         }
     }
 
+    /// A fixture that the target's package exports.
     pub(crate) fn of_package(fixture: &serde_json::Value) -> Self {
         let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
         Self {
@@ -44,9 +60,14 @@ impl Job {
 
     /// The spec, or else the fixture.
     pub(crate) fn path(&self) -> &Path {
-        self.spec
-            .as_ref()
-            .map_or(&self.parts[0].0, |spec| &spec.path)
+        match &self.spec {
+            Some(spec) => &spec.path,
+            None => &self.parts[0].path,
+        }
+    }
+
+    pub(crate) fn fixture_paths(&self) -> impl Iterator<Item = &Path> {
+        self.parts.iter().map(|part| part.path.as_path())
     }
 
     pub(crate) fn checks(&self) -> &[Check] {
@@ -57,6 +78,7 @@ impl Job {
         self.spec.as_ref().map(|spec| &spec.compiled.plan)
     }
 
+    /// The text of the spec and of the files that it uses.
     pub(crate) fn spec_sources(&self) -> &[Arc<Source>] {
         self.spec
             .as_ref()
@@ -67,6 +89,7 @@ impl Job {
         self.spec.as_ref().map(|spec| name_of(&spec.path))
     }
 
+    /// The text of each part. The error is the first that cannot be read.
     pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
         if let Some(text) = &self.text {
             return Ok(vec![Decoded {
@@ -74,14 +97,22 @@ impl Job {
                 problem: None,
             }]);
         }
-        let read = |(path, span): &(PathBuf, Option<Span>)| {
-            files::read_input(path).map_err(|finding| {
-                Box::new(
-                    span.iter()
-                        .fold(*finding, |finding, span| finding.at(*span, "named here")),
-                )
-            })
-        };
-        self.parts.iter().map(read).collect()
+        self.parts.iter().map(FixtureFile::read).collect()
+    }
+}
+
+impl FixtureFile {
+    pub(super) fn named(path: PathBuf, span: Span) -> Self {
+        Self {
+            path,
+            named_at: Some(span),
+        }
+    }
+
+    fn read(&self) -> Result<Decoded, Box<Finding>> {
+        files::read_input(&self.path).map_err(|finding| match self.named_at {
+            Some(span) => Box::new(finding.at(span, "named here")),
+            None => finding,
+        })
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     json::Value,
 };
 
+/// The result of one `auic check`.
 #[derive(Default)]
 pub(crate) struct Suite {
     /// In path order.
@@ -31,16 +32,19 @@ pub(crate) struct Run {
     pub cases: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
     pub counts: Counts,
+    /// How many events were applied.
     pub events: usize,
     pub assertions: usize,
     /// It stopped after validation, so no assertion was evaluated.
     pub is_closed: bool,
     /// The fixture is an App Server recording, so its transport was checked.
     pub is_recording: bool,
+    /// Only if there is to be an HTML report.
     pub trace: Option<Trace>,
     pub duration: Duration,
 }
 
+/// The length of each list in the final state.
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub(crate) struct Counts {
     messages: usize,
@@ -52,7 +56,7 @@ pub(crate) struct Counts {
 }
 
 /// The exit status.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Passed = 0,
     Failed = 1,
@@ -60,6 +64,7 @@ pub(crate) enum Status {
 }
 
 impl Suite {
+    /// A check that could not run outweighs one that failed.
     pub(crate) fn status(&self) -> Status {
         if self.problems.iter().any(Diagnostic::is_error) {
             Status::CouldNotRun
@@ -81,25 +86,14 @@ impl Suite {
 impl Run {
     /// What is known of a job that never starts.
     pub(super) fn named(job: &Job) -> Self {
-        let stem = job.parts[0]
-            .0
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let stem = job.parts[0].path.file_stem().unwrap_or_default();
+        let files = job.fixture_paths().map(|path| printable(&name_of(path)));
+        let cases = job.plan().into_iter().flat_map(|plan| &plan.cases);
         Self {
-            fixture_id: printable(&stem),
+            fixture_id: printable(&stem.to_string_lossy()),
             spec: job.spec_name().as_deref().map(printable),
-            files: job
-                .parts
-                .iter()
-                .map(|(path, _)| printable(&name_of(path)))
-                .collect(),
-            cases: job
-                .plan()
-                .iter()
-                .flat_map(|plan| &plan.cases)
-                .map(|case| printable(case))
-                .collect(),
+            files: files.collect(),
+            cases: cases.map(|case| printable(case)).collect(),
             ..Self::default()
         }
     }
@@ -108,6 +102,7 @@ impl Run {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// The errors and warnings.
     pub(crate) fn unexpected(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics
             .iter()
@@ -121,10 +116,10 @@ impl Run {
 
     /// The spec, or else the fixture.
     pub(crate) fn path(&self) -> &str {
-        self.spec
-            .as_ref()
-            .or(self.files.first())
-            .map_or("", String::as_str)
+        match &self.spec {
+            Some(spec) => spec,
+            None => self.files.first().map_or("", String::as_str),
+        }
     }
 }
 
@@ -138,6 +133,40 @@ impl Counts {
             actions: len("actions"),
             artifacts: len("artifacts"),
             evidence: len("evidence"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::{Finding, Rule};
+
+    #[test]
+    fn only_errors_decide_the_status() {
+        use Severity::{Error, Expected, Warning};
+
+        let one = |severity| {
+            let finding = Finding::new(severity, Rule::ExpectFailed, "");
+            vec![Diagnostic::unplaced(&finding)]
+        };
+        for (problem, in_run, expected) in [
+            (Warning, Warning, Status::Passed),
+            (Warning, Expected, Status::Passed),
+            (Warning, Error, Status::Failed),
+            (Error, Warning, Status::CouldNotRun),
+            (Error, Error, Status::CouldNotRun),
+        ] {
+            let run = Run {
+                diagnostics: one(in_run),
+                ..Run::default()
+            };
+            let suite = Suite {
+                runs: vec![run],
+                problems: one(problem),
+                ..Suite::default()
+            };
+            assert_eq!(suite.status(), expected, "{problem:?} {in_run:?}");
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
 
 /// Whether the filter matches one of the job's fixture files.
 pub(super) fn names_a_fixture(job: &Job, filter: &str) -> bool {
-    job.parts.iter().any(|(path, _)| path_matches(path, filter))
+    job.fixture_paths().any(|path| path_matches(path, filter))
 }
 
 fn path_matches(path: &Path, filter: &str) -> bool {

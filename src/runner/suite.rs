@@ -10,8 +10,8 @@ use std::{
 };
 
 use super::{
-    Job, Run, Shard, Suite,
-    baseline::Baseline,
+    Job, Run, Shard, Spec, Suite,
+    baseline::{Baseline, Failures, Mode},
     compile_file,
     discover::is_spec,
     files::name_of,
@@ -30,6 +30,7 @@ use crate::{
     text::{code_list, count},
 };
 
+/// How to run a suite. Most of these are flags of `auic check`.
 #[derive(Clone)]
 pub(crate) struct Options {
     /// Overrides the detection of the input format.
@@ -70,12 +71,16 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Makes each warning an error, if that was asked for.
     pub(super) fn deny_warnings(&self, findings: &mut [Finding]) {
         if self.denies_warnings {
-            findings.iter_mut().for_each(Finding::deny_warning);
+            for finding in findings {
+                finding.deny_warning();
+            }
         }
     }
 
+    /// The jobs of this shard, or all of them if there are no shards.
     pub(crate) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
         if let Some(shard) = self.shard {
             shard.keep(jobs)
@@ -88,6 +93,7 @@ impl Options {
 /// Is called after each fixture, with the number of them all.
 type Progress<'p> = &'p (dyn Fn(usize) + Sync);
 
+/// Finds the jobs under the paths, and runs them.
 pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) -> Suite {
     let started = Instant::now();
     let (jobs, problems) = find_jobs(paths, options);
@@ -99,42 +105,38 @@ pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) ->
         suite.problems.push(Diagnostic::unplaced(&problem));
     }
     drop_repeats(&mut suite.problems);
-    Suite {
-        duration: started.elapsed(),
-        ..suite
-    }
+    suite.duration = started.elapsed();
+    suite
 }
 
+/// The jobs that the paths and the filter select, and the problems of their specs.
 pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
-    let (files, problems) = spec_files(paths);
-    let files: Vec<_> = files
-        .into_iter()
-        .filter(|file| !(is_spec(file) && is_shared(file) && file.exists()))
-        .collect();
+    let (mut files, problems) = spec_files(paths);
+    // A shared file runs only through the specs that use it. One that is missing stays, to be reported.
+    files.retain(|file| !(is_spec(file) && is_shared(file) && file.exists()));
     let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
-    problems.extend((files.is_empty() && !paths.is_empty()).then(|| nothing_to_check(paths)));
-    let mut jobs = Vec::new();
-    for (more, found) in pool::map(&files, options.workers, |file| jobs_for(file, options)) {
-        jobs.extend(more);
-        problems.extend(found);
+    if files.is_empty() && !paths.is_empty() {
+        problems.push(nothing_to_check(paths));
     }
-    if let Some(filter) = options
-        .filter
-        .as_ref()
-        .filter(|_| jobs.is_empty() && !files.is_empty())
+    let mut jobs = Vec::new();
+    for mut work in pool::map(&files, options.workers, |file| work_in(file, options)) {
+        jobs.append(&mut work.jobs);
+        problems.append(&mut work.problems);
+    }
+    if let Some(filter) = &options.filter
+        && jobs.is_empty()
+        && !files.is_empty()
     {
-        let finding = Finding::error(
-            Rule::NothingToCheck,
-            format!("no spec, fixture or case matches `{filter}`"),
-        );
-        problems.push(Diagnostic::unplaced(
-            &finding.help("`auic check --list` shows them all.".to_owned()),
-        ));
+        let message = format!("no spec, fixture or case matches `{filter}`");
+        let finding = Finding::error(Rule::NothingToCheck, message)
+            .help("`auic check --list` shows them all.".to_owned());
+        problems.push(Diagnostic::unplaced(&finding));
     }
     drop_repeats(&mut problems);
     (jobs, problems)
 }
 
+/// The error is what stopped the whole suite.
 fn run_jobs(
     mut jobs: Vec<Job>,
     options: &Options,
@@ -144,22 +146,15 @@ fn run_jobs(
     if jobs.is_empty() && !options.runs_package_fixtures {
         return Ok(());
     }
-    let baseline = options
-        .baseline
-        .as_ref()
-        .map(|path| Baseline::open(path, options.updates_baseline))
-        .transpose()?;
+    let baseline = open_baseline(options)?;
     let target = Target::start(&options.target, options.timeout)?;
     if options.runs_package_fixtures {
-        let fixtures = Some(target.package_fixtures()?).filter(|fixtures| !fixtures.is_empty());
-        jobs.extend(
-            fixtures
-                .ok_or_else(|| {
-                    Finding::error(Rule::NothingToCheck, "the package lists no fixtures")
-                })?
-                .iter()
-                .map(Job::of_package),
-        );
+        let fixtures = target.package_fixtures()?;
+        if fixtures.is_empty() {
+            let message = "the package lists no fixtures";
+            return Err(Box::new(Finding::error(Rule::NothingToCheck, message)));
+        }
+        jobs.extend(fixtures.iter().map(Job::of_package));
     }
     let jobs = options.own_share(jobs);
     if jobs.is_empty() {
@@ -178,14 +173,30 @@ fn run_jobs(
         target: &target,
         baseline: baseline.as_ref(),
     };
+    let failures = run_in_parallel(&jobs, &stages, progress, suite);
+    if let Some(baseline) = &baseline {
+        close_baseline(baseline, &failures, options, suite)?;
+    }
+    Ok(())
+}
+
+/// Adds each job's outcome to the suite, in the order of the jobs. Gives their failures, for the baseline.
+fn run_in_parallel(
+    jobs: &[Job],
+    stages: &Stages,
+    progress: Progress,
+    suite: &mut Suite,
+) -> Vec<Failures> {
+    let options = stages.options;
     let has_failed = AtomicBool::new(false);
-    let outcomes = pool::map(&jobs, options.workers, |job| {
-        let outcome = (!(options.fails_fast && has_failed.load(Ordering::Relaxed)))
-            .then(|| stages.run(job))?;
-        has_failed.fetch_or(
-            !outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()),
-            Ordering::Relaxed,
-        );
+    let outcomes = pool::map(jobs, options.workers, |job| {
+        if options.fails_fast && has_failed.load(Ordering::Relaxed) {
+            return None;
+        }
+        let outcome = stages.run(job);
+        if !outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()) {
+            has_failed.store(true, Ordering::Relaxed);
+        }
         progress(jobs.len());
         Some(outcome)
     });
@@ -193,36 +204,52 @@ fn run_jobs(
     let mut failures = Vec::new();
     for (job, outcome) in jobs.iter().zip(outcomes) {
         match outcome {
-            Some(Ok((run, known))) => {
+            Some(Ok((run, of_run))) => {
                 suite.runs.push(run);
-                failures.extend(known);
+                failures.extend(of_run);
             }
-            Some(Err(problem)) => suite.problems.push(Diagnostic::new(
-                &problem,
-                job.spec_sources(),
-                &Mask::default(),
-            )),
+            Some(Err(problem)) => {
+                let problem = Diagnostic::new(&problem, job.spec_sources(), &Mask::default());
+                suite.problems.push(problem);
+            }
             None => suite.skipped.push(Run::named(job)),
         }
     }
-    let mut orphans: Vec<_> = baseline
-        .iter()
-        .filter(|it| !it.is_updating)
-        .flat_map(Baseline::orphans)
-        .collect();
-    options.deny_warnings(&mut orphans);
-    suite
-        .problems
-        .extend(orphans.iter().map(Diagnostic::unplaced));
-    if let Some((baseline, path)) = baseline
-        .filter(|baseline| baseline.is_updating)
-        .zip(options.baseline.as_ref())
-    {
-        suite.remarks.push(format!(
-            "{} now holds {}",
-            name_of(path),
-            count(baseline.save(failures)?, "known failure")
-        ));
+    failures
+}
+
+fn open_baseline(options: &Options) -> Result<Option<Baseline>, Box<Finding>> {
+    let Some(path) = &options.baseline else {
+        return Ok(None);
+    };
+    let mode = if options.updates_baseline {
+        Mode::Update
+    } else {
+        Mode::Check
+    };
+    Baseline::open(path, mode).map(Some)
+}
+
+/// Writes a baseline that is being updated. Of any other, reports the entries whose file is gone.
+fn close_baseline(
+    baseline: &Baseline,
+    failures: &[Failures],
+    options: &Options,
+    suite: &mut Suite,
+) -> Result<(), Box<Finding>> {
+    match baseline.mode {
+        Mode::Check => {
+            let mut orphans = baseline.orphans();
+            options.deny_warnings(&mut orphans);
+            suite
+                .problems
+                .extend(orphans.iter().map(Diagnostic::unplaced));
+        }
+        Mode::Update => {
+            let saved = count(baseline.save(failures)?, "known failure");
+            let name = name_of(&baseline.path);
+            suite.remarks.push(format!("{name} now holds {saved}"));
+        }
     }
     Ok(())
 }
@@ -230,11 +257,10 @@ fn run_jobs(
 /// The files that the paths name or hold. To find none is a problem.
 pub(crate) fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     let (files, problems) = spec_files(paths);
-    let problems = problems
-        .iter()
-        .map(Diagnostic::unplaced)
-        .chain(files.is_empty().then(|| nothing_to_check(paths)))
-        .collect();
+    let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
+    if files.is_empty() {
+        problems.push(nothing_to_check(paths));
+    }
     (files, problems)
 }
 
@@ -254,35 +280,48 @@ pub(crate) fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diag
     (files.len(), problems)
 }
 
-fn jobs_for(file: &Path, options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
+/// What one file adds to a suite.
+#[derive(Default)]
+struct Work {
+    jobs: Vec<Job>,
+    problems: Vec<Diagnostic>,
+}
+
+fn work_in(file: &Path, options: &Options) -> Work {
     let filter = options.filter.as_deref().unwrap_or_default();
-    if !is_spec(file) {
-        let is_wanted = |job: &Job| names_a_fixture(job, filter) || (file != "-" && !file.exists());
-        return (
-            Vec::from_iter(Some(Job::bare([file.into()])).filter(is_wanted)),
-            Vec::new(),
-        );
+    let mut work = Work::default();
+    if is_spec(file) {
+        match compile_file(file) {
+            Ok(spec) => return work_in_spec(spec, filter, options),
+            Err(problem) => work.problems.push(Diagnostic::unplaced(&problem)),
+        }
+    } else {
+        let job = Job::bare([file.into()]);
+        // A filter must not hide that a file is missing.
+        let is_missing = file != "-" && !file.exists();
+        if is_missing || names_a_fixture(&job, filter) {
+            work.jobs.push(job);
+        }
     }
-    let mut spec = match compile_file(file) {
-        Ok(spec) => Arc::new(spec),
-        Err(problem) => return (Vec::new(), vec![Diagnostic::unplaced(&problem)]),
-    };
+    work
+}
+
+/// A spec with an error has no jobs.
+fn work_in_spec(spec: Spec, filter: &str, options: &Options) -> Work {
+    let mut spec = Arc::new(spec);
     let mut findings = spec.compiled.findings.clone();
     options.deny_warnings(&mut findings);
     let is_wanted = narrow(&mut spec, filter);
-    let jobs = if findings.iter().any(Finding::is_error) {
-        Ok(Vec::new())
-    } else {
-        spec.jobs()
-    };
-    let mut jobs = jobs
-        .map_err(|problem| findings.push(*problem))
-        .unwrap_or_default();
+    let mut jobs = Vec::new();
+    if !findings.iter().any(Finding::is_error) {
+        match spec.jobs() {
+            Ok(all) => jobs = all,
+            Err(problem) => findings.push(*problem),
+        }
+    }
     jobs.retain(|job| is_wanted || names_a_fixture(job, filter));
-    (
-        jobs,
-        Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default()),
-    )
+    let problems = Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default());
+    Work { jobs, problems }
 }
 
 fn nothing_to_check(paths: &[PathBuf]) -> Diagnostic {
