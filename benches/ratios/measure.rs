@@ -1,0 +1,78 @@
+//! The time and memory of whole processes.
+
+use std::{process::Command, time::Instant};
+
+/// The standard library cannot ask what a child used. Linux answers in KiB, and macOS in bytes.
+const PRINT_PEAK_MEMORY: &str = "
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(peak if sys.platform == 'darwin' else peak * 1024)
+";
+
+/// Two amounts in one unit.
+pub(crate) struct Ratio {
+    work: f64,
+    against: f64,
+    unit: &'static str,
+}
+
+impl Ratio {
+    pub(crate) fn of_bytes(work: u64, against: u64) -> Self {
+        Self {
+            work: work as f64 / 1e6,
+            against: against as f64 / 1e6,
+            unit: "MB",
+        }
+    }
+
+    pub(crate) fn value(&self) -> f64 {
+        self.work / self.against
+    }
+
+    pub(crate) fn amounts(&self) -> String {
+        format!("{:.0} / {:.0} {}", self.work, self.against, self.unit)
+    }
+}
+
+/// The wall time in milliseconds. A command that fails has not done the work.
+pub(crate) fn time(command: &mut Command) -> f64 {
+    let started = Instant::now();
+    let status = command.status();
+    let elapsed = started.elapsed();
+    assert!(
+        status.is_ok_and(|status| status.success()),
+        "{command:?} failed"
+    );
+    elapsed.as_secs_f64() * 1e3
+}
+
+/// The round with the median ratio. The commands take turns, so a slow spell of the machine hits both.
+pub(crate) fn compare(rounds: usize, mut work: Command, mut against: Command) -> Ratio {
+    let mut ratios = Vec::new();
+    for _ in 0..rounds {
+        ratios.push(Ratio {
+            work: time(&mut work),
+            against: time(&mut against),
+            unit: "ms",
+        });
+    }
+    ratios.sort_by(|a, b| a.value().total_cmp(&b.value()));
+    ratios.swap_remove(rounds / 2)
+}
+
+/// The most resident memory that the command had, in bytes.
+pub(crate) fn peak_memory(command: &Command) -> u64 {
+    let mut python = Command::new("python3");
+    python
+        .args(["-c", PRINT_PEAK_MEMORY])
+        .arg(command.get_program())
+        .args(command.get_args());
+    if let Some(folder) = command.get_current_dir() {
+        python.current_dir(folder);
+    }
+    let output = python.output().expect("Python");
+    assert!(output.status.success(), "{command:?} failed");
+    let printed = String::from_utf8_lossy(&output.stdout);
+    printed.trim().parse().expect("a number of bytes")
+}
