@@ -12,7 +12,7 @@ use crate::{
     report::{self, Format},
     runner::{Job, Options, Spec, Stages, Suite},
     spec::{self, inspect},
-    target::Target,
+    target::Reference,
     text::Source,
 };
 
@@ -76,7 +76,7 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<Protocol>) -> Vec<
         };
         let stages = Stages {
             options: &options,
-            target: &Target::default(),
+            target: &Reference,
             baseline: None,
         };
         suite.runs.extend(

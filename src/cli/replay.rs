@@ -11,7 +11,7 @@ use crate::{
     json::Value,
     protocol::{self, Encoded, Script},
     runner::{Job, Loaded, Status, Stream, waivers},
-    target::{Session, Target},
+    target,
     view::{Fault, Frame},
 };
 
@@ -78,11 +78,12 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         (Ok(point), Emit::AgUi) => convert(&stream, point, protocol::encode_ag_ui).err(),
         (Ok(point), Emit::AiSdk) => convert(&stream, point, protocol::encode_ai_sdk).err(),
         (Ok(point), what) => {
-            let target = Target::start(&options.target, options.timeout)?;
-            let print = |session: &mut dyn Session| {
-                session.show(point, &mut |frame| emit(frame, what, &stream.mask))
-            };
-            stream.on_target(&target, &findings, print)?.err()
+            let target = target::start(&options.target, options.timeout)?;
+            let mut session = stream.open(&*target, &findings)?;
+            session
+                .advance(point)
+                .and_then(|frame| emit(&*frame, what, &stream.mask))
+                .err()
         }
     };
     let status = match &fault {

@@ -9,7 +9,7 @@ use crate::{
     report::summary,
     runner::{Options, Stages},
     spec::is_shared,
-    target::Target,
+    target::Reference,
 };
 
 /// A spec for `fixture each` may match thousands of files.
@@ -64,7 +64,7 @@ pub(super) fn convert(document: &Document, diagnostic: &Diagnostic) -> lsp_types
 fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>> {
     let stages = Stages {
         options: &Options::default(),
-        target: &Target::default(),
+        target: &Reference,
         baseline: None,
     };
     let jobs = document.spec.jobs()?;

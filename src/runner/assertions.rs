@@ -7,7 +7,7 @@ use crate::{
     finding::{Finding, Key, Rule, Subject},
     fixture::Point,
     spec::{Check, When},
-    target::Session,
+    target::{Ability, Session},
     text::quote,
     view::{self, Fault, Frame},
 };
@@ -46,13 +46,13 @@ struct Breach {
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check], compares: bool) -> Self {
+    pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check]) -> Self {
         let mut assertions = Self {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
             follows_failures: false,
-            comparison: compares.then(|| Comparison::new(&stream.delivery)),
+            comparison: None,
             reported: foldhash::HashMap::default(),
             findings: Vec::new(),
             counts: Counts::default(),
@@ -90,6 +90,11 @@ impl<'s, 'a> Assertions<'s, 'a> {
         }
     }
 
+    /// Also holds the target's state against the reference's, after each event.
+    pub(super) fn compare_with_reference(&mut self) {
+        self.comparison = Some(Comparison::new(&self.stream.delivery));
+    }
+
     /// Stops at the first fault of the target, and keeps what was found until then.
     pub(super) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         let outcome = self.visit_all(session);
@@ -122,23 +127,23 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if due.is_none() && !is_compared && !has_invariants {
             return Ok(());
         }
-        let checks_contract = session.has_own_view();
-        session.show(point, &mut |frame| {
-            if is_compared && let Some(comparison) = &mut self.comparison {
-                comparison.compare(point, &frame.state());
-            }
-            if has_invariants {
-                self.check_invariants(frame, point)?;
-            }
-            if let Some(checks) = &due {
-                self.check_due(frame, point, checks)?;
-                if checks_contract {
-                    self.check_contract(frame, point)?;
-                }
-            }
-            Ok(())
-        })?;
-        if due.is_some() {
+        let checks_contract = session.has(Ability::LimeDom);
+        let frame = session.advance(point)?;
+        if is_compared && let Some(comparison) = &mut self.comparison {
+            comparison.compare(point, &frame.state());
+        }
+        if has_invariants {
+            self.check_invariants(&*frame, point)?;
+        }
+        let Some(checks) = due else {
+            return Ok(());
+        };
+        self.check_due(&*frame, point, &checks)?;
+        if checks_contract {
+            self.check_contract(&*frame, point)?;
+        }
+        drop(frame);
+        if session.has(Ability::LimeState) {
             session.check_laws(point)?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! One fixture, through every stage.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{
     Counts, Job, Loaded, Options, Run, Stream,
@@ -15,23 +15,25 @@ use crate::{
     finding::{Category, Finding, Rule},
     protocol::Decoded,
     spec::Check,
-    target::Target,
+    target::{Ability, Target},
     text::count,
 };
 
+/// What every fixture of a run is checked with.
 pub(crate) struct Stages<'s> {
     pub options: &'s Options,
-    pub target: &'s Target,
+    pub target: &'s dyn Target,
     pub baseline: Option<&'s Baseline>,
 }
 
 impl Stages<'_> {
+    /// Checks one job, and gives its failures too if there is a baseline to record them in.
     /// The error is what kept the fixture from being checked at all.
     pub(crate) fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
         self.run_on(job, job.read()?)
     }
 
-    /// With the job's parts already read.
+    /// As [`Self::run`], with the job's parts already read.
     pub(crate) fn run_on(
         &self,
         job: &Job,
@@ -41,109 +43,126 @@ impl Stages<'_> {
         let loaded = Loaded::read(parts, self.options.from);
         let (stream, mut findings) = loaded.validate();
 
-        let counts = self.judge(job, &stream, &mut findings)?;
-        self.options.deny_warnings(&mut findings);
-        let had_errors = findings.iter().any(Finding::is_error);
-        let failures = self
-            .baseline
-            .map(|baseline| baseline.apply(job, &stream.fixture.id, &stream.mask, &mut findings));
-        // The cases that a filter left out may hold the entries that seem to be gone.
-        findings.retain(|finding| {
-            finding.rule != Rule::BaselineEntryGone || self.options.filter.is_none()
-        });
-        let is_whole = counts.is_some() && !findings.iter().any(|it| it.rule.is_breakdown());
-        if !is_whole && had_errors && !findings.iter().any(Finding::is_error) {
-            let message =
-                "a known failure stops this fixture, so what comes after it is not checked";
-            let finding = Finding::warning(Rule::AssertionsSkipped, message);
-            findings
-                .push(finding.help("Fix that failure first: it can hide any other.".to_owned()));
-        }
-        self.options.deny_warnings(&mut findings);
-        let safe = |text: &str| printable(&stream.mask.apply(text));
-        let run = Run {
-            fixture_id: safe(&stream.fixture.id),
-            spec: job.spec_name().as_deref().map(printable),
-            files: stream
-                .sources
-                .iter()
-                .map(|source| printable(&source.name))
-                .collect(),
-            cases: job
-                .plan()
-                .iter()
-                .flat_map(|plan| &plan.cases)
-                .map(|case| safe(case))
-                .collect(),
-            diagnostics: Diagnostic::of_all(
-                &findings,
-                &[job.spec_sources(), stream.sources].concat(),
-                &stream.mask,
-            ),
-            counts: counts.unwrap_or_default(),
-            events: stream.delivery.applied.len(),
-            assertions: job.checks().len() + job.plan().map_or(0, |plan| plan.surfaces.len()),
-            is_closed: counts.is_none(),
-            is_recording: stream.fixture.server.is_some(),
-            trace: self.options.tracer.map(|tracer| {
-                Trace::of(
-                    tracer,
-                    &stream,
-                    Some(self.target).filter(|_| is_whole),
-                    &findings,
-                )
-            }),
-            duration: started.elapsed(),
+        check_without_target(job, &stream, &mut findings);
+        let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
+            report_skipped_assertions(job.checks(), &mut findings);
+            None
+        } else {
+            Some(self.check_on_target(job, &stream, &mut findings)?)
         };
+
+        // Before the baseline, so that it can excuse a warning that was denied.
+        self.options.deny_warnings(&mut findings);
+        let had_errors = has_errors(&findings);
+        let failures = self.apply_baseline(job, &stream, &mut findings);
+        let broke_down = findings.iter().any(|finding| finding.rule.is_breakdown());
+        let reached_the_end = counts.is_some() && !broke_down;
+        if !reached_the_end && had_errors && !has_errors(&findings) {
+            findings.push(stopped_by_known_failure());
+        }
+        // Again, for the warnings that the baseline gave rise to.
+        self.options.deny_warnings(&mut findings);
+
+        let mut run = describe(job, &stream, &findings, counts);
+        if let Some(tracer) = self.options.tracer {
+            let target = reached_the_end.then_some(self.target);
+            run.trace = Some(Trace::of(tracer, &stream, target, &findings));
+        }
+        run.duration = started.elapsed();
         Ok((run, failures))
     }
 
-    /// Adds to what validation found. Gives no counts if the fixture stops there.
-    fn judge(
+    /// Runs the assertions, the DOM contract and the laws. A target that breaks down on this
+    /// fixture is one more finding; the error is a target that will not start.
+    fn check_on_target(
         &self,
         job: &Job,
         stream: &Stream,
         findings: &mut Vec<Finding>,
-    ) -> Result<Option<Counts>, Box<Finding>> {
-        if let Some(span) = stream.fixture.lacks_expected.filter(|_| job.spec.is_none()) {
-            let finding = Finding::error(
-                Rule::InvalidFixture,
-                "the fixture has no `expected`, and no spec says what to expect",
-            );
-            findings.push(
-                finding.at(span, "in this object").help(
-                    r#"Add `"expected": {"status": "completed"}`, or write a spec."#.to_owned(),
-                ),
-            );
+    ) -> Result<Counts, Box<Finding>> {
+        let mut assertions = Assertions::new(stream, job.checks());
+        if self.options.compares && self.target.has(Ability::LimeState) {
+            assertions.compare_with_reference();
         }
-        waivers::apply(job, stream, findings);
-        let offers = job.plan().into_iter().flat_map(|plan| &plan.surfaces);
-        let unoffered: Vec<_> = offers
-            .filter_map(|(surface, span)| recording::check_offer(stream.fixture, *surface, *span))
-            .collect();
-        findings.extend(unoffered);
-        if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
-            let skipped = skipped_assertions(job.checks(), findings);
-            findings.extend(skipped);
-            return Ok(None);
-        }
-        let mut assertions = Assertions::new(
-            stream,
-            job.checks(),
-            self.options.compares && !self.target.is_reference(),
-        );
         assertions.follows_failures = self.baseline.is_some();
-        let fault = stream
-            .on_target(self.target, findings, |session| assertions.run(session))?
-            .err();
-        findings.extend(
-            assertions
-                .findings
-                .into_iter()
-                .chain(fault.map(|fault| *fault)),
-        );
-        Ok(Some(assertions.counts))
+
+        let mut session = stream.open(self.target, findings)?;
+        let outcome = assertions.run(&mut *session);
+        findings.append(&mut assertions.findings);
+        if let Err(fault) = outcome {
+            findings.push(*fault);
+        }
+        Ok(assertions.counts)
     }
+
+    /// Excuses the failures that the baseline knows, if there is one.
+    fn apply_baseline(
+        &self,
+        job: &Job,
+        stream: &Stream,
+        findings: &mut Vec<Finding>,
+    ) -> Option<Failures> {
+        let failures = self
+            .baseline?
+            .apply(job, &stream.fixture.id, &stream.mask, findings);
+        if self.options.filter.is_some() {
+            // The cases that the filter left out may hold the entries that seem to be gone.
+            findings.retain(|finding| finding.rule != Rule::BaselineEntryGone);
+        }
+        Some(failures)
+    }
+}
+
+/// Adds to what validation found, and applies the job's waivers.
+fn check_without_target(job: &Job, stream: &Stream, findings: &mut Vec<Finding>) {
+    if job.spec.is_none()
+        && let Some(span) = stream.fixture.lacks_expected
+    {
+        let message = "the fixture has no `expected`, and no spec says what to expect";
+        let help = r#"Add `"expected": {"status": "completed"}`, or write a spec."#;
+        let finding = Finding::error(Rule::InvalidFixture, message)
+            .at(span, "in this object")
+            .help(help.to_owned());
+        findings.push(finding);
+    }
+    waivers::apply(job, stream, findings);
+    if let Some(plan) = job.plan() {
+        for (surface, span) in &plan.surfaces {
+            findings.extend(recording::check_offer(stream.fixture, *surface, *span));
+        }
+    }
+}
+
+/// The run as reports get it, with every text masked, but with no trace or duration yet.
+/// There are no `counts` for a fixture that stopped after validation.
+fn describe(job: &Job, stream: &Stream, findings: &[Finding], counts: Option<Counts>) -> Run {
+    let safe = |text: &str| printable(&stream.mask.apply(text));
+    let mut cases = Vec::new();
+    let mut assertions = job.checks().len();
+    if let Some(plan) = job.plan() {
+        cases.extend(plan.cases.iter().map(|case| safe(case)));
+        assertions += plan.surfaces.len();
+    }
+    let files = stream.sources.iter().map(|source| printable(&source.name));
+    let sources = [job.spec_sources(), stream.sources].concat();
+    Run {
+        fixture_id: safe(&stream.fixture.id),
+        spec: job.spec_name().as_deref().map(printable),
+        files: files.collect(),
+        cases,
+        diagnostics: Diagnostic::of_all(findings, &sources, &stream.mask),
+        counts: counts.unwrap_or_default(),
+        events: stream.delivery.applied.len(),
+        assertions,
+        is_closed: counts.is_none(),
+        is_recording: stream.fixture.server.is_some(),
+        trace: None,
+        duration: Duration::ZERO,
+    }
+}
+
+fn has_errors(findings: &[Finding]) -> bool {
+    findings.iter().any(Finding::is_error)
 }
 
 /// A state folded from events in an illegal order means nothing. A gap only makes it stale.
@@ -154,13 +173,44 @@ fn stops_the_replay(finding: &Finding) -> bool {
 }
 
 /// If all that stopped the fixture was foreseen, its assertions would otherwise pass without running.
-fn skipped_assertions(checks: &[Check], findings: &[Finding]) -> Option<Finding> {
-    let first = checks
-        .first()
-        .filter(|_| !findings.iter().any(Finding::is_error))?;
-    let message = format!(
-        "{} cannot run, because the fixture stops after validation",
-        count(checks.len(), "assertion")
-    );
-    Some(Finding::error(Rule::AssertionsSkipped, message).at(first.span, "never evaluated"))
+fn report_skipped_assertions(checks: &[Check], findings: &mut Vec<Finding>) {
+    if let Some(first) = checks.first()
+        && !has_errors(findings)
+    {
+        let message = format!(
+            "{} cannot run, because the fixture stops after validation",
+            count(checks.len(), "assertion")
+        );
+        let finding = Finding::error(Rule::AssertionsSkipped, message);
+        findings.push(finding.at(first.span, "never evaluated"));
+    }
+}
+
+/// For a fixture that passes only because the baseline excuses what stopped it.
+fn stopped_by_known_failure() -> Finding {
+    let message = "a known failure stops this fixture, so what comes after it is not checked";
+    Finding::warning(Rule::AssertionsSkipped, message)
+        .help("Fix that failure first: it can hide any other.".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_stops_the_replay_and_a_gap_does_not() {
+        for (finding, expected) in [
+            (Finding::error(Rule::InputLimit, ""), true),
+            (Finding::warning(Rule::InputLimit, ""), false),
+            (Finding::error(Rule::SequenceGap, ""), false),
+            (Finding::error(Rule::InvalidFixture, ""), false),
+        ] {
+            assert_eq!(
+                stops_the_replay(&finding),
+                expected,
+                "{}",
+                finding.rule.name()
+            );
+        }
+    }
 }

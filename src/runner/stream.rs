@@ -13,7 +13,6 @@ use crate::{
     spec::literal,
     target::{Input, Session, Target},
     text::{Source, nearest, quote},
-    view::Fault,
 };
 
 /// A fixture that has been read, with the files that it came from.
@@ -106,28 +105,24 @@ impl<'f> Stream<'f> {
         self.by_id.get_or_init(index).get(id).copied()
     }
 
-    /// Gives `work` a session of the target. The outer error is a target that will not start.
-    pub(crate) fn on_target(
-        &self,
-        target: &Target,
+    /// Opens a session of the target on this stream. The error is a target that will not start.
+    pub(crate) fn open<'s>(
+        &'s self,
+        target: &'s dyn Target,
         findings: &[Finding],
-        work: impl FnOnce(&mut dyn Session) -> Result<(), Fault>,
-    ) -> Result<Result<(), Fault>, Box<Finding>> {
+    ) -> Result<Box<dyn Session + 's>, Box<Finding>> {
         let is_waived = |rule: &Rule| {
             let was_found = || findings.iter().any(|finding| finding.rule == *rule);
             rule.category() == Some(Category::Sequence)
                 && (!self.fixture.has_lime_order() || was_found())
         };
         let waived: Vec<_> = Rule::ALL.iter().copied().filter(is_waived).collect();
-        target.run(
-            Input {
-                fixture: self.fixture,
-                delivery: &self.delivery,
-                end: &self.end,
-                waived: &waived,
-            },
-            work,
-        )
+        target.open(Input {
+            fixture: self.fixture,
+            delivery: &self.delivery,
+            end: &self.end,
+            waived,
+        })
     }
 
     /// Points at the event that a finding about the state or DOM names, if there is such an event.

@@ -26,7 +26,7 @@ use crate::{
     finding::{Finding, Rule},
     model::Protocol,
     spec::is_shared,
-    target::{Choice, Target},
+    target::{self, Ability, Choice},
     text::{code_list, count},
 };
 
@@ -147,7 +147,7 @@ fn run_jobs(
         return Ok(());
     }
     let baseline = open_baseline(options)?;
-    let target = Target::start(&options.target, options.timeout)?;
+    let target = target::start(&options.target, options.timeout)?;
     if options.runs_package_fixtures {
         let fixtures = target.package_fixtures()?;
         if fixtures.is_empty() {
@@ -163,14 +163,14 @@ fn run_jobs(
             finding.help("Use no more shards than there are fixtures.".to_owned()),
         ));
     }
-    if options.compares && target.is_reference() {
+    if options.compares && !target.has(Ability::LimeState) {
         suite
             .remarks
             .push("`--compare` compared nothing: the target is the reference itself".into());
     }
     let stages = Stages {
         options,
-        target: &target,
+        target: &*target,
         baseline: baseline.as_ref(),
     };
     let failures = run_in_parallel(&jobs, &stages, progress, suite);

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::Stream;
 use crate::{
     finding::Finding,
-    target::{Reference, Session, Target},
+    target::{Ability, ReferenceSession, Session, Target},
     view::Fault,
 };
 
@@ -60,25 +60,24 @@ impl Trace {
     pub(crate) fn of(
         tracer: Tracer,
         stream: &Stream,
-        target: Option<&Target>,
+        target: Option<&dyn Target>,
         findings: &[Finding],
     ) -> Self {
         if let Some(target) = target
-            && !target.is_reference()
+            && target.has(Ability::LimeState)
             && !Self::needs_window(stream)
+            && let Ok(mut session) = stream.open(target, findings)
+            && let Ok(mut trace) = tracer(stream, &mut *session)
         {
-            let mut trace = Self::default();
-            let outcome = stream.on_target(target, findings, |session| {
-                trace = tracer(stream, session)?;
-                Ok(())
-            });
-            if let Ok(Ok(())) = outcome {
-                trace.is_of_target = true;
-                return trace;
-            }
+            trace.is_of_target = true;
+            return trace;
         }
         // The reference never breaks down.
-        tracer(stream, &mut Reference::new(&stream.delivery, &stream.end)).unwrap_or_default()
+        tracer(
+            stream,
+            &mut ReferenceSession::new(&stream.delivery, &stream.end),
+        )
+        .unwrap_or_default()
     }
 }
 

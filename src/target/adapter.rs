@@ -1,14 +1,17 @@
-//! Our side of the adapter protocol, which `docs/adapter-protocol.md` describes.
+//! One child process that speaks the adapter protocol: its start, its replies and its faults.
 
 use std::{
     io,
     time::{Duration, Instant},
 };
 
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::json;
+use enumset::EnumSet;
 
-use super::{Choice, process::Process};
+use super::{
+    Ability, Choice,
+    process::Process,
+    wire::{self, Hello, HelloOptions, PROTOCOL, Request},
+};
 use crate::{
     finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Scanner, Value},
@@ -16,186 +19,254 @@ use crate::{
     view::Fault,
 };
 
-const PROTOCOL: u64 = 1;
 /// How much a target may print, beside its reply, for one request.
 const MAX_NOISE: usize = 16 << 20;
+/// The least that a line counts towards [`MAX_NOISE`], so that a flood of empty lines ends too.
+const MIN_LINE_COST: usize = 64;
+/// The state holds whole events a few levels down.
+const MAX_REPLY_DEPTH: usize = MAX_DEPTH + 20;
+/// How much of a target's stack trace is shown.
+const MAX_STACK_LINES: usize = 16;
 /// Loading React and jsdom on a cold machine is no sign of a hang.
 const NODE_START: Duration = Duration::from_secs(30);
 
+/// A child process that has answered `hello`.
 pub(super) struct Adapter {
     process: Process,
     timeout: Duration,
-    requests: i64,
-    abilities: Vec<String>,
+    /// The id of the latest request.
+    request_id: i64,
+    abilities: EnumSet<Ability>,
 }
 
 impl Adapter {
     pub(super) fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
-        #[derive(Deserialize)]
-        struct Hello {
-            protocol: u64,
-            #[serde(default)]
-            can: Vec<String>,
+        let mut adapter = Self {
+            process: spawn(choice)?,
+            timeout,
+            request_id: 0,
+            abilities: EnumSet::empty(),
+        };
+        let mut options = HelloOptions::Empty {};
+        if let Choice::Node { packages, view, .. } = choice {
+            options = HelloOptions::Node {
+                packages,
+                view: view.as_deref(),
+            };
+            adapter.timeout = timeout.max(NODE_START);
         }
-        let command = choice
-            .command()
-            .ok_or_else(|| Finding::error(Rule::TargetUnavailable, "the target has no command"))?;
-        let (program, folder) = (
-            command.get_program().to_string_lossy().into_owned(),
-            command.get_current_dir(),
-        );
-        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
-            return Err(Box::new(Finding::error(
-                Rule::TargetUnavailable,
-                format!("the target's folder `{}` does not exist", folder.display()),
+        let reply = adapter.ask(&Hello {
+            protocol: PROTOCOL,
+            options,
+        })?;
+        if reply.protocol != PROTOCOL {
+            return Err(unavailable(format!(
+                "the target speaks protocol {}, but this auic speaks {PROTOCOL}",
+                reply.protocol
             )));
         }
-        let process = Process::spawn(command).map_err(|error| cannot_start(&program, &error))?;
-        let (options, patience) = match choice {
-            Choice::Node { packages, view, .. } => (
-                json!({"packages": packages, "view": view}),
-                timeout.max(NODE_START),
-            ),
-            _ => (json!({}), timeout),
-        };
-        let mut adapter = Self {
-            process,
-            timeout: patience,
-            requests: 0,
-            abilities: Vec::new(),
-        };
-        let hello: Hello = adapter.ask(
-            "hello",
-            &format!(r#","protocol":{PROTOCOL},"options":{options}"#),
-            Rule::TargetUnavailable,
-        )?;
-        if hello.protocol != PROTOCOL {
-            let message = format!(
-                "the target speaks protocol {}, but this auic speaks {PROTOCOL}",
-                hello.protocol
-            );
-            return Err(Box::new(Finding::error(Rule::TargetUnavailable, message)));
+        adapter.timeout = timeout;
+        adapter.abilities = abilities_of(&reply.can);
+        Ok(adapter)
+    }
+
+    pub(super) fn abilities(&self) -> EnumSet<Ability> {
+        self.abilities
+    }
+
+    /// Sends a request, and waits for its reply.
+    pub(super) fn ask<R: Request>(&mut self, request: &R) -> Result<R::Reply, Fault> {
+        self.request_id += 1;
+        let line = wire::to_line(self.request_id, request).map_err(|error| {
+            self.fault::<R>(&format!("could not be sent the request: {error}"), "")
+        })?;
+        self.process.send(line);
+
+        let reply = self
+            .await_reply()
+            .map_err(|problem| self.fault::<R>(&problem, ""))?;
+        if !reply["error"].is_null() {
+            return Err(self.reported_fault::<R>(&reply));
         }
-        Ok(Self {
-            timeout,
-            abilities: hello.can,
-            ..adapter
+        serde_json::from_value(reply).map_err(|error| {
+            let error = error.to_string();
+            let problem = format!("gave a reply of the wrong form: {}", clip(&error, 200));
+            self.fault::<R>(&problem, "")
         })
     }
 
-    pub(super) fn can(&self, operation: &str) -> bool {
-        self.abilities.iter().any(|ability| ability == operation)
-    }
-
-    /// `fields` is JSON text that starts with a comma. A fault is reported under `rule`.
-    pub(super) fn ask<T: DeserializeOwned>(
-        &mut self,
-        operation: &str,
-        fields: &str,
-        rule: Rule,
-    ) -> Result<T, Fault> {
-        self.requests += 1;
-        // Events are passed on as they were written, and JSON has line breaks only as white space.
-        self.process.send(
-            format!(r#"{{"id":{},"op":"{operation}"{fields}}}"#, self.requests)
-                .replace(['\n', '\r'], " "),
-        );
-        let fault = |what: String| {
-            let finding =
-                Finding::error(rule, format!("asked to `{operation}`, the target {what}"));
-            Box::new(
-                Finding {
-                    notes: Vec::from_iter(self.process.stderr_note()),
-                    ..finding
-                }
-                .about(operation, without_paths(&what)),
-            )
-        };
-        let mut reply = self.await_reply().map_err(fault)?;
-        if let Some(error) = reply.get("error").filter(|error| !error.is_null()) {
-            let text = error
-                .as_str()
-                .map_or_else(|| error.to_string(), String::from);
-            let (first, stack) = text.split_once('\n').unwrap_or((&text, ""));
-            let mut finding = fault(format!("failed: {first}"));
-            if operation == "hello" {
-                finding.message = format!("the target cannot start: {first}");
-            }
-            finding.notes.splice(
-                ..0,
-                (!stack.is_empty()).then(|| stack.lines().take(16).collect::<Vec<_>>().join("\n")),
-            );
-            return Err(Box::new(
-                finding.help(reply["help"].as_str().map(String::from)),
-            ));
-        }
-        serde_json::from_value(reply.take()).map_err(|error| {
-            fault(format!(
-                "gave a reply of the wrong form: {}",
-                clip(&error.to_string(), 200)
-            ))
-        })
-    }
-
-    /// Lines that are no reply are what the user's code printed, and are passed over.
+    /// Passes over the lines that the user's code printed. An error completes "the target ...".
     fn await_reply(&self) -> Result<serde_json::Value, String> {
         let deadline = Instant::now() + self.timeout;
-        let (mut noise, mut last_noise) = (0, String::new());
+        let mut noise = 0;
+        let mut last_noise = String::new();
         loop {
             let line = self
                 .process
                 .receive(deadline)
                 .map_err(|silence| silence.describe(self.timeout) + &last_noise)?;
-            // The state holds whole events a few levels down.
-            match Scanner::new(&line, MAX_DEPTH + 20).only_value() {
-                Ok(json) if json.get("reply").and_then(Json::as_integer) == Some(self.requests) => {
-                    // Only our own reader takes the half of a surrogate pair that a text may end in.
-                    return Ok(
-                        serde_json::from_str(&line).unwrap_or_else(|_| Value::from(json).to_json())
-                    );
-                }
-                Err(error) if line.trim_start_matches(['{', ' ']).starts_with("\"reply\"") => {
-                    return Err(format!(
-                        "gave a reply that cannot be read: {}",
-                        error.message
-                    ));
-                }
-                _ if line.trim().is_empty() => {}
-                _ => last_noise = format!("; it printed {}, which is no reply", quote(line.trim())),
+            if let Some(reply) = read_reply(&line, self.request_id)? {
+                return Ok(reply);
             }
-            noise += line.len().max(64);
+            if !line.trim().is_empty() {
+                last_noise = format!("; it printed {}, which is no reply", quote(line.trim()));
+            }
+            noise += line.len().max(MIN_LINE_COST);
             if noise > MAX_NOISE {
                 return Err(format!("flooded its stdout{last_noise}"));
             }
         }
     }
+
+    /// The fault for a reply that has an `error`: a message, and perhaps a stack below it.
+    fn reported_fault<R: Request>(&self, reply: &serde_json::Value) -> Fault {
+        let error = match &reply["error"] {
+            serde_json::Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        let (message, stack) = error.split_once('\n').unwrap_or((&error, ""));
+        let mut fault = self.fault::<R>(&format!("failed: {message}"), stack);
+        if R::OPERATION == Hello::OPERATION {
+            fault.message = format!("the target cannot start: {message}");
+        }
+        Box::new(fault.help(reply["help"].as_str().map(String::from)))
+    }
+
+    /// `problem` completes "the target ...". `stack` may be empty.
+    fn fault<R: Request>(&self, problem: &str, stack: &str) -> Fault {
+        let message = format!("asked to `{}`, the target {problem}", R::OPERATION);
+        let mut finding = Finding::error(R::FAILURE, message);
+        if !stack.is_empty() {
+            let lines: Vec<_> = stack.lines().take(MAX_STACK_LINES).collect();
+            finding = finding.note(lines.join("\n"));
+        }
+        if let Some(stderr) = self.process.stderr_note() {
+            finding = finding.note(stderr);
+        }
+        Box::new(finding.about(R::OPERATION, without_paths(problem)))
+    }
 }
 
-fn cannot_start(program: &str, error: &io::Error) -> Finding {
-    let is_missing = error.kind() == io::ErrorKind::NotFound;
-    let why = if is_missing {
-        "it was not found".into()
-    } else {
-        error.to_string()
+fn spawn(choice: &Choice) -> Result<Process, Box<Finding>> {
+    let Some(command) = choice.command() else {
+        return Err(unavailable("the target has no command".into()));
     };
-    let install = "Install Node.js 20 or later from https://nodejs.org, or with `brew install node` or `apt install nodejs npm`.";
-    Finding::error(
-        Rule::TargetUnavailable,
-        format!("cannot start `{program}`: {why}"),
-    )
-    .help((is_missing && program == "node").then(|| install.into()))
+    // Otherwise the system's error would seem to say that the program is missing.
+    if let Some(folder) = command.get_current_dir()
+        && !folder.is_dir()
+    {
+        let message = format!("the target's folder `{}` does not exist", folder.display());
+        return Err(unavailable(message));
+    }
+    let program = command.get_program().to_string_lossy().into_owned();
+    Process::spawn(command).map_err(|error| cannot_start(&program, &error))
 }
 
-/// A baseline must read the same on every machine.
+fn cannot_start(program: &str, error: &io::Error) -> Box<Finding> {
+    if error.kind() != io::ErrorKind::NotFound {
+        return unavailable(format!("cannot start `{program}`: {error}"));
+    }
+    let finding = unavailable(format!("cannot start `{program}`: it was not found"));
+    if program != "node" {
+        return finding;
+    }
+    let help = "Install Node.js 20 or later from https://nodejs.org, or with `brew install node` or `apt install nodejs npm`.";
+    Box::new(finding.help(help.to_owned()))
+}
+
+fn unavailable(message: String) -> Box<Finding> {
+    Box::new(Finding::error(Rule::TargetUnavailable, message))
+}
+
+/// Reads the `can` of a reply to `hello`.
+fn abilities_of(operations: &[String]) -> EnumSet<Ability> {
+    // Every adapter must serve `replay`.
+    let mut abilities = EnumSet::only(Ability::LimeState);
+    for operation in operations {
+        abilities |= match operation.as_str() {
+            "render" => Ability::LimeDom,
+            "feed" => Ability::Feed,
+            "client" => Ability::RuntimeClient,
+            "fixtures" => Ability::PackageFixtures,
+            _ => continue,
+        };
+    }
+    abilities
+}
+
+/// Gives `None` for a line that is not the reply to this request.
+fn read_reply(line: &str, request_id: i64) -> Result<Option<serde_json::Value>, String> {
+    match Scanner::new(line, MAX_REPLY_DEPTH).only_value() {
+        Ok(json) if json.get("reply").and_then(Json::as_integer) == Some(request_id) => {
+            // Only our own reader takes the half of a surrogate pair that a text may end in.
+            let reply = serde_json::from_str(line).unwrap_or_else(|_| Value::from(json).to_json());
+            Ok(Some(reply))
+        }
+        Err(error) if line.trim_start_matches(['{', ' ']).starts_with("\"reply\"") => Err(format!(
+            "gave a reply that cannot be read: {}",
+            error.message
+        )),
+        _ => Ok(None),
+    }
+}
+
+/// Hides each word that looks like a path, since a baseline must read the same on every machine.
 fn without_paths(text: &str) -> String {
-    text.split(' ')
-        .map(|word| {
-            if word.matches(['/', '\\']).count() > 1 {
-                "…"
-            } else {
-                word
-            }
-        })
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut words = Vec::new();
+    for word in text.split(' ') {
+        let is_path = word.matches(['/', '\\']).count() > 1;
+        words.push(if is_path { "…" } else { word });
+    }
+    words.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hello_names_the_optional_abilities() {
+        for (can, optional) in [
+            ("", EnumSet::empty()),
+            ("fly", EnumSet::empty()),
+            ("feed render", Ability::Feed | Ability::LimeDom),
+            (
+                "client fixtures",
+                Ability::RuntimeClient | Ability::PackageFixtures,
+            ),
+        ] {
+            let can: Vec<_> = can.split(' ').map(String::from).collect();
+            assert_eq!(abilities_of(&can), optional | Ability::LimeState);
+        }
+    }
+
+    #[test]
+    fn a_reply_is_told_from_other_output() {
+        for (line, expected) in [
+            (r#"{"reply": 2}"#, "reply"),
+            (r#"{"reply": 2, "html": "\ud83d"}"#, "reply"),
+            (r#"{"reply": 1}"#, "noise"),
+            (r#"{"debug": "#, "noise"),
+            ("starting up", "noise"),
+            (r#"{ "reply": 2, "#, "broken"),
+        ] {
+            let found = match read_reply(line, 2) {
+                Ok(Some(_)) => "reply",
+                Ok(None) => "noise",
+                Err(_) => "broken",
+            };
+            assert_eq!(found, expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn paths_are_hidden_and_method_names_are_not() {
+        for (text, expected) in [
+            ("no /home/me/a.js here", "no … here"),
+            (r"in C:\app\a.js", "in …"),
+            ("turn/started failed", "turn/started failed"),
+        ] {
+            assert_eq!(without_paths(text), expected);
+        }
+    }
 }

@@ -1,15 +1,12 @@
 //! Plays a recording to the target's runtime client, and checks what comes out of it.
 
-use serde::Deserialize;
-use serde_json::json;
-
-use super::adapter::Adapter;
+use super::wire::{self, ClientReply, RecordedExchange};
 use crate::{
+    contract::Dialect,
     finding::{Finding, Rule},
     fixture::{Exchange, Notification, ServerFacts},
-    json::{Difference, Json, Value},
-    text::count,
-    view::Fault,
+    json::{Difference, Value},
+    text::{Span, count},
 };
 
 /// What a v2 client must hand to its lifecycle listener.
@@ -26,175 +23,195 @@ const LIFECYCLE: [&str; 10] = [
     "item/reasoning/summaryPartAdded",
 ];
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Played {
-    dialect: String,
-    heard: Vec<serde_json::Value>,
-    errors: Vec<String>,
-    /// For each exchange, `{result}` or `{error}`.
-    answers: Vec<serde_json::Value>,
-    invents_evidence: bool,
+/// The request that plays the server's side of a recording.
+pub(super) fn request(server: &ServerFacts) -> wire::Client<'_> {
+    let notifications = server.notifications.iter().map(|sent| sent.message.json());
+    let exchanges = server.exchanges.iter().map(|exchange| RecordedExchange {
+        method: exchange.method.as_str(),
+        params: exchange.params.json(),
+        result: exchange.result.json(),
+    });
+    wire::Client {
+        dialect: server.dialect.name(),
+        notifications: notifications.collect(),
+        exchanges: exchanges.collect(),
+    }
 }
 
-pub(super) fn check(adapter: &mut Adapter, server: &ServerFacts) -> Result<Vec<Finding>, Fault> {
-    let Some(Notification { span: start, .. }) = server
-        .notifications
-        .first()
-        .filter(|_| adapter.can("client"))
-    else {
-        return Ok(Vec::new());
-    };
+/// Holds the reply to the recording, whose first notification is at `start`.
+pub(super) fn check(server: &ServerFacts, start: Span, reply: &ClientReply) -> Vec<Finding> {
     let dialect = server.dialect.name();
-    let notifications: Vec<_> = server
-        .notifications
-        .iter()
-        .map(|it| it.message.json().text())
-        .collect();
-    let exchange = |it: &Exchange| {
-        format!(
-            r#"{{"method":{},"params":{},"result":{}}}"#,
-            json!(it.method.as_str()),
-            it.params.json().text(),
-            it.result.json().text()
-        )
-    };
-    let exchanges: Vec<_> = server.exchanges.iter().map(exchange).collect();
-    let fields = format!(
-        r#","dialect":"{dialect}","notifications":[{}],"exchanges":[{}]"#,
-        notifications.join(","),
-        exchanges.join(",")
-    );
-    let played: Played = adapter.ask("client", &fields, Rule::ClientFailed)?;
-    if played.dialect != dialect {
+    if reply.dialect != dialect {
         let message = format!(
             "the runtime client speaks {}, so this {dialect} recording was not played to it",
-            played.dialect
+            reply.dialect
         );
-        return Ok(vec![
-            Finding::warning(Rule::ClientOfOtherDialect, message)
-                .at(*start, format!("a {dialect} notification")),
-        ]);
+        let finding = Finding::warning(Rule::ClientOfOtherDialect, message);
+        return vec![finding.at(start, format!("a {dialect} notification"))];
     }
-    let invented = played.invents_evidence.then(|| {
-        Finding::error(
-            Rule::ClientWrongResult,
-            "over a gateway that has no evidence, `exportEvidence` gives a result instead of failing",
-        )
-        .about("gateway", "")
-    });
-    let answers = server
-        .exchanges
-        .iter()
-        .enumerate()
-        .filter_map(|(index, exchange)| wrong_answer(exchange, played.answers.get(index)));
-    Ok(wrong_delivery(server, &played)
-        .into_iter()
-        .chain(answers)
-        .chain(invented)
-        .collect())
+    let mut findings = Vec::new();
+    findings.extend(wrong_delivery(server, reply));
+    for (index, exchange) in server.exchanges.iter().enumerate() {
+        findings.extend(wrong_answer(exchange, reply.answers.get(index)));
+    }
+    if reply.invents_evidence {
+        let message = "over a gateway that has no evidence, `exportEvidence` gives a result instead of failing";
+        findings.push(Finding::error(Rule::ClientWrongResult, message).about("gateway", ""));
+    }
+    findings
 }
 
-/// The first place at which what the listener heard parts from what the server sent.
-fn wrong_delivery(server: &ServerFacts, played: &Played) -> Option<Finding> {
-    let method = |json: Json| json.string("method").unwrap_or_default().into_owned();
-    let is_due = |name: &str| {
-        if server.dialect == crate::contract::Dialect::V2 {
-            LIFECYCLE.contains(&name)
+/// How a notification failed to reach the listener once and in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mistake {
+    Repeated,
+    OutOfOrder,
+    Lost,
+}
+
+impl Mistake {
+    fn describe(self) -> &'static str {
+        match self {
+            Self::Repeated => "reaches the client's listener more than once",
+            Self::OutOfOrder => "reaches the client's listener out of order",
+            Self::Lost => "never reaches the client's listener",
+        }
+    }
+}
+
+/// The notification to blame, and for what.
+#[derive(Debug, PartialEq)]
+struct Misdelivery<'a, S> {
+    sent: &'a S,
+    mistake: Mistake,
+}
+
+/// Reports the first place at which what the listener heard differs from what the server sent.
+fn wrong_delivery(server: &ServerFacts, reply: &ClientReply) -> Option<Finding> {
+    let is_lifecycle = |method: &str| {
+        if server.dialect == Dialect::V2 {
+            LIFECYCLE.contains(&method)
         } else {
-            name == "agentSession/event"
+            method == "agentSession/event"
         }
     };
     let sent: Vec<_> = server
         .notifications
         .iter()
-        .map(|it| (it.message.json(), it.span))
-        .filter(|(json, _)| is_due(&method(*json)))
+        .filter(|sent| is_lifecycle(&method_of(sent)))
         .collect();
-    let heard: Vec<_> = played
+    let heard: Vec<_> = reply
         .heard
         .iter()
-        .filter(|heard| is_due(heard["method"].as_str().unwrap_or_default()))
+        .filter(|heard| is_lifecycle(heard["method"].as_str().unwrap_or_default()))
         .collect();
-    let is_same = |json: Json, heard: &serde_json::Value| {
-        heard["method"] == method(json)
-            && json
-                .get("params")
-                .is_some_and(|params| Value::from(params).equals(&(&heard["params"]).into()))
-    };
-    let index = (0..sent.len().max(heard.len())).find(|&index| {
-        !sent
-            .get(index)
-            .zip(heard.get(index))
-            .is_some_and(|(sent, heard)| is_same(sent.0, heard))
-    })?;
-    let repeated = index.checked_sub(1).filter(|&before| {
-        heard
-            .get(index)
-            .is_some_and(|heard| is_same(sent[before].0, heard))
-    });
-    let (json, span) = sent.get(repeated.unwrap_or(index)).or(sent.last())?;
-    let problem = match () {
-        () if repeated.is_some() || index >= sent.len() => {
-            "reaches the client's listener more than once"
-        }
-        () if heard[index.min(heard.len())..]
-            .iter()
-            .any(|heard| is_same(*json, heard)) =>
-        {
-            "reaches the client's listener out of order"
-        }
-        () => "never reaches the client's listener",
-    };
-    let tally = format!(
-        "The server sent {}, and the listener heard {}.",
-        count(sent.len(), "lifecycle notification"),
-        heard.len()
-    );
-    let mut finding = Finding::error(
-        Rule::ClientLostEvent,
-        format!("`{}` {problem}", method(*json)),
-    )
-    .at(*span, "sent here")
-    .note(tally);
-    finding.notes.extend(
-        played
-            .errors
-            .first()
-            .map(|error| format!("The client threw: {error}")),
-    );
+    let wrong = first_misdelivery(&sent, &heard, |sent, heard| is_same_message(sent, heard))?;
+
+    let method = method_of(wrong.sent);
+    let problem = wrong.mistake.describe();
+    let mut finding = Finding::error(Rule::ClientLostEvent, format!("`{method}` {problem}"))
+        .at(wrong.sent.span, "sent here")
+        .note(format!(
+            "The server sent {}, and the listener heard {}.",
+            count(sent.len(), "lifecycle notification"),
+            heard.len()
+        ));
+    if let Some(error) = reply.errors.first() {
+        finding = finding.note(format!("The client threw: {error}"));
+    }
     Some(finding.about(
-        method(*json),
+        method,
         format!("{problem}; {} of {}", heard.len(), sent.len()),
     ))
 }
 
+/// `None` if the lists agree, or if nothing was sent that could be blamed.
+fn first_misdelivery<'a, S, H>(
+    sent: &'a [S],
+    heard: &[H],
+    is_same: impl Fn(&S, &H) -> bool,
+) -> Option<Misdelivery<'a, S>> {
+    let pairs = sent.iter().zip(heard);
+    let agreed = pairs
+        .take_while(|(sent, heard)| is_same(sent, heard))
+        .count();
+    let heard_later = &heard[agreed..];
+
+    if let Some(previous) = sent[..agreed].last()
+        && let Some(next_heard) = heard_later.first()
+        && (agreed == sent.len() || is_same(previous, next_heard))
+    {
+        return Some(Misdelivery {
+            sent: previous,
+            mistake: Mistake::Repeated,
+        });
+    }
+    let due = sent.get(agreed)?;
+    let mistake = if heard_later.iter().any(|heard| is_same(due, heard)) {
+        Mistake::OutOfOrder
+    } else {
+        Mistake::Lost
+    };
+    Some(Misdelivery { sent: due, mistake })
+}
+
+fn method_of(notification: &Notification) -> String {
+    let method = notification.message.json().string("method");
+    method.unwrap_or_default().into_owned()
+}
+
+fn is_same_message(sent: &Notification, heard: &serde_json::Value) -> bool {
+    let Some(params) = sent.message.json().get("params") else {
+        return false;
+    };
+    heard["method"] == method_of(sent) && Value::from(params).equals(&Value::from(&heard["params"]))
+}
+
+/// The client must give its caller the result that the server sent.
 fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Option<Finding> {
-    let name = if exchange.method == "evidence/export" {
+    let function = if exchange.method == "evidence/export" {
         "exportEvidence"
     } else {
         "readThread"
     };
-    let problem = match answer.and_then(|answer| answer["error"].as_str()) {
-        Some(error) => format!("fails: {error}"),
-        None => {
-            let given = answer
-                .and_then(|answer| answer.get("result"))
-                .map(Value::from);
-            let Difference {
-                path,
-                expected,
-                found,
-            } = Difference::of_parts(Some(&exchange.result.value()), given.as_ref())?;
-            format!("gives `result{path}` as {found}, but the server sent {expected}")
-        }
+    let answer = answer.unwrap_or(&serde_json::Value::Null);
+    let problem = if let Some(error) = answer["error"].as_str() {
+        format!("fails: {error}")
+    } else {
+        let given = answer.get("result").map(Value::from);
+        let Difference {
+            path,
+            expected,
+            found,
+        } = Difference::of_parts(Some(&exchange.result.value()), given.as_ref())?;
+        format!("gives `result{path}` as {found}, but the server sent {expected}")
     };
-    Some(
-        Finding::error(
-            Rule::ClientWrongResult,
-            format!("the client's `{name}` {problem}"),
-        )
+    let message = format!("the client's `{function}` {problem}");
+    let finding = Finding::error(Rule::ClientWrongResult, message)
         .at(exchange.span, "the server's answer")
-        .about(name, problem),
-    )
+        .about(function, problem);
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each letter is a notification.
+    #[track_caller]
+    fn check(sent: &str, heard: &str, expected: Option<(u8, Mistake)>) {
+        let found = first_misdelivery(sent.as_bytes(), heard.as_bytes(), u8::eq);
+        assert_eq!(found.map(|wrong| (*wrong.sent, wrong.mistake)), expected);
+    }
+
+    #[test]
+    fn the_first_mistake_is_blamed_on_a_notification() {
+        check("abc", "abc", None);
+        check("", "a", None);
+        check("abc", "", Some((b'a', Mistake::Lost)));
+        check("abc", "ac", Some((b'b', Mistake::Lost)));
+        check("abc", "acb", Some((b'b', Mistake::OutOfOrder)));
+        check("abc", "aabc", Some((b'a', Mistake::Repeated)));
+        check("abc", "abca", Some((b'c', Mistake::Repeated)));
+    }
 }

@@ -1,80 +1,116 @@
-//! What must hold of every target, whatever the spec says.
+//! What must hold of every target that has Lime's state or DOM, whatever the spec says.
 
 use serde_json::Value as Json;
 
 use crate::{
-    contract::{Type, state},
+    contract::{Events, Type, state::STATE},
     finding::{Finding, Rule},
     json::{Difference, Value},
     text::{clip, digest},
     view::Call,
 };
 
-/// One finding for each top-level field that is not of its type.
+/// A target's state, and the view of it.
+#[derive(Clone, Copy)]
+pub(super) struct Ui<'a> {
+    pub state: &'a Json,
+    pub html: &'a str,
+}
+
+/// A state, with the words that say in a message how it came about.
+#[derive(Clone, Copy)]
+struct Observed<'a> {
+    state: &'a Json,
+    when: &'a str,
+}
+
+/// Each top-level field of the state must be of its type.
 pub(super) fn shape(state: &Json) -> Vec<Finding> {
     let state = Value::from(state);
-    let misfits = state::STATE.fields.iter().filter_map(|field| {
+    let mut findings = Vec::new();
+    for field in STATE.fields {
         let problem = match state.at(field.name) {
-            Some(value) => field
-                .ty
-                .misfit(&value, crate::contract::Events::Skipped)?
-                .describe(field.name),
-            None => field
-                .is_required
-                .then(|| format!("`{}` is missing", field.name))?,
+            Some(value) => match field.ty.misfit(&value, Events::Skipped) {
+                Some(misfit) => misfit.describe(field.name),
+                None => continue,
+            },
+            None if field.is_required => format!("`{}` is missing", field.name),
+            None => continue,
         };
-        Some(
-            Finding::error(
-                Rule::InvalidState,
-                format!("in the target's state, {problem}"),
-            )
-            .about(field.name, problem),
-        )
-    });
-    misfits.collect()
-}
-
-pub(super) fn incremental(batch: &Json, fed: &Json) -> Vec<Finding> {
-    differences(
-        Rule::IncrementalDiffers,
-        (batch, "in one batch"),
-        (fed, "when the events are fed one by one"),
-    )
-}
-
-pub(super) fn repetition(once: &Json, twice: &Json) -> Vec<Finding> {
-    differences(
-        Rule::RepeatChangesState,
-        (once, "when each event arrives once"),
-        (twice, "when each arrives again"),
-    )
-}
-
-/// The state and HTML before and after a click.
-pub(super) fn controlled(before: (&Json, &str), after: (&Json, &str)) -> Vec<Finding> {
-    let mut findings = differences(
-        Rule::ClickChangesUi,
-        (before.0, "before a click"),
-        (after.0, "after it"),
-    );
-    if before.1 != after.1 {
-        let Difference {
-            expected, found, ..
-        } = Difference::of_texts(before.1, after.1);
-        let finding = Finding::error(
-            Rule::ClickChangesUi,
-            "a click changes the DOM, although the state is the same",
-        );
-        findings.push(
-            finding
-                .note(format!("before: {expected}\nafter:  {found}"))
-                .about("DOM", found),
-        );
+        let message = format!("in the target's state, {problem}");
+        findings.push(Finding::error(Rule::InvalidState, message).about(field.name, problem));
     }
     findings
 }
 
-/// The callbacks that fired while nothing was clicked.
+/// Events that are fed one by one must give the state that one batch gives.
+pub(super) fn incremental(batch: &Json, fed: &Json) -> Option<Finding> {
+    first_difference(
+        Rule::IncrementalDiffers,
+        Observed {
+            state: batch,
+            when: "in one batch",
+        },
+        Observed {
+            state: fed,
+            when: "when the events are fed one by one",
+        },
+    )
+}
+
+/// The stream for [`repetition`]: each event again at once, and all again as after a reconnect.
+pub(super) fn with_repeats<T: Copy>(events: &[T]) -> Vec<T> {
+    let mut repeated = Vec::with_capacity(events.len() * 3);
+    for &event in events {
+        repeated.extend([event, event]);
+    }
+    repeated.extend_from_slice(events);
+    repeated
+}
+
+/// An event that arrives again must change nothing.
+pub(super) fn repetition(once: &Json, repeated: &Json) -> Option<Finding> {
+    first_difference(
+        Rule::RepeatChangesState,
+        Observed {
+            state: once,
+            when: "when each event arrives once",
+        },
+        Observed {
+            state: repeated,
+            when: "when each arrives again",
+        },
+    )
+}
+
+/// A click may call back, but only events may change the state or the DOM.
+pub(super) fn controlled(before: Ui, after: Ui) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    findings.extend(first_difference(
+        Rule::ClickChangesUi,
+        Observed {
+            state: before.state,
+            when: "before a click",
+        },
+        Observed {
+            state: after.state,
+            when: "after it",
+        },
+    ));
+    if before.html != after.html {
+        let Difference {
+            expected, found, ..
+        } = Difference::of_texts(before.html, after.html);
+        let message = "a click changes the DOM, although the state is the same";
+        let finding = Finding::error(Rule::ClickChangesUi, message)
+            .note(format!("before: {expected}\nafter:  {found}"))
+            .about("DOM", found);
+        findings.push(finding);
+    }
+    findings
+}
+
+/// No callback may fire while nothing is clicked. `calls` are those that did.
 pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     let callback = &calls.first()?.callback;
     let message = format!(
@@ -84,48 +120,77 @@ pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
 }
 
+/// Passes on a complaint of the target's own validator.
 pub(super) fn package_issue(issue: &Json) -> Finding {
-    let text = |key: &str| issue[key].as_str().unwrap_or_default();
-    let message = format!(
-        "the target's own validator rejects this fixture: {} at `{}`: {}",
-        text("code"),
-        text("path"),
-        text("message")
-    );
-    Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400))
-        .about(text("path"), text("code"))
+    let code = issue["code"].as_str().unwrap_or_default();
+    let path = issue["path"].as_str().unwrap_or_default();
+    let reason = issue["message"].as_str().unwrap_or_default();
+    let message =
+        format!("the target's own validator rejects this fixture: {code} at `{path}`: {reason}");
+    Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400)).about(path, code)
 }
 
-/// One cause shows in many fields, so the first is the finding, and a digest of all makes its found value.
-fn differences(
-    rule: Rule,
-    (expected, when): (&Json, &str),
-    (found, other_when): (&Json, &str),
-) -> Vec<Finding> {
-    let [expected, found] =
-        [expected, found].map(|state| Type::Record(&state::STATE).restrict(state.into()));
-    let mut history = String::new();
-    let all: Vec<_> = state::STATE
-        .keys()
-        .filter_map(|field| {
-            let (expected, found) = (expected.get(field), found.get(field));
-            let difference = Difference::of_parts(expected.as_ref(), found.as_ref())?.under(field);
-            history += &found.as_ref().map(Value::canonical).unwrap_or_default();
-            Some(difference)
-        })
-        .collect();
-    let finding = all.first().map(
-        |Difference {
-             path,
-             expected,
-             found,
-         }| {
-            Finding::error(
-                rule,
-                format!("`{path}` is {expected} {when}, but {found} {other_when}"),
-            )
-            .about("state", format!("{path} = {found} #{}", digest(&history)))
-        },
+/// One cause shows in many fields, so only the first is reported. A digest of them all lets a
+/// baseline notice a change in the others.
+fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<Finding> {
+    let expected_state = Type::Record(&STATE).restrict(expected.state.into());
+    let found_state = Type::Record(&STATE).restrict(found.state.into());
+    let mut first = None;
+    let mut differing_values = String::new();
+    for field in STATE.keys() {
+        let expected_value = expected_state.get(field);
+        let found_value = found_state.get(field);
+        let Some(difference) = Difference::of_parts(expected_value.as_ref(), found_value.as_ref())
+        else {
+            continue;
+        };
+        if first.is_none() {
+            first = Some(difference.under(field));
+        }
+        if let Some(value) = found_value {
+            differing_values += &value.canonical();
+        }
+    }
+    let first = first?;
+    let message = format!(
+        "`{}` is {} {}, but {} {}",
+        first.path, first.expected, expected.when, first.found, found.when
     );
-    Vec::from_iter(finding)
+    let value = format!(
+        "{} = {} #{}",
+        first.path,
+        first.found,
+        digest(&differing_values)
+    );
+    Some(Finding::error(rule, message).about("state", value))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn events_are_repeated_at_once_and_at_the_end() {
+        assert_eq!(with_repeats(&[1, 2]), [1, 1, 2, 2, 1, 2]);
+    }
+
+    #[test]
+    fn only_the_fields_of_the_contract_are_compared() {
+        let once = json!({"runtime": {"status": "idle"}});
+        for (repeated, expected) in [
+            (json!({"runtime": {"status": "idle"}}), None),
+            (json!({"runtime": {"status": "idle"}, "mine": 1}), None),
+            (
+                json!({"runtime": {"status": "failed"}}),
+                Some(
+                    r#"`runtime.status` is "idle" when each event arrives once, but "failed" when each arrives again"#,
+                ),
+            ),
+        ] {
+            let message = repetition(&once, &repeated).map(|finding| finding.message);
+            assert_eq!(message.as_deref(), expected);
+        }
+    }
 }

@@ -7,13 +7,15 @@ mod laws;
 pub(crate) mod process;
 mod reference;
 mod remote;
+mod wire;
 
-use std::{sync::Mutex, time::Duration};
+use std::time::Duration;
 
 pub(crate) use choice::{Choice, Packages};
-pub(crate) use reference::{Reference, ReferenceFrame};
+use enumset::{EnumSet, EnumSetType};
+pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
-use self::{adapter::Adapter, remote::Remote};
+use self::remote::Remote;
 use crate::{
     finding::{Finding, Rule},
     fixture::{Delivery, Fixture, Point},
@@ -21,115 +23,79 @@ use crate::{
     view::{Fault, Frame},
 };
 
-/// A target at work on one fixture.
-pub(crate) trait Session {
-    /// Lets `look` see the state and DOM at a point. Points are asked for in order.
-    fn show(
-        &mut self,
-        point: Point,
-        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
-    ) -> Result<(), Fault>;
+/// Something of its own that a target brings to be checked.
+///
+/// The reference has none. Its state and DOM are drawn from the contract itself, so holding them
+/// to the contract proves nothing.
+#[derive(Debug, EnumSetType)]
+pub(crate) enum Ability {
+    /// It projects events to Lime's state. Lime's laws apply, and `--compare` has work to do.
+    LimeState,
+    /// It renders that state as Lime's DOM, and can be clicked. The DOM contract applies.
+    LimeDom,
+    /// It has an incremental projector, which takes events one by one.
+    Feed,
+    /// It has a runtime client, to which a recording can be played.
+    RuntimeClient,
+    /// Its contracts package ships fixtures.
+    PackageFixtures,
+}
 
-    /// The reference's DOM is drawn from the contract itself, so holding one to the other proves nothing.
-    fn has_own_view(&self) -> bool {
-        false
+/// What replays and renders fixtures. The workers of a run share one.
+pub(crate) trait Target: Sync {
+    fn abilities(&self) -> EnumSet<Ability>;
+
+    fn has(&self, ability: Ability) -> bool {
+        self.abilities().contains(ability)
     }
 
-    /// Holds the target to the laws that take a replay of their own.
-    fn check_laws(&mut self, _: Point) -> Result<(), Fault> {
+    /// Begins work on a fixture. An error means that the target will not start, whatever the fixture.
+    fn open<'s>(&'s self, input: Input<'s>) -> Result<Box<dyn Session + 's>, Box<Finding>>;
+
+    /// The fixtures that its contracts package ships. An error without [`Ability::PackageFixtures`].
+    fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
+        Err(no_package_fixtures())
+    }
+}
+
+/// A target at work on one fixture. It only moves forward, and is of no use after a fault.
+pub(crate) trait Session {
+    /// Whether the session's target has the ability.
+    fn has(&self, ability: Ability) -> bool;
+
+    /// Moves on to `point`, and gives the state and DOM there.
+    fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault>;
+
+    /// Holds the target to the laws that take a replay of their own. Needs [`Ability::LimeState`].
+    fn check_laws(&mut self, _point: Point) -> Result<(), Fault> {
         Ok(())
     }
 
-    /// The laws that it has broken since this was last asked.
+    /// The laws that the target has broken since this was last asked.
     fn take_findings(&mut self) -> Vec<Finding> {
         Vec::new()
     }
 }
 
 /// A validated fixture, as a target is given it.
-#[derive(Clone, Copy)]
 pub(crate) struct Input<'i> {
     pub fixture: &'i Fixture,
     pub delivery: &'i Delivery<'i>,
+    /// The reference's fold of the whole stream.
     pub end: &'i Projector<'i>,
     /// The order rules that the target's own validator must let pass.
-    pub waived: &'i [Rule],
+    pub waived: Vec<Rule>,
 }
 
-/// A chosen target, shared by the workers of one run.
-#[derive(Default)]
-pub(crate) struct Target {
-    choice: Choice,
-    timeout: Duration,
-    idle: Mutex<Vec<Adapter>>,
+/// Starts the target that the user chose. `timeout` is how long it may take over one request.
+pub(crate) fn start(choice: &Choice, timeout: Duration) -> Result<Box<dyn Target>, Box<Finding>> {
+    match choice {
+        Choice::Reference => Ok(Box::new(Reference)),
+        Choice::Node { .. } | Choice::Exec { .. } => Ok(Box::new(Remote::start(choice, timeout)?)),
+    }
 }
 
-impl Target {
-    /// Starts one child at once, so that a target that cannot start is one error.
-    pub(crate) fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
-        let target = Self {
-            choice: choice.clone(),
-            timeout,
-            idle: Mutex::default(),
-        };
-        if !target.is_reference() {
-            target.with_adapter(|_| Ok(()))??;
-        }
-        Ok(target)
-    }
-
-    pub(crate) fn is_reference(&self) -> bool {
-        matches!(self.choice, Choice::Reference)
-    }
-
-    /// The outer error is a target that will not start; the inner, one that broke down on this fixture.
-    pub(crate) fn run(
-        &self,
-        input: Input,
-        work: impl FnOnce(&mut dyn Session) -> Result<(), Fault>,
-    ) -> Result<Result<(), Fault>, Box<Finding>> {
-        if self.is_reference() {
-            return Ok(work(&mut Reference::new(input.delivery, input.end)));
-        }
-        self.with_adapter(|adapter| work(&mut Remote::new(adapter, input)))
-    }
-
-    /// The fixtures that the target's contracts package ships.
-    pub(crate) fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
-        #[derive(serde::Deserialize)]
-        struct Reply {
-            fixtures: Vec<serde_json::Value>,
-        }
-        let unlisted = || {
-            Finding::error(
-                Rule::TargetUnavailable,
-                "`--package-fixtures` needs a target that lists fixtures, such as `node:DIR`",
-            )
-        };
-        if self.is_reference() {
-            return Err(Box::new(unlisted()));
-        }
-        self.with_adapter(|adapter| {
-            if !adapter.can("fixtures") {
-                return Err(Box::new(unlisted()));
-            }
-            Ok(adapter
-                .ask::<Reply>("fixtures", "", Rule::TargetUnavailable)?
-                .fixtures)
-        })?
-    }
-
-    /// After a fault the child is not used again: it may be hung, or have lost its footing.
-    fn with_adapter<T>(
-        &self,
-        work: impl FnOnce(&mut Adapter) -> Result<T, Fault>,
-    ) -> Result<Result<T, Fault>, Box<Finding>> {
-        let idle = self.idle.lock().ok().and_then(|mut idle| idle.pop());
-        let mut adapter = idle.map_or_else(|| Adapter::start(&self.choice, self.timeout), Ok)?;
-        let outcome = work(&mut adapter);
-        if let (Ok(_), Ok(mut idle)) = (&outcome, self.idle.lock()) {
-            idle.push(adapter);
-        }
-        Ok(outcome)
-    }
+fn no_package_fixtures() -> Box<Finding> {
+    let message = "`--package-fixtures` needs a target that lists fixtures, such as `node:DIR`";
+    Box::new(Finding::error(Rule::TargetUnavailable, message))
 }

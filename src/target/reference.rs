@@ -1,7 +1,12 @@
+//! The target that is built in.
+
 use std::cell::OnceCell;
 
-use super::Session;
+use enumset::EnumSet;
+
+use super::{Ability, Input, Session, Target};
 use crate::{
+    finding::Finding,
     fixture::{Delivery, Point},
     json::Value,
     projection::{Projector, Replay},
@@ -9,13 +14,26 @@ use crate::{
 };
 
 /// The built-in projection and view.
-pub(crate) struct Reference<'r, 'a> {
+pub(crate) struct Reference;
+
+impl Target for Reference {
+    fn abilities(&self) -> EnumSet<Ability> {
+        EnumSet::empty()
+    }
+
+    fn open<'s>(&'s self, input: Input<'s>) -> Result<Box<dyn Session + 's>, Box<Finding>> {
+        Ok(Box::new(ReferenceSession::new(input.delivery, input.end)))
+    }
+}
+
+/// The reference at work on one fixture. It never breaks down.
+pub(crate) struct ReferenceSession<'r, 'a> {
     /// The whole stream, which validation has already folded.
     end: &'r Projector<'a>,
     replay: Replay<'a>,
 }
 
-impl<'r, 'a> Reference<'r, 'a> {
+impl<'r, 'a> ReferenceSession<'r, 'a> {
     pub(crate) fn new(delivery: &'a Delivery<'a>, end: &'r Projector<'a>) -> Self {
         Self {
             end,
@@ -24,21 +42,21 @@ impl<'r, 'a> Reference<'r, 'a> {
     }
 }
 
-impl Session for Reference<'_, '_> {
-    fn show(
-        &mut self,
-        point: Point,
-        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        look(&ReferenceFrame::new(if point == Point::End {
-            self.end
-        } else {
-            self.replay.seek(point)
-        }))
+impl Session for ReferenceSession<'_, '_> {
+    fn has(&self, ability: Ability) -> bool {
+        Reference.has(ability)
+    }
+
+    fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault> {
+        let projector = match point {
+            Point::End => self.end,
+            Point::Arrival(_) | Point::Recovered(_) => self.replay.seek(point),
+        };
+        Ok(Box::new(ReferenceFrame::new(projector)))
     }
 }
 
-/// Renders only if it is asked for its DOM.
+/// The reference's state at one point. It renders only if it is asked for its DOM.
 pub(crate) struct ReferenceFrame<'p> {
     projector: &'p Projector<'p>,
     rendered: OnceCell<Rendered<'p>>,

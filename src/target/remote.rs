@@ -1,53 +1,134 @@
-//! A session with a child process.
+//! A target that is the user's own code, in child processes.
 
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    sync::Mutex,
+    time::Duration,
+};
 
-use serde::Deserialize;
-use serde_json::json;
+use enumset::EnumSet;
 
-use super::{Input, Session, adapter::Adapter, client, laws};
+use super::{
+    Ability, Choice, Input, Session, Target,
+    adapter::Adapter,
+    client,
+    laws::{self, Ui},
+    no_package_fixtures,
+    wire::{self, Address, ClickReply, LimeFixture, ReadModels, Request, StateReply},
+};
 use crate::{
     finding::{Finding, Rule},
     fixture::Point,
     json::Value,
-    model::Event,
+    model::{Body, Event},
     protocol::lime::{self, FIXTURE_SCHEMA},
     view::{Call, Dom, Fault, Frame, NodeId},
 };
 
-pub(super) struct Remote<'r, 'i> {
-    adapter: RefCell<&'r mut Adapter>,
-    input: Input<'i>,
-    findings: RefCell<Vec<Finding>>,
-    has_rendered: std::cell::Cell<bool>,
+/// A pool of children, which grows to one for each session that is open at the same time.
+pub(super) struct Remote {
+    choice: Choice,
+    timeout: Duration,
+    abilities: EnumSet<Ability>,
+    idle: Mutex<Vec<Adapter>>,
 }
 
-#[derive(Deserialize)]
-struct Replayed {
-    state: serde_json::Map<String, serde_json::Value>,
-    #[serde(default)]
-    issues: Vec<serde_json::Value>,
-}
+impl Remote {
+    /// Starts one child at once, so that a target that cannot start is one error.
+    pub(super) fn start(choice: &Choice, timeout: Duration) -> Result<Self, Box<Finding>> {
+        let adapter = Adapter::start(choice, timeout)?;
+        Ok(Self {
+            choice: choice.clone(),
+            timeout,
+            abilities: adapter.abilities(),
+            idle: Mutex::new(vec![adapter]),
+        })
+    }
 
-#[derive(Deserialize)]
-struct Clicked {
-    calls: Vec<Vec<Call>>,
-    html: String,
-    state: serde_json::Value,
-}
-
-impl<'r, 'i> Remote<'r, 'i> {
-    pub(super) fn new(adapter: &'r mut Adapter, input: Input<'i>) -> Self {
-        Self {
-            adapter: RefCell::new(adapter),
-            input,
-            findings: RefCell::default(),
-            has_rendered: false.into(),
+    /// An idle child, or else a new one.
+    fn take_adapter(&self) -> Result<Adapter, Box<Finding>> {
+        let idle = self.idle.lock().ok().and_then(|mut idle| idle.pop());
+        match idle {
+            Some(adapter) => Ok(adapter),
+            None => Adapter::start(&self.choice, self.timeout),
         }
     }
 
-    /// The fixture as it stood at a point: the events that had arrived, and the snapshots that had been used.
-    fn replay_to(&self, point: Point) -> Result<Replayed, Fault> {
+    fn give_back(&self, adapter: Adapter) {
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.push(adapter);
+        }
+    }
+}
+
+impl Target for Remote {
+    fn abilities(&self) -> EnumSet<Ability> {
+        self.abilities
+    }
+
+    fn open<'s>(&'s self, input: Input<'s>) -> Result<Box<dyn Session + 's>, Box<Finding>> {
+        Ok(Box::new(RemoteSession {
+            target: self,
+            adapter: RefCell::new(Some(self.take_adapter()?)),
+            input,
+            findings: RefCell::default(),
+            has_rendered: Cell::new(false),
+        }))
+    }
+
+    fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
+        if !self.has(Ability::PackageFixtures) {
+            return Err(no_package_fixtures());
+        }
+        let mut adapter = self.take_adapter()?;
+        let reply = adapter.ask(&wire::Fixtures)?;
+        self.give_back(adapter);
+        Ok(reply.fixtures)
+    }
+}
+
+/// One child at work on one fixture. The cells let a frame render and click through `&self`.
+struct RemoteSession<'s> {
+    target: &'s Remote,
+    /// `None` after a fault. That child is not used again: it may be hung, or in a bad state.
+    adapter: RefCell<Option<Adapter>>,
+    input: Input<'s>,
+    findings: RefCell<Vec<Finding>>,
+    has_rendered: Cell<bool>,
+}
+
+impl Drop for RemoteSession<'_> {
+    fn drop(&mut self) {
+        if let Some(adapter) = self.adapter.take() {
+            self.target.give_back(adapter);
+        }
+    }
+}
+
+impl RemoteSession<'_> {
+    fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, Fault> {
+        let Some(mut adapter) = self.adapter.take() else {
+            let message = "the target has already broken down on this fixture";
+            return Err(Box::new(Finding::error(R::FAILURE, message)));
+        };
+        let reply = adapter.ask(request)?;
+        self.adapter.replace(Some(adapter));
+        Ok(reply)
+    }
+
+    /// Ends the child, for a fault that shows only after its reply is read.
+    fn fail(&self, finding: Finding) -> Fault {
+        self.adapter.take();
+        Box::new(finding)
+    }
+
+    fn report(&self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.borrow_mut().extend(findings);
+    }
+
+    /// Replays the fixture as it stood at a point: the events that had arrived, and the snapshots
+    /// that had been used.
+    fn replay_to(&self, point: Point) -> Result<StateReply, Fault> {
         let Input {
             fixture, delivery, ..
         } = self.input;
@@ -57,124 +138,134 @@ impl<'r, 'i> Remote<'r, 'i> {
             Point::Recovered(_) => 0,
         };
         if arrived == 0 {
-            return self.replay(delivery.cut(point).events, "");
+            // Only a snapshot has these events, so they are sent in its place.
+            return self.replay(&delivery.cut(point).events, ReadModels::default());
         }
-        let events = &fixture.events()[..arrived];
-        let last = fixture.last.as_ref().filter(|_| {
-            point == Point::End
-                || events
-                    .iter()
-                    .any(|event| matches!(event.body, crate::model::Body::Repair))
-        });
-        let models = [
-            ("initialReadModel", fixture.initial.as_ref()),
-            ("finalReadModel", last),
-        ];
-        let models: String = models
-            .iter()
-            .filter_map(|(key, model)| {
-                Some(format!(
-                    r#","{key}":{}"#,
-                    model.as_ref()?.json.json().text()
-                ))
-            })
-            .collect();
-        self.replay(events, &models)
+        let events: Vec<_> = fixture.events()[..arrived].iter().collect();
+        let mut read_models = ReadModels::default();
+        if let Some(initial) = &fixture.initial {
+            read_models.initial = Some(initial.json.json());
+        }
+        let is_repair = |event: &&Event| matches!(event.body, Body::Repair);
+        if let Some(last) = &fixture.last
+            && (point == Point::End || events.iter().any(is_repair))
+        {
+            read_models.last = Some(last.json.json());
+        }
+        self.replay(&events, read_models)
     }
 
-    fn replay<'e>(
-        &self,
-        events: impl IntoIterator<Item = &'e Event>,
-        more: &str,
-    ) -> Result<Replayed, Fault> {
-        let Input {
-            fixture,
-            end,
-            waived,
-            ..
-        } = self.input;
-        let diagnostics: Vec<_> = waived.iter().map(|rule| rule.name()).collect();
-        let expected =
-            json!({"status": end.state().string("runtime.status"), "diagnostics": diagnostics});
-        let (id, title) = (
-            json!(fixture.id),
-            json!(fixture.title.as_ref().unwrap_or(&fixture.id)),
-        );
-        let head = format!(
-            r#""schemaVersion":"{FIXTURE_SCHEMA}","id":{id},"title":{title},"expected":{expected}"#
-        );
-        let fields = format!(r#","fixture":{{{head},"events":{}{more}}}"#, list(events));
-        self.adapter
-            .borrow_mut()
-            .ask("replay", &fields, Rule::ReplayFailed)
+    fn replay(&self, events: &[&Event], read_models: ReadModels) -> Result<StateReply, Fault> {
+        let fixture = self.input.fixture;
+        let end_state = self.input.end.state();
+        let status = end_state.string("runtime.status");
+        let expected = wire::Expected {
+            status: status.as_deref(),
+            diagnostics: self.input.waived.iter().map(|rule| rule.name()).collect(),
+        };
+        self.ask(&wire::Replay {
+            fixture: LimeFixture {
+                schema_version: FIXTURE_SCHEMA,
+                id: &fixture.id,
+                title: fixture.title.as_ref().unwrap_or(&fixture.id),
+                expected,
+                events,
+                read_models,
+            },
+        })
     }
 
-    fn feed<'e>(&self, events: impl IntoIterator<Item = &'e Event>) -> Result<Replayed, Fault> {
-        self.adapter.borrow_mut().ask(
-            "feed",
-            &format!(r#","events":{}"#, list(events)),
-            Rule::ReplayFailed,
-        )
+    /// The state when the events are projected in one batch, with no snapshot.
+    fn batch_state(&self, events: &[&Event]) -> Result<serde_json::Value, Fault> {
+        Ok(self.replay(events, ReadModels::default())?.state.into())
+    }
+
+    /// The state when the events are fed one by one.
+    fn fed_state(&self, events: &[&Event]) -> Result<serde_json::Value, Fault> {
+        Ok(self.ask(&wire::Feed { events })?.state.into())
+    }
+
+    /// Neither feeding the events one by one nor repeating them may change the state.
+    fn check_state_laws(&self, point: Point) -> Result<(), Fault> {
+        let events = self.input.delivery.cut(point).events;
+        let repeated = laws::with_repeats(&events);
+        let batch = self.batch_state(&events)?;
+        if self.has(Ability::Feed) {
+            let fed = self.fed_state(&events)?;
+            let fed_repeated = self.fed_state(&repeated)?;
+            self.report(laws::incremental(&batch, &fed));
+            self.report(laws::repetition(&fed, &fed_repeated));
+        } else {
+            let batch_repeated = self.batch_state(&repeated)?;
+            self.report(laws::repetition(&batch, &batch_repeated));
+        }
+        Ok(())
+    }
+
+    /// Renders the state that was last replayed.
+    fn render(&self) -> Result<View, Fault> {
+        let fault = |problem: String| {
+            self.fail(Finding::error(Rule::RenderFailed, &problem).about("render", problem))
+        };
+        if !self.has(Ability::LimeDom) {
+            return Err(fault(
+                "the spec looks at the DOM, but the target cannot `render`".into(),
+            ));
+        }
+        let first = !self.has_rendered.replace(true);
+        let reply = self.ask(&wire::Render { first })?;
+        self.report(laws::unprompted(&reply.calls));
+        let dom = Dom::parse(&reply.html).map_err(fault)?;
+        Ok(View {
+            html: reply.html,
+            dom,
+        })
+    }
+
+    /// Clicks elements of the view that was last rendered.
+    fn click(&self, dom: &Dom, elements: &[NodeId]) -> Result<ClickReply, Fault> {
+        let reply = self.ask(&wire::Click {
+            elements: addresses(dom, elements),
+        })?;
+        if reply.calls.len() != elements.len() {
+            let message = "asked to `click`, the target did not report on each element";
+            return Err(self.fail(Finding::error(Rule::RenderFailed, message)));
+        }
+        Ok(reply)
     }
 }
 
-impl Session for Remote<'_, '_> {
-    fn show(
-        &mut self,
-        point: Point,
-        look: &mut dyn FnMut(&dyn Frame) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let Replayed { state, issues } = self.replay_to(point)?;
-        let state = state.into();
-        self.findings.get_mut().extend(laws::shape(&state));
-        self.findings.get_mut().extend(
-            issues
-                .iter()
-                .filter(|_| point == Point::End)
-                .map(laws::package_issue),
-        );
-        look(&RemoteFrame {
-            remote: self,
+impl Session for RemoteSession<'_> {
+    fn has(&self, ability: Ability) -> bool {
+        self.target.has(ability)
+    }
+
+    fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault> {
+        let reply = self.replay_to(point)?;
+        let state = reply.state.into();
+        self.report(laws::shape(&state));
+        // The target's validator may rightly reject a fixture that is cut short.
+        if point == Point::End {
+            self.report(reply.issues.iter().map(laws::package_issue));
+        }
+        Ok(Box::new(RemoteFrame {
+            session: self,
             point,
             state,
             events: OnceCell::new(),
             view: OnceCell::new(),
-        })
-    }
-
-    fn has_own_view(&self) -> bool {
-        self.adapter.borrow().can("render")
+        }))
     }
 
     fn check_laws(&mut self, point: Point) -> Result<(), Fault> {
-        let events = self.input.delivery.cut(point).events;
-        // At once, and again at the end, as after a reconnect.
-        let twice = events
-            .iter()
-            .flat_map(|event| [*event; 2])
-            .chain(events.iter().copied());
-        let batch = self.replay(events.iter().copied(), "")?.state.into();
-        let broken = if self.adapter.get_mut().can("feed") {
-            let fed = self.feed(events.iter().copied())?.state.into();
-            [
-                laws::incremental(&batch, &fed),
-                laws::repetition(&fed, &self.feed(twice)?.state.into()),
-            ]
-            .concat()
-        } else {
-            laws::repetition(&batch, &self.replay(twice, "")?.state.into())
-        };
-        self.findings.get_mut().extend(broken);
-        if let Some(server) = self
-            .input
-            .fixture
-            .server
-            .as_ref()
-            .filter(|_| point == Point::End)
+        self.check_state_laws(point)?;
+        if point == Point::End
+            && self.has(Ability::RuntimeClient)
+            && let Some(server) = &self.input.fixture.server
+            && let Some(first) = server.notifications.first()
         {
-            self.findings
-                .get_mut()
-                .extend(client::check(self.adapter.get_mut(), server)?);
+            let reply = self.ask(&client::request(server))?;
+            self.report(client::check(server, first.span, &reply));
         }
         Ok(())
     }
@@ -184,120 +275,98 @@ impl Session for Remote<'_, '_> {
     }
 }
 
-struct RemoteFrame<'f, 'r, 'i> {
-    remote: &'f Remote<'r, 'i>,
-    point: Point,
-    state: serde_json::Value,
-    events: OnceCell<Vec<&'i Event>>,
-    view: OnceCell<(String, Dom)>,
+/// What the child rendered.
+struct View {
+    html: String,
+    dom: Dom,
 }
 
-impl RemoteFrame<'_, '_, '_> {
-    fn view(&self) -> Result<&(String, Dom), Fault> {
-        #[derive(Deserialize)]
-        struct Rendered {
-            html: String,
-            #[serde(default)]
-            calls: Vec<Call>,
-        }
+/// The child's state at one point. It renders only if it is asked for its DOM.
+struct RemoteFrame<'f, 's> {
+    session: &'f RemoteSession<'s>,
+    point: Point,
+    state: serde_json::Value,
+    events: OnceCell<Vec<&'s Event>>,
+    view: OnceCell<View>,
+}
+
+impl RemoteFrame<'_, '_> {
+    fn view(&self) -> Result<&View, Fault> {
         if let Some(view) = self.view.get() {
             return Ok(view);
         }
-        let fault = |problem: String| {
-            Box::new(Finding::error(Rule::RenderFailed, &problem).about("render", problem))
-        };
-        if !self.remote.has_own_view() {
-            return Err(fault(
-                "the spec looks at the DOM, but the target cannot `render`".into(),
-            ));
-        }
-        let fields = format!(r#","first":{}"#, !self.remote.has_rendered.replace(true));
-        let Rendered { html, calls } =
-            self.remote
-                .adapter
-                .borrow_mut()
-                .ask("render", &fields, Rule::RenderFailed)?;
-        self.remote
-            .findings
-            .borrow_mut()
-            .extend(laws::unprompted(&calls));
-        let dom = Dom::parse(&html).map_err(fault)?;
-        Ok(self.view.get_or_init(|| (html, dom)))
-    }
-
-    fn press(&self, elements: &[NodeId]) -> Result<Option<Clicked>, Fault> {
-        if elements.is_empty() {
-            return Ok(None);
-        }
-        let fields = format!(r#","elements":{}"#, addresses(&self.view()?.1, elements));
-        let clicked: Clicked =
-            self.remote
-                .adapter
-                .borrow_mut()
-                .ask("click", &fields, Rule::RenderFailed)?;
-        if clicked.calls.len() != elements.len() {
-            let message = "asked to `click`, the target did not report on each element";
-            return Err(Box::new(Finding::error(Rule::RenderFailed, message)));
-        }
-        Ok(Some(clicked))
+        let view = self.session.render()?;
+        Ok(self.view.get_or_init(|| view))
     }
 }
 
-impl Frame for RemoteFrame<'_, '_, '_> {
+impl Frame for RemoteFrame<'_, '_> {
     fn state(&self) -> Value<'_> {
         (&self.state).into()
     }
 
     fn events(&self) -> Value<'_> {
-        Value::each(
-            self.events
-                .get_or_init(|| self.remote.input.delivery.cut(self.point).events),
-            |event| lime::value_of(event),
-        )
+        let delivery = self.session.input.delivery;
+        let events = self.events.get_or_init(|| delivery.cut(self.point).events);
+        Value::each(events, |event| lime::value_of(event))
     }
 
     fn dom(&self) -> Result<&Dom, Fault> {
-        Ok(&self.view()?.1)
+        Ok(&self.view()?.dom)
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        let Some(clicked) = self.press(elements)? else {
+        if elements.is_empty() {
             return Ok(Vec::new());
+        }
+        let view = self.view()?;
+        let reply = self.session.click(&view.dom, elements)?;
+        let before = Ui {
+            state: &self.state,
+            html: &view.html,
         };
-        let broken = laws::controlled(
-            (&self.state, &self.view()?.0),
-            (&clicked.state, &clicked.html),
-        );
-        self.remote.findings.borrow_mut().extend(broken);
-        Ok(clicked.calls)
+        let after = Ui {
+            state: &reply.state,
+            html: &reply.html,
+        };
+        self.session.report(laws::controlled(before, after));
+        Ok(reply.calls)
     }
 
     fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        Ok(self
-            .press(elements)?
-            .map_or(Vec::new(), |clicked| clicked.calls))
+        if elements.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(self.session.click(self.dom()?, elements)?.calls)
     }
 }
 
-/// An element is named by its tag and its place among those with that tag, which needs no selector engine.
-fn addresses(dom: &Dom, elements: &[NodeId]) -> serde_json::Value {
+/// How the child is to find each of the elements.
+fn addresses<'d>(dom: &'d Dom, elements: &[NodeId]) -> Vec<Address<'d>> {
     let mut by_tag = foldhash::HashMap::<_, Vec<_>>::default();
-    dom.elements()
-        .for_each(|element| by_tag.entry(element.tag()).or_default().push(element.id));
+    for element in dom.elements() {
+        by_tag.entry(element.tag()).or_default().push(element.id);
+    }
     let address = |id: &NodeId| {
         let tag = dom.element(*id)?.tag();
-        Some(json!({"tag": tag, "index": by_tag[tag].binary_search(id).ok()?}))
+        let index = by_tag[tag].binary_search(id).ok()?;
+        Some(Address { tag, index })
     };
     elements.iter().filter_map(address).collect()
 }
 
-fn list<'e>(events: impl IntoIterator<Item = &'e Event>) -> String {
-    format!(
-        "[{}]",
-        events
-            .into_iter()
-            .map(|event| serde_json::to_string(&lime::encode(event)).unwrap_or_default())
-            .collect::<Vec<_>>()
-            .join(",")
-    )
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_element_is_counted_among_those_with_its_tag() {
+        let dom = Dom::parse("<p><b></b></p><p><i></i><b></b></p>").unwrap();
+        let bold = dom.elements().filter(|element| element.tag() == "b");
+        let ids: Vec<_> = bold.map(|element| element.id).collect();
+        assert_eq!(
+            serde_json::to_string(&addresses(&dom, &ids)).unwrap(),
+            r#"[{"tag":"b","index":0},{"tag":"b","index":1}]"#
+        );
+    }
 }

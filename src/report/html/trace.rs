@@ -36,9 +36,8 @@ pub(crate) fn trace(stream: &Stream, session: &mut dyn Session) -> Result<Trace,
         pieces: IndexSet::default(),
     };
     for (index, arrival) in stream.delivery.arrivals.iter().enumerate().take(MAX_STEPS) {
-        session.show(Point::Arrival(index), &mut |frame| {
-            builder.add_step(arrival.event, frame)
-        })?;
+        let frame = session.advance(Point::Arrival(index))?;
+        builder.add_step(arrival.event, &*frame)?;
     }
     Ok(Trace {
         is_of_target: false,

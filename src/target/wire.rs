@@ -1,0 +1,298 @@
+//! The messages of the adapter protocol, which `docs/adapter-protocol.md` describes.
+
+use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
+
+use super::Packages;
+use crate::{finding::Rule, json::Json, model::Event, protocol::lime, view::Call};
+
+/// The version of the protocol.
+pub(super) const PROTOCOL: u64 = 1;
+
+/// The fields of a request, other than `id` and `op`.
+pub(super) trait Request: Serialize {
+    /// The value of `op`.
+    const OPERATION: &str;
+    /// The rule that is broken if no sound reply comes.
+    const FAILURE: Rule;
+    type Reply: DeserializeOwned;
+}
+
+/// A request as it is sent: one line, with no line ending.
+pub(super) fn to_line<R: Request>(id: i64, request: &R) -> serde_json::Result<String> {
+    #[derive(Serialize)]
+    struct Envelope<'a, R> {
+        id: i64,
+        op: &'a str,
+        #[serde(flatten)]
+        request: &'a R,
+    }
+    let text = serde_json::to_string(&Envelope {
+        id,
+        op: R::OPERATION,
+        request,
+    })?;
+    // Events are passed on as they were written, and JSON has line breaks only as white space.
+    Ok(text.replace(['\n', '\r'], " "))
+}
+
+/// The first request to each child.
+#[derive(Serialize)]
+pub(super) struct Hello<'a> {
+    pub protocol: u64,
+    pub options: HelloOptions<'a>,
+}
+
+/// What `auic.toml` says of the target.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum HelloOptions<'a> {
+    Node {
+        packages: &'a Packages,
+        view: Option<&'a str>,
+    },
+    Empty {},
+}
+
+/// What a child says of itself.
+#[derive(Deserialize)]
+pub(super) struct HelloReply {
+    pub protocol: u64,
+    /// The optional operations that it serves.
+    #[serde(default)]
+    pub can: Vec<String>,
+}
+
+impl Request for Hello<'_> {
+    const OPERATION: &'static str = "hello";
+    const FAILURE: Rule = Rule::TargetUnavailable;
+    type Reply = HelloReply;
+}
+
+/// Asks for the state of a fixture, projected in one batch.
+#[derive(Serialize)]
+pub(super) struct Replay<'a> {
+    pub fixture: LimeFixture<'a>,
+}
+
+/// A fixture as Lime's packages read it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LimeFixture<'a> {
+    pub schema_version: &'a str,
+    pub id: &'a str,
+    pub title: &'a str,
+    pub expected: Expected<'a>,
+    #[serde(serialize_with = "as_lime_events")]
+    pub events: &'a [&'a Event],
+    #[serde(flatten)]
+    pub read_models: ReadModels<'a>,
+}
+
+/// What the target's own validator is told to expect.
+#[derive(Serialize)]
+pub(super) struct Expected<'a> {
+    pub status: Option<&'a str>,
+    /// The names of the order rules to let pass.
+    pub diagnostics: Vec<&'a str>,
+}
+
+/// The snapshots for hydration and for repair.
+#[derive(Default, Serialize)]
+pub(super) struct ReadModels<'a> {
+    #[serde(rename = "initialReadModel", skip_serializing_if = "Option::is_none")]
+    pub initial: Option<Json<'a>>,
+    #[serde(rename = "finalReadModel", skip_serializing_if = "Option::is_none")]
+    pub last: Option<Json<'a>>,
+}
+
+/// The reply to [`Replay`] and to [`Feed`].
+#[derive(Deserialize)]
+pub(super) struct StateReply {
+    pub state: serde_json::Map<String, serde_json::Value>,
+    /// What the target's own validator found, each as `{code, path, message}`.
+    #[serde(default)]
+    pub issues: Vec<serde_json::Value>,
+}
+
+impl Request for Replay<'_> {
+    const OPERATION: &'static str = "replay";
+    const FAILURE: Rule = Rule::ReplayFailed;
+    type Reply = StateReply;
+}
+
+/// Asks for the state of a new incremental projector, after it is given the events one by one.
+#[derive(Serialize)]
+pub(super) struct Feed<'a> {
+    #[serde(serialize_with = "as_lime_events")]
+    pub events: &'a [&'a Event],
+}
+
+impl Request for Feed<'_> {
+    const OPERATION: &'static str = "feed";
+    const FAILURE: Rule = Rule::ReplayFailed;
+    type Reply = StateReply;
+}
+
+/// Asks for the view of the state that was last replayed.
+#[derive(Serialize)]
+pub(super) struct Render {
+    /// Whether a new fixture has begun.
+    pub first: bool,
+}
+
+/// The view of a state.
+#[derive(Deserialize)]
+pub(super) struct RenderReply {
+    pub html: String,
+    /// The callbacks that fired with no click.
+    #[serde(default)]
+    pub calls: Vec<Call>,
+}
+
+impl Request for Render {
+    const OPERATION: &'static str = "render";
+    const FAILURE: Rule = Rule::RenderFailed;
+    type Reply = RenderReply;
+}
+
+/// Asks for each element to be clicked in turn.
+#[derive(Serialize)]
+pub(super) struct Click<'a> {
+    pub elements: Vec<Address<'a>>,
+}
+
+/// Names an element by its tag and its place among those with that tag, which needs no selector engine.
+#[derive(Serialize)]
+pub(super) struct Address<'a> {
+    pub tag: &'a str,
+    pub index: usize,
+}
+
+/// The calls that each click made, and the view and state after the last.
+#[derive(Deserialize)]
+pub(super) struct ClickReply {
+    pub calls: Vec<Vec<Call>>,
+    pub html: String,
+    pub state: serde_json::Value,
+}
+
+impl Request for Click<'_> {
+    const OPERATION: &'static str = "click";
+    const FAILURE: Rule = Rule::RenderFailed;
+    type Reply = ClickReply;
+}
+
+/// Plays a recording to the runtime client.
+#[derive(Serialize)]
+pub(super) struct Client<'a> {
+    pub dialect: &'a str,
+    pub notifications: Vec<Json<'a>>,
+    pub exchanges: Vec<RecordedExchange<'a>>,
+}
+
+/// A request to the server, with the answer that was recorded.
+#[derive(Serialize)]
+pub(super) struct RecordedExchange<'a> {
+    pub method: &'a str,
+    pub params: Json<'a>,
+    pub result: Json<'a>,
+}
+
+/// What came out of the runtime client.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ClientReply {
+    pub dialect: String,
+    /// What its listener heard, each as `{method, params}`.
+    pub heard: Vec<serde_json::Value>,
+    pub errors: Vec<String>,
+    /// For each exchange, `{result}` or `{error}`.
+    pub answers: Vec<serde_json::Value>,
+    pub invents_evidence: bool,
+}
+
+impl Request for Client<'_> {
+    const OPERATION: &'static str = "client";
+    const FAILURE: Rule = Rule::ClientFailed;
+    type Reply = ClientReply;
+}
+
+/// Asks for the fixtures that the contracts package ships.
+#[derive(Serialize)]
+pub(super) struct Fixtures;
+
+/// The package's fixtures, not yet read or validated.
+#[derive(Deserialize)]
+pub(super) struct FixturesReply {
+    pub fixtures: Vec<serde_json::Value>,
+}
+
+impl Request for Fixtures {
+    const OPERATION: &'static str = "fixtures";
+    const FAILURE: Rule = Rule::TargetUnavailable;
+    type Reply = FixturesReply;
+}
+
+/// Encodes each event as it is written, so that a long stream is not held twice.
+fn as_lime_events<S: Serializer>(events: &[&Event], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(events.iter().map(|event| lime::encode(event)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(request: &impl Request, expected: &str) {
+        assert_eq!(to_line(7, request).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_request_starts_with_its_id_and_operation() {
+        check(&Fixtures, r#"{"id":7,"op":"fixtures"}"#);
+        check(&Feed { events: &[] }, r#"{"id":7,"op":"feed","events":[]}"#);
+        check(
+            &Render { first: true },
+            r#"{"id":7,"op":"render","first":true}"#,
+        );
+        check(
+            &Hello {
+                protocol: PROTOCOL,
+                options: HelloOptions::Empty {},
+            },
+            r#"{"id":7,"op":"hello","protocol":1,"options":{}}"#,
+        );
+        check(
+            &Click {
+                elements: vec![Address { tag: "a", index: 2 }],
+            },
+            r#"{"id":7,"op":"click","elements":[{"tag":"a","index":2}]}"#,
+        );
+    }
+
+    #[test]
+    fn recorded_json_is_sent_as_it_was_written_but_on_one_line() {
+        let fixture = LimeFixture {
+            schema_version: "v",
+            id: "a",
+            title: "b\n",
+            expected: Expected {
+                status: None,
+                diagnostics: vec!["gap"],
+            },
+            events: &[],
+            read_models: ReadModels {
+                initial: None,
+                last: Some(Json::parse("[1.50,\r\n\"\\ud83d\"]").unwrap()),
+            },
+        };
+        check(
+            &Replay { fixture },
+            concat!(
+                r#"{"id":7,"op":"replay","fixture":{"schemaVersion":"v","id":"a","title":"b\n","#,
+                r#""expected":{"status":null,"diagnostics":["gap"]},"events":[],"#,
+                r#""finalReadModel":[1.50,  "\ud83d"]}}"#,
+            ),
+        );
+    }
+}
