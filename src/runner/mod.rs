@@ -1,28 +1,28 @@
-//! The stages, in order, for one fixture; and a suite of fixtures in parallel.
+//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `verdict`, `suite`.
 
-mod assertions;
-mod baseline;
-mod compare;
-mod discover;
-pub(crate) mod expectations;
-pub(crate) mod files;
-mod job;
-mod outcome;
-mod pool;
-mod recording;
-mod selection;
-mod stages;
-mod stream;
+mod check;
 mod suite;
-mod trace;
-pub(crate) mod waivers;
+mod verdict;
+mod work;
 
-use discover::spec_files;
-pub(crate) use discover::{compile_file, is_spec};
-pub(crate) use job::{Job, Spec};
-pub(crate) use outcome::{Counts, Run, Status, Suite};
-pub(crate) use selection::Shard;
-pub(crate) use stages::Stages;
-pub(crate) use stream::{Loaded, Stream};
-pub(crate) use suite::{Options, check, compile_all, find_jobs, specs_in};
-pub(crate) use trace::{StateChange, Trace, TraceStep};
+pub(crate) use check::{
+    counts::Counts,
+    expectations,
+    stream::{Loaded, Stream},
+    trace::{StateChange, Trace, TraceStep},
+};
+pub(crate) use suite::{
+    options::Options,
+    run::{check, compile_all, find_jobs, specs_in},
+    stages::Stages,
+};
+pub(crate) use verdict::{
+    outcome::{Run, Status, Suite},
+    waivers,
+};
+pub(crate) use work::{
+    discover::{compile_file, is_spec},
+    files,
+    job::{Job, Spec},
+    selection::Shard,
+};

@@ -2,7 +2,7 @@
 
 use std::{path::Path, str::FromStr, sync::Arc};
 
-use super::{Job, files::name_of, job::Spec};
+use super::{files::name_of, job::Job, job::Spec};
 
 /// One of several machines' shares of a suite: `I/N`.
 #[derive(Clone, Copy, serde::Deserialize)]
@@ -49,7 +49,7 @@ impl TryFrom<String> for Shard {
 
 /// Narrows a spec to the cases that match, unless its own path or a fixture's does.
 /// Gives whether it is then wanted on every fixture.
-pub(super) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
+pub(crate) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     if path_matches(&spec.path, filter) {
         return true;
     }
@@ -71,7 +71,7 @@ pub(super) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
 }
 
 /// Whether the filter matches one of the job's fixture files.
-pub(super) fn names_a_fixture(job: &Job, filter: &str) -> bool {
+pub(crate) fn names_a_fixture(job: &Job, filter: &str) -> bool {
     job.fixture_paths().any(|path| path_matches(path, filter))
 }
 

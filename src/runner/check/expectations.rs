@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Stream;
+use super::stream::Stream;
 use crate::{
     finding::{Code, Finding, Rule},
     fixture::{Bound, Expectation, Expected},

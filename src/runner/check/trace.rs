@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Stream;
+use super::stream::Stream;
 use crate::{
     finding::Finding,
     target::{Ability, ReferenceSession, Session, Target},

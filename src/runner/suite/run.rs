@@ -6,89 +6,33 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use super::{
-    Job, Run, Shard, Spec, Suite,
-    baseline::{Baseline, Failures, Mode},
-    compile_file,
-    discover::is_spec,
-    files::name_of,
-    pool,
-    selection::{names_a_fixture, narrow},
-    spec_files,
-    stages::Stages,
-    trace::Tracer,
-};
+use super::{options::Options, pool, stages::Stages};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    model::Protocol,
+    runner::{
+        verdict::{
+            baseline::{Baseline, Failures, Mode},
+            outcome::Run,
+            outcome::Suite,
+        },
+        work::{
+            discover::compile_file,
+            discover::is_spec,
+            discover::spec_files,
+            files::name_of,
+            job::Job,
+            job::Spec,
+            selection::{names_a_fixture, narrow},
+        },
+    },
     spec::is_shared,
-    target::{self, Ability, Choice},
+    target::{self, Ability},
     text::{code_list, count},
 };
-
-/// How to run a suite. Most of these are flags of `auic check`.
-#[derive(Clone)]
-pub(crate) struct Options {
-    /// Overrides the detection of the input format.
-    pub from: Option<Protocol>,
-    pub target: Choice,
-    pub timeout: Duration,
-    pub compares: bool,
-    pub baseline: Option<PathBuf>,
-    pub updates_baseline: bool,
-    pub runs_package_fixtures: bool,
-    pub denies_warnings: bool,
-    pub fails_fast: bool,
-    pub filter: Option<String>,
-    pub shard: Option<Shard>,
-    /// Records each step, if there is to be an HTML report.
-    pub tracer: Option<Tracer>,
-    pub workers: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            from: None,
-            target: Choice::Reference,
-            timeout: Duration::from_secs(30),
-            compares: false,
-            baseline: None,
-            updates_baseline: false,
-            runs_package_fixtures: false,
-            denies_warnings: false,
-            fails_fast: false,
-            filter: None,
-            shard: None,
-            tracer: None,
-            workers: std::thread::available_parallelism().map_or(1, usize::from),
-        }
-    }
-}
-
-impl Options {
-    /// Makes each warning an error, if that was asked for.
-    pub(super) fn deny_warnings(&self, findings: &mut [Finding]) {
-        if self.denies_warnings {
-            for finding in findings {
-                finding.deny_warning();
-            }
-        }
-    }
-
-    /// The jobs of this shard, or all of them if there are no shards.
-    pub(crate) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
-        if let Some(shard) = self.shard {
-            shard.keep(jobs)
-        } else {
-            jobs
-        }
-    }
-}
 
 /// Is called after each fixture, with the number of them all.
 type Progress<'p> = &'p (dyn Fn(usize) + Sync);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{Counts, Stream, compare::Comparison, expectations};
+use super::{compare::Comparison, counts::Counts, expectations, stream::Stream};
 use crate::{
     finding::{Finding, Key, Rule, Subject},
     fixture::Point,
@@ -16,7 +16,7 @@ use crate::{
 const MAX_LATER_FAILURES: usize = 200;
 
 /// One pass over a stream, which runs each check at the point where it is due.
-pub(super) struct Assertions<'s, 'a> {
+pub(crate) struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
     /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
@@ -46,7 +46,7 @@ struct Breach {
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub(super) fn new(stream: &'s Stream<'a>, checks: &'s [Check]) -> Self {
+    pub(crate) fn new(stream: &'s Stream<'a>, checks: &'s [Check]) -> Self {
         let mut assertions = Self {
             stream,
             due: BTreeMap::from([(Point::End, Vec::new())]),
@@ -91,12 +91,12 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     /// Also holds the target's state against the reference's, after each event.
-    pub(super) fn compare_with_reference(&mut self) {
+    pub(crate) fn compare_with_reference(&mut self) {
         self.comparison = Some(Comparison::new(&self.stream.delivery));
     }
 
     /// Stops at the first fault of the target, and keeps what was found until then.
-    pub(super) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
+    pub(crate) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         let outcome = self.visit_all(session);
         if let Some(comparison) = self.comparison.take() {
             for finding in comparison.into_findings() {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Stream;
+use super::stream::Stream;
 use crate::{
     contract::{Offer, Surface},
     finding::{Finding, Rule},

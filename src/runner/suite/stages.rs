@@ -2,18 +2,23 @@
 
 use std::time::{Duration, Instant};
 
-use super::{
-    Counts, Job, Loaded, Options, Run, Stream,
-    assertions::Assertions,
-    baseline::{Baseline, Failures},
-    recording,
-    trace::Trace,
-    waivers,
-};
+use super::options::Options;
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::{Category, Finding, Rule},
     protocol::Decoded,
+    runner::{
+        check::{
+            assertions::Assertions, counts::Counts, recording, stream::Loaded, stream::Stream,
+            trace::Trace,
+        },
+        verdict::{
+            baseline::{Baseline, Failures},
+            outcome::Run,
+            waivers,
+        },
+        work::job::Job,
+    },
     spec::Check,
     target::{Ability, Target},
     text::count,

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Job, files::name_of, trace::Trace};
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::Severity,
-    json::Value,
+    runner::{
+        check::{counts::Counts, trace::Trace},
+        work::{files::name_of, job::Job},
+    },
 };
 
 /// The result of one `auic check`.
@@ -44,17 +46,6 @@ pub(crate) struct Run {
     pub duration: Duration,
 }
 
-/// The length of each list in the final state.
-#[derive(Clone, Copy, Default, serde::Serialize)]
-pub(crate) struct Counts {
-    messages: usize,
-    timeline: usize,
-    graph: usize,
-    actions: usize,
-    artifacts: usize,
-    evidence: usize,
-}
-
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
@@ -85,7 +76,7 @@ impl Suite {
 
 impl Run {
     /// What is known of a job that never starts.
-    pub(super) fn named(job: &Job) -> Self {
+    pub(crate) fn named(job: &Job) -> Self {
         let stem = job.parts[0].path.file_stem().unwrap_or_default();
         let files = job.fixture_paths().map(|path| printable(&name_of(path)));
         let cases = job.plan().into_iter().flat_map(|plan| &plan.cases);
@@ -119,20 +110,6 @@ impl Run {
         match &self.spec {
             Some(spec) => spec,
             None => self.files.first().map_or("", String::as_str),
-        }
-    }
-}
-
-impl Counts {
-    pub(super) fn of(state: &Value) -> Self {
-        let len = |list| state.len(list).unwrap_or(0);
-        Self {
-            messages: len("messages"),
-            timeline: len("timeline"),
-            graph: len("graph"),
-            actions: len("actions"),
-            artifacts: len("artifacts"),
-            evidence: len("evidence"),
         }
     }
 }

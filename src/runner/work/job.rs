@@ -102,7 +102,7 @@ impl Job {
 }
 
 impl FixtureFile {
-    pub(super) fn named(path: PathBuf, span: Span) -> Self {
+    pub(crate) fn named(path: PathBuf, span: Span) -> Self {
         Self {
             path,
             named_at: Some(span),

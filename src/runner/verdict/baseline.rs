@@ -7,13 +7,13 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Job,
-    files::{self, folder_of, name_of},
-};
 use crate::{
     diagnostic::Mask,
     finding::{Finding, Rule, Severity},
+    runner::work::{
+        files::{self, folder_of, name_of},
+        job::Job,
+    },
     text::{clip, count, digest},
 };
 

@@ -8,9 +8,9 @@ use std::{
 };
 
 use super::{
-    Job,
     files::{self, folder_of, name_of, tidy_path},
     job::FixtureFile,
+    job::Job,
     job::Spec,
 };
 use crate::{
@@ -29,7 +29,7 @@ pub(crate) fn is_spec(path: &Path) -> bool {
 
 /// The files that the paths name, and the specs in the folders among them, in path order.
 /// With them comes a finding for each folder that cannot be read.
-pub(super) fn spec_files(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
+pub(crate) fn spec_files(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
     let mut search = SpecSearch::default();
     for path in paths {
         if path.is_dir() {

@@ -1,8 +1,8 @@
 //! `allow`, `reject` and `expected.diagnostics`: findings that were foreseen.
 
-use super::{Job, Stream};
 use crate::{
     finding::{Code, Finding, Found, Rule, Severity, Subject},
+    runner::{check::stream::Stream, work::job::Job},
     spec::Waiver,
     text::{code_list, quote},
 };

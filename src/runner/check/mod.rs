@@ -1,0 +1,9 @@
+//! The check of one conversation against one plan. It reads no file and passes no verdict.
+
+pub(crate) mod assertions;
+mod compare;
+pub(crate) mod counts;
+pub(crate) mod expectations;
+pub(crate) mod recording;
+pub(crate) mod stream;
+pub(crate) mod trace;

@@ -1,0 +1,6 @@
+//! Many jobs at once: each goes through the stages on a thread of the pool.
+
+pub(crate) mod options;
+mod pool;
+pub(crate) mod run;
+pub(crate) mod stages;

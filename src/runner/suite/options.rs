@@ -1,0 +1,73 @@
+//! How a suite is to be run.
+
+use std::{path::PathBuf, time::Duration};
+
+use crate::{
+    finding::Finding,
+    model::Protocol,
+    runner::{
+        check::trace::Tracer,
+        work::{job::Job, selection::Shard},
+    },
+    target::Choice,
+};
+
+/// How to run a suite. Most of these are flags of `auic check`.
+#[derive(Clone)]
+pub(crate) struct Options {
+    /// Overrides the detection of the input format.
+    pub from: Option<Protocol>,
+    pub target: Choice,
+    pub timeout: Duration,
+    pub compares: bool,
+    pub baseline: Option<PathBuf>,
+    pub updates_baseline: bool,
+    pub runs_package_fixtures: bool,
+    pub denies_warnings: bool,
+    pub fails_fast: bool,
+    pub filter: Option<String>,
+    pub shard: Option<Shard>,
+    /// Records each step, if there is to be an HTML report.
+    pub tracer: Option<Tracer>,
+    pub workers: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            from: None,
+            target: Choice::Reference,
+            timeout: Duration::from_secs(30),
+            compares: false,
+            baseline: None,
+            updates_baseline: false,
+            runs_package_fixtures: false,
+            denies_warnings: false,
+            fails_fast: false,
+            filter: None,
+            shard: None,
+            tracer: None,
+            workers: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+}
+
+impl Options {
+    /// Makes each warning an error, if that was asked for.
+    pub(super) fn deny_warnings(&self, findings: &mut [Finding]) {
+        if self.denies_warnings {
+            for finding in findings {
+                finding.deny_warning();
+            }
+        }
+    }
+
+    /// The jobs of this shard, or all of them if there are no shards.
+    pub(crate) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
+        if let Some(shard) = self.shard {
+            shard.keep(jobs)
+        } else {
+            jobs
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What the findings of a check come to, once waivers and the baseline have had their say.
+
+pub(crate) mod baseline;
+pub(crate) mod outcome;
+pub(crate) mod waivers;
