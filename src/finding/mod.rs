@@ -2,9 +2,11 @@
 
 mod key;
 mod rule;
+mod stage;
 
 pub(crate) use key::{Found, Key, Moment, Subject};
 pub(crate) use rule::{Category, Code, Rule};
+pub(crate) use stage::Stage;
 
 use crate::{model::Event, text::Span};
 

@@ -9,21 +9,9 @@ pub(crate) use trace::trace;
 use super::{plain, summary};
 use crate::{
     diagnostic::Diagnostic,
-    finding::{Category, Rule},
+    finding::Stage,
     runner::{Run, Suite},
 };
-
-const STAGES: [&str; 7] = [
-    "Fixture",
-    "Events",
-    "Transport",
-    "Replay",
-    "State",
-    "Render",
-    "DOM",
-];
-/// The stages from here on need a target.
-const FIRST_OF_TARGET: usize = 3;
 
 pub(super) fn suite(suite: &Suite) -> String {
     let categories = summary::errors_by_category(suite)
@@ -32,10 +20,10 @@ pub(super) fn suite(suite: &Suite) -> String {
     let data = json!({
         "tally": summary::tally(suite),
         "passed": suite.status() == crate::runner::Status::Passed,
-        "stages": STAGES,
-        "categories": Value::from_iter(categories),
-        "problems": Value::from_iter(suite.problems.iter().map(diagnostic)),
-        "runs": Value::from_iter(suite.runs.iter().map(run)),
+        "stages": Stage::ALL.map(Stage::name),
+        "categories": categories.collect::<Value>(),
+        "problems": suite.problems.iter().map(diagnostic).collect::<Value>(),
+        "runs": suite.runs.iter().map(run).collect::<Value>(),
         "previewStyle": include_str!("preview.css"),
     });
     // Escaped so, nothing in the data can end its element. It goes in last, so that it cannot pose as a marker.
@@ -47,18 +35,6 @@ pub(super) fn suite(suite: &Suite) -> String {
 }
 
 fn run(run: &Run) -> Value {
-    let verdict = |stage: usize| match run
-        .diagnostics
-        .iter()
-        .filter(|it| stage_of(it.rule) == stage)
-        .map(|it| it.severity)
-        .min()
-    {
-        Some(severity) => severity.name(),
-        None if stage >= FIRST_OF_TARGET && run.was_cut_short() => "skipped",
-        None if STAGES[stage] == "Transport" && !run.is_recording => "none",
-        None => "passed",
-    };
     let mut diagnostics: Vec<_> = run.diagnostics.iter().collect();
     diagnostics.sort_by_key(|it| it.severity);
     json!({
@@ -66,8 +42,8 @@ fn run(run: &Run) -> Value {
         "path": run.path(),
         "passed": run.has_passed(),
         "events": run.events,
-        "verdicts": Value::from_iter((0..STAGES.len()).map(verdict)),
-        "diagnostics": Value::from_iter(diagnostics.into_iter().map(diagnostic)),
+        "verdicts": Stage::ALL.map(|stage| verdict(run, stage)),
+        "diagnostics": diagnostics.into_iter().map(diagnostic).collect::<Value>(),
         "trace": run.trace,
     })
 }
@@ -83,29 +59,16 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
     })
 }
 
-fn stage_of(rule: Rule) -> usize {
-    use Rule::{
-        DuplicateKey, EmptyStream, InvalidEncoding, InvalidFixture, InvalidJson, InvalidReadModel,
-        UnknownExpectedKey, UnknownFormat,
-    };
-    match (rule, rule.category()) {
-        (
-            InvalidEncoding | InvalidJson | DuplicateKey | UnknownFormat | EmptyStream
-            | InvalidFixture | UnknownExpectedKey | InvalidReadModel,
-            _,
-        ) => 0,
-        (_, Some(Category::Transport)) => 2,
-        (
-            Rule::ReplayFailed
-            | Rule::PatchFailed
-            | Rule::InvalidState
-            | Rule::IncrementalDiffers
-            | Rule::RepeatChangesState,
-            _,
-        ) => 3,
-        (_, Some(Category::Projection)) => 4,
-        (Rule::RenderFailed, _) => 5,
-        (_, Some(Category::React)) => 6,
-        _ => 1,
+/// The gravest severity of a stage's findings, or why it has none.
+fn verdict(run: &Run, stage: Stage) -> &'static str {
+    let found = run
+        .diagnostics
+        .iter()
+        .filter(|it| Stage::of(it.rule) == stage);
+    match found.map(|it| it.severity).min() {
+        Some(severity) => severity.name(),
+        None if stage.needs_a_target() && run.was_cut_short() => "skipped",
+        None if stage == Stage::Transport && !run.is_recording => "none",
+        None => "passed",
     }
 }
