@@ -32,7 +32,7 @@ pub(crate) use replay::Replay;
 use self::{patches::Patches, surfaces::Surfaces};
 use crate::{
     finding::Finding,
-    fixture::Cut,
+    fixture::{Cut, Delivery},
     json::Value,
     model::{Body, Event},
     protocol::lime,
@@ -54,6 +54,21 @@ impl<'c> Projector<'c> {
             projector.apply(event);
         }
         projector.surfaces.has_gap = cut.is_stale;
+        projector.settle();
+        projector
+    }
+
+    /// The state at the end of a stream, without a copy of its list of events.
+    pub(crate) fn at_end(delivery: &Delivery<'c>) -> Self {
+        let mut projector = Self::default();
+        projector
+            .surfaces
+            .events
+            .reserve_exact(delivery.applied.len());
+        for event in &delivery.applied {
+            projector.apply(event);
+        }
+        projector.surfaces.has_gap = delivery.ends_stale();
         projector.settle();
         projector
     }
