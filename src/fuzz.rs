@@ -87,7 +87,7 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<Protocol>) -> Vec<
     }
     let reports: Vec<_> = Format::value_variants()
         .iter()
-        .map(|format| format.render(&suite, false))
+        .map(|format| format.render(&suite, crate::report::Colors::Off))
         .collect();
     assert!(
         !reports

@@ -76,7 +76,9 @@ pub fn check(path: impl AsRef<Path>) -> Result<(), Failure> {
     if suite.status() == runner::Status::Passed {
         Ok(())
     } else {
-        Err(Failure(report::Format::Pretty.render(&suite, false)))
+        Err(Failure(
+            report::Format::Pretty.render(&suite, report::Colors::Off),
+        ))
     }
 }
 

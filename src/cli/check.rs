@@ -131,7 +131,7 @@ fn check(settings: &Settings, options: &Options) -> Outcome {
     let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
     let mut written = Ok(());
     for report in &settings.report {
-        let text = report.format.render(&suite, false);
+        let text = report.format.render(&suite, crate::report::Colors::Off);
         written = written.and(files::write(&report.path, &text));
     }
     written?;

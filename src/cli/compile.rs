@@ -31,7 +31,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         ..Suite::default()
     };
     if arguments.format == Format::Pretty {
-        let problems = pretty::diagnostics(&suite.problems, output::stdout_has_color());
+        let problems = pretty::diagnostics(&suite.problems, output::stdout_colors());
         output::print(&format!("{problems}{}\n", verdict(&suite, specs)))?;
     } else {
         output::report(&suite, arguments.format)?;

@@ -17,28 +17,31 @@ pub(super) struct Arguments {
     check: bool,
 }
 
-pub(super) fn run(arguments: Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments) -> Outcome {
     let paths = Settings {
-        paths: arguments.paths,
+        paths: arguments.paths.clone(),
         ..Settings::default()
     }
     .with_config()?
     .paths;
     let (files, problems) = runner::specs_in(&paths);
     output::show(&problems);
-    let statuses = files.iter().map(|path| {
-        format(path, arguments.check).unwrap_or_else(|refusal| {
+    let mut worst = if problems.is_empty() {
+        Status::Passed
+    } else {
+        Status::CouldNotRun
+    };
+    for path in &files {
+        let status = format(path, arguments).unwrap_or_else(|refusal| {
             output::show([&*refusal.0]);
             Status::CouldNotRun
-        })
-    });
-    Ok(statuses
-        .chain(problems.iter().map(|_| Status::CouldNotRun))
-        .max()
-        .unwrap_or(Status::Passed))
+        });
+        worst = worst.max(status);
+    }
+    Ok(worst)
 }
 
-fn format(path: &Path, only_checks: bool) -> Outcome {
+fn format(path: &Path, arguments: &Arguments) -> Outcome {
     let source = files::read_text(path)?;
     let formatted = match spec::format(&source) {
         Ok(formatted) => formatted,
@@ -47,14 +50,16 @@ fn format(path: &Path, only_checks: bool) -> Outcome {
             return Ok(Status::CouldNotRun);
         }
     };
-    match (only_checks, formatted == source.text) {
-        (false, _) if path == "-" => output::print(&formatted)?,
-        (_, true) => {}
-        (true, false) => {
-            return Ok(output::print(&format!("{}\n", printable(&source.name)))
-                .map(|()| Status::Failed)?);
+    let is_changed = formatted != source.text;
+    if arguments.check {
+        if is_changed {
+            output::print(&format!("{}\n", printable(&source.name)))?;
+            return Ok(Status::Failed);
         }
-        (false, false) => files::write(path, &formatted)?,
+    } else if path == "-" {
+        output::print(&formatted)?;
+    } else if is_changed {
+        files::write(path, &formatted)?;
     }
     Ok(Status::Passed)
 }

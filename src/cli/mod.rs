@@ -104,7 +104,7 @@ fn run(command: Command) -> Outcome {
         Command::Replay(arguments) => replay::run(arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::New(arguments) => new::run(arguments),
-        Command::Fmt(arguments) => fmt::run(arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Record(arguments) => record::run(arguments),

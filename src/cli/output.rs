@@ -7,13 +7,20 @@ use supports_color::Stream;
 use crate::{
     diagnostic::Diagnostic,
     finding::{Finding, Rule},
-    report::{Format, pretty},
+    report::{Colors, Format, pretty},
     runner::Suite,
 };
 
+pub(super) fn stdout_colors() -> Colors {
+    colors_of(Stream::Stdout)
+}
+
 /// Honours `NO_COLOR` and `FORCE_COLOR`.
-pub(super) fn stdout_has_color() -> bool {
-    supports_color::on(Stream::Stdout).is_some()
+fn colors_of(stream: Stream) -> Colors {
+    match supports_color::on(stream) {
+        Some(_) => Colors::On,
+        None => Colors::Off,
+    }
 }
 
 /// A suite on stdout. What its format has no place for goes to stderr.
@@ -21,7 +28,7 @@ pub(super) fn report(suite: &Suite, format: Format) -> Result<(), Box<Finding>> 
     if !format.shows_problems() {
         show(&suite.problems);
     }
-    print(&format.render(suite, stdout_has_color()))
+    print(&format.render(suite, stdout_colors()))
 }
 
 /// Text on stdout.
@@ -45,10 +52,7 @@ pub(super) fn print_with(
 
 /// Diagnostics on stderr.
 pub(super) fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
-    tell(&pretty::diagnostics(
-        diagnostics,
-        supports_color::on(Stream::Stderr).is_some(),
-    ));
+    tell(&pretty::diagnostics(diagnostics, colors_of(Stream::Stderr)));
 }
 
 /// Text on stderr. If that fails, there is nowhere left to say so.

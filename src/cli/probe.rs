@@ -43,10 +43,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         Err(failure) => (String::new(), vec![*failure]),
     };
     let suite = as_suite(&command[0], &findings, started.elapsed());
-    let has_color = output::stdout_has_color();
+    let colors = output::stdout_colors();
     output::print(&match arguments.format {
-        Format::Pretty => table + &pretty::diagnostics(suite.unexpected(), has_color),
-        format => format.render(&suite, has_color),
+        Format::Pretty => table + &pretty::diagnostics(suite.unexpected(), colors),
+        format => format.render(&suite, colors),
     })?;
     Ok(suite.status())
 }
@@ -54,7 +54,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 fn probe_server(command: &[String], timeout: Duration) -> Result<Probe, Box<Finding>> {
     let mut connection = Connection::open(command, timeout)?;
     let outcome = probe(&mut connection);
-    connection.close(outcome.is_ok());
+    if outcome.is_ok() {
+        connection.close();
+    }
     outcome
 }
 

@@ -79,13 +79,14 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         }
     };
     let failure = record(&mut connection, &script, &|step| {
-        output::tell(&format!("{}\n", printable(&Mask::default().apply(step))))
+        output::tell(&format!("{}\n", printable(&Mask::default().apply(step))));
     })
     .err();
-    let source = Source::new(
-        files::name_of(&arguments.output),
-        connection.close(failure.is_none()),
-    );
+    let transcript = match failure {
+        None => connection.close(),
+        Some(_) => connection.abandon(),
+    };
+    let source = Source::new(files::name_of(&arguments.output), transcript);
 
     let loaded = Loaded::read(
         vec![Decoded {

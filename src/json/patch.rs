@@ -84,7 +84,7 @@ impl Layer {
             Action::Add(value) => undo.push(self.add(below, path, copy(&value.value())?)?),
             Action::Remove => undo.push(self.remove(below, path)?),
             Action::Replace(value) => {
-                undo.push(self.replace(below, path, copy(&value.value())?)?)
+                undo.push(self.replace(below, path, copy(&value.value())?)?);
             }
             Action::Test(value) => {
                 self.inspect(below, path, |found| test(path, found, &value.value()))?;

@@ -36,7 +36,7 @@ pub(crate) fn choices(request: &Event) -> Value<'_> {
         Body::Request(request) => request
             .controls
             .iter()
-            .map(|control| control.as_str())
+            .map(crate::text::Text::as_str)
             .collect(),
         _ => OrderedSet::default(),
     };

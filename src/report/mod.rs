@@ -32,10 +32,17 @@ pub(crate) enum Format {
     Html,
 }
 
+/// Whether text for a terminal is colored.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Colors {
+    On,
+    Off,
+}
+
 impl Format {
-    pub(crate) fn render(self, suite: &Suite, has_color: bool) -> String {
+    pub(crate) fn render(self, suite: &Suite, colors: Colors) -> String {
         match self {
-            Self::Pretty => pretty::suite(suite, has_color),
+            Self::Pretty => pretty::suite(suite, colors),
             Self::Short => suite.unexpected().map(plain::short).collect(),
             Self::Json => json::suite(suite),
             Self::Junit => junit::suite(suite),

@@ -7,6 +7,7 @@ use miette::{
     NarratableReportHandler, SourceCode, SourceSpan, SpanContents,
 };
 
+use super::Colors;
 use super::summary;
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
@@ -21,9 +22,9 @@ const RED: &str = "31";
 const DIM: &str = "2";
 
 /// A line for each fixture with its diagnostics under it, then the totals.
-pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
+pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
     let paint = |color, text: &str| {
-        if has_color {
+        if colors == Colors::On {
             format!("\x1b[{color}m{text}\x1b[0m")
         } else {
             text.into()
@@ -37,9 +38,9 @@ pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
             paint(RED, "FAIL")
         };
         out += &format!("{mark}  {}  {}\n", run.path(), paint(DIM, &describe(run)));
-        out += &diagnostics(run.unexpected(), has_color);
+        out += &diagnostics(run.unexpected(), colors);
     }
-    out += &diagnostics(&suite.problems, has_color);
+    out += &diagnostics(&suite.problems, colors);
     if !out.ends_with("\n\n") {
         out.push('\n');
     }
@@ -60,11 +61,11 @@ pub(crate) fn suite(suite: &Suite, has_color: bool) -> String {
 /// The diagnostics with their excerpts, and a blank line around each.
 pub(crate) fn diagnostics<'d>(
     diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
-    has_color: bool,
+    colors: Colors,
 ) -> String {
     let mut out = String::new();
     for diagnostic in diagnostics {
-        let theme = if has_color {
+        let theme = if colors == Colors::On {
             GraphicalTheme::unicode()
         } else {
             GraphicalTheme::unicode_nocolor()

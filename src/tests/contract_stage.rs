@@ -96,75 +96,77 @@ fn findings(
         .collect()
 }
 
+/// A fixture, the event after which to look, a piece of HTML, what it becomes, and the rule that fires.
+const BREAKAGES: [(&str, &str, &str, &str, Rule); 9] = [
+    (
+        "tool-failure",
+        "failure",
+        r#" data-tool-status="failed""#,
+        "",
+        Rule::AttributeMismatch,
+    ),
+    (
+        "tool-failure",
+        "failure",
+        "agent-tool-call failed",
+        "agent-tool-call completed",
+        Rule::AttributeMismatch,
+    ),
+    (
+        "tool-failure",
+        "failure",
+        "<strong>book_berth</strong>",
+        "",
+        Rule::TextMismatch,
+    ),
+    (
+        "tool-failure",
+        "failure",
+        "agent-process-entry failed",
+        "failed",
+        Rule::ElementMissing,
+    ),
+    (
+        "text-basic",
+        "answer-1",
+        "The night",
+        "The nightThe night",
+        Rule::TextMismatch,
+    ),
+    (
+        "text-basic",
+        "answer-1",
+        "<p>The night",
+        "<p class=old>The</p><p>The night",
+        Rule::TextMismatch,
+    ),
+    (
+        "hitl-action",
+        "pay-request",
+        "<strong>1</strong>",
+        "<strong>11</strong>",
+        Rule::TextMismatch,
+    ),
+    (
+        "hitl-action",
+        "end",
+        "</aside>",
+        r#"<div class="agent-artifact-refs"></div></aside>"#,
+        Rule::ElementUnexpected,
+    ),
+    (
+        "subagent-handoff",
+        "end",
+        "agent-team-workbench",
+        "team",
+        Rule::ElementMissing,
+    ),
+];
+
 #[test]
 fn broken_html_is_found() {
-    let cases = [
-        (
-            "tool-failure",
-            "failure",
-            r#" data-tool-status="failed""#,
-            "",
-            Rule::AttributeMismatch,
-        ),
-        (
-            "tool-failure",
-            "failure",
-            "agent-tool-call failed",
-            "agent-tool-call completed",
-            Rule::AttributeMismatch,
-        ),
-        (
-            "tool-failure",
-            "failure",
-            "<strong>book_berth</strong>",
-            "",
-            Rule::TextMismatch,
-        ),
-        (
-            "tool-failure",
-            "failure",
-            "agent-process-entry failed",
-            "failed",
-            Rule::ElementMissing,
-        ),
-        (
-            "text-basic",
-            "answer-1",
-            "The night",
-            "The nightThe night",
-            Rule::TextMismatch,
-        ),
-        (
-            "text-basic",
-            "answer-1",
-            "<p>The night",
-            "<p class=old>The</p><p>The night",
-            Rule::TextMismatch,
-        ),
-        (
-            "hitl-action",
-            "pay-request",
-            "<strong>1</strong>",
-            "<strong>11</strong>",
-            Rule::TextMismatch,
-        ),
-        (
-            "hitl-action",
-            "end",
-            "</aside>",
-            r#"<div class="agent-artifact-refs"></div></aside>"#,
-            Rule::ElementUnexpected,
-        ),
-        (
-            "subagent-handoff",
-            "end",
-            "agent-team-workbench",
-            "team",
-            Rule::ElementMissing,
-        ),
-    ];
     let mut messages = Vec::new();
-    for (fixture, after, from, to, rule) in cases {
+    for (fixture, after, from, to, rule) in BREAKAGES {
         let found = findings(
             fixture,
             after,
@@ -181,7 +183,7 @@ fn broken_html_is_found() {
     insta::assert_snapshot!(messages.join("\n"));
 }
 
-fn swap(html: String) -> String {
+fn swap(html: &str) -> String {
     html.replace("=\"approve\"", "=\"x\"")
         .replace("=\"reject\"", "=\"approve\"")
         .replace("=\"x\"", "=\"reject\"")
@@ -199,7 +201,7 @@ fn swapped_elements_are_one_finding() {
         call.args[1]["labelKey"] = format!("agent.action.{decision}").into();
         vec![call]
     };
-    let found = findings("hitl-action", "pay-request", swap, swapped);
+    let found = findings("hitl-action", "pay-request", |html| swap(&html), swapped);
     assert_eq!(
         found.iter().map(|it| it.0).collect::<Vec<_>>(),
         [Rule::ElementsOutOfOrder]
@@ -210,8 +212,13 @@ fn swapped_elements_are_one_finding() {
 fn elements_out_of_order_or_number_are_still_checked() {
     let rules = |found: Vec<(Rule, String)>| found.into_iter().map(|it| it.0).collect::<Vec<_>>();
     assert!(
-        rules(findings("hitl-action", "pay-request", swap, |_| vec![]))
-            .contains(&Rule::CallbackMismatch)
+        rules(findings(
+            "hitl-action",
+            "pay-request",
+            |html| swap(&html),
+            |_| vec![]
+        ))
+        .contains(&Rule::CallbackMismatch)
     );
 
     let without_last = |html: String| {

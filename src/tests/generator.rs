@@ -61,24 +61,6 @@ impl Strand {
             let deltas = texts.iter().map(|delta| message(class, "delta", delta));
             deltas.chain([end]).collect()
         };
-        let call = |class, payload: Json| {
-            event(
-                class,
-                &json!({"toolCallId": id, "artifactRefs": [id], "payload": payload}),
-            )
-        };
-        let start = call(
-            "tool.started",
-            json!({"toolName": "mcp__rail__search", "input": {"for": text}}),
-        );
-        let result = call("tool.result", json!({"output": text}));
-        let failure = call("tool.failed", json!({"error": text}));
-        let action = json!({"actionId": format!("ask-{id}"), "toolCallId": id});
-        let answer = |decision| {
-            let fields =
-                json!({"actionId": format!("ask-{id}"), "payload": {"decision": decision}});
-            event("action.resolved", &fields)
-        };
         match self {
             Self::Speech => streamed("model.delta", message("model.completed", "text", "")),
             Self::CorrectedSpeech => streamed(
@@ -93,26 +75,12 @@ impl Strand {
                 "reasoning.delta",
                 message("reasoning.completed", "text", ""),
             ),
-            Self::Call => vec![start, result],
-            Self::FailedCall => vec![
-                call("tool.started", json!({"toolName": format!("{id}{text}.")})),
-                failure,
-            ],
-            Self::ApprovedCall => vec![
-                start,
-                event("action.required", &action),
-                answer("approve"),
-                result,
-            ],
-            Self::RefusedCall => vec![
-                start,
-                event("action.required", &action),
-                answer("reject"),
-                failure,
-            ],
+            Self::Call | Self::FailedCall | Self::ApprovedCall | Self::RefusedCall => {
+                self.call(id, &text)
+            }
             Self::Question => {
                 let fields = json!({"actionId": format!("ask-{id}"), "detail": text, "payload": {"controls": texts}});
-                vec![event("action.required", &fields), answer("answer")]
+                vec![event("action.required", &fields), answer(id, "answer")]
             }
             Self::Subagent => {
                 let fields = json!({"subagentId": id, "taskId": "task", "handoffId": id, "payload": {"summary": text}});
@@ -129,6 +97,37 @@ impl Strand {
             }
         }
     }
+
+    fn call(self, id: &str, text: &str) -> Vec<String> {
+        let step = |class, payload: Json| {
+            event(
+                class,
+                &json!({"toolCallId": id, "artifactRefs": [id], "payload": payload}),
+            )
+        };
+        let input = json!({"toolName": "mcp__rail__search", "input": {"for": text}});
+        let start = step("tool.started", input);
+        let result = step("tool.result", json!({"output": text}));
+        let failure = step("tool.failed", json!({"error": text}));
+        let request = event(
+            "action.required",
+            &json!({"actionId": format!("ask-{id}"), "toolCallId": id}),
+        );
+        match self {
+            Self::FailedCall => {
+                let name = json!({"toolName": format!("{id}{text}.")});
+                vec![step("tool.started", name), failure]
+            }
+            Self::ApprovedCall => vec![start, request, answer(id, "approve"), result],
+            Self::RefusedCall => vec![start, request, answer(id, "reject"), failure],
+            _ => vec![start, result],
+        }
+    }
+}
+
+fn answer(id: &str, decision: &str) -> String {
+    let fields = json!({"actionId": format!("ask-{id}"), "payload": {"decision": decision}});
+    event("action.resolved", &fields)
 }
 
 fn event(class: &str, fields: &Json) -> String {

@@ -73,11 +73,14 @@ impl Connection {
         })
     }
 
-    /// Ends the server, and gives the transcript.
-    pub(crate) fn close(self, is_healthy: bool) -> String {
-        if is_healthy {
-            self.process.finish();
-        }
+    /// Lets the server end by itself, and gives the transcript.
+    pub(crate) fn close(self) -> String {
+        self.process.finish();
+        self.transcript
+    }
+
+    /// Stops a server that has failed, and gives the transcript.
+    pub(crate) fn abandon(self) -> String {
         self.transcript
     }
 

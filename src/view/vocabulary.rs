@@ -70,7 +70,7 @@ fn usual_values(source: &TextSource, shown: Type) -> Vec<&'static str> {
 }
 
 fn type_at(start: Type, path: &str) -> Type {
-    path.split('.').fold(start, |ty, step| ty.part(step))
+    path.split('.').fold(start, Type::part)
 }
 
 #[cfg(test)]

@@ -270,7 +270,7 @@ fn a_stream_of_another_protocol_does_not_pass() {
 }
 
 #[track_caller]
-fn is_clean_and(events: Value, condition: &str) {
+fn is_clean_and(events: impl std::fmt::Display, condition: &str) {
     let project = Project::new()
         .file("a.json", events.to_string())
         .file("a.aui", format!("expect {condition}"));
@@ -279,7 +279,8 @@ fn is_clean_and(events: Value, condition: &str) {
 
 fn run(events: &[Value], outcome: Value) -> Value {
     let start = json!({"type": "RUN_STARTED", "threadId": "t", "runId": "r"});
-    let end = json!({"type": "RUN_FINISHED", "threadId": "t", "runId": "r", "outcome": outcome});
+    let mut end = json!({"type": "RUN_FINISHED", "threadId": "t", "runId": "r"});
+    end["outcome"] = outcome;
     json!([&[start], events, &[end]].concat())
 }
 

@@ -156,7 +156,7 @@ impl<'a> AgUiDecoder<'a> {
             }
             EventType::StateDelta => self.patch_state(out),
             EventType::ActivitySnapshot | EventType::ActivityDelta => {
-                self.activities.apply(event, out)
+                self.activities.apply(event, out);
             }
             EventType::SubagentStarted => subagent(SubagentStep::Started, event, out),
             EventType::SubagentFinished => match event.string("outcome.type").as_deref() {

@@ -104,11 +104,11 @@ impl AssistantMessage {
             }
             ChunkType::Error => {
                 self.turn
-                    .end(Ending::Failed, chunk.string("errorText").as_deref(), out)
+                    .end(Ending::Failed, chunk.string("errorText").as_deref(), out);
             }
             ChunkType::Abort => {
                 self.turn
-                    .end(Ending::Canceled, chunk.string("reason").as_deref(), out)
+                    .end(Ending::Canceled, chunk.string("reason").as_deref(), out);
             }
             ChunkType::File => self.file(chunk, out),
             ChunkType::SourceUrl | ChunkType::SourceDocument => source(chunk, out),

@@ -160,7 +160,7 @@ impl Log {
             (Some(_), Some(id), _) => self.add_request(message, id, sender),
             (Some(_), None, _) => self.add_notification(message, sender),
             (None, id, Some(outcome)) => {
-                self.add_reply(message, id.unwrap_or_default(), outcome, sender)
+                self.add_reply(message, id.unwrap_or_default(), outcome, sender);
             }
             (None, _, None) => self.entries.push(bare_entry(message)?),
         }
@@ -211,16 +211,15 @@ impl Log {
         outcome: Result<SharedJson, SharedJson>,
         sender: Option<Sender>,
     ) {
-        let is_from_client = match sender {
-            Some(sender) => sender == Sender::Client,
-            None => {
-                let is_answer = outcome.as_ref().is_ok_and(|result| {
-                    ["decision", "answers", "action"]
-                        .iter()
-                        .any(|key| result.json().get(key).is_some())
-                });
-                self.from_server.contains(id) && (is_answer || !self.from_client.contains_key(id))
-            }
+        let is_from_client = if let Some(sender) = sender {
+            sender == Sender::Client
+        } else {
+            let is_answer = outcome.as_ref().is_ok_and(|result| {
+                ["decision", "answers", "action"]
+                    .iter()
+                    .any(|key| result.json().get(key).is_some())
+            });
+            self.from_server.contains(id) && (is_answer || !self.from_client.contains_key(id))
         };
         if is_from_client {
             self.from_server.remove(id);

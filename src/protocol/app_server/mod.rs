@@ -49,7 +49,7 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
     for entry in &log.entries {
         match entry {
             LogEntry::Event(event) if dialect == Dialect::V2 => {
-                v2.side_event(event, &mut known, out)
+                v2.side_event(event, &mut known, out);
             }
             LogEntry::Event(event) => v1.event(event, &mut known, out),
             LogEntry::Notification(message) => v2.notification(message, &mut known, out),

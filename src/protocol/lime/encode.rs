@@ -97,7 +97,7 @@ fn payload(event: &Event) -> ComposedObject<'_> {
         Body::Call(change) => add_call(&mut payload, change),
         Body::Request(request) => {
             payload.add_if_given("actionKind", request.kind.as_deref());
-            let controls = request.controls.iter().map(|control| control.as_str());
+            let controls = request.controls.iter().map(crate::text::Text::as_str);
             payload.add("controls", controls.collect::<Composed>());
         }
         Body::Answer(answer) => payload.add_if_given("decision", answer.decision.as_deref()),

@@ -100,7 +100,7 @@ impl StreamedTexts {
                 self.delta(TextKind::Reasoning, delta_text(&fact.payload), fact, out);
             }
             kind if is_delta(kind) => {
-                self.delta(TextKind::Speech, delta_text(&fact.payload), fact, out)
+                self.delta(TextKind::Speech, delta_text(&fact.payload), fact, out);
             }
             _ => return false,
         }

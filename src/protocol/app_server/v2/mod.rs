@@ -145,19 +145,31 @@ impl V2Decoder {
             &params.string(lifecycle.needs()[0]).unwrap_or_default(),
             out,
         );
+        self.apply(lifecycle, params, record, known, out);
+    }
 
+    /// What a notification means, once it is known to be sound.
+    fn apply(
+        &mut self,
+        lifecycle: Lifecycle,
+        params: Json,
+        record: &SharedJson,
+        known: &mut Known,
+        out: &mut Translator,
+    ) {
         let part = |key| params.get(key).unwrap_or(Json::EMPTY_OBJECT);
         let item_id = params.string("itemId").unwrap_or_default();
         match lifecycle {
             Lifecycle::TurnStarted => {}
-            Lifecycle::TurnCompleted => match ending_of(part("turn")) {
-                Some(ending) => known.end_turn(part("turn"), ending, out),
-                None => {
+            Lifecycle::TurnCompleted => {
+                if let Some(ending) = ending_of(part("turn")) {
+                    known.end_turn(part("turn"), ending, out);
+                } else {
                     let problem =
                         "`turn/completed` needs the status `completed`, `failed` or `interrupted`";
                     refuse(problem, record.span(), out);
                 }
-            },
+            }
             Lifecycle::Item(phase) => self.item(&record.keep(part("item")), phase, out),
             Lifecycle::Delta(kind) => {
                 let piece = Piece::read(record, part("delta")).unwrap_or_else(|| "".into());
@@ -191,10 +203,10 @@ impl V2Decoder {
         let text = || json.get("text").and_then(|text| Piece::read(item, text));
         match (&*kind, phase) {
             ("userMessage", _) if self.shown_prompts.insert(ItemKey::new(&id, out)) => {
-                prompt(&id, json, out)
+                prompt(&id, json, out);
             }
             ("agentMessage", ItemPhase::Completed) => {
-                say(&id, Body::text_end(TextKind::Speech, text()), out)
+                say(&id, Body::text_end(TextKind::Speech, text()), out);
             }
             ("plan", ItemPhase::Completed) => say(&id, Body::text_end(TextKind::Plan, text()), out),
             ("reasoning", ItemPhase::Completed) => {
