@@ -2,6 +2,7 @@
 
 mod app_server;
 mod authoring;
+mod converting;
 mod docs;
 mod editors;
 mod exec;

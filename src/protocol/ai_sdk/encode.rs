@@ -314,7 +314,9 @@ impl Writer<'_> {
         } else {
             self.pending_calls.clear();
         }
-        self.cue(&Cue::StepFinish(None));
+        if !matches!(close, Close::CutOff) {
+            self.cue(&Cue::StepFinish(None));
+        }
         match close {
             Close::Completed | Close::Waiting(_) => self.send(&Chunk::Finish),
             Close::Failed(error_text) => self.send(&Chunk::Error { error_text }),
