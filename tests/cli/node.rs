@@ -333,3 +333,29 @@ fn what_is_missing_is_named_with_its_install_command() {
     .exits(2)
     .says("npm install -D react-dom");
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn no_label_of_ours_is_shown_as_what_the_model_said() {
+    let project = lime();
+    for fixture in ["ag-ui-turn.sse", "ai-sdk-turn.sse", "app-server-v2.jsonl"] {
+        let state = project.run(&format!("replay fixtures/{fixture}")).json();
+        let mut said = String::new();
+        for part in state["messages"].as_array().unwrap() {
+            if part["type"] == "text" || part["type"] == "reasoning" {
+                said += part["text"].as_str().unwrap_or_default();
+            }
+        }
+        assert!(!said.is_empty());
+        for label in [
+            "Finished",
+            "TEXT_MESSAGE",
+            "REASONING",
+            "text-",
+            "reasoning-",
+            "item/",
+        ] {
+            assert!(!said.contains(label), "{fixture}: {said}");
+        }
+    }
+}
