@@ -107,8 +107,8 @@ fn convert(
         .delivery
         .cut(point)
         .events
-        .into_iter()
-        .cloned()
+        .iter()
+        .map(|&event| event.clone())
         .collect();
     let encoded = encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
     output::print_with(|out| EscapeControls(out).write_all(encoded.responses.concat().as_bytes()))?;

@@ -32,7 +32,7 @@ pub(crate) use replay::Replay;
 use self::{patches::Patches, surfaces::Surfaces};
 use crate::{
     finding::Finding,
-    fixture::{Cut, Delivery},
+    fixture::Cut,
     json::Value,
     model::{Body, Event},
     protocol::lime,
@@ -48,27 +48,13 @@ pub(crate) struct Projector<'c> {
 }
 
 impl<'c> Projector<'c> {
-    pub(crate) fn of(cut: &Cut<'c>) -> Self {
+    pub(crate) fn of(cut: &Cut<'_, 'c>) -> Self {
         let mut projector = Self::default();
-        for event in &cut.events {
+        projector.surfaces.events.reserve_exact(cut.events.len());
+        for event in cut.events.iter() {
             projector.apply(event);
         }
         projector.surfaces.has_gap = cut.is_stale;
-        projector.settle();
-        projector
-    }
-
-    /// The state at the end of a stream, without a copy of its list of events.
-    pub(crate) fn at_end(delivery: &Delivery<'c>) -> Self {
-        let mut projector = Self::default();
-        projector
-            .surfaces
-            .events
-            .reserve_exact(delivery.applied.len());
-        for event in &delivery.applied {
-            projector.apply(event);
-        }
-        projector.surfaces.has_gap = delivery.ends_stale();
         projector.settle();
         projector
     }

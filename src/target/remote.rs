@@ -307,7 +307,9 @@ impl Frame for RemoteFrame<'_, '_> {
 
     fn events(&self) -> Value<'_> {
         let delivery = self.session.input.delivery;
-        let events = self.events.get_or_init(|| delivery.cut(self.point).events);
+        let events = self
+            .events
+            .get_or_init(|| delivery.cut(self.point).events.into_owned());
         Value::each(events, |event| lime::value_of(event))
     }
 

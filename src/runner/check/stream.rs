@@ -5,7 +5,7 @@ use std::{cell::OnceCell, path::Path, sync::Arc};
 use crate::{
     diagnostic::Mask,
     finding::{Category, Finding, Rule},
-    fixture::{Delivery, Fixture},
+    fixture::{Delivery, Fixture, Point},
     model::{Event, Protocol},
     projection::Projector,
     protocol::{self, Decoded},
@@ -68,7 +68,7 @@ impl Loaded {
     pub(crate) fn validate(&self) -> (Stream<'_>, Vec<Finding>) {
         let mut findings = self.findings.clone();
         let Validated { delivery, secrets } = validate(&self.fixture, &mut findings);
-        let mut end = Projector::at_end(&delivery);
+        let mut end = Projector::of(&delivery.cut(Point::End));
         if !self.fixture.is_broken {
             findings.append(&mut end.findings);
         }
