@@ -1,6 +1,10 @@
-//! `docs/rules.md` is the one source of what each category and rule means.
+//! `docs/rules.md` and `docs/rules/` are the one source of what each category and rule means.
 
-const MANUAL: &str = include_str!("../../docs/rules.md");
+const MANUAL: &[&str] = &[
+    include_str!("../../docs/rules.md"),
+    include_str!("../../docs/rules/ag-ui.md"),
+    include_str!("../../docs/rules/ai-sdk.md"),
+];
 
 /// The section about one category or rule: prose, and for a rule an example in the form of a diff.
 pub(crate) struct Page {
@@ -43,7 +47,7 @@ impl Page {
     }
 
     fn under(heading: &str) -> Option<Self> {
-        let (_, rest) = MANUAL.split_once(heading)?;
+        let (_, rest) = MANUAL.iter().find_map(|file| file.split_once(heading))?;
         let body = rest.split("\n##").next()?.trim();
         Some(Self { body })
     }

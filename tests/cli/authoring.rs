@@ -91,7 +91,11 @@ fn fmt_checks_writes_and_reads_stdin() {
 #[test]
 fn explain_knows_everything_in_the_manual() {
     let project = Project::new();
-    for name in read("docs/rules.md")
+    let manual: String = crate::rules::manual_files()
+        .iter()
+        .map(|file| read(file))
+        .collect();
+    for name in manual
         .lines()
         .filter(|line| line.starts_with("##"))
         .filter_map(|line| line.split('`').nth(1))

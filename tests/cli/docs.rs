@@ -7,7 +7,8 @@ fn pages() -> Vec<String> {
     let mut pages = vec!["README.md".to_owned()];
     for path in files("docs") {
         if path.extension().is_some_and(|extension| extension == "md") {
-            pages.push(format!("docs/{}", path.file_name().unwrap().display()));
+            let from_root = path.strip_prefix(root()).unwrap();
+            pages.push(from_root.display().to_string());
         }
     }
     pages

@@ -1,7 +1,10 @@
 //! The binary, driven as users drive it.
 
+mod ag_ui;
+mod ai_sdk;
 mod app_server;
 mod authoring;
+mod captures;
 mod converting;
 mod docs;
 mod editors;

@@ -1,14 +1,24 @@
-//! The examples in `docs/rules.md` are the tests: each must fire its rule, and its fix must be clean.
+//! The examples in the manual of rules are the tests: each must fire its rule, and its fix must be clean.
 //! A rule whose example cannot be run has a scenario in `rule_scenarios.rs` instead.
 
 use regex::{Captures, Regex};
 
-use crate::harness::{Output, Project, blocks, failed_tool, read, with_envelopes};
+use crate::harness::{Output, Project, blocks, failed_tool, files, read, with_envelopes};
 
 #[test]
 fn every_rule_fires_and_has_a_near_miss() {
+    for file in manual_files() {
+        let name = file.trim_start_matches("docs/").trim_end_matches(".md");
+        insta::assert_snapshot!(name.replace('/', "-"), messages_of_examples(&file));
+    }
+}
+
+fn messages_of_examples(file: &str) -> String {
     let mut messages = String::new();
-    for page in manual().iter().filter(|page| page.has_runnable_example()) {
+    for page in pages_in(file)
+        .iter()
+        .filter(|page| page.has_runnable_example())
+    {
         let rule = &page.rule;
         let broken = page.run_example(Side::Failing);
         assert!(
@@ -23,7 +33,7 @@ fn every_rule_fires_and_has_a_near_miss() {
         );
         messages += &broken.stdout;
     }
-    insta::assert_snapshot!(messages);
+    messages
 }
 
 /// What the manual says of one rule.
@@ -39,9 +49,28 @@ enum Side {
     Fixed,
 }
 
+/// The files that explain rules, from the root of the repository.
+pub(crate) fn manual_files() -> Vec<String> {
+    let mut names = vec!["docs/rules.md".to_owned()];
+    for path in files("docs/rules") {
+        names.push(format!(
+            "docs/rules/{}",
+            path.file_name().unwrap().display()
+        ));
+    }
+    names
+}
+
 pub(crate) fn manual() -> Vec<RulePage> {
+    manual_files()
+        .iter()
+        .flat_map(|file| pages_in(file))
+        .collect()
+}
+
+fn pages_in(file: &str) -> Vec<RulePage> {
     let mut pages = Vec::new();
-    for section in read("docs/rules.md").split("\n### `").skip(1) {
+    for section in read(file).split("\n### `").skip(1) {
         let (rule, rest) = section.split_once('`').unwrap();
         let (text, _) = rest.split_once("\n## ").unwrap_or((rest, ""));
         pages.push(RulePage {
