@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    model::Protocol,
+    protocol::InputFormat,
     protocol::decode,
     report::{self, Format},
     runner::{Job, Options, Spec, Stages, Suite},
@@ -29,7 +29,7 @@ pub fn spec(text: &str) {
 
 /// Reads a stream as the format that is detected, and as one that its length picks.
 pub fn stream(bytes: &[u8]) {
-    let formats = Protocol::value_variants();
+    let formats = InputFormat::value_variants();
     for from in [None, Some(formats[bytes.len() % formats.len()])] {
         reports(
             "expect messages == [] or ephemeralUi == {}\ndom '.agent-ui-main' text == ''",
@@ -40,7 +40,7 @@ pub fn stream(bytes: &[u8]) {
 }
 
 /// The report in every format. None may hold a character that a terminal obeys.
-pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<Protocol>) -> Vec<String> {
+pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<InputFormat>) -> Vec<String> {
     let load = |_: &Path| {
         Err(Box::new(Finding::error(
             Rule::UnreadableFile,

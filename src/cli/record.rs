@@ -10,8 +10,7 @@ use super::{
 use crate::{
     diagnostic::{Diagnostic, Mask, printable},
     finding::{Category, Finding, Severity},
-    model::Protocol,
-    protocol::Decoded,
+    protocol::{Decoded, InputFormat},
     runner::{Loaded, Status, files},
     target::process,
     text::{Source, count},
@@ -93,7 +92,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
             source: source.clone(),
             problem: None,
         }],
-        Some(Protocol::AppServer),
+        Some(InputFormat::AppServer),
     );
     let (stream, findings) = loaded.validate();
 

@@ -31,7 +31,7 @@ pub(super) struct Arguments {
 
     /// The format of the input [default: found from its content]
     #[arg(long, value_enum, value_name = "FORMAT")]
-    from: Option<crate::model::Protocol>,
+    from: Option<crate::protocol::InputFormat>,
 
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
     #[arg(long)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    model::Protocol,
+    protocol::InputFormat,
     report::{self, Format},
     runner::{Options, Shard},
 };
@@ -44,7 +44,7 @@ pub(super) struct Settings {
 
     /// The format of the input [default: found from its content]
     #[arg(long, value_enum, value_name = "FORMAT")]
-    pub from: Option<Protocol>,
+    pub from: Option<InputFormat>,
 
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
     #[arg(long, help_heading = "Target")]

@@ -36,17 +36,12 @@ impl Details {
 }
 
 /// The wire format that a conversation came in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Protocol {
-    /// Runtime events of the Agent UI contract
     #[default]
     Lime,
-    /// App Server events, reads, exports, logs and transcripts
     AppServer,
-    /// AG-UI events
     AgUi,
-    /// The AI SDK's UI message stream
     AiSdk,
 }
 

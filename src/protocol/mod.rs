@@ -5,6 +5,7 @@ mod ai_sdk;
 mod app_server;
 mod charset;
 mod detect;
+mod format;
 mod framing;
 pub(crate) mod lime;
 mod script;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub(crate) use ag_ui::encode as encode_ag_ui;
 pub(crate) use ai_sdk::encode as encode_ai_sdk;
 pub(crate) use charset::{Decoded, decode};
+pub(crate) use format::InputFormat;
 pub(crate) use script::{Encoded, Script};
 
 use self::{framing::Document, translator::Translator};
@@ -32,7 +34,7 @@ use crate::{
 pub(crate) fn read(
     id: &str,
     parts: &[Arc<Source>],
-    protocol: Option<Protocol>,
+    format: Option<InputFormat>,
     findings: &mut Vec<Finding>,
 ) -> Fixture {
     let mut fixture = Fixture::new(id);
@@ -51,10 +53,11 @@ pub(crate) fn read(
             fixture.is_broken = true;
         }
     }
-    match protocol.map_or_else(|| detect::protocol_of(&documents), Ok) {
+    let named = format.map(InputFormat::protocol);
+    match named.map_or_else(|| detect::protocol_of(&documents), Ok) {
         Ok(protocol) => {
             fixture.protocol = protocol;
-            read_records(&documents, &mut fixture, findings);
+            read_records(&documents, format, &mut fixture, findings);
         }
         Err(finding) => {
             findings.push(*finding);
@@ -64,7 +67,12 @@ pub(crate) fn read(
     fixture
 }
 
-fn read_records(documents: &[Document], fixture: &mut Fixture, findings: &mut Vec<Finding>) {
+fn read_records(
+    documents: &[Document],
+    format: Option<InputFormat>,
+    fixture: &mut Fixture,
+    findings: &mut Vec<Finding>,
+) {
     let Some(first) = documents
         .iter()
         .find_map(|document| document.records.first())
@@ -75,16 +83,18 @@ fn read_records(documents: &[Document], fixture: &mut Fixture, findings: &mut Ve
     let records: usize = documents.iter().map(|it| it.records.len()).sum();
     fixture.conversation.events.reserve(records + records / 4);
 
-    let translate = match fixture.protocol {
-        Protocol::Lime => {
-            lime::decode(documents, fixture, findings);
-            return;
-        }
-        Protocol::AppServer => app_server::decode,
-        Protocol::AgUi => ag_ui::decode,
-        Protocol::AiSdk => ai_sdk::decode,
-    };
-    translate(documents, &mut Translator::new(first, fixture, findings));
+    let protocol = fixture.protocol;
+    let mut out = Translator::new(first, fixture, findings);
+    match protocol {
+        Protocol::Lime => return lime::decode(documents, fixture, findings),
+        Protocol::AppServer => app_server::decode(documents, &mut out),
+        Protocol::AgUi => ag_ui::decode(documents, &mut out),
+        Protocol::AiSdk => ai_sdk::decode(
+            documents,
+            format.and_then(InputFormat::ai_sdk_major),
+            &mut out,
+        ),
+    }
     if fixture.events().is_empty() {
         if !findings.iter().any(Finding::is_error) {
             let finding = Finding::error(Rule::EmptyStream, "the recording holds no turn");

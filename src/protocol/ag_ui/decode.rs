@@ -61,7 +61,7 @@ struct AgUiDecoder<'a> {
 impl<'a> AgUiDecoder<'a> {
     fn document(&mut self, document: &'a Document, out: &mut Translator) {
         out.findings
-            .extend(document.marks.iter().map(framing_finding));
+            .extend(document.marks.iter().filter_map(framing_finding));
         self.chunks = Chunks::default();
         let mut has_known_event = false;
         let mut event = Members::of(Json::EMPTY_OBJECT);
@@ -320,17 +320,18 @@ fn decision(answer: Json) -> Option<&'static str> {
     }
 }
 
-fn framing_finding(mark: &Mark) -> Finding {
+fn framing_finding(mark: &Mark) -> Option<Finding> {
     match mark.kind {
         MarkKind::Done => {
             let message = "AG-UI has no `[DONE]` marker, and its client fails on one";
-            Finding::error(Rule::InvalidFrame, message).at(mark.span, "not JSON")
+            Some(Finding::error(Rule::InvalidFrame, message).at(mark.span, "not JSON"))
         }
-        MarkKind::EmptyData => empty_data(mark.span),
+        MarkKind::EmptyData => Some(empty_data(mark.span)),
         MarkKind::CarriageReturn => {
             let message = "lines end in CR or CRLF, which the AG-UI client cannot read";
-            Finding::warning(Rule::AguiCrlfFraming, message).at(mark.span, "the first")
+            Some(Finding::warning(Rule::AguiCrlfFraming, message).at(mark.span, "the first"))
         }
+        MarkKind::NoFinalBlankLine => None,
     }
 }
 

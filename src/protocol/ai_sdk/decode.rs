@@ -1,6 +1,6 @@
 //! Where responses begin and end. `message.rs` has what is in them.
 
-use super::{message::AssistantMessage, wire::ChunkType};
+use super::{Major, message::AssistantMessage, wire::ChunkType};
 use crate::{
     finding::{Finding, Rule, Severity},
     json::{Json, Members, SharedJson},
@@ -12,7 +12,7 @@ use crate::{
     text::{Text, nearest, quote},
 };
 
-pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
+pub(crate) fn decode(documents: &[Document], _major: Option<Major>, out: &mut Translator) {
     out.fixture.large_output = Severity::Warning;
     let mut decoder = AiSdkDecoder {
         checker: ShapeChecker::new(Rule::AisdkInvalidChunk, Strictness::Lenient),
@@ -76,7 +76,7 @@ impl AiSdkDecoder {
         match mark.kind {
             MarkKind::Done => self.end_response(ResponseState::Done, out),
             MarkKind::EmptyData => out.findings.push(empty_data(mark.span)),
-            MarkKind::CarriageReturn => {}
+            MarkKind::CarriageReturn | MarkKind::NoFinalBlankLine => {}
         }
     }
 

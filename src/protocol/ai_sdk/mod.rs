@@ -5,9 +5,11 @@ mod decode;
 mod encode;
 mod faults;
 mod ids;
+mod major;
 mod message;
 mod wire;
 
 pub(crate) use decode::decode;
 pub(crate) use encode::encode;
+pub(crate) use major::Major;
 pub(crate) use wire::ChunkType;

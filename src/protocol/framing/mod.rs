@@ -17,6 +17,10 @@ pub(crate) struct Document {
     pub envelope: Option<Envelope>,
     pub records: Vec<SharedJson>,
     pub marks: Vec<Mark>,
+    /// The body of the request that this answers, if the capture has it.
+    pub request: Option<SharedJson>,
+    /// These are the very bytes that a client got. No editor or shell can have changed a line end.
+    pub is_verbatim: bool,
     /// Reading stopped early; `records` holds what came before.
     pub is_broken: bool,
 }
@@ -43,6 +47,8 @@ pub(crate) enum MarkKind {
     EmptyData,
     /// The first line that ends in CR or CRLF.
     CarriageReturn,
+    /// The last frame of a verbatim document, if no blank line ends it.
+    NoFinalBlankLine,
 }
 
 impl Document {

@@ -6,9 +6,9 @@ use crate::{
     diagnostic::Mask,
     finding::{Category, Finding, Rule},
     fixture::{Delivery, Fixture, Point},
-    model::{Event, Protocol},
+    model::Event,
     projection::Projector,
-    protocol::{self, Decoded},
+    protocol::{self, Decoded, InputFormat},
     rules::{Validated, validate},
     spec::literal,
     target::{Input, Session, Target},
@@ -36,7 +36,7 @@ pub(crate) struct Stream<'f> {
 
 impl Loaded {
     /// Reads the consecutive parts of one conversation.
-    pub(crate) fn read(parts: Vec<Decoded>, protocol: Option<Protocol>) -> Self {
+    pub(crate) fn read(parts: Vec<Decoded>, format: Option<InputFormat>) -> Self {
         let mut sources = Vec::new();
         let mut findings = Vec::new();
         for part in parts {
@@ -50,7 +50,7 @@ impl Loaded {
             .and_then(|source| Path::new(&source.name).file_stem());
         let id = stem.unwrap_or_default().to_string_lossy();
         let fixture = if findings.is_empty() {
-            protocol::read(&id, &sources, protocol, &mut findings)
+            protocol::read(&id, &sources, format, &mut findings)
         } else {
             Fixture {
                 is_broken: true,

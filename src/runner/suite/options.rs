@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use crate::{
     finding::Finding,
-    model::Protocol,
+    protocol::InputFormat,
     runner::{
         check::trace::Tracer,
         work::{job::Job, selection::Shard},
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Options {
     /// Overrides the detection of the input format.
-    pub from: Option<Protocol>,
+    pub from: Option<InputFormat>,
     pub target: Choice,
     pub timeout: Duration,
     pub compares: bool,
