@@ -28,7 +28,11 @@ pub(crate) enum Body {
     Text(TextChange),
     /// The model broke off in the middle of a text.
     TextFailed,
+    /// The message that the scope names is no longer shown. Its id is free for a new one.
+    TextTakenBack(TextKind),
     Call(Box<CallChange>),
+    /// The call with this id is no longer shown, nor is its result. The id is free for a new one.
+    CallTakenBack(Text),
     Work(Box<WorkChange>),
     /// A piece of a text that is no message, such as a command's output.
     OutputDelta(Piece),
@@ -71,6 +75,8 @@ pub(crate) enum TextKind {
 pub(crate) enum Edit {
     Append,
     Replace,
+    /// The text becomes empty. There is no piece.
+    Clear,
 }
 
 /// Progress of a tool call.
@@ -215,6 +221,16 @@ impl Body {
         })
     }
 
+    /// The end of a text, of which nothing is left.
+    pub(crate) fn text_emptied(kind: TextKind) -> Self {
+        Self::Text(TextChange {
+            kind,
+            edit: Edit::Clear,
+            piece: None,
+            is_final: true,
+        })
+    }
+
     pub(crate) fn call(step: CallStep, facts: CallFacts) -> Self {
         Self::Call(Box::new(CallChange {
             step,
@@ -272,15 +288,16 @@ impl Body {
             Self::TurnEnded(Ending::Canceled) => (Class::TurnCanceled, Status::Canceled),
             Self::Text(change) => match (change.kind, change.edit) {
                 (TextKind::Speech, Edit::Append) => (Class::ModelDelta, Status::Running),
-                (TextKind::Speech, Edit::Replace) => (Class::ModelCompleted, Status::Completed),
+                (TextKind::Speech, _) => (Class::ModelCompleted, Status::Completed),
                 (TextKind::Plan, Edit::Append) => (Class::PlanDelta, Status::Running),
-                (TextKind::Plan, Edit::Replace) => (Class::PlanFinal, Status::Completed),
+                (TextKind::Plan, _) => (Class::PlanFinal, Status::Completed),
                 (TextKind::Reasoning, Edit::Append) => (Class::ReasoningDelta, Status::Running),
-                (TextKind::Reasoning, Edit::Replace) => {
-                    (Class::ReasoningCompleted, Status::Completed)
-                }
+                (TextKind::Reasoning, _) => (Class::ReasoningCompleted, Status::Completed),
             },
             Self::TextFailed => (Class::ModelFailed, Status::Failed),
+            Self::TextTakenBack(_) | Self::CallTakenBack(_) => {
+                (Class::RunStatus, Status::Completed)
+            }
             Self::Call(change) => match change.step {
                 CallStep::Started => (Class::ToolStarted, Status::Running),
                 CallStep::Arguments => (Class::ToolArgs, Status::Running),
@@ -326,6 +343,7 @@ impl TextChange {
         match self.edit {
             Edit::Append => self.piece.is_some(),
             Edit::Replace => self.filled_piece().is_some(),
+            Edit::Clear => false,
         }
     }
 }

@@ -15,8 +15,9 @@ pub(crate) struct TurnNumber(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MessageNumber(pub usize);
 
-/// Calls are numbered from 0, as their ids are first named. One id is one call, in any turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Calls are numbered from 0, as their ids are first named. One id is one call, in any turn,
+/// until that call is taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct CallNumber(pub usize);
 
 /// What one event belongs to.
@@ -45,7 +46,7 @@ pub(crate) enum MessageState {
 pub(crate) struct Index<'c> {
     turns: Turns<'c>,
     messages: Messages<'c>,
-    calls: HashMap<&'c str, CallNumber>,
+    calls: Calls<'c>,
 }
 
 impl<'c> Index<'c> {
@@ -56,13 +57,11 @@ impl<'c> Index<'c> {
             Some(_) => turn,
             None => self.turns.newest_unnamed,
         };
-        let next_call = CallNumber(self.calls.len());
-        let call_id = event.scope.call.as_deref();
         Placement {
             turn,
             order_turn,
             message: self.messages.add(event, turn),
-            call: call_id.map(|id| *self.calls.entry(id).or_insert(next_call)),
+            call: self.calls.add(event),
         }
     }
 
@@ -107,6 +106,25 @@ impl<'c> Turns<'c> {
 }
 
 #[derive(Default)]
+struct Calls<'c> {
+    by_id: HashMap<&'c str, CallNumber>,
+    taken_back: usize,
+}
+
+impl<'c> Calls<'c> {
+    fn add(&mut self, event: &'c Event) -> Option<CallNumber> {
+        if let Body::CallTakenBack(id) = &event.body {
+            let call = self.by_id.remove(id.as_str())?;
+            self.taken_back += 1;
+            return Some(call);
+        }
+        let id = event.scope.call.as_deref()?;
+        let next = CallNumber(self.by_id.len() + self.taken_back);
+        Some(*self.by_id.entry(id).or_insert(next))
+    }
+}
+
+#[derive(Default)]
 struct Messages<'c> {
     all: Vec<IndexedMessage<'c>>,
     newest_by_key: HashMap<MessageKey<'c>, MessageNumber>,
@@ -137,6 +155,7 @@ impl<'c> Messages<'c> {
         match &event.body {
             Body::Text(change) => self.change(event, change, turn),
             Body::TextFailed => self.fail(event, turn),
+            Body::TextTakenBack(kind) => self.take_back(MessageKey::of(event, *kind, turn)),
             Body::TurnEnded(_) => {
                 self.newest_speech.remove(&turn);
                 None
@@ -190,6 +209,13 @@ impl<'c> Messages<'c> {
             self.newest_speech.insert(key.turn, message);
         }
         message
+    }
+
+    fn take_back(&mut self, key: MessageKey<'c>) -> Option<MessageNumber> {
+        let message = self.newest_by_key.remove(&key)?;
+        self.last = None;
+        self.all[message.0].state = MessageState::Final;
+        Some(message)
     }
 
     /// Fails the text that the event names, or else the newest one, if its agent is writing it.

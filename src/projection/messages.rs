@@ -1,13 +1,15 @@
 //! `messages`: what the reader sees, part by part.
 
-use super::{streamed_text::StreamedText, values::text};
+use std::collections::BTreeSet;
+
+use super::{streamed_text::StreamedText, tally::Tally, values::text};
 use crate::{
     contract::state,
     finding::{Finding, Rule},
     json::Value,
     model::{
-        Body, Class, Ending, Event, Index, Kind, MessageNumber, MessageState, Placement, RefKind,
-        Status, TextChange, TextKind, TurnNumber,
+        Body, CallNumber, Class, Ending, Event, Index, Kind, MessageNumber, MessageState,
+        Placement, RefKind, Status, TextChange, TextKind, TurnNumber,
     },
 };
 
@@ -15,8 +17,11 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct MessageParts<'c> {
     parts: Vec<MessagePart<'c>>,
-    /// For each part, how many items `messages` has up to its end: a proposed plan splits a part.
-    ends: Vec<usize>,
+    /// How many items of `messages` each part is. A proposed plan splits one, and one that was
+    /// taken back is none.
+    items: Tally,
+    /// The position in `parts` of each preview of a call's result.
+    previews: BTreeSet<(CallNumber, usize)>,
     /// By message number.
     texts: Vec<PlacedText<'c>>,
     /// The speech of each turn that has not ended.
@@ -60,6 +65,14 @@ impl<'c> MessageParts<'c> {
             }
             (Body::Text(_), None) => return false,
             (Body::TextFailed, Some(message)) => self.texts[message.0].text.newest = event,
+            (Body::TextTakenBack(_), Some(message)) => {
+                let PlacedText { text, part } = &self.texts[message.0];
+                self.items.resize(*part, text.item_count(), 0);
+                return true;
+            }
+            (Body::CallTakenBack(_), _) => {
+                return placement.call.is_some_and(|call| self.take_previews(call));
+            }
             (Body::TurnEnded(ending), _) => {
                 let speech = self
                     .speech_by_turn
@@ -74,19 +87,21 @@ impl<'c> MessageParts<'c> {
         let Some(single_type) = SingleType::of(event) else {
             return placement.message.is_some();
         };
+        if let (SingleType::ToolPreview, Some(call)) = (single_type, placement.call) {
+            self.previews.insert((call, self.parts.len()));
+        }
         self.push(MessagePart::Single(single_type, event));
         true
     }
 
     pub(crate) fn value(&'c self, index: &'c Index<'c>) -> Value<'c> {
-        Value::list(self.len(), move |position| {
-            let part = self.ends.partition_point(|end| *end <= position);
-            match self.parts[part] {
+        Value::list(self.items.total(), move |position| {
+            let place = self.items.find(position);
+            match self.parts[place.entry] {
                 MessagePart::Single(single_type, event) => single_type.value(event),
                 MessagePart::Streamed(message) => {
                     let text = &self.texts[message.0].text;
-                    let start = self.ends[part] - text.item_count();
-                    text.value(position - start, index.message_state(message))
+                    text.value(place.offset, index.message_state(message))
                 }
             }
         })
@@ -115,10 +130,17 @@ impl<'c> MessageParts<'c> {
         text.apply(event, change, findings);
         let after = text.item_count();
         if before != after {
-            for end in &mut self.ends[*part..] {
-                *end = *end + after - before;
-            }
+            self.items.resize(*part, before, after);
         }
+    }
+
+    /// Gives whether the call had any.
+    fn take_previews(&mut self, call: CallNumber) -> bool {
+        let before = self.items.total();
+        for (_, part) in self.previews.range((call, 0)..=(call, usize::MAX)) {
+            self.items.resize(*part, 1, 0);
+        }
+        self.items.total() < before
     }
 
     fn report_unclosed(
@@ -144,11 +166,7 @@ impl<'c> MessageParts<'c> {
 
     fn push(&mut self, part: MessagePart<'c>) {
         self.parts.push(part);
-        self.ends.push(self.len() + 1);
-    }
-
-    fn len(&self) -> usize {
-        self.ends.last().copied().unwrap_or(0)
+        self.items.push();
     }
 }
 

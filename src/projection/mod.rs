@@ -1,7 +1,8 @@
 //! The reference projection: events in, state out.
 //!
 //! Each surface keeps only what it cannot read back from its events, and takes an event in
-//! amortised constant time. The state is a view of these surfaces; it is never built as a whole.
+//! amortised constant time, or logarithmic if it takes something back.
+//! The state is a view of these surfaces; it is never built as a whole.
 
 mod choices;
 mod coding;
@@ -20,6 +21,7 @@ mod slots;
 mod streamed_text;
 mod subagents;
 mod surfaces;
+mod tally;
 mod timeline;
 mod tool_calls;
 mod ui_surface;
@@ -66,6 +68,13 @@ impl<'c> Projector<'c> {
     /// The applied events, as Lime's JSON.
     pub(crate) fn events(&self) -> Value<'_> {
         Value::each(&self.surfaces.events, |event| lime::value_of(event))
+    }
+
+    /// Whether an event has taken something out of this field of the state.
+    /// Lime's contract has no such event, so a target that follows it still has what was taken.
+    pub(crate) fn has_taken_from(&self, field: &str) -> bool {
+        let mut slots = self.surfaces.taken_from.iter();
+        slots.any(|slot| slot.paths().contains(&&[field][..]))
     }
 
     fn apply(&mut self, event: &'c Event) {

@@ -49,21 +49,18 @@ impl<'c> StreamedText<'c> {
         for id in event.refs() {
             self.refs.insert(id);
         }
-        let Some(piece) = change.filled_piece() else {
-            return;
-        };
-        match change.edit {
-            Edit::Append => {
+        match (change.edit, change.filled_piece()) {
+            (Edit::Append, Some(piece)) => {
                 self.check_delta(event, piece.as_str(), findings);
                 self.text.append(piece);
                 self.has_deltas = true;
             }
-            Edit::Replace => {
+            (Edit::Replace, Some(piece)) => {
                 self.check_whole(event, piece.as_str(), findings);
-                self.text.replace(piece.as_str());
-                self.has_deltas = false;
-                self.split = PlanSplit::default();
+                self.replace(piece.as_str());
             }
+            (Edit::Clear, _) => self.replace(""),
+            (_, None) => return,
         }
         if self.kind == TextKind::Speech {
             self.split.catch_up(self.text.as_str());
@@ -100,6 +97,12 @@ impl<'c> StreamedText<'c> {
             "refs" => Some(strings(&self.refs)),
             _ => None,
         })
+    }
+
+    fn replace(&mut self, whole: &str) {
+        self.text.replace(whole);
+        self.has_deltas = false;
+        self.split = PlanSplit::default();
     }
 
     fn check_delta(&self, event: &Event, delta: &str, findings: &mut Vec<Finding>) {

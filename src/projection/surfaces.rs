@@ -18,7 +18,7 @@ use crate::{
     contract::state,
     finding::Finding,
     json::Value,
-    model::{Event, Index, RefKind},
+    model::{Body, Edit, Event, Index, RefKind},
 };
 
 /// Every surface, and the index that they share.
@@ -27,6 +27,8 @@ pub(crate) struct Surfaces<'c> {
     pub events: Vec<&'c Event>,
     /// Events are missing before the newest.
     pub has_gap: bool,
+    /// The parts from which something has been taken back.
+    pub taken_from: Slots,
     has_failed_patch: bool,
     index: Index<'c>,
     runtime: Runtime<'c>,
@@ -53,6 +55,9 @@ impl<'c> Surfaces<'c> {
         fed |= self.calls.apply(event, placement);
         if self.messages.apply(event, placement, &self.index, findings) {
             fed |= Slot::Messages;
+        }
+        if takes_back(event) {
+            self.taken_from |= fed & (Slot::Messages | Slot::ToolCalls | Slot::Mcp);
         }
         if let Some(node_type) = self.graph.apply(event) {
             fed |= Slot::Graph;
@@ -118,5 +123,13 @@ impl<'c> Surfaces<'c> {
             "eventCount" => Some(self.events.len().into()),
             _ => None,
         })
+    }
+}
+
+fn takes_back(event: &Event) -> bool {
+    match &event.body {
+        Body::TextTakenBack(_) | Body::CallTakenBack(_) => true,
+        Body::Text(change) => change.edit == Edit::Clear,
+        _ => false,
     }
 }

@@ -4,12 +4,13 @@ use super::{
     mcp::McpCall,
     progress::{Progress, ProgressCounts},
     slots::{Slot, Slots},
-    values::{OrderedMap, OrderedSet, cut_preview, event_ids, keep_newest, list_of, strings, text},
+    tally::Tally,
+    values::{OrderedMap, OrderedSet, cut_preview, event_ids, keep_newest, strings, text},
 };
 use crate::{
     contract::state,
     json::Value,
-    model::{CallNumber, Content, Event, LooseFacts, Placement, RefKind, Status},
+    model::{Body, CallNumber, Content, Event, LooseFacts, Placement, RefKind, Status},
 };
 
 /// How many characters of a call's input, output and error are shown.
@@ -28,7 +29,9 @@ const FAMILIES: [(&str, &[&str]); 6] = [
 /// The calls so far.
 #[derive(Default)]
 pub(crate) struct ToolCalls<'c> {
-    pub calls: OrderedMap<CallNumber, ToolCall<'c>>,
+    calls: OrderedMap<CallNumber, ToolCall<'c>>,
+    /// A call that was taken back keeps its place in `calls`, and counts for nothing here.
+    shown: Tally,
     counts: ProgressCounts,
 }
 
@@ -64,6 +67,9 @@ struct CallExtras {
 impl<'c> ToolCalls<'c> {
     /// Gives the parts of the state that the event fed.
     pub(crate) fn apply(&mut self, event: &'c Event, placement: Placement) -> Slots {
+        if let (Body::CallTakenBack(_), Some(number)) = (&event.body, placement.call) {
+            return self.take_back(number);
+        }
         let (Some(number), Some(id)) = (placement.call, &event.scope.call) else {
             return Slots::new();
         };
@@ -71,28 +77,41 @@ impl<'c> ToolCalls<'c> {
             return Slots::new();
         }
         let before = self.calls.get(&number).and_then(ToolCall::progress);
-        let call = self
-            .calls
-            .entry(number)
-            .or_insert_with(|| ToolCall::new(id, event));
+        let call = self.calls.entry(number).or_insert_with(|| {
+            self.shown.push();
+            ToolCall::new(id, event)
+        });
         call.apply(event);
         self.counts.shift(before, call.progress());
-        match McpCall::of(call) {
-            Some(_) => Slot::ToolCalls | Slot::Mcp,
-            None => Slot::ToolCalls.into(),
-        }
+        call.slots()
+    }
+
+    /// Those that have not been taken back.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &ToolCall<'c>> {
+        (0..self.shown.total()).map(|position| self.at(position))
+    }
+
+    fn at(&self, position: usize) -> &ToolCall<'c> {
+        &self.calls[self.shown.find(position).entry]
+    }
+
+    fn take_back(&mut self, number: CallNumber) -> Slots {
+        let Some((entry, _, call)) = self.calls.get_full(&number) else {
+            return Slots::new();
+        };
+        self.shown.resize(entry, 1, 0);
+        self.counts.shift(call.progress(), None);
+        call.slots()
     }
 
     pub(crate) fn value(&'c self) -> Value<'c> {
         let ids = |list| {
-            self.counts.ids(
-                list,
-                self.calls.values().map(|call| (call.id, call.progress())),
-            )
+            self.counts
+                .ids(list, self.iter().map(|call| (call.id, call.progress())))
         };
         state::TOOL_CALLS.value(move |field| {
             Some(match field {
-                "calls" => list_of(&self.calls, |_, call| call.value()),
+                "calls" => Value::list(self.shown.total(), |position| self.at(position).value()),
                 "activeCallIds" => ids(Progress::Active),
                 "failedCallIds" => ids(Progress::Failed),
                 "completedCallIds" => ids(Progress::Completed),
@@ -104,7 +123,7 @@ impl<'c> ToolCalls<'c> {
 
     fn count_by_family(&'c self) -> Value<'c> {
         let mut counts = OrderedMap::<&str, usize>::default();
-        for call in self.calls.values() {
+        for call in self.iter() {
             *counts.entry(call.family()).or_default() += 1;
         }
         Value::from_entries(
@@ -184,6 +203,14 @@ impl<'c> ToolCall<'c> {
         keep_newest(&mut extras.total, facts.number("total"));
         self.artifact_refs.extend(facts.texts("artifactRefs"));
         self.evidence_refs.extend(facts.texts("evidenceRefs"));
+    }
+
+    /// The parts of the state that show it.
+    fn slots(&self) -> Slots {
+        match McpCall::of(self) {
+            Some(_) => Slot::ToolCalls | Slot::Mcp,
+            None => Slot::ToolCalls.into(),
+        }
     }
 
     /// The newest name given; failing that, the newest title.

@@ -45,6 +45,7 @@ fn gist(conversation: &Conversation) -> Gist {
             match (change.filled_piece(), change.edit) {
                 (Some(piece), Edit::Append) => messages[number.0].2.append(piece),
                 (Some(piece), Edit::Replace) => messages[number.0].2.replace(piece.as_str()),
+                (_, Edit::Clear) => messages[number.0].2.replace(""),
                 (None, _) => {}
             }
         }

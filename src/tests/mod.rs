@@ -8,6 +8,7 @@ mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;
 mod streams;
+mod taking_back;
 
 pub(crate) use streams::{check_decoding, conversation_of, fixture_of, lime_stream, summaries};
 

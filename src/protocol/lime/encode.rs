@@ -95,6 +95,10 @@ fn payload(event: &Event) -> ComposedObject<'_> {
     match &event.body {
         Body::Text(change) => add_text(&mut payload, event, change),
         Body::Call(change) => add_call(&mut payload, change),
+        Body::TextTakenBack(_) => {
+            payload.add_if_given("takenBackMessageId", event.scope.message.as_deref());
+        }
+        Body::CallTakenBack(id) => payload.add("takenBackToolCallId", id.as_str()),
         Body::Request(request) => {
             payload.add_if_given("actionKind", request.kind.as_deref());
             let controls = request.controls.iter().map(crate::text::Text::as_str);
@@ -121,7 +125,7 @@ fn payload(event: &Event) -> ComposedObject<'_> {
 fn add_text<'e>(payload: &mut ComposedObject<'e>, event: &'e Event, change: &'e TextChange) {
     let key = match change.edit {
         Edit::Append => "delta",
-        Edit::Replace => "text",
+        Edit::Replace | Edit::Clear => "text",
     };
     payload.add_if_given(key, change.piece.as_ref());
     payload.add_if_given("messageId", event.scope.message.as_deref());

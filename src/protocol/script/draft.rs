@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Cue, DataPart, Hide, LeftOut, PatchOperation, StateChange, Subagent, hidden_json,
@@ -70,6 +70,13 @@ pub(super) struct DraftCall<'c> {
     response: usize,
 }
 
+/// The messages and calls that a later event takes back. A script never sends them.
+#[derive(Default)]
+struct TakenBack {
+    messages: HashSet<MessageNumber>,
+    calls: HashSet<CallNumber>,
+}
+
 impl<'c> Draft<'c> {
     pub(super) fn of(conversation: &'c Conversation, hide: Hide) -> Self {
         let mut draft = Self {
@@ -81,12 +88,13 @@ impl<'c> Draft<'c> {
             message_places: HashMap::default(),
             call_places: HashMap::default(),
         };
+        let taken_back = TakenBack::of(conversation);
         let mut index = Index::default();
         for events in conversation.responses() {
             draft.exchanges.begin_response(events);
             draft.marks.push(Vec::new());
             for event in events {
-                draft.add(event, index.add(event), hide);
+                draft.add(event, taken_back.leave_out(index.add(event)), hide);
             }
         }
         draft
@@ -141,6 +149,7 @@ impl<'c> Draft<'c> {
         match (change.filled_piece(), change.edit) {
             (Some(piece), Edit::Append) => message.text.append(piece),
             (Some(piece), Edit::Replace) => message.text.replace(piece.as_str()),
+            (_, Edit::Clear) => message.text.replace(""),
             (None, _) => {}
         }
         message.is_final = change.is_final;
@@ -189,6 +198,30 @@ impl<'c> Draft<'c> {
             call.outcome_marks += 1;
             let response = self.exchanges.last_of_turn(call.response);
             self.marks[response].push(Mark::Outcome { call: place });
+        }
+    }
+}
+
+impl TakenBack {
+    fn of(conversation: &Conversation) -> Self {
+        let mut taken_back = Self::default();
+        let mut index = Index::default();
+        for event in &conversation.events {
+            let placement = index.add(event);
+            match event.body {
+                Body::TextTakenBack(_) => taken_back.messages.extend(placement.message),
+                Body::CallTakenBack(_) => taken_back.calls.extend(placement.call),
+                _ => {}
+            }
+        }
+        taken_back
+    }
+
+    fn leave_out(&self, placement: Placement) -> Placement {
+        Placement {
+            message: placement.message.filter(|it| !self.messages.contains(it)),
+            call: placement.call.filter(|it| !self.calls.contains(it)),
+            ..placement
         }
     }
 }

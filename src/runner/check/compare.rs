@@ -40,9 +40,13 @@ impl<'a> Comparison<'a> {
 
     /// Compares the target's state at `point` with the reference's.
     pub(super) fn compare(&mut self, point: Point, target: &Value) {
-        let reference = self.reference.seek(point).state();
+        let projector = self.reference.seek(point);
+        let reference = projector.state();
         let id = self.delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
+            if projector.has_taken_from(field.name) {
+                continue;
+            }
             let Some(found) = target.at(field.name) else {
                 continue;
             };
