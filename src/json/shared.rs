@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{Json, Value};
-use crate::text::{Source, Span, range_within};
+use crate::text::{Source, Span, Splice, range_within};
 
 /// One JSON value, with a share in the file that holds it. A clone copies no text.
 #[derive(Clone)]
@@ -83,9 +83,46 @@ impl SharedJson {
         self.json().list(path).map(|item| self.keep(item))
     }
 
+    /// The text of a string, whose every place is the right one between its quotes.
+    pub(crate) fn unescaped(&self) -> Option<Arc<Source>> {
+        let mut rest = self.json().text().strip_prefix('"')?.strip_suffix('"')?;
+        let mut splice = Splice::of(&self.source);
+        while let Some(at) = rest.find('\\') {
+            splice.copy(&rest[..at]);
+            let (character, length) = first_escape(&rest[at..]);
+            splice.replace(&rest[at..at + length], character.encode_utf8(&mut [0; 4]));
+            rest = &rest[at + length..];
+        }
+        // Even an empty text gets a place.
+        splice.copy(rest);
+        splice.replace(&rest[rest.len()..], "");
+        Some(splice.finish())
+    }
+
     pub(crate) fn value(&self) -> Value<'_> {
         self.json().into()
     }
+}
+
+/// The character and the length of the escape that checked text starts with.
+fn first_escape(text: &str) -> (char, usize) {
+    let character = match text.as_bytes()[1] {
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'u' => {
+            let units = [0, 6].into_iter().map_while(|at| {
+                u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
+            });
+            let character = char::decode_utf16(units).next().and_then(Result::ok);
+            let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+            return (character, 6 * character.len_utf16());
+        }
+        other => other.into(),
+    };
+    (character, 2)
 }
 
 /// Equal as JSON, wherever and however it was written.
@@ -113,6 +150,15 @@ mod tests {
         drop(whole);
         assert_eq!(part.json().text(), r#""two""#);
         assert_eq!(source.range_of(part.span()), Some(11..16));
+    }
+
+    #[test]
+    fn a_place_in_an_unescaped_string_is_between_its_quotes() {
+        let string = SharedJson::of(r#""a\n\"\ud83d\ude00\ud83d\u00e9\\ z""#);
+        let text = string.unescaped().unwrap();
+        assert_eq!(text.text, string.json().as_str().unwrap());
+        let place = string.source.range_of(text.span(2..7)).unwrap();
+        assert_eq!(&string.source.text[place], r#"\"\ud83d\ude00"#);
     }
 
     #[test]

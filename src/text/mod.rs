@@ -2,11 +2,13 @@
 
 mod source;
 mod span;
+mod splice;
 mod suggest;
 mod wording;
 
 pub(crate) use source::Source;
 pub(crate) use span::{Span, range_within};
+pub(crate) use splice::Splice;
 pub(crate) use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
 pub(crate) use wording::{clip, code_list, collapse_space, count, digest, quote};
 

@@ -3,36 +3,49 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Span, range_within, span::FileId};
+use super::{Span, range_within, span::FileId, splice::Pieces};
 
 /// A file's decoded text, under the name that the user knows it by.
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
     id: FileId,
-    /// Set if this is no file, but text that was put together from a part of one.
-    stands_for: Option<Span>,
+    origin: Origin,
     line_starts: OnceLock<Vec<usize>>,
+}
+
+/// Where a text came from, which decides where its places are.
+pub(super) enum Origin {
+    File,
+    /// Every place in the text is this part of a file.
+    Part(Span),
+    /// A place in the text is where its pieces stand in that source.
+    Spliced(Arc<Source>, Pieces),
+    /// It was decoded from that source. Its places are its own, so that it can be shown decoded.
+    Base64(Arc<Source>),
 }
 
 impl Source {
     pub(crate) fn new(name: impl Into<String>, text: String) -> Arc<Self> {
-        Arc::new(Self {
-            name: name.into(),
-            text,
-            id: FileId::fresh(),
-            stands_for: None,
-            line_starts: OnceLock::new(),
-        })
+        Self::with_origin(name.into(), text, Origin::File)
     }
 
     /// Text that was put together from a part of a file. Every place in it is that part.
     pub(crate) fn standing_for(text: String, span: Span) -> Arc<Self> {
+        Self::with_origin(String::new(), text, Origin::Part(span))
+    }
+
+    /// The text that `encoded` holds in base64.
+    pub(crate) fn from_base64(text: String, encoded: Arc<Self>) -> Arc<Self> {
+        Self::with_origin(encoded.name.clone(), text, Origin::Base64(encoded))
+    }
+
+    pub(super) fn with_origin(name: String, text: String, origin: Origin) -> Arc<Self> {
         Arc::new(Self {
-            name: String::new(),
+            name,
             text,
-            id: span.file,
-            stands_for: Some(span),
+            id: FileId::fresh(),
+            origin,
             line_starts: OnceLock::new(),
         })
     }
@@ -40,12 +53,32 @@ impl Source {
     /// The span of these bytes of the text.
     #[inline]
     pub(crate) fn span(&self, range: Range<usize>) -> Span {
-        // The limit on a file's size keeps its offsets within 32 bits.
-        self.stands_for.unwrap_or(Span {
-            file: self.id,
-            start: range.start as u32,
-            end: range.end as u32,
-        })
+        match &self.origin {
+            // The limit on a file's size keeps its offsets within 32 bits.
+            Origin::File | Origin::Base64(_) => Span {
+                file: self.id,
+                start: range.start as u32,
+                end: range.end as u32,
+            },
+            Origin::Part(span) => *span,
+            Origin::Spliced(from, pieces) => {
+                from.span_around(pieces.place_of(range, self.text.len()))
+            }
+        }
+    }
+
+    /// Where the file has these bytes, if the text was decoded from base64.
+    pub(crate) fn encoded_span(&self, range: Range<usize>) -> Option<Span> {
+        let Origin::Base64(encoded) = &self.origin else {
+            return None;
+        };
+        Some(encoded.span_around(range.start * 4 / 3..(range.end * 4).div_ceil(3)))
+    }
+
+    /// The span of the whole characters that hold these bytes.
+    fn span_around(&self, range: Range<usize>) -> Span {
+        let start = self.text.floor_char_boundary(range.start);
+        self.span(start..self.text.ceil_char_boundary(range.end))
     }
 
     /// Where a slice of this text stands.

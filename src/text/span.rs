@@ -31,6 +31,14 @@ impl Span {
         }
     }
 
+    /// The empty span at the start of this one.
+    pub(crate) fn start(self) -> Self {
+        Self {
+            end: self.start,
+            ..self
+        }
+    }
+
     pub(crate) fn contains(self, other: Self) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
