@@ -79,11 +79,8 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<InputFormat>) -> V
             target: &Reference,
             baseline: None,
         };
-        suite.runs.extend(
-            stages
-                .run_on(&job, vec![decode("a.json", stream.into())])
-                .map(|(run, _)| run),
-        );
+        let checked = stages.run_on(&job, vec![decode("a.json", stream.into())]);
+        suite.runs = checked.into_iter().flatten().map(|it| it.run).collect();
     }
     let reports: Vec<_> = Format::value_variants()
         .iter()

@@ -4,7 +4,7 @@ use super::{Outcome, output, settings::invalid};
 use crate::{
     diagnostic::Diagnostic,
     finding::{Finding, Severity},
-    runner::{Job, Loaded, Status, expectations, files, is_spec, waivers},
+    runner::{Conversations, Job, Status, expectations, files, is_spec, waivers},
     spec::{draft, literal},
 };
 
@@ -51,7 +51,9 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         .map(|path| literal(&files::relative(path, folder)))
         .collect();
     let job = Job::bare(arguments.files);
-    let loaded = Loaded::read(job.read()?, None);
+    let loaded = Conversations::in_parts(job.read()?)
+        .choose(job.conversation())?
+        .load_only(None)?;
     let (stream, mut findings) = loaded.validate();
 
     waivers::apply(&job, &stream, &mut findings);

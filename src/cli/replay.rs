@@ -10,7 +10,7 @@ use crate::{
     fixture::Point,
     json::Value,
     protocol::{self, Encoded, Script},
-    runner::{Job, Loaded, Status, Stream, waivers},
+    runner::{Conversations, Job, Status, Stream, waivers},
     target,
     view::{Fault, Frame},
 };
@@ -62,7 +62,9 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     .options()?;
 
     let job = Job::bare(arguments.files);
-    let loaded = Loaded::read(job.read()?, options.from);
+    let loaded = Conversations::in_parts(job.read()?)
+        .choose(job.conversation())?
+        .load_only(options.from)?;
     let (stream, mut findings) = loaded.validate();
 
     waivers::apply(&job, &stream, &mut findings);

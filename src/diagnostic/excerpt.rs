@@ -71,6 +71,20 @@ impl Excerpt {
             label,
         }
     }
+
+    /// Keeps the decoded text to show, but takes the place where the file has it in base64.
+    pub(super) fn decoded_from(self, file: &Source, offsets: Range<usize>) -> Self {
+        let (line, column) = file.position(offsets.start);
+        let label = format!("{} (decoded from base64)", self.label);
+        Self {
+            line,
+            column,
+            utf16_column: file.utf16_column(offsets.start),
+            offsets,
+            label: label.trim_start().into(),
+            ..self
+        }
+    }
 }
 
 /// The part of a line to show. If `focus` lies far to the right, the part starts a little before it.

@@ -4,6 +4,7 @@ const MANUAL: &[&str] = &[
     include_str!("../../docs/rules.md"),
     include_str!("../../docs/rules/ag-ui.md"),
     include_str!("../../docs/rules/ai-sdk.md"),
+    include_str!("../../docs/rules/captures.md"),
 ];
 
 /// The section about one category or rule: prose, and for a rule an example in the form of a diff.

@@ -24,6 +24,8 @@ pub(crate) struct Mask {
     ends: foldhash::HashSet<String>,
     /// Short deltas that add up to a secret, with the part of each to hide.
     pieces: foldhash::HashMap<String, Range<usize>>,
+    /// What is hidden only where it stands whole.
+    private_values: Vec<String>,
 }
 
 impl Mask {
@@ -35,6 +37,7 @@ impl Mask {
         for (piece, hidden) in &secrets.pieces {
             mask.add_piece(piece, hidden.clone());
         }
+        mask.private_values.extend(secrets.private_values.clone());
         mask
     }
 
@@ -49,12 +52,15 @@ impl Mask {
         if !self.pieces.is_empty() {
             hidden.extend(self.pieces_in(text));
         }
+        hidden.extend(self.private_values_in(text));
         hide(text, hidden)
     }
 
     /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.
     pub(crate) fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        hide(text, self.windows_in(text))
+        let mut hidden = self.windows_in(text);
+        hidden.extend(self.private_values_in(text));
+        hide(text, hidden)
     }
 
     fn add_secret(&mut self, secret: &str) {
@@ -81,10 +87,20 @@ impl Mask {
 
     fn add_piece(&mut self, piece: &str, hidden: Range<usize>) {
         // Escapes shift the part to hide, so an escaped piece is hidden whole.
-        let quoted = serde_json::Value::from(piece).to_string();
-        let escaped = &quoted[1..quoted.len() - 1];
-        self.pieces.insert(escaped.into(), 0..escaped.len());
+        // In a HAR it is escaped twice.
+        let mut escaped = piece.to_owned();
+        for _ in 0..2 {
+            let quoted = serde_json::Value::from(escaped).to_string();
+            escaped = quoted[1..quoted.len() - 1].into();
+            self.pieces.insert(escaped.clone(), 0..escaped.len());
+        }
         self.pieces.insert(piece.into(), hidden);
+    }
+
+    fn private_values_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let values = self.private_values.iter();
+        let found = values.flat_map(|value| text.match_indices(value));
+        found.map(|(at, value)| at..at + value.len())
     }
 
     fn windows_in(&self, text: &str) -> Vec<Range<usize>> {
@@ -137,7 +153,8 @@ impl Mask {
     fn pieces_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         for string in std::iter::once(text).chain(text.split('"').skip(1)) {
-            if let Some(hidden) = self.pieces.get(string)
+            let before_escaped_quote = || self.pieces.get(string.strip_suffix('\\')?);
+            if let Some(hidden) = self.pieces.get(string).or_else(before_escaped_quote)
                 && let Some(place) = range_within(text, string)
             {
                 found.push(place.start + hidden.start..place.start + hidden.end);

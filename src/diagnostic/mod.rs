@@ -113,13 +113,16 @@ impl Diagnostic {
 }
 
 fn excerpt(label: &Label, sources: &[Arc<Source>], mask: &Mask) -> Option<Excerpt> {
-    for source in sources {
-        if let Some(offsets) = source.range_of(label.span) {
-            let text = safe_line(&label.text, mask);
-            return Some(Excerpt::new(source, offsets, text, mask));
-        }
-    }
-    None
+    let find = |span| {
+        let mut sources = sources.iter();
+        sources.find_map(|source| Some((source, source.range_of(span)?)))
+    };
+    let (source, offsets) = find(label.span)?;
+    let excerpt = Excerpt::new(source, offsets.clone(), safe_line(&label.text, mask), mask);
+    Some(match source.encoded_span(offsets).and_then(find) {
+        Some((file, offsets)) => excerpt.decoded_from(file, offsets),
+        None => excerpt,
+    })
 }
 
 /// More is masked than is shown, so that a secret at the cut is still known by its shape.

@@ -77,7 +77,7 @@ macro_rules! rules {
 
 rules! {
     Some(Category::Schema) => {
-        InvalidEncoding InvalidJson DuplicateKey InputLimit UnknownFormat EmptyStream
+        InvalidEncoding InvalidJson DuplicateKey InputLimit UnknownFormat EmptyStream FramedTwice
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
@@ -118,6 +118,7 @@ rules! {
     Some(Category::Transport) => {
         EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered
         ServerUnavailable BrokenFrame RequestRefused
+        WrongContentType CompressedStream BufferedStream
         ClientFailed ClientLostEvent ClientWrongResult ClientOfOtherDialect
     }
     None => {
@@ -160,7 +161,12 @@ impl Rule {
             Some(Category::Transport) => {
                 matches!(
                     self,
-                    Self::EventsUnavailable | Self::ReadUnavailable | Self::EvidenceUnavailable
+                    Self::EventsUnavailable
+                        | Self::ReadUnavailable
+                        | Self::EvidenceUnavailable
+                        | Self::WrongContentType
+                        | Self::CompressedStream
+                        | Self::BufferedStream
                 )
             }
             Some(_) => !matches!(self, Self::InvalidState | Self::PackageRejectsFixture),

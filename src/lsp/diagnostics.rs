@@ -70,8 +70,9 @@ fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>
     let jobs = document.spec.jobs()?;
     let mut found = Vec::new();
     for job in jobs.into_iter().filter(can_be_read).take(MAX_FIXTURES) {
-        let (run, _) = stages.run(&job)?;
-        found.extend(run.diagnostics);
+        for checked in stages.run(&job)? {
+            found.extend(checked.run.diagnostics);
+        }
     }
     found.retain(|diagnostic| diagnostic.severity != Severity::Expected);
     Ok(found)

@@ -50,7 +50,7 @@ pub(crate) fn protocol_of(documents: &[Document]) -> Result<Protocol, Box<Findin
     Ok(earlier.unwrap_or(Protocol::Lime))
 }
 
-fn of_document(document: &Document) -> Option<Protocol> {
+pub(super) fn of_document(document: &Document) -> Option<Protocol> {
     let mut sample = document.records.iter().take(SAMPLE);
     if let Some(protocol) = sample.find_map(|record| of_record(record.json())) {
         return Some(protocol);

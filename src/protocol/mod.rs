@@ -3,6 +3,7 @@
 mod ag_ui;
 mod ai_sdk;
 mod app_server;
+mod capture;
 mod charset;
 mod detect;
 mod format;
@@ -14,10 +15,9 @@ mod shared_state;
 mod translator;
 mod turns;
 
-use std::sync::Arc;
-
 pub(crate) use ag_ui::encode as encode_ag_ui;
 pub(crate) use ai_sdk::encode as encode_ai_sdk;
+pub(crate) use capture::Capture;
 pub(crate) use charset::{Decoded, decode};
 pub(crate) use format::InputFormat;
 pub(crate) use script::{Encoded, Script};
@@ -27,29 +27,40 @@ use crate::{
     finding::{Finding, Rule},
     fixture::Fixture,
     model::Protocol,
-    text::Source,
 };
 
-/// Reads the consecutive parts of one conversation. `id` serves if none of them has its own.
+/// Reads the first conversation of some files.
+#[cfg(test)]
 pub(crate) fn read(
     id: &str,
-    parts: &[Arc<Source>],
+    parts: &[std::sync::Arc<crate::text::Source>],
+    format: Option<InputFormat>,
+    findings: &mut Vec<Finding>,
+) -> Fixture {
+    read_capture(id, Capture::all_in(parts).remove(0), format, findings)
+}
+
+/// Decodes one conversation. `id` serves if none of its parts has its own.
+pub(crate) fn read_capture(
+    id: &str,
+    mut capture: Capture,
     format: Option<InputFormat>,
     findings: &mut Vec<Finding>,
 ) -> Fixture {
     let mut fixture = Fixture::new(id);
-    let documents: Vec<_> = parts
-        .iter()
-        .map(|part| Document::read(part, findings))
-        .collect();
-    for (number, (document, part)) in documents.iter().zip(parts).enumerate() {
+    fixture.sent = capture.sent;
+    findings.append(&mut capture.findings);
+    let documents = capture.documents;
+    for (number, document) in documents.iter().enumerate() {
         fixture.is_broken |= document.is_broken;
         if let Some(envelope) = &document.envelope {
             lime::read_envelope(envelope, number, &mut fixture, findings);
         }
         if document.records.is_empty() && !fixture.is_broken {
-            let finding = Finding::error(Rule::EmptyStream, "the stream has no events");
-            findings.push(finding.at(part.span(0..0), ""));
+            if let (Some(span), None) = (document.span, &document.connection_error) {
+                let finding = Finding::error(Rule::EmptyStream, "the stream has no events");
+                findings.push(finding.at(span.start(), ""));
+            }
             fixture.is_broken = true;
         }
     }
@@ -63,6 +74,9 @@ pub(crate) fn read(
             findings.push(*finding);
             fixture.is_broken = true;
         }
+    }
+    for document in &documents {
+        capture::report_lost_connection(document, findings);
     }
     fixture
 }

@@ -22,7 +22,7 @@ pub(crate) struct Validated<'f> {
 
 /// Holds each event, and then the stream, to the contract.
 pub(crate) fn validate<'f>(fixture: &'f Fixture, findings: &mut Vec<Finding>) -> Validated<'f> {
-    let mut scan = SecretScan::default();
+    let mut scan = SecretScan::knowing(&fixture.sent);
     for event in fixture.events().iter().chain(only_in_read_models(fixture)) {
         check_patch(event, findings);
         scope::check(event, findings);

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::streamed::PiecedText;
 use crate::{
     finding::{Finding, Rule, Severity},
-    fixture::UnmappedRecord,
+    fixture::{Sent, UnmappedRecord},
     json::Json,
     model::Event,
-    secret::Secrets,
+    secret::{Credentials, Secrets},
     secret::{hits, is_secret_name, is_secret_value, is_worth_scanning, secret_members},
     text::{Span, clip, range_within},
 };
@@ -25,6 +25,10 @@ pub(crate) struct SecretScan {
     reported: foldhash::HashMap<String, Severity>,
     /// One record may have become several events, and is searched once.
     last_record: Option<Span>,
+    /// What the user sent, and so cannot be leaked to them.
+    own: foldhash::HashSet<String>,
+    /// The bodies of the requests, from which events may be made too.
+    requests: Vec<Span>,
 }
 
 /// A value that seems to be a secret.
@@ -38,6 +42,32 @@ struct Leak {
 }
 
 impl SecretScan {
+    /// A search that masks the user's own secrets, and does not report them.
+    pub(crate) fn knowing(sent: &Sent) -> Self {
+        let mut scan = Self::default();
+        let credentials = Credentials::among(&sent.fields, &sent.cookies);
+        scan.own.extend(credentials.secrets.iter().cloned());
+        scan.own.extend(credentials.private_values.iter().cloned());
+        scan.secrets.values = credentials.secrets;
+        scan.secrets.private_values = credentials.private_values;
+        for (number, body) in sent.bodies.iter().enumerate() {
+            scan.requests.push(body.span());
+            let echoes = if number == 0 {
+                Vec::new()
+            } else {
+                echoes_in(body.json())
+            };
+            for (leak, part) in leaks_in_record(body.json()) {
+                let holds_it = |echo: &Json| range_within(echo.text(), part.text()).is_some();
+                if !echoes.iter().any(holds_it) {
+                    scan.own.insert(leak.value.clone());
+                }
+                scan.secrets.values.insert(leak.value);
+            }
+        }
+        scan
+    }
+
     pub(crate) fn event(&mut self, event: &Event, findings: &mut Vec<Finding>) {
         let record = &event.origin;
         if self.last_record.replace(record.span()) == Some(record.span()) {
@@ -47,7 +77,8 @@ impl SecretScan {
         let mut values = foldhash::HashSet::default();
         for (leak, part) in leaks_in_record(record.json()) {
             self.is_news(&leak);
-            if values.insert(leak.value.clone()) {
+            let is_sent = self.requests.iter().any(|it| it.contains(record.span()));
+            if !is_sent && !self.is_own(&leak) && values.insert(leak.value.clone()) {
                 findings.push(
                     leak.finding(&event.word())
                         .of_event(&event.id)
@@ -114,6 +145,9 @@ impl SecretScan {
     /// Remembers the value. An error is news even after a warning about the same value.
     fn is_news(&mut self, leak: &Leak) -> bool {
         self.secrets.values.insert(leak.value.clone());
+        if self.is_own(leak) {
+            return false;
+        }
         let is_news = match self.reported.get(&leak.value) {
             Some(earlier) => *earlier == Severity::Warning && leak.severity() == Severity::Error,
             None => true,
@@ -123,6 +157,18 @@ impl SecretScan {
         }
         is_news
     }
+
+    fn is_own(&self, leak: &Leak) -> bool {
+        self.own.contains(&leak.value)
+    }
+}
+
+/// The parts of a later request that only hand back what the agent sent.
+fn echoes_in(request: Json<'_>) -> Vec<Json<'_>> {
+    let is_the_agents = |message: &Json| message.string("role").as_deref() != Some("user");
+    let messages = request.list("messages").chain(request.get("message"));
+    let messages = messages.filter(is_the_agents);
+    messages.chain(request.get("state")).collect()
 }
 
 impl Leak {

@@ -8,7 +8,7 @@ mod work;
 pub(crate) use check::{
     counts::Counts,
     expectations,
-    stream::{Loaded, Stream},
+    stream::{Conversations, Loaded, Stream},
     trace::{StateChange, Trace, TraceStep},
 };
 pub(crate) use suite::{

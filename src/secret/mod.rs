@@ -1,10 +1,12 @@
 //! What counts as a secret in a piece of text.
 
+mod credential;
 mod name;
 mod private_key;
 
 use std::{ops::Range, sync::LazyLock};
 
+pub(crate) use credential::Credentials;
 pub(crate) use name::is_secret_name;
 use private_key::private_keys;
 use regex::Regex;
@@ -18,6 +20,8 @@ const MIN_SECRET_LENGTH: usize = 8;
 #[derive(Default)]
 pub(crate) struct Secrets {
     pub values: foldhash::HashSet<String>,
+    /// Values such as a cookie's, which may be made of ordinary words.
+    pub private_values: foldhash::HashSet<String>,
     /// Deltas that hold only a piece of a secret, with the place of that piece.
     pub pieces: Vec<(String, Range<usize>)>,
 }
@@ -102,11 +106,11 @@ pub(crate) fn secrets_in_source(text: &str) -> Vec<Range<usize>> {
             r#"([A-Za-z0-9_-]+)\\*["']?[ \t]*:[ \t\r\n]*(\[[^\]\[]*|\\+"[^"\r\n]*[^"\r\n\\]|"(?:[^"\r\n\\]|\\.)*|'[^'\r\n]*)"#,
         )
     });
-    if !is_worth_scanning(text) {
-        return Vec::new();
+    let mut ranges = credential::in_har_text(text);
+    if is_worth_scanning(text) {
+        ranges.extend(hits(text).into_iter().map(|hit| hit.range));
+        ranges.extend(secret_values(&MEMBER, text));
     }
-    let mut ranges: Vec<_> = hits(text).into_iter().map(|hit| hit.range).collect();
-    ranges.extend(secret_values(&MEMBER, text));
     ranges
 }
 

@@ -1,5 +1,7 @@
 //! Every input as people really save it.
 
+mod har;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Project, failed_tool, read};

@@ -5,6 +5,7 @@ mod sse;
 
 use std::sync::Arc;
 
+pub(crate) use self::sse::starts as is_sse;
 use crate::{
     finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Outline, Scanner, SharedJson, SyntaxError, SyntaxErrorKind},
@@ -23,6 +24,10 @@ pub(crate) struct Document {
     pub is_verbatim: bool,
     /// Reading stopped early; `records` holds what came before.
     pub is_broken: bool,
+    /// All of its text.
+    pub span: Option<Span>,
+    /// Why the connection ended early, if the capture says.
+    pub connection_error: Option<String>,
 }
 
 /// The fixture object around the records.
@@ -53,20 +58,33 @@ pub(crate) enum MarkKind {
 
 impl Document {
     pub(crate) fn read(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Self {
-        let mut document = Self::default();
+        let mut document = Self {
+            span: Some(source.span_of(&source.text)),
+            ..Self::default()
+        };
         let outcome = match http::body(source) {
             Ok(body) if sse::starts(body) => document.read_sse(source, body),
             Ok(body) => document.read_values(source, body),
             Err(finding) => Err(finding),
         };
         if let Err(finding) = outcome {
-            document.is_broken = true;
-            findings.push(*finding);
+            document.stop(*finding, findings);
         }
         document
     }
 
-    fn read_values(&mut self, source: &Arc<Source>, body: &str) -> Result<(), Box<Finding>> {
+    /// Gives up on the rest of the document.
+    pub(crate) fn stop(&mut self, why: Finding, findings: &mut Vec<Finding>) {
+        self.is_broken = true;
+        findings.push(why);
+    }
+
+    /// Reads a fixture, an array or JSON Lines.
+    pub(crate) fn read_values(
+        &mut self,
+        source: &Arc<Source>,
+        body: &str,
+    ) -> Result<(), Box<Finding>> {
         let start = body.trim_start();
         if start.starts_with('<') {
             let message = "this is HTML or XML, not an event stream";
@@ -108,7 +126,11 @@ impl Document {
         Ok(())
     }
 
-    fn read_sse(&mut self, source: &Arc<Source>, body: &str) -> Result<(), Box<Finding>> {
+    pub(crate) fn read_sse(
+        &mut self,
+        source: &Arc<Source>,
+        body: &str,
+    ) -> Result<(), Box<Finding>> {
         let mut has_carriage_return = false;
         for frame in sse::frames(body) {
             let frame = frame.map_err(|line| stray_line(source, line))?;
@@ -117,21 +139,44 @@ impl Document {
                 has_carriage_return = true;
                 self.mark(MarkKind::CarriageReturn, source.span_of(&frame.after[..0]));
             }
-            let data = frame.data();
-            match data.trim() {
-                "[DONE]" => self.mark(MarkKind::Done, frame.span(source)),
-                "" => self.mark(MarkKind::EmptyData, frame.span(source)),
-                _ => match Scanner::new(&data, MAX_DEPTH).only_value() {
-                    Ok(json) if frame.is_one_line() => {
-                        self.records.push(SharedJson::new(source, json));
-                    }
-                    Ok(json) => {
-                        self.records
-                            .push(SharedJson::standing_for(json, frame.span(source)));
-                    }
-                    Err(error) => return Err(Box::new(broken_frame(source, &frame, &error))),
-                },
+            let outcome = self.read_frame(source, &frame);
+            if !frame.is_ended && self.connection_error.is_some() {
+                // That the last frame is unfinished only follows from the lost connection.
+                break;
             }
+            outcome?;
+            if !frame.is_ended && self.is_verbatim {
+                self.mark(MarkKind::NoFinalBlankLine, frame.span(source));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the data of one event, which a tool has taken out of its frame.
+    pub(crate) fn read_data(
+        &mut self,
+        source: &Arc<Source>,
+        data: &str,
+    ) -> Result<(), Box<Finding>> {
+        self.read_frame(source, &sse::Frame::of(data))
+    }
+
+    #[inline]
+    fn read_frame(&mut self, source: &Arc<Source>, frame: &sse::Frame) -> Result<(), Box<Finding>> {
+        let data = frame.data();
+        match data.trim() {
+            "[DONE]" => self.mark(MarkKind::Done, frame.span(source)),
+            "" => self.mark(MarkKind::EmptyData, frame.span(source)),
+            _ => match Scanner::new(&data, MAX_DEPTH).only_value() {
+                Ok(json) if frame.is_one_line() => {
+                    self.records.push(SharedJson::new(source, json));
+                }
+                Ok(json) => {
+                    self.records
+                        .push(SharedJson::standing_for(json, frame.span(source)));
+                }
+                Err(error) => return Err(Box::new(broken_frame(source, frame, &error))),
+            },
         }
         Ok(())
     }
@@ -180,6 +225,12 @@ fn stray_line(source: &Source, line: &str) -> Finding {
 }
 
 fn broken_frame(source: &Source, frame: &sse::Frame, error: &SyntaxError) -> Finding {
+    let inner_field = frame.first_line.split_once(':').map(|(field, _)| field);
+    if let Some(field @ ("data" | "event" | "id")) = inner_field {
+        let message = format!("the event is framed twice: its data starts with `{field}:`");
+        let finding = Finding::error(Rule::FramedTwice, message);
+        return finding.at(source.span_of(field), "the second framing");
+    }
     if frame.is_one_line() {
         return syntax_finding(error, source.span_of(error.at));
     }
@@ -190,7 +241,7 @@ fn broken_frame(source: &Source, frame: &sse::Frame, error: &SyntaxError) -> Fin
     finding
 }
 
-fn syntax_finding(error: &SyntaxError, span: Span) -> Finding {
+pub(crate) fn syntax_finding(error: &SyntaxError, span: Span) -> Finding {
     let rule = match error.kind {
         SyntaxErrorKind::Malformed => Rule::InvalidJson,
         SyntaxErrorKind::DuplicateKey => Rule::DuplicateKey,

@@ -13,9 +13,20 @@ pub(crate) struct Frame<'a> {
     later_lines: Vec<&'a str>,
     /// The rest of the text, from the end of the last of them.
     pub after: &'a str,
+    /// Whether a blank line follows it.
+    pub is_ended: bool,
 }
 
 impl<'a> Frame<'a> {
+    pub(crate) fn of(first_line: &'a str) -> Self {
+        Self {
+            first_line,
+            later_lines: Vec::new(),
+            after: "",
+            is_ended: false,
+        }
+    }
+
     pub(crate) fn is_one_line(&self) -> bool {
         self.later_lines.is_empty()
     }
@@ -59,12 +70,14 @@ fn next_frame<'a>(lines: &mut Lines<'a>) -> Result<Option<Frame<'a>>, &'a str> {
                 frame.after = after;
             } else {
                 frame = Some(Frame {
-                    first_line: value,
-                    later_lines: Vec::new(),
                     after,
+                    ..Frame::of(value)
                 });
             }
-        } else if is_blank(line) && frame.is_some() {
+        } else if is_blank(line)
+            && let Some(frame) = &mut frame
+        {
+            frame.is_ended = true;
             break;
         } else if let Some(status) = http::status(line) {
             if status >= 400 {

@@ -8,11 +8,11 @@ use crate::{
     fixture::{Delivery, Fixture, Point},
     model::Event,
     projection::Projector,
-    protocol::{self, Decoded, InputFormat},
+    protocol::{self, Capture, Decoded, InputFormat},
     rules::{Validated, validate},
     spec::literal,
     target::{Input, Session, Target},
-    text::{Source, nearest, quote},
+    text::{Source, count, nearest, quote},
 };
 
 /// A fixture that has been read, with the files that it came from.
@@ -21,6 +21,13 @@ pub(crate) struct Loaded {
     pub fixture: Fixture,
     /// What was wrong with its bytes, its JSON and its records.
     findings: Vec<Finding>,
+}
+
+/// The conversations that some files hold, before they are decoded. Only a HAR can hold several.
+pub(crate) struct Conversations {
+    files: Vec<Arc<Source>>,
+    /// Each with the id of its fixture. There is at least one.
+    captures: Vec<(String, Capture)>,
 }
 
 /// A fixture that has been validated and folded, ready to be checked on any target.
@@ -34,34 +41,96 @@ pub(crate) struct Stream<'f> {
     by_id: OnceCell<foldhash::HashMap<&'f str, &'f Event>>,
 }
 
-impl Loaded {
-    /// Reads the consecutive parts of one conversation.
-    pub(crate) fn read(parts: Vec<Decoded>, format: Option<InputFormat>) -> Self {
-        let mut sources = Vec::new();
-        let mut findings = Vec::new();
-        for part in parts {
-            sources.push(part.source);
-            if let Some(problem) = part.problem {
-                findings.push(problem);
-            }
-        }
-        let stem = sources
-            .first()
-            .and_then(|source| Path::new(&source.name).file_stem());
-        let id = stem.unwrap_or_default().to_string_lossy();
-        let fixture = if findings.is_empty() {
-            protocol::read(&id, &sources, format, &mut findings)
+impl Conversations {
+    pub(crate) fn in_parts(parts: Vec<Decoded>) -> Self {
+        let files: Vec<_> = parts.iter().map(|part| part.source.clone()).collect();
+        let problems: Vec<_> = parts.into_iter().filter_map(|part| part.problem).collect();
+        let captures = if problems.is_empty() {
+            Capture::all_in(&files)
         } else {
-            Fixture {
-                is_broken: true,
-                ..Fixture::new(&id)
+            vec![Capture::unreadable(problems)]
+        };
+        let stem = files
+            .first()
+            .and_then(|file| Path::new(&file.name).file_stem());
+        let stem = stem.unwrap_or_default().to_string_lossy();
+        // Ids of threads change with each recording, and a baseline should outlive that.
+        let is_alone = captures.len() == 1;
+        let id = |number| {
+            if is_alone {
+                stem.to_string()
+            } else {
+                format!("{stem}#{number}")
             }
         };
+        let captures = (1..).map(id).zip(captures).collect();
+        Self { files, captures }
+    }
+
+    /// The one conversation of a HAR that is in no file, such as that of a live run.
+    /// Its findings show plain frames, under the HAR's name.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) fn in_unsaved_har(har: &Arc<Source>) -> Self {
         Self {
-            sources,
-            fixture,
-            findings,
+            files: vec![har.clone()],
+            captures: vec![(har.name.clone(), Capture::of_unsaved_har(har))],
         }
+    }
+
+    /// Keeps the conversation that has this number, or this id of a thread or chat.
+    pub(crate) fn choose(mut self, choice: Option<&str>) -> Result<Self, Box<Finding>> {
+        let Some(choice) = choice else {
+            return Ok(self);
+        };
+        let by_number = (1..=self.captures.len()).position(|number| number.to_string() == choice);
+        let mut threads = self.captures.iter().map(|(_, it)| it.thread.as_deref());
+        match by_number.or_else(|| threads.position(|thread| thread == Some(choice))) {
+            Some(index) => self.captures = vec![self.captures.swap_remove(index)],
+            None => return Err(self.ask_which(&format!("has no conversation `{choice}`"))),
+        }
+        Ok(self)
+    }
+
+    /// For a command that works on one conversation.
+    pub(crate) fn load_only(self, format: Option<InputFormat>) -> Result<Loaded, Box<Finding>> {
+        if self.captures.len() > 1 {
+            let several = count(self.captures.len(), "conversation");
+            return Err(self.ask_which(&format!("holds {several}")));
+        }
+        Ok(self.load(format).remove(0))
+    }
+
+    pub(crate) fn load(self, format: Option<InputFormat>) -> Vec<Loaded> {
+        let load = |(id, capture): (String, Capture)| {
+            let sources = [&self.files[..], &capture.sources].concat();
+            let mut findings = Vec::new();
+            let fixture = protocol::read_capture(&id, capture, format, &mut findings);
+            Loaded {
+                sources,
+                fixture,
+                findings,
+            }
+        };
+        self.captures.into_iter().map(load).collect()
+    }
+
+    fn ask_which(&self, problem: &str) -> Box<Finding> {
+        let file = &self.files[0].name;
+        let mut help = "Name one by its number:".to_owned();
+        for (number, (_, capture)) in (1..).zip(&self.captures) {
+            help += &format!("\n`{file}#{number}`");
+            if let Some(thread) = &capture.thread {
+                help += &format!(" is {}", quote(thread));
+            }
+        }
+        Box::new(Finding::error(Rule::UnreadableFile, format!("`{file}` {problem}")).help(help))
+    }
+}
+
+impl Loaded {
+    /// Reads the consecutive parts of one conversation. Of several in a HAR, this is the first.
+    pub(crate) fn read(parts: Vec<Decoded>, format: Option<InputFormat>) -> Self {
+        Conversations::in_parts(parts).load(format).remove(0)
     }
 
     /// Gives the stream, and all that is wrong with it in the order of its places.
@@ -87,8 +156,14 @@ impl Loaded {
     /// The number of the part that a finding is in, and its offset there.
     fn place_of(&self, finding: &Finding) -> Option<(usize, usize)> {
         let span = finding.labels.first()?.span;
-        let mut parts = self.sources.iter().enumerate();
-        parts.find_map(|(number, source)| Some((number, source.range_of(span)?.start)))
+        let find = |span| {
+            let mut parts = self.sources.iter().enumerate();
+            parts.find_map(|(number, source)| Some((number, source.range_of(span)?)))
+        };
+        let (number, range) = find(span)?;
+        let in_file = self.sources[number].encoded_span(range.clone());
+        let (number, range) = in_file.and_then(find).unwrap_or((number, range));
+        Some((number, range.start))
     }
 }
 
@@ -151,5 +226,35 @@ impl<'f> Stream<'f> {
             fix: meant.as_deref().map(literal),
             ..finding.suggest(meant.as_deref())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Diagnostic;
+
+    #[test]
+    fn a_har_that_is_in_no_file_shows_plain_frames() {
+        let har = serde_json::json!({"log": {"entries": [{"response": {
+            "status": 200,
+            "headers": [{"name": "Content-Type", "value": "text/plain"}],
+            "content": {"text": "data: {\"type\":\"start\"}\n\ndata: {\"ty"},
+            "_error": "connection reset",
+        }}]}});
+        let har = Source::new("http://localhost/chat", har.to_string());
+        let loaded = Conversations::in_unsaved_har(&har).load_only(None).unwrap();
+        let (stream, findings) = loaded.validate();
+        let shown: Vec<_> = Diagnostic::of_all(&findings, stream.sources, &stream.mask)
+            .iter()
+            .map(|it| format!("{}: {}", it.excerpts[0].file, it.excerpts[0].text))
+            .collect();
+        assert_eq!(
+            shown,
+            [
+                "http://localhost/chat (headers 1): content-type: text/plain\n",
+                "http://localhost/chat (response 1): data: {\"type\":\"start\"}\n",
+            ]
+        );
     }
 }

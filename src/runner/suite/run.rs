@@ -9,7 +9,11 @@ use std::{
     time::Instant,
 };
 
-use super::{options::Options, pool, stages::Stages};
+use super::{
+    options::Options,
+    pool,
+    stages::{Checked, Stages},
+};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
@@ -138,7 +142,8 @@ fn run_in_parallel(
             return None;
         }
         let outcome = stages.run(job);
-        if !outcome.as_ref().is_ok_and(|(run, _)| run.has_passed()) {
+        let have_passed = |runs: &Vec<Checked>| runs.iter().all(|it| it.run.has_passed());
+        if !outcome.as_ref().is_ok_and(have_passed) {
             has_failed.store(true, Ordering::Relaxed);
         }
         progress(jobs.len());
@@ -148,9 +153,11 @@ fn run_in_parallel(
     let mut failures = Vec::new();
     for (job, outcome) in jobs.iter().zip(outcomes) {
         match outcome {
-            Some(Ok((run, of_run))) => {
-                suite.runs.push(run);
-                failures.extend(of_run);
+            Some(Ok(runs)) => {
+                for checked in runs {
+                    suite.runs.push(checked.run);
+                    failures.extend(checked.failures);
+                }
             }
             Some(Err(problem)) => {
                 let problem = Diagnostic::new(&problem, job.spec_sources(), &Mask::default());
@@ -242,7 +249,7 @@ fn work_in(file: &Path, options: &Options) -> Work {
     } else {
         let job = Job::bare([file.into()]);
         // A filter must not hide that a file is missing.
-        let is_missing = file != "-" && !file.exists();
+        let is_missing = file != "-" && !job.path().exists();
         if is_missing || names_a_fixture(&job, filter) {
             work.jobs.push(job);
         }

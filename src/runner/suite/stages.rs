@@ -9,7 +9,10 @@ use crate::{
     protocol::Decoded,
     runner::{
         check::{
-            assertions::Assertions, counts::Counts, recording, stream::Loaded, stream::Stream,
+            assertions::Assertions,
+            counts::Counts,
+            recording,
+            stream::{Conversations, Loaded, Stream},
             trace::Trace,
         },
         verdict::{
@@ -31,10 +34,16 @@ pub(crate) struct Stages<'s> {
     pub baseline: Option<&'s Baseline>,
 }
 
+/// One conversation that has been checked.
+pub(crate) struct Checked {
+    pub run: Run,
+    /// Its failures, if there is a baseline to record them in.
+    pub failures: Option<Failures>,
+}
+
 impl Stages<'_> {
-    /// Checks one job, and gives its failures too if there is a baseline to record them in.
-    /// The error is what kept the fixture from being checked at all.
-    pub(crate) fn run(&self, job: &Job) -> Result<(Run, Option<Failures>), Box<Finding>> {
+    /// Checks each conversation of a job. The error is what kept them from being checked at all.
+    pub(crate) fn run(&self, job: &Job) -> Result<Vec<Checked>, Box<Finding>> {
         self.run_on(job, job.read()?)
     }
 
@@ -43,9 +52,21 @@ impl Stages<'_> {
         &self,
         job: &Job,
         parts: Vec<Decoded>,
-    ) -> Result<(Run, Option<Failures>), Box<Finding>> {
-        let started = Instant::now();
-        let loaded = Loaded::read(parts, self.options.from);
+    ) -> Result<Vec<Checked>, Box<Finding>> {
+        let mut started = Instant::now();
+        let conversations = Conversations::in_parts(parts).choose(job.conversation())?;
+        let mut runs = Vec::new();
+        for loaded in conversations.load(self.options.from) {
+            let mut checked = self.check(job, &loaded)?;
+            checked.run.duration = started.elapsed();
+            started = Instant::now();
+            runs.push(checked);
+        }
+        Ok(runs)
+    }
+
+    /// Takes one conversation through every stage after reading.
+    fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
         let (stream, mut findings) = loaded.validate();
 
         check_without_target(job, &stream, &mut findings);
@@ -73,8 +94,7 @@ impl Stages<'_> {
             let target = reached_the_end.then_some(self.target);
             run.trace = Some(Trace::of(tracer, &stream, target, &findings));
         }
-        run.duration = started.elapsed();
-        Ok((run, failures))
+        Ok(Checked { run, failures })
     }
 
     /// Runs the assertions, the DOM contract and the laws. A target that breaks down on this
@@ -148,7 +168,9 @@ fn describe(job: &Job, stream: &Stream, findings: &[Finding], counts: Option<Cou
         cases.extend(plan.cases.iter().map(|case| safe(case)));
         assertions += plan.surfaces.len();
     }
-    let files = stream.sources.iter().map(|source| printable(&source.name));
+    // The sources after the files are the bodies that were taken out of them.
+    let files = stream.sources.iter().take(job.parts.len().max(1));
+    let files = files.map(|source| printable(&source.name));
     let sources = [job.spec_sources(), stream.sources].concat();
     Run {
         fixture_id: safe(&stream.fixture.id),

@@ -63,7 +63,7 @@ impl Spec {
             Some(Fixtures::Parts(parts)) => {
                 let parts = parts
                     .iter()
-                    .map(|(path, span)| FixtureFile::named(path.clone(), *span));
+                    .map(|(path, span)| FixtureFile::new(path.clone(), Some(*span)));
                 Ok(vec![job(parts.collect())])
             }
             Some(Fixtures::Each(folder, pattern, span)) => {
@@ -72,7 +72,7 @@ impl Spec {
                 })?;
                 let jobs = paths
                     .into_iter()
-                    .map(|path| job(vec![FixtureFile::named(path, *span)]));
+                    .map(|path| job(vec![FixtureFile::new(path, Some(*span))]));
                 Ok(jobs.collect())
             }
             None => {
@@ -84,10 +84,7 @@ impl Spec {
                         )
                         .help("Name the file: `fixture \"path/to/stream.json\"`.".to_owned())
                 })?;
-                Ok(vec![job(vec![FixtureFile {
-                    path,
-                    named_at: None,
-                }])])
+                Ok(vec![job(vec![FixtureFile::new(path, None)])])
             }
         }
     }

@@ -31,17 +31,16 @@ pub(crate) struct Job {
 /// A file that holds a conversation, or a part of one.
 pub(crate) struct FixtureFile {
     pub path: PathBuf,
+    /// What follows the `#` in `session.har#2`: which of its conversations is meant.
+    conversation: Option<String>,
     /// The place in the spec that names it.
-    pub named_at: Option<Span>,
+    named_at: Option<Span>,
 }
 
 impl Job {
     /// One conversation in these files, with no spec.
     pub(crate) fn bare(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        let parts = paths.into_iter().map(|path| FixtureFile {
-            path,
-            named_at: None,
-        });
+        let parts = paths.into_iter().map(|path| FixtureFile::new(path, None));
         Self {
             spec: None,
             parts: parts.collect(),
@@ -68,6 +67,12 @@ impl Job {
 
     pub(crate) fn fixture_paths(&self) -> impl Iterator<Item = &Path> {
         self.parts.iter().map(|part| part.path.as_path())
+    }
+
+    /// Which conversation of its files the job is about, if not all of them.
+    pub(crate) fn conversation(&self) -> Option<&str> {
+        let mut parts = self.parts.iter();
+        parts.find_map(|part| part.conversation.as_deref())
     }
 
     pub(crate) fn checks(&self) -> &[Check] {
@@ -102,10 +107,19 @@ impl Job {
 }
 
 impl FixtureFile {
-    pub(crate) fn named(path: PathBuf, span: Span) -> Self {
+    /// A `#` names a conversation only if there is no file with the whole name.
+    pub(crate) fn new(path: PathBuf, named_at: Option<Span>) -> Self {
+        let split = path.to_str().and_then(|path| path.rsplit_once('#'));
+        let (path, conversation) = match split {
+            Some((file, conversation)) if !path.exists() && Path::new(file).is_file() => {
+                (file.into(), Some(conversation.into()))
+            }
+            _ => (path, None),
+        };
         Self {
             path,
-            named_at: Some(span),
+            conversation,
+            named_at,
         }
     }
 

@@ -1,0 +1,231 @@
+//! The entries of an HTTP archive, as browsers and proxies export it.
+
+use std::{borrow::Cow, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+
+use super::response::{Arrival, Body, Header, Response, Status};
+use crate::{
+    finding::{Finding, Rule},
+    json::{Json, MAX_DEPTH, Scanner, SharedJson},
+    protocol::framing::syntax_finding,
+    text::Source,
+};
+
+/// Chrome nests the stack of each asynchronous call that led to a request.
+const MAX_HAR_DEPTH: usize = 3 * MAX_DEPTH;
+
+/// One request and its response.
+pub(super) struct Entry {
+    json: SharedJson,
+    request: SharedJson,
+    response: SharedJson,
+}
+
+/// Whether the text starts as a HAR does.
+pub(super) fn is_har(text: &str) -> bool {
+    let start = ["{", "\"log\"", ":", "{"];
+    let rest = start
+        .iter()
+        .try_fold(text, |rest, token| rest.trim_start().strip_prefix(token));
+    let keys = [
+        "version", "creator", "browser", "pages", "entries", "comment",
+    ];
+    let first_key = rest.and_then(|rest| rest.split('"').nth(1));
+    first_key.is_some_and(|key| keys.contains(&key) || key.starts_with('_'))
+}
+
+/// The entries, in the order in which their requests were sent.
+pub(super) fn entries(har: &Arc<Source>) -> Result<Vec<Entry>, Box<Finding>> {
+    let root = Scanner::new(&har.text, MAX_HAR_DEPTH)
+        .only_value()
+        .map_err(|error| {
+            let help = "The HAR itself is damaged or cut short. Export it again.";
+            syntax_finding(&error, har.span_of(error.at)).help(help.to_owned())
+        })?;
+    let mut entries = Vec::new();
+    for json in SharedJson::new(har, root).list("log.entries") {
+        let part = |name| {
+            json.get(name)
+                .unwrap_or_else(|| json.keep(Json::EMPTY_OBJECT))
+        };
+        entries.push(Entry {
+            request: part("request"),
+            response: part("response"),
+            json,
+        });
+    }
+    if entries.iter().all(|entry| entry.started().is_some()) {
+        entries.sort_by_cached_key(Entry::started);
+    }
+    Ok(entries)
+}
+
+impl Entry {
+    pub(super) fn method(&self) -> String {
+        let method = self.request.json().string("method");
+        method.unwrap_or_default().to_ascii_uppercase()
+    }
+
+    /// The URL without its query.
+    pub(super) fn endpoint(&self) -> String {
+        let url = self.url();
+        url.split(['?', '#']).next().unwrap_or_default().into()
+    }
+
+    pub(super) fn response(&self) -> Response {
+        let json = self.response.json();
+        let mut sources = Vec::new();
+        let body = self.body(&mut sources);
+        let errors = [json, self.json.json()].map(|it| it.first_filled(&["_error"]));
+        let cookies = pairs(self.request.json(), "cookies").chain(pairs(json, "cookies"));
+        Response {
+            request: self.request_body(),
+            sent_fields: self.sent_fields(),
+            cookies: cookies.collect(),
+            headers: self.headers(),
+            is_verbatim: matches!(body, Body::Text(_)),
+            arrivals: json.list("_arrivals").filter_map(arrival).collect(),
+            error: errors.into_iter().flatten().next().map(String::from),
+            sources,
+            ..Response::new(self.status(), body)
+        }
+    }
+
+    fn url(&self) -> Cow<'_, str> {
+        self.request.json().string("url").unwrap_or_default()
+    }
+
+    fn started(&self) -> Option<jiff::Timestamp> {
+        self.json.json().string("startedDateTime")?.parse().ok()
+    }
+
+    fn request_body(&self) -> Option<SharedJson> {
+        let text = self.request.get("postData.text")?.unescaped()?;
+        let body = SharedJson::new(&text, Json::parse(&text.text)?);
+        // CopilotKit's single endpoint wraps AG-UI's input.
+        let method = body.json().string("method").unwrap_or_default();
+        match body.get("body") {
+            Some(input) if method.starts_with("agent/") => Some(input),
+            _ => Some(body),
+        }
+    }
+
+    /// The `method` of an envelope around the request, such as `agent/run`.
+    pub(super) fn envelope_method(&self) -> Option<String> {
+        let text = self.request.json().string("postData.text")?;
+        Some(Json::parse(&text)?.string("method")?.into())
+    }
+
+    fn sent_fields(&self) -> Vec<(String, String)> {
+        let request = self.request.json();
+        let mut fields: Vec<_> = pairs(request, "headers").collect();
+        fields.extend(pairs(request, "queryString"));
+        fields.extend(pairs(request, "postData.params"));
+        if let Ok(url) = url::Url::parse(&self.url()) {
+            fields.extend(url.query_pairs().into_owned());
+            fields.extend(url.password().map(|it| ("password".into(), it.into())));
+        }
+        fields
+    }
+
+    fn status(&self) -> Status {
+        let json = self.response.json();
+        let status = json.get("status");
+        let code = status.and_then(Json::as_integer).unwrap_or(0);
+        let reason = json.string("statusText").unwrap_or_default();
+        Status {
+            code: u16::try_from(code).unwrap_or(0),
+            text: format!("{code} {reason}").trim_end().into(),
+            span: status.map_or(self.json.span().start(), |it| self.response.span_of(it)),
+        }
+    }
+
+    fn headers(&self) -> Vec<Header> {
+        let header = |name: &str, value: Json| {
+            Some(Header {
+                name: name.to_ascii_lowercase(),
+                value: value.as_str()?.into(),
+                span: self.response.span_of(value),
+            })
+        };
+        let json = self.response.json();
+        let mut headers: Vec<_> = json
+            .list("headers")
+            .filter_map(|it| header(&it.string("name")?, it.get("value")?))
+            .collect();
+        // Some tools strip the headers, and leave only this.
+        if headers.is_empty()
+            && let Some(value) = json.get("content.mimeType")
+        {
+            headers.extend(header("content-type", value));
+        }
+        headers
+    }
+
+    /// A body that is decoded from base64 is also added to `sources`.
+    fn body(&self, sources: &mut Vec<Arc<Source>>) -> Body {
+        let json = self.response.json();
+        let text = self.response.get("content.text");
+        let text = text.and_then(|text| text.unescaped());
+        match text {
+            Some(text) if text.text.is_empty() => {
+                let size = json.get("content.size").and_then(Json::as_integer);
+                let empty = if size > Some(0) {
+                    Body::NotKept
+                } else {
+                    Body::Text(text)
+                };
+                self.events().unwrap_or(empty)
+            }
+            Some(text) if json.string("content.encoding").as_deref() == Some("base64") => {
+                decode_base64(text, sources)
+            }
+            Some(text) => Body::Text(text),
+            None => self.events().unwrap_or(Body::NotKept),
+        }
+    }
+
+    /// What Chrome keeps of an event stream.
+    fn events(&self) -> Option<Body> {
+        let holders = [&self.json, &self.response].into_iter();
+        let events: Vec<_> = holders
+            .flat_map(|holder| holder.list("_eventSourceMessages"))
+            .filter_map(|message| message.get("data")?.unescaped())
+            .collect();
+        (!events.is_empty()).then_some(Body::Events(events))
+    }
+}
+
+/// Bytes that are no UTF-8 read as U+FFFD, as they do in the clients.
+fn decode_base64(encoded: Arc<Source>, sources: &mut Vec<Arc<Source>>) -> Body {
+    let refuse = |message: &str| {
+        let finding = Finding::error(Rule::InvalidEncoding, message)
+            .at(encoded.span(0..0), "this body")
+            .help("Export the HAR again, from a browser.".to_owned());
+        Body::Unreadable(Box::new(finding))
+    };
+    let digits = encoded.text.replace(['\r', '\n', '='], "");
+    match BASE64_STANDARD_NO_PAD.decode(digits) {
+        Err(_) => refuse("the body is marked as base64, but is not"),
+        Ok(bytes) if bytes.starts_with(&[0x1f, 0x8b]) => refuse("the body is still gzip data"),
+        Ok(bytes) => {
+            let text = Source::from_base64(String::from_utf8_lossy(&bytes).into(), encoded);
+            sources.push(text.clone());
+            Body::Text(text)
+        }
+    }
+}
+
+/// The names and values of a list such as `headers`.
+fn pairs(holder: Json<'_>, list: &str) -> impl Iterator<Item = (String, String)> {
+    let pair = |item: Json| Some((item.string("name")?.into(), item.string("value")?.into()));
+    holder.list(list).filter_map(pair)
+}
+
+fn arrival(json: Json) -> Option<Arrival> {
+    Some(Arrival {
+        milliseconds: json.get("time")?.as_number()?,
+        size: json.get("size")?.as_number()?,
+    })
+}

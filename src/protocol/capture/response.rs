@@ -1,0 +1,232 @@
+//! One HTTP response with its request, from whichever tool saved it.
+
+use std::sync::Arc;
+
+use super::wire;
+use crate::{
+    finding::{Finding, Rule},
+    json::{Json, SharedJson},
+    model::Protocol,
+    protocol::{
+        detect,
+        framing::{Document, is_sse},
+    },
+    text::{Source, Span, clip, collapse_space, is_blank},
+};
+
+/// A response, with as much as the capture tells of it.
+pub(super) struct Response {
+    /// The body of the request, if it is JSON.
+    pub request: Option<SharedJson>,
+    /// The headers and query parameters of the request, which are kept only to be masked.
+    pub sent_fields: Vec<(String, String)>,
+    pub cookies: Vec<(String, String)>,
+    pub status: Status,
+    pub headers: Vec<Header>,
+    pub body: Body,
+    /// The body is the very bytes that a client got.
+    pub is_verbatim: bool,
+    /// One for each read from the socket.
+    pub arrivals: Vec<Arrival>,
+    /// Why the connection broke.
+    pub error: Option<String>,
+    /// Its texts that are shown as they are, and not as a part of a file.
+    pub sources: Vec<Arc<Source>>,
+}
+
+/// The status line of a response.
+pub(super) struct Status {
+    /// 0 if no response came.
+    pub code: u16,
+    /// Such as `404 Not Found`.
+    pub text: String,
+    pub span: Span,
+}
+
+/// A header of a response.
+pub(super) struct Header {
+    /// In lower case.
+    pub name: String,
+    pub value: String,
+    pub span: Span,
+}
+
+/// What a capture has of the body.
+pub(super) enum Body {
+    Text(Arc<Source>),
+    /// The data of each event, without the framing.
+    Events(Vec<Arc<Source>>),
+    /// Why it cannot be read.
+    Unreadable(Box<Finding>),
+    NotKept,
+}
+
+/// Some bytes of the body, as they came in.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    /// Since the request was sent.
+    pub milliseconds: f64,
+    pub size: f64,
+}
+
+impl Response {
+    pub(super) fn new(status: Status, body: Body) -> Self {
+        Self {
+            request: None,
+            sent_fields: Vec::new(),
+            cookies: Vec::new(),
+            status,
+            headers: Vec::new(),
+            body,
+            is_verbatim: false,
+            arrivals: Vec::new(),
+            error: None,
+            sources: Vec::new(),
+        }
+    }
+
+    pub(super) fn header(&self, name: &str) -> Option<&Header> {
+        self.headers.iter().rfind(|header| header.name == name)
+    }
+
+    pub(super) fn is_success(&self) -> bool {
+        (200..300).contains(&self.status.code)
+    }
+
+    /// Cuts the body into records, and reports what is wrong with the response as HTTP.
+    pub(super) fn read(&self, findings: &mut Vec<Finding>) -> Document {
+        let mut document = Document {
+            request: self.request.clone(),
+            is_verbatim: self.is_verbatim,
+            span: Some(self.status.span),
+            ..Document::default()
+        };
+        if self.is_success() || self.status.code == 0 {
+            document.connection_error.clone_from(&self.error);
+        }
+        match self.read_body(&mut document) {
+            Ok(()) if document.records.is_empty() => {}
+            Ok(()) => findings.extend(wire::warnings(self, &document)),
+            Err(finding) => document.stop(*finding, findings),
+        }
+        document
+    }
+
+    /// Makes the request, the headers and the body texts of their own, for a capture that has no file to show.
+    pub(super) fn detach(&mut self, name: &str, number: usize) {
+        self.sources.clear();
+        let mut keep = |what: &str, text: String| {
+            let source = Source::new(format!("{name} ({what} {number})"), text);
+            self.sources.push(source.clone());
+            source
+        };
+        if let Some(request) = &self.request {
+            let source = keep("request", request.json().text().into());
+            self.request = Json::parse(&source.text).map(|json| SharedJson::new(&source, json));
+        }
+        let mut head = format!("HTTP {}", self.status.text);
+        let status_line = 0..head.len();
+        let mut header_lines = Vec::new();
+        for header in &self.headers {
+            let start = head.len() + 1;
+            head += &format!("\n{}: {}", header.name, header.value);
+            header_lines.push(start..head.len());
+        }
+        let head = keep("headers", head);
+        self.status.span = head.span(status_line);
+        for (header, line) in self.headers.iter_mut().zip(header_lines) {
+            header.span = head.span(line);
+        }
+        match &mut self.body {
+            Body::Text(body) => *body = keep("response", body.text.clone()),
+            Body::Unreadable(finding) => finding.labels.clear(),
+            Body::Events(_) | Body::NotKept => {}
+        }
+    }
+
+    fn read_body(&self, document: &mut Document) -> Result<(), Box<Finding>> {
+        if !self.is_success() && document.connection_error.is_none() {
+            return Err(Box::new(self.failed_request()));
+        }
+        match &self.body {
+            Body::Text(body) if is_blank(&body.text) => Ok(()),
+            Body::Text(body) => {
+                document.span = Some(body.span_of(&body.text));
+                if is_sse(&body.text) {
+                    return document.read_sse(body, &body.text);
+                }
+                document.read_values(body, &body.text)?;
+                refuse_unframed(document)
+            }
+            Body::Events(events) => {
+                if let (Some(first), Some(last)) = (events.first(), events.last()) {
+                    document.span = Some(first.span(0..0).to(last.span_of(&last.text)));
+                }
+                for data in events {
+                    document.read_data(data, &data.text)?;
+                }
+                Ok(())
+            }
+            Body::Unreadable(finding) => Err(finding.clone()),
+            // That the page cancelled the request says nothing of what had come by then.
+            Body::NotKept
+                if self
+                    .error
+                    .as_deref()
+                    .is_some_and(|it| it != wire::CANCELLED) =>
+            {
+                Ok(())
+            }
+            Body::NotKept => {
+                document.connection_error = None;
+                Err(Box::new(self.body_not_kept()))
+            }
+        }
+    }
+
+    fn failed_request(&self) -> Finding {
+        let message = match self.status.code {
+            0 => "the request got no response".into(),
+            _ => format!(
+                "the server answered `{}`, not with a stream",
+                clip(&self.status.text, 60)
+            ),
+        };
+        let finding = Finding::error(Rule::UnknownFormat, message)
+            .at(self.status.span, "the request failed")
+            .help("Fix the request, then capture the response again.".to_owned());
+        match &self.body {
+            Body::Text(body) if !is_blank(&body.text) && !body.text.trim().starts_with('<') => {
+                let said = collapse_space(&clip(&body.text, 300));
+                finding.note(format!("It said: {said}"))
+            }
+            _ => finding,
+        }
+    }
+
+    fn body_not_kept(&self) -> Finding {
+        let help = "Open the Network tab before you send the prompt, wait for the answer to end, and export \
+            the HAR before you leave the page. Or copy the rows of the request's EventStream tab into a file.";
+        let message = "the browser did not keep the body of this response";
+        Finding::error(Rule::EmptyStream, message)
+            .at(self.status.span, "its `content` has no `text`")
+            .help(help.to_owned())
+    }
+}
+
+/// A file may hold bare JSON, but the clients of AG-UI and the AI SDK find no event in it.
+fn refuse_unframed(document: &mut Document) -> Result<(), Box<Finding>> {
+    let needs_sse = matches!(
+        detect::of_document(document),
+        Some(Protocol::AgUi | Protocol::AiSdk)
+    );
+    if !document.is_verbatim || !needs_sse {
+        return Ok(());
+    }
+    let message = "the response is bare JSON, in which the client finds no event";
+    let finding = Finding::error(Rule::InvalidFrame, message)
+        .at(document.records[0].span(), "not in a `data:` field")
+        .help("Send each event as `data: `, its JSON, and a blank line.".to_owned());
+    document.records.clear();
+    Err(Box::new(finding))
+}

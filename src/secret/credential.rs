@@ -1,0 +1,163 @@
+//! The credentials that a client sends along with a request.
+
+use std::{ops::Range, sync::LazyLock};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use regex::Regex;
+
+use super::{hits, is_secret_value, pattern};
+
+/// The values to mask in a capture that has its requests.
+#[derive(Default)]
+pub(crate) struct Credentials {
+    pub secrets: foldhash::HashSet<String>,
+    /// The other cookies. Most hold a setting, but any may grant access.
+    pub private_values: foldhash::HashSet<String>,
+}
+
+impl Credentials {
+    /// `fields` are headers and query parameters. Both lists hold names and values.
+    pub(crate) fn among(fields: &[(String, String)], cookies: &[(String, String)]) -> Self {
+        let mut credentials = Self::default();
+        for (name, value) in fields {
+            if name.eq_ignore_ascii_case("cookie") {
+                for cookie in value.split(';') {
+                    credentials.add_cookie_text(cookie);
+                }
+            } else if name.eq_ignore_ascii_case("set-cookie") {
+                for line in value.lines() {
+                    credentials.add_cookie_text(line.split(';').next().unwrap_or_default());
+                }
+            } else if is_credential_name(name) {
+                credentials.add_field(value);
+            } else {
+                for hit in hits(value) {
+                    credentials.add_secret(&value[hit.range]);
+                }
+            }
+        }
+        for (name, value) in cookies {
+            credentials.add_cookie(name, value);
+        }
+        credentials
+    }
+
+    fn add_field(&mut self, value: &str) {
+        let Some((scheme, credential)) = value.split_once(' ') else {
+            return self.add_secret(value);
+        };
+        self.add_secret(credential.trim());
+        // Only whole, since the scheme is an ordinary word.
+        if is_secret_value(credential) {
+            self.private_values.insert(value.into());
+        }
+        if scheme.eq_ignore_ascii_case("basic")
+            && let Ok(login) = BASE64_STANDARD.decode(credential.trim())
+            && let Some((_, password)) = String::from_utf8_lossy(&login).split_once(':')
+        {
+            self.add_secret(password);
+        }
+    }
+
+    fn add_cookie_text(&mut self, cookie: &str) {
+        let (name, value) = cookie.split_once('=').unwrap_or(("", cookie));
+        self.add_cookie(name.trim(), value.trim());
+    }
+
+    fn add_cookie(&mut self, name: &str, value: &str) {
+        let value = value.trim_matches('"');
+        if is_credential_name(name) && !name.ends_with("url") {
+            self.add_secret(value);
+        } else if is_secret_value(value) {
+            self.private_values.insert(value.into());
+        }
+    }
+
+    /// A server sees the value with its percent signs decoded, and may repeat it so.
+    fn add_secret(&mut self, value: &str) {
+        if !is_secret_value(value) {
+            return;
+        }
+        self.secrets.insert(value.into());
+        if let Some((decoded, _)) = url::form_urlencoded::parse(value.as_bytes()).next()
+            && is_secret_value(&decoded)
+        {
+            self.secrets.insert(decoded.into());
+        }
+    }
+}
+
+/// Where the text of a HAR, even a broken one, has the value of a cookie or of a credential.
+pub(super) fn in_har_text(text: &str) -> Vec<Range<usize>> {
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#""name"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*"((?:[^"\r\n\\]|\\.)*)"#)
+    });
+    if !text.contains("\"value\"") {
+        return Vec::new();
+    }
+    let mut ranges = Vec::new();
+    for captures in FIELD.captures_iter(text) {
+        if let Some(value) = captures.get(2) {
+            let (list, _) = text[..value.start()].rsplit_once('[').unwrap_or_default();
+            let is_cookie = list.trim_end_matches([' ', ':']).ends_with("\"cookies\"");
+            if is_cookie || is_credential_name(&captures[1]) {
+                ranges.push(value.range());
+            }
+        }
+    }
+    ranges
+}
+
+/// Wider than the names that count as a leak, since a match is only masked.
+fn is_credential_name(name: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let anywhere = "token|secret|passw|authoriz|cookie|credential|signature|[cx]srf|jwt|sess(id)?$|session$|apikey";
+        pattern(&format!(
+            "(?i-u){anywhere}|(^|[-_.])(auth|key|sid|sig|code)($|[-_.])"
+        ))
+    });
+    !name.to_ascii_lowercase().starts_with("access-control-") && NAME.is_match(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sorted(values: &foldhash::HashSet<String>) -> Vec<&str> {
+        let mut values: Vec<_> = values.iter().map(String::as_str).collect();
+        values.sort_unstable();
+        values
+    }
+
+    #[test]
+    fn credentials_are_told_from_settings() {
+        let fields = [
+            (":authority", "localhost:3000"),
+            ("Accept", "text/event-stream"),
+            ("Authorization", "Basic Ym9iOndhbHJ1cy00NDcx"),
+            (
+                "Cookie",
+                "theme=dark; model=with-reasoning; sid=s%3Aotter-99",
+            ),
+            ("Set-Cookie", "session=heron-5512; Domain=app.example"),
+        ];
+        let fields = fields.map(|(name, value)| (name.into(), value.into()));
+        let credentials = Credentials::among(&fields, &[]);
+        assert_eq!(
+            sorted(&credentials.secrets).join(" "),
+            "Ym9iOndhbHJ1cy00NDcx heron-5512 s%3Aotter-99 s:otter-99 walrus-4471"
+        );
+        assert_eq!(
+            sorted(&credentials.private_values),
+            ["Basic Ym9iOndhbHJ1cy00NDcx", "with-reasoning"]
+        );
+    }
+
+    #[test]
+    fn a_broken_har_is_still_searched() {
+        let text = r#""cookies": [{"name": "a", "value": "1"}], "headers": [
+            {"name": "Accept", "value": "2"}, {"name": "Cookie", "value": "a=3"#;
+        let found: Vec<_> = in_har_text(text).into_iter().map(|at| &text[at]).collect();
+        assert_eq!(found, ["1", "a=3"]);
+    }
+}
