@@ -7,6 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
+use super::answer::{Answer, Decision, Reply};
 use crate::{
     contract::Offer,
     finding::{Finding, Rule},
@@ -18,30 +19,16 @@ use crate::{
 /// A transcript must still be readable as a fixture: 1 GiB, less room for what is wrapped around a message.
 const MAX_TRANSCRIPT: usize = (1 << 30) - 100;
 
-/// The only requests that are ever granted.
-const APPROVAL_METHODS: [&str; 2] = [
-    "item/commandExecution/requestApproval",
-    "item/fileChange/requestApproval",
-];
-
 /// Why the conversation cannot go on.
 pub(super) type Failure = Box<Finding>;
-
-/// The `result` of a request, or the server's `error`.
-pub(super) type Reply = Result<Value, Value>;
-
-/// What we say when the server asks for leave to do something.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Decision {
-    Approve,
-    Decline,
-}
 
 /// Whether a server has a method.
 pub(super) enum Support {
     Offered,
     /// With what the server said.
     Refused(String),
+    /// It gave this error, which says nothing of the method.
+    Unclear(String),
 }
 
 /// A server that we have started, and all that has been said.
@@ -99,7 +86,8 @@ impl Connection {
         };
         Ok(match Json::parse(&error.to_string()).map(Offer::of_error) {
             Some(Offer::Offered) => Support::Offered,
-            _ => Support::Refused(describe(&error)),
+            Some(Offer::Missing) => Support::Refused(describe(&error)),
+            Some(Offer::NotTried) | None => Support::Unclear(describe(&error)),
         })
     }
 
@@ -132,24 +120,12 @@ impl Connection {
     /// Answers a message if it is a request from the server. Gives the decision that the answer amounts to.
     pub(super) fn answer(&mut self, message: &Value, on_approval: Decision) -> Option<Decision> {
         let id = message.get("id")?;
-        let method = message["method"].as_str()?;
-        if APPROVAL_METHODS.contains(&method) {
-            let decision = match on_approval {
-                Decision::Approve => "accept",
-                Decision::Decline => "decline",
-            };
-            self.send(&json!({"id": id, "result": {"decision": decision}}));
-            return Some(on_approval);
-        }
-        self.send(&match method {
-            "item/tool/requestUserInput" => json!({"id": id, "result": {"answers": {}}}),
-            "mcpServer/elicitation/request" => json!({"id": id, "result": {"action": "decline"}}),
-            _ => {
-                let message = format!("method not found: {method}");
-                json!({"id": id, "error": {"code": -32601, "message": message}})
-            }
+        let answer = Answer::to(message["method"].as_str()?, on_approval);
+        self.send(&match answer.reply {
+            Ok(result) => json!({"id": id, "result": result}),
+            Err(error) => json!({"id": id, "error": error}),
         });
-        Some(Decision::Decline)
+        Some(answer.decision)
     }
 
     /// The server's next message. `during` says what we are waiting for, to start a sentence with.
@@ -191,7 +167,8 @@ impl Connection {
         }
     }
 
-    fn failure(&self, rule: Rule, message: &str) -> Failure {
+    /// With the end of the server's stderr.
+    pub(super) fn failure(&self, rule: Rule, message: &str) -> Failure {
         let finding = Finding::error(rule, message);
         Box::new(match self.process.stderr_note() {
             Some(note) => finding.note(note),

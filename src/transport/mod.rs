@@ -1,5 +1,6 @@
 //! A client of App Servers over stdio.
 
+mod answer;
 mod connection;
 mod probe;
 mod record;

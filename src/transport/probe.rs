@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::connection::{Connection, Failure, Support};
 use crate::{
     contract::{Dialect, EXPORT_METHOD, Offer, Surface},
-    finding::Finding,
+    finding::{Finding, Rule},
 };
 
 /// What a server was found to offer.
@@ -15,7 +15,7 @@ pub(crate) struct Probe {
     /// `None` if it has neither dialect's read method.
     pub dialect: Option<Dialect>,
     pub surfaces: [ProbedSurface; 3],
-    /// One for each surface that is missing.
+    /// One for each surface that is missing, or of which the server's errors do not tell.
     pub findings: Vec<Finding>,
 }
 
@@ -62,9 +62,11 @@ fn ask(
     findings: &mut Vec<Finding>,
 ) -> Result<ProbedSurface, Failure> {
     let mut refusals = Vec::new();
+    let mut unclear = Vec::new();
     for &method in methods {
         match connection.support_for(method)? {
             Support::Refused(why) => refusals.push(format!("`{method}`: {why}")),
+            Support::Unclear(why) => unclear.push(format!("`{method}`: {why}")),
             Support::Offered => {
                 return Ok(ProbedSurface {
                     surface,
@@ -73,6 +75,18 @@ fn ask(
                 });
             }
         }
+    }
+    if !unclear.is_empty() {
+        let message = format!(
+            "cannot tell whether the server has the {} surface",
+            surface.name()
+        );
+        findings.push(Finding::error(Rule::RequestRefused, message).note(unclear.join("\n")));
+        return Ok(ProbedSurface {
+            surface,
+            offer: Offer::NotTried,
+            detail: "the server's error says nothing of the method".into(),
+        });
     }
     let message = format!("the server has no {} surface", surface.name());
     findings.push(Finding::error(surface.rule(), message).note(refusals.join("\n")));

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    connection::{Connection, Decision, Failure, Support},
+    answer::Decision,
+    connection::{Connection, Failure, Support},
     turn::LiveTurn,
 };
 use crate::{
@@ -26,9 +27,7 @@ pub(crate) struct Script {
 
 /// A thread or session that has been started, and how to address it.
 struct Started {
-    /// Null in v1.
-    thread_id: Value,
-    session_id: Value,
+    session_id: String,
     turn_params: Value,
     read_params: Value,
 }
@@ -63,7 +62,8 @@ pub(crate) fn record(
     } else {
         Decision::Decline
     };
-    LiveTurn::new(connection, &started.thread_id, decision, progress).follow(request)?;
+    let thread_id = turn_params["threadId"].as_str();
+    LiveTurn::new(connection, dialect, thread_id, decision, progress).follow(request)?;
 
     let export_params = json!({"sessionId": started.session_id});
     for (method, params) in [
@@ -81,14 +81,24 @@ pub(crate) fn record(
 /// Asks for the read methods first. A server that lacks them may still run turns.
 fn find_dialect(connection: &mut Connection) -> Result<Dialect, Failure> {
     let before = connection.transcript.len();
+    let mut unclear = None;
     for method_of in [Dialect::read_method, Dialect::turn_method] {
         for dialect in Dialect::ALL {
-            if let Support::Offered = connection.support_for(method_of(dialect))? {
-                // These questions are not part of the conversation.
-                connection.transcript.truncate(before);
-                return Ok(dialect);
+            let method = method_of(dialect);
+            match connection.support_for(method)? {
+                Support::Offered => {
+                    // These questions are not part of the conversation.
+                    connection.transcript.truncate(before);
+                    return Ok(dialect);
+                }
+                Support::Refused(_) => {}
+                Support::Unclear(error) => unclear = Some(format!("`{method}` gave {error}")),
             }
         }
+    }
+    if let Some(why) = unclear {
+        let message = format!("cannot tell which dialect the server speaks: {why}");
+        return Err(connection.failure(Rule::RequestRefused, &message));
     }
     Err(Box::new(Finding::error(
         Rule::EventsUnavailable,
@@ -102,17 +112,19 @@ fn start_session(
     prompt: &str,
 ) -> Result<Started, Failure> {
     let params = merge(json!({"appId": "auic"}), more_params);
-    let session_id =
-        connection.demand("agentSession/start", &params)?["session"]["sessionId"].take();
+    let result = connection.demand("agentSession/start", &params)?;
+    let Some(session_id) = result["session"]["sessionId"].as_str() else {
+        let message = "the result of `agentSession/start` needs a string `session.sessionId`";
+        return Err(connection.failure(Rule::InvalidServerMessage, message));
+    };
     Ok(Started {
-        thread_id: Value::Null,
         turn_params: json!({
             "sessionId": session_id,
             "input": {"text": prompt},
             "runtimeOptions": {"stream": true},
         }),
         read_params: json!({"sessionId": session_id}),
-        session_id,
+        session_id: session_id.into(),
     })
 }
 
@@ -124,11 +136,13 @@ fn start_thread(
     let params = merge(json!({"cwd": std::env::current_dir().ok()}), more_params);
     let result = connection.demand("thread/start", &params)?;
     let thread = &result["thread"];
-    let thread_id = &thread["id"];
+    let Some(thread_id) = thread["id"].as_str() else {
+        let message = "the result of `thread/start` needs a string `thread.id`";
+        return Err(connection.failure(Rule::InvalidServerMessage, message));
+    };
     Ok(Started {
-        thread_id: thread_id.clone(),
         // An export is addressed by the session, which need not be the thread.
-        session_id: thread.get("sessionId").unwrap_or(thread_id).clone(),
+        session_id: thread["sessionId"].as_str().unwrap_or(thread_id).into(),
         turn_params: json!({"threadId": thread_id, "input": [{"type": "text", "text": prompt}]}),
         read_params: json!({"threadId": thread_id, "includeTurns": true}),
     })

@@ -4,7 +4,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::connection::{Connection, Decision, Failure, take_reply};
+use super::{
+    answer::Decision,
+    connection::{Connection, Failure, take_reply},
+};
 use crate::{contract::Dialect, finding::Rule};
 
 /// How long to listen for events that trail a turn's result.
@@ -13,8 +16,9 @@ const GRACE: Duration = Duration::from_millis(500);
 /// A turn that the server is running now.
 pub(super) struct LiveTurn<'t> {
     connection: &'t mut Connection,
-    /// Null in v1. Subagents' threads have turns of their own, whose end is not ours.
-    thread_id: &'t Value,
+    dialect: Dialect,
+    /// In v2. Subagents' threads have turns of their own, whose end is not ours.
+    thread_id: Option<&'t str>,
     on_approval: Decision,
     progress: &'t dyn Fn(&str),
     /// What the request that started the turn gave, once it has been answered.
@@ -26,12 +30,14 @@ pub(super) struct LiveTurn<'t> {
 impl<'t> LiveTurn<'t> {
     pub(super) fn new(
         connection: &'t mut Connection,
-        thread_id: &'t Value,
+        dialect: Dialect,
+        thread_id: Option<&'t str>,
         on_approval: Decision,
         progress: &'t dyn Fn(&str),
     ) -> Self {
         Self {
             connection,
+            dialect,
             thread_id,
             on_approval,
             progress,
@@ -55,7 +61,7 @@ impl<'t> LiveTurn<'t> {
                 // The turn has run, and its events say how it went.
                 Some(Err(_)) if self.has_last_event => break,
                 Some(Err(error)) => {
-                    let method = self.dialect().turn_method();
+                    let method = self.dialect.turn_method();
                     return Err(self.connection.refusal(method, &error));
                 }
             }
@@ -93,7 +99,7 @@ impl<'t> LiveTurn<'t> {
         let method = message["method"].as_str().unwrap_or_default();
         let params = &message["params"];
         let event = &params["event"];
-        let kind = match self.dialect() {
+        let kind = match self.dialect {
             Dialect::V1 => event["type"].as_str().unwrap_or(method),
             Dialect::V2 => method,
         };
@@ -122,7 +128,7 @@ impl<'t> LiveTurn<'t> {
                 (self.progress)(&format!("{kind}: {item_type}"));
             }
             "turn.started" | "turn/started" | "tool.started" => (self.progress)(kind),
-            "turn/completed" if params["threadId"] != *self.thread_id => {}
+            "turn/completed" if params["threadId"].as_str() != self.thread_id => {}
             "turn/completed" | "turn.completed" | "turn.failed" | "turn.canceled"
             | "turn.final_done" | "turn.cancelled" => {
                 (self.progress)(kind);
@@ -156,14 +162,6 @@ impl<'t> LiveTurn<'t> {
         self.connection
             .request("agentSession/action/respond", &params);
         decision
-    }
-
-    fn dialect(&self) -> Dialect {
-        if self.thread_id.is_null() {
-            Dialect::V1
-        } else {
-            Dialect::V2
-        }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{
     exec::assert_none_left,
     harness::{Output, Project, read, root},
     node::lime,
+    scripted,
 };
 
 /// Runs a command on `app-server.js`, and asserts that the server is gone afterwards.
@@ -42,6 +43,27 @@ fn probe_finds_the_dialect_and_each_missing_surface() {
             [rule]
         );
     }
+}
+
+#[test]
+fn an_unknown_error_is_not_taken_for_a_missing_method() {
+    let project = scripted::server().edit("server.sh", "refuse -32602", "refuse -32603");
+    let probed = project.run("probe --format json -- sh server.sh").exits(1);
+    assert_eq!(probed.found("error", "rule"), ["request_refused"; 2]);
+    project
+        .run(scripted::RECORD)
+        .exits(1)
+        .says("cannot tell which dialect")
+        .says("-32603");
+}
+
+#[test]
+fn a_thread_needs_an_id() {
+    scripted::server()
+        .edit("server.sh", r#"{"id": "thread-1"}"#, r#"{"id": null}"#)
+        .run(scripted::RECORD)
+        .exits(1)
+        .says("needs a string `thread.id`");
 }
 
 #[test]
