@@ -2,6 +2,7 @@
 //!
 //! Everything here is owned, so a caller can keep, cut or edit a conversation.
 
+mod app_server;
 mod body;
 mod class;
 mod conversation;
@@ -14,6 +15,7 @@ mod scope;
 mod status;
 mod subjects;
 
+pub(crate) use app_server::{ChildTurn, MAY_OUTLIVE_TURN};
 pub(crate) use body::{
     Answer, AnswerKind, Body, CallChange, CallStep, Custom, Edit, MalformedPatch, PatchPurpose,
     Request, SHARED_STATE, StatePatch, SubagentChange, SubagentStep, TextChange, TextKind,

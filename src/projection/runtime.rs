@@ -16,6 +16,8 @@ pub(crate) const DECIDED_BY: &str = "\0decidedBy";
 #[derive(Default)]
 pub(crate) struct Runtime<'c> {
     newest: Option<&'c Event>,
+    /// The newest event that is not of work beside the turn.
+    active: Option<&'c Event>,
     turn: CurrentTurn<'c>,
     /// What the newest event that says anything of the status says.
     reading: Option<Reading<'c>>,
@@ -54,6 +56,13 @@ impl<'c> Runtime<'c> {
         current_turn: TurnNumber,
     ) {
         self.newest = Some(event);
+        // Neither a subagent's thread nor a command from an earlier turn says where this one stands.
+        if event.is_from_app_server()
+            && (placement.turn != current_turn || event.child_turn().is_some())
+        {
+            return;
+        }
+        self.active = Some(event);
         if let Some(status) = RuntimeStatus::said_by(event) {
             self.reading = Some(Reading { status, event });
             if event.family() != Family::Action {
@@ -77,9 +86,9 @@ impl<'c> Runtime<'c> {
                 self.status(lists)
                     .map_or("idle", |reading| reading.status.name()),
             ),
-            "activeTurnId" => text(self.newest?.scope.turn.as_deref()),
-            "activeRunId" => text(self.newest?.scope.run.as_deref()),
-            "activeTaskId" => text(self.newest?.scope.task.as_deref()),
+            "activeTurnId" => text(self.active?.scope.turn.as_deref()),
+            "activeRunId" => text(self.active?.scope.run.as_deref()),
+            "activeTaskId" => text(self.active?.scope.task.as_deref()),
             "latestEventId" => text(self.newest?.id.as_str()),
             "latestSequence" => Some(Value::Number(self.newest?.sequence as f64)),
             DECIDED_BY => text(self.status(lists)?.event.id.as_str()),

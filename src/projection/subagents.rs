@@ -143,6 +143,11 @@ impl<'c> SubagentThread<'c> {
         );
         if let Some(time) = &event.details.completed_at {
             self.completed_at = Some(time);
+        } else if event.child_turn().is_some() {
+            if event.family() == Family::Subagent {
+                let has_ended = event.status != Status::Running;
+                self.completed_at = has_ended.then_some(&event.details.created_at);
+            }
         } else if matches!(
             progress(&event.status),
             Some(Progress::Completed | Progress::Failed)
@@ -242,6 +247,7 @@ fn parent_thread(event: &Event) -> Option<String> {
 
 fn prompt_preview(event: &Event) -> Option<String> {
     let prompt = match (&event.body, &event.details.payload) {
+        _ if event.child_turn().is_some() => event.facts().text(&["prompt"]).map(String::from),
         // Lime reads `payload.input`, and so takes a call's input for its subagent's prompt.
         (Body::Call(change), None) => filled(change.facts.input.as_ref().map(Content::text)),
         _ => filled(event.subagent_facts().prompt.as_ref()),

@@ -1,12 +1,14 @@
 //! Lime's order rules: what must open before it closes, and close before its turn ends.
 
+mod activity;
+
 use foldhash::HashMap;
 
+use self::activity::{Activity, ActivityKind, Effect, effect_of};
 use crate::{
     finding::{Finding, Rule, Severity},
     model::{
-        Body, CallNumber, CallStep, Class, Ending, Event, Family, Placement, Status, TurnNumber,
-        WorkKind, WorkStep,
+        Body, CallNumber, ChildTurn, Class, Ending, Event, Family, Placement, Status, TurnNumber,
     },
     text::quote,
 };
@@ -15,6 +17,16 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct OrderRules<'c> {
     turns: HashMap<TurnNumber, TurnOrder<'c>>,
+    child_turns: HashMap<ChildTurn<'c>, TurnOrder<'c>>,
+    /// For each named turn, what events that name no turn have opened while it was the current one.
+    turnless: HashMap<TurnNumber, Vec<Turnless<'c>>>,
+}
+
+/// An activity that the state has in one turn, and these rules in another.
+struct Turnless<'c> {
+    order_turn: TurnNumber,
+    activity: Activity<'c>,
+    opened_by: &'c Event,
 }
 
 impl<'c> OrderRules<'c> {
@@ -24,86 +36,75 @@ impl<'c> OrderRules<'c> {
         placement: Placement,
         findings: &mut Vec<Finding>,
     ) {
+        if let Some(child) = event.child_turn() {
+            let turn = self.child_turns.entry(child).or_default();
+            turn.check(event, placement, findings);
+            return;
+        }
         let turn = self.turns.entry(placement.order_turn).or_default();
-        match (turn.ended_by, event.ending()) {
-            (Some(ending), _) => turn.after_ending(event, placement, ending, findings),
-            (None, Some(ending)) => turn.end(event, ending, findings),
-            (None, None) => turn.advance(event, placement, findings),
+        let had_ended = turn.ended_by.is_some();
+        turn.check(event, placement, findings);
+        if had_ended {
+            return;
         }
-    }
-}
-
-/// Something that opens and closes within a turn.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Activity<'c> {
-    kind: ActivityKind,
-    id: &'c str,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum ActivityKind {
-    Call,
-    Request,
-    Work(WorkKind),
-}
-
-/// What an event does to its activity.
-#[derive(Clone, Copy)]
-enum Effect {
-    /// With the rule against opening twice.
-    Opens(Rule),
-    /// With the rule against doing so when nothing is open.
-    Continues(Rule),
-    Closes(Rule),
-}
-
-impl ActivityKind {
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Call => "tool call",
-            Self::Request => "action",
-            Self::Work(WorkKind::Patch) => "patch",
-            Self::Work(WorkKind::Command) => "command",
-            Self::Work(WorkKind::Test) => "test run",
+        if event.ending().is_some() {
+            self.warn_of_what_is_kept_apart(event, placement, findings);
+        } else if placement.turn != placement.order_turn
+            && let Some(Effect::Opens(_)) = effect_of(&event.body)
+            && let Some(activity) = turn.activity_of(event)
+            // An App Server means it when it asks outside any turn.
+            && !(event.is_from_app_server() && activity.kind == ActivityKind::Request)
+        {
+            self.turnless
+                .entry(placement.turn)
+                .or_default()
+                .push(Turnless {
+                    order_turn: placement.order_turn,
+                    activity,
+                    opened_by: event,
+                });
         }
     }
 
-    fn rule_against_staying_open(self) -> Rule {
-        match self {
-            Self::Call => Rule::ToolUnclosedAtTurnEnd,
-            Self::Request => Rule::ActionUnresolvedAtTurnEnd,
-            Self::Work(WorkKind::Patch) => Rule::PatchUnclosedAtTurnEnd,
-            Self::Work(WorkKind::Command) => Rule::CommandUnclosedAtTurnEnd,
-            Self::Work(WorkKind::Test) => Rule::TestUnclosedAtTurnEnd,
-        }
-    }
-}
-
-fn effect_of(body: &Body) -> Option<Effect> {
-    Some(match body {
-        Body::Call(change) => match change.step {
-            CallStep::Started => Effect::Opens(Rule::ToolStartedAlreadyActive),
-            CallStep::Succeeded => Effect::Closes(Rule::ToolResultWithoutStart),
-            CallStep::Failed => Effect::Closes(Rule::ToolFailedWithoutStart),
-            CallStep::Arguments | CallStep::Progress => return None,
-        },
-        Body::Request(_) => Effect::Opens(Rule::ActionRequiredAlreadyActive),
-        Body::Answer(_) => Effect::Closes(Rule::ActionResolvedWithoutRequest),
-        Body::Work(change) => match (change.kind, change.step) {
-            (WorkKind::Patch, WorkStep::Started) => Effect::Opens(Rule::PatchStartedAlreadyActive),
-            (WorkKind::Patch, _) => Effect::Closes(Rule::PatchTerminalWithoutStart),
-            (WorkKind::Command, WorkStep::Started) => {
-                Effect::Opens(Rule::CommandStartedAlreadyActive)
+    /// Lime's verifier sees nothing wrong when only one of an ending and an activity names the turn,
+    /// but the state then shows an ended turn with something still running.
+    fn warn_of_what_is_kept_apart(
+        &mut self,
+        ending: &Event,
+        placement: Placement,
+        findings: &mut Vec<Finding>,
+    ) {
+        let mut warn = |activity: Activity, opened_by: &Event, label| {
+            let finding = activity.left_open(Severity::Warning, ending);
+            findings.push(finding.at(opened_by.span(), label));
+        };
+        for turnless in self.turnless.remove(&placement.turn).unwrap_or_default() {
+            let opener = self.turns[&turnless.order_turn]
+                .open
+                .get(&turnless.activity);
+            if turnless.order_turn != placement.order_turn
+                && opener.is_some_and(|opener| opener.event.id == turnless.opened_by.id)
+            {
+                warn(
+                    turnless.activity,
+                    turnless.opened_by,
+                    "opened here, with no `turnId`",
+                );
             }
-            (WorkKind::Command, WorkStep::Output) => {
-                Effect::Continues(Rule::CommandOutputWithoutStart)
+        }
+        if placement.turn != placement.order_turn
+            && let Some(named) = self.turns.get(&placement.turn)
+            && named.ended_by.is_none()
+        {
+            for (activity, opener) in named.must_close() {
+                warn(
+                    activity,
+                    opener.event,
+                    "opened here, in a turn that the ending does not name",
+                );
             }
-            (WorkKind::Command, WorkStep::Ended) => Effect::Closes(Rule::CommandExitedWithoutStart),
-            (WorkKind::Test, WorkStep::Started) => Effect::Opens(Rule::TestStartedAlreadyActive),
-            (WorkKind::Test, _) => Effect::Closes(Rule::TestCompletedWithoutStart),
-        },
-        _ => return None,
-    })
+        }
+    }
 }
 
 #[derive(Default)]
@@ -129,6 +130,14 @@ struct Approval<'c> {
 }
 
 impl<'c> TurnOrder<'c> {
+    fn check(&mut self, event: &'c Event, placement: Placement, findings: &mut Vec<Finding>) {
+        match (self.ended_by, event.own_ending()) {
+            (Some(ending), _) => self.after_ending(event, placement, ending, findings),
+            (None, Some(ending)) => self.end(event, ending, findings),
+            (None, None) => self.advance(event, placement, findings),
+        }
+    }
+
     fn advance(&mut self, event: &'c Event, placement: Placement, findings: &mut Vec<Finding>) {
         let (Some(effect), Some(activity)) = (effect_of(&event.body), self.activity_of(event))
         else {
@@ -170,6 +179,7 @@ impl<'c> TurnOrder<'c> {
     }
 
     /// After a turn has failed or was canceled, what it left open may still close.
+    /// A command in the background may do so after any turn.
     fn after_ending(
         &mut self,
         event: &'c Event,
@@ -177,16 +187,16 @@ impl<'c> TurnOrder<'c> {
         ending: &Event,
         findings: &mut Vec<Finding>,
     ) {
-        if ending.ending() != Some(Ending::Completed)
-            && let Some(Effect::Closes(_)) = effect_of(&event.body)
+        if let Some(Effect::Closes(_)) = effect_of(&event.body)
             && let Some(activity) = self.activity_of(event)
-            && self.open.contains_key(&activity)
+            && let Some(opener) = self.open.get(&activity)
+            && (ending.own_ending() != Some(Ending::Completed) || opener.event.may_outlive_turn())
         {
             self.close(activity, event);
             self.check_approval(event, placement, findings);
             return;
         }
-        let (rule, problem) = if event.ending().is_some() {
+        let (rule, problem) = if event.own_ending().is_some() {
             (
                 Rule::TurnTerminalRepeated,
                 "ends a turn that has already ended",
@@ -214,19 +224,29 @@ impl<'c> TurnOrder<'c> {
             Ending::Completed => Severity::Error,
             Ending::Failed | Ending::Canceled => Severity::Warning,
         };
-        let mut open: Vec<_> = self.open.iter().collect();
-        open.sort_by_key(|(_, opener)| (opener.event.sequence, &opener.event.id));
-        for (Activity { kind, id }, opener) in open {
-            let message = format!(
-                "the turn ends while the {} {} is still open",
-                kind.noun(),
-                quote(id)
-            );
-            let finding = Finding::new(severity, kind.rule_against_staying_open(), message)
-                .blame(event, "the turn ends here")
-                .at(opener.event.span(), "opened here");
-            findings.push(finding);
+        for (activity, opener) in self.must_close() {
+            let finding = activity.left_open(severity, event);
+            findings.push(finding.at(opener.event.span(), "opened here"));
         }
+    }
+
+    /// What is open and may not outlive the turn, in the order in which it was opened.
+    fn must_close(&self) -> Vec<(Activity<'c>, Opener<'c>)> {
+        let mut open: Vec<_> = self
+            .open
+            .iter()
+            .map(|(activity, opener)| (*activity, *opener))
+            .collect();
+        open.retain(|(_, opener)| !self.is_in_background(opener));
+        open.sort_by_key(|(_, opener)| (opener.event.sequence, &opener.event.id));
+        open
+    }
+
+    /// A command that was refused, or still waits for approval, cannot be running.
+    fn is_in_background(&self, opener: &Opener) -> bool {
+        let approval = opener.call.and_then(|call| self.approvals.get(&call));
+        opener.event.may_outlive_turn()
+            && approval.is_none_or(|it| it.refusal.is_none() && it.unanswered.is_empty())
     }
 
     /// `None` if the event lacks its id, which is another rule's business.
@@ -343,6 +363,30 @@ mod tests {
                 "tool_unclosed_at_turn_end at e2",
                 "execution_after_turn_terminal at e3",
             ],
+        );
+    }
+
+    #[test]
+    fn a_turn_that_ends_over_something_with_no_turn_is_warned_of() {
+        let start = r#"turn.started "turnId": "t""#;
+        let end = r#"turn.completed "turnId": "t""#;
+        for (opener, rule) in [
+            (START, "tool_unclosed"),
+            (r#"action.required "actionId": "a""#, "action_unresolved"),
+            (r#"patch.started "toolCallId": "c""#, "patch_unclosed"),
+            (r#"command.started "toolCallId": "c""#, "command_unclosed"),
+            (r#"test.started "toolCallId": "c""#, "test_unclosed"),
+        ] {
+            let warning = format!("?{rule}_at_turn_end at e3");
+            check(&[start, opener, end], &[&warning]);
+            let named = format!(r#"{opener}, "turnId": "t""#);
+            check(&[start, &named, "turn.completed"], &[&warning]);
+        }
+        check(&[start, START, RESULT, end], &[]);
+        check(&[START, start, end], &[]);
+        check(
+            &[start, START, "turn.completed"],
+            &["tool_unclosed_at_turn_end at e3"],
         );
     }
 

@@ -135,14 +135,10 @@ fn fact(event: &Event) -> Option<Need> {
 
 /// The classes that no longer end a turn.
 fn check_retired(event: &Event, findings: &mut Vec<Finding>) {
-    let Class::Other(name) = event.class() else {
+    let Some(replacement) = event.class().retired_for() else {
         return;
     };
-    let replacement = match name.as_str() {
-        "done" | "final_done" | "turn.done" | "turn.final_done" => "turn.completed",
-        "cancelled" | "turn.cancelled" => "turn.canceled",
-        _ => return,
-    };
+    let name = event.class().name();
     let message = format!("`{name}` is retired; a turn now ends with `{replacement}`");
     let finding = Finding::error(Rule::RetiredEventClass, message)
         .of_event(&event.id)
