@@ -1,5 +1,7 @@
 //! Reading App Server facts, logs and recordings.
 
+mod turns;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Output, Project, read};

@@ -11,6 +11,15 @@ use crate::{
     text::{Span, Text},
 };
 
+/// The server's requests, beside those that start with `item/`.
+const SERVER_METHODS: [&str; 5] = [
+    "mcpServer/elicitation/request",
+    "execCommandApproval",
+    "applyPatchApproval",
+    "account/chatgptAuthTokens/refresh",
+    "attestation/generate",
+];
+
 /// The records of a recording, told apart.
 #[derive(Default)]
 pub(crate) struct Log {
@@ -107,6 +116,45 @@ impl Log {
         self.events().next().is_some() || self.has_v2_lifecycle()
     }
 
+    /// Whether it holds the client's request for a turn, or the reply to one.
+    pub(crate) fn has_turn_request(&self) -> bool {
+        let unanswered = self.from_client.values().map(|request| &request.method);
+        let mut methods = unanswered.chain(self.replies().map(|reply| &reply.method));
+        methods.any(|method| Surface::of_method(method) == Some(Surface::Events))
+    }
+
+    /// Whether it ends with a request for the client to do something, such as run a tool.
+    /// A log of the server's side alone has no replies, so only its last message can tell.
+    pub(crate) fn awaits_client(&self) -> bool {
+        let is_news = |entry: &&LogEntry| match entry {
+            LogEntry::Notification(message) => {
+                message.method.starts_with("item/")
+                    || message.method.starts_with("turn/")
+                    || message.method == "serverRequest/resolved"
+            }
+            LogEntry::ServerReply(_) => false,
+            _ => true,
+        };
+        matches!(
+            self.entries.iter().rfind(is_news),
+            Some(LogEntry::ServerRequest(_))
+        )
+    }
+
+    /// Only Lime names itself in the handshake, and has v1 events beside its items.
+    pub(crate) fn is_from_lime(&self) -> bool {
+        let is_limes_hello = |result: Json| {
+            result
+                .string("serverInfo.protocolVersion")
+                .is_some_and(|version| version.starts_with("appserver."))
+        };
+        self.events().next().is_some()
+            || self
+                .replies()
+                .filter_map(ServerReply::result)
+                .any(is_limes_hello)
+    }
+
     /// The v1 event facts.
     pub(crate) fn events(&self) -> impl Iterator<Item = &SharedJson> {
         self.entries.iter().filter_map(|entry| match entry {
@@ -171,7 +219,7 @@ impl Log {
         let method = &message.method;
         let is_from_server = match sender {
             Some(sender) => sender == Sender::Server,
-            None => method.starts_with("item/") || method == "mcpServer/elicitation/request",
+            None => method.starts_with("item/") || SERVER_METHODS.contains(&method.as_str()),
         };
         if is_from_server {
             self.from_server.insert(id.into());
@@ -215,7 +263,7 @@ impl Log {
             sender == Sender::Client
         } else {
             let is_answer = outcome.as_ref().is_ok_and(|result| {
-                ["decision", "answers", "action"]
+                ["decision", "answers", "action", "permissions", "success"]
                     .iter()
                     .any(|key| result.json().get(key).is_some())
             });

@@ -1,5 +1,6 @@
 //! App Server facts in both dialects: events, reads, exports, JSON-RPC logs and transcripts.
 
+mod cut_off;
 mod known;
 mod log;
 mod offers;
@@ -45,7 +46,7 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
         Dialect::V1 => v1::V1Decoder::new(log.events()),
         Dialect::V2 => v1::V1Decoder::default(),
     };
-    let mut v2 = v2::V2Decoder::default();
+    let mut v2 = v2::V2Decoder::new(&log);
     for entry in &log.entries {
         match entry {
             LogEntry::Event(event) if dialect == Dialect::V2 => {
@@ -61,6 +62,14 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
                 }
             }
         }
+    }
+    v2.finish(&known, out);
+    // A fixture says itself what state it ends in, and bare v1 facts may be any stretch of a session.
+    let is_recording = documents.iter().all(|document| document.envelope.is_none())
+        && (dialect == Dialect::V2 || log.has_turn_request());
+    if is_live && is_recording && !out.fixture.is_broken {
+        out.findings
+            .extend(cut_off::check(&log, out.fixture.events()));
     }
     if !is_live {
         // There is no telling whether a snapshot was taken before its turn ended.

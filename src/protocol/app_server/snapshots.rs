@@ -7,13 +7,13 @@ use super::{
     known::{Known, ending_of, take_time},
     log::{Log, LogEntry, ServerReply},
     sequence, v1,
-    v2::{ItemPhase, V2Decoder},
+    v2::{V2Decoder, parent_of},
 };
 use crate::{
     finding::{Finding, Rule, Severity},
     fixture::{Claim, Snapshot},
     json::{Json, SharedJson},
-    model::{Body, Class, Facts, Ref, RefKind, Status},
+    model::{Class, Facts, Ref, RefKind, Status},
     protocol::translator::{Translator, text_of},
     text::{Text, quote},
 };
@@ -28,17 +28,26 @@ pub(crate) fn replay(log: &Log, known: &mut Known, out: &mut Translator) {
     snapshots.retain(|snapshot| Some(fullness(snapshot)) == fullest);
 
     replay_events(&snapshots, known, out);
+    // A subagent is known as one only once its parent has been read.
+    snapshots
+        .sort_by_cached_key(|snapshot| snapshot.json().get("thread").and_then(parent_of).is_some());
     // Of each turn, the newest account counts.
     let mut turns_by_id = IndexMap::new();
-    for turn in snapshots.iter().flat_map(|snapshot| turns(snapshot)) {
-        if let Some(id) = id_of_turn(turn.json()).filter(|id| !known.ended_turns.contains(id)) {
-            turns_by_id.insert(id, turn);
+    for snapshot in &snapshots {
+        let thread = snapshot.json().string("thread.id").unwrap_or_default();
+        for turn in turns(snapshot) {
+            if let Some(id) = id_of_turn(turn.json()).filter(|id| !known.ended_turns.contains(id)) {
+                turns_by_id.insert(id, (thread.clone(), turn));
+            }
         }
     }
-    let mut decoder = V2Decoder::default();
-    for (id, turn) in turns_by_id {
-        replay_turn(&id, &turn, &mut decoder, known, out);
+    let mut decoder = V2Decoder::new(log);
+    for (id, (thread, turn)) in turns_by_id {
+        decoder.stored_turn(&thread, &id, &turn, known, out);
     }
+    decoder.finish(known, out);
+    // An earlier read is not wrong to lack a later turn.
+    known.last_turns.clear();
     if snapshots
         .iter()
         .any(|snapshot| snapshot.json().get("thread").is_some())
@@ -66,45 +75,6 @@ fn replay_events(snapshots: &[&SharedJson], known: &mut Known, out: &mut Transla
         if let LogEntry::Event(event) = entry {
             decoder.event(&event, known, out);
         }
-    }
-}
-
-fn replay_turn(
-    id: &str,
-    turn: &SharedJson,
-    decoder: &mut V2Decoder,
-    known: &mut Known,
-    out: &mut Translator,
-) {
-    // The items are judged one by one, so the turn's own events hold nothing to search again.
-    let bare_turn = SharedJson::standing_for(Json::EMPTY_OBJECT, turn.span());
-    out.begin(&bare_turn, "turn");
-    known.enter_turn(id, out);
-    for item in turn.list("items") {
-        let kind = item.json().string("type").unwrap_or_default();
-        let status = item.json().get("status");
-        out.begin(&item, &kind);
-        // Only work has a start; a message is there at once.
-        if status.is_some() || matches!(&*kind, "webSearch" | "sleep" | "subAgentActivity") {
-            decoder.item(&item, ItemPhase::Started, out);
-        }
-        if status
-            .and_then(Json::as_str)
-            .is_none_or(|status| status != "inProgress")
-        {
-            decoder.item(&item, ItemPhase::Completed, out);
-        }
-    }
-    out.begin(&bare_turn, "turn");
-    if let Some(ending) = ending_of(turn.json()) {
-        known.end_turn(turn.json(), ending, out);
-    } else if turn
-        .json()
-        .string("status")
-        .is_some_and(|status| status == "waitingAction")
-    {
-        out.emit(Body::TurnWaiting)
-            .set_title(Some("Waiting for an answer"));
     }
 }
 

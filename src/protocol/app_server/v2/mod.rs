@@ -1,102 +1,60 @@
 //! v2 notifications and server requests.
 
+mod handoff;
+mod items;
+mod lifecycle;
+mod requests;
+mod text;
+mod threads;
 mod work;
 
 use foldhash::{HashMap, HashSet};
+pub(crate) use threads::parent_of;
 
+use self::{
+    items::{ItemPhase, ItemType, SentItems, Tool, TurnKey},
+    lifecycle::Lifecycle,
+    requests::{RequestKind, Requests},
+    text::Texts,
+    threads::Threads,
+    work::Work,
+};
 use super::{
     known::{Known, ending_of, refuse, take_time},
-    log::RpcMessage,
+    log::{Log, RpcMessage},
     v1,
 };
 use crate::{
     json::{Json, SharedJson},
-    model::{AnswerKind, Attachment, Body, Class, Facts, Piece, Status, TextKind},
-    protocol::translator::{Translator, filled, text_of},
+    model::{Attachment, Body, Class, Ending, Facts, Piece, Scope, Status},
+    protocol::translator::{Translator, filled},
     text::Text,
 };
 
-/// The JSON-RPC error with which a client withdraws from a request.
-const REQUEST_CANCELED: i64 = -32800;
-
 /// Reads the v2 messages of one recording.
-#[derive(Default)]
 pub(crate) struct V2Decoder {
-    /// By JSON-RPC id.
-    requests: HashMap<Text, OpenRequest>,
-    /// The server sends a user's message both as started and as completed.
-    shown_prompts: HashSet<ItemKey>,
-    /// How much of each reasoning item has been streamed, white space aside.
-    streamed_reasoning: HashMap<ItemKey, usize>,
+    threads: Threads,
+    requests: Requests,
+    texts: Texts,
+    work: Work,
+    sent: HashMap<TurnKey, SentItems>,
+    ended: HashSet<TurnKey>,
     side_events: HashSet<Text>,
 }
 
-struct OpenRequest {
-    action: Text,
-    turn: Option<Text>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct ItemKey {
-    turn: Option<Text>,
-    item: Text,
-}
-
-impl ItemKey {
-    fn new(item: &str, out: &Translator) -> Self {
-        Self {
-            turn: out.scope().turn.clone(),
-            item: item.into(),
-        }
-    }
-}
-
-/// Which of its two notifications an item is in.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ItemPhase {
-    Started,
-    Completed,
-}
-
-/// The notifications that become events.
-#[derive(Clone, Copy)]
-enum Lifecycle {
-    TurnStarted,
-    TurnCompleted,
-    Item(ItemPhase),
-    Delta(TextKind),
-    SummaryPartAdded,
-}
-
-impl Lifecycle {
-    fn of_method(method: &str) -> Option<Self> {
-        Some(match method {
-            "turn/started" => Self::TurnStarted,
-            "turn/completed" => Self::TurnCompleted,
-            "item/started" => Self::Item(ItemPhase::Started),
-            "item/completed" => Self::Item(ItemPhase::Completed),
-            "item/agentMessage/delta" => Self::Delta(TextKind::Speech),
-            "item/plan/delta" => Self::Delta(TextKind::Plan),
-            "item/reasoning/textDelta" | "item/reasoning/summaryTextDelta" => {
-                Self::Delta(TextKind::Reasoning)
-            }
-            "item/reasoning/summaryPartAdded" => Self::SummaryPartAdded,
-            _ => return None,
-        })
-    }
-
-    /// The strings that its params must have. The first is the turn's id.
-    fn needs(self) -> &'static [&'static str] {
-        match self {
-            Self::TurnStarted | Self::TurnCompleted => &["turn.id", "turn.status"],
-            Self::Item(_) => &["turnId", "item.id", "item.type"],
-            Self::Delta(_) => &["turnId", "itemId", "delta"],
-            Self::SummaryPartAdded => &["turnId", "itemId"],
-        }
-    }
-}
-
 impl V2Decoder {
+    pub(crate) fn new(log: &Log) -> Self {
+        Self {
+            threads: Threads::of(log),
+            requests: Requests::default(),
+            texts: Texts::default(),
+            work: Work::new(log),
+            sent: HashMap::default(),
+            ended: HashSet::default(),
+            side_events: HashSet::default(),
+        }
+    }
+
     pub(crate) fn notification(
         &mut self,
         message: &RpcMessage,
@@ -110,16 +68,13 @@ impl V2Decoder {
         } = message;
         let params = body.json().get("params").unwrap_or(Json::EMPTY_OBJECT);
         if method == "serverRequest/resolved" {
-            self.close(
-                params.get("requestId"),
-                record,
-                method,
-                Body::answer(AnswerKind::Resolved, None),
-                out,
-            );
+            self.requests.resolve(message, out);
             return;
         }
         let Some(lifecycle) = Lifecycle::of_method(method) else {
+            if method == work::OUTPUT_DELTA {
+                self.work.add_output(params, record.span());
+            }
             out.pass_over(record, method);
             return;
         };
@@ -140,103 +95,177 @@ impl V2Decoder {
             .get("completedAtMs")
             .or_else(|| params.get("startedAtMs"));
         take_time(time.or_else(|| body.json().get("emittedAtMs")), out);
-        out.set_thread(params.string("threadId").as_deref());
-        known.enter_turn(
+        let scope = self.threads.enter(
+            &params.string("threadId").unwrap_or_default(),
             &params.string(lifecycle.needs()[0]).unwrap_or_default(),
+            params.string("turn.rootTurnId").as_deref(),
+            known,
             out,
         );
-        self.apply(lifecycle, params, record, known, out);
+        self.apply(lifecycle, &record.keep(params), &scope, known, out);
+        if !out.has_event() {
+            out.emit_in(scope.into(), Body::Note);
+        }
     }
 
     /// What a notification means, once it is known to be sound.
     fn apply(
         &mut self,
         lifecycle: Lifecycle,
-        params: Json,
-        record: &SharedJson,
+        params: &SharedJson,
+        scope: &Scope,
         known: &mut Known,
         out: &mut Translator,
     ) {
-        let part = |key| params.get(key).unwrap_or(Json::EMPTY_OBJECT);
-        let item_id = params.string("itemId").unwrap_or_default();
+        let part = |key| params.json().get(key).unwrap_or(Json::EMPTY_OBJECT);
+        let item_id = || params.json().string("itemId").unwrap_or_default();
         match lifecycle {
             Lifecycle::TurnStarted => {}
             Lifecycle::TurnCompleted => {
-                if let Some(ending) = ending_of(part("turn")) {
-                    known.end_turn(part("turn"), ending, out);
-                } else {
+                let turn = params.keep(part("turn"));
+                let Some(ending) = ending_of(turn.json()) else {
                     let problem =
                         "`turn/completed` needs the status `completed`, `failed` or `interrupted`";
-                    refuse(problem, record.span(), out);
+                    refuse(problem, out.span(), out);
+                    return;
+                };
+                let sent = self.sent.remove(&TurnKey::of(scope)).unwrap_or_default();
+                if self.ended.insert(TurnKey::of(scope)) {
+                    for item in turn.list("items").filter(|item| sent.lacks(item.json())) {
+                        self.listed_item(&item, scope, out);
+                    }
                 }
+                self.end_turn(turn.json(), ending, scope, known, out);
             }
-            Lifecycle::Item(phase) => self.item(&record.keep(part("item")), phase, out),
+            Lifecycle::Item(phase) => self.sent_item(&params.keep(part("item")), phase, scope, out),
             Lifecycle::Delta(kind) => {
-                let piece = Piece::read(record, part("delta")).unwrap_or_else(|| "".into());
-                if kind == TextKind::Reasoning {
-                    let streamed = self.streamed_reasoning.entry(ItemKey::new(&item_id, out));
-                    *streamed.or_default() += visible_length(piece.as_str());
-                }
-                say(&item_id, Body::text_delta(kind, piece), out);
+                let id = item_id();
+                let piece = Piece::read(params, part("delta")).unwrap_or_else(|| "".into());
+                self.sent
+                    .entry(TurnKey::of(scope))
+                    .or_default()
+                    .add_delta(&id);
+                self.texts.delta(&id, kind, piece, scope.clone(), out);
             }
-            Lifecycle::SummaryPartAdded => {
-                if self
-                    .streamed_reasoning
-                    .contains_key(&ItemKey::new(&item_id, out))
-                {
-                    say(
-                        &item_id,
-                        Body::text_delta(TextKind::Reasoning, "\n\n".into()),
-                        out,
-                    );
-                }
-            }
+            Lifecycle::SummaryPartAdded => self.texts.add_part(&item_id(), scope.clone(), out),
         }
-        out.ensure_event();
     }
 
-    /// An item, from a notification or from a read.
-    pub(crate) fn item(&mut self, item: &SharedJson, phase: ItemPhase, out: &mut Translator) {
+    /// A turn of a read, with all its items.
+    pub(crate) fn stored_turn(
+        &mut self,
+        thread: &str,
+        id: &str,
+        turn: &SharedJson,
+        known: &mut Known,
+        out: &mut Translator,
+    ) {
+        // The items are judged one by one, so the turn's own events hold nothing to search again.
+        let bare_turn = SharedJson::standing_for(Json::EMPTY_OBJECT, turn.span());
+        out.begin(&bare_turn, "turn");
+        let scope = self.threads.enter(thread, id, None, known, out);
+        for item in turn.list("items") {
+            out.begin(&item, &item.json().string("type").unwrap_or_default());
+            self.listed_item(&item, &scope, out);
+        }
+        out.begin(&bare_turn, "turn");
+        if let Some(ending) = ending_of(turn.json()) {
+            self.end_turn(turn.json(), ending, &scope, known, out);
+        } else if turn.json().string("status").as_deref() == Some("waitingAction") {
+            out.emit_in(scope.into(), Body::TurnWaiting)
+                .set_title(Some("Waiting for an answer"));
+        }
+    }
+
+    fn end_turn(
+        &mut self,
+        turn: Json,
+        ending: Ending,
+        scope: &Scope,
+        known: &mut Known,
+        out: &mut Translator,
+    ) {
+        if scope.subagent.is_none() {
+            known.end_turn(turn, ending, out);
+            return;
+        }
+        let mut facts = Facts::new();
+        facts.add_text("error", turn.string("error.message").as_deref());
+        let status = Status::named(ending.name());
+        self.threads.set_status(scope.clone(), status, facts, out);
+    }
+
+    /// An item in a notification of its own.
+    fn sent_item(
+        &mut self,
+        item: &SharedJson,
+        phase: ItemPhase,
+        scope: &Scope,
+        out: &mut Translator,
+    ) {
+        let json = item.json();
+        let sent = self.sent.entry(TurnKey::of(scope)).or_default();
+        // An output is there at once, so it need not be announced.
+        let lacks_start = phase == ItemPhase::Completed
+            && ItemType::of(json) == ItemType::Tool(Tool::FunctionOutput)
+            && !sent.has(&json.string("id").unwrap_or_default());
+        sent.add(json, phase);
+        if lacks_start {
+            self.item(item, ItemPhase::Started, scope, out);
+        }
+        self.item(item, phase, scope, out);
+    }
+
+    /// An item in a turn's list, which tells of its whole life.
+    fn listed_item(&mut self, item: &SharedJson, scope: &Scope, out: &mut Translator) {
+        let is_under_way = items::is_under_way(item.json());
+        if is_under_way || ItemType::of(item.json()).is_work() {
+            self.item(item, ItemPhase::Started, scope, out);
+        }
+        if !is_under_way {
+            self.item(item, ItemPhase::Completed, scope, out);
+        }
+    }
+
+    fn item(&mut self, item: &SharedJson, phase: ItemPhase, scope: &Scope, out: &mut Translator) {
         let json = item.json();
         let id = json.string("id").unwrap_or_default();
-        let kind = json.string("type").unwrap_or_default();
-        let text = || json.get("text").and_then(|text| Piece::read(item, text));
-        match (&*kind, phase) {
-            ("userMessage", _) if self.shown_prompts.insert(ItemKey::new(&id, out)) => {
-                prompt(&id, json, out);
+        let item_type = ItemType::of(json);
+        let status = match phase {
+            ItemPhase::Started => Status::Running,
+            ItemPhase::Completed => match item_type.outcome(json) {
+                Ok(status) => status,
+                Err(problem) => return refuse(problem, out.span(), out),
+            },
+        };
+        let mut scope = scope.clone();
+        match (item_type, phase) {
+            (ItemType::Prompt, _) if self.texts.prompt(&id, json, &scope, out) => {}
+            (ItemType::Text(kind), ItemPhase::Completed) => {
+                self.texts.end(&id, kind, item, scope, out);
             }
-            ("agentMessage", ItemPhase::Completed) => {
-                say(&id, Body::text_end(TextKind::Speech, text()), out);
+            (ItemType::Command, _) => self.work.command(item, status, scope, out),
+            (ItemType::FileChange, _) => self.work.file_change(item, status, scope, out),
+            (ItemType::Tool(tool), _) => self.work.tool_call(item, tool, status, scope, out),
+            (ItemType::Collaboration | ItemType::SubagentActivity, _) => {
+                handoff::handoff(json, status, scope, &mut self.threads, out);
             }
-            ("plan", ItemPhase::Completed) => say(&id, Body::text_end(TextKind::Plan, text()), out),
-            ("reasoning", ItemPhase::Completed) => {
-                let whole = self.whole_reasoning(&ItemKey::new(&id, out), json);
-                say(&id, Body::text_end(TextKind::Reasoning, whole), out);
-            }
-            ("imageView", ItemPhase::Completed) => {
+            (ItemType::ImageView, ItemPhase::Completed) => {
                 let path = json.string("path").map(Text::from);
                 let attachment = Attachment {
                     path: path.clone(),
                     ..Attachment::default()
                 };
-                let scope = out.scope_with(|scope| scope.artifact = filled(&id));
-                out.emit_in(scope, Body::Artifact(Box::new(attachment)))
+                scope.artifact = filled(&id);
+                out.emit_in(scope.into(), Body::Artifact(Box::new(attachment)))
                     .set_title(path.as_deref());
             }
-            _ => work::item(item, phase, out),
+            _ => {
+                let note = out.emit_in(scope.into(), Body::Note);
+                note.set_title(json.string("type").as_deref());
+                note.set_detail(json.string("review").as_deref());
+            }
         }
-    }
-
-    /// Lime leaves the streamed content out of the completed item, which then replaces nothing.
-    fn whole_reasoning(&self, key: &ItemKey, item: Json) -> Option<Piece> {
-        let parts: Vec<_> = item
-            .list("summary")
-            .chain(item.list("content"))
-            .map(text_of)
-            .collect();
-        let text = parts.join("\n\n");
-        let streamed = self.streamed_reasoning.get(key).copied().unwrap_or(0);
-        (visible_length(&text) >= streamed).then(|| text.as_str().into())
     }
 
     pub(crate) fn request(
@@ -245,103 +274,43 @@ impl V2Decoder {
         known: &mut Known,
         out: &mut Translator,
     ) {
-        let RpcMessage {
-            method,
-            body,
-            record,
-        } = message;
-        let is_approval = method.ends_with("/requestApproval");
-        let is_question =
-            method == "item/tool/requestUserInput" || method == "mcpServer/elicitation/request";
-        if !is_approval && !is_question {
-            out.pass_over(record, method);
+        let Some(kind) = RequestKind::of_method(&message.method) else {
+            out.pass_over(&message.record, &message.method);
             return;
-        }
-        let id = body.json().get("id").map_or("", Json::text);
-        let params = body.json().get("params").unwrap_or(Json::EMPTY_OBJECT);
-        out.begin(record, method);
-        if let Some(turn) = params.first_filled(&["turnId"]) {
-            known.enter_turn(&turn, out);
-        }
-        let action: Text = match params.first_filled(&["approvalId"]) {
-            Some(action) => action.into(),
-            None => format!("request-{}", id.trim_matches('"')).into(),
         };
-        let (request, call) = if is_approval {
-            (
-                Body::approval(Some("tool_confirmation")),
-                params.first_filled(&["itemId"]),
-            )
-        } else {
-            (Body::question(Some("ask_user")), None)
+        out.begin(&message.record, &message.method);
+        let params = message.params();
+        let params = params.json();
+        let thread = match params.first_filled(&["threadId", "conversationId"]) {
+            Some(thread) => Text::from(thread),
+            None => out.scope().thread.clone().unwrap_or_default(),
         };
-        let scope = out.scope_with(|scope| {
-            scope.action = Some(action.clone());
-            scope.call = call.map(Text::from);
-        });
-        let question = params
-            .list("questions")
-            .next()
-            .and_then(|first| first.string("question"));
-        let title = params
-            .first_filled(&["reason", "message", "command"])
-            .or(question);
-        out.emit_in(scope, request).set_title(title.as_deref());
-        self.requests.insert(
-            id.into(),
-            OpenRequest {
-                action,
-                turn: out.scope().turn.clone(),
-            },
-        );
+        let turn = match params.first_filled(&["turnId"]) {
+            // The turn goes on, and may end, without the answer.
+            _ if params.get("isBlocking").and_then(Json::as_bool) == Some(false) => None,
+            Some(turn) => Some(turn.into()),
+            None if kind == RequestKind::Elicitation => None,
+            None => self.threads.newest_turn(&thread),
+        };
+        let scope = match turn {
+            Some(turn) => self.threads.enter(&thread, &turn, None, known, out),
+            None => self.threads.outside_turns(&thread),
+        };
+        // A command that is refused some input may still succeed.
+        let call = params
+            .first_filled(&["itemId", "callId"])
+            .filter(|_| params.string("kind").as_deref() != Some("writeStdin"))
+            .and_then(|item| self.work.call_id(&item, &scope));
+        self.requests.open(kind, message, scope, call, out);
     }
 
-    /// The server counts an error or an unreadable reply as a refusal.
     pub(crate) fn reply(&mut self, message: &RpcMessage, out: &mut Translator) {
-        let json = message.body.json();
-        let answer = if json.get("error.code").and_then(Json::as_integer) == Some(REQUEST_CANCELED)
-        {
-            Body::answer(AnswerKind::Withdrawn, None)
-        } else {
-            // A decision with arguments is an object, whose one key names it.
-            let given = json.get("result.decision").or(json.get("result.action"));
-            let decision =
-                given.and_then(|it| it.as_str().or(it.members().next().map(|(name, _)| name)));
-            let otherwise = if json.get("result.answers").is_some() {
-                "answer"
-            } else {
-                "decline"
-            };
-            Body::answer(
-                AnswerKind::Resolved,
-                Some(decision.as_deref().unwrap_or(otherwise)),
-            )
-        };
-        // Only the server's messages are judged.
-        let unjudged = SharedJson::standing_for(Json::EMPTY_OBJECT, message.record.span());
-        self.close(json.get("id"), &unjudged, "reply", answer, out);
+        self.requests.answer(message, out);
     }
 
-    /// Closes the request with this JSON-RPC id, if it is open.
-    fn close(
-        &mut self,
-        id: Option<Json>,
-        record: &SharedJson,
-        name: &str,
-        answer: Body,
-        out: &mut Translator,
-    ) {
-        let Some(request) = id.and_then(|id| self.requests.remove(id.text())) else {
-            return;
-        };
-        out.begin(record, name);
-        let scope = out.scope_with(|scope| {
-            scope.action = Some(request.action);
-            if request.turn.is_some() {
-                scope.turn = request.turn;
-            }
-        });
-        out.emit_in(scope, answer).set_title(Some("Answered"));
+    /// Reports what only the end of the recording shows.
+    pub(crate) fn finish(self, known: &Known, out: &mut Translator) {
+        self.work.finish(known, out);
     }
 
     /// The items already tell everything but the artifacts, so the rest must not be shown twice.
@@ -358,7 +327,9 @@ impl V2Decoder {
             return;
         };
         if let Some(turn) = event.json().first_filled(&["turnId"]) {
-            known.enter_turn(&turn, out);
+            let thread = out.scope().thread.clone().unwrap_or_default();
+            let scope = self.threads.enter(&thread, &turn, None, known, out);
+            out.set_turn(scope.turn.as_deref());
         }
         if fact.kind == "artifact.snapshot" {
             v1::pass_on(Class::ArtifactChanged, &fact.payload, known, out);
@@ -366,25 +337,4 @@ impl V2Decoder {
             out.emit(Body::Note);
         }
     }
-}
-
-/// Adds an event about the message that is the item with this id.
-fn say(item: &str, body: Body, out: &mut Translator) {
-    out.emit_in(
-        out.scope_with(|scope| scope.message = Some(item.into())),
-        body,
-    );
-}
-
-fn prompt(id: &str, item: Json, out: &mut Translator) {
-    let mut facts = Facts::new();
-    facts.add_text("messageId", Some(id));
-    facts.add_text("text", item.get("content").map(text_of).as_deref());
-    let mut details = out.details(Class::TurnSubmitted);
-    details.payload = Some(facts);
-    out.emit_described(out.scope().clone(), Status::Completed, details);
-}
-
-fn visible_length(text: &str) -> usize {
-    text.split_whitespace().map(str::len).sum()
 }
