@@ -1,6 +1,8 @@
 //! `probe` and `record` against scripted and real servers, and recordings played to the runtime client.
 #![cfg(unix)]
 
+mod codex;
+
 use serde_json::json;
 
 use crate::{
@@ -187,46 +189,6 @@ fn record_masks_secrets_and_fills_in_setup_results() {
     );
     assert!(written.contains(r#""provider":"provider-7""#) && written.contains(r#""text":"id""#));
     project.run("check a.jsonl").exits(0);
-}
-
-#[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
-fn the_real_codex_server() {
-    let spec = "reject evidence_unavailable
-        transport offers events, read
-        expect runtime.status == 'completed' and messages[-1].text == 'The train is noted.'
-        expect actions.map(source.eventClass) == ['action.required', 'action.resolved']
-        expect coding.commands[0] contains {status: 'completed', exitCode: 0}";
-    let project = Project::new()
-        .file(
-            "home/config.toml",
-            read("../shared/reference/codex-loopback.toml"),
-        )
-        .file("a.aui", spec);
-    let script = root().join("tests/node/codex.js");
-    let run = |command: &str| {
-        let isolated = [
-            "--",
-            "unshare",
-            "-n",
-            "sh",
-            "-c",
-            r#"ip link set lo up && exec node "$0""#,
-            script.to_str().unwrap(),
-        ];
-        let mut command = project.command(&command.split(' ').chain(isolated).collect::<Vec<_>>());
-        command.env("CODEX_HOME", project.path("home"));
-        Output::of(command, "")
-    };
-    run("probe")
-        .exits(1)
-        .says("read      offered")
-        .says("evidence  missing");
-    run("record --prompt Note --approve --param approvalPolicy=on-request --param sandbox=read-only -o a.jsonl")
-        .exits(0)
-        .says("approved");
-    project.run("check a.aui").exits(0);
-    assert_eq!(project.read("train.txt"), "Z19\n");
 }
 
 /// Edits of `runtime-client.js`. As it stands it speaks v2, and has the real client's fault with patches.

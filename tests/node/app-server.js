@@ -1,6 +1,7 @@
 // A scripted App Server. Its arguments are the dialect, `v1` or `v2`, and any faults.
+// With `asks`, a v2 turn first sends each request in `requests.json`.
 
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const has = (word) => process.argv.includes(word);
@@ -36,6 +37,10 @@ const turns = {
     send({ id, result: { turn: { turnId: "turn-1", status: "completed" } } });
   },
   async "turn/start"(id) {
+    for (const request of has("asks") ? JSON.parse(readFileSync("requests.json")) : []) {
+      send(request);
+      await answer();
+    }
     const command = { id: "call-1", type: "commandExecution", command: "ls" };
     item("started", { ...command, status: "inProgress" });
     // The same id as the client's open request, which is answered only afterwards.
