@@ -16,10 +16,12 @@ pub(super) fn handoff(
     out: &mut Translator,
 ) {
     let parent = scope.thread.as_deref().unwrap_or_default();
+    let prompt = item.string("prompt");
+    let path = item.string("agentPath");
     let mut report = |thread: &str, state, answer: Option<&str>| {
         let mut facts = Facts::new();
-        facts.add_text("prompt", item.string("prompt").as_deref());
-        facts.add_text("taskPath", item.string("agentPath").as_deref());
+        facts.add_text("prompt", prompt.as_deref());
+        facts.add_text("taskPath", path.as_deref());
         let has_failed = matches!(state, ReportedState::Is(Status::Failed));
         facts.add_text(if has_failed { "error" } else { "summary" }, answer);
         let report = Report {
