@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{faults::Faults, ids::FreshIds, wire::ChunkType};
+use super::{faults::Faults, ids::UniqueIds, wire::ChunkType};
 use crate::{
     finding::{Finding, Rule},
     json::Members,
@@ -19,7 +19,7 @@ pub(crate) struct CallParts {
     by_id: HashMap<Text, CallPart>,
     /// The calls whose input is streaming.
     open_inputs: HashSet<Text>,
-    ids: FreshIds,
+    ids: UniqueIds,
     step: usize,
     response: usize,
 }

@@ -2,20 +2,34 @@
 
 use crate::text::{Text, is_blank};
 
-/// Gives each use of an id one of its own: the id itself the first time, then `ID#2` and so on.
+/// Gives out ids that differ from all before and are not blank. A repeated `a` becomes `a#2`.
 #[derive(Default)]
-pub(crate) struct FreshIds {
+pub(crate) struct UniqueIds {
     uses: foldhash::HashMap<Text, usize>,
 }
 
-impl FreshIds {
-    pub(crate) fn next(&mut self, id: &str) -> Text {
-        let uses = self.uses.entry(id.into()).or_default();
-        *uses += 1;
-        if *uses == 1 && !is_blank(id) {
-            id.into()
-        } else {
-            format!("{id}#{uses}").into()
+impl UniqueIds {
+    pub(crate) fn next(&mut self, wanted: &str) -> Text {
+        let mut id = Text::from(wanted);
+        loop {
+            let uses = self.uses.entry(id.clone()).or_default();
+            *uses += 1;
+            if *uses == 1 && !is_blank(&id) {
+                return id;
+            }
+            id = format!("{id}#{uses}").into();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_id_is_given_twice() {
+        let mut ids = UniqueIds::default();
+        let given = ["a", "a#2", "a", "a", "a#3", ""].map(|id| ids.next(id));
+        assert_eq!(given, ["a", "a#2", "a#2#2", "a#3", "a#3#2", "#1"]);
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{
     calls::CallParts,
     faults::Faults,
-    ids::FreshIds,
+    ids::UniqueIds,
     wire::{ChunkType, DATA_PREFIX},
 };
 use crate::{
@@ -30,7 +30,7 @@ pub(crate) struct AssistantMessage {
     texts: TextParts,
     reasonings: TextParts,
     calls: CallParts,
-    file_ids: FreshIds,
+    file_ids: UniqueIds,
     /// How many data parts there are of each name.
     data_counts: HashMap<Text, usize>,
     /// Where each data part with an id stands among those of its name.
@@ -41,7 +41,7 @@ pub(crate) struct AssistantMessage {
 #[derive(Default)]
 struct TextParts {
     open: HashMap<Text, Arc<Scope>>,
-    ids: FreshIds,
+    ids: UniqueIds,
 }
 
 impl AssistantMessage {

@@ -11,5 +11,6 @@ mod wire;
 
 pub(crate) use decode::decode;
 pub(crate) use encode::encode;
+pub(crate) use ids::UniqueIds;
 pub(crate) use major::Major;
 pub(crate) use wire::ChunkType;

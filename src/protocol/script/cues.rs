@@ -1,6 +1,5 @@
 //! The second pass: ids are made unique, and the final texts are cut into deltas.
 
-use foldhash::HashMap;
 use serde_json::Value as JsonValue;
 
 use super::{
@@ -8,7 +7,10 @@ use super::{
     draft::{Draft, DraftCall, Mark},
     hidden_json,
 };
-use crate::model::{Content, Role, Status, TextKind};
+use crate::{
+    model::{Content, Role, Status, TextKind},
+    protocol::ai_sdk::UniqueIds,
+};
 
 /// How far a text has been sent.
 struct Progress {
@@ -26,10 +28,6 @@ struct Cutter {
     arguments: Vec<Progress>,
     outcome_marks_left: Vec<usize>,
 }
-
-/// Gives out ids that differ from all before. A repeated `a` becomes `a#2`.
-#[derive(Default)]
-struct UniqueIds(HashMap<String, usize>);
 
 pub(super) fn finish(mut draft: Draft, hide: Hide) -> Script {
     let mut cutter = Cutter::new(&draft, hide);
@@ -68,12 +66,14 @@ impl Cutter {
         // AG-UI's client files a call under a message with the call's id, so the two share their ids.
         let mut ids = UniqueIds::default();
         for call in &draft.calls {
-            cutter.add_call(call, ids.next(&hide(call.id)), hide);
+            cutter.add_call(call, ids.next(&hide(call.id)).into(), hide);
         }
         for message in &draft.messages {
             let scope = &message.first.scope;
             cutter.script.messages.push(Message {
-                id: ids.next(&hide(scope.filled_message().unwrap_or(&message.first.id))),
+                id: ids
+                    .next(&hide(scope.filled_message().unwrap_or(&message.first.id)))
+                    .into(),
                 kind: message.kind,
                 role: scope.speaker().clone(),
                 text: hide(message.text.as_str()).into(),
@@ -188,17 +188,6 @@ impl Progress {
     }
 }
 
-impl UniqueIds {
-    fn next(&mut self, wanted: &str) -> String {
-        let uses = self.0.entry(wanted.into()).or_default();
-        *uses += 1;
-        match *uses {
-            1 => wanted.into(),
-            uses => self.next(&format!("{wanted}#{uses}")),
-        }
-    }
-}
-
 fn outcome(call: &DraftCall, hide: Hide) -> Option<CallOutcome> {
     let detail = call.newest.filled_detail().unwrap_or_default();
     let reason = || match call.facts.error.as_ref().or(call.facts.output.as_ref()) {
@@ -220,13 +209,6 @@ fn outcome(call: &DraftCall, hide: Hide) -> Option<CallOutcome> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn no_id_is_given_twice() {
-        let mut ids = UniqueIds::default();
-        let given = ["a", "a#2", "a", "a"].map(|id| ids.next(id));
-        assert_eq!(given, ["a", "a#2", "a#2#2", "a#3"]);
-    }
 
     #[test]
     fn a_text_is_cut_only_between_characters_and_only_forward() {
