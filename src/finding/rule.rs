@@ -82,7 +82,7 @@ rules! {
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
         InvalidServerMessage InvalidFrame AguiCrlfFraming AguiInvalidEvent AguiUnknownEvent AguiUnknownField
-        AguiRetiredEvent AguiArgumentsNotJson AisdkInvalidChunk
+        AguiRetiredEvent AguiArgumentsNotJson AisdkInvalidChunk AisdkMajorsDisagree
     }
     Some(Category::Scope) => {
         MissingToolCallId MissingActionId MissingArtifactId MissingEvidenceId
@@ -103,6 +103,7 @@ rules! {
         AguiNotOpen AguiOpenAtRunEnd AguiWrongSubagent AguiInterruptUnanswered AguiRoleChanged AguiCallRepeated
         AguiResultForUnknownCall
         AisdkPartNotOpen AisdkInputNotStarted AisdkUnknownCall AisdkCallRepeated AisdkDataAfterDone AisdkResponseRestarted
+        AisdkUnknownApproval AisdkCallNeverEnds AisdkIdReused AisdkIdChanged
     }
     Some(Category::Large) => { PayloadTooLarge TextTooLarge }
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }

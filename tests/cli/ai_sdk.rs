@@ -1,21 +1,54 @@
 //! AI SDK streams.
 
-use serde_json::json;
+mod majors;
+mod parts;
+mod requests;
 
-use crate::{harness::Project, streams::is_clean_and};
+use std::fmt::Display;
 
-#[test]
-fn a_call_that_the_provider_runs_is_not_waited_for() {
-    let start = json!({"type": "tool-input-start", "toolCallId": "c", "toolName": "f", "providerExecuted": true});
-    let input =
-        json!({"type": "tool-input-available", "toolCallId": "c", "toolName": "f", "input": {}});
-    let source = json!({"type": "source-url", "sourceId": "", "url": "https://a.example"});
-    is_clean_and(
-        json!([start, input, source, {"type": "finish"}]),
-        "runtime.status == 'completed'",
-    );
-    let restarted = json!([start, {"type": "start"}, {"type": "finish"}]).to_string();
-    Project::new()
-        .run_with(&["check", "-"], &restarted)
-        .says("aisdk_response_restarted");
+use serde_json::{Value, json};
+
+use crate::harness::Project;
+
+/// Each finding on a file, as `severity rule: message`.
+fn findings(content: impl Display, from: &str) -> Vec<String> {
+    let project = Project::new().file("capture", content.to_string());
+    let reports = project
+        .run(&format!("check capture --format json --from {from}"))
+        .json();
+    let diagnostics = reports[0]["diagnostics"].as_array().unwrap().iter();
+    let line = |it: &Value| {
+        let [severity, rule, message] =
+            ["severity", "rule", "message"].map(|key| it[key].as_str().unwrap());
+        format!("{severity} {rule}: {message}")
+    };
+    diagnostics.map(line).collect()
+}
+
+/// Asserts that there is one finding for each of these, and that it starts so.
+#[track_caller]
+fn finds(content: impl Display, expected: &[&str]) {
+    let found = findings(content, "ai-sdk");
+    let mut pairs = found.iter().zip(expected);
+    let is_same =
+        found.len() == expected.len() && pairs.all(|(found, start)| found.starts_with(start));
+    assert!(is_same, "{found:#?}");
+}
+
+fn input(id: &str) -> Value {
+    json!({"type": "tool-input-available", "toolCallId": id, "toolName": "pay", "input": {}})
+}
+
+fn output(id: &str) -> Value {
+    json!({"type": "tool-output-available", "toolCallId": id, "output": "paid"})
+}
+
+fn approval_request(call: &str, approval: &str) -> Value {
+    json!({"type": "tool-approval-request", "toolCallId": call, "approvalId": approval})
+}
+
+/// A chunk with one more field.
+fn with(mut chunk: Value, key: &str, value: impl Into<Value>) -> Value {
+    chunk[key] = value.into();
+    chunk
 }

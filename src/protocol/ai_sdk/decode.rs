@@ -1,35 +1,49 @@
 //! Where responses begin and end. `message.rs` has what is in them.
 
-use super::{Major, message::AssistantMessage, wire::ChunkType};
+use super::{
+    Major,
+    message::AssistantMessage,
+    readers::{Readers, for_later},
+    request::ChatRequest,
+    schema::ChunkChecker,
+    wire::ChunkType,
+};
 use crate::{
     finding::{Finding, Rule, Severity},
     json::{Json, Members, SharedJson},
     protocol::{
         framing::{Document, Mark, MarkKind, empty_data},
-        shape::{Holder, ShapeChecker, Strictness},
         translator::Translator,
     },
-    text::{Text, nearest, quote},
+    text::{Text, quote},
 };
 
-pub(crate) fn decode(documents: &[Document], _major: Option<Major>, out: &mut Translator) {
+/// With a major, the stream is held to that one. Without, it is enough that some major reads it.
+pub(crate) fn decode(documents: &[Document], major: Option<Major>, out: &mut Translator) {
     out.fixture.large_output = Severity::Warning;
     let mut decoder = AiSdkDecoder {
-        checker: ShapeChecker::new(Rule::AisdkInvalidChunk, Strictness::Lenient),
+        checker: ChunkChecker::new(),
         response: ResponseState::Awaited,
+        request: None,
         message_id: None,
-        message: AssistantMessage::default(),
+        id_change: None,
+        message: AssistantMessage::new(Readers::new(major)),
     };
     for document in documents {
         decoder.document(document, out);
     }
+    decoder.message.faults.readers.conclude(out);
 }
 
 struct AiSdkDecoder {
-    checker: ShapeChecker,
+    checker: ChunkChecker,
     response: ResponseState,
-    /// The last `messageId` that a `start` gave.
+    /// The request for the next response.
+    request: Option<ChatRequest>,
+    /// The id of the message, if a `start` or a request has given it.
     message_id: Option<Text>,
+    /// A warning that holds if the response turns out to continue the message.
+    id_change: Option<Finding>,
     message: AssistantMessage,
 }
 
@@ -48,17 +62,18 @@ enum ResponseState {
 
 impl AiSdkDecoder {
     fn document(&mut self, document: &Document, out: &mut Translator) {
+        self.request = document.request.as_ref().and_then(ChatRequest::read);
         let mut marks = document.marks.iter().peekable();
         let mut chunk = Members::of(Json::EMPTY_OBJECT);
         for (position, record) in document.records.iter().enumerate() {
             while let Some(mark) = marks.next_if(|mark| mark.records_before == position) {
-                self.mark(mark, out);
+                self.mark(mark, document, out);
             }
             chunk.read(record.json());
             self.chunk(record, &chunk, out);
         }
         for mark in marks {
-            self.mark(mark, out);
+            self.mark(mark, document, out);
         }
         if self.response == ResponseState::Streaming {
             if !document.is_broken {
@@ -72,10 +87,17 @@ impl AiSdkDecoder {
         self.end_response(ResponseState::Awaited, out);
     }
 
-    fn mark(&mut self, mark: &Mark, out: &mut Translator) {
+    fn mark(&mut self, mark: &Mark, document: &Document, out: &mut Translator) {
         match mark.kind {
             MarkKind::Done => self.end_response(ResponseState::Done, out),
             MarkKind::EmptyData => out.findings.push(empty_data(mark.span)),
+            MarkKind::NoFinalBlankLine if !ends_with_done(document) => {
+                let message = "no blank line ends the last frame, so the client loses it";
+                let finding = Finding::error(Rule::InvalidFrame, message)
+                    .at(mark.span, "never read")
+                    .help("End every frame with two line feeds.".to_owned());
+                out.findings.push(finding);
+            }
             MarkKind::CarriageReturn | MarkKind::NoFinalBlankLine => {}
         }
     }
@@ -91,16 +113,11 @@ impl AiSdkDecoder {
                 self.begin_without_start(out);
             }
         }
+        let readers = &mut self.message.faults.readers;
+        let fits = self.checker.check(ty, chunk, readers, out);
         match ty {
-            Some(ty) if self.checker.check(chunk, ty.shape(), Holder::Record, out) => {
-                self.message.chunk(ty, chunk, out);
-            }
-            _ => {
-                if ty.is_none() {
-                    self.refuse_type(chunk, out);
-                }
-                self.lose_track();
-            }
+            Some(ty) if fits => self.message.chunk(ty, chunk, out),
+            _ => self.lose_track(),
         }
         if matches!(
             ty,
@@ -112,8 +129,7 @@ impl AiSdkDecoder {
     }
 
     fn start(&mut self, record: &SharedJson, message_id: Option<&str>, out: &mut Translator) {
-        let is_same_message = message_id.is_some() && message_id == self.message_id.as_deref();
-        let is_other_message = message_id.is_some() && !is_same_message;
+        let is_other_message = message_id.is_some() && message_id != self.message_id.as_deref();
         // Without `[DONE]`, as in a JSON array, a `start` after the finish is the next response,
         // unless a server has merged two into one.
         let turn = &self.message.turn;
@@ -124,16 +140,15 @@ impl AiSdkDecoder {
         }
         out.begin(record, "start");
         if self.is_between_responses() {
-            self.response = ResponseState::Streaming;
-            if !self.message.turn.is_open() && !is_same_message {
-                self.message.forget_stored_parts();
-            }
-            out.set_response(message_id);
-            self.message.begin_response(out);
+            self.begin_response(message_id, out);
         } else {
-            self.message.restart(out);
-            if is_other_message {
-                self.message.discard_parts();
+            let is_replay = self.message.restart(out);
+            if let Some(id) = message_id.filter(|_| is_other_message) {
+                if self.message.has_parts && !is_replay {
+                    out.report(self.changed_id(id));
+                }
+                // `readUIMessageStream` starts afresh.
+                self.message.forget_parts();
             }
         }
         if let Some(id) = message_id {
@@ -143,12 +158,7 @@ impl AiSdkDecoder {
 
     fn begin_without_start(&mut self, out: &mut Translator) {
         let is_after_done = self.response == ResponseState::Done;
-        self.response = ResponseState::Streaming;
-        if !self.message.turn.is_open() {
-            self.message.forget_stored_parts();
-        }
-        out.set_response(None);
-        self.message.begin_response(out);
+        self.begin_response(None, out);
         if is_after_done {
             let message = format!(
                 "{} comes after `[DONE]`, and starts no new response",
@@ -159,19 +169,69 @@ impl AiSdkDecoder {
         }
     }
 
-    fn refuse_type(&mut self, chunk: &Members, out: &mut Translator) {
-        let message = match chunk.string("type") {
-            Some(name) => match nearest(&name, ChunkType::NAMES.iter().copied()) {
-                Some(meant) => format!(
-                    "the AI SDK has no chunk {}; the nearest is `{meant}`",
-                    quote(&name)
-                ),
-                None => format!("the AI SDK has no chunk {}", quote(&name)),
-            },
-            None => "a chunk must be an object with a string `type`".into(),
+    fn begin_response(&mut self, id: Option<&str>, out: &mut Translator) {
+        self.response = ResponseState::Streaming;
+        match self.request.take() {
+            Some(request) => self.begin_as_requested(&request, id, out),
+            None => self.begin_unrequested(id, out),
+        }
+    }
+
+    /// The request tells which message the response builds.
+    fn begin_as_requested(
+        &mut self,
+        request: &ChatRequest,
+        id: Option<&str>,
+        out: &mut Translator,
+    ) {
+        let continued_id = request.continued_id();
+        let is_known_message = request.continued.is_some()
+            && (self.message_id.is_none() || self.message_id == continued_id);
+        if !is_known_message && self.message.turn.is_open() {
+            self.message.leave(request, out);
+        }
+        out.set_response(id);
+        if is_known_message {
+            self.message.go_on(Some(request), out);
+        } else {
+            self.message.begin(Some(request), out);
+        }
+        self.message_id = continued_id;
+        let Some(id) = id.filter(|&id| self.message_id.as_deref() != Some(id)) else {
+            return;
         };
-        self.checker
-            .refuse(message, chunk.get("type").unwrap_or(chunk.object()), out);
+        if self.message_id.is_some() {
+            out.report(self.changed_id(id));
+        } else if request.has_message(id) {
+            let message = format!(
+                "the new message has the id {} of one in the request, so the chat overwrites that one",
+                quote(id)
+            );
+            out.report(Finding::warning(Rule::AisdkIdReused, message));
+        }
+    }
+
+    /// Without the request, a turn that waits goes on, and so does a message whose id comes again.
+    fn begin_unrequested(&mut self, id: Option<&str>, out: &mut Translator) {
+        let is_same_id = id.is_some() && id == self.message_id.as_deref();
+        out.set_response(id);
+        if !is_same_id && !self.message.turn.is_open() {
+            self.message_id = None;
+            return self.message.begin(None, out);
+        }
+        self.message.go_on(None, out);
+        if let Some(id) = id.filter(|_| !is_same_id && self.message_id.is_some()) {
+            self.id_change = Some(for_later(self.changed_id(id), out));
+        }
+    }
+
+    fn changed_id(&self, id: &str) -> Finding {
+        let change = match &self.message_id {
+            Some(old) => format!("changes the message's id from {} to", quote(old)),
+            None => "comes after the message's first part, and gives it the id".into(),
+        };
+        let message = format!("`start` {change} {}, so a chat shows it twice", quote(id));
+        Finding::warning(Rule::AisdkIdChanged, message)
     }
 
     fn lose_track(&mut self) {
@@ -184,11 +244,21 @@ impl AiSdkDecoder {
     }
 
     fn end_response(&mut self, next: ResponseState, out: &mut Translator) {
-        if !self.is_between_responses() && self.message.turn.is_open() {
-            self.message.turn.end_response(out);
+        if !self.is_between_responses() {
+            self.message.end_response(out);
+            let has_continued = self.message.calls.has_continued;
+            out.findings
+                .extend(self.id_change.take().filter(|_| has_continued));
         }
         self.response = next;
     }
+}
+
+/// The client skips `[DONE]`, so it does not miss one that is lost.
+fn ends_with_done(document: &Document) -> bool {
+    let is_last_done =
+        |mark: &Mark| mark.kind == MarkKind::Done && mark.records_before == document.records.len();
+    document.marks.iter().any(is_last_done)
 }
 
 #[cfg(test)]

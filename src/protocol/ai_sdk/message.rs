@@ -1,106 +1,177 @@
-//! The parts of the assistant's message, and the rules that the client holds chunks to.
-
-use std::sync::Arc;
+//! The assistant's message, which the responses of a turn build out of parts.
 
 use foldhash::HashMap;
 
 use super::{
-    calls::CallParts,
+    calls::{CallParts, Unseen},
+    data::DataParts,
     faults::Faults,
     ids::UniqueIds,
-    wire::{ChunkType, DATA_PREFIX},
+    readers::Readers,
+    request::ChatRequest,
+    texts::TextParts,
+    wire::ChunkType,
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Action, Json, Members},
-    model::{Attachment, Body, Ending, PatchPurpose, Piece, Ref, RefKind, Scope, TextKind},
+    json::{Json, Members},
+    model::{Attachment, Body, Custom, Ending, Ref, RefKind, TextKind},
     protocol::{
-        shared_state,
         translator::{Translator, never_blank},
         turns::OpenTurn,
     },
-    text::{Text, quote},
+    text::Text,
 };
 
 /// The message that the responses of a turn build.
-#[derive(Default)]
-pub(crate) struct AssistantMessage {
+pub(super) struct AssistantMessage {
     pub turn: OpenTurn,
     pub faults: Faults,
+    pub calls: CallParts,
+    /// Whether the user sees anything of it yet.
+    pub has_parts: bool,
     texts: TextParts,
     reasonings: TextParts,
-    calls: CallParts,
+    data: DataParts,
     file_ids: UniqueIds,
-    /// How many data parts there are of each name.
-    data_counts: HashMap<Text, usize>,
-    /// Where each data part with an id stands among those of its name.
-    data_places: HashMap<(Text, Text), usize>,
-}
-
-/// The text parts, or the reasoning parts. Each sort has its own ids.
-#[derive(Default)]
-struct TextParts {
-    open: HashMap<Text, Arc<Scope>>,
-    ids: UniqueIds,
 }
 
 impl AssistantMessage {
-    pub(crate) fn begin_response(&mut self, out: &mut Translator) {
-        self.close_texts();
-        self.faults = Faults::default();
-        self.calls.begin_response();
-        self.turn.begin_response(|_| None, out);
-    }
-
-    /// A new message begins, so no chunk can name a part of the last one.
-    pub(crate) fn forget_stored_parts(&mut self) {
-        self.calls.forget();
-        self.data_places.clear();
-    }
-
-    /// What `readUIMessageStream` does at a `start` with another message id.
-    pub(crate) fn discard_parts(&mut self) {
-        self.close_texts();
-        self.calls.forget();
-    }
-
-    /// A `start` in mid-response is harmless, unless it leaves parts frozen.
-    pub(crate) fn restart(&mut self, out: &mut Translator) {
-        let has_open_text = !self.texts.open.is_empty() || !self.reasonings.open.is_empty();
-        if has_open_text || self.calls.close_inputs() > 0 {
-            let message =
-                "the response starts again while a part is open, so the reader keeps a frozen copy";
-            out.report(Finding::warning(Rule::AisdkResponseRestarted, message));
-            self.turn.start(out);
+    pub(super) fn new(readers: Readers) -> Self {
+        Self {
+            turn: OpenTurn::default(),
+            faults: Faults::new(readers),
+            calls: CallParts::default(),
+            has_parts: false,
+            texts: TextParts::new(TextKind::Speech),
+            reasonings: TextParts::new(TextKind::Reasoning),
+            data: DataParts::default(),
+            file_ids: UniqueIds::default(),
         }
     }
 
-    pub(crate) fn chunk(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
+    /// Begins a response that makes a new message.
+    pub(super) fn begin(&mut self, request: Option<&ChatRequest>, out: &mut Translator) {
+        self.forget_parts();
+        self.go_on(request, out);
+        if request.is_none() {
+            self.calls.unseen = Unseen::AnyCall;
+        }
+    }
+
+    /// Begins a response that adds to the message, which the request may show as the browser has it.
+    pub(super) fn go_on(&mut self, request: Option<&ChatRequest>, out: &mut Translator) {
+        self.close_texts();
+        self.calls.begin_response();
+        let stored = match request {
+            Some(request) if request.continued.is_some() => request.calls(),
+            _ => Vec::new(),
+        };
+        let answers: HashMap<Text, _> = stored
+            .iter()
+            .filter_map(|call| Some((call.approval_id()?, call.answer()?)))
+            .collect();
+        self.turn
+            .begin_response(|id| answers.get(id)?.decision(), out);
+        let unseen = self.calls.catch_up(stored, &mut self.turn, out);
+        self.calls.adopt(&unseen, &mut self.turn, out);
+    }
+
+    /// Ends a turn that waits, because the request is for another message.
+    pub(super) fn leave(&mut self, request: &ChatRequest, out: &mut Translator) {
+        self.calls.catch_up(request.calls(), &mut self.turn, out);
+        if self.turn.is_waiting() {
+            self.calls.withdraw_all(&mut self.turn, out);
+            self.turn.end(Ending::Canceled, None, out);
+        } else {
+            self.turn.end(Ending::Completed, None, out);
+        }
+    }
+
+    pub(super) fn end_response(&mut self, out: &mut Translator) {
+        if self.turn.is_open() {
+            if !self.faults.has_any() {
+                self.calls.report_open(&self.turn, out);
+            }
+            self.turn.end_response(out);
+        }
+        self.faults.end_response(out);
+    }
+
+    /// No chunk can name a part so far any more.
+    pub(super) fn forget_parts(&mut self) {
+        self.has_parts = false;
+        self.close_texts();
+        self.begin_step();
+        self.calls.forget();
+        self.data.forget();
+    }
+
+    /// A `start` in mid-response is harmless, unless it leaves parts frozen. Gives whether it does.
+    pub(super) fn restart(&mut self, out: &mut Translator) -> bool {
+        let has_open_input = self.calls.give_up_inputs();
+        let is_replay = has_open_input || self.texts.has_open() || self.reasonings.has_open();
+        if is_replay {
+            let message =
+                "the response starts again while a part is open, so the reader keeps a frozen copy";
+            out.report(Finding::warning(Rule::AisdkResponseRestarted, message));
+            self.faults.is_replayed = true;
+            self.turn.start(out);
+        }
+        is_replay
+    }
+
+    pub(super) fn chunk(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
+        let faults = &mut self.faults;
         match ty {
-            ChunkType::TextStart | ChunkType::TextDelta | ChunkType::TextEnd => {
-                self.text(TextKind::Speech, ty, chunk, out);
+            ChunkType::TextDelta => return self.texts.delta(chunk, faults, out),
+            ChunkType::ReasoningDelta => return self.reasonings.delta(chunk, faults, out),
+            ChunkType::TextStart => {
+                self.calls.begin_own_part();
+                self.texts.start(chunk, faults, out);
             }
-            ChunkType::ReasoningStart | ChunkType::ReasoningDelta | ChunkType::ReasoningEnd => {
-                self.text(TextKind::Reasoning, ty, chunk, out);
+            ChunkType::ReasoningStart => {
+                self.calls.begin_own_part();
+                self.reasonings.start(chunk, faults, out);
             }
+            ChunkType::TextEnd => self.texts.end(chunk, faults, out),
+            ChunkType::ReasoningEnd => self.reasonings.end(chunk, faults, out),
+            ChunkType::SteeringMessage => self.texts.steer(chunk, out),
             ChunkType::InputStart
             | ChunkType::InputDelta
             | ChunkType::InputAvailable
             | ChunkType::InputError
             | ChunkType::ApprovalRequest
+            | ChunkType::ApprovalResponse
             | ChunkType::OutputAvailable
             | ChunkType::OutputError
-            | ChunkType::OutputDenied => {
-                self.calls
-                    .chunk(ty, chunk, &mut self.turn, &mut self.faults, out);
-            }
+            | ChunkType::OutputDenied => self.calls.chunk(ty, chunk, &mut self.turn, faults, out),
+            ChunkType::File | ChunkType::ReasoningFile => self.file(chunk, out),
+            ChunkType::SourceUrl | ChunkType::SourceDocument => source(chunk, out),
+            ChunkType::Custom => custom(chunk, out),
+            ChunkType::Data if !chunk.is_true("transient") => self.data.store(chunk, out),
+            _ => return self.control(ty, chunk, out),
+        }
+        self.has_parts = true;
+    }
+
+    /// A chunk that adds nothing to see.
+    fn control(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
+        match ty {
             ChunkType::StartStep => {
-                self.calls.begin_step();
+                self.begin_step();
                 mark_step(Body::StepStarted(None), out);
             }
             ChunkType::FinishStep => {
-                self.close_texts();
+                self.texts.finish_step();
+                self.reasonings.finish_step();
                 mark_step(Body::StepFinished(None), out);
+            }
+            ChunkType::ResetStep => {
+                self.texts.reset_step(out);
+                self.reasonings.reset_step(out);
+                self.calls.reset_step(&mut self.turn, out);
+                self.data.reset_step(out);
             }
             ChunkType::Error => {
                 self.turn
@@ -110,51 +181,23 @@ impl AssistantMessage {
                 self.turn
                     .end(Ending::Canceled, chunk.string("reason").as_deref(), out);
             }
-            ChunkType::File => self.file(chunk, out),
-            ChunkType::SourceUrl | ChunkType::SourceDocument => source(chunk, out),
-            ChunkType::Data if !chunk.is_true("transient") => self.data(chunk, out),
-            ChunkType::Data | ChunkType::Start | ChunkType::Finish | ChunkType::MessageMetadata => {
+            ChunkType::Finish if is_interrupted(chunk) => {
+                self.turn.end(Ending::Canceled, None, out);
             }
+            _ => {}
         }
+    }
+
+    fn begin_step(&mut self) {
+        self.texts.begin_step();
+        self.reasonings.begin_step();
+        self.calls.begin_step();
+        self.data.begin_step();
     }
 
     fn close_texts(&mut self) {
-        self.texts.open.clear();
-        self.reasonings.open.clear();
-    }
-
-    fn text(&mut self, kind: TextKind, ty: ChunkType, chunk: &Members, out: &mut Translator) {
-        let parts = match kind {
-            TextKind::Reasoning => &mut self.reasonings,
-            _ => &mut self.texts,
-        };
-        let id = chunk.string("id").unwrap_or_default();
-        let (scope, body) = match ty {
-            ChunkType::TextStart | ChunkType::ReasoningStart => {
-                let scope = out.scope_with(|scope| scope.message = Some(parts.ids.next(&id)));
-                parts.open.insert(id.as_ref().into(), scope.clone());
-                (Some(scope), Body::text_delta(kind, "".into()))
-            }
-            ChunkType::TextDelta | ChunkType::ReasoningDelta => {
-                let delta = chunk
-                    .get("delta")
-                    .and_then(|delta| Piece::read(out.record(), delta));
-                let delta = delta.unwrap_or_else(|| "".into());
-                (parts.open.get(&*id).cloned(), Body::text_delta(kind, delta))
-            }
-            _ => (parts.open.remove(&*id), Body::text_end(kind, None)),
-        };
-        if let Some(scope) = scope {
-            out.emit_in(scope, body);
-        } else {
-            let message = format!(
-                "{} names the part {}, which is not open",
-                out.word(),
-                quote(&id)
-            );
-            self.faults
-                .report(&id, Finding::error(Rule::AisdkPartNotOpen, message), out);
-        }
+        self.texts.close();
+        self.reasonings.close();
     }
 
     fn file(&mut self, chunk: &Members, out: &mut Translator) {
@@ -171,47 +214,11 @@ impl AssistantMessage {
             id,
         });
     }
+}
 
-    /// The shared state holds a list for each name. A part with a known id replaces the earlier one.
-    fn data(&mut self, chunk: &Members, out: &mut Translator) {
-        let span = out.span();
-        let ty = chunk.string("type").unwrap_or_default();
-        let name = Text::from(&ty[DATA_PREFIX.len()..]);
-        let id = chunk.string("id").map(Text::from);
-        let mut operations = Vec::new();
-        if self.data_counts.is_empty() {
-            operations.push(shared_state::add_empty(Json::EMPTY_OBJECT, &[], span));
-        }
-        let count = self.data_counts.entry(name.clone()).or_default();
-        if *count == 0 {
-            operations.push(shared_state::add_empty(Json::EMPTY_LIST, &[&name], span));
-        }
-        let place = match &id {
-            Some(id) => *self
-                .data_places
-                .entry((name.clone(), id.clone()))
-                .or_insert(*count),
-            None => *count,
-        };
-        let data = out
-            .record()
-            .keep(chunk.member("data").unwrap_or(Json::NULL));
-        let action = if place == *count {
-            *count += 1;
-            Action::Add(data)
-        } else {
-            Action::Replace(data)
-        };
-        operations.push(shared_state::operation(
-            action,
-            &[&name, &place.to_string()],
-            span,
-        ));
-        out.emit(Body::state_patch(
-            operations,
-            PatchPurpose::DataPart { name, id },
-        ));
-    }
+/// Whether a `finish` says that the provider's stream broke off.
+pub(super) fn is_interrupted(finish: &Members) -> bool {
+    finish.string("finishReason").as_deref() == Some("interrupted")
 }
 
 /// Specs name events by their ids, so a chunk that has begun a turn gets no second event for its step.
@@ -234,4 +241,12 @@ fn source(chunk: &Members, out: &mut Translator) {
         kind: RefKind::Evidence,
         id,
     });
+}
+
+fn custom(chunk: &Members, out: &mut Translator) {
+    let value = chunk.get("providerMetadata").unwrap_or(Json::NULL);
+    out.emit(Body::Custom(Box::new(Custom {
+        name: chunk.string("kind").unwrap_or_default().into(),
+        value: out.record().keep(value),
+    })));
 }

@@ -1,12 +1,19 @@
 //! The AI SDK's UI message stream.
 
+mod call;
 mod calls;
+mod data;
 mod decode;
 mod encode;
 mod faults;
+mod fields;
 mod ids;
 mod major;
 mod message;
+mod readers;
+mod request;
+mod schema;
+mod texts;
 mod wire;
 
 pub(crate) use decode::decode;

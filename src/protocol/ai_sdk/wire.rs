@@ -1,8 +1,9 @@
-//! The types of chunk, and the fields of each.
+//! The types of chunk, and the fields of each. `fields.rs` says more of some that are `Any` here.
 
+use super::Major;
 use crate::protocol::shape::{
     WireField, WireShape,
-    WireType::{Any, Boolean, Object, OneOf, String},
+    WireType::{Any, Boolean, String},
     optional, required,
 };
 
@@ -34,46 +35,75 @@ macro_rules! chunk_types {
     };
 }
 
-const FINISH_REASONS: [&str; 6] = [
-    "stop",
-    "length",
-    "content-filter",
-    "tool-calls",
-    "error",
-    "other",
-];
-const PROVIDER: &[WireField] = &[optional("providerMetadata", Object)];
+impl ChunkType {
+    /// The oldest major that has it.
+    pub(super) fn since(self) -> Major {
+        match self {
+            Self::ApprovalRequest | Self::OutputDenied => Major::Six,
+            Self::ApprovalResponse
+            | Self::Custom
+            | Self::ReasoningFile
+            | Self::SteeringMessage
+            | Self::ResetStep => Major::Seven,
+            _ => Major::Five,
+        }
+    }
+
+    /// On other chunks, `providerMetadata` is an unknown field and may hold anything.
+    pub(super) fn has_provider_metadata(self) -> bool {
+        !matches!(
+            self,
+            Self::Start
+                | Self::Finish
+                | Self::Abort
+                | Self::Error
+                | Self::StartStep
+                | Self::FinishStep
+                | Self::ResetStep
+                | Self::MessageMetadata
+                | Self::InputDelta
+                | Self::ApprovalRequest
+                | Self::OutputDenied
+                | Self::SteeringMessage
+                | Self::Data
+        )
+    }
+}
+
+const PROVIDER: &[WireField] = &[optional("providerMetadata", Any)];
 const PART: &[WireField] = &[required("id", String)];
 const DELTA: &[WireField] = &[required("delta", String)];
+const FILE: &[WireField] = &[required("url", String), required("mediaType", String)];
 const CALL: &[WireField] = &[required("toolCallId", String)];
 const TOOL: &[WireField] = &[
     required("toolCallId", String),
-    optional("providerMetadata", Object),
-    optional("toolMetadata", Object),
+    optional("providerMetadata", Any),
+    optional("toolMetadata", Any),
     optional("providerExecuted", Boolean),
     optional("dynamic", Boolean),
 ];
-const TOOL_NAME: &[WireField] = &[required("toolName", String), optional("title", String)];
+const TOOL_NAME: &[WireField] = &[required("toolName", String), optional("title", Any)];
 
 chunk_types! {
     Start "start" [&[optional("messageId", String), optional("messageMetadata", Any)]]
     Finish "finish" [
-        &[optional("finishReason", OneOf(&FINISH_REASONS)), optional("messageMetadata", Any)],
+        &[optional("finishReason", Any), optional("messageMetadata", Any)],
     ]
-    Abort "abort" [&[optional("reason", String)]]
+    Abort "abort" [&[optional("reason", Any)]]
     Error "error" [&[required("errorText", String)]]
     StartStep "start-step" []
     FinishStep "finish-step" []
+    ResetStep "reset-step" []
     MessageMetadata "message-metadata" [&[required("messageMetadata", Any)]]
     TextStart "text-start" [PART, PROVIDER]
     TextDelta "text-delta" [PART, DELTA, PROVIDER]
-    TextEnd "text-end" [PART, PROVIDER]
+    TextEnd "text-end" [PART, &[optional("citations", Any)], PROVIDER]
     ReasoningStart "reasoning-start" [PART, PROVIDER]
     ReasoningDelta "reasoning-delta" [PART, DELTA, PROVIDER]
     ReasoningEnd "reasoning-end" [PART, PROVIDER]
     InputStart "tool-input-start" [
         TOOL_NAME,
-        &[optional("inputEncoding", OneOf(&["json", "text"]))],
+        &[optional("inputEncoding", Any)],
         TOOL,
     ]
     InputDelta "tool-input-delta" [CALL, &[required("inputTextDelta", String)]]
@@ -89,8 +119,19 @@ chunk_types! {
             optional("approvalDescriptor", Any),
             optional("inputSchemaInput", Any),
             optional("signature", String),
+            optional("reason", Any),
+            optional("isAutomatic", Any),
         ],
         CALL,
+    ]
+    ApprovalResponse "tool-approval-response" [
+        &[
+            required("approvalId", String),
+            required("approved", Boolean),
+            optional("reason", String),
+            optional("providerExecuted", Boolean),
+        ],
+        PROVIDER,
     ]
     OutputAvailable "tool-output-available" [
         &[required("output", Any), optional("preliminary", Boolean)],
@@ -111,7 +152,10 @@ chunk_types! {
         ],
         PROVIDER,
     ]
-    File "file" [&[required("url", String), required("mediaType", String)], PROVIDER]
+    File "file" [FILE, PROVIDER]
+    ReasoningFile "reasoning-file" [FILE, PROVIDER]
+    Custom "custom" [&[required("kind", String)], PROVIDER]
+    SteeringMessage "steering-message" [PART, &[required("parts", Any)]]
     Data "data-" [
         &[required("data", Any), optional("id", String), optional("transient", Boolean)],
     ]

@@ -1,0 +1,382 @@
+//! One tool part, and the events that its changes give.
+
+use std::sync::Arc;
+
+use super::{request::StoredCall, wire::ChunkType};
+use crate::{
+    finding::{Finding, Rule},
+    json::{Json, Members, SharedJson},
+    model::{AnswerKind, Body, CallFacts, CallStep, Content, Piece, Scope, Status},
+    protocol::{
+        translator::{Translator, filled},
+        turns::OpenTurn,
+    },
+    text::{Span, Text, quote},
+};
+
+/// What the client shows of a call. The last chunk wins, even if it moves the state back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CallState {
+    InputStreaming,
+    InputAvailable,
+    ApprovalRequested,
+    Approved,
+    /// The approval was refused, and `tool-output-denied` is still to come.
+    Refused,
+    Preliminary,
+    Succeeded,
+    Failed,
+    Denied,
+}
+
+/// Whether a call is `dynamic`. To the client, one id of each sort is two calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Sort {
+    Static,
+    Dynamic,
+}
+
+/// A tool call in the assistant's message.
+pub(super) struct CallPart {
+    /// The id that chunks name it by.
+    pub given_id: Text,
+    pub name: Text,
+    pub sort: Sort,
+    pub state: CallState,
+    pub input: Option<SharedJson>,
+    pub approval: Option<Box<Approval>>,
+    /// The step and the response in which it began.
+    pub step: usize,
+    pub response: usize,
+    /// A finding has been made about it, so it is not also held to having an end.
+    pub is_excused: bool,
+    /// The request shows that the browser has left it to the server.
+    is_known_to_wait: bool,
+    /// The id that we gave it.
+    id: Text,
+    scope: Arc<Scope>,
+    title: Option<Text>,
+    start: Span,
+    is_run_by_provider: bool,
+}
+
+/// The newest question about a call.
+pub(super) struct Approval {
+    pub id: Text,
+    /// Why it was refused.
+    reason: Option<SharedJson>,
+    /// The turn waits for the answer or for the result, and warns if none comes.
+    is_held_by_turn: bool,
+}
+
+/// What makes a call: its first chunk, or its part in the request.
+pub(super) struct CallStart<'j> {
+    pub given_id: &'j str,
+    pub name: &'j str,
+    pub sort: Sort,
+    pub json: Json<'j>,
+}
+
+impl CallState {
+    pub(super) fn has_ended(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Denied)
+    }
+
+    /// The contract's word for the answer that leads to this state.
+    pub(super) fn decision(self) -> Option<&'static str> {
+        match self {
+            Self::Approved => Some("approve"),
+            Self::Refused => Some("reject"),
+            _ => None,
+        }
+    }
+}
+
+impl Sort {
+    pub(super) fn of(chunk: &Members) -> Self {
+        if chunk.is_true("dynamic") {
+            Self::Dynamic
+        } else {
+            Self::Static
+        }
+    }
+
+    pub(super) fn other(self) -> Self {
+        match self {
+            Self::Static => Self::Dynamic,
+            Self::Dynamic => Self::Static,
+        }
+    }
+}
+
+impl CallPart {
+    pub(super) fn begin(id: Text, start: &CallStart, out: &mut Translator) -> Self {
+        let title = start.json.first_filled(&["title"]);
+        let call = Self {
+            given_id: start.given_id.into(),
+            name: start.name.into(),
+            sort: start.sort,
+            state: CallState::InputStreaming,
+            input: None,
+            approval: None,
+            step: 0,
+            response: 0,
+            is_excused: false,
+            is_known_to_wait: false,
+            scope: out.scope_with(|scope| scope.call = Some(id.clone())),
+            id,
+            title: filled(title.as_deref().unwrap_or(start.name)),
+            start: out.span(),
+            is_run_by_provider: false,
+        };
+        let facts = CallFacts {
+            name: Some(call.name.clone()),
+            ..CallFacts::default()
+        };
+        out.emit_in(call.scope.clone(), Body::call(CallStep::Started, facts))
+            .set_title(call.title.as_deref());
+        call
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        ty: ChunkType,
+        chunk: &Members,
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
+        self.follow_response(out);
+        if ty == ChunkType::InputDelta {
+            self.state = CallState::InputStreaming;
+            let delta = chunk
+                .get("inputTextDelta")
+                .and_then(|it| Piece::read(out.record(), it));
+            let body = Body::arguments_delta(delta.unwrap_or_else(|| "".into()));
+            out.emit_in(self.scope.clone(), body);
+            return;
+        }
+        self.is_run_by_provider |= chunk.is_true("providerExecuted");
+        let record = out.record().clone();
+        let kept = |key| Some(record.keep(chunk.get(key)?));
+        match ty {
+            ChunkType::InputStart => self.go_back_to(CallState::InputStreaming, out),
+            ChunkType::InputAvailable => self.take_input(kept("input"), turn, out),
+            ChunkType::ApprovalRequest => {
+                self.ask(&chunk.string("approvalId").unwrap_or_default(), turn, out);
+            }
+            ChunkType::ApprovalResponse if chunk.is_true("approved") => {
+                self.answer(CallState::Approved, None, turn, out);
+                self.await_browser(turn);
+            }
+            ChunkType::ApprovalResponse => {
+                self.answer(CallState::Refused, kept("reason"), turn, out);
+            }
+            ChunkType::OutputAvailable if chunk.is_true("preliminary") => {
+                self.take_result(CallState::Preliminary, kept("output"), turn, out);
+            }
+            ChunkType::OutputAvailable => {
+                self.take_result(CallState::Succeeded, kept("output"), turn, out);
+            }
+            ChunkType::OutputDenied => self.take_result(CallState::Denied, None, turn, out),
+            // The SDK follows `tool-input-error` with `tool-output-error`, for one failure.
+            _ if self.state == CallState::Failed => {}
+            _ => self.take_result(CallState::Failed, kept("errorText"), turn, out),
+        }
+    }
+
+    /// Each chunk about the input names the tool anew.
+    pub(super) fn rename(&mut self, name: &str, out: &mut Translator) {
+        if self.name != name {
+            self.name = name.into();
+            self.title = filled(name);
+            self.follow_response(out);
+            let facts = CallFacts {
+                name: Some(self.name.clone()),
+                ..CallFacts::default()
+            };
+            out.emit_in(self.scope.clone(), Body::call(CallStep::Arguments, facts));
+            self.state = CallState::InputStreaming;
+        }
+    }
+
+    /// Takes in what the request says and no response has: the browser's output, or the whole call.
+    pub(super) fn catch_up(
+        &mut self,
+        stored: &StoredCall,
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
+        if self.state.has_ended() || stored.state == CallState::InputStreaming {
+            return;
+        }
+        self.follow_response(out);
+        self.is_known_to_wait = true;
+        let part = &stored.part;
+        self.is_run_by_provider |=
+            part.json().get("providerExecuted").and_then(Json::as_bool) == Some(true);
+        if self.state == CallState::InputStreaming {
+            self.take_input(part.get("input"), turn, out);
+        }
+        if let Some(id) = stored.approval_id() {
+            if self.approval.as_ref().is_none_or(|known| known.id != id) {
+                self.ask(&id, turn, out);
+            }
+            if let Some(answer) = stored.answer() {
+                self.answer(answer, part.get("approval.reason"), turn, out);
+            }
+        }
+        match stored.state {
+            CallState::Preliminary | CallState::Succeeded => {
+                self.take_result(stored.state, part.get("output"), turn, out);
+            }
+            CallState::Failed | CallState::Denied => {
+                self.take_result(stored.state, part.get("errorText"), turn, out);
+            }
+            _ => {}
+        }
+    }
+
+    /// Nobody waits for the call any more, or for its approval.
+    pub(super) fn withdraw(&mut self, turn: &mut OpenTurn, out: &mut Translator) {
+        self.settle(&Body::answer(AnswerKind::Withdrawn, None), turn, out);
+    }
+
+    pub(super) fn take_back(mut self, turn: &mut OpenTurn, out: &mut Translator) {
+        self.withdraw(turn, out);
+        out.emit(Body::CallTakenBack(self.id));
+    }
+
+    /// Whether the browser may run it.
+    fn is_for_browser(&self) -> bool {
+        !self.is_run_by_provider
+            && matches!(self.state, CallState::InputAvailable | CallState::Approved)
+    }
+
+    /// Warns, once, that it has no end although no more is to come.
+    pub(super) fn report_if_open(&mut self, out: &mut Translator) {
+        let is_held = self.approval.as_ref().is_some_and(|it| it.is_held_by_turn);
+        let why = match self.state {
+            _ if self.is_excused || is_held || self.state.has_ended() => return,
+            // Without the request, we cannot know that the browser has not run it.
+            _ if self.is_for_browser() && !self.is_known_to_wait => return,
+            CallState::InputStreaming => "its input is still streaming",
+            CallState::Refused => "it was refused, and no `tool-output-denied` follows",
+            CallState::Preliminary => "its last output is `preliminary`",
+            _ if self.is_run_by_provider => "the provider runs it, and no output follows",
+            _ => "no output follows",
+        };
+        self.is_excused = true;
+        let message = format!("the call {} never ends: {why}", quote(&self.given_id));
+        let finding = Finding::warning(Rule::AisdkCallNeverEnds, message)
+            .at(out.span(), "the response ends here")
+            .at(self.start, "the call starts here");
+        out.report(finding);
+    }
+
+    fn follow_response(&mut self, out: &Translator) {
+        if self.scope.turn != out.scope().turn || self.scope.response != out.scope().response {
+            self.scope = out.scope_with(|scope| scope.call = Some(self.id.clone()));
+        }
+    }
+
+    /// Enters a state before the end. A call that had ended runs again.
+    fn go_back_to(&mut self, state: CallState, out: &mut Translator) {
+        if self.state.has_ended() {
+            let body = Body::call(CallStep::Progress, CallFacts::default());
+            out.emit_in(self.scope.clone(), body);
+        }
+        self.state = state;
+    }
+
+    fn take_input(&mut self, input: Option<SharedJson>, turn: &mut OpenTurn, out: &mut Translator) {
+        self.state = CallState::InputAvailable;
+        self.await_browser(turn);
+        let facts = CallFacts {
+            input: input.clone().map(Content::of),
+            ..CallFacts::default()
+        };
+        self.input = input;
+        out.emit_in(self.scope.clone(), Body::call(CallStep::Arguments, facts));
+    }
+
+    fn await_browser(&self, turn: &mut OpenTurn) {
+        if self.is_for_browser() && !self.is_excused {
+            turn.await_result(&self.id);
+        }
+    }
+
+    fn ask(&mut self, id: &str, turn: &mut OpenTurn, out: &mut Translator) {
+        self.go_back_to(CallState::ApprovalRequested, out);
+        self.approval = Some(Box::new(Approval {
+            id: id.into(),
+            reason: None,
+            is_held_by_turn: true,
+        }));
+        turn.ask(id, Some(&self.id), Some("Approve this call?"), out);
+    }
+
+    fn answer(
+        &mut self,
+        state: CallState,
+        reason: Option<SharedJson>,
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
+        self.go_back_to(state, out);
+        self.settle(
+            &Body::answer(AnswerKind::Resolved, state.decision()),
+            turn,
+            out,
+        );
+        if let Some(approval) = &mut self.approval {
+            approval.reason = reason.filter(|_| state == CallState::Refused);
+        }
+    }
+
+    fn take_result(
+        &mut self,
+        state: CallState,
+        content: Option<SharedJson>,
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
+        self.state = state;
+        self.settle(&Body::answer(AnswerKind::Resolved, None), turn, out);
+        let (step, status) = match state {
+            CallState::Preliminary => (CallStep::Progress, Status::Running),
+            CallState::Succeeded => (CallStep::Succeeded, Status::Completed),
+            CallState::Denied => (CallStep::Failed, Status::Canceled),
+            _ => (CallStep::Failed, Status::Failed),
+        };
+        let mut facts = CallFacts::default();
+        match state {
+            CallState::Denied => {
+                let reason = self.approval.as_ref().and_then(|it| it.reason.clone());
+                facts.error = reason.map(Content::of);
+            }
+            CallState::Failed => facts.error = content.map(Content::of),
+            _ => facts.output = content.map(Content::of),
+        }
+        let event = out.emit_in(self.scope.clone(), Body::call(step, facts));
+        event.status = status;
+        if state.has_ended() {
+            event.set_title(self.title.as_deref());
+        }
+    }
+
+    /// The turn stops waiting for the call, and an open request about it gets this answer.
+    fn settle(&mut self, answer: &Body, turn: &mut OpenTurn, out: &mut Translator) {
+        if let Some(approval) = &mut self.approval {
+            approval.is_held_by_turn = false;
+        }
+        // The turn knows only the plain answer, so ours takes its place.
+        let before = out.fixture.conversation.events.len();
+        turn.settle(&self.id, out);
+        for event in &mut out.fixture.conversation.events[before..] {
+            let (class, status) = answer.usual_labels();
+            event.body = answer.clone();
+            event.status = status;
+            event.details_mut().class = class;
+        }
+    }
+}
