@@ -1,14 +1,40 @@
 //! AI SDK streams.
 
+mod differential;
 mod majors;
 mod parts;
 mod requests;
+mod servers;
 
 use std::fmt::Display;
 
 use serde_json::{Value, json};
 
-use crate::harness::Project;
+use crate::harness::{Project, root};
+
+/// Runs a script under tests/node in the project's folder, and gives the JSON that it prints.
+fn run_script(name: &str, project: &Project) -> Value {
+    let output = std::process::Command::new("node")
+        .arg(root().join("tests/node").join(name))
+        .current_dir(project.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// The texts and reasonings in a state that are not empty.
+fn texts_of(state: &Value) -> Vec<&str> {
+    let parts = state["messages"].as_array().unwrap().iter();
+    parts
+        .filter(|part| part["type"] == "text" || part["type"] == "reasoning")
+        .filter_map(|part| part["text"].as_str().filter(|text| !text.is_empty()))
+        .collect()
+}
 
 /// Each finding on a file, as `severity rule: message`.
 fn findings(content: impl Display, from: &str) -> Vec<String> {
