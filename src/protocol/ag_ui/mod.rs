@@ -8,6 +8,7 @@ mod encode;
 mod messages;
 mod order;
 mod outgoing;
+mod parts;
 mod schema;
 mod wire;
 

@@ -1,6 +1,6 @@
 //! Holds each event, and the objects inside it, to their fields.
 
-use super::wire::{self, EventType, PartShape};
+use super::wire::EventType;
 use crate::{
     finding::{Finding, Rule},
     json::{Json, Members, Operation},
@@ -23,7 +23,6 @@ pub(crate) enum ShapeVerdict {
 /// Checks shapes, and remembers what it has reported.
 pub(crate) struct Schema {
     pub events: ShapeChecker,
-    parts: ShapeChecker,
 }
 
 impl Schema {
@@ -31,7 +30,6 @@ impl Schema {
         let rule = Rule::AguiInvalidEvent;
         Self {
             events: ShapeChecker::new(rule, Strictness::Strict(Rule::AguiUnknownField)),
-            parts: ShapeChecker::new(rule, Strictness::Lenient),
         }
     }
 
@@ -41,7 +39,7 @@ impl Schema {
         event: &Members,
         out: &mut Translator,
     ) -> ShapeVerdict {
-        let Some(name) = name else {
+        let Some(name) = name.filter(|name| !name.is_empty()) else {
             let message = "an AG-UI event must be an object with a string `type`";
             self.events.refuse(message.into(), event.object(), out);
             return ShapeVerdict::Broken(None);
@@ -61,7 +59,7 @@ impl Schema {
                 .once(Finding::warning(Rule::AguiRetiredEvent, message), out);
         }
         if self.events.check(event, ty.shape(), Holder::Record, out)
-            && self.check_inside(ty, event.object(), out)
+            && self.check_further(ty, event.object(), out)
         {
             ShapeVerdict::Sound(ty)
         } else {
@@ -69,59 +67,26 @@ impl Schema {
         }
     }
 
-    /// Each of these gives whether all fits, and stops at the first thing that does not.
-    fn check_inside(&mut self, ty: EventType, event: Json, out: &mut Translator) -> bool {
+    /// What the tables cannot say. Gives whether all fits.
+    fn check_further(&mut self, ty: EventType, event: Json, out: &mut Translator) -> bool {
         match ty {
-            EventType::RunFinished => event
-                .get("outcome")
-                .is_none_or(|outcome| self.run_outcome(outcome, out)),
-            EventType::SubagentFinished => event
-                .get("outcome")
-                .is_none_or(|outcome| self.part(wire::SUBAGENT_OUTCOME, outcome, out)),
-            EventType::MessagesSnapshot => event.list("messages").all(|it| self.message(it, out)),
+            EventType::RunFinished => self.run_outcome(event, out),
             EventType::StateDelta => event.list("delta").all(|it| self.operation(it, out)),
             EventType::ActivityDelta => event.list("patch").all(|it| self.operation(it, out)),
             _ => true,
         }
     }
 
-    fn run_outcome(&mut self, outcome: Json, out: &mut Translator) -> bool {
-        if !self.part(wire::RUN_OUTCOME, outcome, out) {
-            return false;
-        }
-        let is_interrupt = outcome
-            .string("type")
-            .is_some_and(|kind| kind == "interrupt");
-        if is_interrupt && outcome.list("interrupts").next().is_none() {
+    fn run_outcome(&mut self, event: Json, out: &mut Translator) -> bool {
+        if event.string("outcome.type").as_deref() == Some("interrupt")
+            && let Some(interrupts) = event.get("outcome.interrupts")
+            && interrupts.items().next().is_none()
+        {
             let message = "an `interrupt` outcome needs at least one of `interrupts`";
-            self.parts.refuse(message.into(), outcome, out);
+            self.events.refuse(message.into(), interrupts, out);
             return false;
         }
-        outcome
-            .list("interrupts")
-            .all(|it| self.part(wire::INTERRUPT, it, out))
-    }
-
-    fn message(&mut self, message: Json, out: &mut Translator) -> bool {
-        let role = message.string("role").unwrap_or_default();
-        let by_role = wire::MESSAGES_BY_ROLE
-            .into_iter()
-            .find(|it| it.name == role);
-        self.part(wire::ANY_MESSAGE, message, out)
-            && by_role.is_none_or(|shape| self.part(shape, message, out))
-            && message.list("toolCalls").all(|call| self.call(call, out))
-    }
-
-    fn call(&mut self, call: Json, out: &mut Translator) -> bool {
-        self.part(wire::TOOL_CALL, call, out)
-            && call
-                .get("function")
-                .is_some_and(|it| self.part(wire::FUNCTION, it, out))
-    }
-
-    fn part(&mut self, part: PartShape, json: Json, out: &mut Translator) -> bool {
-        self.parts
-            .check(&Members::of(json), part.shape, Holder::Part(part.name), out)
+        true
     }
 
     fn operation(&mut self, operation: Json, out: &mut Translator) -> bool {
@@ -138,7 +103,7 @@ impl Schema {
             return true;
         }
         if let Err(problem) = Operation::read(&kept) {
-            self.parts.refuse(
+            self.events.refuse(
                 format!("an operation in {} {problem}", out.word()),
                 operation,
                 out,

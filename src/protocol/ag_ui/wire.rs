@@ -1,9 +1,12 @@
 //! The types of event, and the fields of each.
 
+use super::parts::{
+    FORGIVING_USAGE, MESSAGES, RESULT_CONTENT, RUN_INPUT, RUN_OUTCOME, SUBAGENT_OUTCOME, USAGE,
+};
 use crate::protocol::shape::{
     WireField, WireShape,
-    WireType::{Any, Boolean, Content, Integer, List, Object, OneOf, String},
-    nullable, optional, required,
+    WireType::{Any, Boolean, Integer, List, Object, OneOf, String},
+    nullable, optional, optional_or_null, required,
 };
 
 macro_rules! event_types {
@@ -59,15 +62,19 @@ event_types! {
         &[
             optional("protocolVersion", String),
             nullable("parentRunId", String),
-            nullable("input", Object),
+            nullable("input", RUN_INPUT),
         ],
     ]
     RunFinished "RUN_FINISHED" [
         RUN,
-        &[nullable("outcome", Object), nullable("result", Any), optional("usage", List)],
+        &[
+            nullable("outcome", RUN_OUTCOME),
+            nullable("result", Any),
+            optional("usage", FORGIVING_USAGE),
+        ],
     ]
     RunError "RUN_ERROR" [
-        &[required("message", String), optional("code", String), nullable("usage", List)],
+        &[required("message", String), optional("code", String), nullable("usage", USAGE)],
     ]
     StepStarted "STEP_STARTED" [&[required("stepName", String)], BY_AGENT]
     StepFinished "STEP_FINISHED" [&[required("stepName", String)], BY_AGENT]
@@ -98,12 +105,12 @@ event_types! {
     CallResult "TOOL_CALL_RESULT" [
         MESSAGE,
         CALL,
-        &[required("content", Content), nullable("role", OneOf(&["tool"]))],
+        &[required("content", RESULT_CONTENT), nullable("role", OneOf(&["tool"]))],
         BY_AGENT,
     ]
     StateSnapshot "STATE_SNAPSHOT" [&[required("snapshot", Any)], BY_AGENT]
     StateDelta "STATE_DELTA" [&[required("delta", List)], BY_AGENT]
-    MessagesSnapshot "MESSAGES_SNAPSHOT" [&[required("messages", List)]]
+    MessagesSnapshot "MESSAGES_SNAPSHOT" [&[required("messages", MESSAGES)]]
     ActivitySnapshot "ACTIVITY_SNAPSHOT" [
         ACTIVITY,
         &[required("content", Object), optional("replace", Boolean)],
@@ -143,7 +150,7 @@ event_types! {
     ]
     SubagentFinished "SUBAGENT_FINISHED" [
         SUBAGENT,
-        &[nullable("result", Any), optional("outcome", Object)],
+        &[nullable("result", Any), optional("outcome", SUBAGENT_OUTCOME)],
     ]
     SubagentError "SUBAGENT_ERROR" [
         SUBAGENT,
@@ -151,7 +158,7 @@ event_types! {
     ]
     Raw "RAW" [&[required("event", Any), optional("source", String)], BY_AGENT]
     Custom "CUSTOM" [&[required("name", String), required("value", Any)], BY_AGENT]
-    ThinkingStart "THINKING_START" [&[optional("title", String)], BY_AGENT]
+    ThinkingStart "THINKING_START" [&[optional_or_null("title", Any)], BY_AGENT]
     ThinkingEnd "THINKING_END" [BY_AGENT]
     ThinkingTextStart "THINKING_TEXT_MESSAGE_START" [BY_AGENT]
     ThinkingTextContent "THINKING_TEXT_MESSAGE_CONTENT" [DELTA, BY_AGENT]
@@ -175,108 +182,3 @@ impl EventType {
         matches!(self, Self::RunFinished | Self::RunError)
     }
 }
-
-/// An object inside an event. Its unknown fields pass.
-#[derive(Clone, Copy)]
-pub(crate) struct PartShape {
-    /// What messages call it.
-    pub name: &'static str,
-    pub shape: WireShape,
-}
-
-pub(crate) const RUN_OUTCOME: PartShape = PartShape {
-    name: "outcome",
-    shape: &[&[
-        required("type", OneOf(&["success", "cancelled", "interrupt"])),
-        nullable("pendingToolCallIds", List),
-        optional("interrupts", List),
-    ]],
-};
-
-pub(crate) const SUBAGENT_OUTCOME: PartShape = PartShape {
-    name: "subagent outcome",
-    shape: &[&[
-        required("type", OneOf(&["success", "suspended"])),
-        nullable("interruptIds", List),
-    ]],
-};
-
-pub(crate) const INTERRUPT: PartShape = PartShape {
-    name: "interrupt",
-    shape: &[&[
-        required("id", String),
-        required("reason", String),
-        optional("toolCallId", String),
-        optional("message", String),
-        optional("responseSchema", Any),
-        optional("expiresAt", String),
-    ]],
-};
-
-const ROLES: [&str; 7] = [
-    "developer",
-    "system",
-    "user",
-    "assistant",
-    "tool",
-    "activity",
-    "reasoning",
-];
-
-pub(crate) const ANY_MESSAGE: PartShape = PartShape {
-    name: "message",
-    shape: &[&[required("id", String), required("role", OneOf(&ROLES))]],
-};
-
-/// The further fields of a message, named by its role.
-pub(crate) const MESSAGES_BY_ROLE: [PartShape; 7] = [
-    PartShape {
-        name: "developer",
-        shape: &[&[required("content", String)]],
-    },
-    PartShape {
-        name: "system",
-        shape: &[&[required("content", String)]],
-    },
-    PartShape {
-        name: "reasoning",
-        shape: &[&[required("content", String)]],
-    },
-    PartShape {
-        name: "user",
-        shape: &[&[required("content", Content)]],
-    },
-    PartShape {
-        name: "assistant",
-        shape: &[&[optional("content", String), optional("toolCalls", List)]],
-    },
-    PartShape {
-        name: "tool",
-        shape: &[&[
-            required("content", Content),
-            required("toolCallId", String),
-            optional("error", String),
-        ]],
-    },
-    PartShape {
-        name: "activity",
-        shape: &[&[
-            required("activityType", String),
-            required("content", Object),
-        ]],
-    },
-];
-
-pub(crate) const TOOL_CALL: PartShape = PartShape {
-    name: "tool call",
-    shape: &[&[
-        required("id", String),
-        required("type", OneOf(&["function"])),
-        required("function", Object),
-    ]],
-};
-
-pub(crate) const FUNCTION: PartShape = PartShape {
-    name: "function",
-    shape: &[&[required("name", String), required("arguments", String)]],
-};

@@ -1,99 +1,14 @@
-//! The field tables of AG-UI and the AI SDK, and the check of a record against one.
+//! Holds a record, and the objects inside it, to a table.
 
 use foldhash::HashSet;
 
-use super::translator::Translator;
+use super::{Presence, WireField, WireShape, WireType, WireUnion, fields};
 use crate::{
     finding::{Finding, Rule},
     json::{Json, Members, Value},
-    text::{code_list, fold_spelling},
+    protocol::translator::Translator,
+    text::{clip, code_list, fold_spelling},
 };
-
-/// The fields of one sort of object, in groups so that tables can share some.
-pub(crate) type WireShape = &'static [&'static [WireField]];
-
-/// One field of an object on the wire.
-pub(crate) struct WireField {
-    name: &'static str,
-    ty: WireType,
-    presence: Presence,
-}
-
-/// What a field may hold.
-#[derive(Clone, Copy)]
-pub(crate) enum WireType {
-    Any,
-    String,
-    Boolean,
-    Integer,
-    Object,
-    List,
-    /// A string, or a list of parts.
-    Content,
-    OneOf(&'static [&'static str]),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Presence {
-    Required,
-    Optional,
-    Nullable,
-}
-
-pub(crate) const fn required(name: &'static str, ty: WireType) -> WireField {
-    WireField {
-        name,
-        ty,
-        presence: Presence::Required,
-    }
-}
-
-pub(crate) const fn optional(name: &'static str, ty: WireType) -> WireField {
-    WireField {
-        name,
-        ty,
-        presence: Presence::Optional,
-    }
-}
-
-/// An optional field in which the client forgives `null`.
-pub(crate) const fn nullable(name: &'static str, ty: WireType) -> WireField {
-    WireField {
-        name,
-        ty,
-        presence: Presence::Nullable,
-    }
-}
-
-impl WireType {
-    fn fits(self, value: Json) -> bool {
-        match self {
-            Self::Any => true,
-            Self::String => value.is_string(),
-            Self::Boolean => value.as_bool().is_some(),
-            Self::Integer => value.as_integer().is_some(),
-            Self::Object => value.is_object(),
-            Self::List => value.is_list(),
-            Self::Content => value.is_string() || value.is_list(),
-            Self::OneOf(words) => value.as_str().is_some_and(|word| words.contains(&&*word)),
-        }
-    }
-
-    /// What a value that does not fit should have been.
-    fn wanted(self) -> String {
-        match self {
-            // Only `null` can be wrong here.
-            Self::Any => "left out".into(),
-            Self::String => "a string".into(),
-            Self::Boolean => "a boolean".into(),
-            Self::Integer => "an integer".into(),
-            Self::Object => "an object".into(),
-            Self::List => "a list".into(),
-            Self::Content => "a string or a list of parts".into(),
-            Self::OneOf(words) => code_list(words, "or"),
-        }
-    }
-}
 
 /// The object that is checked, for messages.
 #[derive(Clone, Copy)]
@@ -210,23 +125,109 @@ impl ShapeChecker {
             );
             return true;
         }
+        if value.is_null() && presence == Presence::OptionalOrNull {
+            return true;
+        }
         let is_refused_null = value.is_null()
             && presence == Presence::Optional
             && matches!(self.strictness, Strictness::Strict(_));
         if ty.fits(value) && !is_refused_null {
-            return true;
+            return self.check_inside(name, ty, value, holder, out);
         }
+        let subject = format!("`{name}` of {}", holder.name(out));
+        self.refuse_type(&subject, ty, value, out);
+        false
+    }
+
+    fn refuse_type(&mut self, subject: &str, ty: WireType, value: Json, out: &mut Translator) {
         let found = match ty {
             WireType::OneOf(_) if value.is_string() => Value::from(value).preview(),
+            // The number itself would make a new message of each event.
+            WireType::Integer | WireType::Count => match value.as_number() {
+                Some(number) if number.fract() != 0.0 => "a fraction".into(),
+                Some(_) => "one out of that range".into(),
+                None => value.kind().into(),
+            },
             _ => value.kind().into(),
         };
-        let message = format!(
-            "`{name}` of {} must be {}, found {found}",
-            holder.name(out),
-            ty.wanted()
-        );
+        let message = format!("{subject} must be {}, found {found}", ty.wanted());
         self.refuse(message, value, out);
-        false
+    }
+
+    /// The value of the field `name` is of the right kind. Gives whether all that it holds fits too.
+    fn check_inside(
+        &mut self,
+        name: &str,
+        ty: WireType,
+        value: Json,
+        holder: Holder,
+        out: &mut Translator,
+    ) -> bool {
+        match ty {
+            WireType::Part(part, shape) => {
+                self.check(&Members::of(value), shape, Holder::Part(part), out)
+            }
+            WireType::Tagged(union) => self.check_tagged(union, &Members::of(value), out),
+            WireType::ListOf(item_type) | WireType::Content(item_type) => {
+                for item in value.items() {
+                    if !item_type.fits(item) {
+                        let subject = format!("each item in `{name}` of {}", holder.name(out));
+                        self.refuse_type(&subject, *item_type, item, out);
+                        return false;
+                    }
+                    if !self.check_inside(name, *item_type, item, holder, out) {
+                        return false;
+                    }
+                }
+                true
+            }
+            _ => true,
+        }
+    }
+
+    fn check_tagged(&mut self, union: &WireUnion, members: &Members, out: &mut Translator) -> bool {
+        let holder = Holder::Part(union.name);
+        let Some(tag) = members.member(union.tag) else {
+            self.missing(union.tag, members, holder, out);
+            return false;
+        };
+        let Some(sort) = tag.as_str() else {
+            let subject = format!("`{}` of {}", union.tag, holder.name(out));
+            self.refuse_type(&subject, WireType::String, tag, out);
+            return false;
+        };
+        let Some(shape) = union.shape_of(&sort) else {
+            self.unknown_sort(union, tag, union.name, out);
+            return true;
+        };
+        // Without a part that it needs, the whole object is dropped, whatever else is in it.
+        for field in fields(shape).filter(|field| field.presence == Presence::Required) {
+            if let WireType::Tagged(inner) = field.ty
+                && let Some(tag) = members.get(field.name).and_then(|it| it.member(inner.tag))
+                && tag.as_str().is_some_and(|it| inner.shape_of(&it).is_none())
+            {
+                self.unknown_sort(inner, tag, union.name, out);
+                return true;
+            }
+        }
+        self.check(members, shape, holder, out)
+    }
+
+    fn unknown_sort(&mut self, union: &WireUnion, tag: Json, dropped: &str, out: &mut Translator) {
+        let Strictness::Strict(rule) = self.strictness else {
+            return;
+        };
+        let message = format!(
+            "{} has the unknown `{}` {}, so the client drops the {dropped}",
+            Holder::Part(union.name).name(out),
+            union.tag,
+            Value::from(tag).preview()
+        );
+        let known: Vec<_> = union.sorts.iter().map(|(name, _)| *name).collect();
+        let finding = Finding::warning(rule, message)
+            .at(out.record().span_of(tag), "not in the protocol")
+            .help(format!("Use {}.", code_list(&known, "or")));
+        self.once(finding, out);
     }
 
     fn missing(&mut self, name: &str, members: &Members, holder: Holder, out: &mut Translator) {
@@ -275,7 +276,10 @@ impl ShapeChecker {
                 let holder = holder.name(out);
                 Finding::warning(
                     rule,
-                    format!("{holder} has no field `{key}`, so the client drops it"),
+                    format!(
+                        "{holder} has no field `{}`, so the client drops it",
+                        clip(key, 80)
+                    ),
                 )
             }
             (None, Strictness::Lenient) => return,
@@ -285,8 +289,4 @@ impl ShapeChecker {
             self.once(finding.at(span, "not in the protocol"), out);
         }
     }
-}
-
-fn fields(shape: WireShape) -> impl Iterator<Item = &'static WireField> {
-    shape.iter().copied().flatten()
 }
