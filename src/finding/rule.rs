@@ -81,6 +81,7 @@ rules! {
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
+        AguiProtocolVersion AguiPatchOnUnseenState AguiSpecBreach
         InvalidServerMessage InvalidFrame AguiCrlfFraming AguiInvalidEvent AguiUnknownEvent AguiUnknownField
         AguiRetiredEvent AguiArgumentsNotJson AisdkInvalidChunk AisdkMajorsDisagree
     }
@@ -99,6 +100,7 @@ rules! {
         CommandStartedAlreadyActive CommandOutputWithoutStart CommandExitedWithoutStart CommandUnclosedAtTurnEnd
         TestStartedAlreadyActive TestCompletedWithoutStart TestUnclosedAtTurnEnd
         ModelUnclosedAtTurnEnd TextRepeated FinalTextDiffers
+        AguiIdReused AguiIdChanged AguiSnapshotRenames AguiSnapshotMoves AguiCallNeverEnds
         StreamCutOff ApprovalWithoutResult AguiRunNotStarted AguiRunAlreadyActive AguiEventAfterRun AguiAlreadyOpen
         AguiNotOpen AguiOpenAtRunEnd AguiWrongSubagent AguiInterruptUnanswered AguiRoleChanged AguiCallRepeated
         AguiResultForUnknownCall

@@ -1,73 +1,97 @@
 //! Activities are not shown, but their patches must apply.
 
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::{
+    patched::{Miss, Patched, Patcher, operations_in},
+    whole::{MessageRole, WholeMessage},
+};
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Layer, Operation, PATCH_ROOM, SharedJson},
-    model::Body,
+    json::{Json, SharedJson},
     protocol::translator::Translator,
     text::Text,
 };
 
 /// The content of each activity, as its patches have left it.
 #[derive(Default)]
-pub(crate) struct Activities {
-    by_id: foldhash::HashMap<Text, Activity>,
-    /// Bytes that `copy` and `move` have made. Only these can outgrow the stream.
-    copied: usize,
+pub(super) struct Activities {
+    by_id: HashMap<Text, Activity>,
+    /// A snapshot may speak for only some types.
+    ids_by_type: HashMap<Text, IndexSet<Text>>,
+    patcher: Patcher,
 }
 
 struct Activity {
-    content: SharedJson,
-    changes: Layer,
+    activity_type: Text,
+    content: Patched,
 }
 
 impl Activities {
-    /// Takes the content of a snapshot or a message, in place of any earlier.
-    pub(crate) fn remember(&mut self, id: &str, holder: Json, out: &Translator) {
+    /// Takes the content of an `ACTIVITY_SNAPSHOT` or a message, in place of any earlier.
+    pub(super) fn remember(&mut self, id: &str, holder: &SharedJson) {
         if let Some(content) = holder.get("content") {
-            let content = out.record().keep(content);
-            self.by_id.insert(
-                id.into(),
-                Activity {
-                    content,
-                    changes: Layer::Clear,
-                },
-            );
+            self.file(id, holder.json(), Patched::new(content));
         }
     }
 
-    /// An `ACTIVITY_SNAPSHOT` or `ACTIVITY_DELTA`.
-    pub(crate) fn apply(&mut self, event: Json, out: &mut Translator) {
-        out.emit(Body::Note)
-            .set_title(event.string("activityType").as_deref());
-        let id = event.string("messageId").unwrap_or_default();
-        let replaces = event.get("replace").and_then(Json::as_bool) != Some(false);
-        if replaces || !self.by_id.contains_key(&*id) {
-            self.remember(&id, event, out);
+    pub(super) fn forget(&mut self, id: &str) -> Option<Patched> {
+        let activity = self.by_id.remove(id)?;
+        let ids = self.ids_by_type.get_mut(&activity.activity_type)?;
+        ids.swap_remove(id);
+        if ids.is_empty() {
+            self.ids_by_type.remove(&activity.activity_type);
         }
-        // The client passes over a delta for an activity that it does not have.
-        let Some(Activity { content, changes }) = self.by_id.get_mut(&*id) else {
+        Some(activity.content)
+    }
+
+    /// An `ACTIVITY_DELTA`. The client passes over one for an activity that it does not have.
+    pub(super) fn patch(&mut self, id: &str, out: &mut Translator) {
+        let Some(mut content) = self.forget(id) else {
             return;
         };
-        let below = content.value();
-        let mut undo = Vec::new();
-        let record = out.record().clone();
-        for operation in record
-            .list("patch")
-            .filter_map(|it| Operation::read(&it).ok())
-        {
-            let mut room = PATCH_ROOM - self.copied;
-            let outcome = changes.apply(&below, &operation, &mut room, &mut undo);
-            if operation.from().is_some() {
-                self.copied = PATCH_ROOM - room;
-            }
-            if let Err(error) = outcome {
-                let message = format!("`ACTIVITY_DELTA` does not apply: {error}");
-                let finding = Finding::error(Rule::of_patch_error(&error), message);
-                out.report(finding.at(operation.span, "this operation"));
-                changes.take_back(&below, undo);
-                return;
-            }
+        let operations = operations_in(out.record(), "patch");
+        if let Err(Miss { operation, error }) = self.patcher.apply(&operations, &mut content) {
+            let message = format!("`ACTIVITY_DELTA` does not apply: {error}");
+            let finding = Finding::error(Rule::of_patch_error(&error), message);
+            out.report(finding.at(operation.span, "this operation"));
         }
+        self.file(id, out.record().json(), content);
+    }
+
+    /// The ids of those that a `MESSAGES_SNAPSHOT` removes unless it lists them.
+    /// Its metadata may name their types. If not, it speaks for all if it lists any.
+    pub(super) fn spoken_for(&self, snapshot: Json, messages: &[WholeMessage]) -> Vec<Text> {
+        let lists_any = messages.iter().any(|it| it.role == MessageRole::Activity);
+        let all = || self.by_id.keys().cloned().collect();
+        let declaration = snapshot
+            .get("metadata")
+            .and_then(|it| it.member("@ag-ui/client"));
+        if declaration.is_some_and(|it| !it.is_object()) {
+            return Vec::new();
+        }
+        match declaration.and_then(|it| it.member("authoritativeActivityTypes")) {
+            None if lists_any => all(),
+            Some(types) if types.is_null() => all(),
+            Some(types) if types.items().all(Json::is_string) => {
+                let types: IndexSet<_> = types.items().filter_map(Json::as_str).collect();
+                let groups = types.iter().filter_map(|it| self.ids_by_type.get(&**it));
+                groups.flatten().cloned().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn file(&mut self, id: &str, holder: Json, content: Patched) {
+        self.forget(id);
+        let activity_type = Text::from(holder.string("activityType").unwrap_or_default());
+        let ids = self.ids_by_type.entry(activity_type.clone()).or_default();
+        ids.insert(id.into());
+        let activity = Activity {
+            activity_type,
+            content,
+        };
+        self.by_id.insert(id.into(), activity);
     }
 }

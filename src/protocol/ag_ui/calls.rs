@@ -1,35 +1,50 @@
-//! Tool calls and their results, whether they are streamed or come in a snapshot.
+//! Tool calls and their results, whether they are streamed or come in whole messages.
 
 use std::{borrow::Cow, sync::Arc};
 
+use foldhash::HashSet;
+use indexmap::{IndexMap, IndexSet};
+
 use super::{
     chunks::{Fragment, Phase},
-    messages::Merge,
+    taken_back::TakenBack,
+    whole::{Merge, WholeCall, WholeMessage, text_in},
 };
 use crate::{
     finding::{Finding, Rule},
     json::{Json, is_same_json},
-    model::{Body, CallFacts, CallStep, Content, JoinedText, Piece, Scope, Status},
+    model::{Body, CallFacts, CallStep, Content, JoinedText, Scope, Status},
     protocol::{
-        translator::{Translator, filled, never_blank, text_of},
+        translator::{Translator, filled, never_blank},
         turns::OpenTurn,
     },
-    text::{Text, is_blank, quote},
+    text::{Span, Text, is_blank, quote},
 };
 
 /// The calls of the conversation so far.
 #[derive(Default)]
-pub(crate) struct KnownCalls<'a> {
-    by_id: foldhash::HashMap<Cow<'a, str>, KnownCall>,
+pub(super) struct KnownCalls<'a> {
+    by_id: IndexMap<Cow<'a, str>, KnownCall, foldhash::fast::RandomState>,
+    /// Those that the current run has streamed.
+    pub streamed: IndexSet<Cow<'a, str>>,
+    /// Those whose result a snapshot of the current run has removed.
+    pub undone: IndexSet<Cow<'a, str>>,
+    taken_back: TakenBack<'a>,
     /// The scope of the last event about a call, which the next one often has too.
     last_scope: Arc<Scope>,
 }
 
-struct KnownCall {
-    name: Option<Text>,
-    arguments: JoinedText,
+/// One call.
+pub(super) struct KnownCall {
+    pub name: Option<Text>,
+    pub arguments: JoinedText,
+    /// The id of the message that holds it, if that was given.
+    pub parent: Option<Text>,
+    pub streamed_at: Option<Span>,
     output: Option<Text>,
     status: Status,
+    /// It has started again, so the next piece takes the place of its arguments.
+    is_restarted: bool,
 }
 
 impl KnownCall {
@@ -37,20 +52,33 @@ impl KnownCall {
         Self {
             name: None,
             arguments: JoinedText::default(),
+            parent: None,
+            streamed_at: None,
             output: None,
             status: Status::Running,
+            is_restarted: false,
         }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.status == Status::Running
     }
 }
 
 impl<'a> KnownCalls<'a> {
-    pub(crate) fn is_running(&self, id: &str) -> bool {
-        self.by_id
-            .get(id)
-            .is_some_and(|call| call.status == Status::Running)
+    pub(super) fn get(&self, id: &str) -> Option<&KnownCall> {
+        self.by_id.get(id)
     }
 
-    pub(crate) fn stream(
+    pub(super) fn is_running(&self, id: &str) -> bool {
+        self.get(id).is_some_and(KnownCall::is_running)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Cow<'a, str>, &KnownCall)> {
+        self.by_id.iter()
+    }
+
+    pub(super) fn stream(
         &mut self,
         fragment: &Fragment<'a>,
         turn: &mut OpenTurn,
@@ -58,39 +86,47 @@ impl<'a> KnownCalls<'a> {
     ) {
         let id = &fragment.id;
         let scope = self.scope(id, fragment.agent.as_deref(), out);
-        if fragment.phase == Phase::Start && self.by_id.contains_key(id) {
-            let message = format!("{} starts the call {} a second time", out.word(), quote(id));
-            out.report(Finding::warning(Rule::AguiCallRepeated, message));
-        }
-        let call = self.by_id.entry(id.clone()).or_insert_with(KnownCall::new);
+        let call = match self.by_id.get_mut(id) {
+            Some(call) if fragment.phase == Phase::Start => {
+                let message = format!("{} starts the call {} a second time", out.word(), quote(id));
+                out.report(Finding::warning(Rule::AguiCallRepeated, message));
+                call.is_restarted = true;
+                call
+            }
+            Some(call) => call,
+            None if self.taken_back.swallows(fragment, out) => return,
+            None => self.by_id.entry(id.clone()).or_insert_with(KnownCall::new),
+        };
         let body = match fragment.phase {
             Phase::Start => {
+                let parent = fragment.event.string("parentMessageId").map(Text::from);
                 call.name = fragment.event.string("toolCallName").map(Text::from);
-                call.arguments.replace("");
-                if call.status == Status::Running {
+                if !call.is_restarted {
+                    call.parent = parent.as_deref().and_then(filled);
+                    call.streamed_at = Some(out.span());
+                }
+                if call.is_running() {
                     turn.await_result(id);
+                    self.streamed.insert(id.clone());
                 }
                 let facts = CallFacts {
                     name: call.name.clone(),
-                    parent_message: fragment.event.string("parentMessageId").map(Text::from),
+                    parent_message: parent,
                     ..CallFacts::default()
                 };
                 Body::call(CallStep::Started, facts)
             }
             Phase::Content => {
-                let delta = fragment
-                    .delta
-                    .and_then(|delta| Piece::read(out.record(), delta));
-                let delta = delta.unwrap_or_else(|| "".into());
+                if std::mem::take(&mut call.is_restarted) {
+                    call.arguments.replace("");
+                }
+                let delta = fragment.piece(out);
                 call.arguments.append(&delta);
                 Body::arguments_delta(delta)
             }
             Phase::End => {
                 check_arguments(id, call.arguments.as_str(), out);
-                Body::call(
-                    CallStep::Arguments,
-                    with_input(Some(call.arguments.as_str())),
-                )
+                Body::call(CallStep::Arguments, with_input(call.arguments.as_str()))
             }
         };
         let event = out.emit_in(scope, body);
@@ -102,75 +138,117 @@ impl<'a> KnownCalls<'a> {
     }
 
     /// A `TOOL_CALL_RESULT`, which cannot say that the call failed.
-    pub(crate) fn result(&mut self, event: Json, turn: &mut OpenTurn, out: &mut Translator) {
+    pub(super) fn result(&mut self, event: Json, turn: &mut OpenTurn, out: &mut Translator) {
         let id = event.string("toolCallId").unwrap_or_default();
         if self.by_id.contains_key(&*id) {
             self.finish(event, CallStep::Succeeded, Status::Completed, turn, out);
-        } else {
-            let message = format!(
-                "`TOOL_CALL_RESULT` names the call {}, which never started",
-                quote(&id)
-            );
-            out.report(Finding::warning(Rule::AguiResultForUnknownCall, message));
+            return;
         }
+        let why = if self.taken_back.contains(&id) {
+            "a snapshot has removed"
+        } else {
+            "never started"
+        };
+        let message = format!(
+            "`TOOL_CALL_RESULT` names the call {}, which {why}",
+            quote(&id)
+        );
+        out.report(Finding::warning(Rule::AguiResultForUnknownCall, message));
     }
 
     /// A tool message, which may repeat a result that is already known.
-    pub(crate) fn merge_result(
+    pub(super) fn merge_result(
         &mut self,
-        message: Json,
+        message: &WholeMessage,
         merge: Merge,
         turn: &mut OpenTurn,
         out: &mut Translator,
     ) {
-        let id = message.string("toolCallId").unwrap_or_default();
-        let Some(call) = self.by_id.get(&*id) else {
+        let Some(call) = message.answered_call().and_then(|id| self.get(&id)) else {
             return;
         };
-        let (step, status) = match message.get("error") {
+        if merge == Merge::AddNew && !call.is_running() {
+            return;
+        }
+        let (step, status) = match message.json.get("error") {
             Some(_) => (CallStep::Failed, Status::Failed),
             None => (CallStep::Succeeded, Status::Completed),
         };
-        let output = message.get("content").map(text_of);
         if call.status != status {
-            self.finish(message, step, status, turn, out);
-        } else if merge == Merge::Update && call.output.as_deref() != output.as_deref() {
+            self.finish(message.json, step, status, turn, out);
+        } else if call.output.as_deref() != Some(&message.text()) {
             // A corrected output is not a second result.
-            self.finish(message, CallStep::Progress, status, turn, out);
+            self.finish(message.json, CallStep::Progress, status, turn, out);
         }
     }
 
     /// One of the `toolCalls` of the assistant's message with the id `parent`.
-    pub(crate) fn merge(
+    pub(super) fn merge(
         &mut self,
-        json: Json<'a>,
+        whole: WholeCall<'a>,
         parent: &str,
         merge: Merge,
         out: &mut Translator,
     ) {
-        let Some(id) = json.first_filled(&["id"]) else {
-            return;
-        };
-        let given = json.string("function.arguments");
-        let arguments = given.as_deref().unwrap_or_default();
-        let mut facts = with_input(given.as_deref());
-        let scope = self.scope(&id, None, out);
-        if let Some(call) = self.by_id.get_mut(&id) {
-            if merge == Merge::Update && !is_same_json(call.arguments.as_str(), arguments) {
-                call.arguments.replace(arguments);
-                out.emit_in(scope, Body::call(CallStep::Arguments, facts))
-                    .status = call.status.clone();
+        let step = match self.by_id.get_mut(&whole.id) {
+            Some(_) if merge == Merge::AddNew => return,
+            Some(call) => {
+                call.parent = Some(parent.into());
+                if call.name.as_deref() == Some(&whole.name)
+                    && is_same_json(call.arguments.as_str(), &whole.arguments)
+                {
+                    return;
+                }
+                CallStep::Arguments
             }
-            return;
+            None => CallStep::Started,
+        };
+        let scope = self.scope(&whole.id, None, out);
+        let call = self.by_id.entry(whole.id).or_insert_with(KnownCall::new);
+        call.name = Some(whole.name.into());
+        call.parent = Some(parent.into());
+        call.arguments.replace(&whole.arguments);
+        let facts = CallFacts {
+            name: call.name.clone(),
+            parent_message: call.parent.clone(),
+            ..with_input(&whole.arguments)
+        };
+        let event = out.emit_in(scope, Body::call(step, facts));
+        event.status = call.status.clone();
+        if step == CallStep::Started {
+            event.set_title(call.name.as_deref());
         }
-        let mut call = KnownCall::new();
-        call.name = json.string("function.name").map(Text::from);
-        call.arguments.replace(arguments);
-        facts.name.clone_from(&call.name);
-        facts.parent_message = Some(parent.into());
-        out.emit_in(scope, Body::call(CallStep::Started, facts))
-            .set_title(call.name.as_deref());
-        self.by_id.insert(id, call);
+    }
+
+    /// Takes back each call that a snapshot does not list. One that is listed without its result
+    /// is taken back too, and the snapshot then starts it anew.
+    pub(super) fn remove_unlisted(
+        &mut self,
+        snapshot: &[WholeMessage<'a>],
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
+        let calls = snapshot.iter().flat_map(WholeMessage::calls);
+        let listed: HashSet<_> = calls.map(|call| call.id).collect();
+        let answered: HashSet<_> = snapshot
+            .iter()
+            .filter_map(WholeMessage::answered_call)
+            .collect();
+        let mut removed = Vec::new();
+        for (id, call) in &self.by_id {
+            if !listed.contains(id) {
+                removed.push(id.clone());
+            } else if !call.is_running() && !answered.contains(id) {
+                removed.push(id.clone());
+                self.undone.insert(id.clone());
+            }
+        }
+        for id in removed {
+            self.by_id.swap_remove(&id);
+            turn.settle(&id, out);
+            out.emit(Body::CallTakenBack(never_blank(&id)));
+            self.taken_back.add(id, out);
+        }
     }
 
     fn finish(
@@ -187,7 +265,7 @@ impl<'a> KnownCalls<'a> {
         let Some(call) = self.by_id.get_mut(&*id) else {
             return;
         };
-        call.output = result.get("content").map(|content| text_of(content).into());
+        call.output = Some(text_in(result).into());
         let error = match status {
             Status::Failed => result.get("error").map(|error| out.record().keep(error)),
             _ => None,
@@ -216,9 +294,9 @@ impl<'a> KnownCalls<'a> {
     }
 }
 
-fn with_input(arguments: Option<&str>) -> CallFacts {
+fn with_input(arguments: &str) -> CallFacts {
     CallFacts {
-        input: arguments.map(|text| Content::Text(text.into())),
+        input: Some(Content::Text(arguments.into())),
         ..CallFacts::default()
     }
 }

@@ -2,8 +2,14 @@
 
 use std::borrow::Cow;
 
+use indexmap::IndexMap;
+
 use super::wire::EventType;
-use crate::json::{Json, Members};
+use crate::{
+    json::{Json, Members},
+    model::{Body, Piece},
+    protocol::translator::Translator,
+};
 
 /// The subagent that sends an event; `None` for the main agent.
 pub(crate) type Agent<'a> = Option<Cow<'a, str>>;
@@ -38,6 +44,24 @@ pub(crate) enum Phase {
     End,
 }
 
+impl Fragment<'_> {
+    /// The text that it brings.
+    pub(crate) fn piece(&self, out: &Translator) -> Piece {
+        let piece = self
+            .delta
+            .and_then(|delta| Piece::read(out.record(), delta));
+        piece.unwrap_or_else(|| "".into())
+    }
+
+    /// Nothing shows its text, but a secret may lie across it and the next.
+    pub(crate) fn emit_unshown(&self, out: &mut Translator) {
+        if self.phase == Phase::Content {
+            let scope = out.scope_with(|scope| scope.message = Some(self.id.as_ref().into()));
+            out.emit_in(scope, Body::OutputDelta(self.piece(out)));
+        }
+    }
+}
+
 impl StreamKind {
     /// What messages call it.
     pub(crate) fn noun(self) -> &'static str {
@@ -59,17 +83,25 @@ impl StreamKind {
     }
 }
 
-/// Expands the events of one response.
+/// Expands the events of a conversation.
 #[derive(Default)]
 pub(crate) struct Chunks<'a> {
     /// The chunk that each agent has open, as the fragment that started it.
-    open: indexmap::IndexMap<Agent<'a>, Fragment<'a>>,
+    open: IndexMap<Agent<'a>, Fragment<'a>>,
+    /// For each sort of chunk, the agent that has each id open.
+    holders: foldhash::HashMap<StreamKind, IndexMap<Cow<'a, str>, Agent<'a>>>,
     /// The retired events have no ids, so each start gets the next number.
     thinking_spans: usize,
     thinking_texts: usize,
 }
 
 impl<'a> Chunks<'a> {
+    /// No chunk goes on from an earlier response.
+    pub(crate) fn begin_response(&mut self) {
+        self.open.clear();
+        self.holders.clear();
+    }
+
     /// Adds the event's fragments. The error says why the client cannot expand a chunk.
     pub(crate) fn expand(
         &mut self,
@@ -93,12 +125,11 @@ impl<'a> Chunks<'a> {
             | EventType::RunError
             | EventType::MessagesSnapshot => {
                 fragments.extend(self.open.drain(..).map(|(_, start)| end_of(start)));
+                self.holders.clear();
             }
             _ => {
                 let agent = event.string("subagentRunId");
-                if let Some(start) = self.open.swap_remove(&agent) {
-                    fragments.push(end_of(start));
-                }
+                fragments.extend(self.close(&agent));
                 if let Some(fragment) = self.plain(ty, event, agent) {
                     fragments.push(fragment);
                 }
@@ -117,16 +148,9 @@ impl<'a> Chunks<'a> {
         let is_continued = |start: &&Fragment| {
             start.stream == stream && given_id.as_ref().is_none_or(|id| *id == start.id)
         };
-        // A chunk that names no agent may go on with a subagent's, if that is the only one that it could mean.
-        let agent = event.string("subagentRunId").or_else(|| {
-            let mut candidates = self.open.values().filter(is_continued);
-            match (candidates.next(), candidates.next()) {
-                (Some(only), None) => only.agent.clone(),
-                _ => None,
-            }
-        });
+        let agent = self.agent_of(stream, given_id.as_deref(), event)?;
         let id = if let Some(start) = self.open.get(&agent).filter(is_continued) {
-            check_agreement(start.event, event)?;
+            check_agreement(start, event)?;
             start.id.clone()
         } else {
             let Some(id) = given_id else {
@@ -146,9 +170,10 @@ impl<'a> Chunks<'a> {
                 event: event.object(),
                 delta: None,
             };
-            if let Some(earlier) = self.open.insert(agent.clone(), start.clone()) {
-                fragments.push(end_of(earlier));
-            }
+            fragments.extend(self.close(&agent));
+            self.open.insert(agent.clone(), start.clone());
+            let holders = self.holders.entry(stream).or_default();
+            holders.insert(id.clone(), agent.clone());
             fragments.push(start);
             id
         };
@@ -165,6 +190,46 @@ impl<'a> Chunks<'a> {
         Ok(())
     }
 
+    /// Whose chunk this is. It need not say so if that is clear from what is open.
+    fn agent_of(
+        &self,
+        stream: StreamKind,
+        id: Option<&str>,
+        event: &Members<'a>,
+    ) -> Result<Agent<'a>, String> {
+        let named = event.string("subagentRunId");
+        let Some(holders) = self.holders.get(&stream) else {
+            return Ok(named);
+        };
+        if let Some(id) = id {
+            return match holders.get(id) {
+                Some(holder) if named.is_none() || named == *holder => Ok(holder.clone()),
+                Some(_) => {
+                    Err("gives another `subagentRunId` than the chunk that it continues".into())
+                }
+                None => Ok(named),
+            };
+        }
+        let is_main_agents = self.open.get(&None).is_some_and(|it| it.stream == stream);
+        if named.is_some() || is_main_agents {
+            return Ok(named);
+        }
+        if holders.len() > 1 {
+            return Err(format!(
+                "could continue the {} of more than one subagent, so it needs `subagentRunId`",
+                stream.noun()
+            ));
+        }
+        Ok(holders.values().next().cloned().flatten())
+    }
+
+    /// The end of the chunk that this agent has open.
+    fn close(&mut self, agent: &Agent<'a>) -> Option<Fragment<'a>> {
+        let start = self.open.swap_remove(agent)?;
+        self.holders.get_mut(&start.stream)?.swap_remove(&start.id);
+        Some(end_of(start))
+    }
+
     /// The fragment that an event is by itself, if it is one.
     fn plain(
         &mut self,
@@ -174,14 +239,14 @@ impl<'a> Chunks<'a> {
     ) -> Option<Fragment<'a>> {
         let (stream, phase) = stream_and_phase(ty)?;
         let id = if ty.is_retired() {
-            let number = match stream {
-                StreamKind::Reasoning => &mut self.thinking_texts,
-                _ => &mut self.thinking_spans,
+            let (stem, number) = match stream {
+                StreamKind::Reasoning => ("thinking", &mut self.thinking_texts),
+                _ => ("thinking-span", &mut self.thinking_spans),
             };
             if phase == Phase::Start {
                 *number += 1;
             }
-            format!("thinking-{number}").into()
+            format!("{stem}-{number}").into()
         } else {
             event.string(stream.id_key())?
         };
@@ -219,12 +284,17 @@ fn stream_and_phase(ty: EventType) -> Option<(StreamKind, Phase)> {
 }
 
 /// A later chunk may leave out what the first one said, but not contradict it.
-fn check_agreement(first: Json, later: &Members) -> Result<(), String> {
-    for key in ["role", "name", "toolCallName", "parentMessageId"] {
+fn check_agreement(first: &Fragment, later: &Members) -> Result<(), String> {
+    let keys: &[&str] = match first.stream {
+        StreamKind::Text => &["role", "name"],
+        StreamKind::Call => &["toolCallName", "parentMessageId"],
+        _ => &[],
+    };
+    for &key in keys {
         let Some(given) = later.string(key) else {
             continue;
         };
-        let original = match first.string(key) {
+        let original = match first.event.string(key) {
             None if key == "role" => Some("assistant".into()),
             original => original,
         };

@@ -3,28 +3,25 @@
 use std::sync::Arc;
 
 use super::{
-    activities::Activities,
-    calls::KnownCalls,
     chunks::{Chunks, Fragment, Phase, StreamKind},
-    messages::{KnownMessages, Merge},
+    history::{History, Listing},
     order::{Admission, RunOrder},
+    runs::Runs,
     schema::{Schema, ShapeVerdict},
+    snapshot::Snapshot,
+    state::SharedState,
+    whole::Merge,
     wire::EventType,
 };
 use crate::{
     finding::{Finding, Rule, Severity},
-    json::{Action, Json, Members, Operation},
-    model::{
-        Body, Content, Custom, Ending, PatchPurpose, Scope, SubagentChange, SubagentFacts,
-        SubagentStep, TextKind,
-    },
+    json::{Json, Members},
+    model::{Body, Content, Custom, Scope, SubagentChange, SubagentFacts, SubagentStep},
     protocol::{
         framing::{Document, Mark, MarkKind, empty_data},
-        shared_state,
-        translator::{Translator, filled, text_of},
-        turns::OpenTurn,
+        translator::{Translator, filled},
     },
-    text::{Text, quote},
+    text::Text,
 };
 
 pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
@@ -34,15 +31,14 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
         chunks: Chunks::default(),
         fragments: Vec::new(),
         order: RunOrder::default(),
-        turn: OpenTurn::default(),
-        messages: KnownMessages::default(),
-        calls: KnownCalls::default(),
-        activities: Activities::default(),
-        has_shared_state: false,
+        runs: Runs::default(),
+        history: History::default(),
+        state: SharedState::default(),
     };
     for document in documents {
         decoder.document(document, out);
     }
+    decoder.runs.unended.report(&decoder.history.calls, out);
 }
 
 struct AgUiDecoder<'a> {
@@ -51,18 +47,18 @@ struct AgUiDecoder<'a> {
     /// Those of the current event.
     fragments: Vec<Fragment<'a>>,
     order: RunOrder<'a>,
-    turn: OpenTurn,
-    messages: KnownMessages<'a>,
-    calls: KnownCalls<'a>,
-    activities: Activities,
-    has_shared_state: bool,
+    runs: Runs<'a>,
+    history: History<'a>,
+    state: SharedState,
 }
 
 impl<'a> AgUiDecoder<'a> {
     fn document(&mut self, document: &'a Document, out: &mut Translator) {
+        let marks = document.marks.iter();
         out.findings
-            .extend(document.marks.iter().filter_map(framing_finding));
-        self.chunks = Chunks::default();
+            .extend(marks.filter_map(|mark| framing_finding(mark, document)));
+        self.runs.begin_response(document.request.as_ref());
+        self.chunks.begin_response();
         let mut has_known_event = false;
         let mut event = Members::of(Json::EMPTY_OBJECT);
         for record in &document.records {
@@ -115,9 +111,8 @@ impl<'a> AgUiDecoder<'a> {
     fn fragment(&mut self, fragment: &Fragment<'a>, out: &mut Translator) {
         let agent = fragment.agent.as_deref();
         match fragment.stream {
-            StreamKind::Text => self.messages.stream(TextKind::Speech, fragment, out),
-            StreamKind::Reasoning => self.messages.stream(TextKind::Reasoning, fragment, out),
-            StreamKind::Call => self.calls.stream(fragment, &mut self.turn, out),
+            StreamKind::Text | StreamKind::Reasoning => self.history.messages.stream(fragment, out),
+            StreamKind::Call => self.history.stream_call(fragment, &mut self.runs.turn, out),
             StreamKind::Step => {
                 let name = Some(Text::from(&*fragment.id));
                 let body = match fragment.phase {
@@ -136,28 +131,21 @@ impl<'a> AgUiDecoder<'a> {
     /// What an event means beside its fragments.
     fn whole_event(&mut self, ty: EventType, event: Json<'a>, out: &mut Translator) {
         match ty {
-            EventType::RunStarted => self.start_run(event, out),
-            EventType::RunFinished => self.finish_run(event, out),
-            EventType::RunError => {
-                if !self.turn.is_open() {
-                    self.turn.start(out);
-                }
-                self.turn
-                    .end(Ending::Failed, event.string("message").as_deref(), out);
+            EventType::RunStarted => {
+                self.runs
+                    .start(event, &mut self.history, &mut self.state, out);
             }
-            EventType::CallResult => self.calls.result(event, &mut self.turn, out),
-            EventType::MessagesSnapshot => {
-                for message in event.list("messages") {
-                    self.merge(message, Merge::Update, out);
-                }
-            }
+            EventType::RunFinished => self.runs.finish(event, &self.history.calls, out),
+            EventType::RunError => self.runs.fail(event, out),
+            EventType::CallResult => self.history.result(event, &mut self.runs.turn, out),
+            EventType::MessagesSnapshot => self.snapshot(event, out),
             EventType::StateSnapshot => {
-                self.set_state(event.member("snapshot").unwrap_or(Json::EMPTY_OBJECT), out);
+                let state = event.member("snapshot").unwrap_or(Json::EMPTY_OBJECT);
+                self.state.set(out.record().keep(state), out);
             }
-            EventType::StateDelta => self.patch_state(out),
-            EventType::ActivitySnapshot | EventType::ActivityDelta => {
-                self.activities.apply(event, out);
-            }
+            EventType::StateDelta => self.state.patch(out),
+            EventType::ActivitySnapshot => self.history.set_activity(event, out),
+            EventType::ActivityDelta => self.history.patch_activity(event, out),
             EventType::SubagentStarted => subagent(SubagentStep::Started, event, out),
             EventType::SubagentFinished => match event.string("outcome.type").as_deref() {
                 Some("suspended") => subagent(SubagentStep::Suspended, event, out),
@@ -180,102 +168,16 @@ impl<'a> AgUiDecoder<'a> {
         }
     }
 
-    fn start_run(&mut self, event: Json<'a>, out: &mut Translator) {
-        out.set_thread(event.string("threadId").as_deref());
-        out.set_response(event.string("runId").as_deref());
-        let answers: foldhash::HashMap<_, _> = event
-            .list("input.resume")
-            .filter_map(|answer| Some((answer.string("interruptId")?, answer)))
-            .collect();
-        if self.turn.is_open()
-            && event.get("input").is_some()
-            && let Some(id) = self.turn.requests().find(|id| !answers.contains_key(*id))
-        {
-            let message = format!(
-                "the run's `input.resume` does not answer the interrupt {}",
-                quote(id)
-            );
-            out.report(Finding::warning(Rule::AguiInterruptUnanswered, message));
-        }
-        self.turn
-            .begin_response(|id| decision(*answers.get(id)?), out);
-        for message in event.list("input.messages") {
-            self.merge(message, Merge::AddNew, out);
-        }
-        // A client that has no state sends an empty object, which says nothing.
-        if let Some(state) = event.get("input.state") {
-            let has_members = state.members().next().is_some();
-            if has_members || (!state.is_object() && !self.has_shared_state) {
-                self.set_state(state, out);
-            }
-        }
-    }
-
-    fn finish_run(&mut self, event: Json, out: &mut Translator) {
-        match event.string("outcome.type").as_deref() {
-            Some("cancelled") => {
-                self.turn.end(Ending::Canceled, None, out);
-                return;
-            }
-            Some("interrupt") => {
-                for interrupt in event.list("outcome.interrupts") {
-                    let id = interrupt.string("id").unwrap_or_default();
-                    let call = interrupt.first_filled(&["toolCallId"]);
-                    let question = interrupt.first_filled(&["message", "reason"]);
-                    self.turn
-                        .ask(&id, call.as_deref(), question.as_deref(), out);
-                }
-            }
-            _ => {}
-        }
-        for call in event
-            .list("outcome.pendingToolCallIds")
-            .filter_map(Json::as_str)
-        {
-            if self.calls.is_running(&call) {
-                self.turn.await_result(&call);
-            }
-        }
-        self.turn.end_response(out);
-    }
-
-    /// One message of a snapshot, or of a run's input.
-    fn merge(&mut self, message: Json<'a>, merge: Merge, out: &mut Translator) {
-        let (Some(id), Some(role)) = (message.string("id"), message.string("role")) else {
-            return;
+    fn snapshot(&mut self, event: Json<'a>, out: &mut Translator) {
+        let listing = Listing::of(event, out.record());
+        let snapshot = Snapshot {
+            messages: &listing.messages,
+            has_request: self.runs.has_request(),
         };
-        match &*role {
-            "tool" => self.calls.merge_result(message, merge, &mut self.turn, out),
-            "activity" => self.activities.remember(&id, message, out),
-            role => {
-                let text = message.get("content").map(text_of).unwrap_or_default();
-                self.messages.merge(id.clone(), role, &text, merge, out);
-                for call in message.list("toolCalls") {
-                    self.calls.merge(call, &id, merge, out);
-                }
-            }
-        }
-    }
-
-    fn set_state(&mut self, state: Json, out: &mut Translator) {
-        self.has_shared_state = true;
-        let add = shared_state::operation(Action::Add(out.record().keep(state)), &[], out.span());
-        out.emit(Body::state_patch(vec![add], PatchPurpose::Sent));
-    }
-
-    fn patch_state(&mut self, out: &mut Translator) {
-        if !self.has_shared_state {
-            self.has_shared_state = true;
-            let add = shared_state::add_empty(Json::EMPTY_OBJECT, &[], out.span());
-            out.emit(Body::state_patch(vec![add], PatchPurpose::Assumed));
-        }
-        // The client drops an operation that it does not know.
-        let known = out
-            .record()
-            .list("delta")
-            .filter_map(|it| Operation::read(&it).ok());
-        let operations = known.map(shared_state::from_root).collect();
-        out.emit(Body::state_patch(operations, PatchPurpose::Sent));
+        snapshot.check(&mut self.history, out);
+        let turn = &mut self.runs.turn;
+        self.history.remove_unlisted(&listing, turn, out);
+        self.history.merge(&listing, Merge::Update, turn, out);
     }
 }
 
@@ -310,17 +212,7 @@ fn scope_of_agent(agent: Option<&str>, out: &Translator) -> Arc<Scope> {
     out.scope_with(|scope| scope.subagent = agent.and_then(filled))
 }
 
-/// What an entry of `input.resume` decides.
-fn decision(answer: Json) -> Option<&'static str> {
-    match answer.get("payload.approved").and_then(Json::as_bool) {
-        Some(true) => Some("approve"),
-        Some(false) => Some("reject"),
-        None if answer.string("status").is_some_and(|it| it == "cancelled") => Some("cancel"),
-        None => None,
-    }
-}
-
-fn framing_finding(mark: &Mark) -> Option<Finding> {
+fn framing_finding(mark: &Mark, document: &Document) -> Option<Finding> {
     match mark.kind {
         MarkKind::Done => {
             let message = "AG-UI has no `[DONE]` marker, and its client fails on one";
@@ -329,7 +221,13 @@ fn framing_finding(mark: &Mark) -> Option<Finding> {
         MarkKind::EmptyData => Some(empty_data(mark.span)),
         MarkKind::CarriageReturn => {
             let message = "lines end in CR or CRLF, which the AG-UI client cannot read";
-            Some(Finding::warning(Rule::AguiCrlfFraming, message).at(mark.span, "the first"))
+            // Saving a file may change its line ends, and a lone frame needs no splitting.
+            let severity = if document.is_verbatim && document.records.len() > 1 {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            Some(Finding::new(severity, Rule::AguiCrlfFraming, message).at(mark.span, "the first"))
         }
         MarkKind::NoFinalBlankLine => None,
     }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     chunks::{Agent, Fragment, Phase, StreamKind},
+    owners::Owners,
     wire::EventType,
 };
 use crate::{
@@ -20,7 +21,8 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct RunOrder<'a> {
     run: RunState,
-    open: HashMap<StreamKey<'a>, Opening<'a>>,
+    open: HashMap<StreamKey<'a>, Span>,
+    owners: Owners<'a>,
     /// The subagents of this run, with the start of each that is active.
     subagents: HashMap<Cow<'a, str>, Option<Span>>,
     /// What a finding has already been made about.
@@ -47,11 +49,6 @@ struct StreamKey<'a> {
     kind: StreamKind,
     id: Cow<'a, str>,
     /// Only for a step: each subagent has its own step names.
-    agent: Agent<'a>,
-}
-
-struct Opening<'a> {
-    span: Span,
     agent: Agent<'a>,
 }
 
@@ -127,13 +124,7 @@ impl<'a> RunOrder<'a> {
         match fragment.phase {
             Phase::Start if self.open.contains_key(&key) => return Admission::Repeat,
             Phase::Start => {
-                self.open.insert(
-                    key,
-                    Opening {
-                        span: out.span(),
-                        agent: fragment.agent.clone(),
-                    },
-                );
+                self.open.insert(key, out.span());
             }
             Phase::Content => {}
             Phase::End => {
@@ -166,6 +157,9 @@ impl<'a> RunOrder<'a> {
             EventType::SubagentFinished | EventType::SubagentError => self.end_subagent(event, out),
             _ => {}
         }
+        if let Some(finding) = self.owners.event(ty, event, out) {
+            self.fault(finding, out);
+        }
     }
 
     pub(crate) fn end_of_response(&mut self, out: &mut Translator) {
@@ -182,7 +176,7 @@ impl<'a> RunOrder<'a> {
     }
 
     fn breach(
-        &self,
+        &mut self,
         key: &StreamKey<'a>,
         fragment: &Fragment<'a>,
         out: &Translator,
@@ -194,38 +188,15 @@ impl<'a> RunOrder<'a> {
                 format!("{} names the {noun} {id}, which {why}", out.word()),
             )
         };
-        let opening = match (fragment.phase, self.open.get(key)) {
-            (Phase::Start, Some(opening)) => {
-                let finding = error(Rule::AguiAlreadyOpen, "is already open")
+        match (fragment.phase, self.open.get(key)) {
+            (Phase::Start, Some(opened)) => Some(
+                error(Rule::AguiAlreadyOpen, "is already open")
                     .at(out.span(), "opened again")
-                    .at(opening.span, "opened here");
-                return Some(finding);
-            }
-            (Phase::Start, None) => self.reasoning_with_same_id(fragment)?,
-            (_, Some(opening)) => opening,
-            (_, None) => return Some(error(Rule::AguiNotOpen, "is not open")),
-        };
-        if fragment.agent.is_none() || fragment.agent == opening.agent {
-            return None;
+                    .at(*opened, "opened here"),
+            ),
+            (Phase::Content | Phase::End, None) => Some(error(Rule::AguiNotOpen, "is not open")),
+            _ => self.owners.fragment(fragment, out),
         }
-        let finding = error(Rule::AguiWrongSubagent, "another agent opened")
-            .at(out.span(), "here")
-            .at(opening.span, "opened here");
-        Some(finding)
-    }
-
-    /// A reasoning span and a reasoning message with one id have one owner.
-    fn reasoning_with_same_id(&self, fragment: &Fragment<'a>) -> Option<&Opening<'a>> {
-        let kind = match fragment.stream {
-            StreamKind::Reasoning => StreamKind::ReasoningSpan,
-            StreamKind::ReasoningSpan => StreamKind::Reasoning,
-            _ => return None,
-        };
-        self.open.get(&StreamKey {
-            kind,
-            id: fragment.id.clone(),
-            agent: None,
-        })
     }
 
     fn finish_run(&mut self, out: &mut Translator) {
@@ -279,7 +250,7 @@ impl<'a> RunOrder<'a> {
         let streams = self
             .open
             .iter()
-            .map(|(key, opening)| (opening.span, key.kind.noun(), &key.id));
+            .map(|(key, opened)| (*opened, key.kind.noun(), &key.id));
         let subagents = self
             .subagents
             .iter()
