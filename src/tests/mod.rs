@@ -1,5 +1,6 @@
 //! Tests that span several modules and need their insides.
 
+mod ag_ui_client;
 mod contract_stage;
 mod docs;
 mod encoders;
