@@ -91,6 +91,10 @@ fn one_id_for_two_things_is_a_warning() {
         &["warning aisdk_id_reused"],
     );
     finds(json!([input("c"), input("c"), {"type": "finish"}]), &[]);
+    finds(
+        json!([input("c"), asked("c"), output("c"), input("d"), asked("d"), {"type": "finish"}]),
+        &[],
+    );
 }
 
 #[test]

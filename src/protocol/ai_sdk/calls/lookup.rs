@@ -205,7 +205,7 @@ impl CallParts {
     ) {
         faults.introduce(id, out);
         let other = self.with_approval(id).filter(|&other| other != place);
-        if let Some(other) = other {
+        if let Some(other) = other.filter(|&other| !self.parts[other].state.has_ended()) {
             let message = format!(
                 "the approval {} is already that of the call {}, so an answer cannot tell the two apart",
                 quote(id),
