@@ -6,14 +6,24 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{
     finding::{Finding, Rule},
-    text::Source,
+    text::{Source, Splice, Undecoded},
 };
+
+/// A file with more bad places than this is no text, and they are not kept.
+const MOST_UNDECODED: usize = 100_000;
 
 /// A file's text, and what was wrong with its bytes.
 pub(crate) struct Decoded {
     /// Bytes that could not be decoded stand in it as U+FFFD.
     pub source: Arc<Source>,
     pub problem: Option<Finding>,
+}
+
+/// Whether a text is all that was sent.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Whole,
+    Cut,
 }
 
 /// Reads UTF-8 and UTF-16, with or without a byte order mark.
@@ -30,15 +40,48 @@ pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
         _ => (UTF_8, 0),
     });
     bytes.drain(..mark_length);
-    let (text, first_bad) = to_text(bytes, encoding);
-    let source = Source::new(name, text);
-    let problem = first_bad.map(|at| {
-        let message = format!("the file is not valid {}", encoding.name());
-        let span = source.span(at..at + char::REPLACEMENT_CHARACTER.len_utf8());
-        Finding::error(Rule::InvalidEncoding, message)
-            .at(span, "the first bytes that cannot be decoded")
-    });
+    let (text, undecoded) = to_text(bytes, encoding);
+    let first_bad = undecoded.first().map(|it| it.offset);
+    let source = Source::with_undecoded(name, text, undecoded);
+    let problem = first_bad.map(|at| not_valid(encoding, &source, at));
     Decoded { source, problem }
+}
+
+/// Makes whole the characters whose halves have come together in a spliced text. The error is a
+/// half that is left, unless the text was cut there.
+pub(super) fn rejoin(source: &Arc<Source>, ending: Ending) -> Result<Arc<Source>, Box<Finding>> {
+    let text = &source.text;
+    let mut splice = Splice::of(source);
+    let mut from = 0;
+    for (start, replacement) in text.match_indices(char::REPLACEMENT_CHARACTER) {
+        if start < from || source.undecoded_at(start).is_none() {
+            continue;
+        }
+        splice.copy(&text[from..start]);
+        from = start;
+        let mut bytes = Vec::new();
+        while let Some(more) = source.undecoded_at(from) {
+            bytes.extend(more);
+            from += replacement.len();
+        }
+        match str::from_utf8(&bytes) {
+            Ok(characters) => splice.replace(&text[start..from], characters),
+            Err(_) if ending == Ending::Cut && from == text.len() => {}
+            Err(_) => return Err(Box::new(not_valid(UTF_8, source, start))),
+        }
+    }
+    if from == 0 {
+        return Ok(source.clone());
+    }
+    splice.copy(&text[from..]);
+    Ok(splice.finish())
+}
+
+fn not_valid(encoding: &'static Encoding, source: &Source, at: usize) -> Finding {
+    let message = format!("the file is not valid {}", encoding.name());
+    let span = source.span(at..at + char::REPLACEMENT_CHARACTER.len_utf8());
+    Finding::error(Rule::InvalidEncoding, message)
+        .at(span, "the first bytes that cannot be decoded")
 }
 
 /// What the file is, and what to do, if it is no text that we read.
@@ -51,24 +94,44 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// The text, and where in it the first bytes stood that could not be decoded.
-fn to_text(bytes: Vec<u8>, encoding: &'static Encoding) -> (String, Option<usize>) {
+/// The text, and the bytes that could not be decoded. Of UTF-16, only the first place is given.
+fn to_text(bytes: Vec<u8>, encoding: &'static Encoding) -> (String, Vec<Undecoded>) {
     if encoding == UTF_8 {
         return match String::from_utf8(bytes) {
-            Ok(text) => (text, None),
-            Err(error) => {
-                let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
-                (text, Some(error.utf8_error().valid_up_to()))
-            }
+            Ok(text) => (text, Vec::new()),
+            Err(error) => to_lossy_text(error.as_bytes()),
         };
     }
     let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
-    let first_bad = if has_errors {
-        text.find(char::REPLACEMENT_CHARACTER)
-    } else {
-        None
-    };
-    (text.into_owned(), first_bad)
+    let mut undecoded = Vec::new();
+    if has_errors && let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
+        // No UTF-8 has this byte, so nothing can make it whole.
+        let bytes = vec![0xff];
+        undecoded.push(Undecoded { offset, bytes });
+    }
+    (text.into_owned(), undecoded)
+}
+
+fn to_lossy_text(bytes: &[u8]) -> (String, Vec<Undecoded>) {
+    let mut text = String::with_capacity(bytes.len());
+    let mut undecoded = Vec::new();
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        if chunk.invalid().is_empty() {
+            continue;
+        }
+        let offset = text.len();
+        text.push(char::REPLACEMENT_CHARACTER);
+        if undecoded.len() < MOST_UNDECODED {
+            let bytes = chunk.invalid().into();
+            undecoded.push(Undecoded { offset, bytes });
+        } else if undecoded.len() == MOST_UNDECODED {
+            // No UTF-8 has this byte, so the places that are not kept cannot pass unseen.
+            let bytes = vec![0xff];
+            undecoded.push(Undecoded { offset, bytes });
+        }
+    }
+    (text, undecoded)
 }
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::{
 
 use super::{Span, range_within, span::FileId, splice::Pieces};
 
+const MILESTONE_SPACING: usize = 1 << 14;
+
 /// A file's decoded text, under the name that the user knows it by.
 pub(crate) struct Source {
     pub name: String,
@@ -12,11 +14,13 @@ pub(crate) struct Source {
     id: FileId,
     origin: Origin,
     line_starts: OnceLock<Vec<usize>>,
+    /// So that a column in a line of many megabytes is not counted from its start each time.
+    milestones: OnceLock<Vec<Milestone>>,
 }
 
 /// Where a text came from, which decides where its places are.
 pub(super) enum Origin {
-    File,
+    File(Vec<Undecoded>),
     /// Every place in the text is this part of a file.
     Part(Span),
     /// A place in the text is where its pieces stand in that source.
@@ -25,9 +29,29 @@ pub(super) enum Origin {
     Base64(Arc<Source>),
 }
 
+/// Bytes of a file that are no whole character.
+pub(crate) struct Undecoded {
+    /// Where U+FFFD stands for them in the text.
+    pub offset: usize,
+    pub bytes: Vec<u8>,
+}
+
+/// How many characters and UTF-16 units come before an offset.
+#[derive(Clone, Copy, Default)]
+struct Milestone {
+    offset: usize,
+    characters: usize,
+    utf16_units: usize,
+}
+
 impl Source {
     pub(crate) fn new(name: impl Into<String>, text: String) -> Arc<Self> {
-        Self::with_origin(name.into(), text, Origin::File)
+        Self::with_origin(name.into(), text, Origin::File(Vec::new()))
+    }
+
+    /// A file in which some U+FFFD stand for bytes that are no UTF-8.
+    pub(crate) fn with_undecoded(name: &str, text: String, undecoded: Vec<Undecoded>) -> Arc<Self> {
+        Self::with_origin(name.into(), text, Origin::File(undecoded))
     }
 
     /// Text that was put together from a part of a file. Every place in it is that part.
@@ -47,6 +71,7 @@ impl Source {
             id: FileId::fresh(),
             origin,
             line_starts: OnceLock::new(),
+            milestones: OnceLock::new(),
         })
     }
 
@@ -55,7 +80,7 @@ impl Source {
     pub(crate) fn span(&self, range: Range<usize>) -> Span {
         match &self.origin {
             // The limit on a file's size keeps its offsets within 32 bits.
-            Origin::File | Origin::Base64(_) => Span {
+            Origin::File(_) | Origin::Base64(_) => Span {
                 file: self.id,
                 start: range.start as u32,
                 end: range.end as u32,
@@ -73,6 +98,27 @@ impl Source {
             return None;
         };
         Some(encoded.span_around(range.start * 4 / 3..(range.end * 4).div_ceil(3)))
+    }
+
+    /// The bytes of the file that the character at this offset stands for, if they could not be decoded.
+    pub(crate) fn undecoded_at(&self, offset: usize) -> Option<&[u8]> {
+        if !self
+            .text
+            .get(offset..)?
+            .starts_with(char::REPLACEMENT_CHARACTER)
+        {
+            return None;
+        }
+        match &self.origin {
+            Origin::File(undecoded) => {
+                let index = undecoded.binary_search_by_key(&offset, |it| it.offset);
+                Some(&undecoded[index.ok()?].bytes)
+            }
+            Origin::Spliced(from, pieces) => {
+                from.undecoded_at(pieces.place_of(offset..offset, self.text.len()).start)
+            }
+            Origin::Part(_) | Origin::Base64(_) => None,
+        }
     }
 
     /// The span of the whole characters that hold these bytes.
@@ -97,15 +143,13 @@ impl Source {
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_starts().partition_point(|start| *start <= offset);
         let line_start = self.line_starts()[line - 1];
-        (line, self.text[line_start..offset].chars().count() + 1)
+        (line, self.distance(line_start..offset).characters + 1)
     }
 
     /// From 0, as editors count.
     pub(crate) fn utf16_column(&self, offset: usize) -> usize {
         let (line, _) = self.position(offset);
-        self.text[self.line(line).start..offset]
-            .encode_utf16()
-            .count()
+        self.distance(self.line(line).start..offset).utf16_units
     }
 
     /// The bytes of a line, without its ending.
@@ -119,6 +163,34 @@ impl Source {
         let start = start_of(line - 1);
         let content = self.text[start..start_of(line)].trim_end_matches(['\r', '\n']);
         start..start + content.len()
+    }
+
+    /// The characters and units in a range.
+    fn distance(&self, range: Range<usize>) -> Milestone {
+        if range.len() <= MILESTONE_SPACING {
+            return Milestone::default().after(&self.text[range]);
+        }
+        let milestones = self.milestones.get_or_init(|| {
+            let mut last = Milestone::default();
+            let mut milestones = vec![last];
+            while last.offset < self.text.len() {
+                let next = self
+                    .text
+                    .ceil_char_boundary(last.offset + MILESTONE_SPACING);
+                last = last.after(&self.text[last.offset..next]);
+                milestones.push(last);
+            }
+            milestones
+        });
+        let [start, end] = [range.start, range.end].map(|offset| {
+            let nearest = milestones[milestones.partition_point(|it| it.offset <= offset) - 1];
+            nearest.after(&self.text[nearest.offset..offset])
+        });
+        Milestone {
+            offset: range.len(),
+            characters: end.characters - start.characters,
+            utf16_units: end.utf16_units - start.utf16_units,
+        }
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -135,6 +207,16 @@ impl Source {
     }
 }
 
+impl Milestone {
+    fn after(self, text: &str) -> Self {
+        Self {
+            offset: self.offset + text.len(),
+            characters: self.characters + text.chars().count(),
+            utf16_units: self.utf16_units + text.encode_utf16().count(),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,6 +227,14 @@ mod tests {
         let span = first.span_of(&first.text[1..3]);
         assert_eq!(first.range_of(span), Some(1..3));
         assert_eq!(second.range_of(span), None);
+    }
+
+    #[test]
+    fn columns_are_right_far_into_a_long_line() {
+        let source = Source::new("a", format!("é\n{}c", "🚆a".repeat(9000)));
+        let offset = source.text.len() - 1;
+        assert_eq!(source.position(offset), (2, 18_001));
+        assert_eq!(source.utf16_column(offset), 27_000);
     }
 
     #[test]
