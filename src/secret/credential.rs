@@ -89,18 +89,27 @@ impl Credentials {
 
 /// Where the text of a HAR, even a broken one, has the value of a cookie or of a credential.
 pub(super) fn in_har_text(text: &str) -> Vec<Range<usize>> {
-    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#""name"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*"((?:[^"\r\n\\]|\\.)*)"#)
+    static LIST_OR_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        let list = r#""([A-Za-z]+)"\s*:\s*\["#;
+        let field = r#""name"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*"((?:[^"\r\n\\]|\\.)*)"#;
+        pattern(&format!("{list}|{field}"))
     });
     if !text.contains("\"value\"") {
         return Vec::new();
     }
     let mut ranges = Vec::new();
-    for captures in FIELD.captures_iter(text) {
-        if let Some(value) = captures.get(2) {
-            let (list, _) = text[..value.start()].rsplit_once('[').unwrap_or_default();
-            let is_cookie = list.trim_end_matches([' ', ':']).ends_with("\"cookies\"");
-            if is_cookie || is_credential_name(&captures[1]) {
+    let mut list = "";
+    for captures in LIST_OR_FIELD.captures_iter(text) {
+        if let Some(name) = captures.get(1) {
+            list = name.as_str();
+        } else if let Some(value) = captures.get(3) {
+            let name = captures[2].to_ascii_lowercase();
+            let is_credential = match list {
+                "cookies" => true,
+                "headers" | "queryString" => is_credential_name(&name),
+                _ => matches!(&*name, "cookie" | "set-cookie" | "authorization"),
+            };
+            if is_credential {
                 ranges.push(value.range());
             }
         }
@@ -111,7 +120,7 @@ pub(super) fn in_har_text(text: &str) -> Vec<Range<usize>> {
 /// Wider than the names that count as a leak, since a match is only masked.
 fn is_credential_name(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let anywhere = "token|secret|passw|authoriz|cookie|credential|signature|[cx]srf|jwt|sess(id)?$|session$|apikey";
+        let anywhere = "token|secret|passw|authoriz|cookie|credential|signature|[cx]srf|jwt|sess(ion)?[-_]?(id)?$|apikey";
         pattern(&format!(
             "(?i-u){anywhere}|(^|[-_.])(auth|key|sid|sig|code)($|[-_.])"
         ))
@@ -159,5 +168,6 @@ mod tests {
             {"name": "Accept", "value": "2"}, {"name": "Cookie", "value": "a=3"#;
         let found: Vec<_> = in_har_text(text).into_iter().map(|at| &text[at]).collect();
         assert_eq!(found, ["1", "a=3"]);
+        assert!(in_har_text(r#"{"form": [{"name": "code", "value": "print(1)"}]}"#).is_empty());
     }
 }
