@@ -1,6 +1,9 @@
 //! Tells the protocol from the content alone.
 
-use super::{ag_ui, ai_sdk, framing::Document};
+use super::{
+    ag_ui, ai_sdk,
+    framing::{Document, foreign},
+};
 use crate::{
     finding::{Finding, Rule},
     json::Json,
@@ -20,8 +23,17 @@ const APP_SERVER_KEYS: [&str; 7] = [
     "exportedAt",
 ];
 
-/// All parts of a conversation must agree.
-pub(crate) fn protocol_of(documents: &[Document]) -> Result<Protocol, Box<Finding>> {
+/// All parts of a conversation must agree, unless the user has `named` the protocol.
+pub(crate) fn protocol_of(
+    documents: &[Document],
+    named: Option<Protocol>,
+) -> Result<Protocol, Box<Finding>> {
+    if let Some(finding) = documents.iter().find_map(as_foreign) {
+        return Err(Box::new(finding));
+    }
+    if let Some(protocol) = named {
+        return Ok(protocol);
+    }
     let mut earlier: Option<Protocol> = None;
     for document in documents {
         let Some(first) = document.records.first() else {
@@ -50,6 +62,24 @@ pub(crate) fn protocol_of(documents: &[Document]) -> Result<Protocol, Box<Findin
     Ok(earlier.unwrap_or(Protocol::Lime))
 }
 
+/// The finding for a document that is known to be something else. Every protocol has an `error`.
+fn as_foreign(document: &Document) -> Option<Finding> {
+    let first = document.records.first()?;
+    let finding = foreign::of_record(first.json())?;
+    let is_ours = |record: Json| {
+        let is_error =
+            record.string("type").as_deref() == Some("error") && record.get("errorText").is_none();
+        match of_record(record) {
+            Some(Protocol::AiSdk) => !is_error,
+            protocol => protocol.is_some(),
+        }
+    };
+    let mut sample = document.records.iter().take(SAMPLE);
+    let is_foreign = !sample.any(|record| is_ours(record.json()))
+        && of_document(document) != Some(Protocol::Lime);
+    is_foreign.then(|| finding.at(first.span(), "its first record"))
+}
+
 pub(super) fn of_document(document: &Document) -> Option<Protocol> {
     let mut sample = document.records.iter().take(SAMPLE);
     if let Some(protocol) = sample.find_map(|record| of_record(record.json())) {
@@ -62,7 +92,7 @@ pub(super) fn of_document(document: &Document) -> Option<Protocol> {
     (document.envelope.is_some() || is_like_an_event).then_some(Protocol::Lime)
 }
 
-fn of_record(record: Json) -> Option<Protocol> {
+pub(super) fn of_record(record: Json) -> Option<Protocol> {
     let has_any = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
     let name = record.string("type").unwrap_or_default();
     if has_any(&LIME_KEYS) {

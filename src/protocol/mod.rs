@@ -37,6 +37,11 @@ pub(crate) fn read(
     format: Option<InputFormat>,
     findings: &mut Vec<Finding>,
 ) -> Fixture {
+    let decoded = |part: &std::sync::Arc<crate::text::Source>| Decoded {
+        source: part.clone(),
+        problem: None,
+    };
+    let parts = parts.iter().map(decoded).collect();
     read_capture(id, Capture::all_in(parts).remove(0), format, findings)
 }
 
@@ -65,7 +70,7 @@ pub(crate) fn read_capture(
         }
     }
     let named = format.map(InputFormat::protocol);
-    match named.map_or_else(|| detect::protocol_of(&documents), Ok) {
+    match detect::protocol_of(&documents, named) {
         Ok(protocol) => {
             fixture.protocol = protocol;
             read_records(&documents, format, &mut fixture, findings);

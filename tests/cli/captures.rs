@@ -1,5 +1,6 @@
 //! Every input as people really save it.
 
+mod curl;
 mod har;
 
 use serde_json::{Value, json};
@@ -16,6 +17,58 @@ fn state(bytes: impl AsRef<[u8]>) -> Value {
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+/// The events of a sound AG-UI run, as JSON.
+const RUN: [&str; 5] = [
+    r#"{"type":"RUN_STARTED","threadId":"t","runId":"r"}"#,
+    r#"{"type":"TEXT_MESSAGE_START","messageId":"m"}"#,
+    r#"{"type":"TEXT_MESSAGE_CONTENT","messageId":"m","delta":"渡轮 * Closing connection, data: {"}"#,
+    r#"{"type":"TEXT_MESSAGE_END","messageId":"m"}"#,
+    r#"{"type":"RUN_FINISHED","threadId":"t","runId":"r"}"#,
+];
+
+/// The run, with each event in place of the `EVENT` in `layout`.
+fn run_as(layout: &str) -> String {
+    RUN.map(|event| layout.replace("EVENT", event)).concat()
+}
+
+#[track_caller]
+fn reads_as_the_run(capture: impl AsRef<[u8]>) {
+    assert_eq!(findings(&capture), "");
+    assert_eq!(state(capture), state(run_as("EVENT\n")));
+}
+
+/// One line for each.
+fn findings(capture: impl AsRef<[u8]>) -> String {
+    let project = Project::new().file("a", capture);
+    project.run("check a --format short").stdout
+}
+
+#[test]
+fn other_formats_are_named() {
+    let inputs = [
+        "f:{\"messageId\":\"m\"}\n0:\"Hi\"\n",
+        "0:\"Hi\"\n",
+        "data: 0:\"Hi\"\n\n",
+        "type=<EventType.RUN_STARTED: 'RUN_STARTED'> timestamp=None\n",
+        "data: {'type': 'start'}\n\n",
+        "b'data: {\"type\":\"start\"}\\n\\n'\n",
+        "data: [object Object]\n\n",
+        "{ type: 'start' }\n",
+        "data: {\"type\":\"start\"}\\n\\ndata: [DONE]\\n\\n",
+        "data: \"{\\\"type\\\":\\\"start\\\"}\"\n\n",
+        "data: event: start\r\ndata: data: {}\r\n\r\n",
+        "Internal Server Error",
+        "{\"detail\": \"Not Found\"}",
+        "event: message_start\ndata: {\"type\":\"message_start\"}\n\ndata: {\"type\":\"error\"}\n\n",
+        "data: {\"type\":\"response.created\"}\n\n",
+        "data: {\"candidates\":[]}\n\n",
+        "{\"log\":\"data: {}\\n\",\"stream\":\"stdout\"}\n",
+        "{\"threadId\":\"t\",\"messages\":[]}",
+    ];
+    let said = inputs.map(|input| format!("{input:?}\n{}\n", findings(input)));
+    insta::assert_snapshot!(said.concat());
 }
 
 #[test]
@@ -129,9 +182,10 @@ fn what_cannot_be_read_names_its_cause() {
 }
 
 #[test]
-fn headers_count_only_when_they_tell_of_a_failure() {
-    let response =
-        |status: &str, body: &str| format!("HTTP/1.1 {status}\r\netag: \"x\"\r\n\r\n{body}");
+fn each_response_of_a_transcript_is_read() {
+    let response = |status: &str, body: &str| {
+        format!("HTTP/1.1 {status}\r\ncontent-type: text/event-stream\r\netag: \"x\"\r\n\r\n{body}")
+    };
     let turn = response("200 OK", &read("fixtures/ag-ui-turn.sse"));
     Project::new()
         .run_with(&["check", "-", "--deny-warnings"], &turn)

@@ -88,7 +88,8 @@ impl Entry {
             arrivals: json.list("_arrivals").filter_map(arrival).collect(),
             error: errors.into_iter().flatten().next().map(String::from),
             sources,
-            ..Response::new(self.status(), body)
+            status: Some(self.status()),
+            body,
         }
     }
 

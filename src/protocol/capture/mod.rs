@@ -1,5 +1,7 @@
 //! From what a tool saved to the documents of each conversation in it.
 
+mod chunked;
+mod curl;
 mod har;
 mod response;
 mod traffic;
@@ -8,14 +10,14 @@ mod wire;
 use std::sync::Arc;
 
 pub(super) use self::wire::report_lost_connection;
-use self::{response::Response, traffic::Exchange};
-use super::framing::Document;
+use self::response::Response;
+use super::{Decoded, framing::Document};
 use crate::{finding::Finding, fixture::Sent, text::Source};
 
 /// One conversation, cut into records but not yet decoded.
 #[derive(Default)]
 pub(crate) struct Capture {
-    /// The id of its thread or chat, if a request gives one.
+    /// The id of its thread or chat, or in an Inspector's export that of its agent.
     pub thread: Option<String>,
     /// The texts, other than the files, that its findings may point into.
     pub sources: Vec<Arc<Source>>,
@@ -25,23 +27,21 @@ pub(crate) struct Capture {
 }
 
 impl Capture {
-    /// The conversations in consecutive files: at least one, and more only if there is a HAR.
-    pub(crate) fn all_in(files: &[Arc<Source>]) -> Vec<Self> {
+    /// The conversations in consecutive files: at least one, and more only from a HAR or an Inspector's export.
+    pub(crate) fn all_in(files: Vec<Decoded>) -> Vec<Self> {
         let mut sorter = Sorter::default();
-        for file in files {
-            if !har::is_har(&file.text) {
-                let capture = sorter.latest();
-                let document = Document::read(file, &mut capture.findings);
-                capture.documents.push(document);
-                continue;
-            }
-            match traffic::agent_exchanges(file) {
-                Ok(exchanges) => {
-                    for exchange in exchanges {
-                        sorter.conversation_of(&exchange).add(exchange.response);
-                    }
+        for Decoded { source, problem } in files {
+            // curl's own output may have come between the bytes of a character.
+            if curl::is_transcript(&source.text) {
+                for response in curl::responses(&source) {
+                    sorter.latest().add(response);
                 }
-                Err(finding) => sorter.latest().add_unreadable(*finding),
+            } else if let Some(problem) = problem {
+                sorter.latest().add_unreadable(problem);
+            } else if har::is_har(&source.text) {
+                sorter.add_har(&source);
+            } else {
+                sorter.add_text(&source);
             }
         }
         sorter.latest();
@@ -60,15 +60,6 @@ impl Capture {
                 }
             }
             Err(finding) => capture.add_unreadable(*finding),
-        }
-        capture
-    }
-
-    /// For files whose bytes are no text.
-    pub(crate) fn unreadable(problems: Vec<Finding>) -> Self {
-        let mut capture = Self::default();
-        for problem in problems {
-            capture.add_unreadable(problem);
         }
         capture
     }
@@ -101,7 +92,7 @@ impl Capture {
     }
 }
 
-/// Sorts exchanges into conversations.
+/// Sorts what the files hold into conversations.
 #[derive(Default)]
 struct Sorter {
     captures: Vec<Capture>,
@@ -111,6 +102,35 @@ struct Sorter {
 }
 
 impl Sorter {
+    fn add_har(&mut self, file: &Arc<Source>) {
+        let exchanges = match traffic::agent_exchanges(file) {
+            Ok(exchanges) => exchanges,
+            Err(finding) => return self.latest().add_unreadable(*finding),
+        };
+        for exchange in exchanges {
+            let key = exchange.thread.clone().unwrap_or(exchange.endpoint);
+            if exchange.is_replay
+                && let Some(index) = self.by_key.get_mut(&key)
+            {
+                *index = self.captures.len();
+                self.captures.push(Capture::default());
+            }
+            let capture = self.conversation(key);
+            capture.thread = exchange.thread;
+            capture.add(exchange.response);
+        }
+    }
+
+    fn add_text(&mut self, file: &Arc<Source>) {
+        let mut document = Document::of(file);
+        let outcome = document.read(file);
+        let capture = self.latest();
+        if let Err(finding) = outcome {
+            document.stop(*finding, &mut capture.findings);
+        }
+        capture.documents.push(document);
+    }
+
     /// A file that names no conversation goes on with the one before it.
     fn latest(&mut self) -> &mut Capture {
         if self.captures.is_empty() {
@@ -119,20 +139,18 @@ impl Sorter {
         &mut self.captures[self.latest]
     }
 
-    fn conversation_of(&mut self, exchange: &Exchange) -> &mut Capture {
-        let key = exchange.thread.as_ref().unwrap_or(&exchange.endpoint);
-        match self.by_key.get(key) {
-            Some(index) if !exchange.is_replay => self.latest = *index,
-            _ => {
-                let follows_plain_files = self.by_key.is_empty() && !self.captures.is_empty();
-                if !follows_plain_files {
-                    self.captures.push(Capture::default());
-                }
-                self.latest = self.captures.len() - 1;
-                self.by_key.insert(key.clone(), self.latest);
-                self.latest().thread.clone_from(&exchange.thread);
+    fn conversation(&mut self, key: String) -> &mut Capture {
+        let follows_plain_files = self.by_key.is_empty() && !self.captures.is_empty();
+        self.latest = *self.by_key.entry(key).or_insert_with(|| {
+            if !follows_plain_files {
+                self.captures.push(Capture::default());
             }
-        }
+            self.captures.len() - 1
+        });
         self.latest()
     }
+}
+
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is a constant")
 }

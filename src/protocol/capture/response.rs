@@ -15,13 +15,15 @@ use crate::{
 };
 
 /// A response, with as much as the capture tells of it.
+#[derive(Default)]
 pub(super) struct Response {
     /// The body of the request, if it is JSON.
     pub request: Option<SharedJson>,
     /// The headers and query parameters of the request, which are kept only to be masked.
     pub sent_fields: Vec<(String, String)>,
     pub cookies: Vec<(String, String)>,
-    pub status: Status,
+    /// `None` if the capture has no headers.
+    pub status: Option<Status>,
     pub headers: Vec<Header>,
     pub body: Body,
     /// The body is the very bytes that a client got.
@@ -52,12 +54,14 @@ pub(super) struct Header {
 }
 
 /// What a capture has of the body.
+#[derive(Default)]
 pub(super) enum Body {
     Text(Arc<Source>),
     /// The data of each event, without the framing.
     Events(Vec<Arc<Source>>),
     /// Why it cannot be read.
     Unreadable(Box<Finding>),
+    #[default]
     NotKept,
 }
 
@@ -70,27 +74,20 @@ pub(super) struct Arrival {
 }
 
 impl Response {
-    pub(super) fn new(status: Status, body: Body) -> Self {
-        Self {
-            request: None,
-            sent_fields: Vec::new(),
-            cookies: Vec::new(),
-            status,
-            headers: Vec::new(),
-            body,
-            is_verbatim: false,
-            arrivals: Vec::new(),
-            error: None,
-            sources: Vec::new(),
-        }
-    }
-
     pub(super) fn header(&self, name: &str) -> Option<&Header> {
         self.headers.iter().rfind(|header| header.name == name)
     }
 
-    pub(super) fn is_success(&self) -> bool {
-        (200..300).contains(&self.status.code)
+    /// A capture with no headers counts as a success.
+    pub(super) fn code(&self) -> u16 {
+        self.status.as_ref().map_or(200, |status| status.code)
+    }
+
+    /// The status, if it is that of a failed request.
+    fn failure(&self) -> Option<&Status> {
+        let is_lost = self.code() == 0 && self.error.is_some();
+        let is_failure = !(200..300).contains(&self.code()) && !is_lost;
+        self.status.as_ref().filter(|_| is_failure)
     }
 
     /// Cuts the body into records, and reports what is wrong with the response as HTTP.
@@ -98,12 +95,14 @@ impl Response {
         let mut document = Document {
             request: self.request.clone(),
             is_verbatim: self.is_verbatim,
-            span: Some(self.status.span),
+            span: self.status.as_ref().map(|status| status.span),
             ..Document::default()
         };
-        if self.is_success() || self.status.code == 0 {
-            document.connection_error.clone_from(&self.error);
+        if let Some(status) = self.failure() {
+            document.stop(self.failed_request(status), findings);
+            return document;
         }
+        document.connection_error.clone_from(&self.error);
         match self.read_body(&mut document) {
             Ok(()) if document.records.is_empty() => {}
             Ok(()) => findings.extend(wire::warnings(self, &document)),
@@ -124,7 +123,8 @@ impl Response {
             let source = keep("request", request.json().text().into());
             self.request = Json::parse(&source.text).map(|json| SharedJson::new(&source, json));
         }
-        let mut head = format!("HTTP {}", self.status.text);
+        let status = self.status.as_ref().map_or("", |status| &status.text);
+        let mut head = format!("HTTP {status}");
         let status_line = 0..head.len();
         let mut header_lines = Vec::new();
         for header in &self.headers {
@@ -133,7 +133,9 @@ impl Response {
             header_lines.push(start..head.len());
         }
         let head = keep("headers", head);
-        self.status.span = head.span(status_line);
+        if let Some(status) = &mut self.status {
+            status.span = head.span(status_line);
+        }
         for (header, line) in self.headers.iter_mut().zip(header_lines) {
             header.span = head.span(line);
         }
@@ -145,17 +147,21 @@ impl Response {
     }
 
     fn read_body(&self, document: &mut Document) -> Result<(), Box<Finding>> {
-        if !self.is_success() && document.connection_error.is_none() {
-            return Err(Box::new(self.failed_request()));
-        }
         match &self.body {
-            Body::Text(body) if is_blank(&body.text) => Ok(()),
+            Body::Text(body) if is_blank(&body.text) => {
+                document.span.get_or_insert(body.span(0..0));
+                Ok(())
+            }
             Body::Text(body) => {
                 document.span = Some(body.span_of(&body.text));
-                if is_sse(&body.text) {
-                    return document.read_sse(body, &body.text);
+                // The connection may have been lost within the first word.
+                if self.error.is_some() && "data:".starts_with(&body.text) {
+                    return Ok(());
                 }
-                document.read_values(body, &body.text)?;
+                document.read(body)?;
+                if is_sse(&body.text) {
+                    return Ok(());
+                }
                 refuse_unframed(document)
             }
             Body::Events(events) => {
@@ -168,6 +174,7 @@ impl Response {
                 Ok(())
             }
             Body::Unreadable(finding) => Err(finding.clone()),
+            Body::NotKept if self.code() == 0 => Ok(()),
             // That the page cancelled the request says nothing of what had come by then.
             Body::NotKept
                 if self
@@ -184,16 +191,16 @@ impl Response {
         }
     }
 
-    fn failed_request(&self) -> Finding {
-        let message = match self.status.code {
+    fn failed_request(&self, status: &Status) -> Finding {
+        let message = match status.code {
             0 => "the request got no response".into(),
             _ => format!(
                 "the server answered `{}`, not with a stream",
-                clip(&self.status.text, 60)
+                clip(&status.text, 60)
             ),
         };
         let finding = Finding::error(Rule::UnknownFormat, message)
-            .at(self.status.span, "the request failed")
+            .at(status.span, "the request failed")
             .help("Fix the request, then capture the response again.".to_owned());
         match &self.body {
             Body::Text(body) if !is_blank(&body.text) && !body.text.trim().starts_with('<') => {
@@ -208,9 +215,11 @@ impl Response {
         let help = "Open the Network tab before you send the prompt, wait for the answer to end, and export \
             the HAR before you leave the page. Or copy the rows of the request's EventStream tab into a file.";
         let message = "the browser did not keep the body of this response";
-        Finding::error(Rule::EmptyStream, message)
-            .at(self.status.span, "its `content` has no `text`")
-            .help(help.to_owned())
+        let finding = Finding::error(Rule::EmptyStream, message).help(help.to_owned());
+        match &self.status {
+            Some(status) => finding.at(status.span, "its `content` has no `text`"),
+            None => finding,
+        }
     }
 }
 

@@ -50,7 +50,7 @@ pub(super) fn agent_exchanges(har: &Arc<Source>) -> Result<Vec<Exchange>, Box<Fi
         .map(|it| it.endpoint.clone())
         .collect();
     exchanges.retain(|it| {
-        let is_like_one = it.evidence > Evidence::None || it.response.status.code >= 400;
+        let is_like_one = it.evidence > Evidence::None || it.response.code() >= 400;
         it.evidence == best || (is_like_one && endpoints.contains(&it.endpoint))
     });
     drop_handshakes(&mut exchanges);
@@ -82,7 +82,7 @@ impl Exchange {
         let may_be_empty = is_replay
             || is_side_call
             || envelope_method == "info"
-            || method == "GET" && response.status.code == 204;
+            || method == "GET" && response.code() == 204;
         if may_be_empty && records.is_empty() {
             return None;
         }
@@ -149,7 +149,7 @@ fn evidence(request: Json, response: &Response) -> Evidence {
 /// A redirect or a demand to log in is no failure if the next exchange sends the same request again.
 fn drop_handshakes(exchanges: &mut Vec<Exchange>) {
     exchanges.dedup_by(|later, earlier| {
-        let is_handshake = matches!(earlier.response.status.code, 307 | 308 | 401 | 407)
+        let is_handshake = matches!(earlier.response.code(), 307 | 308 | 401 | 407)
             && earlier.request_text() == later.request_text();
         if is_handshake {
             std::mem::swap(earlier, later);

@@ -70,7 +70,7 @@ fn content_type(response: &Response) -> Option<Finding> {
     let Some(header) = response.header("content-type") else {
         let message = "the response has no content type, and a stream needs `text/event-stream`";
         let finding = Finding::warning(Rule::WrongContentType, message);
-        return Some(finding.at(response.status.span, "this response"));
+        return Some(finding.at(response.status.as_ref()?.span, "this response"));
     };
     let media_type = header.value.split([';', ',']).next()?.trim();
     if media_type.eq_ignore_ascii_case("text/event-stream") {

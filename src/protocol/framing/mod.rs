@@ -1,6 +1,6 @@
 //! The JSON records of one file, however they are framed: a fixture, an array, JSON Lines or SSE.
 
-mod http;
+pub(super) mod foreign;
 mod sse;
 
 use std::sync::Arc;
@@ -9,7 +9,7 @@ pub(crate) use self::sse::starts as is_sse;
 use crate::{
     finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Outline, Scanner, SharedJson, SyntaxError, SyntaxErrorKind},
-    text::{Source, Span, Text},
+    text::{Source, Span, Text, range_within},
 };
 
 /// One file, cut into its records.
@@ -57,20 +57,21 @@ pub(crate) enum MarkKind {
 }
 
 impl Document {
-    pub(crate) fn read(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Self {
-        let mut document = Self {
+    /// A document that has no records yet.
+    pub(crate) fn of(source: &Source) -> Self {
+        Self {
             span: Some(source.span_of(&source.text)),
             ..Self::default()
-        };
-        let outcome = match http::body(source) {
-            Ok(body) if sse::starts(body) => document.read_sse(source, body),
-            Ok(body) => document.read_values(source, body),
-            Err(finding) => Err(finding),
-        };
-        if let Err(finding) = outcome {
-            document.stop(*finding, findings);
         }
-        document
+    }
+
+    /// Reads a text that holds nothing but records and their framing.
+    pub(crate) fn read(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        if sse::starts(&source.text) {
+            self.read_sse(source)
+        } else {
+            self.read_values(source)
+        }
     }
 
     /// Gives up on the rest of the document.
@@ -80,11 +81,8 @@ impl Document {
     }
 
     /// Reads a fixture, an array or JSON Lines.
-    pub(crate) fn read_values(
-        &mut self,
-        source: &Arc<Source>,
-        body: &str,
-    ) -> Result<(), Box<Finding>> {
+    fn read_values(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        let body = source.text.as_str();
         let start = body.trim_start();
         if start.starts_with('<') {
             let message = "this is HTML or XML, not an event stream";
@@ -96,9 +94,10 @@ impl Document {
         let keep = |json| SharedJson::new(source, json);
         let mut scanner = Scanner::new(body, MAX_DEPTH);
         while !scanner.is_done() {
-            let outline = scanner
-                .next_outline("events")
-                .map_err(|error| syntax_finding(&error, source.span_of(error.at)))?;
+            let outline = match scanner.next_outline("events") {
+                Ok(outline) => outline,
+                Err(error) => return Err(Box::new(self.broken_value(source, &error))),
+            };
             let is_fixture = is_fixture(&outline);
             if self.envelope.is_some() || (is_fixture && !self.records.is_empty()) {
                 let message = "a fixture must be the only value in its file";
@@ -126,18 +125,36 @@ impl Document {
         Ok(())
     }
 
-    pub(crate) fn read_sse(
-        &mut self,
-        source: &Arc<Source>,
-        body: &str,
-    ) -> Result<(), Box<Finding>> {
+    fn broken_value(&mut self, source: &Source, error: &SyntaxError) -> Finding {
+        let offset = range_within(&source.text, error.at).map_or(0, |range| range.start);
+        let (number, _) = source.position(offset);
+        let line = &source.text[source.line(number)];
+        // The number that a broken line starts with, as a date does, is no record.
+        let is_remnant = |record: &mut SharedJson| {
+            !record.json().is_object() && range_within(line, record.json().text()).is_some()
+        };
+        while self.records.pop_if(is_remnant).is_some() {}
+
+        let mut finding = syntax_finding(error, source.span_of(error.at));
+        // Further into a value, a line on its own says little.
+        if !line.starts_with([' ', '\t']) {
+            foreign::explain(line, &mut finding);
+        }
+        finding
+    }
+
+    fn read_sse(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        let mut body = source.text.trim_start_matches('\u{feff}');
+        if !self.is_verbatim {
+            body = body.trim_start();
+        }
         let mut has_carriage_return = false;
         for frame in sse::frames(body) {
             let frame = frame.map_err(|line| stray_line(source, line))?;
-            // Headers always end in CRLF, so only the lines of data tell.
-            if frame.after.starts_with('\r') && !has_carriage_return {
+            let blank_line = frame.after.strip_prefix('\n').unwrap_or(frame.after);
+            if blank_line.starts_with('\r') && !has_carriage_return {
                 has_carriage_return = true;
-                self.mark(MarkKind::CarriageReturn, source.span_of(&frame.after[..0]));
+                self.mark(MarkKind::CarriageReturn, source.span_of(&blank_line[..0]));
             }
             let outcome = self.read_frame(source, &frame);
             if !frame.is_ended && self.connection_error.is_some() {
@@ -165,7 +182,9 @@ impl Document {
     fn read_frame(&mut self, source: &Arc<Source>, frame: &sse::Frame) -> Result<(), Box<Finding>> {
         let data = frame.data();
         match data.trim() {
-            "[DONE]" => self.mark(MarkKind::Done, frame.span(source)),
+            "[DONE]" if data == "[DONE]" || !self.is_verbatim => {
+                self.mark(MarkKind::Done, frame.span(source));
+            }
             "" => self.mark(MarkKind::EmptyData, frame.span(source)),
             _ => match Scanner::new(&data, MAX_DEPTH).only_value() {
                 Ok(json) if frame.is_one_line() => {
@@ -213,15 +232,10 @@ fn is_fixture(outline: &Outline) -> bool {
 }
 
 fn stray_line(source: &Source, line: &str) -> Finding {
-    if let Some(finding) = http::failed_request(source, line) {
-        return finding;
-    }
-    Finding::error(
-        Rule::InvalidJson,
-        "this line is not part of any SSE `data:` field",
-    )
-    .at(source.span_of(line), "a client would drop it")
-    .help("Start the line with `data: `.".to_owned())
+    let message = "this line is not part of any SSE `data:` field";
+    Finding::error(Rule::InvalidJson, message)
+        .at(source.span_of(line), "a client would drop it")
+        .help("Start the line with `data: `.".to_owned())
 }
 
 fn broken_frame(source: &Source, frame: &sse::Frame, error: &SyntaxError) -> Finding {
@@ -232,7 +246,18 @@ fn broken_frame(source: &Source, frame: &sse::Frame, error: &SyntaxError) -> Fin
         return finding.at(source.span_of(field), "the second framing");
     }
     if frame.is_one_line() {
-        return syntax_finding(error, source.span_of(error.at));
+        let mut finding = syntax_finding(error, source.span_of(error.at));
+        foreign::explain(frame.first_line, &mut finding);
+        return finding;
+    }
+    if let Some(line) = frame.line_of_spaces {
+        let message = "a line of white space does not end an SSE event";
+        return Finding::error(Rule::InvalidJson, message)
+            .at(
+                source.span_of(line),
+                "a client reads on, and joins the events",
+            )
+            .help("Leave the line between two events empty.".to_owned());
     }
     let finding = syntax_finding(error, frame.span(source));
     if Json::parse(frame.first_line).is_some() {
@@ -256,11 +281,11 @@ mod tests {
 
     #[track_caller]
     fn check(text: &str, records: &[&str], problem: Option<&str>) {
-        let mut findings = Vec::new();
-        let document = Document::read(&Source::new("a", text.into()), &mut findings);
+        let mut document = Document::default();
+        let outcome = document.read(&Source::new("a", text.into()));
         let found: Vec<_> = document.records.iter().map(|it| it.json().text()).collect();
         assert_eq!(found, records);
-        assert_eq!(findings.first().map(|it| it.message.as_str()), problem);
+        assert_eq!(outcome.err().map(|it| it.message).as_deref(), problem);
     }
 
     #[test]
@@ -273,7 +298,7 @@ mod tests {
             &["1", "[\n2]"],
             None,
         );
-        check("HTTP/2 200\r\nx: y\r\n\r\ndata: 1", &["1"], None);
+        check("x-trace: 7\ndata: 1\n \n\n: data: {}\n", &["1"], None);
     }
 
     #[test]
@@ -285,7 +310,26 @@ mod tests {
         );
         let stray = "this line is not part of any SSE `data:` field";
         check("data: 1\n\n{}\n", &["1"], Some(stray));
-        let refused = "the server answered `HTTP/2 404`, not with a stream";
-        check("HTTP/2 404\r\n\r\n{}", &[], Some(refused));
+        check("data: 1\n\n: pingdata: {}\n\n", &["1"], Some(stray));
+        check("data: 1\n\nevent: {}\n\n", &["1"], Some(stray));
+        let spaces = "a line of white space does not end an SSE event";
+        check("data: 1\n \ndata: 2\n\n", &[], Some(spaces));
+    }
+
+    #[test]
+    fn only_verbatim_text_is_held_to_its_last_blank_line() {
+        for (text, is_verbatim, expected) in [
+            ("data: 1\n", true, &[MarkKind::NoFinalBlankLine][..]),
+            ("data: 1\n\n", true, &[]),
+            ("data: 1\n", false, &[]),
+        ] {
+            let mut document = Document {
+                is_verbatim,
+                ..Document::default()
+            };
+            document.read(&Source::new("a", text.into())).unwrap();
+            let kinds: Vec<_> = document.marks.iter().map(|mark| mark.kind).collect();
+            assert_eq!(kinds, expected, "{text:?}");
+        }
     }
 }

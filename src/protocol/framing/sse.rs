@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::http;
 use crate::text::{Source, Span, is_blank};
 
 const FIELDS: [&str; 4] = ["data", "event", "id", "retry"];
@@ -15,6 +14,8 @@ pub(crate) struct Frame<'a> {
     pub after: &'a str,
     /// Whether a blank line follows it.
     pub is_ended: bool,
+    /// The first line in it that only looks blank.
+    pub line_of_spaces: Option<&'a str>,
 }
 
 impl<'a> Frame<'a> {
@@ -24,6 +25,7 @@ impl<'a> Frame<'a> {
             later_lines: Vec::new(),
             after: "",
             is_ended: false,
+            line_of_spaces: None,
         }
     }
 
@@ -46,18 +48,25 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Whether the text starts with a field or a comment.
+/// Whether the text starts with a field or a comment, or has `data:` after lines that a client ignores.
 pub(crate) fn starts(text: &str) -> bool {
-    let field = text.trim_start().split_once(':').map(|(field, _)| field);
-    field.is_some_and(|field| field.is_empty() || FIELDS.contains(&field))
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    if text.starts_with(['{', '[', '<']) {
+        return false;
+    }
+    let field = text.split_once(':').map(|(field, _)| field);
+    if field.is_some_and(|field| field.is_empty() || FIELDS.contains(&field)) {
+        return true;
+    }
+    let mut lines = text.split(['\n', '\r']);
+    let telling = lines.find(|line| line.starts_with("data:") || is_stray_data(line));
+    telling.is_some_and(|line| line.starts_with("data:"))
 }
 
 /// The frames that hold data. A line that looks like data but has no field is an error, since
-/// dropping it, as a browser would, could hide an event. So is the status line of a failed request.
+/// dropping it, as a browser would, could hide an event.
 pub(crate) fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>> {
-    let mut lines = Lines {
-        rest: text.trim_start(),
-    };
+    let mut lines = Lines { rest: text };
     std::iter::from_fn(move || next_frame(&mut lines).transpose())
 }
 
@@ -77,14 +86,11 @@ fn next_frame<'a>(lines: &mut Lines<'a>) -> Result<Option<Frame<'a>>, &'a str> {
         } else if is_blank(line)
             && let Some(frame) = &mut frame
         {
-            frame.is_ended = true;
-            break;
-        } else if let Some(status) = http::status(line) {
-            if status >= 400 {
-                return Err(line);
+            if line.is_empty() {
+                frame.is_ended = true;
+                break;
             }
-            // `curl -i` has added another response.
-            while lines.next().is_some_and(|(header, _)| !is_blank(header)) {}
+            frame.line_of_spaces.get_or_insert(line);
         } else if is_stray_data(line) {
             return Err(line);
         }
@@ -102,8 +108,15 @@ fn data_value(line: &str) -> Option<&str> {
 }
 
 fn is_stray_data(line: &str) -> bool {
-    let field = line.split_once(':').map_or(line, |(field, _)| field);
-    !field.is_empty() && !FIELDS.contains(&field) && line.contains(['{', '}', '"'])
+    let (field, value) = line.split_once(':').unwrap_or((line, ""));
+    if !field.is_empty() && !FIELDS.contains(&field) {
+        return line.contains(['{', '}', '"']);
+    }
+    // A comment or another field that lacks its line break swallows the event after it.
+    let value = value.trim_start();
+    let is_commented_out = field.is_empty() && value.starts_with("data:");
+    let swallows_data = value.contains("data: {") || value.contains("data:{");
+    (swallows_data && !is_commented_out) || (field == "event" && value.starts_with('{'))
 }
 
 /// Lines end in LF, CRLF or CR.

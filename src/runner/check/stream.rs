@@ -44,12 +44,7 @@ pub(crate) struct Stream<'f> {
 impl Conversations {
     pub(crate) fn in_parts(parts: Vec<Decoded>) -> Self {
         let files: Vec<_> = parts.iter().map(|part| part.source.clone()).collect();
-        let problems: Vec<_> = parts.into_iter().filter_map(|part| part.problem).collect();
-        let captures = if problems.is_empty() {
-            Capture::all_in(&files)
-        } else {
-            vec![Capture::unreadable(problems)]
-        };
+        let captures = Capture::all_in(parts);
         let stem = files
             .first()
             .and_then(|file| Path::new(&file.name).file_stem());
