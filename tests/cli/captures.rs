@@ -2,6 +2,7 @@
 
 mod curl;
 mod har;
+mod logs;
 
 use serde_json::{Value, json};
 

@@ -2,7 +2,10 @@
 
 mod chunked;
 mod curl;
+mod devtools;
 mod har;
+mod inspector;
+mod log;
 mod response;
 mod traffic;
 mod wire;
@@ -10,7 +13,7 @@ mod wire;
 use std::sync::Arc;
 
 pub(super) use self::wire::report_lost_connection;
-use self::response::Response;
+use self::{log::Log, response::Response};
 use super::{Decoded, framing::Document};
 use crate::{finding::Finding, fixture::Sent, text::Source};
 
@@ -122,8 +125,16 @@ impl Sorter {
     }
 
     fn add_text(&mut self, file: &Arc<Source>) {
-        let mut document = Document::of(file);
-        let outcome = document.read(file);
+        let (mut document, outcome) = read_text(file);
+        if outcome.is_ok() && inspector::is_export(&document) {
+            for (agent, events) in inspector::by_agent(document) {
+                let capture = self.conversation(agent.clone());
+                capture.thread = Some(agent);
+                let document = inspector::document(events, &mut capture.findings);
+                capture.documents.push(document);
+            }
+            return;
+        }
         let capture = self.latest();
         if let Err(finding) = outcome {
             document.stop(*finding, &mut capture.findings);
@@ -149,6 +160,25 @@ impl Sorter {
         });
         self.latest()
     }
+}
+
+/// Only what cannot be read as it is, is tried as a table or a log. The error is why reading stopped.
+fn read_text(file: &Arc<Source>) -> (Document, Result<(), Box<Finding>>) {
+    let mut document = Document::of(file);
+    let mut outcome = document.read(file);
+    // A prefix such as `[0]` is JSON too.
+    let first = document.records.first();
+    if outcome.is_ok() && first.is_none_or(|record| record.json().is_object()) {
+        return (document, outcome);
+    }
+    if devtools::is_table(&file.text) {
+        document = Document::of(file);
+        outcome = devtools::read(file, &mut document);
+    } else if let Some(log) = Log::of(file) {
+        document = Document::of(file);
+        outcome = log.read(&mut document);
+    }
+    (document, outcome)
 }
 
 fn pattern(text: &str) -> regex::Regex {
