@@ -48,10 +48,11 @@ impl<'a> Owners<'a> {
             StreamKind::Reasoning | StreamKind::ReasoningSpan => Owned::Reasoning,
             StreamKind::Step => return None,
         };
-        let mut agent = fragment.agent.clone();
         if fragment.phase != Phase::Start {
-            return self.check(sort, fragment.id.clone(), agent.as_deref()?, out);
+            let subagent = fragment.agent.as_deref()?;
+            return self.check(sort, fragment.id.clone(), subagent, out);
         }
+        let mut agent = fragment.agent.clone();
         // A call belongs to the message that carries it.
         let mut is_stated = agent.is_some();
         if sort == Owned::Call

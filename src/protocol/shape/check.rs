@@ -114,6 +114,10 @@ impl ShapeChecker {
         out: &mut Translator,
     ) -> bool {
         let WireField { name, ty, presence } = *field;
+        // Every field of a delta is a string, and most records are deltas.
+        if matches!(ty, WireType::String) && value.is_string() {
+            return true;
+        }
         if value.is_null() && presence == Presence::Nullable {
             let holder = holder.name(out);
             let message =
