@@ -295,9 +295,6 @@ impl Body {
                 (TextKind::Reasoning, _) => (Class::ReasoningCompleted, Status::Completed),
             },
             Self::TextFailed => (Class::ModelFailed, Status::Failed),
-            Self::TextTakenBack(_) | Self::CallTakenBack(_) => {
-                (Class::RunStatus, Status::Completed)
-            }
             Self::Call(change) => match change.step {
                 CallStep::Started => (Class::ToolStarted, Status::Running),
                 CallStep::Arguments => (Class::ToolArgs, Status::Running),
@@ -323,6 +320,8 @@ impl Body {
             Self::TurnContinued
             | Self::StepStarted(_)
             | Self::StepFinished(_)
+            | Self::TextTakenBack(_)
+            | Self::CallTakenBack(_)
             | Self::Work(_)
             | Self::OutputDelta(_)
             | Self::Custom(_)

@@ -85,7 +85,8 @@ fn a_snapshot_updates_in_place_adds_and_removes() {
         json!({"type": "MESSAGES_SNAPSHOT", "messages": [call, failure, said("a", "ONE")]}),
     );
     let spec = "after 'e3' { expect messages.map(text) == ['one', 'two'] }\n\
-        expect messages.where(type == 'text').map(text) == ['ONE'] and toolCalls.failedCallIds == ['c1'] and runtime.status == 'completed'";
+        expect messages.where(type == 'text').map(text) == ['ONE'] and toolCalls.failedCallIds == ['c1'] and runtime.status == 'completed'\n\
+        expect graph[0].status == 'completed'";
     Project::new()
         .file("a.json", json!([first, second].concat()).to_string())
         .file("a.aui", spec)
@@ -197,4 +198,17 @@ fn a_call_belongs_to_the_owner_of_its_message() {
     assert!(findings(&successful_run(&inherited)).is_empty());
     let taken = [said, by("other", start), by("other", end)];
     assert_eq!(findings(&successful_run(&taken)), ["agui_wrong_subagent"]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs Node"]
+fn lime_is_not_blamed_for_keeping_what_was_taken_back() {
+    let start = json!({"type": "TEXT_MESSAGE_START", "messageId": "m"});
+    let end = json!({"type": "TEXT_MESSAGE_END", "messageId": "m"});
+    let stream = successful_run(&[call("c"), start, snapshot(&[]), end]);
+    crate::node::lime()
+        .file("a.json", stream.to_string())
+        .run("check a.json --compare --format short")
+        .exits(0);
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    model::{Body, JoinedText, Role, Scope, TextKind},
+    model::{Body, JoinedText, Role, Scope, Status, TextKind},
     protocol::translator::{Translator, filled},
     text::{Span, Text, is_blank, quote},
 };
@@ -140,7 +140,13 @@ impl<'a> KnownMessages<'a> {
         self.reasoning.swap_remove(&id);
         self.taken_back.add(id, out);
         if let Some(mut shown) = message.text {
-            out.emit_in(shown.scope_now(None, out), Body::TextTakenBack(shown.kind));
+            let scope = shown.scope_now(None, out);
+            let is_of_earlier_turn = scope.turn != out.scope().turn;
+            let event = out.emit_in(scope, Body::TextTakenBack(shown.kind));
+            // That turn's node in `graph` must not start running again.
+            if is_of_earlier_turn {
+                event.status = Status::Completed;
+            }
         }
     }
 
