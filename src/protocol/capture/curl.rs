@@ -73,7 +73,8 @@ fn without_meter(file: &Arc<Source>) -> Arc<Source> {
         // The speed has a fixed width, and a digit after it is the body's.
         let older_end = r"(?: +[0-9-]+:[0-9-]{2}:[0-9-]{2}){3} [ 0-9.]{4}[0-9kMGTP]";
         let newer_end = r" [ 0-9:dhm]{23} [ 0-9.]{5}[0-9kMGTP]";
-        let row = format!(r"\r[ 0-9]{{2}}[0-9](?:{size}){{7}}(?:{older_end}|{newer_end})");
+        let row =
+            format!(r"(?:\r|(?m:^))[ 0-9]{{2}}[0-9](?:{size}){{7}}(?:{older_end}|{newer_end})");
         let bar = r"\r[# ]{20,} +[0-9]{1,3}[.,][0-9]%|\r?[#=O -]{20,}\r";
         pattern(&format!("({heading})|{row}|{bar}"))
     });
@@ -83,7 +84,12 @@ fn without_meter(file: &Arc<Source>) -> Arc<Source> {
     let mut from = 0;
     while let Some(drawing) = drawings.next() {
         let range = drawing.get_match().range();
-        splice.copy(&text[from..range.start]);
+        let before = &text[from..range.start];
+        if drawing.get(1).is_some() || drawing[0].starts_with('\r') {
+            splice.copy(before);
+        } else {
+            splice.copy(without_pasted_return(before));
+        }
         from = range.end;
         // A line break of curl's own ends the last drawing of a transfer.
         let is_last = drawings.peek().is_none_or(|next| next.get(1).is_some());
@@ -93,6 +99,22 @@ fn without_meter(file: &Arc<Source>) -> Arc<Source> {
     }
     splice.copy(&text[from..]);
     splice.finish()
+}
+
+/// A paste turns the meter's carriage return into a line break, which would tear a frame in two.
+fn without_pasted_return(before: &str) -> &str {
+    let Some(torn) = before.strip_suffix("\r\n").or(before.strip_suffix('\n')) else {
+        return before;
+    };
+    let last_line = torn.rsplit('\n').next().unwrap_or_default();
+    let is_curls = ["* ", "<", ">", "{ [", "} ["]
+        .iter()
+        .any(|it| last_line.starts_with(it));
+    if is_blank(last_line) || is_curls {
+        before
+    } else {
+        torn
+    }
 }
 
 fn is_verbose(text: &str) -> bool {

@@ -81,6 +81,16 @@ fn the_meter_and_chunk_sizes_may_come_in_the_middle_of_a_character() {
 }
 
 #[test]
+fn a_pasted_meter_has_lost_its_carriage_returns() {
+    let (body, row) = (body(), METER.trim_start());
+    let (start, end) = body.split_at(30);
+    reads_as_the_run(format!(
+        "{METER_HEADING}\n{row}{start}\n{row}{end}\n{row}\n"
+    ));
+    reads_as_the_run(METER_HEADING.to_owned() + &run_as(&format!("{row}data: EVENT\n\n")));
+}
+
+#[test]
 fn a_fault_behind_curls_output_is_still_found_in_its_place() {
     let body = body();
     let raw = |text: &str| [HEAD.as_bytes(), &chunks(text, 40), b"0\r\n\r\n"].concat();
