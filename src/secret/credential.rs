@@ -6,6 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 
 use super::{hits, is_secret_value, pattern};
+use crate::text::range_within;
 
 /// The values to mask in a capture that has its requests.
 #[derive(Default)]
@@ -94,10 +95,10 @@ pub(super) fn in_har_text(text: &str) -> Vec<Range<usize>> {
         let field = r#""name"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*"((?:[^"\r\n\\]|\\.)*)"#;
         pattern(&format!("{list}|{field}"))
     });
+    let mut ranges = in_request_urls(text);
     if !text.contains("\"value\"") {
-        return Vec::new();
+        return ranges;
     }
-    let mut ranges = Vec::new();
     let mut list = "";
     for captures in LIST_OR_FIELD.captures_iter(text) {
         if let Some(name) = captures.get(1) {
@@ -115,6 +116,21 @@ pub(super) fn in_har_text(text: &str) -> Vec<Range<usize>> {
         }
     }
     ranges
+}
+
+fn in_request_urls(text: &str) -> Vec<Range<usize>> {
+    static QUERY: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""method"\s*:\s*"[A-Z]+"\s*,\s*"url"\s*:\s*"[^"?]*\?([^"]*)"#));
+    if !text.contains("\"url\"") {
+        return Vec::new();
+    }
+    let queries = QUERY.captures_iter(text).filter_map(|found| found.get(1));
+    let parameters = queries.flat_map(|query| query.as_str().split('&'));
+    parameters
+        .filter_map(|parameter| parameter.split_once('='))
+        .filter(|(name, _)| is_credential_name(name))
+        .filter_map(|(_, value)| range_within(text, value))
+        .collect()
 }
 
 /// Wider than the names that count as a leak, since a match is only masked.
@@ -164,10 +180,11 @@ mod tests {
 
     #[test]
     fn a_broken_har_is_still_searched() {
-        let text = r#""cookies": [{"name": "a", "value": "1"}], "headers": [
+        let text = r#""method": "GET", "url": "/a?page=2&key=0",
+            "cookies": [{"name": "a", "value": "1"}], "headers": [
             {"name": "Accept", "value": "2"}, {"name": "Cookie", "value": "a=3"#;
         let found: Vec<_> = in_har_text(text).into_iter().map(|at| &text[at]).collect();
-        assert_eq!(found, ["1", "a=3"]);
+        assert_eq!(found, ["0", "1", "a=3"]);
         assert!(in_har_text(r#"{"form": [{"name": "code", "value": "print(1)"}]}"#).is_empty());
     }
 }
