@@ -5,7 +5,7 @@ use std::{
 
 use super::{Span, range_within, span::FileId, splice::Pieces};
 
-const MILESTONE_SPACING: usize = 1 << 14;
+const MILESTONE_SPACING: usize = 1 << 11;
 
 /// A file's decoded text, under the name that the user knows it by.
 pub(crate) struct Source {
