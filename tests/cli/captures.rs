@@ -60,6 +60,7 @@ fn other_formats_are_named() {
         "data: {\"type\":\"start\"}\\n\\ndata: [DONE]\\n\\n",
         "data: \"{\\\"type\\\":\\\"start\\\"}\"\n\n",
         "data: event: start\r\ndata: data: {}\r\n\r\n",
+        "10:00:00 listening\n10:00:01 RunStartedEvent(type='RUN_STARTED')\n",
         "Internal Server Error",
         "{\"detail\": \"Not Found\"}",
         "event: message_start\ndata: {\"type\":\"message_start\"}\n\ndata: {\"type\":\"error\"}\n\n",

@@ -14,7 +14,10 @@ use std::sync::Arc;
 
 pub(super) use self::wire::report_lost_connection;
 use self::{log::Log, response::Response};
-use super::{Decoded, framing::Document};
+use super::{
+    Decoded,
+    framing::{Document, foreign},
+};
 use crate::{finding::Finding, fixture::Sent, text::Source};
 
 /// One conversation, cut into records but not yet decoded.
@@ -24,6 +27,8 @@ pub(crate) struct Capture {
     pub thread: Option<String>,
     /// The texts, other than the files, that its findings may point into.
     pub sources: Vec<Arc<Source>>,
+    /// Its file lists the events from the last to the first.
+    pub is_newest_first: bool,
     pub(super) documents: Vec<Document>,
     pub(super) sent: Sent,
     pub(super) findings: Vec<Finding>,
@@ -130,6 +135,7 @@ impl Sorter {
             for (agent, events) in inspector::by_agent(document) {
                 let capture = self.conversation(agent.clone());
                 capture.thread = Some(agent);
+                capture.is_newest_first = true;
                 let document = inspector::document(events, &mut capture.findings);
                 capture.documents.push(document);
             }
@@ -177,6 +183,13 @@ fn read_text(file: &Arc<Source>) -> (Document, Result<(), Box<Finding>>) {
     } else if let Some(log) = Log::of(file) {
         document = Document::of(file);
         outcome = log.read(&mut document);
+    } else if document.records.is_empty()
+        && let Some(finding) = foreign::printed_event(file)
+        && outcome
+            .as_ref()
+            .is_err_and(|it| it.message != finding.message)
+    {
+        outcome = Err(Box::new(finding));
     }
     (document, outcome)
 }

@@ -7,8 +7,10 @@ use regex::Regex;
 use crate::{
     finding::{Finding, Rule},
     json::Json,
+    text::Source,
 };
 
+const PLAIN_TEXT: &str = "this is plain text, not an event in JSON";
 const CAPTURE_THE_APP: &str = "Capture what your own endpoint sends to the page. If it passes these on as they are, \
     put an AG-UI or AI SDK adapter in between.";
 
@@ -19,6 +21,13 @@ struct Lookalike {
     message: &'static str,
     help: &'static str,
 }
+
+/// How many lines of a log are searched for a printed event.
+const SAMPLE: usize = 200;
+
+static PATTERNS: LazyLock<[Regex; LOOKALIKES.len()]> = LazyLock::new(|| {
+    LOOKALIKES.map(|it| Regex::new(it.pattern).expect("the pattern is a constant"))
+});
 
 const LOOKALIKES: [Lookalike; 7] = [
     Lookalike {
@@ -60,16 +69,13 @@ const LOOKALIKES: [Lookalike; 7] = [
     Lookalike {
         pattern: r"\A\s*\p{Lu}[^{}\[\]]*\z",
         rule: Rule::InvalidJson,
-        message: "this is plain text, not an event in JSON",
+        message: PLAIN_TEXT,
         help: "If it is an error, fix the request. If it is the answer, send events in its place, as `toUIMessageStreamResponse()` does.",
     },
 ];
 
 /// Rewords a finding about text that could not be read, if the text is of a known kind.
 pub(crate) fn explain(text: &str, finding: &mut Finding) {
-    static PATTERNS: LazyLock<[Regex; LOOKALIKES.len()]> = LazyLock::new(|| {
-        LOOKALIKES.map(|it| Regex::new(it.pattern).expect("the pattern is a constant"))
-    });
     if finding.rule == Rule::InvalidJson
         && let Some(index) = PATTERNS.iter().position(|pattern| pattern.is_match(text))
     {
@@ -78,6 +84,23 @@ pub(crate) fn explain(text: &str, finding: &mut Finding) {
         finding.message = lookalike.message.into();
         finding.help = Some(lookalike.help.into());
     }
+}
+
+/// The first line of a log that has an event as Python or JavaScript prints it.
+pub(crate) fn printed_event(log: &Source) -> Option<Finding> {
+    let lines = log.text.lines().take(SAMPLE);
+    let mut lines = lines.filter(|line| line.contains("type") && line.contains(['{', '<', '(']));
+    lines.find_map(|line| {
+        let index = PATTERNS.iter().position(|pattern| pattern.is_match(line))?;
+        let Lookalike {
+            rule,
+            message,
+            help,
+            ..
+        } = LOOKALIKES[index];
+        let finding = Finding::error(rule, message).at(log.span_of(line), "here");
+        (message != PLAIN_TEXT).then(|| finding.help(help.to_owned()))
+    })
 }
 
 /// A finding, with no place yet, if the record is JSON of a known kind that is no event.

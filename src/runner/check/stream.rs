@@ -21,6 +21,8 @@ pub(crate) struct Loaded {
     pub fixture: Fixture,
     /// What was wrong with its bytes, its JSON and its records.
     findings: Vec<Finding>,
+    /// Its findings are given from the end of the file, so that a cause comes before its effects.
+    is_newest_first: bool,
 }
 
 /// The conversations that some files hold, before they are decoded. Only a HAR can hold several.
@@ -98,12 +100,14 @@ impl Conversations {
     pub(crate) fn load(self, format: Option<InputFormat>) -> Vec<Loaded> {
         let load = |(id, capture): (String, Capture)| {
             let sources = [&self.files[..], &capture.sources].concat();
+            let is_newest_first = capture.is_newest_first;
             let mut findings = Vec::new();
             let fixture = protocol::read_capture(&id, capture, format, &mut findings);
             Loaded {
                 sources,
                 fixture,
                 findings,
+                is_newest_first,
             }
         };
         self.captures.into_iter().map(load).collect()
@@ -137,6 +141,9 @@ impl Loaded {
             findings.append(&mut end.findings);
         }
         findings.sort_by_cached_key(|finding| self.place_of(finding));
+        if self.is_newest_first {
+            findings.reverse();
+        }
         let stream = Stream {
             sources: &self.sources,
             fixture: &self.fixture,

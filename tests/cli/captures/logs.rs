@@ -91,3 +91,10 @@ fn what_the_inspector_has_lost_is_not_blamed_on_the_agent() {
     ];
     insta::assert_snapshot!(exports.map(findings).join("\n"));
 }
+
+#[test]
+fn the_first_fault_of_an_export_comes_first_although_it_stands_last() {
+    let said = findings(inspected(&RUN[1..3]));
+    let first = said.lines().next().unwrap();
+    assert!(first.ends_with("[agui_run_not_started]"), "{said}");
+}
