@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Outcome, Refusal, output,
-    settings::{Settings, invalid},
+    Outcome, Refusal, live, output,
+    settings::{Settings, invalid, url_in},
     watch,
 };
 use crate::{
@@ -36,6 +36,9 @@ pub(super) struct Arguments {
     /// Run again whenever a spec or fixture changes
     #[arg(long, conflicts_with = "update_baseline")]
     watch: bool,
+
+    #[command(flatten)]
+    request: live::Request,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
@@ -57,12 +60,18 @@ impl Arguments {
         if self.package_fixtures && self.settings.paths.is_empty() {
             settings.paths.clear();
         }
-        let options = Options {
+        let mut options = Options {
             updates_baseline: self.update_baseline,
             runs_package_fixtures: self.package_fixtures,
             ..settings.options()?
         };
+        for url in settings.paths.iter().filter_map(|path| url_in(path)) {
+            options
+                .chats
+                .push(self.request.chat_with(url, options.from, options.timeout)?);
+        }
         self.check_conflicts(&settings)?;
+        settings.paths.retain(|path| url_in(path).is_none());
         check_reports(&settings, &options)?;
         Ok((settings, options))
     }
@@ -79,6 +88,17 @@ impl Arguments {
         }
         if self.watch && settings.paths.iter().any(|path| path == "-") {
             return Err(invalid("stdin cannot be watched"));
+        }
+        let has_url = settings.paths.iter().any(|path| url_in(path).is_some());
+        if self.watch && has_url {
+            return Err(invalid("a URL cannot be watched"));
+        }
+        if let Some(flag) = self.request.any_flag()
+            && !has_url
+        {
+            return Err(invalid(format!(
+                "`{flag}` needs the URL of an agent, such as `http://localhost:3000/api/chat`"
+            )));
         }
         Ok(())
     }

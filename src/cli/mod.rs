@@ -7,6 +7,7 @@ mod config;
 mod explain;
 mod fmt;
 mod init;
+mod live;
 mod man;
 mod new;
 mod output;
@@ -37,7 +38,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run specs, folders of specs, or bare fixtures and streams
+    /// Run specs, folders of specs, bare fixtures and streams, or the URL of an agent
     Check(Box<check::Arguments>),
     /// Parse and type-check specs without running them
     Compile(compile::Arguments),
@@ -53,8 +54,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Check which surfaces an App Server offers, without changing its state
     Probe(probe::Arguments),
-    /// Run one turn on an App Server, and save it as a fixture
-    Record(record::Arguments),
+    /// Run one turn on an App Server or an HTTP endpoint, and save it as a fixture
+    Record(Box<record::Arguments>),
     /// Serve an editor on stdio
     Lsp {
         /// Some editors always pass this
@@ -107,7 +108,7 @@ fn run(command: Command) -> Outcome {
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
-        Command::Record(arguments) => record::run(arguments),
+        Command::Record(arguments) => record::run(*arguments),
         Command::Lsp { .. } => serve_editor(),
         Command::Completions { shell } => completions::run(shell),
         Command::Man { folder } => man::run(folder.as_deref()),

@@ -26,7 +26,7 @@ pub(super) struct Arguments {
 // The arguments that `probe` and `record` share. clap would show a doc comment as their help.
 #[derive(clap::Args)]
 pub(super) struct Server {
-    /// How long to wait for one message
+    /// How long to wait for one reply
     #[arg(long, value_name = "SECONDS", default_value_t = 30.0)]
     pub timeout: f64,
 

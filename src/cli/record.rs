@@ -3,36 +3,40 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::{
-    Outcome, output,
+    Outcome, live, output,
     probe::Server,
     settings::{invalid, seconds},
 };
 use crate::{
     diagnostic::{Diagnostic, Mask, printable},
-    finding::{Category, Finding, Severity},
+    finding::{Category, Finding, Rule, Severity},
     protocol::{Decoded, InputFormat},
     runner::{Loaded, Status, files},
     target::process,
     text::{Source, count},
-    transport::{Connection, Script, record, redact},
+    transport::{Connection, Script, live::Chat, record, redact},
 };
 
 #[derive(clap::Args)]
+#[command(
+    mut_arg("command", |command| command.required(false).required_unless_present("url")),
+    mut_arg("prompt", |prompt| prompt.required_unless_present("url"))
+)]
 pub(super) struct Arguments {
-    /// What the user says
-    #[arg(long, value_name = "TEXT")]
-    prompt: String,
-
-    /// Where to write the transcript
+    /// Where to write the transcript, or for a URL the HAR
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    /// Approve every command and file change that the turn asks about
-    #[arg(long, conflicts_with = "decline")]
-    approve: bool,
+    /// An AG-UI or AI SDK endpoint, in place of an App Server
+    #[arg(long, conflicts_with_all = ["command", "setup", "param", "turn_param"])]
+    url: Option<String>,
 
-    /// Decline them, which is the default
-    #[arg(long)]
+    /// The protocol of the URL [default: found by trying]
+    #[arg(long, value_enum, value_name = "FORMAT", conflicts_with = "command")]
+    from: Option<InputFormat>,
+
+    /// Decline what the agent asks about, which is the default
+    #[arg(long, conflicts_with = "approve", help_heading = "Live agent")]
     decline: bool,
 
     /// Requests to send first, as JSON Lines or an array of {method, params}
@@ -49,12 +53,70 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     server: Server,
+
+    #[command(flatten)]
+    request: live::Request,
 }
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
+    // A turn costs time and money, so a path that cannot be written is found out first.
+    files::check_writable(&arguments.output)?;
+    if let Some(url) = &arguments.url {
+        let timeout = seconds(arguments.server.timeout)?;
+        let chat = arguments.request.chat_with(url, arguments.from, timeout)?;
+        return record_endpoint(&chat, arguments.from, &arguments.output);
+    }
+    if let Some(flag) = arguments.request.http_flag() {
+        return Err(invalid(format!("`{flag}` needs `--url`")).into());
+    }
+    record_app_server(arguments)
+}
+
+fn record_endpoint(chat: &Chat, from: Option<InputFormat>, output: &Path) -> Outcome {
+    let talk = chat.run();
+    let loaded = Loaded::of_talk(chat, &talk, from);
+    let (stream, findings) = loaded.validate();
+    // With no response there is nothing worth replacing an earlier recording with.
+    if talk.responses() > 0 {
+        files::write(output, &talk.masked_har(&stream.mask))?;
+    }
+    let mut shown = Vec::new();
+    for finding in findings {
+        if finding.rule.category() == Some(Category::Secret) {
+            shown.push(as_remark(finding));
+        } else if stream.fixture.is_broken && finding.is_error()
+            || finding.rule == Rule::StreamCutOff
+        {
+            shown.push(finding);
+        }
+    }
+    output::show(&Diagnostic::of_all(&shown, stream.sources, &stream.mask));
+    if talk.responses() > 0 {
+        let name = printable(&files::name_of(output));
+        output::tell(&format!(
+            "wrote {} to {name}\n",
+            count(talk.responses(), "response")
+        ));
+    }
+    Ok(if shown.iter().any(Finding::is_error) {
+        Status::Failed
+    } else {
+        Status::Passed
+    })
+}
+
+/// Once masked, a recording no longer shows a leak, so this is the only time to say so.
+fn as_remark(finding: Finding) -> Finding {
+    Finding {
+        severity: Severity::Warning,
+        ..finding
+    }
+}
+
+fn record_app_server(arguments: Arguments) -> Outcome {
     let script = Script {
-        prompt: arguments.prompt,
-        approves: arguments.approve,
+        prompt: arguments.request.prompt.unwrap_or_default(),
+        approves: arguments.request.approve,
         setup: arguments
             .setup
             .as_deref()
@@ -64,8 +126,6 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         start_params: Map::from_iter(arguments.param),
         turn_params: Map::from_iter(arguments.turn_param),
     };
-    // A turn costs time and money, so a path that cannot be written is found out first.
-    files::check_writable(&arguments.output)?;
     process::end_gently_on_interrupt();
     let mut connection = match Connection::open(
         &arguments.server.command,
@@ -101,15 +161,11 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     if has_answers {
         files::write(&arguments.output, &redact(&source.text, &stream.mask))?;
     }
-    // Once masked, the file no longer shows a leak, so this is the only time to say so.
     let is_news = |it: &Finding| {
         it.rule.category() == Some(Category::Secret)
             || (failure.is_none() && it.rule.category() == Some(Category::Transport))
     };
-    let remarks = findings.into_iter().filter(is_news).map(|finding| Finding {
-        severity: Severity::Warning,
-        ..finding
-    });
+    let remarks = findings.into_iter().filter(is_news).map(as_remark);
     let shown: Vec<_> = remarks.chain(failure.as_deref().cloned()).collect();
     output::show(&Diagnostic::of_all(&shown, stream.sources, &stream.mask));
     if has_answers {

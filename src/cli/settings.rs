@@ -1,6 +1,12 @@
 //! What flags and `auic.toml` can both set.
 
-use std::{collections::BTreeMap, num::NonZero, path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    collections::BTreeMap,
+    num::NonZero,
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
+};
 
 use serde::Deserialize;
 
@@ -14,6 +20,7 @@ use crate::{
     protocol::InputFormat,
     report::{self, Format},
     runner::{Options, Shard},
+    transport::live::Endpoint,
 };
 
 /// In seconds. A far longer one could not be added to the clock.
@@ -23,7 +30,7 @@ const MAX_TIMEOUT: f64 = 1e7;
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Settings {
-    /// Specs, folders of specs, fixtures or streams; `-` is stdin [default: specs]
+    /// Specs, folders of specs, fixtures, streams or URLs of agents; `-` is stdin [default: specs]
     pub paths: Vec<PathBuf>,
 
     /// What to print [default: pretty]
@@ -89,6 +96,11 @@ pub(super) struct Settings {
     pub config_folder: PathBuf,
 }
 
+/// The URL of a live endpoint, if that is what a path is.
+pub(super) fn url_in(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| Endpoint::is_address(text))
+}
+
 impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
     pub(super) fn with_config(self) -> Result<Self, Refusal> {
@@ -138,7 +150,9 @@ impl Settings {
             settings.paths.push("specs".into());
         }
         for path in &mut settings.paths {
-            *path = folder.join(&path);
+            if url_in(path).is_none() {
+                *path = folder.join(&path);
+            }
         }
         for report in &mut settings.report {
             report.path = folder.join(&report.path);

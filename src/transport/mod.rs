@@ -1,7 +1,8 @@
-//! A client of App Servers over stdio.
+//! Clients of live agents: of App Servers over stdio, and in `live` of HTTP endpoints.
 
 mod answer;
 mod connection;
+pub(crate) mod live;
 mod probe;
 mod record;
 mod redact;

@@ -11,14 +11,18 @@ use crate::{
 /// The values of these keys are the protocol's own words, even if a secret shares letters with one.
 const VOCABULARY: [&str; 6] = ["from", "method", "type", "kind", "status", "role"];
 
-/// The transcript, with asterisks for the secrets that `mask` knows and for all that looks like one.
+/// JSON Lines or server-sent events, with asterisks for the secrets that `mask` knows and for all
+/// that looks like one.
 pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     let mut strings = Strings::default();
-    for line in transcript.lines().filter_map(Json::parse_deeper) {
-        strings.collect(line, &Series::default());
+    let mut edits = Edits::new(transcript);
+    for line in transcript.lines() {
+        match Json::parse_deeper(line.strip_prefix("data:").unwrap_or(line)) {
+            Some(record) => strings.collect(record, &Series::default()),
+            None => edits.replace(line, mask.apply(line).into()),
+        }
     }
 
-    let mut edits = Edits::new(transcript);
     for &word in &strings.words {
         edits.show(word, &text_of(word));
     }
@@ -52,7 +56,7 @@ fn mask_joined(series: &Series, pieces: &[Json], mask: &Mask) -> String {
 struct Series<'a> {
     /// The keys that lead there, and the method or type of each object on the way.
     path: String,
-    /// The nearest id of an item, a tool call or a turn.
+    /// The nearest id of an item, a tool call, a turn or a message.
     owner_id: Cow<'a, str>,
 }
 
@@ -75,7 +79,8 @@ impl<'a> Strings<'a> {
         }
         let kind = json.first_filled(&["method", "type"]).unwrap_or_default();
         let owner_id = json
-            .first_filled(&["itemId", "toolCallId", "tool_id", "turnId"])
+            .first_filled(&["itemId", "toolCallId", "tool_id", "turnId", "messageId"])
+            .or_else(|| json.get("delta").and(json.string("id")))
             .unwrap_or_else(|| series.owner_id.clone());
         for (key, value) in json.keyed_members() {
             self.words.push(key);
@@ -96,7 +101,7 @@ impl<'a> Strings<'a> {
 /// The strings of a transcript that are to be written anew.
 struct Edits<'t> {
     transcript: &'t str,
-    /// The bytes of each string with its quotes, and the text that it is to hold.
+    /// The bytes to take out, and what is to stand there.
     replacements: Vec<(Range<usize>, String)>,
 }
 
@@ -111,10 +116,16 @@ impl<'t> Edits<'t> {
     /// Has `string` read `shown`, less what looks like a secret. One that stays the same keeps its escapes.
     fn show(&mut self, string: Json, shown: &str) {
         let shown = Mask::default().apply(shown);
-        if shown != text_of(string)
-            && let Some(range) = range_within(self.transcript, string.text())
+        if shown != text_of(string) {
+            self.replace(string.text(), serde_json::Value::from(shown).to_string());
+        }
+    }
+
+    fn replace(&mut self, part: &str, shown: String) {
+        if shown != part
+            && let Some(range) = range_within(self.transcript, part)
         {
-            self.replacements.push((range, shown.into_owned()));
+            self.replacements.push((range, shown));
         }
     }
 
@@ -124,7 +135,7 @@ impl<'t> Edits<'t> {
         let mut copied = 0;
         for (range, shown) in self.replacements {
             edited += &self.transcript[copied..range.start];
-            edited += &serde_json::Value::from(shown).to_string();
+            edited += &shown;
             copied = range.end;
         }
         edited + &self.transcript[copied..]
@@ -163,5 +174,24 @@ mod tests {
             &Mask::new(&secrets),
         );
         assert_eq!(redacted, transcript(["44", " ***", "*******", "****."]));
+    }
+
+    #[test]
+    fn masks_a_key_that_was_only_ever_streamed() {
+        let transcript = |pieces: [&str; 3]| -> String {
+            let line = |delta| json!({"method": "item/commandExecution/outputDelta", "params": {"itemId": "c", "delta": delta}});
+            pieces
+                .iter()
+                .map(|delta| format!("{}\n", line(delta)))
+                .collect()
+        };
+        let redacted = redact(
+            &transcript(["$ sk-proj-Zq", "81LmTv40XcRb27", "HdKs93WyNp56Ae\n"]),
+            &Mask::default(),
+        );
+        assert_eq!(
+            redacted,
+            transcript(["$ **********", "**************", "**************\n"])
+        );
     }
 }

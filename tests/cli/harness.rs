@@ -99,7 +99,7 @@ impl Project {
 
     /// The arguments are split at spaces.
     pub(crate) fn run(&self, arguments: &str) -> Output {
-        self.run_with(&arguments.split(' ').collect::<Vec<_>>(), "")
+        self.run_with(&arguments.split_whitespace().collect::<Vec<_>>(), "")
     }
 
     pub(crate) fn run_with(&self, arguments: &[&str], stdin: &str) -> Output {

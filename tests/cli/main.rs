@@ -13,6 +13,7 @@ mod harness;
 mod language;
 mod layering;
 mod limits;
+mod live;
 mod node;
 mod projection;
 mod reports;

@@ -6,13 +6,14 @@ use crate::{
     diagnostic::Mask,
     finding::{Category, Finding, Rule},
     fixture::{Delivery, Fixture, Point},
-    model::Event,
+    model::{Ending, Event},
     projection::Projector,
     protocol::{self, Capture, Decoded, InputFormat},
     rules::{Validated, validate},
     spec::literal,
     target::{Input, Session, Target},
     text::{Source, count, nearest, quote},
+    transport::live::{Chat, Talk},
 };
 
 /// A fixture that has been read, with the files that it came from.
@@ -66,8 +67,7 @@ impl Conversations {
 
     /// The one conversation of a HAR that is in no file, such as that of a live run.
     /// Its findings show plain frames, under the HAR's name.
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub(crate) fn in_unsaved_har(har: &Arc<Source>) -> Self {
+    fn in_unsaved_har(har: &Arc<Source>) -> Self {
         Self {
             files: vec![har.clone()],
             captures: vec![(har.name.clone(), Capture::of_unsaved_har(har))],
@@ -130,6 +130,37 @@ impl Loaded {
     /// Reads the consecutive parts of one conversation. Of several in a HAR, this is the first.
     pub(crate) fn read(parts: Vec<Decoded>, format: Option<InputFormat>) -> Self {
         Conversations::in_parts(parts).load(format).remove(0)
+    }
+
+    /// Reads what a live endpoint said.
+    pub(crate) fn of_talk(chat: &Chat, talk: &Talk, format: Option<InputFormat>) -> Self {
+        let har = Source::new(chat.endpoint.name(), talk.har());
+        let mut loaded = Conversations::in_unsaved_har(&har).load(format).remove(0);
+        let fixture = &mut loaded.fixture;
+        fixture.id = match fixture.events() {
+            [] => "live".into(),
+            _ => fixture.protocol.name().into(),
+        };
+        // Such a stream is valid, but shows little of what the user wanted checked.
+        if let Some(failed) = fixture
+            .events()
+            .iter()
+            .rfind(|event| event.ending() == Some(Ending::Failed))
+        {
+            let finding =
+                Finding::warning(Rule::RequestRefused, "the agent's turn ends in an error")
+                    .blame(failed, "here")
+                    .help(
+                        "Look at the server's log. It may lack a model, or a key for one."
+                            .to_owned(),
+                    );
+            loaded.findings.push(finding);
+        }
+        if let Some(failure) = &talk.failure {
+            loaded.fixture.is_broken = true;
+            loaded.findings.push(Finding::clone(failure));
+        }
+        loaded
     }
 
     /// Gives the stream, and all that is wrong with it in the order of its places.

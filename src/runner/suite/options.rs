@@ -10,6 +10,7 @@ use crate::{
         work::{job::Job, selection::Shard},
     },
     target::Choice,
+    transport::live::Chat,
 };
 
 /// How to run a suite. Most of these are flags of `auic check`.
@@ -17,6 +18,8 @@ use crate::{
 pub(crate) struct Options {
     /// Overrides the detection of the input format.
     pub from: Option<InputFormat>,
+    /// The live endpoints to check, besides the paths.
+    pub chats: Vec<Chat>,
     pub target: Choice,
     pub timeout: Duration,
     pub compares: bool,
@@ -36,6 +39,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             from: None,
+            chats: Vec::new(),
             target: Choice::Reference,
             timeout: Duration::from_secs(30),
             compares: false,

@@ -71,6 +71,7 @@ pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<
         jobs.append(&mut work.jobs);
         problems.append(&mut work.problems);
     }
+    jobs.extend(options.chats.iter().map(Job::of_chat));
     if let Some(filter) = &options.filter
         && jobs.is_empty()
         && !files.is_empty()

@@ -20,7 +20,7 @@ use crate::{
             outcome::Run,
             waivers,
         },
-        work::job::Job,
+        work::job::{Content, Job},
     },
     spec::Check,
     target::{Ability, Target},
@@ -44,7 +44,14 @@ pub(crate) struct Checked {
 impl Stages<'_> {
     /// Checks each conversation of a job. The error is what kept them from being checked at all.
     pub(crate) fn run(&self, job: &Job) -> Result<Vec<Checked>, Box<Finding>> {
-        self.run_on(job, job.read()?)
+        let Content::Live(chat) = &job.content else {
+            return self.run_on(job, job.read()?);
+        };
+        let started = Instant::now();
+        let mut checked =
+            self.check(job, &Loaded::of_talk(chat, &chat.run(), self.options.from))?;
+        checked.run.duration = started.elapsed();
+        Ok(vec![checked])
     }
 
     /// As [`Self::run`], with the job's parts already read.

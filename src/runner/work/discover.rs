@@ -9,9 +9,7 @@ use std::{
 
 use super::{
     files::{self, folder_of, name_of, tidy_path},
-    job::FixtureFile,
-    job::Job,
-    job::Spec,
+    job::{Content, FixtureFile, Job, Spec},
 };
 use crate::{
     finding::{Finding, Rule},
@@ -57,7 +55,7 @@ impl Spec {
         let job = |parts| Job {
             spec: Some(self.clone()),
             parts,
-            text: None,
+            content: Content::Files,
         };
         match &self.compiled.plan.fixtures {
             Some(Fixtures::Parts(parts)) => {

@@ -11,6 +11,7 @@ use crate::{
     protocol::Decoded,
     spec::{Check, Compiled, Plan},
     text::{Source, Span},
+    transport::live::Chat,
 };
 
 /// A spec file, compiled. All the jobs that it names share it.
@@ -24,8 +25,16 @@ pub(crate) struct Job {
     pub spec: Option<Arc<Spec>>,
     /// The files that hold the conversation, in order.
     pub parts: Vec<FixtureFile>,
-    /// The content of the only part, if it is not on disk.
-    pub text: Option<String>,
+    pub content: Content,
+}
+
+/// Where the conversation of a job comes from.
+pub(crate) enum Content {
+    Files,
+    /// The text of the only part, which is not on disk.
+    Text(String),
+    /// A live endpoint, after which the only part is named.
+    Live(Box<Chat>),
 }
 
 /// A file that holds a conversation, or a part of one.
@@ -44,7 +53,7 @@ impl Job {
         Self {
             spec: None,
             parts: parts.collect(),
-            text: None,
+            content: Content::Files,
         }
     }
 
@@ -52,8 +61,15 @@ impl Job {
     pub(crate) fn of_package(fixture: &serde_json::Value) -> Self {
         let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
         Self {
-            text: Some(format!("{fixture:#}")),
+            content: Content::Text(format!("{fixture:#}")),
             ..Self::bare([name.into()])
+        }
+    }
+
+    pub(crate) fn of_chat(chat: &Chat) -> Self {
+        Self {
+            content: Content::Live(Box::new(chat.clone())),
+            ..Self::bare([chat.endpoint.name().into()])
         }
     }
 
@@ -96,7 +112,7 @@ impl Job {
 
     /// The text of each part. The error is the first that cannot be read.
     pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
-        if let Some(text) = &self.text {
+        if let Content::Text(text) = &self.content {
             return Ok(vec![Decoded {
                 source: Source::new(name_of(self.path()), text.clone()),
                 problem: None,

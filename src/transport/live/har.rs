@@ -1,0 +1,129 @@
+//! A talk as an HTTP archive, version 1.2.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{Header, Talk, endpoint::name_of, http::Reply};
+use crate::{diagnostic::Mask, secret::is_secret_name, transport::redact};
+
+/// The headers of a request that say nothing about who sends it.
+const PUBLIC_HEADERS: [&str; 5] = [
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "origin",
+    "user-agent",
+];
+const STARS: &str = "********";
+
+impl Talk {
+    /// With all its secrets, to be checked but never shown.
+    pub(crate) fn har(&self) -> String {
+        archive(self.replies.iter().map(entry)).to_string()
+    }
+
+    /// Fit to be saved. No header or query value that the user gave is kept, secret or not.
+    pub(crate) fn masked_har(&self, mask: &Mask) -> String {
+        let entries = self.replies.iter().map(|reply| entry(&masked(reply, mask)));
+        format!("{:#}\n", archive(entries))
+    }
+}
+
+fn archive(entries: impl Iterator<Item = Value>) -> Value {
+    let creator = json!({"name": "auic", "version": env!("CARGO_PKG_VERSION")});
+    json!({"log": {"version": "1.2", "creator": creator, "entries": entries.collect::<Value>()}})
+}
+
+fn entry(reply: &Reply) -> Value {
+    let query = reply
+        .url
+        .query_pairs()
+        .map(|(name, value)| json!({"name": name, "value": value}));
+    let request = json!({
+        "method": "POST",
+        "url": reply.url.as_str(),
+        "httpVersion": "HTTP/1.1",
+        "cookies": [],
+        "headers": list_of(&reply.request_headers),
+        "queryString": query.collect::<Value>(),
+        "postData": {"mimeType": "application/json", "text": reply.request_body},
+        "headersSize": -1,
+        "bodySize": reply.request_body.len(),
+    });
+    let wait = milliseconds(reply.head.waited);
+    let time = milliseconds(reply.duration);
+    json!({
+        "startedDateTime": format!("{:.3}", reply.sent_at),
+        "time": time,
+        "request": request,
+        "response": response(reply),
+        "cache": {},
+        "timings": {"send": 0, "wait": wait, "receive": time - wait},
+    })
+}
+
+fn response(reply: &Reply) -> Value {
+    let head = &reply.head;
+    let arrivals = reply
+        .reads
+        .iter()
+        .map(|read| json!({"time": milliseconds(read.waited), "size": read.size}));
+    let mut response = json!({
+        "status": head.status.as_u16(),
+        "statusText": head.status.canonical_reason().unwrap_or_default(),
+        "httpVersion": "HTTP/1.1",
+        "cookies": [],
+        "headers": list_of(&head.headers),
+        "content": {
+            "size": reply.body.len(),
+            "mimeType": head.header("content-type").unwrap_or_default(),
+            "text": reply.text(),
+        },
+        "redirectURL": "",
+        "headersSize": -1,
+        "bodySize": -1,
+        "_arrivals": arrivals.collect::<Value>(),
+    });
+    if let Some(breakdown) = &reply.breakdown {
+        response["_error"] = breakdown.as_str().into();
+    }
+    response
+}
+
+fn masked(reply: &Reply, mask: &Mask) -> Reply {
+    let mut masked = reply.clone();
+    masked.request_body = redact(&reply.request_body, mask);
+    masked.body = redact(&reply.text(), mask).into_bytes();
+    if let Ok(url) = mask.apply(&name_of(&reply.url)).parse() {
+        masked.url = url;
+    }
+    for (name, _) in reply.url.query_pairs() {
+        masked
+            .url
+            .query_pairs_mut()
+            .append_pair(&mask.apply(&name), STARS);
+    }
+    for header in &mut masked.request_headers {
+        if !PUBLIC_HEADERS.contains(&header.name.as_str()) {
+            header.value = STARS.into();
+        }
+    }
+    for header in &mut masked.head.headers {
+        header.value = if header.name == "set-cookie" || is_secret_name(header.name.as_str()) {
+            STARS.into()
+        } else {
+            mask.apply(&header.value).into()
+        };
+    }
+    masked
+}
+
+fn list_of(headers: &[Header]) -> Value {
+    let pair = |header: &Header| json!({"name": header.name.as_str(), "value": header.value});
+    headers.iter().map(pair).collect()
+}
+
+fn milliseconds(time: Duration) -> u64 {
+    time.as_millis() as u64
+}

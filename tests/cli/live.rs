@@ -1,0 +1,277 @@
+//! `auic check URL` and `auic record --url`.
+
+mod mock;
+
+use std::{net::TcpListener, thread, time::Duration};
+
+use serde_json::{Value, json};
+
+use self::mock::Server;
+use crate::harness::{Output, Project, read};
+
+const TOKEN: &str = "heron-7741-walrus";
+
+fn sse(records: &[Value]) -> String {
+    records
+        .iter()
+        .map(|record| format!("data: {record}\n\n"))
+        .collect()
+}
+
+fn answer_in_pieces(pieces: &[&str]) -> String {
+    let mut chunks = vec![
+        json!({"type": "start"}),
+        json!({"type": "text-start", "id": "t"}),
+    ];
+    for piece in pieces {
+        chunks.push(json!({"type": "text-delta", "id": "t", "delta": piece}));
+    }
+    chunks.extend([
+        json!({"type": "text-end", "id": "t"}),
+        json!({"type": "finish"}),
+    ]);
+    sse(&chunks) + "data: [DONE]\n\n"
+}
+
+fn hello() -> String {
+    answer_in_pieces(&["Hello"])
+}
+
+fn check(server: &Server, flags: &str) -> Output {
+    Project::new().run(&format!("check {} {flags}", server.url))
+}
+
+#[test]
+fn one_request_suits_a_server_of_either_protocol() {
+    let server = Server::streaming(hello());
+    check(&server, "--prompt Ahoy --deny-warnings")
+        .exits(0)
+        .says("ai-sdk: ");
+    let [request] = &server.requests()[..] else {
+        panic!("{:?}", server.requests())
+    };
+    assert_eq!(request.body["messages"][0]["content"], "Ahoy");
+    assert_eq!(request.body["messages"][0]["parts"][0]["text"], "Ahoy");
+    assert!(request.body["threadId"].is_string() && request.body["id"].is_string());
+}
+
+#[test]
+fn a_strict_server_gets_its_own_form() {
+    let server = Server::new(|request, answer| match request.body.get("trigger") {
+        Some(_) => answer.whole("422 Unprocessable Entity", "no such field"),
+        None => answer.stream(&read("fixtures/ag-ui-turn.sse")),
+    });
+    check(&server, "").exits(0).says("ag-ui: ");
+    assert_eq!(server.requests().len(), 3);
+    check(&server, "--from ag-ui").exits(0);
+    assert_eq!(server.requests().len(), 4);
+}
+
+#[test]
+fn a_body_is_sent_as_it_is_with_the_headers() {
+    let server = Server::streaming(hello());
+    Project::new()
+        .file("body.json", r#"{"question": "When?"}"#)
+        .run(&format!(
+            "check {} --body body.json -H X-Tenant:pier",
+            server.url
+        ))
+        .exits(0);
+    let request = &server.requests()[0];
+    assert_eq!(request.body, json!({"question": "When?"}));
+    assert!(request.head.contains("x-tenant: pier"));
+}
+
+#[test]
+fn an_approval_is_declined_unless_the_user_says_otherwise() {
+    let server = Server::new(|request, answer| {
+        let ending = match &request.body["messages"][1]["parts"][0]["approval"]["approved"] {
+            Value::Bool(true) => {
+                vec![json!({"type": "tool-output-available", "toolCallId": "c", "output": "paid"})]
+            }
+            Value::Bool(false) => vec![json!({"type": "tool-output-denied", "toolCallId": "c"})],
+            _ => vec![
+                json!({"type": "tool-input-available", "toolCallId": "c", "toolName": "pay", "input": {}}),
+                json!({"type": "tool-approval-request", "toolCallId": "c", "approvalId": "a"}),
+            ],
+        };
+        let start = sse(&[json!({"type": "start", "messageId": "m"})]);
+        answer.stream(&(start + &sse(&ending) + &sse(&[json!({"type": "finish"})])));
+    });
+    for (flag, status) in [("--approve", "completed"), ("", "canceled")] {
+        let project = Project::new().file(
+            "a.aui",
+            format!("fixture 'a.har'\nexpect toolCalls.calls.map(status) == ['{status}']"),
+        );
+        project
+            .run(&format!("record --url {} -o a.har {flag}", server.url))
+            .exits(0)
+            .says("wrote 2 responses");
+        project.run("check a.aui --deny-warnings").exits(0);
+    }
+}
+
+#[test]
+fn a_finding_shows_the_plain_frame() {
+    let server = Server::streaming(sse(&[
+        json!({"type": "text-delta", "id": "t", "delta": "Hi"}),
+        json!({"type": "finish"}),
+    ]));
+    check(&server, "")
+        .exits(1)
+        .says("aisdk_part_not_open")
+        .says(r#"data: {"type":"text-delta""#);
+}
+
+#[test]
+fn an_agent_that_only_fails_is_not_passed_in_silence() {
+    let server = Server::streaming(sse(&[
+        json!({"type": "error", "errorText": "no model is set"}),
+    ]));
+    check(&server, "")
+        .exits(0)
+        .says("ends in an error")
+        .says("no model is set");
+}
+
+#[test]
+fn what_goes_wrong_with_the_connection_is_named() {
+    let start = sse(&[
+        json!({"type": "start"}),
+        json!({"type": "text-start", "id": "t"}),
+    ]);
+    let delta = sse(&[json!({"type": "text-delta", "id": "t", "delta": "on "})]);
+    let servers = [
+        Server::new(|_, answer| answer.wait_until_the_client_leaves()),
+        Server::new(|_, answer| drop(answer)),
+        Server::new(|_, answer| drop(answer.begin("data: {\"type\":\"start\"}\n\ndata: {\"ty"))),
+        Server::new(|_, answer| answer.begin(&hello()).wait_until_the_client_leaves()),
+        Server::new(move |_, answer| {
+            let mut answer = answer.begin(&start);
+            while answer.send(&delta) {
+                thread::sleep(Duration::from_millis(20));
+            }
+        }),
+        Server::new(|_, answer| answer.whole("401 Unauthorized", "Sign in first.")),
+        Server::new(|_, answer| answer.whole("404 Not Found", "<html>Not here</html>")),
+        Server::new(|_, answer| answer.whole("302 Found\r\nlocation: /login?next=chat", "")),
+        Server::new(|_, answer| answer.whole("307 Temporary Redirect\r\nlocation: /chat", "")),
+    ];
+    let mut urls: Vec<_> = servers.iter().map(|server| server.url.clone()).collect();
+    let closed = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    urls.push(format!("http://{closed}/chat"));
+
+    let command = format!(
+        "check {} --timeout 2 --jobs 10 --format json",
+        urls.join(" ")
+    );
+    let reports = Project::new().run(&command).exits(1).json();
+    let mut said = String::new();
+    for report in reports.as_array().unwrap() {
+        for found in report["diagnostics"].as_array().unwrap() {
+            let text = |key: &str| found[key].as_str().unwrap().to_owned();
+            said += &format!(
+                "{}: {}\n  {}\n",
+                text("rule"),
+                text("message"),
+                text("help")
+            );
+        }
+    }
+    let port = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap();
+    insta::assert_snapshot!(port.replace_all(&said, "HOST"));
+}
+
+#[test]
+fn credentials_follow_a_redirect_only_within_the_server() {
+    let elsewhere = Server::streaming(hello());
+    let away = format!("307 Temporary Redirect\r\nlocation: {}", elsewhere.url);
+    let server = Server::new(
+        move |request, answer| match request.head.split(' ').nth(1) {
+            Some("/chat") => answer.whole("308 Permanent Redirect\r\nlocation: /chat/", ""),
+            Some("/chat/") => answer.stream(&hello()),
+            _ => answer.whole(&away, ""),
+        },
+    );
+    check(&server, &format!("-H X-Api-Key:{TOKEN}")).exits(0);
+    assert!(server.requests()[1].head.contains(TOKEN));
+
+    let command = format!("check {}/away -H X-Api-Key:{TOKEN}", server.url);
+    Project::new().run(&command).exits(1).says(&elsewhere.url);
+    assert!(elsewhere.requests().is_empty());
+}
+
+#[test]
+fn no_output_shows_a_credential_of_the_user() {
+    let refusing =
+        Server::new(|_, answer| answer.whole("403 Forbidden", &format!("{TOKEN} has expired")));
+    let echoing = Server::streaming(answer_in_pieces(&["You sent ", &TOKEN[..6], &TOKEN[6..]]));
+    for server in [&refusing, &echoing] {
+        let login = server.url.replace("//", &format!("//ann:{TOKEN}@"));
+        let with_header = format!("{} -H X-Api-Key:{TOKEN}", server.url);
+        for target in [login, format!("{}?token={TOKEN}", server.url), with_header] {
+            let project = Project::new().file("a.har", "");
+            let mut shown = project
+                .run(&format!("record -o a.har --url {target}"))
+                .all();
+            shown += &project.read("a.har");
+            for format in ["pretty", "json", "html"] {
+                shown += &project
+                    .run(&format!("check {target} --format {format}"))
+                    .all();
+            }
+            assert!(!shown.contains(&TOKEN[6..]), "{target}: {shown}");
+        }
+    }
+}
+
+#[test]
+fn a_leak_fails_the_check_and_is_masked_in_a_recording() {
+    let key = ["sk-proj-Zq81", "LmTv40XcRb27", "HdKs93WyNp56Ae"];
+    let server = Server::streaming(answer_in_pieces(&key));
+    check(&server, "").exits(1).says("secret_leak_risk");
+
+    let project = Project::new();
+    project
+        .run(&format!("record --url {} -o a.har", server.url))
+        .exits(0)
+        .says("secret_leak_risk");
+    assert!(!project.read("a.har").contains(key[1]));
+    project.run("check a.har --deny-warnings").exits(0);
+}
+
+#[test]
+fn a_refused_request_leaves_an_earlier_recording_alone() {
+    let server = Server::new(|_, answer| answer.whole("429 Too Many Requests", ""));
+    let project = Project::new().file("a.har", "earlier");
+    project
+        .run(&format!("record --url {} -o a.har", server.url))
+        .exits(1)
+        .says("429");
+    assert_eq!(project.read("a.har"), "earlier");
+}
+
+#[test]
+fn flags_that_do_not_fit_are_refused_before_anything_is_sent() {
+    let server = Server::streaming(hello());
+    let project = Project::new().file("list.json", "[]");
+    let mut said = String::new();
+    for command in [
+        "check list.json --prompt Hi",
+        "check URL --header Authorization=secret",
+        "check URL --body list.json",
+        "check URL --watch",
+        "check URL --from lime",
+        "record --url localhost:3000 -o a.har",
+        "record --url URL -o list.json/a.har",
+        "record --prompt Hi -H a:b -o a.har -- server",
+    ] {
+        let output = project.run(&command.replace("URL", &server.url)).exits(2);
+        said += &format!("{command}\n  {}\n", output.stderr.split_once('×').unwrap().1.lines().next().unwrap().trim());
+    }
+    assert!(server.requests().is_empty());
+    insta::assert_snapshot!(said);
+}
