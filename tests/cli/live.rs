@@ -1,6 +1,7 @@
 //! `auic check URL` and `auic record --url`.
 
 mod mock;
+mod real;
 
 use std::{net::TcpListener, thread, time::Duration};
 
