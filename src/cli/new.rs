@@ -73,7 +73,11 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     if stream.fixture.is_broken {
         return Ok(Status::Failed);
     }
-    let cases = draft(&stream.end.state(), &stream.delivery.applied, &stream.mask);
+    let cases = draft(
+        &stream.end.state(),
+        &stream.delivery.applied.to_vec(),
+        &stream.mask,
+    );
     let spec = format!(
         "fixture {}\n\n{}{cases}",
         parts.join(", "),

@@ -105,13 +105,7 @@ fn convert(
     point: Point,
     encode: fn(&Script) -> Encoded,
 ) -> Result<(), Box<Finding>> {
-    let conversation = stream
-        .delivery
-        .cut(point)
-        .events
-        .iter()
-        .map(|&event| event.clone())
-        .collect();
+    let conversation = stream.delivery.cut(point).events.iter().cloned().collect();
     let encoded = encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
     output::print_with(|out| EscapeControls(out).write_all(encoded.responses.concat().as_bytes()))?;
     if !encoded.left_out.is_empty() {

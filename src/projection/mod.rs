@@ -50,9 +50,9 @@ pub(crate) struct Projector<'c> {
 }
 
 impl<'c> Projector<'c> {
-    pub(crate) fn of(cut: &Cut<'_, 'c>) -> Self {
+    pub(crate) fn of(cut: &Cut<'c>) -> Self {
         let mut projector = Self::default();
-        projector.surfaces.events.reserve_exact(cut.events.len());
+        projector.surfaces.events = cut.events.first(0);
         for event in cut.events.iter() {
             projector.apply(event);
         }
@@ -67,7 +67,7 @@ impl<'c> Projector<'c> {
 
     /// The applied events, as Lime's JSON.
     pub(crate) fn events(&self) -> Value<'_> {
-        Value::each(&self.surfaces.events, |event| lime::value_of(event))
+        values::each_event(&self.surfaces.events, lime::value_of)
     }
 
     /// Whether an event has taken something out of this field of the state.

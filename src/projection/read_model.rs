@@ -9,12 +9,12 @@ use super::{
     refs::Refs,
     slots::{Slot, Slots},
     ui_surface::UiSurface,
-    values::{OrderedSet, strings, text},
+    values::{OrderedSet, each_event, strings, text},
 };
 use crate::{
     contract::state,
     json::{Json, Value},
-    model::{Body, Class, Event, Family, Status, TurnNumber},
+    model::{Body, Class, Event, EventList, Family, Status, TurnNumber},
     protocol::lime,
 };
 
@@ -110,13 +110,13 @@ impl<'c> EventLists<'c> {
 
     pub(crate) fn read_model(
         &'c self,
-        events: &'c [&'c Event],
+        events: &'c EventList<'c>,
         artifacts: &'c Refs<'c>,
         evidence: &'c Refs<'c>,
     ) -> Value<'c> {
         state::READ_MODEL.value(move |field| {
             Some(match field {
-                "events" => self.projections(events),
+                "events" => each_event(events, |event| self.projection(event)),
                 "visibleEvents" => Value::list(self.visible.len(), |index| {
                     self.projection(self.visible[index])
                 }),

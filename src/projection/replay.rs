@@ -1,5 +1,7 @@
+use std::ops::Range;
+
 use super::Projector;
-use crate::fixture::{Arrival, Delivery, Point};
+use crate::fixture::{Delivery, Point};
 
 /// Moves through a stream, as a client lived it.
 pub(crate) struct Replay<'d> {
@@ -20,7 +22,8 @@ impl<'d> Replay<'d> {
     /// A step forward is constant time. Going back, or past a late event or a repair, folds anew.
     pub(crate) fn seek(&mut self, point: Point) -> &Projector<'d> {
         if let Some(arrivals) = self.plain_arrivals_until(point) {
-            for arrival in arrivals {
+            for number in arrivals {
+                let arrival = self.delivery.arrival(number);
                 self.projector.apply(arrival.event);
                 self.projector.surfaces.has_gap = arrival.is_stale;
             }
@@ -28,8 +31,8 @@ impl<'d> Replay<'d> {
         } else if let (Some(Point::Recovered(from)), Point::Recovered(to)) = (self.at, point)
             && from < to
         {
-            for event in &self.delivery.applied[from + 1..=to] {
-                self.projector.apply(event);
+            for place in from + 1..=to {
+                self.projector.apply(self.delivery.applied.at(place));
             }
             self.projector.settle();
         } else {
@@ -40,18 +43,15 @@ impl<'d> Replay<'d> {
     }
 
     /// The arrivals from here to a later point, if each only adds its event to the end.
-    fn plain_arrivals_until(&self, point: Point) -> Option<&'d [Arrival<'d>]> {
-        let arrivals = &self.delivery.arrivals;
+    fn plain_arrivals_until(&self, point: Point) -> Option<Range<usize>> {
         let count_at = |point| match point {
             Point::Arrival(number) => Some(number + 1),
-            Point::End => Some(arrivals.len()),
+            Point::End => Some(self.delivery.arrival_count()),
             Point::Recovered(_) => None,
         };
         let taken = self.at.map_or(Some(0), count_at)?;
-        let ahead = arrivals.get(taken..count_at(point)?)?;
-        ahead
-            .iter()
-            .all(|arrival| !arrival.reorders)
-            .then_some(ahead)
+        let ahead = taken..count_at(point)?;
+        let is_plain = |number| !self.delivery.arrival(number).reorders;
+        (ahead.start <= ahead.end && ahead.clone().all(is_plain)).then_some(ahead)
     }
 }

@@ -12,19 +12,19 @@ use super::{
     subagents::Subagents,
     timeline::{self, StateDiagnostics},
     tool_calls::ToolCalls,
-    values::text,
+    values::{each_event, text},
 };
 use crate::{
     contract::state,
     finding::Finding,
     json::Value,
-    model::{Body, Edit, Event, Index, RefKind},
+    model::{Body, Edit, Event, EventList, Index, RefKind},
 };
 
 /// Every surface, and the index that they share.
 #[derive(Default)]
 pub(crate) struct Surfaces<'c> {
-    pub events: Vec<&'c Event>,
+    pub events: EventList<'c>,
     /// Events are missing before the newest.
     pub has_gap: bool,
     /// The parts from which something has been taken back.
@@ -93,7 +93,7 @@ impl<'c> Surfaces<'c> {
             Some(match field {
                 "runtime" => self.runtime.value(&self.lists),
                 "messages" => self.messages.value(&self.index),
-                "timeline" => Value::each(&self.events, |event| timeline::entry(event)),
+                "timeline" => each_event(&self.events, timeline::entry),
                 "graph" => self.graph.value(),
                 "tools" => self.lists.tools(),
                 "toolCalls" => self.calls.value(),

@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::{json::Value, model::Event, text::is_blank};
+use crate::{
+    json::Value,
+    model::{Event, EventList},
+    text::is_blank,
+};
 
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
@@ -18,6 +22,14 @@ pub(crate) fn strings<T: AsRef<str>>(set: &OrderedSet<T>) -> Value<'_> {
 
 pub(crate) fn event_ids<'a>(events: &'a [&'a Event]) -> Value<'a> {
     Value::each(events, |event| event.id.as_str().into())
+}
+
+/// A list with one item for each event.
+pub(crate) fn each_event<'a>(
+    events: &'a EventList<'a>,
+    item: impl Fn(&'a Event) -> Value<'a> + 'a,
+) -> Value<'a> {
+    Value::list(events.len(), move |position| item(events.at(position)))
 }
 
 /// A list with one item for each entry of a map.

@@ -35,7 +35,7 @@ pub(crate) fn validate<'f>(fixture: &'f Fixture, findings: &mut Vec<Finding>) ->
     let mut index = Index::default();
     let mut order = OrderRules::default();
     let mut texts = StreamedTexts::default();
-    for &event in &delivery.applied {
+    for event in delivery.applied.iter() {
         let placement = index.add(event);
         if fixture.has_lime_order() {
             order.check(event, placement, &mut about_the_stream);

@@ -133,13 +133,13 @@ impl RemoteSession<'_> {
             fixture, delivery, ..
         } = self.input;
         let arrived = match point {
-            Point::Arrival(step) => delivery.arrivals[step].arrived as usize,
+            Point::Arrival(step) => delivery.arrival(step).arrived as usize,
             Point::End => fixture.events().len(),
             Point::Recovered(_) => 0,
         };
         if arrived == 0 {
             // Only a snapshot has these events, so they are sent in its place.
-            return self.replay(&delivery.cut(point).events, ReadModels::default());
+            return self.replay(&delivery.cut(point).events.to_vec(), ReadModels::default());
         }
         let events: Vec<_> = fixture.events()[..arrived].iter().collect();
         let mut read_models = ReadModels::default();
@@ -187,7 +187,7 @@ impl RemoteSession<'_> {
 
     /// Neither feeding the events one by one nor repeating them may change the state.
     fn check_state_laws(&self, point: Point) -> Result<(), Fault> {
-        let events = self.input.delivery.cut(point).events;
+        let events = self.input.delivery.cut(point).events.to_vec();
         let repeated = laws::with_repeats(&events);
         let batch = self.batch_state(&events)?;
         if self.has(Ability::Feed) {
@@ -309,7 +309,7 @@ impl Frame for RemoteFrame<'_, '_> {
         let delivery = self.session.input.delivery;
         let events = self
             .events
-            .get_or_init(|| delivery.cut(self.point).events.into_owned());
+            .get_or_init(|| delivery.cut(self.point).events.to_vec());
         Value::each(events, |event| lime::value_of(event))
     }
 

@@ -271,7 +271,18 @@ fn flags_that_do_not_fit_are_refused_before_anything_is_sent() {
         "record --prompt Hi -H a:b -o a.har -- server",
     ] {
         let output = project.run(&command.replace("URL", &server.url)).exits(2);
-        said += &format!("{command}\n  {}\n", output.stderr.split_once('×').unwrap().1.lines().next().unwrap().trim());
+        said += &format!(
+            "{command}\n  {}\n",
+            output
+                .stderr
+                .split_once('×')
+                .unwrap()
+                .1
+                .lines()
+                .next()
+                .unwrap()
+                .trim()
+        );
     }
     assert!(server.requests().is_empty());
     insta::assert_snapshot!(said);

@@ -35,7 +35,7 @@ pub(crate) fn trace(stream: &Stream, session: &mut dyn Session) -> Result<Trace,
         steps: Vec::new(),
         pieces: IndexSet::default(),
     };
-    for (index, arrival) in stream.delivery.arrivals.iter().enumerate().take(MAX_STEPS) {
+    for (index, arrival) in stream.delivery.arrivals().enumerate().take(MAX_STEPS) {
         let frame = session.advance(Point::Arrival(index))?;
         builder.add_step(arrival.event, &*frame)?;
     }

@@ -63,7 +63,7 @@ struct ProjectedTurn<'s> {
 /// By their ids.
 fn projected_turns<'s>(stream: &Stream<'s>, state: &Value) -> HashMap<&'s str, ProjectedTurn<'s>> {
     let mut turns = HashMap::<_, ProjectedTurn>::default();
-    for &event in &stream.delivery.applied {
+    for event in stream.delivery.applied.iter() {
         if let (Some(id), Some(_)) = (event.scope.turn.as_deref(), event.ending()) {
             turns.entry(id).or_default().ended_by = Some(event);
         }

@@ -207,7 +207,7 @@ impl<'f> Stream<'f> {
             self.delivery
                 .applied
                 .iter()
-                .map(|event| (event.id.as_str(), *event))
+                .map(|event| (event.id.as_str(), event))
                 .collect()
         };
         self.by_id.get_or_init(index).get(id).copied()

@@ -53,7 +53,7 @@ impl Trace {
 
     /// Whether the stream is so long that the work for a step must be constant.
     pub(crate) fn needs_window(stream: &Stream) -> bool {
-        stream.delivery.arrivals.len() > Self::SHORT
+        stream.delivery.arrival_count() > Self::SHORT
     }
 
     /// From the target, if it has a view, the stream is short, and it holds up. Else from the reference.

@@ -12,7 +12,7 @@ use crate::{
     finding::{Finding, Rule},
     model::Protocol,
     protocol::{self, Capture},
-    text::{Source, clip, collapse_space},
+    text::{clip, collapse_space},
 };
 
 /// A model that is refused may ask again and again. After so many answers, its turn is left waiting.
@@ -200,8 +200,7 @@ fn is_about_the_form(reply: &Reply) -> bool {
 impl Heard {
     /// `None` if the reply cannot be read. The check says why.
     fn of(reply: &Reply) -> Option<Self> {
-        let source = Source::new("reply", reply.text().into_owned());
-        let capture = Capture::all_in(&[source]).pop()?;
+        let capture = Capture::all_in(vec![protocol::decode("reply", reply.body.clone())]).pop()?;
         let fixture = protocol::read_capture("reply", capture, None, &mut Vec::new());
         if fixture.is_broken {
             return None;
