@@ -46,7 +46,7 @@ impl Event {
         if self.child_turn().is_none_or(|child| child.turn.is_none()) {
             return self.ending();
         }
-        match (self.family(), &self.status) {
+        match (self.family(), self.status()) {
             (Family::Subagent, Status::Completed) => Some(Ending::Completed),
             (Family::Subagent, Status::Failed) => Some(Ending::Failed),
             (Family::Subagent, Status::Canceled) => Some(Ending::Canceled),

@@ -1,4 +1,4 @@
-use super::{Class, Facts, Kind};
+use super::{Class, Facts, Kind, Status};
 use crate::text::{Text, clip, is_blank};
 
 /// How an event is labelled and filed. The words are those of the Agent UI contract.
@@ -9,6 +9,7 @@ pub(crate) struct Details {
     pub wire_name: Text,
     pub class: Class,
     pub kind: Kind,
+    pub status: Status,
     /// Never blank. If the stream gives none, it is a label of ours.
     pub title: Text,
     pub detail: Option<Text>,

@@ -12,13 +12,12 @@ use crate::{
 /// One thing that happened.
 ///
 /// Most events are the deltas of a text. Those of one message share their scope and details, so
-/// each costs under 100 bytes.
+/// each costs 80 bytes.
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
     pub id: Text,
     pub sequence: i64,
     pub scope: Arc<Scope>,
-    pub status: Status,
     pub body: Body,
     pub details: Arc<Details>,
     /// The record that the user wrote. One record may give several events.
@@ -28,6 +27,10 @@ pub(crate) struct Event {
 impl Event {
     pub(crate) fn class(&self) -> &Class {
         &self.details.class
+    }
+
+    pub(crate) fn status(&self) -> &Status {
+        &self.details.status
     }
 
     pub(crate) fn family(&self) -> Family {
@@ -187,6 +190,12 @@ impl Event {
         Arc::make_mut(&mut self.details)
     }
 
+    pub(crate) fn set_status(&mut self, status: Status) {
+        if *self.status() != status {
+            self.details_mut().status = status;
+        }
+    }
+
     /// A title that is blank or absent leaves the present one.
     pub(crate) fn set_title(&mut self, title: Option<&str>) {
         if title.is_some() {
@@ -205,6 +214,6 @@ impl Event {
 mod tests {
     #[test]
     fn an_event_stays_small() {
-        assert!(size_of::<super::Event>() < 100);
+        assert!(size_of::<super::Event>() <= 80);
     }
 }

@@ -1,8 +1,9 @@
 use crate::text::Text;
 
 /// Where the subject of an event stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Status {
+    #[default]
     Pending,
     Running,
     Completed,

@@ -153,7 +153,7 @@ impl<'c> CodingItem<'c> {
         shape.value(move |field| match field {
             _ if !shape.has(field) => None,
             _ if field == shape.fields[0].name => text(id),
-            "status" => text(self.events.last()?.status.name()),
+            "status" => text(self.events.last()?.status().name()),
             "title" => text(self.events.last()?.title()),
             "sourceEventId" => text(self.events.last()?.id.as_str()),
             "sourceEventIds" => Some(event_ids(&self.events)),

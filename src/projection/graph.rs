@@ -142,7 +142,7 @@ impl<'c> Graph<'c> {
             "nodeId" => text(id),
             "parentId" => text(parent(&node.events.last()?.scope)),
             "nodeType" => text(node.node_type.name()),
-            "status" => text(node.events.last()?.status.name()),
+            "status" => text(node.events.last()?.status().name()),
             "title" => text(node.events.first()?.title()),
             "refs" => Some(strings(&node.refs)),
             "sourceEventIds" => Some(event_ids(&node.events)),

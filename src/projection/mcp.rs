@@ -85,7 +85,7 @@ fn server<'c>(id: &'c str, calls: Vec<McpCall<'c>>) -> Value<'c> {
                     .chain(those(Progress::Active))
                     .chain(&calls)
                     .next()?;
-                text(telling.call.newest.status.name())
+                text(telling.call.newest.status().name())
             }
             "toolCount" => Some(calls.len().into()),
             "activeToolCount" => Some(those(Progress::Active).count().into()),
@@ -128,7 +128,7 @@ impl<'c> McpCall<'c> {
             "fullName" => text(call.name()),
             "toolName" => text(self.tool),
             "operationKind" => text(self.operation()),
-            "status" => text(call.newest.status.name()),
+            "status" => text(call.newest.status().name()),
             "title" => text(call.newest.title()),
             "detail" => text(call.detail.as_deref()),
             "eventIds" => Some(event_ids(&call.events)),

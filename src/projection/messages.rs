@@ -173,7 +173,7 @@ impl<'c> MessageParts<'c> {
 impl SingleType {
     fn of(event: &Event) -> Option<Self> {
         let is_diagnostic =
-            event.details.owner.as_deref() == Some("diagnostics") || event.status.is_trouble();
+            event.details.owner.as_deref() == Some("diagnostics") || event.status().is_trouble();
         Some(match (event.class(), event.details.kind) {
             (_, Kind::Note) => Self::Reasoning,
             (Class::ToolResult | Class::ToolFailed, _) => Self::ToolPreview,
@@ -212,7 +212,7 @@ impl SingleType {
             ("type", _) => text(self.name()),
             ("partId" | "sourceEventId", _) => text(event.id.as_str()),
             ("text", _) => text(event.filled_detail().unwrap_or(event.title())),
-            ("state", _) => text(self.state(&event.status)),
+            ("state", _) => text(self.state(event.status())),
             ("toolCallId", Self::ToolPreview) => text(event.scope.call.as_deref()),
             ("artifactId", Self::ArtifactCard) => first_ref(RefKind::Artifact),
             ("evidenceId", Self::EvidenceCitation) => first_ref(RefKind::Evidence),

@@ -151,9 +151,9 @@ impl<'c> EventLists<'c> {
             "surface" => text(UiSurface::of(event).name()),
             "title" => text(event.title()),
             "detail" => text(event.detail()),
-            "status" => text(event.status.name()),
+            "status" => text(event.status().name()),
             "displayStatusKey" => {
-                let status = match (&event.body, &event.status) {
+                let status = match (&event.body, event.status()) {
                     _ if is_open => "actionRequired",
                     (Body::Request(_) | Body::Answer(_), _) => "actionResolved",
                     (_, Status::Other(_)) => "pending",
@@ -218,7 +218,7 @@ fn is_visible(event: &Event, surface: UiSurface) -> bool {
         || matches!(event.class(), Class::ModelCompleted | Class::ModelFailed)
         || matches!(surface, UiSurface::Artifact | UiSurface::Evidence)
         || matches!(
-            event.status,
+            event.status(),
             Status::Blocked | Status::Failed | Status::Canceled
         )
         || (*event.class() == Class::ToolCatalogResolved

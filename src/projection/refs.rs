@@ -95,7 +95,7 @@ impl<'c> RefView<'c> {
             "id" => text(id),
             "sourceEventId" => Some(fact_or(&["sourceEventId", "eventId"], &event.id).into()),
             "title" => Some(fact_or(&["title", "name"], event.title()).into()),
-            "status" => text(event.status.name()),
+            "status" => text(event.status().name()),
             "owner" => text(self.owner.as_deref()),
             "path" => text(self.path.as_deref()),
             "contentRef" => text(self.content_ref.as_deref()),

@@ -152,7 +152,7 @@ impl RuntimeStatus {
     /// From the event's status or its class. The first that applies wins.
     fn said_by(event: &Event) -> Option<Self> {
         let class = event.class();
-        let status = &event.status;
+        let status = event.status();
         let verb = class.last_word();
         let said = if matches!(event.body, Body::Answer(_)) {
             Self::Ended(Ending::Completed)

@@ -81,7 +81,7 @@ impl<'c> Subagents<'c> {
         let thread = self
             .threads
             .entry(id)
-            .or_insert_with(|| SubagentThread::new(&event.status));
+            .or_insert_with(|| SubagentThread::new(event.status()));
         thread.apply(event);
         self.counts.shift(before, progress(thread.status));
         true
@@ -127,13 +127,13 @@ impl<'c> SubagentThread<'c> {
     fn apply(&mut self, event: &'c Event) {
         // That one of its tools has finished does not finish the subagent.
         let is_blocked_handoff =
-            *event.class() == Class::HandoffRequested && event.status == Status::Blocked;
+            *event.class() == Class::HandoffRequested && *event.status() == Status::Blocked;
         if matches!(
             event.family(),
             Family::Subagent | Family::Task | Family::Agent
         ) || is_blocked_handoff
         {
-            self.status = &event.status;
+            self.status = event.status();
         }
         self.events.push(event);
         self.identity.apply(event);
@@ -145,11 +145,11 @@ impl<'c> SubagentThread<'c> {
             self.completed_at = Some(time);
         } else if event.child_turn().is_some() {
             if event.family() == Family::Subagent {
-                let has_ended = event.status != Status::Running;
+                let has_ended = *event.status() != Status::Running;
                 self.completed_at = has_ended.then_some(&event.details.created_at);
             }
         } else if matches!(
-            progress(&event.status),
+            progress(event.status()),
             Some(Progress::Completed | Progress::Failed)
         ) {
             self.completed_at = Some(&event.details.created_at);
@@ -299,7 +299,7 @@ fn delegation<'e>(id: &'e str, event: &'e Event) -> Value<'e> {
         "parentThreadId" => parent_thread(event).map(Value::from),
         "promptPreview" => prompt_preview(event).map(Value::from),
         "targetThreadIds" => Some([thread_id(event)?].into_iter().collect()),
-        "status" => text(event.status.name()),
+        "status" => text(event.status().name()),
         "title" => text(event.title()),
         "createdAt" => text(event.details.created_at.as_str()),
         "completedAt" => text(event.details.completed_at.as_deref()),
@@ -312,7 +312,7 @@ fn activity(event: &Event) -> Value<'_> {
         "activityId" | "sourceEventId" => text(event.id.as_str()),
         "threadId" => thread_id(event).map(Value::from),
         "kind" => text(activity_kind(event)),
-        "status" => text(event.status.name()),
+        "status" => text(event.status().name()),
         "title" => text(event.title()),
         "createdAt" => text(event.details.created_at.as_str()),
         _ => None,
@@ -329,7 +329,7 @@ fn activity_kind(event: &Event) -> &'static str {
     };
     if class.contains("started") {
         "started"
-    } else if is_interruption(class) || is_interruption(event.status.name()) {
+    } else if is_interruption(class) || is_interruption(event.status().name()) {
         "interrupted"
     } else if class.contains("completed") {
         "completed"

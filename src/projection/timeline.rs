@@ -15,7 +15,7 @@ pub(crate) fn entry(event: &Event) -> Value<'_> {
         "kind" => text(entry_kind(event)),
         "phase" => text(details.phase.as_deref()),
         "owner" => text(details.owner.as_deref()),
-        "status" => text(event.status.name()),
+        "status" => text(event.status().name()),
         "title" => text(event.title()),
         "detail" => text(event.detail()),
         "refs" => Some(event.refs().collect()),
@@ -48,7 +48,7 @@ enum Trouble<'c> {
 impl<'c> StateDiagnostics<'c> {
     /// Gives whether the event is one of them.
     pub(crate) fn apply(&mut self, event: &'c Event) -> bool {
-        let is_trouble = event.status.is_trouble() || *event.class() == Class::RuntimeError;
+        let is_trouble = event.status().is_trouble() || *event.class() == Class::RuntimeError;
         if is_trouble {
             self.0.push(Trouble::Event(event));
         }
@@ -85,7 +85,7 @@ impl<'c> Trouble<'c> {
             }
             (Self::Event(event), "title") => text(event.title()),
             (Self::Event(event), "detail") => text(event.detail()),
-            (Self::Event(event), "status") => text(event.status.name()),
+            (Self::Event(event), "status") => text(event.status().name()),
             (Self::FailedPatch(event), "id") => Some(format!("state-delta:{}", event.id).into()),
             (Self::FailedPatch(_), "title") => text("State patch failed"),
             (Self::FailedPatch(_), "status") => text("failed"),

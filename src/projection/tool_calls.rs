@@ -219,7 +219,7 @@ impl<'c> ToolCall<'c> {
     }
 
     pub(crate) fn progress(&self) -> Option<Progress> {
-        match self.newest.status {
+        match self.newest.status() {
             Status::Running | Status::Pending => Some(Progress::Active),
             Status::Completed => Some(Progress::Completed),
             Status::Failed | Status::Blocked => Some(Progress::Failed),
@@ -252,7 +252,7 @@ impl<'c> ToolCall<'c> {
             "id" | "toolCallId" => text(self.id),
             "toolName" | "displayName" => text(self.name()),
             "family" => text(self.family()),
-            "status" => text(self.newest.status.name()),
+            "status" => text(self.newest.status().name()),
             "phase" => text(self.phase),
             "title" => text(self.newest.title()),
             "detail" => text(self.detail.as_deref()),
@@ -290,7 +290,7 @@ fn call_event(event: &Event) -> Value<'_> {
     state::CALL_EVENT.value(move |field| match field {
         "id" | "eventId" => text(event.id.as_str()),
         "eventClass" => text(Some(details.class.name()).filter(|name| !name.is_empty())),
-        "status" => text(event.status.name()),
+        "status" => text(event.status().name()),
         "phase" => text(details.phase.as_deref()),
         "title" => text(event.title()),
         "detail" => text(event.detail()),

@@ -130,8 +130,8 @@ impl<'t> Translator<'t> {
 
     pub(crate) fn emit_in(&mut self, scope: Arc<Scope>, body: Body) -> &mut Event {
         let (class, status) = body.usual_labels();
-        let details = self.shared_details(class);
-        self.push(scope, status, body, details)
+        let details = self.shared_details(class, status);
+        self.push(scope, body, details)
     }
 
     /// Adds an event that came as a class and open facts, as Lime's own server sends them.
@@ -141,8 +141,9 @@ impl<'t> Translator<'t> {
         status: Status,
         details: Details,
     ) -> &mut Event {
-        let body = read_body(&self.record, &details, &status, &mut scope);
-        self.push(Arc::new(scope), status, body, Arc::new(details))
+        let details = Details { status, ..details };
+        let body = read_body(&self.record, &details, &mut scope);
+        self.push(Arc::new(scope), body, Arc::new(details))
     }
 
     /// The details that an event of this class has, if the current record says no more.
@@ -197,28 +198,27 @@ impl<'t> Translator<'t> {
         self.findings.push(finding.of_event(&self.id));
     }
 
-    fn shared_details(&mut self, class: Class) -> Arc<Details> {
+    fn shared_details(&mut self, class: Class, status: Status) -> Arc<Details> {
         let mut known = self.shared_details.iter();
-        if let Some(details) = known.rfind(|it| it.class == class && it.wire_name == self.name) {
+        if let Some(details) =
+            known.rfind(|it| it.class == class && it.status == status && it.wire_name == self.name)
+        {
             return details.clone();
         }
         if self.shared_details.len() == SHARED_DETAILS {
             self.shared_details.clear();
         }
-        let details = Arc::new(self.details(class));
+        let details = Arc::new(Details {
+            status,
+            ..self.details(class)
+        });
         self.shared_details.push(details.clone());
         details
     }
 
     /// A record's last event has the record's own id, so that `after` sees them all. Those before
     /// it are `ID.1`, `ID.2` and so on.
-    fn push(
-        &mut self,
-        scope: Arc<Scope>,
-        status: Status,
-        body: Body,
-        details: Arc<Details>,
-    ) -> &mut Event {
+    fn push(&mut self, scope: Arc<Scope>, body: Body, details: Arc<Details>) -> &mut Event {
         let events = &mut self.fixture.conversation.events;
         if let Some(previous) = events.last_mut()
             && self.events_of_record > 0
@@ -231,7 +231,6 @@ impl<'t> Translator<'t> {
             id: self.id.clone(),
             sequence,
             scope,
-            status,
             body,
             details,
             origin: self.record.clone(),

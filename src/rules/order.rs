@@ -301,7 +301,7 @@ impl<'c> TurnOrder<'c> {
     }
 
     fn check_approval(&self, event: &Event, placement: Placement, findings: &mut Vec<Finding>) {
-        let is_success = event.status == Status::Completed
+        let is_success = *event.status() == Status::Completed
             && matches!(
                 event.class(),
                 Class::ToolResult | Class::CommandExited | Class::PatchApplied

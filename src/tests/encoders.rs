@@ -60,7 +60,7 @@ fn gist(conversation: &Conversation) -> Gist {
             if call.input.is_null() {
                 call.input = json!({});
             }
-            call.status = match event.status {
+            call.status = match event.status() {
                 Status::Completed => "completed",
                 Status::Failed | Status::Canceled => "failed",
                 _ => "running",

@@ -131,7 +131,7 @@ impl<'a> KnownCalls<'a> {
         };
         let event = out.emit_in(scope, body);
         // A result may come before the arguments end, and they do not undo it.
-        event.status = call.status.clone();
+        event.set_status(call.status.clone());
         if fragment.phase == Phase::Start {
             event.set_title(call.name.as_deref());
         }
@@ -214,7 +214,7 @@ impl<'a> KnownCalls<'a> {
             ..with_input(&whole.arguments)
         };
         let event = out.emit_in(scope, Body::call(step, facts));
-        event.status = call.status.clone();
+        event.set_status(call.status.clone());
         if step == CallStep::Started {
             event.set_title(call.name.as_deref());
         }
@@ -277,7 +277,7 @@ impl<'a> KnownCalls<'a> {
         };
         call.status = status.clone();
         let event = out.emit_in(scope, Body::call(step, facts));
-        event.status = status;
+        event.set_status(status);
         event.set_title(call.name.as_deref());
     }
 

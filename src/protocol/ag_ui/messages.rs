@@ -145,7 +145,7 @@ impl<'a> KnownMessages<'a> {
             let event = out.emit_in(scope, Body::TextTakenBack(shown.kind));
             // That turn's node in `graph` must not start running again.
             if is_of_earlier_turn {
-                event.status = Status::Completed;
+                event.set_status(Status::Completed);
             }
         }
     }

@@ -358,7 +358,7 @@ impl CallPart {
             _ => facts.output = content.map(Content::of),
         }
         let event = out.emit_in(self.scope.clone(), Body::call(step, facts));
-        event.status = status;
+        event.set_status(status);
         if state.has_ended() {
             event.set_title(self.title.as_deref());
         }
@@ -375,7 +375,7 @@ impl CallPart {
         for event in &mut out.fixture.conversation.events[before..] {
             let (class, status) = answer.usual_labels();
             event.body = answer.clone();
-            event.status = status;
+            event.set_status(status);
             event.details_mut().class = class;
         }
     }

@@ -12,18 +12,12 @@ use crate::{
 };
 
 /// Reads the body. The message and role, which Lime keeps in the payload, are added to the scope.
-pub(crate) fn read_body(
-    record: &SharedJson,
-    details: &Details,
-    status: &Status,
-    scope: &mut Scope,
-) -> Body {
+pub(crate) fn read_body(record: &SharedJson, details: &Details, scope: &mut Scope) -> Body {
     static NO_FACTS: Facts = Facts::new();
     let reader = BodyReader {
         record,
         details,
         facts: details.payload.as_ref().unwrap_or(&NO_FACTS),
-        status,
     };
     let body = reader.body(scope);
     if matches!(
@@ -43,7 +37,6 @@ struct BodyReader<'r> {
     record: &'r SharedJson,
     details: &'r Details,
     facts: &'r Facts,
-    status: &'r Status,
 }
 
 impl BodyReader<'_> {
@@ -112,7 +105,7 @@ impl BodyReader<'_> {
             },
             piece: self.piece(),
             is_final: match kind {
-                TextKind::Reasoning => *self.status == Status::Completed,
+                TextKind::Reasoning => self.details.status == Status::Completed,
                 TextKind::Speech | TextKind::Plan => !is_delta,
             },
         };

@@ -21,7 +21,7 @@ pub(crate) fn encode(event: &Event) -> Composed<'_> {
     object.add("sequence", Composed::Integer(event.sequence));
     object.add("eventClass", details.class.name());
     object.add("kind", details.kind.name());
-    object.add("status", event.status.name());
+    object.add("status", event.status().name());
     object.add("title", event.title());
     object.add("runtimeId", details.protocol.name());
     object.add("schemaVersion", EVENT_SCHEMA);

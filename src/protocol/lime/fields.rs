@@ -52,7 +52,7 @@ impl EventReader {
             });
             return None;
         }
-        let body = read_body(record, &fields.details, &fields.status, &mut fields.scope);
+        let body = read_body(record, &fields.details, &mut fields.scope);
         if *self.last_scope != fields.scope {
             self.last_scope = Arc::new(fields.scope);
         }
@@ -60,7 +60,6 @@ impl EventReader {
             id: fields.id,
             sequence: fields.sequence,
             scope: self.last_scope.clone(),
-            status: fields.status,
             body,
             details: Arc::new(fields.details),
             origin: record.clone(),
@@ -73,7 +72,6 @@ struct EventFields<'r> {
     record: &'r SharedJson,
     id: Text,
     sequence: i64,
-    status: Status,
     scope: Scope,
     details: Details,
     /// How many of `REQUIRED` it has. No key can come twice.
@@ -89,7 +87,6 @@ impl<'r> EventFields<'r> {
             record,
             id: Text::new(),
             sequence: 0,
-            status: Status::Pending,
             scope: Scope::default(),
             details: Details::default(),
             required: 0,
@@ -202,8 +199,8 @@ impl<'r> EventFields<'r> {
     }
 
     fn read_status(&mut self, name: &str, value: Json) {
-        self.status = Status::named(name);
-        if matches!(self.status, Status::Other(_)) {
+        self.details.status = Status::named(name);
+        if matches!(self.details.status, Status::Other(_)) {
             let message = format!("{} is not a known status", quote(name));
             let finding = Finding::warning(Rule::UnknownStatus, message)
                 .note(format!(

@@ -194,7 +194,7 @@ fn outcome(call: &DraftCall, hide: Hide) -> Option<CallOutcome> {
         Some(content) => hide(&content.text()).into_owned(),
         None => hide(detail).into_owned(),
     };
-    match call.newest.status {
+    match call.newest.status() {
         Status::Completed => Some(CallOutcome::Output(match &call.facts.output {
             Some(Content::Json(json) | Content::Hidden(json)) => hidden_json(json, hide),
             Some(Content::Text(text)) => hide(text).into(),

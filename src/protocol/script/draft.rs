@@ -240,7 +240,7 @@ impl<'c> DraftCall<'c> {
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        let status = &self.newest.status;
+        let status = self.newest.status();
         status.is_trouble() || matches!(status, Status::Completed | Status::Canceled)
     }
 

@@ -69,7 +69,7 @@ impl Builder<'_> {
         let step = TraceStep {
             id: self.label(&event.id),
             name: self.label(event.word().trim_matches('`')),
-            status: self.label(event.status.name()),
+            status: self.label(event.status().name()),
             event: self.json_of(event),
             changes: if self.is_windowed {
                 // An item that has left the window has not gone.

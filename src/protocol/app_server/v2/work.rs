@@ -250,7 +250,7 @@ impl Work {
             self.scope_of_call(json, scope).into(),
             Body::call(step, facts),
         );
-        event.status = status;
+        event.set_status(status);
         event.set_title(Some(&name));
     }
 }
