@@ -8,6 +8,7 @@ mod charset;
 mod detect;
 mod format;
 mod framing;
+mod ids;
 pub(crate) mod lime;
 mod script;
 mod shape;

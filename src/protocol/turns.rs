@@ -1,6 +1,6 @@
 //! A turn of AG-UI or the AI SDK, which may span several responses.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::translator::{Translator, never_blank};
 use crate::{
@@ -15,12 +15,20 @@ pub(crate) struct OpenTurn {
     /// How many turns there have been.
     number: usize,
     is_open: bool,
-    /// The requests that the next response answers, each with its call.
-    requests: IndexMap<Text, Option<Text>>,
-    /// The calls that were put to the user and have no result yet, with the place of the question.
-    asked_about: IndexMap<Text, Span>,
+    /// The requests of this response, in order.
+    requests: IndexSet<Text>,
+    /// Those of them that the next response answers.
+    open_requests: foldhash::HashSet<Text>,
+    /// The calls that were put to the user and have no result yet.
+    asked_about: IndexMap<Text, Question>,
     /// The calls of this response that have no result. The browser is to run them.
     awaited_calls: foldhash::HashSet<Text>,
+}
+
+/// What the user was asked about one call.
+struct Question {
+    span: Span,
+    requests: Vec<Text>,
 }
 
 impl OpenTurn {
@@ -30,12 +38,16 @@ impl OpenTurn {
 
     /// Whether the turn will go on in another response.
     pub(crate) fn is_waiting(&self) -> bool {
-        self.is_open && !(self.requests.is_empty() && self.awaited_calls.is_empty())
+        self.is_open && !(self.open_requests.is_empty() && self.awaited_calls.is_empty())
     }
 
     /// The ids of the requests that the next response should answer.
     pub(crate) fn requests(&self) -> impl Iterator<Item = &str> {
-        self.requests.keys().map(Text::as_str)
+        let open = self
+            .requests
+            .iter()
+            .filter(|id| self.open_requests.contains(*id));
+        open.map(Text::as_str)
     }
 
     pub(crate) fn start(&mut self, out: &mut Translator) {
@@ -59,8 +71,14 @@ impl OpenTurn {
             return;
         }
         self.awaited_calls.clear();
-        for (request, _) in self.requests.drain(..) {
-            answer(&request, decision(&request), out);
+        for request in self.requests.drain(..) {
+            if self.open_requests.remove(&request) {
+                answer(
+                    &request,
+                    Body::answer(AnswerKind::Resolved, decision(&request)),
+                    out,
+                );
+            }
         }
         out.emit(Body::TurnContinued)
             .set_title(Some("Turn continued"));
@@ -74,10 +92,16 @@ impl OpenTurn {
         question: Option<&str>,
         out: &mut Translator,
     ) {
-        self.requests.insert(id.into(), call.map(Text::from));
+        self.requests.insert(id.into());
+        self.open_requests.insert(id.into());
         let body = match call {
             Some(call) => {
-                self.asked_about.insert(call.into(), out.span());
+                let question = self.asked_about.entry(call.into()).or_insert(Question {
+                    span: out.span(),
+                    requests: Vec::new(),
+                });
+                question.span = out.span();
+                question.requests.push(id.into());
                 Body::approval(None)
             }
             None => Body::question(None),
@@ -96,22 +120,32 @@ impl OpenTurn {
 
     /// A call has its result, so nobody waits for it or for its approval.
     pub(crate) fn settle(&mut self, call: &str, out: &mut Translator) {
+        self.settle_with(call, AnswerKind::Resolved, None, out);
+    }
+
+    /// Nobody waits for the call any more, and an open request about it gets this answer.
+    pub(crate) fn settle_with(
+        &mut self,
+        call: &str,
+        kind: AnswerKind,
+        decision: Option<&str>,
+        out: &mut Translator,
+    ) {
         self.awaited_calls.remove(call);
-        if self.asked_about.swap_remove(call).is_none() {
+        let Some(question) = self.asked_about.swap_remove(call) else {
             return;
-        }
-        for (request, _) in self
-            .requests
-            .extract_if(.., |_, about| about.as_deref() == Some(call))
-        {
-            answer(&request, None, out);
+        };
+        for request in question.requests {
+            if self.open_requests.remove(&request) {
+                answer(&request, Body::answer(kind, decision), out);
+            }
         }
     }
 
     /// The response is over, and went well.
     pub(crate) fn end_response(&mut self, out: &mut Translator) {
         if self.is_waiting() {
-            if self.requests.is_empty() {
+            if self.open_requests.is_empty() {
                 out.emit(Body::TurnWaiting)
                     .set_title(Some("Waiting for a tool"));
             }
@@ -124,7 +158,7 @@ impl OpenTurn {
             );
             let finding = Finding::warning(Rule::ApprovalWithoutResult, message)
                 .at(out.span(), "the turn ends here")
-                .at(asked, "asked here");
+                .at(asked.span, "asked here");
             out.report(finding);
         }
         self.end(Ending::Completed, None, out);
@@ -143,8 +177,7 @@ impl OpenTurn {
     }
 }
 
-fn answer(request: &str, decision: Option<&str>, out: &mut Translator) {
+fn answer(request: &str, answer: Body, out: &mut Translator) {
     let scope = out.scope_with(|scope| scope.action = Some(never_blank(request)));
-    out.emit_in(scope, Body::answer(AnswerKind::Resolved, decision))
-        .set_title(Some("Answered"));
+    out.emit_in(scope, answer).set_title(Some("Answered"));
 }

@@ -238,7 +238,7 @@ impl CallPart {
 
     /// Nobody waits for the call any more, or for its approval.
     pub(super) fn withdraw(&mut self, turn: &mut OpenTurn, out: &mut Translator) {
-        self.settle(&Body::answer(AnswerKind::Withdrawn, None), turn, out);
+        self.settle(AnswerKind::Withdrawn, None, turn, out);
     }
 
     pub(super) fn take_back(mut self, turn: &mut OpenTurn, out: &mut Translator) {
@@ -323,11 +323,7 @@ impl CallPart {
         out: &mut Translator,
     ) {
         self.go_back_to(state, out);
-        self.settle(
-            &Body::answer(AnswerKind::Resolved, state.decision()),
-            turn,
-            out,
-        );
+        self.settle(AnswerKind::Resolved, state.decision(), turn, out);
         if let Some(approval) = &mut self.approval {
             approval.reason = reason.filter(|_| state == CallState::Refused);
         }
@@ -341,7 +337,7 @@ impl CallPart {
         out: &mut Translator,
     ) {
         self.state = state;
-        self.settle(&Body::answer(AnswerKind::Resolved, None), turn, out);
+        self.settle(AnswerKind::Resolved, None, turn, out);
         let (step, status) = match state {
             CallState::Preliminary => (CallStep::Progress, Status::Running),
             CallState::Succeeded => (CallStep::Succeeded, Status::Completed),
@@ -365,18 +361,16 @@ impl CallPart {
     }
 
     /// The turn stops waiting for the call, and an open request about it gets this answer.
-    fn settle(&mut self, answer: &Body, turn: &mut OpenTurn, out: &mut Translator) {
+    fn settle(
+        &mut self,
+        kind: AnswerKind,
+        decision: Option<&str>,
+        turn: &mut OpenTurn,
+        out: &mut Translator,
+    ) {
         if let Some(approval) = &mut self.approval {
             approval.is_held_by_turn = false;
         }
-        // The turn knows only the plain answer, so ours takes its place.
-        let before = out.fixture.conversation.events.len();
-        turn.settle(&self.id, out);
-        for event in &mut out.fixture.conversation.events[before..] {
-            let (class, status) = answer.usual_labels();
-            event.body = answer.clone();
-            event.set_status(status);
-            event.details_mut().class = class;
-        }
+        turn.settle_with(&self.id, kind, decision, out);
     }
 }

@@ -6,7 +6,6 @@ use super::{
     calls::{CallParts, Unseen},
     data::DataParts,
     faults::Faults,
-    ids::UniqueIds,
     readers::Readers,
     request::ChatRequest,
     texts::TextParts,
@@ -17,6 +16,7 @@ use crate::{
     json::{Json, Members},
     model::{Attachment, Body, Custom, Ending, Ref, RefKind, TextKind},
     protocol::{
+        ids::UniqueIds,
         translator::{Translator, never_blank},
         turns::OpenTurn,
     },

@@ -7,7 +7,6 @@ mod decode;
 mod encode;
 mod faults;
 mod fields;
-mod ids;
 mod major;
 mod message;
 mod readers;
@@ -18,6 +17,5 @@ mod wire;
 
 pub(crate) use decode::decode;
 pub(crate) use encode::encode;
-pub(crate) use ids::UniqueIds;
 pub(crate) use major::Major;
 pub(crate) use wire::ChunkType;

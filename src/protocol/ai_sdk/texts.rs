@@ -6,7 +6,6 @@ use foldhash::HashMap;
 
 use super::{
     faults::Faults,
-    ids::UniqueIds,
     major::{Major, Majors},
     readers::Refusal,
 };
@@ -14,7 +13,7 @@ use crate::{
     finding::{Finding, Rule},
     json::Members,
     model::{Body, Piece, Role, Scope, TextKind},
-    protocol::translator::Translator,
+    protocol::{ids::UniqueIds, translator::Translator},
     text::{Text, quote},
 };
 

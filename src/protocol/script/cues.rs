@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{Content, Role, Status, TextKind},
-    protocol::ai_sdk::UniqueIds,
+    protocol::ids::UniqueIds,
 };
 
 /// How far a text has been sent.

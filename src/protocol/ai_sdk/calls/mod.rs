@@ -7,13 +7,12 @@ use foldhash::HashMap;
 use super::{
     call::{CallPart, CallStart, CallState, Sort},
     faults::Faults,
-    ids::UniqueIds,
     request::StoredCall,
     wire::ChunkType,
 };
 use crate::{
     json::Members,
-    protocol::{translator::Translator, turns::OpenTurn},
+    protocol::{ids::UniqueIds, translator::Translator, turns::OpenTurn},
     text::Text,
 };
 

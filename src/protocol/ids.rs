@@ -1,4 +1,4 @@
-//! The AI SDK's ids count only within a step, and servers use the same ones again and again.
+//! Ids that stay apart. Servers use the same ones again and again, as the AI SDK lets them.
 
 use crate::text::{Text, is_blank};
 
