@@ -106,7 +106,9 @@ impl<'c> StreamedText<'c> {
     }
 
     fn check_delta(&self, event: &Event, delta: &str, findings: &mut Vec<Finding>) {
-        if delta == self.text.as_str() && delta.chars().count() >= SHORTEST_REPEAT {
+        let is_repeat = delta == self.text.as_str() && delta.chars().count() >= SHORTEST_REPEAT;
+        // Two pieces of a masked secret, or of a ruled line, look alike.
+        if is_repeat && delta.contains(char::is_alphanumeric) {
             let message = format!(
                 "{} repeats all of its message so far, so the text shows twice",
                 event.word()
