@@ -5,6 +5,8 @@ const MANUAL: &[&str] = &[
     include_str!("../../docs/rules/ag-ui.md"),
     include_str!("../../docs/rules/ai-sdk.md"),
     include_str!("../../docs/rules/captures.md"),
+    include_str!("../../docs/rules/view.md"),
+    include_str!("../../docs/rules/packages.md"),
 ];
 
 /// The section about one category or rule: prose, and for a rule an example in the form of a diff.

@@ -2,6 +2,9 @@
 //! Each has a scenario here: a run in which nothing is found, and one change that breaks that rule alone.
 #![cfg(unix)]
 
+mod packages;
+mod view;
+
 use self::Change::{Command, Edit};
 use crate::{
     harness::{Output, Project, failed_tool},
@@ -24,6 +27,9 @@ enum Change {
     Command(&'static str),
 }
 
+/// A rule, a run that keeps it, and the change that breaks it.
+type Scenario = (&'static str, SoundRun, Change);
+
 const TARGET: SoundRun = SoundRun {
     project: scripted::target,
     command: "check a.jsonl --format short",
@@ -31,10 +37,6 @@ const TARGET: SoundRun = SoundRun {
 const COMPARISON: SoundRun = SoundRun {
     project: scripted::target_for_one_event,
     command: "check a.jsonl --compare --format short",
-};
-const CLIENT: SoundRun = SoundRun {
-    project: scripted::target_with_client,
-    command: "check a.jsonl --format short",
 };
 const SERVER: SoundRun = SoundRun {
     project: scripted::server,
@@ -45,37 +47,15 @@ const SUITE: SoundRun = SoundRun {
     command: "check --report json=out/report.json --format short",
 };
 
-const TIMELINE: &str = "<li class='agent-process-entry running' data-entry-kind='status' \
-    data-entry-status='running'><strong>turn.started</strong></li>\
-    <li class='agent-process-entry completed' data-entry-kind='artifact' \
-    data-entry-status='completed'><strong>artifact.changed</strong></li>";
-const REVERSED_TIMELINE: &str = "<li class='agent-process-entry completed' data-entry-kind='artifact' \
-    data-entry-status='completed'><strong>artifact.changed</strong></li>\
-    <li class='agent-process-entry running' data-entry-kind='status' \
-    data-entry-status='running'><strong>turn.started</strong></li>";
-
 /// One rule a line, so that it reads as a table.
 #[rustfmt::skip]
-const SCENARIOS: &[(&str, SoundRun, Change)] = &[
+const SCENARIOS: &[Scenario] = &[
     ("invalid_state", TARGET, Edit("state.json", r#""latestSequence":2"#, r#""latestSequence":"2""#)),
-    ("package_rejects_fixture", TARGET, Edit("target.sh", "issues='[]'", r#"issues='[{"code": "strict"}]'"#)),
     ("replay_failed", TARGET, Edit("target.sh", r#""replay"'*)"#, r#""replay"'*) exit 3;"#)),
     ("incremental_differs", TARGET, Edit("target.sh", "fed_state=$state", "fed_state=$other_state")),
     ("repeat_changes_state", TARGET, Edit("target.sh", "=$fed_state", "=$other_state")),
     ("reference_differs", COMPARISON, Edit("state.json", r#""latestSequence":1"#, r#""latestSequence":7"#)),
-    ("element_missing", TARGET, Edit("view.html", "agent-process-entry running", "other")),
-    ("element_unexpected", TARGET, Edit("view.html", "</ol>", "<li class='agent-process-entry'></li></ol>")),
-    ("elements_out_of_order", TARGET, Edit("view.html", TIMELINE, REVERSED_TIMELINE)),
-    ("attribute_mismatch", TARGET, Edit("view.html", "runtime-status='running'", "runtime-status='idle'")),
-    ("text_mismatch", TARGET, Edit("view.html", "<p>artifact.changed", "<p>artifact")),
-    ("callback_mismatch", TARGET, Edit("target.sh", "onSelectArtifactRef", "onSelectEvidenceRef")),
-    ("render_failed", TARGET, Edit("target.sh", r#""render"'*)"#, r#""render"'*) exit 3;"#)),
-    ("click_changes_ui", TARGET, Edit("target.sh", "clicked_state=$state", "clicked_state=$other_state")),
     ("target_unavailable", TARGET, Edit("target.sh", r#"protocol\": 1"#, r#"protocol\": 2"#)),
-    ("client_failed", CLIENT, Edit("client.txt", r#""dialect""#, r#""error": "TypeError", "dialect""#)),
-    ("client_lost_event", CLIENT, Edit("client.txt", "turn/completed", "turn/other")),
-    ("client_wrong_result", CLIENT, Edit("client.txt", "exportedAt", "exported")),
-    ("client_of_other_dialect", CLIENT, Edit("client.txt", "v2", "v1")),
     ("server_unavailable", SERVER, Edit("server.sh", "result '{}'", "exit 3")),
     ("broken_frame", SERVER, Edit("server.sh", "listening >&2", "listening")),
     ("request_refused", SERVER, Edit("server.sh", r#""thread/start"'*)"#, r#""thread/start"'*) refuse -32000;"#)),
@@ -86,6 +66,12 @@ const SCENARIOS: &[(&str, SoundRun, Change)] = &[
     ("nothing_to_check", SUITE, Command("check fixtures --format short")),
 ];
 
+fn scenarios() -> impl Iterator<Item = &'static Scenario> {
+    [SCENARIOS, packages::SCENARIOS, view::SCENARIOS]
+        .into_iter()
+        .flatten()
+}
+
 #[test]
 fn every_rule_without_a_runnable_example_has_a_scenario() {
     let mut needed: Vec<_> = manual()
@@ -93,7 +79,7 @@ fn every_rule_without_a_runnable_example_has_a_scenario() {
         .filter(|page| !page.has_runnable_example())
         .map(|page| page.rule)
         .collect();
-    let mut covered: Vec<_> = SCENARIOS.iter().map(|(rule, ..)| *rule).collect();
+    let mut covered: Vec<_> = scenarios().map(|(rule, ..)| *rule).collect();
     needed.sort();
     covered.sort_unstable();
     assert_eq!(covered, needed);
@@ -102,7 +88,7 @@ fn every_rule_without_a_runnable_example_has_a_scenario() {
 #[test]
 fn each_scenario_breaks_its_rule_and_no_other() {
     let manual = manual();
-    for (rule, sound, change) in SCENARIOS {
+    for (rule, sound, change) in scenarios() {
         let project = (sound.project)();
         let near_miss = project.run(sound.command);
         assert!(
