@@ -31,6 +31,12 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
         }
     };
     let mut out = String::new();
+    for line in &suite.preface {
+        out += &format!("{}\n", paint(DIM, line));
+    }
+    if !suite.preface.is_empty() {
+        out.push('\n');
+    }
     for run in &suite.runs {
         let mark = if run.has_passed() {
             paint(GREEN, "pass")

@@ -8,9 +8,12 @@ use std::{
 use enumset::EnumSet;
 
 use super::{
-    Ability, Choice,
+    Ability, Choice, LoadedCode,
     process::Process,
-    wire::{self, Hello, HelloOptions, PROTOCOL, Request},
+    wire::{
+        self, PROTOCOL, Request,
+        hello::{Hello, HelloOptions},
+    },
 };
 use crate::{
     finding::{Finding, Rule},
@@ -37,6 +40,7 @@ pub(super) struct Adapter {
     /// The id of the latest request.
     request_id: i64,
     abilities: EnumSet<Ability>,
+    pub loaded: LoadedCode,
 }
 
 impl Adapter {
@@ -46,6 +50,7 @@ impl Adapter {
             timeout,
             request_id: 0,
             abilities: EnumSet::empty(),
+            loaded: LoadedCode::default(),
         };
         let mut options = HelloOptions::Empty {};
         if let Choice::Node { packages, view, .. } = choice {
@@ -67,6 +72,7 @@ impl Adapter {
         }
         adapter.timeout = timeout;
         adapter.abilities = abilities_of(&reply.can);
+        adapter.loaded = reply.loaded;
         Ok(adapter)
     }
 
@@ -187,6 +193,8 @@ fn abilities_of(operations: &[String]) -> EnumSet<Ability> {
             "render" => Ability::LimeDom,
             "feed" => Ability::Feed,
             "client" => Ability::RuntimeClient,
+            "validate" => Ability::Validators,
+            "facts" => Ability::AppServerFacts,
             "fixtures" => Ability::PackageFixtures,
             _ => continue,
         };

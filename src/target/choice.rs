@@ -5,23 +5,11 @@ use std::{
     process::Command,
 };
 
+use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-/// The adapter for `node:` targets: each ES module that is imported at run time, by its file's stem.
-const ADAPTER_MODULES: [(&str, &str); 12] = [
-    ("adapter", include_str!("node/adapter.js")),
-    ("assets", include_str!("node/assets.js")),
-    ("client", include_str!("node/client.js")),
-    ("errors", include_str!("node/errors.js")),
-    ("hooks", include_str!("node/hooks.js")),
-    ("load", include_str!("node/load.js")),
-    ("main", include_str!("node/main.js")),
-    ("packages", include_str!("node/packages.js")),
-    ("resolve", include_str!("node/resolve.js")),
-    ("timers", include_str!("node/timers.js")),
-    ("view", include_str!("node/view.js")),
-    ("window", include_str!("node/window.js")),
-];
+/// The ES modules of the adapter for `node:` targets.
+static ADAPTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/target/node");
 
 /// A target, as `--target` or `auic.toml` names it.
 #[derive(Clone, Default)]
@@ -71,10 +59,17 @@ fn node_command() -> Command {
     let start = include_str!("node/start.js");
     let mut command = Command::new("node");
     command.args(["--input-type=module", "--eval", start]);
-    for (stem, source) in ADAPTER_MODULES {
+    for (stem, source) in adapter_modules() {
         command.env(format!("AUIC_MODULE_{}", stem.to_uppercase()), source);
     }
     command
+}
+
+/// The stem and the source of each.
+fn adapter_modules() -> impl Iterator<Item = (&'static str, &'static str)> {
+    ADAPTER
+        .files()
+        .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
 }
 
 fn exec_command(folder: &Path, words: &[String]) -> Option<Command> {
@@ -113,19 +108,8 @@ mod tests {
     }
 
     #[test]
-    fn every_module_that_is_imported_is_embedded() {
-        let import = regex::Regex::new(r#"(?m)^import .* from "\./(\w+)\.js";"#).unwrap();
-        for (importer, source) in ADAPTER_MODULES {
-            for found in import.captures_iter(source) {
-                let is_embedded = ADAPTER_MODULES.iter().any(|(stem, _)| *stem == &found[1]);
-                assert!(is_embedded, "{importer}.js: {}", &found[0]);
-            }
-        }
-    }
-
-    #[test]
     fn every_module_fits_an_environment_variable_on_windows() {
-        for (stem, source) in ADAPTER_MODULES {
+        for (stem, source) in adapter_modules() {
             assert!(source.len() < 32_767, "{stem}.js");
         }
     }

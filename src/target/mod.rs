@@ -4,6 +4,7 @@ mod adapter;
 mod choice;
 mod client;
 mod laws;
+mod loaded;
 pub(crate) mod process;
 mod reference;
 mod remote;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
+pub(crate) use loaded::LoadedCode;
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::remote::Remote;
@@ -37,6 +39,10 @@ pub(crate) enum Ability {
     Feed,
     /// It has a runtime client, to which a recording can be played.
     RuntimeClient,
+    /// Its contracts package has validators.
+    Validators,
+    /// Its projection has an entry of its own for the facts of an App Server.
+    AppServerFacts,
     /// Its contracts package ships fixtures.
     PackageFixtures,
 }
@@ -47,6 +53,10 @@ pub(crate) trait Target: Sync {
 
     fn has(&self, ability: Ability) -> bool {
         self.abilities().contains(ability)
+    }
+
+    fn loaded(&self) -> LoadedCode {
+        LoadedCode::default()
     }
 
     /// Begins work on a fixture. An error means that the target will not start, whatever the fixture.

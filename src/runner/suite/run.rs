@@ -15,7 +15,7 @@ use super::{
     stages::{Checked, Stages},
 };
 use crate::{
-    diagnostic::{Diagnostic, Mask},
+    diagnostic::{Diagnostic, Mask, printable},
     finding::{Finding, Rule},
     runner::{
         verdict::{
@@ -97,6 +97,11 @@ fn run_jobs(
     }
     let baseline = open_baseline(options)?;
     let target = target::start(&options.target, options.timeout)?;
+    let loaded = target.loaded();
+    for line in loaded.lines() {
+        suite.preface.push(printable(&Mask::default().apply(&line)));
+    }
+    suite.target_files = loaded.files;
     if options.runs_package_fixtures {
         let fixtures = target.package_fixtures()?;
         if fixtures.is_empty() {

@@ -5,8 +5,9 @@ import { Refusal } from "./errors.js";
 import { loadPackages } from "./packages.js";
 import { View } from "./view.js";
 
-/** @import { ClickRequest, ClientRequest, FeedRequest, RenderRequest, ReplayRequest } from "./types.js" */
-/** @import { Options, Packages, State } from "./types.js" */
+/** @import { Options, Packages } from "./packages.js" */
+/** @import { ClientRequest, FeedRequest, ReplayRequest, State } from "./types.js" */
+/** @import { ClickRequest, RenderRequest } from "./view.js" */
 
 /** Each method that takes a request gives the members of its reply. */
 export class Adapter {
@@ -29,6 +30,10 @@ export class Adapter {
     this.#view = new View(packages.renderer);
   }
 
+  loaded() {
+    return this.#packages.description;
+  }
+
   /** The optional operations that these packages allow. */
   abilities() {
     const abilities = ["render", "fixtures"];
@@ -39,7 +44,7 @@ export class Adapter {
 
   /** @param {ReplayRequest} request */
   async replay({ fixture }) {
-    const issues = this.#packages.validate?.(fixture) ?? [];
+    const issues = this.#packages.contracts?.collectAgentUiFixtureValidationIssues?.(fixture) ?? [];
     const { state, failedClosed, sequenceViolations } = await this.#packages.projection.replayAgentUiFixture(fixture);
     if (failedClosed) {
       const codes = new Set(sequenceViolations?.map((violation) => violation.code));
@@ -59,16 +64,13 @@ export class Adapter {
   }
 
   /** @param {RenderRequest} request */
-  async render({ first }) {
-    if (first) await this.#view.reset();
-    const calls = await this.#view.render(this.#state);
-    return { html: this.#view.html(), calls };
+  render(request) {
+    return this.#view.render(this.#state, request);
   }
 
   /** @param {ClickRequest} request */
-  async click({ elements }) {
-    const calls = await this.#view.click(elements);
-    return { calls, html: this.#view.html(), state: this.#withCoding(this.#state) };
+  async click(request) {
+    return { ...(await this.#view.click(request)), state: this.#withCoding(this.#state) };
   }
 
   /** @param {ClientRequest} request */

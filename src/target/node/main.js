@@ -45,7 +45,7 @@ async function answer(request) {
 async function perform(request) {
   if (request.op === "hello") {
     adapter = await Adapter.start(request.options);
-    return { protocol: 1, can: adapter.abilities() };
+    return { protocol: 1, can: adapter.abilities(), loaded: adapter.loaded() };
   }
   if (!adapter) throw new Error("the first request must be `hello`");
   switch (request.op) {

@@ -5,7 +5,26 @@ import { importPackage, notInstalled, requirePackage } from "./load.js";
 import { HERE, locate, resolve } from "./resolve.js";
 import { openWindow } from "./window.js";
 
-/** @import { Client, Contracts, Jsdom, Options, Packages, Projection, React, ReactDom, Ui } from "./types.js" */
+/** @import { Client, Contracts, Projection, Ui } from "./types.js" */
+/** @import { Jsdom, React, ReactDom, Renderer } from "./view.js" */
+
+/**
+ * What `auic.toml` says of a target. `null` stands for Lime's own name.
+ * @typedef {object} Options
+ * @property {Record<"contracts" | "projection" | "ui" | "client", string | null>} packages
+ * @property {string | null} view
+ */
+
+/**
+ * All that was loaded for a target. What few runs need is loaded on demand.
+ * @typedef {object} Packages
+ * @property {Projection} projection
+ * @property {Renderer} renderer
+ * @property {Contracts | undefined} contracts
+ * @property {object} description The `loaded` of the reply to `hello`.
+ * @property {() => Promise<unknown>} loadFixtures
+ * @property {(() => Promise<Client>) | undefined} loadClient
+ */
 
 /**
  * The order matters: React DOM looks for a window as it loads, and only the UI may import assets.
@@ -48,7 +67,8 @@ export async function loadPackages(options) {
   return {
     projection,
     renderer: { window, react, reactDom, component: ui[viewName] },
-    validate: contracts?.collectAgentUiFixtureValidationIssues,
+    contracts,
+    description: {},
     loadFixtures: () => loadFixtures(names.contracts, contractsFile),
     loadClient: clientFile ? () => loadClient(names.client, clientFile) : undefined,
   };

@@ -1,6 +1,6 @@
 // What a render or a click puts off belongs to it, not to whichever request is running when its timer fires.
 
-/** @import { BrowserWindow } from "./types.js" */
+/** @import { BrowserWindow } from "./view.js" */
 
 /**
  * @typedef {object} Timer

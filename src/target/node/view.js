@@ -3,7 +3,26 @@
 import { noteStrayError } from "./errors.js";
 import { withoutDelay } from "./timers.js";
 
-/** @import { CallbackCall, ElementAddress, ReactRoot, Renderer, State } from "./types.js" */
+/** @import { State } from "./types.js" */
+
+/** @typedef {{id: number, op: "render", first: boolean}} RenderRequest */
+/** @typedef {{id: number, op: "click", elements: ElementAddress[]}} ClickRequest */
+/** @typedef {{tag: string, index: number}} ElementAddress The nth element with that tag, from 0. */
+/** @typedef {{callback: string, args: unknown[]}} CallbackCall */
+
+// The parts of React and jsdom that we use.
+
+/** @typedef {{window: BrowserWindow, react: React, reactDom: ReactDom, component: unknown}} Renderer */
+/** @typedef {Window & {MouseEvent: typeof MouseEvent}} BrowserWindow */
+/** @typedef {{JSDOM: new (html: string, options: object) => {window: BrowserWindow}}} Jsdom */
+/** @typedef {{createElement(component: unknown, props: object): unknown}} React */
+/** @typedef {{render(element: unknown): void, unmount(): void}} ReactRoot */
+
+/**
+ * @typedef {object} ReactDom
+ * @property {(container: Element, options: {onUncaughtError(error: unknown): void}) => ReactRoot} createRoot
+ * @property {(work: () => void) => void} flushSync
+ */
 
 const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
 const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
@@ -32,7 +51,7 @@ export class View {
   }
 
   /** Unmounts what the last fixture left, and starts on an empty page. */
-  async reset() {
+  async #reset() {
     const { window, reactDom } = this.#renderer;
     await withoutDelay(window, () => this.#mount?.root.unmount());
     this.#calls = [];
@@ -42,22 +61,24 @@ export class View {
   }
 
   /**
-   * Shows a state, and gives the callbacks that fired although nothing was clicked.
+   * Shows a state. `calls` are the callbacks that fired although nothing was clicked.
    * @param {State | undefined} state
+   * @param {RenderRequest} request
    */
-  async render(state) {
+  async render(state, { first }) {
+    if (first) await this.#reset();
     const { window, react, reactDom, component } = this.#renderer;
     const { root } = this.#mounted();
     const element = react.createElement(component, { state, ...this.#callbacks });
     await withoutDelay(window, () => reactDom.flushSync(() => root.render(element)));
-    return this.#calls.splice(0);
+    return { html: this.#html(), calls: this.#calls.splice(0) };
   }
 
   /**
    * Clicks each element in turn, and gives the callbacks that each click fired.
-   * @param {ElementAddress[]} addresses
+   * @param {ClickRequest} request
    */
-  async click(addresses) {
+  async click({ elements: addresses }) {
     const { container } = this.#mounted();
     // All are found first, since a click may change the DOM that the addresses refer to.
     const elements = addresses.map(({ tag, index }) => container.getElementsByTagName(tag)[index]);
@@ -66,10 +87,10 @@ export class View {
       await withoutDelay(this.#renderer.window, () => this.#press(element));
       callsByElement.push(this.#calls.splice(0));
     }
-    return callsByElement;
+    return { calls: callsByElement, html: this.#html() };
   }
 
-  html() {
+  #html() {
     return this.#mounted().container.innerHTML;
   }
 

@@ -2,7 +2,7 @@
 
 import { noteStrayError } from "./errors.js";
 
-/** @import { BrowserWindow, Jsdom } from "./types.js" */
+/** @import { BrowserWindow, Jsdom } from "./view.js" */
 
 /** Node has its own of these, which jsdom's elements do not take. */
 const REPLACED_GLOBALS = ["navigator", "Event", "CustomEvent"];

@@ -1,9 +1,11 @@
 //! The messages of the adapter protocol, which `docs/adapter-protocol.md` describes.
 
+pub(super) mod hello;
+pub(super) mod view;
+
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 
-use super::Packages;
-use crate::{finding::Rule, json::Json, model::Event, protocol::lime, view::Call};
+use crate::{finding::Rule, json::Json, model::Event, protocol::lime};
 
 /// The version of the protocol.
 pub(super) const PROTOCOL: u64 = 1;
@@ -33,39 +35,6 @@ pub(super) fn to_line<R: Request>(id: i64, request: &R) -> serde_json::Result<St
     })?;
     // Events are passed on as they were written, and JSON has line breaks only as white space.
     Ok(text.replace(['\n', '\r'], " "))
-}
-
-/// The first request to each child.
-#[derive(Serialize)]
-pub(super) struct Hello<'a> {
-    pub protocol: u64,
-    pub options: HelloOptions<'a>,
-}
-
-/// What `auic.toml` says of the target.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum HelloOptions<'a> {
-    Node {
-        packages: &'a Packages,
-        view: Option<&'a str>,
-    },
-    Empty {},
-}
-
-/// What a child says of itself.
-#[derive(Deserialize)]
-pub(super) struct HelloReply {
-    pub protocol: u64,
-    /// The optional operations that it serves.
-    #[serde(default)]
-    pub can: Vec<String>,
-}
-
-impl Request for Hello<'_> {
-    const OPERATION: &'static str = "hello";
-    const FAILURE: Rule = Rule::TargetUnavailable;
-    type Reply = HelloReply;
 }
 
 /// Asks for the state of a fixture, projected in one batch.
@@ -131,55 +100,6 @@ impl Request for Feed<'_> {
     const OPERATION: &'static str = "feed";
     const FAILURE: Rule = Rule::ReplayFailed;
     type Reply = StateReply;
-}
-
-/// Asks for the view of the state that was last replayed.
-#[derive(Serialize)]
-pub(super) struct Render {
-    /// Whether a new fixture has begun.
-    pub first: bool,
-}
-
-/// The view of a state.
-#[derive(Deserialize)]
-pub(super) struct RenderReply {
-    pub html: String,
-    /// The callbacks that fired with no click.
-    #[serde(default)]
-    pub calls: Vec<Call>,
-}
-
-impl Request for Render {
-    const OPERATION: &'static str = "render";
-    const FAILURE: Rule = Rule::RenderFailed;
-    type Reply = RenderReply;
-}
-
-/// Asks for each element to be clicked in turn.
-#[derive(Serialize)]
-pub(super) struct Click<'a> {
-    pub elements: Vec<Address<'a>>,
-}
-
-/// Names an element by its tag and its place among those with that tag, which needs no selector engine.
-#[derive(Serialize)]
-pub(super) struct Address<'a> {
-    pub tag: &'a str,
-    pub index: usize,
-}
-
-/// The calls that each click made, and the view and state after the last.
-#[derive(Deserialize)]
-pub(super) struct ClickReply {
-    pub calls: Vec<Vec<Call>>,
-    pub html: String,
-    pub state: serde_json::Value,
-}
-
-impl Request for Click<'_> {
-    const OPERATION: &'static str = "click";
-    const FAILURE: Rule = Rule::RenderFailed;
-    type Reply = ClickReply;
 }
 
 /// Plays a recording to the runtime client.
@@ -251,23 +171,6 @@ mod tests {
     fn a_request_starts_with_its_id_and_operation() {
         check(&Fixtures, r#"{"id":7,"op":"fixtures"}"#);
         check(&Feed { events: &[] }, r#"{"id":7,"op":"feed","events":[]}"#);
-        check(
-            &Render { first: true },
-            r#"{"id":7,"op":"render","first":true}"#,
-        );
-        check(
-            &Hello {
-                protocol: PROTOCOL,
-                options: HelloOptions::Empty {},
-            },
-            r#"{"id":7,"op":"hello","protocol":1,"options":{}}"#,
-        );
-        check(
-            &Click {
-                elements: vec![Address { tag: "a", index: 2 }],
-            },
-            r#"{"id":7,"op":"click","elements":[{"tag":"a","index":2}]}"#,
-        );
     }
 
     #[test]

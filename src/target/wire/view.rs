@@ -1,0 +1,55 @@
+//! The requests that render and click.
+
+use serde::{Deserialize, Serialize};
+
+use super::Request;
+use crate::{finding::Rule, view::Call};
+
+/// Asks for the view of the state that was last replayed.
+#[derive(Serialize)]
+pub(crate) struct Render {
+    /// Whether a new fixture has begun.
+    pub first: bool,
+}
+
+/// The view of a state.
+#[derive(Deserialize)]
+pub(crate) struct RenderReply {
+    pub html: String,
+    /// The callbacks that fired with no click.
+    #[serde(default)]
+    pub calls: Vec<Call>,
+}
+
+impl Request for Render {
+    const OPERATION: &'static str = "render";
+    const FAILURE: Rule = Rule::RenderFailed;
+    type Reply = RenderReply;
+}
+
+/// Asks for each element to be clicked in turn.
+#[derive(Serialize)]
+pub(crate) struct Click<'a> {
+    pub elements: Vec<Address<'a>>,
+}
+
+/// Names an element by its tag and its place among those with that tag, which needs no selector engine.
+#[derive(Serialize)]
+pub(crate) struct Address<'a> {
+    pub tag: &'a str,
+    pub index: usize,
+}
+
+/// The calls that each click made, and the view and state after the last.
+#[derive(Deserialize)]
+pub(crate) struct ClickReply {
+    pub calls: Vec<Vec<Call>>,
+    pub html: String,
+    pub state: serde_json::Value,
+}
+
+impl Request for Click<'_> {
+    const OPERATION: &'static str = "click";
+    const FAILURE: Rule = Rule::RenderFailed;
+    type Reply = ClickReply;
+}
