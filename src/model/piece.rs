@@ -119,6 +119,11 @@ impl JoinedText {
         self.open_half = None;
     }
 
+    /// Gives back the room that it kept for further pieces.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.text.shrink_to_fit();
+    }
+
     fn character_completed_by(&self, piece: &Piece) -> Option<char> {
         let halves = [self.open_half?, piece.first_half()?];
         let first = char::decode_utf16(halves).next()?.ok()?;

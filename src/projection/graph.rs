@@ -1,13 +1,14 @@
 //! `graph`, and `teamWorkbench`, which is another arrangement of its nodes.
 
 use super::{
+    positions::Positions,
     read_model::EventLists,
-    values::{OrderedMap, OrderedSet, event_ids, keep_newest, strings, text},
+    values::{OrderedMap, OrderedSet, keep_newest, strings, text},
 };
 use crate::{
     contract::state,
     json::Value,
-    model::{Event, Scope},
+    model::{Event, EventList, Scope},
 };
 
 /// One node for each id, in the order of their first events.
@@ -21,7 +22,9 @@ pub(crate) struct Graph<'c> {
 
 struct GraphNode<'c> {
     node_type: NodeType,
-    events: Vec<&'c Event>,
+    first: &'c Event,
+    newest: &'c Event,
+    events: Positions,
     completed_at: Option<&'c str>,
     refs: OrderedSet<&'c str>,
 }
@@ -79,8 +82,8 @@ impl NodeType {
 }
 
 impl<'c> Graph<'c> {
-    /// Gives the type of the node that the event belongs to.
-    pub(crate) fn apply(&mut self, event: &'c Event) -> Option<NodeType> {
+    /// Gives the type of the node that the event belongs to. `place` is its position in the stream.
+    pub(crate) fn apply(&mut self, event: &'c Event, place: usize) -> Option<NodeType> {
         let (node_type, id) = NodeType::of(&event.scope)?;
         let position = self.nodes.len();
         let node = self.nodes.entry(id).or_insert_with(|| {
@@ -91,12 +94,15 @@ impl<'c> Graph<'c> {
             }
             GraphNode {
                 node_type,
-                events: Vec::new(),
+                first: event,
+                newest: event,
+                events: Positions::default(),
                 completed_at: None,
                 refs: OrderedSet::default(),
             }
         });
-        node.events.push(event);
+        node.newest = event;
+        node.events.push(place);
         for id in event.refs() {
             node.refs.insert(id);
         }
@@ -107,11 +113,15 @@ impl<'c> Graph<'c> {
         Some(node.node_type)
     }
 
-    pub(crate) fn value(&'c self) -> Value<'c> {
-        Value::list(self.nodes.len(), |position| self.node(position))
+    pub(crate) fn value(&'c self, events: &'c EventList<'c>) -> Value<'c> {
+        Value::list(self.nodes.len(), |position| self.node(position, events))
     }
 
-    pub(crate) fn team_workbench(&'c self, lists: &'c EventLists<'c>) -> Value<'c> {
+    pub(crate) fn team_workbench(
+        &'c self,
+        events: &'c EventList<'c>,
+        lists: &'c EventLists<'c>,
+    ) -> Value<'c> {
         let EventLists {
             handoffs, reviews, ..
         } = lists;
@@ -121,8 +131,10 @@ impl<'c> Graph<'c> {
                 "hasTeamSurface" => {
                     (self.roster.len() + self.work_items.len() + lane_length > 0).into()
                 }
-                "rosterNodes" => Value::each(&self.roster, |position| self.node(*position)),
-                "workItems" => Value::each(&self.work_items, |position| self.node(*position)),
+                "rosterNodes" => Value::each(&self.roster, |position| self.node(*position, events)),
+                "workItems" => {
+                    Value::each(&self.work_items, |position| self.node(*position, events))
+                }
                 "handoffEvents" => lists.projections(handoffs),
                 "reviewEvents" => lists.projections(reviews),
                 "laneEvents" => Value::list(lane_length, |position| match handoffs.get(position) {
@@ -134,19 +146,21 @@ impl<'c> Graph<'c> {
         })
     }
 
-    fn node(&'c self, position: usize) -> Value<'c> {
+    fn node(&'c self, position: usize, events: &'c EventList<'c>) -> Value<'c> {
         let Some((&id, node)) = self.nodes.get_index(position) else {
             return Value::Null;
         };
         state::NODE.value(move |field| match field {
             "nodeId" => text(id),
-            "parentId" => text(parent(&node.events.last()?.scope)),
+            "parentId" => text(parent(&node.newest.scope)),
             "nodeType" => text(node.node_type.name()),
-            "status" => text(node.events.last()?.status().name()),
-            "title" => text(node.events.first()?.title()),
+            "status" => text(node.newest.status().name()),
+            "title" => text(node.first.title()),
             "refs" => Some(strings(&node.refs)),
-            "sourceEventIds" => Some(event_ids(&node.events)),
-            "createdAt" => text(node.events.first()?.details.created_at.as_str()),
+            "sourceEventIds" => Some(Value::list(node.events.len(), |number| {
+                events.at(node.events.at(number)).id.as_str().into()
+            })),
+            "createdAt" => text(node.first.details.created_at.as_str()),
             "completedAt" => text(node.completed_at),
             _ => None,
         })

@@ -11,6 +11,7 @@ mod mcp;
 mod messages;
 mod origin;
 mod patches;
+mod positions;
 mod progress;
 mod proposed_plan;
 mod read_model;

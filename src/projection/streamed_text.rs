@@ -46,6 +46,9 @@ impl<'c> StreamedText<'c> {
         findings: &mut Vec<Finding>,
     ) {
         self.newest = event;
+        if change.is_final {
+            self.text.shrink_to_fit();
+        }
         for id in event.refs() {
             self.refs.insert(id);
         }

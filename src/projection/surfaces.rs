@@ -59,7 +59,7 @@ impl<'c> Surfaces<'c> {
         if takes_back(event) {
             self.taken_from |= fed & (Slot::Messages | Slot::ToolCalls | Slot::Mcp);
         }
-        if let Some(node_type) = self.graph.apply(event) {
+        if let Some(node_type) = self.graph.apply(event, self.events.len() - 1) {
             fed |= Slot::Graph;
             if NodeType::is_on_team(node_type) {
                 fed |= Slot::Team;
@@ -94,7 +94,7 @@ impl<'c> Surfaces<'c> {
                 "runtime" => self.runtime.value(&self.lists),
                 "messages" => self.messages.value(&self.index),
                 "timeline" => each_event(&self.events, timeline::entry),
-                "graph" => self.graph.value(),
+                "graph" => self.graph.value(&self.events),
                 "tools" => self.lists.tools(),
                 "toolCalls" => self.calls.value(),
                 "mcp" => mcp::summary(&self.calls),
@@ -103,7 +103,7 @@ impl<'c> Surfaces<'c> {
                 "evidence" => self.evidence.value(),
                 "diagnostics" => self.diagnostics.value(),
                 "subagents" => self.subagents.value(),
-                "teamWorkbench" => self.graph.team_workbench(&self.lists),
+                "teamWorkbench" => self.graph.team_workbench(&self.events, &self.lists),
                 "coding" => self.coding.value(&self.diagnostics),
                 "readModel" => self
                     .lists
