@@ -6,6 +6,7 @@ mod private_key;
 
 use std::{ops::Range, sync::LazyLock};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 pub(crate) use credential::Credentials;
 pub(crate) use name::is_secret_name;
 use private_key::private_keys;
@@ -72,11 +73,15 @@ static SHAPES: LazyLock<[SecretShape; 4]> = LazyLock::new(|| {
 
 /// A quick test that rules out most text. It has no false negatives, even on escaped JSON.
 pub(crate) fn is_worth_scanning(text: &str) -> bool {
-    static HINTS: LazyLock<Regex> = LazyLock::new(|| {
-        let names = "oken|OKEN|ecret|ECRET|assw|ASSW|uthoriz|UTHORIZ|key|Key|KEY";
-        pattern(&format!(
-            r"{names}|sk-|ghp_|github_pat_|xox|AKIA|AIza|eyJ|earer|EARER|://|:\\/|\\u00"
-        ))
+    // No regex, so that a clean stream never loads the code that compiles one.
+    static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let names = "oken OKEN ecret ECRET assw ASSW uthoriz UTHORIZ key Key KEY";
+        let shapes = r"sk- ghp_ github_pat_ xox AKIA AIza eyJ earer EARER :// :\/ \u00";
+        let hints = names.split(' ').chain(shapes.split(' '));
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(hints)
+            .expect("the hints are constants")
     });
     HINTS.is_match(text)
 }
