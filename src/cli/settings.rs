@@ -115,6 +115,8 @@ impl Settings {
             .report
             .iter()
             .any(|report| report.format == Format::Html);
+        let named = self.target.as_ref().and_then(|name| self.targets.get(name));
+        let lacks = named.into_iter().flat_map(|target| &target.lacks);
         Ok(Options {
             from: self.from,
             filter: self.filter.clone(),
@@ -125,6 +127,7 @@ impl Settings {
                 None
             },
             target: target::choose(self)?,
+            lacks: lacks.copied().collect(),
             timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
             compares: self.compare.unwrap_or(false),
             baseline: self.baseline.clone(),

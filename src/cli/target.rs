@@ -20,6 +20,9 @@ pub(super) struct NamedTarget {
     #[serde(default)]
     packages: Packages,
     view: Option<String>,
+    /// The parts of the contract that it has decided against.
+    #[serde(default)]
+    pub lacks: Vec<crate::contract::Part>,
 }
 
 /// A name from `auic.toml` wins over the forms that are built in.

@@ -2,11 +2,13 @@
 
 mod callback;
 mod dialect;
+mod part;
 pub(crate) mod state;
 mod surface;
 mod types;
 
 pub(crate) use callback::Callback;
 pub(crate) use dialect::{Dialect, EXPORT_METHOD};
+pub(crate) use part::Part;
 pub(crate) use surface::{Offer, Surface};
 pub(crate) use types::{Events, Field, Shape, Type};

@@ -12,6 +12,15 @@ pub(super) fn suite(suite: &Suite) -> String {
         for diagnostic in run.unexpected() {
             out += &annotation(diagnostic, Some(run.path()));
         }
+        for skip in &run.skips {
+            out += &format!(
+                "::notice file={},line={},col={},title=skipped::{}\n",
+                escape_property(&skip.file),
+                skip.line,
+                skip.column,
+                escape_message(&skip.message())
+            );
+        }
     }
     out
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
-    runner::{Counts, Run, Suite},
+    runner::{Counts, Run, Skip, Suite, Verdict},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -26,6 +26,20 @@ struct FixtureReport<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     spec: Option<&'r str>,
     files: &'r [String],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    skipped: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skips: Vec<ReportedSkip<'r>>,
+}
+
+/// A case, or without one the spec, that needs what the target lacks.
+#[derive(Serialize)]
+struct ReportedSkip<'r> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case: Option<&'r str>,
+    needs: Vec<&'static str>,
+    #[serde(flatten)]
+    position: FilePosition<'r>,
 }
 
 /// A diagnostic, with positions in place of its excerpts.
@@ -75,6 +89,22 @@ impl<'r> FixtureReport<'r> {
             failed_closed: run.is_closed,
             spec: run.spec.as_deref(),
             files: &run.files,
+            skipped: run.verdict() == Verdict::Skipped,
+            skips: run.skips.iter().map(ReportedSkip::of).collect(),
+        }
+    }
+}
+
+impl<'r> ReportedSkip<'r> {
+    fn of(skip: &'r Skip) -> Self {
+        Self {
+            case: skip.case.as_deref(),
+            needs: skip.parts.iter().map(|part| part.name()).collect(),
+            position: FilePosition {
+                file: &skip.file,
+                line: skip.line,
+                column: skip.column,
+            },
         }
     }
 }

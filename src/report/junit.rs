@@ -46,8 +46,17 @@ fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
         .unexpected()
         .filter(|it| it.case.as_deref() == case)
         .partition(|it| it.is_error());
+    let skip = run.skips.iter().find(|skip| {
+        skip.case.is_none()
+            || skip.case.as_deref() == case
+            || (case.is_none() && run.skips_everything)
+    });
     let status = if !errors.is_empty() {
         non_success(NonSuccessKind::Failure, &errors)
+    } else if let Some(skip) = skip {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(skip.message());
+        status
     } else if state == RunState::NeverStarted || (case.is_some() && run.was_cut_short()) {
         TestCaseStatus::skipped()
     } else {

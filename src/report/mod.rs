@@ -43,7 +43,7 @@ impl Format {
     pub(crate) fn render(self, suite: &Suite, colors: Colors) -> String {
         match self {
             Self::Pretty => pretty::suite(suite, colors),
-            Self::Short => suite.unexpected().map(plain::short).collect(),
+            Self::Short => plain::suite(suite),
             Self::Json => json::suite(suite),
             Self::Junit => junit::suite(suite),
             Self::Sarif => sarif::suite(suite),

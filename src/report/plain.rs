@@ -11,10 +11,21 @@ use codespan_reporting::{
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
     finding::Severity,
+    runner::Suite,
 };
 
+/// A line for each finding, then one for each spec or case that was skipped.
+pub(super) fn suite(suite: &Suite) -> String {
+    let mut out: String = suite.unexpected().map(short).collect();
+    for skip in suite.runs.iter().flat_map(|run| &run.skips) {
+        let place = format!("{}:{}:{}", skip.file, skip.line, skip.column);
+        out += &format!("{place}: note[skipped]: {}\n", skip.message());
+    }
+    out
+}
+
 /// `file:line:col: error[code]: message`
-pub(super) fn short(diagnostic: &Diagnostic) -> String {
+fn short(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, DisplayStyle::Short)
 }
 

@@ -12,13 +12,14 @@ use super::summary;
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
     finding::Severity,
-    runner::{Run, Status, Suite},
+    runner::{Run, Status, Suite, Verdict},
     text::count,
 };
 
 // The terminal's codes for the colours.
 const GREEN: &str = "32";
 const RED: &str = "31";
+const YELLOW: &str = "33";
 const DIM: &str = "2";
 
 /// A line for each fixture with its diagnostics under it, then the totals.
@@ -38,12 +39,19 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
         out.push('\n');
     }
     for run in &suite.runs {
-        let mark = if run.has_passed() {
-            paint(GREEN, "pass")
-        } else {
-            paint(RED, "FAIL")
+        let mark = match run.verdict() {
+            Verdict::Passed => paint(GREEN, "pass"),
+            Verdict::Failed => paint(RED, "FAIL"),
+            Verdict::Skipped => paint(YELLOW, "skip"),
         };
         out += &format!("{mark}  {}  {}\n", run.path(), paint(DIM, &describe(run)));
+        for skip in run.skips.iter().filter(|skip| skip.case.is_some()) {
+            out += &format!(
+                "  {}  {}\n",
+                paint(YELLOW, "skip"),
+                paint(DIM, &skip.message())
+            );
+        }
         out += &diagnostics(run.unexpected(), colors);
     }
     out += &diagnostics(&suite.problems, colors);
@@ -108,7 +116,9 @@ fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {
 /// "tool-failure: 4 events, 2 assertions".
 fn describe(run: &Run) -> String {
     let mut parts = Vec::new();
-    if run.is_closed {
+    if let Some(skip) = run.skip_of_spec() {
+        parts.push(skip.reason());
+    } else if run.is_closed {
         parts.push("stopped after validation, no assertions evaluated".into());
     } else {
         parts.push(count(run.events, "event"));

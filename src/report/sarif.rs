@@ -8,7 +8,7 @@ use super::summary;
 use crate::{
     diagnostic::{Diagnostic, Excerpt, Page},
     finding::{Rule, Severity},
-    runner::{Status, Suite},
+    runner::{Skip, Status, Suite},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -71,6 +71,16 @@ struct PropertyBag {
 struct Invocation {
     /// Whether the checks could run, whatever they found.
     execution_successful: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_execution_notifications: Vec<Notification>,
+}
+
+/// A spec or case that was skipped.
+#[derive(Serialize)]
+struct Notification {
+    level: &'static str,
+    message: SarifMessage,
+    locations: [Location; 1],
 }
 
 /// A diagnostic.
@@ -141,6 +151,7 @@ impl SarifRun {
                 results.push(SarifResult::of(diagnostic, Some(run.path())));
             }
         }
+        let skips = suite.runs.iter().flat_map(|run| &run.skips);
         let driver = ToolComponent {
             name: "auic",
             version: env!("CARGO_PKG_VERSION"),
@@ -150,9 +161,27 @@ impl SarifRun {
             tool: Tool { driver },
             invocations: [Invocation {
                 execution_successful: suite.status() != Status::CouldNotRun,
+                tool_execution_notifications: skips.map(Notification::of).collect(),
             }],
             column_kind: "unicodeCodePoints",
             results,
+        }
+    }
+}
+
+impl Notification {
+    fn of(skip: &Skip) -> Self {
+        let mut location = Location::of_file(&skip.file);
+        location.physical_location.region = Some(Region {
+            start_line: skip.line,
+            start_column: skip.column,
+        });
+        Self {
+            level: "note",
+            message: SarifMessage {
+                text: format!("skipped: {}", skip.message()),
+            },
+            locations: [location],
         }
     }
 }

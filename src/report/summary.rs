@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     diagnostic::Diagnostic,
     finding::{Category, Severity},
-    runner::Suite,
+    runner::{Suite, Verdict},
     text::count,
 };
 
@@ -55,9 +55,25 @@ pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
 
 /// "6 passed, 1 failed, 2 warnings".
 pub(crate) fn tally(suite: &Suite) -> String {
-    let passed = suite.runs.iter().filter(|run| run.has_passed()).count();
-    let failed = suite.runs.len() - passed;
+    let runs_with = |verdict| {
+        suite
+            .runs
+            .iter()
+            .filter(move |run| run.verdict() == verdict)
+    };
+    let passed = runs_with(Verdict::Passed).count();
+    let failed = runs_with(Verdict::Failed).count();
     let mut parts = vec![format!("{passed} passed"), format!("{failed} failed")];
+    let skipped = runs_with(Verdict::Skipped).count();
+    if skipped > 0 {
+        parts.push(format!("{skipped} skipped"));
+    }
+    let others = runs_with(Verdict::Passed).chain(runs_with(Verdict::Failed));
+    let skips = others.flat_map(|run| &run.skips);
+    let cases = skips.filter(|skip| skip.case.is_some()).count();
+    if cases > 0 {
+        parts.push(format!("{} skipped", count(cases, "case")));
+    }
     if !suite.skipped.is_empty() {
         parts.push(format!("{} not run", suite.skipped.len()));
     }

@@ -17,7 +17,8 @@ pub(crate) use suite::{
     stages::Stages,
 };
 pub(crate) use verdict::{
-    outcome::{Run, Status, Suite},
+    outcome::{Run, Status, Suite, Verdict},
+    skips::Skip,
     waivers,
 };
 pub(crate) use work::{

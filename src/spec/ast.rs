@@ -37,6 +37,8 @@ pub(super) enum StatementKind<'s> {
     },
     /// The surfaces after `transport offers`.
     Transport(Vec<Fragment<'s>>),
+    /// The parts of the contract after `needs`.
+    Needs(Vec<Fragment<'s>>),
     Assert {
         /// The assertion without its `because`.
         written: Fragment<'s>,

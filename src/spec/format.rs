@@ -192,7 +192,8 @@ mod tests {
     }
 
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
-    const STATEMENTS: [&str; 6] = [
+    const STATEMENTS: [&str; 7] = [
+        "needs mcp_,_coding",
         "expect_(~timeline~.~len~>=~-1 ~and not ~messages[~0~].text matches /a #\\/b/i~)_because_'# no comment'",
         "expect a_.where(~it in~[~\"渡\\\" 轮\"~,~{~k~:~null~}~,~]~)_[-1]_not exists",
         "dom_\"a  >  b\"_attr_'x'_==_\"}\"",

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::ast::Operator;
 use crate::{
-    contract::{Callback, Surface},
+    contract::{Callback, Part, Surface},
     finding::Code,
     text::Span,
     view::Selector,
@@ -21,6 +21,7 @@ pub(crate) struct Plan {
     pub checks: Vec<Check>,
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
+    pub needs: Vec<Need>,
     /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
 }
@@ -31,6 +32,14 @@ pub(crate) enum Fixtures {
     Parts(Vec<(PathBuf, Span)>),
     /// A folder, and a pattern relative to it.
     Each(PathBuf, String, Span),
+}
+
+/// One name after a `needs`.
+pub(crate) struct Need {
+    pub part: Part,
+    /// `None` if the whole spec needs it.
+    pub case: Option<String>,
+    pub span: Span,
 }
 
 /// An `allow`, or with `is_required` a `reject`.

@@ -8,7 +8,7 @@ use super::grammar::{Grammar, Production};
 pub(super) const MAX_NESTING: usize = 64;
 
 /// The words that start a statement.
-pub(super) const KEYWORDS: [&str; 11] = [
+pub(super) const KEYWORDS: [&str; 12] = [
     "expect",
     "dom",
     "click",
@@ -20,6 +20,7 @@ pub(super) const KEYWORDS: [&str; 11] = [
     "allow",
     "reject",
     "transport",
+    "needs",
 ];
 
 /// The tests that are written as words.
@@ -184,7 +185,7 @@ fn starts_statement(tokens: &[Token]) -> bool {
         ("expect", Production::name | Production::number) => true,
         ("expect", _) if second.text == "(" => true,
         ("always", _) => second.text == "{",
-        ("allow" | "reject" | "transport" | "fixture", Production::name) => {
+        ("allow" | "reject" | "transport" | "fixture" | "needs", Production::name) => {
             !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text)
         }
         (keyword, Production::string) => KEYWORDS.contains(&keyword),
@@ -218,5 +219,7 @@ mod tests {
             "expect a.any(\nallow exists)",
             &["expect a.any(\nallow exists)"],
         );
+        check("expect (a\nneeds mcp", &["expect (a", "needs mcp"]);
+        check("expect (\nneeds in a)", &["expect (\nneeds in a)"]);
     }
 }

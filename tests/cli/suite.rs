@@ -1,6 +1,23 @@
 //! The standard suite, and how a run of many specs is put together.
 
+#[cfg(unix)]
+mod needs;
+
 use crate::harness::{Project, failed_tool, stream};
+
+/// Adds a target that does as the reference does, until a test fills in one of its `sed` scripts.
+#[cfg(unix)]
+fn with_borrowed_target(project: Project) -> Project {
+    let auic = crate::harness::AUIC;
+    let settings = format!("target = 'app'\n[targets.app]\nexec = \"sh borrowed.sh '{auic}'\"\n");
+    project
+        .file("auic.toml", settings)
+        .file("borrowed.sh", include_str!("suite/borrowed.sh"))
+        .file("abilities.txt", "")
+        .file("input.sed", "")
+        .file("state.sed", "")
+        .file("view.sed", "")
+}
 
 #[test]
 fn the_standard_suite_passes_without_warnings() {

@@ -10,7 +10,7 @@ use super::{plain, summary};
 use crate::{
     diagnostic::Diagnostic,
     finding::Stage,
-    runner::{Run, Suite},
+    runner::{Run, Skip, Suite},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -37,13 +37,15 @@ pub(super) fn suite(suite: &Suite) -> String {
 fn run(run: &Run) -> Value {
     let mut diagnostics: Vec<_> = run.diagnostics.iter().collect();
     diagnostics.sort_by_key(|it| it.severity);
+    let diagnostics = diagnostics.into_iter().map(diagnostic);
     json!({
         "id": run.fixture_id,
         "path": run.path(),
         "passed": run.has_passed(),
+        "failed": run.has_failed(),
         "events": run.events,
         "verdicts": Stage::ALL.map(|stage| verdict(run, stage)),
-        "diagnostics": diagnostics.into_iter().map(diagnostic).collect::<Value>(),
+        "diagnostics": diagnostics.chain(run.skips.iter().map(skip)).collect::<Value>(),
         "trace": run.trace,
     })
 }
@@ -59,6 +61,17 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
     })
 }
 
+/// The page lists it among the diagnostics.
+fn skip(skip: &Skip) -> Value {
+    json!({
+        "severity": "skipped",
+        "title": "skipped",
+        "message": skip.message(),
+        "event": null,
+        "excerpts": format!("{}:{}:{}", skip.file, skip.line, skip.column),
+    })
+}
+
 /// The gravest severity of a stage's findings, or why it has none.
 fn verdict(run: &Run, stage: Stage) -> &'static str {
     let found = run
@@ -67,7 +80,10 @@ fn verdict(run: &Run, stage: Stage) -> &'static str {
         .filter(|it| Stage::of(it.rule) == stage);
     match found.map(|it| it.severity).min() {
         Some(severity) => severity.name(),
-        None if stage.needs_a_target() && run.was_cut_short() => "skipped",
+        None if run.skip_of_spec().is_some() => "skipped",
+        None if stage.needs_a_target() && (run.was_cut_short() || run.skips_everything) => {
+            "skipped"
+        }
         None if stage == Stage::Transport && !run.is_recording => "none",
         None => "passed",
     }

@@ -4,7 +4,7 @@
  * @typedef {{severity: string, title: string, message: string, event: string | null, excerpts: string}} Diagnostic
  * @typedef {{id: string, name: string, status: string, event: string, changes: (string | null)[][], html: number[], graph: number[]}} Step
  * @typedef {{isOfTarget: boolean, isWindowed: boolean, steps: Step[], pieces: string[]}} Trace
- * @typedef {{id: string, path: string, passed: boolean, events: number, verdicts: string[], diagnostics: Diagnostic[], trace: Trace | null}} Run
+ * @typedef {{id: string, path: string, passed: boolean, failed: boolean, events: number, verdicts: string[], diagnostics: Diagnostic[], trace: Trace | null}} Run
  */
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
@@ -120,8 +120,8 @@ function drawGraph(nodes) {
 }
 
 /** @param {Run} row @param {number} index */
-function drawRow({ id, path, passed, verdicts }, index) {
-  const button = make("button", { className: passed ? "" : "error", title: path, onclick: () => showRun(index) }, id);
+function drawRow({ id, path, failed, verdicts }, index) {
+  const button = make("button", { className: failed ? "error" : "", title: path, onclick: () => showRun(index) }, id);
   const cell = (/** @type {string} */ verdict, /** @type {number} */ stage) =>
     make("td", { className: verdict, title: `${data.stages[stage]}: ${verdict}`, ariaLabel: verdict }, MARKS[verdict]);
   return make("tr", {}, make("th", { scope: "row" }, button), ...verdicts.map(cell));
@@ -142,4 +142,4 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   showStep(wanted);
 });
-if (run) showRun(Math.max(0, data.runs.findIndex(({ passed }) => !passed)));
+if (run) showRun(Math.max(0, data.runs.findIndex(({ failed }) => failed)));

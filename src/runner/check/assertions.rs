@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{compare::Comparison, counts::Counts, expectations, stream::Stream};
+use super::{compare::Comparison, counts::Counts, expectations, lacks::Lacks, stream::Stream};
 use crate::{
     finding::{Finding, Key, Rule, Subject},
     fixture::Point,
@@ -18,6 +18,7 @@ const MAX_LATER_FAILURES: usize = 200;
 /// One pass over a stream, which runs each check at the point where it is due.
 pub(crate) struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
+    lacks: Lacks,
     /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
     invariants: Vec<Invariant<'s>>,
@@ -46,9 +47,10 @@ struct Breach {
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub(crate) fn new(stream: &'s Stream<'a>, checks: &'s [Check]) -> Self {
+    pub(crate) fn new(stream: &'s Stream<'a>, checks: &[&'s Check], lacks: Lacks) -> Self {
         let mut assertions = Self {
             stream,
+            lacks,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
             follows_failures: false,
@@ -62,10 +64,10 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     /// Files each check under the point where it is due.
-    fn schedule(&mut self, checks: &'s [Check]) {
+    fn schedule(&mut self, checks: &[&'s Check]) {
         // The checks of one `after` block share its span, so an unknown event is reported once.
         let mut blocks = foldhash::HashMap::default();
-        for check in checks {
+        for &check in checks {
             match &check.when {
                 When::End => self.due.entry(Point::End).or_default().push(check),
                 When::After(id, span) => {
@@ -92,7 +94,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Also holds the target's state against the reference's, after each event.
     pub(crate) fn compare_with_reference(&mut self) {
-        self.comparison = Some(Comparison::new(&self.stream.delivery));
+        self.comparison = Some(Comparison::new(self.stream, self.lacks));
     }
 
     /// Stops at the first fault of the target, and keeps what was found until then.
@@ -130,7 +132,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let checks_contract = session.has(Ability::LimeDom);
         let frame = session.advance(point)?;
         if is_compared && let Some(comparison) = &mut self.comparison {
-            comparison.compare(point, &frame.state());
+            comparison.compare(point, frame.state());
         }
         if has_invariants {
             self.check_invariants(&*frame, point)?;
@@ -193,7 +195,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if point == Point::End {
             let state = frame.state();
             self.counts = Counts::of(&state);
-            for finding in expectations::check(self.stream, &state) {
+            for finding in expectations::check_without(self.lacks, self.stream, state) {
                 self.report(finding, point);
             }
         }
@@ -217,6 +219,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// A fault that lasts is reported where it first shows. Its later values still count for a baseline.
     fn report_once(&mut self, finding: Finding, point: Point) {
+        if self.lacks.covers(&finding) {
+            return;
+        }
         let Key { subject, found } = finding.key.clone().unwrap_or_default();
         let breach = Breach {
             rule: finding.rule,

@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use super::{lacks::Lacks, stream::Stream};
 use crate::{
     contract::state,
     finding::{Finding, Found, Rule, Subject},
-    fixture::{Delivery, Point},
+    fixture::{Delivery, Fixture, Point},
     json::{Difference, Value},
     projection::Replay,
     text::{digest, quote},
 };
 
 /// Replays the reference beside a target.
-pub(super) struct Comparison<'a> {
-    delivery: &'a Delivery<'a>,
-    reference: Replay<'a>,
+pub(super) struct Comparison<'s> {
+    fixture: &'s Fixture,
+    delivery: &'s Delivery<'s>,
+    lacks: Lacks,
+    reference: Replay<'s>,
     /// By the name of the field.
     differing: BTreeMap<&'static str, DifferingField>,
 }
@@ -29,20 +32,28 @@ struct DifferingField {
     history: String,
 }
 
-impl<'a> Comparison<'a> {
-    pub(super) fn new(delivery: &'a Delivery<'a>) -> Self {
+impl<'s> Comparison<'s> {
+    pub(super) fn new(stream: &'s Stream, lacks: Lacks) -> Self {
         Self {
-            delivery,
-            reference: Replay::new(delivery),
+            fixture: stream.fixture,
+            delivery: &stream.delivery,
+            lacks,
+            reference: Replay::new(&stream.delivery),
             differing: BTreeMap::new(),
         }
     }
 
     /// Compares the target's state at `point` with the reference's.
-    pub(super) fn compare(&mut self, point: Point, target: &Value) {
-        let projector = self.reference.seek(point);
-        let reference = projector.state();
-        let id = self.delivery.event_at(point).map_or("", |event| &event.id);
+    pub(super) fn compare(&mut self, point: Point, target: Value) {
+        let delivery = self.delivery;
+        let unhydrated = self.lacks.fold_at(self.fixture, delivery, point);
+        let projector = match &unhydrated {
+            Some(projector) => projector,
+            None => self.reference.seek(point),
+        };
+        let reference = self.lacks.leave_out_of(projector.state());
+        let target = self.lacks.leave_out_of(target);
+        let id = delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
             if projector.has_taken_from(field.name) {
                 continue;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::stream::Stream;
+use super::{lacks::Lacks, stream::Stream};
 use crate::{
-    finding::{Code, Finding, Rule},
-    fixture::{Bound, Expectation, Expected},
+    finding::{Code, Finding, Key, Rule},
+    fixture::{Bound, Expectation, Expected, Point},
     json::{SharedJson, Value},
     projection::origin,
     text::{did_you_mean, quote},
@@ -34,6 +34,46 @@ pub(crate) fn check(stream: &Stream, state: &Value) -> Vec<Finding> {
         );
     }
     findings
+}
+
+/// As [`check`], for a target that lacks some parts. Where the reference misses an expectation only
+/// for want of them, the target has to do as well as that, and no better.
+pub(super) fn check_without(lacks: Lacks, stream: &Stream, state: Value) -> Vec<Finding> {
+    let state = lacks.leave_out_of(state);
+    let mut findings = check(stream, &state);
+    if lacks.is_empty() || findings.is_empty() {
+        return findings;
+    }
+    let unhydrated = lacks.fold_at(stream.fixture, &stream.delivery, Point::End);
+    let lesser = lacks.leave_out_of(unhydrated.as_ref().unwrap_or(&stream.end).state());
+    let keys_of = |state| -> foldhash::HashMap<_, _> {
+        let keys = check(stream, state).into_iter().filter_map(|it| it.key);
+        keys.map(|key| (key.subject, key.found.first)).collect()
+    };
+    let whole = stream.end.state();
+    let missed_anyway = keys_of(&whole);
+    let mut excused = keys_of(&lesser);
+    excused.retain(|subject, _| !missed_anyway.contains_key(subject));
+    let is_excused = |Key { subject, found }: &Key| {
+        excused.get(subject).is_some_and(|of_lesser| {
+            *of_lesser == found.first || counts_more(stream, &subject.to_string(), &state, &lesser)
+        })
+    };
+    findings.retain(|it| !lacks.covers(it) && !it.key.as_ref().is_some_and(is_excused));
+    findings
+}
+
+/// Whether this key of `expected` asks for a least count, and `state` has more than `other`.
+fn counts_more(stream: &Stream, key: &str, state: &Value, other: &Value) -> bool {
+    let expectations = stream.fixture.expected.iter().flat_map(|it| &it.values);
+    let mut measures = expectations.map(|it| it.measure);
+    let Some(measure) = measures.find(|it| it.key == key && it.bound == Bound::AtLeast) else {
+        return false;
+    };
+    match (measure.take(state), measure.take(other)) {
+        (Some(Value::Number(count)), Some(Value::Number(other))) => count > other,
+        _ => false,
+    }
 }
 
 fn unmet_value(expectation: &Expectation, state: &Value) -> Option<Finding> {

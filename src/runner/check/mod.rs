@@ -4,6 +4,7 @@ pub(crate) mod assertions;
 mod compare;
 pub(crate) mod counts;
 pub(crate) mod expectations;
+pub(crate) mod lacks;
 pub(crate) mod recording;
 pub(crate) mod stream;
 pub(crate) mod trace;

@@ -6,7 +6,7 @@ use crate::{
     finding::Finding,
     protocol::InputFormat,
     runner::{
-        check::trace::Tracer,
+        check::{lacks::Lacks, trace::Tracer},
         work::{job::Job, selection::Shard},
     },
     target::Choice,
@@ -21,6 +21,7 @@ pub(crate) struct Options {
     /// The live endpoints to check, besides the paths.
     pub chats: Vec<Chat>,
     pub target: Choice,
+    pub lacks: Lacks,
     pub timeout: Duration,
     pub compares: bool,
     pub baseline: Option<PathBuf>,
@@ -41,6 +42,7 @@ impl Default for Options {
             from: None,
             chats: Vec::new(),
             target: Choice::Reference,
+            lacks: Lacks::default(),
             timeout: Duration::from_secs(30),
             compares: false,
             baseline: None,

@@ -20,8 +20,7 @@ use crate::{
     runner::{
         verdict::{
             baseline::{Baseline, Failures, Mode},
-            outcome::Run,
-            outcome::Suite,
+            outcome::{Run, Suite, Verdict},
         },
         work::{
             discover::compile_file,
@@ -148,14 +147,15 @@ fn run_in_parallel(
             return None;
         }
         let outcome = stages.run(job);
-        let have_passed = |runs: &Vec<Checked>| runs.iter().all(|it| it.run.has_passed());
-        if !outcome.as_ref().is_ok_and(have_passed) {
+        let none_failed = |runs: &Vec<Checked>| !runs.iter().any(|it| it.run.has_failed());
+        if !outcome.as_ref().is_ok_and(none_failed) {
             has_failed.store(true, Ordering::Relaxed);
         }
         progress(jobs.len());
         Some(outcome)
     });
 
+    let earlier_runs = suite.runs.len();
     let mut failures = Vec::new();
     for (job, outcome) in jobs.iter().zip(outcomes) {
         match outcome {
@@ -172,7 +172,17 @@ fn run_in_parallel(
             None => suite.skipped.push(Run::named(job)),
         }
     }
+    let runs = &suite.runs[earlier_runs..];
+    if !runs.is_empty() && runs.iter().all(|run| run.verdict() == Verdict::Skipped) {
+        suite.problems.push(all_skipped());
+    }
     failures
+}
+
+fn all_skipped() -> Diagnostic {
+    let message = "every spec was skipped: each needs what the target lacks";
+    let help = "Run other specs too, or take a part out of the target's `lacks`.";
+    Diagnostic::unplaced(&Finding::error(Rule::NothingToCheck, message).help(help.to_owned()))
 }
 
 fn open_baseline(options: &Options) -> Result<Option<Baseline>, Box<Finding>> {

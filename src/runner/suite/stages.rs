@@ -18,6 +18,7 @@ use crate::{
         verdict::{
             baseline::{Baseline, Failures},
             outcome::Run,
+            skips::UnmetNeeds,
             waivers,
         },
         work::job::{Content, Job},
@@ -75,13 +76,18 @@ impl Stages<'_> {
     /// Takes one conversation through every stage after reading.
     fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
         let (stream, mut findings) = loaded.validate();
+        let unmet = UnmetNeeds::of(job, self.options.lacks);
+        if unmet.skips_the_spec() {
+            return Ok(self.skip(job, &stream, &unmet));
+        }
+        let checks = unmet.checks_left();
 
         check_without_target(job, &stream, &mut findings);
         let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
-            report_skipped_assertions(job.checks(), &mut findings);
+            report_skipped_assertions(&checks, &mut findings);
             None
         } else {
-            Some(self.check_on_target(job, &stream, &mut findings)?)
+            Some(self.check_on_target(&checks, &stream, &mut findings)?)
         };
 
         // Before the baseline, so that it can excuse a warning that was denied.
@@ -96,7 +102,7 @@ impl Stages<'_> {
         // Again, for the warnings that the baseline gave rise to.
         self.options.deny_warnings(&mut findings);
 
-        let mut run = describe(job, &stream, &findings, counts);
+        let mut run = describe(job, &stream, &unmet, &findings, counts);
         if let Some(tracer) = self.options.tracer {
             let target = reached_the_end.then_some(self.target);
             run.trace = Some(Trace::of(tracer, &stream, target, &findings));
@@ -104,15 +110,24 @@ impl Stages<'_> {
         Ok(Checked { run, failures })
     }
 
+    /// For a spec that needs what the target lacks. Its known failures no longer occur.
+    fn skip(&self, job: &Job, stream: &Stream, unmet: &UnmetNeeds) -> Checked {
+        let mut findings = Vec::new();
+        let failures = self.apply_baseline(job, stream, &mut findings);
+        self.options.deny_warnings(&mut findings);
+        let run = describe(job, stream, unmet, &findings, Some(Counts::default()));
+        Checked { run, failures }
+    }
+
     /// Runs the assertions, the DOM contract and the laws. A target that breaks down on this
     /// fixture is one more finding; the error is a target that will not start.
     fn check_on_target(
         &self,
-        job: &Job,
+        checks: &[&Check],
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Result<Counts, Box<Finding>> {
-        let mut assertions = Assertions::new(stream, job.checks());
+        let mut assertions = Assertions::new(stream, checks, self.options.lacks);
         if self.options.compares && self.target.has(Ability::LimeState) {
             assertions.compare_with_reference();
         }
@@ -167,10 +182,16 @@ fn check_without_target(job: &Job, stream: &Stream, findings: &mut Vec<Finding>)
 
 /// The run as reports get it, with every text masked, but with no trace or duration yet.
 /// There are no `counts` for a fixture that stopped after validation.
-fn describe(job: &Job, stream: &Stream, findings: &[Finding], counts: Option<Counts>) -> Run {
+fn describe(
+    job: &Job,
+    stream: &Stream,
+    unmet: &UnmetNeeds,
+    findings: &[Finding],
+    counts: Option<Counts>,
+) -> Run {
     let safe = |text: &str| printable(&stream.mask.apply(text));
     let mut cases = Vec::new();
-    let mut assertions = job.checks().len();
+    let mut assertions = unmet.checks_left().len();
     if let Some(plan) = job.plan() {
         cases.extend(plan.cases.iter().map(|case| safe(case)));
         assertions += plan.surfaces.len();
@@ -184,6 +205,8 @@ fn describe(job: &Job, stream: &Stream, findings: &[Finding], counts: Option<Cou
         spec: job.spec_name().as_deref().map(printable),
         files: files.collect(),
         cases,
+        skips: unmet.skips(&stream.mask),
+        skips_everything: unmet.skips_everything(),
         diagnostics: Diagnostic::of_all(findings, &sources, &stream.mask),
         counts: counts.unwrap_or_default(),
         events: stream.delivery.applied.len(),
@@ -207,7 +230,7 @@ fn stops_the_replay(finding: &Finding) -> bool {
 }
 
 /// If all that stopped the fixture was foreseen, its assertions would otherwise pass without running.
-fn report_skipped_assertions(checks: &[Check], findings: &mut Vec<Finding>) {
+fn report_skipped_assertions(checks: &[&Check], findings: &mut Vec<Finding>) {
     if let Some(first) = checks.first()
         && !has_errors(findings)
     {

@@ -2,4 +2,5 @@
 
 pub(crate) mod baseline;
 pub(crate) mod outcome;
+pub(crate) mod skips;
 pub(crate) mod waivers;

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use super::skips::Skip;
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::Severity,
@@ -36,6 +37,10 @@ pub(crate) struct Run {
     pub spec: Option<String>,
     pub files: Vec<String>,
     pub cases: Vec<String>,
+    /// The spec, or its cases, that need what the target lacks.
+    pub skips: Vec<Skip>,
+    /// They hold all that the spec asserts.
+    pub skips_everything: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub counts: Counts,
     /// How many events were applied.
@@ -48,6 +53,15 @@ pub(crate) struct Run {
     /// Only if there is to be an HTML report.
     pub trace: Option<Trace>,
     pub duration: Duration,
+}
+
+/// What a run comes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passed,
+    Failed,
+    /// Nothing failed, but all that its spec asserts needs what the target lacks.
+    Skipped,
 }
 
 /// The exit status.
@@ -63,10 +77,10 @@ impl Suite {
     pub(crate) fn status(&self) -> Status {
         if self.problems.iter().any(Diagnostic::is_error) {
             Status::CouldNotRun
-        } else if self.runs.iter().all(Run::has_passed) {
-            Status::Passed
-        } else {
+        } else if self.runs.iter().any(Run::has_failed) {
             Status::Failed
+        } else {
+            Status::Passed
         }
     }
 
@@ -93,8 +107,27 @@ impl Run {
         }
     }
 
+    pub(crate) fn verdict(&self) -> Verdict {
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            Verdict::Failed
+        } else if self.skips_everything {
+            Verdict::Skipped
+        } else {
+            Verdict::Passed
+        }
+    }
+
     pub(crate) fn has_passed(&self) -> bool {
-        !self.diagnostics.iter().any(Diagnostic::is_error)
+        self.verdict() == Verdict::Passed
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.verdict() == Verdict::Failed
+    }
+
+    /// Why the whole spec was not run, if it was not.
+    pub(crate) fn skip_of_spec(&self) -> Option<&Skip> {
+        self.skips.iter().find(|skip| skip.case.is_none())
     }
 
     /// The errors and warnings.

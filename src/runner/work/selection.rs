@@ -66,6 +66,8 @@ pub(crate) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
         plan.cases.retain(is_wanted);
         plan.checks
             .retain(|check| check.case.as_ref().is_some_and(is_wanted));
+        plan.needs
+            .retain(|need| need.case.as_ref().is_none_or(is_wanted));
     }
     has_case
 }

@@ -2,11 +2,11 @@
 
 use super::{Blocks, Compiler, ParsedFile};
 use crate::{
-    contract::Surface,
+    contract::{Part, Surface},
     finding::{Code, Finding, Rule},
     spec::{
         ast::{Fragment, Header, Statement, StatementKind, Str},
-        plan::{Check, Fixtures, Waiver, When},
+        plan::{Check, Fixtures, Need, Waiver, When},
         typecheck::{Checker, unknown_name},
     },
     text::{Span, collapse_space},
@@ -40,6 +40,11 @@ impl Compiler<'_> {
             StatementKind::Transport(names) => {
                 for name in names {
                     self.surface(*name);
+                }
+            }
+            StatementKind::Needs(names) => {
+                for name in names {
+                    self.need(*name, blocks);
                 }
             }
             StatementKind::Assert {
@@ -156,6 +161,17 @@ impl Compiler<'_> {
             None => self.report(unknown_name("surface", name, &known)),
         }
     }
+
+    fn need(&mut self, name: Fragment, blocks: &Blocks) {
+        match Part::ALL.into_iter().find(|it| it.name() == name.text) {
+            Some(part) => self.compiled.plan.needs.push(Need {
+                part,
+                case: blocks.case.clone(),
+                span: name.span,
+            }),
+            None => self.report(unknown_name("part", name, &Part::ALL.map(Part::name))),
+        }
+    }
 }
 
 /// What may follow `allow` or `reject`. A category and a rule may share a name, which is here once.
@@ -171,10 +187,12 @@ fn proper_place(statement: &StatementKind, blocks: &Blocks) -> Option<&'static s
         StatementKind::Assert { .. }
         | StatementKind::Use(_)
         | StatementKind::Block(Header::Broken, _) => None,
-        StatementKind::Block(Header::After(_) | Header::Always, _) => match blocks.when {
-            When::End => None,
-            When::After(..) | When::Always => Some("at the top level or in a `case`"),
-        },
+        StatementKind::Needs(_) | StatementKind::Block(Header::After(_) | Header::Always, _) => {
+            match blocks.when {
+                When::End => None,
+                When::After(..) | When::Always => Some("at the top level or in a `case`"),
+            }
+        }
         _ if blocks.is_top_level => None,
         _ => Some("at the top level"),
     }

@@ -1,7 +1,7 @@
 //! What could be typed at the cursor.
 
 use crate::{
-    contract::{Callback, Surface, Type},
+    contract::{Callback, Part, Surface, Type},
     spec::{
         compile::{compile_snippet, waivable_names},
         grammar::Production,
@@ -64,6 +64,7 @@ pub(crate) fn complete(before: &str) -> Completions {
         ["allow" | "reject"] => plain(waivable_names()),
         ["transport"] => plain(["offers"]),
         ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
+        ["needs"] | ["needs", .., ","] => plain(Part::ALL.map(Part::name)),
         ["dom", _] => plain(["exists", "absent", "count", "text", "attr"]),
         ["click", _] => plain(["calls"]),
         ["click", _, "calls"] => plain(Callback::ALL.map(Callback::name)),
@@ -206,6 +207,7 @@ mod tests {
 
     #[test]
     fn offers_only_what_fits_and_replaces_only_the_word() {
+        check("case 'a' { needs mcp, hy", "hy", "hydration", "timeline");
         check("expect ti", "ti", "events", "it");
         check("expect timeline.any(s", "s", "it", "events");
         check("expect messages[0].text.l", "l", "len", "where");

@@ -49,6 +49,9 @@ impl<'s> Builder<'s> {
             Production::transport => {
                 StatementKind::Transport(parts.map(|surface| self.fragment(&surface)).collect())
             }
+            Production::needs => {
+                StatementKind::Needs(parts.map(|part| self.fragment(&part)).collect())
+            }
             Production::after => block(Header::After(self.string(&parts.required())?)),
             Production::case => block(Header::Case(self.string(&parts.required())?)),
             Production::always => block(Header::Always),

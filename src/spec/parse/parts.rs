@@ -5,7 +5,7 @@ use crate::spec::grammar::Production;
 pub(super) type Pair<'s> = pest::iterators::Pair<'s, Production>;
 
 /// These have names only so that a syntax error can say which one is missing.
-const SILENT: [Production; 24] = [
+const SILENT: [Production; 25] = [
     Production::comma,
     Production::colon,
     Production::open_block,
@@ -19,6 +19,7 @@ const SILENT: [Production; 24] = [
     Production::AT,
     Production::TRANSPORT,
     Production::OFFERS,
+    Production::NEEDS,
     Production::AFTER,
     Production::ALWAYS,
     Production::CASE,

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What a message calls the productions that are no keywords, in the order in which it lists them.
-const PHRASES: [(&[Production], &str); 14] = [
+const PHRASES: [(&[Production], &str); 15] = [
     (
         &[Production::test, Production::comparison],
         "a comparison or predicate",
@@ -38,6 +38,10 @@ const PHRASES: [(&[Production], &str); 14] = [
     (&[Production::code], "a category or rule"),
     (&[Production::callback], "the name of a callback"),
     (&[Production::surface], "`events`, `read` or `evidence`"),
+    (
+        &[Production::part],
+        "a part of the contract, such as `hydration`",
+    ),
     (&[Production::comma], "`,`"),
     (&[Production::colon], "`:`"),
     (&[Production::open_block], "`{`"),
@@ -78,6 +82,7 @@ fn unknown_statement(word: Fragment) -> Finding {
         "assert" => Some("expect"),
         "import" | "include" => Some("use"),
         "test" | "describe" => Some("case"),
+        "require" | "requires" => Some("needs"),
         other => nearest(other, KEYWORDS),
     };
     let help = match word.text {
@@ -105,6 +110,9 @@ fn unexpected(found: &Token, span: Span, expected: &[Production]) -> Finding {
     let finding = syntax_error(&message, span, "unexpected");
     if expected == [Production::string] && found.kind != Production::string {
         return finding.help("Put it in quotes.".to_owned());
+    }
+    if expected == [Production::part] && found.kind == Production::string {
+        return finding.help("Write it without quotes.".to_owned());
     }
     let mut words: Vec<_> = expected.iter().copied().filter_map(keyword).collect();
     if expected.contains(&Production::test) {
