@@ -7,15 +7,10 @@ use super::{
     dom::WHOLE_DOM,
     layout,
     part::{Part, PartContent, Shown},
-    shown_attributes::{self, WrongAttribute},
-    shown_text::{self, WrongText},
+    shown_attributes, shown_text,
+    shown_value::ShownValue,
 };
-use crate::{
-    finding::{Finding, Rule},
-    json::Value,
-    projection::origin,
-    text::{count, quote},
-};
+use crate::finding::Finding;
 
 /// How many missing or extra elements in a row are still told from wrong ones.
 const MAX_LOOK_AHEAD: usize = 16;
@@ -49,17 +44,6 @@ struct Clickable<'v> {
     element: NodeId,
     part: &'static Part,
     shown: ShownValue<'v>,
-}
-
-/// A value of the state that should have an element, and how a finding names the two.
-#[derive(Clone)]
-struct ShownValue<'v> {
-    value: Value<'v>,
-    /// In the spec language's notation, with a leading dot. Empty for the whole state.
-    path: String,
-    /// The event behind it, or else behind the nearest value around it.
-    event: Option<String>,
-    selector: String,
 }
 
 impl<'d, 'v> DomChecker<'d, 'v> {
@@ -233,133 +217,4 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         }
         Ok(())
     }
-}
-
-impl<'v> ShownValue<'v> {
-    fn whole_state(state: Value<'v>) -> Self {
-        Self {
-            value: state,
-            path: String::new(),
-            event: None,
-            selector: String::new(),
-        }
-    }
-
-    /// The value at `index` among those that `part` shows inside this one's element.
-    fn child(&self, part: &Part, index: usize, value: Value<'v>) -> Self {
-        let step = match part.shown {
-            Shown::Section(field, _) => format!(".{field}"),
-            Shown::Each(list) => format!(".{list}[{index}]"),
-            Shown::Picked(list, _) => format!(".{list}.where({})", condition_for(&value)),
-            _ => String::new(),
-        };
-        let selector = if part.class.is_empty() {
-            format!("{} {}", self.selector, part.selector())
-        } else {
-            part.selector()
-        };
-        let own_event = origin(&value, None).map(String::from);
-        Self {
-            value,
-            path: format!("{}{step}", self.path),
-            event: own_event.or_else(|| self.event.clone()),
-            selector,
-        }
-    }
-
-    fn missing_element(&self, expected: usize, found: usize) -> Finding {
-        let message = format!(
-            "{} has no `{}`: expected {}, found {found}",
-            self.name(),
-            self.selector,
-            count(expected, "element")
-        );
-        self.finding(Rule::ElementMissing, message, "count", &found.to_string())
-    }
-
-    fn extra_element(&self, first: Element, expected: usize, found: usize) -> Finding {
-        let message = format!(
-            "the DOM has a `{}` that the state does not call for: expected {}, found {found}",
-            self.selector,
-            count(expected, "element")
-        );
-        let note = format!("The first one out of place is {}", first.opening_tag());
-        self.finding(
-            Rule::ElementUnexpected,
-            message,
-            "count",
-            &found.to_string(),
-        )
-        .note(note)
-    }
-
-    fn out_of_order(&self, found: Element) -> Finding {
-        let message = format!(
-            "the `{}` elements are not in the order of the state, from {} on",
-            self.selector,
-            self.name()
-        );
-        let found = found.opening_tag();
-        self.finding(Rule::ElementsOutOfOrder, message, "order", &found)
-    }
-
-    fn wrong_attribute(&self, wrong: &WrongAttribute) -> Finding {
-        let show = |text: Option<&str>| text.map_or("none".into(), quote);
-        let message = format!(
-            "`{}` for {} has the wrong `{}`: expected {}, found {}",
-            self.selector,
-            self.name(),
-            wrong.name,
-            show(wrong.expected.as_deref()),
-            show(wrong.found)
-        );
-        let found = wrong.found.unwrap_or_default();
-        self.finding(Rule::AttributeMismatch, message, wrong.name, found)
-    }
-
-    fn wrong_text(&self, selector: &str, wrong: &WrongText) -> Finding {
-        let message = format!("`{selector}` for {} {}", self.name(), wrong.problem);
-        self.finding(Rule::TextMismatch, message, &wrong.aspect, &wrong.found)
-    }
-
-    fn wrong_click(&self, wrong: &clicks::WrongClick) -> Finding {
-        let message = format!(
-            "a click on `{}` for {} {}",
-            self.selector,
-            self.name(),
-            wrong.problem
-        );
-        self.finding(Rule::CallbackMismatch, message, "click", &wrong.found)
-    }
-
-    /// A baseline knows the finding by the value, the selector and `aspect`, and by what was `found`.
-    fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
-        let check = format!(
-            "{} {} {aspect}",
-            self.path.trim_start_matches('.'),
-            self.selector
-        );
-        Finding {
-            event: self.event.clone(),
-            ..Finding::error(rule, message)
-        }
-        .about(check.trim(), found)
-    }
-
-    fn name(&self) -> String {
-        match self.path.strip_prefix('.') {
-            Some(path) => format!("`{path}`"),
-            None => "the state".into(),
-        }
-    }
-}
-
-/// How a spec would find a picked value, whose position says nothing about its place in the state.
-fn condition_for(value: &Value) -> String {
-    for key in ["id", "decision"] {
-        if let Some(text) = value.string(key) {
-            return format!("{key} == {}", quote(&text));
-        }
-    }
-    String::new()
 }

@@ -16,6 +16,7 @@ mod render;
 mod selector;
 mod shown_attributes;
 mod shown_text;
+mod shown_value;
 mod vocabulary;
 
 pub(crate) use conformance::check;
