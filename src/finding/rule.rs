@@ -117,6 +117,7 @@ rules! {
         DomFailed NoElementMatches SeveralElementsMatch ClickFailed
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
+        StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
     }
     Some(Category::Transport) => {
         EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered

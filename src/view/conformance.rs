@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::{
     Dom, Element, Fault, Frame, NodeId, clicks,
     dom::WHOLE_DOM,
-    layout,
+    keyboard, layout,
     part::{Part, PartContent, Shown},
     shown_attributes, shown_text,
     shown_value::ShownValue,
+    status_words, words,
 };
 use crate::finding::Finding;
 
@@ -19,29 +20,34 @@ const MAX_LOOK_AHEAD: usize = 16;
 pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     let dom = frame.dom()?;
     let state = ShownValue::whole_state(frame.state());
-    let mut checker = DomChecker::new(dom);
-    checker.part(&layout::PROJECTION, &state, WHOLE_DOM);
+    let mut roots = vec![&layout::PROJECTION];
     if state.value.at("toolCalls").is_none()
         && dom.elements().any(|it| layout::TOOL_GROUP.matches(it))
     {
-        checker.part(&layout::TOOL_GROUP, &state, WHOLE_DOM);
+        roots.push(&layout::TOOL_GROUP);
+    }
+    let mut checker = DomChecker::new(dom);
+    for root in &roots {
+        checker.part(root, &state, WHOLE_DOM);
     }
     checker.click_all(frame)?;
-    Ok(checker.findings)
+    let mut findings = checker.findings;
+    findings.extend(status_words::check(frame, &roots, &state)?);
+    Ok(findings)
 }
 
 /// Walks the layout, the state and the DOM side by side.
 struct DomChecker<'d, 'v> {
     dom: &'d Dom,
     findings: Vec<Finding>,
-    buttons: Vec<Clickable<'v>>,
+    buttons: Vec<Clickable<'d, 'v>>,
     /// The cards of open requests. A click beside their buttons must not answer them.
-    cards: Vec<Clickable<'v>>,
+    cards: Vec<Clickable<'d, 'v>>,
 }
 
 /// An element to click once the walk is over, so that a target is asked for all clicks at once.
-struct Clickable<'v> {
-    element: NodeId,
+struct Clickable<'d, 'v> {
+    element: Element<'d>,
     part: &'static Part,
     shown: ShownValue<'v>,
 }
@@ -173,6 +179,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         for wrong in shown_attributes::check(part, value, element) {
             self.findings.push(shown.wrong_attribute(&wrong));
         }
+        let first_button = self.buttons.len();
         for content in part.content {
             match content {
                 PartContent::Part(inner) => self.part(inner, shown, element.descendants()),
@@ -192,8 +199,11 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 PartContent::Label(..) => {}
             }
         }
+        if part.class == layout::FACT_CARD {
+            self.tell_apart(shown, first_button);
+        }
         let clickable = || Clickable {
-            element: element.id,
+            element,
             part,
             shown: shown.clone(),
         };
@@ -204,15 +214,41 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         }
     }
 
+    /// The buttons of one request must read differently, unless they stand for the same decision.
+    fn tell_apart(&mut self, request: &ShownValue<'v>, first_button: usize) {
+        let mut choices = Vec::new();
+        for button in &self.buttons[first_button..] {
+            if let Some(decision) = button.shown.value.string("decision") {
+                choices.push((decision, button.element));
+            }
+        }
+        if let Some(alike) = words::first_alike(&choices) {
+            self.findings.push(request.buttons_alike(&alike));
+        }
+    }
+
     /// The cards go last, because a click on one may change the DOM.
     fn click_all(&mut self, frame: &dyn Frame) -> Result<(), Fault> {
-        let ids = |all: &[Clickable]| all.iter().map(|it| it.element).collect::<Vec<_>>();
-        let mut calls_by_click = frame.click(&ids(&self.buttons))?;
-        calls_by_click.extend(frame.click_freely(&ids(&self.cards))?);
-        for (clicked, calls) in self.buttons.iter().chain(&self.cards).zip(calls_by_click) {
-            let expected = clicked.part.call_for(&clicked.shown.value);
-            if let Some(wrong) = clicks::check(expected.as_ref(), &calls) {
-                self.findings.push(clicked.shown.wrong_click(&wrong));
+        let ids = |all: &[Clickable]| all.iter().map(|it| it.element.id).collect::<Vec<_>>();
+        let buttons = std::mem::take(&mut self.buttons);
+        let mut working = Vec::new();
+        for (button, calls) in buttons.iter().zip(frame.click(&ids(&buttons))?) {
+            let call = button.part.call_for(&button.shown.value);
+            if let Some(wrong) = clicks::check(call.as_ref(), &calls) {
+                self.findings.push(button.shown.wrong_click(&wrong));
+            } else if let Some(call) = call {
+                working.push(keyboard::Button {
+                    element: button.element,
+                    shown: &button.shown,
+                    call,
+                });
+            }
+        }
+        self.findings.extend(keyboard::check(frame, &working)?);
+        let calls_by_card = frame.click_freely(&ids(&self.cards))?;
+        for (card, calls) in self.cards.iter().zip(calls_by_card) {
+            if let Some(wrong) = clicks::check(None, &calls) {
+                self.findings.push(card.shown.wrong_click(&wrong));
             }
         }
         Ok(())

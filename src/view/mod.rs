@@ -5,6 +5,7 @@ mod clicks;
 mod conformance;
 mod dom;
 mod html;
+mod keyboard;
 mod layout;
 mod matching;
 mod nearest;
@@ -17,7 +18,9 @@ mod selector;
 mod shown_attributes;
 mod shown_text;
 mod shown_value;
+mod status_words;
 mod vocabulary;
+mod words;
 
 pub(crate) use conformance::check;
 pub(crate) use dom::{Dom, Element, NodeId};
@@ -48,6 +51,16 @@ pub(crate) trait Frame {
     /// The same, on elements that are no buttons of the contract, and so may change the DOM.
     fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
         self.click(elements)
+    }
+
+    /// Presses each element by keyboard, and gives the calls of each. `None` if that cannot be tried.
+    fn press(&self, _elements: &[NodeId]) -> Result<Option<Vec<Vec<Call>>>, Fault> {
+        Ok(None)
+    }
+
+    /// The view that there would be if every item had this status. `None` if that is not on offer.
+    fn dom_with_status(&self, _status: &str) -> Result<Option<Dom>, Fault> {
+        Ok(None)
     }
 }
 

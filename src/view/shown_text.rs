@@ -91,7 +91,7 @@ fn paragraphs<'d>(part: &Part, tag: &str, element: Element<'d>) -> Vec<Element<'
 }
 
 /// Text in a nested list belongs to that list's items, and proves nothing about the element for `part`.
-fn is_nested_item(part: &Part, element: Element) -> bool {
+pub(super) fn is_nested_item(part: &Part, element: Element) -> bool {
     part.parts().any(|inner| {
         let is_list = matches!(inner.shown, Shown::Each(_) | Shown::Picked(..));
         (is_list && inner.matches(element)) || is_nested_item(inner, element)

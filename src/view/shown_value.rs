@@ -5,6 +5,7 @@ use super::{
     part::{Part, Shown},
     shown_attributes::WrongAttribute,
     shown_text::WrongText,
+    words::Alike,
 };
 use crate::{
     finding::{Finding, Rule},
@@ -18,7 +19,7 @@ use crate::{
 pub(super) struct ShownValue<'v> {
     pub value: Value<'v>,
     /// In the spec language's notation, with a leading dot. Empty for the whole state.
-    path: String,
+    pub path: String,
     /// The event behind it, or else behind the nearest value around it.
     event: Option<String>,
     pub selector: String,
@@ -121,8 +122,41 @@ impl<'v> ShownValue<'v> {
         self.finding(Rule::CallbackMismatch, message, "click", &wrong.found)
     }
 
+    pub(super) fn buttons_alike(&self, alike: &Alike) -> Finding {
+        let message = format!(
+            "in `{}` for {}, the buttons for {alike}",
+            self.selector,
+            self.name()
+        );
+        self.finding(Rule::ButtonsReadAlike, message, "buttons", &alike.words)
+    }
+
+    /// A baseline knows this by the kind of item, since the words belong to the kind.
+    pub(super) fn statuses_alike(&self, alike: &Alike) -> Finding {
+        let message = format!(
+            "the words of `{}` change with its status, but {alike}",
+            self.selector
+        );
+        let note = format!(
+            "This is {}, rendered again with each status and nothing else changed.",
+            self.name()
+        );
+        Finding {
+            event: self.event.clone(),
+            ..Finding::error(Rule::StatusesReadAlike, message)
+        }
+        .note(note)
+        .about(format!("{} words", self.selector), alike.names.join(" "))
+    }
+
+    /// `problem` ends a sentence that starts by naming the button.
+    pub(super) fn closed_to_keyboard(&self, problem: &str) -> Finding {
+        let message = format!("`{}` for {} {problem}", self.selector, self.name());
+        self.finding(Rule::KeyboardCannotReach, message, "keyboard", problem)
+    }
+
     /// A baseline knows the finding by the value, the selector and `aspect`, and by what was `found`.
-    pub(super) fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
+    fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
         let check = format!(
             "{} {} {aspect}",
             self.path.trim_start_matches('.'),
@@ -135,7 +169,7 @@ impl<'v> ShownValue<'v> {
         .about(check.trim(), found)
     }
 
-    pub(super) fn name(&self) -> String {
+    fn name(&self) -> String {
         match self.path.strip_prefix('.') {
             Some(path) => format!("`{path}`"),
             None => "the state".into(),

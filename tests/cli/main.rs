@@ -15,6 +15,9 @@ mod layering;
 mod limits;
 mod live;
 mod node;
+#[cfg(unix)]
+#[path = "node/words.rs"]
+mod node_words;
 mod projection;
 mod reports;
 mod rule_scenarios;

@@ -1,19 +1,21 @@
 // Mounts the user's component, clicks on it, and notes which callbacks it calls.
 
-import { noteStrayError } from "./errors.js";
+import { noteStrayError, throwStrayError } from "./errors.js";
+import { clickWithMouse, pressKey } from "./input.js";
+import { withStatus } from "./statuses.js";
 import { withoutDelay } from "./timers.js";
 
 /** @import { State } from "./types.js" */
 
-/** @typedef {{id: number, op: "render", first: boolean}} RenderRequest */
-/** @typedef {{id: number, op: "click", elements: ElementAddress[]}} ClickRequest */
+/** @typedef {{id: number, op: "render", first: boolean, status?: string}} RenderRequest */
+/** @typedef {{id: number, op: "click", elements: ElementAddress[], keyboard?: boolean}} ClickRequest */
 /** @typedef {{tag: string, index: number}} ElementAddress The nth element with that tag, from 0. */
 /** @typedef {{callback: string, args: unknown[]}} CallbackCall */
 
 // The parts of React and jsdom that we use.
 
 /** @typedef {{window: BrowserWindow, react: React, reactDom: ReactDom, component: unknown}} Renderer */
-/** @typedef {Window & {MouseEvent: typeof MouseEvent}} BrowserWindow */
+/** @typedef {Window & {MouseEvent: typeof MouseEvent, KeyboardEvent: typeof KeyboardEvent}} BrowserWindow */
 /** @typedef {{JSDOM: new (html: string, options: object) => {window: BrowserWindow}}} Jsdom */
 /** @typedef {{createElement(component: unknown, props: object): unknown}} React */
 /** @typedef {{render(element: unknown): void, unmount(): void}} ReactRoot */
@@ -25,7 +27,8 @@ import { withoutDelay } from "./timers.js";
  */
 
 const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
-const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+/** The optional keys of `render` and `click` that are heeded. */
+const TAKES = { status: true, keyboard: true };
 
 /** The user's component on a page. One fixture keeps one root, as a live page does, so that stale keys and memos show. */
 export class View {
@@ -65,26 +68,45 @@ export class View {
    * @param {State | undefined} state
    * @param {RenderRequest} request
    */
-  async render(state, { first }) {
+  async render(state, { first, status }) {
     if (first) await this.#reset();
+    if (status) return this.#renderMadeUp(withStatus(state, status));
+    await this.#show(state);
+    return { html: this.#html(), calls: this.#calls.splice(0), takes: TAKES };
+  }
+
+  /**
+   * No projection gave this state, so a view that throws on it is not at fault. It shows nothing.
+   * @param {State | undefined} state
+   */
+  async #renderMadeUp(state) {
+    try {
+      await this.#show(state).finally(throwStrayError);
+      return { html: this.#html() };
+    } catch {
+      return { html: "" };
+    }
+  }
+
+  /** @param {State | undefined} state */
+  async #show(state) {
     const { window, react, reactDom, component } = this.#renderer;
     const { root } = this.#mounted();
     const element = react.createElement(component, { state, ...this.#callbacks });
     await withoutDelay(window, () => reactDom.flushSync(() => root.render(element)));
-    return { html: this.#html(), calls: this.#calls.splice(0) };
   }
 
   /**
    * Clicks each element in turn, and gives the callbacks that each click fired.
    * @param {ClickRequest} request
    */
-  async click({ elements: addresses }) {
+  async click({ elements: addresses, keyboard }) {
     const { container } = this.#mounted();
     // All are found first, since a click may change the DOM that the addresses refer to.
     const elements = addresses.map(({ tag, index }) => container.getElementsByTagName(tag)[index]);
     const callsByElement = [];
     for (const element of elements) {
-      await withoutDelay(this.#renderer.window, () => this.#press(element));
+      if (element) await (keyboard ? this.#press(/** @type {HTMLElement} */ (element)) : this.#click(element));
       callsByElement.push(this.#calls.splice(0));
     }
     return { calls: callsByElement, html: this.#html() };
@@ -94,12 +116,20 @@ export class View {
     return this.#mounted().container.innerHTML;
   }
 
-  /** @param {Element | undefined} element */
-  #press(element) {
-    if (!element) return;
-    for (const type of CLICK_EVENTS) {
-      if (element.closest(":disabled")) break;
-      element.dispatchEvent(new this.#renderer.window.MouseEvent(type, { bubbles: true, cancelable: true }));
+  /** @param {Element} element */
+  async #click(element) {
+    const { window } = this.#renderer;
+    await withoutDelay(window, () => clickWithMouse(window, element));
+  }
+
+  /**
+   * Tries Enter, and then Space if that called nothing.
+   * @param {HTMLElement} element
+   */
+  async #press(element) {
+    const { window } = this.#renderer;
+    for (const key of /** @type {const} */ (["Enter", "Space"])) {
+      if (this.#calls.length === 0) await withoutDelay(window, () => pressKey(window, element, key));
     }
   }
 

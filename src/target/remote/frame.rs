@@ -1,6 +1,6 @@
 //! A child's state at one point, and its view of that state.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::RemoteSession;
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     target::{
         Ability, Session,
         laws::{self, Ui},
-        wire::view::{Address, Click, ClickReply, Render},
+        wire::view::{Address, Click, ClickReply, OptionalKeys, Render, RenderReply},
     },
     view::{Call, Dom, Fault, Frame, NodeId},
 };
@@ -20,28 +20,47 @@ use crate::{
 impl RemoteSession<'_> {
     /// Renders the state that was last replayed.
     fn render(&self) -> Result<View, Fault> {
-        let fault = |problem: String| {
-            self.fail(Finding::error(Rule::RenderFailed, &problem).about("render", problem))
-        };
         if !self.has(Ability::LimeDom) {
-            return Err(fault(
-                "the spec looks at the DOM, but the target cannot `render`".into(),
-            ));
+            let problem = "the spec looks at the DOM, but the target cannot `render`";
+            return Err(self.render_fault(problem));
         }
-        let first = !self.has_rendered.replace(true);
-        let reply = self.ask(&Render { first })?;
+        let reply = self.ask(&Render {
+            first: !self.has_rendered.replace(true),
+            status: None,
+        })?;
         self.report(laws::unprompted(&reply.calls));
-        let dom = Dom::parse(&reply.html).map_err(fault)?;
         Ok(View {
+            dom: self.dom_of(&reply)?,
             html: reply.html,
-            dom,
+            takes: reply.takes,
         })
     }
 
-    /// Clicks elements of the view that was last rendered.
-    fn click(&self, dom: &Dom, elements: &[NodeId]) -> Result<ClickReply, Fault> {
+    /// Renders it with one status on every item. That takes the place of the page that there was.
+    fn render_with_status(&self, status: &str) -> Result<Dom, Fault> {
+        self.has_rendered.set(false);
+        self.dom_of(&self.ask(&Render {
+            first: true,
+            status: Some(status),
+        })?)
+    }
+
+    fn dom_of(&self, reply: &RenderReply) -> Result<Dom, Fault> {
+        Dom::parse(&reply.html).map_err(|problem| self.render_fault(&problem))
+    }
+
+    fn render_fault(&self, problem: &str) -> Fault {
+        self.fail(Finding::error(Rule::RenderFailed, problem).about("render", problem))
+    }
+
+    /// Clicks elements of the view of the state that was last replayed.
+    fn click(&self, dom: &Dom, elements: &[NodeId], device: Device) -> Result<ClickReply, Fault> {
+        if !self.has_rendered.get() {
+            self.render()?;
+        }
         let reply = self.ask(&Click {
             elements: addresses(dom, elements),
+            keyboard: device == Device::Keyboard,
         })?;
         if reply.calls.len() != elements.len() {
             let message = "asked to `click`, the target did not report on each element";
@@ -55,6 +74,14 @@ impl RemoteSession<'_> {
 struct View {
     html: String,
     dom: Dom,
+    takes: OptionalKeys,
+}
+
+/// What a button is worked with.
+#[derive(Clone, Copy, PartialEq)]
+enum Device {
+    Mouse,
+    Keyboard,
 }
 
 /// The child's state at one point. It renders only if it is asked for its DOM.
@@ -64,6 +91,8 @@ pub(super) struct RemoteFrame<'f, 's> {
     state: serde_json::Value,
     events: OnceCell<Vec<&'s Event>>,
     view: OnceCell<View>,
+    /// A click has changed the page, so `view` no longer says where its elements are.
+    is_outdated: Cell<bool>,
 }
 
 impl<'f, 's> RemoteFrame<'f, 's> {
@@ -78,6 +107,7 @@ impl<'f, 's> RemoteFrame<'f, 's> {
             state,
             events: OnceCell::new(),
             view: OnceCell::new(),
+            is_outdated: Cell::new(false),
         }
     }
 
@@ -112,7 +142,8 @@ impl Frame for RemoteFrame<'_, '_> {
             return Ok(Vec::new());
         }
         let view = self.view()?;
-        let reply = self.session.click(&view.dom, elements)?;
+        let reply = self.session.click(&view.dom, elements, Device::Mouse)?;
+        self.is_outdated.set(reply.html != view.html);
         let before = Ui {
             state: &self.state,
             html: &view.html,
@@ -129,7 +160,25 @@ impl Frame for RemoteFrame<'_, '_> {
         if elements.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(self.session.click(self.dom()?, elements)?.calls)
+        let reply = self.session.click(self.dom()?, elements, Device::Mouse)?;
+        Ok(reply.calls)
+    }
+
+    fn press(&self, elements: &[NodeId]) -> Result<Option<Vec<Vec<Call>>>, Fault> {
+        let view = self.view()?;
+        if !view.takes.keyboard || self.is_outdated.get() {
+            return Ok(None);
+        }
+        let reply = self.session.click(&view.dom, elements, Device::Keyboard)?;
+        Ok(Some(reply.calls))
+    }
+
+    /// Only at the end: it takes a new page, and the words of a kind of item are the same throughout.
+    fn dom_with_status(&self, status: &str) -> Result<Option<Dom>, Fault> {
+        if self.point != Point::End || !self.view()?.takes.status {
+            return Ok(None);
+        }
+        self.session.render_with_status(status).map(Some)
     }
 }
 

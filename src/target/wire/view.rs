@@ -7,9 +7,12 @@ use crate::{finding::Rule, view::Call};
 
 /// Asks for the view of the state that was last replayed.
 #[derive(Serialize)]
-pub(crate) struct Render {
-    /// Whether a new fixture has begun.
+pub(crate) struct Render<'a> {
+    /// Whether to start on an empty page, as for a new fixture.
     pub first: bool,
+    /// A status to give every item, for this rendering only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<&'a str>,
 }
 
 /// The view of a state.
@@ -19,9 +22,19 @@ pub(crate) struct RenderReply {
     /// The callbacks that fired with no click.
     #[serde(default)]
     pub calls: Vec<Call>,
+    #[serde(default)]
+    pub takes: OptionalKeys,
 }
 
-impl Request for Render {
+/// The optional keys of `render` and `click` that a child heeds. It is sent no others.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct OptionalKeys {
+    pub status: bool,
+    pub keyboard: bool,
+}
+
+impl Request for Render<'_> {
     const OPERATION: &'static str = "render";
     const FAILURE: Rule = Rule::RenderFailed;
     type Reply = RenderReply;
@@ -31,6 +44,9 @@ impl Request for Render {
 #[derive(Serialize)]
 pub(crate) struct Click<'a> {
     pub elements: Vec<Address<'a>>,
+    /// Whether to use keys in place of the mouse.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keyboard: bool,
 }
 
 /// Names an element by its tag and its place among those with that tag, which needs no selector engine.

@@ -2,7 +2,7 @@
 
 mod builder;
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 pub(super) use builder::DomBuilder;
 
@@ -33,6 +33,8 @@ pub(crate) struct Dom {
     text: String,
     /// Each tag and attribute name, once.
     names: Vec<Cow<'static, str>>,
+    /// The first element with each `id`. Few checks need it.
+    ids: OnceLock<foldhash::HashMap<String, NodeId>>,
 }
 
 /// An element, or a piece of text.
@@ -80,6 +82,20 @@ impl Dom {
             TEXT_NODE => None,
             _ => Some(Element { dom: self, id }),
         }
+    }
+
+    /// The first element whose `id` attribute is this.
+    pub(super) fn element_with_id(&self, id: &str) -> Option<Element<'_>> {
+        let ids = self.ids.get_or_init(|| {
+            let mut ids = foldhash::HashMap::default();
+            for element in self.elements() {
+                if let Some(id) = element.attribute("id") {
+                    ids.entry(id.to_owned()).or_insert(element.id);
+                }
+            }
+            ids
+        });
+        self.element(*ids.get(id)?)
     }
 
     /// The elements in a range that pass the test and are not inside another that does.

@@ -1,6 +1,19 @@
 //! The scenarios of `docs/rules/view.md`.
 
-use super::{Change::Edit, Scenario, TARGET};
+use super::{Change::Edit, Scenario, SoundRun, TARGET};
+use crate::{
+    harness::{Project, stream},
+    scripted,
+};
+
+const WITH_STATUS_WORDS: SoundRun = SoundRun {
+    project: target_with_status_words,
+    ..TARGET
+};
+const WITH_A_REQUEST: SoundRun = SoundRun {
+    project: target_with_a_request,
+    ..TARGET
+};
 
 const TIMELINE: &str = "<li class='agent-process-entry running' data-entry-kind='status' \
     data-entry-status='running'><strong>turn.started</strong></li>\
@@ -21,4 +34,46 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("callback_mismatch", TARGET, Edit("target.sh", "onSelectArtifactRef", "onSelectEvidenceRef")),
     ("render_failed", TARGET, Edit("target.sh", r#""render"'*)"#, r#""render"'*) exit 3;"#)),
     ("click_changes_ui", TARGET, Edit("target.sh", "clicked_state=$state", "clicked_state=$other_state")),
+    ("statuses_read_alike", WITH_STATUS_WORDS, Edit("target.sh", "Échec", "Actif")),
+    ("buttons_read_alike", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Approve<")),
+    ("keyboard_cannot_reach", TARGET, Edit("view.html", "<button", "<button tabindex='-1'")),
 ];
+
+/// Asked for a status, it writes a word for it on the timeline.
+fn target_with_status_words() -> Project {
+    let branches = r#"*'"status":"running"}') show Actif ;;
+        *'"status":"completed"}') show Fini ;;
+        *'"status":"failed"}') show Échec ;;
+        *'"op":"render"'*) show '' ;;
+        *'"op":"click"'*)"#;
+    let show = r#"show() {
+            reply "\"takes\": {\"status\": true}, \"html\": \"$(sed "s/<strong>/&$1/g" view.html)\""
+        }
+        id=0"#;
+    scripted::target()
+        .edit("target.sh", r#"*'"op":"render"'*)"#, "unused)")
+        .edit("target.sh", r#"*'"op":"click"'*)"#, branches)
+        .edit("target.sh", "id=0", show)
+}
+
+/// Its view has the two buttons of an open request.
+fn target_with_a_request() -> Project {
+    let request =
+        r#"action.required "actionId": "a1", "payload": {"controls": ["approve", "reject"]}"#;
+    let project = Project::new().file("a.jsonl", stream(&["turn.started", request]));
+    let state = project.run("replay a.jsonl").exits(0).json();
+    let html = project.run("replay a.jsonl --emit html").exits(0).stdout;
+    let request = &state["actions"][0];
+    let calls = [0, 1].map(|choice| {
+        let arguments = [&request["source"], &request["actions"][choice]];
+        serde_json::json!([{"callback": "onResolveAction", "args": arguments}])
+    });
+    let artifact_call =
+        r#"printf '[[{"callback": "onSelectArtifactRef", "args": [%s]}]]' "$(cat artifact.json)""#;
+    scripted::target()
+        .file("a.jsonl", project.read("a.jsonl"))
+        .file("state.json", state.to_string())
+        .file("view.html", html.replace('"', "'"))
+        .file("calls.json", serde_json::json!(calls).to_string())
+        .edit("target.sh", artifact_call, "cat calls.json")
+}
