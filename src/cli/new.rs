@@ -45,12 +45,15 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         .output
         .as_deref()
         .map_or(Path::new("."), files::folder_of);
-    let parts: Vec<_> = arguments
-        .files
-        .iter()
-        .map(|path| literal(&files::relative(path, folder)))
-        .collect();
     let job = Job::bare(arguments.files);
+    let mut parts = Vec::new();
+    for path in job.fixture_paths() {
+        let mut name = files::relative(path, folder);
+        if let Some(conversation) = job.conversation().filter(|_| parts.is_empty()) {
+            name += &format!("#{conversation}");
+        }
+        parts.push(literal(&name));
+    }
     let loaded = Conversations::in_parts(job.read()?)
         .choose(job.conversation())?
         .load_only(None)?;

@@ -156,6 +156,8 @@ fn each_conversation_is_a_fixture() {
         .exits(2)
         .says("no conversation `4`");
 
+    project.run("new a.har#2 -o specs/south.aui").exits(0);
+    project.run("check specs").exits(0);
     project.run("new a.har#2 -o south.aui").exits(0);
     project.run("check south.aui").exits(0);
     let project = project.edit("south.aui", "a.har#2", "a.har");
