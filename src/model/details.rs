@@ -28,6 +28,29 @@ impl Details {
     /// The most characters that a title taken from another protocol keeps.
     pub(crate) const LONGEST_TITLE: usize = 200;
 
+    /// Whether all the fields that may be absent are.
+    pub(crate) fn has_only_labels(&self) -> bool {
+        let texts = [
+            &self.detail,
+            &self.completed_at,
+            &self.owner,
+            &self.phase,
+            &self.trace_id,
+        ];
+        texts.iter().all(|text| text.is_none()) && self.refs.is_empty() && self.payload.is_none()
+    }
+
+    /// Whether the fields that every event has are equal.
+    pub(crate) fn has_labels_of(&self, other: &Self) -> bool {
+        self.class == other.class
+            && self.status == other.status
+            && self.kind == other.kind
+            && self.title == other.title
+            && self.created_at == other.created_at
+            && self.wire_name == other.wire_name
+            && self.protocol == other.protocol
+    }
+
     /// A title that is blank or absent leaves the present one.
     pub(crate) fn set_title(&mut self, title: Option<&str>) {
         if let Some(title) = title.filter(|title| !is_blank(title)) {

@@ -31,6 +31,8 @@ pub(crate) struct Translator<'t> {
     records_so_far: usize,
     events_of_record: usize,
     shared_details: Vec<Arc<Details>>,
+    /// Those that a decoder has given a title or a status.
+    relabelled_details: Vec<Arc<Details>>,
 }
 
 impl<'t> Translator<'t> {
@@ -50,6 +52,7 @@ impl<'t> Translator<'t> {
             records_so_far: 0,
             events_of_record: 0,
             shared_details: Vec::new(),
+            relabelled_details: Vec::new(),
         }
     }
 
@@ -216,9 +219,29 @@ impl<'t> Translator<'t> {
         details
     }
 
+    /// To give an event a title is to copy its details. Each call of one tool can share that copy.
+    fn share_details_of_last_event(&mut self) {
+        let Some(event) = self.fixture.conversation.events.last_mut() else {
+            return;
+        };
+        if Arc::strong_count(&event.details) > 1 || !event.details.has_only_labels() {
+            return;
+        }
+        let mut known = self.relabelled_details.iter();
+        if let Some(details) = known.rfind(|it| it.has_labels_of(&event.details)) {
+            event.details = details.clone();
+            return;
+        }
+        if self.relabelled_details.len() == SHARED_DETAILS {
+            self.relabelled_details.clear();
+        }
+        self.relabelled_details.push(event.details.clone());
+    }
+
     /// A record's last event has the record's own id, so that `after` sees them all. Those before
     /// it are `ID.1`, `ID.2` and so on.
     fn push(&mut self, scope: Arc<Scope>, body: Body, details: Arc<Details>) -> &mut Event {
+        self.share_details_of_last_event();
         let events = &mut self.fixture.conversation.events;
         if let Some(previous) = events.last_mut()
             && self.events_of_record > 0
