@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     package_fixtures: bool,
 
     /// Print what would run, and run nothing
-    #[arg(long, conflicts_with_all = ["watch", "update_baseline", "package_fixtures"])]
+    #[arg(long, conflicts_with_all = ["watch", "update_baseline"])]
     list: bool,
 
     /// Run again whenever a spec or fixture changes
@@ -166,8 +166,8 @@ fn progress_bar() -> ProgressBar {
 }
 
 fn list(paths: &[PathBuf], options: &Options) -> Outcome {
-    let (jobs, problems) = runner::find_jobs(paths, options);
-    for job in options.own_share(jobs) {
+    let (jobs, problems) = runner::list(paths, options)?;
+    for job in jobs {
         output::print(&listing(&job))?;
     }
     output::show(&problems);

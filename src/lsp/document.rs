@@ -88,10 +88,10 @@ impl Document {
     }
 }
 
-/// Reading a pipe or a device would stall the server.
+/// Reading a pipe or a device would stall the server, and only a target has a package's fixtures.
 pub(super) fn can_be_read(job: &Job) -> bool {
-    job.fixture_paths()
-        .all(|path| path.is_file() || (!path.exists() && path != "-"))
+    let is_plain = |path: &Path| path.is_file() || (!path.exists() && path != "-");
+    !job.is_of_package() && job.fixture_paths().all(is_plain)
 }
 
 /// A place in any file. `line` is from 1; `column` is in UTF-16 units, from 0.

@@ -13,7 +13,7 @@ pub(crate) use check::{
 };
 pub(crate) use suite::{
     options::Options,
-    run::{check, compile_all, find_jobs, specs_in},
+    run::{check, compile_all, find_jobs, list, specs_in},
     stages::Stages,
 };
 pub(crate) use verdict::{

@@ -21,4 +21,4 @@ mod types;
 pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
 pub(crate) use draft::{draft, literal};
 pub(crate) use format::format;
-pub(crate) use plan::{Check, Fixtures, Need, Plan, Waiver, When};
+pub(crate) use plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Plan, Waiver, When};

@@ -12,6 +12,9 @@ use crate::{
     view::Selector,
 };
 
+/// Comes before the id of a fixture that the target's package ships.
+pub(crate) const PACKAGE_PREFIX: &str = "package:";
+
 /// All that a spec asks of its fixtures.
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -30,6 +33,12 @@ pub(crate) struct Plan {
 pub(crate) enum Fixtures {
     /// The files of one conversation.
     Parts(Vec<(PathBuf, Span)>),
+    /// One that the target's package ships, unless there is a file of that very name.
+    Package {
+        id: String,
+        file: PathBuf,
+        span: Span,
+    },
     /// A folder, and a pattern relative to it.
     Each(PathBuf, String, Span),
 }

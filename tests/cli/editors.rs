@@ -97,6 +97,13 @@ impl Drop for Editor {
 }
 
 #[test]
+fn a_fixture_of_the_package_is_left_to_the_target() {
+    let mut editor = Editor::start();
+    let spec = "fixture 'package:text'\nneeds hydration\nafter 'e9' { expect false }";
+    assert_eq!(editor.write(spec), json!([]));
+}
+
+#[test]
 fn errors_as_you_type_and_their_fixes() {
     let mut editor = Editor::start();
     let range = json!({"start": {"line": 0, "character": 17}, "end": {"line": 0, "character": 24}});

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod needs;
+#[cfg(unix)]
+mod package_fixtures;
 
 use crate::harness::{Project, failed_tool, stream};
 

@@ -1,6 +1,7 @@
 //! Many jobs at once: each goes through the stages on a thread of the pool.
 
 pub(crate) mod options;
+mod package_fixtures;
 mod pool;
 pub(crate) mod run;
 pub(crate) mod stages;

@@ -69,7 +69,7 @@ impl Options {
     }
 
     /// The jobs of this shard, or all of them if there are no shards.
-    pub(crate) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
+    pub(super) fn own_share(&self, jobs: Vec<Job>) -> Vec<Job> {
         if let Some(shard) = self.shard {
             shard.keep(jobs)
         } else {

@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     options::Options,
-    pool,
+    package_fixtures, pool,
     stages::{Checked, Stages},
 };
 use crate::{
@@ -29,7 +29,7 @@ use crate::{
             files::name_of,
             job::Job,
             job::Spec,
-            selection::{names_a_fixture, narrow},
+            selection::{names_a_fixture, narrow, no_match},
         },
     },
     spec::is_shared,
@@ -56,6 +56,19 @@ pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) ->
     suite
 }
 
+/// What [`check`] would run. The target is started only for `--package-fixtures`.
+pub(crate) fn list(
+    paths: &[PathBuf],
+    options: &Options,
+) -> Result<(Vec<Job>, Vec<Diagnostic>), Box<Finding>> {
+    let (mut jobs, mut problems) = find_jobs(paths, options);
+    if options.runs_package_fixtures {
+        let target = target::start(&options.target, options.timeout)?;
+        jobs = package_fixtures::add_to(jobs, &*target, options, &mut problems)?;
+    }
+    Ok((options.own_share(jobs), problems))
+}
+
 /// The jobs that the paths and the filter select, and the problems of their specs.
 pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let (mut files, problems) = spec_files(paths);
@@ -74,11 +87,9 @@ pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<
     if let Some(filter) = &options.filter
         && jobs.is_empty()
         && !files.is_empty()
+        && !options.runs_package_fixtures
     {
-        let message = format!("no spec, fixture or case matches `{filter}`");
-        let finding = Finding::error(Rule::NothingToCheck, message)
-            .help("`auic check --list` shows them all.".to_owned());
-        problems.push(Diagnostic::unplaced(&finding));
+        problems.push(Diagnostic::unplaced(&no_match(filter)));
     }
     drop_repeats(&mut problems);
     (jobs, problems)
@@ -86,7 +97,7 @@ pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<
 
 /// The error is what stopped the whole suite.
 fn run_jobs(
-    mut jobs: Vec<Job>,
+    jobs: Vec<Job>,
     options: &Options,
     progress: Progress,
     suite: &mut Suite,
@@ -101,13 +112,9 @@ fn run_jobs(
         suite.preface.push(printable(&Mask::default().apply(&line)));
     }
     suite.target_files = loaded.files;
-    if options.runs_package_fixtures {
-        let fixtures = target.package_fixtures()?;
-        if fixtures.is_empty() {
-            let message = "the package lists no fixtures";
-            return Err(Box::new(Finding::error(Rule::NothingToCheck, message)));
-        }
-        jobs.extend(fixtures.iter().map(Job::of_package));
+    let jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
+    if jobs.is_empty() {
+        return Ok(());
     }
     let jobs = options.own_share(jobs);
     if jobs.is_empty() {

@@ -64,6 +64,13 @@ impl Spec {
                     .map(|(path, span)| FixtureFile::new(path.clone(), Some(*span)));
                 Ok(vec![job(parts.collect())])
             }
+            Some(Fixtures::Package { file, span, .. }) if file.is_file() => {
+                Ok(vec![job(vec![FixtureFile::new(file.clone(), Some(*span))])])
+            }
+            Some(Fixtures::Package { id, span, .. }) => Ok(vec![Job {
+                content: Content::InPackage(*span),
+                ..job(vec![FixtureFile::in_package(id)])
+            }]),
             Some(Fixtures::Each(folder, pattern, span)) => {
                 let paths = matching(folder, pattern).map_err(|why| {
                     Finding::error(Rule::UnreadableFile, why).at(*span, "this pattern")

@@ -9,7 +9,7 @@ use super::files::{self, name_of};
 use crate::{
     finding::Finding,
     protocol::Decoded,
-    spec::{Check, Compiled, Plan},
+    spec::{Check, Compiled, PACKAGE_PREFIX, Plan},
     text::{Source, Span},
     transport::live::Chat,
 };
@@ -21,6 +21,7 @@ pub(crate) struct Spec {
 }
 
 /// One conversation to check, with or without a spec.
+#[derive(Clone)]
 pub(crate) struct Job {
     pub spec: Option<Arc<Spec>>,
     /// The files that hold the conversation, in order.
@@ -29,19 +30,25 @@ pub(crate) struct Job {
 }
 
 /// Where the conversation of a job comes from.
+#[derive(Clone)]
 pub(crate) enum Content {
     Files,
     /// The text of the only part, which is not on disk.
     Text(String),
+    /// The package of the target, which has yet to be asked. A spec names the fixture at this place.
+    InPackage(Span),
     /// A live endpoint, after which the only part is named.
     Live(Box<Chat>),
 }
 
 /// A file that holds a conversation, or a part of one.
+#[derive(Clone)]
 pub(crate) struct FixtureFile {
     pub path: PathBuf,
     /// What follows the `#` in `session.har#2`: which of its conversations is meant.
     conversation: Option<String>,
+    /// Which of a package's fixtures with this id it is, if it is not the first.
+    pub number: Option<usize>,
     /// The place in the spec that names it.
     named_at: Option<Span>,
 }
@@ -57,13 +64,30 @@ impl Job {
         }
     }
 
-    /// A fixture that the target's package exports.
-    pub(crate) fn of_package(fixture: &serde_json::Value) -> Self {
-        let name = format!("package:{}", fixture["id"].as_str().unwrap_or("fixture"));
-        Self {
-            content: Content::Text(format!("{fixture:#}")),
-            ..Self::bare([name.into()])
+    /// One for each fixture that the target's package exports.
+    pub(crate) fn all_of_package(fixtures: &[serde_json::Value]) -> Vec<Self> {
+        let mut counts = foldhash::HashMap::<_, usize>::default();
+        let mut jobs = Vec::new();
+        for fixture in fixtures {
+            let id = fixture["id"].as_str().unwrap_or("fixture");
+            let count = counts.entry(id).or_default();
+            *count += 1;
+            let part = FixtureFile {
+                number: (*count > 1).then_some(*count),
+                ..FixtureFile::in_package(id)
+            };
+            jobs.push(Self {
+                spec: None,
+                parts: vec![part],
+                content: Content::Text(format!("{fixture:#}")),
+            });
         }
+        jobs
+    }
+
+    pub(crate) fn is_of_package(&self) -> bool {
+        matches!(self.content, Content::Text(_) | Content::InPackage(_))
+            && name_of(&self.parts[0].path).starts_with(PACKAGE_PREFIX)
     }
 
     pub(crate) fn of_chat(chat: &Chat) -> Self {
@@ -114,7 +138,7 @@ impl Job {
     pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
         if let Content::Text(text) = &self.content {
             return Ok(vec![Decoded {
-                source: Source::new(name_of(self.path()), text.clone()),
+                source: Source::new(name_of(&self.parts[0].path), text.clone()),
                 problem: None,
             }]);
         }
@@ -135,7 +159,18 @@ impl FixtureFile {
         Self {
             path,
             conversation,
+            number: None,
             named_at,
+        }
+    }
+
+    /// Stands for the fixture with this id in the target's package.
+    pub(super) fn in_package(id: &str) -> Self {
+        Self {
+            path: format!("{PACKAGE_PREFIX}{id}").into(),
+            conversation: None,
+            number: None,
+            named_at: None,
         }
     }
 

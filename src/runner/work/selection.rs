@@ -3,6 +3,7 @@
 use std::{path::Path, str::FromStr, sync::Arc};
 
 use super::{files::name_of, job::Job, job::Spec};
+use crate::finding::{Finding, Rule};
 
 /// One of several machines' shares of a suite: `I/N`.
 #[derive(Clone, Copy, serde::Deserialize)]
@@ -75,6 +76,13 @@ pub(crate) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
 /// Whether the filter matches one of the job's fixture files.
 pub(crate) fn names_a_fixture(job: &Job, filter: &str) -> bool {
     job.fixture_paths().any(|path| path_matches(path, filter))
+}
+
+/// The error for a filter that leaves nothing to run.
+pub(crate) fn no_match(filter: &str) -> Finding {
+    let message = format!("no spec, fixture or case matches `{filter}`");
+    Finding::error(Rule::NothingToCheck, message)
+        .help("`auic check --list` shows them all.".to_owned())
 }
 
 fn path_matches(path: &Path, filter: &str) -> bool {

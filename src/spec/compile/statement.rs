@@ -6,7 +6,7 @@ use crate::{
     finding::{Code, Finding, Rule},
     spec::{
         ast::{Fragment, Header, Statement, StatementKind, Str},
-        plan::{Check, Fixtures, Need, Waiver, When},
+        plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Waiver, When},
         typecheck::{Checker, unknown_name},
     },
     text::{Span, collapse_space},
@@ -26,10 +26,7 @@ impl Compiler<'_> {
             return;
         }
         match &statement.kind {
-            StatementKind::Fixture(parts) => {
-                let parts = parts.iter().map(|it| (self.resolve(&it.value), it.span));
-                self.fixtures(Fixtures::Parts(parts.collect()), statement.span);
-            }
+            StatementKind::Fixture(parts) => self.fixtures(self.named_by(parts), statement.span),
             StatementKind::FixtureEach(pattern) => {
                 let each = Fixtures::Each(self.resolve(""), pattern.value.clone(), pattern.span);
                 self.fixtures(each, statement.span);
@@ -101,6 +98,21 @@ impl Compiler<'_> {
         if self.assertions == assertions_before && !may_have_lost_one {
             self.nothing_asserted(&format!("this `{}`", block.keyword.text), block.span);
         }
+    }
+
+    /// What the strings of a `fixture` statement stand for.
+    fn named_by(&self, parts: &[Str]) -> Fixtures {
+        if let [only] = parts
+            && let Some(id) = only.value.strip_prefix(PACKAGE_PREFIX)
+        {
+            return Fixtures::Package {
+                id: id.into(),
+                file: self.resolve(&only.value),
+                span: only.span,
+            };
+        }
+        let parts = parts.iter().map(|it| (self.resolve(&it.value), it.span));
+        Fixtures::Parts(parts.collect())
     }
 
     fn fixtures(&mut self, fixtures: Fixtures, span: Span) {

@@ -14,5 +14,6 @@ while read -r request; do
             fixture=$(printf %s "${request#*'"fixture":'}" | sed 's/}$//' | sed -f input.sed)
             reply "\"state\": $(replay | sed 's/   */ /g' | sed -f state.sed)" ;;
         *'"op":"render"'*) reply "\"html\": \"$(replay --emit html | tr '"' "'" | sed -f view.sed)\"" ;;
+        *'"op":"fixtures"'*) reply "\"fixtures\": $(cat fixtures.json)" ;;
     esac
 done

@@ -1,0 +1,77 @@
+//! The fixtures that a target's package ships.
+
+use serde_json::{Value, json};
+
+use super::with_borrowed_target;
+use crate::harness::{Project, stream};
+
+/// Each fixture has as many events as its place in the list.
+fn shipping(ids: &[&str]) -> Project {
+    let mut fixtures = Vec::new();
+    for (place, id) in (1..).zip(ids) {
+        let events = stream(&vec![r#"run.status "status": "running""#; place]);
+        let events: Vec<Value> = events.lines().map(|line| line.parse().unwrap()).collect();
+        fixtures.push(json!({
+            "schemaVersion": "agent-ui-fixture/v0.1",
+            "id": id,
+            "title": id,
+            "expected": {"status": "running"},
+            "events": events,
+        }));
+    }
+    with_borrowed_target(Project::new())
+        .file("abilities.txt", r#""fixtures""#)
+        .file("fixtures.json", json!(fixtures).to_string())
+}
+
+#[test]
+fn the_filter_the_shard_and_the_list_apply_to_them() {
+    let project = shipping(&["text", "tool-a", "tool-b"])
+        .file("a.aui", "fixture 'package:text'\nexpect true");
+    let run = |arguments| project.run(&format!("check --package-fixtures {arguments}"));
+    assert_eq!(
+        run("--list --filter TOOL").exits(0).stdout,
+        "package:tool-a\npackage:tool-b\n"
+    );
+    assert_eq!(
+        run("--list --filter tool --shard 2/2").stdout,
+        "package:tool-b\n"
+    );
+    run("a.aui --filter tool-b")
+        .exits(0)
+        .says("1 passed, 0 failed\n");
+    run("--filter none")
+        .exits(2)
+        .says("no spec, fixture or case matches `none`");
+}
+
+#[test]
+fn a_spec_can_name_one() {
+    let project = shipping(&["text", "tool"]).file(
+        "specs/a.aui",
+        "fixture 'package:tool'\nexpect timeline.len == 2",
+    );
+    project
+        .run("check")
+        .exits(0)
+        .says("tool: 2 events, 1 assertion");
+    project.run("compile").exits(0);
+    project
+        .run("check --target reference")
+        .exits(2)
+        .says("It ships none");
+
+    let project = project.edit("specs/a.aui", "== 2", "== 1");
+    project.run("check").exits(1).says("expect_failed");
+    let project = project.edit("specs/a.aui", ":tool", ":tools");
+    insta::assert_snapshot!(project.run("check").exits(2).stdout);
+}
+
+#[test]
+fn a_file_of_that_name_comes_first() {
+    Project::new()
+        .file("a.aui", "fixture 'package:a'\nexpect timeline.len == 1")
+        .file("package:a", stream(&["turn.started"]))
+        .run("check a.aui")
+        .exits(0);
+}
