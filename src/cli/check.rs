@@ -1,6 +1,11 @@
 //! `auic check`.
 
-use std::path::{Path, PathBuf};
+mod locale;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -13,7 +18,8 @@ use crate::{
     diagnostic::printable,
     finding::Finding,
     report::Format,
-    runner::{self, Job, Options, Suite, files},
+    runner::{self, Job, Options, Snapshots, Suite, files},
+    target::Choice,
 };
 
 #[derive(clap::Args)]
@@ -24,6 +30,14 @@ pub(super) struct Arguments {
     /// Write the current failures to the baseline
     #[arg(long, help_heading = "Target")]
     update_baseline: bool,
+
+    /// Write the snapshots anew, and remove those whose fixture is gone
+    #[arg(long, help_heading = "Target", conflicts_with_all = ["list", "watch"])]
+    update_snapshots: bool,
+
+    /// Leave out the snapshots that auic.toml asks for
+    #[arg(long, help_heading = "Target", conflicts_with_all = ["snapshots", "update_snapshots"])]
+    no_snapshots: bool,
 
     /// Run the fixtures that the target's contracts package lists
     #[arg(long, help_heading = "Target")]
@@ -43,6 +57,9 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (settings, options) = arguments.resolve()?;
+    if options.snapshots.is_some() && matches!(options.target, Choice::Node { .. }) {
+        locale::pin()?;
+    }
     if arguments.list {
         list(&settings.paths, &options)
     } else if arguments.watch {
@@ -62,6 +79,7 @@ impl Arguments {
         }
         let mut options = Options {
             updates_baseline: self.update_baseline,
+            snapshots: self.snapshots(&settings)?.map(Arc::new),
             runs_package_fixtures: self.package_fixtures,
             ..settings.options()?
         };
@@ -74,6 +92,22 @@ impl Arguments {
         settings.paths.retain(|path| url_in(path).is_none());
         check_reports(&settings, &options)?;
         Ok((settings, options))
+    }
+
+    fn snapshots(&self, settings: &Settings) -> Result<Option<Snapshots>, Box<Finding>> {
+        match &settings.snapshots {
+            _ if self.no_snapshots => Ok(None),
+            Some(folder) if folder.exists() && !folder.is_dir() => Err(invalid(format!(
+                "the snapshots need a folder, and `{}` is a file",
+                files::name_of(folder)
+            ))),
+            Some(folder) if self.update_snapshots => Ok(Some(Snapshots::to_update(folder))),
+            Some(folder) => Ok(Some(Snapshots::to_check(folder))),
+            None if self.update_snapshots => {
+                Err(invalid("`--update-snapshots` needs `--snapshots DIR`"))
+            }
+            None => Ok(None),
+        }
     }
 
     /// clap cannot find these, since one side of each may come from `auic.toml`.

@@ -69,6 +69,10 @@ pub(super) struct Settings {
     #[arg(long, help_heading = "Target", value_name = "FILE")]
     pub baseline: Option<PathBuf>,
 
+    /// A folder of snapshots, to hold the state and DOM against after every event
+    #[arg(long, help_heading = "Target", value_name = "DIR")]
+    pub snapshots: Option<PathBuf>,
+
     /// Start no further fixture after one has failed
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
     pub fail_fast: Option<bool>,
@@ -163,6 +167,9 @@ impl Settings {
         if let Some(baseline) = &mut settings.baseline {
             *baseline = folder.join(&baseline);
         }
+        if let Some(snapshots) = &mut settings.snapshots {
+            *snapshots = folder.join(&snapshots);
+        }
         Self {
             target_folder: folder.clone(),
             config_folder: folder,
@@ -187,6 +194,7 @@ impl Settings {
             compare: self.compare.or(file.compare),
             timeout: self.timeout.or(file.timeout),
             baseline: self.baseline.or(file.baseline),
+            snapshots: self.snapshots.or(file.snapshots),
             fail_fast: self.fail_fast.or(file.fail_fast),
             deny_warnings: self.deny_warnings.or(file.deny_warnings),
             jobs: self.jobs.or(file.jobs),

@@ -112,8 +112,10 @@ rules! {
     Some(Category::Projection) => {
         ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
         ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone SnapshotDisagrees
+        StateSnapshotDiffers SnapshotMissing
     }
     Some(Category::React) => {
+        DomSnapshotDiffers
         DomFailed NoElementMatches SeveralElementsMatch ClickFailed
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
@@ -128,7 +130,7 @@ rules! {
     None => {
         SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
         ProbableTypo NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
-        InvalidSetting InvalidBaseline TargetUnavailable
+        InvalidSetting InvalidBaseline InvalidSnapshot TargetUnavailable
     }
 }
 

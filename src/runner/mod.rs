@@ -1,6 +1,7 @@
-//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `verdict`, `suite`.
+//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `verdict`, `snapshot`, `suite`.
 
 mod check;
+mod snapshot;
 mod suite;
 mod verdict;
 mod work;
@@ -11,6 +12,7 @@ pub(crate) use check::{
     stream::{Conversations, Loaded, Stream},
     trace::{StateChange, Trace, TraceStep},
 };
+pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{
     options::Options,
     run::{check, compile_all, find_jobs, list, specs_in},

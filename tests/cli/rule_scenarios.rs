@@ -46,6 +46,10 @@ const SUITE: SoundRun = SoundRun {
     project: suite_with_a_known_failure,
     command: "check --report json=out/report.json --format short",
 };
+const SNAPSHOTS: SoundRun = SoundRun {
+    project: stream_with_a_snapshot,
+    command: "check a.json --snapshots snaps --format short",
+};
 
 /// One rule a line, so that it reads as a table.
 #[rustfmt::skip]
@@ -61,6 +65,10 @@ const SCENARIOS: &[Scenario] = &[
     ("request_refused", SERVER, Edit("server.sh", r#""thread/start"'*)"#, r#""thread/start"'*) refuse -32000;"#)),
     ("baseline_entry_gone", SUITE, Edit("specs/a.aui", "expect false", "expect true")),
     ("invalid_baseline", SUITE, Edit("known.json", "{", "<<<<<<< HEAD\n{")),
+    ("state_snapshot_differs", SNAPSHOTS, Edit("snaps/a.json.snap", "latestSequence = 3", "latestSequence = 4")),
+    ("dom_snapshot_differs", SNAPSHOTS, Edit("snaps/a.json.snap", "agent-ui-projection", "agent-view")),
+    ("snapshot_missing", SNAPSHOTS, Command("check a.json --snapshots elsewhere --format short")),
+    ("invalid_snapshot", SNAPSHOTS, Edit("snaps/a.json.snap", "after", "<<<<<<< HEAD\nafter")),
     ("invalid_setting", SUITE, Edit("auic.toml", "baseline", "basline")),
     ("unwritable_file", SUITE, Command("check --report json=auic.toml/report.json --format short")),
     ("nothing_to_check", SUITE, Command("check fixtures --format short")),
@@ -112,6 +120,14 @@ fn suite_with_a_known_failure() -> Project {
         .file("specs/a.aui", "expect false")
         .file("fixtures/a.json", failed_tool());
     project.run("check --update-baseline").exits(0);
+    project
+}
+
+fn stream_with_a_snapshot() -> Project {
+    let project = Project::new().file("a.json", failed_tool());
+    project
+        .run("check a.json --snapshots snaps --update-snapshots")
+        .exits(0);
     project
 }
 

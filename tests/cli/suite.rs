@@ -4,6 +4,8 @@
 mod needs;
 #[cfg(unix)]
 mod package_fixtures;
+#[cfg(unix)]
+mod snapshots;
 
 use crate::harness::{Project, failed_tool, stream};
 

@@ -8,7 +8,6 @@ use crate::{
     fixture::Point,
     spec::{Check, When},
     target::{Ability, Session},
-    text::quote,
     view::{self, Fault, Frame},
 };
 
@@ -115,7 +114,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 self.report_once(finding, point);
             }
             if let Err(fault) = outcome {
-                return Err(Box::new(self.placed(*fault, point)));
+                return Err(Box::new(self.stream.place_at(point, *fault)));
             }
         }
         Ok(())
@@ -241,17 +240,6 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     fn report(&mut self, finding: Finding, point: Point) {
-        self.findings.push(self.placed(finding, point));
-    }
-
-    /// Says after which event it was found, and blames that event if the finding blames no other.
-    fn placed(&self, mut finding: Finding, point: Point) -> Finding {
-        if point != Point::End
-            && let Some(event) = self.stream.delivery.event_at(point)
-        {
-            finding.message = format!("after {}: {}", quote(&event.id), finding.message);
-            finding.event.get_or_insert_with(|| event.id.to_string());
-        }
-        self.stream.point_at_event(finding)
+        self.findings.push(self.stream.place_at(point, finding));
     }
 }

@@ -20,6 +20,8 @@ use crate::{
 pub(crate) struct Loaded {
     pub sources: Vec<Arc<Source>>,
     pub fixture: Fixture,
+    /// Which conversation of its files it is, from 1, if they hold several.
+    pub number: Option<usize>,
     /// What was wrong with its bytes, its JSON and its records.
     findings: Vec<Finding>,
     /// Its findings are given from the end of the file, so that a cause comes before its effects.
@@ -29,8 +31,15 @@ pub(crate) struct Loaded {
 /// The conversations that some files hold, before they are decoded. Only a HAR can hold several.
 pub(crate) struct Conversations {
     files: Vec<Arc<Source>>,
-    /// Each with the id of its fixture. There is at least one.
-    captures: Vec<(String, Capture)>,
+    /// There is at least one.
+    captures: Vec<(ConversationName, Capture)>,
+}
+
+/// What tells a conversation from the others in its files.
+struct ConversationName {
+    /// That of its fixture.
+    id: String,
+    number: Option<usize>,
 }
 
 /// A fixture that has been validated and folded, ready to be checked on any target.
@@ -54,23 +63,33 @@ impl Conversations {
         let stem = stem.unwrap_or_default().to_string_lossy();
         // Ids of threads change with each recording, and a baseline should outlive that.
         let is_alone = captures.len() == 1;
-        let id = |number| {
+        let name = |number| {
             if is_alone {
-                stem.to_string()
+                ConversationName {
+                    id: stem.to_string(),
+                    number: None,
+                }
             } else {
-                format!("{stem}#{number}")
+                ConversationName {
+                    id: format!("{stem}#{number}"),
+                    number: Some(number),
+                }
             }
         };
-        let captures = (1..).map(id).zip(captures).collect();
+        let captures = (1..).map(name).zip(captures).collect();
         Self { files, captures }
     }
 
     /// The one conversation of a HAR that is in no file, such as that of a live run.
     /// Its findings show plain frames, under the HAR's name.
     fn in_unsaved_har(har: &Arc<Source>) -> Self {
+        let name = ConversationName {
+            id: har.name.clone(),
+            number: None,
+        };
         Self {
             files: vec![har.clone()],
-            captures: vec![(har.name.clone(), Capture::of_unsaved_har(har))],
+            captures: vec![(name, Capture::of_unsaved_har(har))],
         }
     }
 
@@ -98,14 +117,15 @@ impl Conversations {
     }
 
     pub(crate) fn load(self, format: Option<InputFormat>) -> Vec<Loaded> {
-        let load = |(id, capture): (String, Capture)| {
+        let load = |(name, capture): (ConversationName, Capture)| {
             let sources = [&self.files[..], &capture.sources].concat();
             let is_newest_first = capture.is_newest_first;
             let mut findings = Vec::new();
-            let fixture = protocol::read_capture(&id, capture, format, &mut findings);
+            let fixture = protocol::read_capture(&name.id, capture, format, &mut findings);
             Loaded {
                 sources,
                 fixture,
+                number: name.number,
                 findings,
                 is_newest_first,
             }
@@ -231,6 +251,17 @@ impl<'f> Stream<'f> {
             end: &self.end,
             waived,
         })
+    }
+
+    /// Says after which event it was found, and blames that event if the finding blames no other.
+    pub(crate) fn place_at(&self, point: Point, mut finding: Finding) -> Finding {
+        if point != Point::End
+            && let Some(event) = self.delivery.event_at(point)
+        {
+            finding.message = format!("after {}: {}", quote(&event.id), finding.message);
+            finding.event.get_or_insert_with(|| event.id.to_string());
+        }
+        self.point_at_event(finding)
     }
 
     /// Points at the event that a finding about the state or DOM names, if there is such an event.

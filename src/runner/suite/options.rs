@@ -1,12 +1,13 @@
 //! How a suite is to be run.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use crate::{
     finding::Finding,
     protocol::InputFormat,
     runner::{
         check::{lacks::Lacks, trace::Tracer},
+        snapshot::Snapshots,
         work::{job::Job, selection::Shard},
     },
     target::Choice,
@@ -26,6 +27,7 @@ pub(crate) struct Options {
     pub compares: bool,
     pub baseline: Option<PathBuf>,
     pub updates_baseline: bool,
+    pub snapshots: Option<Arc<Snapshots>>,
     pub runs_package_fixtures: bool,
     pub denies_warnings: bool,
     pub fails_fast: bool,
@@ -47,6 +49,7 @@ impl Default for Options {
             compares: false,
             baseline: None,
             updates_baseline: false,
+            snapshots: None,
             runs_package_fixtures: false,
             denies_warnings: false,
             fails_fast: false,

@@ -30,6 +30,9 @@ pub(super) fn add_to(
     let mut shipped = Vec::new();
     if options.runs_package_fixtures || (is_named && target.has(Ability::PackageFixtures)) {
         shipped = Job::all_of_package(&target.package_fixtures()?);
+        if let Some(snapshots) = &options.snapshots {
+            snapshots.know_package(&shipped);
+        }
     }
     let mut ready = Vec::new();
     for job in jobs {

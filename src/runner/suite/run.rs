@@ -20,7 +20,7 @@ use crate::{
     runner::{
         verdict::{
             baseline::{Baseline, Failures, Mode},
-            outcome::{Run, Suite, Verdict},
+            outcome::{Run, Status, Suite, Verdict},
         },
         work::{
             discover::compile_file,
@@ -136,6 +136,16 @@ fn run_jobs(
     let failures = run_in_parallel(&jobs, &stages, progress, suite);
     if let Some(baseline) = &baseline {
         close_baseline(baseline, &failures, options, suite)?;
+    }
+    // After a problem, a conversation that was never reached would seem to be gone.
+    if let Some(snapshots) = &options.snapshots
+        && suite.status() != Status::CouldNotRun
+    {
+        let mut stale = snapshots.close(&mut suite.remarks)?;
+        options.deny_warnings(&mut stale);
+        suite
+            .problems
+            .extend(stale.iter().map(Diagnostic::unplaced));
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use crate::{
             stream::{Conversations, Loaded, Stream},
             trace::Trace,
         },
+        snapshot::{SnapshotFile, SnapshotOutcome},
         verdict::{
             baseline::{Baseline, Failures},
             outcome::Run,
@@ -76,6 +77,8 @@ impl Stages<'_> {
     /// Takes one conversation through every stage after reading.
     fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
         let (stream, mut findings) = loaded.validate();
+        let snapshots = self.options.snapshots.as_ref();
+        let snapshot = snapshots.and_then(|all| all.file_of(job, loaded));
         let unmet = UnmetNeeds::of(job, self.options.lacks);
         if unmet.skips_the_spec() {
             return Ok(self.skip(job, &stream, &unmet));
@@ -90,6 +93,13 @@ impl Stages<'_> {
             Some(self.check_on_target(&checks, &stream, &mut findings)?)
         };
 
+        let mut differences = Vec::new();
+        if let Some(snapshot) = snapshot
+            && counts.is_some()
+        {
+            differences = self.take_snapshot(&snapshot, &stream, &mut findings)?;
+        }
+
         // Before the baseline, so that it can excuse a warning that was denied.
         self.options.deny_warnings(&mut findings);
         let had_errors = has_errors(&findings);
@@ -101,6 +111,8 @@ impl Stages<'_> {
         }
         // Again, for the warnings that the baseline gave rise to.
         self.options.deny_warnings(&mut findings);
+        // The snapshot alone says what is known of these, so a baseline neither holds nor excuses them.
+        findings.append(&mut differences);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         if let Some(tracer) = self.options.tracer {
@@ -140,6 +152,21 @@ impl Stages<'_> {
             findings.push(*fault);
         }
         Ok(assertions.counts)
+    }
+
+    /// Gives how the target differs from the snapshot. A breakdown that is new joins the `findings`.
+    fn take_snapshot(
+        &self,
+        snapshot: &SnapshotFile,
+        stream: &Stream,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<Finding>, Box<Finding>> {
+        let mut session = stream.open(self.target, findings)?;
+        let SnapshotOutcome { fault, differences } = snapshot.take(stream, &mut *session)?;
+        if !findings.iter().any(|finding| finding.rule.is_breakdown()) {
+            findings.extend(fault);
+        }
+        Ok(differences)
     }
 
     /// Excuses the failures that the baseline knows, if there is one.

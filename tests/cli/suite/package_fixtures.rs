@@ -75,3 +75,15 @@ fn a_file_of_that_name_comes_first() {
         .run("check a.aui")
         .exits(0);
 }
+
+#[test]
+fn two_with_one_id_have_two_snapshots_and_one_that_is_gone_has_none() {
+    let update = "check --package-fixtures --snapshots snaps --update-snapshots";
+    let project = shipping(&["a", "a", "b"]);
+    project.run(update).exits(0).says("3 snapshots written");
+    let project = project.file("fixtures.json", shipping(&["a", "a"]).read("fixtures.json"));
+    project
+        .run(update)
+        .exits(0)
+        .says("0 snapshots written, 2 unchanged, 1 removed");
+}
