@@ -84,6 +84,29 @@ impl Facts {
         self.text(keys).map(Text::from)
     }
 
+    /// A member whose key may also be written in snake case.
+    pub(crate) fn in_either_case(&self, key: &str) -> Option<&Fact> {
+        self.get(key).or_else(|| {
+            let mut names = self.0.iter().map(|(name, _)| name);
+            self.get(names.find(|name| name.contains('_') && camel_case(name) == key)?)
+        })
+    }
+
+    /// Like [`Self::text`], for keys that may also be written in snake case.
+    pub(crate) fn text_in_either_case(&self, keys: &[&str]) -> Option<Cow<'_, str>> {
+        keys.iter()
+            .filter_map(|key| self.in_either_case(key)?.as_str())
+            .find(|text| !is_blank(text))
+    }
+
+    /// The members of the object under a key in either case.
+    pub(crate) fn nested(&self, key: &str) -> Option<Self> {
+        let object = self.in_either_case(key)?.as_sent()?;
+        let mut nested = Self::new();
+        nested.add_members(object, &[]);
+        Some(nested)
+    }
+
     /// The member that holds the text of an event of this family.
     pub(crate) fn key_of_text(&self, family: Family) -> Option<&'static str> {
         let keys: &[&str] = match family {
@@ -161,6 +184,22 @@ impl LooseFacts {
     pub(crate) fn number(&self, key: &str) -> Option<f64> {
         self.under(&[key])
             .find_map(|fact| fact.as_sent()?.json().as_number())
+    }
+
+    pub(crate) fn flag(&self, key: &str) -> Option<bool> {
+        self.under(&[key]).find_map(|fact| match fact.value() {
+            Value::Bool(flag) => Some(flag),
+            _ => None,
+        })
+    }
+
+    /// A string under this key in the object in which a tool describes its own process.
+    pub(crate) fn process_text(&self, key: &str) -> Option<String> {
+        self.under(&["toolProcessFacts"]).find_map(|fact| {
+            let mut facts = Facts::new();
+            facts.add_members(fact.as_sent()?, &[]);
+            Some(facts.text_in_either_case(&[key])?.trim().into())
+        })
     }
 
     /// The strings in the lists under this key that are not blank, trimmed.

@@ -62,8 +62,21 @@ impl CallFacts {
         Self {
             name: name.map(Text::from),
             parent_message: None,
-            input: content(&["input", "arguments", "args", "inputSummary"]),
-            output: content(&["output", "result", "summary", "message", "outputPreview"]),
+            input: content(&[
+                "input",
+                "arguments",
+                "args",
+                "inputSummary",
+                "accumulatedInputPreview",
+            ]),
+            output: content(&[
+                "output",
+                "result",
+                "summary",
+                "message",
+                "outputPreview",
+                "deltaPreview",
+            ]),
             error: content(&["error", "errorPreview", "failureCategory"]),
         }
     }
@@ -84,10 +97,11 @@ pub(crate) struct SubagentFacts {
 impl SubagentFacts {
     pub(crate) fn read(facts: &Facts) -> Self {
         let summary = facts.kept_text(&["summary", "resultSummary", "outputSummary"]);
+        let text = |keys| facts.text_in_either_case(keys).map(Text::from);
         Self {
-            name: facts.kept_text(&["nickname"]),
-            prompt: facts.kept_text(&["promptPreview", "prompt", "input"]),
-            parent: facts.kept_text(&["parentThreadId"]),
+            name: text(&["nickname", "agentNickname"]),
+            prompt: text(&["promptPreview", "prompt", "input"]),
+            parent: text(&["parentThreadId"]),
             summary: summary.map(Content::Text),
         }
     }

@@ -102,7 +102,12 @@ fn server<'c>(id: &'c str, calls: Vec<McpCall<'c>>) -> Value<'c> {
 impl<'c> McpCall<'c> {
     pub(crate) fn of(call: &'c ToolCall<'c>) -> Option<Self> {
         let (server, tool) = call.name().strip_prefix("mcp__")?.split_once("__")?;
-        (!server.is_empty() && !tool.is_empty()).then_some(Self { call, server, tool })
+        if server.is_empty() || tool.is_empty() {
+            return None;
+        }
+        // A name cannot hold every character of a server's id.
+        let server = call.given_server().unwrap_or(server);
+        Some(Self { call, server, tool })
     }
 
     pub(crate) fn operation(self) -> &'static str {

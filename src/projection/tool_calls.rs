@@ -18,8 +18,14 @@ const PREVIEW_LENGTH: usize = 240;
 
 /// The family of a tool whose name holds one of these words.
 const FAMILIES: [(&str, &[&str]); 6] = [
-    ("webSearch", &["websearch", "web_search"]),
-    ("webFetch", &["webfetch", "web_fetch"]),
+    (
+        "webSearch",
+        &["websearch", "web_search", "web-search", "web.search"],
+    ),
+    (
+        "webFetch",
+        &["webfetch", "web_fetch", "web-fetch", "web.fetch"],
+    ),
     ("command", &["bash", "shell", "exec"]),
     ("browser", &["browser", "navigate", "click"]),
     ("file", &["read", "write", "edit", "file"]),
@@ -195,14 +201,19 @@ impl<'c> ToolCall<'c> {
 
     fn apply_payload(&mut self, facts: &LooseFacts) {
         let extras = self.extras.get_or_insert_default();
-        keep_newest(&mut extras.family, facts.text(&["toolFamily"]));
-        keep_newest(&mut extras.operation, facts.text(&["operationKind"]));
+        let described = |key| facts.text(&[key]).or_else(|| facts.process_text(key));
+        keep_newest(&mut extras.family, described("toolFamily"));
+        keep_newest(&mut extras.operation, described("operationKind"));
         keep_newest(&mut extras.server, facts.text(&["mcpServer", "serverId"]));
-        keep_newest(&mut extras.skill, facts.text(&["skillSlug"]));
+        keep_newest(&mut extras.skill, facts.text(&["skillSlug", "slug"]));
         keep_newest(&mut extras.progress, facts.number("progress"));
         keep_newest(&mut extras.total, facts.number("total"));
         self.artifact_refs.extend(facts.texts("artifactRefs"));
+        self.artifact_refs
+            .extend(facts.text(&["artifactRef", "artifactId"]));
         self.evidence_refs.extend(facts.texts("evidenceRefs"));
+        self.evidence_refs
+            .extend(facts.text(&["evidenceRef", "evidenceId"]));
     }
 
     /// The parts of the state that show it.
@@ -216,6 +227,11 @@ impl<'c> ToolCall<'c> {
     /// The newest name given; failing that, the newest title.
     pub(crate) fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(self.newest.title())
+    }
+
+    /// The MCP server that a payload named.
+    pub(crate) fn given_server(&self) -> Option<&str> {
+        self.extras.as_ref()?.server.as_deref()
     }
 
     pub(crate) fn progress(&self) -> Option<Progress> {
@@ -263,7 +279,7 @@ impl<'c> ToolCall<'c> {
                 let given = extras.and_then(|extras| extras.operation.as_deref());
                 text(given.or_else(|| Some(McpCall::of(self)?.operation())))
             }
-            "mcpServerId" => text(extras?.server.as_deref()),
+            "mcpServerId" => text(self.given_server()),
             "skillSlug" => text(extras?.skill.as_deref()),
             "progress" => extras?.progress.map(Value::Number),
             "total" => extras?.total.map(Value::Number),
@@ -326,6 +342,18 @@ mod tests {
         );
         check(&["{}"], "toolName", r#""Title""#);
         check(&[r#"{"metadata": {"progress": 2}}"#, "{}"], "progress", "2");
+    }
+
+    #[test]
+    fn a_tool_may_describe_its_own_process() {
+        let payload = r#"{"toolName": "ask", "metadata": {"tool_process_facts": {"operation_kind": "web_fetch"}}}"#;
+        check(&[payload], "family", r#""webFetch""#);
+    }
+
+    #[test]
+    fn a_payload_may_name_one_ref_in_place_of_a_list() {
+        let payloads = [r#"{"artifactRefs": ["a"]}"#, r#"{"artifact_id": "b"}"#];
+        check(&payloads, "artifactRefs", r#"["a", "b"]"#);
     }
 
     #[test]

@@ -225,3 +225,18 @@ fn one_answer_may_close_two_requests() {
     ];
     holds(&events, "expect readModel.pendingActions == []");
 }
+
+#[test]
+fn a_ref_that_a_patch_lists_gets_a_card() {
+    let listed = patch(r#"{"op": "add", "path": "/readModel/evidenceRefs/-", "value": "b"}"#);
+    let events = [r#"evidence.changed "evidenceRefs": ["a"]"#, &listed];
+    holds(&events, "expect evidence.map(id) == ['a', 'b']");
+}
+
+#[test]
+fn an_mcp_call_belongs_to_the_server_that_it_names() {
+    let events = [
+        r#"tool.started "toolCallId": "c", "payload": {"toolName": "mcp__a_b__get", "mcpServer": "a.b"}"#,
+    ];
+    holds(&events, "expect mcp.servers.map(id) == ['a.b']");
+}

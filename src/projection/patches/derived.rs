@@ -10,6 +10,12 @@ pub(crate) fn with_derived_fields<'v>(patched: Value<'v>, layer: &'v Layer) -> V
     let is_changed = |field: &str| layer.changes(&[field]);
     overriding(patched, move |state, field| match field {
         "subagents" if is_changed(field) => Some(overriding(state.get(field)?, thread_lists)),
+        "artifacts" if !is_changed(field) && layer.changes(&["readModel", "artifactRefs"]) => {
+            Some(with_listed_refs(state, field, "readModel.artifactRefs"))
+        }
+        "evidence" if !is_changed(field) && layer.changes(&["readModel", "evidenceRefs"]) => {
+            Some(with_listed_refs(state, field, "readModel.evidenceRefs"))
+        }
         "readModel" if is_changed("artifacts") || is_changed("evidence") => {
             let state = state.clone();
             Some(overriding(state.get(field)?, move |_, field| {
@@ -28,6 +34,19 @@ pub(crate) fn with_derived_fields<'v>(patched: Value<'v>, layer: &'v Layer) -> V
         }
         _ => None,
     })
+}
+
+/// The refs under `field`, and a bare one for each id that only the list at `ids` has.
+fn with_listed_refs<'v>(state: &Value<'v>, field: &str, ids: &str) -> Value<'v> {
+    let mut refs: Vec<_> = state.items(field).collect();
+    let mut known: foldhash::HashSet<_> = refs.iter().filter_map(|it| it.string("id")).collect();
+    for id in state.items(ids).filter_map(Value::into_string) {
+        if known.insert(id.clone()) {
+            let members = ["id", "sourceEventId"].map(|key| (key.into(), id.clone().into()));
+            refs.push(Value::from_entries(members.into()));
+        }
+    }
+    refs.into_iter().collect()
 }
 
 /// An object in which `derive` has the first say on each field.

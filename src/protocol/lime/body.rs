@@ -170,7 +170,8 @@ impl BodyReader<'_> {
 fn plan_lines(plan: Json) -> Option<String> {
     let mut lines = Vec::new();
     for item in plan.items() {
-        let Some(step) = item.first_filled(&["step"]).or(item.as_str()) else {
+        let named = item.first_filled(&["step", "title", "text", "content"]);
+        let Some(step) = named.or(item.as_str()) else {
             continue;
         };
         lines.push(match item.first_filled(&["status"]) {
