@@ -6,17 +6,29 @@ use super::{
     Type::{self, Any, Bool, List, Map, Number, Record, String, Word},
 };
 
-/// `name?:` is a field that may be absent. A doc comment is shown to users.
+/// `name?:` is a field that may be absent, and the fields after `+` are [extensions](Field::is_extension).
+/// A doc comment is shown to users.
 macro_rules! shapes {
-    ($($shape:ident $name:literal { $($(#[doc = $doc:literal])? $field:ident $(? $($optional:lifetime)?)?: $ty:expr,)* })*) => {
+    ($(
+        $shape:ident $name:literal
+        { $($(#[doc = $doc:literal])? $field:ident $(? $($optional:lifetime)?)?: $ty:expr,)* }
+        $(+ { $($(#[doc = $extension_doc:literal])? $extension:ident: $extension_ty:expr,)* })?
+    )*) => {
         $(pub(crate) static $shape: Shape = Shape {
             name: $name,
             fields: &[$(Field {
                 name: shapes!(@name $field),
                 ty: $ty,
                 is_required: shapes!(@required $(? $($optional)?)?),
+                is_extension: false,
                 doc: concat!($($doc)?).trim_ascii(),
-            },)*],
+            },)* $($(Field {
+                name: stringify!($extension),
+                ty: $extension_ty,
+                is_required: false,
+                is_extension: true,
+                doc: concat!("Extension." $(, $extension_doc)?),
+            },)*)?],
         };)*
 
         #[cfg(test)]
@@ -227,6 +239,9 @@ shapes! {
         action?: Record(&CHOICE),
         /// One choice for each of `payload.controls`.
         actions?: List(&Record(&CHOICE)),
+    } + {
+        /// Words to show in place of those for `displayStatusKey`. Only a patch gives them.
+        displayStatus: String,
     }
     CHOICE "choice" {
         actionKind?: String, targetModule?: String, labelKey?: String,
@@ -298,6 +313,33 @@ shapes! {
         taskPath?: String, role?: String, nickname?: String, status: STATUS, title: String, summary?: String,
         promptPreview?: String, lastActivityAt?: String, createdAt?: String, completedAt?: String,
         artifactRefs: STRINGS, evidenceRefs: STRINGS, sourceEventIds: STRINGS, isolation?: Record(&ISOLATION),
+    } + {
+        /// That of its newest event.
+        collaboration: Record(&COLLABORATION),
+    }
+    COLLABORATION "collaboration" {
+        collaborationFacts: Record(&COLLABORATION_FACTS),
+        collaborationSurface?: String,
+        /// The event's `phase`, if it has one.
+        collaborationPhase?: String,
+        /// `L1` unless given.
+        styleLevel: String,
+        /// `normal` unless given.
+        riskLevel: String,
+        toneVariant?: String, profileId?: String, packId?: String,
+    }
+    COLLABORATION_FACTS "collaboration facts" {
+        /// `projection_facts` unless given.
+        source: String,
+        /// `collaboration` unless given.
+        surface: String,
+        /// The event's class.
+        sourceType?: String,
+        status: STATUS,
+        collaborationSurface?: String, collaborationPhase?: String, collaborationKind?: String,
+        runtimeEntity?: String, runtimeStatus?: String, latestTurnStatus?: String, taskId?: String, agentId?: String,
+        parentThreadId?: String, transcriptRef?: String, handoffId?: String, styleLevel: String, riskLevel: String,
+        toneVariant?: String, profileId?: String, packId?: String,
     }
     ISOLATION "isolation" {
         runtimeProfileId?: String, modelProfileId?: String, isolationProfileId?: String, workspaceRef?: String,
@@ -308,11 +350,11 @@ shapes! {
         action: Word(&["spawn", "handoff", "wait", "interrupt", "close", "send_input"]),
         parentThreadId?: String, targetThreadIds: STRINGS, status: STATUS, title: String, promptPreview?: String,
         createdAt?: String, completedAt?: String,
-    }
+    } + { collaboration: Record(&COLLABORATION), }
     ACTIVITY "subagent activity" {
         activityId: String, threadId: String, sourceEventId: String, kind: Word(ACTIVITY_KINDS), status: STATUS,
         title: String, createdAt?: String,
-    }
+    } + { collaboration: Record(&COLLABORATION), }
     TEAM "team workbench" {
         hasTeamSurface: Bool,
         /// The subagent nodes.
@@ -329,18 +371,59 @@ shapes! {
         changes: List(&Record(&CHANGE)),
         patches: List(&Record(&PATCH)), commands: List(&Record(&COMMAND)), tests: List(&Record(&TEST_RUN)),
         diagnostics: List(&Record(&DIAGNOSTIC)),
+    } + {
+        /// The same as the state's.
+        actions: List(&Record(&PROJECTION)),
+        mainObject: Record(&CODING_TURN), ui: Record(&CODING_UI),
     }
-    FILE "file" { path: String, status: STATUS, artifactRefs: STRINGS, }
-    CHANGE "file change" { path: String, status: STATUS, changeKind?: String, diffRef?: String, sourceEventId: String, }
+    CODING_TURN "coding turn" {
+        /// The turn of the newest coding event.
+        id: String,
+        /// That of the newest coding event.
+        title: String,
+        /// How the turn ended, where `degraded` is canceled; else whether any of the work was blocked or failed; else what the runtime does.
+        status: Word(&["idle", "running", "blocked", "completed", "failed", "degraded"]),
+        /// The last of `files`.
+        activeFilePath?: String,
+        /// This and the next two are the newest that is running.
+        activePatchId?: String,
+        activeCommandId?: String, activeTestRunId?: String, sourceEventId?: String,
+    }
+    CODING_UI "coding hints" {
+        /// `outputs` once there is a command or a failed test, else `changes` once there is a change.
+        preferredTab: Word(&["preview", "changes", "outputs"]),
+        /// Whether hydration is.
+        stale: Bool,
+    }
+    FILE "file" { path: String, status: STATUS, artifactRefs: STRINGS, } + {
+        /// This and the rest are those of its newest change, or else of its newest read.
+        latestEventId: String,
+        id: String, title: String, checkpointRef: String, contentRef: String,
+    }
+    CHANGE "file change" { path: String, status: STATUS, changeKind?: String, diffRef?: String, sourceEventId: String, } + {
+        id: String, checkpointRef: String, preview: String, artifactRefs: STRINGS,
+    }
     PATCH "patch" {
         patchId: String, status: STATUS, title: String, path?: String, failureCategory?: String, sourceEventIds: STRINGS,
-    }
+    } + { toolCallId: String, diffRef: String, recoveryHintRef: String, }
     COMMAND "command" {
         commandId: String, status: STATUS, title: String, command?: String, exitCode?: Number, sourceEventIds: STRINGS,
+    } + {
+        /// Left out if it is absolute or holds a credential.
+        cwd: String,
+        /// Cut after 320 characters, as is the preview of a change.
+        preview: String,
+        canonicalCommand: String, commandSummary: String, commandArgvSource: String, processId: String,
+        executionProcessStatus: String, executionProcessControlStatus: String, executionSurface: String,
+        commandArgv: STRINGS, outputRefs: STRINGS, stdinWritable: Bool, outputTruncated: Bool,
+        outputBytes: Number, outputOmittedBytes: Number, stdoutBytes: Number, stderrBytes: Number,
     }
     TEST_RUN "test run" {
         testRunId: String, status: STATUS, title: String, result?: String, passed?: Number, failed?: Number,
         sourceEventIds: STRINGS,
+    } + {
+        commandId: String, command: String, canonicalCommand: String, commandSummary: String, suite: String,
+        failureCategory: String, outputRefs: STRINGS,
     }
     READ_MODEL "read model" {
         events: List(&Record(&PROJECTION)),

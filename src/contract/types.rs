@@ -36,6 +36,8 @@ pub(crate) struct Field {
     pub name: &'static str,
     pub ty: Type,
     pub is_required: bool,
+    /// A spec can read it, but no built-in check holds a target to it, and no baseline's digest covers it.
+    pub is_extension: bool,
     pub doc: &'static str,
 }
 
@@ -81,7 +83,7 @@ impl Shape {
         if events == Events::Skipped && std::ptr::eq(self, &raw const EVENT) {
             return None;
         }
-        for field in self.fields {
+        for field in self.fields.iter().filter(|field| !field.is_extension) {
             let misfit = match object.at(field.name) {
                 Some(value) => field.ty.misfit(&value, events),
                 None if field.is_required => Some(Misfit::new("is missing".into())),
@@ -132,15 +134,16 @@ impl Type {
         }
     }
 
-    /// The value with only the fields that the type declares. A target is free to add others.
+    /// The value with only the fields that every target is held to. A target is free to add others.
     pub(crate) fn restrict(self, value: Value) -> Value {
         match (self, value) {
             (Self::List(item), Value::List(list)) => Value::list(list.len(), move |index| {
                 list.get(index).map_or(Value::Null, |it| item.restrict(it))
             }),
-            (Self::Record(shape), value @ Value::Object(_)) => {
-                shape.value(move |name| Some(shape.field(name)?.ty.restrict(value.at(name)?)))
-            }
+            (Self::Record(shape), value @ Value::Object(_)) => shape.value(move |name| {
+                let field = shape.field(name).filter(|field| !field.is_extension)?;
+                Some(field.ty.restrict(value.at(name)?))
+            }),
             (_, value) => value,
         }
     }
@@ -210,5 +213,23 @@ impl Misfit {
             }
         }
         format!("`{path}` {}", self.problem)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::contract::state::FILE;
+
+    #[test]
+    fn a_target_is_not_held_to_an_extension() {
+        let plain = json!({"path": "a", "status": "completed", "artifactRefs": []});
+        let mut extended = plain.clone();
+        extended["latestEventId"] = json!(3);
+        let (file, extended) = (Type::Record(&FILE), Value::from(&extended));
+        assert!(file.misfit(&extended, Events::Checked).is_none());
+        assert_eq!(file.restrict(extended).to_json(), plain);
     }
 }

@@ -6,6 +6,7 @@
 
 mod choices;
 mod coding;
+mod collaboration;
 mod graph;
 mod mcp;
 mod messages;

@@ -108,7 +108,7 @@ impl<'c> RefView<'c> {
 }
 
 /// A path is left out if it tells of the machine, or holds a credential.
-fn is_safe_to_show(path: &str) -> bool {
+pub(crate) fn is_safe_to_show(path: &str) -> bool {
     const CREDENTIALS: [&str; 5] = ["token=", "secret=", "password=", "key=", "authorization="];
 
     let path = path.trim().to_ascii_lowercase();

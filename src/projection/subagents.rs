@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use super::{
+    collaboration::collaboration,
     progress::{Progress, ProgressCounts},
     values::{
-        OrderedMap, OrderedSet, event_ids, filled, keep_first, keep_newest, list_of, long_preview,
-        strings, text,
+        OrderedMap, OrderedSet, event_ids, filled, fits, keep_first, keep_newest, list_of,
+        long_preview, strings, text,
     },
 };
 use crate::{
-    contract::{Events, Type, state},
+    contract::state,
     json::Value,
     model::{Body, Class, Content, Event, Family, RefKind, Role, Status},
 };
@@ -70,7 +71,7 @@ impl<'c> Subagents<'c> {
         let Some(id) = thread_id(event) else {
             return false;
         };
-        if matches!(event.family(), Family::Subagent | Family::Handoff) {
+        if is_delegation(event) {
             self.delegations.insert(delegation_id(event, &id), event);
         }
         self.activities.push(event);
@@ -174,6 +175,7 @@ impl<'c> SubagentThread<'c> {
                 let event = identity.isolation_from?;
                 Some(state::ISOLATION.value(move |key| isolation_fact(event, key)))
             }
+            "collaboration" => Some(collaboration_in(self.events.last()?)),
             "status" => text(self.status.name()),
             "title" => text(self.events.first()?.title()),
             "summary" => text(self.summary.as_deref()),
@@ -202,15 +204,19 @@ impl<'c> ThreadIdentity<'c> {
         keep_first(&mut self.subagent, || event.scope.subagent.as_deref());
         keep_first(&mut self.task, || event.scope.task.as_deref());
         keep_first(&mut self.parent_thread, || parent_thread(event));
-        keep_first(&mut self.parent_task, || facts.text(&["parentTaskId"]));
-        keep_first(&mut self.task_path, || facts.text(&["taskPath"]));
+        keep_first(&mut self.parent_task, || {
+            facts.text_in_either_case(&["parentTaskId"])
+        });
+        keep_first(&mut self.task_path, || {
+            facts.text_in_either_case(&["taskPath", "agentPath"])
+        });
         keep_first(&mut self.nickname, || {
             filled(event.subagent_facts().name.as_ref())
         });
         keep_first(&mut self.prompt, || prompt_preview(event));
         // Lime reads `payload.role`, and so takes a message's role for its subagent's.
         keep_first(&mut self.role, || match &event.details.payload {
-            Some(payload) => payload.text(&["role"]),
+            Some(payload) => payload.text_in_either_case(&["role", "agentRole"]),
             None => event.scope.role.as_ref().map(Role::name).map(Cow::from),
         });
         keep_first(&mut self.isolation_from, || {
@@ -257,14 +263,44 @@ fn prompt_preview(event: &Event) -> Option<String> {
 
 /// A member of the payload, if it has the type that `isolation` declares for it.
 fn isolation_fact<'e>(event: &'e Event, key: &str) -> Option<Value<'e>> {
-    let value = event.facts().get(key)?.value();
-    match state::ISOLATION.field(key)?.ty {
-        Type::String => event.facts().text(&[key]).map(Value::from),
-        ty => ty
-            .misfit(&value, Events::Checked)
-            .is_none()
-            .then_some(value),
+    let keys: &[&str] = match key {
+        "workspaceRef" => &["workspaceRef", "cwdRef"],
+        "depth" => &["depth", "subagentDepth"],
+        _ => &[key],
+    };
+    let ty = state::ISOLATION.field(key)?.ty;
+    keys.iter()
+        .filter_map(|key| Some(event.facts().in_either_case(key)?.value()))
+        .find(|value| fits(value, ty))
+}
+
+fn collaboration_in(event: &Event) -> Value<'_> {
+    collaboration(event, parent_thread(event))
+}
+
+fn is_delegation(event: &Event) -> bool {
+    match event.family() {
+        Family::Subagent | Family::Handoff => true,
+        Family::Agent => matches!(event.class().last_word(), "spawned" | "handoff"),
+        _ => false,
     }
+}
+
+/// Runtimes have their own classes here, so it goes by the words in them.
+fn delegation_action(event: &Event) -> &'static str {
+    const ACTIONS_BY_WORD: [(&str, &str); 6] = [
+        ("handoff", "handoff"),
+        ("wait", "wait"),
+        ("interrupt", "interrupt"),
+        ("close", "close"),
+        ("send", "send_input"),
+        ("input", "send_input"),
+    ];
+    let class = event.class().name();
+    let found = ACTIONS_BY_WORD
+        .iter()
+        .find(|(word, _)| class.contains(word));
+    found.map_or("spawn", |(_, action)| action)
 }
 
 fn delegation_id<'e>(event: &'e Event, thread: &str) -> Cow<'e, str> {
@@ -273,7 +309,7 @@ fn delegation_id<'e>(event: &'e Event, thread: &str) -> Cow<'e, str> {
         .handoff
         .as_deref()
         .map(Cow::from)
-        .or_else(|| event.facts().text(&["callId"]));
+        .or_else(|| event.facts().text(&["callId", "delegationCallId"]));
     given.unwrap_or_else(|| {
         format!(
             "{}:delegation:{thread}",
@@ -287,15 +323,8 @@ fn delegation<'e>(id: &'e str, event: &'e Event) -> Value<'e> {
     state::DELEGATION.value(move |field| match field {
         "callId" => text(id),
         "sourceEventId" => text(event.id.as_str()),
-        "action" if event.family() == Family::Handoff => text("handoff"),
-        "action" => {
-            let mut actions = ["wait", "interrupt", "close", "send_input"].into_iter();
-            text(
-                actions
-                    .find(|action| event.class().name().contains(action))
-                    .unwrap_or("spawn"),
-            )
-        }
+        "action" => text(delegation_action(event)),
+        "collaboration" => Some(collaboration_in(event)),
         "parentThreadId" => parent_thread(event).map(Value::from),
         "promptPreview" => prompt_preview(event).map(Value::from),
         "targetThreadIds" => Some([thread_id(event)?].into_iter().collect()),
@@ -312,6 +341,7 @@ fn activity(event: &Event) -> Value<'_> {
         "activityId" | "sourceEventId" => text(event.id.as_str()),
         "threadId" => thread_id(event).map(Value::from),
         "kind" => text(activity_kind(event)),
+        "collaboration" => Some(collaboration_in(event)),
         "status" => text(event.status().name()),
         "title" => text(event.title()),
         "createdAt" => text(event.details.created_at.as_str()),
@@ -327,7 +357,7 @@ fn activity_kind(event: &Event) -> &'static str {
             .iter()
             .any(|word| text.contains(word))
     };
-    if class.contains("started") {
+    if class.contains("started") || class == "agent.spawned" {
         "started"
     } else if is_interruption(class) || is_interruption(event.status().name()) {
         "interrupted"
@@ -348,6 +378,29 @@ fn activity_kind(event: &Event) -> &'static str {
 #[cfg(test)]
 mod tests {
     use crate::projection::check;
+
+    #[test]
+    fn a_runtime_may_call_its_subagents_agents_and_write_snake_case() {
+        let events = [
+            r#"agent.spawned "workerId": "w", "payload": {"agent_role": "scout", "fork_policy": "none", "subagentDepth": 2}"#,
+            r#"agent.changed "workerId": "w""#,
+        ];
+        let isolation = r#"[{"forkPolicy": "none", "depth": 2}]"#;
+        check(&events, "subagents.threads", Some("role"), r#"["scout"]"#);
+        check(&events, "subagents.threads", Some("isolation"), isolation);
+        check(
+            &events,
+            "subagents.delegationCalls",
+            Some("sourceEventId"),
+            r#"["e1"]"#,
+        );
+        check(
+            &events,
+            "subagents.activities",
+            Some("kind"),
+            r#"["started", "updated"]"#,
+        );
+    }
 
     #[test]
     fn a_thread_keeps_its_first_name_and_ends_only_by_its_own_events() {

@@ -1,7 +1,7 @@
 //! The state as the events alone give it, before patches.
 
 use super::{
-    coding::Coding,
+    coding::{Coding, Surroundings},
     graph::{Graph, NodeType},
     mcp,
     messages::MessageParts,
@@ -104,7 +104,12 @@ impl<'c> Surfaces<'c> {
                 "diagnostics" => self.diagnostics.value(),
                 "subagents" => self.subagents.value(),
                 "teamWorkbench" => self.graph.team_workbench(&self.events, &self.lists),
-                "coding" => self.coding.value(&self.diagnostics),
+                "coding" => self.coding.value(Surroundings {
+                    runtime: &self.runtime,
+                    lists: &self.lists,
+                    diagnostics: &self.diagnostics,
+                    is_stale: self.is_stale(),
+                }),
                 "readModel" => self
                     .lists
                     .read_model(&self.events, &self.artifacts, &self.evidence),
@@ -115,9 +120,13 @@ impl<'c> Surfaces<'c> {
         })
     }
 
+    fn is_stale(&self) -> bool {
+        self.has_gap || self.has_failed_patch
+    }
+
     fn hydration(&self) -> Value<'_> {
         state::HYDRATION.value(move |field| match field {
-            "status" if self.has_gap || self.has_failed_patch => text("stale"),
+            "status" if self.is_stale() => text("stale"),
             "status" if self.events.is_empty() => text("idle"),
             "status" => text("live"),
             "eventCount" => Some(self.events.len().into()),

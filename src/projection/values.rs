@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
+    contract::{Events, Type},
     json::Value,
     model::{Event, EventList},
     text::is_blank,
@@ -41,6 +42,14 @@ pub(crate) fn list_of<'a, K, V>(
         Some((key, value)) => item(key, value),
         None => Value::Null,
     })
+}
+
+/// Whether a value from a payload can stand in a field of this type. A blank string cannot.
+pub(crate) fn fits(value: &Value, ty: Type) -> bool {
+    match value {
+        Value::String(text) if is_blank(text) => false,
+        _ => ty.misfit(value, Events::Checked).is_none(),
+    }
 }
 
 /// Keeps the newest value that was given.
