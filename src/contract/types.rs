@@ -68,15 +68,14 @@ impl Shape {
         self.fields.iter().map(|field| field.name)
     }
 
-    /// An object of this shape whose fields `get` makes on demand.
+    /// An object of this shape whose fields `get` makes on demand. An extension is made only when it
+    /// is asked for by name, so that the object as a whole stays what stored specs and baselines expect.
     pub(crate) fn value<'a>(
         &'static self,
         get: impl Fn(&str) -> Option<Value<'a>> + 'a,
     ) -> Value<'a> {
-        Value::object(
-            self.fields.iter().map(|field| -> &'a str { field.name }),
-            get,
-        )
+        let listed = self.fields.iter().filter(|field| !field.is_extension);
+        Value::object(listed.map(|field| -> &'a str { field.name }), get)
     }
 
     fn misfit(&self, object: &Value, events: Events) -> Option<Misfit> {

@@ -240,3 +240,12 @@ fn an_mcp_call_belongs_to_the_server_that_it_names() {
     ];
     holds(&events, "expect mcp.servers.map(id) == ['a.b']");
 }
+
+#[test]
+fn an_extension_is_there_only_when_it_is_named() {
+    let events = [r#"file.read "payload": {"path": "a", "contentRef": "c"}"#];
+    let spec =
+        "expect coding.files[0].contentRef == 'c' and coding.files[0] contains {contentRef: 'c'}
+        expect coding.files[0] == {path: 'a', status: 'completed', artifactRefs: []}";
+    holds(&events, spec);
+}

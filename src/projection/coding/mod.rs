@@ -105,7 +105,7 @@ impl<'c> Coding<'c> {
                     .only(|event| is_coding(event) || self.is_about_a_coding_turn(event)),
                 "actions" => around.lists.actions(),
                 "mainObject" => self.main_object(around),
-                "ui" => self.hints(around.is_stale),
+                "ui" => self.hints(around),
                 _ => return None,
             })
         })
@@ -142,10 +142,10 @@ impl<'c> Coding<'c> {
         }
     }
 
-    fn hints(&'c self, is_stale: bool) -> Value<'c> {
+    fn hints(&'c self, around: Surroundings<'c>) -> Value<'c> {
         state::CODING_UI.value(move |field| match field {
             "preferredTab" => text(self.preferred_tab()),
-            "stale" => Some(is_stale.into()),
+            "stale" => Some(around.is_stale.into()),
             _ => None,
         })
     }
