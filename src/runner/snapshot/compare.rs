@@ -80,12 +80,15 @@ fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
         none if none.is_empty() => "the view".into(),
         selector => format!("`{selector}`"),
     };
+    let (old, new) = sides(first, old, new);
+    let is_text = old.into_iter().chain(new).all(Json::is_string);
     let place = match &first.path[..] {
         [.., PathStep::Key(attribute)] => format!("`{attribute}` of {around}"),
         [_, .., PathStep::Index(0)] => format!("the tag of {around}"),
+        _ if is_text => format!("the text of {around}"),
         _ => format!("a child of {around}"),
     };
-    let shown = match sides(first, old, new) {
+    let shown = match (old, new) {
         (Some(Json::String(old)), Some(Json::String(new))) => Difference::of_texts(old, new),
         (old, new) => whole(old, new, describe_node),
     };

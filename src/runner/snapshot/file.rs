@@ -51,7 +51,7 @@ pub(super) fn header(fixtures: &[String]) -> String {
 /// What the header names. `None` if the text is no snapshot that this version wrote.
 pub(super) fn fixtures_in(text: &str) -> Option<Vec<String>> {
     let mut lines = text.lines();
-    if lines.next()?.strip_prefix(SIGNATURE)? != VERSION {
+    if lines.next()?.strip_prefix(SIGNATURE)?.trim_end() != VERSION {
         return None;
     }
     Some(

@@ -69,6 +69,12 @@ fn a_difference_names_its_event_its_place_and_both_values() {
     let project = project.file("view.sed", "s,<p>,<p lang='en'>,");
     let output = project.run(CHECK).exits(1);
     output.says(r#"> p` is "en", but the snapshot has nothing"#);
+
+    let project = project.file("view.sed", "s,nine.</p>,ten.</p>,");
+    let output = project.run(CHECK).exits(1);
+    output
+        .says("after \"e2\": the text of `")
+        .says(r#"is "At ten.", but the snapshot has "At nine.""#);
 }
 
 #[test]
@@ -170,9 +176,9 @@ fn only_a_snapshot_whose_fixture_is_gone_is_removed() {
 }
 
 #[test]
-fn line_endings_and_comments_are_no_difference() {
+fn line_endings_trailing_spaces_and_comments_are_no_difference() {
     let project = recorded();
-    let text = format!("\u{feff}{}# reviewed\n", project.read(FILE)).replace('\n', "\r\n");
+    let text = format!("\u{feff}{}# reviewed\n", project.read(FILE)).replace('\n', " \r\n");
     assert_quiet(project.file(FILE, text).run(CHECK));
 }
 
