@@ -1,4 +1,7 @@
-// The least that the projection package needs. It validates nothing: auic has done that already.
+// A stand-in for the contracts package, which is not on npm, built from its documented behaviour.
+
+export * from "./order.js";
+export * from "./validators.js";
 
 const ENDINGS = new Map(["completed", "failed", "canceled"].map((status) => [`turn.${status}`, status]));
 
@@ -7,5 +10,3 @@ export const normalizeRuntimeTurnTerminalEventClass = (name) => (ENDINGS.has(nam
 export const runtimeStatusForTerminalEventClass = (name) => ENDINGS.get(name);
 export const runtimeTurnTerminalProjectionFromStatus = (status) =>
   ENDINGS.has(`turn.${status}`) ? { kind: status, eventClass: `turn.${status}`, status, phase: status } : undefined;
-export const collectAgentUiFixtureValidationIssues = () => [];
-export const verifyRuntimeEventSequence = () => [];
