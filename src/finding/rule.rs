@@ -81,6 +81,7 @@ rules! {
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
+        PackageRejectsState PackageAcceptsFault PackageOrderDiffers ValidatorFailed
         AguiProtocolVersion AguiPatchOnUnseenState AguiSpecBreach
         InvalidServerMessage InvalidFrame AguiCrlfFraming AguiInvalidEvent AguiUnknownEvent AguiUnknownField
         AguiRetiredEvent AguiArgumentsNotJson AisdkInvalidChunk AisdkMajorsDisagree
@@ -110,6 +111,7 @@ rules! {
     Some(Category::Large) => { PayloadTooLarge TextTooLarge }
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }
     Some(Category::Projection) => {
+        FactsReplayDiffers ReplayIgnoresOrder
         ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
         ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone SnapshotDisagrees
         StateSnapshotDiffers SnapshotMissing
@@ -126,6 +128,7 @@ rules! {
         ServerUnavailable BrokenFrame RequestRefused
         WrongContentType CompressedStream BufferedStream
         ClientFailed ClientLostEvent ClientWrongResult ClientOfOtherDialect
+        ClientWrongRequest ClientIgnoresOrder
     }
     None => {
         SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
@@ -175,7 +178,15 @@ impl Rule {
                         | Self::BufferedStream
                 )
             }
-            Some(_) => !matches!(self, Self::InvalidState | Self::PackageRejectsFixture),
+            Some(_) => !matches!(
+                self,
+                Self::InvalidState
+                    | Self::PackageRejectsFixture
+                    | Self::PackageRejectsState
+                    | Self::PackageAcceptsFault
+                    | Self::PackageOrderDiffers
+                    | Self::ValidatorFailed
+            ),
         }
     }
 }

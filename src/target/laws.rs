@@ -120,16 +120,6 @@ pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
 }
 
-/// Passes on a complaint of the target's own validator.
-pub(super) fn package_issue(issue: &Json) -> Finding {
-    let code = issue["code"].as_str().unwrap_or_default();
-    let path = issue["path"].as_str().unwrap_or_default();
-    let reason = issue["message"].as_str().unwrap_or_default();
-    let message =
-        format!("the target's own validator rejects this fixture: {code} at `{path}`: {reason}");
-    Finding::warning(Rule::PackageRejectsFixture, clip(&message, 400)).about(path, code)
-}
-
 /// One cause shows in many fields, so only the first is reported. A digest of them all lets a
 /// baseline notice a change in the others.
 fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<Finding> {

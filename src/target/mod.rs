@@ -3,9 +3,12 @@
 mod adapter;
 mod choice;
 mod client;
+mod facts;
+mod issues;
 mod laws;
 mod loaded;
 pub(crate) mod process;
+mod proof;
 mod reference;
 mod remote;
 mod wire;
@@ -15,6 +18,7 @@ use std::time::Duration;
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
+pub(crate) use proof::{Package, Proof};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::remote::Remote;
@@ -65,6 +69,11 @@ pub(crate) trait Target: Sync {
     /// The fixtures that its contracts package ships. An error without [`Ability::PackageFixtures`].
     fn package_fixtures(&self) -> Result<Vec<serde_json::Value>, Box<Finding>> {
         Err(no_package_fixtures())
+    }
+
+    /// Checks one of its packages with inputs that are built in.
+    fn prove(&self, _package: Package) -> Proof {
+        Proof::default()
     }
 }
 

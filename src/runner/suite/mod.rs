@@ -2,6 +2,7 @@
 
 pub(crate) mod options;
 mod package_fixtures;
+mod packages;
 mod pool;
 pub(crate) mod run;
 pub(crate) mod stages;

@@ -133,7 +133,8 @@ fn run_jobs(
         target: &*target,
         baseline: baseline.as_ref(),
     };
-    let failures = run_in_parallel(&jobs, &stages, progress, suite);
+    let mut failures = super::packages::check(&stages, suite)?;
+    failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
     if let Some(baseline) = &baseline {
         close_baseline(baseline, &failures, options, suite)?;
     }

@@ -1,12 +1,14 @@
 // The operations of the adapter protocol, carried out with the user's packages.
 
 import { playToClient } from "./client.js";
+import { driveClient } from "./drive.js";
 import { Refusal } from "./errors.js";
+import { outcomeOf } from "./outcome.js";
 import { loadPackages } from "./packages.js";
 import { View } from "./view.js";
 
 /** @import { Options, Packages } from "./packages.js" */
-/** @import { ClientRequest, FeedRequest, ReplayRequest, State } from "./types.js" */
+/** @import { ClientRequest, DriveRequest, FactsRequest, FeedRequest, ReplayRequest, State, ValidateRequest } from "./types.js" */
 /** @import { ClickRequest, RenderRequest } from "./view.js" */
 
 /** Each method that takes a request gives the members of its reply. */
@@ -39,19 +41,42 @@ export class Adapter {
     const abilities = ["render", "fixtures"];
     if (this.#packages.projection.createAgentUiProjector) abilities.push("feed");
     if (this.#packages.loadClient) abilities.push("client");
+    if (this.#packages.contracts) abilities.push("validate");
+    if (this.#packages.projection.replayAppServerFacts) abilities.push("facts");
     return abilities;
   }
 
   /** @param {ReplayRequest} request */
-  async replay({ fixture }) {
-    const issues = this.#packages.contracts?.collectAgentUiFixtureValidationIssues?.(fixture) ?? [];
-    const { state, failedClosed, sequenceViolations } = await this.#packages.projection.replayAgentUiFixture(fixture);
-    if (failedClosed) {
+  async replay({ fixture, validate, mayRefuse }) {
+    const { contracts, projection } = this.#packages;
+    const { state, failedClosed, sequenceViolations } = await projection.replayAgentUiFixture(fixture);
+    if (failedClosed && !mayRefuse) {
       const codes = new Set(sequenceViolations?.map((violation) => violation.code));
       throw new Refusal(`it refuses a stream that is legal (${[...codes].join(", ")})`);
     }
     this.#state = state;
-    return { state: this.#withCoding(state), issues };
+    const reply = { state: this.#withCoding(state), failedClosed };
+    if (!validate) return reply;
+    return {
+      ...reply,
+      issues: contracts?.collectAgentUiFixtureValidationIssues?.(fixture),
+      stateIssues: contracts?.collectProjectionStateValidationIssues?.(state),
+    };
+  }
+
+  /** @param {ValidateRequest} request */
+  async validate({ calls }) {
+    const outcomes = [];
+    for (const call of calls) outcomes.push(await outcomeOf(this.#packages.contracts, call.function, [call.input]));
+    return { outcomes };
+  }
+
+  /** @param {FactsRequest} request */
+  async facts({ events, readModel, evidenceExport }) {
+    const { projection } = this.#packages;
+    if (!projection.replayAppServerFacts) throw new Refusal("it has no entry for App Server facts");
+    const { state } = await projection.replayAppServerFacts({ events, readModel, evidenceExport });
+    return { state };
   }
 
   /** @param {FeedRequest} request */
@@ -75,12 +100,21 @@ export class Adapter {
 
   /** @param {ClientRequest} request */
   async client(request) {
-    if (!this.#packages.loadClient) throw new Refusal("it has no runtime client");
-    return playToClient(await this.#packages.loadClient(), request);
+    return { ...(await playToClient(await this.#loadClient(), request)), canDrive: true };
+  }
+
+  /** @param {DriveRequest} request */
+  async drive(request) {
+    return driveClient(await this.#loadClient(), request);
   }
 
   async fixtures() {
     return { fixtures: await this.#packages.loadFixtures() };
+  }
+
+  #loadClient() {
+    if (!this.#packages.loadClient) throw new Refusal("it has no runtime client");
+    return this.#packages.loadClient();
   }
 
   /**

@@ -5,7 +5,7 @@ import { memberOf } from "./errors.js";
 /** @import { Client, ClientRequest, Exchange, RuntimeClient, Transport } from "./types.js" */
 
 /** All that a gateway must have in either dialect. `exportEvidence` is optional, and left out on purpose. */
-const GATEWAY_MEMBERS = [
+export const GATEWAY_MEMBERS = [
   "startTurn",
   "cancelTurn",
   "respondAction",

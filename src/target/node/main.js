@@ -59,6 +59,12 @@ async function perform(request) {
       return adapter.click(request);
     case "client":
       return adapter.client(request);
+    case "drive":
+      return adapter.drive(request);
+    case "validate":
+      return adapter.validate(request);
+    case "facts":
+      return adapter.facts(request);
     case "fixtures":
       return adapter.fixtures();
   }

@@ -12,14 +12,15 @@ use enumset::EnumSet;
 
 use self::frame::RemoteFrame;
 use super::{
-    Ability, Choice, Input, LoadedCode, Session, Target,
+    Ability, Choice, Input, LoadedCode, Package, Proof, Session, Target,
     adapter::Adapter,
-    client, laws, no_package_fixtures,
+    client, facts, issues, laws, no_package_fixtures, proof,
     wire::{self, LimeFixture, ReadModels, Request, StateReply},
 };
 use crate::{
+    contract::Dialect,
     finding::Finding,
-    fixture::Point,
+    fixture::{Point, ServerFacts},
     model::{Body, Event},
     protocol::lime::FIXTURE_SCHEMA,
     view::{Fault, Frame},
@@ -45,6 +46,14 @@ impl Remote {
             loaded: adapter.loaded.clone(),
             idle: Mutex::new(vec![adapter]),
         })
+    }
+
+    /// For a request that belongs to no fixture. After a fault the child is not used again.
+    pub(super) fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, Fault> {
+        let mut adapter = self.take_adapter()?;
+        let reply = adapter.ask(request)?;
+        self.give_back(adapter);
+        Ok(reply)
     }
 
     /// An idle child, or else a new one.
@@ -86,10 +95,11 @@ impl Target for Remote {
         if !self.has(Ability::PackageFixtures) {
             return Err(no_package_fixtures());
         }
-        let mut adapter = self.take_adapter()?;
-        let reply = adapter.ask(&wire::Fixtures)?;
-        self.give_back(adapter);
-        Ok(reply.fixtures)
+        Ok(self.ask(&wire::Fixtures)?.fixtures)
+    }
+
+    fn prove(&self, package: Package) -> Proof {
+        proof::prove(package, self)
     }
 }
 
@@ -101,6 +111,13 @@ struct RemoteSession<'s> {
     input: Input<'s>,
     findings: RefCell<Vec<Finding>>,
     has_rendered: Cell<bool>,
+}
+
+/// What becomes of the verdict of the target's own validators on a replay.
+#[derive(Clone, Copy, PartialEq)]
+enum Validation {
+    Judged,
+    Skipped,
 }
 
 impl Drop for RemoteSession<'_> {
@@ -145,7 +162,8 @@ impl RemoteSession<'_> {
         };
         if arrived == 0 {
             // Only a snapshot has these events, so they are sent in its place.
-            return self.replay(&delivery.cut(point).events.to_vec(), ReadModels::default());
+            let events = delivery.cut(point).events.to_vec();
+            return self.replay(&events, ReadModels::default(), Validation::Skipped);
         }
         let events: Vec<_> = fixture.events()[..arrived].iter().collect();
         let mut read_models = ReadModels::default();
@@ -158,10 +176,20 @@ impl RemoteSession<'_> {
         {
             read_models.last = Some(last.json.json());
         }
-        self.replay(&events, read_models)
+        // The target's validator may rightly reject a fixture that is cut short.
+        let validation = match point {
+            Point::End => Validation::Judged,
+            _ => Validation::Skipped,
+        };
+        self.replay(&events, read_models, validation)
     }
 
-    fn replay(&self, events: &[&Event], read_models: ReadModels) -> Result<StateReply, Fault> {
+    fn replay(
+        &self,
+        events: &[&Event],
+        read_models: ReadModels,
+        validation: Validation,
+    ) -> Result<StateReply, Fault> {
         let fixture = self.input.fixture;
         let end_state = self.input.end.state();
         let status = end_state.string("runtime.status");
@@ -169,21 +197,29 @@ impl RemoteSession<'_> {
             status: status.as_deref(),
             diagnostics: self.input.waived.iter().map(|rule| rule.name()).collect(),
         };
-        self.ask(&wire::Replay {
-            fixture: LimeFixture {
-                schema_version: FIXTURE_SCHEMA,
-                id: &fixture.id,
-                title: fixture.title.as_ref().unwrap_or(&fixture.id),
-                expected,
-                events,
-                read_models,
-            },
-        })
+        let sent = LimeFixture {
+            schema_version: FIXTURE_SCHEMA,
+            id: &fixture.id,
+            title: fixture.title.as_ref().unwrap_or(&fixture.id),
+            expected,
+            events,
+            read_models,
+        };
+        let validate = validation == Validation::Judged;
+        let reply = self.ask(&wire::Replay {
+            fixture: &sent,
+            validate,
+        })?;
+        if validate {
+            self.report(issues::judge(fixture, &sent, &reply));
+        }
+        Ok(reply)
     }
 
     /// The state when the events are projected in one batch, with no snapshot.
     fn batch_state(&self, events: &[&Event]) -> Result<serde_json::Value, Fault> {
-        Ok(self.replay(events, ReadModels::default())?.state.into())
+        let reply = self.replay(events, ReadModels::default(), Validation::Skipped)?;
+        Ok(reply.state.into())
     }
 
     /// The state when the events are fed one by one.
@@ -207,6 +243,25 @@ impl RemoteSession<'_> {
         }
         Ok(())
     }
+
+    /// Gives the server's own words to the packages that read them.
+    fn check_recording(&self, server: &ServerFacts) -> Result<(), Fault> {
+        let Some(first) = server.notifications.first() else {
+            return Ok(());
+        };
+        if self.has(Ability::AppServerFacts) && server.dialect == Dialect::V1 {
+            let state = self.ask(&facts::request(server))?.state.into();
+            let recorded = facts::Turns::in_state(&self.input.end.state());
+            for finding in recorded.check("the recording", &state) {
+                self.report([finding.at(first.span, "the recording's events start here")]);
+            }
+        }
+        if self.has(Ability::RuntimeClient) {
+            let reply = self.ask(&client::request(server))?;
+            self.report(client::check(server, first.span, &reply));
+        }
+        Ok(())
+    }
 }
 
 impl Session for RemoteSession<'_> {
@@ -218,22 +273,15 @@ impl Session for RemoteSession<'_> {
         let reply = self.replay_to(point)?;
         let state = reply.state.into();
         self.report(laws::shape(&state));
-        // The target's validator may rightly reject a fixture that is cut short.
-        if point == Point::End {
-            self.report(reply.issues.iter().map(laws::package_issue));
-        }
         Ok(Box::new(RemoteFrame::new(self, point, state)))
     }
 
     fn check_laws(&mut self, point: Point) -> Result<(), Fault> {
         self.check_state_laws(point)?;
         if point == Point::End
-            && self.has(Ability::RuntimeClient)
             && let Some(server) = &self.input.fixture.server
-            && let Some(first) = server.notifications.first()
         {
-            let reply = self.ask(&client::request(server))?;
-            self.report(client::check(server, first.span, &reply));
+            self.check_recording(server)?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The messages of the adapter protocol, which `docs/adapter-protocol.md` describes.
 
 pub(super) mod hello;
+pub(super) mod packages;
 pub(super) mod view;
 
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
@@ -40,7 +41,9 @@ pub(super) fn to_line<R: Request>(id: i64, request: &R) -> serde_json::Result<St
 /// Asks for the state of a fixture, projected in one batch.
 #[derive(Serialize)]
 pub(super) struct Replay<'a> {
-    pub fixture: LimeFixture<'a>,
+    pub fixture: &'a LimeFixture<'a>,
+    /// Whether auic will read what the target's own validators find.
+    pub validate: bool,
 }
 
 /// A fixture as Lime's packages read it.
@@ -74,13 +77,19 @@ pub(super) struct ReadModels<'a> {
     pub last: Option<Json<'a>>,
 }
 
-/// The reply to [`Replay`] and to [`Feed`].
+/// The reply to a request for a state.
 #[derive(Deserialize)]
-pub(super) struct StateReply {
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StateReply {
     pub state: serde_json::Map<String, serde_json::Value>,
-    /// What the target's own validator found, each as `{code, path, message}`.
+    /// What the target's own validator found in the fixture, each as `{code, path, message}`.
     #[serde(default)]
     pub issues: Vec<serde_json::Value>,
+    /// What it found in the state.
+    #[serde(default)]
+    pub state_issues: Vec<serde_json::Value>,
+    #[serde(default)]
+    pub failed_closed: bool,
 }
 
 impl Request for Replay<'_> {
@@ -129,6 +138,8 @@ pub(super) struct ClientReply {
     /// For each exchange, `{result}` or `{error}`.
     pub answers: Vec<serde_json::Value>,
     pub invents_evidence: bool,
+    /// The adapter serves `drive`.
+    pub can_drive: bool,
 }
 
 impl Request for Client<'_> {
@@ -190,11 +201,14 @@ mod tests {
             },
         };
         check(
-            &Replay { fixture },
+            &Replay {
+                fixture: &fixture,
+                validate: false,
+            },
             concat!(
                 r#"{"id":7,"op":"replay","fixture":{"schemaVersion":"v","id":"a","title":"b\n","#,
                 r#""expected":{"status":null,"diagnostics":["gap"]},"events":[],"#,
-                r#""finalReadModel":[1.50,  "\ud83d"]}}"#,
+                r#""finalReadModel":[1.50,  "\ud83d"]},"validate":false}"#,
             ),
         );
     }

@@ -1,5 +1,7 @@
 //! Projects with a target or a server that is played by a shell script, and in which nothing is wrong.
 
+pub(crate) mod packages;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Project, stream};

@@ -19,11 +19,21 @@ calls() {
     esac
 }
 
+# The state of a turn that has ended, with the text of its one delta.
+facts() {
+    status=$(printf %s "$request" | grep -Eo 'completed|failed|canceled' | head -n 1)
+    text=$(printf %s "$request" | sed -n 's/.*"text":"\([^"]*\)".*/\1/p')
+    printf '{"runtime": {"status": "%s"}, "messages": [{"type": "text", "text": "%s"}]}' "$status" "$text"
+}
+
 id=0
 while read -r request; do
     id=$((id + 1))
     case $request in
         *'"op":"hello"'*) reply "\"protocol\": 1, \"can\": $abilities" ;;
+        *'"op":"validate"'* | *'"op":"drive"'*) printf '%s\n' "$request" >> asked.jsonl; reply "$(cat answer.txt)" ;;
+        *'"op":"facts"'*) reply "\"state\": $(facts)" ;;
+        *'"diagnostics":[]'*'"mayRefuse"'*) reply '"state": {"timeline": []}, "failedClosed": true' ;;
         *'"op":"replay"'*) reply "\"state\": $state, \"issues\": $issues" ;;
         *'"op":"feed"'*'"e1"'*'"e1"'*) reply "\"state\": $fed_twice_state" ;;
         *'"op":"feed"'*) reply "\"state\": $fed_state" ;;

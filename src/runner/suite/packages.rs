@@ -1,0 +1,73 @@
+//! The runs that check a target's packages by themselves, once for the whole suite.
+
+use std::time::Instant;
+
+use super::stages::Stages;
+use crate::{
+    diagnostic::{Diagnostic, Mask},
+    finding::Finding,
+    runner::{
+        verdict::{
+            baseline::Failures,
+            outcome::{Run, Suite},
+        },
+        work::{job::Job, selection::names_a_fixture},
+    },
+    target::Package,
+};
+
+/// Adds a run for each package that the target has. Gives their failures, for the baseline.
+#[expect(
+    clippy::unnecessary_wraps,
+    reason = "it is called as the other steps of a suite are"
+)]
+pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Result<Vec<Failures>, Box<Finding>> {
+    let options = stages.options;
+    let mut failures = Vec::new();
+    let mut has_failed = false;
+    for package in selected(stages) {
+        let job = job_of(package);
+        let mut run = Run {
+            fixture_id: package.name().into(),
+            ..Run::named(&job)
+        };
+        if options.fails_fast && has_failed {
+            suite.skipped.push(run);
+            continue;
+        }
+        let started = Instant::now();
+        let mut proof = stages.target.prove(package);
+        if proof.is_empty() {
+            continue;
+        }
+        let mask = Mask::default();
+        if let Some(baseline) = stages.baseline {
+            failures.push(baseline.apply(&job, package.name(), &mask, &mut proof.findings));
+        }
+        options.deny_warnings(&mut proof.findings);
+        has_failed |= proof.findings.iter().any(Finding::is_error);
+
+        run.diagnostics = Diagnostic::of_all(&proof.findings, &[], &mask);
+        run.events = proof.events;
+        run.assertions = proof.checks;
+        run.duration = started.elapsed();
+        suite.runs.push(run);
+    }
+    Ok(failures)
+}
+
+/// The packages that the target has, that the filter matches, and that fall to this shard.
+fn selected(stages: &Stages) -> Vec<Package> {
+    let filter = stages.options.filter.as_deref().unwrap_or_default();
+    let mut packages = Package::ALL.to_vec();
+    packages.retain(|it| it.is_in(stages.target) && names_a_fixture(&job_of(*it), filter));
+    match stages.options.shard {
+        Some(shard) => shard.keep(packages),
+        None => packages,
+    }
+}
+
+/// It is never read: it only gives the run its name in reports and baselines.
+fn job_of(package: Package) -> Job {
+    Job::bare([format!("packages:{}", package.name()).into()])
+}

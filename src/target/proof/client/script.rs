@@ -1,0 +1,196 @@
+//! What is done with a runtime client, and what must come of each step.
+
+use serde_json::{Value as Json, json};
+
+use crate::{
+    finding::Rule,
+    target::wire::packages::{Action, Link},
+};
+
+/// How long `nextEvent` may wait, in milliseconds. The server in memory never makes it.
+const PATIENCE: u32 = 1000;
+
+/// Steps on a new client. A script ends at its first mistake, so each is about one thing.
+pub(super) struct Script {
+    /// "a turn with a `fileChange` item".
+    pub about: String,
+    pub link: Link,
+    pub options: Json,
+    pub steps: Vec<Step>,
+}
+
+/// One call, and all that it must do.
+pub(super) struct Step {
+    pub action: Action,
+    /// The notification that the call is about, if any.
+    pub method: Option<String>,
+    pub ends: Ends,
+    pub heard: Vec<Json>,
+    /// Members that are not named here, such as a request's id, are free.
+    pub sent: Option<Json>,
+    /// The rule that is broken if it ends wrongly, or the listeners hear anything else.
+    pub rule: Rule,
+}
+
+/// How a call must end.
+pub(super) enum Ends {
+    /// With any value.
+    Returning,
+    Giving(Json),
+    /// With an object that has this `result`.
+    WithResult(Json),
+    /// With an error that it throws on purpose.
+    Refusing,
+}
+
+/// A way for events to enter a client.
+#[derive(Clone, Copy)]
+pub(super) enum Route {
+    /// By `nextEvent`.
+    Pull(Link),
+    /// By `dispatchEvent`.
+    Push(Link),
+}
+
+/// A message from the server, and what a client must make of it.
+#[derive(Clone)]
+pub(super) enum Sent {
+    /// It is handed on once.
+    Passes(Json),
+    /// It is handed on this many times, by a middleware's wish.
+    Becomes(usize, Json),
+    /// It is of no concern to a listener.
+    Ignored(Json),
+    /// It is out of order.
+    Refused(Json),
+}
+
+impl Route {
+    pub(super) const ALL: [Self; 5] = [
+        Self::Pull(Link::Connection),
+        Self::Push(Link::Connection),
+        Self::Pull(Link::Gateway),
+        Self::Push(Link::Gateway),
+        Self::Pull(Link::DrainingGateway),
+    ];
+}
+
+impl Script {
+    pub(super) fn new(about: impl Into<String>, link: Link, steps: Vec<Step>) -> Self {
+        Self {
+            about: about.into(),
+            link,
+            options: json!({}),
+            steps,
+        }
+    }
+
+    /// Has the server send the messages by this route.
+    pub(super) fn delivering(about: &str, route: Route, messages: &[Sent]) -> Self {
+        match route {
+            Route::Pull(link) => {
+                Self::new(format!("{about}, by pull"), link, pulls(link, messages))
+            }
+            Route::Push(link) => {
+                let steps = messages.iter().map(push).collect();
+                Self::new(format!("{about}, by push"), link, steps)
+            }
+        }
+    }
+
+    pub(super) fn with_options(self, options: Json) -> Self {
+        Self { options, ..self }
+    }
+}
+
+impl Step {
+    /// A call that sends nothing, and of which the listeners hear nothing.
+    pub(super) fn call(name: &'static str, args: Vec<Json>, ends: Ends) -> Self {
+        Self {
+            action: Action {
+                arrives: Vec::new(),
+                call: name,
+                args,
+                answer: Json::Null,
+            },
+            method: None,
+            ends,
+            heard: Vec::new(),
+            sent: None,
+            rule: Rule::ClientWrongResult,
+        }
+    }
+
+    pub(super) fn next_event(ends: Ends) -> Self {
+        Self::call("nextEvent", vec![PATIENCE.into()], ends)
+    }
+
+    pub(super) fn sending(self, sent: Json) -> Self {
+        let sent = Some(sent);
+        Self { sent, ..self }
+    }
+
+    /// The listeners must hear the message this many times.
+    fn about(self, sent: &Sent, times: usize) -> Self {
+        let message = sent.message();
+        // What comes in an `agentSession/event` is handed over without it.
+        let heard = message["params"].get("event").unwrap_or(message);
+        Self {
+            method: message["method"].as_str().map(String::from),
+            heard: vec![heard.clone(); times],
+            rule: match sent {
+                Sent::Refused(_) => Rule::ClientIgnoresOrder,
+                _ => Rule::ClientLostEvent,
+            },
+            ..self
+        }
+    }
+}
+
+impl Sent {
+    fn message(&self) -> &Json {
+        let (Self::Passes(message)
+        | Self::Becomes(_, message)
+        | Self::Ignored(message)
+        | Self::Refused(message)) = self;
+        message
+    }
+
+    /// How often the listeners hear it.
+    fn times(&self) -> usize {
+        match self {
+            Self::Passes(_) => 1,
+            Self::Becomes(times, _) => *times,
+            Self::Ignored(_) | Self::Refused(_) => 0,
+        }
+    }
+}
+
+fn push(sent: &Sent) -> Step {
+    let is_taken = sent.times() > 0;
+    let args = vec![sent.message().clone()];
+    Step::call("dispatchEvent", args, Ends::Giving(is_taken.into())).about(sent, sent.times())
+}
+
+/// All the messages wait from the start, so that a client which skips or swallows one is seen to.
+fn pulls(link: Link, messages: &[Sent]) -> Vec<Step> {
+    let mut arrives = Vec::new();
+    let mut steps = Vec::new();
+    for sent in messages {
+        let times = sent.times();
+        if let Sent::Refused(_) = sent {
+            steps.push(Step::next_event(Ends::Refusing).about(sent, 0));
+        } else if times == 0 && link == Link::DrainingGateway {
+            // Whether a client drains again after it has dropped a message is its own affair.
+            continue;
+        }
+        arrives.push(sent.message().clone());
+        for copy in 0..times {
+            let step = Step::next_event(Ends::Giving(sent.message().clone()));
+            steps.push(step.about(sent, if copy == 0 { times } else { 0 }));
+        }
+    }
+    steps.push(Step::next_event(Ends::Refusing));
+    steps[0].action.arrives = arrives;
+    steps
+}
