@@ -1,6 +1,7 @@
 //! The real Lime packages, which `npm ci` installs in `tests/node`.
 #![cfg(unix)]
 
+mod packages;
 mod planted_bugs;
 
 use std::{
@@ -20,6 +21,12 @@ pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {
     let mut project = Project::standard();
     for path in files(modules.join("@limecloud")) {
         let copy = Path::new(folder).join(path.strip_prefix(&modules).unwrap());
+        project = project.file(copy, std::fs::read(&path).unwrap());
+    }
+    // `node_modules` may be shared with another checkout, and then leads to that one's stand-in.
+    for path in files("tests/node/contracts") {
+        let package = Path::new(folder).join("@limecloud/agent-ui-contracts");
+        let copy = package.join(path.file_name().unwrap());
         project = project.file(copy, std::fs::read(&path).unwrap());
     }
     std::fs::create_dir_all(project.path("node_modules/@limecloud")).unwrap();
@@ -120,12 +127,6 @@ fn each_law_and_fault_has_its_rule() {
             "function messageScopeKey(event) {",
             "function messageScopeKey(event) { for (;;);",
             "[replay_failed]",
-        ),
-        (
-            "node_modules/@limecloud/agent-ui-contracts/index.js",
-            "Issues = () => []",
-            "Issues = () => [{ code: 'strict' }]",
-            "[package_rejects_fixture]",
         ),
     ];
     let command =
@@ -311,7 +312,7 @@ fn works_with_react_18_under_a_pnpm_layout_and_noisy_code() {
         .run("check --package-fixtures")
         .exits(0)
         .says("pass  package:tool-failure")
-        .says("1 passed");
+        .says("3 passed");
 }
 
 #[test]

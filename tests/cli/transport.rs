@@ -1,4 +1,4 @@
-//! `probe` and `record` against scripted and real servers, and recordings played to the runtime client.
+//! `probe` and `record` against scripted and real servers.
 #![cfg(unix)]
 
 mod codex;
@@ -7,8 +7,7 @@ use serde_json::json;
 
 use crate::{
     exec::assert_none_left,
-    harness::{Output, Project, read, root},
-    node::lime,
+    harness::{Output, Project, root},
     scripted,
 };
 
@@ -189,73 +188,4 @@ fn record_masks_secrets_and_fills_in_setup_results() {
     );
     assert!(written.contains(r#""provider":"provider-7""#) && written.contains(r#""text":"id""#));
     project.run("check a.jsonl").exits(0);
-}
-
-/// Edits of `runtime-client.js`. As it stands it speaks v2, and has the real client's fault with patches.
-const SPEAK_V1: (&str, &str) = (r#"= "1.110.0";"#, r#"= "1.72.0";"#);
-const MEND_PATCHES: (&str, &str) = (r#"= "patch.applied""#, r#"= "patch.completed""#);
-
-#[test]
-#[ignore = "needs Node"]
-fn a_sound_runtime_client_passes_in_either_dialect() {
-    assert_eq!(client_findings(&[MEND_PATCHES], "v2"), "");
-    assert_eq!(client_findings(&[SPEAK_V1], "v1"), "");
-}
-
-#[test]
-#[ignore = "needs Node"]
-fn each_fault_of_the_runtime_client_is_found() {
-    let listens_twice = (
-        "listeners.push(listener)",
-        "listeners.push(listener, listener)",
-    );
-    let drops_results = ("result: response.result", "result: {}");
-    let invents_evidence = (r#"throw new Error("the gateway"#, r#"return ("the gateway"#);
-    let throws = ("new Set()", "new NoSuchThing()");
-    let cases: [(&[_], _, _); 6] = [
-        (
-            &[],
-            "v2",
-            "`turn/completed` never reaches the client's listener [client_lost_event]",
-        ),
-        (&[SPEAK_V1, listens_twice], "v1", "more than once"),
-        (
-            &[MEND_PATCHES, drops_results],
-            "v2",
-            "[client_wrong_result]",
-        ),
-        (
-            &[MEND_PATCHES, invents_evidence],
-            "v2",
-            "instead of failing",
-        ),
-        (&[throws], "v2", "[client_failed]"),
-        (&[], "v1", "[client_of_other_dialect]"),
-    ];
-    for (edits, dialect, wanted) in cases {
-        let output = client_findings(edits, dialect);
-        assert!(output.contains(wanted), "`{wanted}` is not in: {output}");
-    }
-}
-
-/// What is found about the edited client when the standard recording of a dialect is played to it.
-fn client_findings(edits: &[(&str, &str)], dialect: &str) -> String {
-    let package = "node_modules/@limecloud/agent-runtime-client";
-    let index = format!("{package}/index.js");
-    let mut project = lime()
-        .file(
-            format!("{package}/package.json"),
-            r#"{"type": "module", "main": "index.js"}"#,
-        )
-        .file(&index, read("tests/node/runtime-client.js"));
-    for (from, to) in edits {
-        project = project.edit(&index, from, to);
-    }
-    let output = project.run(&format!(
-        "check fixtures/app-server-{dialect}.jsonl --format short"
-    ));
-    let lines = output.stdout.split_inclusive('\n');
-    lines
-        .filter(|line| line.contains("[transport_unavailable]"))
-        .collect()
 }
