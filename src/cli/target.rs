@@ -1,6 +1,10 @@
 //! What the value of `--target` stands for.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde::Deserialize;
 
@@ -12,7 +16,7 @@ use crate::{
 };
 
 /// A `[targets.NAME]` table of `auic.toml`. It must have one of `node` and `exec`.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NamedTarget {
     node: Option<String>,
@@ -20,6 +24,9 @@ pub(super) struct NamedTarget {
     #[serde(default)]
     packages: Packages,
     view: Option<String>,
+    props: Option<Box<serde_json::Value>>,
+    #[serde(default)]
+    aliases: BTreeMap<String, String>,
     /// The parts of the contract that it has decided against.
     #[serde(default)]
     pub lacks: Vec<crate::contract::Part>,
@@ -33,11 +40,9 @@ pub(super) fn choose(settings: &Settings) -> Result<Choice, Box<Finding>> {
     }
     match name.split_once(':') {
         None if name == "reference" => Ok(Choice::Reference),
-        Some(("node", folder)) => Ok(Choice::Node {
-            folder: inside(&settings.target_folder, folder),
-            packages: Packages::default(),
-            view: None,
-        }),
+        Some(("node", folder)) => {
+            Ok(NamedTarget::default().in_node(inside(&settings.target_folder, folder)))
+        }
         Some(("exec", command)) => exec(&settings.target_folder, command),
         _ => Err(unknown(name, settings)),
     }
@@ -45,16 +50,32 @@ pub(super) fn choose(settings: &Settings) -> Result<Choice, Box<Finding>> {
 
 impl NamedTarget {
     fn choice(&self, name: &str, base: &Path) -> Result<Choice, Box<Finding>> {
+        let refuse = |problem: &str| Err(invalid(format!("`[targets.{name}]` {problem}")));
+        if self
+            .props
+            .as_ref()
+            .is_some_and(|it| !it.is_object() && !it.is_string())
+        {
+            return refuse("has `props` that are neither a table nor the path of a module");
+        }
         match (&self.node, &self.exec) {
-            (Some(folder), None) => Ok(Choice::Node {
-                folder: inside(base, folder),
-                packages: self.packages.clone(),
-                view: self.view.clone(),
-            }),
+            (Some(folder), None) => Ok(self.in_node(inside(base, folder))),
+            (None, Some(_)) if self.props.is_some() || !self.aliases.is_empty() => {
+                refuse("has `exec`, but `props` and `aliases` are only for `node`")
+            }
             (None, Some(command)) => exec(base, command),
-            _ => Err(invalid(format!(
-                "`[targets.{name}]` needs one of `node` and `exec`"
-            ))),
+            _ => refuse("needs one of `node` and `exec`"),
+        }
+    }
+
+    fn in_node(&self, folder: PathBuf) -> Choice {
+        Choice::Node {
+            folder,
+            packages: self.packages.clone(),
+            view: self.view.clone(),
+            props: self.props.clone(),
+            aliases: self.aliases.clone(),
+            files: Arc::default(),
         }
     }
 }
@@ -65,6 +86,7 @@ fn exec(base: &Path, command: &str) -> Result<Choice, Box<Finding>> {
         Some(words) if !words.is_empty() => Ok(Choice::Exec {
             folder: inside(base, ""),
             command: words,
+            files: Arc::default(),
         }),
         _ => Err(invalid(format!(
             "the command `{command}` is empty, or has an unclosed quote"
@@ -93,7 +115,12 @@ mod tests {
     /// As if `name` came from a flag, and `auic.toml` were one folder up.
     #[track_caller]
     fn check(name: &str, expected: &str) {
-        let file = "targets = { app = { node = 'web' }, py = { exec = 'a b' }, none = {} }";
+        let file = "[targets]
+            app = { node = 'web' }
+            py = { exec = 'a b' }
+            none = {}
+            listed = { node = '.', props = [] }
+            mixed = { exec = 'a', props = {} }";
         let settings = Settings {
             target: Some(name.into()),
             config_folder: "..".into(),
@@ -103,7 +130,9 @@ mod tests {
         let found = match choose(&settings) {
             Ok(Choice::Reference) => "the reference".into(),
             Ok(Choice::Node { folder, .. }) => format!("Node in {}", name_of(&folder)),
-            Ok(Choice::Exec { folder, command }) => format!("{command:?} in {}", name_of(&folder)),
+            Ok(Choice::Exec {
+                folder, command, ..
+            }) => format!("{command:?} in {}", name_of(&folder)),
             Err(finding) => finding.message,
         };
         assert_eq!(found, expected);
@@ -122,6 +151,14 @@ mod tests {
     #[test]
     fn what_names_no_target_is_refused() {
         check("deno:web", "there is no target `deno:web`");
+        check(
+            "listed",
+            "`[targets.listed]` has `props` that are neither a table nor the path of a module",
+        );
+        check(
+            "mixed",
+            "`[targets.mixed]` has `exec`, but `props` and `aliases` are only for `node`",
+        );
         check("none", "`[targets.none]` needs one of `node` and `exec`");
         check(
             "exec:'",

@@ -41,6 +41,7 @@ pub(super) fn repeat(
         .map_err(|error| invalid(format!("cannot watch: {error}")))?;
     // While the settings are broken, the paths of the last good ones stay watched.
     let mut watched = WatchedPaths::default();
+    let mut target_files = BTreeSet::new();
     loop {
         if std::io::stdout().is_terminal() {
             output::print(CLEAR_SCREEN)?;
@@ -49,7 +50,12 @@ pub(super) fn repeat(
             Ok((settings, options)) => {
                 watched = WatchedPaths::of(&settings, &options);
                 watched.register(debouncer.watcher());
-                check(&settings, &options)
+                let outcome = check(&settings, &options);
+                // A load that fails or hangs names only some of the files, so the earlier ones stay.
+                target_files.extend(options.target.loaded_files().iter().map(|file| real(file)));
+                watched.inputs.extend(target_files.iter().cloned());
+                watched.register(debouncer.watcher());
+                outcome
             }
             Err(refusal) => Err(refusal),
         };

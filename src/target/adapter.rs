@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -9,6 +10,7 @@ use enumset::EnumSet;
 
 use super::{
     Ability, Choice, LoadedCode,
+    loaded::LoadedFiles,
     process::Process,
     wire::{
         self, PROTOCOL, Request,
@@ -41,6 +43,7 @@ pub(super) struct Adapter {
     request_id: i64,
     abilities: EnumSet<Ability>,
     pub loaded: LoadedCode,
+    files: Arc<LoadedFiles>,
 }
 
 impl Adapter {
@@ -51,12 +54,22 @@ impl Adapter {
             request_id: 0,
             abilities: EnumSet::empty(),
             loaded: LoadedCode::default(),
+            files: choice.file_list(),
         };
         let mut options = HelloOptions::Empty {};
-        if let Choice::Node { packages, view, .. } = choice {
+        if let Choice::Node {
+            packages,
+            view,
+            props,
+            aliases,
+            ..
+        } = choice
+        {
             options = HelloOptions::Node {
                 packages,
                 view: view.as_deref(),
+                props: props.as_deref(),
+                aliases,
             };
             adapter.timeout = timeout.max(NODE_START);
         }
@@ -91,6 +104,7 @@ impl Adapter {
         let reply = self
             .await_reply()
             .map_err(|problem| self.fault::<R>(&problem, ""))?;
+        self.files.add_from(&reply);
         if !reply["error"].is_null() {
             return Err(self.reported_fault::<R>(&reply));
         }

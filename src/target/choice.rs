@@ -1,12 +1,16 @@
 //! Which target the user chose, and the command that starts it.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     process::Command,
+    sync::Arc,
 };
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
+
+use super::loaded::LoadedFiles;
 
 /// The ES modules of the adapter for `node:` targets.
 static ADAPTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/target/node");
@@ -23,11 +27,17 @@ pub(crate) enum Choice {
         packages: Packages,
         /// The component to mount, if it is not `AgentUiProjectionView`.
         view: Option<String>,
+        /// The view's further props: an object, or the path of a module that has them.
+        props: Option<Box<serde_json::Value>>,
+        /// The file or folder that each name stands for in an import.
+        aliases: BTreeMap<String, String>,
+        files: Arc<LoadedFiles>,
     },
     /// A program and its arguments. No shell is involved.
     Exec {
         folder: PathBuf,
         command: Vec<String>,
+        files: Arc<LoadedFiles>,
     },
 }
 
@@ -42,12 +52,32 @@ pub(crate) struct Packages {
 }
 
 impl Choice {
+    /// The files of the target's code that its children have named so far, even ones that failed to start.
+    pub(crate) fn loaded_files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Reference => Vec::new(),
+            Self::Node { folder, files, .. } | Self::Exec { folder, files, .. } => {
+                files.starting_at(folder)
+            }
+        }
+    }
+
+    /// Where a child notes those files.
+    pub(super) fn file_list(&self) -> Arc<LoadedFiles> {
+        match self {
+            Self::Reference => Arc::default(),
+            Self::Node { files, .. } | Self::Exec { files, .. } => Arc::clone(files),
+        }
+    }
+
     /// The child process that serves this target. The reference needs none.
     pub(super) fn command(&self) -> Option<Command> {
         let (mut command, folder) = match self {
             Self::Reference => return None,
             Self::Node { folder, .. } => (node_command(), folder),
-            Self::Exec { folder, command } => (exec_command(folder, command)?, folder),
+            Self::Exec {
+                folder, command, ..
+            } => (exec_command(folder, command)?, folder),
         };
         command.current_dir(folder);
         Some(command)
@@ -93,6 +123,7 @@ mod tests {
         let choice = Choice::Exec {
             folder: "app".into(),
             command: words.iter().map(ToString::to_string).collect(),
+            files: Arc::default(),
         };
         let command = choice.command().unwrap();
         assert_eq!(Path::new(command.get_program()), program.as_ref());

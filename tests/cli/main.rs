@@ -16,6 +16,9 @@ mod limits;
 mod live;
 mod node;
 #[cfg(unix)]
+#[path = "node/sources.rs"]
+mod node_sources;
+#[cfg(unix)]
 #[path = "node/words.rs"]
 mod node_words;
 mod projection;

@@ -1,5 +1,7 @@
 // Catching what goes wrong, and wording it for a reply.
 
+import { takeNewFiles } from "./imports.js";
+
 /** A stack frame in `start.js`, in one of our modules, or in Node itself. */
 const NOT_THE_USERS_FRAME = /^\s+at .*(\[eval\d*\]|auic:\/|node:internal)/;
 
@@ -39,13 +41,13 @@ export function throwStrayError() {
 }
 
 /**
- * The members of a reply that reports an error.
+ * The members of a reply that reports an error. The files let `--watch` see it mended.
  * @param {unknown} error
  */
 export function describeError(error) {
   const lines = stackOf(error).split("\n");
   const shown = lines.filter((line) => !NOT_THE_USERS_FRAME.test(line));
-  return { error: shown.join("\n"), help: memberOf(error, "help") };
+  return { error: shown.join("\n"), help: memberOf(error, "help"), loaded: { files: takeNewFiles() } };
 }
 
 /**

@@ -3,7 +3,9 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { stripVTControlCharacters } from "node:util";
 
+import { shortPath } from "./describe.js";
 import { Refusal, memberOf, stackOf } from "./errors.js";
 
 const MISSING_PACKAGE = /^Cannot find (?:package|module) '([^'./][^']*)'/;
@@ -21,7 +23,7 @@ const PATH_ALIAS = /^(@\/|~|#)/;
  */
 export async function importPackage(name, file, needs) {
   if (!file) throw notInstalled(name);
-  if (!existsSync(file)) throw new Refusal(`\`${name}\` has no ${file}`, "Build the package first.");
+  if (!existsSync(file)) throw new Refusal(`\`${name}\` has no ${shortPath(file)}`, "Build the package first.");
   let module;
   try {
     module = await import(pathToFileURL(file).href);
@@ -57,6 +59,7 @@ export function requirePackage(name, parents) {
 
 /** @param {string} name */
 export function notInstalled(name) {
+  if (name.startsWith(".")) return new Refusal(`\`${name}\` does not exist`, `The path starts at ${process.cwd()}.`);
   return new Refusal(`\`${name}\` is not installed`, `In ${process.cwd()}, run: ${installCommand()} -D ${name}`);
 }
 
@@ -74,8 +77,21 @@ function installCommand() {
 function cannotImport(name, file, error) {
   const missing = MISSING_PACKAGE.exec(String(memberOf(error, "message")))?.[1];
   if (missing && !PATH_ALIAS.test(missing)) return notInstalled(missing);
-  return new Refusal(
-    `\`${name}\` cannot be loaded from ${file}: ${stackOf(error)}`,
-    "auic loads what plain Node can. Build the package first, with JSX, TypeScript and path aliases resolved.",
-  );
+  // For a syntax error, the stack is the compiler's own.
+  const cause = memberOf(error, "errors") ? stripVTControlCharacters(String(memberOf(error, "message"))) : stackOf(error);
+  return new Refusal(`\`${name}\` cannot be loaded from ${shortPath(file)}: ${cause}`, adviceOn(error));
+}
+
+/** @param {unknown} error */
+function adviceOn(error) {
+  switch (memberOf(error, "code")) {
+    case "ERR_UNKNOWN_FILE_EXTENSION":
+    case "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX":
+      return `TypeScript and JSX need tsx, esbuild or Vite. In ${process.cwd()}, run: ${installCommand()} -D tsx`;
+    case "ERR_MODULE_NOT_FOUND":
+    case "ERR_PACKAGE_IMPORT_NOT_DEFINED":
+      return "auic takes path aliases from `paths` in tsconfig.json, and from the target's `aliases` in auic.toml.";
+    default:
+      return "Mend the error in the package. auic runs no bundler's plugins, so code that needs one must be built first.";
+  }
 }

@@ -1,8 +1,8 @@
 // Finds the file that a package's name stands for.
 
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /**
@@ -12,6 +12,12 @@ import { fileURLToPath } from "node:url";
 
 /** Node looks for packages from a file, which need not exist. This one stands for the working folder. */
 export const HERE = join(process.cwd(), "auic-adapter.js");
+
+/** The `code` of the error for a tsconfig that cannot be read. A class would not pass between threads. */
+export const BROKEN_CONFIG = "BROKEN_CONFIG";
+
+/** What a bundler tries after a path that has no ending. */
+const ENDINGS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".json"];
 
 /**
  * The file that `import name` loads in the working folder, or else in one of the other files.
@@ -23,8 +29,9 @@ export const HERE = join(process.cwd(), "auic-adapter.js");
 export function resolve(name, others = []) {
   try {
     if (!name.startsWith(".")) return fileURLToPath(import.meta.resolve(name));
-  } catch {
-    // It may still be visible from one of the others.
+  } catch (error) {
+    // A name that is not found here may still be visible from one of the others.
+    if (Object(error).code === BROKEN_CONFIG) throw error;
   }
   return locate(name, [HERE, ...others]);
 }
@@ -38,8 +45,8 @@ export function resolve(name, others = []) {
  */
 export function locate(name, parents) {
   if (name.startsWith(".")) {
-    const file = join(process.cwd(), name);
-    return existsSync(file) ? file : undefined;
+    const path = join(process.cwd(), name);
+    return isFile(join(path, "package.json")) ? entryOf(path) : fileFor(path);
   }
   for (const parent of parents) {
     for (const modules of createRequire(parent).resolve.paths(name) ?? []) {
@@ -51,7 +58,7 @@ export function locate(name, parents) {
 }
 
 /**
- * The main file of the package in a folder.
+ * The main file of the package in a folder, or its source if it has not been built.
  * @param {string} folder
  */
 function entryOf(folder) {
@@ -60,5 +67,44 @@ function entryOf(folder) {
   /** @type {Exports} */
   let entry = manifest.exports ?? manifest.main;
   while (entry && typeof entry !== "string") entry = entry["."] ?? entry.import ?? entry.node ?? entry.default;
-  return join(realpathSync(folder), entry ?? "index.js");
+  const file = join(realpathSync(folder), entry ?? "index.js");
+  return fileFor(file) ?? sourceOf(file) ?? file;
+}
+
+/**
+ * The file that a bundler takes a path for.
+ * @param {string} path
+ */
+export function fileFor(path) {
+  return spellingsOf(path).find(isFile);
+}
+
+/**
+ * The files that a path may stand for. In TypeScript, `a.js` names the output of `a.ts`.
+ * @param {string} path
+ */
+export function spellingsOf(path) {
+  const stems = [path.replace(/\.(m?js|jsx)$/, ""), join(path, "index")];
+  return [path, ...stems.flatMap((stem) => ENDINGS.map((ending) => stem + ending))];
+}
+
+/**
+ * The source of a file that has not been built: `src/a.ts` for `dist/a.js`.
+ * @param {string} file
+ */
+export function sourceOf(file) {
+  return fileFor(file.replace(/^(.*[\\/])(?:dist|build|lib|out)([\\/])/, "$1src$2"));
+}
+
+/** @param {string} path */
+export function isFile(path) {
+  return existsSync(path) && statSync(path).isFile();
+}
+
+/**
+ * Whether a file belongs to an installed package, and not to the project.
+ * @param {string} file
+ */
+export function isInstalled(file) {
+  return file.includes(`${sep}node_modules${sep}`);
 }

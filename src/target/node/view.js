@@ -1,6 +1,7 @@
 // Mounts the user's component, clicks on it, and notes which callbacks it calls.
 
 import { noteStrayError, throwStrayError } from "./errors.js";
+import { takeNewFiles } from "./imports.js";
 import { clickWithMouse, pressKey } from "./input.js";
 import { withStatus } from "./statuses.js";
 import { withoutDelay } from "./timers.js";
@@ -14,7 +15,7 @@ import { withoutDelay } from "./timers.js";
 
 // The parts of React and jsdom that we use.
 
-/** @typedef {{window: BrowserWindow, react: React, reactDom: ReactDom, component: unknown}} Renderer */
+/** @typedef {{window: BrowserWindow, react: React, reactDom: ReactDom, component: unknown, props: object}} Renderer */
 /** @typedef {Window & {MouseEvent: typeof MouseEvent, KeyboardEvent: typeof KeyboardEvent}} BrowserWindow */
 /** @typedef {{JSDOM: new (html: string, options: object) => {window: BrowserWindow}}} Jsdom */
 /** @typedef {{createElement(component: unknown, props: object): unknown}} React */
@@ -27,6 +28,8 @@ import { withoutDelay } from "./timers.js";
  */
 
 const CALLBACKS = ["onResolveAction", "onSelectArtifactRef", "onSelectEvidenceRef", "onOpenSubagentThread"];
+/** The props that the settings cannot give. */
+export const OWN_PROPS = ["state", ...CALLBACKS];
 /** The optional keys of `render` and `click` that are heeded. */
 const TAKES = { status: true, keyboard: true };
 
@@ -72,7 +75,7 @@ export class View {
     if (first) await this.#reset();
     if (status) return this.#renderMadeUp(withStatus(state, status));
     await this.#show(state);
-    return { html: this.#html(), calls: this.#calls.splice(0), takes: TAKES };
+    return { html: this.#html(), calls: this.#calls.splice(0), takes: TAKES, loaded: { files: takeNewFiles() } };
   }
 
   /**
@@ -90,9 +93,9 @@ export class View {
 
   /** @param {State | undefined} state */
   async #show(state) {
-    const { window, react, reactDom, component } = this.#renderer;
+    const { window, react, reactDom, component, props } = this.#renderer;
     const { root } = this.#mounted();
-    const element = react.createElement(component, { state, ...this.#callbacks });
+    const element = react.createElement(component, { ...props, state, ...this.#callbacks });
     await withoutDelay(window, () => reactDom.flushSync(() => root.render(element)));
   }
 

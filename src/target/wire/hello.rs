@@ -1,5 +1,7 @@
 //! The first request, and its reply.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Request;
@@ -22,6 +24,8 @@ pub(crate) enum HelloOptions<'a> {
     Node {
         packages: &'a Packages,
         view: Option<&'a str>,
+        props: Option<&'a serde_json::Value>,
+        aliases: &'a BTreeMap<String, String>,
     },
     Empty {},
 }
