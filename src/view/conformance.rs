@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{
     Dom, Element, Fault, Frame, NodeId, clicks,
     dom::WHOLE_DOM,
+    finder::Finder,
     keyboard, layout,
     part::{Part, PartContent, Shown},
     shown_attributes, shown_text,
@@ -30,6 +31,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     for root in &roots {
         checker.part(root, &state, WHOLE_DOM);
     }
+    checker.stray_answers(&state);
     checker.click_all(frame)?;
     let mut findings = checker.findings;
     findings.extend(status_words::check(frame, &roots, &state)?);
@@ -38,7 +40,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
 
 /// Walks the layout, the state and the DOM side by side.
 struct DomChecker<'d, 'v> {
-    dom: &'d Dom,
+    finder: Finder<'d>,
     findings: Vec<Finding>,
     buttons: Vec<Clickable<'d, 'v>>,
     /// The cards of open requests. A click beside their buttons must not answer them.
@@ -55,7 +57,7 @@ struct Clickable<'d, 'v> {
 impl<'d, 'v> DomChecker<'d, 'v> {
     fn new(dom: &'d Dom) -> Self {
         Self {
-            dom,
+            finder: Finder::new(dom),
             findings: Vec::new(),
             buttons: Vec::new(),
             cards: Vec::new(),
@@ -77,7 +79,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             .enumerate()
             .map(|(index, value)| parent.child(part, index, value))
             .collect();
-        let elements = self.dom.outermost(within, &|it| part.matches(it));
+        let elements = self.finder.find(part, within, values.len());
         if values.len() == elements.len() {
             self.equal_lists(part, &values, &elements);
             return;
@@ -161,7 +163,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             return false;
         }
         let findings_at = |ahead: usize| {
-            let mut trial = Self::new(self.dom);
+            let mut trial = Self::new(self.finder.dom);
             if values.len() > elements.len() {
                 trial.element(part, &values[ahead], elements[0]);
             } else {
@@ -211,6 +213,18 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             self.buttons.push(clickable());
         } else if part.class == layout::FACT_CARD && value.at("action").is_some() {
             self.cards.push(clickable());
+        }
+    }
+
+    /// A dialog in a portal must go once its request has been answered.
+    fn stray_answers(&mut self, state: &ShownValue) {
+        let strays = self
+            .finder
+            .left_in_portals(&|it| layout::CHOICE.matches(it));
+        if let Some(first) = strays.first() {
+            let shown = state.child(&layout::CHOICE, 0, state.value.clone());
+            self.findings
+                .push(shown.extra_element(*first, 0, strays.len()));
         }
     }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::text::clip;
 
 const MAX_SIZE: usize = 256 << 20;
-const MAX_DEPTH: usize = 512;
+pub(super) const MAX_DEPTH: usize = 512;
 
 /// The elements that have no content and no closing tag.
 const VOID_TAGS: [&str; 11] = [
@@ -99,7 +99,7 @@ fn copy_children(parent: ElementRef, depth: usize, builder: &mut DomBuilder) -> 
     Ok(())
 }
 
-fn too_deep() -> String {
+pub(super) fn too_deep() -> String {
     format!("the HTML is nested deeper than the limit of {MAX_DEPTH}")
 }
 

@@ -199,16 +199,18 @@ pub(super) static TOOL_GROUP: Part = element(
     parts![fact_card(Each("tools"))],
 );
 
+/// The button for one answer to a request.
+pub(super) const CHOICE: Part = element(
+    "button",
+    "agent-event-action",
+    Picked("actions", choices),
+    &[Label("", Made(choice_label))],
+)
+.with(&[("data-action-decision", Field("decision"))])
+.calling(Callback::ResolveAction, &["source", "choice"]);
+
 /// The card for one event, with a button for each choice that the event leaves open.
 const fn fact_card(shown: Shown) -> Part {
-    const CHOICE: Part = element(
-        "button",
-        "agent-event-action",
-        Picked("actions", choices),
-        &[Label("", Made(choice_label))],
-    )
-    .with(&[("data-action-decision", Field("decision"))])
-    .calling(Callback::ResolveAction, &["source", "choice"]);
     const CONTENT: &[PartContent] = &[
         PartContent::Part(&element(
             "small",

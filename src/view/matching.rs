@@ -87,8 +87,10 @@ impl selectors::Element for Element<'_> {
         self.parent().is_none()
     }
 
+    /// Decides whether names match in any case. Only foreign elements, such as SVG's, have names with capitals.
     fn is_html_element_in_html_document(&self) -> bool {
-        true
+        let mut names = self.attributes().map(|(name, _)| name).chain([self.tag()]);
+        !names.any(|name| name.contains(|c: char| c.is_ascii_uppercase()))
     }
 
     fn has_namespace(&self, namespace: &Namespace) -> bool {
@@ -174,6 +176,19 @@ mod tests {
             found.push((element.value().name().into(), text.trim().into()));
         }
         found
+    }
+
+    #[test]
+    fn the_names_of_svg_keep_their_case() {
+        let dom = Dom::parse("<svg viewBox='0 0 1 1'><foreignObject><p id=a>").unwrap();
+        for (selector, count) in [
+            ("foreignObject", 1),
+            ("svg[viewBox] P[ID]", 1),
+            ("foreignobject", 0),
+        ] {
+            let found = Selector::parse(selector).ok().unwrap().select(&dom);
+            assert_eq!(found.len(), count, "{selector}");
+        }
     }
 
     #[test]

@@ -4,11 +4,13 @@
 mod clicks;
 mod conformance;
 mod dom;
+mod finder;
 mod html;
 mod keyboard;
 mod layout;
 mod matching;
 mod nearest;
+mod nodes;
 mod origin;
 #[cfg(test)]
 mod outline;
@@ -25,6 +27,7 @@ mod words;
 pub(crate) use conformance::check;
 pub(crate) use dom::{Dom, Element, NodeId};
 pub(crate) use nearest::nearest_elements;
+pub(crate) use nodes::Tree;
 pub(crate) use origin::element_origin;
 #[cfg(test)]
 pub(crate) use outline::outline;

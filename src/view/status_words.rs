@@ -6,6 +6,7 @@
 use super::{
     Dom, Element, Fault, Frame,
     dom::WHOLE_DOM,
+    finder::Finder,
     part::{Part, Shown},
     shown_text::is_nested_item,
     shown_value::ShownValue,
@@ -95,7 +96,7 @@ fn read_alike(one: &str, other: &str) -> bool {
 /// Each item that has a status, in the order of the layout.
 fn read_items<'v>(dom: &Dom, roots: &[&'static Part], state: &ShownValue<'v>) -> Vec<Reading<'v>> {
     let mut reader = ItemReader {
-        dom,
+        finder: Finder::new(dom),
         readings: Vec::new(),
     };
     for root in roots {
@@ -106,7 +107,7 @@ fn read_items<'v>(dom: &Dom, roots: &[&'static Part], state: &ShownValue<'v>) ->
 
 /// Walks the layout, the state and one rendering side by side.
 struct ItemReader<'d, 'v> {
-    dom: &'d Dom,
+    finder: Finder<'d>,
     readings: Vec<Reading<'v>>,
 }
 
@@ -122,8 +123,9 @@ impl<'d, 'v> ItemReader<'d, 'v> {
             return;
         };
         let within = around.map_or(WHOLE_DOM, Element::descendants);
-        let elements = self.dom.outermost(within, &|it| part.matches(it));
-        for (index, (value, element)) in values.zip(elements).enumerate() {
+        let values: Vec<_> = values.collect();
+        let elements = self.finder.find(part, within, values.len());
+        for (index, (value, element)) in values.into_iter().zip(elements).enumerate() {
             let shown = parent.child(part, index, value);
             let is_item = matches!(part.shown, Shown::Each(_) | Shown::Picked(..));
             if is_item && shown.value.string("status").is_some() {

@@ -16,6 +16,9 @@ mod limits;
 mod live;
 mod node;
 #[cfg(unix)]
+#[path = "node/react.rs"]
+mod node_react;
+#[cfg(unix)]
 #[path = "node/sources.rs"]
 mod node_sources;
 #[cfg(unix)]

@@ -3,22 +3,23 @@
 import { noteStrayError, throwStrayError } from "./errors.js";
 import { takeNewFiles } from "./imports.js";
 import { clickWithMouse, pressKey } from "./input.js";
+import { Page } from "./page.js";
 import { withStatus } from "./statuses.js";
-import { withoutDelay } from "./timers.js";
+import { forgetPageTimers, renderWithoutDelay, withoutDelay } from "./timers.js";
 
+/** @import { ElementAddress } from "./page.js" */
 /** @import { State } from "./types.js" */
 
 /** @typedef {{id: number, op: "render", first: boolean, status?: string}} RenderRequest */
 /** @typedef {{id: number, op: "click", elements: ElementAddress[], keyboard?: boolean}} ClickRequest */
-/** @typedef {{tag: string, index: number}} ElementAddress The nth element with that tag, from 0. */
 /** @typedef {{callback: string, args: unknown[]}} CallbackCall */
 
 // The parts of React and jsdom that we use.
 
 /** @typedef {{window: BrowserWindow, react: React, reactDom: ReactDom, component: unknown, props: object}} Renderer */
-/** @typedef {Window & {MouseEvent: typeof MouseEvent, KeyboardEvent: typeof KeyboardEvent}} BrowserWindow */
+/** @typedef {Window & typeof globalThis} BrowserWindow */
 /** @typedef {{JSDOM: new (html: string, options: object) => {window: BrowserWindow}}} Jsdom */
-/** @typedef {{createElement(component: unknown, props: object): unknown}} React */
+/** @typedef {{createElement(component: unknown, props: object): unknown, Suspense: unknown}} React */
 /** @typedef {{render(element: unknown): void, unmount(): void}} ReactRoot */
 
 /**
@@ -36,7 +37,7 @@ const TAKES = { status: true, keyboard: true };
 /** The user's component on a page. One fixture keeps one root, as a live page does, so that stale keys and memos show. */
 export class View {
   #renderer;
-  /** @type {{container: HTMLElement, root: ReactRoot} | undefined} */
+  /** @type {{page: Page, root: ReactRoot} | undefined} */
   #mount;
   /** @type {CallbackCall[]} */
   #calls = [];
@@ -59,11 +60,12 @@ export class View {
   /** Unmounts what the last fixture left, and starts on an empty page. */
   async #reset() {
     const { window, reactDom } = this.#renderer;
-    await withoutDelay(window, () => this.#mount?.root.unmount());
+    await withoutDelay(() => this.#mount?.root.unmount());
+    this.#mount?.page.remove();
+    forgetPageTimers();
     this.#calls = [];
-    const container = window.document.createElement("div");
-    window.document.body.replaceChildren(container);
-    this.#mount = { container, root: reactDom.createRoot(container, { onUncaughtError: noteStrayError }) };
+    const page = new Page(window.document);
+    this.#mount = { page, root: reactDom.createRoot(page.container, { onUncaughtError: noteStrayError }) };
   }
 
   /**
@@ -75,7 +77,9 @@ export class View {
     if (first) await this.#reset();
     if (status) return this.#renderMadeUp(withStatus(state, status));
     await this.#show(state);
-    return { html: this.#html(), calls: this.#calls.splice(0), takes: TAKES, loaded: { files: takeNewFiles() } };
+    const { page } = this.#mounted();
+    const loaded = { files: takeNewFiles() };
+    return { html: page.html(), tree: page.tree(), calls: this.#calls.splice(0), takes: TAKES, loaded };
   }
 
   /**
@@ -85,7 +89,7 @@ export class View {
   async #renderMadeUp(state) {
     try {
       await this.#show(state).finally(throwStrayError);
-      return { html: this.#html() };
+      return { html: "", tree: this.#mounted().page.tree() };
     } catch {
       return { html: "" };
     }
@@ -93,10 +97,12 @@ export class View {
 
   /** @param {State | undefined} state */
   async #show(state) {
-    const { window, react, reactDom, component, props } = this.#renderer;
+    const { react, reactDom, component, props } = this.#renderer;
     const { root } = this.#mounted();
-    const element = react.createElement(component, { ...props, state, ...this.#callbacks });
-    await withoutDelay(window, () => reactDom.flushSync(() => root.render(element)));
+    const view = react.createElement(component, { ...props, state, ...this.#callbacks });
+    // A view with a lazy part may count on the app around it for this.
+    const element = react.createElement(react.Suspense, { fallback: null, children: view });
+    await renderWithoutDelay(() => reactDom.flushSync(() => root.render(element)));
   }
 
   /**
@@ -104,25 +110,21 @@ export class View {
    * @param {ClickRequest} request
    */
   async click({ elements: addresses, keyboard }) {
-    const { container } = this.#mounted();
+    const { page } = this.#mounted();
     // All are found first, since a click may change the DOM that the addresses refer to.
-    const elements = addresses.map(({ tag, index }) => container.getElementsByTagName(tag)[index]);
+    const elements = page.find(addresses);
     const callsByElement = [];
     for (const element of elements) {
       if (element) await (keyboard ? this.#press(/** @type {HTMLElement} */ (element)) : this.#click(element));
       callsByElement.push(this.#calls.splice(0));
     }
-    return { calls: callsByElement, html: this.#html() };
-  }
-
-  #html() {
-    return this.#mounted().container.innerHTML;
+    return { calls: callsByElement, html: page.html() };
   }
 
   /** @param {Element} element */
   async #click(element) {
     const { window } = this.#renderer;
-    await withoutDelay(window, () => clickWithMouse(window, element));
+    await withoutDelay(() => clickWithMouse(window, element));
   }
 
   /**
@@ -132,7 +134,7 @@ export class View {
   async #press(element) {
     const { window } = this.#renderer;
     for (const key of /** @type {const} */ (["Enter", "Space"])) {
-      if (this.#calls.length === 0) await withoutDelay(window, () => pressKey(window, element, key));
+      if (this.#calls.length === 0) await withoutDelay(() => pressKey(window, element, key));
     }
   }
 

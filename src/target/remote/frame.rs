@@ -46,7 +46,11 @@ impl RemoteSession<'_> {
     }
 
     fn dom_of(&self, reply: &RenderReply) -> Result<Dom, Fault> {
-        Dom::parse(&reply.html).map_err(|problem| self.render_fault(&problem))
+        let dom = match &reply.tree {
+            Some(tree) => Dom::of_tree(tree),
+            None => Dom::parse(&reply.html),
+        };
+        dom.map_err(|problem| self.render_fault(&problem))
     }
 
     fn render_fault(&self, problem: &str) -> Fault {

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Request;
-use crate::{finding::Rule, view::Call};
+use crate::{
+    finding::Rule,
+    view::{Call, Tree},
+};
 
 /// Asks for the view of the state that was last replayed.
 #[derive(Serialize)]
@@ -19,6 +22,8 @@ pub(crate) struct Render<'a> {
 #[derive(Deserialize)]
 pub(crate) struct RenderReply {
     pub html: String,
+    /// The DOM as the child really has it. Without this, `html` is parsed.
+    pub tree: Option<Tree>,
     /// The callbacks that fired with no click.
     #[serde(default)]
     pub calls: Vec<Call>,

@@ -56,6 +56,11 @@ impl DomBuilder {
         }
     }
 
+    /// All that is added from now on is in a portal.
+    pub(in crate::view) fn start_portals(&mut self) {
+        self.dom.first_portal = Some(self.dom.nodes.len() as NodeId);
+    }
+
     pub(in crate::view) fn finish(self) -> Dom {
         self.dom
     }

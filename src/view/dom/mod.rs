@@ -33,6 +33,8 @@ pub(crate) struct Dom {
     text: String,
     /// Each tag and attribute name, once.
     names: Vec<Cow<'static, str>>,
+    /// Where the nodes begin that a view has rendered outside its container, if that is known.
+    first_portal: Option<NodeId>,
     /// The first element with each `id`. Few checks need it.
     ids: OnceLock<foldhash::HashMap<String, NodeId>>,
 }
@@ -82,6 +84,11 @@ impl Dom {
             TEXT_NODE => None,
             _ => Some(Element { dom: self, id }),
         }
+    }
+
+    /// The nodes that are in portals. They come after all others.
+    pub(super) fn portals(&self) -> Range<NodeId> {
+        self.first_portal.unwrap_or(WHOLE_DOM.end)..WHOLE_DOM.end
     }
 
     /// The first element whose `id` attribute is this.

@@ -1,0 +1,99 @@
+//! Views that use what React and browsers ordinarily offer, under React 18 and 19.
+
+use crate::{
+    harness::Project,
+    node::{installed, lime},
+};
+
+const FACTS: &str = "node_modules/@limecloud/agent-runtime-ui/dist/runtimeFacts.js";
+
+/// Each component shows "ok" once its feature has worked.
+const VIEW: &str = include_str!("features.jsx");
+const SETTINGS: &str = "target = 'app'
+[targets.app]
+node = '.'
+packages = { ui = './view.jsx' }";
+
+const SPEC: &str = r##"fixture "../fixtures/hitl-action.json"
+after "pay-request" {
+    dom "#lazy" text == "ok"
+    dom "#lazy-with-no-boundary" text == "ok"
+}
+dom "#signal" text == "ok"
+dom "#bare-listener" text == "ok"
+dom "#event-target" text == "ok"
+dom "#imported-in-effect" text == "ok"
+dom "#interval" text == "ok"
+dom "#follows-the-state" text == "ok"
+dom "#frames" text == "ok"
+dom "#assets.card" text == "ok"
+dom "#no-layout" text == "ok"
+dom "#portal" text == "ok"
+dom "#kept-host > i" text == "ok"
+dom "#nesting p > div" text == "ok"
+dom "#nesting table > tr" text == "ok"
+dom "svg[viewBox] > foreignObject" text == "ok"
+"##;
+
+#[test]
+#[ignore = "needs Node"]
+fn ordinary_features_work() {
+    for modules in ["node_modules", "react18/node_modules"] {
+        let links = [
+            &format!("{modules}/react"),
+            &format!("{modules}/react-dom"),
+            "node_modules/jsdom",
+            "node_modules/esbuild",
+        ];
+        let project = installed("node_modules", &links)
+            .file("auic.toml", SETTINGS)
+            .file("view.jsx", VIEW)
+            .file("late.jsx", "export { default } from './later'")
+            .file("later.jsx", "export default () => 'ok'")
+            .file("last.js", "export default 'ok'")
+            .file("a.module.css", ".card {}")
+            .file("ok.txt", "ok")
+            .file("specs/a.aui", SPEC)
+            .file("specs/b.aui", SPEC);
+        // The second spec gets a page that has been used before.
+        project
+            .run("check specs/a.aui specs/b.aui --jobs 1")
+            .exits(0)
+            .says("2 passed");
+    }
+}
+
+/// Lime's view, with the buttons of each request in a portal.
+fn with_buttons_in_portals() -> Project {
+    let dialog = "import { createPortal } from 'react-dom';
+        const Dialog = (props) => createPortal(_jsx('div', props), document.body);
+        import";
+    lime().edit(FACTS, "import", dialog).edit(
+        FACTS,
+        r#"_jsx("div", { className: "agent-event-actions""#,
+        r#"_jsx(Dialog, { className: "agent-event-actions""#,
+    )
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn buttons_in_a_portal_are_held_to_the_contract() {
+    let spec = "fixture '../fixtures/hitl-action.json'
+        after 'pay-request' { click '[data-action-decision=reject]' calls onResolveAction }";
+    let check = |project: Project| project.file("specs/a.aui", spec).run("check specs/a.aui");
+    check(with_buttons_in_portals()).exits(0);
+
+    let answers_wrongly = ("event.source, action)", "event.source, actions[0])");
+    let has_spare_buttons = (
+        "createPortal(_jsx('div', props), document.body)",
+        "[0, 1].map(() => createPortal(_jsx('div', props), document.body))",
+    );
+    for ((from, to), rule) in [
+        (answers_wrongly, "callback_mismatch"),
+        (has_spare_buttons, "element_unexpected"),
+    ] {
+        check(with_buttons_in_portals().edit(FACTS, from, to))
+            .exits(1)
+            .says(rule);
+    }
+}
