@@ -14,7 +14,9 @@ use super::{
 };
 use crate::{contract::state::STATUSES, finding::Finding};
 
-/// The pairs of statuses that must read differently.
+/// The statuses that must read differently.
+const TOLD_APART: [&str; 3] = ["running", "completed", "failed"];
+/// Their pairs, the most misleading first.
 const DISTINCT: [[&str; 2]; 3] = [
     ["running", "failed"],
     ["completed", "failed"],
@@ -27,8 +29,11 @@ struct Reading<'v> {
     words: String,
 }
 
-/// The words of each item in one rendering, by the item's path.
-type WordsByItem = foldhash::HashMap<String, String>;
+/// The words of each item when all have one status, by the item's path.
+struct Rendering {
+    status: &'static str,
+    words: foldhash::HashMap<String, String>,
+}
 
 /// Gives at most one finding for each kind of item. `roots` are the parts that show the whole state.
 pub(super) fn check(
@@ -36,29 +41,44 @@ pub(super) fn check(
     roots: &[&'static Part],
     state: &ShownValue,
 ) -> Result<Vec<Finding>, Fault> {
-    let render = |status: &str| -> Result<Option<Vec<Reading>>, Fault> {
-        let dom = frame.dom_with_status(status)?;
-        Ok(dom.map(|dom| read_items(&dom, roots, state)))
+    let render = |status: &'static str| -> Result<Option<Rendering>, Fault> {
+        Ok(frame.dom_with_status(status)?.map(|dom| {
+            let readings = read_items(&dom, roots, state).into_iter();
+            let words = readings.map(|it| (it.shown.path, it.words)).collect();
+            Rendering { status, words }
+        }))
     };
     let mut renderings = Vec::new();
-    for status in STATUSES {
-        let Some(readings) = render(status)? else {
+    for status in TOLD_APART {
+        let Some(rendering) = render(status)? else {
             return Ok(Vec::new());
         };
-        let by_item = readings.into_iter().map(|it| (it.shown.path, it.words));
-        renderings.push((*status, by_item.collect::<WordsByItem>()));
+        renderings.push(rendering);
     }
+
+    // Rendering is slow, so the other statuses are tried only if the real view hints at a fault.
+    let mut suspects = read_items(frame.dom()?, roots, state);
+    suspects.retain(|real| {
+        let mut by_status = words_by_status(&renderings, &real.shown);
+        by_status.push(("its own", &real.words));
+        first_alike(&by_status).is_some()
+    });
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
+    for status in STATUSES.iter().filter(|it| !TOLD_APART.contains(it)) {
+        renderings.extend(render(status)?);
+    }
+    // Words may also change by themselves, as a clock's do. Then the first rendering cannot be repeated.
+    let repeated = Vec::from_iter(render(TOLD_APART[0])?);
 
     let mut findings = Vec::new();
     let mut reported_kinds = foldhash::HashSet::default();
-    // The first status is rendered again, since words may also change by themselves, as a clock's do.
-    for Reading { shown, words } in render(STATUSES[0])?.unwrap_or_default() {
-        let by_status: Vec<_> = renderings
-            .iter()
-            .filter_map(|(status, items)| Some((*status, items.get(&shown.path)?.as_str())))
-            .collect();
-        let is_steady = by_status.first().is_some_and(|it| read_alike(it.1, &words));
-        if is_steady
+    for Reading { shown, .. } in suspects {
+        let by_status = words_by_status(&renderings, &shown);
+        if let [(_, first), ..] = by_status[..]
+            && let [(_, again)] = words_by_status(&repeated, &shown)[..]
+            && read_alike(first, again)
             && let Some(alike) = first_alike(&by_status)
             && reported_kinds.insert(shown.selector.clone())
         {
@@ -66,6 +86,12 @@ pub(super) fn check(
         }
     }
     Ok(findings)
+}
+
+/// Each status with the item's words for it.
+fn words_by_status<'r>(renderings: &'r [Rendering], item: &ShownValue) -> Vec<(&'r str, &'r str)> {
+    let words_in = |it: &'r Rendering| Some((it.status, it.words.get(&item.path)?.as_str()));
+    renderings.iter().filter_map(words_in).collect()
 }
 
 /// Takes each status with the words of one item. An item whose words never change has no fault.

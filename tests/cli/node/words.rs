@@ -29,12 +29,26 @@ fn a_misleading_status_is_found_in_a_fixture_that_lacks_it() {
 
 #[test]
 #[ignore = "needs Node"]
+fn words_for_any_other_status_call_for_words_for_the_three() {
+    lime()
+        .edit(
+            FACTS,
+            "eventStatusLabel(event)",
+            "event.status === 'blocked' ? 'Waiting' : 'Running'",
+        )
+        .run("check fixtures/hitl-action.json")
+        .exits(1)
+        .says("statuses_read_alike");
+}
+
+#[test]
+#[ignore = "needs Node"]
 fn honest_words_no_words_and_a_clock_are_no_fault() {
     for code in [
         "({ running: '运行中', completed: '完成', failed: '失败' })[event.status]",
         "_jsx('img', { alt: event.status })",
         "null",
-        "(globalThis.renders = (globalThis.renders ?? 0) + 1) > 3 ? 'a while ago' : 'just now'",
+        "(globalThis.renders = (globalThis.renders ?? 0) + 1) > 2 ? 'a while ago' : 'just now'",
         "event.status === 'failed' ? event.source.error.text : event.status",
     ] {
         with_status_words(code).exits(0);
