@@ -37,7 +37,7 @@ impl Event {
         let is_own = self.is_from_app_server() && self.scope.thread.as_deref() == Some(thread);
         is_own.then(|| ChildTurn {
             thread,
-            turn: self.scope.run.as_deref(),
+            turn: self.scope.links().run.as_deref(),
         })
     }
 

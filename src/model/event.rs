@@ -99,8 +99,8 @@ impl Event {
     /// The one artifact or piece of evidence that the event is about.
     pub(crate) fn own_ref(&self, kind: RefKind) -> Option<&str> {
         match kind {
-            RefKind::Artifact => self.scope.artifact.as_deref(),
-            RefKind::Evidence => self.scope.evidence.as_deref(),
+            RefKind::Artifact => self.scope.links().artifact.as_deref(),
+            RefKind::Evidence => self.scope.links().evidence.as_deref(),
             RefKind::Other => None,
         }
     }

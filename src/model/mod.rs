@@ -30,6 +30,6 @@ pub(crate) use event_list::EventList;
 pub(crate) use facts::{Fact, Facts, LooseFacts};
 pub(crate) use index::{CallNumber, Index, MessageNumber, MessageState, Placement, TurnNumber};
 pub(crate) use piece::{JoinedText, Piece};
-pub(crate) use scope::{Role, Scope};
+pub(crate) use scope::{Links, Role, Scope};
 pub(crate) use status::{Ending, Status};
 pub(crate) use subjects::{Attachment, CallFacts, Content, SubagentFacts};

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use crate::text::{Text, is_blank};
 
 /// What an event belongs to, by the ids that it names. No id is blank, but for a message's.
@@ -14,6 +16,13 @@ pub(crate) struct Scope {
     /// A request for a person's decision.
     pub action: Option<Text>,
     pub subagent: Option<Text>,
+    /// Read and set through `links` and `links_mut`.
+    pub links: Option<Box<Links>>,
+}
+
+/// The further ids of a scope, which only Lime and App Servers have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Links {
     pub worker: Option<Text>,
     pub task: Option<Text>,
     pub run: Option<Text>,
@@ -27,6 +36,15 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    pub(crate) fn links(&self) -> &Links {
+        static NONE: LazyLock<Links> = LazyLock::new(Links::default);
+        self.links.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn links_mut(&mut self) -> &mut Links {
+        self.links.get_or_insert_default()
+    }
+
     /// The message's id, unless it is blank.
     pub(crate) fn filled_message(&self) -> Option<&str> {
         self.message.as_deref().filter(|id| !is_blank(id))

@@ -49,10 +49,10 @@ impl NodeType {
             (Self::Subagent, &scope.subagent),
             (Self::Tool, &scope.call),
             (Self::Action, &scope.action),
-            (Self::Step, &scope.step),
-            (Self::Attempt, &scope.attempt),
-            (Self::Run, &scope.run),
-            (Self::Task, &scope.task),
+            (Self::Step, &scope.links().step),
+            (Self::Attempt, &scope.links().attempt),
+            (Self::Run, &scope.links().run),
+            (Self::Task, &scope.links().task),
             (Self::Turn, &scope.turn),
         ];
         candidates
@@ -170,9 +170,9 @@ impl<'c> Graph<'c> {
 /// A subagent or a run hangs from its task, and a call from its step.
 fn parent(scope: &Scope) -> Option<&str> {
     let pairs = [
-        (&scope.subagent, &scope.task),
-        (&scope.call, &scope.step),
-        (&scope.run, &scope.task),
+        (&scope.subagent, &scope.links().task),
+        (&scope.call, &scope.links().step),
+        (&scope.links().run, &scope.links().task),
     ];
     pairs
         .into_iter()

@@ -77,7 +77,7 @@ impl<'c> EventLists<'c> {
                 fed |= Slot::InputSource;
             }
         }
-        if let Some(task) = &event.scope.task {
+        if let Some(task) = &event.scope.links().task {
             self.tasks.insert(task);
             fed |= Slot::TaskRefs;
         }

@@ -202,7 +202,7 @@ impl<'c> ThreadIdentity<'c> {
     fn apply(&mut self, event: &'c Event) {
         let facts = event.facts();
         keep_first(&mut self.subagent, || event.scope.subagent.as_deref());
-        keep_first(&mut self.task, || event.scope.task.as_deref());
+        keep_first(&mut self.task, || event.scope.links().task.as_deref());
         keep_first(&mut self.parent_thread, || parent_thread(event));
         keep_first(&mut self.parent_task, || {
             facts.text_in_either_case(&["parentTaskId"])
@@ -240,7 +240,7 @@ fn thread_id(event: &Event) -> Option<Cow<'_, str>> {
         .scope
         .subagent
         .as_deref()
-        .or(event.scope.worker.as_deref())
+        .or(event.scope.links().worker.as_deref())
     {
         Some(id) => Some(id.into()),
         None => event.facts().text(&KEYS),
@@ -305,8 +305,7 @@ fn delegation_action(event: &Event) -> &'static str {
 
 fn delegation_id<'e>(event: &'e Event, thread: &str) -> Cow<'e, str> {
     let given = event
-        .scope
-        .handoff
+        .scope.links().handoff
         .as_deref()
         .map(Cow::from)
         .or_else(|| event.facts().text(&["callId", "delegationCallId"]));

@@ -30,7 +30,7 @@ fn entry_kind(event: &Event) -> &'static str {
         UiSurface::RuntimeStatus | UiSurface::Context => "status",
         UiSurface::HumanAction | UiSurface::Permission => "action",
         UiSurface::Message if event.family() == Family::Reasoning => "reasoning",
-        UiSurface::Message if event.scope.task.is_some() => "task",
+        UiSurface::Message if event.scope.links().task.is_some() => "task",
         other => other.name(),
     }
 }

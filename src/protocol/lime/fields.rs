@@ -287,18 +287,20 @@ impl<'r> EventFields<'r> {
 }
 
 macro_rules! id_fields {
-    ($($field:ident $key:literal,)*) => {
+    ($($field:ident $key:literal,)* ; $($link:ident $link_key:literal,)*) => {
         /// The field of a scope that a key of a Lime event sets.
         fn id_field<'s>(scope: &'s mut Scope, key: &str) -> Option<&'s mut Option<Text>> {
             match key {
                 $($key => Some(&mut scope.$field),)*
+                $($link_key => Some(&mut scope.links_mut().$link),)*
                 _ => None,
             }
         }
 
         /// The ids of a scope, under their keys in a Lime event.
         pub(super) fn ids_of(scope: &Scope) -> impl Iterator<Item = (&'static str, Option<&str>)> {
-            [$(($key, scope.$field.as_deref()),)*].into_iter()
+            let own = [$(($key, scope.$field.as_deref()),)*];
+            own.into_iter().chain([$(($link_key, scope.links().$link.as_deref()),)*])
         }
     };
 }
@@ -308,8 +310,9 @@ id_fields! {
     thread "threadId",
     call "toolCallId",
     action "actionId",
-    task "taskId",
     subagent "subagentId",
+    ;
+    task "taskId",
     worker "workerId",
     run "runId",
     step "stepId",

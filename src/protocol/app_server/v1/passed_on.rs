@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::BOOKKEEPING;
 use crate::{
     json::{Json, SharedJson},
-    model::{Class, Event, Facts, Family, Ref, RefKind, Scope, Status},
+    model::{Class, Event, Facts, Family, Links, Ref, RefKind, Scope, Status},
     protocol::{
         app_server::known::Known,
         translator::{Translator, filled},
@@ -35,8 +35,8 @@ pub(crate) fn pass_on<'o>(
         .refs
         .extend(artifacts.iter().chain(&evidence).cloned());
     let mut scope = scope_of(class.family(), json, out.scope());
-    scope.artifact = artifacts.first().and_then(|id| filled(id));
-    scope.evidence = evidence.first().and_then(|id| filled(id));
+    scope.links_mut().artifact = artifacts.first().and_then(|id| filled(id));
+    scope.links_mut().evidence = evidence.first().and_then(|id| filled(id));
     let status = status_of(&class, json);
     let mut facts = lifted_facts(&class, payload);
     facts.add_members(payload, &BOOKKEEPING);
@@ -96,6 +96,15 @@ fn scope_of(family: Family, payload: Json, current: &Scope) -> Scope {
         }
         _ => None,
     };
+    let links = Links {
+        task: find(payload, &["taskId", "task_id"]),
+        run: find(payload, &["runId", "run_id"]),
+        step: find(payload, &["stepId", "step_id"]),
+        handoff: find(payload, &["handoffId", "handoff_id"]),
+        review: find(payload, &["reviewId", "review_id"]),
+        channel: find(payload, &["channelId", "channel_id"]),
+        ..current.links().clone()
+    };
     Scope {
         call,
         action: if family == Family::Action {
@@ -103,13 +112,8 @@ fn scope_of(family: Family, payload: Json, current: &Scope) -> Scope {
         } else {
             None
         },
-        task: find(payload, &["taskId", "task_id"]),
         subagent: find(payload, &["subagentId", "subagent_id"]),
-        run: find(payload, &["runId", "run_id"]),
-        step: find(payload, &["stepId", "step_id"]),
-        handoff: find(payload, &["handoffId", "handoff_id"]),
-        review: find(payload, &["reviewId", "review_id"]),
-        channel: find(payload, &["channelId", "channel_id"]),
+        links: (links != Links::default()).then(|| Box::new(links)),
         ..current.clone()
     }
 }

@@ -50,7 +50,7 @@ pub(super) fn handoff(
         _ => Class::HandoffFailed,
     });
     details.set_title(item.first_filled(&["tool", "agentPath"]).as_deref());
-    scope.handoff = item.string("id").and_then(|id| filled(&id));
+    scope.links_mut().handoff = item.string("id").and_then(|id| filled(&id));
     out.emit_described(scope, status, details);
 }
 

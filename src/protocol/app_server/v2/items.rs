@@ -19,7 +19,7 @@ impl TurnKey {
     pub(super) fn of(scope: &Scope) -> Self {
         Self {
             subagent: scope.subagent.clone(),
-            turn: scope.run.clone().or(scope.turn.clone()),
+            turn: scope.links().run.clone().or(scope.turn.clone()),
         }
     }
 }

@@ -256,7 +256,7 @@ impl V2Decoder {
                     path: path.clone(),
                     ..Attachment::default()
                 };
-                scope.artifact = filled(&id);
+                scope.links_mut().artifact = filled(&id);
                 out.emit_in(scope.into(), Body::Artifact(Box::new(attachment)))
                     .set_title(path.as_deref());
             }

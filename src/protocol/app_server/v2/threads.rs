@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{
     json::Json,
-    model::{Class, Facts, Scope, Status},
+    model::{Class, Facts, Links, Scope, Status},
     protocol::{
         app_server::{
             known::Known,
@@ -296,7 +296,10 @@ impl Threads {
             thread: filled(thread),
             subagent: filled(thread),
             turn: main.and_then(|main| filled(&self.main_turns[main])),
-            run: turn.and_then(filled),
+            links: Some(Box::new(Links {
+                run: turn.and_then(filled),
+                ..Links::default()
+            })),
             ..Scope::default()
         }
     }
