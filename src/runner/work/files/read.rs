@@ -54,6 +54,8 @@ pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Box<Finding> {
     let finding = Finding::error(Rule::UnreadableFile, format!("`{name}` does not exist"));
     Box::new(if let Some(meant) = similar_sibling(path) {
         finding.help(format!("Did you mean `{}`?", name_of(&meant)))
+    } else if name.starts_with("localhost:") || name.starts_with("127.0.0.1:") {
+        finding.help("If that is a live agent, start its URL with `http://`.".to_owned())
     } else if path.ends_with("specs") {
         finding.help("Name what to check, or run `auic init` to get a suite.".to_owned())
     } else {
@@ -136,5 +138,10 @@ mod tests {
         assert!(help("hitl.jsn").unwrap().ends_with("/hitl.json`?"));
         assert!(help("specs").unwrap().contains("auic init"));
         assert_eq!(help("unlike.sse"), None);
+        let url = unreadable(
+            Path::new("localhost:3000/chat"),
+            &io::ErrorKind::NotFound.into(),
+        );
+        assert!(url.help.unwrap().contains("http://"));
     }
 }
