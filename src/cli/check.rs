@@ -1,7 +1,5 @@
 //! `auic check`.
 
-mod locale;
-
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -57,9 +55,6 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (settings, options) = arguments.resolve()?;
-    if options.snapshots.is_some() && matches!(options.target, Choice::Node { .. }) {
-        locale::pin()?;
-    }
     if arguments.list {
         list(&settings.paths, &options)
     } else if arguments.watch {
@@ -83,6 +78,12 @@ impl Arguments {
             runs_package_fixtures: self.package_fixtures,
             ..settings.options()?
         };
+        if let Choice::Node {
+            has_fixed_locale, ..
+        } = &mut options.target
+        {
+            *has_fixed_locale = options.snapshots.is_some();
+        }
         for url in settings.paths.iter().filter_map(|path| url_in(path)) {
             options
                 .chats

@@ -70,6 +70,7 @@ impl NamedTarget {
 
     fn in_node(&self, folder: PathBuf) -> Choice {
         Choice::Node {
+            has_fixed_locale: false,
             folder,
             packages: self.packages.clone(),
             view: self.view.clone(),

@@ -31,6 +31,8 @@ pub(crate) enum Choice {
         props: Option<Box<serde_json::Value>>,
         /// The file or folder that each name stands for in an import.
         aliases: BTreeMap<String, String>,
+        /// It runs in one time zone and locale on every machine, since a view may format dates and numbers.
+        has_fixed_locale: bool,
         files: Arc<LoadedFiles>,
     },
     /// A program and its arguments. No shell is involved.
@@ -79,6 +81,14 @@ impl Choice {
                 folder, command, ..
             } => (exec_command(folder, command)?, folder),
         };
+        if let Self::Node {
+            has_fixed_locale: true,
+            ..
+        } = self
+        {
+            // Node brings its own data for this locale, so the system need not have it.
+            command.envs([("TZ", "UTC"), ("LC_ALL", "en_US.UTF-8")]);
+        }
         command.current_dir(folder);
         Some(command)
     }
