@@ -36,6 +36,14 @@ const REPLAY_AND_RENDER: &str = r#"
     const { state } = replayAgentUiFixture(JSON.parse(fs.readFileSync(process.argv[1], "utf8")));
     renderToStaticMarkup(createElement(AgentUiProjectionView, { state }));"#;
 
+const REPLAY_AFTER_EACH: &str = r#"
+    import * as projection from "@limecloud/agent-runtime-projection";
+    const fixture = JSON.parse(fs.readFileSync(process.argv[1], "utf8"));
+    for (let count = 1; count <= fixture.events.length; count++) {
+        const { state } = projection.replayAgentUiFixture({ ...fixture, events: fixture.events.slice(0, count) });
+        projection.projectCodingWorkbenchView(state);
+    }"#;
+
 /// A long stream in one protocol, and how fast a bare check of it must be.
 struct BareCheck {
     protocol: Protocol,
@@ -95,6 +103,7 @@ fn main() {
     time(&mut bench.auic("init"));
     two_jobs(&bench);
     node_target(&bench);
+    long_comparison(&bench);
 
     table::print_shape_header();
     shapes(&bench);
@@ -210,6 +219,23 @@ fn node_target(bench: &Bench) {
         goal: None,
     };
     row.print(&compare(5, check, node(&imports)));
+}
+
+fn long_comparison(bench: &Bench) {
+    bench.write_conversation("1000.json", Protocol::Lime, 1000);
+    let mut check = bench.auic("check 1000.json --compare --baseline long.json --update-baseline");
+    check.arg("--target").arg(format!("node:{NODE_PROJECT}"));
+    let row = Row {
+        work: "`--compare` on 1,000 events, with a baseline",
+        against: "The target's own replays",
+        limit: Limit::AtMost(1.5),
+        goal: None,
+    };
+    row.print(&compare(
+        1,
+        check,
+        node_on_file(bench, REPLAY_AFTER_EACH, "1000.json"),
+    ));
 }
 
 fn shapes(bench: &Bench) {

@@ -6,6 +6,9 @@ use super::{
     Type::{self, Any, Bool, List, Map, Number, Record, String, Word},
 };
 
+/// The paths of the lists that have an item for each event.
+pub(crate) const LONG_LISTS: [&[&str]; 2] = [&["timeline"], &["readModel", "events"]];
+
 /// `name?:` is a field that may be absent, and the fields after `+` are [extensions](Field::is_extension).
 /// A doc comment is shown to users.
 macro_rules! shapes {

@@ -83,7 +83,10 @@ impl<'e> Sources<'e> {
             "sourceType" => Some(event.class().name()).filter(|name| !name.is_empty()),
             "status" => Some(event.status().name()),
             "taskId" => scope.links().task.as_deref(),
-            "agentId" => scope.subagent.as_deref().or(scope.links().worker.as_deref()),
+            "agentId" => scope
+                .subagent
+                .as_deref()
+                .or(scope.links().worker.as_deref()),
             "parentThreadId" => self.parent_thread.as_deref(),
             "handoffId" => scope.links().handoff.as_deref(),
             _ => None,

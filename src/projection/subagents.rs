@@ -305,7 +305,9 @@ fn delegation_action(event: &Event) -> &'static str {
 
 fn delegation_id<'e>(event: &'e Event, thread: &str) -> Cow<'e, str> {
     let given = event
-        .scope.links().handoff
+        .scope
+        .links()
+        .handoff
         .as_deref()
         .map(Cow::from)
         .or_else(|| event.facts().text(&["callId", "delegationCallId"]));

@@ -40,7 +40,11 @@ fn scope_id(event: &Event) -> Option<Need> {
             "`toolCallId`",
         ),
         Family::Action => (scope.action.is_some(), Rule::MissingActionId, "`actionId`"),
-        Family::Task => (scope.links().task.is_some(), Rule::MissingTaskId, "`taskId`"),
+        Family::Task => (
+            scope.links().task.is_some(),
+            Rule::MissingTaskId,
+            "`taskId`",
+        ),
         Family::Subagent => (
             scope.subagent.is_some(),
             Rule::MissingSubagentId,
@@ -51,7 +55,11 @@ fn scope_id(event: &Event) -> Option<Need> {
             Rule::MissingHandoffId,
             "`handoffId`",
         ),
-        Family::Review => (scope.links().review.is_some(), Rule::MissingReviewId, "`reviewId`"),
+        Family::Review => (
+            scope.links().review.is_some(),
+            Rule::MissingReviewId,
+            "`reviewId`",
+        ),
         Family::Channel => (
             scope.links().channel.is_some(),
             Rule::MissingChannelId,

@@ -207,6 +207,7 @@ fn abilities_of(operations: &[String]) -> EnumSet<Ability> {
             "render" => Ability::LimeDom,
             "feed" => Ability::Feed,
             "client" => Ability::RuntimeClient,
+            "step" => Ability::Steps,
             "validate" => Ability::Validators,
             "facts" => Ability::AppServerFacts,
             "fixtures" => Ability::PackageFixtures,

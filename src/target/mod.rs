@@ -1,6 +1,7 @@
 //! Who replays and renders: the built-in reference, or the user's own code in a child process.
 
 mod adapter;
+mod changes;
 mod choice;
 mod client;
 mod facts;
@@ -43,6 +44,8 @@ pub(crate) enum Ability {
     Feed,
     /// It has a runtime client, to which a recording can be played.
     RuntimeClient,
+    /// It can answer a replay with only what has changed.
+    Steps,
     /// Its contracts package has validators.
     Validators,
     /// Its projection has an entry of its own for the facts of an App Server.
@@ -86,7 +89,8 @@ pub(crate) trait Session {
     fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault>;
 
     /// Holds the target to the laws that take a replay of their own. Needs [`Ability::LimeState`].
-    fn check_laws(&mut self, _point: Point) -> Result<(), Fault> {
+    /// They pass over the fields of the state that the target lacks.
+    fn check_laws(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
         Ok(())
     }
 

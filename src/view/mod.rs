@@ -42,6 +42,12 @@ pub(crate) trait Frame {
     /// The projected state.
     fn state(&self) -> Value<'_>;
 
+    /// Whether the list at this path of the state is known to begin with all that it had in the
+    /// session's last frame.
+    fn has_only_added_to(&self, _path: &[&str]) -> bool {
+        false
+    }
+
     /// The applied stream so far.
     fn events(&self) -> Value<'_>;
 

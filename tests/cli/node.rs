@@ -142,6 +142,37 @@ fn each_law_and_fault_has_its_rule() {
 
 #[test]
 #[ignore = "needs Node"]
+fn an_old_item_that_is_wrong_after_one_event_only_is_found() {
+    let command = "check fixtures/artifact-evidence.json --compare --format short";
+    assert!(!lime().run(command).stdout.contains("timeline"));
+    for (fault, said) in [
+        (
+            "timeline[0].title = 'other'",
+            r#"`timeline[0].title` is "other""#,
+        ),
+        ("timeline[0].title = 7", "[invalid_state]"),
+        ("timeline.shift()", "`timeline[0]."),
+        (
+            "readModel.events[0].title = 'other'",
+            "`readModel.events[0].title`",
+        ),
+    ] {
+        let planted = format!(
+            "if (fixture.events.length === 3) state.{fault};\n    return {{\n        fixtureId"
+        );
+        lime()
+            .edit(
+                &path_of("projection/fixtureReplay.js"),
+                "return {\n        fixtureId",
+                &planted,
+            )
+            .run(command)
+            .says(said);
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
 fn a_stack_trace_shows_only_the_users_frames() {
     let cases = [
         (

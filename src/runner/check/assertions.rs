@@ -98,6 +98,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Stops at the first fault of the target, and keeps what was found until then.
     pub(crate) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
+        if let Some(comparison) = &mut self.comparison {
+            comparison.follows_differences = self.follows_failures;
+        }
         let outcome = self.visit_all(session);
         if let Some(comparison) = self.comparison.take() {
             for finding in comparison.into_findings() {
@@ -130,8 +133,8 @@ impl<'s, 'a> Assertions<'s, 'a> {
         }
         let checks_contract = session.has(Ability::LimeDom);
         let frame = session.advance(point)?;
-        if is_compared && let Some(comparison) = &mut self.comparison {
-            comparison.compare(point, frame.state());
+        if let Some(comparison) = &mut self.comparison {
+            comparison.compare(point, &*frame);
         }
         if has_invariants {
             self.check_invariants(&*frame, point)?;
@@ -145,7 +148,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         }
         drop(frame);
         if session.has(Ability::LimeState) {
-            session.check_laws(point)?;
+            session.check_laws(point, &self.lacks.fields())?;
         }
         Ok(())
     }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{lacks::Lacks, stream::Stream};
+use super::{lacks::Lacks, long_list::LongList, stream::Stream};
 use crate::{
     contract::state,
     finding::{Finding, Found, Rule, Subject},
     fixture::{Delivery, Fixture, Point},
-    json::{Difference, Value},
+    json::Difference,
+    model::{Body, SHARED_STATE},
     projection::Replay,
     text::{digest, quote},
+    view::Frame,
 };
 
 /// Replays the reference beside a target.
@@ -20,6 +22,12 @@ pub(super) struct Comparison<'s> {
     reference: Replay<'s>,
     /// By the name of the field.
     differing: BTreeMap<&'static str, DifferingField>,
+    long_lists: [LongList; 2],
+    /// A patch has reached into the reference's own fields, or events have changed places, so any
+    /// item may change from now on.
+    is_unsettled: bool,
+    /// Only a baseline needs the later values of a field that differs.
+    pub follows_differences: bool,
 }
 
 /// A field of the state that has differed from the reference's.
@@ -40,19 +48,36 @@ impl<'s> Comparison<'s> {
             lacks,
             reference: Replay::new(&stream.delivery),
             differing: BTreeMap::new(),
+            long_lists: LongList::all(),
+            is_unsettled: false,
+            follows_differences: false,
         }
     }
 
-    /// Compares the target's state at `point` with the reference's.
-    pub(super) fn compare(&mut self, point: Point, target: Value) {
+    /// Takes each frame of the session in turn, and compares those that follow an arrival.
+    pub(super) fn compare(&mut self, point: Point, frame: &dyn Frame) {
+        for list in &mut self.long_lists {
+            if !frame.has_only_added_to(list.path) {
+                list.forget();
+            }
+        }
+        let Point::Arrival(arrival) = point else {
+            return;
+        };
         let delivery = self.delivery;
         let unhydrated = self.lacks.fold_at(self.fixture, delivery, point);
+        self.is_unsettled |= unhydrated.is_some();
+        if self.may_change_old_items(arrival) {
+            for list in &mut self.long_lists {
+                list.forget_agreement();
+            }
+        }
         let projector = match &unhydrated {
             Some(projector) => projector,
             None => self.reference.seek(point),
         };
         let reference = self.lacks.leave_out_of(projector.state());
-        let target = self.lacks.leave_out_of(target);
+        let target = self.lacks.leave_out_of(frame.state());
         let id = delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
             if projector.has_taken_from(field.name) {
@@ -62,13 +87,26 @@ impl<'s> Comparison<'s> {
                 continue;
             };
             let found = field.ty.restrict(found);
+            let mut long_list = self
+                .long_lists
+                .iter_mut()
+                .find(|list| list.path[0] == field.name);
             if let Some(known) = self.differing.get_mut(field.name) {
-                known.history = digest(&format!("{}{}", known.history, found.canonical()));
+                if self.follows_differences {
+                    let canonical =
+                        long_list.map_or_else(|| found.canonical(), |list| list.canonical(&found));
+                    known.history = digest(&format!("{}{canonical}", known.history));
+                }
                 continue;
             }
             let expected = reference
                 .get(field.name)
                 .map(|value| field.ty.restrict(value));
+            if let (Some(list), Some(expected)) = (&mut long_list, &expected)
+                && list.agrees(expected, &found)
+            {
+                continue;
+            }
             if let Some(first) = Difference::of_parts(expected.as_ref(), Some(&found)) {
                 let differing = DifferingField {
                     after: id.into(),
@@ -78,6 +116,22 @@ impl<'s> Comparison<'s> {
                 self.differing.insert(field.name, differing);
             }
         }
+    }
+
+    /// Whether the reference's items for earlier events may differ after this arrival.
+    fn may_change_old_items(&mut self, arrival: usize) -> bool {
+        let arrival = self.delivery.arrival(arrival);
+        if let Body::StatePatch(patch) = &arrival.event.body {
+            let mut paths = patch
+                .operations
+                .iter()
+                .flat_map(|operation| operation.pointers());
+            self.is_unsettled |=
+                paths.any(|path| path.first().is_none_or(|field| field != SHARED_STATE[0]));
+        }
+        let is_about_a_request = matches!(arrival.event.body, Body::Request(_) | Body::Answer(_));
+        self.is_unsettled |= arrival.reorders;
+        self.is_unsettled || is_about_a_request
     }
 
     /// One finding for each field that differed.

@@ -33,6 +33,11 @@ impl Lacks {
         self.0.contains(part)
     }
 
+    /// The fields of the state that belong to lacking parts.
+    pub(super) fn fields(self) -> Vec<&'static str> {
+        self.0.iter().filter_map(Part::field).collect()
+    }
+
     /// A state with all that belongs to a lacking part taken out.
     pub(super) fn leave_out_of(self, state: Value) -> Value {
         if self.is_empty() {
@@ -95,9 +100,6 @@ impl Lacks {
             return false;
         };
         match finding.rule {
-            Rule::IncrementalDiffers | Rule::RepeatChangesState => {
-                self.covers_path(&key.found.first)
-            }
             Rule::AttributeMismatch if subject.ends_with(HYDRATION_ATTRIBUTE) => {
                 self.contains(Part::Hydration)
             }

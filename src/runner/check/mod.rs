@@ -5,6 +5,7 @@ mod compare;
 pub(crate) mod counts;
 pub(crate) mod expectations;
 pub(crate) mod lacks;
+mod long_list;
 pub(crate) mod recording;
 pub(crate) mod stream;
 pub(crate) mod trace;

@@ -1,5 +1,6 @@
 // The operations of the adapter protocol, carried out with the user's packages.
 
+import { Changes } from "./changes.js";
 import { playToClient } from "./client.js";
 import { driveClient } from "./drive.js";
 import { Refusal } from "./errors.js";
@@ -15,6 +16,7 @@ import { View } from "./view.js";
 export class Adapter {
   #packages;
   #view;
+  #changes = new Changes();
   /**
    * The state of the last replay, which `render` shows.
    * @type {State | undefined}
@@ -38,7 +40,7 @@ export class Adapter {
 
   /** The optional operations that these packages allow. */
   abilities() {
-    const abilities = ["render", "fixtures"];
+    const abilities = ["render", "fixtures", "step"];
     if (this.#packages.projection.createAgentUiProjector) abilities.push("feed");
     if (this.#packages.loadClient) abilities.push("client");
     if (this.#packages.contracts) abilities.push("validate");
@@ -47,7 +49,7 @@ export class Adapter {
   }
 
   /** @param {ReplayRequest} request */
-  async replay({ fixture, validate, mayRefuse }) {
+  async replay({ fixture, validate, mayRefuse, step }) {
     const { contracts, projection } = this.#packages;
     const { state, failedClosed, sequenceViolations } = await projection.replayAgentUiFixture(fixture);
     if (failedClosed && !mayRefuse) {
@@ -55,6 +57,8 @@ export class Adapter {
       throw new Refusal(`it refuses a stream that is legal (${[...codes].join(", ")})`);
     }
     this.#state = state;
+    if (step === "first") this.#changes = new Changes();
+    if (step) return { change: this.#changes.to(this.#withCoding(state)) };
     const reply = { state: this.#withCoding(state), failedClosed };
     if (!validate) return reply;
     return {

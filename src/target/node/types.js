@@ -9,7 +9,8 @@
  * @typedef {HelloRequest | ReplayRequest | FeedRequest | RenderRequest | ClickRequest | ClientRequest
  *   | DriveRequest | ValidateRequest | FactsRequest | FixturesRequest} Request
  * @typedef {{id: number, op: "hello", protocol: number, options: Options}} HelloRequest
- * @typedef {{id: number, op: "replay", fixture: unknown, validate?: boolean, mayRefuse?: boolean}} ReplayRequest
+ * @typedef {{id: number, op: "replay", fixture: unknown, validate?: boolean, mayRefuse?: boolean,
+ *   step?: "first" | "next"}} ReplayRequest
  * @typedef {{id: number, op: "feed", events: unknown[]}} FeedRequest
  * @typedef {{id: number, op: "client", dialect: "v1" | "v2", notifications: unknown[], exchanges: Exchange[]}} ClientRequest
  * @typedef {{id: number, op: "drive", scripts: Script[]}} DriveRequest

@@ -1,6 +1,9 @@
 //! A child's state at one point, and its view of that state.
 
-use std::cell::{Cell, OnceCell};
+use std::{
+    cell::{Cell, OnceCell},
+    rc::Rc,
+};
 
 use super::RemoteSession;
 use crate::{
@@ -92,7 +95,8 @@ enum Device {
 pub(super) struct RemoteFrame<'f, 's> {
     session: &'f RemoteSession<'s>,
     point: Point,
-    state: serde_json::Value,
+    state: Rc<serde_json::Value>,
+    grown_lists: &'f [&'static [&'static str]],
     events: OnceCell<Vec<&'s Event>>,
     view: OnceCell<View>,
     /// A click has changed the page, so `view` no longer says where its elements are.
@@ -103,12 +107,14 @@ impl<'f, 's> RemoteFrame<'f, 's> {
     pub(super) fn new(
         session: &'f RemoteSession<'s>,
         point: Point,
-        state: serde_json::Value,
+        state: Rc<serde_json::Value>,
+        grown_lists: &'f [&'static [&'static str]],
     ) -> Self {
         Self {
             session,
             point,
             state,
+            grown_lists,
             events: OnceCell::new(),
             view: OnceCell::new(),
             is_outdated: Cell::new(false),
@@ -126,7 +132,11 @@ impl<'f, 's> RemoteFrame<'f, 's> {
 
 impl Frame for RemoteFrame<'_, '_> {
     fn state(&self) -> Value<'_> {
-        (&self.state).into()
+        (&*self.state).into()
+    }
+
+    fn has_only_added_to(&self, path: &[&str]) -> bool {
+        self.grown_lists.contains(&path)
     }
 
     fn events(&self) -> Value<'_> {

@@ -4,6 +4,7 @@ mod frame;
 
 use std::{
     cell::{Cell, RefCell},
+    rc::Rc,
     sync::Mutex,
     time::Duration,
 };
@@ -14,12 +15,13 @@ use self::frame::RemoteFrame;
 use super::{
     Ability, Choice, Input, LoadedCode, Package, Proof, Session, Target,
     adapter::Adapter,
+    changes::KeptState,
     client, facts, issues, laws, no_package_fixtures, proof,
-    wire::{self, LimeFixture, ReadModels, Request, StateReply},
+    wire::{self, LimeFixture, ReadModels, Request, StateReply, StepKind},
 };
 use crate::{
     contract::Dialect,
-    finding::Finding,
+    finding::{Finding, Rule},
     fixture::{Point, ServerFacts},
     model::{Body, Event},
     protocol::lime::FIXTURE_SCHEMA,
@@ -85,6 +87,8 @@ impl Target for Remote {
         Ok(Box::new(RemoteSession {
             target: self,
             adapter: RefCell::new(Some(self.take_adapter()?)),
+            final_status: input.end.state().string("runtime.status").map(String::from),
+            kept: KeptState::default(),
             input,
             findings: RefCell::default(),
             has_rendered: Cell::new(false),
@@ -111,6 +115,15 @@ struct RemoteSession<'s> {
     input: Input<'s>,
     findings: RefCell<Vec<Finding>>,
     has_rendered: Cell<bool>,
+    /// The reference's, which each replay is told to expect.
+    final_status: Option<String>,
+    kept: KeptState,
+}
+
+/// What a replay is given of a fixture.
+struct Sent<'s> {
+    events: Vec<&'s Event>,
+    read_models: ReadModels<'s>,
 }
 
 /// What becomes of the verdict of the target's own validators on a replay.
@@ -128,7 +141,7 @@ impl Drop for RemoteSession<'_> {
     }
 }
 
-impl RemoteSession<'_> {
+impl<'s> RemoteSession<'s> {
     fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, Fault> {
         let Some(mut adapter) = self.adapter.take() else {
             let message = "the target has already broken down on this fixture";
@@ -149,9 +162,9 @@ impl RemoteSession<'_> {
         self.findings.borrow_mut().extend(findings);
     }
 
-    /// Replays the fixture as it stood at a point: the events that had arrived, and the snapshots
-    /// that had been used.
-    fn replay_to(&self, point: Point) -> Result<StateReply, Fault> {
+    /// The fixture as it stood at a point: the events that had arrived, and the snapshots that had
+    /// been used.
+    fn stream_at(&self, point: Point) -> Sent<'s> {
         let Input {
             fixture, delivery, ..
         } = self.input;
@@ -160,13 +173,15 @@ impl RemoteSession<'_> {
             Point::End => fixture.events().len(),
             Point::Recovered(_) => 0,
         };
+        let mut read_models = ReadModels::default();
         if arrived == 0 {
             // Only a snapshot has these events, so they are sent in its place.
-            let events = delivery.cut(point).events.to_vec();
-            return self.replay(&events, ReadModels::default(), Validation::Skipped);
+            return Sent {
+                events: delivery.cut(point).events.to_vec(),
+                read_models,
+            };
         }
         let events: Vec<_> = fixture.events()[..arrived].iter().collect();
-        let mut read_models = ReadModels::default();
         if let Some(initial) = &fixture.initial {
             read_models.initial = Some(initial.json.json());
         }
@@ -176,12 +191,10 @@ impl RemoteSession<'_> {
         {
             read_models.last = Some(last.json.json());
         }
-        // The target's validator may rightly reject a fixture that is cut short.
-        let validation = match point {
-            Point::End => Validation::Judged,
-            _ => Validation::Skipped,
-        };
-        self.replay(&events, read_models, validation)
+        Sent {
+            events,
+            read_models,
+        }
     }
 
     fn replay(
@@ -190,30 +203,62 @@ impl RemoteSession<'_> {
         read_models: ReadModels,
         validation: Validation,
     ) -> Result<StateReply, Fault> {
-        let fixture = self.input.fixture;
-        let end_state = self.input.end.state();
-        let status = end_state.string("runtime.status");
-        let expected = wire::Expected {
-            status: status.as_deref(),
-            diagnostics: self.input.waived.iter().map(|rule| rule.name()).collect(),
-        };
-        let sent = LimeFixture {
-            schema_version: FIXTURE_SCHEMA,
-            id: &fixture.id,
-            title: fixture.title.as_ref().unwrap_or(&fixture.id),
-            expected,
-            events,
-            read_models,
-        };
+        let sent = self.lime_fixture(events, read_models);
         let validate = validation == Validation::Judged;
         let reply = self.ask(&wire::Replay {
             fixture: &sent,
             validate,
         })?;
         if validate {
-            self.report(issues::judge(fixture, &sent, &reply));
+            self.report(issues::judge(self.input.fixture, &sent, &reply));
         }
         Ok(reply)
+    }
+
+    /// Brings the kept state to a point.
+    fn step_to(&mut self, point: Point) -> Result<(), Fault> {
+        let Sent {
+            events,
+            read_models,
+        } = self.stream_at(point);
+        let reply = self.ask(&wire::Step {
+            fixture: &self.lime_fixture(&events, read_models),
+            step: if self.kept.state.is_null() {
+                StepKind::First
+            } else {
+                StepKind::Next
+            },
+        })?;
+        if self.kept.take(reply.change).is_none() {
+            let message =
+                "asked to `replay`, the target gave a change that does not lead to a state";
+            return Err(self.fail(Finding::error(Rule::ReplayFailed, message)));
+        }
+        if !self.kept.has_shape {
+            let misfits = laws::shape(&self.kept.state);
+            self.kept.has_shape = misfits.is_empty();
+            self.report(misfits);
+        }
+        Ok(())
+    }
+
+    fn lime_fixture<'a>(
+        &'a self,
+        events: &'a [&'a Event],
+        read_models: ReadModels<'a>,
+    ) -> LimeFixture<'a> {
+        let fixture = self.input.fixture;
+        LimeFixture {
+            schema_version: FIXTURE_SCHEMA,
+            id: &fixture.id,
+            title: fixture.title.as_ref().unwrap_or(&fixture.id),
+            expected: wire::Expected {
+                status: self.final_status.as_deref(),
+                diagnostics: self.input.waived.iter().map(|rule| rule.name()).collect(),
+            },
+            events,
+            read_models,
+        }
     }
 
     /// The state when the events are projected in one batch, with no snapshot.
@@ -228,17 +273,23 @@ impl RemoteSession<'_> {
     }
 
     /// Neither feeding the events one by one nor repeating them may change the state.
-    fn check_state_laws(&self, point: Point) -> Result<(), Fault> {
+    fn check_state_laws(&self, point: Point, lacking_fields: &[&str]) -> Result<(), Fault> {
+        let offered = |mut state: serde_json::Value| {
+            if let Some(fields) = state.as_object_mut() {
+                fields.retain(|name, _| !lacking_fields.contains(&name.as_str()));
+            }
+            state
+        };
         let events = self.input.delivery.cut(point).events.to_vec();
         let repeated = laws::with_repeats(&events);
-        let batch = self.batch_state(&events)?;
+        let batch = offered(self.batch_state(&events)?);
         if self.has(Ability::Feed) {
-            let fed = self.fed_state(&events)?;
-            let fed_repeated = self.fed_state(&repeated)?;
+            let fed = offered(self.fed_state(&events)?);
+            let fed_repeated = offered(self.fed_state(&repeated)?);
             self.report(laws::incremental(&batch, &fed));
             self.report(laws::repetition(&fed, &fed_repeated));
         } else {
-            let batch_repeated = self.batch_state(&repeated)?;
+            let batch_repeated = offered(self.batch_state(&repeated)?);
             self.report(laws::repetition(&batch, &batch_repeated));
         }
         Ok(())
@@ -270,14 +321,34 @@ impl Session for RemoteSession<'_> {
     }
 
     fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault> {
-        let reply = self.replay_to(point)?;
-        let state = reply.state.into();
+        if point != Point::End && self.has(Ability::Steps) {
+            self.step_to(point)?;
+            let state = self.kept.state.clone();
+            return Ok(Box::new(RemoteFrame::new(
+                self,
+                point,
+                state,
+                &self.kept.grown_lists,
+            )));
+        }
+        // The target's validator may rightly reject a fixture that is cut short.
+        let is_whole = point == Point::End && !self.input.fixture.events().is_empty();
+        let validation = if is_whole {
+            Validation::Judged
+        } else {
+            Validation::Skipped
+        };
+        let Sent {
+            events,
+            read_models,
+        } = self.stream_at(point);
+        let state = self.replay(&events, read_models, validation)?.state.into();
         self.report(laws::shape(&state));
-        Ok(Box::new(RemoteFrame::new(self, point, state)))
+        Ok(Box::new(RemoteFrame::new(self, point, Rc::new(state), &[])))
     }
 
-    fn check_laws(&mut self, point: Point) -> Result<(), Fault> {
-        self.check_state_laws(point)?;
+    fn check_laws(&mut self, point: Point, lacking_fields: &[&str]) -> Result<(), Fault> {
+        self.check_state_laws(point, lacking_fields)?;
         if point == Point::End
             && let Some(server) = &self.input.fixture.server
         {

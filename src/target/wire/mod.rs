@@ -6,6 +6,7 @@ pub(super) mod view;
 
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 
+use super::changes::Change;
 use crate::{finding::Rule, json::Json, model::Event, protocol::lime};
 
 /// The version of the protocol.
@@ -96,6 +97,33 @@ impl Request for Replay<'_> {
     const OPERATION: &'static str = "replay";
     const FAILURE: Rule = Rule::ReplayFailed;
     type Reply = StateReply;
+}
+
+/// A replay that asks only how the state differs from that of the last step.
+#[derive(Serialize)]
+pub(super) struct Step<'a> {
+    pub fixture: &'a LimeFixture<'a>,
+    pub step: StepKind,
+}
+
+/// Whether the child has sent a state for this fixture before.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum StepKind {
+    First,
+    Next,
+}
+
+/// There is no `change` if the state is the same.
+#[derive(Deserialize)]
+pub(super) struct StepReply {
+    pub change: Option<Change>,
+}
+
+impl Request for Step<'_> {
+    const OPERATION: &'static str = "replay";
+    const FAILURE: Rule = Rule::ReplayFailed;
+    type Reply = StepReply;
 }
 
 /// Asks for the state of a new incremental projector, after it is given the events one by one.
