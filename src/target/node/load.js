@@ -90,7 +90,7 @@ function adviceOn(error) {
       return `TypeScript and JSX need tsx, esbuild or Vite. In ${process.cwd()}, run: ${installCommand()} -D tsx`;
     case "ERR_MODULE_NOT_FOUND":
     case "ERR_PACKAGE_IMPORT_NOT_DEFINED":
-      return "auic takes path aliases from `paths` in tsconfig.json, and from the target's `aliases` in auic.toml.";
+      return "Check the import. auic takes path aliases from `paths` in tsconfig.json, and from the target's `aliases` in auic.toml.";
     default:
       return "Mend the error in the package. auic runs no bundler's plugins, so code that needs one must be built first.";
   }
