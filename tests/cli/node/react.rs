@@ -59,7 +59,7 @@ fn ordinary_features_work() {
         project
             .run("check specs/a.aui specs/b.aui --jobs 1")
             .exits(0)
-            .says("2 passed");
+            .says("pass  specs/b.aui");
     }
 }
 
