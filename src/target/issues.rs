@@ -51,7 +51,11 @@ pub(super) fn judge(fixture: &Fixture, sent: &LimeFixture, reply: &StateReply) -
     // The state is made of the events, and holds them whole. What is wrong with them has been said.
     let is_new = |issue: &Issue| match issue.code {
         _ if issue.path.contains(".source.") => false,
-        "schema_mismatch" => !has_faulty_events && !is_empty_action(issue, reply),
+        "schema_mismatch" => {
+            !has_faulty_events
+                && !grounds.null_fields.contains(issue.field())
+                && !is_empty_action(issue, reply)
+        }
         _ => !grounds.justify(issue),
     };
     let state_issues = reply.state_issues.iter().map(Issue::of);
@@ -120,6 +124,8 @@ struct Grounds {
     /// Those under which auic has findings of its own, be they foreseen or only warnings.
     categories: Vec<Category>,
     has_misfit_read_model: bool,
+    /// The fields that are `null` in some event. auic takes them for absent, and a projection copies them.
+    null_fields: foldhash::HashSet<String>,
 }
 
 impl Grounds {
@@ -131,8 +137,13 @@ impl Grounds {
         // Only our own reader takes the half of a surrogate pair that a text may end in.
         let text = serde_json::to_string(sent).unwrap_or_default();
         let sent = json::Json::parse_deeper(&text).map(Value::from);
+        let sent = sent.map(|it| it.to_json()).unwrap_or_default();
+        let events = sent["events"].as_array().into_iter().flatten();
+        let fields = events.filter_map(Json::as_object).flatten();
+        let nulls = fields.filter(|(_, value)| value.is_null());
         Self {
-            sent: sent.map(|it| it.to_json()).unwrap_or_default(),
+            null_fields: nulls.map(|(key, _)| key.clone()).collect(),
+            sent,
             categories: categories.collect(),
             has_misfit_read_model: read_models.any(|model| {
                 let misfit = Type::Record(&READ_MODEL).misfit(&model.json.value(), Events::Skipped);

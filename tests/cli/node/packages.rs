@@ -159,17 +159,33 @@ fn the_real_faults_are_each_found_once() {
 #[test]
 #[ignore = "needs Node"]
 fn what_lime_is_known_to_refuse_is_no_finding() {
-    let usage = r#"turn.completed "payload": {"usage": {"inputTokens": 7}}"#;
+    let usage = r#"turn.completed "detail": null, "payload": {"usage": {"inputTokens": 7}}"#;
     let output = project()
         .edit("fixtures/hydration.json", "displayStatusKey", "label")
         .file("a.jsonl", stream(&["tool.catalog.resolved", usage]))
-        .run("check a.jsonl fixtures/hydration.json specs --format json");
+        .run("check a.jsonl fixtures/hydration.json specs/reject-scope.aui specs/reject-secret.aui specs/reject-large.aui --format json");
     let rules = [
         output.found("error", "rule"),
         output.found("warning", "rule"),
     ];
     let mut rules = rules.iter().flatten();
     assert_eq!(rules.find(|rule| rule.starts_with("package_")), None);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_validator_that_is_too_strict_fails_the_users_own_fixture() {
+    let validators = format!("{CONTRACTS}/validators.js");
+    let output = project()
+        .edit(&validators, "/secret|", "/port|secret|")
+        .file(
+            "a.jsonl",
+            stream(&[r#"run.status "payload": {"port": 80}"#]),
+        )
+        .run(CHECK)
+        .exits(1);
+    assert_eq!(output.found("error", "file"), ["a.jsonl"]);
+    assert_eq!(output.found("error", "rule"), ["package_rejects_fixture"]);
 }
 
 #[test]
