@@ -63,6 +63,7 @@ pub(super) fn scripts(dialect: Dialect) -> Vec<Script> {
     if dialect == Dialect::V2 {
         scripts.extend(items());
         scripts.extend(endings());
+        scripts.extend(["startedAt", "completedAt"].map(ending_without));
     }
     scripts
 }
@@ -229,6 +230,17 @@ fn endings() -> Vec<Script> {
         Script::delivering(&about, Route::Pull(Link::Gateway), &messages)
     };
     ["completed", "failed", "interrupted"].map(script).into()
+}
+
+/// A server may give either time of a turn without the other.
+fn ending_without(time: &str) -> Script {
+    let mut ending = turn("completed");
+    if let Some(turn) = ending["params"]["turn"].as_object_mut() {
+        turn.remove(time);
+    }
+    let messages = [Passes(turn("inProgress")), Passes(ending)];
+    let about = format!("a turn that ends with no `{time}`");
+    Script::delivering(&about, Route::Pull(Link::Gateway), &messages)
 }
 
 fn notification(method: &str, params: &Json) -> Json {
