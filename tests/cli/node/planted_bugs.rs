@@ -26,7 +26,7 @@ fn behind_a_baseline_every_planted_bug_is_caught() {
 }
 
 /// A file, a text in it, and what that text becomes.
-const BUGS: [(&str, &str, &str); 45] = [
+const BUGS: [(&str, &str, &str); 50] = [
     ("ui/projectionView.js", "tools: state.tools", "tools: []"),
     (
         "ui/runtimeFacts.js",
@@ -219,5 +219,30 @@ const BUGS: [(&str, &str, &str); 45] = [
         "projection/readModel.js",
         r#"const resolved = event.eventClass === "action.required" &&"#,
         "const resolved = false &&",
+    ),
+    (
+        "projection/coding.js",
+        r#"payloadString(event, "recoveryHintRef")"#,
+        "undefined",
+    ),
+    (
+        "projection/coding.js",
+        r#"return "blocked";"#,
+        r#"return "running";"#,
+    ),
+    (
+        "projection/subagents.js",
+        r#"payloadBoolean(event, "canDelegate", "can_delegate")"#,
+        "true",
+    ),
+    (
+        "projection/readModel.js",
+        r#"decision: "open-model-settings""#,
+        r#"decision: "acknowledge""#,
+    ),
+    (
+        "projection/stateDelta.js",
+        r#"if (operation.op === "copy")"#,
+        "if (true)",
     ),
 ];
