@@ -45,7 +45,7 @@ pub(super) struct Arguments {
     #[arg(long, conflicts_with_all = ["watch", "update_baseline"])]
     list: bool,
 
-    /// Run again whenever a spec or fixture changes
+    /// Run again whenever a spec, a fixture or the target's code changes
     #[arg(long, conflicts_with = "update_baseline")]
     watch: bool,
 

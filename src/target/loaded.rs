@@ -12,8 +12,6 @@ use std::{
 pub(crate) struct LoadedCode {
     /// One line for each package.
     packages: Vec<String>,
-    /// What `--watch` follows.
-    pub files: Vec<PathBuf>,
 }
 
 impl LoadedCode {

@@ -107,11 +107,9 @@ fn run_jobs(
     }
     let baseline = open_baseline(options)?;
     let target = target::start(&options.target, options.timeout)?;
-    let loaded = target.loaded();
-    for line in loaded.lines() {
+    for line in target.loaded().lines() {
         suite.preface.push(printable(&Mask::default().apply(&line)));
     }
-    suite.target_files = loaded.files;
     let jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
     if jobs.is_empty() {
         return Ok(());

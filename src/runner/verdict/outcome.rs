@@ -1,6 +1,6 @@
 //! What a check leaves for the reports. All text in it is masked and printable.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use super::skips::Skip;
 use crate::{
@@ -17,8 +17,6 @@ use crate::{
 pub(crate) struct Suite {
     /// What the target loaded, a line for each package.
     pub preface: Vec<String>,
-    /// The files of that code.
-    pub target_files: Vec<PathBuf>,
     /// In path order.
     pub runs: Vec<Run>,
     /// What is no conformance result: a spec that does not compile, a missing file.
