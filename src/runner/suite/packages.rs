@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::stages::Stages;
+use super::{options::Options, stages::Stages};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::Finding,
@@ -17,11 +17,7 @@ use crate::{
 };
 
 /// Adds a run for each package that the target has. Gives their failures, for the baseline.
-#[expect(
-    clippy::unnecessary_wraps,
-    reason = "it is called as the other steps of a suite are"
-)]
-pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Result<Vec<Failures>, Box<Finding>> {
+pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
     let options = stages.options;
     let mut failures = Vec::new();
     let mut has_failed = false;
@@ -53,7 +49,17 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Result<Vec<Failures>,
         run.duration = started.elapsed();
         suite.runs.push(run);
     }
-    Ok(failures)
+    failures
+}
+
+/// Whether the filter asks for the run of a package, so that it need match nothing else.
+pub(super) fn is_named(options: &Options) -> bool {
+    let is_match = |filter| {
+        Package::ALL
+            .iter()
+            .any(|it| names_a_fixture(&job_of(*it), filter))
+    };
+    options.filter.as_deref().is_some_and(is_match)
 }
 
 /// The packages that the target has, that the filter matches, and that fall to this shard.

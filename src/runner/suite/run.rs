@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     options::Options,
-    package_fixtures, pool,
+    package_fixtures, packages, pool,
     stages::{Checked, Stages},
 };
 use crate::{
@@ -88,6 +88,7 @@ pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<
         && jobs.is_empty()
         && !files.is_empty()
         && !options.runs_package_fixtures
+        && !packages::is_named(options)
     {
         problems.push(Diagnostic::unplaced(&no_match(filter)));
     }
@@ -102,7 +103,8 @@ fn run_jobs(
     progress: Progress,
     suite: &mut Suite,
 ) -> Result<(), Box<Finding>> {
-    if jobs.is_empty() && !options.runs_package_fixtures {
+    let wants_packages = packages::is_named(options);
+    if jobs.is_empty() && !options.runs_package_fixtures && !wants_packages {
         return Ok(());
     }
     let baseline = open_baseline(options)?;
@@ -111,11 +113,11 @@ fn run_jobs(
         suite.preface.push(printable(&Mask::default().apply(&line)));
     }
     let jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
-    if jobs.is_empty() {
+    if jobs.is_empty() && !wants_packages {
         return Ok(());
     }
     let jobs = options.own_share(jobs);
-    if jobs.is_empty() {
+    if jobs.is_empty() && !wants_packages {
         let finding = Finding::error(Rule::NothingToCheck, "this shard has no fixture");
         return Err(Box::new(
             finding.help("Use no more shards than there are fixtures.".to_owned()),
@@ -131,7 +133,13 @@ fn run_jobs(
         target: &*target,
         baseline: baseline.as_ref(),
     };
-    let mut failures = super::packages::check(&stages, suite)?;
+    let mut failures = packages::check(&stages, suite);
+    if let Some(filter) = &options.filter
+        && jobs.is_empty()
+        && suite.runs.is_empty()
+    {
+        return Err(Box::new(no_match(filter)));
+    }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
     if let Some(baseline) = &baseline {
         close_baseline(baseline, &failures, options, suite)?;
@@ -157,7 +165,7 @@ fn run_in_parallel(
     suite: &mut Suite,
 ) -> Vec<Failures> {
     let options = stages.options;
-    let has_failed = AtomicBool::new(false);
+    let has_failed = AtomicBool::new(suite.runs.iter().any(Run::has_failed));
     let outcomes = pool::map(jobs, options.workers, |job| {
         if options.fails_fast && has_failed.load(Ordering::Relaxed) {
             return None;

@@ -75,14 +75,14 @@ fn the_runs_follow_the_filter_the_shard_and_fail_fast() {
     for (flags, expected) in [
         ("--filter a.jsonl", &["a"][..]),
         ("--filter client", &["client", "client"]),
+        ("--filter contracts", &["contracts"]),
+        ("--fail-fast", &["contracts", "client"]),
         ("--shard 1/2", &["contracts", "projection", "a"]),
         ("--shard 2/2", &["client", "client"]),
     ] {
         let output = project.run(&format!("{CHECK} client.jsonl {flags}"));
         assert_eq!(runs(&output), expected, "{flags}");
     }
-    let ran = runs(&project.run(&format!("{CHECK} --fail-fast")).exits(1));
-    assert!(!ran.contains(&"projection".into()), "{ran:?}");
 }
 
 #[test]
