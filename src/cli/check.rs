@@ -1,6 +1,7 @@
 //! `auic check`.
 
 use std::{
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -175,12 +176,16 @@ pub(super) fn files_read_by(job: &Job) -> impl Iterator<Item = &Path> {
 }
 
 fn check(settings: &Settings, options: &Options) -> Outcome {
-    let bar = progress_bar();
+    let bar = io::stderr().is_terminal().then(progress_bar);
     let suite = runner::check(&settings.paths, options, &|total| {
-        bar.set_length(total as u64);
-        bar.inc(1);
+        if let Some(bar) = &bar {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        }
     });
-    bar.finish_and_clear();
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
 
     // An output that fails does not keep the others from being written.
     let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
@@ -194,7 +199,6 @@ fn check(settings: &Settings, options: &Options) -> Outcome {
     Ok(suite.status())
 }
 
-/// It draws only on a terminal.
 fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}");
     ProgressBar::no_length().with_style(style.expect("the template is a constant"))

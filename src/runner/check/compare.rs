@@ -7,7 +7,7 @@ use crate::{
     contract::state,
     finding::{Finding, Found, Rule, Subject},
     fixture::{Delivery, Fixture, Point},
-    json::Difference,
+    json::{Difference, Operation},
     model::{Body, SHARED_STATE},
     projection::Replay,
     text::{digest, quote},
@@ -122,10 +122,7 @@ impl<'s> Comparison<'s> {
     fn may_change_old_items(&mut self, arrival: usize) -> bool {
         let arrival = self.delivery.arrival(arrival);
         if let Body::StatePatch(patch) = &arrival.event.body {
-            let mut paths = patch
-                .operations
-                .iter()
-                .flat_map(|operation| operation.pointers());
+            let mut paths = patch.operations.iter().flat_map(Operation::pointers);
             self.is_unsettled |=
                 paths.any(|path| path.first().is_none_or(|field| field != SHARED_STATE[0]));
         }
