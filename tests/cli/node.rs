@@ -173,6 +173,27 @@ fn an_old_item_that_is_wrong_after_one_event_only_is_found() {
 
 #[test]
 #[ignore = "needs Node"]
+fn a_failed_patch_may_be_worded_freely_but_must_be_reported() {
+    let patch =
+        r#"state.delta "payload": {"patch": [{"op": "remove", "path": "/ephemeralUi/gone"}]}"#;
+    let project = lime()
+        .file("a.jsonl", crate::harness::stream(&["turn.started", patch]))
+        .file("a.aui", "allow patch_failed\nexpect timeline.len == 2");
+    let command = "check a.aui --compare --format short";
+    let output = project.run(command);
+    assert!(!output.stdout.contains("`diagnostics"), "{output:?}");
+    project
+        .edit(
+            &path_of("projection/stateDelta.js"),
+            "detail: message,\n        status: \"failed\"",
+            "status: \"completed\"",
+        )
+        .run(command)
+        .says("`diagnostics[0].status`");
+}
+
+#[test]
+#[ignore = "needs Node"]
 fn a_stack_trace_shows_only_the_users_frames() {
     let cases = [
         (

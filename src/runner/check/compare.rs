@@ -7,7 +7,7 @@ use crate::{
     contract::state,
     finding::{Finding, Found, Rule, Subject},
     fixture::{Delivery, Fixture, Point},
-    json::{Difference, Operation},
+    json::{Difference, Operation, Value},
     model::{Body, SHARED_STATE},
     projection::Replay,
     text::{digest, quote},
@@ -107,7 +107,9 @@ impl<'s> Comparison<'s> {
             {
                 continue;
             }
-            if let Some(first) = Difference::of_parts(expected.as_ref(), Some(&found)) {
+            let expected = expected.map(|value| without_free_words(field.name, value));
+            let judged = without_free_words(field.name, found.clone());
+            if let Some(first) = Difference::of_parts(expected.as_ref(), Some(&judged)) {
                 let differing = DifferingField {
                     after: id.into(),
                     first,
@@ -137,6 +139,23 @@ impl<'s> Comparison<'s> {
             .into_iter()
             .map(|(name, field)| field.into_finding(name))
     }
+}
+
+/// A projection words its own report of a failed patch as it likes.
+fn without_free_words<'a>(field: &str, value: Value<'a>) -> Value<'a> {
+    let (Value::List(diagnostics), "diagnostics") = (&value, field) else {
+        return value;
+    };
+    let shorten = |diagnostic: Value<'a>| {
+        let is_of_a_patch = diagnostic
+            .string("id")
+            .is_some_and(|id| id.starts_with("state-delta:"));
+        diagnostic.with_fields(move |diagnostic, key| match key {
+            "title" | "detail" if is_of_a_patch => None,
+            _ => diagnostic.get(key),
+        })
+    };
+    diagnostics.iter().map(shorten).collect()
 }
 
 impl DifferingField {
