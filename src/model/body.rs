@@ -247,6 +247,14 @@ impl Body {
         }))
     }
 
+    /// Names the tool, if this is about a call. Without a name, a projection takes the event's title.
+    pub(crate) fn of_tool(mut self, name: Option<&Text>) -> Self {
+        if let Self::Call(change) = &mut self {
+            change.facts.name = name.cloned();
+        }
+        self
+    }
+
     /// A request that is answered with Approve or Reject.
     pub(crate) fn approval(kind: Option<&str>) -> Self {
         Self::Request(Box::new(Request {

@@ -32,3 +32,18 @@ pub(crate) fn is_clean_and(events: impl std::fmt::Display, condition: &str) {
         .file("a.aui", format!("expect {condition}"));
     project.run("check a.aui --deny-warnings").exits(0);
 }
+
+#[test]
+fn each_event_of_a_call_names_its_tool() {
+    for fixture in ["ag-ui-turn.sse", "ai-sdk-turn.sse"] {
+        let spec = format!(
+            "fixture 'fixtures/{fixture}'\n\
+            expect events.where(kind == 'tool').len > 3\n\
+            expect events.where(kind == 'tool').all(payload.toolName == 'search_seats')"
+        );
+        Project::standard()
+            .file("a.aui", spec)
+            .run("check a.aui")
+            .exits(0);
+    }
+}

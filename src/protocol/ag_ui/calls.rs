@@ -129,7 +129,7 @@ impl<'a> KnownCalls<'a> {
                 Body::call(CallStep::Arguments, with_input(call.arguments.as_str()))
             }
         };
-        let event = out.emit_in(scope, body);
+        let event = out.emit_in(scope, body.of_tool(call.name.as_ref()));
         // A result may come before the arguments end, and they do not undo it.
         event.set_status(call.status.clone());
         if fragment.phase == Phase::Start {
@@ -272,6 +272,7 @@ impl<'a> KnownCalls<'a> {
         };
         let facts = CallFacts {
             output: call.output.clone().map(Content::Text),
+            name: call.name.clone(),
             error: error.map(Content::of),
             ..CallFacts::default()
         };

@@ -6,7 +6,7 @@ use super::{request::StoredCall, wire::ChunkType};
 use crate::{
     finding::{Finding, Rule},
     json::{Json, Members, SharedJson},
-    model::{AnswerKind, Body, CallFacts, CallStep, Content, Piece, Scope, Status},
+    model::{AnswerKind, Body, CallFacts, CallStep, Content, Event, Piece, Scope, Status},
     protocol::{
         translator::{Translator, filled},
         turns::OpenTurn,
@@ -152,7 +152,7 @@ impl CallPart {
                 .get("inputTextDelta")
                 .and_then(|it| Piece::read(out.record(), it));
             let body = Body::arguments_delta(delta.unwrap_or_else(|| "".into()));
-            out.emit_in(self.scope.clone(), body);
+            self.emit(body, out);
             return;
         }
         self.is_run_by_provider |= chunk.is_true("providerExecuted");
@@ -190,11 +190,7 @@ impl CallPart {
             self.name = name.into();
             self.title = filled(name);
             self.follow_response(out);
-            let facts = CallFacts {
-                name: Some(self.name.clone()),
-                ..CallFacts::default()
-            };
-            out.emit_in(self.scope.clone(), Body::call(CallStep::Arguments, facts));
+            self.emit(Body::call(CallStep::Arguments, CallFacts::default()), out);
             self.state = CallState::InputStreaming;
         }
     }
@@ -279,11 +275,15 @@ impl CallPart {
         }
     }
 
+    fn emit<'o>(&self, body: Body, out: &'o mut Translator) -> &'o mut Event {
+        out.emit_in(self.scope.clone(), body.of_tool(Some(&self.name)))
+    }
+
     /// Enters a state before the end. A call that had ended runs again.
     fn go_back_to(&mut self, state: CallState, out: &mut Translator) {
         if self.state.has_ended() {
             let body = Body::call(CallStep::Progress, CallFacts::default());
-            out.emit_in(self.scope.clone(), body);
+            self.emit(body, out);
         }
         self.state = state;
     }
@@ -296,7 +296,7 @@ impl CallPart {
             ..CallFacts::default()
         };
         self.input = input;
-        out.emit_in(self.scope.clone(), Body::call(CallStep::Arguments, facts));
+        self.emit(Body::call(CallStep::Arguments, facts), out);
     }
 
     fn await_browser(&self, turn: &mut OpenTurn) {
@@ -353,7 +353,7 @@ impl CallPart {
             CallState::Failed => facts.error = content.map(Content::of),
             _ => facts.output = content.map(Content::of),
         }
-        let event = out.emit_in(self.scope.clone(), Body::call(step, facts));
+        let event = self.emit(Body::call(step, facts), out);
         event.set_status(status);
         if state.has_ended() {
             event.set_title(self.title.as_deref());
