@@ -149,8 +149,6 @@ mod tests {
                 true,
             ),
             (Rule::AttributeMismatch, ".a data-runtime-status", "", false),
-            (Rule::IncrementalDiffers, "state", "coding.files = []", true),
-            (Rule::IncrementalDiffers, "state", "graph = []", false),
         ] {
             let finding = Finding::error(rule, "").about(subject, found);
             assert_eq!(lacks.covers(&finding), is_covered, "{subject} {found}");

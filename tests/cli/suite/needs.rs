@@ -141,3 +141,22 @@ fn without_hydration_the_events_that_arrived_are_still_compared() {
     let output = project.run(command).exits(1);
     output.says(r#"after "answer-3": `messages[0].text` is " in Mondays."#);
 }
+
+#[test]
+fn a_lacking_field_that_breaks_a_law_hides_no_other() {
+    let fed_with = |edits: &str| {
+        let settings = "target = 'a'\n[targets.a]\nexec = 'sh target.sh'\nlacks = ['toolCalls']";
+        let fed = format!("fed_state=$(sed '{edits}' state.json)");
+        crate::scripted::target()
+            .file("auic.toml", settings)
+            .edit("target.sh", "fed_state=$state", &fed)
+            .run("check a.jsonl --format short")
+    };
+    let in_calls = r#"s/"byFamily":{}/"byFamily":{"web":1}/"#;
+    fed_with(in_calls).exits(0);
+    fed_with(&format!(
+        r#"{in_calls}; s/"ephemeralUi":{{}}/"ephemeralUi":{{"a":1}}/"#
+    ))
+    .exits(1)
+    .says("`ephemeralUi.a`");
+}
