@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{value: unknown} | {length: number, items: [number, unknown][]} | {keys: string[], members: Record<string, Change>}} Change
- * @typedef {string | string[] | Map<string, Sent>} Sent A value as it was last sent: as JSON, whole or part by part.
+ * @typedef {string | string[] | {members: Map<string, Sent>}} Sent A value as it was last sent: as JSON, whole or part by part.
  */
 
 /** The state and its fields are followed member by member. What lies deeper is small, or a list. */
@@ -39,7 +39,7 @@ function asSent(value, depth) {
     const sent = asSent(member, depth - 1);
     if (sent !== undefined) members.set(key, sent);
   }
-  return members;
+  return { members };
 }
 
 /**
@@ -50,7 +50,7 @@ function asSent(value, depth) {
 function changeFrom(before, now) {
   if (typeof now === "string") return now === before ? undefined : { value: JSON.parse(now) };
   if (Array.isArray(now)) return changeOfList(Array.isArray(before) ? before : undefined, now);
-  return changeOfObject(before instanceof Map ? before : undefined, now);
+  return changeOfObject(typeof before === "object" && "members" in before ? before.members : undefined, now.members);
 }
 
 /**
