@@ -1,6 +1,8 @@
 //! The buttons of an open request.
 
-use super::values::{OrderedSet, text};
+use indexmap::IndexSet;
+
+use super::values::text;
 use crate::{
     contract::state,
     json::Value,
@@ -32,13 +34,13 @@ const ACKNOWLEDGE: DefaultChoice = DefaultChoice {
 
 /// One choice for each control, or else the default one.
 pub(crate) fn choices(request: &Event) -> Value<'_> {
-    let controls: OrderedSet<&str> = match &request.body {
+    let controls: IndexSet<&str> = match &request.body {
         Body::Request(request) => request
             .controls
             .iter()
             .map(crate::text::Text::as_str)
             .collect(),
-        _ => OrderedSet::default(),
+        _ => IndexSet::default(),
     };
     if controls.is_empty() {
         return [choice(request, None)].into_iter().collect();

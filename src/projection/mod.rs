@@ -10,6 +10,7 @@ mod collaboration;
 mod graph;
 mod mcp;
 mod messages;
+mod ordered_set;
 mod origin;
 mod patches;
 mod positions;

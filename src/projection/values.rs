@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub(crate) use super::ordered_set::{OrderedSet, strings};
 use crate::{
     contract::{Events, Type},
     json::Value,
@@ -10,15 +11,10 @@ use crate::{
 };
 
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
-pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
 /// A string field of the state.
 pub(crate) fn text<'a>(text: impl Into<Option<&'a str>>) -> Option<Value<'a>> {
     text.into().map(Value::from)
-}
-
-pub(crate) fn strings<T: AsRef<str>>(set: &OrderedSet<T>) -> Value<'_> {
-    Value::list(set.len(), |index| set[index].as_ref().into())
 }
 
 pub(crate) fn event_ids<'a>(events: &'a [&'a Event]) -> Value<'a> {

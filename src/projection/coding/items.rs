@@ -168,7 +168,7 @@ impl<'c> CodingItem<'c> {
     }
 
     fn output_refs(&self) -> Value<'c> {
-        let mut ids = OrderedSet::default();
+        let mut ids = indexmap::IndexSet::new();
         for &event in &self.events {
             ids.extend(event.refs().map(Cow::from));
             for key in ["outputRef", "contentRef", "diffRef"] {
