@@ -19,5 +19,5 @@ pub(crate) use operation::{Action, Operation, Pointer, pointer_text};
 pub(crate) use patch::{PATCH_ROOM, PatchError, Undo};
 pub(crate) use raw::{Json, is_same_json};
 pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
-pub(crate) use shared::SharedJson;
+pub(crate) use shared::{Place, SharedJson};
 pub(crate) use value::{List, Value};

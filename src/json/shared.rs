@@ -13,7 +13,44 @@ pub(crate) struct SharedJson {
     end: u32,
 }
 
+/// Where a value stands in a file that is known by other means.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    start: u32,
+    end: u32,
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn json_in(self, source: &Source) -> Json<'_> {
+        Json::checked(&source.text[self.start as usize..self.end as usize])
+    }
+
+    pub(crate) fn span_in(self, source: &Source) -> Span {
+        source.span(self.start as usize..self.end as usize)
+    }
+
+    pub(crate) fn shared_in(self, source: &Arc<Source>) -> SharedJson {
+        SharedJson {
+            source: source.clone(),
+            start: self.start,
+            end: self.end,
+        }
+    }
+}
+
 impl SharedJson {
+    pub(crate) fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place {
+            start: self.start,
+            end: self.end,
+        }
+    }
+
     /// Keeps a value that was read from `source`.
     pub(crate) fn new(source: &Arc<Source>, json: Json) -> Self {
         match range_within(&source.text, json.text()) {
@@ -44,11 +81,11 @@ impl SharedJson {
 
     #[inline]
     pub(crate) fn json(&self) -> Json<'_> {
-        Json::checked(&self.source.text[self.start as usize..self.end as usize])
+        self.place().json_in(&self.source)
     }
 
     pub(crate) fn span(&self) -> Span {
-        self.source.span(self.start as usize..self.end as usize)
+        self.place().span_in(&self.source)
     }
 
     /// Where a part of this value stands. For what is no part of it, the whole stands in.

@@ -1,10 +1,16 @@
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
+
 use super::{Class, Facts, Kind, Status};
-use crate::text::{Text, clip, is_blank};
+use crate::text::{Source, Text, clip, is_blank};
 
 /// How an event is labelled and filed. The words are those of the Agent UI contract.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Details {
     pub protocol: Protocol,
+    pub file: File,
     /// The protocol's own word for the event, such as `TOOL_CALL_ARGS`.
     pub wire_name: Text,
     pub class: Class,
@@ -24,7 +30,28 @@ pub(crate) struct Details {
     pub payload: Option<Facts>,
 }
 
+/// The text that holds an event's record.
+#[derive(Clone)]
+pub(crate) struct File(pub Arc<Source>);
+
+impl Default for File {
+    fn default() -> Self {
+        static EMPTY: LazyLock<Arc<Source>> = LazyLock::new(|| Source::new("", String::new()));
+        Self(EMPTY.clone())
+    }
+}
+
+impl fmt::Debug for File {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0.name)
+    }
+}
+
 impl Details {
+    pub(crate) fn is_in(&self, file: &Arc<Source>) -> bool {
+        Arc::ptr_eq(&self.file.0, file)
+    }
+
     /// The most characters that a title taken from another protocol keeps.
     pub(crate) const LONGEST_TITLE: usize = 200;
 
@@ -49,6 +76,7 @@ impl Details {
             && self.created_at == other.created_at
             && self.wire_name == other.wire_name
             && self.protocol == other.protocol
+            && self.is_in(&other.file.0)
     }
 
     /// A title that is blank or absent leaves the present one.

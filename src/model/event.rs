@@ -5,14 +5,14 @@ use super::{
     RefKind, Scope, Status, SubagentFacts, TextKind,
 };
 use crate::{
-    json::SharedJson,
+    json::{Json, Place, SharedJson},
     text::{Span, Text, clip, is_blank},
 };
 
 /// One thing that happened.
 ///
 /// Most events are the deltas of a text. Those of one message share their scope and details, so
-/// each costs 80 bytes.
+/// each costs 72 bytes.
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
     pub id: Text,
@@ -20,11 +20,21 @@ pub(crate) struct Event {
     pub scope: Arc<Scope>,
     pub body: Body,
     pub details: Arc<Details>,
-    /// The record that the user wrote. One record may give several events.
-    pub origin: SharedJson,
+    /// Where its record stands in the file that `details` names.
+    pub place: Place,
 }
 
 impl Event {
+    /// The record that the user wrote. One record may give several events.
+    pub(crate) fn origin(&self) -> SharedJson {
+        self.place.shared_in(&self.details.file.0)
+    }
+
+    /// The same, borrowed.
+    pub(crate) fn record(&self) -> Json<'_> {
+        self.place.json_in(&self.details.file.0)
+    }
+
     pub(crate) fn class(&self) -> &Class {
         &self.details.class
     }
@@ -161,13 +171,13 @@ impl Event {
     }
 
     pub(crate) fn span(&self) -> Span {
-        self.origin.span()
+        self.place.span_in(&self.details.file.0)
     }
 
     /// Where a member of a Lime event stands. Any other event stands in for its members.
     pub(crate) fn span_of_member(&self, path: &str) -> Span {
-        match self.origin.json().get(path) {
-            Some(member) if !self.is_translated() => self.origin.span_of(member),
+        match self.record().get(path) {
+            Some(member) if !self.is_translated() => self.origin().span_of(member),
             _ => self.span(),
         }
     }
@@ -182,7 +192,8 @@ impl Event {
 
     /// Whether another event is this one again.
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
-        self.origin == other.origin && (!self.is_translated() || self.sequence == other.sequence)
+        self.origin() == other.origin()
+            && (!self.is_translated() || self.sequence == other.sequence)
     }
 
     /// The details, to change for this event alone.
@@ -214,6 +225,6 @@ impl Event {
 mod tests {
     #[test]
     fn an_event_stays_small() {
-        assert!(size_of::<super::Event>() <= 80);
+        assert!(size_of::<super::Event>() <= 72);
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use body::{
 };
 pub(crate) use class::{Class, Family, Kind};
 pub(crate) use conversation::Conversation;
-pub(crate) use details::{Details, Protocol, Ref, RefKind};
+pub(crate) use details::{Details, File, Protocol, Ref, RefKind};
 pub(crate) use event::Event;
 pub(crate) use event_list::EventList;
 pub(crate) use facts::{Fact, Facts, LooseFacts};

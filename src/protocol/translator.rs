@@ -8,7 +8,7 @@ use crate::{
     finding::Finding,
     fixture::{Fixture, UnmappedRecord},
     json::{Json, SharedJson},
-    model::{Body, Class, Details, Event, Kind, Scope, Status},
+    model::{Body, Class, Details, Event, File, Kind, Scope, Status},
     text::{Span, Text, clip, is_blank},
 };
 
@@ -66,6 +66,9 @@ impl<'t> Translator<'t> {
     pub(crate) fn begin_with_id(&mut self, record: &SharedJson, name: &str, id: Text) {
         self.records_so_far += 1;
         self.events_of_record = 0;
+        if !Arc::ptr_eq(self.record.source(), record.source()) {
+            self.shared_details.clear();
+        }
         self.record = record.clone();
         self.id = id;
         if self.name != name {
@@ -144,7 +147,11 @@ impl<'t> Translator<'t> {
         status: Status,
         details: Details,
     ) -> &mut Event {
-        let details = Details { status, ..details };
+        let details = Details {
+            status,
+            file: File(self.record.source().clone()),
+            ..details
+        };
         let body = read_body(&self.record, &details, &mut scope);
         self.push(Arc::new(scope), body, Arc::new(details))
     }
@@ -158,6 +165,7 @@ impl<'t> Translator<'t> {
         };
         Details {
             protocol: self.fixture.protocol,
+            file: File(self.record.source().clone()),
             wire_name: self.name.clone(),
             kind: Kind::usual_for(class.family()),
             title: clip(title, Details::LONGEST_TITLE).into(),
@@ -256,7 +264,7 @@ impl<'t> Translator<'t> {
             scope,
             body,
             details,
-            origin: self.record.clone(),
+            place: self.record.place(),
         })
     }
 }

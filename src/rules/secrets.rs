@@ -69,7 +69,7 @@ impl SecretScan {
     }
 
     pub(crate) fn event(&mut self, event: &Event, findings: &mut Vec<Finding>) {
-        let record = &event.origin;
+        let record = event.origin();
         if self.last_record.replace(record.span()) == Some(record.span()) {
             return;
         }

@@ -14,7 +14,7 @@ const MAX_GROWTH: usize = 6;
 pub(crate) fn check(event: &Event, severity: Severity, findings: &mut Vec<Finding>) {
     // The arguments of a call may have been joined from many records.
     let is_joined = matches!(&event.body, Body::Call(change) if change.facts.input.is_some());
-    if event.origin.json().text().len() * MAX_GROWTH <= LIMIT && !is_joined {
+    if event.record().text().len() * MAX_GROWTH <= LIMIT && !is_joined {
         return;
     }
     let length_of = |text: &str| text.encode_utf16().count();

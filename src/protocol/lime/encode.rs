@@ -13,7 +13,7 @@ use crate::{
 /// The event as a Lime runtime would send it.
 pub(crate) fn encode(event: &Event) -> Composed<'_> {
     if !event.is_translated() {
-        return event.origin.json().into();
+        return event.record().into();
     }
     let details = &event.details;
     let mut object = ComposedObject::default();
@@ -58,13 +58,10 @@ pub(crate) fn value_of(event: &Event) -> Value<'_> {
     if event.is_translated() {
         return encode(event).into();
     }
-    event
-        .origin
-        .value()
-        .with_fields(|fields, key| match fields.get(key)? {
-            Value::Null if state::EVENT.has(key) => None,
-            value => Some(value),
-        })
+    Value::from(event.record()).with_fields(|fields, key| match fields.get(key)? {
+        Value::Null if state::EVENT.has(key) => None,
+        value => Some(value),
+    })
 }
 
 /// The length of the event's payload as compact JSON, in UTF-16 units as Lime counts it.

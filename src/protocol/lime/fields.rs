@@ -8,7 +8,7 @@ use crate::{
     finding::{Finding, Rule},
     fixture::{Fixture, UnmappedRecord},
     json::{Json, SharedJson},
-    model::{Class, Details, Event, Facts, Kind, Ref, RefKind, Scope, Status},
+    model::{Class, Details, Event, Facts, File, Kind, Ref, RefKind, Scope, Status},
     text::{Text, clip, code_list, fold_spelling, is_blank, nearest, quote},
 };
 
@@ -62,7 +62,7 @@ impl EventReader {
             scope: self.last_scope.clone(),
             body,
             details: Arc::new(fields.details),
-            origin: record.clone(),
+            place: record.place(),
         })
     }
 }
@@ -88,7 +88,10 @@ impl<'r> EventFields<'r> {
             id: Text::new(),
             sequence: 0,
             scope: Scope::default(),
-            details: Details::default(),
+            details: Details {
+                file: File(record.source().clone()),
+                ..Details::default()
+            },
             required: 0,
             nulls: Vec::new(),
             problems: Vec::new(),

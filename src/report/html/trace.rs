@@ -115,8 +115,8 @@ impl Builder<'_> {
     }
 
     fn json_of(&self, event: &Event) -> String {
-        let json = event
-            .origin
+        let origin = event.origin();
+        let json = origin
             .value()
             .map_strings(&|text| self.mask.apply(text))
             .to_string();

@@ -210,7 +210,7 @@ impl Heard {
         Some(Self {
             protocol: fixture.protocol,
             records: by_record
-                .map(|events| events[0].origin.value().to_json())
+                .map(|events| events[0].origin().value().to_json())
                 .collect(),
         })
     }
