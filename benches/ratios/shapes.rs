@@ -145,6 +145,8 @@ fn app_server_v2(count: usize) -> Vec<Value> {
             "params": {"turnId": "t", "itemId": (at / 100).to_string(), "delta": "a "},
         }));
     }
+    let turn = json!({"id": "t", "status": "interrupted", "items": []});
+    notifications.push(json!({"method": "turn/completed", "params": {"turn": turn}}));
     notifications
 }
 
