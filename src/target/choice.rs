@@ -98,6 +98,8 @@ impl Choice {
 fn node_command() -> Command {
     let start = include_str!("node/start.js");
     let mut command = Command::new("node");
+    // Each replay makes a whole new state, which should die young rather than be moved.
+    command.arg("--max-semi-space-size=64");
     command.args(["--input-type=module", "--eval", start]);
     for (stem, source) in adapter_modules() {
         command.env(format!("AUIC_MODULE_{}", stem.to_uppercase()), source);

@@ -1,16 +1,16 @@
 // What has changed in the state since the last reply. A long stream's state is large, and little of it is new.
 
 /**
- * @typedef {{value: unknown} | {length: number, items: [number, unknown][]} | {keys: string[], members: Record<string, Change>}} Change
- * @typedef {string | string[] | {members: Map<string, Sent>}} Sent A value as it was last sent: as JSON, whole or part by part.
+ * @typedef {{value: unknown} | {length: number, items: [number, unknown][]} | {keys: string[], members: {[key: string]: Change}}} Change
+ * @typedef {{copy: unknown, change: Change}} Update A value as auic now has it, and how it got there.
  */
 
 /** The state and its fields are followed member by member. What lies deeper is small, or a list. */
 const DEPTH = 2;
 
-/** It keeps text and not objects, since a projection may change an object that it has given out. */
+/** It keeps a copy of its own, since a projection may change an object that it has given out. */
 export class Changes {
-  /** @type {Sent | undefined} */
+  /** @type {unknown} */
   #sent;
 
   /**
@@ -18,65 +18,104 @@ export class Changes {
    * @param {unknown} state
    */
   to(state) {
-    const before = this.#sent;
-    this.#sent = asSent(state, DEPTH) ?? "null";
-    return changeFrom(before, this.#sent) ?? null;
+    const update = updateOf(this.#sent, state, DEPTH);
+    if (update) this.#sent = update.copy;
+    return update?.change ?? null;
   }
+}
+
+/**
+ * @param {unknown} sent
+ * @param {unknown} now
+ * @param {number} depth
+ * @returns {Update | undefined}
+ */
+function updateOf(sent, now, depth) {
+  if (Array.isArray(now)) return updateOfList(Array.isArray(sent) ? sent : undefined, now);
+  if (isRecord(now) && depth > 0) return updateOfRecord(isRecord(sent) ? sent : undefined, now, depth);
+  if (sent !== undefined && isSame(sent, now)) return undefined;
+  const copy = copyOf(now);
+  return { copy, change: { value: copy } };
+}
+
+/**
+ * @param {unknown[] | undefined} sent
+ * @param {unknown[]} now
+ */
+function updateOfList(sent, now) {
+  const copy = sent?.slice(0, now.length) ?? [];
+  /** @type {[number, unknown][]} */
+  const items = [];
+  for (let index = 0; index < now.length; index++) {
+    if (index < copy.length && isSame(copy[index], now[index])) continue;
+    copy[index] = copyOf(now[index]);
+    items.push([index, copy[index]]);
+  }
+  return items.length === 0 && sent?.length === now.length ? undefined : { copy, change: { length: now.length, items } };
+}
+
+/**
+ * @param {Record<string, unknown> | undefined} sent
+ * @param {Record<string, unknown>} now
+ * @param {number} depth
+ */
+function updateOfRecord(sent, now, depth) {
+  /** @type {Record<string, unknown>} */
+  const copy = Object.create(null);
+  /** @type {Record<string, Change>} */
+  const members = Object.create(null);
+  for (const [key, member] of Object.entries(now)) {
+    if (isLeftOut(member)) continue;
+    const before = sent && Object.hasOwn(sent, key) ? sent[key] : undefined;
+    const update = updateOf(before, member, depth - 1);
+    copy[key] = update ? update.copy : before;
+    if (update) members[key] = update.change;
+  }
+  const keys = Object.keys(copy);
+  const isUnchanged = sent && Object.keys(members).length === 0 && Object.keys(sent).length === keys.length;
+  return isUnchanged ? undefined : { copy, change: { keys, members } };
+}
+
+/**
+ * Whether a value would surely give the JSON that `sent` came from. It makes no garbage.
+ * @param {unknown} sent
+ * @param {unknown} now
+ * @returns {boolean}
+ */
+function isSame(sent, now) {
+  if (typeof sent !== "object" || sent === null) return sent === now;
+  if (Array.isArray(sent)) {
+    return Array.isArray(now) && sent.length === now.length && sent.every((item, index) => isSame(item, now[index]));
+  }
+  if (!isRecord(now) || !isRecord(sent)) return false;
+  let unmatched = 0;
+  for (const key in now) {
+    if (isLeftOut(now[key])) continue;
+    if (!isSame(sent[key], now[key])) return false;
+    unmatched--;
+  }
+  for (const key in sent) if (sent[key] !== undefined) unmatched++;
+  return unmatched === 0;
 }
 
 /**
  * @param {unknown} value
- * @param {number} depth
- * @returns {Sent | undefined} Nothing for what JSON leaves out.
+ * @returns {value is Record<string, unknown>}
  */
-function asSent(value, depth) {
-  if (typeof value !== "object" || value === null || "toJSON" in value) return JSON.stringify(value);
-  if (Array.isArray(value)) return Array.from(value, (item) => JSON.stringify(item) ?? "null");
-  if (depth === 0) return JSON.stringify(value);
-  /** @type {Map<string, Sent>} */
-  const members = new Map();
-  for (const [key, member] of Object.entries(value)) {
-    const sent = asSent(member, depth - 1);
-    if (sent !== undefined) members.set(key, sent);
-  }
-  return { members };
+function isRecord(value) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  return !("toJSON" in value && typeof value.toJSON === "function");
+}
+
+/** @param {unknown} member */
+function isLeftOut(member) {
+  return member === undefined || typeof member === "function" || typeof member === "symbol";
 }
 
 /**
- * @param {Sent | undefined} before
- * @param {Sent} now
- * @returns {Change | undefined}
+ * @param {unknown} value
+ * @returns {unknown}
  */
-function changeFrom(before, now) {
-  if (typeof now === "string") return now === before ? undefined : { value: JSON.parse(now) };
-  if (Array.isArray(now)) return changeOfList(Array.isArray(before) ? before : undefined, now);
-  return changeOfObject(typeof before === "object" && "members" in before ? before.members : undefined, now.members);
-}
-
-/**
- * @param {string[] | undefined} before
- * @param {string[]} now
- */
-function changeOfList(before, now) {
-  /** @type {[number, unknown][]} */
-  const items = [];
-  for (const [index, item] of now.entries()) {
-    if (item !== before?.[index]) items.push([index, JSON.parse(item)]);
-  }
-  return items.length === 0 && before?.length === now.length ? undefined : { length: now.length, items };
-}
-
-/**
- * @param {Map<string, Sent> | undefined} before
- * @param {Map<string, Sent>} now
- */
-function changeOfObject(before, now) {
-  /** @type {[string, Change][]} */
-  const members = [];
-  for (const [key, member] of now) {
-    const change = changeFrom(before?.get(key), member);
-    if (change) members.push([key, change]);
-  }
-  if (members.length === 0 && before?.size === now.size) return undefined;
-  return { keys: [...now.keys()], members: Object.fromEntries(members) };
+function copyOf(value) {
+  return JSON.parse(JSON.stringify(value) ?? "null");
 }
