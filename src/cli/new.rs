@@ -46,14 +46,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         .as_deref()
         .map_or(Path::new("."), files::folder_of);
     let job = Job::bare(arguments.files);
-    let mut parts = Vec::new();
-    for path in job.fixture_paths() {
-        let mut name = files::relative(path, folder);
-        if let Some(conversation) = job.conversation().filter(|_| parts.is_empty()) {
-            name += &format!("#{conversation}");
-        }
-        parts.push(literal(&name));
-    }
+    let parts = fixture_literals(&job, folder);
     let loaded = Conversations::in_parts(job.read()?)
         .choose(job.conversation())?
         .load_only(None)?;
@@ -90,6 +83,18 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         .output
         .map_or_else(|| output::print(&spec), |path| files::write(&path, &spec))?;
     Ok(status)
+}
+
+/// How a spec in `folder` names each file of the job. The first also names the conversation.
+fn fixture_literals(job: &Job, folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> = job
+        .fixture_paths()
+        .map(|path| files::relative(path, folder))
+        .collect();
+    if let (Some(first), Some(conversation)) = (names.first_mut(), job.conversation()) {
+        *first += &format!("#{conversation}");
+    }
+    names.iter().map(|name| literal(name)).collect()
 }
 
 /// The draft says what the fixture does, its faults included.

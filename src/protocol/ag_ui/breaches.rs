@@ -110,9 +110,12 @@ fn fault_in_usage(usage: Json) -> Option<String> {
 }
 
 fn read_version(text: &str) -> Option<(u64, u64)> {
-    let number = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
     let (major, minor) = text.split_once('.')?;
-    Some((number(major)?, number(minor)?))
+    // Rust's parser would take the sign.
+    if major.starts_with('+') || minor.starts_with('+') {
+        return None;
+    }
+    Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 fn is_iso_time(text: &str) -> bool {

@@ -62,7 +62,11 @@ impl<'a> Runs<'a> {
         state: &mut SharedState,
         out: &mut Translator,
     ) {
-        let request = self.request.filter(|_| !self.has_read_request);
+        let request = if self.has_read_request {
+            None
+        } else {
+            self.request
+        };
         self.has_read_request = true;
         let start = Start {
             event,

@@ -325,7 +325,10 @@ impl CallPart {
         self.go_back_to(state, out);
         self.settle(AnswerKind::Resolved, state.decision(), turn, out);
         if let Some(approval) = &mut self.approval {
-            approval.reason = reason.filter(|_| state == CallState::Refused);
+            approval.reason = match state {
+                CallState::Refused => reason,
+                _ => None,
+            };
         }
     }
 

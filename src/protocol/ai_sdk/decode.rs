@@ -143,7 +143,7 @@ impl AiSdkDecoder {
             self.begin_response(message_id, out);
         } else {
             let is_replay = self.message.restart(out);
-            if let Some(id) = message_id.filter(|_| is_other_message) {
+            if is_other_message && let Some(id) = message_id {
                 if self.message.has_parts && !is_replay {
                     out.report(self.changed_id(id));
                 }
@@ -220,7 +220,10 @@ impl AiSdkDecoder {
             return self.message.begin(None, out);
         }
         self.message.go_on(None, out);
-        if let Some(id) = id.filter(|_| !is_same_id && self.message_id.is_some()) {
+        if !is_same_id
+            && self.message_id.is_some()
+            && let Some(id) = id
+        {
             self.id_change = Some(for_later(self.changed_id(id), out));
         }
     }
@@ -246,9 +249,11 @@ impl AiSdkDecoder {
     fn end_response(&mut self, next: ResponseState, out: &mut Translator) {
         if !self.is_between_responses() {
             self.message.end_response(out);
-            let has_continued = self.message.calls.has_continued;
-            out.findings
-                .extend(self.id_change.take().filter(|_| has_continued));
+            if let Some(finding) = self.id_change.take()
+                && self.message.calls.has_continued
+            {
+                out.findings.push(finding);
+            }
         }
         self.response = next;
     }

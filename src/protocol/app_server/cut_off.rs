@@ -13,7 +13,10 @@ use crate::{
 /// A finding for each thread whose last turn has not ended, and does not wait for the client.
 /// A subagent may go on working after the conversation's turn, so its own turns do not count.
 pub(crate) fn check(log: &Log, events: &[Event]) -> Vec<Finding> {
-    let Some(last) = events.last().filter(|_| !log.awaits_client()) else {
+    if log.awaits_client() {
+        return Vec::new();
+    }
+    let Some(last) = events.last() else {
         return Vec::new();
     };
     let mut last_starts = IndexMap::new();

@@ -86,8 +86,10 @@ impl Response {
     /// The status, if it is that of a failed request.
     fn failure(&self) -> Option<&Status> {
         let is_lost = self.code() == 0 && self.error.is_some();
-        let is_failure = !(200..300).contains(&self.code()) && !is_lost;
-        self.status.as_ref().filter(|_| is_failure)
+        if is_lost || (200..300).contains(&self.code()) {
+            return None;
+        }
+        self.status.as_ref()
     }
 
     /// Cuts the body into records, and reports what is wrong with the response as HTTP.

@@ -297,10 +297,11 @@ impl V2Decoder {
             None => self.threads.outside_turns(&thread),
         };
         // A command that is refused some input may still succeed.
-        let call = params
-            .first_filled(&["itemId", "callId"])
-            .filter(|_| params.string("kind").as_deref() != Some("writeStdin"))
-            .and_then(|item| self.work.call_id(&item, &scope));
+        let is_about_input = params.string("kind").as_deref() == Some("writeStdin");
+        let call = match params.first_filled(&["itemId", "callId"]) {
+            Some(item) if !is_about_input => self.work.call_id(&item, &scope),
+            _ => None,
+        };
         self.requests.open(kind, message, scope, call, out);
     }
 

@@ -85,7 +85,10 @@ impl Texts {
     ) {
         let json = item.json();
         if scope.subagent.is_some() {
-            let answer = json.string("text").filter(|_| kind == TextKind::Speech);
+            let answer = match kind {
+                TextKind::Speech => json.string("text"),
+                _ => None,
+            };
             tell_of_subagent("summary", answer.as_deref(), scope, out);
             return;
         }

@@ -148,11 +148,14 @@ impl Threads {
 
     /// The scope of a request that belongs to a thread, but to none of its turns.
     pub(super) fn outside_turns(&mut self, thread: &str) -> Scope {
-        Scope {
+        let mut scope = Scope {
             thread: filled(thread),
-            subagent: filled(thread).filter(|_| self.settle(thread)),
             ..Scope::default()
+        };
+        if scope.thread.is_some() && self.settle(thread) {
+            scope.subagent = filled(thread);
         }
+        scope
     }
 
     pub(super) fn newest_turn(&self, thread: &str) -> Option<Text> {
