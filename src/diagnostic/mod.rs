@@ -1,5 +1,6 @@
 //! Findings made fit to show: placed in their files, clipped, and with secrets masked.
 
+mod cause;
 mod excerpt;
 mod manual;
 mod mask;
@@ -7,6 +8,7 @@ mod printable;
 
 use std::sync::Arc;
 
+pub(crate) use cause::Cause;
 pub(crate) use excerpt::Excerpt;
 pub(crate) use manual::Page;
 pub(crate) use mask::Mask;
@@ -38,6 +40,10 @@ pub(crate) struct Diagnostic {
     pub case: Option<String>,
     /// How many more of its rule were left out after it.
     pub omitted: usize,
+    /// Who has to mend it. An error that keeps a check from running has no owner.
+    pub owner: Option<&'static str>,
+    /// Only a failure of a run has one.
+    pub cause: Option<Cause>,
 }
 
 /// The diagnostics so far of one rule and severity.
@@ -69,6 +75,11 @@ impl Diagnostic {
             fix: finding.fix.clone(),
             case: finding.case.as_ref().map(|case| safe_line(case, mask)),
             omitted: 0,
+            owner: match finding.owner {
+                Some(owner) => Some(owner.name()),
+                None => finding.rule.category().map(Category::owner),
+            },
+            cause: None,
         }
     }
 
@@ -79,17 +90,39 @@ impl Diagnostic {
 
     /// At most twenty of a rule. A case's first error is always kept, so that no case seems to pass.
     pub(crate) fn of_all(findings: &[Finding], sources: &[Arc<Source>], mask: &Mask) -> Vec<Self> {
+        Self::of_many(findings, |finding| Self::new(finding, sources, mask))
+    }
+
+    /// As [`Self::of_all`], with the cause of each failure. `stream` names the conversation.
+    pub(crate) fn of_run(
+        findings: &[Finding],
+        stream: &str,
+        sources: &[Arc<Source>],
+        mask: &Mask,
+    ) -> Vec<Self> {
+        Self::of_many(findings, |finding| Self {
+            cause: Cause::of(finding, stream, mask),
+            ..Self::new(finding, sources, mask)
+        })
+    }
+
+    /// Each traced origin is counted by itself, so that no cause is lost.
+    fn of_many(findings: &[Finding], make: impl Fn(&Finding) -> Self) -> Vec<Self> {
         let mut diagnostics: Vec<Self> = Vec::new();
         let mut shown_by_rule = foldhash::HashMap::<_, Shown>::default();
         let mut failed_cases = foldhash::HashSet::default();
         for finding in findings {
-            let key = (finding.rule, finding.severity as u8);
+            let key = (
+                finding.rule,
+                finding.severity as u8,
+                Cause::shared_key(finding),
+            );
             let shown = shown_by_rule.entry(key).or_default();
             let is_first_of_case = finding.is_error() && failed_cases.insert(&finding.case);
             if shown.count < SHOWN_PER_RULE || is_first_of_case {
                 shown.count += 1;
                 shown.last_index = diagnostics.len();
-                diagnostics.push(Self::new(finding, sources, mask));
+                diagnostics.push(make(finding));
             } else {
                 diagnostics[shown.last_index].omitted += 1;
             }
@@ -104,11 +137,6 @@ impl Diagnostic {
 
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
-    }
-
-    /// Who has to mend it. An error that keeps a check from running has no owner.
-    pub(crate) fn owner(&self) -> Option<&'static str> {
-        self.rule.category().map(Category::owner)
     }
 }
 

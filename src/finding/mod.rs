@@ -1,10 +1,12 @@
 //! What a check finds, and the rules that it is found under.
 
 mod key;
+mod origin;
 mod rule;
 mod stage;
 
 pub(crate) use key::{Found, Key, Moment, Subject};
+pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values};
 pub(crate) use rule::{Category, Code, Rule};
 pub(crate) use stage::Stage;
 
@@ -48,6 +50,10 @@ pub(crate) struct Finding {
     pub case: Option<String>,
     /// What a baseline knows it by. Without one, that is the event.
     pub key: Option<Key>,
+    /// The id of the event after which a target showed it. `None` is the end of the stream.
+    pub after: Option<Box<str>>,
+    pub origin: Option<Box<Origin>>,
+    pub owner: Option<Owner>,
 }
 
 /// A place in a file, and what to say under it.
@@ -70,6 +76,9 @@ impl Finding {
             fix: None,
             case: None,
             key: None,
+            after: None,
+            origin: None,
+            owner: None,
         }
     }
 
@@ -119,6 +128,11 @@ impl Finding {
 
     pub(crate) fn keyed(mut self, subject: Subject, found: Found) -> Self {
         self.key = Some(Key { subject, found });
+        self
+    }
+
+    pub(crate) fn traced_to(mut self, origin: Origin) -> Self {
+        self.origin = Some(Box::new(origin));
         self
     }
 

@@ -53,6 +53,8 @@ struct ReportedDiagnostic<'r> {
     rule: &'static str,
     severity: &'static str,
     owner: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<&'r str>,
     #[serde(flatten)]
     position: FilePosition<'r>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -123,7 +125,8 @@ impl<'r> ReportedDiagnostic<'r> {
             source_event_id: diagnostic.event.as_deref(),
             rule: diagnostic.rule.name(),
             severity: diagnostic.severity.name(),
-            owner: diagnostic.owner(),
+            owner: diagnostic.owner,
+            cause: diagnostic.cause.as_ref().map(|cause| cause.key.as_str()),
             position: positions.next().unwrap_or(start_of_file),
             related: positions.collect(),
             case: diagnostic.case.as_deref(),

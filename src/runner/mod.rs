@@ -1,5 +1,6 @@
-//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `verdict`, `snapshot`, `suite`.
+//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `cause`, `verdict`, `snapshot`, `suite`.
 
+mod cause;
 mod check;
 mod snapshot;
 mod suite;

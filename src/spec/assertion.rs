@@ -75,17 +75,22 @@ impl Check {
         Err(failure(Rule::ClickFailed, message, self.span, label, found))
     }
 
-    /// Says which check failed, in which case, and why the spec has it.
-    fn add_context(&self, mut finding: Finding) -> Finding {
+    /// What its failures are known by.
+    pub(crate) fn subject(&self) -> Subject {
         let moment = match &self.when {
             When::End => Moment::End,
             When::After(id, _) => Moment::After(id.clone()),
             When::Always => Moment::Always,
         };
-        finding.key.get_or_insert_default().subject = Subject::Assertion {
+        Subject::Assertion {
             moment,
             text: self.text.clone(),
-        };
+        }
+    }
+
+    /// Says which check failed, in which case, and why the spec has it.
+    fn add_context(&self, mut finding: Finding) -> Finding {
+        finding.key.get_or_insert_default().subject = self.subject();
         if let Some(because) = &self.because {
             finding.notes.push(format!("because: {because}"));
         }

@@ -12,6 +12,7 @@ pub(crate) mod inspect;
 mod note;
 mod parse;
 mod plan;
+mod reach;
 #[cfg(test)]
 mod testing;
 mod token;

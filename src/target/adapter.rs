@@ -18,9 +18,9 @@ use super::{
     },
 };
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Finding, Origin, Rule},
     json::{Json, MAX_DEPTH, Scanner, Value},
-    text::{clip, quote},
+    text::{clip, digest, quote},
     view::Fault,
 };
 
@@ -155,7 +155,8 @@ impl Adapter {
     /// `problem` completes "the target ...". `stack` may be empty.
     fn fault<R: Request>(&self, problem: &str, stack: &str) -> Fault {
         let message = format!("asked to `{}`, the target {problem}", R::OPERATION);
-        let mut finding = Finding::error(R::FAILURE, message);
+        let origin = Origin::Named(digest(&message));
+        let mut finding = Finding::error(R::FAILURE, message).traced_to(origin);
         if !stack.is_empty() {
             let lines: Vec<_> = stack.lines().take(MAX_STACK_LINES).collect();
             finding = finding.note(lines.join("\n"));

@@ -4,9 +4,9 @@ use serde_json::Value as Json;
 
 use crate::{
     contract::{Events, Type, state::STATE},
-    finding::{Finding, Rule},
+    finding::{Finding, Origin, Rule},
     json::{Difference, Value},
-    text::{clip, digest},
+    text::{clip, digest, without_indices},
     view::Call,
 };
 
@@ -38,7 +38,8 @@ pub(super) fn shape(state: &Json) -> Vec<Finding> {
             None => continue,
         };
         let message = format!("in the target's state, {problem}");
-        findings.push(Finding::error(Rule::InvalidState, message).about(field.name, problem));
+        let finding = Finding::error(Rule::InvalidState, message).about(field.name, problem);
+        findings.push(finding.traced_to(Origin::Field(field.name.into())));
     }
     findings
 }
@@ -117,7 +118,8 @@ pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
         "the view calls `{}` although nothing was clicked",
         clip(callback, 60)
     );
-    Some(Finding::error(Rule::CallbackMismatch, message).about("no click", callback))
+    let finding = Finding::error(Rule::CallbackMismatch, message).about("no click", callback);
+    Some(finding.traced_to(Origin::Named(format!("{callback} without a click"))))
 }
 
 /// One cause shows in many fields, so only the first is reported. A digest of them all lets a
@@ -152,7 +154,16 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
         first.found,
         digest(&differing_values)
     );
-    Some(Finding::error(rule, message).about("state", value))
+    // A timeline that differs has other events, which any field may show first.
+    let field = if rule == Rule::RepeatChangesState
+        && expected_state.len("timeline") != found_state.len("timeline")
+    {
+        "timeline".into()
+    } else {
+        without_indices(&first.path)
+    };
+    let finding = Finding::error(rule, message).about("state", value);
+    Some(finding.traced_to(Origin::Field(field)))
 }
 
 #[cfg(test)]

@@ -90,9 +90,6 @@ impl Frame for ReferenceFrame<'_> {
     }
 
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
-        Ok(elements
-            .iter()
-            .map(|element| Vec::from_iter(self.rendered().click(*element)))
-            .collect())
+        Ok(self.rendered().click_each(elements))
     }
 }

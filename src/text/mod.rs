@@ -10,7 +10,7 @@ pub(crate) use source::{Source, Undecoded};
 pub(crate) use span::{Span, range_within};
 pub(crate) use splice::Splice;
 pub(crate) use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};
-pub(crate) use wording::{clip, code_list, collapse_space, count, digest, quote};
+pub(crate) use wording::{clip, code_list, collapse_space, count, digest, quote, without_indices};
 
 /// An owned string that is cheap to keep and to clone: up to 16 bytes need no allocation.
 pub(crate) type Text = lean_string::LeanString;

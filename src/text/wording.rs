@@ -52,6 +52,12 @@ pub(crate) fn digest(text: &str) -> String {
     format!("{hash:016x}")
 }
 
+/// A path in the state without what stands in brackets: `calls[0].status` as `calls.status`.
+pub(crate) fn without_indices(path: &str) -> String {
+    let outside = |piece| str::rsplit_once(piece, ']').map_or(piece, |(_, rest)| rest);
+    path.split('[').map(outside).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

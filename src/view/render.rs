@@ -39,6 +39,12 @@ impl<'v> Rendered<'v> {
         button.part.call_for(&button.value)
     }
 
+    /// The calls that a click on each element makes.
+    pub(crate) fn click_each(&self, elements: &[NodeId]) -> Vec<Vec<Call>> {
+        let calls = |element: &NodeId| Vec::from_iter(self.click(*element));
+        elements.iter().map(calls).collect()
+    }
+
     fn button(&self, element: NodeId) -> Option<&Button<'v>> {
         let index = self.buttons.binary_search_by_key(&element, |it| it.element);
         Some(&self.buttons[index.ok()?])

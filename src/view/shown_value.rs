@@ -8,7 +8,7 @@ use super::{
     words::Alike,
 };
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Aspect, Finding, Origin, Rule},
     json::Value,
     projection::origin,
     text::{count, quote},
@@ -147,6 +147,7 @@ impl<'v> ShownValue<'v> {
         }
         .note(note)
         .about(format!("{} words", self.selector), alike.names.join(" "))
+        .traced_to(self.origin(Aspect::Text))
     }
 
     /// `problem` ends a sentence that starts by naming the button.
@@ -167,6 +168,21 @@ impl<'v> ShownValue<'v> {
             ..Finding::error(rule, message)
         }
         .about(check.trim(), found)
+        .traced_to(self.origin(match rule {
+            Rule::ElementMissing | Rule::ElementUnexpected => Aspect::Presence,
+            Rule::ElementsOutOfOrder => Aspect::Order,
+            Rule::AttributeMismatch => Aspect::Attribute(aspect.into()),
+            Rule::CallbackMismatch => Aspect::Click,
+            Rule::KeyboardCannotReach => Aspect::Keyboard,
+            _ => Aspect::Text,
+        }))
+    }
+
+    fn origin(&self, aspect: Aspect) -> Origin {
+        Origin::View {
+            selector: self.selector.trim().into(),
+            aspect,
+        }
     }
 
     fn name(&self) -> String {

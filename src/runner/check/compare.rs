@@ -169,6 +169,7 @@ impl DifferingField {
         );
         let mut finding = Finding::error(Rule::ReferenceDiffers, message);
         finding.event = Some(self.after.clone());
+        finding.after = Some(self.after.as_str().into());
         let subject = Subject::Difference {
             after: self.after,
             path,

@@ -38,7 +38,7 @@ pub(crate) fn check(stream: &Stream, state: &Value) -> Vec<Finding> {
 
 /// As [`check`], for a target that lacks some parts. Where the reference misses an expectation only
 /// for want of them, the target has to do as well as that, and no better.
-pub(super) fn check_without(lacks: Lacks, stream: &Stream, state: Value) -> Vec<Finding> {
+pub(crate) fn check_without(lacks: Lacks, stream: &Stream, state: Value) -> Vec<Finding> {
     let state = lacks.leave_out_of(state);
     let mut findings = check(stream, &state);
     if lacks.is_empty() || findings.is_empty() {

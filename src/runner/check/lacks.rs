@@ -39,7 +39,7 @@ impl Lacks {
     }
 
     /// A state with all that belongs to a lacking part taken out.
-    pub(super) fn leave_out_of(self, state: Value) -> Value {
+    pub(crate) fn leave_out_of(self, state: Value) -> Value {
         if self.is_empty() {
             return state;
         }
@@ -59,7 +59,7 @@ impl Lacks {
 
     /// The reference's fold for a target without hydration, which reads no read model and applies
     /// each new event as it comes. `None` where that is the usual fold.
-    pub(super) fn fold_at<'f>(
+    pub(crate) fn fold_at<'f>(
         self,
         fixture: &'f Fixture,
         delivery: &Delivery<'f>,

@@ -50,6 +50,8 @@ pub(crate) struct Stream<'f> {
     /// The reference's fold of the whole stream.
     pub end: Projector<'f>,
     pub mask: Mask,
+    /// Which conversation of its files it is, from 1, if they hold several.
+    number: Option<usize>,
     by_id: OnceCell<foldhash::HashMap<&'f str, &'f Event>>,
 }
 
@@ -201,6 +203,7 @@ impl Loaded {
             delivery,
             end,
             mask: Mask::new(&secrets),
+            number: self.number,
             by_id: OnceCell::new(),
         };
         (stream, findings)
@@ -221,6 +224,15 @@ impl Loaded {
 }
 
 impl<'f> Stream<'f> {
+    /// Its first file, as a command line would name this conversation.
+    pub(crate) fn name(&self) -> String {
+        let file = self.sources.first().map_or("", |source| &source.name);
+        match self.number {
+            Some(number) => format!("{file}#{number}"),
+            None => file.into(),
+        }
+    }
+
     /// The applied event with this id.
     pub(crate) fn event(&self, id: &str) -> Option<&'f Event> {
         let index = || {
@@ -259,6 +271,7 @@ impl<'f> Stream<'f> {
             && let Some(event) = self.delivery.event_at(point)
         {
             finding.message = format!("after {}: {}", quote(&event.id), finding.message);
+            finding.after = Some(event.id.as_str().into());
             finding.event.get_or_insert_with(|| event.id.to_string());
         }
         self.point_at_event(finding)

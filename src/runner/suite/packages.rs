@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{options::Options, stages::Stages};
 use crate::{
     diagnostic::{Diagnostic, Mask},
-    finding::Finding,
+    finding::{Finding, Origin},
     runner::{
         verdict::{
             baseline::Failures,
@@ -14,6 +14,7 @@ use crate::{
         work::{job::Job, selection::names_a_fixture},
     },
     target::Package,
+    text::without_indices,
 };
 
 /// Adds a run for each package that the target has. Gives their failures, for the baseline.
@@ -42,8 +43,15 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
         }
         options.deny_warnings(&mut proof.findings);
         has_failed |= proof.findings.iter().any(Finding::is_error);
+        for finding in &mut proof.findings {
+            // Each thing that is tried on a package can fail for a reason of its own.
+            if let (None, Some(key)) = (&finding.origin, &finding.key) {
+                let name = without_indices(&key.subject.to_string());
+                finding.origin = Some(Box::new(Origin::Untraced(name)));
+            }
+        }
 
-        run.diagnostics = Diagnostic::of_all(&proof.findings, &[], &mask);
+        run.diagnostics = Diagnostic::of_run(&proof.findings, package.name(), &[], &mask);
         run.events = proof.events;
         run.assertions = proof.checks;
         run.duration = started.elapsed();

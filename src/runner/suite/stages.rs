@@ -8,6 +8,7 @@ use crate::{
     finding::{Category, Finding, Rule},
     protocol::Decoded,
     runner::{
+        cause::Tracing,
         check::{
             assertions::Assertions,
             counts::Counts,
@@ -113,6 +114,12 @@ impl Stages<'_> {
         self.options.deny_warnings(&mut findings);
         // The snapshot alone says what is known of these, so a baseline neither holds nor excuses them.
         findings.append(&mut differences);
+        let tracing = Tracing {
+            stream: &stream,
+            checks: &checks,
+            lacks: self.options.lacks,
+        };
+        tracing.trace(self.target, &mut findings);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         if let Some(tracer) = self.options.tracer {
@@ -234,7 +241,7 @@ fn describe(
         cases,
         skips: unmet.skips(&stream.mask),
         skips_everything: unmet.skips_everything(),
-        diagnostics: Diagnostic::of_all(findings, &sources, &stream.mask),
+        diagnostics: Diagnostic::of_run(findings, &stream.name(), &sources, &stream.mask),
         counts: counts.unwrap_or_default(),
         events: stream.delivery.applied.len(),
         assertions,

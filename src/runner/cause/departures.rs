@@ -1,0 +1,241 @@
+//! Follows a target beside the reference, and notes the event at which each difference arose.
+
+use std::cell::OnceCell;
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use super::{
+    derived::Located,
+    differences::{self, Difference, Differences, Place},
+};
+use crate::{
+    finding::{Departure, Mistake, Values},
+    fixture::Point,
+    json::{self, Value},
+    model::Event,
+};
+
+/// The two states at the latest point, and where their differences come from.
+#[derive(Clone, Default)]
+pub(super) struct Departures {
+    point: Option<Point>,
+    expected: Json,
+    found: Json,
+    differences: Differences,
+    /// `None` for a difference that arose at a point which was passed over.
+    origins: IndexMap<Place, Option<Departure>>,
+    alone: OnceCell<Vec<Alone>>,
+}
+
+/// The reference's state, with only the differences that one departure has led to.
+#[derive(Clone)]
+pub(super) struct Alone {
+    pub departure: Option<Departure>,
+    pub state: Json,
+}
+
+impl Departures {
+    /// Moves on to a later point, which is just after `event`.
+    pub(super) fn step(
+        &mut self,
+        point: Point,
+        event: Option<&Event>,
+        expected: &Value,
+        found: &Value,
+    ) {
+        let before = std::mem::take(self);
+        self.point = Some(point);
+        self.expected = differences::spell_out(expected);
+        self.found = differences::spell_out(found);
+        self.differences = differences::between(&self.expected, &self.found);
+
+        let mut origins = IndexMap::new();
+        let mut arisen = Vec::new();
+        for (place, difference) in &self.differences {
+            match before.differences.get(place) {
+                Some(earlier) if goes_on(earlier, difference) => {
+                    origins.insert(place.clone(), before.origins[place].clone());
+                }
+                _ => arisen.push(Located { place, difference }),
+            }
+        }
+        arisen.sort_by_cached_key(|it| it.rank());
+
+        let is_next = match (before.point, point) {
+            (None, Point::Arrival(number)) => number == 0,
+            (Some(Point::Arrival(last)), Point::Arrival(number)) => number == last + 1,
+            (Some(Point::Arrival(_)), Point::End) => true,
+            _ => false,
+        };
+        let mut roots: Vec<Located> = Vec::new();
+        for &new in &arisen {
+            let origin = if let Some(source) = self.source_of(new, &roots, &origins) {
+                origins[source].clone()
+            } else {
+                roots.push(new);
+                match event {
+                    Some(event) if is_next || new.place.is_top_level() => {
+                        Some(self.departure(new, event, &before, &arisen))
+                    }
+                    _ => None,
+                }
+            };
+            origins.insert(new.place.clone(), origin);
+        }
+        self.origins = origins;
+    }
+
+    /// The departure behind a difference at just this field.
+    pub(super) fn at(&self, field: &str) -> Option<Departure> {
+        let mut origins = self.origins.iter();
+        origins.find(|(place, _)| place.field() == field)?.1.clone()
+    }
+
+    /// The departure behind a difference at this field, or else at the nearest that holds it.
+    pub(super) fn around(&self, field: &str) -> Option<Departure> {
+        let outer = || self.around(field.rsplit_once('.')?.0);
+        self.at(field).or_else(outer)
+    }
+
+    pub(super) fn reference_state(&self) -> &Json {
+        &self.expected
+    }
+
+    /// One for each departure, the oldest first.
+    pub(super) fn each_alone(&self) -> &[Alone] {
+        self.alone.get_or_init(|| {
+            let key = |origin: &Option<Departure>| origin.as_ref().map(Departure::key);
+            let mut firsts = IndexMap::new();
+            for origin in self.origins.values() {
+                firsts.entry(key(origin)).or_insert(origin);
+            }
+            let alone = |(wanted, departure): (_, &Option<Departure>)| {
+                let is_taken =
+                    |place: &Place| self.origins.get(place).map(key).as_ref() == Some(&wanted);
+                Alone {
+                    departure: departure.clone(),
+                    state: differences::blend(&self.expected, &self.found, &is_taken),
+                }
+            };
+            firsts.into_iter().map(alone).collect()
+        })
+    }
+
+    /// The place of a difference whose origin is known, and of which this one is a consequence.
+    fn source_of<'d>(
+        &'d self,
+        new: Located,
+        roots: &[Located<'d>],
+        known: &IndexMap<Place, Option<Departure>>,
+    ) -> Option<&'d Place> {
+        if let Some(root) = roots.iter().find(|root| new.comes_with(**root)) {
+            return Some(root.place);
+        }
+        if !new.is_derived() {
+            return None;
+        }
+        let newest_first = known.keys().rev();
+        let mut sources = newest_first.filter_map(|place| self.differences.get_key_value(place));
+        let source = sources
+            .find(|(place, difference)| new.is_derived_from(Located { place, difference }))?;
+        Some(source.0)
+    }
+
+    fn departure(
+        &self,
+        new: Located,
+        event: &Event,
+        before: &Self,
+        arisen: &[Located],
+    ) -> Departure {
+        let departure = |place: &Place, mistake| Departure {
+            field: place.field(),
+            event: event.class().name().into(),
+            mistake,
+        };
+        let (expected, found) = match new.difference {
+            Difference::MissingItem => return departure(new.place, Mistake::LacksItem),
+            Difference::ExtraItem => return departure(new.place, Mistake::AddsItem),
+            Difference::Order => return departure(new.place, Mistake::Reorders),
+            Difference::Value { expected, found } => (expected.as_ref(), found.as_ref()),
+        };
+        if found.is_none() && new.place.is_top_level() {
+            return departure(new.place, Mistake::LeftOut);
+        }
+        if let Some(item) = new.place.of_item() {
+            let is_in_item = |it: &&Located| it.place.of_item().as_ref() == Some(&item);
+            let has_several = arisen.iter().filter(is_in_item).nth(1).is_some();
+            if has_several && item.value_in(&self.found) == item.value_in(&before.found) {
+                return departure(&item, Mistake::KeepsItem);
+            }
+        }
+        let values = shown(expected, found);
+        let has_stayed = found.is_some() && found == new.place.value_in(&before.found);
+        let mistake = match found.and_then(|found| field_with(found, event)) {
+            Some(source) => Mistake::Copies(source, values),
+            None if has_stayed => Mistake::Keeps(values),
+            None => Mistake::Becomes(values),
+        };
+        departure(new.place, mistake)
+    }
+}
+
+/// Whether a difference is still the earlier one, though both sides may have grown.
+fn goes_on(earlier: &Difference, now: &Difference) -> bool {
+    let (
+        Difference::Value {
+            expected: Some(old_expected),
+            found: Some(old_found),
+        },
+        Difference::Value {
+            expected: Some(expected),
+            found: Some(found),
+        },
+    ) = (earlier, now)
+    else {
+        let is_absent = |it: &Difference| matches!(it, Difference::Value { found: None, .. });
+        return earlier == now || (is_absent(earlier) && is_absent(now));
+    };
+    let gap = |expected: &Json, found: &Json| Some(expected.as_f64()? - found.as_f64()?);
+    if let Some(old_gap) = gap(old_expected, old_found) {
+        return gap(expected, found) == Some(old_gap);
+    }
+    has_only_grown(old_expected, expected) && has_only_grown(old_found, found)
+}
+
+fn has_only_grown(old: &Json, new: &Json) -> bool {
+    match (old, new) {
+        (Json::String(old), Json::String(new)) => new.starts_with(old.as_str()),
+        (Json::Array(old), Json::Array(new)) => new.starts_with(old),
+        _ => old == new,
+    }
+}
+
+/// The name of the event's field that has this value. A mistake that copies one is the same
+/// mistake on every kind of event.
+fn field_with(value: &Json, event: &Event) -> Option<&'static str> {
+    let text = value.as_str()?;
+    if text == event.status().name() {
+        Some("status")
+    } else if text == event.title() {
+        Some("title")
+    } else {
+        None
+    }
+}
+
+fn shown(expected: Option<&Json>, found: Option<&Json>) -> Values {
+    let (expected, found) = (expected.map(Value::from), found.map(Value::from));
+    if let (Some(Value::String(expected)), Some(Value::String(found))) = (&expected, &found) {
+        let json::Difference {
+            expected, found, ..
+        } = json::Difference::of_texts(expected, found);
+        return Values { found, expected };
+    }
+    let show = |value: Option<Value>| value.map_or("absent".into(), |it| it.preview());
+    Values {
+        found: show(found),
+        expected: show(expected),
+    }
+}

@@ -1,0 +1,200 @@
+//! One failure, tried again on other states to learn what it comes from.
+
+use super::{Moment, Tracing, state_view::StateView};
+use crate::{
+    finding::{Departure, Finding, Origin, Owner, Rule, Subject},
+    runner::check::expectations,
+    spec::Check,
+    text::without_indices,
+    view::{Frame, Selector},
+};
+
+/// An error that may come from the target's state.
+pub(super) struct Failure<'c> {
+    /// Its place among the findings.
+    pub index: usize,
+    test: Test<'c>,
+}
+
+/// What failed.
+enum Test<'c> {
+    Assertion(&'c Check),
+    /// Something that the fixture itself says of its end.
+    Expectation,
+    /// `--compare`, at this field.
+    Comparison(String),
+    /// A law, at this field.
+    Law(String),
+}
+
+/// Whether the finding is a failure of this check.
+pub(super) fn is_of(finding: &Finding, check: &Check) -> bool {
+    let subject = finding.key.as_ref().map(|key| &key.subject);
+    subject == Some(&check.subject()) && finding.case == check.case
+}
+
+pub(super) fn is_expectation(finding: &Finding) -> bool {
+    matches!(
+        finding.rule,
+        Rule::ExpectedNotMet | Rule::FinalReadModelDiffers | Rule::SnapshotDisagrees
+    )
+}
+
+impl<'c> Failure<'c> {
+    /// `None` for a finding that is no error, or that owes nothing to the state.
+    pub(super) fn of(findings: &[Finding], index: usize, checks: &[&'c Check]) -> Option<Self> {
+        let finding = &findings[index];
+        if !finding.is_error() {
+            return None;
+        }
+        let test = match (&finding.key.as_ref()?.subject, finding.origin.as_deref()) {
+            (Subject::Assertion { .. }, _) => {
+                Test::Assertion(checks.iter().find(|check| is_of(finding, check))?)
+            }
+            (Subject::Difference { path, .. }, _) => Test::Comparison(without_indices(path)),
+            (_, Some(Origin::Field(field))) => Test::Law(field.clone()),
+            _ if is_expectation(finding) => Test::Expectation,
+            _ => return None,
+        };
+        Some(Self { index, test })
+    }
+
+    /// Gives the finding its owner and origin, as far as they can be told.
+    pub(super) fn judge(&self, tracing: &Tracing, moment: &Moment, findings: &mut [Finding]) {
+        let finding = &findings[self.index];
+        let verdict = match &self.test {
+            Test::Assertion(check) if check.is_about_dom() => {
+                self.judge_dom(check, tracing, moment, findings)
+            }
+            Test::Assertion(_) | Test::Expectation => self.judge_state(tracing, moment, finding),
+            Test::Comparison(field) => {
+                Verdict::State(moment.departures.and_then(|it| it.around(field)))
+            }
+            Test::Law(field) => Verdict::State(moment.departures.and_then(|it| it.at(field))),
+        };
+
+        let finding = &mut findings[self.index];
+        match verdict {
+            Verdict::Shared => {
+                finding.owner = Some(Owner::StreamOrSpec);
+                let note = "The reference fails this too, so look at the stream or the spec, not at the target.";
+                finding.notes.push(note.into());
+            }
+            Verdict::State(departure) => {
+                if matches!(self.test, Test::Assertion(check) if check.is_about_dom()) {
+                    finding.owner = Some(Owner::Projection);
+                    let note = "The state is to blame: the reference's view of it fails this too.";
+                    finding.notes.push(note.into());
+                }
+                if let Some(departure) = departure {
+                    finding.origin = Some(Box::new(Origin::State(departure)));
+                }
+            }
+            Verdict::View(origin) => finding.origin = origin.map(Box::new),
+        }
+    }
+
+    fn judge_state(&self, tracing: &Tracing, moment: &Moment, finding: &Finding) -> Verdict {
+        if self.retry(tracing, moment.reference, finding).is_some() {
+            return Verdict::Shared;
+        }
+        Verdict::State(self.departure_behind(tracing, moment, finding, finding))
+    }
+
+    fn judge_dom(
+        &self,
+        check: &Check,
+        tracing: &Tracing,
+        moment: &Moment,
+        findings: &[Finding],
+    ) -> Verdict {
+        let finding = &findings[self.index];
+        let faithful = StateView::new(moment.target.state(), moment.target.events());
+        let Some(on_faithful) = self.retry(tracing, &faithful, finding) else {
+            return Verdict::View(breach_behind(check, &faithful, findings));
+        };
+        if self.retry(tracing, moment.reference, finding).is_none() {
+            return Verdict::State(self.departure_behind(tracing, moment, finding, &on_faithful));
+        }
+        // The reference cannot speak for classes and words that are the view's own.
+        if check.names_only_the_contract() && found(&on_faithful) == found(finding) {
+            Verdict::Shared
+        } else {
+            Verdict::View(None)
+        }
+    }
+
+    /// Puts each departure by itself into the reference's state, and sees which makes the test fail.
+    /// Of several, it prefers one that makes it fail as `like` does.
+    fn departure_behind(
+        &self,
+        tracing: &Tracing,
+        moment: &Moment,
+        finding: &Finding,
+        like: &Finding,
+    ) -> Option<Departure> {
+        let departures = moment.departures?;
+        let retry_on = |state: &serde_json::Value| {
+            let frame = StateView::new(state.into(), moment.reference.events());
+            self.retry(tracing, &frame, finding)
+        };
+        // Without the parts that the target lacks, the reference may fail whatever departs.
+        if retry_on(departures.reference_state()).is_some() {
+            return None;
+        }
+        let mut first = None;
+        for alone in departures.each_alone() {
+            match retry_on(&alone.state) {
+                Some(again) if found(&again) == found(like) => return alone.departure.clone(),
+                Some(_) if first.is_none() => first = Some(alone),
+                _ => {}
+            }
+        }
+        first?.departure.clone()
+    }
+
+    /// The same failure on another frame, if it fails there.
+    fn retry(&self, tracing: &Tracing, frame: &dyn Frame, finding: &Finding) -> Option<Finding> {
+        if let Test::Assertion(check) = self.test {
+            return check.run(frame).ok().flatten();
+        }
+        let subject_of = |finding: &Finding| Some(finding.key.as_ref()?.subject.clone());
+        let unmet = expectations::check_without(tracing.lacks, tracing.stream, frame.state());
+        unmet
+            .into_iter()
+            .find(|it| it.rule == finding.rule && subject_of(it) == subject_of(finding))
+    }
+}
+
+/// Where the fault lies.
+enum Verdict {
+    /// The reference fails too.
+    Shared,
+    State(Option<Departure>),
+    View(Option<Origin>),
+}
+
+/// What a failure says that it found.
+fn found(finding: &Finding) -> Option<&str> {
+    finding.labels.first().map(|label| label.text.as_str())
+}
+
+/// The breach of the DOM contract that makes a check fail, if just one in this fixture could.
+fn breach_behind(check: &Check, faithful: &dyn Frame, findings: &[Finding]) -> Option<Origin> {
+    let dom = faithful.dom().ok()?;
+    let errors = findings.iter().filter(|finding| finding.is_error());
+    let mut suspect = None;
+    for origin in errors.filter_map(|finding| finding.origin.as_deref()) {
+        if let Origin::View { selector, aspect } = origin
+            && suspect != Some(origin)
+            && let Ok(selector) = Selector::parse(selector)
+            && check.depends_on(aspect, &selector, dom)
+        {
+            if suspect.is_some() {
+                return None;
+            }
+            suspect = Some(origin);
+        }
+    }
+    suspect.cloned()
+}

@@ -1,0 +1,170 @@
+//! Traces the failures of one fixture to their origins, and finds who owns them.
+
+mod departures;
+mod derived;
+mod differences;
+mod failure;
+mod points;
+mod state_view;
+
+use std::collections::BTreeMap;
+
+use self::{departures::Departures, failure::Failure};
+use super::check::{lacks::Lacks, stream::Stream};
+use crate::{
+    finding::{Finding, Origin, Owner, Rule, Subject},
+    fixture::Point,
+    projection::Replay,
+    spec::Check,
+    target::{Ability, ReferenceFrame, Session, Target},
+    text::without_indices,
+    view::{Fault, Frame},
+};
+
+/// What the failures of one fixture are traced with.
+pub(super) struct Tracing<'t> {
+    pub stream: &'t Stream<'t>,
+    pub checks: &'t [&'t Check],
+    pub lacks: Lacks,
+}
+
+/// The target and the reference at one point.
+struct Moment<'m> {
+    target: &'m dyn Frame,
+    reference: &'m dyn Frame,
+    /// `None` if the stream is too long to compare whole states.
+    departures: Option<&'m Departures>,
+}
+
+impl Tracing<'_> {
+    /// Gives the errors their origins and owners. It replays the stream only if there is one to trace.
+    pub(super) fn trace(&self, target: &dyn Target, findings: &mut [Finding]) {
+        blame_broken_state(findings);
+        if target.has(Ability::LimeState) {
+            let failures = self.failures_by_point(findings);
+            if !failures.is_empty()
+                && let Ok(mut session) = self.stream.open(target, findings)
+            {
+                // What a target that breaks down now leaves untraced is still reported.
+                let _ = self.walk(&mut *session, &failures, findings);
+            }
+        } else if target.abilities().is_empty() {
+            blame_stream_or_spec(findings);
+        }
+        for finding in findings.iter_mut().filter(|it| it.origin.is_none()) {
+            finding.origin = self.own_origin(finding).map(Box::new);
+        }
+    }
+
+    fn failures_by_point(&self, findings: &[Finding]) -> BTreeMap<Point, Vec<Failure<'_>>> {
+        let mut failures = BTreeMap::<_, Vec<_>>::new();
+        for index in 0..findings.len() {
+            let Some(failure) = Failure::of(findings, index, self.checks) else {
+                continue;
+            };
+            let point = match &findings[index].after {
+                Some(id) => self.stream.delivery.point_after(id),
+                None => Some(Point::End),
+            };
+            if let Some(point) = point {
+                failures.entry(point).or_default().push(failure);
+            }
+        }
+        failures
+    }
+
+    /// Replays the target beside the reference, and judges each failure where it showed.
+    fn walk(
+        &self,
+        session: &mut dyn Session,
+        failures: &BTreeMap<Point, Vec<Failure>>,
+        findings: &mut [Finding],
+    ) -> Result<(), Fault> {
+        let Stream {
+            fixture, delivery, ..
+        } = self.stream;
+        let mut replay = Replay::new(delivery);
+        let mut departures = points::can_compare(delivery).then(Departures::default);
+        for point in points::to_visit(delivery, failures, findings) {
+            let target = session.advance(point)?;
+            let projector = match point {
+                Point::End => &self.stream.end,
+                _ => replay.seek(point),
+            };
+            // What only a repair supplied is no step on the way to the next arrival.
+            let mut aside;
+            let departures = if matches!(point, Point::Recovered(_)) {
+                aside = departures.clone();
+                &mut aside
+            } else {
+                &mut departures
+            };
+            if let Some(departures) = departures {
+                let lesser = self.lacks.fold_at(fixture, delivery, point);
+                let expected = lesser.as_ref().unwrap_or(projector).state();
+                departures.step(
+                    point,
+                    delivery.event_at(point),
+                    &self.lacks.leave_out_of(expected),
+                    &self.lacks.leave_out_of(target.state()),
+                );
+            }
+            let moment = Moment {
+                target: &*target,
+                reference: &ReferenceFrame::new(projector),
+                departures: departures.as_ref(),
+            };
+            for failure in failures.get(&point).into_iter().flatten() {
+                failure.judge(self, &moment, findings);
+            }
+        }
+        Ok(())
+    }
+
+    /// For a finding that was not traced. `None` leaves it with the others of its rule in this stream.
+    fn own_origin(&self, finding: &Finding) -> Option<Origin> {
+        if finding.rule.is_breakdown() {
+            return None;
+        }
+        let name = match &finding.key.as_ref()?.subject {
+            Subject::Assertion { .. } => {
+                let mut checks = self.checks.iter();
+                let number = checks.position(|check| failure::is_of(finding, check))? + 1;
+                format!("assertion {number}")
+            }
+            Subject::Difference { path, .. } => without_indices(path),
+            subject if failure::is_expectation(finding) => subject.to_string(),
+            _ => return None,
+        };
+        Some(Origin::Untraced(name))
+    }
+}
+
+/// A state that is not of its type is the projection's fault, and so is a view that it trips up.
+fn blame_broken_state(findings: &mut [Finding]) {
+    let is_broken = |finding: &Finding| finding.rule == Rule::InvalidState && finding.is_error();
+    let Some(broken) = findings.iter().find(|it| is_broken(it)) else {
+        return;
+    };
+    let origin = broken.origin.clone();
+    for finding in findings {
+        if finding.rule == Rule::InvalidState {
+            finding.owner = Some(Owner::Projection);
+        } else if finding.rule == Rule::RenderFailed {
+            finding.owner = Some(Owner::Projection);
+            finding.origin.clone_from(&origin);
+            let note = "The view was given a state that is not of its type.";
+            finding.notes.push(note.into());
+        }
+    }
+}
+
+/// On the reference itself, no code of the user's has projected or rendered anything.
+fn blame_stream_or_spec(findings: &mut [Finding]) {
+    for finding in findings {
+        let subject = finding.key.as_ref().map(|key| &key.subject);
+        if matches!(subject, Some(Subject::Assertion { .. })) || failure::is_expectation(finding) {
+            finding.owner = Some(Owner::StreamOrSpec);
+        }
+    }
+}
