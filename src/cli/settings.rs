@@ -77,6 +77,10 @@ pub(super) struct Settings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
     pub fail_fast: Option<bool>,
 
+    /// Show every failure of a cause, and not only its first
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    pub every_failure: Option<bool>,
+
     /// Count warnings as errors
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
     pub deny_warnings: Option<bool>,
@@ -88,6 +92,11 @@ pub(super) struct Settings {
     /// The `[targets.NAME]` tables of `auic.toml`.
     #[arg(skip)]
     pub targets: BTreeMap<String, NamedTarget>,
+
+    /// The value of `--target`, as against that in `auic.toml`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub target_flag: Option<String>,
 
     /// Where a path in `target` starts: at `auic.toml`, unless a flag gave it.
     #[arg(skip)]
@@ -136,6 +145,8 @@ impl Settings {
             compares: self.compare.unwrap_or(false),
             baseline: self.baseline.clone(),
             fails_fast: self.fail_fast.unwrap_or(false),
+            shows_every_failure: self.every_failure.unwrap_or(false),
+            target_flag: self.target_flag.clone(),
             denies_warnings: self.deny_warnings.unwrap_or(false),
             workers: self.jobs.map_or(default.workers, usize::from),
             ..default
@@ -179,6 +190,7 @@ impl Settings {
 
     /// Each of these settings that is given, and otherwise the file's.
     fn over(self, file: Self) -> Self {
+        let target_flag = self.target.clone();
         let (target, target_folder) = match self.target {
             Some(target) => (Some(target), self.target_folder),
             None => (file.target, file.target_folder),
@@ -191,11 +203,13 @@ impl Settings {
             shard: self.shard.or(file.shard),
             from: self.from.or(file.from),
             target,
+            target_flag,
             compare: self.compare.or(file.compare),
             timeout: self.timeout.or(file.timeout),
             baseline: self.baseline.or(file.baseline),
             snapshots: self.snapshots.or(file.snapshots),
             fail_fast: self.fail_fast.or(file.fail_fast),
+            every_failure: self.every_failure.or(file.every_failure),
             deny_warnings: self.deny_warnings.or(file.deny_warnings),
             jobs: self.jobs.or(file.jobs),
             targets: file.targets,

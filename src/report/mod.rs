@@ -1,5 +1,6 @@
 //! A finished suite, in each output format.
 
+mod causes;
 mod github;
 mod html;
 mod json;

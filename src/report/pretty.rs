@@ -7,12 +7,15 @@ use miette::{
     NarratableReportHandler, SourceCode, SourceSpan, SpanContents,
 };
 
-use super::Colors;
-use super::summary;
+use super::{
+    Colors,
+    causes::{self, CauseText},
+    summary,
+};
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
     finding::Severity,
-    runner::{Run, Status, Suite, Verdict},
+    runner::{CauseGroup, Run, Status, Suite, Verdict},
     text::count,
 };
 
@@ -20,47 +23,41 @@ use crate::{
 const GREEN: &str = "32";
 const RED: &str = "31";
 const YELLOW: &str = "33";
+const BOLD: &str = "1";
 const DIM: &str = "2";
 
-/// A line for each fixture with its diagnostics under it, then the totals.
+/// A line for each fixture, then each cause with its first failure, then the totals.
+/// Where that would say nothing more, the failures stand under their fixtures.
 pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
-    let paint = |color, text: &str| {
-        if colors == Colors::On {
-            format!("\x1b[{color}m{text}\x1b[0m")
-        } else {
-            text.into()
-        }
-    };
     let mut out = String::new();
     for line in &suite.preface {
-        out += &format!("{}\n", paint(DIM, line));
+        out += &format!("{}\n", colors.paint(DIM, line));
     }
     if !suite.preface.is_empty() {
         out.push('\n');
     }
+    let is_by_cause = causes::are_worth_showing(suite);
     for run in &suite.runs {
-        let mark = match run.verdict() {
-            Verdict::Passed => paint(GREEN, "pass"),
-            Verdict::Failed => paint(RED, "FAIL"),
-            Verdict::Skipped => paint(YELLOW, "skip"),
-        };
-        out += &format!("{mark}  {}  {}\n", run.path(), paint(DIM, &describe(run)));
-        for skip in run.skips.iter().filter(|skip| skip.case.is_some()) {
-            out += &format!(
-                "  {}  {}\n",
-                paint(YELLOW, "skip"),
-                paint(DIM, &skip.message())
-            );
+        out += &heading(run, colors);
+        let here = run
+            .unexpected()
+            .filter(|it| !(is_by_cause && it.is_error()));
+        out += &diagnostics(here, colors);
+    }
+    if is_by_cause {
+        for (number, group) in (1..).zip(&suite.causes) {
+            leave_a_line(&mut out);
+            out += &cause(number, group, suite, colors);
         }
-        out += &diagnostics(run.unexpected(), colors);
     }
     out += &diagnostics(&suite.problems, colors);
-    if !out.ends_with("\n\n") {
-        out.push('\n');
-    }
-    for (category, errors) in summary::errors_by_category(suite) {
-        let owner = paint(DIM, &format!("owner: {}", category.owner()));
+    leave_a_line(&mut out);
+    for ((category, owner), errors) in summary::errors_by_category(suite) {
+        let owner = colors.paint(DIM, &format!("owner: {owner}"));
         out += &format!("{errors:>4}  {:<23} {owner}\n", category.name());
+    }
+    if is_by_cause {
+        out += &format!("{}\n", causes::tally(suite));
     }
     for remark in &suite.remarks {
         out += &format!("{remark}\n");
@@ -69,7 +66,58 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
         Status::Passed => GREEN,
         Status::Failed | Status::CouldNotRun => RED,
     };
-    out + &paint(color, &summary::tally(suite)) + "\n"
+    out + &colors.paint(color, &summary::tally(suite)) + "\n"
+}
+
+impl Colors {
+    fn paint(self, code: &str, text: &str) -> String {
+        match self {
+            Self::On => format!("\x1b[{code}m{text}\x1b[0m"),
+            Self::Off => text.into(),
+        }
+    }
+}
+
+fn leave_a_line(out: &mut String) {
+    if !out.ends_with("\n\n") {
+        out.push('\n');
+    }
+}
+
+/// A fixture's verdict, and the cases that were skipped.
+fn heading(run: &Run, colors: Colors) -> String {
+    let skip_mark = colors.paint(YELLOW, "skip");
+    let mark = match run.verdict() {
+        Verdict::Passed => colors.paint(GREEN, "pass"),
+        Verdict::Failed => colors.paint(RED, "FAIL"),
+        Verdict::Skipped => skip_mark.clone(),
+    };
+    let description = colors.paint(DIM, &describe(run));
+    let mut out = format!("{mark}  {}  {description}\n", run.path());
+    for skip in run.skips.iter().filter(|skip| skip.case.is_some()) {
+        out += &format!("  {skip_mark}  {}\n", colors.paint(DIM, &skip.message()));
+    }
+    out
+}
+
+fn cause(number: usize, group: &CauseGroup, suite: &Suite, colors: Colors) -> String {
+    let text = CauseText::of(group, suite);
+    let title = format!("{number:>2}  {}  {}", text.owner, text.summary);
+    let mut out = format!("{}\n", colors.paint(BOLD, &title));
+    let mut facts = vec![format!("{}; cause {}", text.size, group.key)];
+    if let Some(events) = &text.smallest_stream {
+        facts.push(format!("the smallest stream that shows it: {events}"));
+    }
+    let mut shown = vec![text.first];
+    if suite.shows_every_failure {
+        shown.extend(&text.others);
+    } else if let Some(places) = text.other_places() {
+        facts.push(format!("also at {places}"));
+    }
+    for fact in facts {
+        out += &format!("    {}\n", colors.paint(DIM, &fact));
+    }
+    out + &diagnostics(shown, colors)
 }
 
 /// The diagnostics with their excerpts, and a blank line around each.

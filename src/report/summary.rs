@@ -29,7 +29,7 @@ pub(crate) fn footer(diagnostic: &Diagnostic) -> Vec<String> {
     if let Some(help) = &diagnostic.help {
         lines.push(format!("help: {help}"));
     }
-    if let Some(owner) = diagnostic.owner() {
+    if let Some(owner) = diagnostic.owner {
         lines.push(format!("owner: {owner}"));
     }
     lines
@@ -42,12 +42,12 @@ pub(crate) fn with_footer(diagnostic: &Diagnostic) -> String {
     lines.join("\n")
 }
 
-/// How many errors there are in each category.
-pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<Category, usize> {
+/// How many errors there are in each category, for each of its owners.
+pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<(Category, &'static str), usize> {
     let mut errors = BTreeMap::new();
     for error in suite.unexpected().filter(|it| it.is_error()) {
-        if let Some(category) = error.rule.category() {
-            *errors.entry(category).or_default() += 1 + error.omitted;
+        if let (Some(category), Some(owner)) = (error.rule.category(), error.owner) {
+            *errors.entry((category, owner)).or_default() += 1 + error.omitted;
         }
     }
     errors

@@ -20,6 +20,7 @@ pub(crate) use suite::{
     stages::Stages,
 };
 pub(crate) use verdict::{
+    causes::CauseGroup,
     outcome::{Run, Status, Suite, Verdict},
     skips::Skip,
     waivers,

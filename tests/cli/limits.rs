@@ -105,7 +105,7 @@ fn a_hundred_thousand_faulty_events() {
         .collect();
     check(events)
         .exits(1)
-        .says("and 99980 more of this rule")
+        .says("a.json:5:1 and 99995 more")
         .says("100000  missing_scope_id");
 }
 

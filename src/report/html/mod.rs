@@ -6,22 +6,23 @@ mod trace;
 use serde_json::{Value, json};
 pub(crate) use trace::trace;
 
-use super::{plain, summary};
+use super::{causes::CauseText, plain, summary};
 use crate::{
     diagnostic::Diagnostic,
     finding::Stage,
-    runner::{Run, Skip, Suite},
+    runner::{CauseGroup, Run, Skip, Suite},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
     let categories = summary::errors_by_category(suite)
         .into_iter()
-        .map(|(it, count)| json!({"name": it.name(), "owner": it.owner(), "count": count}));
+        .map(|((it, owner), count)| json!({"name": it.name(), "owner": owner, "count": count}));
     let data = json!({
         "tally": summary::tally(suite),
         "passed": suite.status() == crate::runner::Status::Passed,
         "stages": Stage::ALL.map(Stage::name),
         "categories": categories.collect::<Value>(),
+        "causes": suite.causes.iter().map(|it| cause(it, suite)).collect::<Value>(),
         "problems": suite.problems.iter().map(diagnostic).collect::<Value>(),
         "runs": suite.runs.iter().map(run).collect::<Value>(),
         "previewStyle": include_str!("preview.css"),
@@ -32,6 +33,18 @@ pub(super) fn suite(suite: &Suite) -> String {
         .replace("/* style */", include_str!("page.css"))
         .replace("/* script */", include_str!("page.js"));
     page.replacen("/* data */", &data, 1)
+}
+
+fn cause(cause: &CauseGroup, suite: &Suite) -> Value {
+    let text = CauseText::of(cause, suite);
+    json!({
+        "key": cause.key,
+        "owner": text.owner,
+        "summary": text.summary,
+        "size": text.size,
+        "smallestStream": text.smallest_stream,
+        "runs": cause.runs(),
+    })
 }
 
 fn run(run: &Run) -> Value {
@@ -57,6 +70,7 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "title": summary::title(diagnostic),
         "message": diagnostic.message,
         "event": diagnostic.event,
+        "cause": diagnostic.cause.as_ref().map(|cause| &cause.key),
         "excerpts": text.split_once('\n').map_or("", |(_, rest)| rest.trim_end()),
     })
 }

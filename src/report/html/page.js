@@ -1,14 +1,15 @@
 // Draws the report from its data. Users' text only ever becomes text nodes, or the source of a sandboxed frame.
 
 /**
- * @typedef {{severity: string, title: string, message: string, event: string | null, excerpts: string}} Diagnostic
+ * @typedef {{severity: string, title: string, message: string, event: string | null, cause?: string | null, excerpts: string}} Diagnostic
+ * @typedef {{key: string, owner: string, summary: string, size: string, smallestStream: string | null, runs: number[]}} Cause
  * @typedef {{id: string, name: string, status: string, event: string, changes: (string | null)[][], html: number[], graph: number[]}} Step
  * @typedef {{isOfTarget: boolean, isWindowed: boolean, steps: Step[], pieces: string[]}} Trace
  * @typedef {{id: string, path: string, passed: boolean, failed: boolean, events: number, verdicts: string[], diagnostics: Diagnostic[], trace: Trace | null}} Run
  */
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-/** @type {{tally: string, passed: boolean, stages: string[], categories: Record<string, string>[], problems: Diagnostic[], runs: Run[], previewStyle: string}} */
+/** @type {{tally: string, passed: boolean, stages: string[], categories: Record<string, string>[], causes: Cause[], problems: Diagnostic[], runs: Run[], previewStyle: string}} */
 const data = JSON.parse(byId("data").textContent ?? "");
 /** @type {Record<string, string>} */
 const MARKS = { passed: "✓", error: "✕", warning: "!", expected: "○", skipped: "–", none: "" };
@@ -119,6 +120,36 @@ function drawGraph(nodes) {
   return root;
 }
 
+/** Shows a fixture, at its first failure that has the cause. @param {number} index @param {string} key */
+function showCause(index, key) {
+  showRun(index);
+  const wanted = run.diagnostics.findIndex(({ cause }) => cause === key);
+  const boxes = [...byId("diagnostics").querySelectorAll("details")];
+  boxes.forEach((box, at) => (box.open = at === wanted));
+  const step = steps().findIndex(({ id }) => id === run.diagnostics[wanted].event);
+  if (step >= 0) showStep(step);
+  boxes[wanted].querySelector("summary")?.focus();
+}
+
+/** @param {Cause} cause */
+function drawCause({ key, owner, summary, size, smallestStream, runs }) {
+  const link = (/** @type {number} */ index) => make("button", { onclick: () => showCause(index, key) }, data.runs[index].id);
+  return make(
+    "li",
+    {},
+    make("p", {}, make("b", {}, owner), " ", summary),
+    smallestStream ? make("p", { className: "hint" }, `The smallest stream that shows it: ${smallestStream}`) : "",
+    make("p", {}, make("small", {}, `${size}: `), ...runs.map(link)),
+  );
+}
+
+function drawCauses() {
+  const box = byId("causes");
+  box.hidden = data.causes.length === 0;
+  box.querySelector("summary")?.append(data.causes.length === 1 ? "1 cause" : `${data.causes.length} causes`);
+  box.querySelector("ol")?.append(...data.causes.map(drawCause));
+}
+
 /** @param {Run} row @param {number} index */
 function drawRow({ id, path, failed, verdicts }, index) {
   const button = make("button", { className: failed ? "error" : "", title: path, onclick: () => showRun(index) }, id);
@@ -129,6 +160,7 @@ function drawRow({ id, path, failed, verdicts }, index) {
 
 Object.assign(byId("tally"), { textContent: data.tally, className: data.passed ? "passed" : "error" });
 byId("categories").append(...data.categories.map(({ name, owner, count }) => make("li", {}, `${count} ${name} `, make("small", {}, `owner: ${owner}`))));
+drawCauses();
 byId("problems").append(...data.problems.map(drawDiagnostic));
 byId("stages").append(...data.stages.map((stage) => make("th", { scope: "col" }, make("span", {}, stage))));
 byId("runs").append(...data.runs.map(drawRow));

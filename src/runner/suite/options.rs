@@ -22,6 +22,8 @@ pub(crate) struct Options {
     /// The live endpoints to check, besides the paths.
     pub chats: Vec<Chat>,
     pub target: Choice,
+    /// The value of `--target`, for the commands in advice. One from `auic.toml` need not be repeated.
+    pub target_flag: Option<String>,
     pub lacks: Lacks,
     pub timeout: Duration,
     pub compares: bool,
@@ -31,6 +33,7 @@ pub(crate) struct Options {
     pub runs_package_fixtures: bool,
     pub denies_warnings: bool,
     pub fails_fast: bool,
+    pub shows_every_failure: bool,
     pub filter: Option<String>,
     pub shard: Option<Shard>,
     /// Records each step, if there is to be an HTML report.
@@ -44,6 +47,7 @@ impl Default for Options {
             from: None,
             chats: Vec::new(),
             target: Choice::Reference,
+            target_flag: None,
             lacks: Lacks::default(),
             timeout: Duration::from_secs(30),
             compares: false,
@@ -53,6 +57,7 @@ impl Default for Options {
             runs_package_fixtures: false,
             denies_warnings: false,
             fails_fast: false,
+            shows_every_failure: false,
             filter: None,
             shard: None,
             tracer: None,

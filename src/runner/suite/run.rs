@@ -20,6 +20,7 @@ use crate::{
     runner::{
         verdict::{
             baseline::{Baseline, Failures, Mode},
+            causes::CauseGroup,
             outcome::{Run, Status, Suite, Verdict},
         },
         work::{
@@ -46,6 +47,7 @@ pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) ->
     let (jobs, problems) = find_jobs(paths, options);
     let mut suite = Suite {
         problems,
+        shows_every_failure: options.shows_every_failure,
         ..Suite::default()
     };
     if let Err(problem) = run_jobs(jobs, options, progress, &mut suite) {
@@ -141,6 +143,7 @@ fn run_jobs(
         return Err(Box::new(no_match(filter)));
     }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
+    suite.causes = CauseGroup::all_in(&suite.runs);
     if let Some(baseline) = &baseline {
         close_baseline(baseline, &failures, options, suite)?;
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::options::Options;
+use super::{commands, options::Options};
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::{Category, Finding, Rule},
@@ -120,6 +120,7 @@ impl Stages<'_> {
             lacks: self.options.lacks,
         };
         tracing.trace(self.target, &mut findings);
+        commands::fill_in(job, &stream, self.options, &mut findings);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         if let Some(tracer) = self.options.tracer {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::skips::Skip;
+use super::{causes::CauseGroup, skips::Skip};
 use crate::{
     diagnostic::{Diagnostic, printable},
     finding::Severity,
@@ -19,6 +19,10 @@ pub(crate) struct Suite {
     pub preface: Vec<String>,
     /// In path order.
     pub runs: Vec<Run>,
+    /// The errors of the runs by their origin, the largest first.
+    pub causes: Vec<CauseGroup>,
+    /// A person is to see all the failures of a cause, and not only its first.
+    pub shows_every_failure: bool,
     /// What is no conformance result: a spec that does not compile, a missing file.
     pub problems: Vec<Diagnostic>,
     /// Fixtures that `--fail-fast` kept from starting.
