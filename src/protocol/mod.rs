@@ -5,6 +5,7 @@ mod ai_sdk;
 mod app_server;
 mod capture;
 mod charset;
+mod cut;
 mod detect;
 mod format;
 mod framing;
@@ -20,6 +21,7 @@ pub(crate) use ag_ui::encode as encode_ag_ui;
 pub(crate) use ai_sdk::encode as encode_ai_sdk;
 pub(crate) use capture::Capture;
 pub(crate) use charset::{Decoded, decode};
+pub(crate) use cut::{Cuttable, PieceKind, Selection};
 pub(crate) use format::InputFormat;
 pub(crate) use script::{Encoded, Script};
 

@@ -29,6 +29,8 @@ pub(crate) struct Capture {
     pub sources: Vec<Arc<Source>>,
     /// Its file lists the events from the last to the first.
     pub is_newest_first: bool,
+    /// It was taken out of HTTP responses.
+    pub(super) is_unwrapped: bool,
     pub(super) documents: Vec<Document>,
     pub(super) sent: Sent,
     pub(super) findings: Vec<Finding>,
@@ -82,6 +84,7 @@ impl Capture {
                 self.findings.push(finding);
             }
         }
+        self.is_unwrapped = true;
         self.sent.bodies.extend(document.request.clone());
         self.sent.fields.append(&mut response.sent_fields);
         self.sent.cookies.append(&mut response.cookies);

@@ -24,6 +24,8 @@ pub(crate) struct Document {
     pub is_verbatim: bool,
     /// Reading stopped early; `records` holds what came before.
     pub is_broken: bool,
+    /// The text that it was read from, if that holds nothing but records and their framing.
+    pub text: Option<Arc<Source>>,
     /// All of its text.
     pub span: Option<Span>,
     /// Why the connection ended early, if the capture says.
@@ -67,6 +69,7 @@ impl Document {
 
     /// Reads a text that holds nothing but records and their framing.
     pub(crate) fn read(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        self.text = Some(source.clone());
         if sse::starts(&source.text) {
             self.read_sse(source)
         } else {

@@ -8,7 +8,7 @@ use crate::{
     fixture::{Delivery, Fixture, Point},
     model::{Ending, Event},
     projection::Projector,
-    protocol::{self, Capture, Decoded, InputFormat},
+    protocol::{self, Capture, Cuttable, Decoded, InputFormat},
     rules::{Validated, validate},
     spec::literal,
     target::{Input, Session, Target},
@@ -119,20 +119,20 @@ impl Conversations {
     }
 
     pub(crate) fn load(self, format: Option<InputFormat>) -> Vec<Loaded> {
-        let load = |(name, capture): (ConversationName, Capture)| {
-            let sources = [&self.files[..], &capture.sources].concat();
-            let is_newest_first = capture.is_newest_first;
-            let mut findings = Vec::new();
-            let fixture = protocol::read_capture(&name.id, capture, format, &mut findings);
-            Loaded {
-                sources,
-                fixture,
-                number: name.number,
-                findings,
-                is_newest_first,
-            }
-        };
+        let load = |(name, capture)| Loaded::of_capture(&self.files, &name, capture, format);
         self.captures.into_iter().map(load).collect()
+    }
+
+    /// As [`Self::load`], and with the pieces that each conversation's files can be cut into.
+    pub(crate) fn load_to_cut(
+        self,
+        format: Option<InputFormat>,
+    ) -> impl Iterator<Item = (Cuttable, Loaded)> {
+        self.captures.into_iter().map(move |(name, capture)| {
+            let cuttable = Cuttable::of(&capture, &self.files[0].name);
+            let loaded = Loaded::of_capture(&self.files, &name, capture, format);
+            (cuttable, loaded)
+        })
     }
 
     fn ask_which(&self, problem: &str) -> Box<Finding> {
@@ -152,6 +152,25 @@ impl Loaded {
     /// Reads the consecutive parts of one conversation. Of several in a HAR, this is the first.
     pub(crate) fn read(parts: Vec<Decoded>, format: Option<InputFormat>) -> Self {
         Conversations::in_parts(parts).load(format).remove(0)
+    }
+
+    fn of_capture(
+        files: &[Arc<Source>],
+        name: &ConversationName,
+        capture: Capture,
+        format: Option<InputFormat>,
+    ) -> Self {
+        let sources = [files, &capture.sources].concat();
+        let is_newest_first = capture.is_newest_first;
+        let mut findings = Vec::new();
+        let fixture = protocol::read_capture(&name.id, capture, format, &mut findings);
+        Self {
+            sources,
+            fixture,
+            number: name.number,
+            findings,
+            is_newest_first,
+        }
     }
 
     /// Reads what a live endpoint said.
