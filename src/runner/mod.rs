@@ -2,6 +2,7 @@
 
 mod cause;
 mod check;
+mod shrink;
 mod snapshot;
 mod suite;
 mod verdict;

@@ -1,0 +1,139 @@
+//! The conversation that is cut, and which of its pieces belong together.
+
+use indexmap::IndexMap;
+
+use crate::{
+    model::Event,
+    protocol::{Cuttable, InputFormat, PieceKind, Selection},
+    runner::check::stream::Loaded,
+    text::Text,
+};
+
+/// A conversation, both as its events and as the pieces of its files.
+pub(super) struct Original {
+    pub cuttable: Cuttable,
+    pub loaded: Loaded,
+    pub format: Option<InputFormat>,
+    /// One for each piece.
+    belongings: Vec<Belonging>,
+}
+
+/// What a piece is a part of.
+#[derive(Clone, Default)]
+struct Belonging {
+    turn: Option<Text>,
+    /// The id of its call, request, subagent or message.
+    strand: Option<Text>,
+}
+
+/// The pieces that are taken out together.
+#[derive(Clone, Copy)]
+pub(super) enum Unit {
+    Turn,
+    /// A call, a request to the user, a subagent or a message.
+    Strand,
+    Piece,
+}
+
+impl Original {
+    pub(super) fn new(cuttable: Cuttable, loaded: Loaded, format: Option<InputFormat>) -> Self {
+        Self {
+            belongings: belongings(&cuttable, loaded.fixture.events()),
+            cuttable,
+            loaded,
+            format,
+        }
+    }
+
+    pub(super) fn event(&self, id: &str) -> Option<&Event> {
+        let mut events = self.loaded.fixture.events().iter();
+        events.find(|event| event.id == id)
+    }
+
+    /// The piece that gave the event with this id.
+    pub(super) fn piece_of(&self, id: &str) -> Option<usize> {
+        self.cuttable.piece_at(self.event(id)?.span())
+    }
+
+    /// The selection's pieces by the unit that they are in. Some pieces are in no strand.
+    pub(super) fn groups(&self, selection: &Selection, unit: Unit) -> Vec<Vec<usize>> {
+        let mut groups = IndexMap::<_, Vec<_>, foldhash::fast::RandomState>::default();
+        for &piece in &selection.pieces {
+            let Belonging { turn, strand } = &self.belongings[piece];
+            let key = match unit {
+                Unit::Turn => (turn, &None),
+                Unit::Strand if strand.is_some() => (turn, strand),
+                Unit::Strand => continue,
+                Unit::Piece => return selection.pieces.iter().map(|&it| vec![it]).collect(),
+            };
+            groups.entry(key).or_default().push(piece);
+        }
+        groups.into_values().collect()
+    }
+
+    /// What is likely to be enough for a failure that points at these pieces, the smallest first.
+    pub(super) fn guesses(&self, suspects: &[usize]) -> Vec<Selection> {
+        let Some(&last) = suspects.iter().max() else {
+            return Vec::new();
+        };
+        let of_suspects = || suspects.iter().map(|&piece| &self.belongings[piece]);
+        let is_in_turn = |piece: usize| {
+            let turn = &self.belongings[piece].turn;
+            of_suspects().any(|suspect| suspect.turn == *turn)
+        };
+        let is_in_strand = |piece: usize| {
+            let strand = &self.belongings[piece].strand;
+            strand.is_none() || of_suspects().any(|suspect| suspect.strand == *strand)
+        };
+        vec![
+            self.select(|piece| suspects.contains(&piece)),
+            self.select(|piece| is_in_turn(piece) && is_in_strand(piece)),
+            self.select(is_in_turn),
+            self.select(|piece| piece <= last),
+        ]
+    }
+
+    fn select(&self, is_kept: impl Fn(usize) -> bool) -> Selection {
+        let mut selection = self.cuttable.whole();
+        selection.pieces.retain(|&piece| is_kept(piece));
+        selection
+    }
+}
+
+/// A piece that names no turn is in that of the piece before it, and a request in that of its answer.
+fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
+    // Of a record's several events, the last is the one that it stands for.
+    let mut by_place: Vec<_> = events
+        .iter()
+        .rev()
+        .map(|it| (it.span(), &it.scope))
+        .collect();
+    by_place.sort_by_key(|(place, _)| *place);
+
+    let mut belongings = Vec::new();
+    let mut turn = None;
+    for piece in &cuttable.pieces {
+        // An event may stand for a part of its record, as in a transcript.
+        let scope = piece.json.as_ref().and_then(|json| {
+            let first = by_place.partition_point(|(place, _)| *place < json.span().start());
+            let (place, scope) = by_place.get(first)?;
+            piece.holds(*place).then_some(scope)
+        });
+        let mut strand = None;
+        if let Some(scope) = scope {
+            turn = scope.turn.clone().or(turn);
+            let ids = [&scope.call, &scope.action, &scope.subagent, &scope.message];
+            strand = ids.into_iter().find_map(Clone::clone);
+        }
+        let turn = turn.clone();
+        belongings.push(Belonging { turn, strand });
+    }
+    for (number, piece) in cuttable.pieces.iter().enumerate() {
+        if piece.kind == PieceKind::Request
+            && let Some(answer) = belongings.get(number + 1)
+        {
+            belongings[number].turn = answer.turn.clone();
+        }
+    }
+    belongings
+}

@@ -1,0 +1,124 @@
+//! The smallest stream that shows a cause, in a few words for a report.
+
+use super::{
+    original::Original,
+    search::{Search, Stopped},
+};
+use crate::{
+    finding::Rule,
+    protocol::{Decoded, InputFormat, Selection},
+    runner::check::stream::{Conversations, Loaded},
+};
+
+/// How much work a search may do. It is not a time, so that every run gives the same answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    /// How often the caller is asked.
+    pub trials: usize,
+    /// How many records are read, in all the streams that are tried.
+    pub events: usize,
+}
+
+/// The word for each record of the smallest stream that `shows` accepts, unmasked. It is asked only
+/// about streams that break no further rule, and a fixture among them has no `expected`.
+///
+/// `number` is that of the conversation, and `event` the id of the one to start from.
+/// `None` if the budget runs out first, or if not even the whole stream shows it.
+pub(crate) fn smallest_stream(
+    parts: Vec<Decoded>,
+    number: Option<usize>,
+    format: Option<InputFormat>,
+    event: Option<&str>,
+    mut budget: Budget,
+    shows: &mut dyn FnMut(&Loaded) -> bool,
+) -> Option<Vec<String>> {
+    let mut conversations = Conversations::in_parts(parts).load_to_cut(format);
+    let (cuttable, loaded) = conversations.find(|(_, loaded)| loaded.number == number)?;
+    let original = Original::new(cuttable, loaded, format);
+    let known = broken_rules(&original.loaded);
+
+    let mut words = None;
+    let mut test = |selection: &Selection| {
+        spend(&mut budget.events, selection.pieces.len())?;
+        let files = original.cuttable.write(selection, None, &|it| it.into());
+        let loaded = Loaded::read(files, format);
+        if loaded.fixture.events().is_empty() || !broken_rules(&loaded).is_subset(&known) {
+            return Ok(false);
+        }
+        spend(&mut budget.trials, 1)?;
+        let is_shown = shows(&loaded);
+        if is_shown {
+            words = Some(words_of(&loaded));
+        }
+        Ok(is_shown)
+    };
+    let whole = original.cuttable.whole();
+    let suspects = Vec::from_iter(event.and_then(|id| original.piece_of(id)));
+    let mut search = Search::new(&original, whole, &mut test);
+    if search.begin(&suspects).ok()? {
+        search.cut().ok()?;
+    }
+    words
+}
+
+fn spend(left: &mut usize, amount: usize) -> Result<(), Stopped> {
+    *left = left.checked_sub(amount).ok_or(Stopped)?;
+    Ok(())
+}
+
+fn broken_rules(loaded: &Loaded) -> foldhash::HashSet<Rule> {
+    let (_, findings) = loaded.validate();
+    let errors = findings.iter().filter(|finding| finding.is_error());
+    errors.map(|finding| finding.rule).collect()
+}
+
+/// One record may have given several events.
+pub(super) fn words_of(loaded: &Loaded) -> Vec<String> {
+    let records = loaded
+        .fixture
+        .events()
+        .chunk_by(|a, b| a.span() == b.span());
+    records.map(|events| events[0].word()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{model::Family, protocol::decode, tests::lime_stream};
+
+    /// The smallest stream in which a call has ended.
+    fn smallest(event: Option<&str>, trials: usize) -> Option<String> {
+        let stream = lime_stream(&[
+            "turn.started",
+            r#"tool.started "toolCallId": "a""#,
+            "model.delta",
+            r#"tool.result "toolCallId": "a""#,
+            "model.completed",
+            "turn.completed",
+        ]);
+        let mut shows = |loaded: &Loaded| {
+            let mut events = loaded.fixture.events().iter();
+            events.any(|it| it.family() == Family::Tool && it.status().name() == "completed")
+        };
+        let budget = Budget {
+            trials,
+            events: 1000,
+        };
+        let parts = vec![decode("a", stream.into())];
+        let words = smallest_stream(parts, None, None, event, budget, &mut shows)?;
+        Some(words.join(" "))
+    }
+
+    #[test]
+    fn it_keeps_what_the_order_rules_need() {
+        for event in [None, Some("e4"), Some("e1"), Some("unknown")] {
+            let expected = "`tool.started` `tool.result`";
+            assert_eq!(smallest(event, 12).as_deref(), Some(expected), "{event:?}");
+        }
+    }
+
+    #[test]
+    fn it_gives_nothing_if_the_budget_runs_out() {
+        assert_eq!(smallest(Some("e4"), 1), None);
+    }
+}
