@@ -14,9 +14,11 @@ pub(crate) use check::{
     stream::{Conversations, Loaded, Stream},
     trace::{StateChange, Trace, TraceStep},
 };
+pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{
     options::Options,
+    package_fixtures,
     run::{check, compile_all, find_jobs, list, specs_in},
     stages::Stages,
 };

@@ -65,7 +65,7 @@ pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
     pub(super) assertion: Assertion,
-    pub(super) because: Option<String>,
+    pub because: Option<String>,
     /// The assertion as written, with white space collapsed.
     pub text: String,
     pub span: Span,

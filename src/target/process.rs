@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use interrupt::end_gently_on_interrupt;
+pub(crate) use interrupt::{end_gently_on_interrupt, has_happened as was_interrupted};
 use pipes::StderrTail;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 

@@ -8,6 +8,7 @@ mod generator;
 mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;
+mod shrinking;
 mod streams;
 mod taking_back;
 

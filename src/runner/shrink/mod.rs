@@ -1,7 +1,17 @@
 //! Cuts a failing conversation down to the few events that still fail in the same way.
 
+mod causes;
+mod draft;
+mod failure;
+mod found;
+mod masking;
 mod original;
+mod run;
 mod search;
 mod smallest;
+mod spec;
+mod text;
 
+pub(crate) use causes::{Failing, ListedCause};
+pub(crate) use run::{Ending, Shrinker, Shrunk};
 pub(crate) use smallest::{Budget, smallest_stream};

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::{
+    finding::Rule,
     model::Event,
     protocol::{Cuttable, InputFormat, PieceKind, Selection},
     runner::check::stream::Loaded,
@@ -14,6 +15,8 @@ pub(super) struct Original {
     pub cuttable: Cuttable,
     pub loaded: Loaded,
     pub format: Option<InputFormat>,
+    /// The rules of streams of which it has an error or a warning.
+    pub broken_rules: foldhash::HashSet<Rule>,
     /// One for each piece.
     belongings: Vec<Belonging>,
 }
@@ -37,7 +40,9 @@ pub(super) enum Unit {
 
 impl Original {
     pub(super) fn new(cuttable: Cuttable, loaded: Loaded, format: Option<InputFormat>) -> Self {
+        let (_, findings) = loaded.validate();
         Self {
+            broken_rules: findings.iter().map(|finding| finding.rule).collect(),
             belongings: belongings(&cuttable, loaded.fixture.events()),
             cuttable,
             loaded,
@@ -45,7 +50,7 @@ impl Original {
         }
     }
 
-    pub(super) fn event(&self, id: &str) -> Option<&Event> {
+    fn event(&self, id: &str) -> Option<&Event> {
         let mut events = self.loaded.fixture.events().iter();
         events.find(|event| event.id == id)
     }
@@ -132,7 +137,8 @@ fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
         if piece.kind == PieceKind::Request
             && let Some(answer) = belongings.get(number + 1)
         {
-            belongings[number].turn = answer.turn.clone();
+            let turn = answer.turn.clone();
+            belongings[number].turn = turn;
         }
     }
     belongings

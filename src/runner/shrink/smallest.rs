@@ -5,7 +5,6 @@ use super::{
     search::{Search, Stopped},
 };
 use crate::{
-    finding::Rule,
     protocol::{Decoded, InputFormat, Selection},
     runner::check::stream::{Conversations, Loaded},
 };
@@ -35,14 +34,13 @@ pub(crate) fn smallest_stream(
     let mut conversations = Conversations::in_parts(parts).load_to_cut(format);
     let (cuttable, loaded) = conversations.find(|(_, loaded)| loaded.number == number)?;
     let original = Original::new(cuttable, loaded, format);
-    let known = broken_rules(&original.loaded);
 
     let mut words = None;
     let mut test = |selection: &Selection| {
         spend(&mut budget.events, selection.pieces.len())?;
         let files = original.cuttable.write(selection, None, &|it| it.into());
         let loaded = Loaded::read(files, format);
-        if loaded.fixture.events().is_empty() || !broken_rules(&loaded).is_subset(&known) {
+        if loaded.fixture.events().is_empty() || has_new_error(&loaded, &original) {
             return Ok(false);
         }
         spend(&mut budget.trials, 1)?;
@@ -66,10 +64,10 @@ fn spend(left: &mut usize, amount: usize) -> Result<(), Stopped> {
     Ok(())
 }
 
-fn broken_rules(loaded: &Loaded) -> foldhash::HashSet<Rule> {
+fn has_new_error(loaded: &Loaded, original: &Original) -> bool {
     let (_, findings) = loaded.validate();
-    let errors = findings.iter().filter(|finding| finding.is_error());
-    errors.map(|finding| finding.rule).collect()
+    let mut errors = findings.iter().filter(|finding| finding.is_error());
+    errors.any(|error| !original.broken_rules.contains(&error.rule))
 }
 
 /// One record may have given several events.

@@ -2,7 +2,7 @@
 
 mod commands;
 pub(crate) mod options;
-mod package_fixtures;
+pub(crate) mod package_fixtures;
 mod packages;
 mod pool;
 pub(crate) mod run;

@@ -18,7 +18,7 @@ const MAX_LISTED: usize = 20;
 
 /// Gives each spec the package's fixture that it names, and adds the rest if they are wanted.
 /// A spec whose fixture is not there is one of the `problems`. The error stops the whole suite.
-pub(super) fn add_to(
+pub(crate) fn add_to(
     jobs: Vec<Job>,
     target: &dyn Target,
     options: &Options,

@@ -75,14 +75,33 @@ impl Stages<'_> {
         Ok(runs)
     }
 
-    /// Takes one conversation through every stage after reading.
+    /// All that is found in one conversation, unmasked, and with none left out.
+    pub(crate) fn findings(
+        &self,
+        job: &Job,
+        loaded: &Loaded,
+    ) -> Result<Vec<Finding>, Box<Finding>> {
+        let (_, findings) = self.check_with_findings(job, loaded)?;
+        Ok(findings)
+    }
+
     fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
+        let (checked, _) = self.check_with_findings(job, loaded)?;
+        Ok(checked)
+    }
+
+    /// Takes one conversation through every stage after reading.
+    fn check_with_findings(
+        &self,
+        job: &Job,
+        loaded: &Loaded,
+    ) -> Result<(Checked, Vec<Finding>), Box<Finding>> {
         let (stream, mut findings) = loaded.validate();
         let snapshots = self.options.snapshots.as_ref();
         let snapshot = snapshots.and_then(|all| all.file_of(job, loaded));
         let unmet = UnmetNeeds::of(job, self.options.lacks);
         if unmet.skips_the_spec() {
-            return Ok(self.skip(job, &stream, &unmet));
+            return Ok((self.skip(job, &stream, &unmet), Vec::new()));
         }
         let checks = unmet.checks_left();
 
@@ -127,7 +146,7 @@ impl Stages<'_> {
             let target = reached_the_end.then_some(self.target);
             run.trace = Some(Trace::of(tracer, &stream, target, &findings));
         }
-        Ok(Checked { run, failures })
+        Ok((Checked { run, failures }, findings))
     }
 
     /// For a spec that needs what the target lacks. Its known failures no longer occur.

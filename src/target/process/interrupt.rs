@@ -22,25 +22,30 @@ static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
 /// Makes the first Ctrl-C an error of `Process::receive`, so that the caller can save its work.
 pub(crate) fn end_gently_on_interrupt() {
     ENDS_GENTLY.store(true, Ordering::Relaxed);
+    set_handler();
 }
 
 /// Whether that first Ctrl-C has come.
-pub(super) fn has_happened() -> bool {
+pub(crate) fn has_happened() -> bool {
     HAS_HAPPENED.load(Ordering::Relaxed)
 }
 
 /// Starts a child that Ctrl-C will end.
 pub(super) fn spawn_watched(command: &mut CommandWrap) -> io::Result<Arc<SharedChild>> {
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let _ = ctrlc::set_handler(on_interrupt);
-    });
+    set_handler();
     // The list is locked first, so that the handler cannot miss a child that is just starting.
     let mut children = lock(&CHILDREN);
     let child = Arc::new(Mutex::new(command.spawn()?));
     children.retain(|child| child.strong_count() > 0);
     children.push(Arc::downgrade(&child));
     Ok(child)
+}
+
+fn set_handler() {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| {
+        let _ = ctrlc::set_handler(on_interrupt);
+    });
 }
 
 fn on_interrupt() {
