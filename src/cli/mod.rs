@@ -15,6 +15,7 @@ mod probe;
 mod record;
 mod replay;
 mod settings;
+mod shrink;
 mod target;
 mod watch;
 
@@ -44,6 +45,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
     Replay(replay::Arguments),
+    /// Cut a failing stream down to the few events that still fail in the same way
+    Shrink(shrink::Arguments),
     /// Lay out the standard suite and auic.toml, overwriting nothing
     Init(init::Arguments),
     /// Draft a spec from what a fixture does
@@ -103,6 +106,7 @@ fn run(command: Command) -> Outcome {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Shrink(arguments) => shrink::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),

@@ -34,6 +34,7 @@ mod secrets;
 mod settings;
 #[path = "../support/shorthand.rs"]
 mod shorthand;
+mod shrinking;
 mod streams;
 mod suite;
 mod transport;
