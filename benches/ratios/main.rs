@@ -99,6 +99,7 @@ fn main() {
     growth(&bench);
     against_lime(&bench);
     always(&bench);
+    shrinking(&bench);
     // It writes the standard suite, which the next two use.
     time(&mut bench.auic("init"));
     two_jobs(&bench);
@@ -186,6 +187,25 @@ fn always(bench: &Bench) {
         goal: Some(1.5),
     };
     row.print(&compare(15, with, without));
+}
+
+/// A check that fails has no time here, so the one that it is set against is of the stream without the fault.
+fn shrinking(bench: &Bench) {
+    let stream = fs::read_to_string(bench.path("ag-ui.sse")).expect("the stream");
+    let end = r#"{"type":"TOOL_CALL_END","toolCallId":"c700"}"#;
+    let twice = format!("{end}\n\ndata: {end}");
+    bench.write("fault.sse", &stream.replace(end, &twice));
+    let shrink = bench.auic("shrink fault.sse -o shrunk.sse");
+    let row = Row {
+        work: "Shrinking one fault in 100,000 AG-UI events",
+        against: "One check",
+        limit: Limit::AtMost(30.0),
+        goal: None,
+    };
+    row.print(&compare(9, shrink, bench.auic("check ag-ui.sse")));
+
+    let shrunk = fs::read_to_string(bench.path("shrunk.sse")).expect("the shrunk stream");
+    assert!(shrunk.matches("data: ").count() < 10, "{shrunk}");
 }
 
 fn two_jobs(bench: &Bench) {
