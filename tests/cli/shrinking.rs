@@ -178,6 +178,21 @@ fn a_leak_is_shown_without_its_secret() {
 }
 
 #[test]
+fn masking_spares_the_name_of_the_schema() {
+    let fixture = format!(
+        r#"{{"schemaVersion": "agent-ui-fixture/v0.1", "id": "a", "expected": {{"status": "running"}}, "events": [{}]}}"#,
+        stream(&[r#"turn.started "payload": {"password": "my-fixture-4471"}"#])
+    );
+    let project = Project::new().file("in.json", fixture);
+    project.run("shrink in.json -o out.json").exits(0);
+    let output = project.read("out.json");
+    assert!(
+        output.contains("agent-ui-fixture/v0.1") && !output.contains("4471"),
+        "{output}"
+    );
+}
+
+#[test]
 fn a_cause_can_be_named_and_the_others_are_listed() {
     let events = [
         "turn.started",

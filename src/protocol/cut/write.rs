@@ -5,7 +5,11 @@ use std::borrow::Cow;
 use serde_json::json;
 
 use super::{Cuttable, Form, Part, PieceKind, Selection};
-use crate::{json::Json, protocol::Decoded, text::Source};
+use crate::{
+    json::Json,
+    protocol::{Decoded, lime::FIXTURE_SCHEMA},
+    text::Source,
+};
 
 /// Masks text that is no piece's JSON.
 type Hide<'h> = &'h dyn Fn(&str) -> Cow<'_, str>;
@@ -104,7 +108,16 @@ impl Part {
             }
             Form::List => format!("[\n  {}\n]\n", records().join(",\n  ")),
             Form::Fixture(needed) => {
-                let mut members: Vec<_> = needed.iter().map(|member| hide(member)).collect();
+                // The name of the schema is our own word, even if a secret shares letters with it.
+                let schema = format!("\"schemaVersion\": \"{FIXTURE_SCHEMA}\"");
+                let mut members = Vec::new();
+                for member in needed {
+                    members.push(if *member == schema {
+                        member.into()
+                    } else {
+                        hide(member)
+                    });
+                }
                 members.extend(texts(pieces, PieceKind::Member).into_iter().map(Cow::from));
                 if let Some(expected) = expected {
                     members.push(format!("\"expected\": {}", hide(expected)).into());

@@ -15,6 +15,7 @@ use crate::{
 /// A cut conversation, written and read back.
 pub(super) struct Draft {
     pub files: Vec<Arc<Source>>,
+    pub cuttable: Cuttable,
     pub loaded: Loaded,
     /// The rules that it breaks and that the original's spec or fixture foresaw.
     pub foreseen: BTreeSet<Rule>,
@@ -85,6 +86,7 @@ impl Drafter<'_> {
         let places = places_of_records(&cuttable);
         Some(Draft {
             files,
+            cuttable,
             loaded,
             foreseen: BTreeSet::new(),
             has_new_error: false,

@@ -109,9 +109,14 @@ impl Failure {
                 wanted,
                 blamed,
             } => {
-                is_of_check(finding, original)
-                    && value.misses_like(&Value::of(finding), wanted)
-                    && blamed_by(finding, &draft.loaded) == *blamed
+                let cut = Value::of(finding);
+                let is_alike = if cut == *value {
+                    // A word such as "failed" can come about in several ways.
+                    blamed_by(finding, &draft.loaded) == *blamed
+                } else {
+                    value.misses_like(&cut, wanted)
+                };
+                is_alike && is_of_check(finding, original)
             }
             Likeness::Subject(subject) => subject_of(finding) == *subject,
             Likeness::Rule => true,

@@ -23,7 +23,8 @@ pub(super) fn masked(cuttable: &Cuttable, selection: &Selection, mask: &Mask) ->
     }
     let one_line = |piece| {
         let json = cuttable.json_of(piece, selection).unwrap_or("null");
-        json.replace(['\r', '\n'], " ")
+        let lines: Vec<_> = json.split(['\r', '\n']).map(str::trim).collect();
+        lines.join(" ")
     };
     let lines: Vec<_> = context.iter().copied().map(one_line).collect();
     let redacted = redact(&lines.join("\n"), mask);

@@ -7,7 +7,7 @@ use crate::{
     model::Event,
     protocol::{Cuttable, InputFormat, PieceKind, Selection},
     runner::check::stream::Loaded,
-    text::Text,
+    text::{Span, Text},
 };
 
 /// A conversation, both as its events and as the pieces of its files.
@@ -107,25 +107,11 @@ impl Original {
 
 /// A piece that names no turn is in that of the piece before it, and a request in that of its answer.
 fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
-    // Of a record's several events, the last is the one that it stands for.
-    let mut by_place: Vec<_> = events
-        .iter()
-        .rev()
-        .map(|it| (it.span(), &it.scope))
-        .collect();
-    by_place.sort_by_key(|(place, _)| *place);
-
     let mut belongings = Vec::new();
     let mut turn = None;
-    for piece in &cuttable.pieces {
-        // An event may stand for a part of its record, as in a transcript.
-        let scope = piece.json.as_ref().and_then(|json| {
-            let first = by_place.partition_point(|(place, _)| *place < json.span().start());
-            let (place, scope) = by_place.get(first)?;
-            piece.holds(*place).then_some(scope)
-        });
+    for event in event_of_each_piece(cuttable, events) {
         let mut strand = None;
-        if let Some(scope) = scope {
+        if let Some(Event { scope, .. }) = event {
             turn = scope.turn.clone().or(turn);
             let ids = [&scope.call, &scope.action, &scope.subagent, &scope.message];
             strand = ids.into_iter().find_map(Clone::clone);
@@ -142,4 +128,26 @@ fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
         }
     }
     belongings
+}
+
+/// The word for each record that is an event.
+pub(super) fn words_of(cuttable: &Cuttable, loaded: &Loaded) -> Vec<String> {
+    let events = event_of_each_piece(cuttable, loaded.fixture.events());
+    events.into_iter().flatten().map(Event::word).collect()
+}
+
+/// Of a record's several events, the last is the one that it stands for.
+fn event_of_each_piece<'e>(cuttable: &Cuttable, events: &'e [Event]) -> Vec<Option<&'e Event>> {
+    let mut by_place: Vec<_> = events.iter().rev().map(|it| (it.span(), it)).collect();
+    by_place.sort_by_key(|(place, _)| *place);
+    // An event may stand for only a part of its record, as in a transcript.
+    let event_in = |record: Span| {
+        let first = by_place.partition_point(|(place, _)| *place < record.start());
+        let (place, event) = *by_place.get(first)?;
+        record.contains(place).then_some(event)
+    };
+    let pieces = cuttable.pieces.iter();
+    pieces
+        .map(|piece| event_in(piece.json.as_ref()?.span()))
+        .collect()
 }

@@ -7,9 +7,8 @@ use super::{
     draft::{Draft, Drafter},
     failure::{Failure, Likeness, is_of_check},
     masking,
-    original::Original,
+    original::{Original, words_of},
     search::{Search, Stopped},
-    smallest::words_of,
     spec::CutSpec,
 };
 use crate::{
@@ -251,7 +250,7 @@ impl Run<'_> {
             Some(spec) => Some(self.spec_text(spec, &draft)?),
             None => None,
         };
-        let words = words_of(&draft.loaded);
+        let words = words_of(&draft.cuttable, &draft.loaded);
         Some(Shrunk {
             files: draft.files.iter().map(|file| file.text.clone()).collect(),
             spec,

@@ -1,7 +1,7 @@
 //! The smallest stream that shows a cause, in a few words for a report.
 
 use super::{
-    original::Original,
+    original::{Original, words_of},
     search::{Search, Stopped},
 };
 use crate::{
@@ -39,14 +39,20 @@ pub(crate) fn smallest_stream(
     let mut test = |selection: &Selection| {
         spend(&mut budget.events, selection.pieces.len())?;
         let files = original.cuttable.write(selection, None, &|it| it.into());
-        let loaded = Loaded::read(files, format);
+        if files.is_empty() {
+            return Ok(false);
+        }
+        let Some((cuttable, loaded)) = Conversations::in_parts(files).load_to_cut(format).next()
+        else {
+            return Ok(false);
+        };
         if loaded.fixture.events().is_empty() || has_new_error(&loaded, &original) {
             return Ok(false);
         }
         spend(&mut budget.trials, 1)?;
         let is_shown = shows(&loaded);
         if is_shown {
-            words = Some(words_of(&loaded));
+            words = Some(words_of(&cuttable, &loaded));
         }
         Ok(is_shown)
     };
@@ -68,15 +74,6 @@ fn has_new_error(loaded: &Loaded, original: &Original) -> bool {
     let (_, findings) = loaded.validate();
     let mut errors = findings.iter().filter(|finding| finding.is_error());
     errors.any(|error| !original.broken_rules.contains(&error.rule))
-}
-
-/// One record may have given several events.
-pub(super) fn words_of(loaded: &Loaded) -> Vec<String> {
-    let records = loaded
-        .fixture
-        .events()
-        .chunk_by(|a, b| a.span() == b.span());
-    records.map(|events| events[0].word()).collect()
 }
 
 #[cfg(test)]
