@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 
-use super::{hits, is_secret_value, pattern};
+use super::{hits, is_secret_name, is_secret_value, pattern};
 use crate::text::range_within;
 
 /// The values to mask in a capture that has its requests.
@@ -134,14 +134,15 @@ fn in_request_urls(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Wider than the names that count as a leak, since a match is only masked.
-fn is_credential_name(name: &str) -> bool {
+pub(crate) fn is_credential_name(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         let anywhere = "token|secret|passw|authoriz|cookie|credential|signature|[cx]srf|jwt|sess(ion)?[-_]?(id)?$|apikey";
         pattern(&format!(
             "(?i-u){anywhere}|(^|[-_.])(auth|key|sid|sig|code)($|[-_.])"
         ))
     });
-    !name.to_ascii_lowercase().starts_with("access-control-") && NAME.is_match(name)
+    let is_cors = name.to_ascii_lowercase().starts_with("access-control-");
+    !is_cors && (NAME.is_match(name) || is_secret_name(name))
 }
 
 #[cfg(test)]
@@ -176,6 +177,14 @@ mod tests {
             sorted(&credentials.private_values),
             ["Basic Ym9iOndhbHJ1cy00NDcx", "with-reasoning"]
         );
+    }
+
+    #[test]
+    fn every_secret_name_is_a_credential_name() {
+        for name in ["accessKey", "privateKey", "secretKey", "api_key"] {
+            assert!(is_secret_name(name) && is_credential_name(name), "{name}");
+        }
+        assert!(!is_credential_name("Access-Control-Allow-Credentials"));
     }
 
     #[test]

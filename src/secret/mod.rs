@@ -7,7 +7,7 @@ mod private_key;
 use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
-pub(crate) use credential::Credentials;
+pub(crate) use credential::{Credentials, is_credential_name};
 pub(crate) use name::is_secret_name;
 use private_key::private_keys;
 use regex::Regex;

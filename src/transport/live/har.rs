@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Header, Talk, endpoint::name_of, http::Reply};
-use crate::{diagnostic::Mask, secret::is_secret_name, transport::redact};
+use crate::{diagnostic::Mask, secret::is_credential_name, transport::redact};
 
 /// The headers of a request that say nothing about who sends it.
 const PUBLIC_HEADERS: [&str; 5] = [
@@ -110,7 +110,7 @@ fn masked(reply: &Reply, mask: &Mask) -> Reply {
         }
     }
     for header in &mut masked.head.headers {
-        header.value = if header.name == "set-cookie" || is_secret_name(header.name.as_str()) {
+        header.value = if is_credential_name(header.name.as_str()) {
             STARS.into()
         } else {
             mask.apply(&header.value).into()
@@ -126,4 +126,48 @@ fn list_of(headers: &[Header]) -> Value {
 
 fn milliseconds(time: Duration) -> u64 {
     time.as_millis() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::http::Head, *};
+
+    #[test]
+    fn a_credential_in_a_header_of_the_answer_is_not_kept() {
+        let hidden = [
+            "set-cookie",
+            "x-session-id",
+            "x-auth",
+            "x-signature",
+            "x-csrf",
+            "x-api-key",
+        ];
+        let kept = [
+            "content-type",
+            "x-request-id",
+            "access-control-allow-credentials",
+        ];
+        let headers = hidden.iter().chain(&kept).map(|name| Header {
+            name: name.parse().unwrap(),
+            value: "otter-4471".into(),
+        });
+        let reply = Reply {
+            url: "http://localhost/chat".parse().unwrap(),
+            request_headers: Vec::new(),
+            request_body: String::new(),
+            sent_at: jiff::Timestamp::UNIX_EPOCH,
+            head: Head {
+                status: ureq::http::StatusCode::OK,
+                headers: headers.collect(),
+                waited: Duration::ZERO,
+            },
+            body: Vec::new(),
+            reads: Vec::new(),
+            breakdown: None,
+            duration: Duration::ZERO,
+        };
+        let headers = masked(&reply, &Mask::default()).head.headers;
+        let shown = headers.iter().filter(|header| header.value != STARS);
+        assert_eq!(shown.map(|it| it.name.as_str()).collect::<Vec<_>>(), kept);
+    }
 }
