@@ -78,9 +78,9 @@ export function createAgentRuntimeClientFromSessionGateway(gateway, options) {
 }
 
 /** The members by which events enter and leave. `read` gives the server's next message. */
-function eventMembers(read, { sequenceVerifierMode = "fail-closed", adapters = [], middlewares = [] } = {}) {
+function eventMembers(read, { sequenceVerifier, sequenceVerifierMode = "fail-closed", adapters = [], middlewares = [] } = {}) {
   const [ofSession, ofLifecycle, waiting] = [new Set(), new Set(), []];
-  const isInOrder = isV2 && sequenceVerifierMode === "fail-closed" ? orderGate() : () => true;
+  const isInOrder = isV2 && sequenceVerifierMode === "fail-closed" ? orderGate(sequenceVerifier) : () => true;
 
   /** Gives what the listeners heard, or `undefined` for a message that is out of order. */
   const deliver = (message) => {
@@ -90,6 +90,7 @@ function eventMembers(read, { sequenceVerifierMode = "fail-closed", adapters = [
       return [message];
     }
     let messages = isV2 && LIFECYCLE.test(message.method) ? [message] : [];
+    if (!messages.every(isWhole)) throw new TypeError("the notification is malformed");
     for (const change of [...adapters, ...middlewares]) {
       messages = messages.flatMap((notification) => {
         const changed = (change.transform ?? change)({ notification });
@@ -119,8 +120,18 @@ function eventMembers(read, { sequenceVerifierMode = "fail-closed", adapters = [
   };
 }
 
+/** Whether a lifecycle notification has what its method requires. */
+function isWhole({ method, params: { thread, turn, item, ...params } }) {
+  if (method === "thread/started") return thread?.id && thread.createdAt && thread.updatedAt;
+  if (method === "item/agentMessage/delta") return params.itemId && typeof params.delta === "string";
+  if (method.startsWith("turn/")) return params.threadId && turn?.id && turn.status;
+  if (method !== "item/started" && method !== "item/completed") return true;
+  const hasStatus = item?.status || !/ToolCall|commandExecution|fileChange|imageGeneration/.test(item?.type);
+  return params.threadId && params.turnId && item?.id && item.type && hasStatus && (params.startedAtMs ?? params.completedAtMs);
+}
+
 /** Tells the contracts' verifier of each turn and item, and says whether it has a new complaint. */
-function orderGate() {
+function orderGate(ownVerifier) {
   const events = [];
   let violations = 0;
   return ({ method, params: { turn, item, turnId, startedAtMs, completedAtMs } }) => {
@@ -133,6 +144,7 @@ function orderGate() {
       const ending = (item.status ?? "completed") === "completed" ? closes : fails;
       events.push({ id, turnId, toolCallId: item.id, eventClass: method === "item/started" ? opens : ending });
     }
+    if (ownVerifier) return !(turn ?? item) || ownVerifier.push(events.at(-1)).length === 0;
     const before = violations;
     violations = verifyRuntimeEventSequence(events).length;
     return violations === before;

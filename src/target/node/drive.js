@@ -70,12 +70,28 @@ function connect(exported, { over, options }, server, heard) {
  * A middleware may be an object or a function, so one of each is made.
  * @param {Script["options"]} options
  */
-function clientOptions({ adapters, middlewares, ...others }) {
+function clientOptions({ adapters, middlewares, sequenceVerifier, ...others }) {
   return {
     ...others,
+    ...(sequenceVerifier && { sequenceVerifier: verifierThatReports(sequenceVerifier) }),
     ...(adapters !== undefined && { adapters: [{ transform: middlewareThatGives(adapters) }] }),
     ...(middlewares !== undefined && { middlewares: [middlewareThatGives(middlewares)] }),
   };
+}
+
+/** @param {Record<string, string>} codes For each class of event that it objects to, the code of the violation. */
+function verifierThatReports(codes) {
+  /** @type {object[]} */
+  const violations = [];
+  const getViolations = () => [...violations];
+  /** @param {{id: string, eventClass: string}} event */
+  const push = ({ id, eventClass }) => {
+    const code = codes[eventClass];
+    const found = code ? [{ code, eventId: id, message: code }] : [];
+    violations.push(...found);
+    return found;
+  };
+  return { push, getViolations, finalize: getViolations };
 }
 
 /**

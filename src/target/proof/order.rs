@@ -136,6 +136,10 @@ impl Streams {
             self.allow([&open, &close, &end]);
         }
         if let Id::InPayload(_) = id {
+            // An empty id is none, so the call's id stands in for it.
+            let unnamed = merged(id.on(activity.opener, ""), &json!({"toolCallId": ID}));
+            let by_call = CALL_ID.on(activity.opener, ID);
+            self.refuse(activity.opened_twice, [&unnamed, &by_call], Some(ID));
             // Two pieces of work may belong to one call.
             let call = json!({"toolCallId": "c"});
             self.allow([&merged(open, &call), &merged(open_another, &call)]);

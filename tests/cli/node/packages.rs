@@ -98,6 +98,11 @@ fn each_bug_in_the_contracts_is_caught() {
         ("package_accepts_fault", VALIDATORS, "initialReadModel final", "final"),
         ("package_accepts_fault", VALIDATORS, "role nickname", "role"),
         ("package_accepts_fault", VALIDATORS, r#""missing_scope_id""#, r#""schema_mismatch""#),
+        ("package_accepts_fault", VALIDATORS, "PREVIEW_LIMIT = 512", "PREVIEW_LIMIT = 513"),
+        ("package_accepts_fault", VALIDATORS, "value?.metadata", "value?.metaData"),
+        ("package_rejects_state", VALIDATORS, "> PREVIEW_LIMIT", ">= PREVIEW_LIMIT"),
+        ("validator_failed", ORDER, "turnId, scopeId }", "turnId, scopeId, message: `${event.ID} is late` }"),
+        ("package_order_differs", ORDER, "[family]] ||", "[family]] ??"),
         ("package_rejects_fixture", VALIDATORS, "> PAYLOAD_LIMIT", ">= PAYLOAD_LIMIT"),
         ("package_rejects_fixture", VALIDATORS, "!waived.includes(code)", "code"),
         ("package_rejects_state", VALIDATORS, "depth: optional(number)", "depth: number"),
@@ -125,6 +130,9 @@ fn each_bug_in_the_client_is_caught_beside_its_known_one() {
         ("client_lost_event", CLIENT, "listeners.delete(listener)", "{}"),
         ("client_ignores_order", CLIENT, r#"Mode = "fail-closed""#, r#"Mode = "off""#),
         ("client_ignores_order", CLIENT, "?.length > 0", "?.length !== 0"),
+        ("client_ignores_order", CLIENT, "the event is out of order", "duplicate_event_id"),
+        ("client_wrong_result", CLIENT, "&& hasStatus", ""),
+        ("client_lost_event", CLIENT, "orderGate(sequenceVerifier)", "orderGate()"),
         ("client_failed", CLIENT, "return waiting.shift()", "return new Promise(() => {})"),
     ];
     assert_caught(with_client(&[]), &bugs);

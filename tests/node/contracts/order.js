@@ -51,7 +51,7 @@ function follow(turn, event, report) {
     return;
   }
   const [family, verb] = name.split(".");
-  const id = family === "action" ? event.actionId : (event.payload?.[PAYLOAD_IDS[family]] ?? event.toolCallId);
+  const id = family === "action" ? event.actionId : (event.payload?.[PAYLOAD_IDS[family]] || event.toolCallId);
   if (!FAMILIES[family] || id === undefined) return;
 
   const { opens, closes, continues } = FAMILIES[family];

@@ -6,6 +6,7 @@ import { flag, isObject, issue, listOf, number, object, optional, optionalText, 
 const SECRET = /secret|token|password|authorization|api[_-]?key/i;
 const RETIRED = /^(turn\.)?(done|final_done|cancelled)$/;
 const PAYLOAD_LIMIT = 32000;
+const PREVIEW_LIMIT = 512;
 
 /** For each class, the places of which one must be filled. */
 const NEEDS = [
@@ -37,8 +38,13 @@ function event(value, path) {
     const isMet = places.split(" ").some((place) => isFilled(place.split(".").reduce((at, key) => at?.[key], value)));
     if (classes.test(value.eventClass) && !isMet) issues.push(issue("missing_scope_id", `${path}.${places.split(" ")[0]}`));
   }
-  if (JSON.stringify(value.payload)?.length > PAYLOAD_LIMIT) issues.push(issue("large_payload_inline", `${path}.payload`));
-  return [...issues, ...secrets(value.payload, `${path}.payload`)];
+  return [...issues, ...payload(value.payload, `${path}.payload`)];
+}
+
+function payload(value, path) {
+  const issues = secrets(value, path);
+  if (JSON.stringify(value)?.length > PAYLOAD_LIMIT) issues.push(issue("large_payload_inline", path));
+  return issues;
 }
 
 function isFilled(value) {
@@ -85,11 +91,16 @@ const node = object({
   "parentId createdAt completedAt": optionalText,
   "refs sourceEventIds": texts,
 });
-const ref = object({
+const refFields = object({
   "id sourceEventId": text,
   "title status owner path contentRef mimeType preview": optionalText,
   metadata: optional(object({})),
 });
+function ref(value, path) {
+  const issues = [...refFields(value, path), ...payload(value?.metadata, `${path}.metadata`)];
+  if (value?.preview?.length > PREVIEW_LIMIT) issues.push(issue("large_payload_inline", `${path}.preview`));
+  return issues;
+}
 const isolation = object({
   "runtimeProfileId modelProfileId isolationProfileId workspaceRef permissionProfile sandboxProfile forkPolicy": optionalText,
   depth: optional(number),
@@ -153,9 +164,9 @@ function fixture(value, path) {
   const { events } = value;
   const waived = value.expected?.diagnostics ?? [];
   for (let at = 1; at < events.length && !waived.includes("sequence_gap"); at += 1) {
-    if (events[at].sequence !== events[at - 1].sequence + 1) issues.push(issue("sequence_gap", `${path}.events[${at}].sequence`));
+    if (events[at]?.sequence !== events[at - 1]?.sequence + 1) issues.push(issue("sequence_gap", `${path}.events[${at}].sequence`));
   }
-  for (const { code, eventId } of verifyRuntimeEventSequence(events)) {
+  for (const { code, eventId } of verifyRuntimeEventSequence(events.filter(isObject))) {
     const at = events.findLastIndex(({ id }) => id === eventId);
     if (!waived.includes(code)) issues.push(issue("sequence_violation", `${path}.events[${at}]`));
   }

@@ -2,31 +2,17 @@
 
 use serde_json::{Value as Json, json};
 
-use super::script::{
-    Ends, Route, Script,
-    Sent::{Becomes, Ignored, Passes, Refused},
-    Step,
-};
-use crate::{
-    contract::Dialect,
-    target::{
-        proof::sketch::{fact, merged},
-        wire::packages::Link,
+use super::{
+    notifications::{WORK, delta, item, media_chunk, notification, session_event, thread, turn},
+    script::{
+        Ends, Route, Script,
+        Sent::{Becomes, Ignored, Passes, Refused},
+        Step,
     },
 };
+use crate::{contract::Dialect, finding::Rule, target::wire::packages::Link};
 
-/// When the turn starts, in seconds since 1970.
-const START: u64 = 1_777_883_400;
-
-/// The types of item that have a status, and must start before they end.
-const WORK: [&str; 5] = [
-    "commandExecution",
-    "fileChange",
-    "mcpToolCall",
-    "dynamicToolCall",
-    "imageGeneration",
-];
-/// Those that must start before they end, but have no status.
+/// The types of item that must start before they end, but have no status.
 const PLAIN_WORK: [&str; 2] = ["webSearch", "sleep"];
 /// Those that only may not come after their turn.
 const TEXTS: [&str; 5] = [
@@ -53,6 +39,7 @@ pub(super) fn scripts(dialect: Dialect) -> Vec<Script> {
             Dialect::V2 => {
                 scripts.push(plain_turn(route));
                 scripts.extend(order_gate(route));
+                scripts.push(own_verifier(route));
                 scripts.extend(middlewares(route));
             }
         }
@@ -80,15 +67,12 @@ fn session_turn(route: Route) -> Script {
 
 /// Has every notification that a listener must hear, and two that it must not.
 fn plain_turn(route: Route) -> Script {
-    let thread = json!({
-        "id": "h1", "preview": "", "status": {"type": "idle"}, "createdAt": START, "updatedAt": START,
-    });
     let settings =
         json!({"threadSettings": {"model": "small", "modelProvider": "local", "cwd": "/"}});
     let summary = json!({"itemId": "i1", "summaryIndex": 0, "delta": "Look it up."});
     let thought = json!({"itemId": "i1", "contentIndex": 0, "delta": "The board says 4."});
     let messages = [
-        Passes(json!({"method": "thread/started", "params": {"thread": thread}})),
+        Passes(thread()),
         Passes(notification("thread/settings/updated", &settings)),
         Passes(turn("inProgress")),
         Ignored(notification("thread/tokenUsage/updated", &json!({}))),
@@ -119,13 +103,10 @@ fn order_gate(route: Route) -> Vec<Script> {
         ];
         Script::delivering(about, route, &messages)
     };
-    let mut scripts = vec![script("an end with no start", Refused(stray.clone()))];
+    let refused = Refused(Rule::ToolResultWithoutStart, stray.clone());
+    let mut scripts = vec![script("an end with no start", refused.clone())];
     for (mode, about, middle) in [
-        (
-            "fail-closed",
-            "the mode `fail-closed`",
-            Refused(stray.clone()),
-        ),
+        ("fail-closed", "the mode `fail-closed`", refused),
         ("off", "the mode `off`", Passes(stray.clone())),
         (
             "collect-diagnostics",
@@ -136,6 +117,19 @@ fn order_gate(route: Route) -> Vec<Script> {
         scripts.push(script(about, middle).with_options(json!({"sequenceVerifierMode": mode})));
     }
     scripts
+}
+
+/// A verifier that is given as an option takes the place of the contracts' own.
+fn own_verifier(route: Route) -> Script {
+    let rule = Rule::TurnTerminalRepeated;
+    let messages = [
+        Passes(turn("inProgress")),
+        Passes(item("mcpToolCall", "completed", 1)),
+        Refused(rule, turn("completed")),
+        Passes(delta()),
+    ];
+    let options = json!({"sequenceVerifier": {"turn.completed": rule.name()}});
+    Script::delivering("the option `sequenceVerifier`", route, &messages).with_options(options)
 }
 
 /// What a middleware drops or adds, listeners and callers both get in order.
@@ -195,24 +189,52 @@ fn items() -> Vec<Script> {
         }
         if !OTHER_ITEMS.contains(&kind) {
             let about = format!("a `{kind}` item after its turn");
-            add(about, &[end(), Refused(start.clone()), Passes(delta())]);
+            let late = Refused(Rule::ExecutionAfterTurnTerminal, start.clone());
+            add(about, &[end(), late, Passes(delta())]);
         }
         if WORK.contains(&kind) || PLAIN_WORK.contains(&kind) {
+            let (if_never_started, if_started_twice) = order_rules_of(kind);
             let stray = item(kind, statuses[statuses.len() - 1], 2);
             let about = format!("a `{kind}` item that never started");
-            add(about, &[Refused(stray), end()]);
-            let again = Refused(item(kind, "inProgress", 2));
+            add(about, &[Refused(if_never_started, stray), end()]);
+            let again = Refused(if_started_twice, item(kind, "inProgress", 2));
             let about = format!("a `{kind}` item that starts twice");
             add(about, &[Passes(start), again, Passes(delta())]);
         }
     }
     let open = Passes(item("mcpToolCall", "inProgress", 1));
-    let messages = [open, Refused(turn("completed")), Passes(delta())];
+    let messages = [
+        open,
+        Refused(Rule::ToolUnclosedAtTurnEnd, turn("completed")),
+        Passes(delta()),
+    ];
     add("a turn that leaves a call open".into(), &messages);
     let answer = item("agentMessage", "completed", 1);
-    let messages = [Passes(answer.clone()), Refused(answer), end()];
+    let messages = [
+        Passes(answer.clone()),
+        Refused(Rule::DuplicateEventId, answer),
+        end(),
+    ];
     add("a notification that comes twice".into(), &messages);
     scripts
+}
+
+/// The rules that a piece of work breaks if it ends, as badly as it can, with no start, and if it starts twice.
+fn order_rules_of(kind: &str) -> (Rule, Rule) {
+    match kind {
+        "commandExecution" => (
+            Rule::CommandExitedWithoutStart,
+            Rule::CommandStartedAlreadyActive,
+        ),
+        "fileChange" => (
+            Rule::PatchTerminalWithoutStart,
+            Rule::PatchStartedAlreadyActive,
+        ),
+        "mcpToolCall" | "dynamicToolCall" => {
+            (Rule::ToolFailedWithoutStart, Rule::ToolStartedAlreadyActive)
+        }
+        _ => (Rule::ToolResultWithoutStart, Rule::ToolStartedAlreadyActive),
+    }
 }
 
 fn endings() -> Vec<Script> {
@@ -223,7 +245,7 @@ fn endings() -> Vec<Script> {
         let messages = [
             Passes(turn("inProgress")),
             Passes(turn(status)),
-            Refused(late),
+            Refused(Rule::ExecutionAfterTurnTerminal, late),
             Passes(next_turn),
         ];
         let about = format!("a turn that ends as `{status}`");
@@ -241,51 +263,4 @@ fn ending_without(time: &str) -> Script {
     let messages = [Passes(turn("inProgress")), Passes(ending)];
     let about = format!("a turn that ends with no `{time}`");
     Script::delivering(&about, Route::Pull(Link::Gateway), &messages)
-}
-
-fn notification(method: &str, params: &Json) -> Json {
-    let params = merged(json!({"threadId": "h1", "turnId": "t1"}), params);
-    json!({"method": method, "params": params})
-}
-
-fn turn(status: &str) -> Json {
-    let mut turn = json!({"id": "t1", "status": status, "items": [], "startedAt": START});
-    let mut method = "turn/started";
-    if status != "inProgress" {
-        turn["completedAt"] = (START + 9).into();
-        method = "turn/completed";
-    }
-    json!({"method": method, "params": {"threadId": "h1", "turn": turn}})
-}
-
-/// The start or end of the one item of its type, some seconds into the turn.
-fn item(kind: &str, status: &str, seconds: u64) -> Json {
-    let mut item = json!({"id": format!("{kind}-1"), "type": kind});
-    if WORK.contains(&kind) || kind == "collabAgentToolCall" {
-        item["status"] = status.into();
-    }
-    let (method, time) = match status {
-        "inProgress" => ("item/started", "startedAtMs"),
-        _ => ("item/completed", "completedAtMs"),
-    };
-    notification(
-        method,
-        &json!({"item": item, time: (START + seconds) * 1000}),
-    )
-}
-
-fn delta() -> Json {
-    let params = json!({"itemId": "agentMessage-1", "delta": "4"});
-    notification("item/agentMessage/delta", &params)
-}
-
-/// The only kind of session event that a v2 client hands on.
-fn media_chunk() -> Json {
-    let payload = json!({"streamId": "m1", "done": false, "chunk": {}});
-    session_event(2, "media.read.chunk", &payload)
-}
-
-fn session_event(number: usize, kind: &str, payload: &Json) -> Json {
-    let event = fact(number, kind, payload);
-    json!({"method": "agentSession/event", "params": {"event": event}})
 }

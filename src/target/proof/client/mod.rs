@@ -2,12 +2,14 @@
 
 mod calls;
 mod events;
+mod malformed;
+mod notifications;
 mod script;
 
 use serde_json::{Value as Json, json};
 
 use self::script::{Ends, Script, Step};
-use super::Proof;
+use super::{Proof, order::Streams};
 use crate::{
     contract::Dialect,
     finding::{Finding, Rule},
@@ -29,6 +31,9 @@ pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
     };
     let mut scripts = calls::scripts(dialect);
     scripts.extend(events::scripts(dialect));
+    if dialect == Dialect::V2 {
+        scripts.extend(malformed::scripts());
+    }
     let sent = scripts.iter().map(|script| DriveScript {
         over: script.link,
         options: &script.options,
@@ -103,7 +108,7 @@ fn name_of(link: Link) -> &'static str {
 
 fn mistake_in(step: &Step, effects: &Effects) -> Option<Mistake> {
     let mistake = |rule, words| Some(Mistake { rule, words });
-    if effects.outcome.broken.is_some() {
+    if effects.outcome.broken.is_some() && !matches!(step.ends, Ends::Withholding) {
         return mistake(Rule::ClientFailed, "breaks down".into());
     }
     if let Some(words) = wrongly_sent(step.sent.as_ref(), &effects.sent) {
@@ -131,13 +136,29 @@ fn wrong_ending(ends: &Ends, outcome: &Outcome) -> Option<String> {
     let result = &outcome.result;
     match (ends, has_thrown) {
         (Ends::Refusing, true) | (Ends::Returning, false) => None,
-        (Ends::Refusing, false) => Some("returns, but must throw".into()),
+        (Ends::RefusingFor(rule), true) => wrong_reason(*rule, outcome.error.as_deref()?),
+        (Ends::Withholding, _) => {
+            let is_withheld = has_thrown || outcome.broken.is_some() || *result == false;
+            (!is_withheld).then(|| "hands it on".into())
+        }
+        (Ends::Refusing | Ends::RefusingFor(_), false) => Some("returns, but must throw".into()),
         (_, true) => Some("throws".into()),
         (Ends::Giving(wanted), false) => difference("gives", "value", wanted, Some(result)),
         (Ends::WithResult(wanted), false) => {
             difference("gives", "result", wanted, result.get("result"))
         }
     }
+}
+
+/// The wording of an error is free, but it must not blame another rule.
+fn wrong_reason(rule: Rule, error: &str) -> Option<String> {
+    if error.contains(rule.name()) {
+        return None;
+    }
+    let mut words = error.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let streams = Streams::all();
+    let blamed = words.find(|word| streams.illegal.iter().any(|it| it.rule.name() == *word))?;
+    Some(format!("blames `{blamed}`, not `{}`", rule.name()))
 }
 
 fn wrongly_heard(wanted: &[Json], heard: &[Json]) -> Option<String> {

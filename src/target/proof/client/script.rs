@@ -41,6 +41,10 @@ pub(super) enum Ends {
     WithResult(Json),
     /// With an error that it throws on purpose.
     Refusing,
+    /// So too, and if the error names any order rule, it names this one.
+    RefusingFor(Rule),
+    /// With `false`, or with any error at all.
+    Withholding,
 }
 
 /// A way for events to enter a client.
@@ -61,8 +65,10 @@ pub(super) enum Sent {
     Becomes(usize, Json),
     /// It is of no concern to a listener.
     Ignored(Json),
-    /// It is out of order.
-    Refused(Json),
+    /// It is out of order, by this rule.
+    Refused(Rule, Json),
+    /// It lacks what its method requires. A client may throw or pass over it, so it comes last.
+    Malformed(Json),
 }
 
 impl Route {
@@ -139,7 +145,8 @@ impl Step {
             method: message["method"].as_str().map(String::from),
             heard: vec![heard.clone(); times],
             rule: match sent {
-                Sent::Refused(_) => Rule::ClientIgnoresOrder,
+                Sent::Refused(..) => Rule::ClientIgnoresOrder,
+                Sent::Malformed(_) => Rule::ClientWrongResult,
                 _ => Rule::ClientLostEvent,
             },
             ..self
@@ -152,7 +159,8 @@ impl Sent {
         let (Self::Passes(message)
         | Self::Becomes(_, message)
         | Self::Ignored(message)
-        | Self::Refused(message)) = self;
+        | Self::Refused(_, message)
+        | Self::Malformed(message)) = self;
         message
     }
 
@@ -161,15 +169,18 @@ impl Sent {
         match self {
             Self::Passes(_) => 1,
             Self::Becomes(times, _) => *times,
-            Self::Ignored(_) | Self::Refused(_) => 0,
+            Self::Ignored(_) | Self::Refused(..) | Self::Malformed(_) => 0,
         }
     }
 }
 
 fn push(sent: &Sent) -> Step {
-    let is_taken = sent.times() > 0;
+    let ends = match sent {
+        Sent::Malformed(_) => Ends::Withholding,
+        _ => Ends::Giving((sent.times() > 0).into()),
+    };
     let args = vec![sent.message().clone()];
-    Step::call("dispatchEvent", args, Ends::Giving(is_taken.into())).about(sent, sent.times())
+    Step::call("dispatchEvent", args, ends).about(sent, sent.times())
 }
 
 /// All the messages wait from the start, so that a client which skips or swallows one is seen to.
@@ -178,8 +189,8 @@ fn pulls(link: Link, messages: &[Sent]) -> Vec<Step> {
     let mut steps = Vec::new();
     for sent in messages {
         let times = sent.times();
-        if let Sent::Refused(_) = sent {
-            steps.push(Step::next_event(Ends::Refusing).about(sent, 0));
+        if let Sent::Refused(rule, _) = sent {
+            steps.push(Step::next_event(Ends::RefusingFor(*rule)).about(sent, 0));
         } else if times == 0 && link == Link::DrainingGateway {
             // Whether a client drains again after it has dropped a message is its own affair.
             continue;
@@ -190,7 +201,10 @@ fn pulls(link: Link, messages: &[Sent]) -> Vec<Step> {
             steps.push(step.about(sent, if copy == 0 { times } else { 0 }));
         }
     }
-    steps.push(Step::next_event(Ends::Refusing));
+    steps.push(match messages.last() {
+        Some(last @ Sent::Malformed(_)) => Step::next_event(Ends::Withholding).about(last, 0),
+        _ => Step::next_event(Ends::Refusing),
+    });
     steps[0].action.arrives = arrives;
     steps
 }

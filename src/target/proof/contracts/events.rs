@@ -8,7 +8,9 @@ use crate::{
 };
 
 /// The longest payload, as compact JSON.
-const PAYLOAD_LIMIT: usize = 32_000;
+pub(super) const PAYLOAD_LIMIT: usize = 32_000;
+/// A value that only its key gives away.
+pub(super) const SECRET: &str = "made-up-4471-walrus";
 
 /// An event that breaks one rule.
 pub(super) struct Faulty {
@@ -133,7 +135,6 @@ impl Events {
     /// Names such as `inputTokens` are not here: Lime takes them for secrets, and auic does not.
     fn add_payloads(&mut self) {
         let step = |payload| event("run.status", &json!({"payload": payload}));
-        let secret = "made-up-4471-walrus";
         for key in [
             "apiKey",
             "apikey",
@@ -145,9 +146,9 @@ impl Events {
             "accessToken",
         ] {
             let place = format!("payload.{key}");
-            self.refuse(Rule::SecretByName, step(json!({key: secret})), &place);
+            self.refuse(Rule::SecretByName, step(json!({key: SECRET})), &place);
         }
-        let nested = |key: &str| step(json!({"hosts": [null, {key: secret}]}));
+        let nested = |key: &str| step(json!({"hosts": [null, {key: SECRET}]}));
         let place = "payload.hosts[1].password";
         self.refuse(Rule::SecretByName, nested("password"), place);
         self.sound.push(nested("key"));

@@ -44,6 +44,11 @@ pub(super) fn variants(name: &str) -> Vec<Variant> {
     variants_of(&SAMPLES[name])
 }
 
+/// The sample with this name, with all that it must have and little else.
+pub(super) fn least_of(name: &str) -> Json {
+    least(&SAMPLES[name])
+}
+
 fn variants_of(sample: &Json) -> Vec<Variant> {
     if let Some(sample) = pointed_at(sample) {
         // It is tried in full elsewhere. Here it need only be seen to be looked into.
@@ -66,6 +71,11 @@ fn variants_of(sample: &Json) -> Vec<Variant> {
             path: format!("[0]{}", inner.path),
             change: inner.change,
         }));
+        variants.push(Variant {
+            value: json!([null]),
+            path: "[0]".into(),
+            change: Change::Null,
+        });
     }
     for (key, presence, member) in members(sample) {
         if presence != Presence::Unchecked {

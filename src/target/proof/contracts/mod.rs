@@ -152,7 +152,7 @@ fn judge_issues(trial: &Trial, issues: &[Json]) -> Option<Miss> {
         Wanted::Violation(wanted) => {
             let mut members = wanted.as_object().into_iter().flatten();
             if issues.len() == 1 && members.all(|(key, value)| issues[0][key] == *value) {
-                return None;
+                return names_nothing(&issues[0]);
             }
             format!("only `{}`", describe(wanted))
         }
@@ -188,6 +188,19 @@ fn lacks_message(issue: &Json) -> Option<Miss> {
         verb: "gives no message for",
         found: "no message".into(),
         note: "Each issue must have a `code`, a `path` and a `message`.".into(),
+        is_a_cause: true,
+    })
+}
+
+/// The wording of a violation is free too, but every id that it could speak of was given.
+fn names_nothing(violation: &Json) -> Option<Miss> {
+    let message = violation["message"].as_str().unwrap_or_default();
+    let has_every_id = violation["scopeId"].is_string() && violation["turnId"].is_string();
+    (has_every_id && message.contains("undefined")).then(|| Miss {
+        rule: Rule::ValidatorFailed,
+        verb: "has `undefined` in its message for",
+        found: "undefined".into(),
+        note: clip(message, 300).into(),
         is_a_cause: true,
     })
 }

@@ -3,19 +3,22 @@
 use serde_json::{Value as Json, json};
 
 use super::{
-    events::{Events, Faulty},
+    events::{Events, Faulty, PAYLOAD_LIMIT, SECRET},
     fields::{self, Change},
 };
 use crate::{
     finding::Rule,
     target::proof::{
         order::{Illegal, Streams},
-        sketch::{Sketch, event},
+        sketch::{Sketch, event, merged},
     },
     text::{clip, digest},
 };
 
 pub(in crate::target::proof) const VERIFIER: &str = "verifyRuntimeEventSequence";
+
+/// The longest `preview` of an artifact or a piece of evidence.
+const PREVIEW_LIMIT: usize = 512;
 
 /// The validators of one kind of value.
 struct Validator {
@@ -100,6 +103,7 @@ pub(super) fn all() -> Vec<Trial> {
         trials.add_fields(validator);
     }
     trials.add_events();
+    trials.add_refs();
     trials.add_order();
     trials.add_gaps();
     trials.0
@@ -124,9 +128,7 @@ impl Trials {
             self.add(validator.collects, variant.value, &subject, wanted);
         }
         if validator.sample == STATE.sample {
-            for trial in &mut self.0[first..] {
-                trial.too_strict = Rule::PackageRejectsState;
-            }
+            self.mark_as_states(first);
         }
     }
 
@@ -148,6 +150,45 @@ impl Trials {
             let subject = Subject::of_stream(&stream, None);
             let event = stream.events().remove(0);
             self.add(EVENT.collects, event, &subject, Wanted::NoIssue);
+        }
+    }
+
+    /// A ref stays small, and its `metadata` is held to the rules of a payload.
+    fn add_refs(&mut self) {
+        let (large, secret) = (Rule::PayloadTooLarge.code(), Rule::SecretByName.code());
+        let text = |length| json!(".".repeat(length));
+        #[rustfmt::skip]
+        let cases = [
+            ("the longest `preview`", json!({"preview": text(PREVIEW_LIMIT)}), None),
+            ("too long a `preview`", json!({"preview": text(PREVIEW_LIMIT + 1)}), Some((large, "preview"))),
+            ("plain `metadata`", json!({"metadata": {"key": "a"}}), None),
+            ("too much `metadata`", json!({"metadata": {"text": text(PAYLOAD_LIMIT)}}), Some((large, "metadata"))),
+            ("a secret in its `metadata`", json!({"metadata": {"password": SECRET}}), Some((secret, "metadata.password"))),
+        ];
+        let first = self.0.len();
+        for list in ["artifacts", "evidence"] {
+            for (what, members, fault) in &cases {
+                let mut state = fields::least_of(STATE.sample);
+                state[list] = json!([merged(json!({"id": "a", "sourceEventId": "e1"}), members)]);
+                let subject = Subject {
+                    words: format!("a state whose `$.{list}[0]` has {what}"),
+                    key: format!("$.{list}[0] {what}"),
+                    stream: None,
+                };
+                let wanted = match fault {
+                    Some((code, place)) => issue(code, format!("$.{list}[0].{place}")),
+                    None => Wanted::NoIssue,
+                };
+                self.add(STATE.collects, state, &subject, wanted);
+            }
+        }
+        self.mark_as_states(first);
+    }
+
+    /// The trials from this one on are of states, which have a rule of their own.
+    fn mark_as_states(&mut self, first: usize) {
+        for trial in &mut self.0[first..] {
+            trial.too_strict = Rule::PackageRejectsState;
         }
     }
 
