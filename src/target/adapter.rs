@@ -209,6 +209,7 @@ fn abilities_of(operations: &[String]) -> EnumSet<Ability> {
             "feed" => Ability::Feed,
             "client" => Ability::RuntimeClient,
             "step" => Ability::Steps,
+            "keep" => Ability::KeepsEvents,
             "validate" => Ability::Validators,
             "facts" => Ability::AppServerFacts,
             "fixtures" => Ability::PackageFixtures,

@@ -46,6 +46,8 @@ pub(crate) enum Ability {
     RuntimeClient,
     /// It can answer a replay with only what has changed.
     Steps,
+    /// It keeps the events of a step for the next, which need bring only the new ones.
+    KeepsEvents,
     /// Its contracts package has validators.
     Validators,
     /// Its projection has an entry of its own for the facts of an App Server.

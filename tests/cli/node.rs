@@ -8,9 +8,10 @@ use std::{
     collections::BTreeSet,
     os::unix::fs::symlink,
     path::{Path, PathBuf},
+    process::Command,
 };
 
-use crate::harness::{Project, files, root};
+use crate::harness::{Project, files, read, root};
 
 const PROJECTION: &str = "node_modules/@limecloud/agent-runtime-projection/dist";
 const UI: &str = "node_modules/@limecloud/agent-runtime-ui/dist";
@@ -138,6 +139,23 @@ fn each_law_and_fault_has_its_rule() {
             .run(command)
             .says(rule);
     }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn the_adapter_keeps_events_and_finds_changes() {
+    let mut project = Project::new()
+        .file("package.json", r#"{"type": "module"}"#)
+        .file("steps.js", read("tests/node/steps.js"));
+    for module in ["changes.js", "events.js", "json.js"] {
+        project = project.file(module, read(&format!("src/target/node/{module}")));
+    }
+    let output = Command::new("node")
+        .arg(project.path("steps.js"))
+        .output()
+        .unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{report}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ import { Changes } from "./changes.js";
 import { playToClient } from "./client.js";
 import { driveClient } from "./drive.js";
 import { Refusal } from "./errors.js";
+import { KeptEvents } from "./events.js";
 import { outcomeOf } from "./outcome.js";
 import { loadPackages } from "./packages.js";
 import { View } from "./view.js";
@@ -17,6 +18,7 @@ export class Adapter {
   #packages;
   #view;
   #changes = new Changes();
+  #events = new KeptEvents();
   /**
    * The state of the last replay, which `render` shows.
    * @type {State | undefined}
@@ -40,7 +42,7 @@ export class Adapter {
 
   /** The optional operations that these packages allow. */
   abilities() {
-    const abilities = ["render", "fixtures", "step"];
+    const abilities = ["render", "fixtures", "step", "keep"];
     if (this.#packages.projection.createAgentUiProjector) abilities.push("feed");
     if (this.#packages.loadClient) abilities.push("client");
     if (this.#packages.contracts) abilities.push("validate");
@@ -49,8 +51,9 @@ export class Adapter {
   }
 
   /** @param {ReplayRequest} request */
-  async replay({ fixture, validate, mayRefuse, step }) {
+  async replay({ fixture, validate, mayRefuse, step, keptEvents }) {
     const { contracts, projection } = this.#packages;
+    if (keptEvents !== undefined) fixture.events = this.#events.after(keptEvents, fixture.events);
     const { state, failedClosed, sequenceViolations } = await projection.replayAgentUiFixture(fixture);
     if (failedClosed && !mayRefuse) {
       const codes = new Set(sequenceViolations?.map((violation) => violation.code));

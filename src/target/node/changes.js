@@ -1,5 +1,7 @@
 // What has changed in the state since the last reply. A long stream's state is large, and little of it is new.
 
+import { copyOf, isLeftOut, isRecord, isSame } from "./json.js";
+
 /**
  * @typedef {{value: unknown} | {length: number, items: [number, unknown][]} | {keys: string[], members: {[key: string]: Change}}} Change
  * @typedef {{copy: unknown, change: Change}} Update A value as auic now has it, and how it got there.
@@ -74,48 +76,4 @@ function updateOfRecord(sent, now, depth) {
   const keys = Object.keys(copy);
   const isUnchanged = sent && Object.keys(members).length === 0 && Object.keys(sent).length === keys.length;
   return isUnchanged ? undefined : { copy, change: { keys, members } };
-}
-
-/**
- * Whether a value would surely give the JSON that `sent` came from. It makes no garbage.
- * @param {unknown} sent
- * @param {unknown} now
- * @returns {boolean}
- */
-function isSame(sent, now) {
-  if (typeof sent !== "object" || sent === null) return sent === now;
-  if (Array.isArray(sent)) {
-    return Array.isArray(now) && sent.length === now.length && sent.every((item, index) => isSame(item, now[index]));
-  }
-  if (!isRecord(now) || !isRecord(sent)) return false;
-  let unmatched = 0;
-  for (const key in now) {
-    if (isLeftOut(now[key])) continue;
-    if (!isSame(sent[key], now[key])) return false;
-    unmatched--;
-  }
-  for (const key in sent) if (sent[key] !== undefined) unmatched++;
-  return unmatched === 0;
-}
-
-/**
- * @param {unknown} value
- * @returns {value is Record<string, unknown>}
- */
-function isRecord(value) {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
-  return !("toJSON" in value && typeof value.toJSON === "function");
-}
-
-/** @param {unknown} member */
-function isLeftOut(member) {
-  return member === undefined || typeof member === "function" || typeof member === "symbol";
-}
-
-/**
- * @param {unknown} value
- * @returns {unknown}
- */
-function copyOf(value) {
-  return JSON.parse(JSON.stringify(value) ?? "null");
 }

@@ -9,8 +9,8 @@
  * @typedef {HelloRequest | ReplayRequest | FeedRequest | RenderRequest | ClickRequest | ClientRequest
  *   | DriveRequest | ValidateRequest | FactsRequest | FixturesRequest} Request
  * @typedef {{id: number, op: "hello", protocol: number, options: Options}} HelloRequest
- * @typedef {{id: number, op: "replay", fixture: unknown, validate?: boolean, mayRefuse?: boolean,
- *   step?: "first" | "next"}} ReplayRequest
+ * @typedef {{id: number, op: "replay", fixture: {events: unknown[]}, validate?: boolean, mayRefuse?: boolean,
+ *   step?: "first" | "next", keptEvents?: number}} ReplayRequest
  * @typedef {{id: number, op: "feed", events: unknown[]}} FeedRequest
  * @typedef {{id: number, op: "client", dialect: "v1" | "v2", notifications: unknown[], exchanges: Exchange[]}} ClientRequest
  * @typedef {{id: number, op: "drive", scripts: Script[]}} DriveRequest
@@ -22,7 +22,8 @@
 /**
  * @typedef {object} Script How a runtime client is made, and what is done with it.
  * @property {"connection" | "gateway" | "drainingGateway" | "bareGateway"} over
- * @property {{sequenceVerifierMode?: string, adapters?: Copies, middlewares?: Copies}} options
+ * @property {{sequenceVerifierMode?: string, sequenceVerifier?: Record<string, string>, adapters?: Copies,
+ *   middlewares?: Copies}} options
  * @property {Step[]} steps
  */
 

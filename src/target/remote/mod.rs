@@ -89,6 +89,7 @@ impl Target for Remote {
             adapter: RefCell::new(Some(self.take_adapter()?)),
             final_status: input.end.state().string("runtime.status").map(String::from),
             kept: KeptState::default(),
+            stepped_events: Vec::new(),
             input,
             findings: RefCell::default(),
             has_rendered: Cell::new(false),
@@ -118,6 +119,8 @@ struct RemoteSession<'s> {
     /// The reference's, which each replay is told to expect.
     final_status: Option<String>,
     kept: KeptState,
+    /// The events of the last step.
+    stepped_events: Vec<&'s Event>,
 }
 
 /// What a replay is given of a fixture.
@@ -221,14 +224,19 @@ impl<'s> RemoteSession<'s> {
             events,
             read_models,
         } = self.stream_at(point);
+        let kept_events = self
+            .has(Ability::KeepsEvents)
+            .then(|| common_start(&self.stepped_events, &events));
         let reply = self.ask(&wire::Step {
-            fixture: &self.lime_fixture(&events, read_models),
+            fixture: &self.lime_fixture(&events[kept_events.unwrap_or(0)..], read_models),
+            kept_events,
             step: if self.kept.state.is_null() {
                 StepKind::First
             } else {
                 StepKind::Next
             },
         })?;
+        self.stepped_events = events;
         if self.kept.take(reply.change).is_none() {
             let message =
                 "asked to `replay`, the target gave a change that does not lead to a state";
@@ -313,6 +321,12 @@ impl<'s> RemoteSession<'s> {
         }
         Ok(())
     }
+}
+
+/// How many events both lists start with.
+fn common_start(one: &[&Event], other: &[&Event]) -> usize {
+    let pairs = one.iter().zip(other);
+    pairs.take_while(|(a, b)| std::ptr::eq(**a, **b)).count()
 }
 
 impl Session for RemoteSession<'_> {

@@ -101,9 +101,13 @@ impl Request for Replay<'_> {
 
 /// A replay that asks only how the state differs from that of the last step.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Step<'a> {
     pub fixture: &'a LimeFixture<'a>,
     pub step: StepKind,
+    /// How many of the last step's events come before those of `fixture`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_events: Option<usize>,
 }
 
 /// Whether the child has sent a state for this fixture before.
