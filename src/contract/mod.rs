@@ -3,6 +3,7 @@
 mod callback;
 mod dialect;
 mod part;
+mod play;
 pub(crate) mod state;
 mod surface;
 mod types;
@@ -10,5 +11,6 @@ mod types;
 pub(crate) use callback::Callback;
 pub(crate) use dialect::{Dialect, EXPORT_METHOD};
 pub(crate) use part::Part;
+pub(crate) use play::Play;
 pub(crate) use surface::{Offer, Surface};
 pub(crate) use types::{Events, Field, Shape, Type};

@@ -16,10 +16,16 @@ pub(crate) enum Part {
     Subagents,
     TeamWorkbench,
     Coding,
+    /// A chat page in a browser, which only a `page:` target has.
+    Page,
+    /// The page shows the calls of tools.
+    PageTools,
+    /// The page offers buttons for an approval.
+    PageApprovals,
 }
 
 impl Part {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::UserMessage,
         Self::Hydration,
         Self::ToolCalls,
@@ -27,6 +33,9 @@ impl Part {
         Self::Subagents,
         Self::TeamWorkbench,
         Self::Coding,
+        Self::Page,
+        Self::PageTools,
+        Self::PageApprovals,
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -38,12 +47,20 @@ impl Part {
             Self::Subagents => "subagents",
             Self::TeamWorkbench => "teamWorkbench",
             Self::Coding => "coding",
+            Self::Page => "page",
+            Self::PageTools => "pageTools",
+            Self::PageApprovals => "pageApprovals",
         }
     }
 
     /// The field of the state that is all its own.
     pub(crate) fn field(self) -> Option<&'static str> {
-        (self != Self::UserMessage).then(|| self.name())
+        (self != Self::UserMessage && !self.is_of_a_page()).then(|| self.name())
+    }
+
+    /// Whether every target that is no page lacks it.
+    pub(crate) fn is_of_a_page(self) -> bool {
+        matches!(self, Self::Page | Self::PageTools | Self::PageApprovals)
     }
 }
 

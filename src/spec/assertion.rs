@@ -51,6 +51,11 @@ impl Check {
         !matches!(self.assertion, Assertion::Expect(_))
     }
 
+    /// Whether only a page can answer it.
+    pub(crate) fn is_about_page(&self) -> bool {
+        false
+    }
+
     /// A click must call the callback once, and nothing else.
     fn judge_calls(
         &self,

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::ast::Operator;
 use crate::{
-    contract::{Callback, Part, Surface},
+    contract::{Callback, Part, Play, Surface},
     finding::Code,
     text::Span,
     view::Selector,
@@ -25,6 +25,8 @@ pub(crate) struct Plan {
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
     pub needs: Vec<Need>,
+    /// Each `play`, with the span of its event's id, or else its own.
+    pub plays: Vec<(Play, Span)>,
     /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
 }

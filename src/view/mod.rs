@@ -71,6 +71,27 @@ pub(crate) trait Frame {
     fn dom_with_status(&self, _status: &str) -> Result<Option<Dom>, Fault> {
         Ok(None)
     }
+
+    /// What only a page in a browser can tell. `None` for any other target.
+    fn page(&self) -> Option<&dyn PageFrame> {
+        None
+    }
+}
+
+/// What a chat page shows, and has sent, at one point of a stream.
+pub(crate) trait PageFrame {
+    /// What a spec reads as `page`.
+    fn facts(&self) -> &serde_json::Value;
+
+    /// What a spec reads as `requests`: a list of the agent requests so far.
+    fn requests(&self) -> &serde_json::Value;
+
+    /// Clicks an element of [`Frame::dom`], and gives the agent requests that followed.
+    /// The inner error says why nobody could click it, and follows "the element": "is disabled".
+    fn click_and_watch(
+        &self,
+        element: NodeId,
+    ) -> Result<Result<Vec<serde_json::Value>, String>, Fault>;
 }
 
 /// The target broke down, so the fixture cannot go on.
