@@ -1,0 +1,90 @@
+import { useChat } from "@ai-sdk/react";
+import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
+import { useState } from "react";
+import { openThread, saveHistory } from "../shared/api.js";
+import { Editable, onEnter } from "../shared/Editable.jsx";
+import { transportOptions } from "../shared/transport.js";
+import { has } from "../shared/variants.js";
+import { words } from "../shared/words.js";
+import { Message } from "./Message.jsx";
+
+const transport = new DefaultChatTransport(transportOptions);
+
+export function Chat({ history }) {
+  const { messages, status, error, sendMessage, stop, addToolApprovalResponse } = useChat({
+    transport,
+    messages: history,
+    experimental_throttle: has("throttle") ? 100 : undefined,
+    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+    onFinish: (result) => saveHistory(result.messages),
+  });
+  const [input, setInput] = useState("");
+  const busy = status === "submitted" || status === "streaming";
+
+  async function send() {
+    const text = input.trim();
+    if (busy || text === "") return;
+    setInput("");
+    await openThread(text);
+    sendMessage({ text });
+  }
+
+  function submit(event) {
+    event.preventDefault();
+    send();
+  }
+
+  return (
+    <>
+      <div className="messages">
+        {messages.length === 0 && <p>{words.welcome}</p>}
+        {messages.map((message) => (
+          <Message
+            key={message.id}
+            message={message}
+            live={busy && message === messages.at(-1)}
+            respond={addToolApprovalResponse}
+          />
+        ))}
+        {busy && <Thinking />}
+        {error && <Failure error={error} />}
+      </div>
+      <form onSubmit={submit}>
+        {has("editable") ? (
+          <Editable value={input} onChange={setInput} onKeyDown={onEnter(send)} />
+        ) : (
+          <textarea
+            className="prompt"
+            placeholder={words.placeholder}
+            value={input}
+            onChange={(event) => setInput(event.target.value)}
+            onKeyDown={onEnter(send)}
+          />
+        )}
+        {busy ? (
+          <button key="stop" type="button" onClick={stop}>
+            {words.stop}
+          </button>
+        ) : (
+          <button type="submit">{words.send}</button>
+        )}
+      </form>
+    </>
+  );
+}
+
+function Thinking() {
+  return (
+    <p role="status">
+      <span className="spinner" /> {words.thinking}
+    </p>
+  );
+}
+
+function Failure({ error }) {
+  return (
+    <p role="alert" className="error">
+      {words.error} {error.message}
+    </p>
+  );
+}

@@ -1,0 +1,4 @@
+import { mount } from "../shared/mount.jsx";
+import { Chat } from "./Chat.jsx";
+
+mount(Chat);
