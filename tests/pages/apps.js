@@ -1,7 +1,7 @@
 // What can be served: the apps, their variants and their planted bugs.
 import { readFileSync } from "node:fs";
 
-/** Variants that every app has. The others are written into the sound apps. */
+/** The variants that every app has. */
 const basic = ["dev"];
 
 /** What `?all` stands for: the variants that go together and need no setting. */
@@ -21,6 +21,8 @@ const together = [
   "thread",
 ];
 const awkward = [...together, "shadow", "server-history", "login"];
+const ofTheAiSdk = ["throttle", "last-message"];
+const ofCopilotKit = [...basic, "runtime", "real-runtime", "single-route", "popup", "banner"];
 
 /**
  * @typedef {object} App
@@ -38,12 +40,24 @@ export const apps = {
   },
   "use-chat-7": { entry: "use-chat/main.jsx", variants: awkward },
   "first-example": { entry: "first-example/main.jsx", variants: basic },
+  "assistant-ui-ai-sdk": { entry: "assistant-ui/ai-sdk.jsx", variants: awkward },
+  "assistant-ui-ag-ui": {
+    entry: "assistant-ui/ag-ui.jsx",
+    variants: awkward.filter((name) => !ofTheAiSdk.includes(name)),
+  },
+  copilotkit: { entry: "copilotkit/main.jsx", variants: ofCopilotKit },
+  "copilotkit-cured": {
+    entry: "copilotkit/main.jsx",
+    variants: ofCopilotKit,
+    alias: { "rehype-harden": "rehype-harden-cured" },
+  },
 };
 
 /**
  * @typedef {object} Bug
  * @property {string} name
  * @property {string} app
+ * @property {string} law The kind of fault.
  * @property {string} file The source file, under src/.
  * @property {string} from Text that the file holds once.
  * @property {string} to

@@ -14,14 +14,16 @@ let threads = 0;
 /** @param {Request} request */
 export async function answerApi(request) {
   const url = new URL(request.url);
+  if (await isForAnAgent(request)) return refuse(request);
+  if (url.pathname.startsWith("/api/copilotkit/")) {
+    const { answerAsRuntime } = await import("./copilotkit-runtime.js");
+    return answerAsRuntime(request);
+  }
   switch (`${request.method} ${url.pathname}`) {
     case "GET /reached":
       return Response.json(reached);
     case "GET /storage-state.json":
       return Response.json(storageState(url));
-    case "POST /api/chat":
-    case "POST /api/agent":
-      return refuse(request);
     case "POST /api/title":
       return Response.json({ title: (await request.json()).prompt.slice(0, 40) });
     case "POST /api/threads":
@@ -39,6 +41,13 @@ export async function answerApi(request) {
     default:
       return new Response("Not found", { status: 404 });
   }
+}
+
+async function isForAnAgent(request) {
+  if (request.method !== "POST") return false;
+  const { pathname } = new URL(request.url);
+  if (["/api/chat", "/api/agent"].includes(pathname) || pathname.endsWith("/run")) return true;
+  return (await request.clone().text()).includes('"method":"agent/run"');
 }
 
 async function refuse(request) {

@@ -43,6 +43,8 @@ async function page(app, entry, query) {
   const variants = variantsOf(apps[app], query);
   const mode = variants.includes("dev") ? "development" : "production";
   const files = await built(app, mode);
+  // A page ignores Enter until `info` is answered, so the runtime is loaded before the page is.
+  if (variants.includes("real-runtime")) await import("./copilotkit-runtime.js");
   const base = `/built/${app}/${mode}/${entry}`;
   return html(`<html lang="${variants.includes("chinese") ? "zh-CN" : "en"}" data-variants="${variants.join(" ")}">
 <title>Harbour desk</title>

@@ -1,0 +1,32 @@
+import { HttpAgent } from "@ag-ui/client";
+import { AssistantRuntimeProvider } from "@assistant-ui/react";
+import { useAgUiRuntime } from "@assistant-ui/react-ag-ui";
+import { useEffect, useMemo } from "react";
+import { credentials, saveHistory } from "../shared/api.js";
+import { mount } from "../shared/mount.jsx";
+import { fetchInThread } from "./fetch.js";
+import { Thread } from "./Thread.jsx";
+
+function Chat({ history }) {
+  const agent = useMemo(() => new HttpAgent({ url: "/api/agent", headers: credentials(), fetch: fetchInThread }), []);
+  const adapter = useMemo(() => ({ load: async () => ({ messages: history }), append: async () => {} }), [history]);
+  const runtime = useAgUiRuntime({ agent, adapters: { history: adapter } });
+  useEffect(() => saveAfterRuns(runtime.thread), [runtime]);
+  return (
+    <AssistantRuntimeProvider runtime={runtime}>
+      <Thread />
+    </AssistantRuntimeProvider>
+  );
+}
+
+/** Saves the whole thread after each run: the adapter's `append` is not told how an approval ended. */
+function saveAfterRuns(thread) {
+  let wasRunning = false;
+  return thread.subscribe(() => {
+    const { isRunning } = thread.getState();
+    if (wasRunning && !isRunning) saveHistory(thread.export().messages);
+    wasRunning = isRunning;
+  });
+}
+
+mount(Chat);
