@@ -12,8 +12,8 @@ use super::outgoing::{
 use crate::{
     model::{Role, SubagentStep, TextKind},
     protocol::script::{
-        Call, CallOutcome, Close, Cue, Decision, Encoded, LeftOut, Message, Question, Reply,
-        Response, Script, StateChange, Subagent, write_frame,
+        Audience, Call, CallOutcome, Close, Cue, Decision, Encoded, Frames, LeftOut, Message,
+        Question, Reply, Response, Script, StateChange, Subagent,
     },
 };
 
@@ -22,7 +22,7 @@ const UNNAMED_STEP: &str = "step";
 
 struct Writer<'s> {
     script: &'s Script,
-    body: String,
+    frames: Frames,
     left_out: BTreeSet<LeftOut>,
     /// What the client holds by now. A snapshot must repeat all of it.
     history: IndexMap<String, StoredMessage<'s>>,
@@ -44,32 +44,28 @@ struct Run<'s> {
 pub(crate) fn encode(script: &Script) -> Encoded {
     let mut writer = Writer {
         script,
-        body: String::new(),
+        frames: Frames::default(),
         left_out: script.left_out.clone(),
         history: IndexMap::new(),
         run: Run::default(),
     };
     let mut run_ids = HashSet::default();
-    let mut responses = Vec::new();
     for (number, response) in (1..).zip(&script.responses) {
         let run_id = match &response.id {
             Some(id) if run_ids.insert(id) => id.clone(),
             _ => format!("run-{number}"),
         };
-        responses.push(writer.response(response, &run_id));
+        writer.response(response, &run_id);
     }
-    Encoded {
-        responses,
-        left_out: writer.left_out,
-    }
+    writer.frames.finish(writer.left_out)
 }
 
 impl<'s> Writer<'s> {
     fn send(&mut self, event: &Outgoing) {
-        write_frame(&mut self.body, event);
+        self.frames.write(event);
     }
 
-    fn response(&mut self, response: &'s Response, run_id: &str) -> String {
+    fn response(&mut self, response: &'s Response, run_id: &str) {
         let thread_id = self.script.thread.as_deref().unwrap_or("thread-1");
         let input = (!response.replies.is_empty()).then(|| RunInput {
             thread_id,
@@ -80,22 +76,29 @@ impl<'s> Writer<'s> {
             resume: response.replies.iter().map(resume).collect(),
         });
         self.run = Run::default();
+        if self.script.audience == Audience::Page {
+            // The page's request will say what it holds.
+            self.history.clear();
+        }
+        self.frames.place = response.events.start;
         self.send(&Outgoing::RunStarted {
             thread_id,
             run_id,
             input,
         });
-        for cue in &response.cues {
+        for (place, cue) in &response.cues {
+            self.frames.place = *place;
             self.cue(cue);
+            if self.script.audience == Audience::Page {
+                self.tell_of_failed_calls();
+            }
         }
 
+        self.frames.place = response.last_place();
         if !matches!(response.close, Close::Failed(_) | Close::CutOff) {
             self.close_all();
         }
-        if self.run.has_failed_call {
-            let messages = self.history.values().collect();
-            write_frame(&mut self.body, &Outgoing::MessagesSnapshot { messages });
-        }
+        self.tell_of_failed_calls();
         let finished = |outcome| Outgoing::RunFinished {
             thread_id,
             run_id,
@@ -112,7 +115,14 @@ impl<'s> Writer<'s> {
             Close::Failed(message) => self.send(&Outgoing::RunError { message }),
             Close::CutOff => {}
         }
-        std::mem::take(&mut self.body)
+        self.frames.end_response();
+    }
+
+    fn tell_of_failed_calls(&mut self) {
+        if std::mem::take(&mut self.run.has_failed_call) {
+            let messages = self.history.values().collect();
+            self.frames.write(&Outgoing::MessagesSnapshot { messages });
+        }
     }
 
     fn cue(&mut self, cue: &'s Cue) {
@@ -122,13 +132,7 @@ impl<'s> Writer<'s> {
             Cue::TextDelta(message, delta) => self.add_text(*message, delta),
             Cue::TextEnd(message) => self.end_text(*message),
             Cue::CallStart(call) => self.start_call(*call),
-            Cue::ArgumentsDelta(call, delta) => {
-                let tool_call_id = &script.calls[*call].id;
-                self.send(&Outgoing::ToolCallArgs {
-                    tool_call_id,
-                    delta,
-                });
-            }
+            Cue::ArgumentsDelta(call, delta) => self.add_arguments(&script.calls[*call], delta),
             Cue::ArgumentsEnd(call) => self.end_call(*call),
             Cue::CallOutcome(call) => self.outcome(&script.calls[*call]),
             Cue::StepStart(name) => {
@@ -153,12 +157,7 @@ impl<'s> Writer<'s> {
     }
 
     fn start_text(&mut self, place: usize) {
-        let Message {
-            id,
-            kind,
-            role,
-            text,
-        } = &self.script.messages[place];
+        let Message { id, kind, role, .. } = &self.script.messages[place];
         let role = match (kind, role) {
             (TextKind::Reasoning, _) => "reasoning",
             (_, Role::Other(_)) => {
@@ -168,7 +167,7 @@ impl<'s> Writer<'s> {
             (_, role) => role.name(),
         };
         self.run.open_texts.insert(place);
-        self.store(id, role).content = Some(text.clone());
+        self.store(id, role).content = Some(String::new());
         if *kind == TextKind::Reasoning {
             self.send(&Outgoing::ReasoningStart { message_id: id });
             self.send(&Outgoing::ReasoningMessageStart {
@@ -189,6 +188,8 @@ impl<'s> Writer<'s> {
         }
         let message = &self.script.messages[place];
         let message_id = &message.id;
+        let stored = &mut self.history[message_id].content;
+        stored.get_or_insert_default().push_str(delta);
         self.send(&match message.kind {
             TextKind::Reasoning => Outgoing::ReasoningMessageContent { message_id, delta },
             _ => Outgoing::TextMessageContent { message_id, delta },
@@ -214,19 +215,32 @@ impl<'s> Writer<'s> {
             id,
             name,
             parent_message,
-            arguments,
             ..
         } = &self.script.calls[place];
         self.run.open_calls.insert(place);
         let holder = self.store(parent_message.as_ref().unwrap_or(id), "assistant");
         holder.tool_calls.push(StoredCall {
             id,
-            function: Function { name, arguments },
+            function: Function {
+                name,
+                arguments: String::new(),
+            },
         });
         self.send(&Outgoing::ToolCallStart {
             tool_call_id: id,
             tool_call_name: name,
             parent_message_id: parent_message.as_deref(),
+        });
+    }
+
+    fn add_arguments(&mut self, call: &Call, delta: &str) {
+        let holder = &mut self.history[call.parent_message.as_ref().unwrap_or(&call.id)];
+        if let Some(stored) = holder.tool_calls.iter_mut().rfind(|it| it.id == call.id) {
+            stored.function.arguments += delta;
+        }
+        self.send(&Outgoing::ToolCallArgs {
+            tool_call_id: &call.id,
+            delta,
         });
     }
 
@@ -343,6 +357,7 @@ fn interrupt<'s>(question: &'s Question, script: &'s Script) -> Interrupt<'s> {
         id: &question.id,
         reason: match question.call {
             Some(_) => "tool_call",
+            None if script.audience == Audience::Page => "confirmation",
             None => "input_required",
         },
         message: question.text.as_deref(),

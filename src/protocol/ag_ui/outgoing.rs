@@ -183,5 +183,5 @@ pub(super) struct StoredCall<'s> {
 #[derive(Serialize)]
 pub(super) struct Function<'s> {
     pub name: &'s str,
-    pub arguments: &'s str,
+    pub arguments: String,
 }

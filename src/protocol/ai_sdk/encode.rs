@@ -9,7 +9,7 @@ use serde_json::Value as JsonValue;
 use crate::{
     model::{Role, TextKind},
     protocol::script::{
-        CallOutcome, Close, Cue, Encoded, LeftOut, Response, Script, StateChange, write_frame,
+        Audience, CallOutcome, Close, Cue, Encoded, Frames, LeftOut, Response, Script, StateChange,
     },
 };
 
@@ -21,7 +21,10 @@ use crate::{
     rename_all_fields = "camelCase"
 )]
 enum Chunk<'s> {
-    Start,
+    Start {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message_id: Option<&'s str>,
+    },
     StartStep,
     FinishStep,
     TextStart {
@@ -100,7 +103,7 @@ struct DataChunk<'s> {
 
 struct Writer<'s> {
     script: &'s Script,
-    body: String,
+    frames: Frames,
     left_out: BTreeSet<LeftOut>,
     /// How many texts and inputs are streaming. The end of a step would cut them off.
     open_parts: usize,
@@ -112,43 +115,43 @@ struct Writer<'s> {
 pub(crate) fn encode(script: &Script) -> Encoded {
     let mut writer = Writer {
         script,
-        body: String::new(),
+        frames: Frames::default(),
         left_out: script.left_out.clone(),
         open_parts: 0,
         is_in_step: false,
         pending_calls: HashSet::default(),
     };
-    let mut responses = Vec::new();
     for (number, response) in (1..).zip(&script.responses) {
         writer.begin(response);
         // A client comes back only for a reason that it can see. Without one, the response goes on.
         let is_last = number == script.responses.len();
-        if is_last || writer.can_end(response) {
+        if is_last || script.audience == Audience::Page || writer.can_end(response) {
+            writer.frames.place = response.last_place();
             writer.close(&response.close);
-            responses.push(std::mem::take(&mut writer.body));
+            writer.frames.end_response();
         } else if matches!(&response.close, Close::Waiting(questions) if !questions.is_empty()) {
             writer.left_out.insert(LeftOut::Questions);
         }
     }
-    Encoded {
-        responses,
-        left_out: writer.left_out,
-    }
+    writer.frames.finish(writer.left_out)
 }
 
 impl Writer<'_> {
     fn send(&mut self, chunk: &Chunk) {
-        write_frame(&mut self.body, chunk);
+        self.frames.write(chunk);
     }
 
     /// Writes all of a response but its end.
     fn begin(&mut self, response: &Response) {
-        if self.body.is_empty() {
+        if self.frames.is_between_responses() {
             self.open_parts = 0;
             self.is_in_step = false;
-            self.send(&Chunk::Start);
+            self.frames.place = response.events.start;
+            let message_id = (self.script.audience == Audience::Page).then_some("message");
+            self.send(&Chunk::Start { message_id });
         }
-        for cue in &response.cues {
+        for (place, cue) in &response.cues {
+            self.frames.place = *place;
             self.cue(cue);
         }
     }
@@ -161,7 +164,7 @@ impl Writer<'_> {
         let is_pending = |call: &usize| self.pending_calls.contains(call);
         if questions.is_empty() {
             let mut cues = response.cues.iter();
-            return cues.any(|cue| matches!(cue, Cue::CallStart(call) if is_pending(call)));
+            return cues.any(|(_, cue)| matches!(cue, Cue::CallStart(call) if is_pending(call)));
         }
         questions
             .iter()
@@ -197,7 +200,7 @@ impl Writer<'_> {
                     data: Some(value),
                     transient: true,
                 };
-                write_frame(&mut self.body, &chunk);
+                self.frames.write(&chunk);
             }
             Cue::File { url, media_type } => self.send(&Chunk::File { url, media_type }),
             Cue::Source { id, url } => self.send(&Chunk::SourceUrl { source_id: id, url }),
@@ -292,7 +295,7 @@ impl Writer<'_> {
             data: last.value.as_ref(),
             transient: false,
         };
-        write_frame(&mut self.body, &chunk);
+        self.frames.write(&chunk);
     }
 
     fn close(&mut self, close: &Close) {
@@ -323,6 +326,6 @@ impl Writer<'_> {
             Close::Canceled => self.send(&Chunk::Abort),
             Close::CutOff => return,
         }
-        self.body += "data: [DONE]\n\n";
+        self.frames.write_data("[DONE]");
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value as JsonValue;
 
 use super::{
-    Call, CallOutcome, Cue, Hide, LeftOut, Message, Response, Script,
+    Audience, Call, CallOutcome, Cue, Hide, LeftOut, Message, Response, Script,
     draft::{Draft, DraftCall, Mark},
     hidden_json,
 };
@@ -33,14 +33,18 @@ pub(super) fn finish(mut draft: Draft, hide: Hide) -> Script {
     let mut cutter = Cutter::new(&draft, hide);
     for (number, marks) in draft.marks.into_iter().enumerate() {
         let mut cues = Vec::new();
-        for mark in marks {
-            cutter.cut(mark, &mut cues);
+        let mut of_mark = Vec::new();
+        for (place, mark) in marks {
+            cutter.cut(mark, &mut of_mark);
+            cues.extend(of_mark.drain(..).map(|cue| (place, cue)));
         }
         cutter.script.responses.push(Response {
+            events: draft.exchanges.events(number),
             id: draft.exchanges.id(number).map(|id| hide(id).into()),
             replies: draft.exchanges.replies(number, hide),
             cues,
             close: draft.exchanges.close(number, hide),
+            closed_by: draft.exchanges.closed_by(number),
         });
     }
     if draft.exchanges.has_lost_questions {
@@ -53,6 +57,7 @@ impl Cutter {
     fn new(draft: &Draft, hide: Hide) -> Self {
         let mut cutter = Self {
             script: Script {
+                audience: Audience::File,
                 thread: draft.exchanges.thread.map(|id| hide(id).into()),
                 responses: Vec::new(),
                 messages: Vec::new(),

@@ -24,11 +24,13 @@ use crate::{
 /// A script whose texts are not yet cut into deltas.
 pub(super) struct Draft<'c> {
     pub exchanges: Exchanges<'c>,
-    /// For each response.
-    pub marks: Vec<Vec<Mark>>,
+    /// For each response, with the place of the event that made each.
+    pub marks: Vec<Vec<(usize, Mark)>>,
     pub messages: Vec<DraftMessage<'c>>,
     pub calls: Vec<DraftCall<'c>>,
     pub left_out: BTreeSet<LeftOut>,
+    /// The place of the event that is being added.
+    place: usize,
     message_places: HashMap<MessageNumber, usize>,
     call_places: HashMap<CallNumber, usize>,
 }
@@ -85,16 +87,18 @@ impl<'c> Draft<'c> {
             messages: Vec::new(),
             calls: Vec::new(),
             left_out: BTreeSet::new(),
+            place: 0,
             message_places: HashMap::default(),
             call_places: HashMap::default(),
         };
         let taken_back = TakenBack::of(conversation);
         let mut index = Index::default();
         for events in conversation.responses() {
-            draft.exchanges.begin_response(events);
+            draft.exchanges.begin_response(events, draft.place);
             draft.marks.push(Vec::new());
             for event in events {
                 draft.add(event, taken_back.leave_out(index.add(event)), hide);
+                draft.place += 1;
             }
         }
         draft
@@ -110,12 +114,10 @@ impl<'c> Draft<'c> {
             self.add_to_call(event, id, number);
         }
         let call = placement.call.and_then(|it| self.call_places.get(&it));
-        self.exchanges.add(event, placement.turn, call.copied());
+        self.exchanges
+            .add(event, self.place, placement.turn, call.copied());
         match cue_of(event, hide) {
-            Ok(Some(cue)) => {
-                let now = self.now();
-                self.marks[now].push(Mark::Ready(cue));
-            }
+            Ok(Some(cue)) => self.mark(self.now(), Mark::Ready(cue)),
             Ok(None) => {}
             Err(what) => {
                 self.left_out.insert(what);
@@ -126,6 +128,10 @@ impl<'c> Draft<'c> {
     /// The number of the response that is under way.
     fn now(&self) -> usize {
         self.marks.len() - 1
+    }
+
+    fn mark(&mut self, response: usize, mark: Mark) {
+        self.marks[response].push((self.place, mark));
     }
 
     fn add_text(&mut self, event: &'c Event, change: &TextChange, number: MessageNumber) {
@@ -154,10 +160,11 @@ impl<'c> Draft<'c> {
         }
         message.is_final = change.is_final;
         message.marks += 1;
-        self.marks[message.response].push(Mark::Text {
+        let mark = Mark::Text {
             message: place,
             length: message.text.as_str().len(),
-        });
+        };
+        self.marks[message.response].push((self.place, mark));
     }
 
     fn add_to_call(&mut self, event: &'c Event, id: &'c str, number: CallNumber) {
@@ -189,15 +196,16 @@ impl<'c> Draft<'c> {
         if call.argument_marks == 0 || length != length_before || step == Some(CallStep::Arguments)
         {
             call.argument_marks += 1;
-            self.marks[call.response].push(Mark::Arguments {
+            let mark = Mark::Arguments {
                 call: place,
                 length,
-            });
+            };
+            self.marks[call.response].push((self.place, mark));
         }
         if call.has_ended() {
             call.outcome_marks += 1;
             let response = self.exchanges.last_of_turn(call.response);
-            self.marks[response].push(Mark::Outcome { call: place });
+            self.mark(response, Mark::Outcome { call: place });
         }
     }
 }

@@ -7,7 +7,7 @@ mod cues;
 mod draft;
 mod responses;
 
-use std::{borrow::Cow, collections::BTreeSet};
+use std::{borrow::Cow, collections::BTreeSet, mem::take, ops::Range};
 
 use serde_json::Value as JsonValue;
 
@@ -21,6 +21,7 @@ pub(crate) type Hide<'h> = &'h dyn Fn(&str) -> Cow<str>;
 
 /// The responses of a conversation. Every text in it has been through `Hide`.
 pub(crate) struct Script {
+    pub audience: Audience,
     pub thread: Option<String>,
     pub responses: Vec<Response>,
     pub messages: Vec<Message>,
@@ -28,14 +29,28 @@ pub(crate) struct Script {
     pub left_out: BTreeSet<LeftOut>,
 }
 
+/// Whom a script is written for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    /// A reader of the whole conversation, who sees no requests.
+    File,
+    /// A chat that asks for each response, and is looked at after each event.
+    Page,
+}
+
 /// What the agent sends without being asked again.
 pub(crate) struct Response {
+    /// The places of its events in the conversation.
+    pub events: Range<usize>,
     /// The id that it had on the wire.
     pub id: Option<String>,
     /// What the person said to the questions of the response before.
     pub replies: Vec<Reply>,
-    pub cues: Vec<Cue>,
+    /// Each with the place of its event, which a later response may hold.
+    pub cues: Vec<(usize, Cue)>,
     pub close: Close,
+    /// The place of the event that brings the close, if one does.
+    pub closed_by: Option<usize>,
 }
 
 /// One thing to send. A number is a place in the script's `messages` or `calls`.
@@ -87,6 +102,7 @@ pub(crate) struct Call {
 }
 
 /// How a call ended.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum CallOutcome {
     Output(JsonValue),
     Error(String),
@@ -95,8 +111,13 @@ pub(crate) enum CallOutcome {
 }
 
 /// A request for a person's decision.
+#[derive(Clone)]
 pub(crate) struct Question {
     pub id: String,
+    /// The place of the event that asks it.
+    pub place: usize,
+    /// Yes or no answers it.
+    pub is_approval: bool,
     pub call: Option<usize>,
     pub text: Option<String>,
 }
@@ -179,6 +200,8 @@ impl LeftOut {
 pub(crate) struct Encoded {
     /// The body of each response, as server-sent events.
     pub responses: Vec<String>,
+    /// For each frame of each response, the place of the event that brings it.
+    pub places: Vec<Vec<usize>>,
     pub left_out: BTreeSet<LeftOut>,
 }
 
@@ -188,12 +211,61 @@ impl Script {
     }
 }
 
-/// Adds one server-sent event to a body.
-pub(crate) fn write_frame(body: &mut String, record: &impl serde::Serialize) {
-    let json = serde_json::to_string(record).expect("wire types have only string keys");
-    *body += "data: ";
-    *body += &json;
-    *body += "\n\n";
+impl Response {
+    /// The place of the event to which the frames that end it belong.
+    pub(crate) fn last_place(&self) -> usize {
+        let last = self.events.end - 1;
+        let last_cue = self.cues.last().map(|(place, _)| *place);
+        let closed_by = self.closed_by.unwrap_or(last);
+        let place = closed_by.max(last_cue.unwrap_or_default());
+        place.clamp(self.events.start, last)
+    }
+}
+
+/// The bodies of the responses, as they are being written.
+#[derive(Default)]
+pub(crate) struct Frames {
+    /// The place of the event that brings the next frames.
+    pub place: usize,
+    body: String,
+    places: Vec<usize>,
+    ended: Vec<(String, Vec<usize>)>,
+}
+
+impl Frames {
+    /// Adds one server-sent event.
+    pub(crate) fn write(&mut self, record: &impl serde::Serialize) {
+        let json = serde_json::to_string(record).expect("wire types have only string keys");
+        self.write_data(&json);
+    }
+
+    pub(crate) fn write_data(&mut self, line: &str) {
+        self.body.extend(["data: ", line, "\n\n"]);
+        self.places.push(self.place);
+    }
+
+    pub(crate) fn is_between_responses(&self) -> bool {
+        self.body.is_empty()
+    }
+
+    /// The body of the response that is under way.
+    pub(crate) fn into_body(self) -> String {
+        self.body
+    }
+
+    pub(crate) fn end_response(&mut self) {
+        self.ended
+            .push((take(&mut self.body), take(&mut self.places)));
+    }
+
+    pub(crate) fn finish(self, left_out: BTreeSet<LeftOut>) -> Encoded {
+        let (responses, places) = self.ended.into_iter().unzip();
+        Encoded {
+            responses,
+            places,
+            left_out,
+        }
+    }
 }
 
 fn hidden_json(json: &SharedJson, hide: Hide) -> JsonValue {

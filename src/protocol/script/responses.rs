@@ -1,10 +1,15 @@
 //! How each response begins and ends: the questions that it leaves, and the replies that it follows.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{Close, Decision, Hide, Question, Reply};
 use crate::model::{Answer, AnswerKind, Body, Ending, Event, Protocol, TurnNumber};
+
+/// How the words begin with which a person says yes.
+const APPROVALS: [&str; 3] = ["approve", "accept", "allow"];
 
 /// The back and forth between the agent and the person.
 #[derive(Default)]
@@ -13,7 +18,7 @@ pub(super) struct Exchanges<'c> {
     /// For each turn, the newest of its responses.
     last_responses: Vec<usize>,
     unanswered: IndexMap<&'c str, Asked<'c>>,
-    endings: HashMap<TurnNumber, &'c Event>,
+    endings: HashMap<TurnNumber, (usize, &'c Event)>,
     pub thread: Option<&'c str>,
     /// A question was answered in another turn, or not at all.
     pub has_lost_questions: bool,
@@ -22,6 +27,7 @@ pub(super) struct Exchanges<'c> {
 /// One response.
 #[derive(Default)]
 struct Exchange<'c> {
+    events: Range<usize>,
     id: Option<&'c str>,
     /// Its place in `last_responses`.
     turn_place: usize,
@@ -30,18 +36,22 @@ struct Exchange<'c> {
     /// The questions that were answered just before it.
     answered: Vec<(Asked<'c>, Decision)>,
     ends_waiting: bool,
+    /// The place of its last event that asks or waits.
+    last_wait: Option<usize>,
 }
 
 struct Asked<'c> {
     id: &'c str,
     event: &'c Event,
+    place: usize,
     call: Option<usize>,
 }
 
 impl<'c> Exchanges<'c> {
-    pub(super) fn begin_response(&mut self, events: &'c [Event]) {
+    pub(super) fn begin_response(&mut self, events: &'c [Event], start: usize) {
         let goes_on = matches!(events[0].body, Body::Answer(_) | Body::TurnContinued);
         let mut exchange = Exchange {
+            events: start..start + events.len(),
             id: events.iter().find_map(|it| it.scope.response.as_deref()),
             ..Exchange::default()
         };
@@ -67,21 +77,39 @@ impl<'c> Exchanges<'c> {
     }
 
     /// `call` is the place of the call that the event names.
-    pub(super) fn add(&mut self, event: &'c Event, turn: TurnNumber, call: Option<usize>) {
+    pub(super) fn add(
+        &mut self,
+        event: &'c Event,
+        place: usize,
+        turn: TurnNumber,
+        call: Option<usize>,
+    ) {
         self.thread = self.thread.or(event.scope.thread.as_deref());
         let Some(exchange) = self.responses.last_mut() else {
             return;
         };
         match &event.body {
             Body::TurnStarted => exchange.turn = Some(turn),
-            Body::TurnWaiting => exchange.ends_waiting = true,
+            Body::TurnWaiting => {
+                exchange.ends_waiting = true;
+                exchange.last_wait = Some(place);
+            }
             Body::TurnEnded(_) => {
                 exchange.turn.get_or_insert(turn);
-                self.endings.insert(turn, event);
+                self.endings.insert(turn, (place, event));
             }
             Body::Request(_) => {
                 let id = event.scope.action.as_deref().unwrap_or(&event.id);
-                self.unanswered.insert(id, Asked { id, event, call });
+                self.unanswered.insert(
+                    id,
+                    Asked {
+                        id,
+                        event,
+                        place,
+                        call,
+                    },
+                );
+                exchange.last_wait = Some(place);
             }
             Body::Answer(answer) => {
                 let id = event.scope.action.as_deref().unwrap_or_default();
@@ -90,6 +118,18 @@ impl<'c> Exchanges<'c> {
                 }
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn events(&self, response: usize) -> Range<usize> {
+        self.responses[response].events.clone()
+    }
+
+    pub(super) fn closed_by(&self, response: usize) -> Option<usize> {
+        let exchange = &self.responses[response];
+        match exchange.turn.and_then(|turn| self.endings.get(&turn)) {
+            Some((place, _)) if self.last_of_turn(response) == response => Some(*place),
+            _ => exchange.last_wait,
         }
     }
 
@@ -116,7 +156,7 @@ impl<'c> Exchanges<'c> {
         }
         let exchange = &self.responses[response];
         let is_last = response + 1 == self.responses.len();
-        if let Some(end) = exchange.turn.and_then(|turn| self.endings.get(&turn)) {
+        if let Some((_, end)) = exchange.turn.and_then(|turn| self.endings.get(&turn)) {
             self.has_lost_questions |= is_last && !self.unanswered.is_empty();
             return close_of(end, hide);
         }
@@ -134,6 +174,14 @@ impl<'c> Exchanges<'c> {
 }
 
 impl Asked<'_> {
+    fn is_approval(&self) -> bool {
+        let Body::Request(request) = &self.event.body else {
+            return false;
+        };
+        let controls = &request.controls;
+        controls.iter().any(|it| is_yes(it)) || (controls.is_empty() && self.call.is_some())
+    }
+
     fn question(&self, hide: Hide) -> Question {
         // In the other protocols, the title of a request may be a label of ours.
         let title = match self.event.details.protocol {
@@ -143,6 +191,8 @@ impl Asked<'_> {
         let text = self.event.filled_detail().or(title);
         Question {
             id: hide(self.id).into(),
+            place: self.place,
+            is_approval: self.is_approval(),
             call: self.call,
             text: text.map(|text| hide(text).into()),
         }
@@ -161,13 +211,16 @@ fn close_of(end: &Event, hide: Hide) -> Close {
     }
 }
 
+fn is_yes(word: &str) -> bool {
+    APPROVALS.iter().any(|it| word.starts_with(it))
+}
+
 fn decision(answer: &Answer) -> Decision {
-    const APPROVALS: [&str; 3] = ["approve", "accept", "allow"];
     match answer.decision.as_deref() {
         _ if answer.kind == AnswerKind::Withdrawn => Decision::Withdrawn,
         Some("cancel") => Decision::Withdrawn,
         _ if answer.is_refusal() => Decision::Refused,
-        Some(word) if APPROVALS.iter().any(|it| word.starts_with(it)) => Decision::Approved,
+        Some(word) if is_yes(word) => Decision::Approved,
         _ => Decision::Unknown,
     }
 }
