@@ -11,6 +11,7 @@ mod format;
 mod framing;
 mod ids;
 pub(crate) mod lime;
+pub(crate) mod play;
 mod script;
 mod shape;
 mod shared_state;

@@ -1,7 +1,7 @@
 //! The JSON records of one file, however they are framed: a fixture, an array, JSON Lines or SSE.
 
 pub(super) mod foreign;
-mod sse;
+pub(super) mod sse;
 
 use std::sync::Arc;
 
