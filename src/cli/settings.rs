@@ -147,6 +147,8 @@ impl Settings {
             fails_fast: self.fail_fast.unwrap_or(false),
             shows_every_failure: self.every_failure.unwrap_or(false),
             target_flag: self.target_flag.clone(),
+            finds_smallest_streams: writes_html
+                || matches!(self.format, None | Some(Format::Pretty | Format::Html)),
             denies_warnings: self.deny_warnings.unwrap_or(false),
             workers: self.jobs.map_or(default.workers, usize::from),
             ..default

@@ -10,6 +10,18 @@ pub(crate) struct Cause {
     pub key: String,
     /// What is wrong, if the failure was traced.
     pub summary: Option<String>,
+    pub kind: CauseKind,
+}
+
+/// What it takes to see a cause again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CauseKind {
+    /// The target's state, beside the reference's.
+    Departure,
+    /// Any check of the stream, even without a spec.
+    Rule,
+    /// The very assertion that failed.
+    Untraced,
 }
 
 impl Cause {
@@ -27,6 +39,11 @@ impl Cause {
         Some(Self {
             key: safe_line(&key, mask),
             summary: summary.map(|summary| safe_line(&summary, mask)),
+            kind: match origin {
+                Some(Origin::State(_)) => CauseKind::Departure,
+                Some(Origin::Untraced(_)) => CauseKind::Untraced,
+                _ => CauseKind::Rule,
+            },
         })
     }
 

@@ -8,7 +8,7 @@ mod printable;
 
 use std::sync::Arc;
 
-pub(crate) use cause::Cause;
+pub(crate) use cause::{Cause, CauseKind};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use manual::Page;
 pub(crate) use mask::Mask;
@@ -133,6 +133,11 @@ impl Diagnostic {
             }
         }
         diagnostics
+    }
+
+    /// What is wrong, if this was traced to its origin.
+    pub(crate) fn cause_summary(&self) -> Option<&str> {
+        self.cause.as_ref()?.summary.as_deref()
     }
 
     pub(crate) fn is_error(&self) -> bool {

@@ -6,7 +6,7 @@ mod rule;
 mod stage;
 
 pub(crate) use key::{Found, Key, Moment, Subject};
-pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values};
+pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values, WrongCall};
 pub(crate) use rule::{Category, Code, Rule};
 pub(crate) use stage::Stage;
 

@@ -34,6 +34,8 @@ pub(crate) enum Mistake {
     LeftOut,
     LacksItem,
     AddsItem,
+    /// The list has one of its items twice.
+    RepeatsItem,
     /// The list has the right items in another order.
     Reorders,
     /// An item stays as it was, although the reference changes it.
@@ -59,9 +61,21 @@ pub(crate) enum Aspect {
     Presence,
     Order,
     Attribute(String),
+    /// It does not show this field of its item.
+    Fact(&'static str),
     Text,
-    Click,
+    Click(WrongCall),
     Keyboard,
+}
+
+/// What a click calls, where it should make one call or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum WrongCall {
+    Nothing,
+    TooMuch,
+    OtherCallback,
+    /// The right callback, with a wrong value as the argument that has this index.
+    Argument(usize),
 }
 
 /// Who has to mend a finding, where that is not the owner of its rule's category.
@@ -108,6 +122,8 @@ impl Departure {
         let field = &self.field;
         match &self.mistake {
             Mistake::LeftOut => format!("state:{field}"),
+            // The law about repeated events finds the same fault.
+            Mistake::RepeatsItem => Origin::Field(field.clone()).key(Rule::RepeatChangesState, ""),
             Mistake::Reorders => format!("state:{field}:order"),
             Mistake::Copies(source, _) => format!("state:{field}:event.{source}"),
             _ => format!("state:{field}:{}", self.event),
@@ -120,6 +136,7 @@ impl Departure {
             Mistake::LeftOut => format!("the state has no `{field}`"),
             Mistake::LacksItem => format!("`{field}` lacks an item from `{event}` on"),
             Mistake::AddsItem => format!("`{field}` has an item too many from `{event}` on"),
+            Mistake::RepeatsItem => format!("`{field}` has an item twice"),
             Mistake::Reorders => format!("`{field}` is in the wrong order"),
             Mistake::KeepsItem => format!("`{event}` does not update its item of `{field}`"),
             Mistake::Keeps(Values { found, expected }) => {
@@ -136,14 +153,18 @@ impl Departure {
 }
 
 impl Aspect {
-    fn name(&self) -> &str {
+    fn name(&self) -> String {
         match self {
-            Self::Presence => "presence",
-            Self::Order => "order",
-            Self::Attribute(name) => name,
-            Self::Text => "text",
-            Self::Click => "click",
-            Self::Keyboard => "keyboard",
+            Self::Presence => "presence".into(),
+            Self::Order => "order".into(),
+            Self::Attribute(name) => name.clone(),
+            Self::Fact(field) => (*field).into(),
+            Self::Text => "text".into(),
+            Self::Click(WrongCall::Nothing) => "no call".into(),
+            Self::Click(WrongCall::TooMuch) => "extra call".into(),
+            Self::Click(WrongCall::OtherCallback) => "callback".into(),
+            Self::Click(WrongCall::Argument(index)) => format!("argument {index}"),
+            Self::Keyboard => "keyboard".into(),
         }
     }
 
@@ -152,8 +173,12 @@ impl Aspect {
             Self::Presence => format!("the view has too few or too many of `{selector}`"),
             Self::Order => format!("the view has `{selector}` in the wrong order"),
             Self::Attribute(name) => format!("`{selector}` has the wrong `{name}`"),
+            Self::Fact(field) => format!("`{selector}` does not show its `{field}`"),
+            Self::Click(WrongCall::Argument(index)) => {
+                format!("a click on `{selector}` passes the wrong `args[{index}]`")
+            }
             Self::Text => format!("`{selector}` has the wrong words"),
-            Self::Click => format!("a click on `{selector}` makes the wrong call"),
+            Self::Click(_) => format!("a click on `{selector}` makes the wrong call"),
             Self::Keyboard => format!("`{selector}` does not work by keyboard"),
         }
     }

@@ -22,14 +22,6 @@ pub(super) struct CauseText<'s> {
     pub others: Vec<&'s Diagnostic>,
 }
 
-/// Whether the causes say more than the failures do, each by itself.
-pub(super) fn are_worth_showing(suite: &Suite) -> bool {
-    suite.causes.iter().any(|cause| {
-        let errors = cause.errors(&suite.runs);
-        errors.len() > 1 || summary_of(errors[0]).is_some()
-    })
-}
-
 /// "43 failures have 17 causes."
 pub(super) fn tally(suite: &Suite) -> String {
     let sizes = suite.causes.iter().map(|cause| cause.size(&suite.runs));
@@ -54,7 +46,7 @@ impl<'s> CauseText<'s> {
         let failures = count(cause.size(&suite.runs), "failure");
         Self {
             owner: first.owner.unwrap_or_default(),
-            summary: summary_of(first).unwrap_or(&first.message),
+            summary: first.cause_summary().unwrap_or(&first.message),
             size: match cause.runs().len() {
                 1 => failures,
                 runs => format!("{failures} in {runs} fixtures"),
@@ -79,8 +71,4 @@ impl<'s> CauseText<'s> {
             more => Some(format!("{} and {more} more", places.join(", "))),
         }
     }
-}
-
-fn summary_of(error: &Diagnostic) -> Option<&str> {
-    error.cause.as_ref()?.summary.as_deref()
 }

@@ -36,7 +36,7 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
     if !suite.preface.is_empty() {
         out.push('\n');
     }
-    let is_by_cause = causes::are_worth_showing(suite);
+    let is_by_cause = suite.has_telling_causes();
     for run in &suite.runs {
         out += &heading(run, colors);
         let here = run

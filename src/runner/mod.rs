@@ -1,4 +1,4 @@
-//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `cause`, `verdict`, `snapshot`, `suite`.
+//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `cause`, `shrink`, `verdict`, `snapshot`, `suite`.
 
 mod cause;
 mod check;

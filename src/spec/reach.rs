@@ -17,16 +17,14 @@ impl Check {
         self.words().into_iter().all(is_known)
     }
 
-    /// Whether it could fail because that aspect of the `wrong` elements is wrong. `dom` is a sound view.
+    /// Whether it could fail because that aspect of the `wrong` elements is wrong.
     pub(crate) fn depends_on(&self, aspect: &Aspect, wrong: &Selector, dom: &Dom) -> bool {
         let Some(selector) = self.selector() else {
             return false;
         };
         let matched = selector.select(dom);
         let wrong_elements = wrong.select(dom);
-        // An assertion that something is absent matches nothing in a sound view.
-        let names_it = || wrong.words().any(|(word, _)| self.words().contains(&word));
-        let is_within = any_within(&matched, &wrong_elements) || (matched.is_empty() && names_it());
+        let is_within = any_within(&matched, &wrong_elements);
         let reads_text = matches!(
             self.assertion,
             Assertion::Dom {
@@ -37,11 +35,22 @@ impl Check {
         let reads_it = reads_text && (is_within || any_within(&wrong_elements, &matched));
         match aspect {
             Aspect::Presence | Aspect::Order => is_within || reads_it,
-            Aspect::Text => reads_it,
-            Aspect::Attribute(name) => (is_within || matched.is_empty()) && self.reads(name),
-            Aspect::Click => is_within && matches!(self.assertion, Assertion::Click { .. }),
+            // Text that was taken for markup makes elements of its own.
+            Aspect::Text | Aspect::Fact(_) => reads_it || (is_within && self.wants_none()),
+            Aspect::Attribute(name) => is_within && self.reads(name),
+            Aspect::Click(_) => is_within && matches!(self.assertion, Assertion::Click { .. }),
             Aspect::Keyboard => false,
         }
+    }
+
+    fn wants_none(&self) -> bool {
+        matches!(
+            self.assertion,
+            Assertion::Dom {
+                query: Query::Absent,
+                ..
+            }
+        )
     }
 
     fn reads(&self, attribute: &str) -> bool {

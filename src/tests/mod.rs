@@ -1,6 +1,7 @@
 //! Tests that span several modules and need their insides.
 
 mod ag_ui_client;
+mod causes;
 mod contract_stage;
 mod docs;
 mod encoders;

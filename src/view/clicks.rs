@@ -1,7 +1,10 @@
 //! Whether a click makes the call that the contract asks for.
 
 use super::Call;
-use crate::json::Difference;
+use crate::{
+    finding::WrongCall,
+    json::{Difference, Value},
+};
 
 /// A click that called too much, too little, or with the wrong arguments.
 pub(super) struct WrongClick {
@@ -9,6 +12,7 @@ pub(super) struct WrongClick {
     pub problem: String,
     /// What was found, for a baseline.
     pub found: String,
+    pub mistake: WrongCall,
 }
 
 /// Holds the calls that one click made against the one that it should make, if any.
@@ -27,7 +31,16 @@ pub(super) fn check(expected: Option<&Call>, calls: &[Call]) -> Option<WrongClic
             )
         }
     };
-    Some(WrongClick { problem, found })
+    let mistake = match (expected, calls) {
+        (_, []) => WrongCall::Nothing,
+        (Some(_), [_]) => WrongCall::OtherCallback,
+        _ => WrongCall::TooMuch,
+    };
+    Some(WrongClick {
+        problem,
+        found,
+        mistake,
+    })
 }
 
 fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
@@ -35,7 +48,10 @@ fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
     let compared = arguments(call).iter().take(arguments(expected).len());
     let given: serde_json::Value = compared.cloned().collect();
     let difference = Difference::between(&(&expected.args).into(), &(&given).into())?;
+    let mut pairs = arguments(expected).iter().zip(arguments(call));
+    let differs = |(expected, given): (_, _)| !Value::from(expected).equals(&Value::from(given));
     Some(WrongClick {
+        mistake: WrongCall::Argument(pairs.position(differs).unwrap_or(arguments(call).len())),
         problem: format!(
             "calls `{}` with the wrong `args{}`: expected {}, found {}",
             call.callback, difference.path, difference.expected, difference.found

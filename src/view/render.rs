@@ -24,8 +24,22 @@ struct Button<'v> {
 
 impl<'v> Rendered<'v> {
     pub(crate) fn of(state: &Value<'v>) -> Self {
+        Self::of_parts(&[&layout::PROJECTION], state)
+    }
+
+    /// For a target's state. One that has no `toolCalls` may show its `tools` in their place.
+    pub(crate) fn of_foreign(state: &Value<'v>) -> Self {
+        match state.at("toolCalls") {
+            Some(_) => Self::of(state),
+            None => Self::of_parts(&[&layout::PROJECTION, &layout::TOOL_GROUP], state),
+        }
+    }
+
+    fn of_parts(roots: &[&'static Part], state: &Value<'v>) -> Self {
         let mut renderer = Renderer::default();
-        renderer.part(&layout::PROJECTION, state);
+        for root in roots {
+            renderer.part(root, state);
+        }
         Self {
             dom: renderer.dom.finish(),
             buttons: renderer.buttons,

@@ -15,6 +15,8 @@ pub(super) struct WrongText {
     pub problem: String,
     /// What was checked, for a baseline.
     pub aspect: String,
+    /// The field of the item that is not shown, if the text is just one field.
+    pub field: Option<&'static str>,
     /// What was found, for a baseline.
     pub found: String,
 }
@@ -43,6 +45,10 @@ pub(super) fn check_fact(
     Some(WrongText {
         problem: format!("does not show {missing}; its text is {}", quote(&shown)),
         aspect: format!("shows {missing}"),
+        field: match source {
+            TextSource::Field(field) if *field != "sourceCount" => Some(field),
+            _ => None,
+        },
         found: without_times.collect(),
     })
 }
@@ -77,6 +83,7 @@ pub(super) fn check_exact(
             difference.expected, difference.found
         ),
         aspect: "text".into(),
+        field: None,
         found: shown,
     })
 }

@@ -109,7 +109,9 @@ impl<'v> ShownValue<'v> {
 
     pub(super) fn wrong_text(&self, selector: &str, wrong: &WrongText) -> Finding {
         let message = format!("`{selector}` for {} {}", self.name(), wrong.problem);
+        let aspect = wrong.field.map_or(Aspect::Text, Aspect::Fact);
         self.finding(Rule::TextMismatch, message, &wrong.aspect, &wrong.found)
+            .traced_to(self.origin(aspect))
     }
 
     pub(super) fn wrong_click(&self, wrong: &clicks::WrongClick) -> Finding {
@@ -119,7 +121,9 @@ impl<'v> ShownValue<'v> {
             self.name(),
             wrong.problem
         );
+        let aspect = Aspect::Click(wrong.mistake);
         self.finding(Rule::CallbackMismatch, message, "click", &wrong.found)
+            .traced_to(self.origin(aspect))
     }
 
     pub(super) fn buttons_alike(&self, alike: &Alike) -> Finding {
@@ -172,15 +176,19 @@ impl<'v> ShownValue<'v> {
             Rule::ElementMissing | Rule::ElementUnexpected => Aspect::Presence,
             Rule::ElementsOutOfOrder => Aspect::Order,
             Rule::AttributeMismatch => Aspect::Attribute(aspect.into()),
-            Rule::CallbackMismatch => Aspect::Click,
             Rule::KeyboardCannotReach => Aspect::Keyboard,
             _ => Aspect::Text,
         }))
     }
 
+    /// Elements that differ only in the value of an attribute are drawn by the same code.
     fn origin(&self, aspect: Aspect) -> Origin {
+        let selector = match self.selector.split_once('=') {
+            Some((start, rest)) => format!("{start}{}", &rest[rest.find(']').unwrap_or(0)..]),
+            None => self.selector.clone(),
+        };
         Origin::View {
-            selector: self.selector.trim().into(),
+            selector: selector.trim().into(),
             aspect,
         }
     }

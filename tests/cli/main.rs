@@ -5,6 +5,7 @@ mod ai_sdk;
 mod app_server;
 mod authoring;
 mod captures;
+mod causes;
 mod converting;
 mod docs;
 mod editors;

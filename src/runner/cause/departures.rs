@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{
     derived::Located,
-    differences::{self, Difference, Differences, Place},
+    differences::{self, Difference, Differences, ItemId, Place},
 };
 use crate::{
     finding::{Departure, Mistake, Values},
@@ -98,11 +98,15 @@ impl Departures {
         self.at(field).or_else(outer)
     }
 
+    pub(super) fn include(&self, key: &str) -> bool {
+        self.origins.values().flatten().any(|it| it.key() == key)
+    }
+
     pub(super) fn reference_state(&self) -> &Json {
         &self.expected
     }
 
-    /// One for each departure, the oldest first.
+    /// One for each departure.
     pub(super) fn each_alone(&self) -> &[Alone] {
         self.alone.get_or_init(|| {
             let key = |origin: &Option<Departure>| origin.as_ref().map(Departure::key);
@@ -156,6 +160,9 @@ impl Departures {
         };
         let (expected, found) = match new.difference {
             Difference::MissingItem => return departure(new.place, Mistake::LacksItem),
+            Difference::ExtraItem if new.place.item().is_some_and(ItemId::is_repeat) => {
+                return departure(new.place, Mistake::RepeatsItem);
+            }
             Difference::ExtraItem => return departure(new.place, Mistake::AddsItem),
             Difference::Order => return departure(new.place, Mistake::Reorders),
             Difference::Value { expected, found } => (expected.as_ref(), found.as_ref()),

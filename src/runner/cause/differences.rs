@@ -48,6 +48,13 @@ pub(super) enum Difference {
 /// By place, in the order of the state.
 pub(super) type Differences = IndexMap<Place, Difference>;
 
+impl ItemId {
+    /// Whether an earlier item of its list has the same id.
+    pub(super) fn is_repeat(&self) -> bool {
+        !self.id.is_empty() && self.repeats > 0
+    }
+}
+
 impl Place {
     /// The path without its items and keys: `toolCalls.calls.status`.
     pub(super) fn field(&self) -> String {

@@ -23,7 +23,7 @@ enum Test<'c> {
     Expectation,
     /// `--compare`, at this field.
     Comparison(String),
-    /// A law, at this field.
+    /// The law that one batch gives what single events give, at this field.
     Law(String),
 }
 
@@ -52,7 +52,9 @@ impl<'c> Failure<'c> {
                 Test::Assertion(checks.iter().find(|check| is_of(finding, check))?)
             }
             (Subject::Difference { path, .. }, _) => Test::Comparison(without_indices(path)),
-            (_, Some(Origin::Field(field))) => Test::Law(field.clone()),
+            (_, Some(Origin::Field(field))) if finding.rule == Rule::IncrementalDiffers => {
+                Test::Law(field.clone())
+            }
             _ if is_expectation(finding) => Test::Expectation,
             _ => return None,
         };
@@ -110,14 +112,20 @@ impl<'c> Failure<'c> {
     ) -> Verdict {
         let finding = &findings[self.index];
         let faithful = StateView::new(moment.target.state(), moment.target.events());
+        let breach = breach_behind(check, [&faithful, moment.target], findings);
         let Some(on_faithful) = self.retry(tracing, &faithful, finding) else {
-            return Verdict::View(breach_behind(check, &faithful, findings));
+            return Verdict::View(breach);
         };
+        let fails_alike = found(&on_faithful) == found(finding);
+        // The view has added a fault of its own to that of the state.
+        if !fails_alike && breach.is_some() {
+            return Verdict::View(breach);
+        }
         if self.retry(tracing, moment.reference, finding).is_none() {
             return Verdict::State(self.departure_behind(tracing, moment, finding, &on_faithful));
         }
         // The reference cannot speak for classes and words that are the view's own.
-        if check.names_only_the_contract() && found(&on_faithful) == found(finding) {
+        if check.names_only_the_contract() && fails_alike {
             Verdict::Shared
         } else {
             Verdict::View(None)
@@ -180,15 +188,18 @@ fn found(finding: &Finding) -> Option<&str> {
 }
 
 /// The breach of the DOM contract that makes a check fail, if just one in this fixture could.
-fn breach_behind(check: &Check, faithful: &dyn Frame, findings: &[Finding]) -> Option<Origin> {
-    let dom = faithful.dom().ok()?;
+/// What the check selects may be in only one of the two views.
+fn breach_behind(check: &Check, views: [&dyn Frame; 2], findings: &[Finding]) -> Option<Origin> {
+    let doms = [views[0].dom().ok()?, views[1].dom().ok()?];
     let errors = findings.iter().filter(|finding| finding.is_error());
     let mut suspect = None;
     for origin in errors.filter_map(|finding| finding.origin.as_deref()) {
         if let Origin::View { selector, aspect } = origin
             && suspect != Some(origin)
             && let Ok(selector) = Selector::parse(selector)
-            && check.depends_on(aspect, &selector, dom)
+            && doms
+                .iter()
+                .any(|dom| check.depends_on(aspect, &selector, dom))
         {
             if suspect.is_some() {
                 return None;

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use self::{departures::Departures, failure::Failure};
 use super::check::{lacks::Lacks, stream::Stream};
 use crate::{
-    finding::{Finding, Origin, Owner, Rule, Subject},
+    finding::{Aspect, Finding, Origin, Owner, Rule, Subject},
     fixture::Point,
     projection::Replay,
     spec::Check,
@@ -40,13 +40,19 @@ impl Tracing<'_> {
     /// Gives the errors their origins and owners. It replays the stream only if there is one to trace.
     pub(super) fn trace(&self, target: &dyn Target, findings: &mut [Finding]) {
         blame_broken_state(findings);
+        blame_wrong_order(findings);
         if target.has(Ability::LimeState) {
             let failures = self.failures_by_point(findings);
             if !failures.is_empty()
                 && let Ok(mut session) = self.stream.open(target, findings)
             {
+                let points = points::to_visit(&self.stream.delivery, &failures, findings);
                 // What a target that breaks down now leaves untraced is still reported.
-                let _ = self.walk(&mut *session, &failures, findings);
+                let _ = self.walk(&mut *session, points, |point, moment| {
+                    for failure in failures.get(&point).into_iter().flatten() {
+                        failure.judge(self, moment, findings);
+                    }
+                });
             }
         } else if target.abilities().is_empty() {
             blame_stream_or_spec(findings);
@@ -73,19 +79,30 @@ impl Tracing<'_> {
         failures
     }
 
-    /// Replays the target beside the reference, and judges each failure where it showed.
+    /// Whether the target leaves the reference, anywhere in the stream, in the way that has this key.
+    pub(super) fn departs(&self, target: &dyn Target, findings: &[Finding], key: &str) -> bool {
+        let mut has_departed = false;
+        if let Ok(mut session) = self.stream.open(target, findings) {
+            let _ = self.walk(&mut *session, self.stream.delivery.points(), |_, moment| {
+                has_departed |= moment.departures.is_some_and(|it| it.include(key));
+            });
+        }
+        has_departed
+    }
+
+    /// Replays the target beside the reference, and lets the caller look at each point.
     fn walk(
         &self,
         session: &mut dyn Session,
-        failures: &BTreeMap<Point, Vec<Failure>>,
-        findings: &mut [Finding],
+        points: impl IntoIterator<Item = Point>,
+        mut look: impl FnMut(Point, &Moment),
     ) -> Result<(), Fault> {
         let Stream {
             fixture, delivery, ..
         } = self.stream;
         let mut replay = Replay::new(delivery);
         let mut departures = points::can_compare(delivery).then(Departures::default);
-        for point in points::to_visit(delivery, failures, findings) {
+        for point in points {
             let target = session.advance(point)?;
             let projector = match point {
                 Point::End => &self.stream.end,
@@ -114,9 +131,7 @@ impl Tracing<'_> {
                 reference: &ReferenceFrame::new(projector),
                 departures: departures.as_ref(),
             };
-            for failure in failures.get(&point).into_iter().flatten() {
-                failure.judge(self, &moment, findings);
-            }
+            look(point, &moment);
         }
         Ok(())
     }
@@ -165,6 +180,31 @@ fn blame_stream_or_spec(findings: &mut [Finding]) {
         let subject = finding.key.as_ref().map(|key| &key.subject);
         if matches!(subject, Some(Subject::Assertion { .. })) || failure::is_expectation(finding) {
             finding.owner = Some(Owner::StreamOrSpec);
+        }
+    }
+}
+
+/// Elements in the wrong order are held against the wrong items, so all else about them seems wrong too.
+fn blame_wrong_order(findings: &mut [Finding]) {
+    let errors = findings.iter().filter(|finding| finding.is_error());
+    let mut out_of_order = foldhash::HashSet::default();
+    for origin in errors.filter_map(|finding| finding.origin.as_deref()) {
+        if let Origin::View {
+            selector,
+            aspect: Aspect::Order,
+        } = origin
+        {
+            out_of_order.insert(selector.clone());
+        }
+    }
+    for origin in findings
+        .iter_mut()
+        .filter_map(|it| it.origin.as_deref_mut())
+    {
+        if let Origin::View { selector, aspect } = origin
+            && out_of_order.contains(selector)
+        {
+            *aspect = Aspect::Order;
         }
     }
 }

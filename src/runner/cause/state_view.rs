@@ -24,7 +24,8 @@ impl<'s> StateView<'s> {
     }
 
     fn rendered(&self) -> &Rendered<'s> {
-        self.rendered.get_or_init(|| Rendered::of(&self.state))
+        self.rendered
+            .get_or_init(|| Rendered::of_foreign(&self.state))
     }
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct Stream<'f> {
     pub end: Projector<'f>,
     pub mask: Mask,
     /// Which conversation of its files it is, from 1, if they hold several.
-    number: Option<usize>,
+    pub number: Option<usize>,
     by_id: OnceCell<foldhash::HashMap<&'f str, &'f Event>>,
 }
 

@@ -5,6 +5,7 @@ use super::{
     search::{Search, Stopped},
 };
 use crate::{
+    diagnostic::printable,
     protocol::{Decoded, InputFormat, Selection},
     runner::check::stream::{Conversations, Loaded},
 };
@@ -18,7 +19,7 @@ pub(crate) struct Budget {
     pub events: usize,
 }
 
-/// The word for each record of the smallest stream that `shows` accepts, unmasked. It is asked only
+/// The word for each record of the smallest stream that `shows` accepts, masked. It is asked only
 /// about streams that break no further rule, and a fixture among them has no `expected`.
 ///
 /// `number` is that of the conversation, and `event` the id of the one to start from.
@@ -62,7 +63,9 @@ pub(crate) fn smallest_stream(
     if search.begin(&suspects).ok()? {
         search.cut().ok()?;
     }
-    words
+    let (stream, _) = original.loaded.validate();
+    let safe = |word: &String| printable(&stream.mask.apply(word));
+    Some(words?.iter().map(safe).collect())
 }
 
 fn spend(left: &mut usize, amount: usize) -> Result<(), Stopped> {

@@ -6,4 +6,5 @@ pub(crate) mod package_fixtures;
 mod packages;
 mod pool;
 pub(crate) mod run;
+mod smallest;
 pub(crate) mod stages;

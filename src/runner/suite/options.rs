@@ -34,6 +34,8 @@ pub(crate) struct Options {
     pub denies_warnings: bool,
     pub fails_fast: bool,
     pub shows_every_failure: bool,
+    /// A person will read the causes, so each is worth its smallest stream.
+    pub finds_smallest_streams: bool,
     pub filter: Option<String>,
     pub shard: Option<Shard>,
     /// Records each step, if there is to be an HTML report.
@@ -58,6 +60,7 @@ impl Default for Options {
             denies_warnings: false,
             fails_fast: false,
             shows_every_failure: false,
+            finds_smallest_streams: false,
             filter: None,
             shard: None,
             tracer: None,

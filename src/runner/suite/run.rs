@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     options::Options,
-    package_fixtures, packages, pool,
+    package_fixtures, packages, pool, smallest,
     stages::{Checked, Stages},
 };
 use crate::{
@@ -143,7 +143,6 @@ fn run_jobs(
         return Err(Box::new(no_match(filter)));
     }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
-    suite.causes = CauseGroup::all_in(&suite.runs);
     if let Some(baseline) = &baseline {
         close_baseline(baseline, &failures, options, suite)?;
     }
@@ -184,10 +183,12 @@ fn run_in_parallel(
 
     let earlier_runs = suite.runs.len();
     let mut failures = Vec::new();
+    let mut jobs_by_run = foldhash::HashMap::default();
     for (job, outcome) in jobs.iter().zip(outcomes) {
         match outcome {
             Some(Ok(runs)) => {
                 for checked in runs {
+                    jobs_by_run.insert(suite.runs.len(), job);
                     suite.runs.push(checked.run);
                     failures.extend(checked.failures);
                 }
@@ -202,6 +203,10 @@ fn run_in_parallel(
     let runs = &suite.runs[earlier_runs..];
     if !runs.is_empty() && runs.iter().all(|run| run.verdict() == Verdict::Skipped) {
         suite.problems.push(all_skipped());
+    }
+    suite.causes = CauseGroup::all_in(&suite.runs);
+    if options.finds_smallest_streams && suite.has_telling_causes() {
+        smallest::add_to(suite, &jobs_by_run, stages);
     }
     failures
 }

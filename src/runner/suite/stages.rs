@@ -85,7 +85,7 @@ impl Stages<'_> {
         Ok(findings)
     }
 
-    fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
+    pub(super) fn check(&self, job: &Job, loaded: &Loaded) -> Result<Checked, Box<Finding>> {
         let (checked, _) = self.check_with_findings(job, loaded)?;
         Ok(checked)
     }
@@ -258,6 +258,7 @@ fn describe(
         fixture_id: safe(&stream.fixture.id),
         spec: job.spec_name().as_deref().map(printable),
         files: files.collect(),
+        number: stream.number,
         cases,
         skips: unmet.skips(&stream.mask),
         skips_everything: unmet.skips_everything(),

@@ -38,6 +38,8 @@ pub(crate) struct Run {
     pub fixture_id: String,
     pub spec: Option<String>,
     pub files: Vec<String>,
+    /// Which conversation of its files it is, from 1, if they hold several.
+    pub number: Option<usize>,
     pub cases: Vec<String>,
     /// The spec, or its cases, that need what the target lacks.
     pub skips: Vec<Skip>,
@@ -84,6 +86,14 @@ impl Suite {
         } else {
             Status::Passed
         }
+    }
+
+    /// Whether the causes say more than the failures do, each by itself.
+    pub(crate) fn has_telling_causes(&self) -> bool {
+        self.causes.iter().any(|cause| {
+            let errors = cause.errors(&self.runs);
+            errors.len() > 1 || errors[0].cause_summary().is_some()
+        })
     }
 
     /// The problems, then each run's errors and warnings.

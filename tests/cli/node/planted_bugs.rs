@@ -1,28 +1,58 @@
 //! Mistakes that a developer might make in the Lime packages. The standard suite must catch each one.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{lime, path_of};
+use crate::harness::Project;
 
 #[test]
 #[ignore = "needs Node"]
-fn behind_a_baseline_every_planted_bug_is_caught() {
+fn behind_a_baseline_every_planted_bug_is_caught_and_traced() {
     let mut project = lime().file(
         "auic.toml",
         "target = 'node:.'\ncompare = true\nbaseline = 'known.json'",
     );
     project.run("check --update-baseline").exits(0);
     project.run("check").exits(0).says(" 0 failed\n");
+
+    let mut with_one_cause = 0;
+    let mut bugs_by_cause = BTreeMap::<String, Vec<&str>>::new();
     for (file, from, to) in BUGS {
         let path = path_of(file);
         let original = project.read(&path);
         project = project.edit(&path, from, to);
-        let output = project.run("check --fail-fast --format short");
-        assert!(
-            output.status == 1 && !output.stdout.contains("the target failed"),
-            "{file}: {to}\n{}",
-            output.all()
-        );
+        let causes = new_causes(&project, file, to);
+        if causes.len() == 1 {
+            with_one_cause += 1;
+        }
+        for cause in causes {
+            bugs_by_cause.entry(cause).or_default().push(file);
+        }
         project = project.file(path, original);
     }
+    assert!(with_one_cause * 10 >= BUGS.len() * 8, "{with_one_cause}");
+    // Bugs in one file may break the same thing. Those in different files are unrelated.
+    for (cause, mut files) in bugs_by_cause {
+        files.dedup();
+        assert_eq!(files.len(), 1, "{cause}: {files:?}");
+    }
+}
+
+/// The causes of a run that must fail. Each error must be owned by the package that `file` is in.
+fn new_causes(project: &Project, file: &str, bug: &str) -> BTreeSet<String> {
+    let output = project.run("check --format json");
+    let context = format!("{file}: {bug}\n{}", output.all());
+    assert_eq!(output.status, 1, "{context}");
+    assert!(!output.stdout.contains("the target failed"), "{context}");
+    let owner = if file.starts_with("ui/") {
+        "runtime-ui"
+    } else {
+        "projection"
+    };
+    for found in output.found("error", "owner") {
+        assert_eq!(found, owner, "{context}");
+    }
+    output.found("error", "cause").into_iter().collect()
 }
 
 /// A file, a text in it, and what that text becomes.
