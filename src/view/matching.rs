@@ -1,7 +1,7 @@
 //! Runs `scraper`'s selector engine on our own tree.
 
 use html5ever::Namespace;
-use scraper::selector::{CssLocalName, CssString, NonTSPseudoClass, PseudoElement, Simple};
+use scraper::selector::{CssLocalName, CssString, PseudoElement};
 use selectors::{
     OpaqueElement, SelectorList,
     attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint},
@@ -12,10 +12,19 @@ use selectors::{
     },
 };
 
-use super::{Dom, Element, dom::Child};
+use super::{
+    Dom, Element,
+    css::{Css, HasText},
+    dom::Child,
+    text_search::TextSearch,
+};
 
 /// The elements that match any selector of the list, in document order.
-pub(super) fn select<'d>(list: &SelectorList<Simple>, dom: &'d Dom) -> Vec<Element<'d>> {
+pub(super) fn select<'d>(
+    list: &SelectorList<Css>,
+    dom: &'d Dom,
+    search: TextSearch,
+) -> Vec<Element<'d>> {
     let mut caches = matching::SelectorCaches::default();
     let mut context = MatchingContext::new(
         MatchingMode::Normal,
@@ -25,13 +34,14 @@ pub(super) fn select<'d>(list: &SelectorList<Simple>, dom: &'d Dom) -> Vec<Eleme
         NeedsSelectorFlags::No,
         MatchingForInvalidation::No,
     );
+    context.extra_data = search;
     dom.elements()
         .filter(|element| matching::matches_selector_list(list, element, &mut context))
         .collect()
 }
 
 impl selectors::Element for Element<'_> {
-    type Impl = Simple;
+    type Impl = Css;
 
     fn opaque(&self) -> OpaqueElement {
         self.identity()
@@ -97,6 +107,14 @@ impl selectors::Element for Element<'_> {
         *namespace == html5ever::ns!(html)
     }
 
+    fn match_non_ts_pseudo_class(
+        &self,
+        wanted: &HasText,
+        context: &mut MatchingContext<Css>,
+    ) -> bool {
+        context.extra_data.holds(*self, &wanted.0)
+    }
+
     // The rest is about shadow trees, pseudo-elements and live state, none of which static HTML has.
 
     fn parent_node_is_shadow_root(&self) -> bool {
@@ -111,15 +129,7 @@ impl selectors::Element for Element<'_> {
         false
     }
 
-    fn match_non_ts_pseudo_class(
-        &self,
-        _: &NonTSPseudoClass,
-        _: &mut MatchingContext<Simple>,
-    ) -> bool {
-        false
-    }
-
-    fn match_pseudo_element(&self, _: &PseudoElement, _: &mut MatchingContext<Simple>) -> bool {
+    fn match_pseudo_element(&self, _: &PseudoElement, _: &mut MatchingContext<Css>) -> bool {
         false
     }
 

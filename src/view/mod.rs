@@ -3,6 +3,7 @@
 
 mod clicks;
 mod conformance;
+mod css;
 mod dom;
 mod finder;
 mod html;
@@ -21,6 +22,7 @@ mod shown_attributes;
 mod shown_text;
 mod shown_value;
 mod status_words;
+mod text_search;
 mod vocabulary;
 mod words;
 

@@ -15,6 +15,12 @@ const RIGHT_VALUE_ONLY: usize = 1;
 
 /// The elements that come closest to a selector that matches none, best first.
 pub(crate) fn nearest_elements<'d>(selector: &Selector, dom: &'d Dom) -> Vec<Element<'d>> {
+    if selector.reads_text() {
+        let with_other_text = with_other_text(selector, dom);
+        if !with_other_text.is_empty() {
+            return with_other_text;
+        }
+    }
     let words: Vec<_> = selector.words().map(|(word, _)| word).collect();
     let mut scored = Vec::new();
     for element in dom.elements() {
@@ -34,6 +40,23 @@ pub(crate) fn nearest_elements<'d>(selector: &Selector, dom: &'d Dom) -> Vec<Ele
         }
         if opening_tags.insert(element.opening_tag()) {
             nearest.push(element);
+        }
+    }
+    nearest
+}
+
+/// The last that match but for their text, since a conversation is newest there.
+fn with_other_text<'d>(selector: &Selector, dom: &'d Dom) -> Vec<Element<'d>> {
+    let candidates = selector.select_whatever_the_text(dom);
+    let mut texts = foldhash::HashSet::default();
+    let mut nearest = Vec::new();
+    for element in candidates.into_iter().rev().take(MAX_CANDIDATES) {
+        let text = element.text();
+        if !text.is_empty() && texts.insert(text) {
+            nearest.insert(0, element);
+        }
+        if nearest.len() == MAX_SHOWN {
+            break;
         }
     }
     nearest
@@ -73,6 +96,12 @@ mod tests {
         check(".x[data-a='1']", html, &["both", "class"]);
         check("[data-c='1']", html, &["value"]);
         check(".y", html, &[]);
+    }
+
+    #[test]
+    fn those_with_another_text_stand_in_for_one_with_a_text() {
+        let html = "<p>Hi</p><button>Allow</button><button>Deny</button><button></button>";
+        check("button:has-text('Reject')", html, &["Allow", "Deny"]);
     }
 
     #[test]

@@ -3,23 +3,25 @@
 use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
-use scraper::selector::{Parser, Simple};
 use selectors::{
     SelectorList,
     parser::{Component, ParseRelative},
     visitor::SelectorVisitor,
 };
 
-use super::{Dom, Element, matching};
+use super::{Dom, Element, css::Css, matching, text_search::TextSearch};
 
 // Both bound the recursion of the selector engine.
 const MAX_LENGTH: usize = 2000;
 const MAX_NESTING: usize = 64;
 
+/// The pattern of a string, in which nothing is what it looks like.
+const STRING: &str = r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#;
+
 /// A selector that has been checked, with the text that it was read from.
 pub(crate) struct Selector {
     pub text: String,
-    list: SelectorList<Simple>,
+    list: SelectorList<Css>,
 }
 
 /// Why a text is no selector.
@@ -48,7 +50,17 @@ impl Selector {
 
     /// The elements that match, in document order.
     pub(crate) fn select<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
-        matching::select(&self.list, dom)
+        matching::select(&self.list, dom, TextSearch::default())
+    }
+
+    /// The elements that would match if each had every text.
+    pub(super) fn select_whatever_the_text<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
+        matching::select(&self.list, dom, TextSearch::accepting_all())
+    }
+
+    /// Whether it has a `:has-text()`.
+    pub(crate) fn reads_text(&self) -> bool {
+        !self.list.slice().iter().all(|it| it.visit(&mut NoText))
     }
 
     /// The classes and attributes that it names, each with its place in the text.
@@ -60,7 +72,7 @@ impl Selector {
             let other_test = r#"[~|^$*]= *(?:"[^"]*"|'[^']*')"#;
             let attribute =
                 format!(r"\[ *(?<attribute>{name}) *(?:{equals}|{other_test})?[^\]]*\]");
-            pattern(&format!(r"{attribute}|\.(?<class>{name})"))
+            pattern(&format!(r"{attribute}|\.(?<class>{name})|{STRING}"))
         });
         WORD.captures_iter(&self.text).filter_map(|found| {
             let group = |name| Some(found.name(name)?.as_str());
@@ -112,9 +124,9 @@ fn check_form(text: &str) -> Result<(), String> {
     }
 }
 
-fn parse_list(text: &str) -> Option<SelectorList<Simple>> {
+fn parse_list(text: &str) -> Option<SelectorList<Css>> {
     let mut tokens = cssparser::Parser::new(text);
-    let list = SelectorList::parse(&Parser, &mut tokens, ParseRelative::No).ok()?;
+    let list = SelectorList::parse(&Css, &mut tokens, ParseRelative::No).ok()?;
     let is_valid = list.slice().iter().all(|it| it.visit(&mut NothingForgiven));
     is_valid.then_some(list)
 }
@@ -123,12 +135,27 @@ fn parse_list(text: &str) -> Option<SelectorList<Simple>> {
 struct NothingForgiven;
 
 impl SelectorVisitor for NothingForgiven {
-    type Impl = Simple;
+    type Impl = Css;
 
-    fn visit_simple_selector(&mut self, component: &Component<Simple>) -> bool {
+    fn visit_simple_selector(&mut self, component: &Component<Css>) -> bool {
         match component {
             Component::Invalid(_) => false,
             Component::Is(list) | Component::Where(list) => !list.slice().is_empty(),
+            Component::Has(list) => list.iter().all(|relative| relative.selector.visit(self)),
+            _ => true,
+        }
+    }
+}
+
+/// Stops at a `:has-text()`.
+struct NoText;
+
+impl SelectorVisitor for NoText {
+    type Impl = Css;
+
+    fn visit_simple_selector(&mut self, component: &Component<Css>) -> bool {
+        match component {
+            Component::NonTSPseudoClass(_) => false,
             Component::Has(list) => list.iter().all(|relative| relative.selector.visit(self)),
             _ => true,
         }
@@ -145,16 +172,25 @@ fn explain(text: &str) -> SelectorError {
         };
     }
     let problem = match unknown_pseudo_class(text) {
-        Some(":contains" | ":has-text") => {
-            "CSS cannot select by text; follow the selector with `text contains \"…\"`".into()
+        Some(name @ (":contains" | ":text" | ":text-is")) => {
+            format!("`{name}` is not supported; write `:has-text('…')`")
         }
         Some(name @ (":disabled" | ":checked")) => {
             format!("`{name}` is not supported; write `[{}]`", &name[1..])
         }
         Some(name) => format!("`{name}` is not supported"),
+        None if has_bad_text(text) => {
+            "`:has-text` takes some text in quotes, as in `:has-text('Send')`".into()
+        }
         None => "it is not a CSS selector".into(),
     };
     SelectorError { problem, fix: None }
+}
+
+/// Whether the text would be a selector but for what its `:has-text`s are given.
+fn has_bad_text(text: &str) -> bool {
+    let has_text = pattern(&format!(r"(?i):has-text(?:\((?:{STRING}|[^)])*\))?"));
+    parse_list(&has_text.replace_all(text, ":has-text('a')")).is_some()
 }
 
 /// Puts quotes around each attribute value that needs them.
@@ -173,14 +209,14 @@ fn with_values_quoted(text: &str) -> Cow<'_, str> {
 /// The first `:name` or `::name` that parses neither alone nor with an argument.
 fn unknown_pseudo_class(text: &str) -> Option<&str> {
     let is_known = |name: &str| {
-        ["", "(a)", "(1)"]
+        ["", "(a)", "(1)", "('a')"]
             .iter()
             .any(|argument| parse_list(&format!("{name}{argument}")).is_some())
     };
-    pattern("::?[A-Za-z-]+")
+    pattern(&format!("::?[A-Za-z-]+|{STRING}"))
         .find_iter(text)
         .map(|found| found.as_str())
-        .find(|name| !is_known(name))
+        .find(|name| name.starts_with(':') && !is_known(name))
 }
 
 fn pattern(pattern: &str) -> Regex {
@@ -199,6 +235,7 @@ mod tests {
             ":not(:is(:x))",
             ":has(:is(:x))",
             ":is()",
+            ":is(p, :has-text(a))",
         ] {
             assert!(Selector::parse(text).is_err(), "{text}");
         }
@@ -213,8 +250,33 @@ mod tests {
             ("p:not(b):hover", "`:hover` is not supported"),
             (":checked", "`:checked` is not supported; write `[checked]`"),
             ("p >", "it is not a CSS selector"),
+            ("p:has-text('a:b') >", "it is not a CSS selector"),
+            (
+                ":text('a')",
+                "`:text` is not supported; write `:has-text('…')`",
+            ),
         ] {
             assert_eq!(Selector::parse(text).err().unwrap().problem, expected);
+        }
+    }
+
+    #[test]
+    fn has_text_takes_one_string_that_is_not_blank() {
+        for argument in ["", "()", "(Send)", "(' ')", "('a', 'b')", "(/a/)"] {
+            let error = Selector::parse(&format!("p:has-text{argument}"))
+                .err()
+                .unwrap();
+            assert!(error.problem.contains("text in quotes"), "{argument}");
+        }
+    }
+
+    #[test]
+    fn knows_whether_it_reads_text() {
+        for (text, expected) in [
+            ("p:has(:not(:is(b:has-text('a'))))", true),
+            ("[title=':has-text(\"a\")']", false),
+        ] {
+            assert_eq!(Selector::parse(text).ok().unwrap().reads_text(), expected);
         }
     }
 
@@ -228,6 +290,7 @@ mod tests {
     fn finds_classes_and_attributes_but_not_inside_values() {
         for (text, word, range) in [
             ("p.a-b", Word::Class("a-b"), 1..5),
+            (r":has-text('a.b\' [c]').d", Word::Class("d"), 22..24),
             ("[a]", Word::Attribute("a", None), 0..3),
             ("[a=b]", Word::Attribute("a", Some("b")), 0..5),
             ("[a='.b']", Word::Attribute("a", Some(".b")), 0..8),

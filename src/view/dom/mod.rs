@@ -78,6 +78,11 @@ impl Dom {
         (0..self.nodes.len() as NodeId).filter_map(|id| self.element(id))
     }
 
+    /// All nodes, in document order.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Child<'_>> {
+        (0..self.nodes.len() as NodeId).map(|id| self.child(id))
+    }
+
     /// `None` if the node is text, or does not exist.
     pub(crate) fn element(&self, id: NodeId) -> Option<Element<'_>> {
         match self.nodes.get(id as usize)?.name {
@@ -130,12 +135,16 @@ impl Dom {
                 return None;
             }
             let node = self.nodes.get(next as usize)?;
-            let id = std::mem::replace(&mut next, node.end);
-            Some(match node.name {
-                TEXT_NODE => Child::Text(self.slice(&node.data)),
-                _ => Child::Element(Element { dom: self, id }),
-            })
+            Some(self.child(std::mem::replace(&mut next, node.end)))
         })
+    }
+
+    fn child(&self, id: NodeId) -> Child<'_> {
+        let node = &self.nodes[id as usize];
+        match node.name {
+            TEXT_NODE => Child::Text(self.slice(&node.data)),
+            _ => Child::Element(Element { dom: self, id }),
+        }
     }
 
     fn name(&self, id: NameId) -> &str {
