@@ -99,6 +99,8 @@ mod tests {
     #[test]
     fn the_seeds_run() {
         super::spec(include_str!("../specs/hitl-action.aui"));
+        super::spec(include_str!("../tests/fuzz/page.aui"));
+        super::spec(include_str!("../tests/fuzz/play.aui"));
         super::stream(include_bytes!("../fixtures/ag-ui-turn.sse"));
     }
 }

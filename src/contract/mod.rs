@@ -2,6 +2,7 @@
 
 mod callback;
 mod dialect;
+pub(crate) mod page;
 mod part;
 mod play;
 pub(crate) mod state;

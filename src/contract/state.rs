@@ -42,6 +42,7 @@ macro_rules! shapes {
     (@required) => { true };
     (@required ?) => { false };
 }
+pub(super) use shapes;
 
 pub(crate) const STATUSES: &[&str] = &[
     "pending",

@@ -7,6 +7,7 @@ const MANUAL: &[&str] = &[
     include_str!("../../docs/rules/captures.md"),
     include_str!("../../docs/rules/view.md"),
     include_str!("../../docs/rules/packages.md"),
+    include_str!("../../docs/rules/page.md"),
 ];
 
 /// The section about one category or rule: prose, and for a rule an example in the form of a diff.

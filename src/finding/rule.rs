@@ -122,6 +122,7 @@ rules! {
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
         StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
+        PageFailed
     }
     Some(Category::Transport) => {
         EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered

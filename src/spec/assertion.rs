@@ -1,16 +1,17 @@
 //! Runs one assertion on what a target shows.
 
 use super::{
+    ast::Sent,
     evaluate::Evaluator,
     evidence::{Evidence, Traced, Wanted},
     plan::{Assertion, Check, Locator, Query, Term, Test, When},
 };
 use crate::{
     contract::Callback,
-    finding::{Finding, Moment, Rule, Subject},
+    finding::{Finding, Moment, Owner, Rule, Subject},
     json::Value,
-    text::{Span, clip, count},
-    view::{Call, Dom, Element, Fault, Frame, element_origin, nearest_elements},
+    text::{Span, clip, count, quote},
+    view::{Call, Dom, Element, Fault, Frame, PageFrame, element_origin, nearest_elements},
 };
 
 /// The most matching elements that a finding shows.
@@ -23,16 +24,28 @@ impl Check {
     /// The finding names the event to blame, if it knows one, but does not point at it.
     pub(crate) fn run(&self, frame: &dyn Frame) -> Result<Option<Finding>, Fault> {
         let evaluator = Evaluator::new(frame, &self.when);
-        let verdict = match &self.assertion {
-            Assertion::Expect(condition) => holds(&evaluator, condition, Rule::ExpectFailed),
-            Assertion::Dom { locator, query } => {
+        let verdict = match (&self.assertion, frame.page()) {
+            (Assertion::Sends { .. }, None) => Err(self.no_page()),
+            // Else `absent` would hold of all that a page has.
+            (_, None) if self.is_about_page => Err(self.no_page()),
+            (Assertion::Expect(condition), _) if self.is_about_page => {
+                holds(&evaluator, condition, Rule::PageFailed)
+            }
+            (Assertion::Expect(condition), _) => holds(&evaluator, condition, Rule::ExpectFailed),
+            (Assertion::Sends { locator, sent }, Some(page)) => {
+                self.click_on_page(&Matches::find(locator, frame)?, page, sent)?
+            }
+            (Assertion::Dom { locator, query }, _) => {
                 Matches::find(locator, frame)?.answer(&evaluator, query)
             }
-            Assertion::Click {
-                locator,
-                callback,
-                condition,
-            } => {
+            (
+                Assertion::Click {
+                    locator,
+                    callback,
+                    condition,
+                },
+                _,
+            ) => {
                 let matches = Matches::find(locator, frame)?;
                 match matches.only() {
                     Ok(element) => {
@@ -53,7 +66,77 @@ impl Check {
 
     /// Whether only a page can answer it.
     pub(crate) fn is_about_page(&self) -> bool {
-        false
+        self.is_about_page
+    }
+
+    fn no_page(&self) -> Box<Finding> {
+        let message = "this asks about a page, but the target is no page".into();
+        let label = "only a page can answer this".into();
+        let mut finding = failure(
+            Rule::PageFailed,
+            message,
+            self.span,
+            label,
+            "no page".into(),
+        );
+        let help = "Add `needs page`, so that other targets skip it, or use `--target page:URL`.";
+        finding.help = Some(help.into());
+        finding.owner = Some(Owner::StreamOrSpec);
+        finding
+    }
+
+    fn click_on_page(
+        &self,
+        matches: &Matches,
+        page: &dyn PageFrame,
+        sent: &Sent<Term>,
+    ) -> Result<Verdict, Fault> {
+        let element = match matches.only() {
+            Ok(element) => element,
+            Err(finding) => return Ok(Err(finding)),
+        };
+        let verdict = match page.click_and_watch(element.id)? {
+            Ok(requests) => self.judge_requests(matches, &requests, sent),
+            Err(obstacle) => {
+                let message = format!(
+                    "nobody can click {}: the element {obstacle}",
+                    matches.name()
+                );
+                let span = matches.locator.span;
+                Err(failure(
+                    Rule::PageFailed,
+                    message,
+                    span,
+                    obstacle.clone(),
+                    obstacle,
+                ))
+            }
+        };
+        Ok(verdict.map_err(|finding| matches.show_elements(finding)))
+    }
+
+    fn judge_requests(
+        &self,
+        clicked: &Matches,
+        requests: &[serde_json::Value],
+        sent: &Sent<Term>,
+    ) -> Verdict {
+        let expected = match (sent, requests) {
+            (Sent::Nothing, []) | (Sent::OneRequest(None), [_]) => return Ok(()),
+            (Sent::OneRequest(Some(condition)), [request]) => {
+                let evaluator = Evaluator::new(clicked.frame, &self.when).with_effect(request);
+                return holds(&evaluator, condition, Rule::PageFailed);
+            }
+            (Sent::Nothing, _) => "none",
+            (Sent::OneRequest(_), _) => "one",
+        };
+        let found = match requests.len() {
+            0 => "no request".into(),
+            number => count(number, "request"),
+        };
+        let message = format!("after a click on {}, the page sent {found}", clicked.name());
+        let label = format!("expected {expected}");
+        Err(failure(Rule::PageFailed, message, self.span, label, found))
     }
 
     /// A click must call the callback once, and nothing else.
@@ -68,7 +151,7 @@ impl Check {
         if let [call] = calls
             && call.callback == name
         {
-            let evaluator = Evaluator::new(frame, &self.when).with_arguments(&call.args);
+            let evaluator = Evaluator::new(frame, &self.when).with_effect(&call.args);
             return match condition {
                 Some(condition) => holds(&evaluator, condition, Rule::ClickFailed),
                 None => Ok(()),
@@ -205,6 +288,9 @@ impl<'m> Matches<'m> {
         let mut note = heading.to_owned();
         for element in shown {
             note += &format!("\n  {}", element.opening_tag());
+            if self.locator.selector.reads_text() {
+                note += &format!(" {}", quote(&element.text()));
+            }
         }
         finding.notes.push(note);
         self.blame(finding, first)

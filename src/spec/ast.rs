@@ -1,6 +1,9 @@
 //! A spec as it was written. Each node has its span, and its text where a message quotes it.
 
-use crate::text::{Source, Span};
+use crate::{
+    contract::Play,
+    text::{Source, Span},
+};
 
 /// A piece of a spec, and where it stands.
 #[derive(Clone, Copy)]
@@ -39,6 +42,11 @@ pub(super) enum StatementKind<'s> {
     Transport(Vec<Fragment<'s>>),
     /// The parts of the contract after `needs`.
     Needs(Vec<Fragment<'s>>),
+    Play {
+        play: Play,
+        /// Where the id of its event stands, if it names one.
+        event: Option<Span>,
+    },
     Assert {
         /// The assertion without its `because`.
         written: Fragment<'s>,
@@ -69,6 +77,16 @@ pub(super) enum Assertion<'s> {
         callback: Fragment<'s>,
         condition: Option<Expr<'s>>,
     },
+    Sends {
+        selector: Str<'s>,
+        sent: Sent<Expr<'s>>,
+    },
+}
+
+/// What a click must send.
+pub(super) enum Sent<Condition> {
+    Nothing,
+    OneRequest(Option<Condition>),
 }
 
 /// What follows the selector of a `dom`.

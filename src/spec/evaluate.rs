@@ -15,7 +15,8 @@ use crate::{
 pub(super) struct Evaluator<'v> {
     frame: &'v dyn Frame,
     item: Option<Value<'v>>,
-    arguments: Option<&'v serde_json::Value>,
+    /// What a click led to: the `args` of a callback, or a `request`.
+    effect: Option<&'v serde_json::Value>,
     /// Only inside `always` does `all` hold of an empty list: every list starts out empty.
     pub all_accepts_empty: bool,
 }
@@ -25,7 +26,7 @@ impl<'v> Evaluator<'v> {
         Self {
             frame,
             item: None,
-            arguments: None,
+            effect: None,
             all_accepts_empty: matches!(when, When::Always),
         }
     }
@@ -37,9 +38,9 @@ impl<'v> Evaluator<'v> {
         }
     }
 
-    pub(super) fn with_arguments(self, arguments: &'v serde_json::Value) -> Self {
+    pub(super) fn with_effect(self, effect: &'v serde_json::Value) -> Self {
         Self {
-            arguments: Some(arguments),
+            effect: Some(effect),
             ..self
         }
     }
@@ -65,7 +66,9 @@ impl<'v> Evaluator<'v> {
             TermKind::Root(Root::State) => Some(self.frame.state()),
             TermKind::Root(Root::Events) => Some(self.frame.events()),
             TermKind::Root(Root::Item) => self.item.clone(),
-            TermKind::Root(Root::Arguments) => self.arguments.map(Value::from),
+            TermKind::Root(Root::Arguments | Root::Request) => self.effect.map(Value::from),
+            TermKind::Root(Root::Page) => Some(self.frame.page()?.facts().into()),
+            TermKind::Root(Root::Requests) => Some(self.frame.page()?.requests().into()),
             TermKind::Path(start, steps) => {
                 let mut value = self.value(start)?;
                 for step in steps {

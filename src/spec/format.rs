@@ -192,8 +192,14 @@ mod tests {
     }
 
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
-    const STATEMENTS: [&str; 7] = [
+    const STATEMENTS: [&str; 13] = [
         "needs mcp_,_coding",
+        "play cut after_'e1'",
+        "play status 500 at_\"e # 1\"",
+        "play bytes",
+        "click_\"b:has-text('a  # )')\"_sends where_[~request~.~decision~]_!=_requests[~0~].body",
+        "click_'b'_sends nothing because_'x'",
+        "expect (~page~.~busy ~or ~play ~exists~)",
         "expect_(~timeline~.~len~>=~-1 ~and not ~messages[~0~].text matches /a #\\/b/i~)_because_'# no comment'",
         "expect a_.where(~it in~[~\"渡\\\" 轮\"~,~{~k~:~null~}~,~]~)_[-1]_not exists",
         "dom_\"a  >  b\"_attr_'x'_==_\"}\"",

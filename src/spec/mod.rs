@@ -10,6 +10,8 @@ mod format;
 mod grammar;
 pub(crate) mod inspect;
 mod note;
+#[cfg(test)]
+mod page_tests;
 mod parse;
 mod plan;
 mod reach;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use regex::Regex;
 
-use super::ast::Operator;
+use super::ast::{Operator, Sent};
 use crate::{
     contract::{Callback, Part, Play, Surface},
     finding::Code,
@@ -29,6 +29,15 @@ pub(crate) struct Plan {
     pub plays: Vec<(Play, Span)>,
     /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
+}
+
+impl Plan {
+    /// Tells whether a case, or with `None` the top level, runs only on a page.
+    pub(crate) fn on_a_page(&self) -> impl Fn(Option<&str>) -> bool {
+        let needs = self.needs.iter().filter(|need| need.part.is_of_a_page());
+        let cases: foldhash::HashSet<_> = needs.map(|need| need.case.as_deref()).collect();
+        move |case| cases.contains(&None) || cases.contains(&case)
+    }
 }
 
 /// What the `fixture` statement names.
@@ -67,6 +76,8 @@ pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
     pub(super) assertion: Assertion,
+    /// Whether only a page can answer it.
+    pub(super) is_about_page: bool,
     pub because: Option<String>,
     /// The assertion as written, with white space collapsed.
     pub text: String,
@@ -93,6 +104,10 @@ pub(super) enum Assertion {
         locator: Locator,
         callback: Callback,
         condition: Option<Term>,
+    },
+    Sends {
+        locator: Locator,
+        sent: Sent<Term>,
     },
 }
 
@@ -140,6 +155,16 @@ pub(super) enum Root {
     Item,
     /// The `args` of a callback.
     Arguments,
+    Page,
+    Requests,
+    /// The request that followed a click.
+    Request,
+}
+
+impl Root {
+    pub(super) fn is_of_a_page(self) -> bool {
+        matches!(self, Self::Page | Self::Requests | Self::Request)
+    }
 }
 
 /// A field, index or helper in a path.

@@ -7,14 +7,14 @@ use crate::{
 };
 
 impl Check {
-    /// Whether its selector names no class or attribute that the reference's view lacks.
+    /// Whether its selector names no class or attribute that the reference's view lacks, and no text.
     pub(crate) fn names_only_the_contract(&self) -> bool {
         let known = vocabulary();
         let is_known = |word: Word| match word {
             Word::Class(class) => known.classes.contains(&class),
             Word::Attribute(name, _) => known.attributes.contains_key(name),
         };
-        self.words().into_iter().all(is_known)
+        self.words().into_iter().all(is_known) && !self.selector().is_some_and(Selector::reads_text)
     }
 
     /// Whether it could fail because that aspect of the `wrong` elements is wrong.
@@ -25,13 +25,14 @@ impl Check {
         let matched = selector.select(dom);
         let wrong_elements = wrong.select(dom);
         let is_within = any_within(&matched, &wrong_elements);
-        let reads_text = matches!(
-            self.assertion,
-            Assertion::Dom {
-                query: Query::Text(_),
-                ..
-            }
-        );
+        let reads_text = selector.reads_text()
+            || matches!(
+                self.assertion,
+                Assertion::Dom {
+                    query: Query::Text(_),
+                    ..
+                }
+            );
         let reads_it = reads_text && (is_within || any_within(&wrong_elements, &matched));
         match aspect {
             Aspect::Presence | Aspect::Order => is_within || reads_it,
@@ -77,9 +78,9 @@ impl Check {
     fn selector(&self) -> Option<&Selector> {
         match &self.assertion {
             Assertion::Expect(_) => None,
-            Assertion::Dom { locator, .. } | Assertion::Click { locator, .. } => {
-                Some(&locator.selector)
-            }
+            Assertion::Dom { locator, .. }
+            | Assertion::Click { locator, .. }
+            | Assertion::Sends { locator, .. } => Some(&locator.selector),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::grammar::{Grammar, Production};
 pub(super) const MAX_NESTING: usize = 64;
 
 /// The words that start a statement.
-pub(super) const KEYWORDS: [&str; 12] = [
+pub(super) const KEYWORDS: [&str; 13] = [
     "expect",
     "dom",
     "click",
@@ -21,6 +21,7 @@ pub(super) const KEYWORDS: [&str; 12] = [
     "reject",
     "transport",
     "needs",
+    "play",
 ];
 
 /// The tests that are written as words.
@@ -185,7 +186,7 @@ fn starts_statement(tokens: &[Token]) -> bool {
         ("expect", Production::name | Production::number) => true,
         ("expect", _) if second.text == "(" => true,
         ("always", _) => second.text == "{",
-        ("allow" | "reject" | "transport" | "fixture" | "needs", Production::name) => {
+        ("allow" | "reject" | "transport" | "fixture" | "needs" | "play", Production::name) => {
             !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text)
         }
         (keyword, Production::string) => KEYWORDS.contains(&keyword),
@@ -220,6 +221,8 @@ mod tests {
             &["expect a.any(\nallow exists)"],
         );
         check("expect (a\nneeds mcp", &["expect (a", "needs mcp"]);
+        check("expect (a\nplay bytes", &["expect (a", "play bytes"]);
+        check("expect (\nplay exists)", &["expect (\nplay exists)"]);
         check("expect (\nneeds in a)", &["expect (\nneeds in a)"]);
     }
 }

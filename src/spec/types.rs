@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::contract::{Field, Type, state};
+use crate::contract::{Field, Type, page, state};
 
 /// The type of an expression: a type of the state, or one that only a spec can make.
 #[derive(Clone)]
@@ -33,6 +33,8 @@ impl Ty {
     pub(super) const NUMBER: Self = Self::Of(Type::Number);
     pub(super) const STRING: Self = Self::Of(Type::String);
     pub(super) const STATE: Self = Self::Of(Type::Record(&state::STATE));
+    /// Has a field for each name that only a page gives a value.
+    pub(super) const PAGE_ROOTS: Self = Self::Of(Type::Record(&page::ROOTS));
 
     pub(super) fn events() -> Self {
         Self::list_of(Self::Of(Type::Record(&state::EVENT)))
@@ -69,6 +71,11 @@ impl Ty {
 
     pub(super) fn field(&self, name: &str) -> Option<&'static Field> {
         self.fields().iter().find(|field| field.name == name)
+    }
+
+    /// Whether a value of this type could have a member of that name.
+    pub(super) fn may_have(&self, name: &str) -> bool {
+        matches!(self, Self::Of(Type::Any | Type::Map(_))) || self.field(name).is_some()
     }
 
     /// The type of a list's items, or [`Self::ANY`] if it has none.

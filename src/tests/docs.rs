@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
-    contract::{Type, state},
+    contract::{Type, page, state},
     diagnostic::Page,
     finding::{Code, Rule},
     text::code_list,
@@ -43,7 +43,7 @@ fn linked(ty: Type) -> String {
 #[test]
 fn the_state_page_is_current() {
     let mut page = String::new();
-    for shape in state::SHAPES {
+    for shape in state::SHAPES.iter().chain(page::SHAPES) {
         writeln!(
             page,
             "\n## {}{}\n\n| Field | Type | |\n|---|---|---|",

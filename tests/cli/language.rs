@@ -1,6 +1,6 @@
 //! The meaning of the spec language, seen through `auic check` and `auic compile`.
 
-use crate::harness::{Project, failed_tool, stream};
+use crate::harness::{Project, blocks, failed_tool, read, stream};
 
 const PASSED: i32 = 0;
 const FAILED: i32 = 1;
@@ -223,4 +223,64 @@ fn a_probable_typo_is_only_a_warning() {
     typo.run("check a.aui --deny-warnings")
         .exits(2)
         .says("0 passed");
+}
+
+#[test]
+fn mistakes_about_a_page_do_not_compile() {
+    let spec = r#"needs pages
+play status 200
+play status "500"
+play cut "e1"
+play slowly
+play cut after "e1"
+play close after "e1"
+case "a" { play bytes }
+expect page.showFailure
+expect page.busy == "yes"
+expect request.decision == "reject"
+expect requests.messages.len == 1
+click "button" send
+click "button" sends where args[0] exists
+click "button" sends nothing where true
+dom "button:has-text(Send)" exists
+"#;
+    let project = Project::new().file("a.aui", spec);
+    insta::assert_snapshot!(project.run("compile a.aui").exits(2).stdout);
+}
+
+#[test]
+fn an_assertion_about_a_page_fails_on_the_reference() {
+    Project::new()
+        .file("a.json", failed_tool())
+        .file("a.aui", "expect page.errors[0] absent")
+        .run("check a.aui")
+        .exits(1)
+        .says("the target is no page")
+        .says("needs page");
+}
+
+#[test]
+fn a_selector_finds_text_in_the_view_of_the_reference() {
+    let project = Project::standard().file(
+        "specs/a.aui",
+        r#"fixture "../fixtures/hitl-action.json"
+after "pay-request" {
+  click "button:has-text('reject')" calls onResolveAction where args[1].decision == "reject"
+}"#,
+    );
+    project.run("check specs/a.aui").exits(0);
+    project
+        .edit("specs/a.aui", "'reject'", "'refuse'")
+        .run("check specs/a.aui")
+        .exits(1)
+        .says("no element matches");
+}
+
+#[test]
+fn the_example_for_a_page_in_the_manual_compiles() {
+    let manual = read("docs/language.md");
+    let mut examples = blocks(&manual).into_iter();
+    let (_, spec) = examples.find(|(kind, _)| *kind == "aui page").unwrap();
+    let project = Project::standard().file("specs/a.aui", spec);
+    project.run("compile specs/a.aui").exits(0);
 }

@@ -49,7 +49,12 @@ impl<'c> Failure<'c> {
         }
         let test = match (&finding.key.as_ref()?.subject, finding.origin.as_deref()) {
             (Subject::Assertion { .. }, _) => {
-                Test::Assertion(checks.iter().find(|check| is_of(finding, check))?)
+                let check = checks.iter().find(|check| is_of(finding, check))?;
+                // The reference is no page, so it would fail whatever the cause.
+                if check.is_about_page() {
+                    return None;
+                }
+                Test::Assertion(check)
             }
             (Subject::Difference { path, .. }, _) => Test::Comparison(without_indices(path)),
             (_, Some(Origin::Field(field))) if finding.rule == Rule::IncrementalDiffers => {

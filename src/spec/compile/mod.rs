@@ -1,6 +1,7 @@
 //! From a spec's text to its plan.
 
 mod include;
+mod page;
 mod statement;
 
 use std::{
@@ -55,6 +56,8 @@ pub(crate) fn compile(
         open_files: vec![tidy(path)],
         used_size: 0,
         assertions: 0,
+        dom_typos: Vec::new(),
+        plays_at: foldhash::HashMap::default(),
     };
     let source = Arc::clone(&compiler.compiled.sources[0]);
     compiler.file(&source, &Blocks::TOP_LEVEL);
@@ -62,6 +65,7 @@ pub(crate) fn compile(
         let first_line = source.text.lines().next().unwrap_or(&source.text);
         compiler.nothing_asserted("this spec", source.span_of(first_line));
     }
+    compiler.report_dom_typos();
     compiler.compiled.sort_findings();
     compiler.compiled
 }
@@ -113,6 +117,10 @@ struct Compiler<'l> {
     used_size: usize,
     /// How many statements so far could make a run fail, valid or not.
     assertions: usize,
+    /// Held back until it is known what needs a page.
+    dom_typos: Vec<page::DomTypo>,
+    /// The places in the plan of the plays that name each event, or none.
+    plays_at: foldhash::HashMap<Option<String>, Vec<usize>>,
 }
 
 /// A file whose statements are being compiled.

@@ -1,11 +1,11 @@
 //! What each statement adds to the plan.
 
-use super::{Blocks, Compiler, ParsedFile};
+use super::{Blocks, Compiler, ParsedFile, page::DomTypo};
 use crate::{
     contract::{Part, Surface},
     finding::{Code, Finding, Rule},
     spec::{
-        ast::{Fragment, Header, Statement, StatementKind, Str},
+        ast::{Assertion, Fragment, Header, Statement, StatementKind, Str},
         plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Waiver, When},
         typecheck::{Checker, unknown_name},
     },
@@ -44,30 +44,44 @@ impl Compiler<'_> {
                     self.need(*name, blocks);
                 }
             }
+            StatementKind::Play { play, event } => self.play(play, *event, statement.span),
             StatementKind::Assert {
                 written,
                 assertion,
                 because,
-            } => {
-                self.assertions += 1;
-                let compiled = &mut self.compiled;
-                let checker =
-                    Checker::new(file.source, &mut compiled.findings, &mut compiled.notes);
-                if let Some(assertion) = checker.assertion(assertion) {
-                    compiled.plan.checks.push(Check {
-                        when: blocks.when.clone(),
-                        case: blocks.case.clone(),
-                        assertion,
-                        because: because.as_ref().map(|because| because.value.clone()),
-                        text: collapse_space(written.text),
-                        span: written.span,
-                    });
-                }
-            }
+            } => self.assertion(*written, assertion, because.as_ref(), file, blocks),
             StatementKind::Block(header, body) => {
                 let inner = self.enter(header, blocks);
                 self.block(statement, body, file, &inner);
             }
+        }
+    }
+
+    fn assertion(
+        &mut self,
+        written: Fragment,
+        assertion: &Assertion,
+        because: Option<&Str>,
+        file: &ParsedFile,
+        blocks: &Blocks,
+    ) {
+        self.assertions += 1;
+        let compiled = &mut self.compiled;
+        let mut checker = Checker::new(file.source, &mut compiled.findings, &mut compiled.notes);
+        if let Some(assertion) = checker.assertion(assertion) {
+            compiled.plan.checks.push(Check {
+                when: blocks.when.clone(),
+                case: blocks.case.clone(),
+                assertion,
+                is_about_page: checker.is_about_page,
+                because: because.map(|because| because.value.clone()),
+                text: collapse_space(written.text),
+                span: written.span,
+            });
+        }
+        for warning in checker.dom_typos {
+            let case = blocks.case.clone();
+            self.dom_typos.push(DomTypo { warning, case });
         }
     }
 

@@ -1,5 +1,7 @@
 //! Why a condition failed: the smallest part to blame, what it found, and the event that put it there.
 
+mod excerpt;
+mod page;
 mod quantifier;
 mod traced;
 
@@ -70,10 +72,11 @@ impl<'v> Evaluator<'v> {
             }
             _ => None,
         };
-        evidence.unwrap_or_else(|| {
+        let evidence = evidence.unwrap_or_else(|| {
             let expected = format!("to be {}", wanted.as_bool());
             self.trace(term).against(&expected)
-        })
+        });
+        self.as_seen_on_page(term, wanted, evidence)
     }
 
     /// The same, for a test of a value that is already at hand.

@@ -8,11 +8,12 @@ use super::{
     syntax_error,
 };
 use crate::{
+    contract::Play,
     json::{MAX_DEPTH, Scanner},
     spec::{
         ast::{
             Assertion, Expr, ExprKind, Fragment, Header, Operator, PathStep, PathStepKind, Query,
-            StatementKind, Str, Test, TestKind,
+            Sent, StatementKind, Str, Test, TestKind,
         },
         grammar::Production,
     },
@@ -52,6 +53,7 @@ impl<'s> Builder<'s> {
             Production::needs => {
                 StatementKind::Needs(parts.map(|part| self.fragment(&part)).collect())
             }
+            Production::play => self.play(parts)?,
             Production::after => block(Header::After(self.string(&parts.required())?)),
             Production::case => block(Header::Case(self.string(&parts.required())?)),
             Production::always => block(Header::Always),
@@ -66,21 +68,67 @@ impl<'s> Builder<'s> {
         })
     }
 
+    fn play(&self, mut parts: Parts<'s>) -> Parsed<StatementKind<'s>> {
+        let (play, event) = match parts.required().as_rule() {
+            Production::BYTES => (Play::Bytes, None),
+            Production::STATUS => {
+                let code = self.status(&parts.required())?;
+                let id = self.optional_string(parts)?;
+                let (at, span) = id.map(|id| (id.value, id.span)).unzip();
+                (Play::Status { code, at }, span)
+            }
+            Production::CUT => {
+                let id = self.string(&parts.required())?;
+                (Play::Cut(id.value), Some(id.span))
+            }
+            _ => {
+                let id = self.string(&parts.required())?;
+                (Play::Close(id.value), Some(id.span))
+            }
+        };
+        Ok(StatementKind::Play { play, event })
+    }
+
+    fn status(&self, pair: &Pair<'s>) -> Parsed<u16> {
+        let Fragment { text, span } = self.fragment(pair);
+        match text.parse() {
+            Ok(code) if Play::STATUSES.contains(&code) => Ok(code),
+            _ => {
+                let (least, most) = Play::STATUSES.into_inner();
+                let message = format!("a status must be a whole number from {least} to {most}");
+                Err(syntax_error(&message, span, "not the status of a failed request").into())
+            }
+        }
+    }
+
     fn assertion(&self, pair: Pair<'s>) -> Parsed<Assertion<'s>> {
         let production = pair.as_rule();
         let mut parts = Parts::of(pair);
         Ok(match production {
             Production::expect => Assertion::Expect(self.expr(parts.required())?),
-            Production::click => Assertion::Click {
-                selector: self.string(&parts.required())?,
-                callback: self.fragment(&parts.required()),
-                condition: self.optional_expr(parts)?,
-            },
+            Production::click => self.click(parts)?,
             _ => Assertion::Dom {
                 selector: self.string(&parts.required())?,
                 query: self.query(parts)?,
             },
         })
+    }
+
+    fn click(&self, mut parts: Parts<'s>) -> Parsed<Assertion<'s>> {
+        let selector = self.string(&parts.required())?;
+        if !parts.eat(Production::SENDS) {
+            return Ok(Assertion::Click {
+                selector,
+                callback: self.fragment(&parts.required()),
+                condition: self.optional_expr(parts)?,
+            });
+        }
+        let sent = if parts.eat(Production::NOTHING) {
+            Sent::Nothing
+        } else {
+            Sent::OneRequest(self.optional_expr(parts)?)
+        };
+        Ok(Assertion::Sends { selector, sent })
     }
 
     fn query(&self, mut parts: Parts<'s>) -> Parsed<Query<'s>> {

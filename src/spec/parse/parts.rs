@@ -5,7 +5,7 @@ use crate::spec::grammar::Production;
 pub(super) type Pair<'s> = pest::iterators::Pair<'s, Production>;
 
 /// These have names only so that a syntax error can say which one is missing.
-const SILENT: [Production; 25] = [
+const SILENT: [Production; 26] = [
     Production::comma,
     Production::colon,
     Production::open_block,
@@ -20,6 +20,7 @@ const SILENT: [Production; 25] = [
     Production::TRANSPORT,
     Production::OFFERS,
     Production::NEEDS,
+    Production::PLAY,
     Production::AFTER,
     Production::ALWAYS,
     Production::CASE,

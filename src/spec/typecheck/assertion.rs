@@ -5,7 +5,7 @@ use crate::{
     contract::{Callback, Type},
     finding::{Finding, Rule},
     spec::{
-        ast::{self, Fragment},
+        ast::{self, Fragment, Sent},
         plan::{Assertion, Query, Test},
         types::Ty,
     },
@@ -14,7 +14,7 @@ use crate::{
 
 impl Checker<'_> {
     /// `None` if its selector or callback is wrong, which a finding then says.
-    pub(in crate::spec) fn assertion(mut self, assertion: &ast::Assertion) -> Option<Assertion> {
+    pub(in crate::spec) fn assertion(&mut self, assertion: &ast::Assertion) -> Option<Assertion> {
         match assertion {
             ast::Assertion::Expect(condition) => Some(Assertion::Expect(self.condition(condition))),
             ast::Assertion::Dom { selector, query } => {
@@ -39,6 +39,18 @@ impl Checker<'_> {
                     condition,
                 })
             }
+            ast::Assertion::Sends { selector, sent } => {
+                self.is_about_page = true;
+                self.has_request = true;
+                let sent = match sent {
+                    Sent::Nothing => Sent::Nothing,
+                    Sent::OneRequest(condition) => {
+                        Sent::OneRequest(condition.as_ref().map(|it| self.condition(it)))
+                    }
+                };
+                let locator = self.selector(selector)?;
+                Some(Assertion::Sends { locator, sent })
+            }
         }
     }
 
@@ -62,7 +74,13 @@ impl Checker<'_> {
                 let usual_values = vocabulary().attributes.get(name.value.as_str());
                 let ty = Ty::Of(Type::Word(usual_values.map_or(&[], Vec::as_slice)));
                 let subject = Fragment::new(self.source, name.text.trim_matches(['"', '\'']));
+                let findings_before = self.findings.len();
                 let test = self.test(subject, &ty, test);
+                if usual_values.is_some() {
+                    let is_typo = |finding: &mut Finding| finding.rule == Rule::ProbableTypo;
+                    let typos = self.findings.extract_if(findings_before.., is_typo);
+                    self.dom_typos.extend(typos);
+                }
                 Query::Attribute(name.value.to_ascii_lowercase(), test)
             }
         }

@@ -91,6 +91,14 @@ impl Checker<'_> {
                     "Here a bare name is a field of the item. For the state's, write `state.{name}`."
                 ));
             }
+            if name == "request" {
+                return Some(
+                    "Only the condition of `click … sends` has a `request`. The newest is `requests[-1]`.".into(),
+                );
+            }
+            if name == "args" && self.has_request {
+                return Some("What the click sends is `request`.".into());
+            }
             if owner.kind() != Kind::Object {
                 return Some("The item itself is `it`.".into());
             }
@@ -109,7 +117,13 @@ impl Checker<'_> {
         let mut known: Vec<_> = owner.fields().iter().map(|it| it.name).collect();
         match field.access {
             Access::Member => known.extend(Helper::names_for(owner)),
-            Access::Bare if self.item.is_none() => known.push("events"),
+            Access::Bare if self.item.is_none() => {
+                known.push("events");
+                if self.has_request {
+                    known.push("request");
+                }
+                known.extend(["page", "requests"]);
+            }
             Access::Bare => {}
         }
         if matches!(field.name, "length" | "size" | "count") && known.contains(&"len") {

@@ -32,6 +32,12 @@ pub(super) struct Checker<'c> {
     item: Option<Ty>,
     /// The type of `args`, in the condition of a `click`.
     arguments: Option<Ty>,
+    /// Whether there is a `request`, as in the condition of `click … sends`.
+    has_request: bool,
+    /// Whether the assertion asks what only a page can answer.
+    pub is_about_page: bool,
+    /// The warnings of words that nearly are those of the DOM contract. They are not in `findings`.
+    pub dom_typos: Vec<Finding>,
     /// The type of each expression so far.
     types: foldhash::HashMap<Span, Ty>,
 }
@@ -48,6 +54,9 @@ impl<'c> Checker<'c> {
             notes,
             item: None,
             arguments: None,
+            has_request: false,
+            is_about_page: false,
+            dom_typos: Vec::new(),
             types: foldhash::HashMap::default(),
         }
     }
@@ -132,7 +141,7 @@ impl<'c> Checker<'c> {
 /// A name that is none of the `known` callbacks, surfaces or rules; `what` says which.
 pub(super) fn unknown_name(what: &str, name: Fragment, known: &[&str]) -> Finding {
     let message = format!("there is no {what} {}", as_code(name.text));
-    let help = if known.len() < 10 {
+    let help = if known.len() <= 10 {
         format!("It is one of {}.", code_list(known, "or"))
     } else {
         "`auic explain` lists them.".into()

@@ -4,10 +4,10 @@ use super::{Checker, Helper, as_code, field::FieldName, term};
 use crate::{
     finding::{Finding, Rule},
     spec::{
-        ast::{self, Expr, ExprKind},
+        ast::{self, Expr, ExprKind, Fragment},
         evaluate::position,
         note::{Access, Note},
-        plan::{PathStep, PathStepKind, Root, TermKind},
+        plan::{PathStep, PathStepKind, Root, Term, TermKind},
         token::MAX_NESTING,
         types::{Kind, Ty},
     },
@@ -34,10 +34,19 @@ impl Checker<'_> {
             self.findings.push(finding.at(start.span, "it starts here"));
             return (TermKind::Literal(serde_json::Value::Null), Ty::ANY);
         }
-        // An editor can show the value of a path only if it needs no item and no click.
-        let stands_alone = start.text != "args" && (self.item.is_none() || start.text == "state");
+        // An editor can show the value of a path only if it needs no item, no click and no page.
+        let mut stands_alone =
+            start.text != "args" && (self.item.is_none() || start.text == "state");
         let mut steps = Vec::new();
-        let (mut first, mut ty) = if matches!(start.kind, ExprKind::Name) {
+        let is_bare = matches!(start.kind, ExprKind::Name);
+        let is_of_item = self.item.as_ref().is_some_and(|it| it.may_have(start.text));
+        let (mut first, mut ty) = if is_bare
+            && !is_of_item
+            && let Some((root, ty)) = self.page_root(start.fragment())
+        {
+            stands_alone = false;
+            (term(start, TermKind::Root(root)), ty)
+        } else if is_bare {
             let (meaning, ty) = self.bare_name(start);
             self.notes.push(Note {
                 span: start.span,
@@ -59,13 +68,19 @@ impl Checker<'_> {
             self.expr(start)
         };
         for step in written {
-            // The events are no field of the state, but inside a helper only `state.events` reaches them.
+            // These are no fields of the state, but `state.` reaches them from inside any helper.
             if steps.is_empty()
                 && matches!(first.kind, TermKind::Root(Root::State))
-                && matches!(step.kind, ast::PathStepKind::Member(name) if name.text == "events")
+                && let ast::PathStepKind::Member(name) = step.kind
+                && let Some((root, root_type)) = self.root_beside_state(name)
             {
-                first.kind = TermKind::Root(Root::Events);
-                ty = Ty::events();
+                stands_alone &= !root.is_of_a_page();
+                first = Term {
+                    text: step.path.text.into(),
+                    span: step.path.span,
+                    kind: TermKind::Root(root),
+                };
+                ty = root_type;
                 continue;
             }
             let (kind, next) = self.step(&ty, step);
@@ -81,6 +96,33 @@ impl Checker<'_> {
             ty = next;
         }
         (TermKind::Path(Box::new(first), steps), ty)
+    }
+
+    fn root_beside_state(&mut self, name: Fragment) -> Option<(Root, Ty)> {
+        match name.text {
+            "events" => Some((Root::Events, Ty::events())),
+            _ => self.page_root(name),
+        }
+    }
+
+    /// What the name stands for, if it is one that only a page gives a value.
+    fn page_root(&mut self, name: Fragment) -> Option<(Root, Ty)> {
+        let root = match name.text {
+            "page" => Root::Page,
+            "requests" => Root::Requests,
+            "request" if self.has_request => Root::Request,
+            _ => return None,
+        };
+        let ty = Ty::Of(Ty::PAGE_ROOTS.field(name.text)?.ty);
+        self.is_about_page = true;
+        self.notes.push(Note {
+            span: name.span,
+            owner: Ty::PAGE_ROOTS,
+            ty: ty.clone(),
+            access: Access::Bare,
+            path: None,
+        });
+        Some((root, ty))
     }
 
     fn bare_name(&mut self, name: &Expr) -> (Meaning, Ty) {

@@ -66,7 +66,7 @@ impl Checker<'_> {
             finding.fix = None;
             written.span
         };
-        self.findings.push(finding.at(span, "probably a typo"));
+        self.dom_typos.push(finding.at(span, "probably a typo"));
     }
 }
 
