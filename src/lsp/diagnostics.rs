@@ -4,11 +4,12 @@ use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString
 
 use super::document::{Document, can_be_read, location};
 use crate::{
+    contract::Part,
     diagnostic::{Diagnostic, Excerpt, Mask},
     finding::{Finding, Severity},
     report::summary,
     runner::{Options, Stages},
-    spec::is_shared,
+    spec::{When, is_shared},
     target::Reference,
 };
 
@@ -32,7 +33,10 @@ pub(super) fn find(document: &Document) -> Vec<Diagnostic> {
         return found;
     }
     match run_on_reference(document) {
-        Ok(failures) => found.extend(failures),
+        Ok(failures) => {
+            found.extend(failures);
+            found.extend(unknown_events_for_a_page(document).unwrap_or_default());
+        }
         Err(problem) => found.push(Diagnostic::new(&problem, &compiled.sources, &mask)),
     }
     found
@@ -62,8 +66,12 @@ pub(super) fn convert(document: &Document, diagnostic: &Diagnostic) -> lsp_types
 
 /// What the spec did not foresee in its fixtures. The error says why it could not be run.
 fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>> {
+    let of_a_page = Part::ALL.into_iter().filter(|part| part.is_of_a_page());
     let stages = Stages {
-        options: &Options::default(),
+        options: &Options {
+            lacks: of_a_page.collect(),
+            ..Options::default()
+        },
         target: &Reference,
         baseline: None,
     };
@@ -76,6 +84,37 @@ fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>
     }
     found.retain(|diagnostic| diagnostic.severity != Severity::Expected);
     Ok(found)
+}
+
+/// What needs a page is not run here, but the events that it names can still be looked for.
+fn unknown_events_for_a_page(document: &Document) -> Option<Vec<Diagnostic>> {
+    let compiled = &document.spec.compiled;
+    let plan = &compiled.plan;
+    let mut named = indexmap::IndexMap::new();
+    for (play, span) in &plan.plays {
+        named.extend(play.event().map(|id| (*span, id)));
+    }
+    let on_a_page = plan.on_a_page();
+    for check in &plan.checks {
+        if let When::After(id, span) = &check.when
+            && on_a_page(check.case.as_deref())
+        {
+            named.insert(*span, id.as_str());
+        }
+    }
+    if named.is_empty() {
+        return None;
+    }
+    document.with_stream(|stream| {
+        let mut found = Vec::new();
+        for (span, id) in &named {
+            if stream.delivery.point_after(id).is_none() {
+                let finding = stream.unknown_event(id).at(*span, "no such event");
+                found.push(Diagnostic::new(&finding, &compiled.sources, &stream.mask));
+            }
+        }
+        Some(found)
+    })
 }
 
 fn link(excerpt: &Excerpt) -> Option<DiagnosticRelatedInformation> {

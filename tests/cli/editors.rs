@@ -104,6 +104,41 @@ fn a_fixture_of_the_package_is_left_to_the_target() {
 }
 
 #[test]
+fn what_needs_a_page_is_not_run_but_its_events_are_looked_for() {
+    let mut editor = Editor::start();
+    let spec = "play cut after 'pay-request'\nafter 'pay-request' { dom 'form' exists }";
+    assert_eq!(editor.write(spec), json!([]));
+    let found = editor.write(&spec.replace("request", "reqest"));
+    let rules: Vec<_> = found
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["code"])
+        .collect();
+    assert_eq!(rules, ["unknown_event"; 2]);
+}
+
+#[test]
+fn hover_explains_a_path_of_a_page_and_gives_it_no_value() {
+    let mut editor = Editor::start();
+    for (marked, wanted) in [
+        ("expect pa|ge.busy", "What a person sees."),
+        ("expect state.page.bu|sy", "busy: boolean"),
+        (
+            "click 'a' sends where request.deci|sion exists",
+            "Its answer",
+        ),
+    ] {
+        let hover = editor.ask("hover", marked);
+        let text = hover["contents"]["value"].as_str().unwrap();
+        assert!(
+            text.contains(wanted) && !text.contains("At the end"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn errors_as_you_type_and_their_fixes() {
     let mut editor = Editor::start();
     let range = json!({"start": {"line": 0, "character": 17}, "end": {"line": 0, "character": 24}});

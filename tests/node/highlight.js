@@ -10,7 +10,18 @@ await oniguruma.loadWASM(read("node_modules/vscode-oniguruma/release/onig.wasm")
 const onigLib = { createOnigScanner: (patterns) => new oniguruma.OnigScanner(patterns), createOnigString: (text) => new oniguruma.OnigString(text) };
 const registry = new textmate.Registry({ onigLib: Promise.resolve(onigLib), loadGrammar: async () => JSON.parse(read("../../grammar/aui.tmLanguage.json")) });
 
-const line = 'expect a.where(it matches /#/i).text == "#" # why';
-const { tokens } = (await registry.loadGrammar("source.aui")).tokenizeLine(line);
-const scoped = tokens.filter(({ scopes }) => scopes[1]).map(({ startIndex, endIndex, scopes }) => `${line.slice(startIndex, endIndex)}:${scopes[1].split(".")[0]}`);
-assert.equal(scoped.join(" "), 'expect:keyword where:support it:variable matches:keyword /#/i:string text:variable ==:keyword ":string #:string ":string # why:comment');
+const grammar = await registry.loadGrammar("source.aui");
+
+/** Each highlighted piece of the line, with the first word of its scope. */
+function scopesOf(line) {
+  const scoped = grammar.tokenizeLine(line).tokens.filter(({ scopes }) => scopes[1]);
+  return scoped.map(({ startIndex, endIndex, scopes }) => `${line.slice(startIndex, endIndex)}:${scopes[1].split(".")[0]}`).join(" ");
+}
+
+assert.equal(
+  scopesOf('expect a.where(it matches /#/i).text == "#" # why'),
+  'expect:keyword where:support it:variable matches:keyword /#/i:string text:variable ==:keyword ":string #:string ":string # why:comment',
+);
+assert.equal(scopesOf("play status 500 at 'e'"), "play:keyword status:keyword 500:constant at:keyword 'e':string");
+assert.equal(scopesOf("click 'b' sends nothing"), "click:keyword 'b':string sends nothing:keyword");
+assert.equal(scopesOf("expect page.busy or a.any(play or status)"), "expect:keyword page:variable busy:variable or:keyword any:support or:keyword");

@@ -1,7 +1,7 @@
 //! What could be typed at the cursor.
 
 use crate::{
-    contract::{Callback, Part, Surface, Type},
+    contract::{Callback, Field, Part, Surface, Type},
     spec::{
         compile::{compile_snippet, waivable_names},
         grammar::Production,
@@ -9,7 +9,7 @@ use crate::{
         note::{Access, Note},
         token::{CONNECTIVES, KEYWORDS, Line, PREDICATES, lines},
         typecheck::Helper,
-        types::Ty,
+        types::{Kind, Ty},
     },
     view::vocabulary,
 };
@@ -22,6 +22,15 @@ pub(crate) struct Completion {
     pub word: String,
     /// Shown beside it, such as a field's type. It may be empty.
     pub detail: String,
+}
+
+impl Completion {
+    fn of_field(field: &Field) -> Self {
+        Self {
+            word: field.name.into(),
+            detail: field.ty.to_string(),
+        }
+    }
 }
 
 /// What to offer. `typed` is the number of bytes before the cursor that a word replaces.
@@ -55,7 +64,7 @@ pub(crate) fn complete(before: &str) -> Completions {
     let typed = &last.text[quote_length..last.text.len() - CURSOR.len()];
 
     let words = match earlier[..] {
-        ["after"] | ["reject", _, "at"] if is_in_string => {
+        ["after"] | ["reject", _, "at"] | ["play", .., "after" | "at"] if is_in_string => {
             return Completions::EventIds { typed: typed.len() };
         }
         ["dom" | "click"] if is_in_string => return in_selector(typed),
@@ -65,8 +74,13 @@ pub(crate) fn complete(before: &str) -> Completions {
         ["transport"] => plain(["offers"]),
         ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
         ["needs"] | ["needs", .., ","] => plain(Part::ALL.map(Part::name)),
+        ["play"] => plain(["cut", "close", "status", "bytes"]),
+        ["play", "cut" | "close"] => plain(["after"]),
+        ["play", "status", _] => plain(["at"]),
         ["dom", _] => plain(["exists", "absent", "count", "text", "attr"]),
-        ["click", _] => plain(["calls"]),
+        ["click", _] => plain(["calls", "sends"]),
+        ["click", _, "sends"] => plain(["where", "nothing", "because"]),
+        ["click", _, "sends", "nothing"] => plain(["because"]),
         ["click", _, "calls"] => plain(Callback::ALL.map(Callback::name)),
         ["click", _, "calls", _] => plain(["where", "because"]),
         ["expect" | "click", .., "==" | "!="]
@@ -104,7 +118,15 @@ fn ask_checker(line: &Line) -> Option<Vec<Completion>> {
     let end = line.text.len();
     let cursor = compiled.sources[0].span(end - CURSOR.len()..end);
     let note = compiled.notes.iter().find(|it| it.span.contains(cursor))?;
-    Some(choices(note))
+    let mut words = choices(note);
+    if note.access == Access::Bare && note.owner.kind() == Kind::Object {
+        let has_request = matches!(line.tokens[..], [_, _, verb, ..] if verb.text == "sends");
+        let roots = Ty::PAGE_ROOTS.fields().iter();
+        let in_reach = roots
+            .filter(|root| (root.is_required || has_request) && !note.owner.may_have(root.name));
+        words.extend(in_reach.map(Completion::of_field));
+    }
+    Some(words)
 }
 
 /// What closes the string and the brackets that a line leaves open.
@@ -132,10 +154,7 @@ fn ending(line: &Line) -> String {
 
 /// What could stand in place of the name or string that a note is about.
 fn choices(note: &Note) -> Vec<Completion> {
-    let fields = note.owner.fields().iter().map(|field| Completion {
-        word: field.name.into(),
-        detail: field.ty.to_string(),
-    });
+    let fields = note.owner.fields().iter().map(Completion::of_field);
     let others = match (note.access, &note.owner, note.path) {
         (Access::Member, owner, _) => plain(Helper::names_for(owner)),
         (Access::Bare, Ty::Of(Type::Word(usual)), None) => plain(usual.iter().copied()),
@@ -151,13 +170,20 @@ fn choices(note: &Note) -> Vec<Completion> {
 fn in_selector(typed: &str) -> Completions {
     let vocabulary = vocabulary();
     let head = typed.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-    let words = if let Some(name) = compared_attribute(head) {
+    let is_in_text = head
+        .rsplit_once(":has-text(")
+        .is_some_and(|(_, rest)| !rest.contains(')'));
+    let words = if is_in_text {
+        Vec::new()
+    } else if let Some(name) = compared_attribute(head) {
         match vocabulary.attributes.get(name) {
             Some(values) => plain(values.iter().copied()),
             None => Vec::new(),
         }
     } else if head.ends_with('[') {
         plain(vocabulary.attributes.keys().copied())
+    } else if head.ends_with(':') {
+        plain(["has-text", "has", "not", "is", "where", "nth-child"])
     } else if head.ends_with('.') {
         plain(vocabulary.classes.iter().copied())
     } else {
@@ -203,6 +229,38 @@ mod tests {
         assert_eq!(&before[before.len() - typed..], replaced);
         assert!(words.iter().any(|it| it.word == offered));
         assert!(words.iter().all(|it| it.word != not_offered));
+    }
+
+    #[test]
+    fn offers_what_a_page_has() {
+        check("needs pa", "pa", "pageTools", "play");
+        check("play c", "c", "close", "after");
+        check("play cut ", "", "after", "at");
+        check("play status 500 ", "", "at", "after");
+        check("expect pa", "pa", "page", "request");
+        check("expect messages.all(pa", "pa", "page", "request");
+        check("expect page.sh", "sh", "showsFailure", "page");
+        check("expect requests[0].messages[0].r", "r", "role", "requests");
+        check("click 'b' s", "s", "sends", "where");
+        check("click 'b' sends ", "", "nothing", "onResolveAction");
+        check("click 'b' sends where r", "r", "request", "it");
+        check(
+            "click 'b' sends where request.decision == '",
+            "",
+            "reject",
+            "page",
+        );
+        check("click \"button:h", "h", "has-text", ".agent-tool-call");
+    }
+
+    #[test]
+    fn play_takes_the_id_of_an_event() {
+        for before in ["play cut after 'e", "play status 500 at \"e"] {
+            assert!(matches!(
+                complete(before),
+                Completions::EventIds { typed: 1 }
+            ));
+        }
     }
 
     #[test]

@@ -52,7 +52,7 @@ pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
         .unwrap_or_else(|_| string.text.trim_matches('\'').to_owned());
     match line.first().text {
         "use" | "fixture" => Some(Link::File(value)),
-        "after" | "reject" => Some(Link::Event(value)),
+        "after" | "reject" | "play" => Some(Link::Event(value)),
         _ => None,
     }
 }
@@ -73,6 +73,7 @@ mod tests {
             link("\nafter \"e|\\u0031\""),
             Some(Link::Event("e1".into()))
         );
+        assert_eq!(link("play cut after 'e|'"), Some(Link::Event("e".into())));
         assert_eq!(link("u|se 'a'"), None);
         assert_eq!(link("case 'a|' {"), None);
     }
