@@ -1,0 +1,127 @@
+//! Finding Chromium, and starting it in a throwaway profile.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    finding::Finding,
+    target::{
+        page::{settings::PageSettings, unavailable},
+        process::{Process, remove_on_interrupt},
+    },
+};
+
+const NAMES: [&str; 5] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+];
+const ON_MACOS: [&str; 2] = [
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--window-size=1280,900",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    // It is to talk to the app alone.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    // A window that is covered must keep its pace, and a page that is left must end.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-back-forward-cache",
+];
+
+/// Chromium reads descriptor 3 and writes 4, and ends when they close. The shell then removes the
+/// profile, so that nothing is left even if auic is killed.
+const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; status=$?; rm -rf "$profile"; exit $status"#;
+
+/// A running Chromium. Dropping it ends the browser, and then removes its profile.
+pub(super) struct Browser {
+    pub process: Process,
+    _profile: TempDir,
+}
+
+pub(super) fn launch(settings: &PageSettings) -> Result<Browser, Box<Finding>> {
+    if cfg!(not(unix)) {
+        let help = "Run auic in WSL, or use `auic serve` with a browser of your own.";
+        return Err(unavailable("a `page:` target needs Linux or macOS", help));
+    }
+    let program = find(settings.browser.as_deref())?;
+    let cannot_start = |error| unavailable(format!("the browser cannot be started: {error}"), "");
+    let profile = tempfile::Builder::new().prefix("auic-browser-").tempdir();
+    let profile = profile.map_err(cannot_start)?;
+
+    let mut command = Command::new("sh");
+    command.args(["-c", WRAPPER, "sh"]).arg(profile.path());
+    command.arg(program).args(FLAGS);
+    command.arg(format!("--user-data-dir={}", profile.path().display()));
+    command.env("TMPDIR", profile.path());
+    if !settings.is_headed {
+        command.args(["--headless", "--disable-gpu"]);
+    }
+    if is_root(profile.path()) {
+        // Chromium refuses to start its sandbox as root.
+        command.arg("--no-sandbox");
+    }
+    command.arg("about:blank");
+    let process = Process::spawn_with_separator(command, b'\0').map_err(cannot_start)?;
+    remove_on_interrupt(profile.path());
+    Ok(Browser {
+        process,
+        _profile: profile,
+    })
+}
+
+fn find(named: Option<&Path>) -> Result<PathBuf, Box<Finding>> {
+    if let Some(named) = named {
+        let message = format!("there is no browser `{}`", named.display());
+        let help = "`browser` takes the path of Chromium or Chrome, or a name on the search path.";
+        return on_search_path(named).ok_or_else(|| unavailable(message, help));
+    }
+    let mut places = NAMES.iter().chain(&ON_MACOS);
+    let help = "Install Chromium or Chrome, or give its path as `browser` under `[targets.NAME]` in auic.toml.";
+    places
+        .find_map(|name| on_search_path(name.as_ref()))
+        .ok_or_else(|| unavailable("neither Chromium nor Chrome is on the search path", help))
+}
+
+fn on_search_path(name: &Path) -> Option<PathBuf> {
+    if name.components().count() > 1 {
+        return name.is_file().then(|| name.into());
+    }
+    let folders = std::env::var_os("PATH")?;
+    let mut paths = std::env::split_paths(&folders).map(|folder| folder.join(name));
+    paths.find(|path| path.is_file())
+}
+
+/// What this process has just made belongs to its user.
+#[cfg(unix)]
+fn is_root(own_folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    own_folder.metadata().is_ok_and(|it| it.uid() == 0)
+}
+
+#[cfg(not(unix))]
+fn is_root(_: &Path) -> bool {
+    false
+}

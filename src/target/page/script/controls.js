@@ -1,0 +1,106 @@
+// What a person can type in and press. auic knows an element by a number that stays its own.
+
+import { elementsIn } from "./tree.js";
+
+const PROMPT_WORDS = /message|ask|say|prompt|chat|消息|提问|问题|对话|聊/i;
+const SEARCH_WORDS = /search|filter|搜索|查找|筛选/i;
+
+/** @type {WeakMap<Element, number>} */
+const numbers = new WeakMap();
+/** @type {WeakRef<Element>[]} */
+const numbered = [];
+
+/** @param {Element} element */
+export function numberOf(element) {
+  if (!numbers.has(element)) numbers.set(element, numbered.push(new WeakRef(element)) - 1);
+  return /** @type {number} */ (numbers.get(element));
+}
+
+/** @param {Element} element */
+export function canBeSeen(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 1 && height > 1 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  return element.matches(":disabled, [aria-disabled=true]") || element.closest("[inert]") !== null;
+}
+
+/** @param {Element} element */
+export function isButton(element) {
+  return element.matches("button, [role=button], input[type=button], input[type=submit]");
+}
+
+/** @param {Element} element */
+export function nameOf(element) {
+  const text = element instanceof HTMLInputElement ? element.value : element.textContent;
+  const names = [element.getAttribute("aria-label"), text, element.getAttribute("title")];
+  return (names.find((name) => name?.trim()) ?? "").trim().replace(/\s+/g, " ");
+}
+
+/** @param {Element} element */
+function isTextBox(element) {
+  if (element instanceof HTMLInputElement) return ["text", "search"].includes(element.type);
+  return element.matches("textarea, [role=textbox], [contenteditable]:not([contenteditable=false])");
+}
+
+/** @param {Element} box */
+function likeness(box) {
+  const words = ["placeholder", "data-placeholder", "aria-label", "name", "id", "type"].map((name) => box.getAttribute(name)).join(" ");
+  const isForPrompts = PROMPT_WORDS.test(words);
+  return (box.localName === "input" ? 0 : 2) + (isForPrompts ? 2 : 0) - (SEARCH_WORDS.test(words) ? 5 : 0);
+}
+
+/** The likeliest box for a prompt. The lowest on the screen wins a tie. */
+export function guessPromptBox() {
+  const boxes = [...elementsIn(document.documentElement)].filter((element) => isTextBox(element) && canBeSeen(element));
+  const bottom = (/** @type {Element} */ box) => box.getBoundingClientRect().bottom;
+  boxes.sort((a, b) => likeness(b) - likeness(a) || bottom(b) - bottom(a));
+  return boxes.find((box) => likeness(box) >= -1);
+}
+
+/** @param {number} number */
+export function stateOf(number) {
+  const element = numbered[number]?.deref();
+  if (!element?.isConnected || !canBeSeen(element)) return { use: "hidden", text: "" };
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  const isLocked = isField ? element.readOnly : element.getAttribute("contenteditable") === "false";
+  return { use: isDisabled(element) || isLocked ? "disabled" : "ready", text: isField ? element.value : element.textContent };
+}
+
+/** Selects all that the box holds, so that typing replaces it. @param {number} number */
+export function focusOn(number) {
+  const box = numbered[number]?.deref();
+  if (!(box instanceof HTMLElement)) return;
+  box.focus();
+  if (box instanceof HTMLInputElement || box instanceof HTMLTextAreaElement) box.select();
+  else if (box.textContent) getSelection()?.selectAllChildren(box);
+}
+
+/**
+ * Where the mouse reaches an element. If something lies over it, such as a toast, it is clicked here and now.
+ * @param {number} number
+ */
+export function aimAt(number) {
+  const element = numbered[number]?.deref();
+  if (!element) return null;
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const [x, y] = [left + width / 2, top + height / 2];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  if (element.contains(root.elementFromPoint(x, y))) return { x, y };
+  element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
+  return null;
+}
+
+/** The button that would submit the form around a box, or else the last button near it. @param {number} number */
+export function buttonBeside(number) {
+  let around = numbered[number]?.deref()?.parentElement;
+  for (let steps = 0; around && steps < 4; steps += 1, around = around.parentElement) {
+    const buttons = [...elementsIn(around)].filter((it) => isButton(it) && canBeSeen(it) && !isDisabled(it));
+    const button = buttons.find((it) => it.matches("[type=submit]")) ?? buttons.at(-1);
+    if (button) return numberOf(button);
+  }
+  return null;
+}

@@ -1,0 +1,143 @@
+// What a person can see of the page: its text, its buttons, and the signs by which it says how things stand.
+
+import { canBeSeen, isButton, isDisabled, nameOf, numberOf } from "./controls.js";
+import { childrenOf, elementsIn, holds } from "./tree.js";
+
+const SIGN_ROLES = ["alert", "alertdialog", "progressbar"];
+const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary], [role=banner]";
+
+/**
+ * @typedef {object} Look
+ * @property {string} text With a line for each block.
+ * @property {string} mainText The same, without side panels, where a title may repeat some of the chat.
+ * @property {[string, string][]} signs Each has a kind and a name.
+ * @property {{number: number, name: string, isDisabled: boolean}[]} buttons
+ * @property {string[]} code Handlers, scripts and styles, which no text from a stream may become.
+ */
+
+/** @param {Element | undefined} promptBox @returns {Look} */
+export function look(promptBox) {
+  // A fade would hide what is about to be there, and a colour on its way is no colour of the page's.
+  for (const animation of document.getAnimations()) {
+    if (!isEndless(animation) && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
+  }
+  /** @type {Look} */
+  const seen = { text: "", mainText: "", signs: [], buttons: [], code: [] };
+  if (!document.body) return seen;
+  read(document.body, { seen, promptBox, isAside: false, isInControl: false });
+  for (const element of elementsIn(document.body)) seen.code.push(...codeIn(element));
+  return seen;
+}
+
+/** @typedef {{seen: Look, promptBox: Element | undefined, isAside: boolean, isInControl: boolean}} Place */
+
+/** @param {Element} element @param {Place} around */
+function read(element, around) {
+  const style = getComputedStyle(element);
+  if (isHidden(element, style) || element === around.promptBox) return;
+  const isSidePanel = element.matches(SIDE_PANELS) && !(around.promptBox && holds(element, around.promptBox));
+  const isControl = isButton(element) || element.localName === "a";
+  const place = { ...around, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
+  const isBlock = element.localName === "br" || !/^(inline|contents|ruby|math)/.test(style.display);
+
+  if (style.visibility === "visible") noteSigns(element, style, place);
+  if (isBlock) addText("\n", place);
+  for (const child of shownChildren(element, style)) {
+    if (child instanceof Element) read(child, place);
+    else if (child instanceof Text && style.visibility === "visible") readText(child.data, style, place);
+  }
+  if (isBlock) addText("\n", place);
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isHidden(element, style) {
+  if (style.display === "contents") return false;
+  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript")) return true;
+  const isTakenOut = ["absolute", "fixed"].includes(style.position);
+  const isClipped = style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none";
+  if (!isTakenOut && !isClipped) return false;
+  // The usual ways to leave a copy for screen readers alone.
+  const { width, height, right } = element.getBoundingClientRect();
+  return (isClipped && (width <= 1 || height <= 1)) || (isTakenOut && right + scrollX < -100);
+}
+
+/** In the order in which they are read. @param {Element} element @param {CSSStyleDeclaration} style */
+function shownChildren(element, style) {
+  const children = childrenOf(element);
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    return children.filter((child) => child.nodeName === "SUMMARY");
+  }
+  const isUpsideDown = style.display.includes("flex") && style.flexDirection === "column-reverse";
+  return isUpsideDown ? children.reverse() : children;
+}
+
+/** @param {string} text @param {CSSStyleDeclaration} style @param {Place} place */
+function readText(text, style, place) {
+  addText(style.whiteSpace.startsWith("pre") ? text : text.replace(/\s+/g, " "), place);
+  if (!text.trim() || place.isAside) return;
+  place.seen.signs.push(["word", text]);
+  if (place.isInControl) return;
+  place.seen.signs.push(["colour", style.color]);
+  const trailingOff = /(\p{L}+)\s?(…|\.\.\.)\s*$/u.exec(text.slice(-80));
+  if (trailingOff) place.seen.signs.push(["ellipsis", trailingOff[1].toLowerCase()]);
+}
+
+/** @param {string} text @param {Place} place */
+function addText(text, { seen, isAside }) {
+  seen.text += text;
+  if (!isAside) seen.mainText += text;
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Place} place */
+function noteSigns(element, style, { seen, isAside, isInControl }) {
+  if (isButton(element) && canBeSeen(element)) {
+    const name = nameOf(element);
+    seen.buttons.push({ number: numberOf(element), name, isDisabled: isDisabled(element) });
+    if (!isAside) seen.signs.push(["button", name.toLowerCase()]);
+  }
+  if (isAside) return;
+  const role = element.localName === "progress" ? "progressbar" : (element.getAttribute("role") ?? "");
+  // An alert that is empty only waits to be filled.
+  if (SIGN_ROLES.includes(role) && canBeSeen(element) && (role === "progressbar" || element.textContent?.trim())) {
+    seen.signs.push(["role", role]);
+  }
+  if (element.ariaBusy === "true") seen.signs.push(["role", "busy"]);
+  if (element.localName === "svg" && canBeSeen(element)) seen.signs.push(["icon", shapeOf(element)]);
+  if (!isInControl && [style.backgroundColor, borderColour(style)].some(isRed)) seen.signs.push(["colour", "red"]);
+  if (hasEndlessAnimation(element, style)) seen.signs.push(["animation", ""]);
+}
+
+/** @param {Animation} animation */
+const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function hasEndlessAnimation(element, style) {
+  const spins = (/** @type {CSSStyleDeclaration} */ it) => it.animationName !== "none" && it.animationIterationCount.includes("infinite");
+  const isDrawn = (/** @type {CSSStyleDeclaration} */ it) => it.content !== "none" && spins(it);
+  return spins(style) || (element.childElementCount === 0 && isDrawn(getComputedStyle(element, "::after")));
+}
+
+/** @param {CSSStyleDeclaration} style */
+const borderColour = (style) => (style.borderLeftWidth === "0px" ? "" : style.borderLeftColor);
+
+/** @param {string} colour */
+function isRed(colour) {
+  const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number) ?? [];
+  return alpha > 0 && red - Math.max(green, blue) >= 10 && Math.abs(green - blue) < (red - green) / 2;
+}
+
+/** Icons have no names, but two with the same lines are the same. @param {Element} icon */
+function shapeOf(icon) {
+  const lines = [...icon.querySelectorAll("*")].map((part) => part.localName + (part.getAttribute("d") ?? part.getAttribute("href") ?? ""));
+  return lines.join().slice(0, 200);
+}
+
+/** @param {Element} element */
+function codeIn(element) {
+  const code = ["script", "style"].includes(element.localName) ? [element.textContent ?? ""] : [];
+  for (const { name, value } of element.attributes) {
+    const isLink = ["href", "src", "action"].includes(name) && /^\s*javascript:/i.test(value);
+    if (isLink || name === "srcdoc" || (name.startsWith("on") && name in element)) code.push(value);
+  }
+  return code.map((text) => text.trim().slice(0, 200)).filter((text) => text.length > 3);
+}

@@ -1,0 +1,105 @@
+// Knows when the page has done all that it was going to do. Quiet alone is no sign: a throttle is quiet, and a clock never is.
+
+const SHORT_TIMER = 300;
+/** A longer chain of timers is a loop. */
+const LONGEST_CHAIN = 5;
+const IDLE_FRAMES = 3;
+
+const real = {
+  setTimeout: window.setTimeout.bind(window),
+  clearTimeout: window.clearTimeout.bind(window),
+  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  cancelAnimationFrame: window.cancelAnimationFrame.bind(window),
+  now: performance.now.bind(performance),
+};
+/** @type {Set<number>} */
+const timers = new Set();
+/** @type {Set<number>} */
+const frames = new Set();
+let chain = 0;
+let changes = 0;
+let textChanges = 0;
+
+const observer = new MutationObserver((records) => {
+  changes += 1;
+  if (records.some(({ type }) => type !== "attributes")) textChanges += 1;
+});
+
+/** @param {Node} root */
+export function watchChanges(root) {
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+}
+
+export function trackTimers() {
+  /** @param {TimerHandler} handler @param {number} [delay] @param {...unknown} rest */
+  const setTimeout = (handler, delay, ...rest) => {
+    if (typeof handler !== "function") return real.setTimeout(handler, delay, ...rest);
+    const link = chain + 1;
+    const id = real.setTimeout(() => {
+      timers.delete(id);
+      chain = link;
+      // Not at once: a loop that awaits its timer sets the next one in a microtask.
+      nextTask("user-blocking").then(() => (chain = 0));
+      handler.apply(window, rest);
+    }, delay);
+    if (!(Number(delay) > SHORT_TIMER) && link <= LONGEST_CHAIN) timers.add(id);
+    return id;
+  };
+  /** @param {number} id */
+  const clearTimeout = (id) => {
+    timers.delete(id);
+    real.clearTimeout(id);
+  };
+  /** @param {FrameRequestCallback} handler */
+  const requestAnimationFrame = (handler) => {
+    const id = real.requestAnimationFrame((time) => {
+      frames.delete(id);
+      handler(time);
+    });
+    frames.add(id);
+    return id;
+  };
+  /** @param {number} id */
+  const cancelAnimationFrame = (id) => {
+    frames.delete(id);
+    real.cancelAnimationFrame(id);
+  };
+  Object.assign(window, { setTimeout, clearTimeout, clearInterval: clearTimeout, requestAnimationFrame, cancelAnimationFrame });
+}
+
+/** @param {number} milliseconds */
+export const pause = (milliseconds) => new Promise((resolve) => real.setTimeout(resolve, milliseconds));
+
+/** @param {"user-blocking" | "background"} priority @returns {Promise<unknown>} */
+export function nextTask(priority) {
+  return /** @type {any} */ (window).scheduler.postTask(() => {}, { priority });
+}
+
+/** A page that is never idle would starve a task in the background. */
+const idleMoment = () => Promise.race([nextTask("background").then(() => true), pause(100).then(() => false)]);
+const nextFrame = () => Promise.race([new Promise(real.requestAnimationFrame), pause(100)]);
+
+/**
+ * Waits for at most so many milliseconds.
+ * @param {number} patience
+ * @returns {Promise<"quiet" | "restless" | "saturated">} `saturated` if the page had no moment without a change.
+ */
+export async function settle(patience) {
+  const deadline = real.now() + patience;
+  let hasPaused = false;
+  let idleFrames = 0;
+  do {
+    const [changesBefore, textBefore] = [changes, textChanges];
+    const isStill = (await idleMoment()) && (await idleMoment()) && changes === changesBefore;
+    hasPaused ||= isStill;
+    if (frames.size > 0 && idleFrames < IDLE_FRAMES) {
+      await nextFrame();
+      idleFrames = textChanges === textBefore ? idleFrames + 1 : 0;
+    } else if (timers.size > 0) {
+      await pause(4);
+    } else if (isStill) {
+      return "quiet";
+    }
+  } while (real.now() < deadline);
+  return hasPaused ? "restless" : "saturated";
+}

@@ -1,0 +1,62 @@
+// The page as one tree, with every shadow root in the place of its host's children.
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const shadowRoots = new WeakMap();
+/** The elements of the newest `flatTree`, in its order. @type {Element[]} */
+let listed = [];
+
+/** A closed root can be seen only when it is made. @param {(root: ShadowRoot) => void} onRoot */
+export function trackShadowRoots(onRoot) {
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    shadowRoots.set(this, root);
+    onRoot(root);
+    return root;
+  };
+}
+
+/** @param {Element} element @returns {Node[]} */
+export function childrenOf(element) {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0) return element.assignedNodes();
+  return [...(shadowRoots.get(element) ?? element.shadowRoot ?? element).childNodes];
+}
+
+/** It and all the elements inside it. @param {Element} element @returns {Generator<Element>} */
+export function* elementsIn(element) {
+  yield element;
+  for (const child of childrenOf(element)) {
+    if (child instanceof Element) yield* elementsIn(child);
+  }
+}
+
+/** @param {Element} outer @param {Element} inner */
+export function holds(outer, inner) {
+  /** @type {Node | null} */
+  let node = inner;
+  while (node && node !== outer) node = node instanceof ShadowRoot ? node.host : node.parentNode;
+  return node === outer;
+}
+
+/** Text is a string, `[tag, name, value, …]` opens an element, and `null` closes it. */
+export function flatTree() {
+  /** @type {(string | string[] | null)[]} */
+  const nodes = [];
+  listed = [];
+  const isPlainName = (/** @type {string} */ name) => !/[\s"'<>/=]/.test(name);
+  /** @param {Node} node */
+  const add = (node) => {
+    if (node instanceof Text) nodes.push(node.data);
+    if (!(node instanceof Element) || !isPlainName(node.localName)) return;
+    listed.push(node);
+    const attributes = [...node.attributes].filter(({ name }) => isPlainName(name));
+    nodes.push([node.localName, ...attributes.flatMap(({ name, value }) => [name, value])]);
+    if (!["script", "style", "noscript"].includes(node.localName)) childrenOf(node).forEach(add);
+    nodes.push(null);
+  };
+  add(document.documentElement);
+  return { nodes };
+}
+
+/** @param {number} index */
+export const listedElement = (index) => listed[index];
