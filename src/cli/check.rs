@@ -69,6 +69,9 @@ impl Arguments {
     /// Joins the flags with `auic.toml`, and refuses what does not go together.
     fn resolve(&self) -> Result<(Settings, Options), Refusal> {
         let mut settings = self.settings.clone().with_config()?;
+        if settings.names_no_path && settings.is_for_a_page() {
+            settings.paths = files::BuiltInSuite::Page.specs();
+        }
         // The package's fixtures take the place of the default paths, but not of named ones.
         if self.package_fixtures && self.settings.paths.is_empty() {
             settings.paths.clear();

@@ -1,21 +1,16 @@
 //! `auic init`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use include_dir::{Dir, include_dir};
-
-use super::{Outcome, config, output};
+use super::{Outcome, config, output, target};
 use crate::{
     diagnostic::printable,
-    runner::{Status, files},
+    runner::{
+        Status,
+        files::{self, BuiltInSuite},
+    },
     text::count,
 };
-
-/// The standard suite, by the folder that each part is written to.
-static SUITE: [(&str, Dir); 2] = [
-    ("specs", include_dir!("$CARGO_MANIFEST_DIR/specs")),
-    ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures")),
-];
 
 const SETTINGS: &str = r#"# Settings for `auic check`. Flags win over them.
 paths = ["specs"]
@@ -26,17 +21,51 @@ paths = ["specs"]
 # baseline = "auic-baseline.json"
 "#;
 
+const PAGE_SETTINGS: &str = r#"# Settings for `auic check`. Flags win over them.
+paths = ["specs/page"]
+target = "app"
+
+[targets.app]
+page = URL
+# A command that serves the app. auic waits for the page, and stops the command afterwards.
+# start = "npm run dev"
+# What to click first, if the chat is in a popup.
+# open = "button:has-text('Chat')"
+# Selectors, for where auic's guess is wrong.
+# prompt = "textarea"
+# approve = "button:has-text('Go ahead')"
+# reject = "button:has-text('Stop')"
+# A tool that the app can show, if it shows only those that it knows.
+# tool = "get_weather"
+# A login, as Playwright saves it. Keep the file out of version control.
+# storage = "login.json"
+"#;
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The project's folder
     #[arg(default_value = ".")]
     folder: PathBuf,
+
+    /// Lay out the page suite for the chat at this address, in place of the standard suite
+    #[arg(long, value_name = "URL")]
+    page: Option<String>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let mut written = 0;
     let mut report = String::new();
-    for (name, text) in starter_files() {
+    let (suite, settings) = match &arguments.page {
+        Some(url) => {
+            target::check_page_address(url)?;
+            let url = toml::Value::from(url.as_str()).to_string();
+            (BuiltInSuite::Page, PAGE_SETTINGS.replacen("URL", &url, 1))
+        }
+        None => (BuiltInSuite::Standard, SETTINGS.into()),
+    };
+    let mut starters: Vec<(PathBuf, &str)> = suite.files();
+    starters.push((config::FILE_NAME.into(), &settings));
+    for (name, text) in starters {
         let path = arguments.folder.join(&name);
         // Even a link that leads nowhere is the user's.
         if path.symlink_metadata().is_err() {
@@ -52,17 +81,4 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     );
     output::print(&report)?;
     Ok(Status::Passed)
-}
-
-/// Each file's path within the project, and its text.
-fn starter_files() -> Vec<(PathBuf, &'static str)> {
-    let mut all = Vec::new();
-    for (name, folder) in &SUITE {
-        for file in folder.files() {
-            let text = file.contents_utf8().unwrap_or_default();
-            all.push((Path::new(name).join(file.path()), text));
-        }
-    }
-    all.push((config::FILE_NAME.into(), SETTINGS));
-    all
 }

@@ -30,7 +30,7 @@ const MAX_TIMEOUT: f64 = 1e7;
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Settings {
-    /// Specs, folders of specs, fixtures, streams or URLs of agents; `-` is stdin [default: specs]
+    /// Specs, folders of specs, fixtures, streams or URLs of agents; `-` is stdin [default: specs, or for a page the built-in page suite]
     pub paths: Vec<PathBuf>,
 
     /// What to print [default: pretty]
@@ -53,13 +53,17 @@ pub(super) struct Settings {
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub from: Option<InputFormat>,
 
-    /// Who replays and renders: reference, node:DIR, exec:COMMAND, or a name from auic.toml
+    /// Who replays and renders: reference, node:DIR, exec:COMMAND, page:URL, or a name from auic.toml
     #[arg(long, help_heading = "Target")]
     pub target: Option<String>,
 
     /// Also hold the target's state against the reference's, after every event
     #[arg(long, help_heading = "Target", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
     pub compare: Option<bool>,
+
+    /// Show the browser's window while a page is played
+    #[arg(long, help_heading = "Target", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    pub headed: Option<bool>,
 
     /// How long to wait for one reply [default: 30]
     #[arg(long, help_heading = "Target", value_name = "SECONDS")]
@@ -93,6 +97,11 @@ pub(super) struct Settings {
     #[arg(skip)]
     pub targets: BTreeMap<String, NamedTarget>,
 
+    /// Neither a flag nor `auic.toml` gave a path, so `paths` is the default.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub names_no_path: bool,
+
     /// The value of `--target`, as against that in `auic.toml`.
     #[arg(skip)]
     #[serde(skip)]
@@ -118,23 +127,24 @@ impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
     pub(super) fn with_config(self) -> Result<Self, Refusal> {
         let file = Self::from_config(config::find()?);
-        Ok(self.over(file))
+        let mut settings = self.over(file);
+        if settings.paths.is_empty() {
+            settings.paths.push(settings.config_folder.join("specs"));
+            settings.names_no_path = true;
+        }
+        Ok(settings)
     }
 
     /// What the runner needs of these settings, with defaults for the rest.
     pub(super) fn options(&self) -> Result<Options, Box<Finding>> {
         let default = Options::default();
-        let writes_html = self
-            .report
-            .iter()
-            .any(|report| report.format == Format::Html);
         let named = self.target.as_ref().and_then(|name| self.targets.get(name));
         let lacks = named.into_iter().flat_map(|target| &target.lacks);
         Ok(Options {
             from: self.from,
             filter: self.filter.clone(),
             shard: self.shard,
-            tracer: if writes_html || self.format == Some(Format::Html) {
+            tracer: if self.writes_html() {
                 Some(report::trace)
             } else {
                 None
@@ -147,12 +157,26 @@ impl Settings {
             fails_fast: self.fail_fast.unwrap_or(false),
             shows_every_failure: self.every_failure.unwrap_or(false),
             target_flag: self.target_flag.clone(),
-            finds_smallest_streams: writes_html
-                || matches!(self.format, None | Some(Format::Pretty | Format::Html)),
+            finds_smallest_streams: self.writes_html()
+                || matches!(self.format, None | Some(Format::Pretty)),
             denies_warnings: self.deny_warnings.unwrap_or(false),
             workers: self.jobs.map_or(default.workers, usize::from),
             ..default
         })
+    }
+
+    pub(super) fn is_for_a_page(&self) -> bool {
+        self.target
+            .as_ref()
+            .is_some_and(|name| match self.targets.get(name) {
+                Some(named) => named.page.is_some(),
+                None => name.starts_with("page:"),
+            })
+    }
+
+    pub(super) fn writes_html(&self) -> bool {
+        let reports = self.report.iter().map(|report| report.format);
+        reports.chain(self.format).any(|it| it == Format::Html)
     }
 
     /// Where `auic.toml` is, or would be.
@@ -166,9 +190,6 @@ impl Settings {
             mut settings,
             folder,
         } = config;
-        if settings.paths.is_empty() {
-            settings.paths.push("specs".into());
-        }
         for path in &mut settings.paths {
             if url_in(path).is_none() {
                 *path = folder.join(&path);
@@ -206,7 +227,9 @@ impl Settings {
             from: self.from.or(file.from),
             target,
             target_flag,
+            names_no_path: false,
             compare: self.compare.or(file.compare),
+            headed: self.headed.or(file.headed),
             timeout: self.timeout.or(file.timeout),
             baseline: self.baseline.or(file.baseline),
             snapshots: self.snapshots.or(file.snapshots),

@@ -11,16 +11,26 @@ use serde::Deserialize;
 use super::settings::{Settings, invalid};
 use crate::{
     finding::Finding,
-    target::{Choice, Packages},
+    target::{Choice, Packages, PageSettings},
     text::{code_list, did_you_mean},
+    view::Selector,
 };
 
-/// A `[targets.NAME]` table of `auic.toml`. It must have one of `node` and `exec`.
+/// A `[targets.NAME]` table of `auic.toml`. It must have one of `node`, `exec` and `page`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NamedTarget {
     node: Option<String>,
     exec: Option<String>,
+    pub page: Option<String>,
+    start: Option<String>,
+    open: Option<String>,
+    prompt: Option<String>,
+    approve: Option<String>,
+    reject: Option<String>,
+    tool: Option<String>,
+    storage: Option<PathBuf>,
+    browser: Option<PathBuf>,
     #[serde(default)]
     packages: Packages,
     view: Option<String>,
@@ -36,7 +46,7 @@ pub(super) struct NamedTarget {
 pub(super) fn choose(settings: &Settings) -> Result<Choice, Box<Finding>> {
     let name = settings.target.as_deref().unwrap_or("reference");
     if let Some(named) = settings.targets.get(name) {
-        return named.choice(name, &settings.config_folder);
+        return named.choice(name, settings);
     }
     match name.split_once(':') {
         None if name == "reference" => Ok(Choice::Reference),
@@ -44,12 +54,16 @@ pub(super) fn choose(settings: &Settings) -> Result<Choice, Box<Finding>> {
             Ok(NamedTarget::default().in_node(inside(&settings.target_folder, folder)))
         }
         Some(("exec", command)) => exec(&settings.target_folder, command),
+        Some(("page", url)) => {
+            NamedTarget::default().in_browser(url, &settings.target_folder, settings)
+        }
         _ => Err(unknown(name, settings)),
     }
 }
 
 impl NamedTarget {
-    fn choice(&self, name: &str, base: &Path) -> Result<Choice, Box<Finding>> {
+    fn choice(&self, name: &str, settings: &Settings) -> Result<Choice, Box<Finding>> {
+        let base = &settings.config_folder;
         let refuse = |problem: &str| Err(invalid(format!("`[targets.{name}]` {problem}")));
         if self
             .props
@@ -58,14 +72,58 @@ impl NamedTarget {
         {
             return refuse("has `props` that are neither a table nor the path of a module");
         }
-        match (&self.node, &self.exec) {
-            (Some(folder), None) => Ok(self.in_node(inside(base, folder))),
-            (None, Some(_)) if self.props.is_some() || !self.aliases.is_empty() => {
+        let of_a_page = [
+            &self.start,
+            &self.open,
+            &self.prompt,
+            &self.approve,
+            &self.reject,
+            &self.tool,
+        ];
+        let has_page_settings = of_a_page.iter().any(|it| it.is_some())
+            || self.storage.is_some()
+            || self.browser.is_some();
+        match (&self.page, &self.node, &self.exec) {
+            (Some(url), None, None) => self.in_browser(url, base, settings),
+            (None, ..) if has_page_settings => refuse("has settings for a page, but no `page`"),
+            (None, Some(folder), None) => Ok(self.in_node(inside(base, folder))),
+            (None, None, Some(_)) if self.props.is_some() || !self.aliases.is_empty() => {
                 refuse("has `exec`, but `props` and `aliases` are only for `node`")
             }
-            (None, Some(command)) => exec(base, command),
-            _ => refuse("needs one of `node` and `exec`"),
+            (None, None, Some(command)) => exec(base, command),
+            _ => refuse("needs one of `node`, `exec` and `page`"),
         }
+    }
+
+    fn in_browser(
+        &self,
+        url: &str,
+        base: &Path,
+        settings: &Settings,
+    ) -> Result<Choice, Box<Finding>> {
+        check_page_address(url)?;
+        // A bare name is left to the search path.
+        let browser = self
+            .browser
+            .as_ref()
+            .map(|it| match it.components().count() {
+                1 => it.clone(),
+                _ => base.join(it),
+            });
+        Ok(Choice::Page(Arc::new(PageSettings {
+            url: url.into(),
+            folder: inside(base, ""),
+            start: self.start.clone(),
+            open: selector("open", self.open.as_deref())?,
+            prompt: selector("prompt", self.prompt.as_deref())?,
+            approve: selector("approve", self.approve.as_deref())?,
+            reject: selector("reject", self.reject.as_deref())?,
+            tool: self.tool.clone(),
+            storage: self.storage.as_ref().map(|it| base.join(it)),
+            browser,
+            is_headed: settings.headed.unwrap_or(false),
+            takes_pictures: settings.writes_html(),
+        })))
     }
 
     fn in_node(&self, folder: PathBuf) -> Choice {
@@ -79,6 +137,23 @@ impl NamedTarget {
             files: Arc::default(),
         }
     }
+}
+
+pub(super) fn check_page_address(url: &str) -> Result<(), Box<Finding>> {
+    if url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        return Ok(());
+    }
+    let help = "Give its whole address, such as `http://localhost:5173`.";
+    Err(Box::new(
+        invalid(format!("`{url}` is not the address of a page")).help(help.to_owned()),
+    ))
+}
+
+fn selector(setting: &str, text: Option<&str>) -> Result<Option<Selector>, Box<Finding>> {
+    text.map(Selector::parse).transpose().map_err(|error| {
+        let help = error.fix.map(|fix| format!("Did you mean `{fix}`?"));
+        Box::new(invalid(format!("`{setting}` is no selector: {}", error.problem)).help(help))
+    })
 }
 
 /// The command is split as a shell would split it.
@@ -102,9 +177,13 @@ fn inside(base: &Path, folder: &str) -> PathBuf {
 }
 
 fn unknown(name: &str, settings: &Settings) -> Box<Finding> {
-    let mut known = vec!["reference", "node:DIR", "exec:COMMAND"];
+    let mut known = vec!["reference", "node:DIR", "exec:COMMAND", "page:URL"];
     known.extend(settings.targets.keys().map(String::as_str));
-    let help = did_you_mean(name, known.iter().copied())
+    let as_page = name
+        .starts_with("http")
+        .then(|| format!("Did you mean `page:{name}`?"));
+    let help = as_page
+        .or_else(|| did_you_mean(name, known.iter().copied()))
         .unwrap_or_else(|| format!("A target is {}.", code_list(&known, "or")));
     Box::new(invalid(format!("there is no target `{name}`")).help(help))
 }
@@ -134,6 +213,7 @@ mod tests {
             Ok(Choice::Exec {
                 folder, command, ..
             }) => format!("{command:?} in {}", name_of(&folder)),
+            Ok(Choice::Page(page)) => format!("the page {}", page.url),
             Err(finding) => finding.message,
         };
         assert_eq!(found, expected);
@@ -160,7 +240,10 @@ mod tests {
             "mixed",
             "`[targets.mixed]` has `exec`, but `props` and `aliases` are only for `node`",
         );
-        check("none", "`[targets.none]` needs one of `node` and `exec`");
+        check(
+            "none",
+            "`[targets.none]` needs one of `node`, `exec` and `page`",
+        );
         check(
             "exec:'",
             "the command `'` is empty, or has an unclosed quote",

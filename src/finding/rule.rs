@@ -123,6 +123,9 @@ rules! {
         RenderFailed ClickChangesUi
         StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
         PageFailed
+        PromptNotSent ExtraRequest WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
+        AnswerNotShown AnswerRepeated TextAltered MarkupRuns ResultNotShown
+        FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }
     Some(Category::Transport) => {
         EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered
@@ -161,7 +164,16 @@ impl Rule {
 
     /// The target broke down, so the rest of the fixture was not checked.
     pub(crate) fn is_breakdown(self) -> bool {
-        matches!(self, Self::ReplayFailed | Self::RenderFailed)
+        matches!(
+            self,
+            Self::ReplayFailed
+                | Self::RenderFailed
+                | Self::PageBrokeDown
+                | Self::PromptNotSent
+                | Self::WrongDecision
+                | Self::ApprovalNotOffered
+                | Self::ApprovalSkipped
+        )
     }
 
     /// Whether `allow` and `reject` may name it. They cannot switch off an assertion.

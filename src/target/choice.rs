@@ -10,7 +10,7 @@ use std::{
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use super::loaded::LoadedFiles;
+use super::{PageSettings, loaded::LoadedFiles};
 
 /// The ES modules of the adapter for `node:` targets.
 static ADAPTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/target/node");
@@ -35,6 +35,8 @@ pub(crate) enum Choice {
         has_fixed_locale: bool,
         files: Arc<LoadedFiles>,
     },
+    /// A chat page in a browser.
+    Page(Arc<PageSettings>),
     /// A program and its arguments. No shell is involved.
     Exec {
         folder: PathBuf,
@@ -57,7 +59,7 @@ impl Choice {
     /// The files of the target's code that its children have named so far, even ones that failed to start.
     pub(crate) fn loaded_files(&self) -> Vec<PathBuf> {
         match self {
-            Self::Reference => Vec::new(),
+            Self::Reference | Self::Page(_) => Vec::new(),
             Self::Node { folder, files, .. } | Self::Exec { folder, files, .. } => {
                 files.starting_at(folder)
             }
@@ -67,7 +69,7 @@ impl Choice {
     /// Where a child notes those files.
     pub(super) fn file_list(&self) -> Arc<LoadedFiles> {
         match self {
-            Self::Reference => Arc::default(),
+            Self::Reference | Self::Page(_) => Arc::default(),
             Self::Node { files, .. } | Self::Exec { files, .. } => Arc::clone(files),
         }
     }
@@ -75,7 +77,7 @@ impl Choice {
     /// The child process that serves this target. The reference needs none.
     pub(super) fn command(&self) -> Option<Command> {
         let (mut command, folder) = match self {
-            Self::Reference => return None,
+            Self::Reference | Self::Page(_) => return None,
             Self::Node { folder, .. } => (node_command(), folder),
             Self::Exec {
                 folder, command, ..

@@ -15,6 +15,12 @@ pub(crate) struct LoadedCode {
 }
 
 impl LoadedCode {
+    pub(super) fn of_line(line: String) -> Self {
+        Self {
+            packages: vec![line],
+        }
+    }
+
     /// The lines with which a run begins.
     pub(crate) fn lines(&self) -> Vec<String> {
         self.packages.clone()

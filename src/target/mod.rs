@@ -8,6 +8,7 @@ mod facts;
 mod issues;
 mod laws;
 mod loaded;
+mod page;
 pub(crate) mod process;
 mod proof;
 mod reference;
@@ -19,11 +20,13 @@ use std::time::Duration;
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
+pub(crate) use page::PageSettings;
 pub(crate) use proof::{Package, Proof};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
-use self::remote::Remote;
+use self::{page::Page, remote::Remote};
 use crate::{
+    contract::{Part, Play},
     finding::{Finding, Rule},
     fixture::{Delivery, Fixture, Point},
     projection::Projector,
@@ -54,6 +57,8 @@ pub(crate) enum Ability {
     AppServerFacts,
     /// Its contracts package ships fixtures.
     PackageFixtures,
+    /// It is a chat page in a browser. The page stage applies.
+    Page,
 }
 
 /// What replays and renders fixtures. The workers of a run share one.
@@ -62,6 +67,14 @@ pub(crate) trait Target: Sync {
 
     fn has(&self, ability: Ability) -> bool {
         self.abilities().contains(ability)
+    }
+
+    /// The parts that it has turned out to be without. Only a page has those of a page.
+    fn lacks(&self) -> EnumSet<Part> {
+        Part::ALL
+            .into_iter()
+            .filter(|it| it.is_of_a_page())
+            .collect()
     }
 
     fn loaded(&self) -> LoadedCode {
@@ -110,12 +123,15 @@ pub(crate) struct Input<'i> {
     pub end: &'i Projector<'i>,
     /// The order rules that the target's own validator must let pass.
     pub waived: Vec<Rule>,
+    /// How a page is to be played.
+    pub plays: &'i [Play],
 }
 
 /// Starts the target that the user chose. `timeout` is how long it may take over one request.
 pub(crate) fn start(choice: &Choice, timeout: Duration) -> Result<Box<dyn Target>, Box<Finding>> {
     match choice {
         Choice::Reference => Ok(Box::new(Reference)),
+        Choice::Page(settings) => Ok(Box::new(Page::start(settings, timeout)?)),
         Choice::Node { .. } | Choice::Exec { .. } => Ok(Box::new(Remote::start(choice, timeout)?)),
     }
 }

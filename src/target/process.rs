@@ -14,7 +14,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use interrupt::{end_gently_on_interrupt, has_happened as was_interrupted};
+pub(crate) use interrupt::{
+    end_gently_on_interrupt, has_happened as was_interrupted, remove_on_interrupt,
+};
 use pipes::StderrTail;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
@@ -31,6 +33,7 @@ pub(crate) struct Process {
     stdin: Option<Sender<String>>,
     stdout: Receiver<Result<String, Silence>>,
     stderr: StderrTail,
+    separator: u8,
 }
 
 /// Why no line came.
@@ -44,7 +47,12 @@ pub(crate) enum Silence {
 }
 
 impl Process {
-    pub(crate) fn spawn(mut command: Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: Command) -> io::Result<Self> {
+        Self::spawn_with_separator(command, b'\n')
+    }
+
+    /// For a child whose lines end in another byte than a line break.
+    pub(crate) fn spawn_with_separator(mut command: Command, separator: u8) -> io::Result<Self> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -64,15 +72,17 @@ impl Process {
         Ok(Self {
             child: child.clone(),
             stdin: Some(pipes::write_lines(stdin)),
-            stdout: pipes::read_lines(stdout),
+            stdout: pipes::read_lines(stdout, separator),
+            separator,
             stderr: StderrTail::follow(stderr),
         })
     }
 
     /// Never waits, and never fails: a child that has gone shows itself at the next `receive`.
-    pub(crate) fn send(&self, line: String) {
+    pub(crate) fn send(&self, mut line: String) {
+        line.push(self.separator.into());
         if let Some(stdin) = &self.stdin {
-            let _ = stdin.send(line + "\n");
+            let _ = stdin.send(line);
         }
     }
 

@@ -25,6 +25,10 @@ impl FromIterator<Part> for Lacks {
 }
 
 impl Lacks {
+    pub(crate) fn and(self, parts: EnumSet<Part>) -> Self {
+        Self(self.0 | parts)
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self.0.is_empty()
     }

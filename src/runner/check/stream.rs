@@ -3,6 +3,7 @@
 use std::{cell::OnceCell, path::Path, sync::Arc};
 
 use crate::{
+    contract::Play,
     diagnostic::Mask,
     finding::{Category, Finding, Rule},
     fixture::{Delivery, Fixture, Point},
@@ -270,6 +271,16 @@ impl<'f> Stream<'f> {
         target: &'s dyn Target,
         findings: &[Finding],
     ) -> Result<Box<dyn Session + 's>, Box<Finding>> {
+        self.open_to_play(target, findings, &[])
+    }
+
+    /// As [`Self::open`], with a spec's `play` statements.
+    pub(crate) fn open_to_play<'s>(
+        &'s self,
+        target: &'s dyn Target,
+        findings: &[Finding],
+        plays: &'s [Play],
+    ) -> Result<Box<dyn Session + 's>, Box<Finding>> {
         let is_waived = |rule: &Rule| {
             let was_found = || findings.iter().any(|finding| finding.rule == *rule);
             rule.category() == Some(Category::Sequence)
@@ -281,6 +292,7 @@ impl<'f> Stream<'f> {
             delivery: &self.delivery,
             end: &self.end,
             waived,
+            plays,
         })
     }
 

@@ -205,7 +205,11 @@ fn run_in_parallel(
         suite.problems.push(all_skipped());
     }
     suite.causes = CauseGroup::all_in(&suite.runs);
-    if options.finds_smallest_streams && suite.has_telling_causes() {
+    // Each trial on a page would take a load and a whole play.
+    if options.finds_smallest_streams
+        && !stages.target.has(Ability::Page)
+        && suite.has_telling_causes()
+    {
         smallest::add_to(suite, &jobs_by_run, stages);
     }
     failures

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{commands, options::Options};
 use crate::{
+    contract::Play,
     diagnostic::{Diagnostic, printable},
     finding::{Category, Finding, Rule},
     protocol::Decoded,
@@ -99,7 +100,7 @@ impl Stages<'_> {
         let (stream, mut findings) = loaded.validate();
         let snapshots = self.options.snapshots.as_ref();
         let snapshot = snapshots.and_then(|all| all.file_of(job, loaded));
-        let unmet = UnmetNeeds::of(job, self.options.lacks);
+        let unmet = UnmetNeeds::of(job, self.options.lacks.and(self.target.lacks()));
         if unmet.skips_the_spec() {
             return Ok((self.skip(job, &stream, &unmet), Vec::new()));
         }
@@ -110,7 +111,7 @@ impl Stages<'_> {
             report_skipped_assertions(&checks, &mut findings);
             None
         } else {
-            Some(self.check_on_target(&checks, &stream, &mut findings)?)
+            Some(self.check_on_target(job, &checks, &stream, &mut findings)?)
         };
 
         let mut differences = Vec::new();
@@ -162,6 +163,7 @@ impl Stages<'_> {
     /// fixture is one more finding; the error is a target that will not start.
     fn check_on_target(
         &self,
+        job: &Job,
         checks: &[&Check],
         stream: &Stream,
         findings: &mut Vec<Finding>,
@@ -172,11 +174,17 @@ impl Stages<'_> {
         }
         assertions.follows_failures = self.baseline.is_some();
 
-        let mut session = stream.open(self.target, findings)?;
+        let plays = plays_of(job, stream, findings);
+        let mut session = stream.open_to_play(self.target, findings, &plays)?;
         let outcome = assertions.run(&mut *session);
         findings.append(&mut assertions.findings);
-        if let Err(fault) = outcome {
-            findings.push(*fault);
+        match outcome {
+            Ok(()) => {}
+            Err(fault) if fault.rule == Rule::TargetUnavailable => return Err(fault),
+            Err(fault) => {
+                findings.push(*fault);
+                report_unplayed_assertions(checks, findings);
+            }
         }
         Ok(assertions.counts)
     }
@@ -295,6 +303,31 @@ fn report_skipped_assertions(checks: &[&Check], findings: &mut Vec<Finding>) {
         );
         let finding = Finding::error(Rule::AssertionsSkipped, message);
         findings.push(finding.at(first.span, "never evaluated"));
+    }
+}
+
+/// The spec's `play` statements. One that names an event which is not there is a finding.
+fn plays_of(job: &Job, stream: &Stream, findings: &mut Vec<Finding>) -> Vec<Play> {
+    let mut plays = Vec::new();
+    for (play, span) in job.plan().into_iter().flat_map(|plan| &plan.plays) {
+        if let Play::Cut(id) | Play::Close(id) | Play::Status { at: Some(id), .. } = play
+            && stream.event(id).is_none()
+        {
+            findings.push(stream.unknown_event(id).at(*span, "no such event"));
+        }
+        plays.push(play.clone());
+    }
+    plays
+}
+
+/// A play that stops with only a warning would let the assertions after it pass without running.
+fn report_unplayed_assertions(checks: &[&Check], findings: &mut Vec<Finding>) {
+    if let Some(last) = checks.last()
+        && !has_errors(findings)
+    {
+        let message = "the play stops before the end, so some assertions cannot run";
+        let finding = Finding::error(Rule::AssertionsSkipped, message).at(last.span, "");
+        findings.push(finding.help("Add `needs pageApprovals` to the spec.".to_owned()));
     }
 }
 

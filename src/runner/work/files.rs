@@ -1,9 +1,11 @@
 //! Files: their names, and reading and writing them.
 
+mod built_in;
 mod paths;
 mod read;
 mod write;
 
+pub(crate) use built_in::BuiltInSuite;
 pub(crate) use paths::{folder_of, name_of, real, relative, tidy_path};
 pub(crate) use read::{read_input, read_text, unreadable};
 pub(crate) use write::{check_writable, write};

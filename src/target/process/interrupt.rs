@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    path::{Path, PathBuf},
     sync::{
         Arc, Mutex, Once, Weak,
         atomic::{AtomicBool, Ordering},
@@ -16,6 +17,7 @@ use super::{SharedChild, lock};
 const EXIT_INTERRUPTED: i32 = 130;
 
 static CHILDREN: Mutex<Vec<Weak<SharedChild>>> = Mutex::new(Vec::new());
+static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
 static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
 
@@ -23,6 +25,11 @@ static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
 pub(crate) fn end_gently_on_interrupt() {
     ENDS_GENTLY.store(true, Ordering::Relaxed);
     set_handler();
+}
+
+/// For a throwaway folder that a child works in. Ctrl-C runs no destructor.
+pub(crate) fn remove_on_interrupt(folder: &Path) {
+    lock(&FOLDERS).push(folder.into());
 }
 
 /// Whether that first Ctrl-C has come.
@@ -59,6 +66,10 @@ fn on_interrupt() {
     let mut locked: Vec<_> = alive.iter().map(|child| lock(child)).collect();
     for child in &mut locked {
         let _ = child.start_kill();
+        let _ = child.inner_mut().wait();
+    }
+    for folder in lock(&FOLDERS).iter() {
+        let _ = std::fs::remove_dir_all(folder);
     }
     std::process::exit(EXIT_INTERRUPTED);
 }

@@ -30,11 +30,14 @@ pub(super) fn write_lines(mut pipe: impl Write + Send + 'static) -> Sender<Strin
 }
 
 /// Reads only a few lines ahead, so that a child that floods is made to wait.
-pub(super) fn read_lines(pipe: impl Read + Send + 'static) -> Receiver<Result<String, Silence>> {
+pub(super) fn read_lines(
+    pipe: impl Read + Send + 'static,
+    separator: u8,
+) -> Receiver<Result<String, Silence>> {
     let (sender, lines) = mpsc::sync_channel(4);
     thread::spawn(move || {
         let mut reader = BufReader::with_capacity(1 << 16, pipe);
-        while let Some(line) = next_line(&mut reader, MAX_LINE) {
+        while let Some(line) = next_line(&mut reader, separator, MAX_LINE) {
             let is_last = line.is_err();
             if sender.send(line).is_err() || is_last {
                 break;
@@ -45,9 +48,13 @@ pub(super) fn read_lines(pipe: impl Read + Send + 'static) -> Receiver<Result<St
 }
 
 /// `None` at the end of the pipe.
-fn next_line(reader: &mut impl BufRead, limit: u64) -> Option<Result<String, Silence>> {
+fn next_line(
+    reader: &mut impl BufRead,
+    separator: u8,
+    limit: u64,
+) -> Option<Result<String, Silence>> {
     let mut bytes = Vec::new();
-    let length = reader.take(limit).read_until(b'\n', &mut bytes).ok()?;
+    let length = reader.take(limit).read_until(separator, &mut bytes).ok()?;
     if length == 0 {
         return None;
     }
@@ -126,7 +133,7 @@ mod tests {
             (b"far too long\n", Some(Err(Silence::LineTooLong))),
         ];
         for (mut pipe, expected) in cases {
-            assert_eq!(next_line(&mut pipe, 8), expected);
+            assert_eq!(next_line(&mut pipe, b'\n', 8), expected);
         }
     }
 

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{folder_of, name_of};
+use super::{built_in::built_in, folder_of, name_of};
 use crate::{
     finding::{Finding, Rule},
     protocol::{Decoded, decode},
@@ -68,6 +68,8 @@ fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     if path == "-" {
         io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
+    } else if let Some(content) = built_in(path) {
+        bytes.extend(content);
     } else {
         let file = File::open(path)?;
         let size = file.metadata()?.len();

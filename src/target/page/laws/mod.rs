@@ -1,0 +1,30 @@
+//! The page stage: what must hold of any chat page, whatever the spec says.
+
+mod markdown;
+pub(super) mod requests;
+pub(super) mod status;
+pub(super) mod text;
+
+use crate::finding::{Finding, Origin, Rule, Severity};
+
+/// Popular libraries break these, so they do not fail a run.
+const WARNINGS: [Rule; 5] = [
+    Rule::ToolLeftRunning,
+    Rule::CutLooksFinished,
+    Rule::TextAltered,
+    Rule::ErrorLogged,
+    Rule::ApprovalSkipped,
+];
+
+/// `kind` tells the ways to break one rule apart, for causes and baselines.
+pub(super) fn broken(rule: Rule, kind: &str, message: String) -> Finding {
+    let severity = if WARNINGS.contains(&rule) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let origin = if kind.is_empty() { "page" } else { kind };
+    Finding::new(severity, rule, message)
+        .about(kind, "")
+        .traced_to(Origin::Named(origin.into()))
+}

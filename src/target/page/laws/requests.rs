@@ -1,0 +1,155 @@
+//! What the page sends: one request for a prompt, with the right history and the decision that was pressed.
+
+use super::broken;
+use crate::{
+    finding::{Finding, Rule},
+    protocol::play::{AgentRequest, SentMessage, Verdict},
+    target::page::{
+        browser::{Held, Use},
+        hands::NoRequest,
+        player::Said,
+    },
+    text::{collapse_space, quote},
+};
+
+/// `after` says how the turn before ended, if there was one: "a cut connection".
+pub(crate) fn prompt_not_sent(
+    why: &NoRequest,
+    stray: Option<&Held>,
+    after: Option<&str>,
+) -> Finding {
+    let when = after.map(|it| format!("after {it}, ")).unwrap_or_default();
+    let (kind, problem) = match (why, stray) {
+        (NoRequest::Locked(Use::Hidden), _) => ("locked", "the prompt box is gone".into()),
+        (NoRequest::Locked(_), _) => (
+            "locked",
+            "the prompt box stays disabled, so nobody can go on".into(),
+        ),
+        (NoRequest::Nothing, None) => ("unsent", "a prompt can be typed, but is never sent".into()),
+        (NoRequest::Nothing, Some(stray)) => {
+            let sent = quote(stray.request.prompt().unwrap_or_default());
+            (
+                "other",
+                format!("the page sends {sent} in place of the prompt that was typed"),
+            )
+        }
+    };
+    broken(Rule::PromptNotSent, kind, format!("{when}{problem}"))
+}
+
+/// The request for the newest prompt must end with the turn before it, if that was only text.
+pub(crate) fn history(said: &Said, request: &AgentRequest) -> Option<Finding> {
+    let is_talk = |message: &&SentMessage| matches!(message.role.as_str(), "user" | "assistant");
+    let mut earlier: Vec<_> = request.messages.iter().filter(is_talk).collect();
+    let prompt = earlier.pop()?;
+    let wrong = |kind, problem: String| {
+        Some(broken(
+            Rule::WrongHistory,
+            kind,
+            format!("the request {problem}"),
+        ))
+    };
+    let before = said
+        .turns
+        .len()
+        .checked_sub(2)
+        .map(|number| &said.turns[number]);
+    let is_asked_again = before.is_some_and(|turn| turn.prompt == said.turn().prompt);
+    if !is_asked_again
+        && earlier
+            .last()
+            .is_some_and(|it| it.role == "user" && it.text == prompt.text)
+    {
+        return wrong("twice", "holds the prompt twice".into());
+    }
+    let before =
+        before.filter(|turn| turn.is_complete && turn.calls.is_empty() && request.sends_history)?;
+
+    let answer_starts = earlier
+        .iter()
+        .rposition(|it| it.role == "user")
+        .map_or(0, |at| at + 1);
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let sent: String = earlier[answer_starts..]
+        .iter()
+        .map(|it| it.text.as_str())
+        .collect();
+    let answer: String = before.speech.values().map(String::as_str).collect();
+    if squeezed(&sent) != squeezed(&answer) {
+        return match sent.as_str() {
+            "" => wrong(
+                "answer",
+                "leaves out the agent's last answer, so the agent forgets it".into(),
+            ),
+            _ => wrong(
+                "answer",
+                format!(
+                    "gives the last answer as {}, but it was {}",
+                    quote(&sent),
+                    quote(&answer)
+                ),
+            ),
+        };
+    }
+    let asked = earlier[..answer_starts]
+        .last()
+        .map(|it| collapse_space(&it.text));
+    if !asked.is_some_and(|it| it.contains(&collapse_space(&before.prompt))) {
+        return wrong(
+            "prompt",
+            format!("leaves out the earlier prompt {}", quote(&before.prompt)),
+        );
+    }
+    None
+}
+
+/// `approval` is what this page sends for Approve. `request` is `None` if the press sent nothing.
+pub(crate) fn decision(
+    pressed: Verdict,
+    button: &str,
+    request: Option<&AgentRequest>,
+    approval: Option<&serde_json::Value>,
+) -> Option<Finding> {
+    let (kind, problem) = match request.map(|request| &request.answer) {
+        None => ("unsent", "sends nothing, so the agent waits for ever"),
+        Some(None) => ("empty", "sends a request that holds no decision"),
+        Some(Some(answer)) => match (pressed, answer.decision) {
+            (Verdict::Approve, Some(Verdict::Reject)) => {
+                ("approve", "tells the agent that the call is refused")
+            }
+            (Verdict::Reject, Some(Verdict::Approve)) => {
+                ("reject", "tells the agent that the call is approved")
+            }
+            (Verdict::Reject, None) if Some(&answer.payload) == approval => {
+                ("reject", "sends the same as the button that approves")
+            }
+            _ => return None,
+        },
+    };
+    Some(broken(
+        Rule::WrongDecision,
+        kind,
+        format!("pressing {} {problem}", quote(button)),
+    ))
+}
+
+/// For a request that came while the page should have waited for a person.
+pub(crate) fn unasked(request: &AgentRequest) -> Finding {
+    if request.answer.is_some() {
+        let message =
+            "the page answers a request for approval by itself, though nobody has pressed a button";
+        return broken(Rule::WrongDecision, "unasked", message.into());
+    }
+    match request.prompt() {
+        Some(_) => broken(
+            Rule::ExtraRequest,
+            "prompt",
+            "one prompt is sent to the agent twice".into(),
+        ),
+        None => broken(
+            Rule::ExtraRequest,
+            "unasked",
+            "the page asks the agent again, though nobody has done anything".into(),
+        ),
+    }
+}
