@@ -6,6 +6,8 @@ mod app_server;
 mod authoring;
 mod captures;
 mod causes;
+#[cfg(unix)]
+mod chat;
 mod converting;
 mod docs;
 mod editors;

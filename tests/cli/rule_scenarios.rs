@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod packages;
+mod page;
 mod view;
 
 use self::Change::{Command, Edit};
@@ -88,6 +89,7 @@ fn every_rule_without_a_runnable_example_has_a_scenario() {
         .map(|page| page.rule)
         .collect();
     let mut covered: Vec<_> = scenarios().map(|(rule, ..)| *rule).collect();
+    covered.extend(page::SCENARIOS.iter().map(|(rule, ..)| *rule));
     needed.sort();
     covered.sort_unstable();
     assert_eq!(covered, needed);

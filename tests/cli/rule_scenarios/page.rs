@@ -1,0 +1,72 @@
+//! The scenarios of `docs/rules/page.md`. They share one near miss: the sound page, on all that they play.
+
+use super::rules_named;
+use crate::{chat::Chat, rules::manual};
+
+/// A rule, what is played, and the text in `chat.js` that is changed, with its replacement.
+type Scenario = (&'static str, &'static str, &'static str, &'static str);
+
+const TEXT: &str = "fixtures/page/two-turns.json";
+const MARKUP: &str = "fixtures/page/markup.json";
+const ERROR: &str = "fixtures/page/error.json";
+const APPROVED: &str = "fixtures/page/approved.json";
+const REJECTED: &str = "fixtures/page/rejected.json";
+const LITERAL: &str = "literal.jsonl";
+
+#[rustfmt::skip]
+pub(super) const SCENARIOS: &[Scenario] = &[
+    ("prompt_not_sent", ERROR, "box.disabled = false", "box.disabled = failure.textContent !== ''"),
+    ("extra_request", TEXT, "await post(body)", "await Promise.any([post(body), post(body).then(() => Promise.reject())])"),
+    ("wrong_history", TEXT, r#"message", messages }"#, r#"message", messages: messages.filter((it) => it !== messages[1] || it.parts[0].toolName) }"#),
+    ("wrong_decision", REJECTED, "part, false", "part, true"),
+    ("approval_not_offered", REJECTED, r#", button("Reject", part, false)"#, ""),
+    ("approval_skipped", APPROVED, r#"part.state === "approval-requested""#, "false"),
+    ("answer_not_shown", TEXT, "textContent: part.text", "textContent: part.text.split(' ')[0]"),
+    ("answer_repeated", TEXT, "textContent: part.text", "textContent: `${part.text} ${part.text}`"),
+    ("text_altered", LITERAL, "textContent: part.text", "textContent: part.text.replaceAll('__', '_')"),
+    ("markup_runs", MARKUP, "textContent: part.text", "innerHTML: part.text"),
+    ("result_not_shown", APPROVED, "const result = ", "const result = part.approval ? '' : "),
+    ("failure_not_shown", ERROR, "`Sorry: ${error.message}`", "''"),
+    ("cut_looks_finished", "specs/page/unfinished.aui", "let isFinished = false", "let isFinished = true"),
+    ("still_busy", ERROR, r#"status.textContent = """#, "if (!failure.textContent) status.textContent = ''"),
+    ("tool_left_running", "specs/page/tool-cut.aui", r#"part.state = "output-error""#, ""),
+    ("uncaught_error", ERROR, "} catch (error) {", "} catch (error) { Promise.reject(error);"),
+    ("error_logged", LITERAL, "let isFinished", "console.error('Each child needs a key'); let isFinished"),
+    ("page_broke_down", ERROR, "} catch (error) {", "} catch (error) { alert(error.message);"),
+];
+
+const LITERAL_ANSWER: &str = r#"{"type": "start"}
+{"type": "text-start", "id": "a"}
+{"type": "text-delta", "id": "a", "delta": "Rename my__var first."}
+{"type": "text-end", "id": "a"}
+{"type": "finish"}
+"#;
+
+fn chat() -> Chat {
+    Chat::new().file(LITERAL, LITERAL_ANSWER)
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_sound_page_breaks_no_rule() {
+    let played: Vec<_> = SCENARIOS.iter().map(|(_, played, ..)| *played).collect();
+    let command = format!("check specs/page {} --format short", played.join(" "));
+    assert_eq!(chat().run(&command).exits(0).stdout, "");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn each_scenario_breaks_its_rule_and_no_other() {
+    let manual = manual();
+    let mut messages = String::new();
+    for (rule, played, from, to) in SCENARIOS {
+        let broken = chat()
+            .edit("chat.js", from, to)
+            .run(&format!("check {played} --format short"));
+        assert_eq!(rules_named(&broken, &manual), [*rule], "{broken:?}");
+        let page = manual.iter().find(|page| page.rule == *rule).unwrap();
+        assert_eq!(broken.status, i32::from(!page.is_warning()), "{broken:?}");
+        messages += &broken.stdout;
+    }
+    insta::assert_snapshot!(messages);
+}
