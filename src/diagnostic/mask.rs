@@ -41,6 +41,13 @@ impl Mask {
         mask
     }
 
+    pub(crate) fn knows_secrets(&self) -> bool {
+        !(self.windows.is_empty()
+            && self.starts.is_empty()
+            && self.pieces.is_empty()
+            && self.private_values.is_empty())
+    }
+
     /// Hides the known secrets, whole or in part, and all that looks like a secret.
     pub(crate) fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut hidden = secrets_in_source(text);

@@ -44,6 +44,8 @@ pub(crate) struct Diagnostic {
     pub owner: Option<&'static str>,
     /// Only a failure of a run has one.
     pub cause: Option<Cause>,
+    /// A JPEG, in Base64. A picture cannot be masked, so a stream that has a secret has none.
+    pub screenshot: Option<Arc<str>>,
 }
 
 /// The diagnostics so far of one rule and severity.
@@ -80,6 +82,11 @@ impl Diagnostic {
                 None => finding.rule.category().map(Category::owner),
             },
             cause: None,
+            screenshot: if mask.knows_secrets() {
+                None
+            } else {
+                finding.screenshot.clone()
+            },
         }
     }
 

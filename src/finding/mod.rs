@@ -5,6 +5,8 @@ mod origin;
 mod rule;
 mod stage;
 
+use std::sync::Arc;
+
 pub(crate) use key::{Found, Key, Moment, Subject};
 pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values, WrongCall};
 pub(crate) use rule::{Category, Code, Rule};
@@ -54,6 +56,8 @@ pub(crate) struct Finding {
     pub after: Option<Box<str>>,
     pub origin: Option<Box<Origin>>,
     pub owner: Option<Owner>,
+    /// The page at that moment: a JPEG, in Base64.
+    pub screenshot: Option<Arc<str>>,
 }
 
 /// A place in a file, and what to say under it.
@@ -79,6 +83,7 @@ impl Finding {
             after: None,
             origin: None,
             owner: None,
+            screenshot: None,
         }
     }
 

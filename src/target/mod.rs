@@ -15,7 +15,7 @@ mod reference;
 mod remote;
 mod wire;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
@@ -107,6 +107,11 @@ pub(crate) trait Session {
     /// They pass over the fields of the state that the target lacks.
     fn check_laws(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
         Ok(())
+    }
+
+    /// What a person sees now, if that can be shown in a report: a JPEG, in Base64.
+    fn screenshot(&mut self) -> Option<Arc<str>> {
+        None
     }
 
     /// The laws that the target has broken since this was last asked.

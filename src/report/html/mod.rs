@@ -70,6 +70,7 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "title": summary::title(diagnostic),
         "message": diagnostic.message,
         "event": diagnostic.event,
+        "screenshot": diagnostic.screenshot.as_deref(),
         "cause": diagnostic.cause.as_ref().map(|cause| &cause.key),
         "excerpts": text.split_once('\n').map_or("", |(_, rest)| rest.trim_end()),
     })

@@ -1,7 +1,7 @@
 // Draws the report from its data. Users' text only ever becomes text nodes, or the source of a sandboxed frame.
 
 /**
- * @typedef {{severity: string, title: string, message: string, event: string | null, cause?: string | null, excerpts: string}} Diagnostic
+ * @typedef {{severity: string, title: string, message: string, event: string | null, cause?: string | null, screenshot?: string | null, excerpts: string}} Diagnostic
  * @typedef {{key: string, owner: string, summary: string, size: string, smallestStream: string | null, runs: number[]}} Cause
  * @typedef {{id: string, name: string, status: string, event: string, changes: (string | null)[][], html: number[], graph: number[]}} Step
  * @typedef {{isOfTarget: boolean, isWindowed: boolean, steps: Step[], pieces: string[]}} Trace
@@ -30,7 +30,7 @@ const toneOf = (/** @type {string} */ status) => (TONES.includes(status) ? statu
 const steps = () => run?.trace?.steps ?? [];
 
 /** @param {Diagnostic} diagnostic @param {number} index */
-function drawDiagnostic({ severity, title, message, event, excerpts }, index) {
+function drawDiagnostic({ severity, title, message, event, screenshot, excerpts }, index) {
   const step = steps().findIndex(({ id }) => id === event);
   const jump = () => {
     showStep(step);
@@ -40,6 +40,7 @@ function drawDiagnostic({ severity, title, message, event, excerpts }, index) {
     "details",
     { className: severity, open: index === 0 && severity === "error" },
     make("summary", {}, make("b", {}, title), message),
+    screenshot ? make("img", { src: `data:image/jpeg;base64,${screenshot}`, alt: "The page at that moment" }) : "",
     make("pre", { tabIndex: 0 }, excerpts),
     step < 0 ? "" : make("button", { onclick: jump }, "Go to the event"),
   );

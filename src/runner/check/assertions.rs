@@ -112,7 +112,14 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         for point in self.stream.delivery.points().chain([Point::End]) {
+            let earlier = self.findings.len();
             let outcome = self.visit(session, point);
+            if self.findings.len() > earlier {
+                let screenshot = session.screenshot();
+                for finding in &mut self.findings[earlier..] {
+                    finding.screenshot.clone_from(&screenshot);
+                }
+            }
             for finding in session.take_findings() {
                 self.report_once(finding, point);
             }

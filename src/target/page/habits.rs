@@ -41,6 +41,8 @@ pub(super) struct Habits {
     pub of_failure: Signs,
     pub shows_tools: bool,
     pub shows_outputs: bool,
+    /// Its next request holds the result of a call.
+    pub sends_outputs: bool,
     pub offers_approvals: bool,
     /// What it sent for Approve.
     pub approval: Option<serde_json::Value>,
@@ -187,6 +189,9 @@ impl Habits {
         let said = &player.said.everything;
         let has_signs = !(&running.signs(said) | &done.signs(said)).is_subset(&known);
         self.shows_tools = self.shows_outputs || is_new("Zinput") || is_new(&name) || has_signs;
+        if let Ok(next) = self.ask(1, &mut player, hands)? {
+            self.sends_outputs = next.request.body.to_string().contains("Zoutput");
+        }
         Ok(())
     }
 

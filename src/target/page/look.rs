@@ -22,6 +22,8 @@ pub(super) struct Look {
     pub buttons: Vec<Button>,
     /// The handlers, scripts and styles in its body.
     pub code: Vec<String>,
+    /// What its text boxes hold, each as `name: value`.
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]

@@ -1,6 +1,6 @@
 //! One conversation on a freshly loaded page, held to the laws as it goes.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::{
     browser::{Held, Mishap, Rest, broke_down},
@@ -18,6 +18,7 @@ use super::{
 use crate::{
     finding::{Finding, Rule},
     protocol::play::{Ending, Opening, Playlist, Verdict},
+    secret::secrets_in_source,
     text::{digest, quote},
     view::Fault,
 };
@@ -158,8 +159,10 @@ impl<'p> Performance<'p> {
             Err(problem) => Err(problem),
         };
         let held = sent.map_err(|why| self.prompt_not_sent(&why))?;
-        if let Some(finding) = requests::history(&self.player.said, &held.request) {
-            self.findings.push((self.place, finding));
+        if let Some(finding) = requests::history(&self.player.said, &held.request)
+            .or_else(|| requests::results(&self.player.said, &held.request, self.habits))
+        {
+            self.report(finding);
         }
         Ok(held)
     }
@@ -213,6 +216,10 @@ impl<'p> Performance<'p> {
     }
 
     fn no_button(&mut self, verdict: Verdict) -> Fault {
+        if !self.player.said.turn().has_open_call() {
+            let message = "the page offers no buttons for a question that is about no call, so the rest of this fixture was not played";
+            return broken(Rule::ApprovalSkipped, "", message.into()).into();
+        }
         let word = match verdict {
             Verdict::Approve => "approve",
             Verdict::Reject => "reject",
@@ -310,8 +317,7 @@ impl<'p> Performance<'p> {
             self.of_failures.append(&mut signs);
         }
         for finding in findings {
-            self.findings
-                .push((self.place, finding.note(look.reading())));
+            self.report(finding.note(look.reading()));
         }
         self.check_extra_requests(&end)?;
         self.last_end = Some(end);
@@ -341,7 +347,7 @@ impl<'p> Performance<'p> {
                 return Err(requests::unasked(request).into());
             }
             if !follows_a_tool {
-                self.findings.push((self.place, requests::unasked(request)));
+                self.report(requests::unasked(request));
             }
         }
         Ok(())
@@ -373,15 +379,14 @@ impl<'p> Performance<'p> {
                 .collect();
             let finding = broken(Rule::UncaughtError, &digest(&words.join(" ")), message);
             let finding = self.with_reading(finding);
-            self.findings.push((self.place, finding));
+            self.report(finding);
         }
         if let Some(line) = logged.filter(|_| has_gone_well) {
             let message = format!(
                 "the page logs an error, though all went well: {}",
                 quote(&line)
             );
-            self.findings
-                .push((self.place, broken(Rule::ErrorLogged, "", message)));
+            self.report(broken(Rule::ErrorLogged, "", message));
         }
         Ok(())
     }
@@ -408,6 +413,25 @@ impl<'p> Performance<'p> {
             "loop",
             "never settles: it keeps changing, though the response has ended",
         )))
+    }
+
+    /// `None` if no report wants one, or if it could show a secret. Behind a login, anything could be one.
+    pub(super) fn screenshot(&mut self) -> Option<Arc<str>> {
+        let Hands { tab, settings, .. } = &mut self.hands;
+        if !settings.takes_pictures || settings.storage.is_some() || tab.is_lost() {
+            return None;
+        }
+        let look = tab.look().ok()?;
+        let shown = format!("{}\n{}", look.text, look.fields.join("\n"));
+        if !secrets_in_source(&shown).is_empty() {
+            return None;
+        }
+        tab.screenshot().map(Arc::from)
+    }
+
+    fn report(&mut self, mut finding: Finding) {
+        finding.screenshot = self.screenshot();
+        self.findings.push((self.place, finding));
     }
 
     fn with_reading(&mut self, finding: Finding) -> Finding {

@@ -1,6 +1,9 @@
 //! The page at work on one fixture, and what a spec sees of it.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    sync::Arc,
+};
 
 use serde_json::Value as Json;
 
@@ -70,7 +73,10 @@ impl<'s> PageSession<'s> {
             let finding = self.place(finding, place);
             self.findings.borrow_mut().push(finding);
         }
-        outcome.map_err(|fault| Box::new(self.place(*fault, performance.place)))
+        outcome.map_err(|mut fault| {
+            fault.screenshot = performance.screenshot();
+            Box::new(self.place(*fault, performance.place))
+        })
     }
 
     fn begin(&self) -> Result<Performance<'s>, Fault> {
@@ -144,6 +150,10 @@ impl Session for PageSession<'_> {
             requests: requests.into(),
             dom: OnceCell::new(),
         }))
+    }
+
+    fn screenshot(&mut self) -> Option<Arc<str>> {
+        self.performance.get_mut().as_mut()?.screenshot()
     }
 
     fn take_findings(&mut self) -> Vec<Finding> {

@@ -28,3 +28,10 @@ pub(super) fn broken(rule: Rule, kind: &str, message: String) -> Finding {
         .about(kind, "")
         .traced_to(Origin::Named(origin.into()))
 }
+
+/// What is left of a tool's output however a page cuts it short or escapes it. It may be empty.
+fn first_word(output: &str) -> &str {
+    let mut words = output.split(|c: char| !c.is_alphanumeric());
+    let word = words.find(|word| !word.is_empty()).unwrap_or_default();
+    &word[..word.floor_char_boundary(12)]
+}

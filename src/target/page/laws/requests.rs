@@ -1,13 +1,14 @@
 //! What the page sends: one request for a prompt, with the right history and the decision that was pressed.
 
-use super::broken;
+use super::{broken, first_word};
 use crate::{
     finding::{Finding, Rule},
     protocol::play::{AgentRequest, SentMessage, Verdict},
     target::page::{
         browser::{Held, Use},
+        habits::Habits,
         hands::NoRequest,
-        player::Said,
+        player::{Outcome, Said},
     },
     text::{collapse_space, quote},
 };
@@ -99,6 +100,27 @@ pub(crate) fn history(said: &Said, request: &AgentRequest) -> Option<Finding> {
             "prompt",
             format!("leaves out the earlier prompt {}", quote(&before.prompt)),
         );
+    }
+    None
+}
+
+/// A page that sends the results of calls back to the agent must send each of them.
+pub(crate) fn results(said: &Said, request: &AgentRequest, habits: &Habits) -> Option<Finding> {
+    let before = &said.turns[said.turns.len().checked_sub(2)?];
+    if !habits.sends_outputs || !before.is_complete {
+        return None;
+    }
+    let body = request.body.to_string();
+    for call in before.calls.values() {
+        if let Some(Outcome::Done(Some(output))) = &call.outcome
+            && !body.contains(first_word(output))
+        {
+            let (name, output) = (quote(&call.name), quote(output));
+            let message = format!(
+                "the page has lost the result of {name}, {output}: it is not in the next request, as other results are"
+            );
+            return Some(broken(Rule::WrongHistory, "result", message));
+        }
     }
     None
 }

@@ -1,6 +1,6 @@
 //! How things stand must show: a failure as a failure, and a turn that is over as over.
 
-use super::broken;
+use super::{broken, first_word};
 use crate::{
     finding::{Finding, Rule},
     target::page::{
@@ -170,7 +170,8 @@ impl Reading<'_> {
                     format!("the call of {name} was refused, but looks like one that was approved"),
                 ),
                 Some(Outcome::Done(Some(output)))
-                    if self.habits.shows_outputs && !self.shows_start_of(output) =>
+                    if self.habits.shows_outputs
+                        && !self.look.text.contains(first_word(output)) =>
                 {
                     (
                         Rule::ResultNotShown,
@@ -186,15 +187,5 @@ impl Reading<'_> {
             return Some(broken(rule, kind, message));
         }
         None
-    }
-
-    /// A page may cut an output short, or show it as JSON.
-    fn shows_start_of(&self, output: &str) -> bool {
-        let mut words = output
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        words
-            .next()
-            .is_none_or(|word| self.shows(&word.chars().take(8).collect::<String>()))
     }
 }

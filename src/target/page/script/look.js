@@ -12,6 +12,7 @@ const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary]
  * @property {string} mainText The same, without side panels, where a title may repeat some of the chat.
  * @property {[string, string][]} signs Each has a kind and a name.
  * @property {{number: number, name: string, isDisabled: boolean}[]} buttons
+ * @property {string[]} fields What its text boxes hold.
  * @property {string[]} code Handlers, scripts and styles, which no text from a stream may become.
  */
 
@@ -22,10 +23,14 @@ export function look(promptBox) {
     if (!isEndless(animation) && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
   }
   /** @type {Look} */
-  const seen = { text: "", mainText: "", signs: [], buttons: [], code: [] };
+  const seen = { text: "", mainText: "", signs: [], buttons: [], fields: [], code: [] };
   if (!document.body) return seen;
   read(document.body, { seen, promptBox, isAside: false, isInControl: false });
-  for (const element of elementsIn(document.body)) seen.code.push(...codeIn(element));
+  for (const element of elementsIn(document.body)) {
+    seen.code.push(...codeIn(element));
+    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+    if (isField && !["password", "hidden"].includes(element.type)) seen.fields.push(`${element.name || element.id}: ${element.value}`);
+  }
   return seen;
 }
 

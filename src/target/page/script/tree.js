@@ -8,7 +8,7 @@ let listed = [];
 /** A closed root can be seen only when it is made. @param {(root: ShadowRoot) => void} onRoot */
 export function trackShadowRoots(onRoot) {
   const { attachShadow } = Element.prototype;
-  Element.prototype.attachShadow = function (options) {
+  Element.prototype.attachShadow = function (/** @type {ShadowRootInit} */ options) {
     const root = attachShadow.call(this, options);
     shadowRoots.set(this, root);
     onRoot(root);
