@@ -5,6 +5,7 @@
 mod bench;
 mod conversation;
 mod measure;
+mod page;
 mod shapes;
 mod table;
 
@@ -105,6 +106,7 @@ fn main() {
     two_jobs(&bench);
     node_target(&bench);
     long_comparison(&bench);
+    page::page_suite(&bench);
 
     table::print_shape_header();
     shapes(&bench);

@@ -27,6 +27,7 @@ mod node_sources;
 #[cfg(unix)]
 #[path = "node/words.rs"]
 mod node_words;
+mod pages;
 mod projection;
 mod reports;
 mod rule_scenarios;
