@@ -49,10 +49,10 @@ pub(super) struct Habits {
 }
 
 impl Habits {
-    /// Whether a sign has been seen while all went well.
+    /// Whether a sign has been seen while all went well, or is too little to say otherwise.
     pub(super) fn is_usual(&self, sign: &Sign) -> bool {
         let usual = [&self.at_rest, &self.streaming, &self.running, &self.asking];
-        usual.iter().any(|signs| signs.contains(sign))
+        sign.is_on_the_send_button() || usual.iter().any(|signs| signs.contains(sign))
     }
 
     /// Whether the page has shown this word of its own accord.

@@ -51,6 +51,8 @@ enum SignKind {
     Role,
     Animation,
     Icon,
+    /// The icon on the button that sends a prompt.
+    Send,
     Colour,
 }
 
@@ -119,7 +121,7 @@ impl Sign {
             SignKind::Ellipsis | SignKind::Animation => true,
             SignKind::Role => matches!(self.name.as_str(), "busy" | "progressbar"),
             SignKind::Button => ["stop", "停止"].iter().any(|it| self.name.starts_with(it)),
-            SignKind::Word | SignKind::Icon | SignKind::Colour => false,
+            SignKind::Word | SignKind::Icon | SignKind::Send | SignKind::Colour => false,
         }
     }
 
@@ -139,6 +141,11 @@ impl Sign {
         self.kind == SignKind::Colour
     }
 
+    /// That icon says what a press would do. A cross there tells nobody that the answer has failed.
+    pub(super) fn is_on_the_send_button(&self) -> bool {
+        self.kind == SignKind::Send
+    }
+
     fn describe(&self) -> String {
         match self.kind {
             SignKind::Word => quote(&self.name),
@@ -148,6 +155,7 @@ impl Sign {
             SignKind::Role => format!("an element with the role {}", code_list([&self.name], "")),
             SignKind::Animation => "an endless animation".into(),
             SignKind::Icon => "an icon".into(),
+            SignKind::Send => "another icon on the button that sends".into(),
             SignKind::Colour => "a colour".into(),
         }
     }

@@ -1,6 +1,7 @@
 //! A `page:` target on a small chat page of plain JavaScript, which the tests serve and edit.
 
 mod server;
+mod signs;
 
 pub(crate) use self::server::Server;
 use crate::harness::{Output, Project};

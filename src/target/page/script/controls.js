@@ -1,6 +1,6 @@
 // What a person can type in and press. auic knows an element by a number that stays its own.
 
-import { elementsIn } from "./tree.js";
+import { childrenOf, elementsIn } from "./tree.js";
 
 const PROMPT_WORDS = /message|ask|say|prompt|chat|消息|提问|问题|对话|聊/i;
 const SEARCH_WORDS = /search|filter|搜索|查找|筛选/i;
@@ -34,9 +34,18 @@ export function isButton(element) {
 
 /** @param {Element} element */
 export function nameOf(element) {
-  const text = element instanceof HTMLInputElement ? element.value : element.textContent;
+  const text = element instanceof HTMLInputElement ? element.value : wordsIn(element);
   const names = [element.getAttribute("aria-label"), text, element.getAttribute("title")];
   return (names.find((name) => name?.trim()) ?? "").trim().replace(/\s+/g, " ");
+}
+
+/** What is drawn in two boxes, such as a tool's name and its status, is two words. @param {Node} node @returns {string} */
+function wordsIn(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  const { display } = getComputedStyle(node);
+  if (display === "none") return "";
+  const text = childrenOf(node).map(wordsIn).join("");
+  return ["inline", "contents"].includes(display) ? text : ` ${text} `;
 }
 
 /** @param {Element} element */

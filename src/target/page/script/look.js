@@ -57,7 +57,7 @@ function read(element, around) {
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isHidden(element, style) {
   if (style.display === "contents") return false;
-  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript")) return true;
+  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript, title, desc")) return true;
   const isTakenOut = ["absolute", "fixed"].includes(style.position);
   const isClipped = style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none";
   if (!isTakenOut && !isClipped) return false;
@@ -94,7 +94,7 @@ function addText(text, { seen, isAside }) {
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Place} place */
-function noteSigns(element, style, { seen, isAside, isInControl }) {
+function noteSigns(element, style, { seen, promptBox, isAside, isInControl }) {
   if (isButton(element) && canBeSeen(element)) {
     const name = nameOf(element);
     seen.buttons.push({ number: numberOf(element), name, isDisabled: isDisabled(element) });
@@ -107,9 +107,17 @@ function noteSigns(element, style, { seen, isAside, isInControl }) {
     seen.signs.push(["role", role]);
   }
   if (element.ariaBusy === "true") seen.signs.push(["role", "busy"]);
-  if (element.localName === "svg" && canBeSeen(element)) seen.signs.push(["icon", shapeOf(element)]);
+  if (element.localName === "svg" && canBeSeen(element)) {
+    seen.signs.push([isOnTheSendButton(element, promptBox) ? "send" : "icon", shapeOf(element)]);
+  }
   if (!isInControl && [style.backgroundColor, borderColour(style)].some(isRed)) seen.signs.push(["colour", "red"]);
   if (hasEndlessAnimation(element, style)) seen.signs.push(["animation", ""]);
+}
+
+/** @param {Element} icon @param {Element | undefined} promptBox */
+function isOnTheSendButton(icon, promptBox) {
+  const button = icon.closest("button");
+  return button?.type === "submit" && button.form !== null && button.form === promptBox?.closest("form");
 }
 
 /** @param {Animation} animation */
