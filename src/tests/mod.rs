@@ -6,6 +6,8 @@ mod contract_stage;
 mod docs;
 mod encoders;
 mod generator;
+mod playing;
+mod playlists;
 mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;

@@ -262,9 +262,9 @@ impl<'s> Writer<'s> {
             }
         };
         let message_id = format!("{}:result", call.id);
-        if error.is_some() {
-            self.run.has_failed_call = true;
-        } else {
+        self.run.has_failed_call |= error.is_some();
+        // assistant-ui follows a run by its events, and would go on waiting for the call.
+        if error.is_none() || self.script.audience == Audience::Page {
             self.send(&Outgoing::ToolCallResult {
                 message_id: &message_id,
                 tool_call_id: &call.id,
@@ -357,7 +357,6 @@ fn interrupt<'s>(question: &'s Question, script: &'s Script) -> Interrupt<'s> {
         id: &question.id,
         reason: match question.call {
             Some(_) => "tool_call",
-            None if script.audience == Audience::Page => "confirmation",
             None => "input_required",
         },
         message: question.text.as_deref(),

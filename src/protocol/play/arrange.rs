@@ -5,9 +5,9 @@ use std::mem::take;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Opening, PageProtocol, Verdict, steps};
+use super::{Opening, PageProtocol, Verdict, parents, steps};
 use crate::{
-    model::Role,
+    model::{Role, TextKind},
     protocol::script::{Audience, CallOutcome, Close, Cue, LeftOut, Message, Response, Script},
     text::is_blank,
 };
@@ -16,6 +16,9 @@ pub(super) fn for_page(script: &mut Script, openings: &[Opening], protocol: Page
     script.audience = Audience::Page;
     word_failures(script, openings);
     move_texts_to_their_events(script);
+    if protocol == PageProtocol::AgUi {
+        parents::end_texts_at_failures(script);
+    }
     let mut responses = take(&mut script.responses);
     for (response, opening) in responses.iter_mut().zip(openings) {
         // The page knows what it answered.
@@ -24,9 +27,22 @@ pub(super) fn for_page(script: &mut Script, openings: &[Opening], protocol: Page
         keep_texts_within(response, &mut script.messages);
     }
     script.responses = responses;
-    if protocol == PageProtocol::AiSdk {
-        steps::add(script);
+    match protocol {
+        PageProtocol::AgUi => parents::add(script),
+        PageProtocol::AiSdk => steps::add(script),
     }
+}
+
+/// Adds a message in which the assistant says nothing.
+pub(super) fn add_silence(place: usize, response: &mut Response, messages: &mut Vec<Message>) {
+    response.cues.push((place, Cue::TextStart(messages.len())));
+    response.cues.push((place, Cue::TextEnd(messages.len())));
+    messages.push(Message {
+        id: format!("silence:{}", messages.len()),
+        kind: TextKind::Speech,
+        role: Role::Assistant,
+        text: String::new(),
+    });
 }
 
 /// A call is denied if, and only if, the person said no. A failure has words for a page to show.
@@ -101,8 +117,8 @@ fn drop_words_of_others(response: &mut Response, opening: &Opening, script: &mut
     });
 }
 
-/// A text that goes on from an earlier response becomes a new message. A response that is not
-/// broken off ends its texts.
+/// A text that goes on after its end, or from an earlier response, becomes a new message. A
+/// response that is not broken off ends its texts.
 fn keep_texts_within(response: &mut Response, messages: &mut Vec<Message>) {
     let last_place = response.last_place();
     // For each open text, the message that it is sent as.
@@ -116,7 +132,7 @@ fn keep_texts_within(response: &mut Response, messages: &mut Vec<Message>) {
             Cue::TextDelta(message, delta) => {
                 let sent_as = open.entry(message).or_insert_with(|| {
                     let rest = Message {
-                        id: format!("{}:{place}", messages[message].id),
+                        id: format!("{}:{}", messages[message].id, messages.len()),
                         kind: messages[message].kind,
                         role: Role::Assistant,
                         text: String::new(),

@@ -1,11 +1,11 @@
 //! Where a page will ask again, and what makes it. A script has a response wherever the
 //! conversation waited, but a page comes back only for a reason that it can see.
 
-use std::{collections::VecDeque, mem::take};
+use std::mem::take;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::{Opening, PageProtocol, Verdict, is_from_request};
+use super::{Opening, Verdict, is_from_request, waits::Waits};
 use crate::{
     model::{Body, Event, Role, TextKind},
     protocol::script::{CallOutcome, Close, Cue, Decision, LeftOut, Question, Response, Script},
@@ -13,51 +13,34 @@ use crate::{
 };
 
 /// Joins the responses of a script that is to be encoded, and gives the opening of each that is left.
-pub(super) fn plan(script: &mut Script, events: &[Event], protocol: PageProtocol) -> Vec<Opening> {
+pub(super) fn plan(script: &mut Script, events: &[Event]) -> Vec<Opening> {
     let decisions = decisions(script);
-    let lives = Lives::of(script);
-    let mut unasked = questions_by_place(script);
+    let mut waits = Waits::of(script);
     let mut planned: Vec<Response> = Vec::new();
     for mut response in take(&mut script.responses) {
         let Some(last) = planned.last_mut() else {
             planned.push(response);
             continue;
         };
-        let border = response.events.start;
-        let goes_on = match &last.close {
-            Close::Waiting(answered) => {
-                let is_for_tool = answered.is_empty() && lives.has_running_call(last);
-                // They were put to the person with an earlier question.
-                let is_settled =
-                    |it: &Question| unasked.front().is_none_or(|next| it.place < next.place);
-                let can_ask = |it: &Question| lives.can_ask(it, last, protocol);
-                let has_question = answered.iter().any(|it| !is_settled(it) && can_ask(it));
-                if has_question {
-                    ask(&mut unasked, last, &lives, protocol, script);
-                }
-                !has_question && !is_for_tool
-            }
+        let stops = match last.close {
+            Close::Waiting(_) => waits.settle(last),
             // A turn that starts inside another, as a subagent's does, is no new prompt.
-            _ => last.closed_by.is_some_and(|place| place >= border),
+            _ => last.closed_by < Some(response.events.start),
         };
-        if goes_on {
-            join(last, response);
-        } else {
+        if stops {
             take_prompt_from(last, &mut response, events);
             planned.push(response);
+        } else {
+            join(last, response);
         }
     }
     if let Some(last) = planned.last_mut()
         && matches!(last.close, Close::Waiting(_))
+        && !waits.settle(last)
     {
-        ask(&mut unasked, last, &lives, protocol, script);
-        if matches!(&last.close, Close::Waiting(asked) if asked.is_empty())
-            && (!lives.has_running_call(last) || script.left_out.contains(&LeftOut::Questions))
-        {
-            last.close = Close::CutOff;
-        }
+        last.close = Close::CutOff;
     }
-    if !unasked.is_empty() {
+    if waits.has_lost_questions() {
         script.left_out.insert(LeftOut::Questions);
     }
     script.responses = planned;
@@ -111,96 +94,6 @@ fn mend_closes(script: &mut Script, events: &[Event]) {
             _ => {}
         }
     }
-}
-
-/// When each call runs, by the places of events.
-struct Lives {
-    starts: HashMap<usize, usize>,
-    ends: HashMap<usize, usize>,
-}
-
-impl Lives {
-    fn of(script: &Script) -> Self {
-        let (mut starts, mut ends) = (HashMap::default(), HashMap::default());
-        for (place, cue) in script.responses.iter().flat_map(|it| &it.cues) {
-            match cue {
-                Cue::CallStart(call) => starts.insert(*call, *place),
-                Cue::CallOutcome(call) => ends.insert(*call, *place),
-                _ => None,
-            };
-        }
-        Self { starts, ends }
-    }
-
-    fn runs_after(&self, call: usize, response: &Response) -> bool {
-        let border = response.events.end;
-        self.starts.get(&call).is_some_and(|start| *start < border)
-            && self.ends.get(&call).is_none_or(|end| *end >= border)
-    }
-
-    fn has_running_call(&self, response: &Response) -> bool {
-        let mut cues = response.cues.iter();
-        cues.any(|(_, cue)| matches!(cue, Cue::CallStart(call) if self.runs_after(*call, response)))
-    }
-
-    /// Buttons can answer only yes or no, and the AI SDK asks only whether a call may run.
-    fn can_ask(&self, question: &Question, response: &Response, protocol: PageProtocol) -> bool {
-        let is_about_call = question
-            .call
-            .is_some_and(|it| self.runs_after(it, response));
-        question.is_approval && (is_about_call || protocol == PageProtocol::AgUi)
-    }
-}
-
-/// Ends a response with all the questions that are open by then.
-fn ask(
-    unasked: &mut VecDeque<Asking>,
-    response: &mut Response,
-    lives: &Lives,
-    protocol: PageProtocol,
-    script: &mut Script,
-) {
-    let border = response.events.end;
-    let mut asked = Vec::new();
-    let mut calls = HashSet::default();
-    while let Some(next) = unasked.pop_front_if(|it| it.place < border) {
-        let mut question = next.question;
-        let is_open = next.open_until >= border;
-        question
-            .call
-            .take_if(|call| !lives.runs_after(*call, response));
-        // A call has room for one approval.
-        let is_second = question.call.is_some_and(|call| !calls.insert(call));
-        if is_open && !is_second && lives.can_ask(&question, response, protocol) {
-            asked.push(question);
-        } else {
-            script.left_out.insert(LeftOut::Questions);
-        }
-    }
-    response.close = Close::Waiting(asked);
-}
-
-/// A question that has not been put to the page yet.
-struct Asking {
-    question: Question,
-    place: usize,
-    /// The place at which the answers begin that hold its own.
-    open_until: usize,
-}
-
-fn questions_by_place(script: &Script) -> VecDeque<Asking> {
-    let mut all = Vec::new();
-    for response in &script.responses {
-        if let Close::Waiting(questions) = &response.close {
-            all.extend(questions.iter().map(|question| Asking {
-                question: question.clone(),
-                place: question.place,
-                open_until: response.events.end,
-            }));
-        }
-    }
-    all.sort_by_key(|it| it.place);
-    all.into()
 }
 
 /// What the person said to each question, by the place of the event that asks it.

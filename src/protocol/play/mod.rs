@@ -4,13 +4,13 @@ mod answer;
 mod arrange;
 mod course;
 mod frame;
+mod parents;
 mod recorded;
 mod request;
 mod snapshot;
 mod stamp;
 mod steps;
-#[cfg(test)]
-mod tests;
+mod waits;
 
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ use crate::{
 const ANY_TOOL: &str = "any_tool";
 
 /// A protocol that chat pages speak.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum PageProtocol {
     AgUi,
     AiSdk,
@@ -151,7 +151,7 @@ impl Playlist {
             let frames = recorded::by_response(frames, &script, protocol);
             (openings, frames, Vec::new())
         } else {
-            let openings = course::plan(&mut script, events, protocol);
+            let openings = course::plan(&mut script, events);
             arrange::for_page(&mut script, &openings, protocol);
             let encoded = match protocol {
                 PageProtocol::AgUi => super::encode_ag_ui(&script),

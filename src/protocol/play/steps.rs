@@ -5,10 +5,8 @@ use std::mem::take;
 
 use foldhash::HashSet;
 
-use crate::{
-    model::{Role, TextKind},
-    protocol::script::{Close, Cue, Message, Response, Script},
-};
+use super::arrange::add_silence;
+use crate::protocol::script::{Close, Cue, Response, Script};
 
 /// The last step of the assistant's message.
 #[derive(Default)]
@@ -35,7 +33,10 @@ pub(super) fn add(script: &mut Script) {
             response.cues.push((place, cue));
         }
         if matches!(response.close, Close::Completed | Close::Canceled) && step.has_calls {
-            end_in_silence(&mut step, response, &mut script.messages);
+            // The model has seen the results and said nothing. A chat sees only a step with a part.
+            let place = response.last_place();
+            step.begin_next(place, response);
+            add_silence(place, response, &mut script.messages);
         }
         step = Step {
             has_calls: step.has_calls && matches!(response.close, Close::Waiting(_)),
@@ -74,19 +75,4 @@ impl Step {
             _ => {}
         }
     }
-}
-
-/// The turn is over, so the model has seen the results and said nothing. A chat sees a step only
-/// once it has a part.
-fn end_in_silence(step: &mut Step, response: &mut Response, messages: &mut Vec<Message>) {
-    let place = response.last_place();
-    step.begin_next(place, response);
-    response.cues.push((place, Cue::TextStart(messages.len())));
-    response.cues.push((place, Cue::TextEnd(messages.len())));
-    messages.push(Message {
-        id: format!("silence:{place}"),
-        kind: TextKind::Speech,
-        role: Role::Assistant,
-        text: String::new(),
-    });
 }

@@ -211,6 +211,15 @@ impl Script {
     }
 }
 
+impl Call {
+    pub(crate) fn has_failed(&self) -> bool {
+        matches!(
+            self.outcome,
+            Some(CallOutcome::Error(_) | CallOutcome::Denied(_))
+        )
+    }
+}
+
 impl Response {
     /// The place of the event to which the frames that end it belong.
     pub(crate) fn last_place(&self) -> usize {
