@@ -14,6 +14,7 @@ mod output;
 mod probe;
 mod record;
 mod replay;
+mod serve;
 mod settings;
 mod shrink;
 mod target;
@@ -45,6 +46,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
     Replay(replay::Arguments),
+    /// Be the agent of a chat page: play a fixture over HTTP on localhost
+    Serve(serve::Arguments),
     /// Cut a failing stream down to the few events that still fail in the same way
     Shrink(shrink::Arguments),
     /// Lay out the standard suite and auic.toml, overwriting nothing
@@ -106,6 +109,7 @@ fn run(command: Command) -> Outcome {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
         Command::Shrink(arguments) => shrink::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::New(arguments) => new::run(arguments),

@@ -1,4 +1,4 @@
-//! Clients of live agents: of App Servers over stdio, and in `live` of HTTP endpoints.
+//! Clients of live agents: of App Servers over stdio, and in `live` of HTTP endpoints. `serve` is an agent itself.
 
 mod answer;
 mod connection;
@@ -6,6 +6,7 @@ pub(crate) mod live;
 mod probe;
 mod record;
 mod redact;
+pub(crate) mod serve;
 mod turn;
 
 pub(crate) use connection::Connection;

@@ -35,6 +35,7 @@ mod rules;
 #[cfg(unix)]
 mod scripted;
 mod secrets;
+mod serve;
 mod settings;
 #[path = "../support/shorthand.rs"]
 mod shorthand;

@@ -1,0 +1,138 @@
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    path::PathBuf,
+    time::Duration,
+};
+
+use super::{Outcome, output, settings::invalid};
+use crate::{
+    diagnostic::{Diagnostic, Mask},
+    finding::{Finding, Severity},
+    protocol::{
+        InputFormat,
+        play::{PageProtocol, Playlist},
+    },
+    runner::{Conversations, Job, Status, Stream, waivers},
+    target::process,
+    transport::serve::{self, Fault, Show},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A fixture or stream, or the consecutive parts of one
+    #[arg(required = true, value_name = "FIXTURE")]
+    files: Vec<PathBuf>,
+
+    /// The port on 127.0.0.1; 0 picks a free one
+    #[arg(long, default_value_t = 4114)]
+    port: u16,
+
+    /// The milliseconds between two events
+    #[arg(long, value_name = "MS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(..=60_000))]
+    pace: u64,
+
+    /// Wait after this event for a POST to /auic/step or /auic/release
+    #[arg(long, value_name = "EVENT_ID")]
+    hold: Vec<String>,
+
+    /// Break the connection after this event
+    #[arg(long, value_name = "EVENT_ID", group = "fault")]
+    cut: Option<String>,
+
+    /// End the response after this event, as if it were whole
+    #[arg(long, value_name = "EVENT_ID", group = "fault")]
+    close: Option<String>,
+
+    /// Answer each request with this HTTP status, and no stream
+    #[arg(long, value_name = "CODE", group = "fault", value_parser = clap::value_parser!(u16).range(400..600))]
+    status: Option<u16>,
+
+    /// The name to give each tool that the fixture calls `any_tool`
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+
+    /// The format of the input [default: found from its content]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    from: Option<InputFormat>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let job = Job::bare(arguments.files.iter().cloned());
+    let loaded = Conversations::in_parts(job.read()?)
+        .choose(job.conversation())?
+        .load_only(arguments.from)?;
+    let (stream, mut findings) = loaded.validate();
+    waivers::apply(&job, &stream, &mut findings);
+    findings.retain(|finding| finding.severity != Severity::Expected);
+    let report = |findings: &[Finding]| {
+        output::show(&Diagnostic::of_all(findings, stream.sources, &stream.mask));
+    };
+    // A stream that breaks a rule is still served: a page should be tried on those too.
+    report(&findings);
+    if stream.fixture.is_broken || stream.delivery.applied.is_empty() {
+        output::tell("Nothing is served, since the fixture cannot be read.\n");
+        return Ok(Status::Failed);
+    }
+    let show = match show_of(&stream, arguments) {
+        Ok(show) => show,
+        Err(unknown_event) => {
+            report(&[*unknown_event]);
+            return Ok(Status::CouldNotRun);
+        }
+    };
+
+    let port = arguments.port;
+    let cannot_listen = |error| {
+        let finding = invalid(format!("cannot listen on port {port}: {error}"));
+        Box::new(finding.help("`--port 0` picks a free one.".to_owned()))
+    };
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+    process::end_gently_on_interrupt();
+    serve::start(listener, show, tell);
+    output::print(&format!("http://{address}\n"))?;
+    tell("Point your page's agent at this URL, with any path. Ctrl-C stops it.");
+    while !process::was_interrupted() {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    Ok(Status::Passed)
+}
+
+fn show_of(stream: &Stream, arguments: &Arguments) -> Result<Show, Box<Finding>> {
+    let applied = &stream.delivery.applied;
+    let place_of = |id: &String| {
+        let place = applied.iter().position(|event| event.id == *id);
+        place.ok_or_else(|| Box::new(stream.unknown_event(id)))
+    };
+    let playlist = |protocol| {
+        let tool = arguments.tool.as_deref();
+        Playlist::masked(stream.fixture, applied, protocol, tool, &|text| {
+            stream.mask.apply(text)
+        })
+    };
+    let fault = match (&arguments.cut, &arguments.close) {
+        (Some(id), _) => Some(Fault::Cut(place_of(id)?)),
+        (_, Some(id)) => Some(Fault::Close(place_of(id)?)),
+        _ => arguments.status.map(Fault::Status),
+    };
+    Ok(Show {
+        holds: arguments
+            .hold
+            .iter()
+            .map(place_of)
+            .collect::<Result<_, _>>()?,
+        ag_ui: playlist(PageProtocol::AgUi),
+        ai_sdk: playlist(PageProtocol::AiSdk),
+        event_ids: applied
+            .iter()
+            .map(|event| stream.mask.apply(&event.id).into())
+            .collect(),
+        pace: Duration::from_millis(arguments.pace),
+        fault,
+    })
+}
+
+/// A line may quote a request.
+fn tell(line: &str) {
+    output::tell(&format!("{}\n", Mask::default().apply(line)));
+}

@@ -1,0 +1,232 @@
+//! A fixture as the agent of any chat page, over HTTP on the loopback interface.
+
+mod conversations;
+mod holds;
+mod http;
+mod local;
+mod stream;
+
+use std::{
+    io,
+    net::{TcpListener, TcpStream},
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+use serde_json::{Value as JsonValue, json};
+
+use self::{
+    conversations::Conversations,
+    holds::{Holds, Order},
+    http::{Refusal, Reply, Request},
+};
+use crate::{
+    protocol::play::{AgentRequest, Opening, PageProtocol, Playlist, copilotkit_info},
+    text::quote,
+};
+
+/// Each connection has a thread.
+const MOST_CONNECTIONS: usize = 512;
+
+const EXPECTED: &str = "auic answers a POST of AG-UI's `RunAgentInput`, which has `threadId`, `runId` and \
+    `messages`, or of the AI SDK's chat, whose `messages` or `message` have `parts`";
+
+/// What is served, and how.
+pub(crate) struct Show {
+    pub ag_ui: Playlist,
+    pub ai_sdk: Playlist,
+    /// The id of each event of the applied stream.
+    pub event_ids: Vec<String>,
+    /// The time between two events.
+    pub pace: Duration,
+    /// The places of the events after which a stream waits for an order.
+    pub holds: Vec<usize>,
+    pub fault: Option<Fault>,
+}
+
+/// How the server lets a page down. A number is the place of the last event that is sent.
+#[derive(Clone, Copy)]
+pub(crate) enum Fault {
+    /// The connection breaks.
+    Cut(usize),
+    /// The body ends as if it were whole.
+    Close(usize),
+    /// Each request gets this status, and no stream.
+    Status(u16),
+}
+
+struct Server {
+    show: Show,
+    conversations: Conversations,
+    holds: Holds,
+    tell: fn(&str),
+}
+
+/// Answers for as long as the process lives. `tell` gets a line for each thing worth knowing.
+pub(crate) fn start(listener: TcpListener, show: Show, tell: fn(&str)) {
+    let server = Arc::new(Server {
+        show,
+        conversations: Conversations::default(),
+        holds: Holds::default(),
+        tell,
+    });
+    thread::spawn(move || {
+        loop {
+            match listener.accept() {
+                Ok((socket, _)) if Arc::strong_count(&server) <= MOST_CONNECTIONS => {
+                    let server = server.clone();
+                    // A page that has gone needs no answer, so no error of its connection matters.
+                    let _ = thread::Builder::new().spawn(move || server.answer(&socket));
+                }
+                Ok(_) => tell("dropped a connection, since too many are open"),
+                Err(_) => thread::sleep(Duration::from_millis(50)),
+            }
+        }
+    });
+}
+
+impl Server {
+    fn answer(&self, socket: &TcpStream) -> io::Result<()> {
+        let mut reply = Reply::on(socket)?;
+        match Request::read(socket, &mut reply) {
+            Ok(Some(request)) => self.route(&request, reply),
+            Ok(None) => Ok(()),
+            Err(refusal) => self.refuse(&refusal, reply),
+        }
+    }
+
+    fn route(&self, request: &Request, reply: Reply) -> io::Result<()> {
+        let path = request.path.trim_end_matches('/');
+        match (request.method.as_str(), path) {
+            ("OPTIONS", _) => reply.allow(request),
+            ("POST", "/auic/step") => self.order(Order::Step, reply),
+            ("POST", "/auic/release") => self.order(Order::Release, reply),
+            ("POST", _) => self.post(request, reply),
+            ("GET", _) if path.ends_with("/info") => reply.json(copilotkit_info()),
+            // The AI SDK asks whether there is a stream to resume.
+            ("GET", _) if path.ends_with("/stream") => reply.text(204, ""),
+            ("GET", "") => reply.text(200, &format!("{EXPECTED}.\n")),
+            (method, _) => {
+                let asked = quote(&format!("{method} {path}"));
+                let message = format!("there is nothing at {asked}. {EXPECTED}");
+                self.refuse(&Refusal::new(404, message), reply)
+            }
+        }
+    }
+
+    fn post(&self, request: &Request, reply: Reply) -> io::Result<()> {
+        let body = String::from_utf8_lossy(&request.body);
+        let json = serde_json::from_str::<JsonValue>(&body);
+        let method = json.as_ref().ok().and_then(|json| json["method"].as_str());
+        match method.or(copilotkit_method(&request.path)) {
+            Some("info") => return reply.json(copilotkit_info()),
+            // The thread has no history to replay.
+            Some("agent/connect") => return reply.whole(200, "text/event-stream", ""),
+            Some("agent/stop") => return reply.json(r#"{"stopped":true}"#),
+            _ => {}
+        }
+        if let Some(request) = AgentRequest::recognise(&body) {
+            return self.play(&request, reply);
+        }
+        let problem = match json {
+            Ok(JsonValue::Object(members)) if !members.is_empty() => {
+                let keys: Vec<_> = members.keys().take(8).map(|key| quote(key)).collect();
+                format!("a body with {} is no request to an agent", keys.join(", "))
+            }
+            Ok(_) => "the body is no request to an agent".into(),
+            Err(error) => format!("the body is not JSON: {error}"),
+        };
+        self.refuse(&Refusal::new(400, format!("{problem}. {EXPECTED}")), reply)
+    }
+
+    fn play(&self, request: &AgentRequest, reply: Reply) -> io::Result<()> {
+        let (name, playlist) = match request.protocol {
+            PageProtocol::AgUi => ("ag-ui", &self.show.ag_ui),
+            PageProtocol::AiSdk => ("ai-sdk", &self.show.ai_sdk),
+        };
+        let tell = |line: &str| (self.tell)(&format!("{name}: {line}"));
+        if let Some(Fault::Status(status)) = self.show.fault {
+            tell(&format!("status {status}"));
+            return reply.text(status, &format!("The agent failed with status {status}."));
+        }
+        let Some(turn) = self.conversations.next(request, playlist) else {
+            tell(
+                "an empty response, since the request has no prompt and nothing waits for an answer",
+            );
+            let mut body = reply.stream(request.headers())?;
+            body.send(request.empty_answer().as_bytes())?;
+            return body.end();
+        };
+
+        let response = &playlist.responses[turn.response];
+        tell(&format!(
+            "response {} of {}",
+            turn.response + 1,
+            playlist.responses.len()
+        ));
+        if turn.response == 0 && !playlist.left_out.is_empty() {
+            let left_out = playlist.left_out.join("; ");
+            tell(&format!(
+                "left out, since the protocol cannot say them: {left_out}"
+            ));
+        }
+        if let Some(answers) = compare_answers(request, &response.opening) {
+            tell(&answers);
+        }
+        let chunks = playlist.chunks(turn.response, request, &turn.salt);
+        let body = reply.stream(request.headers())?;
+        stream::play(&chunks, &response.events, body, &self.show, &self.holds)
+    }
+
+    fn order(&self, order: Order, reply: Reply) -> io::Result<()> {
+        match self.holds.give(order) {
+            Some(standing) => {
+                let after = &self.show.event_ids[standing.after];
+                reply.json(&json!({"after": after, "held": standing.is_held}).to_string())
+            }
+            None => {
+                let message =
+                    "no stream is held. `--hold EVENT_ID` holds each that comes to that event";
+                self.refuse(&Refusal::new(409, message), reply)
+            }
+        }
+    }
+
+    fn refuse(&self, refusal: &Refusal, reply: Reply) -> io::Result<()> {
+        (self.tell)(&format!("refused with {}: {}", refusal.status, refusal.why));
+        reply.text(refusal.status, &format!("auic serve: {}.\n", refusal.why))
+    }
+}
+
+/// What a path of `CopilotKit`'s runtime asks for, in the words of its single route.
+fn copilotkit_method(path: &str) -> Option<&'static str> {
+    let segments: Vec<_> = path.split('/').collect();
+    match segments.as_slice() {
+        [.., "agent", _, "connect"] => Some("agent/connect"),
+        [.., "agent", _, "stop", _] => Some("agent/stop"),
+        _ => None,
+    }
+}
+
+/// What the page answered, and what the fixture goes on from if that differs.
+fn compare_answers(request: &AgentRequest, opening: &Opening) -> Option<String> {
+    let (Opening::Answers(expected), Some(answer)) = (opening, &request.answer) else {
+        return None;
+    };
+    let given = answer
+        .each
+        .iter()
+        .map(|it| it.map_or("something else", |it| it.name()));
+    let given = given.collect::<Vec<_>>().join(", ");
+    let expected = expected
+        .iter()
+        .map(|it| it.name())
+        .collect::<Vec<_>>()
+        .join(", ");
+    Some(if given == expected {
+        format!("the page answered {given}")
+    } else {
+        format!("the page answered {given}, but the fixture goes on as after {expected}")
+    })
+}

@@ -1,0 +1,66 @@
+//! Sending one response, event by event.
+
+use std::{io, ops::Range, thread, time::Duration};
+
+use super::{
+    Fault, Show,
+    holds::{Errand, Holds, Order, Standing},
+    http::Body,
+};
+use crate::protocol::play::Chunk;
+
+/// A browser throws away what the page has not read when the connection breaks.
+const TIME_TO_READ: Duration = Duration::from_millis(100);
+
+/// `events` are the places of the response's events.
+pub(super) fn play(
+    mut chunks: &[Chunk],
+    events: &Range<usize>,
+    mut body: Body,
+    show: &Show,
+    holds: &Holds,
+) -> io::Result<()> {
+    let last = match show.fault {
+        Some(Fault::Cut(place) | Fault::Close(place)) if events.contains(&place) => place,
+        _ => events.end - 1,
+    };
+    let mut errand: Option<Errand> = None;
+    let mut pause = Duration::ZERO;
+    for after in events.start..=last {
+        let (own, later) = chunks.split_at(chunks.partition_point(|it| it.after <= after));
+        chunks = later;
+        let is_stepping = errand.as_ref().is_some_and(|it| it.order == Order::Step);
+        if !own.is_empty() {
+            thread::sleep(pause);
+            pause = show.pace;
+        }
+        for chunk in own {
+            body.send(&chunk.bytes)?;
+        }
+        let has_stepped = is_stepping && !own.is_empty() && !later.is_empty() && after < last;
+        if has_stepped || show.holds.contains(&after) {
+            let done = errand.take();
+            errand = Some(holds.wait(&body, || {
+                if let Some(done) = done {
+                    done.report(Standing {
+                        after,
+                        is_held: true,
+                    });
+                }
+            })?);
+            pause = Duration::ZERO;
+        }
+    }
+
+    if let Some(errand) = errand {
+        errand.report(Standing {
+            after: last,
+            is_held: false,
+        });
+    }
+    if matches!(show.fault, Some(Fault::Cut(place)) if place == last) {
+        thread::sleep(TIME_TO_READ);
+        return Ok(());
+    }
+    body.end()
+}
