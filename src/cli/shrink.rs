@@ -67,6 +67,16 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let Some(jobs) = arguments.jobs(&options)? else {
         return Ok(Status::CouldNotRun);
     };
+    if jobs
+        .iter()
+        .filter_map(Job::plan)
+        .any(|plan| !plan.plays.is_empty())
+    {
+        return Err(invalid(
+            "a spec that says how to `play` cannot be shrunk, since its events must stay",
+        )
+        .into());
+    }
     let target = target::start(&options.target, options.timeout)?;
     let reference = target::start(&Choice::Reference, options.timeout)?;
     let mut problems = Vec::new();

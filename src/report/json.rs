@@ -30,6 +30,8 @@ struct FixtureReport<'r> {
     skipped: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     skips: Vec<ReportedSkip<'r>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    left_out: &'r [&'static str],
 }
 
 /// A case, or without one the spec, that needs what the target lacks.
@@ -93,6 +95,7 @@ impl<'r> FixtureReport<'r> {
             files: &run.files,
             skipped: run.verdict() == Verdict::Skipped,
             skips: run.skips.iter().map(ReportedSkip::of).collect(),
+            left_out: &run.left_out,
         }
     }
 }

@@ -97,6 +97,13 @@ fn heading(run: &Run, colors: Colors) -> String {
     for skip in run.skips.iter().filter(|skip| skip.case.is_some()) {
         out += &format!("  {skip_mark}  {}\n", colors.paint(DIM, &skip.message()));
     }
+    if !run.left_out.is_empty() {
+        let note = format!(
+            "note  not played, since the page's protocol cannot say them: {}",
+            run.left_out.join("; ")
+        );
+        out += &format!("  {}\n", colors.paint(DIM, &note));
+    }
     out
 }
 

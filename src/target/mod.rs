@@ -109,6 +109,11 @@ pub(crate) trait Session {
         Ok(())
     }
 
+    /// What could not be given to the target, in words.
+    fn left_out(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// What a person sees now, if that can be shown in a report: a JPEG, in Base64.
     fn screenshot(&mut self) -> Option<Arc<str>> {
         None

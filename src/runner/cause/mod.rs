@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use self::{departures::Departures, failure::Failure};
 use super::check::{lacks::Lacks, stream::Stream};
 use crate::{
-    finding::{Aspect, Finding, Origin, Owner, Rule, Subject},
+    finding::{Aspect, Category, Finding, Origin, Owner, Rule, Subject},
     fixture::Point,
     projection::Replay,
     spec::Check,
@@ -54,8 +54,15 @@ impl Tracing<'_> {
                     }
                 });
             }
-        } else if target.abilities().is_empty() {
-            blame_stream_or_spec(findings);
+        } else if target.has(Ability::Page) {
+            // A page has a DOM of its own, but the state is the reference's.
+            blame_stream_or_spec(
+                findings
+                    .iter_mut()
+                    .filter(|it| it.rule.category() == Some(Category::Projection)),
+            );
+        } else {
+            blame_stream_or_spec(findings.iter_mut());
         }
         for finding in findings.iter_mut().filter(|it| it.origin.is_none()) {
             finding.origin = self.own_origin(finding).map(Box::new);
@@ -175,7 +182,7 @@ fn blame_broken_state(findings: &mut [Finding]) {
 }
 
 /// On the reference itself, no code of the user's has projected or rendered anything.
-fn blame_stream_or_spec(findings: &mut [Finding]) {
+fn blame_stream_or_spec<'f>(findings: impl Iterator<Item = &'f mut Finding>) {
     for finding in findings {
         let subject = finding.key.as_ref().map(|key| &key.subject);
         if matches!(subject, Some(Subject::Assertion { .. })) || failure::is_expectation(finding) {

@@ -23,6 +23,8 @@ pub(crate) struct Assertions<'s, 'a> {
     invariants: Vec<Invariant<'s>>,
     /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
     pub follows_failures: bool,
+    /// The stream is not played to its end, so what its fixture expects of the end does not apply.
+    pub is_broken_off: bool,
     comparison: Option<Comparison<'s>>,
     /// Where in `findings` each breach of the contract or of a law stands.
     reported: foldhash::HashMap<Breach, usize>,
@@ -53,6 +55,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
             follows_failures: false,
+            is_broken_off: false,
             comparison: None,
             reported: foldhash::HashMap::default(),
             findings: Vec::new(),
@@ -204,8 +207,10 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if point == Point::End {
             let state = frame.state();
             self.counts = Counts::of(&state);
-            for finding in expectations::check_without(self.lacks, self.stream, state) {
-                self.report(finding, point);
+            if !self.is_broken_off {
+                for finding in expectations::check_without(self.lacks, self.stream, state) {
+                    self.report(finding, point);
+                }
             }
         }
         // The state comes first, so that its findings survive a view that throws.

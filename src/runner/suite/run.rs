@@ -126,9 +126,14 @@ fn run_jobs(
         ));
     }
     if options.compares && !target.has(Ability::LimeState) {
+        let why = if target.has(Ability::Page) {
+            "a page has no state to compare"
+        } else {
+            "the target is the reference itself"
+        };
         suite
             .remarks
-            .push("`--compare` compared nothing: the target is the reference itself".into());
+            .push(format!("`--compare` compared nothing: {why}"));
     }
     let stages = Stages {
         options,

@@ -45,6 +45,12 @@ pub(crate) struct Checked {
     pub failures: Option<Failures>,
 }
 
+/// What came of a conversation on the target, besides findings.
+struct Replayed {
+    counts: Counts,
+    left_out: Vec<&'static str>,
+}
+
 impl Stages<'_> {
     /// Checks each conversation of a job. The error is what kept them from being checked at all.
     pub(crate) fn run(&self, job: &Job) -> Result<Vec<Checked>, Box<Finding>> {
@@ -107,11 +113,14 @@ impl Stages<'_> {
         let checks = unmet.checks_left();
 
         check_without_target(job, &stream, &mut findings);
+        let mut left_out = Vec::new();
         let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
             report_skipped_assertions(&checks, &mut findings);
             None
         } else {
-            Some(self.check_on_target(job, &checks, &stream, &mut findings)?)
+            let replayed = self.check_on_target(job, &checks, &stream, &mut findings)?;
+            left_out = replayed.left_out;
+            Some(replayed.counts)
         };
 
         let mut differences = Vec::new();
@@ -143,6 +152,7 @@ impl Stages<'_> {
         commands::fill_in(job, &stream, self.options, &mut findings);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
+        run.left_out = left_out;
         if let Some(tracer) = self.options.tracer {
             let target = reached_the_end.then_some(self.target);
             run.trace = Some(Trace::of(tracer, &stream, target, &findings));
@@ -167,7 +177,7 @@ impl Stages<'_> {
         checks: &[&Check],
         stream: &Stream,
         findings: &mut Vec<Finding>,
-    ) -> Result<Counts, Box<Finding>> {
+    ) -> Result<Replayed, Box<Finding>> {
         let mut assertions = Assertions::new(stream, checks, self.options.lacks);
         if self.options.compares && self.target.has(Ability::LimeState) {
             assertions.compare_with_reference();
@@ -175,6 +185,7 @@ impl Stages<'_> {
         assertions.follows_failures = self.baseline.is_some();
 
         let plays = plays_of(job, stream, findings);
+        assertions.is_broken_off = plays.iter().any(|play| *play != Play::Bytes);
         let mut session = stream.open_to_play(self.target, findings, &plays)?;
         let outcome = assertions.run(&mut *session);
         findings.append(&mut assertions.findings);
@@ -186,7 +197,10 @@ impl Stages<'_> {
                 report_unplayed_assertions(checks, findings);
             }
         }
-        Ok(assertions.counts)
+        Ok(Replayed {
+            counts: assertions.counts,
+            left_out: session.left_out(),
+        })
     }
 
     /// Gives how the target differs from the snapshot. A breakdown that is new joins the `findings`.
@@ -276,6 +290,7 @@ fn describe(
         assertions,
         is_closed: counts.is_none(),
         is_recording: stream.fixture.server.is_some(),
+        left_out: Vec::new(),
         trace: None,
         duration: Duration::ZERO,
     }

@@ -68,7 +68,7 @@ impl Habits {
         busy.extend(
             (&self.running & signs)
                 .into_iter()
-                .filter(|it| it.is_of_waiting()),
+                .filter(Sign::is_of_waiting),
         );
         busy.retain(|sign| {
             let resting = if sign.is_of_waiting() {

@@ -249,14 +249,13 @@ impl Hands<'_> {
             Verdict::Approve => &self.settings.approve,
             Verdict::Reject => &self.settings.reject,
         };
-        let mut buttons = match selector {
-            Some(selector) => self.usable(selector)?,
-            None => {
-                let buttons = self.tab.look()?.buttons.into_iter();
-                let fitting =
-                    buttons.filter(|it| !it.is_disabled && verdict_of(&it.name) == Some(verdict));
-                fitting.map(|it| it.number).collect()
-            }
+        let mut buttons = if let Some(selector) = selector {
+            self.usable(selector)?
+        } else {
+            let buttons = self.tab.look()?.buttons.into_iter();
+            let fitting =
+                buttons.filter(|it| !it.is_disabled && verdict_of(&it.name) == Some(verdict));
+            fitting.map(|it| it.number).collect()
         };
         buttons.retain(|control| before.buttons.iter().all(|old| old.number != *control));
         Ok(buttons)

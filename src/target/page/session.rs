@@ -152,6 +152,15 @@ impl Session for PageSession<'_> {
         }))
     }
 
+    fn left_out(&self) -> Vec<&'static str> {
+        let performance = self.performance.borrow();
+        performance
+            .iter()
+            .flat_map(Performance::left_out)
+            .copied()
+            .collect()
+    }
+
     fn screenshot(&mut self) -> Option<Arc<str>> {
         self.performance.get_mut().as_mut()?.screenshot()
     }

@@ -46,7 +46,7 @@ pub(super) fn plain_paragraphs(markdown: &str) -> Vec<String> {
             (Event::Start(Tag::Paragraph), _) => rendered = Some(String::new()),
             (Event::Text(text), Some(rendered)) => *rendered += &text,
             (Event::InlineHtml(tag), Some(rendered)) if !tag.contains(['/', '=', '!']) => {
-                *rendered += &tag
+                *rendered += &tag;
             }
             (Event::End(TagEnd::Paragraph), Some(rendered))
                 if rendered == markdown[range].trim() =>
