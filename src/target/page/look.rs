@@ -1,11 +1,12 @@
 //! What a person sees of the page at one moment, and the signs in it.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::browser::Control;
-use crate::text::{clip, code_list, collapse_space, quote};
+use crate::text::{clip, code_list, collapse_space, pattern, quote};
 
 /// How many of the page's last lines a finding shows.
 const SHOWN_LINES: usize = 10;
@@ -163,7 +164,9 @@ impl Sign {
 
 /// The words and emoji, in lower case. One with a digit may be a time or an id, and is left out.
 fn words_in(text: &str) -> Vec<String> {
-    let text = text.to_lowercase();
+    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#""\w+" ?:"#));
+    // The keys in a dump of JSON are the library's words, not those that the page has chosen.
+    let text = KEY.replace_all(text, " ").to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric());
     let words = words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric));
     let pictures = text.chars().filter(|c| is_picture(*c)).map(String::from);

@@ -39,6 +39,8 @@ const FLAGS: &[&str] = &[
     "--disable-component-extensions-with-background-pages",
     "--disable-breakpad",
     "--disable-dev-shm-usage",
+    // Its own toolbar is a page too, and costs as much to load as the user's.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
     // It is to talk to the app alone.
     "--disable-background-networking",
     "--disable-component-update",

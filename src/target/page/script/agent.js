@@ -30,7 +30,7 @@ export function standInForTheAgent(tell, runtimeInfo) {
   };
 
   const { send } = WebSocket.prototype;
-  WebSocket.prototype.send = function (data) {
+  WebSocket.prototype.send = function (/** @type {any} */ data) {
     if (guardedText && typeof data === "string" && data.includes(guardedText)) tell({ type: "socket", url: this.url });
     else send.call(this, data);
   };
