@@ -180,17 +180,13 @@ impl Server {
     }
 
     fn order(&self, order: Order, reply: Reply) -> io::Result<()> {
-        match self.holds.give(order) {
-            Some(standing) => {
-                let after = &self.show.event_ids[standing.after];
-                reply.json(&json!({"after": after, "held": standing.is_held}).to_string())
-            }
-            None => {
-                let message =
-                    "no stream is held. `--hold EVENT_ID` holds each that comes to that event";
-                self.refuse(&Refusal::new(409, message), reply)
-            }
-        }
+        let Some(standing) = self.holds.give(order) else {
+            let message =
+                "no stream is held. `--hold EVENT_ID` holds each that comes to that event";
+            return self.refuse(&Refusal::new(409, message), reply);
+        };
+        let after = &self.show.event_ids[standing.after];
+        reply.json(&json!({"after": after, "held": standing.is_held}).to_string())
     }
 
     fn refuse(&self, refusal: &Refusal, reply: Reply) -> io::Result<()> {
