@@ -209,7 +209,11 @@ impl Habits {
             .iter()
             .filter(|new| before.buttons.iter().all(|old| old.number != new.number));
         let is_named = hands.settings.approve.is_some() || hands.settings.reject.is_some();
-        self.offers_approvals = is_named || new_buttons.any(|it| verdict_of(&it.name).is_some());
+        // A page that answers by itself must not be let off as one that cannot be asked.
+        let mut held = hands.tab.watch().traffic.held.iter();
+        let has_answered = held.any(|it| it.request.answer.is_some());
+        self.offers_approvals =
+            is_named || has_answered || new_buttons.any(|it| verdict_of(&it.name).is_some());
         let Some(button) = approve.first() else {
             return Ok(());
         };

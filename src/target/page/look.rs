@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::browser::Control;
-use crate::text::{clip, code_list, collapse_space, pattern, quote};
+use crate::text::{clip, code_list, collapse_space, quote};
 
 /// How many of the page's last lines a finding shows.
 const SHOWN_LINES: usize = 10;
@@ -164,7 +164,8 @@ impl Sign {
 
 /// The words and emoji, in lower case. One with a digit may be a time or an id, and is left out.
 fn words_in(text: &str) -> Vec<String> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#""\w+" ?:"#));
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""\w+" ?:"#).expect("the pattern is a constant"));
     // The keys in a dump of JSON are the library's words, not those that the page has chosen.
     let text = KEY.replace_all(text, " ").to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric());

@@ -44,6 +44,8 @@ pub(super) struct Said {
     pub everything: String,
     /// All but the assistant's speech, as it was sent.
     pub besides_speech: String,
+    /// The tools that the page runs itself, and whose results are therefore its own.
+    pub page_tools: Vec<String>,
 }
 
 /// One prompt, and all that followed it.
@@ -257,6 +259,12 @@ impl Said {
                     Outcome::Done(_) => self.add_other(&words),
                     Outcome::Failed(_) | Outcome::Denied => self.add_reason(&words),
                 }
+                let is_the_pages = |it: &Call| self.page_tools.contains(&it.name);
+                let outcome = if self.turn().calls.get(call).is_some_and(is_the_pages) {
+                    Outcome::Done(None)
+                } else {
+                    outcome
+                };
                 if let Some(call) = self.turn_mut().calls.get_mut(call) {
                     call.outcome = Some(outcome);
                 }

@@ -34,6 +34,7 @@ impl Performance<'_> {
             })?,
         };
         self.requests.push(held.request.to_json());
+        self.player.said.page_tools.clone_from(&held.request.tools);
         self.player.take(number, held);
         self.at_response_start = self.hands.tab.look()?;
         Ok(())
