@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use crate::harness::{Output, Project, failed_tool, files, read, stream};
+use crate::harness::{Output, Project, failed_tool, read, standard_files, stream};
 
 #[test]
 fn init_gives_a_passing_suite_and_overwrites_nothing() {
@@ -34,7 +34,7 @@ fn init_gives_a_passing_suite_and_overwrites_nothing() {
 #[test]
 fn new_drafts_a_short_passing_formatted_spec_for_every_fixture() {
     let project = Project::standard();
-    for path in files("fixtures") {
+    for path in standard_files("fixtures") {
         let name = path.file_name().unwrap().to_str().unwrap();
         let output = project.run(&format!("new fixtures/{name} -o drafts/{name}.aui"));
         // Its events are invalid on purpose, so there is nothing to draft from.
@@ -50,7 +50,7 @@ fn new_drafts_a_short_passing_formatted_spec_for_every_fixture() {
     project
         .run("check drafts")
         .exits(0)
-        .says(&format!("{} passed", files("fixtures").len()));
+        .says(&format!("{} passed", standard_files("fixtures").len()));
     project.run("fmt --check drafts specs").exits(0);
     insta::assert_snapshot!(project.read("drafts/hitl-action.json.aui"));
     project

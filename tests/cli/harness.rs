@@ -36,6 +36,13 @@ pub(crate) fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     files
 }
 
+/// The files of the standard suite in one of its folders. The page suite has a subfolder.
+pub(crate) fn standard_files(folder: &str) -> Vec<PathBuf> {
+    let mut files = files(folder);
+    files.retain(|path| path.parent() == Some(&root().join(folder)));
+    files
+}
+
 /// A temporary folder to run in.
 pub(crate) struct Project(tempfile::TempDir);
 
@@ -51,7 +58,7 @@ impl Project {
 
     /// With a copy of the standard specs and fixtures.
     pub(crate) fn standard() -> Self {
-        let all = files("specs").into_iter().chain(files("fixtures"));
+        let all = ["specs", "fixtures"].into_iter().flat_map(standard_files);
         all.fold(Self::new(), |project, path| {
             project.file(
                 path.strip_prefix(root()).unwrap(),

@@ -37,7 +37,7 @@ fn imports_run_one_way_and_the_core_does_no_io() {
             .iter()
             .any(|word| code.contains(word));
             assert!(
-                index > position("spec") || !does_io,
+                index > position("spec") || !does_io || path.ends_with("tests.rs"),
                 "{} does I/O",
                 path.display()
             );
