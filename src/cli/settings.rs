@@ -26,6 +26,9 @@ use crate::{
 /// In seconds. A far longer one could not be added to the clock.
 const MAX_TIMEOUT: f64 = 1e7;
 
+/// Each worker on a page has a browser, which takes much memory and several processors.
+const MAX_BROWSERS: usize = 4;
+
 /// A flag such as `--compare` also takes `=false`, to overrule `auic.toml`.
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -89,7 +92,7 @@ pub(super) struct Settings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
     pub deny_warnings: Option<bool>,
 
-    /// How many fixtures to run at once [default: one for each processor]
+    /// How many fixtures to run at once [default: one for each processor, and at most 4 on a page]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,
 
@@ -160,9 +163,17 @@ impl Settings {
             finds_smallest_streams: self.writes_html()
                 || matches!(self.format, None | Some(Format::Pretty)),
             denies_warnings: self.deny_warnings.unwrap_or(false),
-            workers: self.jobs.map_or(default.workers, usize::from),
+            workers: self.workers(default.workers),
             ..default
         })
+    }
+
+    fn workers(&self, processors: usize) -> usize {
+        match self.jobs {
+            Some(jobs) => jobs.into(),
+            None if self.is_for_a_page() => processors.min(MAX_BROWSERS),
+            None => processors,
+        }
     }
 
     pub(super) fn is_for_a_page(&self) -> bool {
@@ -293,4 +304,17 @@ pub(super) fn invalid(message: impl Into<String>) -> Box<Finding> {
 
 fn unless_empty<T>(list: Vec<T>, fallback: Vec<T>) -> Vec<T> {
     if list.is_empty() { fallback } else { list }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_gets_at_most_four_browsers_unless_more_are_asked_for() {
+        let workers = |file| toml::from_str::<Settings>(file).unwrap().workers(64);
+        assert_eq!(workers(""), 64);
+        assert_eq!(workers("target = 'page:http://localhost'"), 4);
+        assert_eq!(workers("target = 'page:http://localhost'\njobs = 9"), 9);
+    }
 }

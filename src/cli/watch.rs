@@ -25,10 +25,16 @@ use crate::{
         files::{folder_of, real},
     },
     spec::Fixtures,
+    target::Choice,
 };
 
 /// A file with one of these may be a new spec or fixture.
 const EXTENSIONS: [&str; 5] = ["aui", "json", "jsonl", "ndjson", "sse"];
+/// Where a web app keeps its code. The whole project would include what its server writes.
+const APP_FOLDERS: [&str; 5] = ["src", "app", "pages", "components", "lib"];
+const APP_EXTENSIONS: [&str; 9] = [
+    "js", "jsx", "mjs", "ts", "tsx", "vue", "svelte", "html", "css",
+];
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Settings are read anew each time. It ends only with an error, or with Ctrl-C.
@@ -80,6 +86,8 @@ struct WatchedPaths {
     inputs: BTreeSet<PathBuf>,
     /// The folders that it searches, at any depth.
     trees: BTreeSet<PathBuf>,
+    /// Those of the trees that hold the code of a page.
+    app: Vec<PathBuf>,
     /// The files that it writes, which must not start another run.
     reports: Vec<PathBuf>,
 }
@@ -101,7 +109,14 @@ impl WatchedPaths {
         }
         let (specs, _) = runner::specs_in(&settings.paths);
         trees.extend(specs.iter().filter_map(|spec| folder_searched_by(spec)));
+        let mut app = Vec::new();
+        if let Choice::Page(page) = &options.target {
+            inputs.extend(page.storage.clone());
+            app.extend(APP_FOLDERS.map(|name| real(&page.folder.join(name))));
+            trees.extend(app.clone());
+        }
         Self {
+            app,
             inputs: inputs.iter().map(|path| real(path)).collect(),
             trees,
             reports: settings
@@ -144,11 +159,12 @@ impl WatchedPaths {
         if self.reports.iter().any(|report| report == changed) {
             return false;
         }
-        let has_usual_extension = changed
-            .extension()
-            .is_some_and(|extension| EXTENSIONS.iter().any(|usual| extension == *usual));
+        let extension = changed.extension().unwrap_or_default();
+        let is_one_of = |extensions: &[&str]| extensions.iter().any(|it| extension == *it);
+        let is_in_app = self.app.iter().any(|folder| changed.starts_with(folder));
         let holds_an_input = self.inputs.iter().any(|input| input.starts_with(changed));
-        has_usual_extension
+        is_one_of(&EXTENSIONS)
+            || (is_in_app && is_one_of(&APP_EXTENSIONS))
             || holds_an_input
             || (self.is_in_tree(changed) && may_be_visible_folder(changed))
     }
@@ -206,6 +222,7 @@ mod tests {
         let watched = WatchedPaths {
             inputs: ["app/logs/a.log".into()].into(),
             trees: ["app/specs".into()].into(),
+            app: vec!["app/src".into()],
             reports: vec!["app/specs/report.json".into()],
         };
         let cases = [
@@ -213,6 +230,8 @@ mod tests {
             ("app/specs/removed", true),
             ("app/logs/a.log", true),
             ("app/logs", true),
+            ("app/src/chat/Box.tsx", true),
+            ("app/bundle.js", false),
             ("app/logs/b.log", false),
             ("app/specs/report.json", false),
             ("app/specs/notes.md", false),
