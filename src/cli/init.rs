@@ -57,7 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let mut report = String::new();
     let (suite, settings) = match &arguments.page {
         Some(url) => {
-            target::check_page_address(url)?;
+            target::page_address(url)?;
             let url = toml::Value::from(url.as_str()).to_string();
             (BuiltInSuite::Page, PAGE_SETTINGS.replacen("URL", &url, 1))
         }

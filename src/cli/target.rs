@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::settings::{Settings, invalid};
 use crate::{
     finding::Finding,
-    target::{Choice, Packages, PageSettings},
+    target::{Address, Choice, Packages, PageSettings},
     text::{code_list, did_you_mean},
     view::Selector,
 };
@@ -101,7 +101,6 @@ impl NamedTarget {
         base: &Path,
         settings: &Settings,
     ) -> Result<Choice, Box<Finding>> {
-        check_page_address(url)?;
         // A bare name is left to the search path.
         let browser = self
             .browser
@@ -111,7 +110,7 @@ impl NamedTarget {
                 _ => base.join(it),
             });
         Ok(Choice::Page(Arc::new(PageSettings {
-            url: url.into(),
+            url: page_address(url)?,
             folder: inside(base, ""),
             start: self.start.clone(),
             open: selector("open", self.open.as_deref())?,
@@ -139,14 +138,12 @@ impl NamedTarget {
     }
 }
 
-pub(super) fn check_page_address(url: &str) -> Result<(), Box<Finding>> {
-    if url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-        return Ok(());
-    }
-    let help = "Give its whole address, such as `http://localhost:5173`.";
-    Err(Box::new(
-        invalid(format!("`{url}` is not the address of a page")).help(help.to_owned()),
-    ))
+/// The error does not repeat the address, which may hold a credential.
+pub(super) fn page_address(url: &str) -> Result<Address, Box<Finding>> {
+    let help = "Give all of it, such as `http://localhost:5173`.";
+    let refusal =
+        || Box::new(invalid("the page's address is no HTTP or HTTPS URL").help(help.to_owned()));
+    Address::parse(url).ok_or_else(refusal)
 }
 
 fn selector(setting: &str, text: Option<&str>) -> Result<Option<Selector>, Box<Finding>> {

@@ -31,14 +31,18 @@ pub(crate) struct Mask {
 impl Mask {
     pub(crate) fn new(secrets: &Secrets) -> Self {
         let mut mask = Self::default();
+        mask.add(secrets);
+        mask
+    }
+
+    pub(crate) fn add(&mut self, secrets: &Secrets) {
         for secret in &secrets.values {
-            mask.add_secret(secret);
+            self.add_secret(secret);
         }
         for (piece, hidden) in &secrets.pieces {
-            mask.add_piece(piece, hidden.clone());
+            self.add_piece(piece, hidden.clone());
         }
-        mask.private_values.extend(secrets.private_values.clone());
-        mask
+        self.private_values.extend(secrets.private_values.clone());
     }
 
     pub(crate) fn knows_secrets(&self) -> bool {

@@ -123,7 +123,7 @@ rules! {
         RenderFailed ClickChangesUi
         StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
         PageFailed
-        PromptNotSent ExtraRequest WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
+        PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
         AnswerNotShown AnswerRepeated TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }

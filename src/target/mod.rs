@@ -20,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
-pub(crate) use page::PageSettings;
+pub(crate) use page::{Address, PageSettings};
 pub(crate) use proof::{Package, Proof};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
@@ -30,6 +30,7 @@ use crate::{
     finding::{Finding, Rule},
     fixture::{Delivery, Fixture, Point},
     projection::Projector,
+    secret::Secrets,
     view::{Fault, Frame},
 };
 
@@ -75,6 +76,11 @@ pub(crate) trait Target: Sync {
             .into_iter()
             .filter(|it| it.is_of_a_page())
             .collect()
+    }
+
+    /// What it was given to log in with, and may repeat.
+    fn secrets(&self) -> Option<&Secrets> {
+        None
     }
 
     fn loaded(&self) -> LoadedCode {

@@ -15,7 +15,7 @@ use std::{
 };
 
 pub(crate) use interrupt::{
-    end_gently_on_interrupt, has_happened as was_interrupted, remove_on_interrupt,
+    end_gently_on_interrupt, has_happened as was_interrupted, remove_folder, remove_on_interrupt,
 };
 use pipes::StderrTail;
 use process_wrap::std::{ChildWrapper, CommandWrap};
@@ -24,7 +24,14 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 const POLL: Duration = Duration::from_millis(50);
 
 /// The handler of Ctrl-C must be able to end a child while another thread waits for it.
-type SharedChild = Mutex<Box<dyn ChildWrapper>>;
+type SharedChild = Mutex<Child>;
+
+/// A child with its process group.
+struct Child {
+    group: Box<dyn ChildWrapper>,
+    /// How long it has to end by itself, once it is asked to.
+    grace: Duration,
+}
 
 /// A running child. Dropping it ends the child, and all that the child has started.
 pub(crate) struct Process {
@@ -66,9 +73,21 @@ impl Process {
 
         let child = interrupt::spawn_watched(&mut command)?;
         let mut locked = lock(&child);
-        let stdin = locked.stdin().take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let stdout = locked.stdout().take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let stderr = locked.stderr().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdin = locked
+            .group
+            .stdin()
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = locked
+            .group
+            .stdout()
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        let stderr = locked
+            .group
+            .stderr()
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
             child: child.clone(),
             stdin: Some(pipes::write_lines(stdin)),
@@ -76,6 +95,11 @@ impl Process {
             separator,
             stderr: StderrTail::follow(stderr),
         })
+    }
+
+    /// From now on it gets `SIGTERM`, and this much time, before it is killed.
+    pub(crate) fn end_with_grace(&self, grace: Duration) {
+        lock(&self.child).grace = grace;
     }
 
     /// Never waits, and never fails: a child that has gone shows itself at the next `receive`.
@@ -132,7 +156,11 @@ impl Process {
     fn exit_status(&self, patience: Duration) -> Option<ExitStatus> {
         let mut status = None;
         wait_until(patience, || {
-            status = lock(&self.child).inner_mut().try_wait().unwrap_or(None);
+            status = lock(&self.child)
+                .group
+                .inner_mut()
+                .try_wait()
+                .unwrap_or(None);
             status.is_some()
         });
         status
@@ -141,9 +169,21 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let mut child = lock(&self.child);
-        let _ = child.start_kill();
-        let _ = child.inner_mut().wait();
+        lock(&self.child).end();
+    }
+}
+
+impl Child {
+    fn end(&mut self) {
+        #[cfg(unix)]
+        if !self.grace.is_zero() {
+            const SIGTERM: i32 = 15;
+            let _ = self.group.signal(SIGTERM);
+            let leader = self.group.inner_mut();
+            wait_until(self.grace, || !matches!(leader.try_wait(), Ok(None)));
+        }
+        let _ = self.group.start_kill();
+        let _ = self.group.inner_mut().wait();
     }
 }
 

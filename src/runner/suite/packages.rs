@@ -37,7 +37,7 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
         if proof.is_empty() {
             continue;
         }
-        let mask = Mask::default();
+        let mask = stages.target.secrets().map(Mask::new).unwrap_or_default();
         if let Some(baseline) = stages.baseline {
             failures.push(baseline.apply(&job, package.name(), &mask, &mut proof.findings));
         }
@@ -75,13 +75,19 @@ fn selected(stages: &Stages) -> Vec<Package> {
     let filter = stages.options.filter.as_deref().unwrap_or_default();
     let mut packages = Package::ALL.to_vec();
     packages.retain(|it| it.is_in(stages.target) && names_a_fixture(&job_of(*it), filter));
-    match stages.options.shard {
-        Some(shard) => shard.keep(packages),
-        None => packages,
+    if let Some(shard) = stages.options.shard {
+        packages = shard.keep(packages);
     }
+    // They have been played whatever is selected, and a page that broke down on them must not pass.
+    packages.extend(Some(Package::Samples).filter(|it| it.is_in(stages.target)));
+    packages
 }
 
 /// It is never read: it only gives the run its name in reports and baselines.
 fn job_of(package: Package) -> Job {
-    Job::bare([format!("packages:{}", package.name()).into()])
+    let group = match package {
+        Package::Samples => "page",
+        _ => "packages",
+    };
+    Job::bare([format!("{group}:{}", package.name()).into()])
 }

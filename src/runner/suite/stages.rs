@@ -103,7 +103,10 @@ impl Stages<'_> {
         job: &Job,
         loaded: &Loaded,
     ) -> Result<(Checked, Vec<Finding>), Box<Finding>> {
-        let (stream, mut findings) = loaded.validate();
+        let (mut stream, mut findings) = loaded.validate();
+        if let Some(secrets) = self.target.secrets() {
+            stream.mask.add(secrets);
+        }
         let snapshots = self.options.snapshots.as_ref();
         let snapshot = snapshots.and_then(|all| all.file_of(job, loaded));
         let unmet = UnmetNeeds::of(job, self.options.lacks.and(self.target.lacks()));

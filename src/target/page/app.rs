@@ -1,11 +1,12 @@
 //! The user's app: starting it, and waiting until it answers.
 
 use std::{
+    net::TcpStream,
     process::Command,
     time::{Duration, Instant},
 };
 
-use super::{settings::PageSettings, unavailable};
+use super::{address::Address, settings::PageSettings, unavailable};
 use crate::{
     finding::Finding,
     target::process::{Process, Silence},
@@ -14,41 +15,52 @@ use crate::{
 /// A development server may have to build the app first.
 const LEAST_PATIENCE: Duration = Duration::from_mins(2);
 const POLL: Duration = Duration::from_millis(100);
+/// How long the app has to stop what it has started outside its process group, such as a container.
+const GRACE: Duration = Duration::from_secs(3);
 
-/// The shell stays as a guard. When auic ends, even by `kill -9`, its stdin closes and it ends the whole group.
-const GUARD: &str =
-    r#"exec 3<&0; { cat <&3; kill -KILL 0; } >/dev/null 2>&1 & sh -c "$1" >&2 3<&- </dev/null"#;
+/// Runs the command and writes its status, but stays, since it may have left a server in the background.
+/// Once asked to end, it waits for all that hold the command's output.
+/// When auic is killed, stdin closes, and the job in the background ends the group as auic would have.
+const GUARD: &str = r#"
+exec 3<&0 4>&1
+{ trap '' TERM; cat <&3; kill -TERM 0; sleep 3; kill -KILL 0; } >/dev/null 2>&1 4>&- &
+trap exit TERM
+{ sh -c "$1" 3<&- 4>&- </dev/null; echo $? >&4; } 2>&1 | { trap '' TERM; cat >&2; }
+wait
+"#;
 
 /// Runs `start`, unless there is none or the address already answers. Dropping the process stops the app.
 pub(super) fn start(
     settings: &PageSettings,
     timeout: Duration,
 ) -> Result<Option<Process>, Box<Finding>> {
-    let Some(start) = &settings.start else {
+    let url = &settings.url;
+    let Some(start) = settings.start.as_ref().filter(|_| !is_listening(url)) else {
         return Ok(None);
     };
-    if is_listening(&settings.url) {
-        return Ok(None);
-    }
     let mut command = Command::new("sh");
     command.args(["-c", GUARD, "sh", start]);
     command.current_dir(&settings.folder).env("BROWSER", "none");
     let process = Process::spawn(command)
         .map_err(|error| unavailable(format!("`{start}` cannot be run: {error}"), ""))?;
+    process.end_with_grace(GRACE);
 
     let patience = timeout.max(LEAST_PATIENCE);
-    let deadline = Instant::now() + patience;
-    while !is_listening(&settings.url) {
-        let problem = match process.receive(Instant::now() + POLL) {
-            Err(Silence::Ended(how)) => format!("ended ({how})"),
-            Err(Silence::Interrupted) => "was interrupted".into(),
-            _ if Instant::now() > deadline => format!("ran for {} s", patience.as_secs()),
-            _ => continue,
-        };
-        let message = format!(
-            "`{start}` {problem}, and nothing answers at {}",
-            settings.url
-        );
+    let mut deadline = Instant::now() + patience;
+    let mut so_far = format!("has run for {} s", patience.as_secs());
+    while !is_listening(url) {
+        match process.receive(Instant::now() + POLL) {
+            Ok(status) if status.trim() == "0" => {
+                deadline = Instant::now() + timeout;
+                so_far = format!("ended {} s ago", timeout.as_secs_f64());
+                continue;
+            }
+            Ok(status) => so_far = format!("failed with the status {}", status.trim()),
+            Err(Silence::TimedOut) if Instant::now() < deadline => continue,
+            Err(Silence::TimedOut) => {}
+            Err(silence) => so_far = silence.describe(timeout),
+        }
+        let message = format!("`{start}` {so_far}, and nothing answers at {url}");
         let mut finding = unavailable(message, "Check `start`, and the port in `page`.");
         finding.notes.extend(process.stderr_note());
         return Err(finding);
@@ -56,8 +68,7 @@ pub(super) fn start(
     Ok(Some(process))
 }
 
-fn is_listening(url: &str) -> bool {
-    let addresses = url::Url::parse(url).map(|url| url.socket_addrs(|| None));
-    let mut addresses = addresses.into_iter().flatten().flatten();
-    addresses.any(|address| std::net::TcpStream::connect_timeout(&address, POLL * 10).is_ok())
+fn is_listening(url: &Address) -> bool {
+    let answers = |socket| TcpStream::connect_timeout(socket, POLL * 10).is_ok();
+    url.sockets().iter().any(answers)
 }

@@ -1,5 +1,7 @@
 //! What a page's signs mean. That is learned by playing it a few conversations whose course is known.
 
+use std::time::Duration;
+
 use super::{
     browser::{Endpoint, Held, Rest},
     hands::{Hands, NoRequest, PATIENCE, verdict_of},
@@ -86,9 +88,9 @@ impl Habits {
         &(&self.running & signs) - &self.at_rest
     }
 
-    /// The page must be open. It is an error only if the page sends nothing that auic can answer.
+    /// The page must be open. If the page sends nothing that auic can answer, the endpoint stays unknown.
     pub(super) fn learn_from_text(&mut self, hands: &mut Hands) -> Result<(), Fault> {
-        self.is_restless = hands.settle()? != Rest::Quiet;
+        self.is_restless = hands.settle()? != Rest::Quiet || hands.keeps_writing(Duration::ZERO)?;
         hands.is_restless = self.is_restless;
         self.idle = hands.tab.look()?.signs("");
         self.at_rest = self.idle.clone();
@@ -102,9 +104,7 @@ impl Habits {
         self.endpoint = Some(held.endpoint());
         hands.tab.know_agent(held.endpoint());
         player.playlist = playlist(TEXT, held.request.protocol, hands);
-        // What goes wrong from here on is a fault of the page, and is reported where a fixture meets it.
-        let _ = self.play_text(held, &mut player, hands);
-        Ok(())
+        self.play_text(held, &mut player, hands)
     }
 
     fn learn_from_stray(&mut self, hands: &mut Hands) -> Result<(), Fault> {

@@ -1,12 +1,11 @@
-//! What a person does on the page: open it, type a prompt, and press a button.
+//! What a person does on the page: type a prompt, and press a button.
 
 use std::time::{Duration, Instant};
 
 use super::{
-    browser::{Control, Held, Login, Rest, Tab, Use},
+    browser::{Control, Held, Rest, Tab, Use},
     look::Look,
     settings::PageSettings,
-    unavailable,
 };
 use crate::{
     protocol::play::Verdict,
@@ -17,7 +16,7 @@ use crate::{
 pub(super) const PATIENCE: Duration = Duration::from_millis(1500);
 /// The same for a request, which may follow another.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(4);
-const POLL: Duration = Duration::from_millis(25);
+pub(super) const POLL: Duration = Duration::from_millis(25);
 /// For a page that always has something planned.
 const SHORT_SETTLE: Duration = Duration::from_millis(120);
 const LONG_SETTLE: Duration = Duration::from_secs(2);
@@ -48,83 +47,6 @@ pub(super) enum NoRequest {
 }
 
 impl Hands<'_> {
-    /// Loads the page, and waits for its prompt box. An error means that there is no chat to check.
-    pub(super) fn open(&mut self, login: &Login, timeout: Duration) -> Result<(), Fault> {
-        let url = &self.settings.url;
-        if let Err(error) = self.tab.load(url, login)? {
-            let help = "Start the app, or let auic start it: set `start` under `[targets.NAME]` in auic.toml.";
-            return Err(unavailable(format!("{url} does not load: {error}"), help));
-        }
-        let deadline = Instant::now() + timeout;
-        let mut opener = self.settings.open.as_ref();
-        loop {
-            match self.try_to_open(&mut opener) {
-                Ok(true) => break,
-                Ok(false) => {}
-                Err(fault) if self.tab.is_lost() => return Err(fault),
-                // A page may go to another address as it starts.
-                Err(_) => {}
-            }
-            if Instant::now() > deadline {
-                return Err(self.no_prompt_box(opener));
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the prompt box is ready. `opener` is taken once it has been clicked.
-    fn try_to_open(&mut self, opener: &mut Option<&Selector>) -> Result<bool, Fault> {
-        if let Some(selector) = opener {
-            if let Some(control) = self.usable(selector)?.first() {
-                self.settle()?;
-                self.tab.click(*control)?;
-                *opener = None;
-            }
-        } else if self.prompt_box()?.is_ok() {
-            self.settle()?;
-            return Ok(true);
-        }
-        self.tab.pause(POLL)?;
-        Ok(false)
-    }
-
-    fn no_prompt_box(&mut self, opener: Option<&Selector>) -> Fault {
-        let url = &self.settings.url;
-        let (message, help) = match (opener, &self.settings.prompt, self.prompt_box()) {
-            (Some(open), ..) => (
-                format!(
-                    "nothing that can be clicked at {url} matches `{}`",
-                    open.text
-                ),
-                "Check `open` in auic.toml.",
-            ),
-            (.., Ok(Err(Use::Disabled))) => (
-                format!("the prompt box at {url} stays disabled"),
-                "If it waits for a login, set `storage` under `[targets.NAME]` in auic.toml.",
-            ),
-            (_, Some(prompt), _) => (
-                format!(
-                    "nothing that can be seen at {url} matches `{}`",
-                    prompt.text
-                ),
-                "Check `prompt` in auic.toml.",
-            ),
-            _ => (
-                format!("there is no prompt box at {url}"),
-                "Under `[targets.NAME]` in auic.toml, set `open` to what opens the chat, `storage` to a login, or `prompt` to the box.",
-            ),
-        };
-        let mut finding = unavailable(message, help);
-        if let Ok(look) = self.tab.look() {
-            finding.notes.push(look.reading());
-            finding.notes.extend(buttons_note(&look));
-        }
-        if let Some(error) = self.tab.watch().errors.first() {
-            finding.notes.push(format!("It threw: {}", error.message));
-        }
-        finding
-    }
-
     pub(super) fn settle(&mut self) -> Result<Rest, Fault> {
         self.tab.settle(if self.is_restless {
             SHORT_SETTLE
@@ -136,6 +58,23 @@ impl Hands<'_> {
     /// Lets the page draw, but waits for no animation.
     pub(super) fn glance(&mut self) -> Result<(), Fault> {
         self.tab.settle(SHORT_SETTLE).map(drop)
+    }
+
+    /// Whether a loop of timers changes the page's words all through this time. No wait for the page sees such a loop.
+    pub(super) fn keeps_writing(&mut self, time: Duration) -> Result<bool, Fault> {
+        let words = |look: Look| look.text.replace(|c: char| !c.is_alphabetic(), "");
+        let started = Instant::now();
+        while let Some(period) = self.tab.loop_period()? {
+            let before = words(self.tab.look()?);
+            self.tab.pause(period + POLL)?;
+            if words(self.tab.look()?) == before {
+                break;
+            }
+            if started.elapsed() >= time {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Looks until the page is as wanted. It gives up only once the page has stopped changing.
@@ -278,7 +217,7 @@ impl Hands<'_> {
         }
     }
 
-    fn usable(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
+    pub(super) fn usable(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
         let mut usable = Vec::new();
         for control in self.matching(selector)? {
             if self.tab.state_of(control)?.usability == Use::Ready {

@@ -7,7 +7,9 @@ use std::{
 
 use serde_json::Value as Json;
 
-use super::{Page, browser::Use, course::Course, hands::PATIENCE, performance::Performance};
+use super::{
+    Page, browser::Use, course::Course, hands::PATIENCE, laws::requests, performance::Performance,
+};
 use crate::{
     finding::{Finding, Rule},
     fixture::{Cut, Point},
@@ -68,7 +70,10 @@ impl<'s> PageSession<'s> {
         let outcome = performance
             .play_through(place)
             .and_then(|()| work(performance));
-        let found = std::mem::take(&mut performance.findings);
+        let mut found = std::mem::take(&mut performance.findings);
+        if let Some(finding) = requests::blocked(&mut performance.hands.tab) {
+            found.push((performance.place, finding));
+        }
         for (place, finding) in found {
             let finding = self.place(finding, place);
             self.findings.borrow_mut().push(finding);
@@ -88,7 +93,7 @@ impl<'s> PageSession<'s> {
         } = &self.input;
         let tool = self.page.settings.tool.as_deref();
         let playlist = Playlist::of(fixture, &delivery.applied, self.page.protocol(), tool);
-        let hands = self.page.open_anew()?;
+        let hands = self.page.open_to_play()?;
         Ok(Performance::new(
             hands,
             &self.page.habits,

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::Address;
 use crate::view::Selector;
 
 /// A `page:` target.
 pub(crate) struct PageSettings {
-    pub url: String,
+    pub url: Address,
     /// The folder in which `start` runs.
     pub folder: PathBuf,
     /// A shell command that serves the app.

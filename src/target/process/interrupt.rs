@@ -7,11 +7,12 @@ use std::{
         Arc, Mutex, Once, Weak,
         atomic::{AtomicBool, Ordering},
     },
+    time::Duration,
 };
 
 use process_wrap::std::CommandWrap;
 
-use super::{SharedChild, lock};
+use super::{Child, SharedChild, lock, wait_until};
 
 /// What shells report for a command that was ended by `SIGINT`.
 const EXIT_INTERRUPTED: i32 = 130;
@@ -32,6 +33,14 @@ pub(crate) fn remove_on_interrupt(folder: &Path) {
     lock(&FOLDERS).push(folder.into());
 }
 
+/// A child's own children may still write in its folder as they die.
+pub(crate) fn remove_folder(folder: &Path) {
+    wait_until(Duration::from_secs(2), || {
+        let _ = std::fs::remove_dir_all(folder);
+        !folder.exists()
+    });
+}
+
 /// Whether that first Ctrl-C has come.
 pub(crate) fn has_happened() -> bool {
     HAS_HAPPENED.load(Ordering::Relaxed)
@@ -42,7 +51,10 @@ pub(super) fn spawn_watched(command: &mut CommandWrap) -> io::Result<Arc<SharedC
     set_handler();
     // The list is locked first, so that the handler cannot miss a child that is just starting.
     let mut children = lock(&CHILDREN);
-    let child = Arc::new(Mutex::new(command.spawn()?));
+    let child = Arc::new(Mutex::new(Child {
+        group: command.spawn()?,
+        grace: Duration::ZERO,
+    }));
     children.retain(|child| child.strong_count() > 0);
     children.push(Arc::downgrade(&child));
     Ok(child)
@@ -65,11 +77,10 @@ fn on_interrupt() {
     let alive: Vec<_> = children.iter().filter_map(Weak::upgrade).collect();
     let mut locked: Vec<_> = alive.iter().map(|child| lock(child)).collect();
     for child in &mut locked {
-        let _ = child.start_kill();
-        let _ = child.inner_mut().wait();
+        child.end();
     }
     for folder in lock(&FOLDERS).iter() {
-        let _ = std::fs::remove_dir_all(folder);
+        remove_folder(folder);
     }
     std::process::exit(EXIT_INTERRUPTED);
 }

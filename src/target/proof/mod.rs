@@ -15,6 +15,8 @@ pub(crate) enum Package {
     Contracts,
     Client,
     Projection,
+    /// No package, but the conversations from which a page's habits were learned.
+    Samples,
 }
 
 impl Package {
@@ -25,6 +27,7 @@ impl Package {
             Self::Contracts => "contracts",
             Self::Client => "client",
             Self::Projection => "projection",
+            Self::Samples => "samples",
         }
     }
 
@@ -36,6 +39,7 @@ impl Package {
             Self::Contracts => target.has(Ability::Validators),
             Self::Client => is_newer && target.has(Ability::RuntimeClient),
             Self::Projection => is_newer,
+            Self::Samples => target.has(Ability::Page),
         }
     }
 }
@@ -66,6 +70,7 @@ pub(super) fn prove(package: Package, target: &Remote) -> Proof {
             projection::prove_facts(target, &mut proof),
             projection::prove_failing_closed(target, &mut proof),
         ],
+        Package::Samples => Vec::new(),
     };
     let faults = outcomes.into_iter().filter_map(Result::err);
     proof.findings.extend(faults.map(|fault| *fault));

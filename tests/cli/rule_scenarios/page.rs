@@ -17,6 +17,7 @@ const LITERAL: &str = "literal.jsonl";
 pub(super) const SCENARIOS: &[Scenario] = &[
     ("prompt_not_sent", ERROR, "box.disabled = false", "box.disabled = failure.textContent !== ''"),
     ("extra_request", TEXT, "await post(body)", "await Promise.any([post(body), post(body).then(() => Promise.reject())])"),
+    ("request_blocked", TEXT, "let isFinished", "navigator.sendBeacon('/api/chat', body); let isFinished"),
     ("wrong_history", TEXT, r#"message", messages }"#, r#"message", messages: messages.filter((it) => it !== messages[1] || it.parts[0].toolName) }"#),
     ("wrong_decision", REJECTED, "part, false", "part, true"),
     ("approval_not_offered", REJECTED, r#", button("Reject", part, false)"#, ""),
@@ -35,15 +36,8 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("page_broke_down", ERROR, "} catch (error) {", "} catch (error) { alert(error.message);"),
 ];
 
-const LITERAL_ANSWER: &str = r#"{"type": "start"}
-{"type": "text-start", "id": "a"}
-{"type": "text-delta", "id": "a", "delta": "Rename my__var first."}
-{"type": "text-end", "id": "a"}
-{"type": "finish"}
-"#;
-
 fn chat() -> Chat {
-    Chat::new().file(LITERAL, LITERAL_ANSWER)
+    Chat::new().answer(LITERAL, "Rename my__var first.")
 }
 
 #[test]

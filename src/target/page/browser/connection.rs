@@ -5,21 +5,22 @@ use std::time::{Duration, Instant};
 use serde_json::{Value as Json, json};
 
 use super::{
+    command::Command,
     launch::Browser,
-    watch::{Mishap, Reply, Watch},
+    watch::{Mishap, Watch},
 };
 use crate::target::process::Silence;
 
 /// A browser, and the one tab that is in use.
 pub(super) struct Connection {
     browser: Browser,
-    /// The tab's. Until there is one, commands go to the browser.
-    session: Option<Json>,
+    /// The tab's. Until there is one it is null, and commands go to the browser.
+    pub session: Json,
     last_id: u64,
     pub timeout: Duration,
     pub watch: Watch,
-    /// It has not answered, so it is of no use for another play.
-    pub is_lost: bool,
+    /// What has made it of no use for another play.
+    pub loss: Option<Mishap>,
 }
 
 /// Why a command has no result.
@@ -33,11 +34,11 @@ impl Connection {
     pub(super) fn new(browser: Browser, timeout: Duration) -> Self {
         Self {
             browser,
-            session: None,
+            session: Json::Null,
             last_id: 0,
             timeout,
             watch: Watch::default(),
-            is_lost: false,
+            loss: None,
         }
     }
 
@@ -50,13 +51,22 @@ impl Connection {
             None => self.call("Target.createTarget", json!({"url": "about:blank"}))?,
         };
         let params = json!({"targetId": tab["targetId"], "flatten": true});
-        self.session = Some(self.call("Target.attachToTarget", params)?["sessionId"].take());
+        self.session = self.call("Target.attachToTarget", params)?["sessionId"].take();
         Ok(())
     }
 
+    /// As [`Self::carry_out`], in the tab.
+    pub(super) fn call(&mut self, method: &'static str, params: Json) -> Result<Json, Failure> {
+        self.carry_out(Command::to(&self.session, method, params))
+    }
+
     /// Sends a command, and deals with all that the browser tells until its result comes.
-    pub(super) fn call(&mut self, method: &str, params: Json) -> Result<Json, Failure> {
-        let id = self.send(method, params);
+    pub(super) fn carry_out(&mut self, command: Command) -> Result<Json, Failure> {
+        // Whoever looks at a page that has hung must not wait for it a second time.
+        if let Some(mishap) = &self.loss {
+            return Err(Failure::Mishap(mishap.clone()));
+        }
+        let id = self.send(command);
         let deadline = Instant::now() + self.timeout;
         loop {
             let mut message = self.receive(deadline)?;
@@ -66,10 +76,8 @@ impl Connection {
                     None => Ok(message["result"].take()),
                 };
             }
-            if let Some(method) = message["method"].as_str()
-                && let Some(reply) = self.watch.hear(method, &message["params"])
-            {
-                self.reply(reply);
+            for command in self.watch.hear(&message, &self.session) {
+                self.send(command);
             }
             if let Some(mishap) = self.watch.mishap.take() {
                 return Err(self.lose(mishap));
@@ -77,23 +85,16 @@ impl Connection {
         }
     }
 
-    pub(super) fn reply(&mut self, reply: Reply) {
-        self.send(reply.method, reply.params);
-    }
-
     pub(super) fn stderr_note(&self) -> Option<String> {
         self.browser.process.stderr_note()
     }
 
-    fn send(&mut self, method: &str, params: Json) -> u64 {
+    pub(super) fn send(&mut self, command: Command) -> u64 {
         self.last_id += 1;
-        let mut message = json!({"id": self.last_id, "method": method});
-        message["params"] = params;
-        // The browser itself sees the requests of every worker and frame, and a tab does not.
-        if let Some(session) = &self.session
-            && !method.starts_with("Fetch.")
-        {
-            message["sessionId"] = session.clone();
+        let mut message = json!({"id": self.last_id, "method": command.method});
+        message["params"] = command.params;
+        if let Some(session) = command.session {
+            message["sessionId"] = session;
         }
         self.browser.process.send(message.to_string());
         self.last_id
@@ -105,7 +106,7 @@ impl Connection {
             Err(Silence::TimedOut) => {
                 let seconds = self.timeout.as_secs_f64();
                 Mishap::new(
-                    "hang",
+                    Mishap::HANG,
                     format!("hangs: it has not responded for {seconds} s"),
                 )
             }
@@ -118,13 +119,13 @@ impl Connection {
     }
 
     fn lose(&mut self, mishap: Mishap) -> Failure {
-        self.is_lost = true;
+        self.loss = Some(mishap.clone());
         Failure::Mishap(mishap)
     }
 }
 
 /// A page's text may hold half a surrogate pair, which auic's own reader accepts.
-fn parse(message: &str) -> Json {
+pub(super) fn parse(message: &str) -> Json {
     serde_json::from_str(message).unwrap_or_else(|_| match crate::json::Json::parse(message) {
         Some(json) => crate::json::Value::from(json).to_json(),
         None => Json::Null,

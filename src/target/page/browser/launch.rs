@@ -11,7 +11,7 @@ use crate::{
     finding::Finding,
     target::{
         page::{settings::PageSettings, unavailable},
-        process::{Process, remove_on_interrupt},
+        process::{Process, remove_folder, remove_on_interrupt},
     },
 };
 
@@ -55,12 +55,20 @@ const FLAGS: &[&str] = &[
 
 /// Chromium reads descriptor 3 and writes 4, and ends when they close. The shell then removes the
 /// profile, so that nothing is left even if auic is killed.
-const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; status=$?; rm -rf "$profile"; exit $status"#;
+const WRAPPER: &str = r#"trap : PIPE; profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; status=$?; rm -rf "$profile" || { sleep 1; rm -rf "$profile"; }; exit $status"#;
 
 /// A running Chromium. Dropping it ends the browser, and then removes its profile.
 pub(super) struct Browser {
     pub process: Process,
-    _profile: TempDir,
+    _profile: Profile,
+}
+
+struct Profile(TempDir);
+
+impl Drop for Profile {
+    fn drop(&mut self) {
+        remove_folder(self.0.path());
+    }
 }
 
 pub(super) fn launch(settings: &PageSettings) -> Result<Browser, Box<Finding>> {
@@ -90,8 +98,36 @@ pub(super) fn launch(settings: &PageSettings) -> Result<Browser, Box<Finding>> {
     remove_on_interrupt(profile.path());
     Ok(Browser {
         process,
-        _profile: profile,
+        _profile: Profile(profile),
     })
+}
+
+/// `stderr` is a note with the browser's last words.
+pub(super) fn does_not_start(
+    settings: &PageSettings,
+    problem: &str,
+    stderr: Option<String>,
+) -> Box<Finding> {
+    let last_words = stderr.as_deref().unwrap_or_default().to_lowercase();
+    let (problem, help) = if last_words.contains("sandbox") || last_words.contains("namespace") {
+        (
+            "its sandbox cannot be set up here",
+            "Allow user namespaces, or install the browser's sandbox helper (`chromium-sandbox` on Debian). In a container, run auic as root, which does without the sandbox.",
+        )
+    } else if settings.is_headed && last_words.contains("display") {
+        (
+            "`--headed` needs a display",
+            "Leave out `--headed`, or run auic under `xvfb-run`.",
+        )
+    } else {
+        (
+            problem,
+            "Set `browser` under `[targets.NAME]` in auic.toml to a Chromium or Chrome that runs here.",
+        )
+    };
+    let mut finding = unavailable(format!("the browser does not start: {problem}"), help);
+    finding.notes.extend(stderr);
+    finding
 }
 
 fn find(named: Option<&Path>) -> Result<PathBuf, Box<Finding>> {

@@ -46,7 +46,17 @@ impl Login {
         })
     }
 
-    /// For `Storage.setCookies`, which wants no date on a cookie that lasts for the session.
+    /// The value of each cookie and stored item.
+    pub(crate) fn values(&self) -> impl Iterator<Item = String> {
+        let cookies = self
+            .cookies
+            .iter()
+            .filter_map(|it| it.get("value")?.as_str());
+        let items = self.origins.iter().flat_map(|it| &it.local_storage);
+        cookies.chain(items.map(|it| &*it.value)).map(String::from)
+    }
+
+    /// For `Network.setCookies`, which wants no date on a cookie that lasts for the session.
     pub(super) fn cookies(&self) -> Json {
         let mut cookies = self.cookies.clone();
         for cookie in &mut cookies {

@@ -1,11 +1,13 @@
 //! Chromium, with one tab that auic drives over the DevTools protocol.
 
+mod command;
 mod connection;
 mod launch;
 mod login;
 mod script;
 mod tab;
 mod traffic;
+mod visit;
 mod watch;
 
 pub(super) use login::Login;

@@ -1,8 +1,11 @@
-//! The script that runs in the page, joined from its modules.
+//! The scripts that run in the page, joined from their modules.
 
 use serde_json::json;
 
 use crate::protocol::play::copilotkit_info;
+
+/// The function by which a script tells auic something.
+pub(super) const BINDING: &str = "auicTell";
 
 /// Each comes after those that it imports.
 const MODULES: [&str; 6] = [
@@ -14,19 +17,37 @@ const MODULES: [&str; 6] = [
     include_str!("../script/main.js"),
 ];
 
+/// For the page itself, and not its frames.
+pub(super) fn of_the_page() -> String {
+    let start = format!("install(tell, {})", json!(copilotkit_info()));
+    joined("window === top", &MODULES, &start)
+}
+
+/// For the page, and each of its frames and workers.
+pub(super) fn of_every_scope() -> String {
+    let modules = [include_str!("../script/socket.js")];
+    joined("!globalThis.auicLetSend", &modules, "guardSockets(tell)")
+}
+
 /// A module would run after the page's own scripts, so they share one function's scope instead.
-pub(super) fn source() -> String {
-    let mut source = "if (window === top) (() => {\n\"use strict\";\n".to_owned();
-    for line in MODULES.iter().flat_map(|module| module.lines()) {
+fn joined(condition: &str, modules: &[&str], start: &str) -> String {
+    let mut source = format!("if ({condition}) (() => {{\n\"use strict\";\n");
+    for line in modules.iter().flat_map(|module| module.lines()) {
         if !line.starts_with("import ") {
             source += line.strip_prefix("export ").unwrap_or(line);
             source.push('\n');
         }
     }
-    source + &format!("install({});\n}})();", json!(copilotkit_info()))
+    source += &format!("const tell = (message) => {BINDING}(JSON.stringify(message));\n");
+    source + start + ";\n})();"
 }
 
-/// The expression that runs one of the script's actions.
+/// The expression that runs one of the page's actions.
 pub(super) fn action(name: &str, inputs: &serde_json::Value) -> String {
     format!("auicDo({}, {inputs})", json!(name))
+}
+
+/// The expression that answers the oldest question about a WebSocket's message.
+pub(super) fn let_send(may_go: bool) -> String {
+    format!("auicLetSend({may_go})")
 }

@@ -7,16 +7,16 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
 use super::{
+    command::{Command, guard, wait_for_guard},
     connection::{Connection, Failure},
-    launch::launch,
-    login::Login,
+    launch::{does_not_start, launch},
     script,
-    traffic::{Endpoint, Held, Traffic},
-    watch::{Mishap, Reply, Watch},
+    traffic::{Endpoint, Held},
+    watch::{Mishap, Watch},
 };
 use crate::{
     finding::{Finding, Origin, Rule},
-    target::page::{look::Look, settings::PageSettings, unavailable},
+    target::page::{look::Look, settings::PageSettings},
     view::{Dom, Fault, NodeId, Tree},
 };
 
@@ -61,74 +61,55 @@ impl Tab {
         // A short timeout is meant for the page, and a browser can be slow to start.
         let mut connection =
             Connection::new(launch(settings)?, timeout.max(Duration::from_secs(30)));
+        connection.watch.password = settings.url.login().map(|it| (settings.url.origin(), it));
         if let Err(failure) = set_up(&mut connection) {
             let problem = match failure {
                 Failure::Refused(words) => words,
-                Failure::Mishap(mishap) => format!("its tab {}", mishap.problem),
+                Failure::Mishap(mishap) if mishap.kind == Mishap::HANG => {
+                    "it does not answer".into()
+                }
+                Failure::Mishap(_) => "it ends at once".into(),
             };
-            let help = "Check that `browser` is Chromium or Chrome. `--headed` needs a display.";
-            let mut finding = unavailable(format!("the browser does not start: {problem}"), help);
-            finding.notes.extend(connection.stderr_note());
-            return Err(finding);
+            return Err(does_not_start(settings, &problem, connection.stderr_note()));
         }
         connection.timeout = timeout;
         Ok(Self { connection })
     }
 
     pub(crate) fn is_lost(&self) -> bool {
-        self.connection.is_lost
+        self.connection.loss.is_some()
+    }
+
+    pub(crate) fn has_hung(&self) -> bool {
+        let loss = self.connection.loss.as_ref();
+        loss.is_some_and(|mishap| mishap.kind == Mishap::HANG)
+    }
+
+    /// How long the page may take over one thing.
+    pub(crate) fn timeout(&self) -> Duration {
+        self.connection.timeout
+    }
+
+    pub(crate) fn set_timeout(&mut self, timeout: Duration) {
+        self.connection.timeout = timeout;
     }
 
     pub(crate) fn watch(&mut self) -> &mut Watch {
         &mut self.connection.watch
     }
 
-    /// Opens the page as on a first visit. The inner error is why it does not load.
-    pub(crate) fn load(&mut self, url: &str, login: &Login) -> Result<Result<(), String>, Fault> {
-        // The old page goes first, since it may save something as it is left.
-        self.call("Page.navigate", json!({"url": "about:blank"}))?;
-        while !self
-            .evaluate_quietly("location.href")?
-            .is_some_and(|it| it == "about:blank")
-        {}
-        let origin = url::Url::parse(url).map(|url| url.origin().ascii_serialization());
-        let kinds = "cookies,local_storage,indexeddb,service_workers,cache_storage,file_systems";
-        let params = json!({"origin": origin.unwrap_or_default(), "storageTypes": kinds});
-        self.call("Storage.clearDataForOrigin", params)?;
-        self.call("Network.setCookies", json!({"cookies": login.cookies()}))?;
-        let params = json!({"source": login.script()});
-        let added = self.call("Page.addScriptToEvaluateOnNewDocument", params)?;
-
-        let endpoint = self.watch().traffic.endpoint.take();
-        *self.watch() = Watch::default();
-        self.watch().traffic = Traffic {
-            endpoint,
-            ..Traffic::default()
-        };
-        let outcome = self.call("Page.navigate", json!({"url": url}))?;
-        if let Some(error) = outcome["errorText"].as_str() {
-            return Ok(Err(error.into()));
-        }
-        while !self.watch().has_navigated {
-            self.evaluate_quietly("0")?;
-        }
-        self.evaluate_quietly("new Promise((done) => document.readyState === 'loading' ? addEventListener('DOMContentLoaded', done) : done())")?;
-        self.call("Page.removeScriptToEvaluateOnNewDocument", added)?;
-        self.watch().has_navigated = false;
-        Ok(Ok(()))
-    }
-
-    /// From now on the agent is known, so the requests that might have been for it can go.
     pub(crate) fn know_agent(&mut self, endpoint: Endpoint) {
         self.watch().traffic.endpoint = Some(endpoint);
-        self.watch().traffic.blocked.clear();
-        for request in std::mem::take(&mut self.watch().suspects) {
-            self.connection.reply(Reply::let_go(&request));
-        }
     }
 
     pub(crate) fn settle(&mut self, patience: Duration) -> Result<Rest, Fault> {
         self.act("settle", &json!([patience.as_millis()]))
+    }
+
+    /// The time in which each of the page's quick loops of timers has a turn. `None` if it has none.
+    pub(crate) fn loop_period(&mut self) -> Result<Option<Duration>, Fault> {
+        let milliseconds: Option<u64> = self.act("loopPeriod", &json!([]))?;
+        Ok(milliseconds.map(Duration::from_millis))
     }
 
     pub(crate) fn pause(&mut self, time: Duration) -> Result<(), Fault> {
@@ -165,12 +146,7 @@ impl Tab {
 
     /// Puts a prompt in the place of all that the box holds.
     pub(crate) fn type_into(&mut self, control: Control, prompt: &str) -> Result<(), Fault> {
-        let traffic = &mut self.watch().traffic;
-        traffic.prompt = Some(prompt.into());
-        traffic.stray = None;
-        if traffic.endpoint.is_none() {
-            self.act::<()>("guard", &json!([prompt]))?;
-        }
+        self.watch().traffic.expect(prompt);
         self.act::<()>("focusOn", &json!([control]))?;
         self.call("Input.insertText", json!({"text": prompt}))?;
         Ok(())
@@ -239,13 +215,13 @@ impl Tab {
 
     /// Runs one of the script's actions.
     fn act<T: DeserializeOwned>(&mut self, name: &str, inputs: &Json) -> Result<T, Fault> {
-        let result = self.evaluate_quietly(&script::action(name, inputs))?;
+        let result = self.evaluate(&script::action(name, inputs))?;
         let text = result.as_ref().and_then(Json::as_str);
         match text.and_then(|text| serde_json::from_str(text).ok()) {
             Some(value) if !self.watch().has_navigated => Ok(value),
             _ => {
                 // The news of a navigation may come just after the command that it broke.
-                self.evaluate_quietly("0")?;
+                self.evaluate("0")?;
                 Err(broke_down(
                     if std::mem::take(&mut self.watch().has_navigated) {
                         Mishap::new("reload", "reloads, or goes to another address")
@@ -258,7 +234,7 @@ impl Tab {
     }
 
     /// `None` if it throws, or if the page is left meanwhile.
-    fn evaluate_quietly(&mut self, expression: &str) -> Result<Option<Json>, Fault> {
+    pub(super) fn evaluate(&mut self, expression: &str) -> Result<Option<Json>, Fault> {
         let params = json!({"expression": expression, "awaitPromise": true});
         match self.connection.call("Runtime.evaluate", params) {
             Ok(outcome) if outcome.get("exceptionDetails").is_some() => Ok(None),
@@ -268,7 +244,7 @@ impl Tab {
         }
     }
 
-    fn call(&mut self, method: &str, params: Json) -> Result<Json, Fault> {
+    pub(super) fn call(&mut self, method: &'static str, params: Json) -> Result<Json, Fault> {
         self.connection.call(method, params).map_err(|failure| {
             broke_down(match failure {
                 Failure::Mishap(mishap) => mishap,
@@ -282,15 +258,19 @@ impl Tab {
 
 fn set_up(connection: &mut Connection) -> Result<(), Failure> {
     connection.attach()?;
-    let kinds = ["XHR", "Fetch", "EventSource", "Ping"];
+    // The browser itself sees the requests of every worker and frame, and a tab does not.
+    let kinds = ["XHR", "Fetch", "EventSource", "Ping", "Document"];
     let patterns = kinds.map(|kind| json!({"resourceType": kind}));
+    let params = json!({"patterns": patterns, "handleAuthRequests": true});
+    connection.carry_out(Command::to_browser("Fetch.enable", params))?;
+    let params = wait_for_guard(["shared_worker", "service_worker"]);
+    connection.carry_out(Command::to_browser("Target.setAutoAttach", params))?;
+    for command in guard(&connection.session, false) {
+        connection.carry_out(command)?;
+    }
     let motion = json!({"name": "prefers-reduced-motion", "value": "reduce"});
     for (method, params) in [
-        ("Fetch.enable", json!({"patterns": patterns})),
-        ("Page.enable", json!({})),
-        ("Runtime.enable", json!({})),
         ("Inspector.enable", json!({})),
-        ("Runtime.addBinding", json!({"name": "auicTell"})),
         ("Emulation.setEmulatedMedia", json!({"features": [motion]})),
         (
             "Emulation.setFocusEmulationEnabled",
@@ -298,7 +278,7 @@ fn set_up(connection: &mut Connection) -> Result<(), Failure> {
         ),
         (
             "Page.addScriptToEvaluateOnNewDocument",
-            json!({"source": script::source()}),
+            json!({"source": script::of_the_page()}),
         ),
     ] {
         connection.call(method, params)?;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::{
@@ -10,7 +11,9 @@ use crate::{
 };
 
 /// The last part of an address that keeps a record of the chat, and asks no model for its answer.
-const BOOKKEEPING: [&str; 10] = [
+const BOOKKEEPING: &[&str] = &[
+    "save",
+    "sync",
     "title",
     "thread",
     "conversations",
@@ -21,6 +24,23 @@ const BOOKKEEPING: [&str; 10] = [
     "track",
     "analytics",
     "telemetry",
+];
+
+/// A word in the last part of an address that asks a model.
+const OF_A_MODEL: &[&str] = &[
+    "agent",
+    "answer",
+    "ask",
+    "chat",
+    "completion",
+    "completions",
+    "generate",
+    "invoke",
+    "llm",
+    "responses",
+    "run",
+    "runs",
+    "stream",
 ];
 
 /// Where a page sends its prompts.
@@ -44,13 +64,21 @@ pub(crate) struct Traffic {
     /// It outlasts a load.
     pub endpoint: Option<Endpoint>,
     /// The newest that was typed.
-    pub prompt: Option<String>,
+    prompt: Option<String>,
+    /// That prompt has yet to go to the agent.
+    is_prompt_unsent: bool,
+    /// How many requests have belonged to the conversation.
+    pub asked: usize,
     /// The requests that belong to the conversation.
     pub held: VecDeque<Held>,
     /// The newest agent request since the prompt that did not hold it.
     pub stray: Option<Held>,
     /// Each names a request that was kept from the network, and that auic cannot answer.
     pub blocked: Vec<String>,
+    /// Those among them that may yet be let go.
+    suspects: Vec<String>,
+    /// Those among them that have been reported.
+    reported: Vec<String>,
 }
 
 /// What the script in the page is to do with a POST.
@@ -69,7 +97,7 @@ pub(super) enum PageRoute {
 pub(super) enum NetworkRoute {
     LetGo,
     Block,
-    /// It holds the prompt, and may be for an agent of another kind. That is known once the agent is.
+    /// It holds the prompt, and may be for an agent of another kind. It waits until the prompt has gone to auic.
     Suspect,
 }
 
@@ -78,6 +106,10 @@ pub(super) struct Outgoing<'o> {
     pub method: &'o str,
     pub url: &'o str,
     pub body: &'o str,
+    /// It has a body that the browser does not show, such as a stream.
+    pub hides_its_body: bool,
+    /// It is for a new page. The tab takes no command while such a one waits.
+    pub is_a_navigation: bool,
     pub wants_a_stream: bool,
 }
 
@@ -92,6 +124,21 @@ impl Held {
 }
 
 impl Traffic {
+    /// For a prompt that is about to be typed.
+    pub(super) fn expect(&mut self, prompt: &str) {
+        self.prompt = Some(prompt.into());
+        self.is_prompt_unsent = true;
+        self.stray = None;
+    }
+
+    /// The requests that have been blocked since this was last asked.
+    pub(crate) fn newly_blocked(&mut self) -> Vec<String> {
+        let mut new = self.blocked.clone();
+        new.retain(|it| !self.reported.contains(it));
+        self.reported.extend(new.clone());
+        new
+    }
+
     pub(super) fn route_in_page(&mut self, id: u64, url: &str, body: &str) -> PageRoute {
         let path = path_of(url);
         let Some(request) = self.for_the_agent(&path, body) else {
@@ -102,6 +149,10 @@ impl Traffic {
             held.path.ends_with("/connect") || body.contains(r#""method":"agent/connect""#);
         if !is_reconnect && self.is_of_the_conversation(&held) {
             self.held.push_back(held);
+            self.asked += 1;
+            self.is_prompt_unsent = false;
+            let suspects = std::mem::take(&mut self.suspects);
+            self.blocked.retain(|it| !suspects.contains(it));
             return PageRoute::Hold;
         }
         let headers = held.request.headers();
@@ -116,30 +167,67 @@ impl Traffic {
 
     /// For what the script in the page cannot see, or has let go.
     pub(super) fn route_on_network(&mut self, outgoing: &Outgoing) -> NetworkRoute {
-        let path = path_of(outgoing.url);
+        let (method, path) = (outgoing.method, path_of(outgoing.url));
         if self.for_the_agent(&path, outgoing.body).is_some() {
-            let how = "by XMLHttpRequest, or from a worker or a frame";
-            self.blocked
-                .push(format!("{} {path}, {how}", outgoing.method));
+            self.block(format!(
+                "{method} {path}, which the page does not make with its own `fetch`"
+            ));
             return NetworkRoute::Block;
         }
-        if !self.holds_the_prompt(outgoing) {
-            return NetworkRoute::LetGo;
+        let route = self.route_unknown(&path, outgoing);
+        if route != NetworkRoute::LetGo {
+            let name = format!("{method} {path}, which is neither AG-UI nor the AI SDK's");
+            if route == NetworkRoute::Suspect {
+                self.suspects.push(name.clone());
+            }
+            self.block(name);
         }
-        let unknown = format!(
-            "{} {path}, which is neither AG-UI nor the AI SDK's",
-            outgoing.method
-        );
-        match &self.endpoint {
-            Some(endpoint) if endpoint.path == path && outgoing.method == "POST" => {
-                self.blocked.push(unknown);
-                NetworkRoute::Block
-            }
-            None if !is_bookkeeping(&path, outgoing) => {
-                self.blocked.push(unknown);
-                NetworkRoute::Suspect
-            }
-            _ => NetworkRoute::LetGo,
+        route
+    }
+
+    /// An app also saves a prompt, and asks for a title. Only the address and the moment tell those from an agent of another kind.
+    fn route_unknown(&self, path: &str, outgoing: &Outgoing) -> NetworkRoute {
+        let holds_the_prompt =
+            self.holds_the_prompt(outgoing.url) || self.holds_the_prompt(outgoing.body);
+        // CopilotKit's single route also takes calls that start no run.
+        let is_a_run = outgoing.method == "POST" && !outgoing.body.contains(r#""method":"#);
+        let is_at_the_agent = self.endpoint.as_ref().is_some_and(|it| it.path == path);
+        let wants_a_stream = outgoing.wants_a_stream || outgoing.body.contains(r#""stream""#);
+        let may_hold_it = holds_the_prompt || outgoing.hides_its_body;
+        let keeps_a_record = is_bookkeeping(path) && !(wants_a_stream && self.is_prompt_unsent);
+
+        if self.prompt.is_none() {
+            NetworkRoute::LetGo
+        } else if is_at_the_agent && (is_a_run || (holds_the_prompt && wants_a_stream)) {
+            NetworkRoute::Block
+        } else if !may_hold_it || keeps_a_record {
+            NetworkRoute::LetGo
+        } else if !is_bookkeeping(path) && (wants_a_stream || is_of_a_model(path)) {
+            NetworkRoute::Block
+        } else if !self.is_prompt_unsent {
+            NetworkRoute::LetGo
+        } else if outgoing.is_a_navigation {
+            NetworkRoute::Block
+        } else {
+            NetworkRoute::Suspect
+        }
+    }
+
+    /// A socket's address does not tell what one message is for, so none with the prompt goes but to keep a record.
+    pub(super) fn lets_through_socket(&mut self, url: &str, message: &str) -> bool {
+        let path = path_of(url);
+        let is_for_an_agent = AgentRequest::recognise(message).is_some()
+            || (self.holds_the_prompt(message) && !is_bookkeeping(&path));
+        if is_for_an_agent {
+            self.block(format!("a message to the WebSocket {path}"));
+        }
+        !is_for_an_agent
+    }
+
+    /// A page may try again without end.
+    fn block(&mut self, name: String) {
+        if !self.blocked.contains(&name) {
+            self.blocked.push(name);
         }
     }
 
@@ -169,22 +257,27 @@ impl Traffic {
         }
     }
 
-    /// A prompt may be escaped in many ways, but its longest word is not.
-    fn holds_the_prompt(&self, outgoing: &Outgoing) -> bool {
-        let words = self
-            .prompt
-            .iter()
-            .flat_map(|it| it.split(|c: char| !c.is_ascii_alphanumeric()));
-        let word = words.max_by_key(|word| word.len()).unwrap_or_default();
-        word.len() > 3 && (outgoing.body.contains(word) || outgoing.url.contains(word))
+    /// A prompt's marks and spaces may be escaped in many ways, so only its words are looked for.
+    fn holds_the_prompt(&self, text: &str) -> bool {
+        let Some(prompt) = self.prompt.as_ref().filter(|it| it.len() > 3) else {
+            return false;
+        };
+        let text = percent_decode_str(text).decode_utf8_lossy();
+        let mut words = prompt.split(|c: char| !c.is_alphanumeric());
+        prompt.contains(char::is_alphanumeric) && words.all(|word| text.contains(word))
     }
 }
 
 /// An app may wait for such a request before it asks the agent.
-fn is_bookkeeping(path: &str, outgoing: &Outgoing) -> bool {
+fn is_bookkeeping(path: &str) -> bool {
     let part = last_part_of(path);
-    let asks_a_model = outgoing.wants_a_stream || outgoing.body.contains(r#""stream""#);
-    !asks_a_model && BOOKKEEPING.iter().any(|word| part.contains(word))
+    BOOKKEEPING.iter().any(|word| part.contains(word))
+}
+
+fn is_of_a_model(path: &str) -> bool {
+    let part = last_part_of(path);
+    let mut words = part.split(|c: char| !c.is_alphabetic());
+    words.any(|word| OF_A_MODEL.contains(&word))
 }
 
 fn last_part_of(path: &str) -> String {
@@ -193,7 +286,7 @@ fn last_part_of(path: &str) -> String {
 }
 
 /// A query may hold a key, and is left out.
-pub(super) fn path_of(url: &str) -> String {
+fn path_of(url: &str) -> String {
     Url::parse(url).map_or_else(|_| String::new(), |url| url.path().into())
 }
 
@@ -201,32 +294,37 @@ pub(super) fn path_of(url: &str) -> String {
 mod tests {
     use super::*;
 
-    const CHAT: &str = r#"{"id":"c","trigger":"submit-message","messages":[{"id":"m","role":"user","parts":[{"type":"text","text":"Zquestion?"}]}]}"#;
+    const CHAT: &str = r#"{"id":"c","trigger":"submit-message","messages":[{"id":"m","role":"user","parts":[{"type":"text","text":"Zquestion 问题?"}]}]}"#;
 
     fn route(traffic: &mut Traffic, path: &str, body: &str) -> NetworkRoute {
         traffic.route_on_network(&Outgoing {
             method: "POST",
             url: &format!("http://localhost{path}"),
             body,
+            hides_its_body: false,
+            is_a_navigation: false,
             wants_a_stream: false,
         })
     }
 
     #[test]
-    fn what_may_ask_a_model_leaves_only_once_the_agent_is_known_to_be_elsewhere() {
+    fn what_may_ask_a_model_leaves_only_once_the_prompt_has_gone_to_auic() {
         use NetworkRoute::{Block, LetGo, Suspect};
 
-        let mut traffic = Traffic {
-            prompt: Some("Zquestion?".into()),
-            ..Traffic::default()
-        };
-        let prompt = r#"{"text":"Zquestion?"}"#;
+        let mut traffic = Traffic::default();
+        traffic.expect("Zquestion 问题?");
+        let prompt = r#"{"text":"Zquestion 问题?"}"#;
         let cases = [
             ("/api/chat", CHAT, Block, Block),
-            ("/api/chat", prompt, Suspect, Block),
-            ("/api/ask", prompt, Suspect, LetGo),
-            ("/api/threads", prompt, LetGo, LetGo),
+            ("/api/chat", prompt, Block, Block),
+            ("/api/chat", "{}", LetGo, Block),
+            ("/api/chat", r#"{"method":"info"}"#, LetGo, LetGo),
+            ("/api/ask", prompt, Block, Block),
+            ("/api/ask?q=Zquestion+%E9%97%AE%E9%A2%98", "", Block, Block),
             ("/api/ask", "{}", LetGo, LetGo),
+            ("/api/messages", prompt, Suspect, LetGo),
+            ("/api/threads", prompt, LetGo, LetGo),
+            ("/api/generate-title", prompt, LetGo, LetGo),
         ];
         for (path, body, before, _) in &cases {
             assert_eq!(&route(&mut traffic, path, body), before, "{path} {body}");

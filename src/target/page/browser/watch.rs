@@ -4,8 +4,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use super::{
+    command::{Command, guard},
+    connection::parse,
     script,
-    traffic::{NetworkRoute, Outgoing, PageRoute, Traffic, path_of},
+    traffic::{NetworkRoute, Outgoing, PageRoute, Traffic},
 };
 use crate::text::{clip, quote};
 
@@ -22,8 +24,14 @@ pub(crate) struct Watch {
     /// Why the play cannot go on, as the end of a sentence about the page.
     pub mishap: Option<Mishap>,
     pub has_navigated: bool,
-    /// The browser's ids of the requests that wait until the agent is known.
-    pub(super) suspects: Vec<Json>,
+    /// The page's origin, with the name and the password in its address. It outlasts a load.
+    pub(super) password: Option<(String, [String; 2])>,
+    // The rest are the browser's ids of requests.
+    /// Those that wait until the prompt has gone to the agent.
+    suspects: Vec<Json>,
+    /// Those that have been given the password.
+    logins: Vec<Json>,
+    loading: foldhash::HashSet<String>,
 }
 
 /// An error that nothing caught.
@@ -41,18 +49,49 @@ pub(crate) struct Mishap {
     pub problem: String,
 }
 
-/// A command whose result is of no interest.
-pub(super) struct Reply {
-    pub method: &'static str,
-    pub params: Json,
-}
-
 impl Watch {
-    pub(super) fn hear(&mut self, method: &str, params: &Json) -> Option<Reply> {
+    /// Forgets all but what outlasts a load.
+    pub(super) fn start_anew(&mut self) {
+        let old = std::mem::take(self);
+        self.traffic.endpoint = old.traffic.endpoint;
+        self.password = old.password;
+    }
+
+    /// Only while the tab follows the loading.
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.loading.is_empty()
+    }
+
+    /// Takes in a message from the browser, or from any of its sessions. `tab` is the tab's.
+    pub(super) fn hear(&mut self, message: &Json, tab: &Json) -> Vec<Command> {
+        let (session, params) = (&message["sessionId"], &message["params"]);
+        match message["method"].as_str().unwrap_or_default() {
+            "Runtime.bindingCalled" => self.hear_script(session, params),
+            "Fetch.requestPaused" => Vec::from_iter(self.hear_network(params)),
+            "Fetch.authRequired" => vec![self.hear_challenge(params)],
+            "Page.javascriptDialogOpening" => vec![self.hear_dialog(session, params)],
+            "Target.attachedToTarget" if params["targetInfo"]["type"] != "page" => guard(
+                &params["sessionId"],
+                params["targetInfo"]["type"] != "iframe",
+            ),
+            method => {
+                if session == tab {
+                    self.note(method, params);
+                }
+                Vec::new()
+            }
+        }
+    }
+
+    /// For news of the tab that needs no answer.
+    fn note(&mut self, method: &str, params: &Json) {
         match method {
-            "Runtime.bindingCalled" => return self.hear_script(params),
-            "Fetch.requestPaused" => return self.hear_network(params),
-            "Page.javascriptDialogOpening" => return Some(self.hear_dialog(params)),
+            "Network.requestWillBeSent" if params["type"] != "EventSource" => {
+                self.loading.insert(params["requestId"].to_string());
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                self.loading.remove(&params["requestId"].to_string());
+            }
             "Runtime.exceptionThrown" if self.errors.len() < MAX_ERRORS => {
                 let details = &params["exceptionDetails"];
                 self.errors.push(Uncaught {
@@ -75,32 +114,53 @@ impl Watch {
             "Inspector.detached" => self.mishap = Some(Mishap::new("close", "closes its own tab")),
             _ => {}
         }
-        None
     }
 
-    fn hear_script(&mut self, params: &Json) -> Option<Reply> {
-        let message: Json = serde_json::from_str(params["payload"].as_str()?).ok()?;
-        let url = message["url"].as_str()?;
-        if message["type"] == "socket" {
-            let request = format!("a message to the WebSocket {}", path_of(url));
-            self.traffic.blocked.push(request);
-            return None;
-        }
-        let (id, body) = (message["id"].as_u64()?, message["body"].as_str()?);
-        let expression = match self.traffic.route_in_page(id, url, body) {
-            PageRoute::Hold => return None,
-            PageRoute::LetGo => script::action("letGo", &json!([id])),
-            PageRoute::AnswerEmptily { headers, body } => {
-                script::action("answerWith", &json!([id, 200, headers, body]))
-            }
+    /// A script waits for the answer, so even a message that cannot be read gets one.
+    fn hear_script(&mut self, session: &Json, params: &Json) -> Vec<Command> {
+        let message = parse(params["payload"].as_str().unwrap_or_default());
+        let [url, body] = ["url", "body"].map(|name| message[name].as_str().unwrap_or_default());
+        let answer = |expression: String| {
+            let params =
+                json!({"expression": expression, "contextId": params["executionContextId"]});
+            vec![Command::to(session, "Runtime.evaluate", params)]
         };
-        Some(Reply {
-            method: "Runtime.evaluate",
-            params: json!({"expression": expression}),
-        })
+        let Some(id) = message["id"].as_u64() else {
+            return answer(script::let_send(
+                self.traffic.lets_through_socket(url, body),
+            ));
+        };
+        match self.traffic.route_in_page(id, url, body) {
+            PageRoute::Hold => self
+                .suspects
+                .drain(..)
+                .map(|it| Command::let_go(&it))
+                .collect(),
+            PageRoute::LetGo => answer(script::action("letGo", &json!([id]))),
+            PageRoute::AnswerEmptily { headers, body } => answer(script::action(
+                "answerWith",
+                &json!([id, 200, headers, body]),
+            )),
+        }
     }
 
-    fn hear_network(&mut self, params: &Json) -> Option<Reply> {
+    /// The password is for the page's own server, and is tried once.
+    fn hear_challenge(&mut self, params: &Json) -> Command {
+        let id = &params["requestId"];
+        let response = match &self.password {
+            Some((origin, [name, password]))
+                if params["authChallenge"]["origin"] == *origin && !self.logins.contains(id) =>
+            {
+                self.logins.push(id.clone());
+                json!({"response": "ProvideCredentials", "username": name, "password": password})
+            }
+            _ => json!({"response": "Default"}),
+        };
+        let params = json!({"requestId": id, "authChallengeResponse": response});
+        Command::to_browser("Fetch.continueWithAuth", params)
+    }
+
+    fn hear_network(&mut self, params: &Json) -> Option<Command> {
         let (id, request) = (&params["requestId"], &params["request"]);
         let entries = request["postDataEntries"].as_array().into_iter().flatten();
         let pieces = entries.filter_map(|it| BASE64_STANDARD.decode(it["bytes"].as_str()?).ok());
@@ -109,14 +169,13 @@ impl Watch {
             method: request["method"].as_str().unwrap_or_default(),
             url: request["url"].as_str().unwrap_or_default(),
             body: &String::from_utf8_lossy(&body),
+            hides_its_body: request["hasPostData"] == true && body.is_empty(),
+            is_a_navigation: params["resourceType"] == "Document",
             wants_a_stream: request["headers"].to_string().contains("text/event-stream"),
         };
         match self.traffic.route_on_network(&outgoing) {
-            NetworkRoute::LetGo => Some(Reply::let_go(id)),
-            NetworkRoute::Block => Some(Reply {
-                method: "Fetch.failRequest",
-                params: json!({"requestId": id, "errorReason": "BlockedByClient"}),
-            }),
+            NetworkRoute::LetGo => Some(Command::let_go(id)),
+            NetworkRoute::Block => Some(Command::block(id)),
             NetworkRoute::Suspect => {
                 self.suspects.push(id.clone());
                 None
@@ -125,33 +184,24 @@ impl Watch {
     }
 
     /// To ask before it is left is a page's right.
-    fn hear_dialog(&mut self, params: &Json) -> Reply {
+    fn hear_dialog(&mut self, session: &Json, params: &Json) -> Command {
         let is_on_leaving = params["type"] == "beforeunload";
         if !is_on_leaving {
             let text = quote(params["message"].as_str().unwrap_or_default());
             let problem = format!("opens a dialog of the browser's, which says {text}");
             self.mishap = Some(Mishap::new("dialog", problem));
         }
-        Reply {
-            method: "Page.handleJavaScriptDialog",
-            params: json!({"accept": is_on_leaving}),
-        }
+        let params = json!({"accept": is_on_leaving});
+        Command::to(session, "Page.handleJavaScriptDialog", params)
     }
 }
 
 impl Mishap {
+    pub(crate) const HANG: &str = "hang";
+
     pub(crate) fn new(kind: &'static str, problem: impl Into<String>) -> Self {
         let problem = problem.into();
         Self { kind, problem }
-    }
-}
-
-impl Reply {
-    pub(super) fn let_go(request: &Json) -> Self {
-        Self {
-            method: "Fetch.continueRequest",
-            params: json!({"requestId": request}),
-        }
     }
 }
 

@@ -8,7 +8,8 @@ pub(super) mod text;
 use crate::finding::{Finding, Origin, Rule, Severity};
 
 /// Popular libraries break these, so they do not fail a run.
-const WARNINGS: [Rule; 5] = [
+const WARNINGS: [Rule; 6] = [
+    Rule::RequestBlocked,
     Rule::ToolLeftRunning,
     Rule::CutLooksFinished,
     Rule::TextAltered,

@@ -5,7 +5,7 @@ use crate::{
     finding::{Finding, Rule},
     protocol::play::{AgentRequest, SentMessage, Verdict},
     target::page::{
-        browser::{Held, Use},
+        browser::{Held, Tab, Use},
         habits::Habits,
         hands::NoRequest,
         player::{Outcome, Said},
@@ -153,6 +153,20 @@ pub(crate) fn decision(
         kind,
         format!("pressing {} {problem}", quote(button)),
     ))
+}
+
+/// For those that have been kept from the back end since this was last asked.
+pub(crate) fn blocked(tab: &mut Tab) -> Option<Finding> {
+    let requests = tab.watch().traffic.newly_blocked();
+    let (first, others) = requests.split_first()?;
+    let message = format!("auic blocked a request that seems meant for an agent: {first}");
+    let mut finding = broken(Rule::RequestBlocked, "", message);
+    if !others.is_empty() {
+        let shown = others[..others.len().min(5)].join("\n  ");
+        let note = format!("It blocked {} more, such as:\n  {shown}", others.len());
+        finding.notes.push(note);
+    }
+    Some(finding)
 }
 
 /// For a request that came while the page should have waited for a person.

@@ -135,7 +135,13 @@ impl Performance<'_> {
             } else {
                 PATIENCE / 10
             })?;
-            if rest == Rest::Quiet || (self.habits.is_restless && rest == Rest::Restless) {
+            if self.habits.is_restless && rest != Rest::Saturated {
+                return Ok(());
+            }
+            if rest == Rest::Quiet {
+                if self.hands.keeps_writing(PATIENCE * 2)? {
+                    break;
+                }
                 return Ok(());
             }
             let now = Some(self.hands.tab.look()?.letters());

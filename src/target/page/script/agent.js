@@ -1,6 +1,6 @@
 // Stands in for the agent. auic is asked about each POST, and either lets it go or writes its response.
 
-import { nextTask } from "./settle.js";
+import { nextTask, pause } from "./settle.js";
 
 /**
  * @typedef {object} Held A request that waits for auic.
@@ -8,40 +8,36 @@ import { nextTask } from "./settle.js";
  * @property {ReadableStreamDefaultController<Uint8Array>} [body] Absent before the response, and once it has ended.
  */
 
+/** A streamed body may never end. */
+const LONGEST_UPLOAD = 2000;
+
 /** @type {Map<number, Held>} */
 const held = new Map();
 let lastRequest = 0;
-/** While auic does not know the agent's address, nothing that holds this may leave by WebSocket. */
-let guardedText = "";
 
 /** @param {(message: object) => void} tell @param {string} runtimeInfo What CopilotKit's runtime says of itself. */
 export function standInForTheAgent(tell, runtimeInfo) {
   const realFetch = window.fetch.bind(window);
   window.fetch = async (input, options) => {
-    const isRequest = input instanceof Request;
-    const url = new URL(isRequest ? input.url : String(input), document.baseURI);
-    const method = (options?.method ?? (isRequest ? input.method : "GET")).toUpperCase();
-    const body = method === "POST" ? await bodyOf(input, options) : "";
+    // A stream can be read only once, but a request that holds it can be cloned.
+    if (options?.body instanceof ReadableStream) [input, options] = [new Request(input, options), undefined];
+    const request = input instanceof Request ? input : null;
+    const url = new URL(request?.url ?? String(input), document.baseURI);
+    const method = (options?.method ?? request?.method ?? "GET").toUpperCase();
+    const body = method === "POST" ? (await bodyOf(request, options?.body)).trimStart() : "";
     if (asksForRuntimeInfo(url, method, body)) return orElse(realFetch(input, options), runtimeInfo);
     if (!body.startsWith("{")) return realFetch(input, options);
-    const signal = options?.signal ?? (isRequest ? input.signal : null);
+    const signal = options?.signal ?? request?.signal ?? null;
     const response = await hold(signal, (id) => tell({ type: "request", id, url: url.href, body }));
     return response ?? realFetch(input, options);
   };
-
-  const { send } = WebSocket.prototype;
-  WebSocket.prototype.send = function (/** @type {any} */ data) {
-    if (guardedText && typeof data === "string" && data.includes(guardedText)) tell({ type: "socket", url: this.url });
-    else send.call(this, data);
-  };
 }
 
-/** @param {RequestInfo | URL} input @param {RequestInit} [options] */
-async function bodyOf(input, options) {
-  const body = options?.body;
-  if (body instanceof ReadableStream || body instanceof FormData) return "";
-  if (body) return (await new Response(body).text()).trimStart();
-  return input instanceof Request ? (await input.clone().text()).trimStart() : "";
+/** @param {Request | null} request @param {RequestInit["body"]} body */
+async function bodyOf(request, body) {
+  if (body instanceof FormData) return "";
+  if (body) return new Response(body).text();
+  return request ? Promise.race([request.clone().text(), pause(LONGEST_UPLOAD).then(() => "")]) : "";
 }
 
 /** @param {URL} url @param {string} method @param {string} body */
@@ -69,11 +65,6 @@ function hold(signal, announce) {
     });
     announce(id);
   });
-}
-
-/** @param {string} text */
-export function guard(text) {
-  guardedText = text;
 }
 
 /** @param {number} id */

@@ -1,24 +1,22 @@
 // Runs before the page's own scripts. auic joins the modules into one script, so their top-level names must differ.
 
-import { answerWith, close, cut, guard, letGo, respond, standInForTheAgent, write } from "./agent.js";
+import { answerWith, close, cut, letGo, respond, standInForTheAgent, write } from "./agent.js";
 import { aimAt, buttonBeside, focusOn, guessPromptBox, numberOf, stateOf } from "./controls.js";
 import { look } from "./look.js";
-import { pause, settle, trackTimers, watchChanges } from "./settle.js";
+import { loopPeriod, pause, settle, trackTimers, watchChanges } from "./settle.js";
 import { flatTree, listedElement, trackShadowRoots } from "./tree.js";
 
-/** @param {string} runtimeInfo */
-export function install(runtimeInfo) {
-  const page = /** @type {any} */ (window);
-  const binding = page.auicTell;
+/** @param {(message: object) => void} tell @param {string} runtimeInfo */
+export function install(tell, runtimeInfo) {
   trackShadowRoots(watchChanges);
   watchChanges(document);
   trackTimers();
-  standInForTheAgent((message) => binding(JSON.stringify(message)), runtimeInfo);
+  standInForTheAgent(tell, runtimeInfo);
 
   const numberIfAny = (/** @type {Element | undefined} */ element) => (element ? numberOf(element) : null);
   const actions = {
-    ...{ guard, letGo, respond, write, close, cut, answerWith },
-    ...{ pause, settle, flatTree, stateOf, focusOn, aimAt, buttonBeside },
+    ...{ letGo, respond, write, close, cut, answerWith },
+    ...{ pause, settle, loopPeriod, flatTree, stateOf, focusOn, aimAt, buttonBeside },
     look: () => look(guessPromptBox()),
     guessPromptBox: () => numberIfAny(guessPromptBox()),
     numberOfListed: (/** @type {number} */ index) => numberIfAny(listedElement(index)),
@@ -27,5 +25,5 @@ export function install(runtimeInfo) {
   const mend = (_, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
   /** @param {keyof typeof actions} name @param {unknown[]} inputs */
   const act = async (name, inputs) => JSON.stringify((await Reflect.apply(actions[name], null, inputs)) ?? null, mend);
-  Object.defineProperty(page, "auicDo", { value: act });
+  Object.defineProperty(window, "auicDo", { value: act });
 }

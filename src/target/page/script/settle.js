@@ -7,6 +7,7 @@ const IDLE_FRAMES = 3;
 
 const real = {
   setTimeout: window.setTimeout.bind(window),
+  setInterval: window.setInterval.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
   cancelAnimationFrame: window.cancelAnimationFrame.bind(window),
@@ -16,6 +17,8 @@ const real = {
 const timers = new Set();
 /** @type {Set<number>} */
 const frames = new Set();
+/** The short timers that `settle` does not wait for, with their delays. @type {Map<number, number>} */
+const loops = new Map();
 let chain = 0;
 let changes = 0;
 let textChanges = 0;
@@ -37,17 +40,27 @@ export function trackTimers() {
     const link = chain + 1;
     const id = real.setTimeout(() => {
       timers.delete(id);
+      loops.delete(id);
       chain = link;
       // Not at once: a loop that awaits its timer sets the next one in a microtask.
       nextTask("user-blocking").then(() => (chain = 0));
       handler.apply(window, rest);
     }, delay);
-    if (!(Number(delay) > SHORT_TIMER) && link <= LONGEST_CHAIN) timers.add(id);
+    if (Number(delay) > SHORT_TIMER) return id;
+    if (link <= LONGEST_CHAIN) timers.add(id);
+    else loops.set(id, Number(delay) || 0);
+    return id;
+  };
+  /** @param {TimerHandler} handler @param {number} [delay] @param {...unknown} rest */
+  const setInterval = (handler, delay, ...rest) => {
+    const id = real.setInterval(handler, delay, ...rest);
+    if (!(Number(delay) > SHORT_TIMER)) loops.set(id, Number(delay) || 0);
     return id;
   };
   /** @param {number} id */
   const clearTimeout = (id) => {
     timers.delete(id);
+    loops.delete(id);
     real.clearTimeout(id);
   };
   /** @param {FrameRequestCallback} handler */
@@ -64,8 +77,11 @@ export function trackTimers() {
     frames.delete(id);
     real.cancelAnimationFrame(id);
   };
-  Object.assign(window, { setTimeout, clearTimeout, clearInterval: clearTimeout, requestAnimationFrame, cancelAnimationFrame });
+  Object.assign(window, { setTimeout, setInterval, clearTimeout, clearInterval: clearTimeout, requestAnimationFrame, cancelAnimationFrame });
 }
+
+/** In so many milliseconds each loop has had a turn. `null` if there is none. */
+export const loopPeriod = () => (loops.size > 0 ? Math.ceil(Math.max(0, ...loops.values())) : null);
 
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => real.setTimeout(resolve, milliseconds));

@@ -1,0 +1,35 @@
+// Runs in every frame and worker. The browser cannot hold back a WebSocket's message, so auic is asked about each.
+
+/** @param {(message: object) => void} tell */
+export function guardSockets(tell) {
+  const { send, close } = WebSocket.prototype;
+  /** auic answers in the order in which it is asked. @type {((mayGo: boolean) => void)[]} */
+  const asked = [];
+  Object.defineProperty(globalThis, "auicLetSend", { value: (/** @type {boolean} */ mayGo) => asked.shift()?.(mayGo) });
+
+  /** The last step that waits on each socket. @type {WeakMap<WebSocket, Promise<void>>} */
+  const queues = new WeakMap();
+  /** @param {WebSocket} socket @param {() => void | Promise<void>} step */
+  const enqueue = (socket, step) => {
+    const last = (queues.get(socket) ?? Promise.resolve()).then(step).finally(() => queues.get(socket) === last && queues.delete(socket));
+    queues.set(socket, last);
+  };
+
+  WebSocket.prototype.send = function (data) {
+    if (this.readyState !== WebSocket.OPEN) return send.call(this, data);
+    // A copy, since the page may use its buffer again.
+    const copy = new Blob([/** @type {BlobPart} */ (data)]);
+    enqueue(this, async () => {
+      const body = typeof data === "string" ? data : await copy.text();
+      const mayGo = await new Promise((answer) => {
+        asked.push(answer);
+        tell({ type: "socket", url: this.url, body });
+      });
+      if (mayGo) send.call(this, typeof data === "string" ? data : copy);
+    });
+  };
+  WebSocket.prototype.close = function (...reasons) {
+    if (queues.has(this)) enqueue(this, () => close.apply(this, reasons));
+    else close.apply(this, reasons);
+  };
+}
