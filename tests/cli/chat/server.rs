@@ -1,4 +1,4 @@
-//! The chat page's server, and its back end.
+//! The chat page's server, and its back end. `/broken` fails, `/silent` never answers, and `/private.html` asks for a password.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
@@ -65,7 +65,13 @@ fn answer(mut connection: TcpStream, folder: &Path, received: &Received) -> Opti
     }
     let path = head.split([' ', '?']).nth(1)?.trim_start_matches('/');
     let name = if path.is_empty() { "index.html" } else { path };
+    if head.starts_with("DELETE") {
+        std::fs::remove_file(folder.join(name)).ok()?;
+    }
     let (status, content) = match std::fs::read_to_string(folder.join(name)) {
+        Ok(_) if name == "private.html" && header("authorization").is_none() => {
+            (401, "Who are you?".into())
+        }
         Ok(content) => (200, content),
         Err(_) if name == "broken" => (500, "Out of order".into()),
         Err(_) if name == "silent" => return connection.read_exact(&mut [0]).ok(),
@@ -77,6 +83,7 @@ fn answer(mut connection: TcpStream, folder: &Path, received: &Received) -> Opti
     };
     let length = content.len();
     let head = format!("content-type: {kind}\r\ncontent-length: {length}\r\nconnection: close");
+    let head = head + "\r\nwww-authenticate: Basic\r\ncache-control: no-store";
     write!(connection, "HTTP/1.1 {status} \r\n{head}\r\n\r\n{content}").ok()
 }
 
