@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    browser::{Endpoint, Held, Rest},
+    browser::{Endpoint, Held, Rest, Use},
     hands::{Hands, NoRequest, PATIENCE, verdict_of},
     look::{Look, Sign, Signs},
     player::Player,
@@ -201,6 +201,7 @@ impl Habits {
             return Ok(());
         };
         let before = hands.tab.look()?;
+        let errors_before = hands.tab.watch().errors.len();
         player.finish(hands)?;
         let approve = hands.wait_for_buttons(Verdict::Approve, &before)?;
         let look = hands.tab.look()?;
@@ -209,11 +210,15 @@ impl Habits {
             .iter()
             .filter(|new| before.buttons.iter().all(|old| old.number != new.number));
         let is_named = hands.settings.approve.is_some() || hands.settings.reject.is_some();
-        // A page that answers by itself must not be let off as one that cannot be asked.
+        // A page that answers by itself, or breaks, must not be let off as one that cannot be asked.
         let mut held = hands.tab.watch().traffic.held.iter();
         let has_answered = held.any(|it| it.request.answer.is_some());
-        self.offers_approvals =
-            is_named || has_answered || new_buttons.any(|it| verdict_of(&it.name).is_some());
+        let has_broken = hands.tab.watch().errors.len() > errors_before
+            || hands.prompt_box()? == Err(Use::Hidden);
+        self.offers_approvals = is_named
+            || has_answered
+            || has_broken
+            || new_buttons.any(|it| verdict_of(&it.name).is_some());
         let Some(button) = approve.first() else {
             return Ok(());
         };
