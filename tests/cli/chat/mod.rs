@@ -2,6 +2,7 @@
 
 mod faults;
 mod leaks;
+mod manual;
 mod no_chat;
 mod processes;
 mod server;
