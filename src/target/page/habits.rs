@@ -336,7 +336,7 @@ fn no_agent_request(hands: &mut Hands) -> Fault {
             format!(
                 "the page at {url} sends its prompt in a request that auic cannot answer: {request}"
             ),
-            "auic answers AG-UI and AI SDK requests that the page makes with `fetch`. For those made in another way, point the app at `auic serve`.",
+            "auic answers AG-UI and AI SDK requests that the page makes with `fetch`. `auic serve` answers them over any HTTP client, but no WebSocket and no other protocol. If the request only creates a chat, give the address of one that exists.",
         ),
         None => unavailable(
             format!("the page at {url} sends no agent request for a prompt"),
