@@ -39,8 +39,13 @@ impl Address {
         values.chain([login]).map(String::from).collect()
     }
 
+    /// The browser takes `app.localhost` for this machine, even where the system knows no such name.
     pub(super) fn sockets(&self) -> Vec<std::net::SocketAddr> {
-        self.0.socket_addrs(|| None).unwrap_or_default()
+        let mut url = self.0.clone();
+        if url.domain().is_some_and(|it| it.ends_with(".localhost")) {
+            url.set_host(Some("localhost")).expect("it is a host");
+        }
+        url.socket_addrs(|| None).unwrap_or_default()
     }
 }
 
@@ -55,6 +60,12 @@ impl fmt::Display for Address {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_under_localhost_is_this_machine() {
+        let address = Address::parse("http://app.localhost:81").unwrap();
+        assert!(address.sockets().contains(&([127, 0, 0, 1], 81).into()));
+    }
 
     #[test]
     fn what_may_be_a_credential_is_used_but_not_shown() {
