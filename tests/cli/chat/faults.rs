@@ -47,15 +47,14 @@ fn a_breakdown_that_only_the_samples_meet_fails_the_run() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_page_that_breaks_down_as_it_sends_its_request_fails() {
-    Chat::new()
-        .edit(
-            "chat.js",
-            "const response = await",
-            "setTimeout(() => location.reload()); const response = await",
-        )
-        .run(CHECK_TEXT)
-        .exits(1)
-        .says("the page reloads");
+    for (code, cause) in [("location.reload();", "reloads"), ("for (;;);", "hangs")] {
+        let send = format!("const asked = post(body); {code} const response = await asked");
+        Chat::new()
+            .edit("chat.js", "const response = await post(body)", &send)
+            .run(&format!("{CHECK_TEXT} --timeout 5"))
+            .exits(1)
+            .says(&format!("the page {cause}"));
+    }
 }
 
 #[test]

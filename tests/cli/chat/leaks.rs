@@ -101,7 +101,7 @@ fn a_page_whose_only_request_cannot_be_answered_is_not_checked() {
             BY_FETCH,
             &format!("{way} return new Promise(() => {{}});"),
         );
-        chat.run(CHECK_TEXT).exits(2).says(named);
+        chat.run("check").exits(2).says(named);
         assert_no_prompt_arrived(&chat);
     }
 }

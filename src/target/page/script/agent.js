@@ -24,7 +24,9 @@ export function standInForTheAgent(tell, runtimeInfo) {
     const request = input instanceof Request ? input : null;
     const url = new URL(request?.url ?? String(input), document.baseURI);
     const method = (options?.method ?? request?.method ?? "GET").toUpperCase();
-    const body = method === "POST" ? (await bodyOf(request, options?.body)).trimStart() : "";
+    // Text is not awaited, so that auic hears of the request even if the page hangs in its next line.
+    const given = method === "POST" ? options?.body : "";
+    const body = (typeof given === "string" ? given : await bodyOf(request, given)).trimStart();
     if (asksForRuntimeInfo(url, method, body)) return orElse(realFetch(input, options), runtimeInfo);
     if (!body.startsWith("{")) return realFetch(input, options);
     const signal = options?.signal ?? request?.signal ?? null;

@@ -15,10 +15,10 @@ export function guardSockets(tell) {
     queues.set(socket, last);
   };
 
-  WebSocket.prototype.send = function (data) {
+  WebSocket.prototype.send = function (/** @type {any} */ data) {
     if (this.readyState !== WebSocket.OPEN) return send.call(this, data);
     // A copy, since the page may use its buffer again.
-    const copy = new Blob([/** @type {BlobPart} */ (data)]);
+    const copy = new Blob([data]);
     enqueue(this, async () => {
       const body = typeof data === "string" ? data : await copy.text();
       const mayGo = await new Promise((answer) => {
@@ -28,7 +28,7 @@ export function guardSockets(tell) {
       if (mayGo) send.call(this, typeof data === "string" ? data : copy);
     });
   };
-  WebSocket.prototype.close = function (...reasons) {
+  WebSocket.prototype.close = function (/** @type {[number?, string?]} */ ...reasons) {
     if (queues.has(this)) enqueue(this, () => close.apply(this, reasons));
     else close.apply(this, reasons);
   };
