@@ -24,22 +24,26 @@ struct Stillness {
 impl Hands<'_> {
     /// Loads the page, and waits for its prompt box.
     pub(super) fn open(&mut self, login: &Login) -> Result<(), Fault> {
-        // A page that has shown a chat is given all the time to show it again.
-        let is_first_visit = self.tab.watch().traffic.endpoint.is_none();
-        if is_first_visit {
-            self.tab.follow_loading(true)?;
+        if self.is_first_visit() {
+            self.tab.follow_loading()?;
         }
         if let Err(error) = self.tab.load(&self.settings.url, login)? {
             return Err(self.does_not_load(&error));
         }
-        self.wait_for_prompt_box(is_first_visit)?;
-        if is_first_visit {
-            self.tab.follow_loading(false)?;
+        self.wait_for_prompt_box()?;
+        if self.is_first_visit() {
+            self.tab.stop_following_loading()?;
         }
         Ok(())
     }
 
-    fn wait_for_prompt_box(&mut self, may_give_up: bool) -> Result<(), Fault> {
+    /// A page that has shown a chat is given all the time to show it again.
+    fn is_first_visit(&mut self) -> bool {
+        self.tab.watch().traffic.endpoint.is_none()
+    }
+
+    fn wait_for_prompt_box(&mut self) -> Result<(), Fault> {
+        let may_give_up = self.is_first_visit();
         let deadline = Instant::now() + self.tab.timeout();
         let mut opener = self.settings.open.as_ref();
         let mut stillness = Stillness {

@@ -12,7 +12,7 @@ use super::{CHECK_TEXT, Chat, Server};
 
 /// It stands for a server: it forks, notes that it runs, and notes that it is asked to stop.
 const APP: &str =
-    r#"trap 'touch stopped; exit' TERM; sleep 600 & echo $! > pid; mv pid started; wait"#;
+    "trap 'touch stopped; exit' TERM; sleep 600 & echo $! > pid; mv pid started; wait";
 
 /// A run of auic whose page is served only once its `start` has run.
 struct Run {

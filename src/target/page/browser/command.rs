@@ -12,6 +12,14 @@ pub(super) struct Command {
     pub params: Json,
 }
 
+/// Where scripts run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// A tab, or a frame from another site.
+    Window,
+    Worker,
+}
+
 impl Command {
     pub(super) fn to(session: &Json, method: &'static str, params: Json) -> Self {
         let session = (!session.is_null()).then(|| session.clone());
@@ -43,14 +51,14 @@ pub(super) fn wait_for_guard(kinds: [&str; 2]) -> Json {
 }
 
 /// Guards the sockets of a tab, frame or worker, and of all that it starts. Then it may run.
-pub(super) fn guard(session: &Json, is_a_worker: bool) -> Vec<Command> {
+pub(super) fn guard(session: &Json, scope: Scope) -> Vec<Command> {
     let source = script::of_every_scope();
     let mut steps = vec![
         ("Runtime.enable", json!({})),
         ("Runtime.addBinding", json!({"name": script::BINDING})),
         ("Target.setAutoAttach", wait_for_guard(["iframe", "worker"])),
     ];
-    if is_a_worker {
+    if scope == Scope::Worker {
         steps.push(("Runtime.evaluate", json!({"expression": source})));
     } else {
         let params = json!({"source": source, "runImmediately": true});

@@ -6,6 +6,8 @@ use crate::protocol::play::copilotkit_info;
 
 /// The function by which a script tells auic something.
 pub(super) const BINDING: &str = "auicTell";
+/// The function by which auic answers the oldest question about a socket's message.
+pub(super) const LET_SEND: &str = "auicLetSend";
 
 /// Each comes after those that it imports.
 const MODULES: [&str; 6] = [
@@ -26,7 +28,11 @@ pub(super) fn of_the_page() -> String {
 /// For the page, and each of its frames and workers.
 pub(super) fn of_every_scope() -> String {
     let modules = [include_str!("../script/socket.js")];
-    joined("!globalThis.auicLetSend", &modules, "guardSockets(tell)")
+    joined(
+        &format!("!globalThis.{LET_SEND}"),
+        &modules,
+        "guardSockets(tell)",
+    )
 }
 
 /// A module would run after the page's own scripts, so they share one function's scope instead.
@@ -45,9 +51,4 @@ fn joined(condition: &str, modules: &[&str], start: &str) -> String {
 /// The expression that runs one of the page's actions.
 pub(super) fn action(name: &str, inputs: &serde_json::Value) -> String {
     format!("auicDo({}, {inputs})", json!(name))
-}
-
-/// The expression that answers the oldest question about a WebSocket's message.
-pub(super) fn let_send(may_go: bool) -> String {
-    format!("auicLetSend({may_go})")
 }

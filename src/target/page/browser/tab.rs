@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
 use super::{
-    command::{Command, guard, wait_for_guard},
+    command::{Command, Scope, guard, wait_for_guard},
     connection::{Connection, Failure},
     launch::{does_not_start, launch},
     script,
@@ -265,7 +265,7 @@ fn set_up(connection: &mut Connection) -> Result<(), Failure> {
     connection.carry_out(Command::to_browser("Fetch.enable", params))?;
     let params = wait_for_guard(["shared_worker", "service_worker"]);
     connection.carry_out(Command::to_browser("Target.setAutoAttach", params))?;
-    for command in guard(&connection.session, false) {
+    for command in guard(&connection.session, Scope::Window) {
         connection.carry_out(command)?;
     }
     let motion = json!({"name": "prefers-reduced-motion", "value": "reduce"});

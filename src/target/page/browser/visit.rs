@@ -73,14 +73,13 @@ impl Tab {
         Ok(status.as_ref().and_then(Json::as_u64))
     }
 
-    /// While this is on, the watch knows what is still loading. It slows each request down.
-    pub(crate) fn follow_loading(&mut self, is_on: bool) -> Result<(), Fault> {
-        let method = if is_on {
-            "Network.enable"
-        } else {
-            "Network.disable"
-        };
-        self.call(method, json!({})).map(drop)
+    /// From now on the watch knows what is still loading. That slows each request down.
+    pub(crate) fn follow_loading(&mut self) -> Result<(), Fault> {
+        self.call("Network.enable", json!({})).map(drop)
+    }
+
+    pub(crate) fn stop_following_loading(&mut self) -> Result<(), Fault> {
+        self.call("Network.disable", json!({})).map(drop)
     }
 
     /// Gives whether it came true within the timeout.

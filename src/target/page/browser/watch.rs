@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use super::{
-    command::{Command, guard},
+    command::{Command, Scope, guard},
     connection::parse,
     script,
     traffic::{NetworkRoute, Outgoing, PageRoute, Traffic},
@@ -70,10 +70,11 @@ impl Watch {
             "Fetch.requestPaused" => Vec::from_iter(self.hear_network(params)),
             "Fetch.authRequired" => vec![self.hear_challenge(params)],
             "Page.javascriptDialogOpening" => vec![self.hear_dialog(session, params)],
-            "Target.attachedToTarget" if params["targetInfo"]["type"] != "page" => guard(
-                &params["sessionId"],
-                params["targetInfo"]["type"] != "iframe",
-            ),
+            "Target.attachedToTarget" => match params["targetInfo"]["type"].as_str() {
+                Some("page") => Vec::new(),
+                Some("iframe") => guard(&params["sessionId"], Scope::Window),
+                _ => guard(&params["sessionId"], Scope::Worker),
+            },
             method => {
                 if session == tab {
                     self.note(method, params);
@@ -126,9 +127,8 @@ impl Watch {
             vec![Command::to(session, "Runtime.evaluate", params)]
         };
         let Some(id) = message["id"].as_u64() else {
-            return answer(script::let_send(
-                self.traffic.lets_through_socket(url, body),
-            ));
+            let may_go = self.traffic.lets_through_socket(url, body);
+            return answer(format!("{}({may_go})", script::LET_SEND));
         };
         match self.traffic.route_in_page(id, url, body) {
             PageRoute::Hold => self
