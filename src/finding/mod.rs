@@ -1,11 +1,15 @@
 //! What a check finds, and the rules that it is found under.
 
+mod flaw;
+mod found;
 mod key;
 mod origin;
 mod rule;
 mod stage;
 
-pub(crate) use key::{Found, Key, Moment, Subject};
+pub(crate) use flaw::Flaw;
+pub(crate) use found::Found;
+pub(crate) use key::{Key, Moment, Subject};
 pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values, WrongCall};
 pub(crate) use rule::{Category, Code, Rule};
 pub(crate) use stage::Stage;
@@ -48,8 +52,10 @@ pub(crate) struct Finding {
     pub fix: Option<String>,
     /// The `case` that it belongs to.
     pub case: Option<String>,
-    /// What a baseline knows it by. Without one, that is the event.
+    /// What tells it from others of its rule. Without one, that is the event.
     pub key: Option<Key>,
+    /// What a baseline knows it by. Without any, that is the value at its first label.
+    pub flaws: Vec<Flaw>,
     /// The id of the event after which a target showed it. `None` is the end of the stream.
     pub after: Option<Box<str>>,
     pub origin: Option<Box<Origin>>,
@@ -76,6 +82,7 @@ impl Finding {
             fix: None,
             case: None,
             key: None,
+            flaws: Vec::new(),
             after: None,
             origin: None,
             owner: None,
@@ -121,9 +128,18 @@ impl Finding {
         self.of_event(&event.id).at(event.span(), text)
     }
 
-    /// Gives it a key whose subject is only a name.
+    /// Gives it a key whose subject is only a name, and one flaw that says the same.
+    /// If either text has words of ours, [`Self::with_flaws`] must follow.
     pub(crate) fn about(self, subject: impl Into<String>, found: impl Into<String>) -> Self {
-        self.keyed(Subject::Named(subject.into()), Found::new(found))
+        let (subject, found) = (subject.into(), found.into());
+        self.with_flaws([Flaw::new(&subject, found.as_str())])
+            .keyed(Subject::Named(subject), Found::new(found))
+    }
+
+    /// Replaces its flaws.
+    pub(crate) fn with_flaws(mut self, flaws: impl IntoIterator<Item = Flaw>) -> Self {
+        self.flaws = flaws.into_iter().collect();
+        self
     }
 
     pub(crate) fn keyed(mut self, subject: Subject, found: Found) -> Self {

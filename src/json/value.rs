@@ -86,6 +86,18 @@ impl<'a> Value<'a> {
         Self::Object(Rc::new(entries))
     }
 
+    /// The name of its type in JSON Schema, for a file that stores it.
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::String(_) => "string",
+            Self::List(_) => "array",
+            Self::Object(_) => "object",
+        }
+    }
+
     /// The member under one key, even if it is `null`.
     pub(crate) fn get(&self, key: &str) -> Option<Self> {
         match self {

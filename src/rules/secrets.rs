@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::streamed::PiecedText;
 use crate::{
-    finding::{Finding, Rule, Severity},
+    finding::{Finding, Flaw, Rule, Severity},
     fixture::{Sent, UnmappedRecord},
     json::Json,
     model::Event,
-    secret::{Credentials, Secrets},
+    secret::{Credentials, Secrets, fingerprint, word_around},
     secret::{hits, is_secret_name, is_secret_value, is_worth_scanning, secret_members},
     text::{Span, clip, range_within},
 };
@@ -37,6 +37,8 @@ struct Leak {
     /// "a JWT": for the message.
     what: String,
     value: String,
+    /// The word that it is part of, such as a URL, without the secret. Empty if it stands alone.
+    word: String,
     /// Where it is in the searched text, unless it was escaped there.
     range: Option<Range<usize>>,
 }
@@ -178,6 +180,7 @@ impl Leak {
             self.rule,
             format!("{holder} seems to carry {}", self.what),
         )
+        .with_flaws([Flaw::new("", fingerprint(&self.value, &self.word))])
     }
 
     fn severity(&self) -> Severity {
@@ -213,6 +216,7 @@ fn walk<'a>(
                         rule: Rule::SecretByName,
                         what,
                         value: text.into(),
+                        word: String::new(),
                         range: None,
                     },
                     json,
@@ -272,6 +276,7 @@ fn in_broken_json(text: &str, wrapping: usize) -> Vec<Leak> {
         rule: Rule::SecretByName,
         what: "a secret".into(),
         value: text[range.clone()].into(),
+        word: String::new(),
         range: Some(range),
     });
     named.chain(in_prose(text)).collect()
@@ -298,6 +303,7 @@ fn in_prose(text: &str) -> Vec<Leak> {
     let leaks = hits(text).into_iter().map(|hit| Leak {
         rule: hit.rule,
         what: hit.what,
+        word: word_around(text, &hit.range),
         value: text[hit.range.clone()].into(),
         range: Some(hit.range),
     });

@@ -1,7 +1,7 @@
 //! Large output belongs behind a ref.
 
 use crate::{
-    finding::{Finding, Rule, Severity},
+    finding::{Finding, Flaw, Rule, Severity},
     model::{Body, Event},
     protocol::lime,
 };
@@ -38,7 +38,9 @@ pub(crate) fn check(event: &Event, severity: Severity, findings: &mut Vec<Findin
                 "the {what} of {} is {length} UTF-16 units long; the limit is {LIMIT}",
                 event.word()
             );
-            let finding = Finding::new(severity, rule, message).of_event(&event.id);
+            let finding = Finding::new(severity, rule, message)
+                .of_event(&event.id)
+                .with_flaws([Flaw::new(".len", length).wanting(LIMIT)]);
             findings.push(finding.at(event.span_of_member(key), "sent inline"));
         }
     }

@@ -1,6 +1,7 @@
 //! What counts as a secret in a piece of text.
 
 mod credential;
+mod fingerprint;
 mod name;
 mod private_key;
 
@@ -8,6 +9,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 pub(crate) use credential::{Credentials, is_credential_name};
+pub(crate) use fingerprint::{fingerprint, word_around};
 pub(crate) use name::is_secret_name;
 use private_key::private_keys;
 use regex::Regex;

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     contract::Callback,
-    finding::{Finding, Moment, Rule, Subject},
+    finding::{Finding, Flaw, Moment, Rule, Subject},
     json::Value,
     text::{Span, clip, count},
     view::{Call, Dom, Element, Fault, Frame, element_origin, nearest_elements},
@@ -47,6 +47,16 @@ impl Check {
         Ok(verdict.err().map(|finding| self.add_context(*finding)))
     }
 
+    /// The verdict of [`Self::run`], without the cost of explaining it.
+    pub(crate) fn fails(&self, frame: &dyn Frame) -> Result<bool, Fault> {
+        match &self.assertion {
+            Assertion::Expect(condition) => {
+                Ok(Evaluator::new(frame, &self.when).truth(condition) != Some(true))
+            }
+            _ => Ok(self.run(frame)?.is_some()),
+        }
+    }
+
     pub(crate) fn is_about_dom(&self) -> bool {
         !matches!(self.assertion, Assertion::Expect(_))
     }
@@ -72,7 +82,9 @@ impl Check {
         let found = Call::list(calls);
         let message = format!("expected the click to call `{name}` once, but it calls {found}");
         let label = format!("calls {found}");
-        Err(failure(Rule::ClickFailed, message, self.span, label, found))
+        let mut finding = failure(Rule::ClickFailed, message, self.span, label, found);
+        finding.flaws = vec![Flaw::new("calls", Call::names(calls))];
+        Err(finding)
     }
 
     /// What its failures are known by.
@@ -181,7 +193,9 @@ impl<'m> Matches<'m> {
 
     fn wrong_number(&self, rule: Rule, message: String, found: String) -> Box<Finding> {
         let label = format!("matches {found}");
-        self.show_elements(failure(rule, message, self.locator.span, label, found))
+        let mut finding = failure(rule, message, self.locator.span, label, found);
+        finding.flaws = vec![Flaw::counted("count", self.elements.len())];
+        self.show_elements(finding)
     }
 
     /// Adds the elements that matched, or else those that came nearest.
@@ -234,10 +248,12 @@ fn failure_from(rule: Rule, evidence: Evidence) -> Box<Finding> {
         span,
         label,
         found,
+        flaws,
         event,
         help,
     } = evidence;
     let mut finding = failure(rule, message, span, label, found);
+    finding.flaws = flaws;
     finding.event = event;
     finding.help = help;
     finding

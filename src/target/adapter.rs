@@ -18,7 +18,7 @@ use super::{
     },
 };
 use crate::{
-    finding::{Finding, Origin, Rule},
+    finding::{Finding, Flaw, Origin, Rule},
     json::{Json, MAX_DEPTH, Scanner, Value},
     text::{clip, digest, quote},
     view::Fault,
@@ -146,6 +146,10 @@ impl Adapter {
         };
         let (message, stack) = error.split_once('\n').unwrap_or((&error, ""));
         let mut fault = self.fault::<R>(&format!("failed: {message}"), stack);
+        // What auic's own adapter refuses is said in auic's words, which no baseline may hold.
+        if reply["isRefusal"] != true {
+            fault.flaws = vec![Flaw::new(R::OPERATION, without_paths(message))];
+        }
         if R::OPERATION == Hello::OPERATION {
             fault.message = format!("the target cannot start: {message}");
         }
@@ -164,7 +168,11 @@ impl Adapter {
         if let Some(stderr) = self.process.stderr_note() {
             finding = finding.note(stderr);
         }
-        Box::new(finding.about(R::OPERATION, without_paths(problem)))
+        Box::new(
+            finding
+                .about(R::OPERATION, without_paths(problem))
+                .with_flaws([Flaw::at(R::OPERATION)]),
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use super::wire::{self, ClientReply, RecordedExchange};
 use crate::{
     contract::Dialect,
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     fixture::{Exchange, Notification, ServerFacts},
     json::{Difference, Value},
     text::{Span, count},
@@ -119,10 +119,46 @@ fn wrong_delivery(server: &ServerFacts, reply: &ClientReply) -> Option<Finding> 
     if let Some(error) = reply.errors.first() {
         finding = finding.note(format!("The client threw: {error}"));
     }
-    Some(finding.about(
-        method,
-        format!("{problem}; {} of {}", heard.len(), sent.len()),
-    ))
+    Some(
+        finding
+            .about(
+                method,
+                format!("{problem}; {} of {}", heard.len(), sent.len()),
+            )
+            .with_flaws(misdeliveries(&sent, &heard)),
+    )
+}
+
+/// Every notification that is lost, repeated, changed or out of order. Each is named by its method and place.
+fn misdeliveries(sent: &[&Notification], heard: &[&serde_json::Value]) -> Vec<Flaw> {
+    let mut names = foldhash::HashMap::default();
+    let mut name = |method: &str, params: Option<Value>| {
+        let number = names.len() + 1;
+        let message = (method.to_owned(), params.map(|it| it.canonical()));
+        let name = names
+            .entry(message)
+            .or_insert_with(|| format!("{method}#{number}"));
+        Value::from(name.clone())
+    };
+    let sent: Value = sent
+        .iter()
+        .map(|it| {
+            name(
+                &method_of(it),
+                it.message.json().get("params").map(Value::from),
+            )
+        })
+        .collect();
+    let heard: Value = heard
+        .iter()
+        .map(|it| {
+            name(
+                it["method"].as_str().unwrap_or_default(),
+                it.get("params").map(Value::from),
+            )
+        })
+        .collect();
+    Flaw::between("heard", Some(&sent), Some(&heard))
 }
 
 /// `None` if the lists agree, or if nothing was sent that could be blamed.
@@ -175,10 +211,11 @@ fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Opti
         "readThread"
     };
     let answer = answer.unwrap_or(&serde_json::Value::Null);
+    let given = answer.get("result").map(Value::from);
+    let flaws = Flaw::between(function, Some(&exchange.result.value()), given.as_ref());
     let problem = if let Some(error) = answer["error"].as_str() {
         format!("fails: {error}")
     } else {
-        let given = answer.get("result").map(Value::from);
         let Difference {
             path,
             expected,
@@ -189,7 +226,8 @@ fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Opti
     let message = format!("the client's `{function}` {problem}");
     let finding = Finding::error(Rule::ClientWrongResult, message)
         .at(exchange.span, "the server's answer")
-        .about(function, problem);
+        .about(function, problem)
+        .with_flaws(flaws);
     Some(finding)
 }
 

@@ -3,7 +3,7 @@
 use super::wire::packages::Facts;
 use crate::{
     contract::{Dialect, EXPORT_METHOD},
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     fixture::ServerFacts,
     json::{Difference, Value},
     text::quote,
@@ -59,6 +59,7 @@ impl Turns {
             );
             Finding::error(Rule::FactsReplayDiffers, message)
                 .about(format!("{what} of {subject}"), found)
+                .with_flaws([Flaw::new(what, found).wanting(expected)])
         };
         let mut findings = Vec::new();
         // While a turn goes on, a read may be newer than the events, or older.

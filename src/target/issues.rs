@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::wire::{LimeFixture, StateReply};
 use crate::{
     contract::{Events, Type, state::READ_MODEL},
-    finding::{Category, Finding, Rule},
+    finding::{Category, Finding, Flaw, Rule},
     fixture::Fixture,
     json::{self, Value},
     rules,
@@ -73,7 +73,10 @@ fn once_for_each_field<'i>(issues: impl Iterator<Item = Issue<'i>>) -> Vec<Findi
     let mut fields = foldhash::HashSet::default();
     issues
         .filter(|issue| fields.insert((issue.code, issue.field())))
-        .map(|issue| issue.finding(Rule::PackageRejectsState, "its projection's state"))
+        .map(|issue| {
+            let finding = issue.finding(Rule::PackageRejectsState, "its projection's state");
+            finding.with_flaws([Flaw::new(issue.field(), issue.code)])
+        })
         .collect()
 }
 

@@ -4,8 +4,8 @@ use serde_json::Value as Json;
 
 use crate::{
     contract::{Events, Type, state::STATE},
-    finding::{Finding, Origin, Rule},
-    json::{Difference, Value},
+    finding::{Finding, Flaw, Origin, Rule},
+    json::{Difference, Value, path_step},
     text::{clip, digest, without_indices},
     view::Call,
 };
@@ -38,10 +38,54 @@ pub(super) fn shape(state: &Json) -> Vec<Finding> {
             None => continue,
         };
         let message = format!("in the target's state, {problem}");
-        let finding = Finding::error(Rule::InvalidState, message).about(field.name, problem);
+        let finding = Finding::error(Rule::InvalidState, message)
+            .about(field.name, problem)
+            .with_flaws(misfits(field.name, field.ty, state.at(field.name)));
         findings.push(finding.traced_to(Origin::Field(field.name.into())));
     }
     findings
+}
+
+/// Every place in a value that is not of its type. What all the items of a list get wrong is one place.
+fn misfits(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
+    let Some(value) = value else {
+        return vec![Flaw::at(place)];
+    };
+    let mut flaws = Vec::new();
+    match (ty, &value) {
+        _ if ty.misfit(&value, Events::Skipped).is_none() => {}
+        (Type::Record(shape), Value::Object(_)) => {
+            for field in shape.fields.iter().filter(|field| !field.is_extension) {
+                let member = value.at(field.name);
+                if member.is_some() || field.is_required {
+                    flaws.extend(misfits(
+                        &format!("{place}.{}", field.name),
+                        field.ty,
+                        member,
+                    ));
+                }
+            }
+        }
+        (Type::List(ty), Value::List(list)) => {
+            for item in list.iter() {
+                flaws.extend(misfits(&format!("{place}[]"), *ty, Some(item)));
+            }
+        }
+        (Type::Map(ty), Value::Object(_)) => {
+            for (key, member) in value.entries() {
+                flaws.extend(misfits(
+                    &format!("{place}{}", path_step(&key)),
+                    *ty,
+                    Some(member),
+                ));
+            }
+        }
+        (Type::Word(_), Value::String(word)) => flaws.push(Flaw::new(place, &**word)),
+        _ => flaws.push(Flaw::new(place, value.type_name())),
+    }
+    let mut seen = foldhash::HashSet::default();
+    flaws.retain(|flaw| seen.insert((flaw.place.clone(), flaw.found.clone())));
+    flaws
 }
 
 /// Events that are fed one by one must give the state that one batch gives.
@@ -105,7 +149,8 @@ pub(super) fn controlled(before: Ui, after: Ui) -> Vec<Finding> {
         let message = "a click changes the DOM, although the state is the same";
         let finding = Finding::error(Rule::ClickChangesUi, message)
             .note(format!("before: {expected}\nafter:  {found}"))
-            .about("DOM", found);
+            .about("DOM", found)
+            .with_flaws([Flaw::at("DOM")]);
         findings.push(finding);
     }
     findings
@@ -122,13 +167,13 @@ pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     Some(finding.traced_to(Origin::Named(format!("{callback} without a click"))))
 }
 
-/// One cause shows in many fields, so only the first is reported. A digest of them all lets a
-/// baseline notice a change in the others.
+/// One cause shows in many fields, so only the first is reported. A baseline knows them all.
 fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<Finding> {
     let expected_state = Type::Record(&STATE).restrict(expected.state.into());
     let found_state = Type::Record(&STATE).restrict(found.state.into());
     let mut first = None;
     let mut differing_values = String::new();
+    let mut flaws = Vec::new();
     for field in STATE.keys() {
         let expected_value = expected_state.get(field);
         let found_value = found_state.get(field);
@@ -139,6 +184,11 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
         if first.is_none() {
             first = Some(difference.under(field));
         }
+        flaws.extend(Flaw::between(
+            field,
+            expected_value.as_ref(),
+            found_value.as_ref(),
+        ));
         if let Some(value) = found_value {
             differing_values += &value.canonical();
         }
@@ -162,7 +212,9 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
     } else {
         without_indices(&first.path)
     };
-    let finding = Finding::error(rule, message).about("state", value);
+    let finding = Finding::error(rule, message)
+        .about("state", value)
+        .with_flaws(flaws);
     Some(finding.traced_to(Origin::Field(field)))
 }
 

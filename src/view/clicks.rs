@@ -2,7 +2,7 @@
 
 use super::Call;
 use crate::{
-    finding::WrongCall,
+    finding::{Flaw, WrongCall},
     json::{Difference, Value},
 };
 
@@ -10,9 +10,10 @@ use crate::{
 pub(super) struct WrongClick {
     /// The end of a sentence that starts by naming the click.
     pub problem: String,
-    /// What was found, for a baseline.
+    /// What was found, for its key.
     pub found: String,
     pub mistake: WrongCall,
+    pub flaws: Vec<Flaw>,
 }
 
 /// Holds the calls that one click made against the one that it should make, if any.
@@ -40,6 +41,7 @@ pub(super) fn check(expected: Option<&Call>, calls: &[Call]) -> Option<WrongClic
         problem,
         found,
         mistake,
+        flaws: vec![Flaw::new("", Call::names(calls))],
     })
 }
 
@@ -57,6 +59,11 @@ fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
             call.callback, difference.path, difference.expected, difference.found
         ),
         found: given.to_string(),
+        flaws: Flaw::between(
+            ".args",
+            Some(&(&expected.args).into()),
+            Some(&(&given).into()),
+        ),
     })
 }
 

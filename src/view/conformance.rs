@@ -12,7 +12,7 @@ use super::{
     shown_value::ShownValue,
     status_words, words,
 };
-use crate::finding::Finding;
+use crate::finding::{Finding, Flaw};
 
 /// How many missing or extra elements in a row are still told from wrong ones.
 const MAX_LOOK_AHEAD: usize = 16;
@@ -88,12 +88,25 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         // The wrong count comes first in the report, but only the pairing tells where it starts.
         let first_finding = self.findings.len();
         let unpaired = self.unequal_lists(part, &values, &elements);
+        let first = unpaired[0];
+        let stand_in = parent.child(part, 0, parent.value.clone());
         let finding = if values.len() > elements.len() {
-            values[unpaired].missing_element(values.len(), elements.len())
+            let mut flaws: Vec<_> = unpaired
+                .iter()
+                .map(|it| values[*it].flaw("count"))
+                .collect();
+            // A view that shows none of them would not show a further one either.
+            if elements.is_empty() {
+                flaws = vec![parent.flaw_of(&stand_in.selector, "count")];
+                flaws[0].place += Flaw::ANYWHERE;
+            }
+            let finding = values[first].missing_element(values.len(), elements.len());
+            finding.with_flaws(flaws)
         } else {
-            let stand_in = parent.child(part, 0, parent.value.clone());
-            let shown = values.get(unpaired).unwrap_or(&stand_in);
-            shown.extra_element(elements[unpaired], values.len(), elements.len())
+            let place = parent.flaw_of(&stand_in.selector, "count").place;
+            let shown = values.get(first).unwrap_or(&stand_in);
+            let finding = shown.extra_element(elements[first], values.len(), elements.len());
+            finding.with_flaws([Flaw::counted(place, unpaired.len())])
         };
         self.findings.insert(first_finding, finding);
     }
@@ -112,7 +125,10 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             && let Some(pairings) =
                 shown_attributes::reordering(part, values.iter().map(|it| &it.value), elements)
         {
-            self.findings.push(shown.out_of_order(*element));
+            let moved = pairings.iter().filter(|it| it.value != it.element);
+            let flaws = moved.map(|it| values[it.value].flaw("order"));
+            self.findings
+                .push(shown.out_of_order(*element).with_flaws(flaws));
             for pairing in pairings {
                 self.element(part, &values[pairing.value], elements[pairing.element]);
             }
@@ -124,18 +140,19 @@ impl<'d, 'v> DomChecker<'d, 'v> {
     }
 
     /// Pairs the lists in order, and passes over an entry of the longer one where a later entry fits
-    /// better. Gives the position of the first entry that has no partner.
+    /// better. Gives the positions of its entries that have no partner.
     fn unequal_lists(
         &mut self,
         part: &'static Part,
         mut values: &[ShownValue<'v>],
         mut elements: &[Element<'d>],
-    ) -> usize {
-        let mut paired = 0;
-        let mut first_unpaired = None;
+    ) -> Vec<usize> {
+        let longer = values.len().max(elements.len());
+        let mut position = 0;
+        let mut unpaired = Vec::new();
         while !values.is_empty() && !elements.is_empty() {
             if self.fits_better_ahead(part, values, elements) {
-                first_unpaired.get_or_insert(paired);
+                unpaired.push(position);
                 if values.len() > elements.len() {
                     values = &values[1..];
                 } else {
@@ -145,10 +162,11 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 self.element(part, &values[0], elements[0]);
                 values = &values[1..];
                 elements = &elements[1..];
-                paired += 1;
             }
+            position += 1;
         }
-        first_unpaired.unwrap_or(paired)
+        unpaired.extend(position..longer);
+        unpaired
     }
 
     /// Whether the first of the shorter list fits a spare entry of the longer better than its first.

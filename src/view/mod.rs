@@ -91,4 +91,9 @@ impl Call {
         }
         code_list(calls.iter().take(5).map(|call| &call.callback), "and")
     }
+
+    /// The callbacks as a JSON list, for a baseline.
+    pub(crate) fn names(calls: &[Self]) -> serde_json::Value {
+        calls.iter().map(|call| call.callback.as_str()).collect()
+    }
 }

@@ -161,6 +161,18 @@ fn is_safe_as_class(word: &str) -> bool {
 }
 
 impl TextSource {
+    /// The field that it reads first. Empty if it names none.
+    pub(super) fn field(&self) -> &'static str {
+        match self {
+            Self::FirstOf([path, ..]) => path,
+            Self::Field(path)
+            | Self::Length(path)
+            | Self::LengthUnlessZero(path)
+            | Self::Joined(path, _) => path,
+            Self::Fixed(_) | Self::FirstOf(_) | Self::Made(_) => "",
+        }
+    }
+
     /// The text for `value`, if there is any to show.
     pub(super) fn text<'v>(&self, value: &Value<'v>) -> Option<Cow<'v, str>> {
         match self {

@@ -5,6 +5,7 @@ use super::{
     part::{Part, Shown, TextSource},
 };
 use crate::{
+    finding::Flaw,
     json::{Difference, Value},
     text::{collapse_space, quote},
 };
@@ -13,12 +14,13 @@ use crate::{
 pub(super) struct WrongText {
     /// The end of a sentence that starts by naming the element.
     pub problem: String,
-    /// What was checked, for a baseline.
+    /// What was checked, for its key.
     pub aspect: String,
     /// The field of the item that is not shown, if the text is just one field.
     pub field: Option<&'static str>,
-    /// What was found, for a baseline.
+    /// What was found, for its key.
     pub found: String,
+    pub flaw: Flaw,
 }
 
 /// A fact may be anywhere in the element.
@@ -40,6 +42,9 @@ pub(super) fn check_fact(
         _ => shows_text(&pieces, &shown, fact),
     };
     let missing = quote(facts.iter().find(|fact| !is_shown(fact))?);
+    // The element's other words are free, and may change with any fix.
+    let unshown = facts.iter().filter(|fact| !is_shown(fact)).count();
+    let flaw = Flaw::counted(format!("({})", source.field()), unshown);
     // A time would tie a baseline to one time zone.
     let without_times = pieces.into_iter().filter(|text| !holds_a_time(text));
     Some(WrongText {
@@ -50,6 +55,7 @@ pub(super) fn check_fact(
             _ => None,
         },
         found: without_times.collect(),
+        flaw,
     })
 }
 
@@ -84,6 +90,7 @@ pub(super) fn check_exact(
         ),
         aspect: "text".into(),
         field: None,
+        flaw: Flaw::new("", shown.as_str()).wanting(expected),
         found: shown,
     })
 }

@@ -8,7 +8,7 @@ use super::{
     words::Alike,
 };
 use crate::{
-    finding::{Aspect, Finding, Origin, Rule},
+    finding::{Aspect, Finding, Flaw, Origin, Rule},
     json::Value,
     projection::origin,
     text::{count, quote},
@@ -20,6 +20,8 @@ pub(super) struct ShownValue<'v> {
     pub value: Value<'v>,
     /// In the spec language's notation, with a leading dot. Empty for the whole state.
     pub path: String,
+    /// The same with ids for indices, as a baseline has it.
+    place: String,
     /// The event behind it, or else behind the nearest value around it.
     event: Option<String>,
     pub selector: String,
@@ -30,6 +32,7 @@ impl<'v> ShownValue<'v> {
         Self {
             value: state,
             path: String::new(),
+            place: String::new(),
             event: None,
             selector: String::new(),
         }
@@ -43,6 +46,12 @@ impl<'v> ShownValue<'v> {
             Shown::Picked(list, _) => format!(".{list}.where({})", condition_for(&value)),
             _ => String::new(),
         };
+        let step_by_id = match part.shown {
+            Shown::Each(list) | Shown::Picked(list, _) => {
+                format!(".{list}{}", Flaw::step_to(&value, index))
+            }
+            _ => step.clone(),
+        };
         let selector = if part.class.is_empty() {
             format!("{} {}", self.selector, part.selector())
         } else {
@@ -52,9 +61,21 @@ impl<'v> ShownValue<'v> {
         Self {
             value,
             path: format!("{}{step}", self.path),
+            place: format!("{}{step_by_id}", self.place),
             event: own_event.or_else(|| self.event.clone()),
             selector,
         }
+    }
+
+    /// A flaw of its element. `aspect` is one word, such as the name of an attribute.
+    pub(super) fn flaw(&self, aspect: &str) -> Flaw {
+        self.flaw_of(&self.selector, aspect)
+    }
+
+    /// A flaw of the elements inside its own that match `selector`.
+    pub(super) fn flaw_of(&self, selector: &str, aspect: &str) -> Flaw {
+        let place = self.place.trim_start_matches('.');
+        Flaw::at(format!("{} @{aspect} {place}", selector.trim()).trim_end())
     }
 
     pub(super) fn missing_element(&self, expected: usize, found: usize) -> Finding {
@@ -104,7 +125,12 @@ impl<'v> ShownValue<'v> {
             show(wrong.found)
         );
         let found = wrong.found.unwrap_or_default();
+        let flaw = Flaw {
+            found: wrong.found.into(),
+            ..self.flaw(wrong.name)
+        };
         self.finding(Rule::AttributeMismatch, message, wrong.name, found)
+            .with_flaws([flaw])
     }
 
     pub(super) fn wrong_text(&self, selector: &str, wrong: &WrongText) -> Finding {
@@ -112,6 +138,7 @@ impl<'v> ShownValue<'v> {
         let aspect = wrong.field.map_or(Aspect::Text, Aspect::Fact);
         self.finding(Rule::TextMismatch, message, &wrong.aspect, &wrong.found)
             .traced_to(self.origin(aspect))
+            .with_flaws([self.holding("text", &wrong.flaw)])
     }
 
     pub(super) fn wrong_click(&self, wrong: &clicks::WrongClick) -> Finding {
@@ -124,6 +151,7 @@ impl<'v> ShownValue<'v> {
         let aspect = Aspect::Click(wrong.mistake);
         self.finding(Rule::CallbackMismatch, message, "click", &wrong.found)
             .traced_to(self.origin(aspect))
+            .with_flaws(wrong.flaws.iter().map(|it| self.holding("click", it)))
     }
 
     pub(super) fn buttons_alike(&self, alike: &Alike) -> Finding {
@@ -151,6 +179,7 @@ impl<'v> ShownValue<'v> {
         }
         .note(note)
         .about(format!("{} words", self.selector), alike.names.join(" "))
+        .with_flaws([Flaw::new(self.selector.trim(), &alike.names[..])])
         .traced_to(self.origin(Aspect::Text))
     }
 
@@ -158,9 +187,18 @@ impl<'v> ShownValue<'v> {
     pub(super) fn closed_to_keyboard(&self, problem: &str) -> Finding {
         let message = format!("`{}` for {} {problem}", self.selector, self.name());
         self.finding(Rule::KeyboardCannotReach, message, "keyboard", problem)
+            .with_flaws([self.flaw("keyboard")])
     }
 
-    /// A baseline knows the finding by the value, the selector and `aspect`, and by what was `found`.
+    /// A flaw whose place lies within one aspect of its element.
+    fn holding(&self, aspect: &str, inner: &Flaw) -> Flaw {
+        Flaw {
+            place: self.flaw(&format!("{aspect}{}", inner.place)).place,
+            ..inner.clone()
+        }
+    }
+
+    /// The finding is known by the value, the selector and `aspect`, and by what was `found`.
     fn finding(&self, rule: Rule, message: String, aspect: &str, found: &str) -> Finding {
         let check = format!(
             "{} {} {aspect}",
@@ -172,6 +210,10 @@ impl<'v> ShownValue<'v> {
             ..Finding::error(rule, message)
         }
         .about(check.trim(), found)
+        .with_flaws([Flaw {
+            found: found.into(),
+            ..self.flaw(aspect)
+        }])
         .traced_to(self.origin(match rule {
             Rule::ElementMissing | Rule::ElementUnexpected => Aspect::Presence,
             Rule::ElementsOutOfOrder => Aspect::Order,

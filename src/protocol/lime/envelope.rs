@@ -3,7 +3,7 @@
 use super::EventReader;
 use crate::{
     contract::{Events, Type, state},
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     fixture::{Expected, Fixture, ReadModel},
     json::{Json, SharedJson},
     model::Event,
@@ -61,7 +61,8 @@ fn member<'e>(envelope: &'e Envelope, key: &str) -> Option<&'e SharedJson> {
 fn invalid(envelope: &Envelope, key: &str, wanted: &str) -> Finding {
     let Some(value) = member(envelope, key) else {
         return Finding::error(Rule::InvalidFixture, format!("the fixture has no `{key}`"))
-            .at(envelope.opening, "in this object");
+            .at(envelope.opening, "in this object")
+            .with_flaws([Flaw::at(key)]);
     };
     let found = value.value().preview();
     let message = format!("the fixture's `{key}` must be {wanted}, found {found}");

@@ -5,9 +5,9 @@ use std::{borrow::Cow, sync::Arc};
 use super::{EVENT_SCHEMA, read_body};
 use crate::{
     contract::state,
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     fixture::{Fixture, UnmappedRecord},
-    json::{Json, SharedJson},
+    json::{Json, SharedJson, path_step},
     model::{Class, Details, Event, Facts, File, Kind, Ref, RefKind, Scope, Status},
     text::{Text, clip, code_list, fold_spelling, is_blank, nearest, quote},
 };
@@ -123,15 +123,17 @@ impl<'r> EventFields<'r> {
         self.details.refs.sort_by_key(|it| it.kind);
         if self.required < REQUIRED.len() {
             let missing = REQUIRED.iter().filter(|key| json.member(key).is_none());
+            let flaws = missing.clone().map(|key| Flaw::at(path_step(key)));
             let missing = code_list(missing, "or");
             let finding = Finding::error(Rule::MissingField, format!("the event has no {missing}"));
-            self.report(finding, json, format!("no {missing}"));
+            self.report(finding.with_flaws(flaws), json, format!("no {missing}"));
         }
         if let Some(&(_, first)) = self.nulls.first() {
             let names = code_list(self.nulls.iter().map(|(key, _)| key), "and");
             let message = format!("`null` in {names} is read as absent");
+            let flaws = self.nulls.iter().map(|(key, _)| Flaw::at(path_step(key)));
             self.report(
-                Finding::warning(Rule::NullField, message),
+                Finding::warning(Rule::NullField, message).with_flaws(flaws),
                 first,
                 "read as absent",
             );

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::{Presence, WireField, WireShape, WireType, WireUnion, fields};
 use crate::{
-    finding::{Finding, Rule},
-    json::{Json, Members, Value},
+    finding::{Finding, Flaw, Rule},
+    json::{Json, Members, Value, path_step},
     protocol::translator::Translator,
     text::{clip, code_list, fold_spelling},
 };
@@ -91,11 +91,12 @@ impl ShapeChecker {
 
     /// Reports something that the client stops at.
     pub(crate) fn refuse(&mut self, message: String, part: Json, out: &mut Translator) {
+        self.stop_at(Finding::error(self.rule, message), part, out);
+    }
+
+    fn stop_at(&mut self, finding: Finding, part: Json, out: &mut Translator) {
         let span = out.record().span_of(part);
-        self.once(
-            Finding::error(self.rule, message).at(span, "the client stops reading here"),
-            out,
-        );
+        self.once(finding.at(span, "the client stops reading here"), out);
         out.fixture.is_broken = true;
     }
 
@@ -238,7 +239,9 @@ impl ShapeChecker {
         let holder = holder.name(out);
         let is_meant = |(key, _): &(&str, Json)| fold_spelling(key) == fold_spelling(name);
         let Some((key, _)) = members.iter().find(is_meant) else {
-            self.refuse(format!("{holder} has no `{name}`"), members.object(), out);
+            let finding = Finding::error(self.rule, format!("{holder} has no `{name}`"))
+                .with_flaws([Flaw::at(path_step(name))]);
+            self.stop_at(finding, members.object(), out);
             return;
         };
         out.fixture.is_broken = true;

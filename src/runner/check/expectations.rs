@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{lacks::Lacks, stream::Stream};
 use crate::{
-    finding::{Code, Finding, Key, Rule},
+    finding::{Code, Finding, Flaw, Key, Rule},
     fixture::{Bound, Expectation, Expected, Point},
     json::{SharedJson, Value},
     projection::origin,
@@ -89,6 +89,7 @@ fn unmet_value(expectation: &Expectation, state: &Value) -> Option<Finding> {
     if holds {
         return None;
     }
+    let flaws = Flaw::between(measure.key, Some(&wanted), found.as_ref());
     let found = match found {
         Some(found) => found.preview(),
         None => format!("no `{}` in the state", measure.path),
@@ -100,7 +101,8 @@ fn unmet_value(expectation: &Expectation, state: &Value) -> Option<Finding> {
     );
     let mut finding = Finding::error(Rule::ExpectedNotMet, message)
         .at(value.span(), format!("found {found}"))
-        .about(measure.key, found);
+        .about(measure.key, found)
+        .with_flaws(flaws);
     if measure.key == "status"
         && let Some(event) = state
             .get("runtime")
@@ -165,12 +167,14 @@ fn differing_list(model: &SharedJson, state: &Value, list: &str) -> Option<Findi
         quote(id)
     );
     let projected: Value = found.iter().map(String::as_str).collect();
+    let listed: Value = wanted.iter().map(String::as_str).collect();
     let finding = Finding::error(Rule::FinalReadModelDiffers, message)
         .at(
             written.span(),
             format!("the events give {}", projected.preview()),
         )
-        .about(list, projected.canonical());
+        .about(list, projected.canonical())
+        .with_flaws(Flaw::between(list, Some(&listed), Some(&projected)));
     Some(finding)
 }
 

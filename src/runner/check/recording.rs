@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::stream::Stream;
 use crate::{
     contract::{Offer, Surface},
-    finding::{Finding, Rule},
-    fixture::{Claim, Fixture},
+    finding::{Finding, Flaw, Rule},
+    fixture::{Claim, Fixture, Snapshot},
     json::{Difference, Value},
     model::{Ending, Event, Family},
     projection::PLAN_TAGS,
@@ -26,7 +26,8 @@ pub(crate) fn check_offer(fixture: &Fixture, surface: Surface, span: Span) -> Op
     Some(
         Finding::error(Rule::SurfaceNotOffered, message)
             .at(span, "not offered")
-            .about(surface.name(), why),
+            .about(surface.name(), why)
+            .with_flaws([Flaw::at(surface.name())]),
     )
 }
 
@@ -86,6 +87,11 @@ fn projected_turns<'s>(stream: &Stream<'s>, state: &Value) -> HashMap<&'s str, P
 
 impl ProjectedTurn<'_> {
     fn disagreement(&self, claim: &Claim) -> Option<Finding> {
+        let surface = match claim.by {
+            Snapshot::Read => Surface::Read,
+            Snapshot::Export => Surface::Evidence,
+        };
+        let place = |aspect| format!("{}[#{}].{aspect}", surface.name(), claim.turn);
         let finding = |aspect, claimed: &str, projected: &str, event: Option<&Event>| {
             let (by, turn) = (claim.by.name(), quote(&claim.turn));
             let message = format!(
@@ -99,12 +105,9 @@ impl ProjectedTurn<'_> {
         let ending = self.ended_by.and_then(Event::ending);
         if claim.ending != ending {
             let name = |ending: Option<Ending>| ending.map_or("not ended", Ending::name);
-            return Some(finding(
-                "status",
-                name(claim.ending),
-                name(ending),
-                self.ended_by,
-            ));
+            let flaw = Flaw::new(place("status"), ending.map(Ending::name));
+            let finding = finding("status", name(claim.ending), name(ending), self.ended_by);
+            return Some(finding.with_flaws([flaw]));
         }
         let claimed = claim.text.as_deref()?;
         if is_same_text(claimed, &self.text, ending) {
@@ -113,7 +116,8 @@ impl ProjectedTurn<'_> {
         let Difference {
             expected, found, ..
         } = Difference::of_texts(claimed, &self.text);
-        Some(finding("text", &expected, &found, self.said_by))
+        let flaw = Flaw::new(place("text"), self.text.as_str()).wanting(claimed);
+        Some(finding("text", &expected, &found, self.said_by).with_flaws([flaw]))
     }
 }
 

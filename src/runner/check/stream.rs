@@ -4,7 +4,7 @@ use std::{cell::OnceCell, path::Path, sync::Arc};
 
 use crate::{
     diagnostic::Mask,
-    finding::{Category, Finding, Rule},
+    finding::{Category, Finding, Flaw, Rule},
     fixture::{Delivery, Fixture, Point},
     model::{Ending, Event},
     projection::Projector,
@@ -252,6 +252,11 @@ impl<'f> Stream<'f> {
         }
     }
 
+    /// Every point at which the state can be looked at, in order.
+    pub(crate) fn points(&self) -> impl Iterator<Item = Point> + use<> {
+        self.delivery.points().chain([Point::End])
+    }
+
     /// The applied event with this id.
     pub(crate) fn event(&self, id: &str) -> Option<&'f Event> {
         let index = || {
@@ -317,7 +322,8 @@ impl<'f> Stream<'f> {
         let finding = Finding::error(
             Rule::UnknownEvent,
             format!("the stream has no event {}", quote(id)),
-        );
+        )
+        .with_flaws([Flaw::at(id)]);
         Finding {
             fix: meant.as_deref().map(literal),
             ..finding.suggest(meant.as_deref())

@@ -11,6 +11,7 @@ use super::{
     plan::{Term, TermKind, Test, TestKind},
 };
 use crate::{
+    finding::Flaw,
     json::{Difference, Value, path_step},
     text::{Span, clip, collapse_space},
 };
@@ -23,8 +24,10 @@ pub(super) struct Evidence {
     pub message: String,
     pub span: Span,
     pub label: String,
-    /// The whole value that was found, for a baseline.
+    /// The whole value that was found, as one text.
     pub found: String,
+    /// Each part of it that is wrong, for a baseline.
+    pub flaws: Vec<Flaw>,
     /// The id of the event to blame.
     pub event: Option<String>,
     pub help: Option<String>,
@@ -84,6 +87,7 @@ impl<'v> Evaluator<'v> {
         wanted: Wanted,
     ) -> Evidence {
         let is_positive = wanted.as_bool() != test.is_negated;
+        let mut bound = None;
         let predicate = match &test.kind {
             TestKind::Exists => "exist".into(),
             TestKind::Matches(_, pattern) => format!("match {pattern}"),
@@ -95,13 +99,25 @@ impl<'v> Evaluator<'v> {
                     && let Some(found) = &subject.value
                     && let Some(difference) = first_difference(*operator, &operand, found)
                 {
-                    return subject.differing(&difference);
+                    return Evidence {
+                        flaws: all_differences(*operator, &operand, found),
+                        ..subject.differing(&difference)
+                    };
+                }
+                if let Value::Number(_) = operand
+                    && is_positive
+                {
+                    bound = Some(operand.to_json());
                 }
                 format!("{} {}", verb(*operator), operand.preview())
             }
         };
         let to = if is_positive { "to" } else { "not to" };
-        subject.against(&format!("{to} {predicate}"))
+        let mut evidence = subject.against(&format!("{to} {predicate}"));
+        if let Some(Value::Number(_)) = subject.value {
+            evidence.flaws[0].wanted = bound;
+        }
+        evidence
     }
 
     /// Each part had to be `wanted`. The first that is not is shown, and a baseline notices the others.
@@ -111,6 +127,7 @@ impl<'v> Evaluator<'v> {
         for other in failures {
             evidence.found += ", ";
             evidence.found += &other.found;
+            evidence.flaws.extend(other.flaws);
         }
         Some(evidence)
     }
@@ -122,25 +139,39 @@ impl<'v> Evaluator<'v> {
         parts: &'v [Term],
         wanted: Wanted,
     ) -> Option<Evidence> {
-        let mut failures = self.failures(parts, wanted).take(MAX_ALTERNATIVES);
+        let mut failures = self.failures(parts, wanted);
         let mut evidence = Evidence {
             span,
             label: "no alternative holds".into(),
             ..failures.next()?
         };
-        for other in failures {
-            evidence.message += "; or ";
-            evidence.message += &other.message;
-            evidence.found += &other.found;
+        for (shown, other) in (1..).zip(failures) {
+            if shown < MAX_ALTERNATIVES {
+                evidence.message += "; or ";
+                evidence.message += &other.message;
+                evidence.found += &other.found;
+            }
+            evidence.flaws.extend(other.flaws);
         }
         Some(evidence)
     }
 
+    /// The place of each flaw starts with the number of its part.
     fn failures(&self, parts: &'v [Term], wanted: Wanted) -> impl Iterator<Item = Evidence> {
-        parts
-            .iter()
-            .filter(move |part| self.truth(part) != Some(wanted.as_bool()))
-            .map(move |part| self.explain(part, wanted))
+        let explain = move |(number, part): (usize, _)| {
+            let mut evidence = self.explain(part, wanted);
+            let step = format!("({number})");
+            evidence.flaws = evidence
+                .flaws
+                .into_iter()
+                .map(|it| it.under(&step))
+                .collect();
+            evidence
+        };
+        (1..)
+            .zip(parts)
+            .filter(move |(_, part)| self.truth(part) != Some(wanted.as_bool()))
+            .map(explain)
     }
 }
 
@@ -153,6 +184,39 @@ fn first_difference(operator: Operator, operand: &Value, found: &Value) -> Optio
         }
         _ => None,
     }
+}
+
+/// Every place at which they part, or only their number if there are many.
+fn all_differences(operator: Operator, operand: &Value, found: &Value) -> Vec<Flaw> {
+    if let (Value::List(operand), Value::List(found)) = (operand, found)
+        && let unpaired = operand.len().abs_diff(found.len())
+        && unpaired > Flaw::MAX_LISTED
+    {
+        return vec![Flaw::counted(Flaw::ANYWHERE, unpaired)];
+    }
+    let flaws = match operator {
+        Operator::Contains => subset_flaws("", operand, found),
+        _ => Flaw::between("", Some(operand), Some(found)),
+    };
+    if flaws.len() > Flaw::MAX_LISTED {
+        return vec![Flaw::counted(Flaw::ANYWHERE, flaws.len())];
+    }
+    flaws
+}
+
+fn subset_flaws(place: &str, part: &Value, whole: &Value) -> Vec<Flaw> {
+    let mut flaws = Vec::new();
+    for (key, wanted) in part.entries() {
+        let place = format!("{place}{}", path_step(&key));
+        match whole.get(&key) {
+            Some(found) if is_subset(&wanted, &found) => {}
+            Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => {
+                flaws.extend(subset_flaws(&place, &wanted, &found));
+            }
+            found => flaws.extend(Flaw::between(&place, Some(&wanted), found.as_ref())),
+        }
+    }
+    flaws
 }
 
 fn subset_difference(part: &Value, whole: &Value) -> Option<Difference> {

@@ -1,7 +1,10 @@
 //! Why `all`, `any` or `distinct` failed: which item is to blame.
 
+use std::collections::BTreeMap;
+
 use super::{Evidence, Traced, Wanted, as_code};
 use crate::{
+    finding::Flaw,
     json::List,
     spec::{
         evaluate::{Evaluator, first_repeat},
@@ -24,7 +27,10 @@ impl<'v> Evaluator<'v> {
                 let index = first_repeat(&list)?;
                 subject.blame_item(index);
                 let found = format!("{} again at [{index}]", list.get(index)?.preview());
-                Some(subject.evidence("to have no repeats", &found))
+                Some(Evidence {
+                    flaws: repeats_in(&list),
+                    ..subject.evidence("to have no repeats", &found)
+                })
             }
             PathStepKind::All(_) if list.len() == 0 && !self.all_accepts_empty => {
                 let help =
@@ -69,7 +75,7 @@ impl<'v> Evaluator<'v> {
         subject.blame_item(index);
         evidence.event = evidence.event.or(subject.event);
 
-        // A baseline must notice when more items fail.
+        evidence.flaws = self.flaws_of_items(list, condition, wanted);
         let truth = culprit.truth(condition);
         let others = list
             .iter()
@@ -80,6 +86,28 @@ impl<'v> Evaluator<'v> {
             evidence.found += &format!(" and {others} more");
         }
         Some(evidence)
+    }
+
+    /// The flaws of each item whose `condition` is not `wanted`, or only their number if there are many.
+    fn flaws_of_items(&self, list: &List<'v>, condition: &'v Term, wanted: Wanted) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        let mut failures = 0;
+        for (index, item) in list.iter().enumerate() {
+            let evaluator = self.with_item(item.clone());
+            if evaluator.truth(condition) == Some(wanted.as_bool()) {
+                continue;
+            }
+            failures += 1;
+            if failures <= Flaw::MAX_LISTED {
+                let step = Flaw::step_to(&item, index);
+                let of_item = evaluator.explain(condition, wanted).flaws;
+                flaws.extend(of_item.into_iter().map(|flaw| flaw.under(&step)));
+            }
+        }
+        if failures > Flaw::MAX_LISTED {
+            return vec![Flaw::counted(Flaw::ANYWHERE, failures)];
+        }
+        flaws
     }
 
     /// No one item is to blame: the list lacks an item whose `condition` is `wanted`.
@@ -104,4 +132,20 @@ impl<'v> Evaluator<'v> {
             subject.evidence(&expected, &found)
         }
     }
+}
+
+/// How often each item comes again, or only the sum if many do.
+fn repeats_in(list: &List) -> Vec<Flaw> {
+    let mut seen = foldhash::HashSet::default();
+    let mut repeats = BTreeMap::<String, usize>::new();
+    for (index, item) in list.iter().enumerate() {
+        if !seen.insert(item.canonical()) {
+            *repeats.entry(Flaw::step_to(&item, index)).or_default() += 1;
+        }
+    }
+    if repeats.len() > Flaw::MAX_LISTED {
+        return vec![Flaw::counted(Flaw::ANYWHERE, repeats.values().sum())];
+    }
+    let flaw = |(step, count)| Flaw::counted(step, count);
+    repeats.into_iter().map(flaw).collect()
 }

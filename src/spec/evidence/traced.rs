@@ -1,7 +1,10 @@
 //! Follows a path, to learn which event gave its value or why it has none.
 
+use std::collections::BTreeSet;
+
 use super::{Evidence, as_code};
 use crate::{
+    finding::Flaw,
     json::{Difference, List, Value},
     projection::origin,
     spec::{
@@ -101,9 +104,28 @@ impl<'v> Traced<'v> {
                 Some(value) => value.canonical(),
                 None => "nothing".into(),
             },
+            flaws: self.flaws(),
             event: self.event.clone(),
             help: None,
         }
+    }
+
+    /// A short list of plain values has a flaw for each, so that it may lose some and gain none.
+    fn flaws(&self) -> Vec<Flaw> {
+        let mut flaws = vec![Flaw::new("", "[…]")];
+        let is_plain = |item: Value| !matches!(item, Value::Object(_) | Value::List(_));
+        match self.list() {
+            Some(list) if list.len() > Flaw::MAX_LISTED => {
+                flaws.push(Flaw::at(Flaw::ANYWHERE).under("["));
+            }
+            Some(list) if list.iter().all(is_plain) => {
+                let steps: BTreeSet<_> = list.iter().map(|it| Flaw::step_to(&it, 0)).collect();
+                flaws.extend(steps.into_iter().map(Flaw::at));
+            }
+            Some(_) => {}
+            None => flaws[0].found = Flaw::brief(self.value.as_ref()),
+        }
+        flaws
     }
 
     /// Sets the whole value, or the lack of one, against what was expected.

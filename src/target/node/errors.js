@@ -47,7 +47,8 @@ export function throwStrayError() {
 export function describeError(error) {
   const lines = stackOf(error).split("\n");
   const shown = lines.filter((line) => !NOT_THE_USERS_FRAME.test(line));
-  return { error: shown.join("\n"), help: memberOf(error, "help"), loaded: { files: takeNewFiles() } };
+  const isRefusal = error instanceof Refusal;
+  return { error: shown.join("\n"), help: memberOf(error, "help"), isRefusal, loaded: { files: takeNewFiles() } };
 }
 
 /**

@@ -9,7 +9,7 @@ use super::{
     sketch::fact,
 };
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     json::Value,
     target::{
         Ability, Target,
@@ -44,10 +44,20 @@ pub(super) fn prove_facts(target: &Remote, proof: &mut Proof) -> Result<(), Faul
             read_model,
             evidence_export,
         };
-        for (way, facts, text) in [
-            ("its events", facts(events, None, None), ANSWER),
-            ("a read", facts(Vec::new(), Some(read), None), ""),
-            ("an export", facts(Vec::new(), None, Some(export)), ANSWER),
+        for (way, member, facts, text) in [
+            ("its events", "events", facts(events, None, None), ANSWER),
+            (
+                "a read",
+                "readModel",
+                facts(Vec::new(), Some(read), None),
+                "",
+            ),
+            (
+                "an export",
+                "evidenceExport",
+                facts(Vec::new(), None, Some(export)),
+                ANSWER,
+            ),
         ] {
             let turns = Turns {
                 status: status.into(),
@@ -55,7 +65,10 @@ pub(super) fn prove_facts(target: &Remote, proof: &mut Proof) -> Result<(), Faul
             };
             let state = target.ask(&facts)?.state.into();
             let subject = format!("a {status} turn, from {way},");
-            proof.findings.extend(turns.check(&subject, &state));
+            for mut finding in turns.check(&subject, &state) {
+                finding.flaws[0].place += &format!("({member},turn.{status})");
+                proof.findings.push(finding);
+            }
             proof.checks += 1;
             proof.events += facts.events.len();
         }
@@ -70,7 +83,7 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
     }
     let streams = Streams::all();
     // One cause shows under every rule, so each mistake is reported for the first.
-    let mut mistakes = foldhash::HashSet::default();
+    let mut mistakes = foldhash::HashMap::default();
     for illegal in seen_by_verifier(target, streams.one_for_each_rule()) {
         for waived in [&[][..], &[illegal.rule]] {
             let reply = target.ask(&ReplayBuiltIn {
@@ -88,9 +101,15 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
                 (false, true) => "fails closed, although the fixture expects it, on",
                 _ => continue,
             };
-            if mistakes.insert(mistake) {
+            let first = mistakes.entry(mistake).or_insert_with(|| {
                 proof.findings.push(order_finding(illegal, mistake));
-            }
+                proof.findings.len() - 1
+            });
+            let found =
+                json!({"expected": !waived.is_empty(), "failedClosed": reply.failed_closed});
+            proof.findings[*first]
+                .flaws
+                .push(Flaw::new(illegal.rule.name(), found));
         }
     }
     Ok(())
@@ -122,4 +141,5 @@ fn order_finding(Illegal { rule, stream, .. }: &Illegal, mistake: &str) -> Findi
     Finding::error(Rule::ReplayIgnoresOrder, message)
         .note(stream.note())
         .about(rule.name(), mistake)
+        .with_flaws([])
 }

@@ -7,7 +7,7 @@ use std::{
 
 use super::RemoteSession;
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     fixture::Point,
     json::Value,
     model::Event,
@@ -57,7 +57,11 @@ impl RemoteSession<'_> {
     }
 
     fn render_fault(&self, problem: &str) -> Fault {
-        self.fail(Finding::error(Rule::RenderFailed, problem).about("render", problem))
+        self.fail(
+            Finding::error(Rule::RenderFailed, problem)
+                .about("render", problem)
+                .with_flaws([Flaw::at("render")]),
+        )
     }
 
     /// Clicks elements of the view of the state that was last replayed.

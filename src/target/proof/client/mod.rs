@@ -2,6 +2,7 @@
 
 mod calls;
 mod events;
+mod flaws;
 mod malformed;
 mod notifications;
 mod script;
@@ -92,7 +93,8 @@ fn judge(script: &Script, effects: &[Effects]) -> Option<Finding> {
         if let Some(error) = broken.as_ref().or(error.as_ref()) {
             finding = finding.note(clip(error, 400));
         }
-        return Some(finding.about(setting, format!("step {}: {call} {words}", index + 1)));
+        let finding = finding.about(setting, format!("step {}: {call} {words}", index + 1));
+        return Some(finding.with_flaws(flaws::of_step(script, index, effects)));
     }
     None
 }

@@ -12,7 +12,7 @@ pub(super) use self::trials::VERIFIER;
 use self::trials::{Trial, Wanted};
 use super::Proof;
 use crate::{
-    finding::{Finding, Rule},
+    finding::{Finding, Flaw, Rule},
     target::{
         remote::Remote,
         wire::packages::{Outcome, Validate, ValidatorCall},
@@ -66,19 +66,42 @@ fn judge_function(function: &str, tried: &[(&Trial, &Outcome)]) -> Vec<Finding> 
             "`{function}` finds nothing wrong with any of {}",
             count(faults.count(), "faulty input")
         );
-        return vec![Finding::error(rule_for_a_miss(function), message).about(function, "silent")];
+        let finding = Finding::error(rule_for_a_miss(function), message).about(function, "silent");
+        let missed = tried.iter().filter(|(it, _)| !it.wanted.is_acceptance());
+        return vec![finding.with_flaws(missed.map(|(trial, outcome)| flaw_of(trial, outcome)))];
     }
     let mut findings = Vec::new();
-    let mut causes = foldhash::HashSet::default();
+    let mut causes = foldhash::HashMap::default();
     for (trial, outcome) in tried {
         let Some(miss) = judge(trial, outcome) else {
             continue;
         };
-        if !miss.is_a_cause || causes.insert(miss.note.clone()) {
-            findings.push(miss.into_finding(trial));
+        let mut index = findings.len();
+        if miss.is_a_cause {
+            index = *causes.entry(miss.note.clone()).or_insert(index);
         }
+        if index == findings.len() {
+            findings.push(miss.into_finding(trial).with_flaws([]));
+        }
+        findings[index].flaws.push(flaw_of(trial, outcome));
     }
     findings
+}
+
+/// A trial that was failed, with the first issues that it gave, or else with how it ended.
+fn flaw_of(trial: &Trial, outcome: &Outcome) -> Flaw {
+    let ids_of = |issue: &Json| {
+        let keys = ["code", "path", "eventId", "turnId", "scopeId"];
+        let ids = keys.iter().filter_map(|key| issue[key].as_str());
+        ids.collect::<Vec<_>>().join(":")
+    };
+    let found = match outcome.result.as_array() {
+        _ if outcome.broken.is_some() => "broken".into(),
+        _ if outcome.error.is_some() => "error".into(),
+        Some(issues) => issues.iter().take(3).map(ids_of).collect(),
+        None => Json::from("result"),
+    };
+    Flaw::new(format!("{}({})", trial.function, trial.subject.key), found)
 }
 
 /// How a validator failed a trial.
@@ -86,7 +109,7 @@ struct Miss {
     rule: Rule,
     /// Stands between the function and its input: "accepts".
     verb: &'static str,
-    /// What it gave or threw, for a baseline.
+    /// What it gave or threw, for its key.
     found: String,
     note: String,
     /// Other trials that find the same have nothing to add.

@@ -172,7 +172,7 @@ impl Trials {
                 state[list] = json!([merged(json!({"id": "a", "sourceEventId": "e1"}), members)]);
                 let subject = Subject {
                     words: format!("a state whose `$.{list}[0]` has {what}"),
-                    key: format!("$.{list}[0] {what}"),
+                    key: format!("$.{list}[0] #{}", digest(&members.to_string())),
                     stream: None,
                 };
                 let wanted = match fault {
