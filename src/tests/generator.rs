@@ -136,7 +136,7 @@ fn event(class: &str, fields: &Json) -> String {
 }
 
 /// Completes and numbers events in shorthand.
-pub(super) fn numbered(events: &[String]) -> Vec<Json> {
+pub(crate) fn numbered(events: &[String]) -> Vec<Json> {
     let read = |line| serde_json::from_str(line).unwrap();
     lime_stream(events).lines().map(read).collect()
 }
@@ -196,7 +196,7 @@ impl TurnPlan {
 }
 
 /// Up to three turns, in shorthand. The last may stop anywhere.
-pub(super) fn conversation() -> impl Strategy<Value = Vec<String>> {
+pub(crate) fn conversation() -> impl Strategy<Value = Vec<String>> {
     let turns = prop::collection::vec(turn_plan(), 1..4);
     (turns, any::<Option<Index>>()).prop_map(|(turns, stop)| {
         let mut events = Vec::new();

@@ -5,7 +5,7 @@ mod causes;
 mod contract_stage;
 mod docs;
 mod encoders;
-mod generator;
+pub(crate) mod generator;
 mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;

@@ -4,6 +4,7 @@ mod ag_ui;
 mod ai_sdk;
 mod app_server;
 mod authoring;
+mod baseline;
 mod captures;
 mod causes;
 mod converting;

@@ -7,6 +7,7 @@ mod view;
 
 use self::Change::{Command, Edit};
 use crate::{
+    baseline::wording::assert_no_wording,
     harness::{Output, Project, failed_tool},
     rules::{RulePage, manual},
     scripted,
@@ -112,6 +113,23 @@ fn each_scenario_breaks_its_rule_and_no_other() {
         let page = manual.iter().find(|page| page.rule == *rule).unwrap();
         assert_eq!(broken.status == 0, page.is_warning(), "{broken:?}");
     }
+}
+
+#[test]
+fn no_scenario_puts_our_wording_into_a_baseline() {
+    let mut tried = 0;
+    for (rule, sound, change) in scenarios() {
+        let project = (sound.project)();
+        let (project, command) = match change {
+            Edit(file, from, to) => (project.edit(file, from, to), sound.command),
+            Command(command) => (project, *command),
+        };
+        if command.starts_with("check") {
+            let command = command.replace("--baseline known.json", "");
+            tried += usize::from(assert_no_wording(&project, &command).contains(rule));
+        }
+    }
+    assert!(tried >= 25, "only {tried} rules reached a baseline");
 }
 
 fn suite_with_a_known_failure() -> Project {

@@ -47,7 +47,7 @@ pub(crate) struct RulePage {
 
 /// An example is a diff from what breaks the rule to what keeps it.
 #[derive(Clone, Copy)]
-enum Side {
+pub(crate) enum Side {
     Failing,
     Fixed,
 }
@@ -95,8 +95,13 @@ impl RulePage {
         self.text.starts_with("A warning")
     }
 
-    /// An example that has only a spec runs on a stream with a failed tool.
     fn run_example(&self, side: Side) -> Output {
+        let (project, command) = self.example(side);
+        project.run(&command)
+    }
+
+    /// Its files, and the command that checks them. One that has only a spec gets a stream with a failed tool.
+    pub(crate) fn example(&self, side: Side) -> (Project, String) {
         let mut project = Project::new().file("example.json", failed_tool());
         let mut checked = "example.json";
         for (language, diff) in blocks(&self.text) {
@@ -108,7 +113,7 @@ impl RulePage {
                 project = project.file("example.json", content);
             }
         }
-        project.run(&format!("check {checked} --format short"))
+        (project, format!("check {checked} --format short"))
     }
 }
 

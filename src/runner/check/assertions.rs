@@ -2,16 +2,23 @@
 
 use std::collections::{BTreeMap, hash_map::Entry};
 
-use super::{compare::Comparison, counts::Counts, expectations, lacks::Lacks, stream::Stream};
+use super::{
+    compare::Comparison,
+    counts::Counts,
+    expectations,
+    lacks::Lacks,
+    spells::{Following, Look, Spells},
+    stream::Stream,
+};
 use crate::{
-    finding::{Finding, Key, Rule, Subject},
+    finding::{Finding, Flaw, Key, Rule, Subject},
     fixture::Point,
     spec::{Check, When},
     target::{Ability, Session},
     view::{self, Fault, Frame},
 };
 
-/// How many later failures of an `always` a baseline sees. Each costs as much as the value that it found.
+/// Of how many later failures of an `always` a baseline sees the value, which may be long.
 const MAX_LATER_FAILURES: usize = 200;
 
 /// One pass over a stream, which runs each check at the point where it is due.
@@ -21,8 +28,13 @@ pub(crate) struct Assertions<'s, 'a> {
     /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
     invariants: Vec<Invariant<'s>>,
-    /// Whether an `always` that has failed goes on, so that a baseline sees its later failures.
-    pub follows_failures: bool,
+    following: Following,
+    /// The look that is being taken.
+    look: Look,
+    /// The number of the last point at which a check was due.
+    last_due: usize,
+    /// For each finding that can last, by its place in `findings`.
+    spells: foldhash::HashMap<usize, Spells>,
     comparison: Option<Comparison<'s>>,
     /// Where in `findings` each breach of the contract or of a law stands.
     reported: foldhash::HashMap<Breach, usize>,
@@ -46,13 +58,21 @@ struct Breach {
 }
 
 impl<'s, 'a> Assertions<'s, 'a> {
-    pub(crate) fn new(stream: &'s Stream<'a>, checks: &[&'s Check], lacks: Lacks) -> Self {
+    pub(crate) fn new(
+        stream: &'s Stream<'a>,
+        checks: &[&'s Check],
+        lacks: Lacks,
+        following: Following,
+    ) -> Self {
         let mut assertions = Self {
             stream,
             lacks,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
-            follows_failures: false,
+            following,
+            look: Look::at(0),
+            last_due: 0,
+            spells: foldhash::HashMap::default(),
             comparison: None,
             reported: foldhash::HashMap::default(),
             findings: Vec::new(),
@@ -93,15 +113,15 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Also holds the target's state against the reference's, after each event.
     pub(crate) fn compare_with_reference(&mut self) {
-        self.comparison = Some(Comparison::new(self.stream, self.lacks));
+        self.comparison = Some(Comparison::new(self.stream, self.lacks, self.following));
     }
 
     /// Stops at the first fault of the target, and keeps what was found until then.
     pub(crate) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        if let Some(comparison) = &mut self.comparison {
-            comparison.follows_differences = self.follows_failures;
-        }
         let outcome = self.visit_all(session);
+        for (index, spells) in self.spells.drain() {
+            self.findings[index].flaws = spells.into_flaws();
+        }
         if let Some(comparison) = self.comparison.take() {
             for finding in comparison.into_findings() {
                 self.findings.push(self.stream.point_at_event(finding));
@@ -111,7 +131,12 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        for point in self.stream.delivery.points().chain([Point::End]) {
+        for (number, point) in self.stream.points().enumerate() {
+            self.look = Look::at(number);
+            // The contract and the laws are checked only where something is due.
+            if self.due.contains_key(&point) {
+                self.look.previous = std::mem::replace(&mut self.last_due, number);
+            }
             let outcome = self.visit(session, point);
             for finding in session.take_findings() {
                 self.report_once(finding, point);
@@ -134,7 +159,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let checks_contract = session.has(Ability::LimeDom);
         let frame = session.advance(point)?;
         if let Some(comparison) = &mut self.comparison {
-            comparison.compare(point, &*frame);
+            comparison.compare(point, self.look.point, &*frame);
         }
         if has_invariants {
             self.check_invariants(&*frame, point)?;
@@ -155,35 +180,54 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
-            if let Some(finding) = self.invariants[index].check.run(frame)? {
+            let Invariant {
+                check,
+                failures,
+                reported_at,
+            } = self.invariants[index];
+            if let Some(first) = reported_at
+                && failures > MAX_LATER_FAILURES
+            {
+                if check.fails(frame)? {
+                    self.follow(
+                        first,
+                        &[Flaw::at(Flaw::ANYWHERE)],
+                        Look::at(self.look.point),
+                    );
+                }
+            } else if let Some(finding) = check.run(frame)? {
                 self.report_invariant(index, finding, point);
             }
         }
-        let followed = if self.follows_failures {
-            MAX_LATER_FAILURES
-        } else {
-            0
+        let followed = match self.following {
+            Following::Nothing => 0,
+            Following::History => MAX_LATER_FAILURES,
+            Following::Flaws => usize::MAX,
         };
         self.invariants
             .retain(|invariant| invariant.failures <= followed);
         Ok(())
     }
 
-    /// Reports an invariant's first failure. A later one only changes the key of the first.
+    /// Reports an invariant's first failure. A later one only adds to what a baseline knows of the first.
     fn report_invariant(&mut self, index: usize, mut finding: Finding, point: Point) {
         let event = self.stream.delivery.event_at(point);
         let id = event.map_or("", |event| &event.id);
         finding.event = Some(id.into());
+        let first = self.invariants[index]
+            .reported_at
+            .unwrap_or(self.findings.len());
+        self.follow(first, &finding.flaws, Look::at(self.look.point));
         let found = &mut finding.key.get_or_insert_default().found;
         found.after = Some(id.into());
 
         let invariant = &mut self.invariants[index];
         invariant.failures += 1;
-        if let Some(first) = invariant.reported_at {
+        if invariant.reported_at.is_some() {
             let key = self.findings[first].key.get_or_insert_default();
             key.found.digest_later(found);
         } else {
-            invariant.reported_at = Some(self.findings.len());
+            invariant.reported_at = Some(first);
             self.report(finding, point);
         }
     }
@@ -229,6 +273,12 @@ impl<'s, 'a> Assertions<'s, 'a> {
             rule: finding.rule,
             subject,
         };
+        let first = self
+            .reported
+            .get(&breach)
+            .copied()
+            .unwrap_or(self.findings.len());
+        self.follow(first, &finding.flaws, self.look);
         match self.reported.entry(breach) {
             Entry::Occupied(entry) => {
                 if let Some(earlier) = &mut self.findings[*entry.get()].key {
@@ -239,6 +289,13 @@ impl<'s, 'a> Assertions<'s, 'a> {
                 entry.insert(self.findings.len());
                 self.report(finding, point);
             }
+        }
+    }
+
+    /// Notes that this look shows these flaws of the finding at `index`.
+    fn follow(&mut self, index: usize, flaws: &[Flaw], look: Look) {
+        if self.following == Following::Flaws {
+            self.spells.entry(index).or_default().see(flaws, look);
         }
     }
 

@@ -1,16 +1,22 @@
 //! `--compare`: where each field of a target's state first differs from the reference's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 
-use super::{lacks::Lacks, long_list::LongList, stream::Stream};
+use super::{
+    history::History,
+    lacks::Lacks,
+    long_list::LongList,
+    spells::{Following, Look, Spells},
+    stream::Stream,
+};
 use crate::{
     contract::state,
-    finding::{Finding, Found, Rule, Subject},
-    fixture::{Delivery, Fixture, Point},
+    finding::{Finding, Flaw, Found, Rule, Subject},
+    fixture::{Arrival, Delivery, Fixture, Point},
     json::{Difference, Operation, Value},
     model::{Body, SHARED_STATE},
     projection::Replay,
-    text::{digest, quote},
+    text::quote,
     view::Frame,
 };
 
@@ -19,15 +25,15 @@ pub(super) struct Comparison<'s> {
     fixture: &'s Fixture,
     delivery: &'s Delivery<'s>,
     lacks: Lacks,
+    following: Following,
     reference: Replay<'s>,
     /// By the name of the field.
     differing: BTreeMap<&'static str, DifferingField>,
     long_lists: [LongList; 2],
-    /// A patch has reached into the reference's own fields, or events have changed places, so any
-    /// item may change from now on.
+    /// Any of the reference's items may change from now on.
     is_unsettled: bool,
-    /// Only a baseline needs the later values of a field that differs.
-    pub follows_differences: bool,
+    /// The number of the point that was last compared.
+    last_look: usize,
 }
 
 /// A field of the state that has differed from the reference's.
@@ -35,27 +41,31 @@ struct DifferingField {
     /// The id of the event after which it first did.
     after: String,
     first: Difference,
-    /// A digest of every value that the target has given it from then on.
-    /// It lets a baseline see a new fault in a field that already differs.
-    history: String,
+    history: History,
+    spells: Spells,
 }
 
 impl<'s> Comparison<'s> {
-    pub(super) fn new(stream: &'s Stream, lacks: Lacks) -> Self {
+    pub(super) fn new(stream: &'s Stream, lacks: Lacks, following: Following) -> Self {
         Self {
             fixture: stream.fixture,
             delivery: &stream.delivery,
             lacks,
+            following,
             reference: Replay::new(&stream.delivery),
             differing: BTreeMap::new(),
             long_lists: LongList::all(),
             is_unsettled: false,
-            follows_differences: false,
+            last_look: 0,
         }
     }
 
-    /// Takes each frame of the session in turn, and compares those that follow an arrival.
-    pub(super) fn compare(&mut self, point: Point, frame: &dyn Frame) {
+    /// Takes each frame of the session in turn, with the number of its point, and compares those
+    /// that follow an arrival.
+    pub(super) fn compare(&mut self, point: Point, number: usize, frame: &dyn Frame) {
+        for field in self.differing.values_mut() {
+            field.history.notice(frame);
+        }
         for list in &mut self.long_lists {
             if !frame.has_only_added_to(list.path) {
                 list.forget();
@@ -64,13 +74,16 @@ impl<'s> Comparison<'s> {
         let Point::Arrival(arrival) = point else {
             return;
         };
+        let look = Look {
+            point: number,
+            previous: std::mem::replace(&mut self.last_look, number),
+        };
         let delivery = self.delivery;
+        let arrival = delivery.arrival(arrival);
         let unhydrated = self.lacks.fold_at(self.fixture, delivery, point);
-        self.is_unsettled |= unhydrated.is_some();
-        if self.may_change_old_items(arrival) {
-            for list in &mut self.long_lists {
-                list.forget_agreement();
-            }
+        self.is_unsettled |= unhydrated.is_some() || unsettles(&arrival);
+        if self.is_unsettled || is_about_a_request(&arrival) {
+            self.long_lists = LongList::all();
         }
         let projector = match &unhydrated {
             Some(projector) => projector,
@@ -78,59 +91,43 @@ impl<'s> Comparison<'s> {
         };
         let reference = self.lacks.leave_out_of(projector.state());
         let target = self.lacks.leave_out_of(frame.state());
-        let id = delivery.event_at(point).map_or("", |event| &event.id);
         for field in state::STATE.fields {
-            if projector.has_taken_from(field.name) {
+            let (name, ty) = (field.name, field.ty);
+            if projector.has_taken_from(name) {
                 continue;
             }
-            let Some(found) = target.at(field.name) else {
+            let Some(found) = target.at(name) else {
                 continue;
             };
-            let found = field.ty.restrict(found);
-            let mut long_list = self
-                .long_lists
-                .iter_mut()
-                .find(|list| list.path[0] == field.name);
-            if let Some(known) = self.differing.get_mut(field.name) {
-                if self.follows_differences {
-                    let canonical =
-                        long_list.map_or_else(|| found.canonical(), |list| list.canonical(&found));
-                    known.history = digest(&format!("{}{canonical}", known.history));
+            let mut values = FieldValues {
+                name,
+                expected: reference.get(name).map(|value| ty.restrict(value)),
+                found: ty.restrict(found),
+                following: self.following,
+                long_list: self.long_lists.iter_mut().find(|it| it.path[0] == name),
+            };
+            let differing = match self.differing.entry(name) {
+                Entry::Occupied(entry) => {
+                    let differing = entry.into_mut();
+                    if self.following == Following::History {
+                        differing.history.add(&values.found);
+                    }
+                    differing
                 }
-                continue;
-            }
-            let expected = reference
-                .get(field.name)
-                .map(|value| field.ty.restrict(value));
-            if let (Some(list), Some(expected)) = (&mut long_list, &expected)
-                && list.agrees(expected, &found)
-            {
-                continue;
-            }
-            let expected = expected.map(|value| without_free_words(field.name, value));
-            let judged = without_free_words(field.name, found.clone());
-            if let Some(first) = Difference::of_parts(expected.as_ref(), Some(&judged)) {
-                let differing = DifferingField {
-                    after: id.into(),
-                    first,
-                    history: digest(&found.canonical()),
-                };
-                self.differing.insert(field.name, differing);
+                Entry::Vacant(entry) => match values.first_difference() {
+                    Some(first) => entry.insert(DifferingField {
+                        after: arrival.event.id.to_string(),
+                        first,
+                        history: History::starting_with(name, &values.found),
+                        spells: Spells::default(),
+                    }),
+                    None => continue,
+                },
+            };
+            if self.following == Following::Flaws {
+                differing.spells.see(&values.flaws(), look);
             }
         }
-    }
-
-    /// Whether the reference's items for earlier events may differ after this arrival.
-    fn may_change_old_items(&mut self, arrival: usize) -> bool {
-        let arrival = self.delivery.arrival(arrival);
-        if let Body::StatePatch(patch) = &arrival.event.body {
-            let mut paths = patch.operations.iter().flat_map(Operation::pointers);
-            self.is_unsettled |=
-                paths.any(|path| path.first().is_none_or(|field| field != SHARED_STATE[0]));
-        }
-        let is_about_a_request = matches!(arrival.event.body, Body::Request(_) | Body::Answer(_));
-        self.is_unsettled |= arrival.reorders;
-        self.is_unsettled || is_about_a_request
     }
 
     /// One finding for each field that differed.
@@ -141,8 +138,84 @@ impl<'s> Comparison<'s> {
     }
 }
 
+/// Whether any of the reference's items may change from this arrival on: it reorders the events,
+/// or is a patch that reaches into the reference's own fields.
+fn unsettles(arrival: &Arrival) -> bool {
+    let Body::StatePatch(patch) = &arrival.event.body else {
+        return arrival.reorders;
+    };
+    let mut paths = patch.operations.iter().flat_map(Operation::pointers);
+    arrival.reorders || paths.any(|path| path.first().is_none_or(|field| field != SHARED_STATE[0]))
+}
+
+/// Such an event changes the reference's item for an earlier request.
+fn is_about_a_request(arrival: &Arrival) -> bool {
+    matches!(arrival.event.body, Body::Request(_) | Body::Answer(_))
+}
+
+/// What the reference and the target have in one field of the state.
+struct FieldValues<'e, 'f, 'l> {
+    name: &'static str,
+    expected: Option<Value<'e>>,
+    found: Value<'f>,
+    following: Following,
+    long_list: Option<&'l mut LongList>,
+}
+
+impl<'e, 'f> FieldValues<'e, 'f, '_> {
+    fn first_difference(&mut self) -> Option<Difference> {
+        if let (Some(list), Some(expected)) = (&mut self.long_list, &self.expected)
+            && list.agrees(expected, &self.found)
+        {
+            return None;
+        }
+        let (expected, found) = self.judged();
+        let first = Difference::of_parts(expected.as_ref(), Some(&found))?;
+        // A baseline of the first version may hold such a difference, and must still find it.
+        if self.following == Following::History || !may_be_blank(&first.path) {
+            return Some(first);
+        }
+        let flaw = self.flaws().into_iter().next()?;
+        Some(Difference {
+            path: flaw.place[self.name.len()..].into(),
+            expected: Flaw::show(&flaw.wanted.unwrap_or_default()),
+            found: Flaw::show(&flaw.found),
+        })
+    }
+
+    fn flaws(&mut self) -> Vec<Flaw> {
+        let mut flaws = if let (Some(list), Some(expected)) = (&mut self.long_list, &self.expected)
+        {
+            list.flaws(expected, &self.found)
+        } else {
+            let (expected, found) = self.judged();
+            Flaw::between(self.name, expected.as_ref(), Some(&found))
+        };
+        let is_free = |flaw: &Flaw| {
+            let wanted = flaw.wanted.as_ref();
+            wanted.is_some_and(|it| it == "") && may_be_blank(&flaw.place)
+        };
+        flaws.retain(|flaw| !is_free(flaw));
+        flaws
+    }
+
+    fn judged(&self) -> (Option<Value<'e>>, Value<'f>) {
+        let expected = self.expected.clone();
+        (
+            expected.map(|value| without_free_words(self.name, value)),
+            without_free_words(self.name, self.found.clone()),
+        )
+    }
+}
+
+/// Where an event has none of these, the reference has an empty text, as Lime's projection does.
+/// Lime's validator refuses that, so a target is free to put something else there.
+fn may_be_blank(path: &str) -> bool {
+    path.ends_with(".actionKind") || path.ends_with(".targetModule")
+}
+
 /// A projection words its own report of a failed patch as it likes.
-fn without_free_words<'a>(field: &str, value: Value<'a>) -> Value<'a> {
+pub(super) fn without_free_words<'a>(field: &str, value: Value<'a>) -> Value<'a> {
     let (Value::List(diagnostics), "diagnostics") = (&value, field) else {
         return value;
     };
@@ -175,9 +248,84 @@ impl DifferingField {
             path,
         };
         let found = Found {
-            history: Some(self.history),
+            history: Some(self.history.digest),
             ..Found::new(self.first.found)
         };
-        finding.keyed(subject, found)
+        finding
+            .keyed(subject, found)
+            .with_flaws(self.spells.into_flaws())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+    use crate::{
+        protocol::decode,
+        runner::Loaded,
+        tests::generator::{conversation, numbered},
+    };
+
+    /// The ids of the events on which an old item of a long list changes, although nothing foretold it.
+    fn unforeseen_changes(text: String) -> Vec<String> {
+        let loaded = Loaded::read(vec![decode("a", text.into())], None);
+        let (stream, _) = loaded.validate();
+        let mut reference = Replay::new(&stream.delivery);
+        let mut before = state::LONG_LISTS.map(|_| Vec::new());
+        let mut is_unsettled = false;
+        let mut ids = Vec::new();
+        for (number, arrival) in stream.delivery.arrivals().enumerate() {
+            let state = reference.seek(Point::Arrival(number)).state();
+            let now = state::LONG_LISTS.map(|path| -> Vec<Json> {
+                state
+                    .items(&path.join("."))
+                    .map(|it| it.to_json())
+                    .collect()
+            });
+            is_unsettled |= unsettles(&arrival);
+            let has_only_grown = now
+                .iter()
+                .zip(&before)
+                .all(|(now, before)| now.starts_with(before));
+            if !has_only_grown && !is_unsettled && !is_about_a_request(&arrival) {
+                ids.push(arrival.event.id.to_string());
+            }
+            before = now;
+        }
+        ids
+    }
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(48))]
+
+        #[test]
+        fn old_items_change_only_on_a_request_an_answer_a_patch_or_a_reorder(
+            events in conversation(),
+            swapped: Option<prop::sample::Index>,
+        ) {
+            let mut events = numbered(&events);
+            if let Some(index) = swapped {
+                let index = index.index(events.len());
+                events.swap(index, index.saturating_sub(1));
+            }
+            prop_assert_eq!(unforeseen_changes(json!(events).to_string()), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn so_it_is_in_the_standard_fixtures_of_every_protocol() {
+        let folder = include_dir::include_dir!("$CARGO_MANIFEST_DIR/fixtures");
+        for file in folder.files() {
+            let text = file.contents_utf8().unwrap();
+            assert_eq!(
+                unforeseen_changes(text.into()),
+                [""; 0],
+                "{}",
+                file.path().display()
+            );
+        }
     }
 }

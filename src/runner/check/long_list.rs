@@ -1,7 +1,11 @@
 //! The lists that have an item for each event. They are most of a long stream's state, and nearly
 //! always only grow, so `--compare` looks at each of their items once.
 
-use crate::{contract::state::LONG_LISTS, json::Value};
+use crate::{
+    contract::state::LONG_LISTS,
+    finding::Flaw,
+    json::{List, Value},
+};
 
 /// What is known of the items that such a list had after the event before.
 pub(super) struct LongList {
@@ -9,9 +13,10 @@ pub(super) struct LongList {
     pub path: &'static [&'static str],
     /// So many leading items are equal in the target and the reference.
     agreed: usize,
-    /// The target's leading items in canonical form, with commas between.
-    canonical: String,
-    canonical_items: usize,
+    /// So many leading items have the same ids in both.
+    paired: usize,
+    /// What is wrong with those.
+    flaws: Vec<Flaw>,
 }
 
 impl LongList {
@@ -23,19 +28,14 @@ impl LongList {
         Self {
             path,
             agreed: 0,
-            canonical: String::new(),
-            canonical_items: 0,
+            paired: 0,
+            flaws: Vec::new(),
         }
     }
 
-    /// The target has changed an old item.
+    /// The target or the reference may have changed an old item.
     pub(super) fn forget(&mut self) {
         *self = Self::at(self.path);
-    }
-
-    /// The reference may have changed an old item.
-    pub(super) fn forget_agreement(&mut self) {
-        self.agreed = 0;
     }
 
     /// Whether two values of the field that holds the list are equal.
@@ -44,46 +44,59 @@ impl LongList {
         if !equal_from(self.agreed, path, expected, found) {
             return false;
         }
-        let list = path
-            .iter()
-            .try_fold(found.clone(), |value, key| value.get(key));
-        self.agreed = list.and_then(Value::into_list).map_or(0, |list| list.len());
+        self.agreed = list_at(path, found).map_or(0, |list| list.len());
         true
     }
 
-    /// The same text as [`Value::canonical`] gives for the target's value of that field.
-    pub(super) fn canonical(&mut self, field: &Value) -> String {
-        self.canonical_along(&self.path[1..], field)
+    /// Every place at which two values of the field that holds the list differ.
+    pub(super) fn flaws(&mut self, expected: &Value, found: &Value) -> Vec<Flaw> {
+        let (field, path) = (self.path[0], &self.path[1..]);
+        let lists = (list_at(path, expected), list_at(path, found));
+        let (Some(expected_items), Some(found_items)) = lists else {
+            self.forget();
+            return Flaw::between(field, Some(expected), Some(found));
+        };
+        self.pair_up(&expected_items, &found_items);
+        let expected = without_first(self.paired, path, expected.clone());
+        let found = without_first(self.paired, path, found.clone());
+        let mut flaws = self.flaws.clone();
+        flaws.extend(Flaw::between(field, Some(&expected), Some(&found)));
+        flaws
     }
 
-    fn canonical_along(&mut self, path: &[&str], value: &Value) -> String {
-        match (path, value) {
-            ([], Value::List(list)) => {
-                for item in (self.canonical_items..list.len()).filter_map(|index| list.get(index)) {
-                    if !self.canonical.is_empty() {
-                        self.canonical.push(',');
-                    }
-                    self.canonical += &item.canonical();
-                }
-                self.canonical_items = list.len();
-                format!("[{}]", self.canonical)
-            }
-            ([step, rest @ ..], Value::Object(_)) => {
-                let mut entries = value.entries();
-                entries.sort_by(|left, right| left.0.cmp(&right.0));
-                let mut members = Vec::new();
-                for (key, member) in entries {
-                    let text = if key == *step {
-                        self.canonical_along(rest, &member)
-                    } else {
-                        member.canonical()
-                    };
-                    members.push(format!("{}:{text}", serde_json::Value::from(key)));
-                }
-                format!("{{{}}}", members.join(","))
-            }
-            _ => value.canonical(),
+    /// Takes further items for as long as their ids are the same.
+    fn pair_up(&mut self, expected: &List, found: &List) {
+        while let Some(expected) = expected.get(self.paired)
+            && let Some(found) = found.get(self.paired)
+            && let step = Flaw::step_to(&expected, self.paired)
+            && step == Flaw::step_to(&found, self.paired)
+        {
+            let place = self.path.join(".") + &step;
+            self.flaws
+                .extend(Flaw::between(&place, Some(&expected), Some(&found)));
+            self.paired += 1;
         }
+    }
+}
+
+fn list_at<'v>(path: &[&str], value: &Value<'v>) -> Option<List<'v>> {
+    let list = path.iter().try_fold(value.clone(), |it, key| it.get(key));
+    list?.into_list()
+}
+
+/// The value, without the first `count` items of the list at `path`.
+fn without_first<'v>(count: usize, path: &'static [&'static str], value: Value<'v>) -> Value<'v> {
+    match (path, value) {
+        ([], Value::List(list)) => (count..list.len()).filter_map(|it| list.get(it)).collect(),
+        ([step, rest @ ..], value) => value.with_fields(move |value, key| {
+            let member = value.get(key)?;
+            Some(if key == *step {
+                without_first(count, rest, member)
+            } else {
+                member
+            })
+        }),
+        (_, value) => value,
     }
 }
 
@@ -140,16 +153,24 @@ mod tests {
     }
 
     #[test]
-    fn its_canonical_form_is_the_usual_one() {
+    fn its_flaws_are_those_of_the_whole_field() {
         let [_, mut list] = LongList::all();
-        for events in [
-            json!([]),
-            json!([{"b": 1.0, "a": "\""}]),
-            json!([{"b": 1.0, "a": "\""}, 2]),
+        let item = |id, n| json!({"id": id, "n": n});
+        let (a, b, c) = (item("a", 1), item("b", 1), item("c", 1));
+        let wrong = item("a", 2);
+        for (expected, found) in [
+            (json!([a]), json!([wrong])),
+            (json!([a, b]), json!([wrong])),
+            (json!([a, b, c]), json!([wrong, c, b])),
         ] {
-            let field = json!({"z": 1, "events": events, "a": {"y": 1, "x": 2}});
-            let field = Value::from(&field);
-            assert_eq!(list.canonical(&field), field.canonical());
+            let expected = json!({"events": expected, "more": 1});
+            let found = json!({"events": found, "more": 2});
+            let (expected, found) = (Value::from(&expected), Value::from(&found));
+            assert_eq!(
+                list.flaws(&expected, &found),
+                Flaw::between("readModel", Some(&expected), Some(&found))
+            );
         }
+        assert_eq!(list.paired, 1);
     }
 }

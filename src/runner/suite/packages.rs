@@ -8,7 +8,7 @@ use crate::{
     finding::{Finding, Origin},
     runner::{
         verdict::{
-            baseline::Failures,
+            baseline::{Failures, Tested},
             outcome::{Run, Suite},
         },
         work::{job::Job, selection::names_a_fixture},
@@ -39,7 +39,8 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
         }
         let mask = Mask::default();
         if let Some(baseline) = stages.baseline {
-            failures.push(baseline.apply(&job, package.name(), &mask, &mut proof.findings));
+            let tested = Tested::package(&job, package.name(), &mask);
+            failures.extend(baseline.apply(tested, &mut proof.findings));
         }
         options.deny_warnings(&mut proof.findings);
         has_failed |= proof.findings.iter().any(Finding::is_error);

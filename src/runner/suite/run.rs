@@ -35,7 +35,7 @@ use crate::{
     },
     spec::is_shared,
     target::{self, Ability},
-    text::{code_list, count},
+    text::code_list,
 };
 
 /// Is called after each fixture, with the number of them all.
@@ -109,7 +109,7 @@ fn run_jobs(
     if jobs.is_empty() && !options.runs_package_fixtures && !wants_packages {
         return Ok(());
     }
-    let baseline = open_baseline(options)?;
+    let mut baseline = open_baseline(options)?;
     let target = target::start(&options.target, options.timeout)?;
     for line in target.loaded().lines() {
         suite.preface.push(printable(&Mask::default().apply(&line)));
@@ -117,6 +117,9 @@ fn run_jobs(
     let jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
     if jobs.is_empty() && !wants_packages {
         return Ok(());
+    }
+    if let Some(baseline) = &mut baseline {
+        baseline.plan(&jobs);
     }
     let jobs = options.own_share(jobs);
     if jobs.is_empty() && !wants_packages {
@@ -144,7 +147,7 @@ fn run_jobs(
     }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
     if let Some(baseline) = &baseline {
-        close_baseline(baseline, &failures, options, suite)?;
+        close_baseline(baseline, failures, options, suite)?;
     }
     // After a problem, a conversation that was never reached would seem to be gone.
     if let Some(snapshots) = &options.snapshots
@@ -232,23 +235,23 @@ fn open_baseline(options: &Options) -> Result<Option<Baseline>, Box<Finding>> {
 /// Writes a baseline that is being updated. Of any other, reports the entries whose file is gone.
 fn close_baseline(
     baseline: &Baseline,
-    failures: &[Failures],
+    failures: Vec<Failures>,
     options: &Options,
     suite: &mut Suite,
 ) -> Result<(), Box<Finding>> {
     match baseline.mode {
         Mode::Check => {
             let mut orphans = baseline.orphans();
+            // A filter leaves out fixtures that their specs still name.
+            if options.filter.is_none() {
+                orphans.extend(baseline.disowned());
+            }
             options.deny_warnings(&mut orphans);
             suite
                 .problems
                 .extend(orphans.iter().map(Diagnostic::unplaced));
         }
-        Mode::Update => {
-            let saved = count(baseline.save(failures)?, "known failure");
-            let name = name_of(&baseline.path);
-            suite.remarks.push(format!("{name} now holds {saved}"));
-        }
+        Mode::Update => suite.remarks.push(baseline.save(failures)?),
     }
     Ok(())
 }

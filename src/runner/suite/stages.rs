@@ -13,12 +13,13 @@ use crate::{
             assertions::Assertions,
             counts::Counts,
             recording,
+            spells::Following,
             stream::{Conversations, Loaded, Stream},
             trace::Trace,
         },
         snapshot::{SnapshotFile, SnapshotOutcome},
         verdict::{
-            baseline::{Baseline, Failures},
+            baseline::{Baseline, Failures, Tested},
             outcome::Run,
             skips::UnmetNeeds,
             waivers,
@@ -40,7 +41,7 @@ pub(crate) struct Stages<'s> {
 /// One conversation that has been checked.
 pub(crate) struct Checked {
     pub run: Run,
-    /// Its failures, if there is a baseline to record them in.
+    /// Its failures, if a baseline is being updated.
     pub failures: Option<Failures>,
 }
 
@@ -110,7 +111,7 @@ impl Stages<'_> {
             report_skipped_assertions(&checks, &mut findings);
             None
         } else {
-            Some(self.check_on_target(&checks, &stream, &mut findings)?)
+            Some(self.check_on_target(job, &checks, &stream, &mut findings)?)
         };
 
         let mut differences = Vec::new();
@@ -162,15 +163,19 @@ impl Stages<'_> {
     /// fixture is one more finding; the error is a target that will not start.
     fn check_on_target(
         &self,
+        job: &Job,
         checks: &[&Check],
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Result<Counts, Box<Finding>> {
-        let mut assertions = Assertions::new(stream, checks, self.options.lacks);
+        let following = match self.baseline {
+            Some(baseline) => baseline.following(Tested::stream(job, stream)),
+            None => Following::Nothing,
+        };
+        let mut assertions = Assertions::new(stream, checks, self.options.lacks, following);
         if self.options.compares && self.target.has(Ability::LimeState) {
             assertions.compare_with_reference();
         }
-        assertions.follows_failures = self.baseline.is_some();
 
         let mut session = stream.open(self.target, findings)?;
         let outcome = assertions.run(&mut *session);
@@ -203,14 +208,12 @@ impl Stages<'_> {
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Option<Failures> {
-        let failures = self
-            .baseline?
-            .apply(job, &stream.fixture.id, &stream.mask, findings);
+        let failures = self.baseline?.apply(Tested::stream(job, stream), findings);
         if self.options.filter.is_some() {
             // The cases that the filter left out may hold the entries that seem to be gone.
             findings.retain(|finding| finding.rule != Rule::BaselineEntryGone);
         }
-        Some(failures)
+        failures
     }
 }
 

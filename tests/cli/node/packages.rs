@@ -2,7 +2,10 @@
 //! The first two are stand-ins, in which each test plants a mistake that a developer might make.
 
 use super::{lime, path_of};
-use crate::harness::{Output, Project, read, stream};
+use crate::{
+    baseline::wording::assert_no_wording,
+    harness::{Output, Project, read, stream},
+};
 
 const CONTRACTS: &str = "node_modules/@limecloud/agent-ui-contracts";
 const CLIENT: &str = "node_modules/@limecloud/agent-runtime-client/index.js";
@@ -45,6 +48,7 @@ fn assert_caught(mut project: Project, bugs: &[Bug]) {
         .run(&format!("{command} --update-baseline"))
         .exits(0);
     project.run(&command).exits(0);
+    let mut rules = std::collections::BTreeSet::new();
     for (rule, file, from, to) in bugs {
         let path = match file.strip_prefix("contracts/") {
             Some(name) => format!("{CONTRACTS}/{name}"),
@@ -54,6 +58,9 @@ fn assert_caught(mut project: Project, bugs: &[Bug]) {
         project = project.edit(&path, from, to);
         let found = project.run(&command).found("error", "rule");
         assert!(found.iter().any(|it| it == rule), "{to}: {found:?}");
+        if rules.insert(rule) {
+            assert!(assert_no_wording(&project, CHECK).contains(rule));
+        }
         project = project.file(path, original);
     }
 }

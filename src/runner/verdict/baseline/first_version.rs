@@ -1,44 +1,31 @@
-//! Known failures, so that a team can adopt the check before it has fixed them.
+//! The first version of the file. Its entries are matched as they always were, until an update replaces them.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::Path};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::{name::JobName, orphaned};
 use crate::{
     diagnostic::Mask,
     finding::{Finding, Rule, Severity},
-    runner::work::{
-        files::{self, folder_of, name_of},
-        job::Job,
-    },
-    text::{clip, count, digest},
+    text::{clip, digest},
 };
 
-const VERSION: u64 = 1;
 /// A longer value is stored as its start and its digest.
 const LONGEST_VALUE: usize = 160;
 
-/// A baseline file, as it was when the suite started.
-pub(crate) struct Baseline {
-    pub path: PathBuf,
-    pub mode: Mode,
-    /// Sorted.
-    entries: Vec<Entry>,
+#[derive(Deserialize)]
+pub(super) struct File {
+    pub failures: Entries,
 }
 
-/// What a suite does with its baseline.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
-    /// Only the failures that it holds are expected.
-    Check,
-    /// Every failure is expected, and is written to it.
-    Update,
-}
+/// Sorted.
+#[derive(Default, Deserialize)]
+#[serde(from = "Vec<Entry>")]
+pub(super) struct Entries(Vec<Entry>);
 
-/// One known failure. It holds no wording of ours and no line number, so it outlives edits and releases.
+/// One known failure.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
     /// The spec, or else the fixture's file, relative to the baseline.
@@ -56,110 +43,98 @@ struct Owner<'o> {
     fixture: &'o str,
 }
 
-/// The failures of one run, under its path and fixture id.
-pub(crate) struct Failures {
-    path: String,
-    fixture: String,
-    entries: Vec<Entry>,
-}
-
 /// The entries of one run that no finding has matched yet, and how many there are of each.
 struct Unmatched<'b>(BTreeMap<&'b Entry, usize>);
 
-impl Baseline {
-    /// The file must exist, unless it is to be updated.
-    pub(crate) fn open(path: &Path, mode: Mode) -> Result<Self, Box<Finding>> {
-        let mut entries = if mode == Mode::Update && !path.exists() {
-            Vec::new()
-        } else {
-            read(path)?
-        };
+impl From<Vec<Entry>> for Entries {
+    fn from(mut entries: Vec<Entry>) -> Self {
         entries.sort();
-        Ok(Self {
-            path: path.into(),
-            mode,
-            entries,
-        })
+        Self(entries)
+    }
+}
+
+impl Entries {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &impl Serialize> {
+        self.0.iter()
+    }
+
+    /// Whether any entry is of this spec or file.
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.0
+            .binary_search_by(|it| it.path.as_str().cmp(path))
+            .is_ok()
     }
 
     /// Marks the known errors as expected, and adds a warning for each entry that no longer occurs.
-    pub(crate) fn apply(
+    pub(super) fn excuse(
         &self,
-        job: &Job,
+        path: &str,
         fixture: &str,
         mask: &Mask,
         findings: &mut Vec<Finding>,
-    ) -> Failures {
-        let path = files::relative(job.path(), folder_of(&self.path));
-        let fixture = mask.apply(fixture).into_owned();
-        let owner = Owner {
-            path: &path,
-            fixture: &fixture,
-        };
+    ) {
+        let owner = Owner { path, fixture };
         let mut errors: Vec<_> = findings.iter_mut().filter(|it| it.is_error()).collect();
         let entries: Vec<_> = errors
             .iter()
             .map(|error| Entry::of(owner, error, mask))
             .collect();
-        match self.mode {
-            Mode::Check => {
-                let mut gone = excuse(self.entries_of(owner), &mut errors, &entries);
-                findings.append(&mut gone);
-            }
-            Mode::Update => {
-                for error in errors {
-                    error.severity = Severity::Expected;
-                }
-            }
-        }
-        Failures {
-            path,
-            fixture,
-            entries,
-        }
+        let mut gone = excuse(self.entries_of(owner), &mut errors, &entries);
+        findings.append(&mut gone);
     }
 
-    /// Replaces the entries of the runs that were made. Those of other runs stay, while their file exists.
-    /// Gives the number of entries that the file now holds.
-    pub(crate) fn save(&self, runs: &[Failures]) -> Result<usize, Box<Finding>> {
-        let was_run: foldhash::HashSet<_> = runs.iter().map(Failures::owner).collect();
-        let kept = self
-            .entries
-            .iter()
-            .filter(|entry| !was_run.contains(&entry.owner()) && !self.is_orphan(entry));
-        let new = runs.iter().flat_map(|run| &run.entries);
-        let mut entries: Vec<_> = kept.chain(new).collect();
-        entries.sort();
-        files::write(&self.path, &file_text(&entries))?;
-        Ok(entries.len())
+    /// Drops what the runs that were `made`, each with its fixture's id, have replaced, and what is of a deleted file.
+    /// An entry does not say which of a spec's fixtures it is of, so they all stay while any is `waiting` to be run.
+    pub(super) fn drop_migrated<'j>(
+        &mut self,
+        made: &'j [(JobName, String)],
+        waiting: impl Iterator<Item = &'j JobName>,
+        folder: &Path,
+    ) {
+        let mut paths = HashSet::default();
+        let mut owners = HashSet::default();
+        for (
+            JobName {
+                path, is_partial, ..
+            },
+            fixture,
+        ) in made
+        {
+            if *is_partial {
+                owners.insert(Owner { path, fixture });
+            } else {
+                paths.insert(path);
+            }
+        }
+        for job in waiting {
+            paths.remove(&job.path);
+        }
+        self.0.retain(|entry| {
+            !paths.contains(&entry.path)
+                && !owners.contains(&entry.owner())
+                && !entry.is_orphan(folder)
+        });
     }
 
     /// A warning for each file that has entries and is gone.
-    pub(crate) fn orphans(&self) -> Vec<Finding> {
+    pub(super) fn orphans(&self, folder: &Path) -> Vec<Finding> {
         let mut warnings = Vec::new();
-        for entries in self.entries.chunk_by(|a, b| a.path == b.path) {
-            if self.is_orphan(&entries[0]) {
-                let message = format!(
-                    "the baseline has {} of `{}`, which is gone",
-                    count(entries.len(), "failure"),
-                    entries[0].path
-                );
-                warnings.push(Finding::warning(Rule::BaselineEntryGone, message));
+        for entries in self.0.chunk_by(|a, b| a.path == b.path) {
+            if entries[0].is_orphan(folder) {
+                warnings.push(orphaned(entries.len(), &entries[0].path, "is gone"));
             }
         }
         warnings
     }
 
     fn entries_of(&self, owner: Owner) -> &[Entry] {
-        let start = self.entries.partition_point(|entry| entry.owner() < owner);
-        let end = self.entries.partition_point(|entry| entry.owner() <= owner);
-        &self.entries[start..end]
-    }
-
-    fn is_orphan(&self, entry: &Entry) -> bool {
-        // A package's fixture is named `package:ID`.
-        let is_file = !entry.path.contains(':') && entry.path != "stdin";
-        is_file && !folder_of(&self.path).join(&entry.path).exists()
+        let start = self.0.partition_point(|entry| entry.owner() < owner);
+        let end = self.0.partition_point(|entry| entry.owner() <= owner);
+        &self.0[start..end]
     }
 }
 
@@ -244,20 +219,17 @@ impl Entry {
         }
     }
 
+    fn is_orphan(&self, folder: &Path) -> bool {
+        // A package's fixture is named `package:ID`.
+        let is_file = !self.path.contains(':') && self.path != "stdin";
+        is_file && !folder.join(&self.path).exists()
+    }
+
     /// The warning that this failure no longer occurs.
     fn gone(&self) -> Finding {
         let Self { rule, check, .. } = self;
         let message = format!("a known failure no longer occurs: {rule} `{check}`");
         Finding::warning(Rule::BaselineEntryGone, message)
-    }
-}
-
-impl Failures {
-    fn owner(&self) -> Owner<'_> {
-        Owner {
-            path: &self.path,
-            fixture: &self.fixture,
-        }
     }
 }
 
@@ -268,44 +240,6 @@ fn shorten(text: &str) -> String {
     } else {
         text.into()
     }
-}
-
-/// One entry a line, so that a diff of the file shows which failures came and went.
-fn file_text(entries: &[&Entry]) -> String {
-    let lines: Vec<_> = entries
-        .iter()
-        .map(|entry| format!("\n    {}", serde_json::json!(entry)))
-        .collect();
-    let failures = lines.join(",");
-    format!("{{\n  \"version\": {VERSION},\n  \"failures\": [{failures}\n  ]\n}}\n")
-}
-
-fn read(path: &Path) -> Result<Vec<Entry>, Box<Finding>> {
-    #[derive(Deserialize)]
-    struct File<Failures> {
-        version: u64,
-        failures: Failures,
-    }
-
-    let advice = "To start one, run again with `--update-baseline`.";
-    let input = files::read_input(path).map_err(|finding| finding.help(advice.to_owned()))?;
-    let text = &input.source.text;
-    let invalid = |why: String| {
-        let message = format!("cannot read the baseline `{}`: {why}", name_of(path));
-        Finding::error(Rule::InvalidBaseline, message)
-    };
-
-    // The version is read first, since another version may have other entries.
-    let header: File<Option<serde::de::IgnoredAny>> =
-        serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
-    let version = header.version;
-    if version != VERSION {
-        let why = format!("it has version {version}, and this auic reads {VERSION}");
-        return Err(Box::new(invalid(why).help("Upgrade auic.".to_owned())));
-    }
-    let file: File<Vec<Entry>> =
-        serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
-    Ok(file.failures)
 }
 
 #[cfg(test)]

@@ -1,0 +1,77 @@
+//! One line of the file.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use super::{
+    points::{PointNames, Points},
+    sighting::{Name, Sighting},
+};
+
+/// One known flaw. It holds no wording of ours and no line number, so it outlives edits and releases.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    #[serde(flatten)]
+    pub name: Name,
+    /// For a check that is made once.
+    #[serde(default, skip_serializing_if = "Json::is_null")]
+    pub found: Json,
+    /// For a check that is made at several points: what it found, under the points at which it did.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub after: Map<String, Json>,
+}
+
+impl Entry {
+    /// Sorted. A flaw that shows once has an entry for each time that it is found.
+    pub(super) fn all_of(sightings: &[Sighting], points: &PointNames) -> Vec<Self> {
+        let mut entries = Vec::new();
+        let mut lasting = BTreeMap::<_, Vec<_>>::new();
+        for sighting in sightings {
+            if sighting.flaw.points.is_some() {
+                lasting.entry(&sighting.name).or_default().push(sighting);
+            } else {
+                entries.push(Self {
+                    name: sighting.name.clone(),
+                    found: sighting.stored.clone(),
+                    after: Map::new(),
+                });
+            }
+        }
+        for (name, sightings) in lasting {
+            entries.push(Self {
+                name: name.clone(),
+                found: Json::Null,
+                after: by_points(&sightings, points),
+            });
+        }
+        entries.sort_by_cached_key(|entry| (entry.name.clone(), entry.found.to_string()));
+        entries
+    }
+}
+
+/// Each value once, in the order in which they first show.
+fn by_points(sightings: &[&Sighting], points: &PointNames) -> Map<String, Json> {
+    let mut rows_by_value = IndexMap::<_, Vec<Points>>::new();
+    for sighting in sightings {
+        let rows = rows_by_value.entry(&sighting.stored).or_default();
+        rows.extend(sighting.flaw.points.clone());
+    }
+    let mut after = Map::new();
+    let mut repeats = foldhash::HashMap::<String, usize>::default();
+    for (value, rows) in rows_by_value {
+        // Items that share a place can have different values at the same points.
+        let key = points.write(rows);
+        let count = repeats.entry(key.clone()).or_default();
+        *count += 1;
+        let key = if *count == 1 {
+            key
+        } else {
+            format!("{key} ({count})")
+        };
+        after.insert(key, value.clone());
+    }
+    after
+}
