@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     contract::Callback,
-    finding::{Finding, Moment, Owner, Rule, Subject},
+    finding::{Finding, Flaw, Moment, Owner, Rule, Subject},
     json::Value,
     text::{Span, clip, count, quote},
     view::{Call, Dom, Element, Fault, Frame, PageFrame, element_origin, nearest_elements},
@@ -60,6 +60,16 @@ impl Check {
         Ok(verdict.err().map(|finding| self.add_context(*finding)))
     }
 
+    /// The verdict of [`Self::run`], without the cost of explaining it.
+    pub(crate) fn fails(&self, frame: &dyn Frame) -> Result<bool, Fault> {
+        match &self.assertion {
+            Assertion::Expect(condition) => {
+                Ok(Evaluator::new(frame, &self.when).truth(condition) != Some(true))
+            }
+            _ => Ok(self.run(frame)?.is_some()),
+        }
+    }
+
     pub(crate) fn is_about_dom(&self) -> bool {
         !matches!(self.assertion, Assertion::Expect(_))
     }
@@ -81,6 +91,7 @@ impl Check {
         );
         let help = "Add `needs page`, so that other targets skip it, or use `--target page:URL`.";
         finding.help = Some(help.into());
+        finding.flaws = vec![Flaw::at("page")];
         finding.owner = Some(Owner::StreamOrSpec);
         finding
     }
@@ -103,13 +114,10 @@ impl Check {
                     matches.name()
                 );
                 let span = matches.locator.span;
-                Err(failure(
-                    Rule::PageFailed,
-                    message,
-                    span,
-                    obstacle.clone(),
-                    obstacle,
-                ))
+                let mut finding =
+                    failure(Rule::PageFailed, message, span, obstacle.clone(), obstacle);
+                finding.flaws = vec![Flaw::at("element")];
+                Err(finding)
             }
         };
         Ok(verdict.map_err(|finding| matches.show_elements(finding)))
@@ -136,7 +144,9 @@ impl Check {
         };
         let message = format!("after a click on {}, the page sent {found}", clicked.name());
         let label = format!("expected {expected}");
-        Err(failure(Rule::PageFailed, message, self.span, label, found))
+        let mut finding = failure(Rule::PageFailed, message, self.span, label, found);
+        finding.flaws = vec![Flaw::new("requests", requests.len())];
+        Err(finding)
     }
 
     /// A click must call the callback once, and nothing else.
@@ -160,7 +170,9 @@ impl Check {
         let found = Call::list(calls);
         let message = format!("expected the click to call `{name}` once, but it calls {found}");
         let label = format!("calls {found}");
-        Err(failure(Rule::ClickFailed, message, self.span, label, found))
+        let mut finding = failure(Rule::ClickFailed, message, self.span, label, found);
+        finding.flaws = vec![Flaw::new("calls", Call::names(calls))];
+        Err(finding)
     }
 
     /// What its failures are known by.
@@ -269,7 +281,9 @@ impl<'m> Matches<'m> {
 
     fn wrong_number(&self, rule: Rule, message: String, found: String) -> Box<Finding> {
         let label = format!("matches {found}");
-        self.show_elements(failure(rule, message, self.locator.span, label, found))
+        let mut finding = failure(rule, message, self.locator.span, label, found);
+        finding.flaws = vec![Flaw::counted("count", self.elements.len())];
+        self.show_elements(finding)
     }
 
     /// Adds the elements that matched, or else those that came nearest.
@@ -325,10 +339,12 @@ fn failure_from(rule: Rule, evidence: Evidence) -> Box<Finding> {
         span,
         label,
         found,
+        flaws,
         event,
         help,
     } = evidence;
     let mut finding = failure(rule, message, span, label, found);
+    finding.flaws = flaws;
     finding.event = event;
     finding.help = help;
     finding

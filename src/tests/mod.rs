@@ -5,7 +5,7 @@ mod causes;
 mod contract_stage;
 mod docs;
 mod encoders;
-mod generator;
+pub(crate) mod generator;
 mod playing;
 mod playlists;
 mod properties;

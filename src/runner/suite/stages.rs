@@ -14,12 +14,13 @@ use crate::{
             assertions::Assertions,
             counts::Counts,
             recording,
+            spells::Following,
             stream::{Conversations, Loaded, Stream},
             trace::Trace,
         },
         snapshot::{SnapshotFile, SnapshotOutcome},
         verdict::{
-            baseline::{Baseline, Failures},
+            baseline::{Baseline, Failures, Tested},
             outcome::Run,
             skips::UnmetNeeds,
             waivers,
@@ -41,7 +42,7 @@ pub(crate) struct Stages<'s> {
 /// One conversation that has been checked.
 pub(crate) struct Checked {
     pub run: Run,
-    /// Its failures, if there is a baseline to record them in.
+    /// Its failures, if a baseline is being updated.
     pub failures: Option<Failures>,
 }
 
@@ -181,11 +182,14 @@ impl Stages<'_> {
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Result<Replayed, Box<Finding>> {
-        let mut assertions = Assertions::new(stream, checks, self.options.lacks);
+        let following = match self.baseline {
+            Some(baseline) => baseline.following(Tested::stream(job, stream)),
+            None => Following::Nothing,
+        };
+        let mut assertions = Assertions::new(stream, checks, self.options.lacks, following);
         if self.options.compares && self.target.has(Ability::LimeState) {
             assertions.compare_with_reference();
         }
-        assertions.follows_failures = self.baseline.is_some();
 
         let plays = plays_of(job, stream, findings);
         assertions.is_broken_off = plays.iter().any(|play| *play != Play::Bytes);
@@ -228,14 +232,12 @@ impl Stages<'_> {
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Option<Failures> {
-        let failures = self
-            .baseline?
-            .apply(job, &stream.fixture.id, &stream.mask, findings);
+        let failures = self.baseline?.apply(Tested::stream(job, stream), findings);
         if self.options.filter.is_some() {
             // The cases that the filter left out may hold the entries that seem to be gone.
             findings.retain(|finding| finding.rule != Rule::BaselineEntryGone);
         }
-        Some(failures)
+        failures
     }
 }
 

@@ -5,7 +5,7 @@ mod paths;
 mod read;
 mod write;
 
-pub(crate) use built_in::BuiltInSuite;
+pub(crate) use built_in::{BUILT_IN, BuiltInSuite};
 pub(crate) use paths::{folder_of, name_of, real, relative, tidy_path};
 pub(crate) use read::{read_input, read_text, unreadable};
 pub(crate) use write::{check_writable, write};

@@ -2,6 +2,7 @@
 
 use super::{Evidence, Wanted, excerpt};
 use crate::{
+    finding::Flaw,
     json::Value,
     spec::{
         ast::Operator,
@@ -14,7 +15,7 @@ use crate::{
 /// What a person would have seen.
 struct Sight {
     message: String,
-    /// The same in short. A baseline keeps it, so it has nothing that differs between two loads of a page.
+    /// The same in short. It has nothing that differs between two loads of a page.
     gist: String,
 }
 
@@ -84,7 +85,14 @@ impl<'v> Evaluator<'v> {
                 ..evidence
             };
         };
+        // The whole text of a page differs between two loads.
+        let is_of_text = first_field(steps).is_some_and(|(field, _)| field == "text");
         Evidence {
+            flaws: if is_of_text {
+                vec![Flaw::at("text")]
+            } else {
+                evidence.flaws
+            },
             message,
             span: term.span,
             label: gist.clone(),

@@ -106,7 +106,12 @@ impl<'s> PageSession<'s> {
     fn place(&self, mut finding: Finding, place: usize) -> Finding {
         let applied = &self.input.delivery.applied;
         if place < applied.len() {
-            finding.event = Some(applied.at(place).id.to_string());
+            let id = applied.at(place).id.to_string();
+            // A law that is known to break at one event must not be excused at another.
+            for flaw in &mut finding.flaws {
+                flaw.place += &format!("[#{id}]");
+            }
+            finding.event = Some(id);
         }
         finding
     }

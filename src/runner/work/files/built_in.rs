@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, File, include_dir};
 
-const ROOT: &str = "builtin:";
+/// The folder that they seem to be in.
+pub(crate) const BUILT_IN: &str = "builtin:";
 
 /// By the folder that each is in.
 static FOLDERS: [(&str, Dir); 2] = [
@@ -40,13 +41,13 @@ impl BuiltInSuite {
     pub(crate) fn specs(self) -> Vec<PathBuf> {
         let paths = self.files().into_iter().map(|(path, _)| path);
         let specs = paths.filter(|path| path.starts_with("specs"));
-        specs.map(|path| Path::new(ROOT).join(path)).collect()
+        specs.map(|path| Path::new(BUILT_IN).join(path)).collect()
     }
 }
 
 /// The content of the built-in file that a path names, if it names one.
 pub(crate) fn built_in(path: &Path) -> Option<&'static [u8]> {
-    let inside = path.strip_prefix(ROOT).ok()?;
+    let inside = path.strip_prefix(BUILT_IN).ok()?;
     let mut folders = FOLDERS.iter();
     let file = folders.find_map(|(name, folder)| folder.get_file(inside.strip_prefix(name).ok()?));
     file.map(File::contents)
