@@ -34,6 +34,8 @@ pub(crate) struct Reading<'r> {
     pub said: &'r Said,
     /// The signs that earlier failures of this play have brought.
     pub of_failures: &'r Signs,
+    /// The page before the first prompt. A history that the server keeps may show old failures there.
+    pub at_start: &'r Look,
 }
 
 impl End {
@@ -79,13 +81,20 @@ impl Reading<'_> {
         !self.signs.is_disjoint(self.of_failures) || learned.any(|it| !self.habits.is_usual(it))
     }
 
+    /// The same, without the signs that the page had before the first prompt.
+    pub(crate) fn has_new_sign_of_failure(&self) -> bool {
+        !self
+            .unusual_since(&self.at_start.signs(""))
+            .is_disjoint(&self.habits.of_failure)
+    }
+
     pub(crate) fn shows(&self, text: &str) -> bool {
         let text = collapse_space(text);
         !text.is_empty() && collapse_space(&self.look.text).contains(&text)
     }
 
     pub(crate) fn busy_signs(&self) -> Signs {
-        let mut busy = self.habits.busy_among(&self.signs);
+        let mut busy = &self.habits.busy_among(&self.signs) - &self.at_start.signs("");
         // "Thinking" may now be the heading of what the model thought.
         if self.said.turns.iter().any(|turn| turn.has_reasoning) {
             busy.retain(|sign| !sign.is_a_word());
@@ -151,6 +160,10 @@ impl Reading<'_> {
             .filter(|call| self.habits.shows_tools && known_tool.is_none_or(|it| it == call.name));
         let looks_unusual = self.has_sign_of_failure() || !self.unusual_since(before).is_empty();
         for call in shown {
+            // Among older calls of the same tool, a sign may be this one's though it is not new.
+            let has_older = self.at_start.text.contains(&call.name);
+            let looks_unusual =
+                looks_unusual || (has_older && !self.unusual_since(&Signs::new()).is_empty());
             let name = quote(&call.name);
             let (rule, kind, message) = match &call.outcome {
                 // Where outputs are hidden, the words of an error are a sign by themselves.

@@ -40,6 +40,7 @@ pub(super) struct Performance<'p> {
     at_response_start: Look,
     /// The signs that the failures so far have brought.
     of_failures: Signs,
+    has_failed: bool,
     /// How many of the page's errors, and of its `console.error` lines, have been dealt with.
     errors_seen: usize,
     logs_seen: usize,
@@ -73,6 +74,7 @@ impl<'p> Performance<'p> {
             at_turn_start: Signs::new(),
             at_response_start: Look::default(),
             of_failures: Signs::new(),
+            has_failed: false,
             errors_seen: 0,
             logs_seen: 0,
             dropped: Vec::new(),
@@ -112,13 +114,19 @@ impl<'p> Performance<'p> {
         let accepts_input = self.hands.prompt_box()?.is_ok();
         let errors = self.hands.tab.watch().errors.iter();
         let errors: Vec<_> = errors.map(|error| error.message.clone()).collect();
-        let reading = reading(&look, self.habits, &self.player, &self.of_failures);
+        let reading = reading(
+            &look,
+            self.habits,
+            &self.player,
+            &self.of_failures,
+            &self.at_start,
+        );
         let shows_reason =
             matches!(&self.last_end, Some(End::Error(reason)) if reading.shows(reason));
         Ok(serde_json::json!({
             "text": look.text,
             "busy": !reading.busy_signs().is_empty(),
-            "showsFailure": shows_reason || reading.has_sign_of_failure(),
+            "showsFailure": shows_reason || if self.has_failed { reading.has_sign_of_failure() } else { reading.has_new_sign_of_failure() },
             "acceptsInput": accepts_input,
             "errors": errors,
         }))
@@ -202,6 +210,7 @@ fn reading<'r>(
     habits: &'r Habits,
     player: &'r Player,
     of_failures: &'r Signs,
+    at_start: &'r Look,
 ) -> Reading<'r> {
     Reading {
         look,
@@ -209,6 +218,7 @@ fn reading<'r>(
         habits,
         said: &player.said,
         of_failures,
+        at_start,
     }
 }
 

@@ -28,7 +28,7 @@ impl Performance<'_> {
         let known_tool = self.hands.settings.tool.as_deref();
         // What a page lacks it may yet show, so these are looked for more than once.
         let lacking = |look: &Look| {
-            let reading = reading(look, habits, player, of_failures);
+            let reading = reading(look, habits, player, of_failures, at_start);
             let mut findings = Vec::from_iter(reading.failure_shown(&end, before));
             findings.extend(reading.not_busy(&end));
             if matches!(end, End::Completed | End::Waiting) {
@@ -48,9 +48,10 @@ impl Performance<'_> {
             findings.extend(text::literal(player.said.turn(), &look));
         }
         if end.is_a_failure() || player.said.turn().has_unhappy_call() {
-            let reading = reading(&look, habits, player, of_failures);
+            let reading = reading(&look, habits, player, of_failures, at_start);
             let mut signs = reading.unusual_since(before);
             self.of_failures.append(&mut signs);
+            self.has_failed = true;
         }
         for finding in findings {
             self.report(finding.note(look.reading()));
