@@ -33,7 +33,7 @@ use crate::{
             selection::{names_a_fixture, narrow, no_match},
         },
     },
-    spec::is_shared,
+    spec::{Check, is_shared},
     target::{self, Ability},
     text::code_list,
 };
@@ -151,6 +151,11 @@ fn run_jobs(
         return Err(Box::new(no_match(filter)));
     }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
+    if target.has(Ability::Page) && suite.status() == Status::Failed && are_for_another_view(&jobs)
+    {
+        let remark = "No spec here `needs page`, so they may be meant for Lime's view. The page suite runs when neither the command nor auic.toml gives a path.";
+        suite.remarks.push(remark.into());
+    }
     if let Some(baseline) = &baseline {
         close_baseline(baseline, failures, options, suite)?;
     }
@@ -221,6 +226,16 @@ fn run_in_parallel(
         smallest::add_to(suite, &jobs_by_run, stages);
     }
     failures
+}
+
+/// Whether some of the specs look at the DOM, and none says that it is about a page.
+fn are_for_another_view(jobs: &[Job]) -> bool {
+    let mut needs = jobs
+        .iter()
+        .filter_map(Job::plan)
+        .flat_map(|plan| &plan.needs);
+    let mut checks = jobs.iter().flat_map(Job::checks);
+    !needs.any(|need| need.part.is_of_a_page()) && checks.any(Check::is_about_dom)
 }
 
 fn all_skipped() -> Diagnostic {
