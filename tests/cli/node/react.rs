@@ -80,7 +80,11 @@ fn with_buttons_in_portals() -> Project {
 fn buttons_in_a_portal_are_held_to_the_contract() {
     let spec = "fixture '../fixtures/hitl-action.json'
         after 'pay-request' { click '[data-action-decision=reject]' calls onResolveAction }";
-    let check = |project: Project| project.file("specs/a.aui", spec).run("check specs/a.aui");
+    let check = |project: Project| {
+        project
+            .file("specs/a.aui", spec)
+            .run("check specs/a.aui --every-failure")
+    };
     check(with_buttons_in_portals()).exits(0);
 
     let answers_wrongly = ("event.source, action)", "event.source, actions[0])");
