@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 
-use super::{Json, Value};
+use super::{Json, Number, Value};
 
 /// Unlike `serde_json::Value`, this can hold half of a surrogate pair or a number of any length.
 pub(crate) enum Composed<'a> {
@@ -74,7 +74,7 @@ impl<'a> From<Composed<'a>> for Value<'a> {
     fn from(composed: Composed<'a>) -> Self {
         match composed {
             Composed::String(text) => text.into(),
-            Composed::Integer(number) => Self::Number(number as f64),
+            Composed::Integer(number) => Number::integer(number.into()).into(),
             Composed::AsSent(json) => json.into(),
             Composed::List(items) => items.into_iter().collect(),
             Composed::Object(ComposedObject(members)) => {

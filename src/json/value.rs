@@ -4,7 +4,7 @@ use std::{borrow::Cow, cell::LazyCell, fmt, rc::Rc};
 
 use serde::{Serialize, Serializer};
 
-use super::Json;
+use super::{Json, Number};
 use crate::text::clip;
 
 /// A JSON value whose parts are made only when they are asked for.
@@ -15,7 +15,7 @@ use crate::text::clip;
 pub(crate) enum Value<'a> {
     Null,
     Bool(bool),
-    Number(f64),
+    Number(Number),
     String(Cow<'a, str>),
     List(List<'a>),
     Object(Rc<dyn Object<'a> + 'a>),
@@ -320,7 +320,7 @@ impl<'a> From<Json<'a>> for Value<'a> {
         } else if let Some(flag) = json.as_bool() {
             Self::Bool(flag)
         } else {
-            json.as_number().map_or(Self::Null, Self::Number)
+            Number::parse(json.text()).map_or(Self::Null, Self::Number)
         }
     }
 }
@@ -330,7 +330,7 @@ impl<'a> From<&'a serde_json::Value> for Value<'a> {
         match json {
             serde_json::Value::Null => Self::Null,
             serde_json::Value::Bool(flag) => Self::Bool(*flag),
-            serde_json::Value::Number(number) => number.as_f64().map_or(Self::Null, Self::Number),
+            serde_json::Value::Number(number) => Self::Number(number.into()),
             serde_json::Value::String(text) => text.as_str().into(),
             serde_json::Value::Array(items) => Self::each(items, Self::from),
             serde_json::Value::Object(map) => {
@@ -366,7 +366,19 @@ impl From<bool> for Value<'_> {
 
 impl From<usize> for Value<'_> {
     fn from(number: usize) -> Self {
-        Self::Number(number as f64)
+        Self::Number(Number::Float(number as f64))
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Self::Number(Number::Float(number))
+    }
+}
+
+impl From<Number> for Value<'_> {
+    fn from(number: Number) -> Self {
+        Self::Number(number)
     }
 }
 
@@ -382,11 +394,7 @@ impl Serialize for Value<'_> {
         match self {
             Self::Null => serializer.serialize_unit(),
             Self::Bool(flag) => serializer.serialize_bool(*flag),
-            // A whole number that fits an `i64` is written as `1`, not `1.0`.
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < 9e18 => {
-                serializer.serialize_i64(*number as i64)
-            }
-            Self::Number(number) => serializer.serialize_f64(*number),
+            Self::Number(number) => number.serialize(serializer),
             Self::String(text) => serializer.serialize_str(text),
             Self::List(list) => serializer.collect_seq(list.iter()),
             Self::Object(object) => serializer.collect_map(object.entries()),

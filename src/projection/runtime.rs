@@ -3,7 +3,7 @@
 use super::{read_model::EventLists, values::text};
 use crate::{
     contract::state,
-    json::Value,
+    json::{Number, Value},
     model::{
         Body, CallNumber, CallStep, Class, Ending, Event, Family, Placement, Status, TurnNumber,
     },
@@ -90,7 +90,7 @@ impl<'c> Runtime<'c> {
             "activeRunId" => text(self.active?.scope.links().run.as_deref()),
             "activeTaskId" => text(self.active?.scope.links().task.as_deref()),
             "latestEventId" => text(self.newest?.id.as_str()),
-            "latestSequence" => Some(Value::Number(self.newest?.sequence as f64)),
+            "latestSequence" => Some(Number::integer(self.newest?.sequence.into()).into()),
             DECIDED_BY => text(self.status(lists)?.event.id.as_str()),
             _ => None,
         })

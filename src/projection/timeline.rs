@@ -3,7 +3,7 @@
 use super::{ui_surface::UiSurface, values::text};
 use crate::{
     contract::state,
-    json::Value,
+    json::{Number, Value},
     model::{Class, Event, Family},
 };
 
@@ -11,7 +11,7 @@ pub(crate) fn entry(event: &Event) -> Value<'_> {
     let details = &event.details;
     state::ENTRY.value(move |field| match field {
         "entryId" | "sourceEventId" => text(event.id.as_str()),
-        "sequence" => Some(Value::Number(event.sequence as f64)),
+        "sequence" => Some(Number::integer(event.sequence.into()).into()),
         "kind" => text(entry_kind(event)),
         "phase" => text(details.phase.as_deref()),
         "owner" => text(details.owner.as_deref()),

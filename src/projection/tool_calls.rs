@@ -281,8 +281,8 @@ impl<'c> ToolCall<'c> {
             }
             "mcpServerId" => text(self.given_server()),
             "skillSlug" => text(extras?.skill.as_deref()),
-            "progress" => extras?.progress.map(Value::Number),
-            "total" => extras?.total.map(Value::Number),
+            "progress" => extras?.progress.map(Value::from),
+            "total" => extras?.total.map(Value::from),
             "startedAt" => text(self.events.first()?.details.created_at.as_str()),
             "completedAt" => text(self.completed_at),
             "artifactRefs" => Some(strings(&self.artifact_refs)),

@@ -2,6 +2,7 @@
 
 use crate::{
     contract::Play,
+    json::Number,
     text::{Source, Span},
 };
 
@@ -124,7 +125,9 @@ impl<'s> Expr<'s> {
 
 /// The forms of an [`Expr`].
 pub(super) enum ExprKind<'s> {
+    /// A string, a boolean or `null`.
     Literal(serde_json::Value),
+    Number(Number),
     List(Vec<Expr<'s>>),
     Object(Vec<(Str<'s>, Expr<'s>)>),
     /// A bare name, which is the expression's text.

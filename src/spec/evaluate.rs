@@ -7,7 +7,7 @@ use super::{
     plan::{PathStepKind, Root, Term, TermKind, Test, TestKind, When},
 };
 use crate::{
-    json::{List, Value},
+    json::{List, Value, ValueSet},
     view::Frame,
 };
 
@@ -56,6 +56,7 @@ impl<'v> Evaluator<'v> {
     pub(super) fn value(&self, term: &'v Term) -> Option<Value<'v>> {
         match &term.kind {
             TermKind::Literal(value) => Some(value.into()),
+            TermKind::Number(number) => Some(number.clone().into()),
             TermKind::List(items) => items.iter().map(|item| self.value(item)).collect(),
             TermKind::Object(members) => {
                 let entries = members
@@ -147,7 +148,7 @@ impl<'v> Evaluator<'v> {
             PathStepKind::Join(joint) => join(list, &self.value(joint)?.into_string()?)?.into(),
             PathStepKind::Occurrences(wanted) => {
                 let wanted = self.value(wanted)?;
-                let equal = list.iter().filter(|item| item.equals(&wanted));
+                let equal = list.iter().filter(|item| item.is_exactly(&wanted));
                 equal.count().into()
             }
         })
@@ -157,7 +158,7 @@ impl<'v> Evaluator<'v> {
 /// Whether `whole` has each key of `part` with the same value, at any depth.
 pub(super) fn is_subset(part: &Value, whole: &Value) -> bool {
     let (Value::Object(part), Value::Object(whole)) = (part, whole) else {
-        return part.equals(whole);
+        return part.is_exactly(whole);
     };
     part.entries().iter().all(|(key, wanted)| {
         whole
@@ -178,8 +179,8 @@ pub(super) fn position(index: i64, length: usize) -> Option<usize> {
 
 /// The index of the first item that equals an earlier one.
 pub(super) fn first_repeat(list: &List) -> Option<usize> {
-    let mut seen = foldhash::HashSet::default();
-    list.iter().position(|item| !seen.insert(item.canonical()))
+    let mut seen = ValueSet::default();
+    list.iter().position(|item| !seen.insert(item))
 }
 
 /// Three-valued `and`: one false answer settles it, and an unknown one leaves it open.
@@ -215,7 +216,7 @@ fn join(list: &List, joint: &str) -> Option<String> {
 
 fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
     match (operator, left, right) {
-        (Operator::Equal, ..) => Some(left.equals(right)),
+        (Operator::Equal, ..) => Some(left.is_exactly(right)),
         (Operator::Less, ..) => order(left, right).map(Ordering::is_lt),
         (Operator::AtMost, ..) => order(left, right).map(Ordering::is_le),
         (Operator::Greater, ..) => order(left, right).map(Ordering::is_gt),
@@ -224,7 +225,7 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
             Some(text.contains(&**part))
         }
         (Operator::Contains, Value::List(list), _) => {
-            Some(list.iter().any(|item| item.equals(right)))
+            Some(list.iter().any(|item| item.is_exactly(right)))
         }
         (Operator::Contains, Value::Object(_), Value::Object(_)) => Some(is_subset(right, left)),
         (Operator::StartsWith, Value::String(text), Value::String(part)) => {
@@ -233,14 +234,14 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Option<bool> {
         (Operator::EndsWith, Value::String(text), Value::String(part)) => {
             Some(text.ends_with(&**part))
         }
-        (Operator::In, _, Value::List(list)) => Some(list.iter().any(|item| item.equals(left))),
+        (Operator::In, _, Value::List(list)) => Some(list.iter().any(|item| item.is_exactly(left))),
         _ => None,
     }
 }
 
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
-        (Value::Number(left), Value::Number(right)) => left.partial_cmp(right),
+        (Value::Number(left), Value::Number(right)) => left.compare(right),
         (Value::String(left), Value::String(right)) => Some(left.cmp(right)),
         _ => None,
     }

@@ -8,6 +8,7 @@ use super::ast::{Operator, Sent};
 use crate::{
     contract::{Callback, Part, Play, Surface},
     finding::Code,
+    json::Number,
     text::Span,
     view::Selector,
 };
@@ -135,7 +136,9 @@ pub(super) struct Term {
 
 /// The forms of a [`Term`].
 pub(super) enum TermKind {
+    /// A string, a boolean or `null`.
     Literal(serde_json::Value),
+    Number(Number),
     List(Vec<Term>),
     Object(Vec<(String, Term)>),
     Root(Root),

@@ -228,7 +228,7 @@ fn extension_in<'e>(field: &Field, event: &'e Event) -> Option<Value<'e>> {
         "outputBytes" | "outputOmittedBytes" | "stdoutBytes" | "stderrBytes" => {
             LooseFacts::of(event.facts())
                 .number(field.name)
-                .map(Value::Number)
+                .map(Value::from)
         }
         "stdinWritable" | "outputTruncated" => LooseFacts::of(event.facts())
             .flag(field.name)

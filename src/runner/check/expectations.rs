@@ -71,7 +71,9 @@ fn counts_more(stream: &Stream, key: &str, state: &Value, other: &Value) -> bool
         return false;
     };
     match (measure.take(state), measure.take(other)) {
-        (Some(Value::Number(count)), Some(Value::Number(other))) => count > other,
+        (Some(Value::Number(count)), Some(Value::Number(other))) => {
+            count.rounded() > other.rounded()
+        }
         _ => false,
     }
 }
@@ -82,7 +84,7 @@ fn unmet_value(expectation: &Expectation, state: &Value) -> Option<Finding> {
     let found = measure.take(state);
     let (holds, bound) = match (measure.bound, &wanted, &found) {
         (Bound::AtLeast, Value::Number(least), Some(Value::Number(count))) => {
-            (count >= least, "at least ")
+            (count.rounded() >= least.rounded(), "at least ")
         }
         _ => (found.as_ref().is_some_and(|found| wanted.equals(found)), ""),
     };

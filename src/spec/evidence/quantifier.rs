@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Evidence, Traced, Wanted, as_code};
 use crate::{
     finding::Flaw,
-    json::List,
+    json::{List, ValueSet},
     spec::{
         evaluate::{Evaluator, first_repeat},
         plan::{PathStepKind, Term, TermKind},
@@ -136,10 +136,10 @@ impl<'v> Evaluator<'v> {
 
 /// How often each item comes again, or only the sum if many do.
 fn repeats_in(list: &List) -> Vec<Flaw> {
-    let mut seen = foldhash::HashSet::default();
+    let mut seen = ValueSet::default();
     let mut repeats = BTreeMap::<String, usize>::new();
     for (index, item) in list.iter().enumerate() {
-        if !seen.insert(item.canonical()) {
+        if !seen.insert(item.clone()) {
             *repeats.entry(Flaw::step_to(&item, index)).or_default() += 1;
         }
     }

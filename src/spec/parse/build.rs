@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     contract::Play,
-    json::{MAX_DEPTH, Scanner},
+    json::{MAX_DEPTH, Number, Scanner},
     spec::{
         ast::{
             Assertion, Expr, ExprKind, Fragment, Header, Operator, PathStep, PathStepKind, Query,
@@ -171,7 +171,10 @@ impl<'s> Builder<'s> {
                 let Ok(value) = text.parse() else {
                     return Err(syntax_error("this is not a JSON number", span, "here").into());
                 };
-                ExprKind::Literal(value)
+                match Number::parse(text) {
+                    Some(number) => ExprKind::Number(number),
+                    None => ExprKind::Literal(value),
+                }
             }
         };
         Ok(Expr { text, span, kind })

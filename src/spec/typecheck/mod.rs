@@ -87,6 +87,7 @@ impl<'c> Checker<'c> {
     fn expr(&mut self, expr: &Expr) -> (Term, Ty) {
         let (kind, ty) = match &expr.kind {
             ExprKind::Literal(value) => (TermKind::Literal(value.clone()), literal_type(value)),
+            ExprKind::Number(number) => (TermKind::Number(number.clone()), Ty::NUMBER),
             ExprKind::List(items) => self.list(items),
             ExprKind::Object(members) => (self.object(members), Ty::Of(Type::Map(&Type::Any))),
             ExprKind::Name => self.path(expr, expr, &[]),
@@ -164,7 +165,6 @@ fn literal_type(value: &serde_json::Value) -> Ty {
     match value {
         serde_json::Value::Null => Ty::Null,
         serde_json::Value::Bool(_) => Ty::BOOL,
-        serde_json::Value::Number(_) => Ty::NUMBER,
         _ => Ty::STRING,
     }
 }

@@ -133,7 +133,7 @@ impl Checker<'_> {
 fn is_literal(expr: &Expr) -> bool {
     matches!(
         expr.kind,
-        ExprKind::Literal(_) | ExprKind::List(_) | ExprKind::Object(_)
+        ExprKind::Literal(_) | ExprKind::Number(_) | ExprKind::List(_) | ExprKind::Object(_)
     )
 }
 
