@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     browser::{Endpoint, Held, Rest, Use},
-    hands::{Hands, NoRequest, PATIENCE, verdict_of},
+    hands::{Hands, MAX_UNASKED, NoRequest, PATIENCE, verdict_of},
     look::{Look, Sign, Signs},
     player::Player,
     unavailable,
@@ -280,7 +280,10 @@ impl Habits {
             look.text.contains(last_word) && !signs.iter().any(Sign::is_of_waiting)
         })?;
         self.at_rest.extend(look.signs(""));
-        while let Some(extra) = hands.tab.watch().traffic.held.pop_front() {
+        for _ in 0..MAX_UNASKED {
+            let Some(extra) = hands.tab.watch().traffic.held.pop_front() else {
+                break;
+            };
             hands.tab.answer_emptily(&extra)?;
         }
         Ok(look)

@@ -17,6 +17,8 @@ pub(super) const PATIENCE: Duration = Duration::from_millis(1500);
 /// The same for a request, which may follow another.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(4);
 pub(super) const POLL: Duration = Duration::from_millis(25);
+/// How many requests that nobody asked for are answered in a row. A page may follow each with another.
+pub(super) const MAX_UNASKED: usize = 8;
 /// For a page that always has something planned.
 const SHORT_SETTLE: Duration = Duration::from_millis(120);
 const LONG_SETTLE: Duration = Duration::from_secs(2);

@@ -59,6 +59,17 @@ fn a_page_that_breaks_down_as_it_sends_its_request_fails() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_page_that_follows_each_answer_with_a_request_is_not_answered_for_ever() {
+    let again = "(async () => { for (;;) await post(body); })(); box.disabled = false;";
+    Chat::new()
+        .edit("chat.js", "box.disabled = false;", again)
+        .run(CHECK_TEXT)
+        .exits(1)
+        .says("extra_request");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_page_that_hangs_on_every_stream_is_not_waited_for_each_time() {
     let chat = on_chunk("for (;;);");
     chat.run("check --timeout 5 --format short")

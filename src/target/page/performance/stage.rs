@@ -6,7 +6,7 @@ use crate::{
     protocol::play::Opening,
     target::page::{
         browser::{Mishap, Rest, broke_down},
-        hands::PATIENCE,
+        hands::{MAX_UNASKED, PATIENCE},
         laws::{broken, requests, status::End, text},
         look::{Look, Signs},
     },
@@ -69,7 +69,10 @@ impl Performance<'_> {
             return Ok(());
         }
         self.hands.glance()?;
-        while let Some(held) = self.hands.tab.watch().traffic.held.pop_front() {
+        for _ in 0..MAX_UNASKED {
+            let Some(held) = self.hands.tab.watch().traffic.held.pop_front() else {
+                break;
+            };
             let request = &held.request;
             let follows_a_tool = request.prompt().is_none()
                 && request.answer.is_none()
