@@ -15,7 +15,7 @@ page.on("pageerror", (error) => troubles.push(error));
 page.on("request", (request) => request.url().startsWith("file:") || troubles.push(request.url()));
 await page.goto(pathToFileURL(process.argv[2]).href);
 const [frame, text] = [page.frameLocator("#preview"), (selector) => page.locator(selector).innerText()];
-const open = (id) => page.getByRole("button", { name: id, exact: true }).press("Enter");
+const open = (id) => page.getByRole("button", { name: id, exact: true }).last().press("Enter");
 
 await open("hitl-action");
 assert.deepEqual(await page.locator("tr:has([aria-current]) td").allInnerTexts(), ["✓", "✓", "", "✓", "✓", "✓", "✕"]);
