@@ -2,6 +2,7 @@
 
 mod callback;
 mod dialect;
+pub(crate) mod element;
 pub(crate) mod page;
 mod part;
 mod play;

@@ -2,7 +2,7 @@
 
 use super::{
     Field, Shape,
-    Type::{Any, Bool, List, Map, Record, String, Word},
+    Type::{Any, Bool, List, Map, OneOf, Record, String, Word},
     state::shapes,
 };
 
@@ -41,7 +41,7 @@ shapes! {
         /// The messages that it holds, in the same form for every protocol.
         messages: List(&Record(&SENT_MESSAGE)),
         /// Its answer to a request for approval, if it plainly gives one.
-        decision?: Word(&["approve", "reject"]),
+        decision?: OneOf(&["approve", "reject"]),
         /// The JSON that was sent, in the page's own protocol.
         body: Map(&Any),
     }

@@ -3,7 +3,7 @@
 
 use super::{
     Field, Shape,
-    Type::{self, Any, Bool, List, Map, Number, Record, String, Word},
+    Type::{self, Any, Bool, List, Map, Number, OneOf, Record, String, Word},
 };
 
 /// The paths of the lists that have an item for each event.
@@ -62,7 +62,7 @@ pub(crate) const RUNTIME_STATUSES: &[&str] = &[
     "canceled",
 ];
 
-const STATUS: Type = Word(STATUSES);
+const STATUS: Type = OneOf(STATUSES);
 const STRINGS: Type = List(&String);
 const OPEN: Type = Map(&Any);
 const PART_TYPES: &[&str] = &[
@@ -197,19 +197,19 @@ shapes! {
     }
     RUNTIME "runtime" {
         /// How the current turn ended; else whether it waits for a person; else what the newest event says.
-        status: Word(RUNTIME_STATUSES),
+        status: OneOf(RUNTIME_STATUSES),
         activeTurnId?: String, activeRunId?: String, activeTaskId?: String,
         latestEventId?: String, latestSequence?: Number,
     }
     PART "message part" {
-        r#type: Word(PART_TYPES),
+        r#type: OneOf(PART_TYPES),
         /// The id of its first event.
         partId: String,
         messageId?: String,
         role?: Word(&["assistant", "user", "system", "developer"]),
         /// Deltas are joined exactly as sent; a final text replaces them.
         text?: String,
-        state?: Word(PART_STATES),
+        state?: OneOf(PART_STATES),
         toolCallId?: String, artifactId?: String, evidenceId?: String, diagnosticId?: String,
         /// The id of its newest event.
         sourceEventId: String,
@@ -217,13 +217,13 @@ shapes! {
     }
     ENTRY "timeline entry" {
         entryId: String, sequence?: Number,
-        kind: Word(&["status", "action", "tool", "artifact", "evidence", "reasoning", "task", "message"]),
+        kind: OneOf(&["status", "action", "tool", "artifact", "evidence", "reasoning", "task", "message"]),
         phase?: String, owner?: String, status: STATUS, title: String, detail?: String, refs: STRINGS,
         sourceEventId: String, createdAt: String, completedAt?: String,
     }
     NODE "graph node" {
         nodeId: String, parentId?: String,
-        nodeType: Word(&["subagent", "tool", "action", "step", "attempt", "run", "task", "turn", "job"]),
+        nodeType: OneOf(&["subagent", "tool", "action", "step", "attempt", "run", "task", "turn", "job"]),
         /// That of its newest event.
         status: STATUS,
         /// That of its first event.
@@ -234,7 +234,7 @@ shapes! {
         id: String,
         /// The whole event.
         source: Record(&EVENT),
-        surface: Word(SURFACES), title: String, detail?: String, status: STATUS, displayStatusKey?: String,
+        surface: OneOf(SURFACES), title: String, detail?: String, status: STATUS, displayStatusKey?: String,
         actionId?: String,
         /// Whether a later event has closed this request.
         resolved?: Bool,
@@ -356,7 +356,7 @@ shapes! {
         createdAt?: String, completedAt?: String,
     } + { collaboration: Record(&COLLABORATION), }
     ACTIVITY "subagent activity" {
-        activityId: String, threadId: String, sourceEventId: String, kind: Word(ACTIVITY_KINDS), status: STATUS,
+        activityId: String, threadId: String, sourceEventId: String, kind: OneOf(ACTIVITY_KINDS), status: STATUS,
         title: String, createdAt?: String,
     } + { collaboration: Record(&COLLABORATION), }
     TEAM "team workbench" {
@@ -386,7 +386,7 @@ shapes! {
         /// That of the newest coding event.
         title: String,
         /// How the turn ended, where `degraded` is canceled; else whether any of the work was blocked or failed; else what the runtime does.
-        status: Word(&["idle", "running", "blocked", "completed", "failed", "degraded"]),
+        status: OneOf(&["idle", "running", "blocked", "completed", "failed", "degraded"]),
         /// The last of `files`.
         activeFilePath?: String,
         /// This and the next two are the newest that is running.
@@ -395,7 +395,7 @@ shapes! {
     }
     CODING_UI "coding hints" {
         /// `outputs` once there is a command or a failed test, else `changes` once there is a change.
-        preferredTab: Word(&["preview", "changes", "outputs"]),
+        preferredTab: OneOf(&["preview", "changes", "outputs"]),
         /// Whether hydration is.
         stale: Bool,
     }
@@ -439,7 +439,7 @@ shapes! {
     }
     HYDRATION "hydration" {
         /// `stale` from a gap until its repair, and after a patch that failed.
-        status: Word(&["idle", "live", "stale"]),
+        status: OneOf(&["idle", "live", "stale"]),
         eventCount: Number,
     }
     EVENT "event" {

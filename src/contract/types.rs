@@ -18,6 +18,8 @@ pub(crate) enum Type {
     String,
     /// A string that is usually one of these. A near miss is probably a typo.
     Word(&'static [&'static str]),
+    /// A string that is one of these, in any stream that gets no warning.
+    OneOf(&'static [&'static str]),
     List(&'static Type),
     /// An object with any keys.
     Map(&'static Type),
@@ -101,7 +103,7 @@ impl Type {
     pub(crate) fn misfit(self, value: &Value, events: Events) -> Option<Misfit> {
         match (self, value) {
             // Other words come from events, which may bring their own. This one the projection chooses.
-            (Self::Word(words), Value::String(word))
+            (Self::OneOf(words), Value::String(word))
                 if words == RUNTIME_STATUSES && !words.contains(&&**word) =>
             {
                 Some(Misfit::new(format!(
@@ -113,7 +115,7 @@ impl Type {
             (Self::Any, _)
             | (Self::Bool, Value::Bool(_))
             | (Self::Number, Value::Number(_))
-            | (Self::String | Self::Word(_), Value::String(_))
+            | (Self::String | Self::Word(_) | Self::OneOf(_), Value::String(_))
             | (Self::Map(Self::Any), Value::Object(_)) => None,
             (Self::List(item), Value::List(list)) => {
                 list.iter().enumerate().find_map(|(index, value)| {
@@ -167,7 +169,7 @@ impl Type {
             Self::Any => "any value",
             Self::Bool => "a boolean",
             Self::Number => "a number",
-            Self::String | Self::Word(_) => "a string",
+            Self::String | Self::Word(_) | Self::OneOf(_) => "a string",
             Self::List(_) => "a list",
             Self::Map(_) | Self::Record(_) => "an object",
         }
@@ -180,7 +182,7 @@ impl fmt::Display for Type {
             Self::Any => formatter.write_str("any"),
             Self::Bool => formatter.write_str("boolean"),
             Self::Number => formatter.write_str("number"),
-            Self::String | Self::Word(_) => formatter.write_str("string"),
+            Self::String | Self::Word(_) | Self::OneOf(_) => formatter.write_str("string"),
             Self::List(item) => write!(formatter, "list of {item}"),
             Self::Map(item) => write!(formatter, "map of {item}"),
             Self::Record(shape) => formatter.write_str(shape.name),

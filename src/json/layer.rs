@@ -7,7 +7,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use indexmap::IndexMap;
 
-use super::Value;
+use super::{Number, Value};
 
 /// Changes laid over a value that is not ours to change, and may be too large to copy.
 #[derive(Default)]
@@ -15,7 +15,9 @@ pub(crate) enum Layer {
     /// The value below shows through.
     #[default]
     Clear,
+    /// A string, a boolean or `null`.
     Scalar(serde_json::Value),
+    Number(Number),
     Object(Box<ObjectLayer>),
     List(Box<ListLayer>),
 }
@@ -74,6 +76,7 @@ impl Layer {
                     ..ListLayer::default()
                 }))
             }
+            Value::Number(number) => Self::Number(number.clone()),
             scalar => Self::Scalar(scalar.to_json()),
         }
     }
@@ -83,6 +86,7 @@ impl Layer {
         match self {
             Self::Clear => below,
             Self::Scalar(scalar) => Some(scalar.into()),
+            Self::Number(number) => Some(number.clone().into()),
             Self::Object(object) => Some(object.over(below)),
             Self::List(list) => Some(list.over(below)),
         }

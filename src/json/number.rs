@@ -20,7 +20,7 @@ impl Number {
     /// `text` is a decimal number, with perhaps a fraction and an exponent.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let float: f64 = text.parse().ok()?;
-        let digits = text.trim_start_matches('-');
+        let digits = text.trim_start_matches(['-', '+']);
         if float.abs() < MAX_EXACT || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Some(Self::Float(float));
         }

@@ -16,4 +16,9 @@ impl<'v> ValueSet<'v> {
         }
         is_new
     }
+
+    pub(crate) fn contains(&self, value: &Value) -> bool {
+        let alike = self.0.get(&value.canonical());
+        alike.is_some_and(|alike| alike.iter().any(|other| other.is_exactly(value)))
+    }
 }

@@ -68,6 +68,17 @@ impl<'c> Projector<'c> {
         self.patches.over(self.surfaces.value())
     }
 
+    /// The state, but `actions` may hold only the requests that are open.
+    pub(crate) fn state_without_closed_requests(&self) -> Value<'_> {
+        if self.patches.change_anything() {
+            return self.state();
+        }
+        self.state().with_fields(|state, field| match field {
+            "actions" => state.at("readModel.pendingActions"),
+            _ => state.get(field),
+        })
+    }
+
     /// The applied events, as Lime's JSON.
     pub(crate) fn events(&self) -> Value<'_> {
         values::each_event(&self.surfaces.events, lime::value_of)

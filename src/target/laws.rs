@@ -80,7 +80,7 @@ fn misfits(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
                 ));
             }
         }
-        (Type::Word(_), Value::String(word)) => flaws.push(Flaw::new(place, &**word)),
+        (Type::OneOf(_), Value::String(word)) => flaws.push(Flaw::new(place, &**word)),
         _ => flaws.push(Flaw::new(place, value.type_name())),
     }
     let mut seen = foldhash::HashSet::default();

@@ -1,6 +1,6 @@
 //! The target that is built in.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use enumset::EnumSet;
 
@@ -10,8 +10,11 @@ use crate::{
     fixture::{Delivery, Point},
     json::Value,
     projection::{Projector, Replay},
-    view::{Call, Dom, Fault, Frame, NodeId, Rendered},
+    view::{Call, Dom, Fault, Frame, NodeId, Rendered, Selector},
 };
+
+/// After so many narrow views of one state, the whole view is the cheaper.
+const MAX_NARROW_VIEWS: usize = 16;
 
 /// The built-in projection and view.
 pub(crate) struct Reference;
@@ -60,6 +63,7 @@ impl Session for ReferenceSession<'_, '_> {
 pub(crate) struct ReferenceFrame<'p> {
     projector: &'p Projector<'p>,
     rendered: OnceCell<Rendered<'p>>,
+    narrow_views: Cell<usize>,
 }
 
 impl<'p> ReferenceFrame<'p> {
@@ -67,6 +71,7 @@ impl<'p> ReferenceFrame<'p> {
         Self {
             projector,
             rendered: OnceCell::new(),
+            narrow_views: Cell::new(0),
         }
     }
 
@@ -89,7 +94,74 @@ impl Frame for ReferenceFrame<'_> {
         Ok(&self.rendered().dom)
     }
 
+    fn narrowed_to(&self, selector: &Selector) -> Option<Box<dyn Frame + '_>> {
+        self.narrow_views.set(self.narrow_views.get() + 1);
+        if self.rendered.get().is_some() || self.narrow_views.get() > MAX_NARROW_VIEWS {
+            return None;
+        }
+        let state = if selector.is_of_a_choice() {
+            self.projector.state_without_closed_requests()
+        } else {
+            self.projector.state()
+        };
+        Some(Box::new(Self {
+            rendered: Rendered::narrowed_to(selector, &state)?.into(),
+            ..Self::new(self.projector)
+        }))
+    }
+
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
         Ok(self.rendered().click_each(elements))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::vocabulary;
+
+    /// The opening tag of each match, and the calls of a click on it.
+    fn sight(frame: &dyn Frame, selector: &Selector) -> Vec<String> {
+        let mut lines = Vec::new();
+        for element in selector.select(frame.dom().unwrap()) {
+            lines.push(element.opening_tag());
+            let calls = frame.click(&[element.id]).unwrap().concat();
+            lines.extend(
+                calls
+                    .iter()
+                    .map(|it| format!("{} {}", it.callback, it.args)),
+            );
+        }
+        lines
+    }
+
+    #[test]
+    fn a_narrow_view_has_all_that_its_selector_matches_in_the_whole() {
+        let classes = vocabulary().classes.iter().map(|it| format!(".{it}"));
+        let attributes = vocabulary().attributes.keys().map(|it| format!("[{it}]"));
+        let others = [
+            "[data-action-id] > div button.agent-event-action",
+            "aside li.failed",
+        ];
+        let selectors: Vec<_> = (classes.chain(attributes).chain(others.map(String::from)))
+            .map(|text| Selector::parse(&text).ok().unwrap())
+            .collect();
+        for text in [
+            include_str!("../../fixtures/approval-queue.json"),
+            include_str!("../../fixtures/subagent-handoff.json"),
+        ] {
+            let (fixture, _) = crate::tests::read_text(text);
+            let delivery = Delivery::of(&fixture, &mut Vec::new());
+            let mut replay = Replay::new(&delivery);
+            for point in delivery.points() {
+                let projector = replay.seek(point);
+                let whole = ReferenceFrame::new(projector);
+                for selector in &selectors {
+                    let fresh = ReferenceFrame::new(projector);
+                    let narrow = fresh.narrowed_to(selector).unwrap();
+                    assert_eq!(sight(&*narrow, selector), sight(&whole, selector));
+                }
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
-    contract::{Type, page, state},
+    contract::{Type, element, page, state},
     diagnostic::Page,
     finding::{Code, Rule},
     text::code_list,
@@ -34,8 +34,9 @@ fn linked(ty: Type) -> String {
             shape.name,
             shape.name.to_lowercase().replace(' ', "-")
         ),
-        Type::Word(words) if words == state::STATUSES => "status".into(),
-        Type::Word(words) if words.len() < 10 => code_list(words, "or"),
+        Type::OneOf(words) if words == state::STATUSES => "status".into(),
+        Type::OneOf(words) => code_list(words, "or"),
+        Type::Word(words) if words.len() < 10 => format!("usually {}", code_list(words, "or")),
         _ => ty.to_string(),
     }
 }
@@ -43,7 +44,11 @@ fn linked(ty: Type) -> String {
 #[test]
 fn the_state_page_is_current() {
     let mut page = String::new();
-    for shape in state::SHAPES.iter().chain(page::SHAPES) {
+    for shape in state::SHAPES
+        .iter()
+        .chain(page::SHAPES)
+        .chain(element::SHAPES)
+    {
         writeln!(
             page,
             "\n## {}{}\n\n| Field | Type | |\n|---|---|---|",

@@ -15,7 +15,9 @@ mod shrinking;
 mod streams;
 mod taking_back;
 
-pub(crate) use streams::{check_decoding, conversation_of, fixture_of, lime_stream, summaries};
+pub(crate) use streams::{
+    check_decoding, conversation_of, fixture_of, lime_stream, read_text, summaries,
+};
 
 /// Property tests try the same cases on every run.
 pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {

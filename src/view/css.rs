@@ -5,7 +5,12 @@ use std::fmt;
 use cssparser::{CowRcStr, ParseError, ToCss};
 use html5ever::Namespace;
 use scraper::selector::{CssLocalName, CssString, PseudoElement};
-use selectors::parser::{NonTSPseudoClass, SelectorImpl, SelectorParseErrorKind};
+use selectors::{
+    SelectorList,
+    parser::{
+        Component, NonTSPseudoClass, ParseRelative, Selector, SelectorImpl, SelectorParseErrorKind,
+    },
+};
 
 use super::text_search::{TextSearch, fold};
 
@@ -35,6 +40,10 @@ impl<'i> selectors::Parser<'i> for Css {
     type Error = SelectorParseErrorKind;
 
     fn parse_is_and_where(&self) -> bool {
+        true
+    }
+
+    fn parse_nth_child_of(&self) -> bool {
         true
     }
 
@@ -75,4 +84,41 @@ impl ToCss for HasText {
         cssparser::serialize_string(&self.0, out)?;
         out.write_char(')')
     }
+}
+
+/// `None` if the text is no list of selectors.
+pub(super) fn parse_list(text: &str) -> Option<SelectorList<Css>> {
+    let mut tokens = cssparser::Parser::new(text);
+    let list = SelectorList::parse(&Css, &mut tokens, ParseRelative::No).ok()?;
+    (!has_component(&list, is_forgiven)).then_some(list)
+}
+
+/// CSS forgives a bad argument of `:is()` or `:where()` by never matching it, which would make `absent` pass.
+fn is_forgiven(component: &Component<Css>) -> bool {
+    match component {
+        Component::Invalid(_) => true,
+        Component::Is(list) | Component::Where(list) => list.slice().is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether a piece of the list, at any depth, passes the test.
+pub(super) fn has_component(list: &SelectorList<Css>, test: fn(&Component<Css>) -> bool) -> bool {
+    list.slice().iter().any(|it| has_component_in(it, test))
+}
+
+fn has_component_in(selector: &Selector<Css>, test: fn(&Component<Css>) -> bool) -> bool {
+    selector.iter_raw_match_order().any(|component| {
+        test(component)
+            || match component {
+                Component::Is(list) | Component::Where(list) | Component::Negation(list) => {
+                    has_component(list, test)
+                }
+                Component::Has(list) => list.iter().any(|it| has_component_in(&it.selector, test)),
+                Component::NthOf(nth) => {
+                    nth.selectors().iter().any(|it| has_component_in(it, test))
+                }
+                _ => false,
+            }
+    })
 }

@@ -13,17 +13,17 @@ use selectors::{
 };
 
 use super::{
-    Dom, Element,
+    Element,
     css::{Css, HasText},
     dom::Child,
     text_search::TextSearch,
 };
 
-/// The elements that match any selector of the list, in document order.
+/// Those of the candidates that match any selector of the list.
 pub(super) fn select<'d>(
     list: &SelectorList<Css>,
-    dom: &'d Dom,
-    search: TextSearch,
+    candidates: impl IntoIterator<Item = Element<'d>>,
+    search: &mut TextSearch,
 ) -> Vec<Element<'d>> {
     let mut caches = matching::SelectorCaches::default();
     let mut context = MatchingContext::new(
@@ -34,10 +34,13 @@ pub(super) fn select<'d>(
         NeedsSelectorFlags::No,
         MatchingForInvalidation::No,
     );
-    context.extra_data = search;
-    dom.elements()
+    context.extra_data = std::mem::take(search);
+    let matched = candidates
+        .into_iter()
         .filter(|element| matching::matches_selector_list(list, element, &mut context))
-        .collect()
+        .collect();
+    *search = context.extra_data;
+    matched
 }
 
 impl selectors::Element for Element<'_> {
@@ -199,6 +202,16 @@ mod tests {
             let found = Selector::parse(selector).ok().unwrap().select(&dom);
             assert_eq!(found.len(), count, "{selector}");
         }
+    }
+
+    #[test]
+    fn nth_child_can_count_only_some_siblings() {
+        assert_eq!(ours(":nth-child(2 of .x)"), [("li".into(), "d".into())]);
+        assert_eq!(
+            ours(":nth-last-child(2 of .x)"),
+            [("li".into(), "b".into())]
+        );
+        assert_eq!(ours(":nth-child(3 of .x)"), []);
     }
 
     #[test]

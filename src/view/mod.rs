@@ -9,6 +9,7 @@ mod finder;
 mod html;
 mod keyboard;
 mod layout;
+mod marks;
 mod matching;
 mod nearest;
 mod nodes;
@@ -22,6 +23,7 @@ mod shown_attributes;
 mod shown_text;
 mod shown_value;
 mod status_words;
+mod sweep;
 mod text_search;
 mod vocabulary;
 mod words;
@@ -35,7 +37,7 @@ pub(crate) use origin::element_origin;
 pub(crate) use outline::outline;
 pub(crate) use render::Rendered;
 pub(crate) use selector::{Selector, Word};
-pub(crate) use vocabulary::vocabulary;
+pub(crate) use vocabulary::{AttributeValues, vocabulary};
 
 use crate::{finding::Finding, json::Value, text::code_list};
 
@@ -55,6 +57,12 @@ pub(crate) trait Frame {
 
     /// The view of the state.
     fn dom(&self) -> Result<&Dom, Fault>;
+
+    /// The same frame with only as much of its view as the selector needs, and no text.
+    /// `None` if that is not on offer, or would save nothing.
+    fn narrowed_to(&self, _selector: &Selector) -> Option<Box<dyn Frame + '_>> {
+        None
+    }
 
     /// Clicks the elements in turn, and gives the calls that each click made.
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault>;

@@ -1,9 +1,10 @@
 //! The reference view.
 
 use super::{
-    Call, Dom, NodeId,
+    Call, Dom, NodeId, Selector,
     dom::DomBuilder,
     layout,
+    marks::Marks,
     part::{Part, PartContent},
 };
 use crate::json::Value;
@@ -35,15 +36,20 @@ impl<'v> Rendered<'v> {
         }
     }
 
+    /// Only the elements that could match, and their ancestors. `None` if the selector looks at others too.
+    pub(crate) fn narrowed_to(selector: &Selector, state: &Value<'v>) -> Option<Self> {
+        if !selector.marks.is_local {
+            return None;
+        }
+        let renderer = Renderer {
+            wanted: Some(&selector.marks),
+            ..Renderer::default()
+        };
+        Some(renderer.render(&[&layout::PROJECTION], state))
+    }
+
     fn of_parts(roots: &[&'static Part], state: &Value<'v>) -> Self {
-        let mut renderer = Renderer::default();
-        for root in roots {
-            renderer.part(root, state);
-        }
-        Self {
-            dom: renderer.dom.finish(),
-            buttons: renderer.buttons,
-        }
+        Renderer::default().render(roots, state)
     }
 
     /// A click reaches the nearest handler at or above the element.
@@ -67,13 +73,28 @@ impl<'v> Rendered<'v> {
 
 /// A [`Rendered`] in the making.
 #[derive(Default)]
-struct Renderer<'v> {
+struct Renderer<'v, 'm> {
+    /// With these, it leaves out all text, and the parts that cannot have them.
+    wanted: Option<&'m Marks>,
     dom: DomBuilder,
     buttons: Vec<Button<'v>>,
 }
 
-impl<'v> Renderer<'v> {
+impl<'v> Renderer<'v, '_> {
+    fn render(mut self, roots: &[&'static Part], state: &Value<'v>) -> Rendered<'v> {
+        for root in roots {
+            self.part(root, state);
+        }
+        Rendered {
+            dom: self.dom.finish(),
+            buttons: self.buttons,
+        }
+    }
+
     fn part(&mut self, part: &'static Part, parent: &Value<'v>) {
+        if self.wanted.is_some_and(|marks| !marks.may_lie_in(part)) {
+            return;
+        }
         let Some(values) = part.values(parent) else {
             return;
         };
@@ -112,6 +133,7 @@ impl<'v> Renderer<'v> {
     fn content(&mut self, content: &'static PartContent, value: &Value<'v>) {
         match content {
             PartContent::Part(part) => self.part(part, value),
+            _ if self.wanted.is_some() => {}
             PartContent::Exact(tag, source) => {
                 self.text(tag, &source.text(value).unwrap_or_default());
             }

@@ -5,11 +5,17 @@ use std::{borrow::Cow, ops::Range, sync::LazyLock};
 use regex::{Captures, Regex};
 use selectors::{
     SelectorList,
-    parser::{Component, ParseRelative},
-    visitor::SelectorVisitor,
+    parser::{Combinator, Component},
 };
 
-use super::{Dom, Element, css::Css, matching, text_search::TextSearch};
+use super::{
+    Dom, Element,
+    css::{Css, has_component, parse_list},
+    marks::Marks,
+    matching,
+    sweep::Sweep,
+    text_search::TextSearch,
+};
 
 // Both bound the recursion of the selector engine.
 const MAX_LENGTH: usize = 2000;
@@ -22,6 +28,9 @@ const STRING: &str = r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#;
 pub(crate) struct Selector {
     pub text: String,
     list: SelectorList<Css>,
+    pub(super) marks: Marks,
+    /// Only for a selector with a `~`.
+    sweep: Option<Sweep>,
 }
 
 /// Why a text is no selector.
@@ -42,25 +51,50 @@ impl Selector {
     pub(crate) fn parse(text: &str) -> Result<Self, SelectorError> {
         check_form(text).map_err(|problem| SelectorError { problem, fix: None })?;
         let list = parse_list(text).ok_or_else(|| explain(text))?;
+        let mut sweep = None;
+        if has_component(&list, |it| {
+            matches!(it, Component::Combinator(Combinator::LaterSibling))
+        }) {
+            sweep = Sweep::of(list.slice());
+        }
         Ok(Self {
             text: text.into(),
+            marks: Marks::of(&list),
+            sweep,
             list,
         })
     }
 
     /// The elements that match, in document order.
     pub(crate) fn select<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
-        matching::select(&self.list, dom, TextSearch::default())
+        self.select_with(dom, &mut TextSearch::default())
     }
 
     /// The elements that would match if each had every text.
     pub(super) fn select_whatever_the_text<'d>(&self, dom: &'d Dom) -> Vec<Element<'d>> {
-        matching::select(&self.list, dom, TextSearch::accepting_all())
+        self.select_with(dom, &mut TextSearch::accepting_all())
+    }
+
+    fn select_with<'d>(&self, dom: &'d Dom, search: &mut TextSearch) -> Vec<Element<'d>> {
+        if let Some(sweep) = &self.sweep {
+            return sweep.select(dom, search);
+        }
+        match self.marks.candidates(dom) {
+            Some(candidates) => matching::select(&self.list, candidates, search),
+            None => matching::select(&self.list, dom.elements(), search),
+        }
+    }
+
+    /// Whether, in the reference's view, only the buttons of a request can match.
+    pub(crate) fn is_of_a_choice(&self) -> bool {
+        self.marks.are_of_a_choice()
     }
 
     /// Whether it has a `:has-text()`.
     pub(crate) fn reads_text(&self) -> bool {
-        !self.list.slice().iter().all(|it| it.visit(&mut NoText))
+        has_component(&self.list, |it| {
+            matches!(it, Component::NonTSPseudoClass(_))
+        })
     }
 
     /// The classes and attributes that it names, each with its place in the text.
@@ -121,44 +155,6 @@ fn check_form(text: &str) -> Result<(), String> {
     match closers.last() {
         Some(closer) => Err(format!("a closing `{closer}` is missing")),
         None => Ok(()),
-    }
-}
-
-fn parse_list(text: &str) -> Option<SelectorList<Css>> {
-    let mut tokens = cssparser::Parser::new(text);
-    let list = SelectorList::parse(&Css, &mut tokens, ParseRelative::No).ok()?;
-    let is_valid = list.slice().iter().all(|it| it.visit(&mut NothingForgiven));
-    is_valid.then_some(list)
-}
-
-/// CSS forgives a bad argument of `:is()` or `:where()` by never matching it, which would make `absent` pass.
-struct NothingForgiven;
-
-impl SelectorVisitor for NothingForgiven {
-    type Impl = Css;
-
-    fn visit_simple_selector(&mut self, component: &Component<Css>) -> bool {
-        match component {
-            Component::Invalid(_) => false,
-            Component::Is(list) | Component::Where(list) => !list.slice().is_empty(),
-            Component::Has(list) => list.iter().all(|relative| relative.selector.visit(self)),
-            _ => true,
-        }
-    }
-}
-
-/// Stops at a `:has-text()`.
-struct NoText;
-
-impl SelectorVisitor for NoText {
-    type Impl = Css;
-
-    fn visit_simple_selector(&mut self, component: &Component<Css>) -> bool {
-        match component {
-            Component::NonTSPseudoClass(_) => false,
-            Component::Has(list) => list.iter().all(|relative| relative.selector.visit(self)),
-            _ => true,
-        }
     }
 }
 
@@ -235,6 +231,7 @@ mod tests {
             ":not(:is(:x))",
             ":has(:is(:x))",
             ":is()",
+            ":nth-child(1 of :is(:x))",
             ":is(p, :has-text(a))",
         ] {
             assert!(Selector::parse(text).is_err(), "{text}");

@@ -14,8 +14,15 @@ use crate::contract::{Type, state};
 pub(crate) struct Vocabulary {
     /// In alphabetical order.
     pub classes: Vec<&'static str>,
-    /// Each attribute with its usual values, if it has such.
-    pub attributes: IndexMap<&'static str, Vec<&'static str>>,
+    pub attributes: IndexMap<&'static str, AttributeValues>,
+}
+
+/// What the layout says of an attribute's values.
+#[derive(Default)]
+pub(crate) struct AttributeValues {
+    pub usual: Vec<&'static str>,
+    /// Whether it can have others too.
+    pub is_open: bool,
 }
 
 pub(crate) fn vocabulary() -> &'static Vocabulary {
@@ -44,13 +51,15 @@ impl Vocabulary {
             self.classes.push(part.class);
         }
         if let Some(modifier) = &part.modifier {
-            self.classes.extend(usual_values(modifier, shown));
+            self.classes.extend(values_of(modifier, shown).usual);
         }
         for (name, source) in part.attributes {
             let known = self.attributes.entry(name).or_default();
-            for value in usual_values(source, shown) {
-                if !known.contains(&value) {
-                    known.push(value);
+            let values = values_of(source, shown);
+            known.is_open |= values.is_open;
+            for value in values.usual {
+                if !known.usual.contains(&value) {
+                    known.usual.push(value);
                 }
             }
         }
@@ -61,12 +70,17 @@ impl Vocabulary {
 }
 
 /// The words that a text can be, if the state's types list them.
-fn usual_values(source: &TextSource, shown: Type) -> Vec<&'static str> {
-    match source {
-        TextSource::Fixed(word) => vec![word],
-        TextSource::Field(path) if let Type::Word(words) = type_at(shown, path) => words.to_vec(),
-        _ => Vec::new(),
-    }
+fn values_of(source: &TextSource, shown: Type) -> AttributeValues {
+    let (usual, is_open) = match source {
+        TextSource::Fixed(word) => (vec![*word], false),
+        TextSource::Field(path) => match type_at(shown, path) {
+            Type::OneOf(words) => (words.to_vec(), false),
+            Type::Word(words) => (words.to_vec(), true),
+            _ => (Vec::new(), true),
+        },
+        _ => (Vec::new(), true),
+    };
+    AttributeValues { usual, is_open }
 }
 
 fn type_at(start: Type, path: &str) -> Type {
@@ -83,9 +97,11 @@ mod tests {
         for class in ["agent-tool-call", "failed", "idle"] {
             assert!(vocabulary.classes.contains(&class), "{class}");
         }
-        let values = |attribute: &str| &vocabulary.attributes[attribute];
+        let values = |attribute: &str| &vocabulary.attributes[attribute].usual;
         assert_eq!(values("data-ref-kind"), &["artifact", "evidence"]);
         assert!(values("data-tool-status").contains(&"failed"));
         assert!(values("data-tool-name").is_empty());
+        let is_open = |attribute: &str| vocabulary.attributes[attribute].is_open;
+        assert!(is_open("data-event-class") && !is_open("data-tool-status"));
     }
 }

@@ -126,9 +126,13 @@ impl<'c> Patches<'c> {
         std::mem::take(&mut self.failures)
     }
 
+    pub(crate) fn change_anything(&self) -> bool {
+        !matches!(self.layer, Layer::Clear)
+    }
+
     /// The state as the patches leave it.
     pub(crate) fn over<'v>(&'v self, below: Value<'v>) -> Value<'v> {
-        if matches!(self.layer, Layer::Clear) {
+        if !self.change_anything() {
             return below;
         }
         let patched = self.layer.over(Some(below)).unwrap_or(Value::Null);

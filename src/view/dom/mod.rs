@@ -1,10 +1,20 @@
 //! The element tree that selectors and the contract stage look at.
 
 mod builder;
+mod index;
 
-use std::{borrow::Cow, ops::Range, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 pub(super) use builder::DomBuilder;
+use index::Index;
+pub(super) use index::Mark;
 
 use crate::text::collapse_space;
 
@@ -13,6 +23,9 @@ pub(crate) type NodeId = u32;
 
 /// The range that holds all nodes.
 pub(super) const WHOLE_DOM: Range<NodeId> = 0..NodeId::MAX;
+
+/// An [`Index`] costs about as much to build as this many searches without one.
+const SEARCHES_BEFORE_INDEX: usize = 16;
 
 /// An index into [`Dom::names`].
 type NameId = u32;
@@ -37,6 +50,9 @@ pub(crate) struct Dom {
     first_portal: Option<NodeId>,
     /// The first element with each `id`. Few checks need it.
     ids: OnceLock<foldhash::HashMap<String, NodeId>>,
+    index: OnceLock<Index>,
+    /// How often the index has been asked for.
+    searches: AtomicUsize,
 }
 
 /// An element, or a piece of text.
@@ -73,8 +89,21 @@ pub(super) enum Child<'d> {
 }
 
 impl Dom {
+    /// The number of nodes.
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// `None` until it has been asked for often enough to pay.
+    pub(super) fn index(&self) -> Option<&Index> {
+        if self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEX {
+            return None;
+        }
+        Some(self.index.get_or_init(|| Index::of(self)))
+    }
+
     /// All elements, in document order.
-    pub(crate) fn elements(&self) -> impl Iterator<Item = Element<'_>> {
+    pub(crate) fn elements(&self) -> impl DoubleEndedIterator<Item = Element<'_>> {
         (0..self.nodes.len() as NodeId).filter_map(|id| self.element(id))
     }
 
