@@ -22,7 +22,8 @@ pub fn spec(text: &str) {
     if let Ok(formatted) = format(text) {
         assert_eq!(format(&formatted).ok(), Some(formatted));
     }
-    inspect::complete(text);
+    inspect::complete(text, &spec::compile_snippet);
+    inspect::word_at(text, text.len() / 2);
     inspect::link_at(text, text.len() / 2);
     reports(text, include_bytes!("../fixtures/hitl-action.json"), None);
 }
@@ -101,6 +102,7 @@ mod tests {
         super::spec(include_str!("../specs/hitl-action.aui"));
         super::spec(include_str!("../tests/fuzz/page.aui"));
         super::spec(include_str!("../tests/fuzz/play.aui"));
+        super::spec(include_str!("../tests/fuzz/names.aui"));
         super::stream(include_bytes!("../fixtures/ag-ui-turn.sse"));
     }
 }

@@ -33,6 +33,10 @@ pub(crate) enum Moment {
     /// After the event with this id.
     After(String),
     Always,
+    /// After each event that meets this condition.
+    AfterEach(String),
+    /// The assertion's text is that of a whole `eventually` block.
+    Eventually,
 }
 
 impl Default for Subject {
@@ -49,6 +53,10 @@ impl fmt::Display for Subject {
                 Moment::End => formatter.write_str(text),
                 Moment::After(id) => write!(formatter, "after {id}: {text}"),
                 Moment::Always => write!(formatter, "always: {text}"),
+                Moment::AfterEach(condition) => {
+                    write!(formatter, "after each ({condition}): {text}")
+                }
+                Moment::Eventually => write!(formatter, "eventually: {text}"),
             },
             Self::Difference { after, path } => write!(formatter, "after {after}: {path}"),
             Self::Rejection { code, at } => match at {
@@ -83,6 +91,11 @@ mod tests {
             (assertion(Moment::End), "expect a"),
             (assertion(Moment::After("e1".into())), "after e1: expect a"),
             (assertion(Moment::Always), "always: expect a"),
+            (
+                assertion(Moment::AfterEach("b".into())),
+                "after each (b): expect a",
+            ),
+            (assertion(Moment::Eventually), "eventually: expect a"),
             (difference, "after e1: messages[0]"),
             (rejection(None), "sequence_gap"),
             (rejection(Some("e1".into())), "sequence_gap at e1"),

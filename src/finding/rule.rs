@@ -112,7 +112,8 @@ rules! {
     Some(Category::Secret) => { SecretByName SecretByShape SecretInAssignment }
     Some(Category::Projection) => {
         FactsReplayDiffers ReplayIgnoresOrder
-        ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent AssertionsSkipped
+        ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent NoEventMatches
+        AssertionsSkipped
         ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone SnapshotDisagrees
         StateSnapshotDiffers SnapshotMissing
     }
@@ -136,7 +137,7 @@ rules! {
     }
     None => {
         SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
-        ProbableTypo NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
+        ProbableTypo ImpossibleValue NameTaken NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
         InvalidSetting InvalidBaseline InvalidSnapshot TargetUnavailable
     }
 }

@@ -14,7 +14,7 @@ pub(super) fn at(
 ) -> Option<Vec<CompletionItem>> {
     let offset = document.offset(params.position)?;
     let before = &document.text()[..offset];
-    let (typed, words) = match complete(before) {
+    let (typed, words) = match complete(before, &|text| document.compile_instead(text)) {
         Completions::Words { typed, words } => (typed, words),
         Completions::EventIds { typed } => {
             let ids = event_ids(document, &before[offset - typed..]);

@@ -8,8 +8,9 @@ use lsp_types::{Location, Position, Url};
 use super::buffers::{Buffers, path_of};
 use crate::{
     diagnostic::Excerpt,
+    finding::{Finding, Rule},
     runner::{Job, Loaded, Spec, Stream, files},
-    spec,
+    spec::{self, Compiled, Note},
     text::Source,
 };
 
@@ -44,6 +45,26 @@ impl Document {
 
     pub(super) fn text(&self) -> &str {
         &self.source().text
+    }
+
+    /// Compiles another text in this one's place, with the files that this one uses.
+    pub(super) fn compile_instead(&self, text: String) -> Compiled {
+        let load = |path: &Path| {
+            let name = files::name_of(path);
+            let mut used = self.spec.compiled.sources[1..].iter();
+            let source = used.find(|source| source.name == name).cloned();
+            source.ok_or_else(|| Box::new(Finding::error(Rule::UnreadableFile, name)))
+        };
+        let source = Source::new(self.source().name.clone(), text);
+        spec::compile(&self.spec.path, source, &load, files::tidy_path)
+    }
+
+    /// What the checker learned of the name at an offset, and where that name stands.
+    pub(super) fn note_at(&self, offset: usize) -> Option<(&Note, Range<usize>)> {
+        self.spec.compiled.notes.iter().find_map(|note| {
+            let range = self.source().range_of(note.span)?;
+            range.contains(&offset).then_some((note, range))
+        })
     }
 
     /// Whether the excerpt is of this file.

@@ -1,5 +1,7 @@
 //! The type, documentation and value of the name under the cursor.
 
+use std::ops::Range;
+
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use super::document::Document;
@@ -8,7 +10,8 @@ use crate::{
     fixture::Point,
     json,
     projection::Replay,
-    spec::{When, inspect::value_of},
+    runner::sought,
+    spec::inspect::{Shown, check_at, value_at, word_at},
     target::ReferenceFrame,
     text::{Span, clip, quote},
 };
@@ -17,24 +20,14 @@ use crate::{
 const MAX_VALUE_LENGTH: usize = 1500;
 
 pub(super) fn at(document: &Document, params: &TextDocumentPositionParams) -> Option<Hover> {
-    let source = document.source();
     let offset = document.offset(params.position)?;
-    let (note, range) = document.spec.compiled.notes.iter().find_map(|note| {
-        let range = source.range_of(note.span)?;
-        range.contains(&offset).then_some((note, range))
-    })?;
-    let name = &source.text[range.clone()];
-    let path_range = note.path.and_then(|path| source.range_of(path));
-    let path = path_range.map(|range| &source.text[range]);
-
-    let (ty, doc) = note.describe(name);
-    let signature = fenced("text", &format!("{}: {ty}", path.unwrap_or(name)));
-    let mut markdown = format!("{signature}\n\n{doc}");
-    if let Some(path) = path
-        && let Some(value) = current_value(document, path, note.span)
-    {
-        markdown += &value;
-    }
+    let (markdown, range) = match word_at(document.text(), offset) {
+        Some(word) => (
+            format!("{}\n\n{}", fenced("text", word.usage), word.meaning),
+            word.range,
+        ),
+        None => of_name(document, offset)?,
+    };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent {
             kind: MarkupKind::Markdown,
@@ -44,23 +37,43 @@ pub(super) fn at(document: &Document, params: &TextDocumentPositionParams) -> Op
     })
 }
 
-/// The value of a path, at the point that the block around `span` looks at.
-fn current_value(document: &Document, path: &str, span: Span) -> Option<String> {
-    let checks = &document.spec.compiled.plan.checks;
-    let check = checks.iter().find(|check| check.span.contains(span));
+fn of_name(document: &Document, offset: usize) -> Option<(String, Range<usize>)> {
+    let source = document.source();
+    let (note, range) = document.note_at(offset)?;
+    let name = &source.text[range.clone()];
+    let path_range = note.path.and_then(|path| source.range_of(path));
+    let path = path_range.map(|range| &source.text[range]);
+
+    let (ty, doc) = note.describe(name);
+    let signature = fenced("text", &format!("{}: {ty}", path.unwrap_or(name)));
+    let value = note.path.and_then(|path| current_value(document, path));
+    Some((
+        format!("{signature}\n\n{doc}{}", value.unwrap_or_default()),
+        range,
+    ))
+}
+
+/// The value of a path, at the first point that the block around it looks at.
+fn current_value(document: &Document, path: Span) -> Option<String> {
+    let plan = &document.spec.compiled.plan;
     document.with_stream(|stream| {
-        let (point, when) = match check.map(|check| &check.when) {
-            Some(When::After(id, _)) => (
-                stream.delivery.point_after(id)?,
-                format!("After {}", quote(id)),
-            ),
-            _ => (Point::End, "At the end".into()),
+        let point = match check_at(plan, path) {
+            Some(check) => sought::on_reference(stream, check)?,
+            None => Point::End,
+        };
+        let event = match point {
+            Point::End => None,
+            _ => stream.delivery.event_at(point),
+        };
+        let when = match event {
+            Some(event) => format!("After {}", quote(&stream.mask.apply(&event.id))),
+            None => "At the end".into(),
         };
         let mut replay = Replay::new(&stream.delivery);
         let frame = ReferenceFrame::new(replay.seek(point));
-        let shown = match value_of(path, &frame) {
-            Some(value) => masked_json(&value, &stream.mask),
-            None => "absent".into(),
+        let shown = match value_at(plan, path, &frame, event)? {
+            Shown::Value(value) => masked_json(&value, &stream.mask),
+            Shown::Absent => "absent".into(),
         };
         let block = fenced("json", &clip(&shown, MAX_VALUE_LENGTH));
         Some(format!("\n\n{when}:\n\n{block}"))

@@ -10,7 +10,7 @@ mod work;
 
 pub(crate) use check::{
     counts::Counts,
-    expectations,
+    expectations, sought,
     stream::{Conversations, Loaded, Stream},
     trace::{StateChange, Trace, TraceStep},
 };

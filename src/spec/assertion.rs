@@ -3,40 +3,145 @@
 use super::{
     ast::Sent,
     evaluate::Evaluator,
-    evidence::{Evidence, Traced, Wanted},
-    plan::{Assertion, Check, Locator, Query, Term, Test, When},
+    evidence::Wanted,
+    failure::{Verdict, failure, failure_from},
+    matches::{Matches, blame, show_element},
+    plan::{Assertion, Check, Query, When},
+    term::Term,
 };
 use crate::{
     contract::Callback,
     finding::{Finding, Flaw, Moment, Owner, Rule, Subject},
-    json::Value,
-    text::{Span, clip, count, quote},
-    view::{Call, Dom, Element, Fault, Frame, PageFrame, element_origin, nearest_elements},
+    model::Event,
+    text::count,
+    view::{Call, Fault, Frame, PageFrame},
 };
 
-/// The most matching elements that a finding shows.
-const MAX_SHOWN: usize = 3;
-
-/// The error is a failed assertion, not a [`Fault`] of the target.
-type Verdict<T = ()> = Result<T, Box<Finding>>;
+/// One check at one point of a stream.
+struct Trial<'t> {
+    check: &'t Check,
+    frame: &'t dyn Frame,
+    event: Option<&'t Event>,
+}
 
 impl Check {
+    /// `event` is the one that an `after each` has matched.
     /// The finding names the event to blame, if it knows one, but does not point at it.
-    pub(crate) fn run(&self, frame: &dyn Frame) -> Result<Option<Finding>, Fault> {
-        let evaluator = Evaluator::new(frame, &self.when);
-        let verdict = match (&self.assertion, frame.page()) {
-            (Assertion::Sends { .. }, None) => Err(self.no_page()),
-            // Else `absent` would hold of all that a page has.
-            (_, None) if self.is_about_page => Err(self.no_page()),
-            (Assertion::Expect(condition), _) if self.is_about_page => {
-                holds(&evaluator, condition, Rule::PageFailed)
+    pub(crate) fn run(
+        &self,
+        frame: &dyn Frame,
+        event: Option<&Event>,
+    ) -> Result<Option<Finding>, Fault> {
+        // A failure is explained on the whole view, which has the elements that came near.
+        if let Some(narrow) = self.narrow(frame)
+            && Trial::of(self, &*narrow, event).verdict()?.is_ok()
+        {
+            return Ok(None);
+        }
+        let verdict = Trial::of(self, frame, event).verdict()?;
+        Ok(verdict.err().map(|finding| self.add_context(*finding)))
+    }
+
+    /// The verdict of [`Self::run`], without the cost of explaining it.
+    pub(crate) fn fails(&self, frame: &dyn Frame, event: Option<&Event>) -> Result<bool, Fault> {
+        match &self.assertion {
+            Assertion::Expect(condition) if self.reach.is_only_state() => {
+                Ok(Evaluator::new(frame, event, &self.when).truth(condition) != Some(true))
             }
-            (Assertion::Expect(condition), _) => holds(&evaluator, condition, Rule::ExpectFailed),
+            _ => Ok(self.run(frame, event)?.is_some()),
+        }
+    }
+
+    /// As little of the view as gives the same verdict, if the frame offers that.
+    fn narrow<'f>(&self, frame: &'f dyn Frame) -> Option<Box<dyn Frame + 'f>> {
+        match &self.assertion {
+            Assertion::Dom {
+                query: Query::Text(_),
+                ..
+            } => None,
+            Assertion::Dom { locator, .. } | Assertion::Click { locator, .. }
+                if self.reach.selectors == 1 =>
+            {
+                frame.narrowed_to(&locator.selector)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the finding is one of its failures. By way of `use`, one assertion may stand in several blocks.
+    pub(crate) fn gave(&self, finding: &Finding) -> bool {
+        let subject = finding.key.as_ref().map(|key| &key.subject);
+        subject == Some(&self.subject()) && finding.case == self.case
+    }
+
+    /// What its failures are known by.
+    fn subject(&self) -> Subject {
+        let moment = match &self.when {
+            When::End => Moment::End,
+            When::After(id, _) => Moment::After(id.clone()),
+            When::AfterEach(trigger) => Moment::AfterEach(trigger.text()),
+            When::Always => Moment::Always,
+            When::Eventually => Moment::Eventually,
+        };
+        Subject::Assertion {
+            moment,
+            text: self.text.clone(),
+        }
+    }
+
+    /// Says which check failed, in which case, and why the spec has it.
+    pub(super) fn add_context(&self, mut finding: Finding) -> Finding {
+        finding.key.get_or_insert_default().subject = self.subject();
+        // The part to blame may stand in a `let`.
+        if !self.span.contains(finding.labels[0].span) {
+            let label = match self.assertion {
+                Assertion::Together(_) => "this never holds",
+                _ => "in this assertion",
+            };
+            finding = finding.at(self.span, label);
+        }
+        if let Some(because) = &self.because {
+            finding.notes.push(format!("because: {because}"));
+        }
+        finding.case.clone_from(&self.case);
+        finding
+    }
+}
+
+impl<'t> Trial<'t> {
+    fn of(check: &'t Check, frame: &'t dyn Frame, event: Option<&'t Event>) -> Self {
+        Self {
+            check,
+            frame,
+            event,
+        }
+    }
+
+    fn verdict(&self) -> Result<Verdict, Fault> {
+        let frame = self.frame;
+        let evaluator = self.evaluator();
+        let is_about_page = self.check.is_about_page();
+        match (&self.check.assertion, frame.page()) {
+            (Assertion::Together(members), _) => super::eventually::verdict(members, frame),
+            (Assertion::Sends { .. }, None) => Ok(Err(self.no_page())),
+            // Else `absent` would hold of all that a page has.
+            (_, None) if is_about_page => Ok(Err(self.no_page())),
+            (Assertion::Expect(condition), _) => {
+                let mut rule = Rule::ExpectFailed;
+                if self.check.is_about_dom() {
+                    frame.dom()?;
+                    rule = Rule::DomFailed;
+                }
+                if is_about_page {
+                    rule = Rule::PageFailed;
+                }
+                self.holds(&evaluator, condition, rule)
+            }
             (Assertion::Sends { locator, sent }, Some(page)) => {
-                self.click_on_page(&Matches::find(locator, frame)?, page, sent)?
+                self.click_on_page(&Matches::find(locator, frame)?, page, sent)
             }
             (Assertion::Dom { locator, query }, _) => {
-                Matches::find(locator, frame)?.answer(&evaluator, query)
+                Ok(Matches::find(locator, frame)?.answer(&evaluator, query))
             }
             (
                 Assertion::Click {
@@ -46,37 +151,46 @@ impl Check {
                 },
                 _,
             ) => {
-                let matches = Matches::find(locator, frame)?;
-                match matches.only() {
-                    Ok(element) => {
-                        let calls = frame.click(&[element.id])?.concat();
-                        self.judge_calls(frame, &calls, *callback, condition.as_ref())
-                            .map_err(|finding| matches.blame(finding, element))
-                    }
-                    Err(finding) => Err(finding),
-                }
+                let element = match Matches::find(locator, frame)?.only() {
+                    Ok(element) => element,
+                    Err(finding) => return Ok(Err(finding)),
+                };
+                let calls = frame.click(&[element.id])?.concat();
+                let verdict = self.judge_calls(&calls, *callback, condition.as_ref())?;
+                Ok(verdict.map_err(|finding| blame(frame, finding, element)))
             }
-        };
-        Ok(verdict.err().map(|finding| self.add_context(*finding)))
-    }
-
-    /// The verdict of [`Self::run`], without the cost of explaining it.
-    pub(crate) fn fails(&self, frame: &dyn Frame) -> Result<bool, Fault> {
-        match &self.assertion {
-            Assertion::Expect(condition) => {
-                Ok(Evaluator::new(frame, &self.when).truth(condition) != Some(true))
-            }
-            _ => Ok(self.run(frame)?.is_some()),
         }
     }
 
-    pub(crate) fn is_about_dom(&self) -> bool {
-        !matches!(self.assertion, Assertion::Expect(_))
-    }
-
-    /// Whether only a page can answer it.
-    pub(crate) fn is_about_page(&self) -> bool {
-        self.is_about_page
+    /// A failure of an `expect` shows the elements that it read.
+    fn holds<'v>(
+        &self,
+        evaluator: &Evaluator<'v>,
+        condition: &'v Term,
+        rule: Rule,
+    ) -> Result<Verdict, Fault> {
+        if evaluator.truth(condition) == Some(true) {
+            return Ok(Ok(()));
+        }
+        let evidence = evaluator.explain(condition, Wanted::True);
+        let (node, blamed) = (evidence.element, evidence.span);
+        let finding = failure_from(rule, evidence);
+        let locators = self.check.assertion.locators();
+        let blamed = locators.iter().find(|it| blamed.contains(it.span));
+        let (Assertion::Expect(_), Some(locator)) =
+            (&self.check.assertion, blamed.or(locators.first()))
+        else {
+            return Ok(Err(finding));
+        };
+        let dom = self.frame.dom()?;
+        if let Some(element) = node.and_then(|node| dom.element(node)) {
+            return Ok(Err(show_element(self.frame, finding, element)));
+        }
+        // An item of the state that has no element says more than the elements of the others.
+        let own_event = finding.event.clone();
+        let mut finding = Matches::find(locator, self.frame)?.show_elements(finding);
+        finding.event = own_event.or(finding.event);
+        Ok(Err(finding))
     }
 
     fn no_page(&self) -> Box<Finding> {
@@ -85,7 +199,7 @@ impl Check {
         let mut finding = failure(
             Rule::PageFailed,
             message,
-            self.span,
+            self.check.span,
             label,
             "no page".into(),
         );
@@ -107,7 +221,7 @@ impl Check {
             Err(finding) => return Ok(Err(finding)),
         };
         let verdict = match page.click_and_watch(element.id)? {
-            Ok(requests) => self.judge_requests(matches, &requests, sent),
+            Ok(requests) => self.judge_requests(matches, &requests, sent)?,
             Err(obstacle) => {
                 let message = format!(
                     "nobody can click {}: the element {obstacle}",
@@ -128,12 +242,12 @@ impl Check {
         clicked: &Matches,
         requests: &[serde_json::Value],
         sent: &Sent<Term>,
-    ) -> Verdict {
+    ) -> Result<Verdict, Fault> {
         let expected = match (sent, requests) {
-            (Sent::Nothing, []) | (Sent::OneRequest(None), [_]) => return Ok(()),
+            (Sent::Nothing, []) | (Sent::OneRequest(None), [_]) => return Ok(Ok(())),
             (Sent::OneRequest(Some(condition)), [request]) => {
-                let evaluator = Evaluator::new(clicked.frame, &self.when).with_effect(request);
-                return holds(&evaluator, condition, Rule::PageFailed);
+                let evaluator = self.evaluator().with_effect(request);
+                return self.holds(&evaluator, condition, Rule::PageFailed);
             }
             (Sent::Nothing, _) => "none",
             (Sent::OneRequest(_), _) => "one",
@@ -144,217 +258,37 @@ impl Check {
         };
         let message = format!("after a click on {}, the page sent {found}", clicked.name());
         let label = format!("expected {expected}");
-        let mut finding = failure(Rule::PageFailed, message, self.span, label, found);
+        let mut finding = failure(Rule::PageFailed, message, self.check.span, label, found);
         finding.flaws = vec![Flaw::new("requests", requests.len())];
-        Err(finding)
+        Ok(Err(finding))
     }
 
     /// A click must call the callback once, and nothing else.
     fn judge_calls(
         &self,
-        frame: &dyn Frame,
         calls: &[Call],
         callback: Callback,
         condition: Option<&Term>,
-    ) -> Verdict {
+    ) -> Result<Verdict, Fault> {
         let name = callback.name();
         if let [call] = calls
             && call.callback == name
         {
-            let evaluator = Evaluator::new(frame, &self.when).with_effect(&call.args);
+            let evaluator = self.evaluator().with_effect(&call.args);
             return match condition {
-                Some(condition) => holds(&evaluator, condition, Rule::ClickFailed),
-                None => Ok(()),
+                Some(condition) => self.holds(&evaluator, condition, Rule::ClickFailed),
+                None => Ok(Ok(())),
             };
         }
         let found = Call::list(calls);
         let message = format!("expected the click to call `{name}` once, but it calls {found}");
         let label = format!("calls {found}");
-        let mut finding = failure(Rule::ClickFailed, message, self.span, label, found);
+        let mut finding = failure(Rule::ClickFailed, message, self.check.span, label, found);
         finding.flaws = vec![Flaw::new("calls", Call::names(calls))];
-        Err(finding)
+        Ok(Err(finding))
     }
 
-    /// What its failures are known by.
-    pub(crate) fn subject(&self) -> Subject {
-        let moment = match &self.when {
-            When::End => Moment::End,
-            When::After(id, _) => Moment::After(id.clone()),
-            When::Always => Moment::Always,
-        };
-        Subject::Assertion {
-            moment,
-            text: self.text.clone(),
-        }
+    fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self.frame, self.event, &self.check.when)
     }
-
-    /// Says which check failed, in which case, and why the spec has it.
-    fn add_context(&self, mut finding: Finding) -> Finding {
-        finding.key.get_or_insert_default().subject = self.subject();
-        if let Some(because) = &self.because {
-            finding.notes.push(format!("because: {because}"));
-        }
-        finding.case.clone_from(&self.case);
-        finding
-    }
-}
-
-/// The elements that a selector matches in one frame.
-struct Matches<'m> {
-    elements: Vec<Element<'m>>,
-    dom: &'m Dom,
-    frame: &'m dyn Frame,
-    locator: &'m Locator,
-}
-
-impl<'m> Matches<'m> {
-    fn find(locator: &'m Locator, frame: &'m dyn Frame) -> Result<Self, Fault> {
-        let dom = frame.dom()?;
-        Ok(Self {
-            elements: locator.selector.select(dom),
-            dom,
-            frame,
-            locator,
-        })
-    }
-
-    fn answer<'v>(&self, evaluator: &Evaluator<'v>, query: &'v Query) -> Verdict {
-        match query {
-            Query::Exists if self.elements.is_empty() => Err(self.none()),
-            Query::Absent if !self.elements.is_empty() => {
-                Err(self.too_many(Rule::DomFailed, "nothing"))
-            }
-            Query::Exists | Query::Absent => Ok(()),
-            Query::Count(test) => {
-                let number = Some(self.elements.len().into());
-                self.test(evaluator, "the number of elements that match", number, test)
-            }
-            Query::Text(test) => {
-                let text = Some(self.only()?.text().into());
-                self.test(evaluator, "the text of", text, test)
-            }
-            Query::Attribute(name, test) => {
-                let value = self.only()?.attribute(name).map(|it| it.to_owned().into());
-                self.test(evaluator, &format!("`{name}` of"), value, test)
-            }
-        }
-    }
-
-    /// `what` stands before the selector in a message, and says what `value` is.
-    fn test<'v>(
-        &self,
-        evaluator: &Evaluator<'v>,
-        what: &str,
-        value: Option<Value<'v>>,
-        test: &'v Test,
-    ) -> Verdict {
-        if evaluator.test(value.as_ref(), test) == Some(true) {
-            return Ok(());
-        }
-        let subject = Traced::new(format!("{what} {}", self.name()), test.span, value);
-        let evidence = evaluator.explain_test(subject, test, Wanted::True);
-        Err(self.show_elements(failure_from(Rule::DomFailed, evidence)))
-    }
-
-    /// The element, if exactly one matches.
-    fn only(&self) -> Verdict<Element<'m>> {
-        match self.elements[..] {
-            [element] => Ok(element),
-            [] => Err(self.none()),
-            _ => Err(self.too_many(Rule::SeveralElementsMatch, "one element")),
-        }
-    }
-
-    fn none(&self) -> Box<Finding> {
-        let message = format!("no element matches {}", self.name());
-        self.wrong_number(Rule::NoElementMatches, message, "nothing".into())
-    }
-
-    fn too_many(&self, rule: Rule, expected: &str) -> Box<Finding> {
-        let found = count(self.elements.len(), "element");
-        let message = format!(
-            "expected {expected} to match {}, found {found}",
-            self.name()
-        );
-        self.wrong_number(rule, message, found)
-    }
-
-    fn wrong_number(&self, rule: Rule, message: String, found: String) -> Box<Finding> {
-        let label = format!("matches {found}");
-        let mut finding = failure(rule, message, self.locator.span, label, found);
-        finding.flaws = vec![Flaw::counted("count", self.elements.len())];
-        self.show_elements(finding)
-    }
-
-    /// Adds the elements that matched, or else those that came nearest.
-    fn show_elements(&self, mut finding: Box<Finding>) -> Box<Finding> {
-        let (heading, shown) = match self.elements.len() {
-            0 => (
-                "The nearest elements:",
-                nearest_elements(&self.locator.selector, self.dom),
-            ),
-            1..=MAX_SHOWN => ("It matches:", self.elements.clone()),
-            _ => ("The first matches:", self.elements[..MAX_SHOWN].to_vec()),
-        };
-        let Some(&first) = shown.first() else {
-            return finding;
-        };
-        let mut note = heading.to_owned();
-        for element in shown {
-            note += &format!("\n  {}", element.opening_tag());
-            if self.locator.selector.reads_text() {
-                note += &format!(" {}", quote(&element.text()));
-            }
-        }
-        finding.notes.push(note);
-        self.blame(finding, first)
-    }
-
-    /// Names the event that the element shows, if there is one.
-    fn blame(&self, mut finding: Box<Finding>, element: Element) -> Box<Finding> {
-        if let Some(event) = element_origin(&self.frame.state(), element) {
-            finding.event = Some(event);
-        }
-        finding
-    }
-
-    fn name(&self) -> String {
-        format!("`{}`", clip(&self.locator.selector.text, 120))
-    }
-}
-
-fn holds<'v>(evaluator: &Evaluator<'v>, condition: &'v Term, rule: Rule) -> Verdict {
-    if evaluator.truth(condition) == Some(true) {
-        return Ok(());
-    }
-    Err(failure_from(
-        rule,
-        evaluator.explain(condition, Wanted::True),
-    ))
-}
-
-fn failure_from(rule: Rule, evidence: Evidence) -> Box<Finding> {
-    let Evidence {
-        message,
-        span,
-        label,
-        found,
-        flaws,
-        event,
-        help,
-    } = evidence;
-    let mut finding = failure(rule, message, span, label, found);
-    finding.flaws = flaws;
-    finding.event = event;
-    finding.help = help;
-    finding
-}
-
-/// What was checked is left empty, for [`Check::add_context`] to fill in.
-fn failure(rule: Rule, message: String, span: Span, label: String, found: String) -> Box<Finding> {
-    Box::new(
-        Finding::error(rule, message)
-            .at(span, label)
-            .about("", found),
-    )
 }

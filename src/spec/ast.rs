@@ -48,6 +48,10 @@ pub(super) enum StatementKind<'s> {
         /// Where the id of its event stands, if it names one.
         event: Option<Span>,
     },
+    Let {
+        name: Fragment<'s>,
+        value: Box<Expr<'s>>,
+    },
     Assert {
         /// The assertion without its `because`.
         written: Fragment<'s>,
@@ -60,7 +64,9 @@ pub(super) enum StatementKind<'s> {
 /// What stands before a block's `{`.
 pub(super) enum Header<'s> {
     After(Str<'s>),
+    AfterEach(Box<Expr<'s>>),
     Always,
+    Eventually,
     Case(Str<'s>),
     /// It had a syntax error. What it holds is still checked.
     Broken,
@@ -121,6 +127,18 @@ impl<'s> Expr<'s> {
             span: self.span,
         }
     }
+
+    /// `None` unless it is a string in quotes.
+    pub(super) fn as_string(&self) -> Option<Str<'s>> {
+        let ExprKind::Literal(serde_json::Value::String(value)) = &self.kind else {
+            return None;
+        };
+        Some(Str {
+            value: value.clone(),
+            text: self.text,
+            span: self.span,
+        })
+    }
 }
 
 /// The forms of an [`Expr`].
@@ -132,11 +150,29 @@ pub(super) enum ExprKind<'s> {
     Object(Vec<(Str<'s>, Expr<'s>)>),
     /// A bare name, which is the expression's text.
     Name,
+    /// A function, such as `dom(…)`.
+    Call(Fragment<'s>, Option<Box<Argument<'s>>>),
+    /// The first operand counts as added.
+    Sum(Vec<(Sign, Expr<'s>)>),
     Path(Box<Expr<'s>>, Vec<PathStep<'s>>),
     Test(Box<Expr<'s>>, Box<Test<'s>>),
     Not(Box<Expr<'s>>),
     And(Vec<Expr<'s>>),
     Or(Vec<Expr<'s>>),
+}
+
+/// What stands between the parentheses of a function or helper.
+pub(super) struct Argument<'s> {
+    /// The `call` of `call => …`.
+    pub item_name: Option<Fragment<'s>>,
+    pub value: Expr<'s>,
+}
+
+/// What stands before an operand of a sum.
+#[derive(Clone, Copy)]
+pub(super) enum Sign {
+    Plus,
+    Minus,
 }
 
 /// A `.name`, `.name(…)` or `[…]` in a path.
@@ -153,7 +189,7 @@ pub(super) struct PathStep<'s> {
 pub(super) enum PathStepKind<'s> {
     /// A field or a helper.
     Member(Fragment<'s>),
-    Call(Fragment<'s>, Option<Expr<'s>>),
+    Call(Fragment<'s>, Option<Argument<'s>>),
     Key(Str<'s>),
     Index(i64),
 }

@@ -13,21 +13,16 @@ const LONGEST_TEXT: usize = 80;
 const MOST_CLICKS: usize = 2;
 
 /// The `case` blocks of a spec. A line that would show a secret is left out.
+/// It names no id, since the next recording has others.
 pub(crate) fn draft(state: &Value, events: &[&Event], mask: &Mask) -> String {
-    let refs = [
-        listed(state, "artifacts", &["id"]),
-        listed(state, "evidence", &["id"]),
-    ];
+    let refs = [counted(state, "artifacts"), counted(state, "evidence")];
     let cases = [
         ("the outcome", outcome(state)),
         ("what the assistant says", said(state)),
         ("tools", tools(state)),
         ("approvals", approvals(state, events)),
         ("artifacts and evidence", refs.concat()),
-        (
-            "subagents",
-            listed(state, "subagents.threads", &["threadId", "status"]),
-        ),
+        ("subagents", listed(state, "subagents.threads", &["status"])),
     ];
     let mut blocks = Vec::new();
     for (name, mut lines) in cases {
@@ -99,14 +94,18 @@ fn tools(state: &Value) -> Vec<String> {
     lines
 }
 
+/// One line that gives the length of a list, or none for an empty list.
+fn counted(state: &Value, path: &str) -> Vec<String> {
+    match state.len(path).unwrap_or(0) {
+        0 => Vec::new(),
+        count => vec![format!("expect {path}.len == {count}")],
+    }
+}
+
 /// One line that gives these fields of every item of a list, or none for an empty list.
 fn listed(state: &Value, path: &str, fields: &[&str]) -> Vec<String> {
-    let count = state.len(path).unwrap_or(0);
-    if count == 0 {
-        return Vec::new();
-    }
-    if count > LONGEST_LIST {
-        return vec![format!("expect {path}.len == {count}")];
+    if !(1..=LONGEST_LIST).contains(&state.len(path).unwrap_or(0)) {
+        return counted(state, path);
     }
     let row = |cells: Vec<String>| {
         if cells.len() == 1 {
@@ -131,12 +130,16 @@ fn listed(state: &Value, path: &str, fields: &[&str]) -> Vec<String> {
 
 /// At the first request, its buttons are the only ones.
 fn approvals(state: &Value, events: &[&Event]) -> Vec<String> {
-    let first_request = events.iter().find_map(|event| match &event.body {
-        Body::Request(request) => Some((&event.id, request)),
+    let mut requests = events.iter().filter_map(|event| match &event.body {
+        Body::Request(request) => Some(request),
         _ => None,
     });
-    let Some((id, request)) = first_request else {
+    let Some(request) = requests.next() else {
         return Vec::new();
+    };
+    let header = match requests.next() {
+        None => r#"after each (eventClass == "action.required")"#,
+        Some(_) => "eventually",
     };
     // Any other word would need escaping in a selector.
     let plain = request
@@ -151,7 +154,7 @@ fn approvals(state: &Value, events: &[&Event]) -> Vec<String> {
     }
     let mut lines = Vec::new();
     if !clicks.is_empty() {
-        lines.push(format!("after {} {{\n{clicks}  }}", literal(id)));
+        lines.push(format!("{header} {{\n{clicks}  }}"));
     }
     let pending = state.len("readModel.pendingActions").unwrap_or(0);
     lines.push(format!("expect readModel.pendingActions.len == {pending}"));

@@ -1,39 +1,65 @@
 //! The value of a term. `None` is *unknown*: something that it needs is missing.
 
-use std::cmp::Ordering;
+mod memory;
 
+use std::{cmp::Ordering, rc::Rc};
+
+use self::memory::Memory;
 use super::{
-    ast::Operator,
-    plan::{PathStepKind, Root, Term, TermKind, Test, TestKind, When},
+    ast::{Operator, Sign},
+    element,
+    plan::When,
+    term::{PathStepKind, Root, Term, TermKind, Test, TestKind},
 };
 use crate::{
-    json::{List, Value, ValueSet},
-    view::Frame,
+    json::{List, Number, Value, ValueSet},
+    model::Event,
+    protocol::lime,
+    view::{Dom, Frame},
 };
 
 /// Knows what each [`Root`] stands for.
+#[derive(Clone)]
 pub(super) struct Evaluator<'v> {
-    frame: &'v dyn Frame,
+    /// `None` for a term that reads nothing of a target.
+    frame: Option<&'v dyn Frame>,
+    event: Option<&'v Event>,
     item: Option<Value<'v>>,
+    /// That of the helper around the innermost.
+    outer: Option<Rc<Self>>,
     /// What a click led to: the `args` of a callback, or a `request`.
     effect: Option<&'v serde_json::Value>,
+    memory: Rc<Memory<'v>>,
     /// Only inside `always` does `all` hold of an empty list: every list starts out empty.
     pub all_accepts_empty: bool,
 }
 
 impl<'v> Evaluator<'v> {
-    pub(super) fn new(frame: &'v dyn Frame, when: &When) -> Self {
+    pub(super) fn new(frame: &'v dyn Frame, event: Option<&'v Event>, when: &When) -> Self {
         Self {
-            frame,
-            item: None,
-            effect: None,
+            frame: Some(frame),
             all_accepts_empty: matches!(when, When::Always),
+            ..Self::without_frame(event)
+        }
+    }
+
+    pub(super) fn without_frame(event: Option<&'v Event>) -> Self {
+        Self {
+            frame: None,
+            event,
+            item: None,
+            outer: None,
+            effect: None,
+            memory: Rc::default(),
+            all_accepts_empty: false,
         }
     }
 
     pub(super) fn with_item(&self, item: Value<'v>) -> Self {
         Self {
             item: Some(item),
+            outer: self.item.is_some().then(|| Rc::new(self.clone())),
+            memory: self.memory.clone(),
             ..*self
         }
     }
@@ -54,6 +80,18 @@ impl<'v> Evaluator<'v> {
     }
 
     pub(super) fn value(&self, term: &'v Term) -> Option<Value<'v>> {
+        if self.is_the_same_for_each_item(term) {
+            return self.memory.value(term, || self.compute(term));
+        }
+        self.compute(term)
+    }
+
+    fn is_the_same_for_each_item(&self, term: &Term) -> bool {
+        let is_written_out = matches!(term.kind, TermKind::Literal(_) | TermKind::Number(_));
+        self.item.is_some() && !term.reads_an_item && !is_written_out
+    }
+
+    fn compute(&self, term: &'v Term) -> Option<Value<'v>> {
         match &term.kind {
             TermKind::Literal(value) => Some(value.into()),
             TermKind::Number(number) => Some(number.clone().into()),
@@ -61,15 +99,17 @@ impl<'v> Evaluator<'v> {
             TermKind::Object(members) => {
                 let entries = members
                     .iter()
-                    .map(|(key, value)| Some((key.into(), self.value(value)?)));
+                    .map(|member| Some((member.key.as_str().into(), self.value(&member.value)?)));
                 entries.collect::<Option<_>>().map(Value::from_entries)
             }
-            TermKind::Root(Root::State) => Some(self.frame.state()),
-            TermKind::Root(Root::Events) => Some(self.frame.events()),
-            TermKind::Root(Root::Item) => self.item.clone(),
-            TermKind::Root(Root::Arguments | Root::Request) => self.effect.map(Value::from),
-            TermKind::Root(Root::Page) => Some(self.frame.page()?.facts().into()),
-            TermKind::Root(Root::Requests) => Some(self.frame.page()?.requests().into()),
+            TermKind::Root(root) => self.root(*root),
+            TermKind::Named(definition) => self.value(&definition.term),
+            TermKind::Dom(locator) => {
+                let elements = locator.selector.select(self.dom()?);
+                Some(elements.into_iter().map(element::value_of).collect())
+            }
+            TermKind::ToNumber(inner) => to_number(self.value(inner)?).map(Value::from),
+            TermKind::Sum(operands) => self.sum(operands).map(Value::from),
             TermKind::Path(start, steps) => {
                 let mut value = self.value(start)?;
                 for step in steps {
@@ -78,6 +118,13 @@ impl<'v> Evaluator<'v> {
                 Some(value)
             }
             TermKind::Test(subject, test) => {
+                if let TestKind::Binary(Operator::Contains, part) = &test.kind
+                    && let Some(set) = self.as_set(subject)
+                {
+                    return Some(Value::Bool(
+                        set.contains(&self.value(part)?) != test.is_negated,
+                    ));
+                }
                 let subject = self.value(subject);
                 self.test(subject.as_ref(), test).map(Value::Bool)
             }
@@ -87,10 +134,54 @@ impl<'v> Evaluator<'v> {
         }
     }
 
+    fn root(&self, root: Root) -> Option<Value<'v>> {
+        match root {
+            Root::State => Some(self.frame?.state()),
+            Root::Events => Some(self.frame?.events()),
+            Root::Event => self.event.map(lime::value_of),
+            Root::Item(0) => self.item.clone(),
+            Root::Item(distance) => self.outer.as_ref()?.root(Root::Item(distance - 1)),
+            Root::Arguments | Root::Request => self.effect.map(Value::from),
+            Root::Page => Some(self.frame?.page()?.facts().into()),
+            Root::Requests => Some(self.frame?.page()?.requests().into()),
+        }
+    }
+
+    /// A view that throws has been reported before any term is evaluated.
+    fn dom(&self) -> Option<&'v Dom> {
+        self.frame?.dom().ok()
+    }
+
+    fn sum(&self, operands: &'v [(Sign, Term)]) -> Option<Number> {
+        let mut sum = Number::Float(0.0);
+        for (sign, operand) in operands {
+            let Value::Number(number) = self.value(operand)? else {
+                return None;
+            };
+            sum = match sign {
+                Sign::Plus => sum.plus(&number)?,
+                Sign::Minus => sum.plus(&number.negated())?,
+            };
+        }
+        Some(sum)
+    }
+
+    /// The items of a long list that is searched again for each item of a helper.
+    fn as_set(&self, list: &'v Term) -> Option<Rc<ValueSet<'v>>> {
+        if !self.is_the_same_for_each_item(list) {
+            return None;
+        }
+        self.memory.set(list, &self.value(list)?.into_list()?)
+    }
+
     /// Where one step of a path leads from `value`.
     pub(super) fn step(&self, value: Value<'v>, step: &'v PathStepKind) -> Option<Value<'v>> {
         match (step, value) {
             (PathStepKind::Field(name), value) => value.get(name),
+            (PathStepKind::Attribute(name), value) => {
+                let element = self.dom()?.element(element::node_of(&value)?)?;
+                element.attribute(name).map(Value::from)
+            }
             (_, Value::List(list)) => self.step_in_list(&list, step),
             (PathStepKind::Len, Value::String(text)) => Some(text.chars().count().into()),
             (PathStepKind::Len, Value::Object(object)) => Some(object.entries().len().into()),
@@ -110,6 +201,11 @@ impl<'v> Evaluator<'v> {
         let holds = match (&test.kind, subject) {
             (TestKind::Exists, subject) => subject.is_some(),
             (TestKind::Matches(regex, _), Some(Value::String(text))) => regex.is_match(text),
+            (TestKind::Binary(Operator::In, list), Some(subject))
+                if let Some(set) = self.as_set(list) =>
+            {
+                set.contains(subject)
+            }
             (TestKind::Binary(operator, operand), Some(subject)) => {
                 apply(*operator, subject, &self.value(operand)?)?
             }
@@ -128,7 +224,7 @@ impl<'v> Evaluator<'v> {
     fn step_in_list(&self, list: &List<'v>, step: &'v PathStepKind) -> Option<Value<'v>> {
         let truth = |item: Value<'v>, condition| self.with_item(item).truth(condition);
         Some(match step {
-            PathStepKind::Field(_) => return None,
+            PathStepKind::Field(_) | PathStepKind::Attribute(_) => return None,
             PathStepKind::Len => list.len().into(),
             PathStepKind::Index(index) => list.get(position(*index, list.len())?)?,
             PathStepKind::Distinct => first_repeat(list).is_none().into(),
@@ -181,6 +277,23 @@ pub(super) fn position(index: i64, length: usize) -> Option<usize> {
 pub(super) fn first_repeat(list: &List) -> Option<usize> {
     let mut seen = ValueSet::default();
     list.iter().position(|item| !seen.insert(item))
+}
+
+/// A string must be a decimal number, with at most white space around it.
+fn to_number(value: Value) -> Option<Number> {
+    let text = match value {
+        Value::Number(number) => return Some(number),
+        other => other.into_string()?,
+    };
+    let text = text.trim();
+    // Rust would also read `inf` and `NaN`.
+    if !text.ends_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    match Number::parse(text)? {
+        Number::Float(float) if !float.is_finite() => None,
+        number => Some(number),
+    }
 }
 
 /// Three-valued `and`: one false answer settles it, and an unknown one leaves it open.
@@ -277,6 +390,87 @@ mod tests {
         check("$.text < 1", None);
         check("$.n contains 1", None);
         check("$.text == 1", Some(false));
+    }
+
+    #[test]
+    fn only_a_decimal_number_is_a_number() {
+        for text in ["12", " 12\\n", "12.0", "1.2e1", "+12", "012"] {
+            check(&format!("number(\"{text}\") == 12"), Some(true));
+        }
+        for text in [
+            "", " ", "12px", "1,200", "0x12", "NaN", "inf", "1e999", "1 2", "--12",
+        ] {
+            check(&format!("number('{text}') == 12"), None);
+        }
+        check("number($.n) == 1", Some(true));
+        check("number($.list) == 1", None);
+        check("number($.text) absent", Some(true));
+    }
+
+    #[test]
+    fn a_sum_goes_from_the_left_and_needs_numbers() {
+        check("5 - 2 - 1 + $.n == $.list.len-0", Some(true));
+        check("5 - (2 - -1) == 2", Some(true));
+        check("$.text + 1 == 1", None);
+        check("$.missing - 1 == 1", None);
+    }
+
+    #[test]
+    fn long_integers_are_exact() {
+        check("1234567890123456700 == 1234567890123456789", Some(false));
+        check("1234567890123456700 < 1234567890123456789", Some(true));
+        check(
+            "1234567890123456700 + 89 in [1234567890123456789]",
+            Some(true),
+        );
+        check(
+            "[1234567890123456700, 1234567890123456789].distinct",
+            Some(true),
+        );
+        check(
+            "{a: 9007199254740993} contains {a: 9007199254740992}",
+            Some(false),
+        );
+        check(
+            "number('+9007199254740993') == 9007199254740993",
+            Some(true),
+        );
+    }
+
+    #[test]
+    fn a_named_item_is_seen_from_the_helpers_inside() {
+        check("$.list.all(a => $.list.any(it == a))", Some(true));
+        check("$.list.all(a => $.list.any(b => b > a))", Some(false));
+        check(
+            "$.list.map(a => $.list.where(it == a).len) == [1, 2, 2]",
+            Some(true),
+        );
+        check(
+            "$.list.map([10].map(b => b + it)) == [[11], [12], [12]]",
+            Some(true),
+        );
+        check(
+            "$.list.map(a => [0].map([0].map(it + a))) == [[[1]], [[2]], [[2]]]",
+            Some(true),
+        );
+    }
+
+    #[test]
+    fn a_long_list_is_searched_with_the_same_answers() {
+        let long = format!("[{}9007199254740993, {{a: 1, b: 2}}]", "0, ".repeat(40));
+        let each =
+            |test: &str| format!("[0.0, 1, '0', 9007199254740992, {{b: 2, a: 1}}].map({test})");
+        let answers = "[true, false, false, false, true]";
+        check(
+            &format!("{} == {answers}", each(&format!("it in {long}"))),
+            Some(true),
+        );
+        check(
+            &format!("{} == {answers}", each(&format!("{long} contains it"))),
+            Some(true),
+        );
+        check(&format!("$.list.all(missing not in {long})"), None);
+        check(&format!("$.list.all({long} not contains missing)"), None);
     }
 
     #[test]

@@ -3,22 +3,9 @@
 use super::{
     grammar::Production,
     parse::parse,
-    token::{Line, Token, lines, tokens},
+    token::{Line, Token, ends_with_operand, lines, tokens},
 };
 use crate::{finding::Finding, text::Source};
-
-/// The words that an operand follows, so that a bracket after one opens a value and is not a step.
-const BEFORE_OPERAND: [&str; 9] = [
-    "expect",
-    "where",
-    "and",
-    "or",
-    "not",
-    "in",
-    "contains",
-    "startsWith",
-    "endsWith",
-];
 
 /// A spec with syntax errors is refused.
 pub(crate) fn format(source: &Source) -> Result<String, Vec<Finding>> {
@@ -152,14 +139,11 @@ impl<'s> Printer<'s> {
         let Some(previous) = self.statement.last() else {
             return false;
         };
-        let follows_member = matches!(self.statement[..], [.., dot, _] if dot.text == ".");
         match (previous.text, token.text) {
             // Closed up, `1 . 5` would become one number.
             (_, ".") => previous.kind == Production::number,
             ("(" | "[" | "{" | ".", _) | (_, ")" | "]" | "}" | "," | ":") => false,
-            (_, "(" | "[") if follows_member => false,
-            (")" | "]" | "}", "[") => false,
-            (word, "[") => BEFORE_OPERAND.contains(&word) || previous.kind == Production::symbol,
+            (_, "(" | "[") => !ends_with_operand(&self.statement),
             _ => true,
         }
     }
@@ -191,12 +175,26 @@ mod tests {
         assert_eq!(formatted(messy), tidy);
     }
 
+    #[test]
+    fn a_minus_between_values_has_spaces_and_a_function_has_none() {
+        assert_eq!(
+            formatted(
+                "let n=a.len-1\nafter each(b){expect number (dom ('a')[0].text)+-1>n.all(x=>x)[0]}"
+            ),
+            "let n = a.len - 1\nafter each (b) {\n  expect number(dom('a')[0].text) + -1 > n.all(x => x)[0]\n}\n"
+        );
+    }
+
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
-    const STATEMENTS: [&str; 13] = [
+    const STATEMENTS: [&str; 17] = [
         "needs mcp_,_coding",
         "play cut after_'e1'",
         "play status 500 at_\"e # 1\"",
         "play bytes",
+        "let a_=_dom_(~'b'~)_[~0~]_.attr_(~'n'~)",
+        "let b_=_{~k~:~-1~-~-2~}",
+        "expect number_(~a.len~-~1~+~x.in~-~2~)_-_3 in_[~-1~]",
+        "expect a.all_(~call~=>~b.any(~it~==~call.id~)~)",
         "click_\"b:has-text('a  # )')\"_sends where_[~request~.~decision~]_!=_requests[~0~].body",
         "click_'b'_sends nothing because_'x'",
         "expect (~page~.~busy ~or ~play ~exists~)",
@@ -227,8 +225,13 @@ mod tests {
         let statement = (prop::sample::select(&STATEMENTS[..]), gaps)
             .prop_map(|(template, gaps)| fill(template, &gaps));
         statement.prop_recursive(3, 16, 4, |inner| {
-            let header =
-                prop::sample::select(vec!["always{", "case 'x'  { # open\n\n", "after\"e\"{\n"]);
+            let header = prop::sample::select(vec![
+                "always{",
+                "eventually{",
+                "after each(a=={}\n){",
+                "case 'x'  { # open\n\n",
+                "after\"e\"{\n",
+            ]);
             let joint = prop::sample::select(vec!["\n", "\n\n\n", " # end\n", "\n  # own line\n"]);
             (header, prop::collection::vec(inner, 0..4), joint)
                 .prop_map(|(header, body, joint)| format!("{header}{}}}", body.join(joint)))

@@ -1,6 +1,9 @@
 //! What the type checker leaves behind for an editor.
 
-use super::types::Ty;
+use super::{
+    names::{Meaning, Names},
+    types::Ty,
+};
 use crate::text::Span;
 
 /// What the checker learned about one name or string.
@@ -12,6 +15,8 @@ pub(crate) struct Note {
     pub(super) access: Access,
     /// The path up to it, if that can be evaluated on its own.
     pub path: Option<Span>,
+    /// The spec's own names that could stand in its place.
+    pub(super) names: Names,
 }
 
 /// How a name or string is tied to its owner.
@@ -21,12 +26,35 @@ pub(super) enum Access {
     Bare,
     /// It is a later step of a path, or the key of an object.
     Member,
+    /// It is a string that is compared with the owner.
+    Word,
 }
 
 impl Note {
-    /// The type, and the field's documentation.
+    pub(super) fn new(span: Span, access: Access, owner: Ty, ty: Ty) -> Self {
+        Self {
+            span,
+            owner,
+            ty,
+            access,
+            path: None,
+            names: Names::default(),
+        }
+    }
+
+    /// The type, and what else there is to say of it, in Markdown. `name` is the text at its span.
     pub(crate) fn describe(&self, name: &str) -> (String, &'static str) {
-        let doc = self.owner.field(name).map_or("", |field| field.doc);
+        let doc = match self.names.find(name).map(|given| &given.meaning) {
+            Some(Meaning::Let(_)) => "Named by `let`, and evaluated wherever it is used.",
+            Some(Meaning::Item { .. }) => "Each item of the list, in turn.",
+            Some(Meaning::Event) => "The event that `after each` has matched.",
+            None => self.owner.field(name).map_or("", |field| field.doc),
+        };
         (self.ty.to_string(), doc)
+    }
+
+    /// Where the spec gave this name, if it did.
+    pub(crate) fn given_at(&self, name: &str) -> Option<Span> {
+        self.names.find(name).map(|given| given.span)
     }
 }

@@ -48,7 +48,7 @@ impl FakePage {
     fn failure(&self, assertion: &str) -> Option<Finding> {
         let compiled = compile_snippet(assertion.into());
         assert!(compiled.findings.is_empty(), "{:?}", compiled.findings);
-        compiled.plan.checks[0].run(self).unwrap()
+        compiled.plan.checks[0].run(self, None).unwrap()
     }
 }
 

@@ -1,16 +1,16 @@
 //! A spec that has been checked: names are resolved, `use` is inlined, selectors and patterns are built.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
-use regex::Regex;
-
-use super::ast::{Operator, Sent};
+use super::{
+    ast::Sent,
+    reach::Reach,
+    term::{Definition, Locator, Term, Test},
+};
 use crate::{
     contract::{Callback, Part, Play, Surface},
     finding::Code,
-    json::Number,
     text::Span,
-    view::Selector,
 };
 
 /// Comes before the id of a fixture that the target's package ships.
@@ -30,6 +30,8 @@ pub(crate) struct Plan {
     pub plays: Vec<(Play, Span)>,
     /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
+    /// Every `let`, for an editor. A check holds the ones that it uses.
+    pub(super) definitions: Vec<Arc<Definition>>,
 }
 
 impl Plan {
@@ -72,13 +74,12 @@ pub(crate) struct Waiver {
     pub span: Span,
 }
 
-/// An assertion, with what the blocks around it say.
+/// An assertion, with what the blocks around it say. A whole `eventually` is one.
 pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
     pub(super) assertion: Assertion,
-    /// Whether only a page can answer it.
-    pub(super) is_about_page: bool,
+    pub(super) reach: Reach,
     pub because: Option<String>,
     /// The assertion as written, with white space collapsed.
     pub text: String,
@@ -91,10 +92,19 @@ pub(crate) enum When {
     End,
     /// After the event with this id.
     After(String, Span),
+    /// The checks of one block share its trigger.
+    AfterEach(Arc<Trigger>),
     Always,
+    Eventually,
 }
 
-/// An `expect`, `dom` or `click`.
+/// The condition of an `after each`. Its item is the event.
+pub(crate) struct Trigger {
+    pub(super) condition: Term,
+    pub(super) reach: Reach,
+}
+
+/// An `expect`, `dom` or `click`, or several.
 pub(super) enum Assertion {
     Expect(Term),
     Dom {
@@ -110,12 +120,8 @@ pub(super) enum Assertion {
         locator: Locator,
         sent: Sent<Term>,
     },
-}
-
-/// A selector, and where it was written.
-pub(super) struct Locator {
-    pub selector: Selector,
-    pub span: Span,
+    /// All that an `eventually` holds.
+    Together(Vec<Check>),
 }
 
 /// What `dom` asks about the elements that match.
@@ -125,84 +131,4 @@ pub(super) enum Query {
     Count(Test),
     Text(Test),
     Attribute(String, Test),
-}
-
-/// An expression whose types fit. It keeps its text for the message of a failure.
-pub(super) struct Term {
-    pub text: Box<str>,
-    pub span: Span,
-    pub kind: TermKind,
-}
-
-/// The forms of a [`Term`].
-pub(super) enum TermKind {
-    /// A string, a boolean or `null`.
-    Literal(serde_json::Value),
-    Number(Number),
-    List(Vec<Term>),
-    Object(Vec<(String, Term)>),
-    Root(Root),
-    Path(Box<Term>, Vec<PathStep>),
-    Test(Box<Term>, Box<Test>),
-    Not(Box<Term>),
-    And(Vec<Term>),
-    Or(Vec<Term>),
-}
-
-/// What a bare name is looked up in.
-#[derive(Clone, Copy)]
-pub(super) enum Root {
-    State,
-    Events,
-    /// The item at hand in `where`, `map`, `all` or `any`.
-    Item,
-    /// The `args` of a callback.
-    Arguments,
-    Page,
-    Requests,
-    /// The request that followed a click.
-    Request,
-}
-
-impl Root {
-    pub(super) fn is_of_a_page(self) -> bool {
-        matches!(self, Self::Page | Self::Requests | Self::Request)
-    }
-}
-
-/// A field, index or helper in a path.
-pub(super) struct PathStep {
-    /// How much of the path's text leads up to and includes this step.
-    pub end: usize,
-    pub kind: PathStepKind,
-}
-
-/// The forms of a [`PathStep`].
-pub(super) enum PathStepKind {
-    Field(String),
-    /// A negative one counts from the end.
-    Index(i64),
-    Len,
-    Distinct,
-    Where(Term),
-    Map(Term),
-    All(Term),
-    Any(Term),
-    Join(Term),
-    Occurrences(Term),
-}
-
-/// A comparison or predicate, without its left side.
-pub(super) struct Test {
-    pub span: Span,
-    pub is_negated: bool,
-    pub kind: TestKind,
-}
-
-/// The forms of a [`Test`].
-pub(super) enum TestKind {
-    Exists,
-    /// With the pattern as it was written.
-    Matches(Regex, Box<str>),
-    Binary(Operator, Term),
 }

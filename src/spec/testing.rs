@@ -14,7 +14,7 @@ pub(super) fn failure(condition: &str, data: &serde_json::Value) -> Option<Findi
     let compiled = compile_snippet(format!("expect {}", condition.replace('$', "ephemeralUi")));
     assert!(!compiled.has_errors(), "{:?}", compiled.findings);
     let frame = OnlyState(serde_json::json!({"ephemeralUi": data}));
-    compiled.plan.checks[0].run(&frame).unwrap()
+    compiled.plan.checks[0].run(&frame, None).unwrap()
 }
 
 struct OnlyState(serde_json::Value);

@@ -8,12 +8,14 @@ use super::grammar::{Grammar, Production};
 pub(super) const MAX_NESTING: usize = 64;
 
 /// The words that start a statement.
-pub(super) const KEYWORDS: [&str; 13] = [
+pub(super) const KEYWORDS: [&str; 15] = [
     "expect",
     "dom",
     "click",
+    "let",
     "after",
     "always",
+    "eventually",
     "case",
     "use",
     "fixture",
@@ -38,6 +40,20 @@ pub(super) const PREDICATES: [&str; 7] = [
 /// The words that combine conditions.
 pub(super) const CONNECTIVES: [&str; 3] = ["not", "and", "or"];
 
+/// The words that an operand follows. After any other word, a bracket is a step and a minus subtracts.
+pub(super) const BEFORE_OPERAND: [&str; 10] = [
+    "expect",
+    "where",
+    "each",
+    "and",
+    "or",
+    "not",
+    "in",
+    "contains",
+    "startsWith",
+    "endsWith",
+];
+
 /// A word, literal, symbol, comment or line break.
 #[derive(Clone, Copy)]
 pub(super) struct Token<'s> {
@@ -61,15 +77,45 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let Ok(parsed) = Grammar::parse(Production::tokens, text) else {
         return Vec::new();
     };
-    parsed
-        .flat_map(pest::iterators::Pair::into_inner)
-        .filter(|pair| pair.as_rule() != Production::EOI)
-        .map(|pair| Token {
+    let mut tokens = Vec::new();
+    for pair in parsed.flat_map(pest::iterators::Pair::into_inner) {
+        let mut token = Token {
             kind: pair.as_rule(),
             text: pair.as_str(),
             start: pair.as_span().start(),
-        })
-        .collect()
+        };
+        // `len-1` has a minus and a 1.
+        if token.kind == Production::number
+            && let Some(digits) = token.text.strip_prefix('-')
+            && ends_with_operand(&tokens)
+        {
+            tokens.push(Token {
+                kind: Production::symbol,
+                text: &token.text[..1],
+                start: token.start,
+            });
+            token.text = digits;
+            token.start += 1;
+        }
+        if token.kind != Production::EOI {
+            tokens.push(token);
+        }
+    }
+    tokens
+}
+
+/// Whether the last of the tokens is the end of a value.
+pub(super) fn ends_with_operand(tokens: &[Token]) -> bool {
+    let Some((last, before)) = tokens.split_last() else {
+        return false;
+    };
+    match last.kind {
+        Production::name => {
+            !BEFORE_OPERAND.contains(&last.text) || before.last().is_some_and(|it| it.text == ".")
+        }
+        Production::number | Production::string => true,
+        _ => matches!(last.text, ")" | "]" | "}"),
+    }
 }
 
 /// Cuts a spec into statements, broken ones included.
@@ -102,7 +148,7 @@ impl<'s> Line<'s> {
     }
 
     pub(super) fn opens_block(&self) -> bool {
-        self.last().text == "{" && !is_assertion(self.first().text)
+        self.last().text == "{" && !takes_values(self.first().text)
     }
 }
 
@@ -167,14 +213,14 @@ impl<'s> Splitter<'s> {
     }
 }
 
-fn is_assertion(keyword: &str) -> bool {
-    matches!(keyword, "expect" | "dom" | "click")
+fn takes_values(keyword: &str) -> bool {
+    matches!(keyword, "expect" | "dom" | "click" | "let")
 }
 
-/// Only assertions hold object literals, so a mistyped `after` still opens its block.
+/// Only an assertion or a `let` holds bare object literals, so a mistyped `after` still opens its block.
 fn opens_block(before: &[Token], after: &[Token]) -> bool {
     let is_literal = matches!(after, [_, colon, ..] if colon.text == ":");
-    before.first().is_none_or(|first| !is_assertion(first.text)) && !is_literal
+    before.first().is_none_or(|first| !takes_values(first.text)) && !is_literal
 }
 
 /// A keyword alone is not enough, since a field may have the same name.
@@ -185,10 +231,12 @@ fn starts_statement(tokens: &[Token]) -> bool {
     match (first.text, second.kind) {
         ("expect", Production::name | Production::number) => true,
         ("expect", _) if second.text == "(" => true,
-        ("always", _) => second.text == "{",
-        ("allow" | "reject" | "transport" | "fixture" | "needs" | "play", Production::name) => {
-            !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text)
-        }
+        ("always" | "eventually", _) => second.text == "{",
+        ("after", Production::name) => second.text == "each",
+        (
+            "allow" | "reject" | "transport" | "fixture" | "needs" | "play" | "let",
+            Production::name,
+        ) => !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text),
         (keyword, Production::string) => KEYWORDS.contains(&keyword),
         _ => false,
     }
@@ -222,6 +270,8 @@ mod tests {
         );
         check("expect (a\nneeds mcp", &["expect (a", "needs mcp"]);
         check("expect (a\nplay bytes", &["expect (a", "play bytes"]);
+        check("expect (a\nlet b = {}", &["expect (a", "let b = {}"]);
+        check("expect (\ndom('a').len)", &["expect (\ndom('a').len)"]);
         check("expect (\nplay exists)", &["expect (\nplay exists)"]);
         check("expect (\nneeds in a)", &["expect (\nneeds in a)"]);
     }

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::contract::{Field, Type, page, state};
+use crate::{
+    contract::{Field, Shape, Type, element::ELEMENT, page, state},
+    view::AttributeValues,
+};
 
 /// The type of an expression: a type of the state, or one that only a spec can make.
 #[derive(Clone)]
@@ -11,7 +14,17 @@ pub(super) enum Ty {
     List(Box<Ty>),
     /// The `args` of a callback.
     Arguments(Vec<Type>),
+    /// The value of an attribute that the DOM contract has.
+    Attribute(&'static AttributeValues),
     Null,
+}
+
+/// The strings that a value is known to take.
+#[derive(Clone, Copy)]
+pub(super) struct Words {
+    pub usual: &'static [&'static str],
+    /// Whether it can take others too.
+    pub is_open: bool,
 }
 
 /// A type without its details: which sort of JSON value it is.
@@ -33,11 +46,13 @@ impl Ty {
     pub(super) const NUMBER: Self = Self::Of(Type::Number);
     pub(super) const STRING: Self = Self::Of(Type::String);
     pub(super) const STATE: Self = Self::Of(Type::Record(&state::STATE));
+    pub(super) const EVENT: Self = Self::Of(Type::Record(&state::EVENT));
+    pub(super) const ELEMENT: Self = Self::Of(Type::Record(&ELEMENT));
     /// Has a field for each name that only a page gives a value.
     pub(super) const PAGE_ROOTS: Self = Self::Of(Type::Record(&page::ROOTS));
 
     pub(super) fn events() -> Self {
-        Self::list_of(Self::Of(Type::Record(&state::EVENT)))
+        Self::list_of(Self::EVENT)
     }
 
     pub(super) fn list_of(item: Self) -> Self {
@@ -50,10 +65,43 @@ impl Ty {
             Self::Of(Type::Any) => Kind::Any,
             Self::Of(Type::Bool) => Kind::Bool,
             Self::Of(Type::Number) => Kind::Number,
-            Self::Of(Type::String | Type::Word(_)) => Kind::String,
+            Self::Of(Type::String | Type::Word(_) | Type::OneOf(_)) | Self::Attribute(_) => {
+                Kind::String
+            }
             Self::Of(Type::List(_)) | Self::List(_) | Self::Arguments(_) => Kind::List,
             Self::Of(Type::Map(_) | Type::Record(_)) => Kind::Object,
         }
+    }
+
+    pub(super) fn words(&self) -> Option<Words> {
+        let (usual, is_open) = match self {
+            Self::Of(Type::Word(usual)) => (*usual, true),
+            Self::Of(Type::OneOf(usual)) => (*usual, false),
+            Self::Attribute(values) => (values.usual.as_slice(), values.is_open),
+            _ => return None,
+        };
+        Some(Words { usual, is_open })
+    }
+
+    /// For a value that shares only its kind with this type.
+    pub(super) fn without_words(&self) -> Self {
+        match self.kind() {
+            Kind::String => Self::STRING,
+            Kind::List => Self::list_of(self.item().without_words()),
+            _ => self.clone(),
+        }
+    }
+
+    pub(super) fn is_element(&self) -> bool {
+        self.is_record(&ELEMENT)
+    }
+
+    pub(super) fn is_state(&self) -> bool {
+        self.is_record(&state::STATE)
+    }
+
+    fn is_record(&self, wanted: &Shape) -> bool {
+        matches!(self, Self::Of(Type::Record(shape)) if std::ptr::eq(*shape, wanted))
     }
 
     /// Whether a value of this type could be of one of these kinds.
@@ -117,6 +165,7 @@ impl fmt::Display for Ty {
                 let names: Vec<_> = types.iter().map(Type::to_string).collect();
                 write!(formatter, "[{}]", names.join(", "))
             }
+            Self::Attribute(_) => formatter.write_str("string"),
             Self::Null => formatter.write_str("null"),
         }
     }

@@ -234,6 +234,45 @@ fn hover_definition_and_formatting() {
 }
 
 #[test]
+fn names_are_explained_completed_and_found() {
+    let mut editor = Editor::start();
+    let shared = editor.project.path("specs/_names.aui");
+    std::fs::write(shared, "\nlet open = readModel.pendingActions").unwrap();
+    let mut hovers = String::new();
+    for marked in [
+        "let cou|nt = timeline.len + 1",
+        "let last = timeline[-1]\nafter 'pay-request' { expect last.ti|tle exists }",
+        "use '_names.aui'\neventually { expect open.le|n == 1 }",
+        "after each (eventClass == 'action.resolved') { expect event.i|d exists }",
+        "expect graph.all(node => no|de.title exists)",
+        "expect dom('li')[0].te|xt == ''",
+        "event|ually { expect true }",
+    ] {
+        let hover = editor.ask("hover", marked);
+        hovers += &format!(
+            "# {marked}\n{}\n\n",
+            hover["contents"]["value"].as_str().unwrap()
+        );
+    }
+    insta::assert_snapshot!(hovers);
+
+    let offered = editor.ask("completion", "use '_names.aui'\nexpect op|");
+    assert!(
+        offered
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["label"] == "open")
+    );
+    let location = editor.ask("definition", "use '_names.aui'\nexpect op|en.len == 0");
+    assert!(location["uri"].as_str().unwrap().ends_with("_names.aui"));
+    assert_eq!(
+        location["range"]["start"],
+        json!({"line": 1, "character": 4})
+    );
+}
+
+#[test]
 fn survives_every_half_typed_state() {
     let mut editor = Editor::start();
     let spec = "case '车🚆' { click \"[a='b\\\"']\" calls onResolveAction where (args[0] contains {a: [1]} or it matches /x/) }";

@@ -25,3 +25,9 @@ assert.equal(
 assert.equal(scopesOf("play status 500 at 'e'"), "play:keyword status:keyword 500:constant at:keyword 'e':string");
 assert.equal(scopesOf("click 'b' sends nothing"), "click:keyword 'b':string sends nothing:keyword");
 assert.equal(scopesOf("expect page.busy or a.any(play or status)"), "expect:keyword page:variable busy:variable or:keyword any:support or:keyword");
+assert.equal(
+  scopesOf("let n = number(dom('a')[0].attr('b')) + a.len-1"),
+  "let:storage n:variable =:keyword number:support dom:support 'a':string 0:constant attr:support 'b':string +:keyword len:support -:keyword 1:constant",
+);
+assert.equal(scopesOf("eventually { expect a.all(b => -1) }"), "eventually:keyword expect:keyword all:support b:variable =>:keyword -1:constant");
+assert.equal(scopesOf("after each (event.id) {"), "after:keyword each:keyword event:variable id:variable");

@@ -3,8 +3,9 @@
 use super::{Moment, Tracing, state_view::StateView};
 use crate::{
     finding::{Departure, Finding, Origin, Owner, Rule, Subject},
-    runner::check::expectations,
-    spec::Check,
+    fixture::Point,
+    runner::check::{expectations, sought},
+    spec::{Check, When},
     text::without_indices,
     view::{Frame, Selector},
 };
@@ -27,12 +28,6 @@ enum Test<'c> {
     Law(String),
 }
 
-/// Whether the finding is a failure of this check.
-pub(super) fn is_of(finding: &Finding, check: &Check) -> bool {
-    let subject = finding.key.as_ref().map(|key| &key.subject);
-    subject == Some(&check.subject()) && finding.case == check.case
-}
-
 pub(super) fn is_expectation(finding: &Finding) -> bool {
     matches!(
         finding.rule,
@@ -49,7 +44,7 @@ impl<'c> Failure<'c> {
         }
         let test = match (&finding.key.as_ref()?.subject, finding.origin.as_deref()) {
             (Subject::Assertion { .. }, _) => {
-                let check = checks.iter().find(|check| is_of(finding, check))?;
+                let check = checks.iter().find(|check| check.gave(finding))?;
                 // The reference is no page, so it would fail whatever the cause.
                 if check.is_about_page() {
                     return None;
@@ -64,6 +59,20 @@ impl<'c> Failure<'c> {
             _ => return None,
         };
         Some(Self { index, test })
+    }
+
+    /// Where to compare the target with the reference. For an `eventually`, that is where it should have held.
+    pub(super) fn point(&self, tracing: &Tracing, finding: &Finding) -> Option<Point> {
+        if let Test::Assertion(check) = self.test
+            && let When::Eventually = check.when
+            && let Some(point) = sought::on_reference(tracing.stream, check)
+        {
+            return Some(point);
+        }
+        match &finding.after {
+            Some(id) => tracing.stream.delivery.point_after(id),
+            None => Some(Point::End),
+        }
     }
 
     /// Gives the finding its owner and origin, as far as they can be told.
@@ -169,7 +178,16 @@ impl<'c> Failure<'c> {
     /// The same failure on another frame, if it fails there.
     fn retry(&self, tracing: &Tracing, frame: &dyn Frame, finding: &Finding) -> Option<Finding> {
         if let Test::Assertion(check) = self.test {
-            return check.run(frame).ok().flatten();
+            let event = finding
+                .after
+                .as_deref()
+                .and_then(|id| tracing.stream.event(id));
+            if let When::AfterEach(trigger) = &check.when
+                && !trigger.matches(frame, event?).ok()?
+            {
+                return None;
+            }
+            return check.run(frame, event).ok().flatten();
         }
         let subject_of = |finding: &Finding| Some(finding.key.as_ref()?.subject.clone());
         let unmet = expectations::check_without(tracing.lacks, tracing.stream, frame.state());

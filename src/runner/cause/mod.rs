@@ -75,11 +75,7 @@ impl Tracing<'_> {
             let Some(failure) = Failure::of(findings, index, self.checks) else {
                 continue;
             };
-            let point = match &findings[index].after {
-                Some(id) => self.stream.delivery.point_after(id),
-                None => Some(Point::End),
-            };
-            if let Some(point) = point {
+            if let Some(point) = failure.point(self, &findings[index]) {
                 failures.entry(point).or_default().push(failure);
             }
         }
@@ -151,7 +147,7 @@ impl Tracing<'_> {
         let name = match &finding.key.as_ref()?.subject {
             Subject::Assertion { .. } => {
                 let mut checks = self.checks.iter();
-                let number = checks.position(|check| failure::is_of(finding, check))? + 1;
+                let number = checks.position(|check| check.gave(finding))? + 1;
                 format!("assertion {number}")
             }
             Subject::Difference { path, .. } => without_indices(path),

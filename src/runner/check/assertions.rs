@@ -7,12 +7,14 @@ use super::{
     counts::Counts,
     expectations,
     lacks::Lacks,
+    sought::{Searches, Triggers, Watched},
     spells::{Following, Look, Spells},
     stream::Stream,
 };
 use crate::{
     finding::{Finding, Flaw, Key, Rule, Subject},
     fixture::Point,
+    model::Event,
     spec::{Check, When},
     target::{Ability, Session},
     view::{self, Fault, Frame},
@@ -28,6 +30,8 @@ pub(crate) struct Assertions<'s, 'a> {
     /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
     invariants: Vec<Invariant<'s>>,
+    triggers: Triggers<'s>,
+    searches: Searches<'s>,
     following: Following,
     /// The look that is being taken.
     look: Look,
@@ -42,11 +46,15 @@ pub(crate) struct Assertions<'s, 'a> {
     reported: foldhash::HashMap<Breach, usize>,
     pub findings: Vec<Finding>,
     pub counts: Counts,
+    /// The `after each` blocks that matched no event. Whether that is a failure depends on the other fixtures.
+    pub unmatched: Vec<Watched<'s>>,
 }
 
-/// An `always` check.
+/// A check of an `always` or an `after each`.
 struct Invariant<'s> {
     check: &'s Check,
+    /// The number of its `after each`.
+    trigger: Option<usize>,
     failures: usize,
     /// Where in `findings` its first failure stands.
     reported_at: Option<usize>,
@@ -71,6 +79,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
             lacks,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
+            triggers: Triggers::default(),
+            searches: Searches::default(),
+            unmatched: Vec::new(),
             following,
             look: Look::at(0),
             last_due: 0,
@@ -87,31 +98,42 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Files each check under the point where it is due.
     fn schedule(&mut self, checks: &[&'s Check]) {
+        let ids = checks.iter().filter_map(|check| match &check.when {
+            When::After(id, _) => Some(id.as_str()),
+            _ => None,
+        });
+        let points = self.stream.delivery.points_after(&ids.collect());
         // The checks of one `after` block share its span, so an unknown event is reported once.
-        let mut blocks = foldhash::HashMap::default();
+        let mut unknown = foldhash::HashSet::default();
         for &check in checks {
             match &check.when {
                 When::End => self.due.entry(Point::End).or_default().push(check),
                 When::After(id, span) => {
-                    let is_first = !blocks.contains_key(span);
-                    let point = blocks
-                        .entry(span)
-                        .or_insert_with(|| self.stream.delivery.point_after(id));
-                    if let Some(point) = *point {
-                        self.due.entry(point).or_default().push(check);
-                    } else if is_first {
+                    if let Some(point) = points.get(id.as_str()) {
+                        self.due.entry(*point).or_default().push(check);
+                    } else if unknown.insert(span) {
                         let mut finding = self.stream.unknown_event(id).at(*span, "no such event");
                         finding.case.clone_from(&check.case);
                         self.findings.push(finding);
                     }
                 }
-                When::Always => self.invariants.push(Invariant {
-                    check,
-                    failures: 0,
-                    reported_at: None,
-                }),
+                When::AfterEach(trigger) => {
+                    let number = self.triggers.add(trigger, check.case.as_deref());
+                    self.add_invariant(check, Some(number));
+                }
+                When::Always => self.add_invariant(check, None),
+                When::Eventually => self.searches.add(check),
             }
         }
+    }
+
+    fn add_invariant(&mut self, check: &'s Check, trigger: Option<usize>) {
+        self.invariants.push(Invariant {
+            check,
+            trigger,
+            failures: 0,
+            reported_at: None,
+        });
     }
 
     /// Also holds the target's state against the reference's, after each event.
@@ -122,6 +144,11 @@ impl<'s, 'a> Assertions<'s, 'a> {
     /// Stops at the first fault of the target, and keeps what was found until then.
     pub(crate) fn run(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         let outcome = self.visit_all(session);
+        if outcome.is_ok() {
+            let unmet = std::mem::take(&mut self.searches).into_findings(self.stream);
+            self.findings.extend(unmet);
+            self.unmatched = std::mem::take(&mut self.triggers).into_unmatched();
+        }
         for (index, spells) in self.spells.drain() {
             self.findings[index].flaws = spells.into_flaws();
         }
@@ -136,10 +163,6 @@ impl<'s, 'a> Assertions<'s, 'a> {
     fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         for (number, point) in self.stream.points().enumerate() {
             self.look = Look::at(number);
-            // The contract and the laws are checked only where something is due.
-            if self.due.contains_key(&point) {
-                self.look.previous = std::mem::replace(&mut self.last_due, number);
-            }
             let earlier = self.findings.len();
             let outcome = self.visit(session, point);
             if self.findings.len() > earlier {
@@ -161,9 +184,14 @@ impl<'s, 'a> Assertions<'s, 'a> {
     /// Asks the target for this point only if something looks at it.
     fn visit(&mut self, session: &mut dyn Session, point: Point) -> Result<(), Fault> {
         let due = self.due.remove(&point);
+        let event = match point {
+            Point::End => None,
+            _ => self.stream.delivery.event_at(point),
+        };
         let is_compared = self.comparison.is_some() && matches!(point, Point::Arrival(_));
-        let has_invariants = point != Point::End && !self.invariants.is_empty();
-        if due.is_none() && !is_compared && !has_invariants {
+        let may_match = self.triggers.see(event);
+        let has_always = event.is_some() && self.invariants.iter().any(|it| it.trigger.is_none());
+        if due.is_none() && !is_compared && !may_match && !has_always && self.searches.is_empty() {
             return Ok(());
         }
         let checks_contract = session.has(Ability::LimeDom);
@@ -171,13 +199,20 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if let Some(comparison) = &mut self.comparison {
             comparison.compare(point, self.look.point, &*frame);
         }
-        if has_invariants {
-            self.check_invariants(&*frame, point)?;
+        // The contract and the laws are checked only at the points that a spec singles out.
+        let mut is_singled_out = due.is_some();
+        if let Some(event) = event {
+            is_singled_out |= self.triggers.ask(&*frame, event)?;
+            self.check_invariants(&*frame, point, event)?;
         }
-        let Some(checks) = due else {
+        if let Some(checks) = due {
+            self.check_due(&*frame, point, &checks)?;
+        }
+        is_singled_out |= self.searches.look(&*frame, point)?;
+        if !is_singled_out {
             return Ok(());
-        };
-        self.check_due(&*frame, point, &checks)?;
+        }
+        self.look.previous = std::mem::replace(&mut self.last_due, self.look.point);
         if checks_contract {
             self.check_contract(&*frame, point)?;
         }
@@ -188,25 +223,34 @@ impl<'s, 'a> Assertions<'s, 'a> {
         Ok(())
     }
 
-    fn check_invariants(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {
+    fn check_invariants(
+        &mut self,
+        frame: &dyn Frame,
+        point: Point,
+        event: &Event,
+    ) -> Result<(), Fault> {
         for index in 0..self.invariants.len() {
             let Invariant {
                 check,
+                trigger,
                 failures,
                 reported_at,
             } = self.invariants[index];
+            if trigger.is_some_and(|number| !self.triggers.is_on(number)) {
+                continue;
+            }
             if let Some(first) = reported_at
                 && failures > MAX_LATER_FAILURES
             {
-                if check.fails(frame)? {
+                if check.fails(frame, Some(event))? {
                     self.follow(
                         first,
                         &[Flaw::at(Flaw::ANYWHERE)],
                         Look::at(self.look.point),
                     );
                 }
-            } else if let Some(finding) = check.run(frame)? {
-                self.report_invariant(index, finding, point);
+            } else if let Some(finding) = check.run(frame, Some(event))? {
+                self.report_invariant(index, finding, point, &event.id);
             }
         }
         let followed = match self.following {
@@ -220,9 +264,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     /// Reports an invariant's first failure. A later one only adds to what a baseline knows of the first.
-    fn report_invariant(&mut self, index: usize, mut finding: Finding, point: Point) {
-        let event = self.stream.delivery.event_at(point);
-        let id = event.map_or("", |event| &event.id);
+    fn report_invariant(&mut self, index: usize, mut finding: Finding, point: Point, id: &str) {
         finding.event = Some(id.into());
         let first = self.invariants[index]
             .reported_at
@@ -261,7 +303,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let of_state = checks.iter().filter(|check| !check.is_about_dom());
         let of_dom = checks.iter().filter(|check| check.is_about_dom());
         for check in of_state.chain(of_dom) {
-            if let Some(finding) = check.run(frame)? {
+            if let Some(finding) = check.run(frame, None)? {
                 self.report(finding, point);
             }
         }

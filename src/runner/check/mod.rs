@@ -8,6 +8,7 @@ mod history;
 pub(crate) mod lacks;
 mod long_list;
 pub(crate) mod recording;
+pub(crate) mod sought;
 pub(crate) mod spells;
 pub(crate) mod stream;
 pub(crate) mod trace;

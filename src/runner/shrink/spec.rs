@@ -12,7 +12,7 @@ use crate::{
         files::{self, name_of},
         job::{Job, Spec},
     },
-    spec::{self, Check, When, literal},
+    spec::{self, When, in_block, literal},
     text::Source,
 };
 
@@ -25,7 +25,6 @@ pub(super) struct CutSpec {
     statement: String,
     /// The id of the original's event after which the failure shows.
     after: Option<String>,
-    is_always: bool,
     case: Option<String>,
     needs: Vec<&'static str>,
     /// The fixture says which findings are foreseen, so the spec need not.
@@ -41,20 +40,18 @@ impl CutSpec {
             path: spec.path.clone(),
             statement: ANY_ASSERTION.into(),
             after: finding.after.as_deref().map(String::from),
-            is_always: false,
             case: None,
             needs: Vec::new(),
             has_expected: original.cuttable.expected.is_some(),
         };
         let mut surfaces = plan.surfaces.iter();
         let is_named_at = |place| finding.labels.iter().any(|label| label.span == place);
-        if let Some(check) = plan.checks.iter().find(|check| gave(check, finding)) {
-            cut.statement = statement_of(check, &spec.compiled.sources);
+        if let Some(check) = plan.checks.iter().find(|check| check.gave(finding)) {
+            cut.statement = check.restated(&spec.compiled.sources);
             cut.case.clone_from(&check.case);
-            (cut.after, cut.is_always) = match &check.when {
-                When::End => (None, false),
-                When::After(id, _) => (Some(id.clone()), false),
-                When::Always => (None, true),
+            cut.after = match &check.when {
+                When::After(id, _) => Some(id.clone()),
+                _ => None,
             };
         } else if let Some((surface, _)) = surfaces.find(|(_, place)| is_named_at(*place)) {
             cut.statement = format!("transport offers {}", surface.name());
@@ -82,12 +79,10 @@ impl CutSpec {
         let mut statement = self.statement.clone();
         if let Some(id) = &self.after {
             let id = literal(&draft.id_of(id, original)?);
-            statement = block(&format!("after {id}"), &statement);
-        } else if self.is_always {
-            statement = block("always", &statement);
+            statement = in_block(&format!("after {id}"), &statement);
         }
         if let Some(case) = &self.case {
-            statement = block(&format!("case {}", literal(case)), &statement);
+            statement = in_block(&format!("case {}", literal(case)), &statement);
         }
         Some(format!("{text}\n{statement}\n"))
     }
@@ -99,25 +94,4 @@ impl CutSpec {
             compiled: spec::compile(&self.path, source, &files::read_text, Path::to_path_buf),
         })
     }
-}
-
-/// One assertion may stand in several blocks, by way of `use`.
-fn gave(check: &Check, finding: &Finding) -> bool {
-    let subject = finding.key.as_ref().map(|key| &key.subject);
-    subject == Some(&check.subject()) && check.case == finding.case
-}
-
-/// As it was written: `Check::text` has lost the spacing within its strings.
-fn statement_of(check: &Check, sources: &[Arc<Source>]) -> String {
-    let mut sources = sources.iter();
-    let written = sources.find_map(|source| Some(&source.text[source.range_of(check.span)?]));
-    let written = written.unwrap_or(&check.text);
-    match &check.because {
-        Some(because) => format!("{written} because {}", literal(because)),
-        None => written.into(),
-    }
-}
-
-fn block(header: &str, content: &str) -> String {
-    format!("{header} {{\n  {}\n}}", content.replace('\n', "\n  "))
 }

@@ -8,3 +8,4 @@ mod pool;
 pub(crate) mod run;
 mod smallest;
 pub(crate) mod stages;
+mod unmatched;

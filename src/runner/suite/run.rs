@@ -293,15 +293,28 @@ pub(crate) fn specs_in(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
 /// The compile step alone. Gives the number of specs, and their problems.
 pub(crate) fn compile_all(paths: &[PathBuf], workers: usize) -> (usize, Vec<Diagnostic>) {
     let (files, mut problems) = specs_in(paths);
-    let compile = |file: &PathBuf| match compile_file(file) {
-        Ok(spec) => Diagnostic::of_all(
-            &spec.compiled.findings,
-            &spec.compiled.sources,
-            &Mask::default(),
-        ),
-        Err(problem) => vec![Diagnostic::unplaced(&problem)],
-    };
-    problems.extend(pool::map(&files, workers, compile).into_iter().flatten());
+    let specs = pool::map(&files, workers, |file| compile_file(file));
+    let used = specs
+        .iter()
+        .flatten()
+        .flat_map(|it| &it.compiled.sources[1..]);
+    let used: foldhash::HashSet<_> = used.map(|source| source.name.as_str()).collect();
+    for spec in &specs {
+        match spec {
+            // It may need a name from the spec that uses it, and has been compiled with that one.
+            Ok(spec) if is_shared(&spec.path) && used.contains(&*spec.compiled.sources[0].name) => {
+            }
+            Ok(Spec { compiled, .. }) => {
+                let mask = Mask::default();
+                problems.extend(Diagnostic::of_all(
+                    &compiled.findings,
+                    &compiled.sources,
+                    &mask,
+                ));
+            }
+            Err(problem) => problems.push(Diagnostic::unplaced(problem)),
+        }
+    }
     drop_repeats(&mut problems);
     (files.len(), problems)
 }

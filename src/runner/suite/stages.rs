@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{commands, options::Options};
+use super::{commands, options::Options, unmatched};
 use crate::{
     contract::Play,
     diagnostic::{Diagnostic, printable},
@@ -204,9 +204,17 @@ impl Stages<'_> {
                 report_unplayed_assertions(checks, findings);
             }
         }
+        let left_out = session.left_out();
+        drop(session);
+        findings.extend(unmatched::findings(
+            self,
+            job,
+            stream,
+            &assertions.unmatched,
+        )?);
         Ok(Replayed {
             counts: assertions.counts,
-            left_out: session.left_out(),
+            left_out,
         })
     }
 

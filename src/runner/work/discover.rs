@@ -55,7 +55,7 @@ impl Spec {
         let job = |parts| Job {
             spec: Some(self.clone()),
             parts,
-            content: Content::Files,
+            ..Job::bare([])
         };
         match &self.compiled.plan.fixtures {
             Some(Fixtures::Parts(parts)) => {
@@ -75,9 +75,10 @@ impl Spec {
                 let paths = matching(folder, pattern).map_err(|why| {
                     Finding::error(Rule::UnreadableFile, why).at(*span, "this pattern")
                 })?;
-                let jobs = paths
-                    .into_iter()
-                    .map(|path| job(vec![FixtureFile::new(path, Some(*span))]));
+                let jobs = paths.into_iter().enumerate().map(|(number, path)| Job {
+                    follows_another: number > 0,
+                    ..job(vec![FixtureFile::new(path, Some(*span))])
+                });
                 Ok(jobs.collect())
             }
             None => {

@@ -27,6 +27,8 @@ pub(crate) struct Job {
     /// The files that hold the conversation, in order.
     pub parts: Vec<FixtureFile>,
     pub content: Content,
+    /// Its file is not the first that a `fixture each` matches.
+    pub follows_another: bool,
 }
 
 /// Where the conversation of a job comes from.
@@ -61,6 +63,7 @@ impl Job {
             spec: None,
             parts: parts.collect(),
             content: Content::Files,
+            follows_another: false,
         }
     }
 
@@ -77,9 +80,9 @@ impl Job {
                 ..FixtureFile::in_package(id)
             };
             jobs.push(Self {
-                spec: None,
                 parts: vec![part],
                 content: Content::Text(format!("{fixture:#}")),
+                ..Self::bare([])
             });
         }
         jobs

@@ -12,6 +12,7 @@ use std::{
 pub(super) use statement::waivable_names;
 
 use super::{
+    names::Names,
     note::Note,
     parse::parse,
     plan::{Plan, When},
@@ -56,6 +57,7 @@ pub(crate) fn compile(
         open_files: vec![tidy(path)],
         used_size: 0,
         assertions: 0,
+        names: Names::default(),
         dom_typos: Vec::new(),
         plays_at: foldhash::HashMap::default(),
     };
@@ -66,12 +68,14 @@ pub(crate) fn compile(
         compiler.nothing_asserted("this spec", source.span_of(first_line));
     }
     compiler.report_dom_typos();
+    compiler.compiled.excuse_foreseen_statuses();
     compiler.compiled.sort_findings();
     compiler.compiled
 }
 
 /// Compiles a text that stands alone: it has no file, and can `use` none.
-pub(super) fn compile_snippet(text: String) -> Compiled {
+#[cfg(any(test, fuzzing))]
+pub(crate) fn compile_snippet(text: String) -> Compiled {
     let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "")));
     compile(
         Path::new("_"),
@@ -90,6 +94,14 @@ pub(crate) fn is_shared(path: &Path) -> bool {
 impl Compiled {
     pub(crate) fn has_errors(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
+    }
+
+    /// A spec that foresees `unknown_status` may well name such a status.
+    fn excuse_foreseen_statuses(&mut self) {
+        let mut waivers = self.plan.waivers.iter();
+        if waivers.any(|waiver| waiver.code.name() == Rule::UnknownStatus.name()) {
+            self.findings.retain(|it| it.rule != Rule::ImpossibleValue);
+        }
     }
 
     /// Puts them in reading order. A file that is used twice reports each mistake once.
@@ -117,6 +129,8 @@ struct Compiler<'l> {
     used_size: usize,
     /// How many statements so far could make a run fail, valid or not.
     assertions: usize,
+    /// What can be seen from the statement at hand. A file that is used adds to them.
+    names: Names,
     /// Held back until it is known what needs a page.
     dom_typos: Vec<page::DomTypo>,
     /// The places in the plan of the plays that name each event, or none.

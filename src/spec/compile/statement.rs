@@ -1,12 +1,15 @@
 //! What each statement adds to the plan.
 
-use super::{Blocks, Compiler, ParsedFile, page::DomTypo};
+use std::sync::Arc;
+
+use super::{Blocks, Compiled, Compiler, ParsedFile, page::DomTypo};
 use crate::{
     contract::{Part, Surface},
     finding::{Code, Finding, Rule},
     spec::{
         ast::{Assertion, Fragment, Header, Statement, StatementKind, Str},
-        plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Waiver, When},
+        names::Meaning,
+        plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Trigger, Waiver, When},
         typecheck::{Checker, unknown_name},
     },
     text::{Span, collapse_space},
@@ -50,11 +53,39 @@ impl Compiler<'_> {
                 assertion,
                 because,
             } => self.assertion(*written, assertion, because.as_ref(), file, blocks),
+            StatementKind::Let { name, value } => {
+                let (definition, names) = self.check(file, blocks, |checker| {
+                    checker.definition(*name, value, statement.span)
+                });
+                self.compiled.plan.definitions.push(definition);
+                self.names = names;
+            }
             StatementKind::Block(header, body) => {
-                let inner = self.enter(header, blocks);
+                let outer_names = self.names.clone();
+                let inner = self.enter(statement, header, file, blocks);
                 self.block(statement, body, file, &inner);
+                self.names = outer_names;
             }
         }
+    }
+
+    /// Has the type checker look at one statement.
+    fn check<T>(
+        &mut self,
+        file: &ParsedFile,
+        blocks: &Blocks,
+        look: impl FnOnce(&mut Checker) -> T,
+    ) -> T {
+        let Compiled {
+            findings, notes, ..
+        } = &mut self.compiled;
+        let mut checker = Checker::new(file.source, self.names.clone(), findings, notes);
+        let checked = look(&mut checker);
+        for warning in checker.dom_typos {
+            let case = blocks.case.clone();
+            self.dom_typos.push(DomTypo { warning, case });
+        }
+        checked
     }
 
     fn assertion(
@@ -66,36 +97,47 @@ impl Compiler<'_> {
         blocks: &Blocks,
     ) {
         self.assertions += 1;
-        let compiled = &mut self.compiled;
-        let mut checker = Checker::new(file.source, &mut compiled.findings, &mut compiled.notes);
-        if let Some(assertion) = checker.assertion(assertion) {
-            compiled.plan.checks.push(Check {
+        if let Some(assertion) = self.check(file, blocks, |checker| checker.assertion(assertion)) {
+            self.compiled.plan.checks.push(Check {
                 when: blocks.when.clone(),
                 case: blocks.case.clone(),
+                reach: assertion.reach(),
                 assertion,
-                is_about_page: checker.is_about_page,
                 because: because.map(|because| because.value.clone()),
                 text: collapse_space(written.text),
                 span: written.span,
             });
         }
-        for warning in checker.dom_typos {
-            let case = blocks.case.clone();
-            self.dom_typos.push(DomTypo { warning, case });
-        }
     }
 
-    fn enter(&mut self, header: &Header, outer: &Blocks) -> Blocks {
+    fn enter(
+        &mut self,
+        block: &Statement,
+        header: &Header,
+        file: &ParsedFile,
+        outer: &Blocks,
+    ) -> Blocks {
         let mut inner = outer.clone();
         inner.is_top_level = false;
         match header {
             Header::After(id) => inner.when = When::After(id.value.clone(), id.span),
+            Header::AfterEach(condition) => {
+                let (condition, names) = self.check(file, outer, |checker| {
+                    checker.trigger(condition, block.keyword.span)
+                });
+                inner.when = When::AfterEach(Arc::new(Trigger::new(condition)));
+                self.names = names;
+            }
             Header::Always => inner.when = When::Always,
+            Header::Eventually => inner.when = When::Eventually,
             Header::Case(name) => {
                 self.compiled.plan.cases.insert(name.value.clone());
                 inner.case = Some(name.value.clone());
             }
-            Header::Broken => {}
+            // It may have been an `after each`.
+            Header::Broken => {
+                self.names = self.names.with("event", block.keyword.span, Meaning::Event);
+            }
         }
         inner
     }
@@ -103,12 +145,23 @@ impl Compiler<'_> {
     fn block(&mut self, block: &Statement, body: &[Statement], file: &ParsedFile, inner: &Blocks) {
         let assertions_before = self.assertions;
         let findings_before = self.compiled.findings.len();
+        let checks_before = self.compiled.plan.checks.len();
         for statement in body {
             self.statement(statement, file, inner);
         }
+        if let StatementKind::Block(Header::Eventually, _) = block.kind {
+            let checks = &mut self.compiled.plan.checks;
+            let members = checks.split_off(checks_before);
+            checks.push(Check::together(
+                members,
+                inner.case.clone(),
+                block.keyword.span,
+            ));
+        }
         // After an error, a block that seems empty may only have lost a broken statement.
+        let new_findings = &self.compiled.findings[findings_before..];
         let may_have_lost_one =
-            file.has_syntax_errors || self.compiled.findings.len() > findings_before;
+            file.has_syntax_errors || new_findings.iter().any(Finding::is_error);
         if self.assertions == assertions_before && !may_have_lost_one {
             self.nothing_asserted(&format!("this `{}`", block.keyword.text), block.span);
         }
@@ -211,14 +264,17 @@ pub(in crate::spec) fn waivable_names() -> Vec<&'static str> {
 fn proper_place(statement: &StatementKind, blocks: &Blocks) -> Option<&'static str> {
     match statement {
         StatementKind::Assert { .. }
+        | StatementKind::Let { .. }
         | StatementKind::Use(_)
         | StatementKind::Block(Header::Broken, _) => None,
-        StatementKind::Needs(_) | StatementKind::Block(Header::After(_) | Header::Always, _) => {
-            match blocks.when {
-                When::End => None,
-                When::After(..) | When::Always => Some("at the top level or in a `case`"),
-            }
-        }
+        StatementKind::Needs(_)
+        | StatementKind::Block(
+            Header::After(_) | Header::AfterEach(_) | Header::Always | Header::Eventually,
+            _,
+        ) => match blocks.when {
+            When::End => None,
+            _ => Some("at the top level or in a `case`"),
+        },
         _ if blocks.is_top_level => None,
         _ => Some("at the top level"),
     }

@@ -10,12 +10,13 @@ pub(super) use traced::Traced;
 use super::{
     ast::Operator,
     evaluate::{Evaluator, is_subset},
-    plan::{Term, TermKind, Test, TestKind},
+    term::{Term, TermKind, Test, TestKind},
 };
 use crate::{
     finding::Flaw,
     json::{Difference, Value, path_step},
     text::{Span, clip, collapse_space},
+    view::NodeId,
 };
 
 /// The most alternatives that one message lists.
@@ -32,6 +33,8 @@ pub(super) struct Evidence {
     pub flaws: Vec<Flaw>,
     /// The id of the event to blame.
     pub event: Option<String>,
+    /// The element that gave the value.
+    pub element: Option<NodeId>,
     pub help: Option<String>,
 }
 
@@ -58,6 +61,7 @@ impl Wanted {
 impl<'v> Evaluator<'v> {
     /// `term` should have been `wanted`, and was the opposite or unknown.
     pub(super) fn explain(&self, term: &'v Term, wanted: Wanted) -> Evidence {
+        let term = term.resolved();
         let evidence = match (&term.kind, wanted) {
             (TermKind::Not(inner), _) => Some(self.explain(inner, wanted.opposite())),
             (TermKind::And(parts), Wanted::True) | (TermKind::Or(parts), Wanted::False) => {
@@ -85,7 +89,7 @@ impl<'v> Evaluator<'v> {
     /// The same, for a test of a value that is already at hand.
     pub(super) fn explain_test(
         &self,
-        subject: Traced<'v>,
+        mut subject: Traced<'v>,
         test: &'v Test,
         wanted: Wanted,
     ) -> Evidence {
@@ -94,14 +98,18 @@ impl<'v> Evaluator<'v> {
         let predicate = match &test.kind {
             TestKind::Exists => "exist".into(),
             TestKind::Matches(_, pattern) => format!("match {pattern}"),
-            TestKind::Binary(operator, operand) => {
-                let Some(operand) = self.value(operand) else {
-                    return self.trace(operand).missing("to exist");
+            TestKind::Binary(operator, term) => {
+                let mut other_side = self.trace(term);
+                let Some(operand) = other_side.value.clone() else {
+                    return other_side.missing("to exist");
                 };
+                subject.element = subject.element.or(other_side.element);
                 if is_positive
                     && let Some(found) = &subject.value
                     && let Some(difference) = first_difference(*operator, &operand, found)
                 {
+                    other_side.blame_difference(&difference);
+                    subject.element = subject.element.or(other_side.element);
                     return Evidence {
                         flaws: all_differences(*operator, &operand, found),
                         ..subject.differing(&difference)

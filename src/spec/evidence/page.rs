@@ -7,7 +7,7 @@ use crate::{
     spec::{
         ast::Operator,
         evaluate::{Evaluator, position},
-        plan::{PathStep, PathStepKind, Root, Term, TermKind, Test, TestKind},
+        term::{PathStep, PathStepKind, Root, Term, TermKind, Test, TestKind},
     },
     text::{count, is_blank, quote},
 };
@@ -54,7 +54,7 @@ impl<'v> Evaluator<'v> {
             TermKind::Test(subject, test) => (&**subject, Some(&**test)),
             _ => (term, None),
         };
-        let TermKind::Path(start, steps) = &subject.kind else {
+        let TermKind::Path(start, steps) = &subject.resolved().kind else {
             return evidence;
         };
         // With nothing to compare the page with, it is not the page that is wrong.
@@ -98,6 +98,7 @@ impl<'v> Evaluator<'v> {
             label: gist.clone(),
             found: gist,
             event: None,
+            element: None,
             help: None,
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     json::{List, ValueSet},
     spec::{
         evaluate::{Evaluator, first_repeat},
-        plan::{PathStepKind, Term, TermKind},
+        term::{PathStepKind, Term, TermKind},
     },
     text::count,
 };
@@ -74,6 +74,7 @@ impl<'v> Evaluator<'v> {
         evidence.message = format!("in {name}, {}", evidence.message);
         subject.blame_item(index);
         evidence.event = evidence.event.or(subject.event);
+        evidence.element = evidence.element.or(subject.element);
 
         evidence.flaws = self.flaws_of_items(list, condition, wanted);
         let truth = culprit.truth(condition);

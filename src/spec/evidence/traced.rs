@@ -8,10 +8,12 @@ use crate::{
     json::{Difference, List, Value},
     projection::origin,
     spec::{
+        element,
         evaluate::{Evaluator, position},
-        plan::{PathStep, PathStepKind, Term, TermKind},
+        term::{PathStep, PathStepKind, Term, TermKind},
     },
     text::{Span, clip, code_list, count, did_you_mean},
+    view::NodeId,
 };
 
 /// The most keys that are listed for an object which lacks a field.
@@ -24,6 +26,7 @@ pub(in crate::spec) struct Traced<'v> {
     span: Span,
     pub(super) value: Option<Value<'v>>,
     pub(super) event: Option<String>,
+    pub(super) element: Option<NodeId>,
     /// The items of the state that a list of values was made from.
     items: Option<List<'v>>,
     absence: Option<Absence>,
@@ -37,14 +40,46 @@ struct Absence {
 
 impl<'v> Evaluator<'v> {
     pub(super) fn trace(&self, term: &'v Term) -> Traced<'v> {
-        let name = as_code(&term.text);
-        match &term.kind {
-            TermKind::Path(start, steps) => Traced {
-                name,
-                ..self.trace_path(term, start, steps)
-            },
-            _ => Traced::new(name, term.span, self.value(term)),
+        let traced = match &term.kind {
+            TermKind::Path(start, steps) => self.trace_path(term, start, steps),
+            TermKind::Named(definition) => self.trace(&definition.term),
+            TermKind::ToNumber(inner) => self.trace_number(term, [&**inner]),
+            TermKind::Sum(operands) => self.trace_number(term, operands.iter().map(|(_, it)| it)),
+            _ => {
+                let mut traced = Traced::new(String::new(), term.span, self.value(term));
+                traced.items = traced.list();
+                traced
+            }
+        };
+        Traced {
+            name: as_code(&term.text),
+            span: term.span,
+            ..traced
         }
+    }
+
+    /// A number that is made from others comes from where they do, and is unknown if one is no number.
+    fn trace_number(
+        &self,
+        term: &'v Term,
+        operands: impl IntoIterator<Item = &'v Term>,
+    ) -> Traced<'v> {
+        let mut traced = Traced::new(String::new(), term.span, self.value(term));
+        for operand in operands {
+            let operand = self.trace(operand);
+            traced.event = traced.event.or(operand.event);
+            traced.element = traced.element.or(operand.element);
+            let absence = match operand.value {
+                Some(Value::Number(_)) => None,
+                Some(other) => Some(Absence {
+                    reason: Some(format!("{} is no number", other.preview())),
+                    help: None,
+                }),
+                None => operand.absence,
+            };
+            traced.absence = traced.absence.or(absence);
+        }
+        traced
     }
 
     /// Walks the first `steps` of a path, noting the event behind each value on the way.
@@ -54,8 +89,10 @@ impl<'v> Evaluator<'v> {
         start: &'v Term,
         steps: &'v [PathStep],
     ) -> Traced<'v> {
-        let mut traced = Traced::new(as_code(&start.text), path.span, self.value(start));
-        traced.items = traced.list();
+        let mut traced = Traced {
+            span: path.span,
+            ..self.trace(start)
+        };
         for step in steps {
             let Some(owner) = traced.value.take() else {
                 break;
@@ -78,6 +115,9 @@ impl<'v> Evaluator<'v> {
             }
             traced.name = name;
         }
+        if let Some(value) = &traced.value {
+            traced.element = element::node_of(value).or(traced.element);
+        }
         traced
     }
 }
@@ -89,6 +129,7 @@ impl<'v> Traced<'v> {
             span,
             value,
             event: None,
+            element: None,
             items: None,
             absence: None,
         }
@@ -106,6 +147,7 @@ impl<'v> Traced<'v> {
             },
             flaws: self.flaws(),
             event: self.event.clone(),
+            element: self.element,
             help: None,
         }
     }
@@ -150,9 +192,7 @@ impl<'v> Traced<'v> {
 
     /// Speaks only of the part of the value that differs.
     pub(super) fn differing(mut self, difference: &Difference) -> Evidence {
-        if let Some(index) = leading_index(&difference.path) {
-            self.blame_item(index);
-        }
+        self.blame_difference(difference);
         if !difference.path.is_empty() {
             self.name = self.name_with(&difference.path);
         }
@@ -161,6 +201,12 @@ impl<'v> Traced<'v> {
             value => format!("to be {value}"),
         };
         self.evidence(&expected, &difference.found)
+    }
+
+    pub(super) fn blame_difference(&mut self, difference: &Difference) {
+        if let Some(index) = leading_index(&difference.path) {
+            self.blame_item(index);
+        }
     }
 
     /// The name of a part of the value, such as `[2].status`.
@@ -174,15 +220,17 @@ impl<'v> Traced<'v> {
 
     /// Blames the event behind an item of the list, if there is one.
     pub(super) fn blame_item(&mut self, index: usize) {
-        if let Some(items) = &self.items
-            && let Some(item) = items.get(index)
-            && let Some(event) = origin(&item, None)
-        {
+        let Some(item) = self.items.as_ref().and_then(|items| items.get(index)) else {
+            return;
+        };
+        if let Some(event) = origin(&item, None) {
             self.event = Some(event.into());
         }
+        self.element = element::node_of(&item).or(self.element);
     }
 
     fn blame_step(&mut self, owner: &Value, step: &PathStepKind) {
+        self.element = element::node_of(owner).or(self.element);
         match (step, owner) {
             (PathStepKind::Field(field), _) => {
                 if let Some(event) = origin(owner, Some(field)) {
@@ -197,7 +245,10 @@ impl<'v> Traced<'v> {
             // The newest item is the likeliest to have changed these.
             (PathStepKind::Len | PathStepKind::Join(_), Value::List(list)) => {
                 if let Some(last) = list.len().checked_sub(1) {
+                    // Of elements, all that match are shown.
+                    let element = self.element;
                     self.blame_item(last);
+                    self.element = element;
                 }
             }
             _ => {}
@@ -215,6 +266,7 @@ impl Absence {
             (PathStepKind::Index(_), Value::List(list)) => {
                 format!("{owner_name} has {}", count(list.len(), "item"))
             }
+            (PathStepKind::Attribute(name), _) => format!("the element has no `{name}`"),
             _ => format!("{owner_name} is {}", owner.preview()),
         };
         Self {

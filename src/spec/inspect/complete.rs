@@ -1,9 +1,9 @@
 //! What could be typed at the cursor.
 
 use crate::{
-    contract::{Callback, Field, Part, Surface, Type},
+    contract::{Callback, Field, Part, Surface},
     spec::{
-        compile::{compile_snippet, waivable_names},
+        compile::{Compiled, waivable_names},
         grammar::Production,
         literal,
         note::{Access, Note},
@@ -43,8 +43,11 @@ pub(crate) enum Completions {
     EventIds { typed: usize },
 }
 
+/// Compiles a text in the place of the spec, so that it can `use` the same files.
+type Compile<'c> = dyn Fn(String) -> Compiled + 'c;
+
 /// What could be typed at the end of `before`, which is the spec up to the cursor.
-pub(crate) fn complete(before: &str) -> Completions {
+pub(crate) fn complete(before: &str, compile: &Compile) -> Completions {
     let probe = format!("{before}{CURSOR}");
     let line = match lines(&probe).pop() {
         Some(line) if line.text.ends_with(CURSOR) => line,
@@ -67,9 +70,12 @@ pub(crate) fn complete(before: &str) -> Completions {
         ["after"] | ["reject", _, "at"] | ["play", .., "after" | "at"] if is_in_string => {
             return Completions::EventIds { typed: typed.len() };
         }
-        ["dom" | "click"] if is_in_string => return in_selector(typed),
-        ["dom", _, "attr"] if is_in_string => plain(vocabulary().attributes.keys().copied()),
+        ["dom" | "click"] | [.., "dom", "("] if is_in_string => return in_selector(typed),
+        ["dom", _, "attr"] | [.., "attr", "("] if is_in_string => {
+            plain(vocabulary().attributes.keys().copied())
+        }
         [] => plain(KEYWORDS),
+        ["after"] => plain(["each"]),
         ["allow" | "reject"] => plain(waivable_names()),
         ["transport"] => plain(["offers"]),
         ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
@@ -83,17 +89,19 @@ pub(crate) fn complete(before: &str) -> Completions {
         ["click", _, "sends", "nothing"] => plain(["because"]),
         ["click", _, "calls"] => plain(Callback::ALL.map(Callback::name)),
         ["click", _, "calls", _] => plain(["where", "because"]),
-        ["expect" | "click", .., "==" | "!="]
+        ["expect" | "click" | "let" | "after", .., "==" | "!="]
             if last.text == CURSOR
-                && let Some(values) = usual_values(before) =>
+                && let Some(values) = usual_values(before, compile) =>
         {
             values
         }
-        ["expect" | "dom" | "click", ..] => match ask_checker(&line) {
-            Some(words) => words,
-            None if is_in_string => Vec::new(),
-            None => plain(PREDICATES.into_iter().chain(CONNECTIVES).chain(["because"])),
-        },
+        ["expect" | "dom" | "click", ..] | ["let", _, "=", ..] | ["after", "each", "(", ..] => {
+            match ask_checker(&probe, &line, compile) {
+                Some(words) => words,
+                None if is_in_string => Vec::new(),
+                None => plain(PREDICATES.into_iter().chain(CONNECTIVES).chain(["because"])),
+            }
+        }
         _ => Vec::new(),
     };
     Completions::Words {
@@ -103,8 +111,8 @@ pub(crate) fn complete(before: &str) -> Completions {
 }
 
 /// What would be offered if a string were opened at the cursor, with its quotes.
-fn usual_values(before: &str) -> Option<Vec<Completion>> {
-    match complete(&format!("{before}\"")) {
+fn usual_values(before: &str, compile: &Compile) -> Option<Vec<Completion>> {
+    match complete(&format!("{before}\""), compile) {
         Completions::Words { words, .. } if !words.is_empty() => {
             Some(plain(words.iter().map(|value| literal(&value.word))))
         }
@@ -113,9 +121,9 @@ fn usual_values(before: &str) -> Option<Vec<Completion>> {
 }
 
 /// `None` if no name or usual value can stand at the cursor, which is at the end of the line.
-fn ask_checker(line: &Line) -> Option<Vec<Completion>> {
-    let compiled = compile_snippet(format!("{}{}", line.text, ending(line)));
-    let end = line.text.len();
+fn ask_checker(probe: &str, line: &Line, compile: &Compile) -> Option<Vec<Completion>> {
+    let compiled = compile(format!("{probe}{}", ending(line)));
+    let end = probe.len();
     let cursor = compiled.sources[0].span(end - CURSOR.len()..end);
     let note = compiled.notes.iter().find(|it| it.span.contains(cursor))?;
     let mut words = choices(note);
@@ -132,6 +140,9 @@ fn ask_checker(line: &Line) -> Option<Vec<Completion>> {
 /// What closes the string and the brackets that a line leaves open.
 fn ending(line: &Line) -> String {
     let mut closers = Vec::new();
+    if line.first().text == "after" {
+        closers.push(" {");
+    }
     for token in &line.tokens {
         match token.text {
             "(" => closers.push(")"),
@@ -154,16 +165,35 @@ fn ending(line: &Line) -> String {
 
 /// What could stand in place of the name or string that a note is about.
 fn choices(note: &Note) -> Vec<Completion> {
-    let fields = note.owner.fields().iter().map(Completion::of_field);
-    let others = match (note.access, &note.owner, note.path) {
-        (Access::Member, owner, _) => plain(Helper::names_for(owner)),
-        (Access::Bare, Ty::Of(Type::Word(usual)), None) => plain(usual.iter().copied()),
-        (Access::Bare, Ty::Of(Type::Word(_)), Some(_)) => Vec::new(),
-        (Access::Bare, _, Some(_)) => plain(["events"]),
-        // Inside a helper.
-        (Access::Bare, _, None) => plain(["it", "state"]),
-    };
-    fields.chain(others).collect()
+    let mut words: Vec<_> = note
+        .owner
+        .fields()
+        .iter()
+        .map(Completion::of_field)
+        .collect();
+    match note.access {
+        Access::Member => words.extend(plain(Helper::names_for(&note.owner))),
+        Access::Word => {
+            let usual = note.owner.words().map_or(&[][..], |it| it.usual);
+            return plain(usual.iter().copied());
+        }
+        Access::Bare => {
+            words.extend(note.names.iter().map(|given| Completion {
+                word: given.text.clone(),
+                detail: given.ty().to_string(),
+            }));
+            if note.owner.is_state() {
+                words.extend(plain(["events"]));
+            } else {
+                words.extend(plain(["it", "state"]));
+            }
+            if note.owner.is_element() {
+                words.extend(plain(["attr"]));
+            }
+            words.extend(plain(["dom", "number"]));
+        }
+    }
+    words
 }
 
 /// `typed` is the selector up to the cursor.
@@ -177,7 +207,7 @@ fn in_selector(typed: &str) -> Completions {
         Vec::new()
     } else if let Some(name) = compared_attribute(head) {
         match vocabulary.attributes.get(name) {
-            Some(values) => plain(values.iter().copied()),
+            Some(values) => plain(values.usual.iter().copied()),
             None => Vec::new(),
         }
     } else if head.ends_with('[') {
@@ -220,6 +250,11 @@ fn plain(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::spec::compile_snippet;
+
+    fn complete(before: &str) -> Completions {
+        super::complete(before, &compile_snippet)
+    }
 
     #[track_caller]
     fn check(before: &str, replaced: &str, offered: &str, not_offered: &str) {
@@ -251,6 +286,60 @@ mod tests {
             "page",
         );
         check("click \"button:h", "h", "has-text", ".agent-tool-call");
+    }
+
+    #[test]
+    fn offers_the_names_that_can_be_seen() {
+        check(
+            "let answer = messages[0]\nexpect an",
+            "an",
+            "answer",
+            "event",
+        );
+        check(
+            "let answer = messages[0]\nexpect answer.te",
+            "te",
+            "text",
+            "answer",
+        );
+        check(
+            "case 'a' { let inner = 1 }\nlet outer = d",
+            "d",
+            "dom",
+            "inner",
+        );
+        check(
+            "expect graph.all(node => timeline.any(n",
+            "n",
+            "node",
+            "graph",
+        );
+        check("expect graph.all(node => node.n", "n", "nodeId", "node");
+        check("expect messages.all(state.ti", "ti", "timeline", "len");
+        check("after e", "e", "each", "expect");
+        check("after each (ev", "ev", "eventClass", "timeline");
+        check("after each (eventClass == 'to", "to", "tool.failed", "it");
+        check("after each (true) {\nexpect ev", "ev", "event", "it");
+        check("ev", "ev", "eventually", "event");
+    }
+
+    #[test]
+    fn offers_what_an_element_has() {
+        check(
+            "expect dom('.agent-to",
+            "agent-to",
+            "agent-tool-call",
+            "attr",
+        );
+        check("expect dom('a')[0].a", "a", "attr", "all");
+        check("expect dom('a').map(a", "a", "attr", "actions");
+        check("expect dom('a').map(attr('d", "d", "data-role", "dom");
+        check(
+            "expect dom('a').all(attr('data-tool-status') == 'f",
+            "f",
+            "failed",
+            "text",
+        );
     }
 
     #[test]

@@ -1,17 +1,20 @@
 //! What an editor asks about a place in a spec.
 
 mod complete;
+mod words;
 
 pub(crate) use complete::{Completion, Completions, complete};
+pub(crate) use words::word_at;
 
 use super::{
-    compile::compile_snippet,
     evaluate::Evaluator,
     grammar::Production,
-    plan::{Assertion, TermKind, When},
+    plan::{Check, Plan, When},
+    reach::Reach,
+    term::{Root, TermKind},
     token::lines,
 };
-use crate::view::Frame;
+use crate::{model::Event, text::Span, view::Frame};
 
 /// Of a longer list, an editor is shown only the newest items.
 const MAX_ITEMS: usize = 20;
@@ -23,21 +26,66 @@ pub(crate) enum Link {
     Event(String),
 }
 
-/// The value of a path, as JSON.
-pub(crate) fn value_of(path: &str, frame: &dyn Frame) -> Option<serde_json::Value> {
-    // Only a condition compiles, and a value of any type can be compared with `null`.
-    let compiled = compile_snippet(format!("expect ({path}\n) == null"));
-    if compiled.has_errors() {
+/// The check that a place in a spec belongs to, or whose `after each` it does.
+pub(crate) fn check_at(plan: &Plan, place: Span) -> Option<&Check> {
+    plan.checks.iter().find(|check| {
+        check.members().iter().any(|it| it.span.contains(place))
+            || matches!(&check.when, When::AfterEach(trigger) if trigger.span().contains(place))
+    })
+}
+
+/// What an editor shows of a path.
+pub(crate) enum Shown {
+    Value(serde_json::Value),
+    Absent,
+}
+
+/// The value of the path, or of the `let`, at `path`. `None` if it needs more than it is given.
+pub(crate) fn value_at(
+    plan: &Plan,
+    path: Span,
+    frame: &dyn Frame,
+    event: Option<&Event>,
+) -> Option<Shown> {
+    let mut terms = Vec::new();
+    let mut named = None;
+    if let Some(check) = check_at(plan, path) {
+        terms = check.assertion.terms();
+        if let When::AfterEach(trigger) = &check.when {
+            trigger.condition.gather(&mut terms);
+        }
+    } else {
+        let definition = plan.definitions.iter().find(|it| it.span.contains(path))?;
+        definition.term.gather(&mut terms);
+        named = Some(&definition.term);
+    }
+    // A term comes after those inside it, so the first is the smallest. A root is smaller than its field.
+    let around = terms
+        .iter()
+        .copied()
+        .find(|term| term.span.contains(path) && !matches!(term.kind, TermKind::Root(_)));
+    let term = around.or(named)?;
+    let mut inside = Vec::new();
+    term.gather(&mut inside);
+    let reads_event = inside
+        .iter()
+        .any(|it| matches!(it.kind, TermKind::Root(Root::Event)));
+    if Reach::of_terms(&inside).page || (reads_event && event.is_none()) {
         return None;
     }
-    let Assertion::Expect(comparison) = &compiled.plan.checks.first()?.assertion else {
-        return None;
+    let evaluator = Evaluator::new(frame, event, &When::End);
+    let value = match &term.kind {
+        TermKind::Path(start, steps) if around.is_some() => {
+            let wanted = steps.iter().take_while(|step| step.end <= path.len());
+            wanted.fold(evaluator.value(start), |value, step| {
+                evaluator.step(value?, &step.kind)
+            })
+        }
+        _ => evaluator.value(term),
     };
-    let TermKind::Test(path, _) = &comparison.kind else {
-        return None;
-    };
-    let value = Evaluator::new(frame, &When::End).value(path)?;
-    Some(value.newest(MAX_ITEMS).to_json())
+    Some(value.map_or(Shown::Absent, |it| {
+        Shown::Value(it.newest(MAX_ITEMS).to_json())
+    }))
 }
 
 /// What the string at an offset names. It reads tokens, so that it works in a broken statement too.
@@ -52,6 +100,7 @@ pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
         .unwrap_or_else(|_| string.text.trim_matches('\'').to_owned());
     match line.first().text {
         "use" | "fixture" => Some(Link::File(value)),
+        "after" if line.tokens.get(1)?.text == "each" => None,
         "after" | "reject" | "play" => Some(Link::Event(value)),
         _ => None,
     }
@@ -74,6 +123,7 @@ mod tests {
             Some(Link::Event("e1".into()))
         );
         assert_eq!(link("play cut after 'e|'"), Some(Link::Event("e".into())));
+        assert_eq!(link("after each (id == 'e|') {"), None);
         assert_eq!(link("u|se 'a'"), None);
         assert_eq!(link("case 'a|' {"), None);
     }

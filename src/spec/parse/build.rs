@@ -12,8 +12,8 @@ use crate::{
     json::{MAX_DEPTH, Number, Scanner},
     spec::{
         ast::{
-            Assertion, Expr, ExprKind, Fragment, Header, Operator, PathStep, PathStepKind, Query,
-            Sent, StatementKind, Str, Test, TestKind,
+            Argument, Assertion, Expr, ExprKind, Fragment, Header, Operator, PathStep,
+            PathStepKind, Query, Sent, Sign, StatementKind, Str, Test, TestKind,
         },
         grammar::Production,
     },
@@ -54,7 +54,18 @@ impl<'s> Builder<'s> {
                 StatementKind::Needs(parts.map(|part| self.fragment(&part)).collect())
             }
             Production::play => self.play(parts)?,
-            Production::after => block(Header::After(self.string(&parts.required())?)),
+            Production::definition => StatementKind::Let {
+                name: self.fragment(&parts.required()),
+                value: Box::new(self.expr(parts.required())?),
+            },
+            Production::after => {
+                if parts.eat(Production::EACH) {
+                    block(Header::AfterEach(Box::new(self.expr(parts.required())?)))
+                } else {
+                    block(Header::After(self.string(&parts.required())?))
+                }
+            }
+            Production::eventually => block(Header::Eventually),
             Production::case => block(Header::Case(self.string(&parts.required())?)),
             Production::always => block(Header::Always),
             _ => {
@@ -150,7 +161,10 @@ impl<'s> Builder<'s> {
         let Fragment { text, span } = self.fragment(&pair);
         let mut parts = Parts::of(pair.clone());
         let kind = match pair.as_rule() {
-            Production::condition | Production::conjunction | Production::operand
+            Production::condition
+            | Production::conjunction
+            | Production::sum
+            | Production::operand
                 if parts.remaining() == 1 =>
             {
                 return self.expr(parts.required());
@@ -162,6 +176,11 @@ impl<'s> Builder<'s> {
                 let start = self.expr(parts.required())?;
                 let steps = parts.map(|step| self.step(&pair, step));
                 ExprKind::Path(Box::new(start), steps.collect::<Parsed<_>>()?)
+            }
+            Production::sum => ExprKind::Sum(self.operands(parts)?),
+            Production::call => {
+                let name = self.fragment(&parts.required());
+                ExprKind::Call(name, self.argument(parts.required())?.map(Box::new))
             }
             Production::list => ExprKind::List(self.exprs(parts)?),
             Production::object => ExprKind::Object(self.members(parts)?),
@@ -186,6 +205,33 @@ impl<'s> Builder<'s> {
 
     fn optional_expr(&self, mut parts: Parts<'s>) -> Parsed<Option<Expr<'s>>> {
         parts.next().map(|part| self.expr(part)).transpose()
+    }
+
+    fn operands(&self, parts: Parts<'s>) -> Parsed<Vec<(Sign, Expr<'s>)>> {
+        let mut operands = Vec::new();
+        let mut sign = Sign::Plus;
+        for part in parts {
+            match (part.as_rule(), part.as_str()) {
+                (Production::sign, "+") => sign = Sign::Plus,
+                (Production::sign, _) => sign = Sign::Minus,
+                _ => operands.push((sign, self.expr(part)?)),
+            }
+        }
+        Ok(operands)
+    }
+
+    /// `None` if the parentheses are empty.
+    fn argument(&self, parentheses: Pair<'s>) -> Parsed<Option<Argument<'s>>> {
+        let mut item_name = None;
+        for part in Parts::of(parentheses) {
+            if part.as_rule() == Production::item_name {
+                item_name = Some(self.fragment(&Parts::of(part).required()));
+            } else {
+                let value = self.expr(part)?;
+                return Ok(Some(Argument { item_name, value }));
+            }
+        }
+        Ok(None)
     }
 
     fn members(&self, parts: Parts<'s>) -> Parsed<Vec<(Str<'s>, Expr<'s>)>> {
@@ -242,9 +288,7 @@ impl<'s> Builder<'s> {
                 };
                 PathStepKind::Index(index)
             }
-            (_, Some(arguments)) => {
-                PathStepKind::Call(word, self.optional_expr(Parts::of(arguments))?)
-            }
+            (_, Some(arguments)) => PathStepKind::Call(word, self.argument(arguments)?),
             (_, None) => PathStepKind::Member(word),
         };
         let path = path.as_str();

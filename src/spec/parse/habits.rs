@@ -15,9 +15,12 @@ const ODD_QUOTES: [&str; 5] = ["“", "”", "‘", "’", "`"];
 
 /// Refuses a line at the first token that has no place in any statement.
 pub(super) fn check(source: &Source, line: &Line) -> Parsed<()> {
-    for token in &line.tokens {
+    for (index, token) in line.tokens.iter().enumerate() {
         if ODD_QUOTES.contains(&token.text) {
             return Err(Box::new(odd_quotes(source, line, token)));
+        }
+        if is_in_its_place(token, &line.tokens[..index]) {
+            continue;
         }
         let Some((message, fix)) = message_and_fix(token) else {
             continue;
@@ -31,6 +34,19 @@ pub(super) fn check(source: &Source, line: &Line) -> Parsed<()> {
         return Err(Box::new(finding));
     }
     Ok(())
+}
+
+/// The first `=` of a `let`, or of what is meant as one, and the `=>` after the name of an item.
+fn is_in_its_place(token: &Token, before: &[Token]) -> bool {
+    match (token.text, before) {
+        ("=", [first, ..]) if matches!(first.text, "let" | "const" | "var") => {
+            before.iter().all(|earlier| earlier.text != "=")
+        }
+        ("=>", [.., helper, open, name]) => {
+            helper.kind == Production::name && open.text == "(" && name.kind == Production::name
+        }
+        _ => false,
+    }
 }
 
 fn message_and_fix(token: &Token) -> Option<(&'static str, Option<&'static str>)> {
@@ -47,10 +63,11 @@ fn message_and_fix(token: &Token) -> Option<(&'static str, Option<&'static str>)
         "&&" => ("`&&` is written `and`", Some("and")),
         "||" => ("`||` is written `or`", Some("or")),
         "!" => ("`!` is written `not`", Some("not ")),
+        "*" | "%" => ("the only arithmetic is `+` and `-`", None),
         "//" => ("a comment starts with `#`", Some("#")),
         ";" => ("a statement ends at its line break, without `;`", Some("")),
         "=>" => (
-            "there are no lambdas: inside `where`, `map`, `all` and `any`, a bare name is a field of the item",
+            "`=>` follows the one name of an item, as in `.all(call => call.status == \"failed\")`",
             None,
         ),
         _ => return None,

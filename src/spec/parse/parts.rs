@@ -5,9 +5,11 @@ use crate::spec::grammar::Production;
 pub(super) type Pair<'s> = pest::iterators::Pair<'s, Production>;
 
 /// These have names only so that a syntax error can say which one is missing.
-const SILENT: [Production; 26] = [
+const SILENT: [Production; 30] = [
     Production::comma,
     Production::colon,
+    Production::equals,
+    Production::open_paren,
     Production::open_block,
     Production::close_brace,
     Production::close_bracket,
@@ -23,6 +25,8 @@ const SILENT: [Production; 26] = [
     Production::PLAY,
     Production::AFTER,
     Production::ALWAYS,
+    Production::EVENTUALLY,
+    Production::LET,
     Production::CASE,
     Production::BECAUSE,
     Production::EXPECT,

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What a message calls the productions that are no keywords, in the order in which it lists them.
-const PHRASES: [(&[Production], &str); 15] = [
+const PHRASES: [(&[Production], &str); 17] = [
     (
         &[Production::test, Production::comparison],
         "a comparison or predicate",
@@ -21,6 +21,7 @@ const PHRASES: [(&[Production], &str); 15] = [
     (
         &[
             Production::operand,
+            Production::sum,
             Production::negation,
             Production::condition,
             Production::conjunction,
@@ -44,6 +45,8 @@ const PHRASES: [(&[Production], &str); 15] = [
     ),
     (&[Production::comma], "`,`"),
     (&[Production::colon], "`:`"),
+    (&[Production::equals], "`=`"),
+    (&[Production::open_paren], "`(`"),
     (&[Production::open_block], "`{`"),
     (&[Production::close_brace], "`}`"),
     (&[Production::close_bracket], "`]`"),
@@ -66,7 +69,8 @@ pub(super) fn explain(source: &Source, line: &Line, error: &Error<Production>) -
     let (InputLocation::Pos(in_line) | InputLocation::Span((in_line, _))) = error.location;
     let offset = first.start + in_line;
     if let Some(found) = line.tokens.iter().find(|token| token.end() > offset) {
-        return unexpected(found, source.span_of(found.text), expected);
+        let finding = unexpected(found, source.span_of(found.text), expected);
+        return finding.help(advice(line));
     }
     let message = format!(
         "the statement ends too early: expected {}",
@@ -75,21 +79,39 @@ pub(super) fn explain(source: &Source, line: &Line, error: &Error<Production>) -
     syntax_error(&message, source.span_of(line.last().text), "after this")
 }
 
+/// For the slips that show in a statement's first words.
+fn advice(line: &Line) -> Option<String> {
+    let words: Vec<_> = line.tokens.iter().take(3).map(|it| it.text).collect();
+    let advice = match words[..] {
+        ["dom", "(", _] => "`dom(…)` is a value. Start the statement with `expect`.",
+        ["after", "each", next] if next != "(" => {
+            "Put a condition in parentheses: `after each (eventClass == \"tool.failed\") {`."
+        }
+        ["after", "(", _] => "For a condition, write `after each (…) {`.",
+        ["let", _, next] if next != "=" => {
+            "Write `let NAME = …`, with a name of letters, digits and `_`."
+        }
+        _ => return None,
+    };
+    Some(advice.into())
+}
+
 fn unknown_statement(word: Fragment) -> Finding {
     let message = format!("a statement cannot start with `{}`", clip(word.text, 40));
     let finding = syntax_error(&message, word.span, "not a statement");
     let meant = match word.text {
         "assert" => Some("expect"),
         "import" | "include" => Some("use"),
+        "const" | "var" => Some("let"),
         "test" | "describe" => Some("case"),
         "require" | "requires" => Some("needs"),
         other => nearest(other, KEYWORDS),
     };
     let help = match word.text {
-        "and" | "or" | "because" | "." => {
+        "and" | "or" | "because" | "." | "+" | "-" => {
             "To go on over a line break, break the line inside parentheses.".into()
         }
-        "{" => "Put the `{` on the line of its `after`, `always` or `case`.".into(),
+        "{" => "Put the `{` on the line of its `after`, `always`, `eventually` or `case`.".into(),
         _ if meant.is_some() => return finding.suggest(meant),
         _ => format!("A statement starts with {}.", code_list(KEYWORDS, "or")),
     };

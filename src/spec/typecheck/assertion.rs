@@ -2,14 +2,14 @@
 
 use super::{Checker, unknown_name};
 use crate::{
-    contract::{Callback, Type},
+    contract::Callback,
     finding::{Finding, Rule},
     spec::{
         ast::{self, Fragment, Sent},
-        plan::{Assertion, Query, Test},
+        plan::{Assertion, Query},
+        term::Test,
         types::Ty,
     },
-    view::vocabulary,
 };
 
 impl Checker<'_> {
@@ -40,7 +40,6 @@ impl Checker<'_> {
                 })
             }
             ast::Assertion::Sends { selector, sent } => {
-                self.is_about_page = true;
                 self.has_request = true;
                 let sent = match sent {
                     Sent::Nothing => Sent::Nothing,
@@ -70,17 +69,9 @@ impl Checker<'_> {
             ast::Query::Count(test) => Query::Count(self.element_test("count", &Ty::NUMBER, test)),
             ast::Query::Text(test) => Query::Text(self.element_test("text", &Ty::STRING, test)),
             ast::Query::Attribute(name, test) => {
-                self.attribute_name(name);
-                let usual_values = vocabulary().attributes.get(name.value.as_str());
-                let ty = Ty::Of(Type::Word(usual_values.map_or(&[], Vec::as_slice)));
+                let ty = self.attribute_type(name);
                 let subject = Fragment::new(self.source, name.text.trim_matches(['"', '\'']));
-                let findings_before = self.findings.len();
                 let test = self.test(subject, &ty, test);
-                if usual_values.is_some() {
-                    let is_typo = |finding: &mut Finding| finding.rule == Rule::ProbableTypo;
-                    let typos = self.findings.extract_if(findings_before.., is_typo);
-                    self.dom_typos.extend(typos);
-                }
                 Query::Attribute(name.value.to_ascii_lowercase(), test)
             }
         }

@@ -6,7 +6,9 @@ use crate::{
     finding::{Finding, Rule},
     spec::{
         ast::{Fragment, Str},
+        names::Meaning,
         note::Access,
+        term::Member,
         types::{Kind, Ty},
     },
     text::{Span, code_list, nearest},
@@ -30,7 +32,17 @@ impl<'n> FieldName<'n> {
         }
     }
 
-    /// A string in brackets, or the key of an object.
+    /// The key of an object.
+    pub(super) fn of_member(member: &'n Member) -> Self {
+        Self {
+            name: &member.key,
+            span: member.key_span,
+            access: Access::Member,
+            is_quoted: member.is_key_quoted,
+        }
+    }
+
+    /// A string in brackets.
     pub(super) fn key(key: &'n Str) -> Self {
         Self {
             name: &key.value,
@@ -86,7 +98,17 @@ impl Checker<'_> {
             ));
         }
         if field.access == Access::Bare {
-            if self.item.is_some() && (Ty::STATE.field(name).is_some() || name == "events") {
+            if let Some(path) = self.path_from_named_item(name) {
+                return Some(format!("Write `{path}`."));
+            }
+            if name == "event" {
+                return Some(
+                    "Only `after each` has an `event`. The newest is `events[-1]`.".into(),
+                );
+            }
+            if self.implied_item().is_some()
+                && (Ty::STATE.field(name).is_some() || name == "events")
+            {
                 return Some(format!(
                     "Here a bare name is a field of the item. For the state's, write `state.{name}`."
                 ));
@@ -113,18 +135,32 @@ impl Checker<'_> {
         }
     }
 
-    fn name_meant_by(&self, owner: &Ty, field: &FieldName) -> Option<&'static str> {
-        let mut known: Vec<_> = owner.fields().iter().map(|it| it.name).collect();
+    /// What a bare name would have stood for, if an item had no name.
+    fn path_from_named_item(&self, name: &str) -> Option<String> {
+        self.names.iter().find_map(|given| match &given.meaning {
+            Meaning::Item { .. } if name == "it" => Some(given.text.clone()),
+            Meaning::Item { .. } | Meaning::Event if given.ty().field(name).is_some() => {
+                Some(format!("{}.{name}", given.text))
+            }
+            _ => None,
+        })
+    }
+
+    fn name_meant_by(&self, owner: &Ty, field: &FieldName) -> Option<&str> {
+        let mut known: Vec<&str> = owner.fields().iter().map(|it| it.name).collect();
         match field.access {
-            Access::Member => known.extend(Helper::names_for(owner)),
-            Access::Bare if self.item.is_none() => {
+            Access::Member => known.extend(Helper::names_for(owner).map(|name| -> &str { name })),
+            Access::Bare if self.implied_item().is_none() => {
                 known.push("events");
                 if self.has_request {
                     known.push("request");
                 }
                 known.extend(["page", "requests"]);
             }
-            Access::Bare => {}
+            Access::Bare | Access::Word => {}
+        }
+        if field.access == Access::Bare {
+            known.extend(self.names.iter().map(|given| given.text.as_str()));
         }
         if matches!(field.name, "length" | "size" | "count") && known.contains(&"len") {
             return Some("len");

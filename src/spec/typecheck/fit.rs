@@ -5,11 +5,11 @@ use crate::{
     contract::Type,
     finding::{Finding, Rule},
     spec::{
-        ast::{Expr, ExprKind, Str},
         note::{Access, Note},
+        term::{Member, Term, TermKind},
         types::{Kind, Ty},
     },
-    text::{one_typo_from, quote},
+    text::{Span, code_list, one_typo_from, quote},
 };
 
 /// How closely two values must agree.
@@ -21,46 +21,53 @@ pub(super) enum Likeness {
 }
 
 impl Checker<'_> {
-    /// Holds `expr`, which has been checked, to the type `wanted`. A message calls the other side `name`.
-    pub(super) fn fit(&mut self, expr: &Expr, wanted: &Ty, name: &str, likeness: Likeness) {
-        let given = self.type_of(expr);
+    /// Holds a term to the type `wanted`. A message calls the other side `name`.
+    pub(super) fn fit(&mut self, term: &Term, wanted: &Ty, name: &str, likeness: Likeness) {
+        let given = &term.ty;
+        let written = term.resolved();
         // A list literal is held to it item by item, which gives a finer message.
-        let are_lists = wanted.kind() == Kind::List && matches!(expr.kind, ExprKind::List(_));
+        let are_lists = wanted.kind() == Kind::List && matches!(written.kind, TermKind::List(_));
         let are_objects = wanted.kind() == Kind::Object && given.kind() == Kind::Object;
         let may_be_subset = are_objects && likeness == Likeness::Subset;
-        if !(could_equal(wanted, &given) || are_lists || may_be_subset) {
-            self.misfit(expr, wanted, name);
+        if !(could_equal(wanted, given) || are_lists || may_be_subset) {
+            self.misfit(term, wanted, name);
             return;
         }
-        match &expr.kind {
-            ExprKind::Literal(serde_json::Value::String(word)) => {
-                self.fit_word(expr, word, wanted, name);
+        match &written.kind {
+            TermKind::Literal(serde_json::Value::String(word)) => {
+                self.fit_word(written.span, word, wanted, name);
             }
-            ExprKind::List(items) => {
+            TermKind::List(items) => {
+                let name = format!("an item of {name}");
                 for item in items {
-                    self.fit(item, &wanted.item(), "each item", Likeness::Equal);
+                    self.fit(item, &wanted.item(), &name, Likeness::Equal);
                 }
             }
-            ExprKind::Object(members) => {
+            TermKind::Object(members) => {
                 self.fit_members(members, wanted, name, likeness);
                 if likeness == Likeness::Equal {
-                    self.require_fields(expr, members, wanted);
+                    self.require_fields(written, members, wanted);
                 }
             }
             _ => {}
         }
     }
 
-    fn misfit(&mut self, expr: &Expr, wanted: &Ty, name: &str) {
-        let given = self.type_of(expr);
+    fn misfit(&mut self, term: &Term, wanted: &Ty, name: &str) {
+        let given = &term.ty;
+        let is_literal = matches!(term.kind, TermKind::Literal(_) | TermKind::Number(_));
         let help = match (wanted.kind(), given.kind()) {
-            (Kind::Number | Kind::Bool, Kind::String) => Some("Remove the quotes."),
-            (Kind::String, Kind::Number | Kind::Bool) => Some("Put it in quotes."),
+            (Kind::Number | Kind::Bool, Kind::String) if is_literal => Some("Remove the quotes."),
+            (Kind::String, Kind::Number | Kind::Bool) if is_literal => Some("Put it in quotes."),
+            (Kind::String, Kind::Number) | (Kind::Number, Kind::String) => Some(
+                "`number(…)` reads the number in a string: `expect number(dom(\"…\")[0].attr(\"…\")) == …`.",
+            ),
+            (Kind::Object, Kind::String) if wanted.is_element() => Some("Compare its `.text`."),
             (Kind::List, Kind::Number) => Some("For the number of items, write `.len`."),
             (Kind::List, _) => Some("Pick an item, as in `[0]`, or compare with a list."),
             _ => None,
         };
-        let written = as_code(expr.text);
+        let written = as_code(&term.text);
         // Two lists would both be described as "a list".
         let message = if wanted.kind() == given.kind() {
             format!("{name} is a {wanted}, but {written} is a {given}")
@@ -71,53 +78,53 @@ impl Checker<'_> {
                 given.described()
             )
         };
-        self.mismatch(message, expr.span, &given, help);
+        self.mismatch(message, term.span, given, help);
     }
 
-    /// Warns of a string that just misses one of the type's usual values.
-    fn fit_word(&mut self, expr: &Expr, word: &str, wanted: &Ty, name: &str) {
-        let Ty::Of(Type::Word(usual)) = wanted else {
+    /// Warns of a string that the type cannot be, or that just misses one of its usual values.
+    fn fit_word(&mut self, span: Span, word: &str, wanted: &Ty, name: &str) {
+        let Some(words) = wanted.words() else {
             return;
         };
-        self.notes.push(Note {
-            span: expr.span,
-            owner: wanted.clone(),
-            ty: wanted.clone(),
-            access: Access::Bare,
-            path: None,
-        });
-        if let Some(meant) = one_typo_from(word, usual) {
+        self.notes.push(Note::new(
+            span,
+            Access::Word,
+            wanted.clone(),
+            wanted.clone(),
+        ));
+        let finding = if let Some(meant) = one_typo_from(word, words.usual) {
             let message = format!("{} is not a usual value of {name}", quote(word));
-            let finding = Finding::warning(Rule::ProbableTypo, message)
-                .at(expr.span, "probably a typo")
-                .suggest(Some(&quote(meant)));
+            Finding::warning(Rule::ProbableTypo, message)
+                .at(span, "probably a typo")
+                .suggest(Some(&quote(meant)))
+        } else if !words.is_open && !words.usual.contains(&word) {
+            impossible_value(name, word, words.usual, span)
+        } else {
+            return;
+        };
+        if matches!(wanted, Ty::Attribute(_)) {
+            self.dom_typos.push(finding);
+        } else {
             self.findings.push(finding);
         }
     }
 
-    fn fit_members(
-        &mut self,
-        members: &[(Str, Expr)],
-        wanted: &Ty,
-        name: &str,
-        likeness: Likeness,
-    ) {
-        for (key, value) in members {
-            let field = self.field(name, wanted, &FieldName::key(key));
-            self.notes.push(Note {
-                span: key.span,
-                owner: wanted.clone(),
-                ty: field.clone(),
-                access: Access::Member,
-                path: None,
-            });
-            self.fit(value, &field, &as_code(&key.value), likeness);
+    fn fit_members(&mut self, members: &[Member], wanted: &Ty, name: &str, likeness: Likeness) {
+        for member in members {
+            let field = self.field(name, wanted, &FieldName::of_member(member));
+            self.notes.push(Note::new(
+                member.key_span,
+                Access::Member,
+                wanted.clone(),
+                field.clone(),
+            ));
+            self.fit(&member.value, &field, &as_code(&member.key), likeness);
         }
     }
 
     /// An object that leaves out a field which is always there equals nothing, so its negation would always hold.
-    fn require_fields(&mut self, object: &Expr, members: &[(Str, Expr)], wanted: &Ty) {
-        let is_given = |name: &str| members.iter().any(|(key, _)| key.value == name);
+    fn require_fields(&mut self, object: &Term, members: &[Member], wanted: &Ty) {
+        let is_given = |name: &str| members.iter().any(|member| member.key == name);
         let mut fields = wanted.fields().iter();
         let Some(missing) = fields.find(|field| field.is_required && !is_given(field.name)) else {
             return;
@@ -145,4 +152,14 @@ fn could_equal(a: &Ty, b: &Ty) -> bool {
         (Kind::List, Kind::List) => could_equal(&a.item(), &b.item()),
         (a, b) => a == b,
     }
+}
+
+/// A test for such a word always gives the same answer.
+pub(super) fn impossible_value(name: &str, word: &str, values: &[&str], span: Span) -> Finding {
+    Finding::warning(
+        Rule::ImpossibleValue,
+        format!("{name} is never {}", quote(word)),
+    )
+    .at(span, "so this tests nothing")
+    .help(format!("Its values are {}.", code_list(values, "and")))
 }

@@ -5,8 +5,8 @@ use crate::{
     contract::Type,
     finding::{Finding, Rule},
     spec::{
-        ast::{self, Expr, Fragment},
-        plan::{PathStepKind, Term},
+        ast::{self, Argument, Expr, Fragment},
+        term::{PathStepKind, Term},
         types::{Kind, Ty},
     },
     text::{Span, code_list, nearest},
@@ -26,10 +26,11 @@ pub(in crate::spec) enum Helper {
     Join,
     Distinct,
     Occurrences,
+    Attribute,
 }
 
 impl Helper {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Len,
         Self::Where,
         Self::Map,
@@ -38,6 +39,7 @@ impl Helper {
         Self::Join,
         Self::Distinct,
         Self::Occurrences,
+        Self::Attribute,
     ];
 
     pub(super) fn named(name: &str) -> Option<Self> {
@@ -48,7 +50,7 @@ impl Helper {
     pub(in crate::spec) fn names_for(owner: &Ty) -> impl Iterator<Item = &'static str> {
         Self::ALL
             .into_iter()
-            .filter(|helper| owner.may_be(helper.kinds()))
+            .filter(|helper| helper.suits(owner))
             .map(Self::name)
     }
 
@@ -62,20 +64,21 @@ impl Helper {
             Self::Join => "join",
             Self::Distinct => "distinct",
             Self::Occurrences => "occurrences",
+            Self::Attribute => "attr",
         }
     }
 
-    /// The kinds of value that it works on.
-    fn kinds(self) -> &'static [Kind] {
+    fn suits(self, owner: &Ty) -> bool {
         match self {
-            Self::Len | Self::Occurrences => &[Kind::List, Kind::String],
-            _ => &[Kind::List],
+            Self::Len | Self::Occurrences => owner.may_be(&[Kind::List, Kind::String]),
+            Self::Attribute => owner.is_element(),
+            _ => owner.may_be(&[Kind::List]),
         }
     }
 
     /// `len` also counts the keys of an object, unless its type fixes them.
     fn works_on(self, owner: &Ty) -> bool {
-        owner.may_be(self.kinds()) || (self == Self::Len && matches!(owner, Ty::Of(Type::Map(_))))
+        self.suits(owner) || (self == Self::Len && matches!(owner, Ty::Of(Type::Map(_))))
     }
 }
 
@@ -88,7 +91,10 @@ impl Checker<'_> {
         step: &ast::PathStep,
     ) -> (PathStepKind, Ty) {
         if !helper.works_on(owner) {
-            self.wrong_owner(helper, owner, step.owner);
+            // What could not be checked has had its error.
+            if owner.kind() != Kind::Any || !self.has_errors() {
+                self.wrong_owner(helper, owner, step.owner);
+            }
             return BROKEN;
         }
         let checked = match (helper, &step.kind) {
@@ -96,13 +102,17 @@ impl Checker<'_> {
             (Helper::Distinct, ast::PathStepKind::Member(_)) => {
                 Some((PathStepKind::Distinct, Ty::BOOL))
             }
-            (_, ast::PathStepKind::Call(_, Some(argument))) => self.call(helper, owner, argument),
-            _ => None,
+            (_, ast::PathStepKind::Call(_, Some(argument)))
+                if !matches!(helper, Helper::Len | Helper::Distinct) =>
+            {
+                self.call(helper, owner, argument)
+            }
+            _ => {
+                self.findings.push(wrong_form(helper, step.span));
+                None
+            }
         };
-        checked.unwrap_or_else(|| {
-            self.findings.push(wrong_form(helper, step.span));
-            BROKEN
-        })
+        checked.unwrap_or(BROKEN)
     }
 
     pub(super) fn unknown_helper(&mut self, name: Fragment) {
@@ -112,6 +122,7 @@ impl Checker<'_> {
             "filter" | "find" => Some("where"),
             "every" => Some("all"),
             "some" => Some("any"),
+            "getAttribute" | "attribute" => Some("attr"),
             other => nearest(other, helpers),
         };
         let predicate = match name.text {
@@ -127,8 +138,13 @@ impl Checker<'_> {
         self.findings.push(finding);
     }
 
-    /// `None` if the helper takes no argument.
-    fn call(&mut self, helper: Helper, owner: &Ty, argument: &Expr) -> Option<(PathStepKind, Ty)> {
+    /// `None` if the argument is wrong, which a finding then says.
+    fn call(
+        &mut self,
+        helper: Helper,
+        owner: &Ty,
+        argument: &Argument,
+    ) -> Option<(PathStepKind, Ty)> {
         Some(match helper {
             Helper::Len | Helper::Distinct => return None,
             Helper::Where => {
@@ -136,7 +152,8 @@ impl Checker<'_> {
                 (PathStepKind::Where(condition), Ty::list_of(owner.item()))
             }
             Helper::Map => {
-                let (term, item) = self.for_item(owner, argument, Self::expr);
+                let term = self.for_item(owner, argument, Self::expr);
+                let item = term.ty.clone();
                 (PathStepKind::Map(term), Ty::list_of(item))
             }
             Helper::All => {
@@ -147,41 +164,33 @@ impl Checker<'_> {
                 let condition = self.for_item(owner, argument, Self::condition);
                 (PathStepKind::Any(condition), Ty::BOOL)
             }
-            Helper::Join => (PathStepKind::Join(self.joint(owner, argument)), Ty::STRING),
+            Helper::Attribute => self.attribute(argument)?,
+            Helper::Join => {
+                let joint = self.without_item(argument)?;
+                (PathStepKind::Join(self.joint(owner, joint)), Ty::STRING)
+            }
             Helper::Occurrences => {
                 let wanted = match owner.kind() {
                     Kind::String => Ty::STRING,
                     _ => owner.item(),
                 };
-                let (term, _) = self.expr(argument);
-                self.fit(
-                    argument,
-                    &wanted,
-                    "what `.occurrences` takes",
-                    Likeness::Equal,
-                );
+                let value = self.without_item(argument)?;
+                let term = self.expr(value);
+                self.fit(&term, &wanted, "what `.occurrences` takes", Likeness::Equal);
                 (PathStepKind::Occurrences(term), Ty::NUMBER)
             }
         })
     }
 
-    /// Checks an argument whose bare names belong to an item of `list`.
-    fn for_item<T>(&mut self, list: &Ty, argument: &Expr, check: fn(&mut Self, &Expr) -> T) -> T {
-        let outer = self.item.replace(list.item());
-        let checked = check(self, argument);
-        self.item = outer;
-        checked
-    }
-
     /// The argument of `join`.
     fn joint(&mut self, list: &Ty, argument: &Expr) -> Term {
-        let (term, given) = self.expr(argument);
-        self.fit(argument, &Ty::STRING, "what `.join` takes", Likeness::Equal);
+        let term = self.expr(argument);
+        self.fit(&term, &Ty::STRING, "what `.join` takes", Likeness::Equal);
         if !list.item().may_be(&[Kind::String, Kind::Number]) {
             let found = list.item().described();
             let message = format!("`.join` needs strings, but each item is {found}");
             let help = "Pick a field first, as in `.map(text).join(\"\")`.";
-            self.mismatch(message, argument.span, &given, Some(help));
+            self.mismatch(message, argument.span, &term.ty, Some(help));
         }
         term
     }
@@ -200,6 +209,9 @@ impl Checker<'_> {
             .map(|field| field.name)
             .collect();
         let help = match lists[..] {
+            _ if helper == Helper::Attribute && owner.item().is_element() => {
+                Some("Pick an element, as in `[0].attr(…)`, or write `.map(attr(…))`.".into())
+            }
             [] => None,
             _ => Some(format!("Its lists are {}.", code_list(lists, "and"))),
         };

@@ -1,20 +1,24 @@
-//! Checks an assertion against the types of the state, and lowers it for the plan.
+//! Checks a statement against the types of the state, and lowers it for the plan.
 
 mod assertion;
 mod field;
 mod fit;
+mod function;
 mod helper;
 mod path;
+mod scope;
 mod selector;
+mod sum;
 mod test;
 
 pub(super) use helper::Helper;
 
 use super::{
     ast::{Expr, ExprKind, Fragment, Str},
+    names::Names,
     note::Note,
     parse::syntax_error,
-    plan::{Term, TermKind},
+    term::{Extent, Member, Term, TermKind},
     types::{Kind, Ty},
 };
 use crate::{
@@ -23,49 +27,61 @@ use crate::{
     text::{Source, Span, clip, code_list, nearest},
 };
 
-/// Checks one assertion. It goes on after an error, so that one run reports them all.
+/// Stands for an expression that has an error. Such a plan is never run.
+const BROKEN: (TermKind, Ty) = (TermKind::Literal(serde_json::Value::Null), Ty::ANY);
+
+/// Checks one statement. It goes on after an error, so that one run reports them all.
 pub(super) struct Checker<'c> {
     source: &'c Source,
     findings: &'c mut Vec<Finding>,
+    /// How many of them are of earlier statements.
+    findings_before: usize,
     notes: &'c mut Vec<Note>,
-    /// The item that bare names belong to, inside `where`, `map`, `all` and `any`.
-    item: Option<Ty>,
+    names: Names,
+    /// The item of each `where`, `map`, `all` and `any` around here, the outermost first.
+    items: Vec<scope::Item>,
+    /// The place in `items` of the outermost one that the expression at hand has read so far.
+    outermost_read: Option<usize>,
     /// The type of `args`, in the condition of a `click`.
     arguments: Option<Ty>,
     /// Whether there is a `request`, as in the condition of `click … sends`.
     has_request: bool,
-    /// Whether the assertion asks what only a page can answer.
-    pub is_about_page: bool,
-    /// The warnings of words that nearly are those of the DOM contract. They are not in `findings`.
+    /// How many expressions are around here.
+    depth: usize,
+    /// Of the statement so far.
+    extent: Extent,
+    /// The warnings of words that are not those of the DOM contract. They are not in `findings`.
     pub dom_typos: Vec<Finding>,
-    /// The type of each expression so far.
-    types: foldhash::HashMap<Span, Ty>,
 }
 
 impl<'c> Checker<'c> {
     pub(super) fn new(
         source: &'c Source,
+        names: Names,
         findings: &'c mut Vec<Finding>,
         notes: &'c mut Vec<Note>,
     ) -> Self {
         Self {
             source,
+            findings_before: findings.len(),
             findings,
             notes,
-            item: None,
+            names,
+            items: Vec::new(),
+            outermost_read: None,
             arguments: None,
             has_request: false,
-            is_about_page: false,
+            depth: 0,
+            extent: Extent::default(),
             dom_typos: Vec::new(),
-            types: foldhash::HashMap::default(),
         }
     }
 
     /// An expression that must be true or false.
     fn condition(&mut self, expr: &Expr) -> Term {
-        let (term, ty) = self.expr(expr);
-        if !ty.may_be(&[Kind::Bool]) {
-            let help = match ty.kind() {
+        let term = self.expr(expr);
+        if !term.ty.may_be(&[Kind::Bool]) {
+            let help = match term.ty.kind() {
                 Kind::Number => "Compare it, as in `… == 3`.",
                 Kind::List => "Say what should hold of it, as in `….len > 0`.",
                 _ => "Compare it, or write `… exists`.",
@@ -73,9 +89,9 @@ impl<'c> Checker<'c> {
             let message = format!(
                 "a condition must be true or false, but {} is {}",
                 as_code(expr.text),
-                ty.described()
+                term.ty.described()
             );
-            self.mismatch(message, expr.span, &ty, Some(help));
+            self.mismatch(message, expr.span, &term.ty, Some(help));
         }
         term
     }
@@ -84,50 +100,80 @@ impl<'c> Checker<'c> {
         exprs.iter().map(|expr| self.condition(expr)).collect()
     }
 
-    fn expr(&mut self, expr: &Expr) -> (Term, Ty) {
+    fn expr(&mut self, expr: &Expr) -> Term {
+        let read_before = self.outermost_read.take();
+        self.depth += 1;
+        self.extent.terms += 1;
+        self.extent.depth = self.extent.depth.max(self.depth);
         let (kind, ty) = match &expr.kind {
             ExprKind::Literal(value) => (TermKind::Literal(value.clone()), literal_type(value)),
             ExprKind::Number(number) => (TermKind::Number(number.clone()), Ty::NUMBER),
             ExprKind::List(items) => self.list(items),
             ExprKind::Object(members) => (self.object(members), Ty::Of(Type::Map(&Type::Any))),
             ExprKind::Name => self.path(expr, expr, &[]),
+            ExprKind::Call(name, argument) => self.function(expr, *name, argument.as_deref()),
+            ExprKind::Sum(operands) => self.sum(expr, operands),
             ExprKind::Path(start, steps) => self.path(expr, start, steps),
             ExprKind::Test(subject, test) => (self.tested_expr(subject, test), Ty::BOOL),
             ExprKind::Not(inner) => (TermKind::Not(Box::new(self.condition(inner))), Ty::BOOL),
             ExprKind::And(parts) => (TermKind::And(self.conditions(parts)), Ty::BOOL),
             ExprKind::Or(parts) => (TermKind::Or(self.conditions(parts)), Ty::BOOL),
         };
-        self.types.insert(expr.span, ty.clone());
-        (term(expr, kind), ty)
+        self.depth -= 1;
+        let term = self.term(expr.fragment(), kind, ty);
+        if let Some(level) = read_before {
+            self.note_read(level);
+        }
+        term
+    }
+
+    /// The term for the expression at hand, or for as much of it as has been checked.
+    fn term(&self, written: Fragment, kind: TermKind, ty: Ty) -> Term {
+        Term {
+            text: written.text.into(),
+            span: written.span,
+            kind,
+            ty,
+            reads_an_item: self.has_read_an_item(),
+        }
     }
 
     /// Items of several kinds make a list of anything.
     fn list(&mut self, items: &[Expr]) -> (TermKind, Ty) {
-        let (terms, types): (Vec<_>, Vec<_>) = items.iter().map(|item| self.expr(item)).unzip();
-        let item = match &types[..] {
-            [first, rest @ ..] if rest.iter().all(|ty| ty.kind() == first.kind()) => first.clone(),
+        let terms: Vec<_> = items.iter().map(|item| self.expr(item)).collect();
+        let item = match &terms[..] {
+            [only] => only.ty.clone(),
+            [first, rest @ ..] if rest.iter().all(|it| it.ty.kind() == first.ty.kind()) => {
+                first.ty.without_words()
+            }
             _ => Ty::ANY,
         };
         (TermKind::List(terms), Ty::list_of(item))
     }
 
-    fn object(&mut self, members: &[(Str, Expr)]) -> TermKind {
+    fn object(&mut self, written: &[(Str, Expr)]) -> TermKind {
         let mut seen = foldhash::HashSet::default();
-        let mut terms = Vec::new();
-        for (key, value) in members {
+        let mut members = Vec::new();
+        for (key, value) in written {
             if !seen.insert(&key.value) {
                 let message = "this key is in the object twice";
                 self.findings.push(syntax_error(message, key.span, "again"));
             }
-            let (term, _) = self.expr(value);
-            terms.push((key.value.clone(), term));
+            members.push(Member {
+                key: key.value.clone(),
+                key_span: key.span,
+                is_key_quoted: key.text != key.value,
+                value: self.expr(value),
+            });
         }
-        TermKind::Object(terms)
+        TermKind::Object(members)
     }
 
-    /// The type of an expression that has been checked.
-    fn type_of(&self, expr: &Expr) -> Ty {
-        self.types.get(&expr.span).cloned().unwrap_or(Ty::ANY)
+    /// Whether the statement has an error so far.
+    fn has_errors(&self) -> bool {
+        self.findings[self.findings_before..]
+            .iter()
+            .any(Finding::is_error)
     }
 
     /// Reports that what stands at `span` has the wrong type, `found`.
@@ -151,14 +197,6 @@ pub(super) fn unknown_name(what: &str, name: Fragment, known: &[&str]) -> Findin
         .at(name.span, "unknown")
         .help(help)
         .suggest(nearest(name.text, known.iter().copied()))
-}
-
-fn term(expr: &Expr, kind: TermKind) -> Term {
-    Term {
-        text: expr.text.into(),
-        span: expr.span,
-        kind,
-    }
 }
 
 fn literal_type(value: &serde_json::Value) -> Ty {

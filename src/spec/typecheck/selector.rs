@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Checker;
+use super::{Checker, as_code, fit::impossible_value};
 use crate::{
     finding::{Finding, Rule},
-    spec::{ast::Str, plan::Locator},
-    text::{one_typo_from, range_within},
+    spec::{ast::Str, term::Locator, types::Ty},
+    text::{Span, one_typo_from, range_within},
     view::{Selector, Word, vocabulary},
 };
 
@@ -28,16 +28,26 @@ impl Checker<'_> {
             }
         };
         for (word, range) in selector.words() {
+            let place_of = |found| range_within(&selector.text, found).unwrap_or(range.clone());
             let (found, meant) = match word {
                 Word::Class(class) => (class, one_typo_from(class, &vocabulary().classes)),
-                Word::Attribute(name, value) => match (vocabulary().attributes.get(name), value) {
-                    (Some(known), Some(value)) => (value, one_typo_from(value, known)),
-                    _ => (name, attribute_meant_by(name)),
-                },
+                Word::Attribute(name, Some(value))
+                    if let Some(values) = vocabulary().attributes.get(name) =>
+                {
+                    let meant = one_typo_from(value, &values.usual);
+                    if meant.is_none() && !values.is_open && !values.usual.contains(&value) {
+                        let span = self
+                            .span_in(written, place_of(value))
+                            .unwrap_or(written.span);
+                        let finding = impossible_value(&as_code(name), value, &values.usual, span);
+                        self.dom_typos.push(finding);
+                    }
+                    (value, meant)
+                }
+                Word::Attribute(name, _) => (name, attribute_meant_by(name)),
             };
             if let Some(meant) = meant {
-                let range = range_within(&selector.text, found).unwrap_or(range);
-                self.typo(written, range, meant);
+                self.typo(written, place_of(found), meant);
             }
         }
         Some(Locator {
@@ -46,11 +56,13 @@ impl Checker<'_> {
         })
     }
 
-    /// The string after `attr`.
-    pub(super) fn attribute_name(&mut self, written: &Str) {
-        if let Some(meant) = attribute_meant_by(&written.value) {
-            self.typo(written, 0..written.value.len(), meant);
+    /// The type of the attribute that the string after `attr` names.
+    pub(super) fn attribute_type(&mut self, name: &Str) -> Ty {
+        if let Some(meant) = attribute_meant_by(&name.value) {
+            self.typo(name, 0..name.value.len(), meant);
         }
+        let values = vocabulary().attributes.get(name.value.as_str());
+        values.map_or(Ty::STRING, Ty::Attribute)
     }
 
     /// Warns of the word at `range` in a string's value.
@@ -58,15 +70,18 @@ impl Checker<'_> {
         let found = &written.value[range.clone()];
         let message = format!("`{found}` is not in the DOM contract");
         let mut finding = Finding::warning(Rule::ProbableTypo, message).suggest(Some(meant));
-        let inside_quotes = &written.text[1..written.text.len() - 1];
-        let span = if inside_quotes == written.value {
-            self.source.span_of(&inside_quotes[range])
-        } else {
-            // With escapes, a place in the value is no place in the spec.
+        let span = self.span_in(written, range);
+        if span.is_none() {
             finding.fix = None;
-            written.span
-        };
-        self.dom_typos.push(finding.at(span, "probably a typo"));
+        }
+        self.dom_typos
+            .push(finding.at(span.unwrap_or(written.span), "probably a typo"));
+    }
+
+    /// `None` if the string has escapes, so that a place in its value is no place in the spec.
+    fn span_in(&self, written: &Str, range: Range<usize>) -> Option<Span> {
+        let inside_quotes = &written.text[1..written.text.len() - 1];
+        (inside_quotes == written.value).then(|| self.source.span_of(&inside_quotes[range]))
     }
 }
 

@@ -6,29 +6,31 @@ use super::{Checker, as_code, fit::Likeness};
 use crate::{
     finding::{Finding, Rule},
     spec::{
-        ast::{self, Expr, ExprKind, Fragment, Operator},
-        plan::{PathStepKind, Term, TermKind, Test, TestKind},
+        ast::{self, Expr, Fragment, Operator},
+        term::{PathStepKind, Term, TermKind, Test, TestKind},
+        token::tokens,
         types::{Kind, Ty},
     },
-    text::{Span, clip},
+    text::Span,
 };
 
 impl Checker<'_> {
     /// An expression followed by a test.
     pub(super) fn tested_expr(&mut self, subject: &Expr, test: &ast::Test) -> TermKind {
-        let (term, ty) = self.expr(subject);
-        if matches!(test.kind, ast::TestKind::Exists) && !can_be_absent(&term) {
+        let term = self.expr(subject);
+        if matches!(test.kind, ast::TestKind::Exists) && !can_be_absent(&term) && !self.has_errors()
+        {
             self.findings.push(always_exists(&term, test.span));
         }
         let findings_before = self.findings.len();
-        let checked = self.test(subject.fragment(), &ty, test);
+        let checked = self.test(subject.fragment(), &term.ty, test);
         // A mismatch that has been reported from one side is not reported again from the other.
         if self.findings.len() == findings_before
-            && let ast::TestKind::Binary(operator, operand) = &test.kind
-            && is_literal(subject)
+            && let TestKind::Binary(operator, operand) = &checked.kind
+            && is_literal(&term)
             && !is_literal(operand)
         {
-            self.fit_literal_subject(subject, *operator, operand);
+            self.fit_literal_subject(&term, *operator, operand);
         }
         TermKind::Test(Box::new(term), Box::new(checked))
     }
@@ -49,9 +51,9 @@ impl Checker<'_> {
                 }
             },
             ast::TestKind::Binary(operator, operand) => {
-                let (term, _) = self.expr(operand);
+                let term = self.expr(operand);
                 if is_suitable {
-                    self.fit_operand(&as_code(subject.text), ty, *operator, operand);
+                    self.fit_operand(&as_code(subject.text), ty, *operator, &term);
                 }
                 TestKind::Binary(*operator, term)
             }
@@ -82,10 +84,12 @@ impl Checker<'_> {
         if ty.may_be(kinds) {
             return true;
         }
-        let mut words = test.text.trim_start_matches("not").split_whitespace();
+        let word = tokens(test.text)
+            .into_iter()
+            .find(|token| token.text != "not");
         let message = format!(
             "`{}` needs {needed}, but {} is {}",
-            clip(words.next().unwrap_or_default(), 12),
+            word.map_or("", |token| token.text),
             as_code(subject.text),
             ty.described()
         );
@@ -95,9 +99,14 @@ impl Checker<'_> {
     }
 
     /// Holds the right side of a test to `ty`, the type of its left side `name`.
-    fn fit_operand(&mut self, name: &str, ty: &Ty, operator: Operator, operand: &Expr) {
+    fn fit_operand(&mut self, name: &str, ty: &Ty, operator: Operator, operand: &Term) {
         match (operator, ty.kind()) {
             (Operator::Equal, _) => self.fit(operand, ty, name, Likeness::Equal),
+            (Operator::In, _) if let TermKind::List(items) = &operand.resolved().kind => {
+                for item in items {
+                    self.fit(item, ty, name, Likeness::Equal);
+                }
+            }
             (Operator::In, _) => {
                 let list = Ty::list_of(ty.clone());
                 self.fit(operand, &list, "what follows `in`", Likeness::Equal);
@@ -114,47 +123,59 @@ impl Checker<'_> {
     }
 
     /// `"faild" != runtime.status` is held to the same as its mirror image.
-    fn fit_literal_subject(&mut self, subject: &Expr, operator: Operator, operand: &Expr) {
-        let name = as_code(operand.text);
-        let ty = self.type_of(operand);
+    fn fit_literal_subject(&mut self, subject: &Term, operator: Operator, operand: &Term) {
+        let name = as_code(&operand.text);
+        let ty = &operand.ty;
         match operator {
-            Operator::Equal => self.fit(subject, &ty, &name, Likeness::Equal),
-            Operator::In => self.fit_item(subject, &ty, &name),
+            Operator::Equal => self.fit(subject, ty, &name, Likeness::Equal),
+            Operator::In => self.fit_item(subject, ty, &name),
             _ => {}
         }
     }
 
-    fn fit_item(&mut self, expr: &Expr, list: &Ty, list_name: &str) {
+    fn fit_item(&mut self, term: &Term, list: &Ty, list_name: &str) {
         let name = format!("an item of {list_name}");
-        self.fit(expr, &list.item(), &name, Likeness::Equal);
+        self.fit(term, &list.item(), &name, Likeness::Equal);
     }
 }
 
-fn is_literal(expr: &Expr) -> bool {
+fn is_literal(term: &Term) -> bool {
     matches!(
-        expr.kind,
-        ExprKind::Literal(_) | ExprKind::Number(_) | ExprKind::List(_) | ExprKind::Object(_)
+        term.resolved().kind,
+        TermKind::Literal(_) | TermKind::Number(_) | TermKind::List(_) | TermKind::Object(_)
     )
 }
 
 /// Only what is looked up can be missing. The length of a field is missing if the field is.
 fn can_be_absent(subject: &Term) -> bool {
-    let TermKind::Path(_, steps) = &subject.kind else {
-        return false;
+    let (start, steps) = match &subject.resolved().kind {
+        TermKind::Path(start, steps) => (start, steps),
+        TermKind::ToNumber(_) => return true,
+        _ => return false,
     };
     let last = steps
         .iter()
         .map(|step| &step.kind)
         .rfind(|kind| !matches!(kind, PathStepKind::Len));
-    matches!(
-        last,
-        None | Some(PathStepKind::Field(_) | PathStepKind::Index(_))
-    )
+    match last {
+        None if matches!(start.kind, TermKind::Named(_) | TermKind::Dom(_)) => can_be_absent(start),
+        None
+        | Some(PathStepKind::Field(_) | PathStepKind::Index(_) | PathStepKind::Attribute(_)) => {
+            true
+        }
+        Some(_) => false,
+    }
 }
 
 /// `.where(…) exists` would hold even if nothing matched, and `.any(…) exists` even if it were false.
 fn always_exists(subject: &Term, test: Span) -> Finding {
-    let (message, help) = if let TermKind::Path(_, steps) = &subject.kind
+    let subject = subject.resolved();
+    let (message, help) = if let TermKind::Dom(_) = subject.kind {
+        (
+            "`dom(…)` always gives a list, even an empty one",
+            "Write `.len > 0` or `.len == 0`.",
+        )
+    } else if let TermKind::Path(_, steps) = &subject.kind
         && let Some(last) = steps.last()
         && matches!(last.kind, PathStepKind::Where(_) | PathStepKind::Map(_))
     {

@@ -35,7 +35,7 @@ pub(crate) fn assert_no_wording(project: &Project, command: &str) -> String {
         return String::new();
     };
     let baseline: Value = serde_json::from_str(&text).unwrap();
-    let moment = Regex::new(r#""check":"(after [^:]*|always): "#).unwrap();
+    let moment = Regex::new(r#""check":"(after [^:]*|always|eventually): "#).unwrap();
     let phrase = Regex::new(r#"[" ]([a-zA-Z]+,? [a-z]+|nothing|none)[" ,;:]"#).unwrap();
     let entries = moment.replace_all(&baseline.to_string(), "\"").into_owned();
     for found in phrase.captures_iter(&entries) {
@@ -61,11 +61,14 @@ fn not_of_any_way_for_an_assertion_to_fail() {
         reject sequence_gap at 'e1'
         transport offers read
         expect messages[9].text == 'a' or timeline.len == 0 and false
-        expect timeline.all(status == 'idle')
+        expect timeline.all(status == 'canceled')
         expect timeline.any(false)
         expect timeline.map(1).distinct
         expect artifacts.all(true)
         always { expect timeline.len > 5 }
+        eventually { expect timeline.len > 5 and artifacts.all(true) }
+        after each (sequence == 9) { expect true }
+        after each (sequence == 1) { expect number(event.title) == dom('li').len }
         dom '.agent-process-entry' absent
         dom '.agent-process-entry' text == ''
         dom 'video' exists
@@ -75,5 +78,5 @@ fn not_of_any_way_for_an_assertion_to_fail() {
         .file("a.jsonl", failed_tool())
         .file("a.aui", spec);
     let text = assert_no_wording(&project, "check a.aui");
-    assert!(text.matches(r#""rule""#).count() >= 12, "{text}");
+    assert!(text.matches(r#""rule""#).count() >= 15, "{text}");
 }
