@@ -1,5 +1,8 @@
 //! The meaning of the spec language, seen through `auic check` and `auic compile`.
 
+mod forms;
+mod sought;
+
 use crate::harness::{Project, blocks, failed_tool, read, stream};
 
 const PASSED: i32 = 0;
