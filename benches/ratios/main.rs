@@ -4,6 +4,7 @@
 
 mod bench;
 mod conversation;
+mod language;
 mod measure;
 mod page;
 mod shapes;
@@ -100,6 +101,7 @@ fn main() {
     growth(&bench);
     against_lime(&bench);
     always(&bench);
+    language::after_each(&bench, SPEC);
     shrinking(&bench);
     // It writes the standard suite, which the next two use.
     time(&mut bench.auic("init"));
@@ -110,6 +112,7 @@ fn main() {
 
     table::print_shape_header();
     shapes(&bench);
+    language::growth(&bench);
 }
 
 fn bare_check_time(bench: &Bench, check: &BareCheck) {
