@@ -36,7 +36,7 @@ const LAWS: &[Law] = &[
     Law { name: "markup", specs: &["markup"], rules: &["markup_runs"] },
     Law { name: "literal", specs: &["markup"], rules: &["text_altered"] },
     Law { name: "errors", specs: &["approve", "error", "tool"], rules: &["uncaught_error", "approval_not_offered"] },
-    Law { name: "chunking", specs: &["bytes", "half-emoji-ai-sdk"], rules: &["answer_not_shown", "uncaught_error"] },
+    Law { name: "chunking", specs: &["bytes", "half-emoji-ai-sdk", "text"], rules: &["answer_not_shown", "uncaught_error"] },
 ];
 
 const WARNED: [&str; 2] = ["tool-left-running", "literal"];
