@@ -20,9 +20,9 @@ const open = (id) => page.getByRole("button", { name: id, exact: true }).last().
 await open("hitl-action");
 assert.deepEqual(await page.locator("tr:has([aria-current]) td").allInnerTexts(), ["✓", "✓", "", "✓", "✓", "✓", "✕"]);
 assert.match(await text("#diagnostics pre"), /specs\/hitl-action.aui:\d+[^]*fixtures\/hitl-action.json:\d+/);
-await page.locator("summary").press("Enter");
+await page.locator("#diagnostics summary").press("Enter");
 assert.equal(await page.locator("#diagnostics pre").isVisible(), false);
-await page.locator("summary").press("Enter");
+await page.locator("#diagnostics summary").press("Enter");
 
 await page.keyboard.press("Home");
 assert.equal(await text("#position"), "Event 1 of 13");
