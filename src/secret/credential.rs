@@ -5,8 +5,8 @@ use std::{ops::Range, sync::LazyLock};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 
-use super::{hits, is_secret_name, is_secret_value, pattern};
-use crate::text::range_within;
+use super::{Harmless, hits, is_secret_name, is_worth_masking};
+use crate::text::{pattern, range_within};
 
 /// The values to mask in a capture that has its requests.
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Credentials {
             } else if is_credential_name(name) {
                 credentials.add_field(value);
             } else {
-                for hit in hits(value) {
+                for hit in hits(value, &Harmless::default()) {
                     credentials.add_secret(&value[hit.range]);
                 }
             }
@@ -49,7 +49,7 @@ impl Credentials {
         };
         self.add_secret(credential.trim());
         // Only whole, since the scheme is an ordinary word.
-        if is_secret_value(credential) {
+        if is_worth_masking(credential) {
             self.private_values.insert(value.into());
         }
         if scheme.eq_ignore_ascii_case("basic")
@@ -69,19 +69,19 @@ impl Credentials {
         let value = value.trim_matches('"');
         if is_credential_name(name) && !name.ends_with("url") {
             self.add_secret(value);
-        } else if is_secret_value(value) {
+        } else if is_worth_masking(value) {
             self.private_values.insert(value.into());
         }
     }
 
     /// A server sees the value with its percent signs decoded, and may repeat it so.
     fn add_secret(&mut self, value: &str) {
-        if !is_secret_value(value) {
+        if !is_worth_masking(value) {
             return;
         }
         self.secrets.insert(value.into());
         if let Some((decoded, _)) = url::form_urlencoded::parse(value.as_bytes()).next()
-            && is_secret_value(&decoded)
+            && is_worth_masking(&decoded)
         {
             self.secrets.insert(decoded.into());
         }

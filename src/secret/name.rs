@@ -1,45 +1,146 @@
 //! Which keys and variables name a secret.
 
-use super::is_worth_scanning;
+use super::wordiness::{is_number, segments};
 
-/// A token with one of these words in its name marks a place in a list, and grants nothing.
-const PAGING_WORDS: [&str; 5] = ["page", "next", "cursor", "continuation", "sync"];
+/// After one of these words, a key is a secret.
+const BEFORE_KEY: [&str; 17] = [
+    "api",
+    "secret",
+    "access",
+    "private",
+    "auth",
+    "signing",
+    "encryption",
+    "master",
+    "account",
+    "subscription",
+    "service",
+    "role",
+    "admin",
+    "app",
+    "hmac",
+    "shared",
+    "license",
+];
+/// After one of these, a token is a word of a model or a compiler, or a handle that grants nothing.
+const BEFORE_HARMLESS_TOKEN: [&str; 22] = [
+    "bos",
+    "eos",
+    "pad",
+    "unk",
+    "sep",
+    "cls",
+    "mask",
+    "stop",
+    "special",
+    "design",
+    "color",
+    "progress",
+    "cancel",
+    "cancellation",
+    "idempotency",
+    "continuation",
+    "pagination",
+    "paging",
+    "resume",
+    "resumption",
+    "skip",
+    "delta",
+];
+/// A token whose name has no other words than these marks a place in a list.
+const PAGING_WORDS: [&str; 12] = [
+    "next", "prev", "previous", "start", "starting", "new", "last", "page", "cursor", "sync",
+    "forward", "backward",
+];
+/// They may follow the word that counts.
+const SUFFIXES: [&str; 11] = [
+    "prod",
+    "production",
+    "dev",
+    "staging",
+    "test",
+    "live",
+    "base",
+    "value",
+    "b",
+    "hex",
+    "old",
+];
 
-/// Only the last words count: `accessToken` is a secret, and `tokenUsage` is not.
-pub(crate) fn is_secret_name(name: &str) -> bool {
-    if !is_worth_scanning(name) {
-        return false;
-    }
-    let spaced = spaced(name);
-    let words: Vec<_> = spaced.split_whitespace().collect();
-    let ends_like_a_secret = matches!(
-        words[..],
-        [
-            ..,
-            "token" | "secret" | "password" | "passwd" | "authorization" | "apikey"
-        ] | [.., "api" | "secret" | "access" | "private", "key"]
-    );
-    ends_like_a_secret && !words.iter().any(|word| PAGING_WORDS.contains(word))
+/// What a name says of its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum NameKind {
+    /// A person may have chosen it.
+    Password,
+    /// A machine has issued it.
+    Credential,
+    /// It is as often something else, such as `STRIPE_KEY` and `CACHE_KEY`.
+    Vague,
 }
 
-/// A camel, snake or kebab case name as lower-case words with spaces between.
-fn spaced(name: &str) -> String {
-    let chars: Vec<_> = name.chars().collect();
-    let mut words = String::new();
-    for (at, &c) in chars.iter().enumerate() {
-        let follows_lower = at > 0 && !chars[at - 1].is_uppercase();
-        // As the `K` of `APIKey` does.
-        let precedes_lower = chars.get(at + 1).is_some_and(|next| next.is_lowercase());
-        if c.is_uppercase() && (follows_lower || precedes_lower) {
-            words.push(' ');
-        }
-        if c.is_alphanumeric() {
-            words.push(c.to_ascii_lowercase());
-        } else {
-            words.push(' ');
-        }
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    kind_of(name).is_some_and(|kind| kind != NameKind::Vague)
+}
+
+/// Only the last words count: `accessToken` is a secret, and `tokenUsage` is not.
+pub(super) fn kind_of(name: &str) -> Option<NameKind> {
+    if !super::has_hint(name) {
+        return None;
     }
-    words
+    let lower: Vec<_> = segments(name)
+        .into_iter()
+        .map(str::to_ascii_lowercase)
+        .collect();
+    let mut words: Vec<_> = lower.iter().map(String::as_str).collect();
+    while words
+        .pop_if(|word| is_number(word) || SUFFIXES.contains(word))
+        .is_some()
+    {}
+    let (last, before) = words.split_last()?;
+    let is_variable = !name.contains(char::is_lowercase);
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+
+    if ends_in(&["password", "passwd", "passphrase"]) {
+        return Some(NameKind::Password);
+    }
+    if ends_in(&[
+        "secret",
+        "apikey",
+        "secretkey",
+        "accesskey",
+        "privatekey",
+        "authorization",
+    ]) {
+        return Some(NameKind::Credential);
+    }
+    match (before, *last) {
+        // `PWD` is the working folder, and a compiler has passes.
+        ([.., _], "pwd") => Some(NameKind::Password),
+        ([.., _], "pass") if is_variable => Some(NameKind::Password),
+        ([], "pwd") if !is_variable => Some(NameKind::Password),
+        (_, "token") => kind_of_token(before, name),
+        _ if last.ends_with("token") => kind_of_token(&[last.trim_end_matches("token")], name),
+        ([.., word], "key") if BEFORE_KEY.contains(word) => Some(NameKind::Credential),
+        ([.., word], "key")
+            if is_variable && !matches!(*word, "public" | "pub" | "publishable" | "cache") =>
+        {
+            Some(NameKind::Vague)
+        }
+        (_, "auth" | "credential" | "credentials") | ([.., _], "pass") => Some(NameKind::Vague),
+        _ => None,
+    }
+}
+
+fn kind_of_token(before: &[&str], name: &str) -> Option<NameKind> {
+    let is_paging = !before.is_empty() && before.iter().all(|word| PAGING_WORDS.contains(word));
+    match before {
+        [.., "next", "page"] | ["nextpage"] => None,
+        [.., word] if BEFORE_HARMLESS_TOKEN.contains(word) => None,
+        // In an environment, `CURSOR_TOKEN` is that of a product.
+        [_] if is_paging && !name.contains(char::is_lowercase) => Some(NameKind::Vague),
+        _ if is_paging => None,
+        _ => Some(NameKind::Credential),
+    }
 }
 
 #[cfg(test)]
@@ -47,27 +148,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_are_split_into_words() {
-        for name in [
-            "apiKey",
-            "OPENAI_API_KEY",
-            "x-api-key",
-            "APIKey",
-            "accessToken",
-            "Authorization",
-            "db.passwd",
-        ] {
+    fn the_last_words_of_a_name_count() {
+        let secrets = "apiKey OPENAI_API_KEY x-api-key APIKey accessToken Authorization db.passwd PGPASSWORD DB_PASS \
+                       NEXT_AUTH_SECRET NEXTAUTH_SECRET CURSOR_API_KEY FB_PAGE_TOKEN page_access_token sync_secret \
+                       SECRET_KEY_BASE API_KEY_2 authtoken AccountKey";
+        for name in secrets.split_whitespace() {
             assert!(is_secret_name(name), "{name}");
         }
-        for name in [
-            "inputTokens",
-            "max_tokens",
-            "tokenUsage",
-            "nextPageToken",
-            "syncToken",
-            "key",
-            "monkey",
-        ] {
+        let others = "inputTokens max_tokens tokenUsage nextPageToken NextToken syncToken paginationToken eos_token \
+                      progressToken key monkey PWD bypass renderPass publicKey password_hint";
+        for name in others.split_whitespace() {
             assert!(!is_secret_name(name), "{name}");
         }
     }

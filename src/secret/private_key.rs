@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::{Match, Regex};
 
-use super::pattern;
+use crate::text::pattern;
 
 /// Room for the headers of an encrypted key, before its first line.
 const MAX_LEAD: usize = 160;

@@ -21,3 +21,8 @@ pub(crate) fn is_blank(text: &str) -> bool {
     let starts_visibly = text.as_bytes().first().is_some_and(u8::is_ascii_graphic);
     !starts_visibly && text.trim_start().is_empty()
 }
+
+/// A regular expression that is written in the source.
+pub(crate) fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is a constant")
+}
