@@ -7,6 +7,7 @@ use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
     runner::files,
+    secret::Harmless,
     text::{Source, nearest},
 };
 
@@ -39,6 +40,13 @@ pub(super) fn find() -> Result<Config, Refusal> {
             Err(Refusal(Box::new(diagnostic)))
         }
     }
+}
+
+/// The `[secrets]` table, for a command that takes no other setting, and so is not stopped by a wrong one.
+pub(super) fn harmless() -> Harmless {
+    find()
+        .map(|config| config.settings.secrets)
+        .unwrap_or_default()
 }
 
 /// Puts serde's message into the words of a settings file, and suggests the name that was meant.

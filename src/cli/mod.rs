@@ -124,7 +124,7 @@ fn run(command: Command) -> Outcome {
 }
 
 fn serve_editor() -> Outcome {
-    crate::lsp::serve()
+    crate::lsp::serve(config::harmless())
         .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")))?;
     Ok(Status::Passed)
 }

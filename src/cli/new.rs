@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, output, settings::invalid};
+use super::{Outcome, config, output, settings::invalid};
 use crate::{
     diagnostic::Diagnostic,
     finding::{Finding, Severity},
@@ -50,7 +50,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     let loaded = Conversations::in_parts(job.read()?)
         .choose(job.conversation())?
         .load_only(None)?;
-    let (stream, mut findings) = loaded.validate();
+    let (stream, mut findings) = loaded.validate(&config::harmless());
 
     waivers::apply(&job, &stream, &mut findings);
     let unmet = if stream.fixture.is_broken {

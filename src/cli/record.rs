@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::{
-    Outcome, live, output,
+    Outcome, config, live, output,
     probe::Server,
     settings::{invalid, seconds},
 };
@@ -75,7 +75,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
 fn record_endpoint(chat: &Chat, from: Option<InputFormat>, output: &Path) -> Outcome {
     let talk = chat.run();
     let loaded = Loaded::of_talk(chat, &talk, from);
-    let (stream, findings) = loaded.validate();
+    let (stream, findings) = loaded.validate(&config::harmless());
     // With no response there is nothing worth replacing an earlier recording with.
     if talk.responses() > 0 {
         files::write(output, &talk.masked_har(&stream.mask))?;
@@ -154,7 +154,7 @@ fn record_app_server(arguments: Arguments) -> Outcome {
         }],
         Some(InputFormat::AppServer),
     );
-    let (stream, findings) = loaded.validate();
+    let (stream, findings) = loaded.validate(&config::harmless());
 
     // Without one word from the server there is nothing worth replacing an earlier recording with.
     let has_answers = source.text.lines().count() > 1;

@@ -8,7 +8,6 @@ use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
     fixture::Point,
-    json::Value,
     protocol::{self, Encoded, Script},
     runner::{Conversations, Job, Status, Stream, waivers},
     target,
@@ -65,7 +64,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     let loaded = Conversations::in_parts(job.read()?)
         .choose(job.conversation())?
         .load_only(options.from)?;
-    let (stream, mut findings) = loaded.validate();
+    let (stream, mut findings) = loaded.validate(&options.harmless);
 
     waivers::apply(&job, &stream, &mut findings);
     let point = match &arguments.after {
@@ -129,7 +128,7 @@ fn emit(frame: &dyn Frame, what: Emit, mask: &Mask) -> Result<(), Fault> {
     output::print_with(|out| {
         serde_json::to_writer_pretty(
             EscapeControls(&mut *out),
-            &Value::map_strings(value.reborrow(), &|text| mask.apply(text)),
+            &mask.apply_to_value(value.reborrow()),
         )?;
         writeln!(out)
     })

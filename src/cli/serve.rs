@@ -4,7 +4,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Outcome, output, settings::invalid};
+use super::{Outcome, config, output, settings::invalid};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let loaded = Conversations::in_parts(job.read()?)
         .choose(job.conversation())?
         .load_only(arguments.from)?;
-    let (stream, mut findings) = loaded.validate();
+    let (stream, mut findings) = loaded.validate(&config::harmless());
     waivers::apply(&job, &stream, &mut findings);
     findings.retain(|finding| finding.severity != Severity::Expected);
     let report = |findings: &[Finding]| {

@@ -20,6 +20,7 @@ use crate::{
     protocol::InputFormat,
     report::{self, Format},
     runner::{Options, Shard},
+    secret::Harmless,
     transport::live::Endpoint,
 };
 
@@ -100,6 +101,10 @@ pub(super) struct Settings {
     #[arg(skip)]
     pub targets: BTreeMap<String, NamedTarget>,
 
+    /// The `[secrets]` table of `auic.toml`.
+    #[arg(skip)]
+    pub secrets: Harmless,
+
     /// Neither a flag nor `auic.toml` gave a path, so `paths` is the default.
     #[arg(skip)]
     #[serde(skip)]
@@ -145,6 +150,7 @@ impl Settings {
         let lacks = named.into_iter().flat_map(|target| &target.lacks);
         Ok(Options {
             from: self.from,
+            harmless: self.secrets.clone(),
             filter: self.filter.clone(),
             shard: self.shard,
             tracer: if self.writes_html() {
@@ -249,6 +255,7 @@ impl Settings {
             deny_warnings: self.deny_warnings.or(file.deny_warnings),
             jobs: self.jobs.or(file.jobs),
             targets: file.targets,
+            secrets: file.secrets,
             target_folder,
             config_folder: file.config_folder,
         }

@@ -89,6 +89,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     spinner.enable_steady_tick(Duration::from_millis(100));
     let stages = |target| stages_on(target, &options);
     let shrinker = Shrinker {
+        harmless: &options.harmless,
         format: options.from,
         on_target: &|job, loaded| stages(&*target).findings(job, loaded),
         on_reference: &|job, loaded| stages(&*reference).findings(job, loaded),

@@ -1,178 +1,170 @@
 //! Hiding secrets in text that is about to be shown.
 
-use std::{borrow::Cow, ops::Range};
+mod pieces;
+mod remnants;
 
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
+
+use aho_corasick::AhoCorasick;
+
+use self::{pieces::Pieces, remnants::Remnants};
 use crate::{
-    secret::{Secrets, secrets_in_source},
-    text::range_within,
+    json::Value,
+    secret::{Guess, Harmless, Secrets, in_member, secrets_in_source},
 };
 
-/// So many bytes of a secret are masked wherever they stand.
-const WINDOW: usize = 8;
-/// The lengths of what may be left of a secret where text is cut. Less would match too much that is harmless.
-const REMNANT_LENGTHS: Range<usize> = 3..WINDOW;
+/// The members by which an object says which event it is, or comes from.
+const EVENT_KEYS: [&str; 3] = ["sourceEventId", "eventId", "id"];
 
 /// Turns secrets into asterisks, byte for byte, so that offsets stay valid.
 ///
-/// Any eight bytes of a known secret are masked wherever they stand, and so is a shorter start or
-/// end of one where text is cut. That covers previews, half-streamed text, escapes and line breaks.
-/// The default mask knows no secrets, and hides only what looks like one.
+/// A sure secret is masked wherever it stands, and so is what is left of one in a preview or a delta.
+/// A guess is masked only where it was found. The default mask knows no secrets, and hides only what
+/// looks like one.
 #[derive(Default)]
 pub(crate) struct Mask {
-    windows: foldhash::HashSet<[u8; WINDOW]>,
-    starts: foldhash::HashSet<String>,
-    ends: foldhash::HashSet<String>,
-    /// Short deltas that add up to a secret, with the part of each to hide.
-    pieces: foldhash::HashMap<String, Range<usize>>,
-    /// What is hidden only where it stands whole.
-    private_values: Vec<String>,
+    /// What is hidden wherever it stands whole.
+    values: Vec<String>,
+    guesses: Vec<Guess>,
+    /// Finds the `values`, and then the values of the `guesses`.
+    search: OnceLock<Option<AhoCorasick>>,
+    remnants: Remnants,
+    pieces: Pieces,
+    harmless: Harmless,
 }
 
 impl Mask {
     pub(crate) fn new(secrets: &Secrets) -> Self {
-        let mut mask = Self::default();
+        let mut mask = Self {
+            harmless: secrets.harmless.clone(),
+            ..Self::default()
+        };
         mask.add(secrets);
         mask
     }
 
     pub(crate) fn add(&mut self, secrets: &Secrets) {
         for secret in &secrets.values {
-            self.add_secret(secret);
+            self.remnants.add(secret);
         }
-        for (piece, hidden) in &secrets.pieces {
-            self.add_piece(piece, hidden.clone());
-        }
-        self.private_values.extend(secrets.private_values.clone());
+        self.pieces.add(secrets);
+        self.values.extend(
+            secrets
+                .values
+                .iter()
+                .chain(&secrets.private_values)
+                .cloned(),
+        );
+        self.guesses.extend(secrets.guesses.iter().cloned());
+        self.search = OnceLock::new();
     }
 
     pub(crate) fn knows_secrets(&self) -> bool {
-        !(self.windows.is_empty()
-            && self.starts.is_empty()
-            && self.pieces.is_empty()
-            && self.private_values.is_empty())
+        !(self.values.is_empty() && self.guesses.is_empty())
     }
 
     /// Hides the known secrets, whole or in part, and all that looks like a secret.
     pub(crate) fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut hidden = secrets_in_source(text);
-        if !self.windows.is_empty() {
-            hidden.extend(self.windows_in(text));
-            hidden.extend(self.starts_in(text));
-            hidden.extend(self.ends_in(text));
-        }
-        if !self.pieces.is_empty() {
-            hidden.extend(self.pieces_in(text));
-        }
-        hidden.extend(self.private_values_in(text));
+        let mut hidden = self.all_but_pieces_in(text);
+        hidden.extend(self.pieces.anywhere_in(text));
         hide(text, hidden)
     }
 
     /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.
     pub(crate) fn apply_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut hidden = self.windows_in(text);
-        hidden.extend(self.private_values_in(text));
+        let mut hidden = self.known_in(text);
+        hidden.extend(self.remnants.long_ones_in(text));
         hide(text, hidden)
     }
 
-    fn add_secret(&mut self, secret: &str) {
-        for length in REMNANT_LENGTHS {
-            // Once its line breaks are escaped, each line of a key starts anew.
-            for line in secret.lines() {
-                if let Some(start) = line.trim_start().get(..length) {
-                    self.starts.insert(start.into());
+    /// Only what looks like a secret, by itself or by the name before it.
+    pub(crate) fn apply_by_looks<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        hide(text, secrets_in_source(text, &self.harmless))
+    }
+
+    /// Whether the string under this key of some JSON is a secret, known or not.
+    pub(crate) fn hides_member(&self, name: &str, value: &str) -> bool {
+        in_member(name, value).is_some()
+            && !self.harmless.has_name(name)
+            && !self.harmless.has_value(value)
+    }
+
+    /// A state or events, with every string masked. A piece of a secret is masked only within its own event.
+    pub(crate) fn apply_to_value<'v>(&'v self, value: Value<'v>) -> Value<'v> {
+        self.within_event(value, None)
+    }
+
+    fn within_event<'v>(&'v self, value: Value<'v>, event: Option<&'v str>) -> Value<'v> {
+        match &value {
+            Value::String(text) => {
+                let mut hidden = self.all_but_pieces_in(text);
+                if let Some(event) = event {
+                    hidden.extend(self.pieces.of_event_in(event, text));
                 }
+                hide(text, hidden).into_owned().into()
             }
-            if let Some(at) = secret.len().checked_sub(length)
-                && let Some(end) = secret.get(at..)
-            {
-                self.ends.insert(end.into());
+            Value::List(list) => {
+                let list = list.clone();
+                Value::list(list.len(), move |index| {
+                    self.within_event(list.get(index).unwrap_or(Value::Null), event)
+                })
             }
-        }
-        for window in secret.as_bytes().array_windows::<WINDOW>() {
-            // The indentation of a key's lines is no part of it.
-            if !window.trim_ascii().is_empty() {
-                self.windows.insert(*window);
+            Value::Object(_) => {
+                let mut ids = EVENT_KEYS.iter().filter_map(|key| value.string(key));
+                let event = ids.find_map(|id| self.pieces.event_named(&id)).or(event);
+                let member = |(key, inner): (Cow<str>, _)| {
+                    let key = hide(&key, self.all_but_pieces_in(&key)).into_owned();
+                    (key.into(), self.within_event(inner, event))
+                };
+                Value::from_entries(value.entries().into_iter().map(member).collect())
             }
+            _ => value,
         }
     }
 
-    fn add_piece(&mut self, piece: &str, hidden: Range<usize>) {
-        // Escapes shift the part to hide, so an escaped piece is hidden whole.
-        // In a HAR it is escaped twice.
-        let mut escaped = piece.to_owned();
-        for _ in 0..2 {
-            let quoted = serde_json::Value::from(escaped).to_string();
-            escaped = quoted[1..quoted.len() - 1].into();
-            self.pieces.insert(escaped.clone(), 0..escaped.len());
+    fn all_but_pieces_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut hidden = secrets_in_source(text, &self.harmless);
+        if self.knows_secrets() {
+            hidden.extend(self.known_in(text));
+            hidden.extend(self.remnants.long_ones_in(text));
+            hidden.extend(self.remnants.at_cuts_in(text));
+            hidden.extend(self.pieces.at_the_end_of(text));
         }
-        self.pieces.insert(piece.into(), hidden);
+        hidden
     }
 
-    fn private_values_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let values = self.private_values.iter();
-        let found = values.flat_map(|value| text.match_indices(value));
-        found.map(|(at, value)| at..at + value.len())
-    }
-
-    fn windows_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        for (at, window) in text.as_bytes().array_windows().enumerate() {
-            if self.windows.contains(window) {
-                found.push(at..at + WINDOW);
+    fn known_in(&self, text: &str) -> Vec<Range<usize>> {
+        let search = self.search.get_or_init(|| {
+            let guessed = self.guesses.iter().map(|guess| &guess.value);
+            AhoCorasick::new(self.values.iter().chain(guessed)).ok()
+        });
+        // It fails only on gigabytes of secrets. Then nothing is safe to show.
+        let Some(search) = search else {
+            return Vec::from([Range {
+                start: 0,
+                end: text.len(),
+            }]);
+        };
+        let mut hidden = Vec::new();
+        for found in search.find_overlapping_iter(text) {
+            let guess = found.pattern().as_usize().checked_sub(self.values.len());
+            if guess.is_none_or(|number| stands_here(&self.guesses[number], text, &found.range())) {
+                hidden.push(found.range());
             }
         }
-        found
+        hidden
     }
+}
 
-    /// The starts of secrets that stand just before an ellipsis, a closing quote or the end.
-    fn starts_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        let marks = text.match_indices(['…', '.', '"']).map(|(at, _)| at);
-        for cut in marks.chain([text.len()]) {
-            for length in REMNANT_LENGTHS {
-                let range = cut.saturating_sub(length)..cut;
-                if text
-                    .get(range.clone())
-                    .is_some_and(|part| self.starts.contains(part))
-                {
-                    found.push(range);
-                }
-            }
-        }
-        found
-    }
-
-    /// The ends of secrets that stand just after an ellipsis.
-    fn ends_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        for (at, mark) in text.match_indices('…') {
-            let cut = at + mark.len();
-            for length in REMNANT_LENGTHS {
-                let range = cut..cut + length;
-                if text
-                    .get(range.clone())
-                    .is_some_and(|part| self.ends.contains(part))
-                {
-                    found.push(range);
-                }
-            }
-        }
-        found
-    }
-
-    /// A piece is too short to search for, so it counts only as the whole text, or as all that follows a quote up to the next.
-    fn pieces_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        for string in std::iter::once(text).chain(text.split('"').skip(1)) {
-            let before_escaped_quote = || self.pieces.get(string.strip_suffix('\\')?);
-            if let Some(hidden) = self.pieces.get(string).or_else(before_escaped_quote)
-                && let Some(place) = range_within(text, string)
-            {
-                found.push(place.start + hidden.start..place.start + hidden.end);
-            }
-        }
-        found
-    }
+/// Whether the guess's value, at this place, follows its name or is a string of its own.
+fn stands_here(guess: &Guess, text: &str, place: &Range<usize>) -> bool {
+    let (before, after) = (&text[..place.start], &text[place.end..]);
+    let is_own_string = (before.is_empty() && after.is_empty())
+        || (before.ends_with('"') && after.trim_start_matches('\\').starts_with('"'));
+    let before_signs = before.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let is_assigned = before[before_signs.len()..].contains(|c: char| !c.is_whitespace());
+    (guess.stands_alone && is_own_string)
+        || (before_signs.ends_with(&guess.lead) && (is_assigned || !guess.stands_alone))
 }
 
 /// Characters are hidden whole. Line breaks stay, so that lines keep their numbers.
@@ -195,13 +187,20 @@ fn hide(text: &str, ranges: Vec<Range<usize>>) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::secret::Piece;
 
     #[test]
     fn hides_a_secret_that_was_cut_or_split() {
         let mut secrets = Secrets::default();
         secrets.values.insert("walrus-4471-潮汐".into());
-        secrets.pieces.push(("is wal".into(), 3..6));
+        secrets.pieces.push(Piece {
+            event: "e1".into(),
+            text: "is wal".into(),
+            hidden: 3..6,
+        });
         let mask = Mask::new(&secrets);
         assert_eq!(mask.apply("it is walrus-447..."), "it is **********...");
         assert_eq!(
@@ -209,6 +208,39 @@ mod tests {
             r#"{"delta": "is ***"}, ***********"#
         );
         assert_eq!(mask.apply("a walrus is"), "a walrus is");
+        assert_eq!(mask.apply("It is a walrus."), "It is a walrus.");
         assert_eq!(mask.apply("so walr… and …潮汐"), "so ****… and …******");
+
+        let events = json!([{"id": "e1", "delta": "is wal"}, {"id": "e2", "delta": "is wal"}]);
+        let masked = mask.apply_to_value((&events).into()).to_json();
+        assert_eq!(
+            (&masked[0]["delta"], &masked[1]),
+            (&json!("is ***"), &events[1])
+        );
+    }
+
+    #[test]
+    fn the_words_of_a_secret_stay_where_they_are_only_words() {
+        let mut secrets = Secrets::default();
+        secrets.values.insert("made-up-for-this-fixture".into());
+        secrets.guesses.insert(Guess {
+            value: "swordfish".into(),
+            lead: "password".into(),
+            stands_alone: true,
+        });
+        let mask = Mask::new(&secrets);
+        for (text, expected) in [
+            ("agent-ui-fixture was made.", "agent-ui-fixture was made."),
+            (
+                "is made-up-for-this-fixture.",
+                "is ************************.",
+            ),
+            ("is made-up-for-th", "is **************"),
+            ("A password swordfish swims", "A password swordfish swims"),
+            ("password=swordfish", "password=*********"),
+            ("swordfish", "*********"),
+        ] {
+            assert_eq!(mask.apply(text), expected);
+        }
     }
 }

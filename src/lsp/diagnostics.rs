@@ -69,6 +69,7 @@ fn run_on_reference(document: &Document) -> Result<Vec<Diagnostic>, Box<Finding>
     let of_a_page = Part::ALL.into_iter().filter(|part| part.is_of_a_page());
     let stages = Stages {
         options: &Options {
+            harmless: document.harmless.clone(),
             lacks: of_a_page.collect(),
             ..Options::default()
         },

@@ -10,6 +10,7 @@ use crate::{
     diagnostic::Excerpt,
     finding::{Finding, Rule},
     runner::{Job, Loaded, Spec, Stream, files},
+    secret::Harmless,
     spec::{self, Compiled, Note},
     text::Source,
 };
@@ -21,12 +22,13 @@ const MAX_COLUMN: u32 = u32::MAX / 8;
 pub(super) struct Document {
     pub uri: Url,
     pub spec: Arc<Spec>,
+    pub harmless: Harmless,
     lines: LineIndex,
 }
 
 impl Document {
     /// `None` if the editor has no such buffer.
-    pub(super) fn open(uri: &Url, buffers: &Buffers) -> Option<Self> {
+    pub(super) fn open(uri: &Url, buffers: &Buffers, harmless: &Harmless) -> Option<Self> {
         let source = buffers.source(uri)?;
         let lines = LineIndex::new(&source.text);
         let path = path_of(uri);
@@ -35,6 +37,7 @@ impl Document {
         Some(Self {
             uri: uri.clone(),
             spec: Arc::new(Spec { path, compiled }),
+            harmless: harmless.clone(),
             lines,
         })
     }
@@ -76,7 +79,7 @@ impl Document {
     pub(super) fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
         let job = self.spec.jobs().ok()?.into_iter().find(can_be_read)?;
         let loaded = Loaded::read(job.read().ok()?, None);
-        let (stream, _) = loaded.validate();
+        let (stream, _) = loaded.validate(&self.harmless);
         look(&stream)
     }
 
@@ -131,7 +134,7 @@ mod tests {
         let uri = Url::parse("untitled:a").unwrap();
         let mut buffers = Buffers::default();
         buffers.set(uri.clone(), text);
-        Document::open(&uri, &buffers).unwrap()
+        Document::open(&uri, &buffers, &Harmless::default()).unwrap()
     }
 
     #[test]

@@ -30,16 +30,18 @@ use self::{
     document::Document,
     params::{Changed, InDocument, Opened, parse},
 };
+use crate::secret::Harmless;
 
 type Served = Result<(), Box<dyn Error + Send + Sync>>;
 
 /// Serves one editor over stdio, until it shuts the server down.
-pub(crate) fn serve() -> Served {
+pub(crate) fn serve(harmless: Harmless) -> Served {
     let (connection, threads) = Connection::stdio();
     connection.initialize(serde_json::to_value(capabilities())?)?;
     let server = Server {
         connection,
         buffers: Buffers::default(),
+        harmless,
     };
     // This consumes the connection, without which the threads would not end.
     server.run()?;
@@ -76,6 +78,7 @@ fn capabilities() -> ServerCapabilities {
 struct Server {
     connection: Connection,
     buffers: Buffers,
+    harmless: Harmless,
 }
 
 impl Server {
@@ -130,7 +133,8 @@ impl Server {
         let mut result = None;
         if let Some(InDocument { text_document }) = parse(&request.params)
             && let Some(params) = parse(&request.params)
-            && let Some(document) = Document::open(&text_document.uri, &self.buffers)
+            && let Some(document) =
+                Document::open(&text_document.uri, &self.buffers, &self.harmless)
         {
             result = handler(&document, &params);
         }
@@ -168,7 +172,7 @@ impl Server {
     /// All of them, since any buffer may `use` the one that changed.
     fn check_buffers(&self) -> Served {
         for uri in self.buffers.uris() {
-            if let Some(document) = Document::open(uri, &self.buffers) {
+            if let Some(document) = Document::open(uri, &self.buffers, &self.harmless) {
                 self.publish(uri.clone(), diagnostics::all(&document))?;
             }
         }

@@ -1,5 +1,6 @@
 //! What any conversation is held to, whichever protocol carried it.
 
+mod leaks;
 mod order;
 mod scope;
 mod secrets;
@@ -11,7 +12,7 @@ use crate::{
     finding::{Finding, Rule},
     fixture::{Delivery, Fixture},
     model::{Body, Event, Index},
-    secret::Secrets,
+    secret::{Harmless, Secrets},
 };
 
 /// What validation leaves for the later stages.
@@ -21,8 +22,12 @@ pub(crate) struct Validated<'f> {
 }
 
 /// Holds each event, and then the stream, to the contract.
-pub(crate) fn validate<'f>(fixture: &'f Fixture, findings: &mut Vec<Finding>) -> Validated<'f> {
-    let mut scan = SecretScan::knowing(&fixture.sent);
+pub(crate) fn validate<'f>(
+    fixture: &'f Fixture,
+    harmless: &Harmless,
+    findings: &mut Vec<Finding>,
+) -> Validated<'f> {
+    let mut scan = SecretScan::knowing(&fixture.sent, harmless);
     for event in fixture.events().iter().chain(only_in_read_models(fixture)) {
         check_patch(event, findings);
         scope::check(event, findings);
@@ -101,6 +106,10 @@ fn only_in_read_models(fixture: &Fixture) -> Vec<&Event> {
 #[track_caller]
 fn check(events: &[&str], expected: &[&str]) {
     let mut findings = Vec::new();
-    validate(&crate::tests::fixture_of(events), &mut findings);
+    validate(
+        &crate::tests::fixture_of(events),
+        &Harmless::default(),
+        &mut findings,
+    );
     assert_eq!(crate::tests::summaries(&findings), expected);
 }

@@ -1,28 +1,32 @@
 //! Looks for secrets in events, and in the text that their deltas add up to.
 
-use std::ops::Range;
-
-use super::streamed::PiecedText;
+use super::{
+    leaks::{Leak, Search},
+    streamed::PiecedText,
+};
 use crate::{
     finding::{Finding, Flaw, Rule, Severity},
     fixture::{Sent, UnmappedRecord},
     json::Json,
     model::Event,
-    secret::{Credentials, Secrets, fingerprint, word_around},
-    secret::{hits, is_secret_name, is_secret_value, is_worth_scanning, secret_members},
+    secret::{Certainty, Credentials, Guess, Harmless, Piece, Secrets, fingerprint},
     text::{Span, clip, range_within},
 };
 
 const LABEL: &str = "masked here, but not in the stream";
-/// How many times JSON may be wrapped in a string and still be looked into.
-const MAX_WRAPPING: usize = 4;
+/// How much of the text before a half-streamed secret tells it from a word that starts alike.
+const CONTEXT: usize = 12;
+/// A half-streamed secret that is longer is known by itself.
+const LONGEST_ENDING: usize = 64;
 
 /// The search of one fixture.
-#[derive(Default)]
-pub(crate) struct SecretScan {
+pub(crate) struct SecretScan<'h> {
     pub secrets: Secrets,
-    /// The values that have had a finding, each with the gravest severity.
-    reported: foldhash::HashMap<String, Severity>,
+    search: Search<'h>,
+    /// The values that have had a finding, each with its highest certainty.
+    reported: foldhash::HashMap<String, Certainty>,
+    /// The same for each event, by where it stands.
+    reported_at: foldhash::HashMap<(Span, String), Certainty>,
     /// One record may have become several events, and is searched once.
     last_record: Option<Span>,
     /// What the user sent, and so cannot be leaked to them.
@@ -31,27 +35,28 @@ pub(crate) struct SecretScan {
     requests: Vec<Span>,
 }
 
-/// A value that seems to be a secret.
-struct Leak {
-    rule: Rule,
-    /// "a JWT": for the message.
-    what: String,
-    value: String,
-    /// The word that it is part of, such as a URL, without the secret. Empty if it stands alone.
-    word: String,
-    /// Where it is in the searched text, unless it was escaped there.
-    range: Option<Range<usize>>,
-}
-
-impl SecretScan {
+impl<'h> SecretScan<'h> {
     /// A search that masks the user's own secrets, and does not report them.
-    pub(crate) fn knowing(sent: &Sent) -> Self {
-        let mut scan = Self::default();
+    pub(crate) fn knowing(sent: &Sent, harmless: &'h Harmless) -> Self {
         let credentials = Credentials::among(&sent.fields, &sent.cookies);
-        scan.own.extend(credentials.secrets.iter().cloned());
-        scan.own.extend(credentials.private_values.iter().cloned());
-        scan.secrets.values = credentials.secrets;
-        scan.secrets.private_values = credentials.private_values;
+        let mut scan = Self {
+            own: credentials
+                .secrets
+                .union(&credentials.private_values)
+                .cloned()
+                .collect(),
+            secrets: Secrets {
+                values: credentials.secrets,
+                private_values: credentials.private_values,
+                harmless: harmless.clone(),
+                ..Secrets::default()
+            },
+            search: Search::new(harmless),
+            reported: foldhash::HashMap::default(),
+            reported_at: foldhash::HashMap::default(),
+            last_record: None,
+            requests: Vec::new(),
+        };
         for (number, body) in sent.bodies.iter().enumerate() {
             scan.requests.push(body.span());
             let echoes = if number == 0 {
@@ -59,12 +64,12 @@ impl SecretScan {
             } else {
                 echoes_in(body.json())
             };
-            for (leak, part) in leaks_in_record(body.json()) {
+            for (leak, part) in scan.search.in_record(body.json()) {
                 let holds_it = |echo: &Json| range_within(echo.text(), part.text()).is_some();
                 if !echoes.iter().any(holds_it) {
                     scan.own.insert(leak.value.clone());
                 }
-                scan.secrets.values.insert(leak.value);
+                scan.mask(&leak);
             }
         }
         scan
@@ -75,94 +80,120 @@ impl SecretScan {
         if self.last_record.replace(record.span()) == Some(record.span()) {
             return;
         }
-        // A server may copy a value several times within one event.
-        let mut values = foldhash::HashSet::default();
-        for (leak, part) in leaks_in_record(record.json()) {
-            self.is_news(&leak);
+        for (leak, part) in self.search.in_record(record.json()) {
+            self.mask(&leak);
             let is_sent = self.requests.iter().any(|it| it.contains(record.span()));
-            if !is_sent && !self.is_own(&leak) && values.insert(leak.value.clone()) {
-                findings.push(
-                    leak.finding(&event.word())
-                        .of_event(&event.id)
-                        .at(record.span_of(part), LABEL),
-                );
+            if !is_sent && self.is_news_at(event, &leak) {
+                let finding = finding_of(&leak, &event.word()).of_event(&event.id);
+                findings.push(finding.at(record.span_of(part), LABEL));
             }
         }
     }
 
     /// A record that became no event. It often repeats one that did, so only new values are reported.
     pub(crate) fn record(&mut self, record: &UnmappedRecord, findings: &mut Vec<Finding>) {
-        for (leak, part) in leaks_in_record(record.json.json()) {
-            if self.is_news(&leak) {
+        for (leak, part) in self.search.in_record(record.json.json()) {
+            self.mask(&leak);
+            if !self.own.contains(&leak.value)
+                && raise(&mut self.reported, leak.value.clone(), leak.certainty)
+            {
                 let holder = match record.name.as_str() {
                     "" => "the event".into(),
                     name => format!("`{}`", clip(name, 80)),
                 };
-                findings.push(leak.finding(&holder).at(record.json.span_of(part), LABEL));
+                findings.push(finding_of(&leak, &holder).at(record.json.span_of(part), LABEL));
             }
         }
     }
 
     /// Notes the secrets in something that is not judged, so that they are masked.
     pub(crate) fn remember(&mut self, json: Json) {
-        for (leak, _) in leaks_in_record(json) {
-            self.secrets.values.insert(leak.value);
+        for (leak, _) in self.search.in_record(json) {
+            self.mask(&leak);
         }
     }
 
     pub(crate) fn joined_text(&mut self, joined: &PiecedText, findings: &mut Vec<Finding>) {
         let PiecedText { text, pieces, .. } = joined;
         let leaks = if joined.is_json {
-            in_broken_json(text, 0)
+            self.search.in_broken_json(text)
         } else {
-            in_string(text, 0)
+            self.search.in_string(text)
         };
         for leak in leaks {
-            let range = leak.range.clone().unwrap_or(0..text.len());
-            let first = pieces.partition_point(|piece| piece.offset <= range.start) - 1;
-            let last = pieces.partition_point(|piece| piece.offset < range.end) - 1;
-            if first < last {
-                for position in first..=last {
-                    let start = pieces[position].offset;
-                    let end = pieces
-                        .get(position + 1)
-                        .map_or(text.len(), |next| next.offset);
-                    let hidden = range.start.max(start) - start..range.end.min(end) - start;
-                    self.secrets.pieces.push((text[start..end].into(), hidden));
-                }
+            let first = pieces.partition_point(|piece| piece.offset <= leak.range.start) - 1;
+            let last = pieces.partition_point(|piece| piece.offset < leak.range.end) - 1;
+            self.mask(&leak);
+            for position in first..=last {
+                self.mask_piece(joined, position, &leak);
             }
-            if self.is_news(&leak) {
-                let finding = leak
-                    .finding(&format!(
-                        "joined across deltas, {}",
-                        pieces[last].event.word()
-                    ))
-                    .blame(pieces[last].event, "it ends here")
-                    .at(pieces[first].event.span(), "it starts here");
-                findings.push(finding);
+            let (first, last) = (pieces[first].event, pieces[last].event);
+            if self.is_news_at(last, &leak) {
+                let holder = format!("joined across deltas, {}", last.word());
+                let finding = finding_of(&leak, &holder).blame(last, "it ends here");
+                findings.push(finding.at(first.span(), "it starts here"));
             }
         }
     }
 
-    /// Remembers the value. An error is news even after a warning about the same value.
-    fn is_news(&mut self, leak: &Leak) -> bool {
-        self.secrets.values.insert(leak.value.clone());
-        if self.is_own(leak) {
+    fn mask(&mut self, leak: &Leak) {
+        let value = leak.value.clone();
+        match leak.certainty {
+            Certainty::Sure => self.secrets.values.insert(value),
+            Certainty::Guess => self.secrets.guesses.insert(Guess {
+                value,
+                lead: leak.lead.clone(),
+                stands_alone: leak.rule == Rule::SecretByName,
+            }),
+        };
+    }
+
+    /// Notes one delta of a secret, and how the text ends once that delta has come.
+    fn mask_piece(&mut self, joined: &PiecedText, position: usize, leak: &Leak) {
+        let PiecedText { text, pieces, .. } = joined;
+        let start = pieces[position].offset;
+        let end = pieces
+            .get(position + 1)
+            .map_or(text.len(), |next| next.offset);
+        self.secrets.pieces.push(Piece {
+            event: pieces[position].event.id.to_string(),
+            text: text[start..end].into(),
+            hidden: leak.range.start.max(start) - start..leak.range.end.min(end) - start,
+        });
+        let streamed = end - leak.range.start;
+        if end < leak.range.end && streamed <= LONGEST_ENDING {
+            let from = text.floor_char_boundary(leak.range.start.saturating_sub(CONTEXT));
+            self.secrets
+                .endings
+                .push((text[from..end].into(), streamed));
+        }
+    }
+
+    /// A server may copy a value several times within one event. In any other event it is a leak of its own.
+    fn is_news_at(&mut self, event: &Event, leak: &Leak) -> bool {
+        if self.own.contains(&leak.value) {
             return false;
         }
-        let is_news = match self.reported.get(&leak.value) {
-            Some(earlier) => *earlier == Severity::Warning && leak.severity() == Severity::Error,
-            None => true,
-        };
-        if is_news {
-            self.reported.insert(leak.value.clone(), leak.severity());
-        }
-        is_news
+        raise(&mut self.reported, leak.value.clone(), leak.certainty);
+        raise(
+            &mut self.reported_at,
+            (event.origin().span(), leak.value.clone()),
+            leak.certainty,
+        )
     }
+}
 
-    fn is_own(&self, leak: &Leak) -> bool {
-        self.own.contains(&leak.value)
+/// Gives whether the key is new, or has only been guessed at so far.
+fn raise<Key: Eq + std::hash::Hash>(
+    known: &mut foldhash::HashMap<Key, Certainty>,
+    key: Key,
+    certainty: Certainty,
+) -> bool {
+    let is_news = known.get(&key).is_none_or(|earlier| *earlier < certainty);
+    if is_news {
+        known.insert(key, certainty);
     }
+    is_news
 }
 
 /// The parts of a later request that only hand back what the agent sent.
@@ -173,141 +204,14 @@ fn echoes_in(request: Json<'_>) -> Vec<Json<'_>> {
     messages.chain(request.get("state")).collect()
 }
 
-impl Leak {
-    fn finding(&self, holder: &str) -> Finding {
-        Finding::new(
-            self.severity(),
-            self.rule,
-            format!("{holder} seems to carry {}", self.what),
-        )
-        .with_flaws([Flaw::new("", fingerprint(&self.value, &self.word))])
-    }
-
-    fn severity(&self) -> Severity {
-        match self.rule {
-            Rule::SecretInAssignment => Severity::Warning,
-            _ => Severity::Error,
-        }
-    }
-}
-
-/// Each leak, with the JSON string that holds it.
-fn leaks_in_record(json: Json<'_>) -> Vec<(Leak, Json<'_>)> {
-    let mut leaks = Vec::new();
-    if is_worth_scanning(json.text()) {
-        walk(json, None, 0, &mut leaks);
-    }
-    leaks
-}
-
-/// `name` is the key above `json`, if that key names a secret.
-fn walk<'a>(
-    json: Json<'a>,
-    name: Option<&str>,
-    wrapping: usize,
-    leaks: &mut Vec<(Leak, Json<'a>)>,
-) {
-    if let Some(text) = json.as_str() {
-        match name {
-            Some(name) if is_secret_value(&text) => {
-                let what = format!("a secret in `{}`", clip(name, 80));
-                leaks.push((
-                    Leak {
-                        rule: Rule::SecretByName,
-                        what,
-                        value: text.into(),
-                        word: String::new(),
-                        range: None,
-                    },
-                    json,
-                ));
-            }
-            _ => leaks.extend(
-                in_string(&text, wrapping)
-                    .into_iter()
-                    .map(|leak| (leak, json)),
-            ),
-        }
-        return;
-    }
-    for item in json.items() {
-        walk(item, name, wrapping, leaks);
-    }
-    for (key, value) in json.members() {
-        leaks.extend(
-            in_string(&key, MAX_WRAPPING)
-                .into_iter()
-                .map(|leak| (leak, value)),
-        );
-        // A patch operation gives its value the name that its path ends in.
-        let path = if key == "value" && json.get("op").is_some() {
-            json.string("path")
-        } else {
-            None
-        };
-        let name = path
-            .as_deref()
-            .and_then(|path| path.rsplit('/').next())
-            .unwrap_or(&key);
-        walk(value, is_secret_name(name).then_some(name), wrapping, leaks);
-    }
-}
-
-/// The leaks in a decoded string, which may be prose or may hold JSON.
-fn in_string(text: &str, wrapping: usize) -> Vec<Leak> {
-    let start = text.trim_start();
-    let opens_a_container = start.starts_with(['{', '[']);
-    if opens_a_container
-        && start
-            .trim_start_matches(['[', '{', ' ', '\n'])
-            .starts_with('"')
-    {
-        return in_broken_json(text, wrapping);
-    }
-    in_json(text, wrapping).unwrap_or_else(|| in_prose(text))
-}
-
-/// JSON that was cut off, sent twice or written as lines no longer parses, but its members can still be told.
-fn in_broken_json(text: &str, wrapping: usize) -> Vec<Leak> {
-    if let Some(leaks) = in_json(text, wrapping) {
-        return leaks;
-    }
-    let named = secret_members(text).into_iter().map(|range| Leak {
-        rule: Rule::SecretByName,
-        what: "a secret".into(),
-        value: text[range.clone()].into(),
-        word: String::new(),
-        range: Some(range),
-    });
-    named.chain(in_prose(text)).collect()
-}
-
-/// `None` if the text is worth a search but is not JSON.
-fn in_json(text: &str, wrapping: usize) -> Option<Vec<Leak>> {
-    if !is_worth_scanning(text) {
-        return Some(Vec::new());
-    }
-    if wrapping >= MAX_WRAPPING || !text.trim_start().starts_with(['{', '[', '"']) {
-        return None;
-    }
-    let mut leaks = Vec::new();
-    walk(Json::parse(text)?, None, wrapping + 1, &mut leaks);
-    let placed = |(leak, part): (Leak, Json)| Leak {
-        range: range_within(text, part.text()),
-        ..leak
+fn finding_of(leak: &Leak, holder: &str) -> Finding {
+    let severity = match leak.certainty {
+        Certainty::Sure => Severity::Error,
+        Certainty::Guess => Severity::Warning,
     };
-    Some(leaks.into_iter().map(placed).collect())
-}
-
-fn in_prose(text: &str) -> Vec<Leak> {
-    let leaks = hits(text).into_iter().map(|hit| Leak {
-        rule: hit.rule,
-        what: hit.what,
-        word: word_around(text, &hit.range),
-        value: text[hit.range.clone()].into(),
-        range: Some(hit.range),
-    });
-    leaks.collect()
+    let message = format!("{holder} seems to carry {}", leak.what);
+    Finding::new(severity, leak.rule, message)
+        .with_flaws([Flaw::new("", fingerprint(&leak.value, &leak.word))])
 }
 
 #[cfg(test)]
@@ -338,6 +242,20 @@ mod tests {
         check(
             &[FIRST_HALF, SECOND_HALF, clean],
             &["secret_by_shape at e2"],
+        );
+    }
+
+    #[test]
+    fn a_key_that_comes_again_is_another_leak() {
+        let whole = r#"run.status "detail": "ghp_walrus4471otter99120""#;
+        check(
+            &[whole, FIRST_HALF, SECOND_HALF],
+            &["secret_by_shape at e1", "secret_by_shape at e3"],
+        );
+        let in_one_delta = whole.replace("run.status", "model.delta");
+        check(
+            &[&in_one_delta, r#"model.delta "detail": " ok""#],
+            &["secret_by_shape at e1"],
         );
     }
 

@@ -134,7 +134,7 @@ struct Grounds {
 impl Grounds {
     fn of(fixture: &Fixture, sent: &LimeFixture) -> Self {
         let mut findings = Vec::new();
-        rules::validate(fixture, &mut findings);
+        rules::validate(fixture, &crate::secret::Harmless::default(), &mut findings);
         let categories = findings.iter().filter_map(|it| it.rule.category());
         let mut read_models = fixture.initial.iter().chain(&fixture.last);
         // Only our own reader takes the half of a surrogate pair that a text may end in.

@@ -14,6 +14,7 @@ use crate::{
     json::Value,
     protocol,
     runner::Loaded,
+    secret::Harmless,
 };
 
 /// Errors of ours that the client reads past.
@@ -121,7 +122,7 @@ impl Case {
     /// The error says how the two disagree.
     fn compare(&self) -> Result<(), String> {
         let loaded = Loaded::read(vec![protocol::decode("a", self.capture().into())], None);
-        let (stream, findings) = loaded.validate();
+        let (stream, findings) = loaded.validate(&Harmless::default());
         let has = |rules: &[Rule]| findings.iter().any(|it| rules.contains(&it.rule));
         let is_fatal = |it: &&Finding| it.is_error() && !STRICTER.contains(&it.rule);
         let (shown, has_dropped, has_failed_patch) =

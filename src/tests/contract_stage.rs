@@ -6,6 +6,7 @@ use crate::{
     finding::Rule,
     json::Value,
     runner::{Loaded, files},
+    secret::Harmless,
 };
 use crate::{
     runner::Stream,
@@ -77,7 +78,7 @@ fn findings(
 ) -> Vec<(Rule, String)> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
     let loaded = Loaded::read(vec![files::read_input(&path).unwrap()], None);
-    let (Stream { delivery, .. }, _) = loaded.validate();
+    let (Stream { delivery, .. }, _) = loaded.validate(&Harmless::default());
     let mut replay = crate::projection::Replay::new(&delivery);
     let state = replay
         .seek(delivery.point_after(after).unwrap())

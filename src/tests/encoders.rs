@@ -12,6 +12,7 @@ use crate::{
     model::{Body, Conversation, Edit, Index, JoinedText, Protocol, Role, Status, TextKind},
     protocol::{self, Encoded, Script, lime},
     runner::Loaded,
+    secret::Harmless,
 };
 
 /// What every protocol can say of a conversation.
@@ -123,7 +124,7 @@ proptest! {
             for protocol in route {
                 let text = encode(&current, protocol).responses.concat();
                 let loaded = load(text.clone());
-                for finding in loaded.validate().1 {
+                for finding in loaded.validate(&Harmless::default()).1 {
                     let is_fault = finding.is_error() && finding.rule != Rule::StreamCutOff;
                     prop_assert!(!is_fault, "{}\n{text}", finding.message);
                 }
@@ -148,7 +149,7 @@ proptest! {
             let translated = load(encode(&original, protocol).responses.concat());
             let written = translated.fixture.events().iter().map(|event| lime::value_of(event).to_json());
             let again = load(written.collect::<Json>().to_string());
-            let state = |loaded: &Loaded| loaded.validate().0.end.state().to_json();
+            let state = |loaded: &Loaded| loaded.validate(&Harmless::default()).0.end.state().to_json();
             prop_assert_eq!(state(&again), state(&translated));
         }
     }

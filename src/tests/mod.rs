@@ -6,6 +6,8 @@ mod contract_stage;
 mod docs;
 mod encoders;
 pub(crate) mod generator;
+mod keys;
+mod masking;
 mod playing;
 mod playlists;
 mod properties;

@@ -11,13 +11,14 @@ use crate::{
     contract::{Type, state},
     protocol::decode,
     runner::Loaded,
+    secret::Harmless,
     view::{self, Frame},
 };
 
 /// The state, and the rules of the errors.
 fn project(fixture: &Json) -> (Json, Vec<&'static str>) {
     let loaded = Loaded::read(vec![decode("a", fixture.to_string().into())], None);
-    let (stream, findings) = loaded.validate();
+    let (stream, findings) = loaded.validate(&Harmless::default());
 
     (
         stream.end.state().to_json(),

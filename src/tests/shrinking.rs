@@ -69,6 +69,7 @@ impl Case {
     fn shrunk(&self) -> Vec<Json> {
         let shrunk = self.with_stages(|stages, job| {
             let shrinker = Shrinker {
+                harmless: &crate::secret::Harmless::default(),
                 format: None,
                 on_target: &|job, loaded| stages.findings(job, loaded),
                 on_reference: &|job, loaded| stages.findings(job, loaded),

@@ -24,7 +24,7 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     }
 
     for &word in &strings.words {
-        edits.show(word, &text_of(word));
+        edits.show(word, &mask.apply_by_looks(&text_of(word)));
     }
     for (series, pieces) in &strings.by_series {
         let masked = mask_joined(series, pieces, mask);
@@ -32,7 +32,8 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
         let mut rest = masked.as_str();
         for &piece in pieces {
             let (shown, after) = rest.split_at(text_of(piece).len());
-            edits.show(piece, shown);
+            // By itself too, since a guess may be known only as a whole string.
+            edits.show(piece, &mask.apply_by_looks(&mask.apply_known(shown)));
             rest = after;
         }
     }
@@ -43,9 +44,9 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
 fn mask_joined(series: &Series, pieces: &[Json], mask: &Mask) -> String {
     let joined: String = pieces.iter().map(|piece| text_of(*piece)).collect();
     let masked = mask.apply_known(&joined);
-    if let Some((_, "delta")) = series.path.rsplit_once('.') {
+    if series.path.ends_with("delta") || series.path.ends_with("Delta") {
         // Output that was only ever streamed has had no other search.
-        Mask::default().apply(&masked).into_owned()
+        mask.apply_by_looks(&masked).into_owned()
     } else {
         masked.into_owned()
     }
@@ -113,9 +114,8 @@ impl<'t> Edits<'t> {
         }
     }
 
-    /// Has `string` read `shown`, less what looks like a secret. One that stays the same keeps its escapes.
+    /// Has `string` read `shown`. One that stays the same keeps its escapes.
     fn show(&mut self, string: Json, shown: &str) {
-        let shown = Mask::default().apply(shown);
         if shown != text_of(string) {
             self.replace(string.text(), serde_json::Value::from(shown).to_string());
         }

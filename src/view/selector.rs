@@ -16,6 +16,7 @@ use super::{
     sweep::Sweep,
     text_search::TextSearch,
 };
+use crate::text::pattern;
 
 // Both bound the recursion of the selector engine.
 const MAX_LENGTH: usize = 2000;
@@ -213,10 +214,6 @@ fn unknown_pseudo_class(text: &str) -> Option<&str> {
         .find_iter(text)
         .map(|found| found.as_str())
         .find(|name| name.starts_with(':') && !is_known(name))
-}
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a constant")
 }
 
 #[cfg(test)]

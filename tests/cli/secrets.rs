@@ -174,3 +174,30 @@ fn a_warning_does_not_stand_in_for_an_error() {
         &["walrus"],
     );
 }
+
+#[test]
+fn what_the_settings_list_is_neither_reported_nor_masked() {
+    let events = stream(&one(
+        r#"{"uploadToken": "Zq7Kp93xwLm2Vb8n", "input": "pg://app:walrus-4471@db/x"}"#,
+    ));
+    let project = Project::new().file("a.json", events);
+    project.run("check a.json").exits(1).says("2 errors");
+    let listed = "[secrets]\nharmless-names = ['uploadToken']\nharmless-values = ['walrus-4471']";
+    let project = project.file("auic.toml", listed);
+    project.run("check a.json --deny-warnings").exits(0);
+    project
+        .run("replay a.json --emit events")
+        .says("Zq7Kp93xwLm2Vb8n")
+        .says("walrus-4471");
+}
+
+#[test]
+fn a_rejected_leak_does_not_hide_a_later_one_of_the_same_key() {
+    let leak = r#"run.status "detail": "ghp_walrus4471walrus4471""#;
+    let check = |spec| {
+        let project = Project::new().file("a.json", stream(&[leak, leak]));
+        project.file("a.aui", spec).run("check a.aui")
+    };
+    check("reject secret_leak_risk at 'e1'").exits(1);
+    check("reject secret_leak_risk at 'e1'\nreject secret_leak_risk at 'e2'").exits(0);
+}

@@ -5,12 +5,13 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::{
-    chunked, pattern,
+    chunked,
     response::{Body, Header, Response, Status},
 };
 use crate::{
     finding::Finding,
     protocol::charset::{self, Ending},
+    text::pattern,
     text::{Source, Splice, is_blank},
 };
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::pattern;
+use crate::text::pattern;
 use crate::{
     finding::{Finding, Rule},
     protocol::framing::Document,

@@ -196,7 +196,3 @@ fn read_text(file: &Arc<Source>) -> (Document, Result<(), Box<Finding>>) {
     }
     (document, outcome)
 }
-
-fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("the pattern is a constant")
-}

@@ -25,9 +25,8 @@ struct Lookalike {
 /// How many lines of a log are searched for a printed event.
 const SAMPLE: usize = 200;
 
-static PATTERNS: LazyLock<[Regex; LOOKALIKES.len()]> = LazyLock::new(|| {
-    LOOKALIKES.map(|it| Regex::new(it.pattern).expect("the pattern is a constant"))
-});
+static PATTERNS: LazyLock<[Regex; LOOKALIKES.len()]> =
+    LazyLock::new(|| LOOKALIKES.map(|it| crate::text::pattern(it.pattern)));
 
 const LOOKALIKES: [Lookalike; 7] = [
     Lookalike {

@@ -263,6 +263,7 @@ mod tests {
     use serde_json::{Value as Json, json};
 
     use super::*;
+    use crate::secret::Harmless;
     use crate::{
         protocol::decode,
         runner::Loaded,
@@ -272,7 +273,7 @@ mod tests {
     /// The ids of the events on which an old item of a long list changes, although nothing foretold it.
     fn unforeseen_changes(text: String) -> Vec<String> {
         let loaded = Loaded::read(vec![decode("a", text.into())], None);
-        let (stream, _) = loaded.validate();
+        let (stream, _) = loaded.validate(&Harmless::default());
         let mut reference = Replay::new(&stream.delivery);
         let mut before = state::LONG_LISTS.map(|_| Vec::new());
         let mut is_unsettled = false;

@@ -11,6 +11,7 @@ use crate::{
     projection::Projector,
     protocol::{self, Capture, Cuttable, Decoded, InputFormat},
     rules::{Validated, validate},
+    secret::Harmless,
     spec::literal,
     target::{Input, Session, Target},
     text::{Source, count, nearest, quote},
@@ -206,9 +207,9 @@ impl Loaded {
     }
 
     /// Gives the stream, and all that is wrong with it in the order of its places.
-    pub(crate) fn validate(&self) -> (Stream<'_>, Vec<Finding>) {
+    pub(crate) fn validate(&self, harmless: &Harmless) -> (Stream<'_>, Vec<Finding>) {
         let mut findings = self.findings.clone();
-        let Validated { delivery, secrets } = validate(&self.fixture, &mut findings);
+        let Validated { delivery, secrets } = validate(&self.fixture, harmless, &mut findings);
         let mut end = Projector::of(&delivery.cut(Point::End));
         if !self.fixture.is_broken {
             findings.append(&mut end.findings);
@@ -358,7 +359,7 @@ mod tests {
         }}]}});
         let har = Source::new("http://localhost/chat", har.to_string());
         let loaded = Conversations::in_unsaved_har(&har).load_only(None).unwrap();
-        let (stream, findings) = loaded.validate();
+        let (stream, findings) = loaded.validate(&Harmless::default());
         let shown: Vec<_> = Diagnostic::of_all(&findings, stream.sources, &stream.mask)
             .iter()
             .map(|it| format!("{}: {}", it.excerpts[0].file, it.excerpts[0].text))

@@ -44,7 +44,7 @@ impl Failing {
             if findings.iter().all(|it| it.severity == Severity::Expected) {
                 continue;
             }
-            let (stream, _) = loaded.validate();
+            let (stream, _) = loaded.validate(shrinker.harmless);
             let sources = [job.spec_sources(), stream.sources].concat();
             let name = stream.name();
             let mask = stream.mask;

@@ -39,7 +39,7 @@ impl Drafter<'_> {
     /// `None` if nothing is left of the conversation, or if it falls apart into several.
     pub(super) fn draft(&self, selection: &Selection) -> Option<Draft> {
         let mut draft = self.write(selection, None)?;
-        let (stream, findings) = draft.loaded.validate();
+        let (stream, findings) = draft.loaded.validate(&self.original.harmless);
         let state = stream.end.state();
         let status = state
             .string("runtime.status")

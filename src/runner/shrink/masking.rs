@@ -11,7 +11,7 @@ use crate::{
 /// So many pieces on each side of one that is kept are read with it, since a secret may be split over them.
 const CONTEXT: usize = 300;
 /// Repeated to any length, this has the shape of a provider key and of a credential.
-const STAND_IN: &str = "sk-0-not-a-real-key-";
+const STAND_IN: &str = "sk-0n0tAr3a1K3yZq7";
 
 /// The same pieces, with asterisks for their secrets.
 pub(super) fn masked(cuttable: &Cuttable, selection: &Selection, mask: &Mask) -> Selection {

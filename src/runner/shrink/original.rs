@@ -7,6 +7,7 @@ use crate::{
     model::Event,
     protocol::{Cuttable, InputFormat, PieceKind, Selection},
     runner::check::stream::Loaded,
+    secret::Harmless,
     text::{Span, Text},
 };
 
@@ -15,6 +16,7 @@ pub(super) struct Original {
     pub cuttable: Cuttable,
     pub loaded: Loaded,
     pub format: Option<InputFormat>,
+    pub harmless: Harmless,
     /// The rules of streams of which it has an error or a warning.
     pub broken_rules: foldhash::HashSet<Rule>,
     /// One for each piece.
@@ -39,14 +41,20 @@ pub(super) enum Unit {
 }
 
 impl Original {
-    pub(super) fn new(cuttable: Cuttable, loaded: Loaded, format: Option<InputFormat>) -> Self {
-        let (_, findings) = loaded.validate();
+    pub(super) fn new(
+        cuttable: Cuttable,
+        loaded: Loaded,
+        format: Option<InputFormat>,
+        harmless: &Harmless,
+    ) -> Self {
+        let (_, findings) = loaded.validate(harmless);
         Self {
             broken_rules: findings.iter().map(|finding| finding.rule).collect(),
             belongings: belongings(&cuttable, loaded.fixture.events()),
             cuttable,
             loaded,
             format,
+            harmless: harmless.clone(),
         }
     }
 

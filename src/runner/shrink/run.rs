@@ -16,6 +16,7 @@ use crate::{
     finding::{Category, Finding, Rule, Severity},
     protocol::{InputFormat, Selection},
     runner::{check::stream::Loaded, work::job::Job},
+    secret::Harmless,
 };
 
 /// Takes a conversation through every stage. The error is a target that will not start.
@@ -24,6 +25,7 @@ type Checker<'c> = &'c dyn Fn(&Job, &Loaded) -> Result<Vec<Finding>, Box<Finding
 /// What conversations are checked with, and who watches.
 pub(crate) struct Shrinker<'s> {
     pub format: Option<InputFormat>,
+    pub harmless: &'s Harmless,
     pub on_target: Checker<'s>,
     pub on_reference: Checker<'s>,
     pub is_interrupted: &'s dyn Fn() -> bool,
@@ -81,7 +83,7 @@ impl Shrinker<'_> {
     ) -> Result<Shrunk, Box<Finding>> {
         let Failing { job, findings, .. } = failing;
         let finding = findings[cause.index].clone();
-        let original = Original::new(failing.cuttable, failing.loaded, self.format);
+        let original = Original::new(failing.cuttable, failing.loaded, self.format, self.harmless);
         refuse_absence(&finding, &original)?;
 
         let is_foreseen =

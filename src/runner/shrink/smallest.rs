@@ -8,6 +8,7 @@ use crate::{
     diagnostic::printable,
     protocol::{Decoded, InputFormat, Selection},
     runner::check::stream::{Conversations, Loaded},
+    secret::Harmless,
 };
 
 /// How much work a search may do. It is not a time, so that every run gives the same answer.
@@ -28,13 +29,14 @@ pub(crate) fn smallest_stream(
     parts: Vec<Decoded>,
     number: Option<usize>,
     format: Option<InputFormat>,
+    harmless: &Harmless,
     event: Option<&str>,
     mut budget: Budget,
     shows: &mut dyn FnMut(&Loaded) -> bool,
 ) -> Option<Vec<String>> {
     let mut conversations = Conversations::in_parts(parts).load_to_cut(format);
     let (cuttable, loaded) = conversations.find(|(_, loaded)| loaded.number == number)?;
-    let original = Original::new(cuttable, loaded, format);
+    let original = Original::new(cuttable, loaded, format, harmless);
 
     let mut words = None;
     let mut test = |selection: &Selection| {
@@ -63,7 +65,7 @@ pub(crate) fn smallest_stream(
     if search.begin(&suspects).ok()? {
         search.cut().ok()?;
     }
-    let (stream, _) = original.loaded.validate();
+    let (stream, _) = original.loaded.validate(harmless);
     let safe = |word: &String| printable(&stream.mask.apply(word));
     Some(words?.iter().map(safe).collect())
 }
@@ -74,7 +76,7 @@ fn spend(left: &mut usize, amount: usize) -> Result<(), Stopped> {
 }
 
 fn has_new_error(loaded: &Loaded, original: &Original) -> bool {
-    let (_, findings) = loaded.validate();
+    let (_, findings) = loaded.validate(&original.harmless);
     let mut errors = findings.iter().filter(|finding| finding.is_error());
     errors.any(|error| !original.broken_rules.contains(&error.rule))
 }
@@ -103,7 +105,15 @@ mod tests {
             events: 1000,
         };
         let parts = vec![decode("a", stream.into())];
-        let words = smallest_stream(parts, None, None, event, budget, &mut shows)?;
+        let words = smallest_stream(
+            parts,
+            None,
+            None,
+            &Harmless::default(),
+            event,
+            budget,
+            &mut shows,
+        )?;
         Some(words.join(" "))
     }
 

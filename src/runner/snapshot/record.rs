@@ -11,7 +11,6 @@ use crate::{
     diagnostic::{Mask, printable},
     fixture::Point,
     runner::check::stream::Stream,
-    secret::{is_secret_name, is_secret_value},
     target::{Ability, Session},
     view::Fault,
 };
@@ -74,7 +73,7 @@ fn look(session: &mut dyn Session, point: Point, mask: &Mask) -> Result<Json, Fa
 /// `name` is that of the field that holds the value. A target may have secrets that are in no event.
 fn masked(value: Json, name: &str, mask: &Mask) -> Json {
     match value {
-        Json::String(text) if is_secret_value(&text) && is_secret_name(name) => HIDDEN.into(),
+        Json::String(text) if mask.hides_member(name, &text) => HIDDEN.into(),
         Json::String(text) => mask.apply(&text).into(),
         Json::Array(list) => list.into_iter().map(|it| masked(it, name, mask)).collect(),
         Json::Object(object) => object

@@ -10,6 +10,7 @@ use crate::{
         snapshot::Snapshots,
         work::{job::Job, selection::Shard},
     },
+    secret::Harmless,
     target::Choice,
     transport::live::Chat,
 };
@@ -19,6 +20,7 @@ use crate::{
 pub(crate) struct Options {
     /// Overrides the detection of the input format.
     pub from: Option<InputFormat>,
+    pub harmless: Harmless,
     /// The live endpoints to check, besides the paths.
     pub chats: Vec<Chat>,
     pub target: Choice,
@@ -47,6 +49,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             from: None,
+            harmless: Harmless::default(),
             chats: Vec::new(),
             target: Choice::Reference,
             target_flag: None,

@@ -60,7 +60,7 @@ fn of_error(error: &Diagnostic, run: &Run, job: &Job, stages: &Stages) -> Option
     };
     let mut shows = |loaded: &Loaded| {
         if cause.kind == CauseKind::Departure {
-            let (stream, findings) = loaded.validate();
+            let (stream, findings) = loaded.validate(&stages.options.harmless);
             let tracing = Tracing {
                 stream: &stream,
                 checks: &[],
@@ -75,7 +75,15 @@ fn of_error(error: &Diagnostic, run: &Run, job: &Job, stages: &Stages) -> Option
     };
     let (from, event) = (stages.options.from, error.event.as_deref());
     let parts = job.read().ok()?;
-    smallest_stream(parts, run.number, from, event, BUDGET, &mut shows)
+    smallest_stream(
+        parts,
+        run.number,
+        from,
+        &stages.options.harmless,
+        event,
+        BUDGET,
+        &mut shows,
+    )
 }
 
 /// Stdin, a pipe and a live endpoint give their content once.

@@ -104,7 +104,7 @@ impl Stages<'_> {
         job: &Job,
         loaded: &Loaded,
     ) -> Result<(Checked, Vec<Finding>), Box<Finding>> {
-        let (mut stream, mut findings) = loaded.validate();
+        let (mut stream, mut findings) = loaded.validate(&self.options.harmless);
         if let Some(secrets) = self.target.secrets() {
             stream.mask.add(secrets);
         }

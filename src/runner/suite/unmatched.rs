@@ -62,7 +62,7 @@ fn matches_in_any(stages: &Stages, job: &Job, trigger: &Trigger) -> Result<bool,
     };
     for parts in spec.jobs()?.iter().filter_map(|other| other.read().ok()) {
         for loaded in Conversations::in_parts(parts).load(stages.options.from) {
-            let (stream, findings) = loaded.validate();
+            let (stream, findings) = loaded.validate(&stages.options.harmless);
             if stream.fixture.is_broken {
                 continue;
             }

@@ -164,8 +164,7 @@ impl Sign {
 
 /// The words and emoji, in lower case. One with a digit may be a time or an id, and is left out.
 fn words_in(text: &str) -> Vec<String> {
-    static KEY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""\w+" ?:"#).expect("the pattern is a constant"));
+    static KEY: LazyLock<Regex> = LazyLock::new(|| crate::text::pattern(r#""\w+" ?:"#));
     // The keys in a dump of JSON are the library's words, not those that the page has chosen.
     let text = KEY.replace_all(text, " ").to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric());

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
-use crate::secret::{Secrets, is_secret_value};
+use crate::secret::{Secrets, is_worth_masking};
 
 /// A value of this length with no space in it is no word.
 const LONGER_THAN_A_WORD: usize = 20;
@@ -23,7 +23,7 @@ pub(super) fn among(values: impl IntoIterator<Item = String>) -> Secrets {
 
 /// A token is masked even in part. A setting shares its words with our messages, and is masked only whole.
 fn add(value: &str, secrets: &mut Secrets) {
-    if !is_secret_value(value) {
+    if !is_worth_masking(value) {
         return;
     }
     let is_structured = match serde_json::from_str(value) {

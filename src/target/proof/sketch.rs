@@ -101,7 +101,7 @@ pub(super) fn broken_rules(fixture: &Json) -> Vec<Rule> {
     let source = crate::text::Source::new("a", fixture.to_string());
     let mut findings = Vec::new();
     let fixture = crate::protocol::read("a", &[source], None, &mut findings);
-    crate::rules::validate(&fixture, &mut findings);
+    crate::rules::validate(&fixture, &crate::secret::Harmless::default(), &mut findings);
     let errors = findings.iter().filter(|it| it.is_error());
     errors.map(|it| it.rule).collect()
 }

@@ -145,7 +145,6 @@ fn names_a_secret(place: &str) -> bool {
 
 /// A live agent gives its messages and calls new ids each time.
 fn without_ids(place: &str) -> Cow<'_, str> {
-    static ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[#[^\]]*\]").expect("the pattern is a constant"));
+    static ID: LazyLock<Regex> = LazyLock::new(|| crate::text::pattern(r"\[#[^\]]*\]"));
     ID.replace_all(place, "[]")
 }

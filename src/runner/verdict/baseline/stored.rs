@@ -62,7 +62,7 @@ fn without_urls(text: String) -> String {
     static URL: LazyLock<Regex> = LazyLock::new(|| {
         let local = r"(localhost|127\.0\.0\.1|\[::1\])(?::[0-9]+)?";
         let url = format!(r#"([A-Za-z][A-Za-z0-9+]*://)(?:{local})?([^\s"'`<>\]\\]*)"#);
-        Regex::new(&url).expect("the pattern is a constant")
+        crate::text::pattern(&url)
     });
     if !text.contains("://") {
         return text;

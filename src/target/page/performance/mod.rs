@@ -19,7 +19,7 @@ use super::{
 use crate::{
     finding::Finding,
     protocol::play::{Ending, Playlist},
-    secret::secrets_in_source,
+    secret::{Harmless, secrets_in_source},
     view::Fault,
 };
 
@@ -186,7 +186,7 @@ impl<'p> Performance<'p> {
         }
         let look = tab.look().ok()?;
         let shown = format!("{}\n{}", look.text, look.fields.join("\n"));
-        if !secrets_in_source(&shown).is_empty() {
+        if !secrets_in_source(&shown, &Harmless::default()).is_empty() {
             return None;
         }
         tab.screenshot().map(Arc::from)
