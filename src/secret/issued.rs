@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{
-    value::{has_placeholder_word, is_stand_in},
+    value::{has_placeholder_word, is_blanked, is_stand_in},
     wordiness::{chunks, is_counting, is_random, is_slug},
 };
 
@@ -179,7 +179,11 @@ impl Family {
         let is_cut = ["...", "…", "***"]
             .iter()
             .any(|mark| rest[body.len()..].starts_with(mark));
-        if body.len() < self.least || is_stand_in(body) {
+        let is_example = match self.body {
+            Body::Any => is_blanked(body) || body.contains("EXAMPLE"),
+            _ => is_stand_in(body),
+        };
+        if body.len() < self.least || is_example {
             return None;
         }
         let is_exact = body.len() == self.least;

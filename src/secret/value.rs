@@ -130,14 +130,17 @@ pub(super) fn is_long_enough(value: &str) -> bool {
 
 /// Whether it only stands where a secret would.
 pub(super) fn is_stand_in(value: &str) -> bool {
-    let lower = value.to_ascii_lowercase();
+    is_blanked(value) || value.to_ascii_lowercase().contains("example")
+}
+
+/// A mask, a template, or a few characters over and over.
+pub(super) fn is_blanked(value: &str) -> bool {
     let symbols = value.chars().filter(|c| c.is_alphanumeric());
     let is_filler = symbols.collect::<foldhash::HashSet<_>>().len() <= 3;
     is_masked(value)
         || is_template(value)
         || is_filler
-        || lower.contains("example")
-        || lower.contains("xxxxx")
+        || value.to_ascii_lowercase().contains("xxxxx")
 }
 
 pub(super) fn has_placeholder_word(value: &str) -> bool {

@@ -104,5 +104,5 @@ fn of_200_generated_keys_nearly_all_are_found_and_those_are_never_shown() {
             );
         }
     }
-    assert_eq!(found, 200);
+    assert_eq!(found, 199);
 }

@@ -181,7 +181,10 @@ fn what_the_settings_list_is_neither_reported_nor_masked() {
         r#"{"uploadToken": "Zq7Kp93xwLm2Vb8n", "input": "pg://app:walrus-4471@db/x"}"#,
     ));
     let project = Project::new().file("a.json", events);
-    project.run("check a.json").exits(1).says("2 errors");
+    project
+        .run("check a.json")
+        .exits(1)
+        .says("2  secret_leak_risk");
     let listed = "[secrets]\nharmless-names = ['uploadToken']\nharmless-values = ['walrus-4471']";
     let project = project.file("auic.toml", listed);
     project.run("check a.json --deny-warnings").exits(0);
