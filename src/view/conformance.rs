@@ -45,6 +45,8 @@ struct DomChecker<'d, 'v> {
     buttons: Vec<Clickable<'d, 'v>>,
     /// The cards of open requests. A click beside their buttons must not answer them.
     cards: Vec<Clickable<'d, 'v>>,
+    /// Buttons that nothing tells apart, of which one must be the contract's.
+    candidates: Vec<Vec<Clickable<'d, 'v>>>,
 }
 
 /// An element to click once the walk is over, so that a target is asked for all clicks at once.
@@ -61,6 +63,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             findings: Vec::new(),
             buttons: Vec::new(),
             cards: Vec::new(),
+            candidates: Vec::new(),
         }
     }
 
@@ -82,6 +85,18 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         let elements = self.finder.find(part, within, values.len());
         if values.len() == elements.len() {
             self.equal_lists(part, &values, &elements);
+            return;
+        }
+        if let ([shown], [_, _, ..]) = (&values[..], &elements[..])
+            && part.is_known_only_by_its_click()
+        {
+            let clickable = |element| Clickable {
+                element,
+                part,
+                shown: shown.clone(),
+            };
+            self.candidates
+                .push(elements.into_iter().map(clickable).collect());
             return;
         }
 
@@ -200,6 +215,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             self.findings.push(shown.wrong_attribute(&wrong));
         }
         let first_button = self.buttons.len();
+        let earlier_findings = self.findings.len();
         for content in part.content {
             match content {
                 PartContent::Part(inner) => self.part(inner, shown, element.descendants()),
@@ -218,6 +234,13 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 }
                 PartContent::Label(..) => {}
             }
+        }
+        // A title that is missing altogether has been reported already.
+        if self.findings.len() == earlier_findings
+            && let Some(wrong) = shown_text::check_heading(part, value, element)
+        {
+            self.findings
+                .push(shown.wrong_text(&shown.selector, &wrong));
         }
         if part.class == layout::FACT_CARD {
             self.tell_apart(shown, first_button);
@@ -281,6 +304,26 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         for (card, calls) in self.cards.iter().zip(calls_by_card) {
             if let Some(wrong) = clicks::check(None, &calls) {
                 self.findings.push(card.shown.wrong_click(&wrong));
+            }
+        }
+        self.click_candidates(frame)
+    }
+
+    /// The other buttons are the view's own, and may do what they like.
+    fn click_candidates(&mut self, frame: &dyn Frame) -> Result<(), Fault> {
+        let all = self.candidates.iter().flatten();
+        let ids: Vec<_> = all.map(|button| button.element.id).collect();
+        let mut calls = frame.click_freely(&ids)?.into_iter();
+        for buttons in &self.candidates {
+            let Clickable { part, shown, .. } = &buttons[0];
+            let expected = part.call_for(&shown.value);
+            let mut made: Vec<_> = calls.by_ref().take(buttons.len()).collect();
+            // One that calls something is most likely the one that was meant.
+            made.sort_by_key(Vec::is_empty);
+            let judge = |calls: &Vec<_>| clicks::check(expected.as_ref(), calls);
+            let all_wrong: Option<Vec<_>> = made.iter().map(judge).collect();
+            if let Some([wrong, ..]) = all_wrong.as_deref() {
+                self.findings.push(shown.wrong_click(wrong));
             }
         }
         Ok(())

@@ -119,6 +119,11 @@ impl Part {
         }
     }
 
+    /// Whether any other button would match it too.
+    pub(super) fn is_known_only_by_its_click(&self) -> bool {
+        self.click.is_some() && self.class.is_empty() && self.attributes.is_empty()
+    }
+
     /// The selector that `matches` stands for.
     pub(super) fn selector(&self) -> String {
         match (self.class, self.attributes.first()) {

@@ -2,13 +2,18 @@
 
 use super::{
     Element,
-    part::{Part, Shown, TextSource},
+    part::{Part, PartContent, Shown, TextSource},
 };
 use crate::{
     finding::Flaw,
     json::{Difference, Value},
     text::{collapse_space, quote},
 };
+
+/// The tags that set a title off from its detail.
+const HEADINGS: [&str; 10] = [
+    "strong", "b", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary",
+];
 
 /// Text that an element lacks or has wrong.
 pub(super) struct WrongText {
@@ -56,6 +61,43 @@ pub(super) fn check_fact(
         },
         found: without_times.collect(),
         flaw,
+    })
+}
+
+/// A title need not be a heading. But if another fact is one and the title is not, they have changed places.
+pub(super) fn check_heading(part: &Part, value: &Value, element: Element) -> Option<WrongText> {
+    let mut facts = part.content.iter().filter_map(|content| match content {
+        PartContent::Fact(tag, source) => Some((*tag, source)),
+        _ => None,
+    });
+    let (_, title_source) = facts.next().filter(|(tag, _)| *tag == "strong")?;
+    let (_, detail_source) = facts.next()?;
+    let title = collapse_space(&title_source.text(value)?);
+    let detail = collapse_space(&detail_source.text(value)?);
+    if title == detail {
+        return None;
+    }
+    let is_heading = |inner: Element| {
+        HEADINGS.contains(&inner.tag()) || inner.classes().any(|class| class.ends_with("title"))
+    };
+    let ends_search = |inner: Element| is_heading(inner) || is_nested_item(part, inner);
+    let mut headings = element.dom.outermost(element.descendants(), &ends_search);
+    headings.retain(|inner| !is_nested_item(part, *inner));
+    let texts: Vec<_> = headings.into_iter().map(Element::text).collect();
+    let has_title = |text: &String| *text != detail && text.contains(&title);
+    if !texts.contains(&detail) || texts.iter().any(has_title) {
+        return None;
+    }
+    Some(WrongText {
+        problem: format!(
+            "has its title and its detail swapped: the heading is {}, not {}",
+            quote(&detail),
+            quote(&title)
+        ),
+        aspect: "heading".into(),
+        field: None,
+        flaw: Flaw::new("(heading)", detail.as_str()).wanting(title),
+        found: detail,
     })
 }
 

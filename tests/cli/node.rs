@@ -4,6 +4,7 @@
 mod fixes;
 mod packages;
 mod planted_bugs;
+mod view;
 
 use std::{
     collections::BTreeSet,

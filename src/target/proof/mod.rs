@@ -5,6 +5,7 @@ mod contracts;
 mod order;
 mod projection;
 mod sketch;
+mod view;
 
 use super::{Ability, Target, remote::Remote};
 use crate::finding::Finding;
@@ -69,6 +70,7 @@ pub(super) fn prove(package: Package, target: &Remote) -> Proof {
         Package::Projection => vec![
             projection::prove_facts(target, &mut proof),
             projection::prove_failing_closed(target, &mut proof),
+            view::prove_empty_state(target, &mut proof),
         ],
         Package::Samples => Vec::new(),
     };

@@ -50,10 +50,18 @@ impl Remote {
         })
     }
 
-    /// For a request that belongs to no fixture. After a fault the child is not used again.
+    /// For a request that belongs to no fixture.
     pub(super) fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, Fault> {
+        self.with_child(|child| child.ask(request))
+    }
+
+    /// For requests that must go to one child. After a fault it is not used again.
+    pub(super) fn with_child<T>(
+        &self,
+        talk: impl FnOnce(&mut Adapter) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let mut adapter = self.take_adapter()?;
-        let reply = adapter.ask(request)?;
+        let reply = talk(&mut adapter)?;
         self.give_back(adapter);
         Ok(reply)
     }
