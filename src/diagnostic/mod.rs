@@ -12,7 +12,7 @@ pub(crate) use cause::{Cause, CauseKind};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use manual::Page;
 pub(crate) use mask::Mask;
-pub(crate) use printable::printable;
+pub(crate) use printable::{printable, without_commands};
 
 use crate::{
     finding::{Category, Finding, Label, Rule, Severity},
@@ -76,7 +76,7 @@ impl Diagnostic {
             },
             fix: finding.fix.clone(),
             case: finding.case.as_ref().map(|case| safe_line(case, mask)),
-            omitted: 0,
+            omitted: finding.omitted,
             owner: match finding.owner {
                 Some(owner) => Some(owner.name()),
                 None => finding.rule.category().map(Category::owner),
@@ -119,11 +119,7 @@ impl Diagnostic {
         let mut shown_by_rule = foldhash::HashMap::<_, Shown>::default();
         let mut failed_cases = foldhash::HashSet::default();
         for finding in findings {
-            let key = (
-                finding.rule,
-                finding.severity as u8,
-                Cause::shared_key(finding),
-            );
+            let key = (finding.rule, finding.severity, Cause::shared_key(finding));
             let shown = shown_by_rule.entry(key).or_default();
             let is_first_of_case = finding.is_error() && failed_cases.insert(&finding.case);
             if shown.count < SHOWN_PER_RULE || is_first_of_case {
@@ -131,7 +127,7 @@ impl Diagnostic {
                 shown.last_index = diagnostics.len();
                 diagnostics.push(make(finding));
             } else {
-                diagnostics[shown.last_index].omitted += 1;
+                diagnostics[shown.last_index].omitted += 1 + finding.omitted;
             }
         }
         for diagnostic in &mut diagnostics {

@@ -8,6 +8,18 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(stand_in).collect()
 }
 
+/// Lines that a CI service takes for no command. GitHub obeys `::` at the start of a line, even an
+/// indented one. It obeys `##[` anywhere, as Azure does `##vso[`.
+pub(crate) fn without_commands(lines: &str) -> String {
+    let mut safe = String::with_capacity(lines.len());
+    for line in lines.split_inclusive('\n') {
+        let (indent, rest) = line.split_at(line.len() - line.trim_start().len());
+        let mark = if rest.starts_with("::") { "› " } else { "" };
+        safe.extend([indent, mark, rest]);
+    }
+    safe.replace("##[", "#♯[").replace("##vso[", "#♯vso[")
+}
+
 fn stand_in(character: char) -> char {
     match character {
         '\t' => ' ',
@@ -25,6 +37,14 @@ fn stand_in(character: char) -> char {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_line_is_a_command_to_a_ci_service() {
+        assert_eq!(
+            without_commands("a ::b\n  ::error::c\n##[group] ##vso[task] ## d"),
+            "a ::b\n  › ::error::c\n#♯[group] #♯vso[task] ## d"
+        );
+    }
 
     #[test]
     fn only_what_is_not_plain_text_is_replaced() {

@@ -6,6 +6,7 @@ mod key;
 mod origin;
 mod rule;
 mod stage;
+mod thinning;
 
 use std::sync::Arc;
 
@@ -15,11 +16,12 @@ pub(crate) use key::{Key, Moment, Subject};
 pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values, WrongCall};
 pub(crate) use rule::{Category, Code, Rule};
 pub(crate) use stage::Stage;
+pub(crate) use thinning::Thinning;
 
 use crate::{model::Event, text::Span};
 
 /// How much a finding matters. The gravest sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Severity {
     Error,
     Warning,
@@ -64,6 +66,8 @@ pub(crate) struct Finding {
     pub owner: Option<Owner>,
     /// The page at that moment: a JPEG, in Base64.
     pub screenshot: Option<Arc<str>>,
+    /// How many more of its rule it stands for, which were only counted.
+    pub omitted: usize,
 }
 
 /// A place in a file, and what to say under it.
@@ -91,6 +95,7 @@ impl Finding {
             origin: None,
             owner: None,
             screenshot: None,
+            omitted: 0,
         }
     }
 

@@ -33,6 +33,9 @@ use crate::{
     model::Protocol,
 };
 
+/// Room for more events is made only as they come, since the records may turn out to be none.
+const MOST_RESERVED: usize = 1 << 21;
+
 /// Reads the first conversation of some files.
 #[cfg(test)]
 pub(crate) fn read(
@@ -104,7 +107,8 @@ fn read_records(
     };
     // A few records give more than one event.
     let records: usize = documents.iter().map(|it| it.records.len()).sum();
-    fixture.conversation.events.reserve(records + records / 4);
+    let expected = (records + records / 4).min(MOST_RESERVED);
+    fixture.conversation.events.reserve(expected);
 
     let protocol = fixture.protocol;
     let mut out = Translator::new(first, fixture, findings);

@@ -5,8 +5,8 @@ use std::{fmt::Write, sync::Arc};
 
 use super::lime::read_body;
 use crate::{
-    finding::Finding,
-    fixture::{Fixture, UnmappedRecord},
+    finding::{Finding, Thinning},
+    fixture::Fixture,
     json::{Json, SharedJson},
     model::{Body, Class, Details, Event, File, Kind, Scope, Status},
     text::{Span, Text, clip, is_blank},
@@ -21,6 +21,7 @@ const SHARED_DETAILS: usize = 40;
 pub(crate) struct Translator<'t> {
     pub fixture: &'t mut Fixture,
     pub findings: &'t mut Vec<Finding>,
+    thinning: Thinning,
     /// The current thread, turn and response.
     scope: Arc<Scope>,
     time: Text,
@@ -44,6 +45,7 @@ impl<'t> Translator<'t> {
         Self {
             fixture,
             findings,
+            thinning: Thinning::default(),
             scope: Arc::default(),
             time: NO_TIME.into(),
             record: first.clone(),
@@ -64,6 +66,7 @@ impl<'t> Translator<'t> {
     }
 
     pub(crate) fn begin_with_id(&mut self, record: &SharedJson, name: &str, id: Text) {
+        self.thin_findings();
         self.records_so_far += 1;
         self.events_of_record = 0;
         if !Arc::ptr_eq(self.record.source(), record.source()) {
@@ -78,10 +81,13 @@ impl<'t> Translator<'t> {
 
     /// A record of the server's that becomes no event.
     pub(crate) fn pass_over(&mut self, record: &SharedJson, name: &str) {
-        self.fixture.unmapped.push(UnmappedRecord {
-            json: record.clone(),
-            name: name.into(),
-        });
+        self.fixture.pass_over(record, name);
+        self.thin_findings();
+    }
+
+    /// Is due between any two records.
+    pub(crate) fn thin_findings(&mut self) {
+        self.thinning.apply(self.findings);
     }
 
     /// Takes the time from RFC 3339 text or from milliseconds. Gives whether it could be read;

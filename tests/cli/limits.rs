@@ -8,10 +8,14 @@ use crate::harness::{AUIC, Output, Project, failed_tool, stream};
 /// Runs auic under the caps.
 /// Also asserts that the output is short and holds nothing that a terminal obeys.
 fn capped(project: &Project, arguments: &str) -> Output {
+    capped_at(1_500_000, project, arguments)
+}
+
+fn capped_at(kilobytes: usize, project: &Project, arguments: &str) -> Output {
     let mut command = Command::new("sh");
     command.args([
         "-c",
-        &format!("ulimit -d 1500000; ulimit -t 120; exec \"$0\" {arguments} --jobs 1"),
+        &format!("ulimit -d {kilobytes}; ulimit -t 120; exec \"$0\" {arguments} --jobs 1"),
         AUIC,
     ]);
     command
@@ -107,6 +111,17 @@ fn a_hundred_thousand_faulty_events() {
         .exits(1)
         .says("a.json:5:1 and 99995 more")
         .says("100000  missing_scope_id");
+}
+
+#[test]
+fn a_million_empty_events_are_counted_and_not_kept() {
+    let project = Project::new().file("a.json", "{}\n".repeat(1_000_000));
+    for protocol in ["lime", "app-server"] {
+        let arguments = format!("check a.json --from {protocol}");
+        capped_at(400_000, &project, &arguments)
+            .exits(1)
+            .says("1000000 ");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::{EVENT_SCHEMA, read_body};
 use crate::{
     contract::state,
     finding::{Finding, Flaw, Rule},
-    fixture::{Fixture, UnmappedRecord},
+    fixture::Fixture,
     json::{Json, SharedJson, path_step},
     model::{Class, Details, Event, Facts, File, Kind, Ref, RefKind, Scope, Status},
     text::{Text, clip, code_list, fold_spelling, is_blank, nearest, quote},
@@ -46,10 +46,7 @@ impl EventReader {
         }
         if !is_sound {
             fixture.is_broken = true;
-            fixture.unmapped.push(UnmappedRecord {
-                json: record.clone(),
-                name: Text::new(),
-            });
+            fixture.pass_over(record, "");
             return None;
         }
         let body = read_body(record, &fields.details, &mut fields.scope);

@@ -12,16 +12,21 @@ pub(super) use envelope::read_envelope;
 
 use self::fields::EventReader;
 use super::framing::Document;
-use crate::{finding::Finding, fixture::Fixture};
+use crate::{
+    finding::{Finding, Thinning},
+    fixture::Fixture,
+};
 
 pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
 
 pub(super) fn decode(documents: &[Document], fixture: &mut Fixture, findings: &mut Vec<Finding>) {
     let mut reader = EventReader::default();
+    let mut thinning = Thinning::default();
     for record in documents.iter().flat_map(|document| &document.records) {
         if let Some(event) = reader.read(record, fixture, findings) {
             fixture.conversation.events.push(event);
         }
+        thinning.apply(findings);
     }
 }
