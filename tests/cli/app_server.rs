@@ -366,3 +366,45 @@ fn a_time_that_cannot_be_read_is_a_warning() {
         .exits(1)
         .says("invalid_time");
 }
+
+#[test]
+fn the_last_read_or_export_must_succeed() {
+    let locked = json!({"error": {"code": -32000, "message": "the store is locked"}});
+    for (method, rule) in [
+        ("thread/read", "read_unavailable"),
+        ("evidence/export", "evidence_unavailable"),
+    ] {
+        let after_a_turn = |calls: &[Value]| check(&[&v2_turn(&[]), calls].concat(), "expect true");
+        let failed = call(method, locked.clone());
+        let answered = call(method, json!({"result": {}}));
+        after_a_turn(&failed).exits(1).says(rule).says("is locked");
+        after_a_turn(&failed[..1]).exits(1).says("never answers");
+        after_a_turn(&[answered.clone(), failed.clone()].concat()).exits(1);
+        after_a_turn(&[failed.clone(), answered].concat()).exits(0);
+        let probe = json!({"id": 1, "method": method, "params": {}});
+        after_a_turn(&[probe, failed[1].clone()]).exits(0);
+    }
+}
+
+#[test]
+fn an_export_must_have_the_deltas_that_were_sent() {
+    let sent = (
+        "item/agentMessage/delta",
+        json!({"itemId": "m", "delta": "Hi"}),
+    );
+    let delta = json!({"type": "message.delta", "turnId": "t1", "payload": {"text": "Hi"}});
+    let (streamed, whole) = (v2_turn(&[sent, says("Hi")]), v2_turn(&[says("Hi")]));
+    for (turn, includes_events, events, status) in [
+        (&streamed, true, json!([delta]), 0),
+        (&streamed, true, json!([]), 1),
+        (&streamed, false, json!([]), 0),
+        (&whole, true, json!([]), 0),
+    ] {
+        let turns = json!([{"turnId": "t1", "status": "completed"}]);
+        let result =
+            json!({"exportedAt": "2026-05-04T08:30:00Z", "turns": turns, "events": events});
+        let mut export = call("evidence/export", json!({"result": result}));
+        export[0]["params"]["includeEvents"] = includes_events.into();
+        check(&[&turn[..], &export].concat(), "expect true").exits(status);
+    }
+}

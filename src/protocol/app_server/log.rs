@@ -1,8 +1,9 @@
 //! Tells what each record of a log is, with or without a note of who sent it.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use indexmap::IndexMap;
 
-use super::known::refuse;
+use super::{known::refuse, v1::is_delta};
 use crate::{
     contract::{Dialect, Surface},
     fixture::Notification,
@@ -27,8 +28,9 @@ pub(crate) struct Log {
     /// Every message that a client's listener might hear.
     pub notifications: Vec<Notification>,
     /// The requests that have no reply yet. Each direction has its own ids, and they overlap.
-    from_client: HashMap<Text, ClientRequest>,
+    from_client: IndexMap<Text, ClientRequest>,
     from_server: HashSet<Text>,
+    turns_with_deltas: HashSet<Text>,
 }
 
 /// A record that says something of the conversation.
@@ -59,9 +61,11 @@ pub(crate) struct ServerReply {
     pub span: Span,
 }
 
-struct ClientRequest {
-    method: Text,
-    params: SharedJson,
+/// A request of the client's.
+pub(crate) struct ClientRequest {
+    pub method: Text,
+    pub params: SharedJson,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +98,11 @@ impl Log {
             out.fixture.unjudged.push(record.clone());
             if let Err(problem) = log.add(record) {
                 refuse(problem, record.span(), out);
+                out.thin_findings();
             }
+        }
+        if log.replies().any(|it| it.method == "evidence/export") {
+            log.turns_with_deltas = log.entries.iter().filter_map(turn_of_delta).collect();
         }
         log
     }
@@ -116,9 +124,18 @@ impl Log {
         self.events().next().is_some() || self.has_v2_lifecycle()
     }
 
+    pub(crate) fn unanswered(&self) -> impl Iterator<Item = &ClientRequest> {
+        self.from_client.values()
+    }
+
+    /// Whether the server sent any of the turn's text as it came.
+    pub(crate) fn has_deltas_of(&self, turn: &str) -> bool {
+        self.turns_with_deltas.contains(turn)
+    }
+
     /// Whether it holds the client's request for a turn, or the reply to one.
     pub(crate) fn has_turn_request(&self) -> bool {
-        let unanswered = self.from_client.values().map(|request| &request.method);
+        let unanswered = self.unanswered().map(|request| &request.method);
         let mut methods = unanswered.chain(self.replies().map(|reply| &reply.method));
         methods.any(|method| Surface::of_method(method) == Some(Surface::Events))
     }
@@ -227,6 +244,7 @@ impl Log {
         } else {
             let request = ClientRequest {
                 params: message.params(),
+                span: message.record.span(),
                 method: message.method,
             };
             self.from_client.insert(id.into(), request);
@@ -274,7 +292,7 @@ impl Log {
             self.entries.push(LogEntry::ClientReply(message));
             return;
         }
-        let (method, params) = match self.from_client.remove(id) {
+        let (method, params) = match self.from_client.swap_remove(id) {
             Some(request) => (request.method, Some(request.params)),
             None => (guess_method(&outcome).into(), None),
         };
@@ -294,6 +312,17 @@ impl RpcMessage {
         let params = self.body.json().get("params");
         self.body.keep(params.unwrap_or(Json::EMPTY_OBJECT))
     }
+}
+
+fn turn_of_delta(entry: &LogEntry) -> Option<Text> {
+    let delta = match entry {
+        LogEntry::Event(event) if is_delta(&event.json().string("type")?) => event.json(),
+        LogEntry::Notification(message) if message.method == "item/agentMessage/delta" => {
+            message.body.json().get("params")?
+        }
+        _ => return None,
+    };
+    delta.string("turnId").map(Text::from)
 }
 
 /// An event, a read or an export that was saved without its JSON-RPC message.

@@ -58,6 +58,8 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
             LogEntry::ClientReply(message) => v2.reply(message, out),
             LogEntry::ServerReply(reply) => {
                 if let Some(snapshot) = reply.snapshot() {
+                    let claims = snapshots::claims(reply, snapshot, &log, &known);
+                    facts.claims.extend(claims);
                     take_snapshot(reply, snapshot, &mut facts, &mut known, out);
                 }
             }
@@ -79,7 +81,7 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
     out.fixture.server = Some(facts);
 }
 
-/// Notes what a read or an export claims, and adds the refs that only it has.
+/// Notes a read or an export, and adds the refs that only it has.
 fn take_snapshot(
     reply: &ServerReply,
     snapshot: &SharedJson,
@@ -87,7 +89,6 @@ fn take_snapshot(
     known: &mut Known,
     out: &mut Translator,
 ) {
-    facts.claims.extend(snapshots::claims(snapshot, known));
     if let Some(finding) = snapshots::lost_turn(reply, snapshot.json(), known) {
         out.findings.push(finding);
     }

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     contract::{Offer, Surface},
     finding::Finding,
-    json::Json,
+    json::{Json, SharedJson},
     text::quote,
 };
 
@@ -32,6 +32,9 @@ pub(crate) fn offer(
     } else {
         replies().any(|reply| reply.result().is_some_and(Json::is_object))
     };
+    if surface != Surface::Events {
+        findings.extend(failed_call(surface, replies().next_back(), log));
+    }
     if is_shown {
         return Offer::Offered;
     }
@@ -53,6 +56,28 @@ pub(crate) fn offer(
         Finding::error(surface.rule(), message).at(refusal.span, "it does not know the method"),
     );
     Offer::Missing
+}
+
+/// Only the last call counts, since a client may ask too early and then again. One with no params is a probe.
+fn failed_call(surface: Surface, last: Option<&ServerReply>, log: &Log) -> Option<Finding> {
+    let is_probe = |params: &SharedJson| params.json().members().next().is_none();
+    let mut unanswered = log.unanswered();
+    if let Some(request) = unanswered.find(|it| Surface::of_method(&it.method) == Some(surface)) {
+        let message = format!("the server never answers `{}`", request.method);
+        return Some(Finding::error(surface.rule(), message).at(request.span, "asked here"));
+    }
+    let reply = last.filter(|reply| !reply.params.as_ref().is_some_and(is_probe))?;
+    let problem = match &reply.outcome {
+        Ok(result) if result.json().is_object() => return None,
+        Ok(result) => format!("gives {}, not an object", result.json().kind()),
+        Err(error) if Offer::of_error(error.json()) == Offer::Missing => return None,
+        Err(error) => match error.json().string("message") {
+            Some(message) => format!("fails with {}", quote(&message)),
+            None => "fails".into(),
+        },
+    };
+    let message = format!("`{}` {problem}", reply.method);
+    Some(Finding::error(surface.rule(), message).at(reply.span, "the server's answer"))
 }
 
 /// A finding for each turn that was started, and of which no live event tells.

@@ -145,7 +145,12 @@ fn add_ref(
 }
 
 /// A snapshot from the middle of a turn claims nothing about how that turn ends.
-pub(crate) fn claims(snapshot: &SharedJson, known: &Known) -> Vec<Claim> {
+pub(crate) fn claims(
+    reply: &ServerReply,
+    snapshot: &SharedJson,
+    log: &Log,
+    known: &Known,
+) -> Vec<Claim> {
     let by = match snapshot.json().get("exportedAt") {
         Some(_) => Snapshot::Export,
         None => Snapshot::Read,
@@ -157,7 +162,10 @@ pub(crate) fn claims(snapshot: &SharedJson, known: &Known) -> Vec<Claim> {
             continue;
         };
         let ending = ending_of(turn.json());
-        let text = text_of_items(turn.json()).or(exported.remove(&id));
+        let mut text = text_of_items(turn.json()).or(exported.remove(&id));
+        if by == Snapshot::Export && log.has_deltas_of(&id) && should_list_events(reply, &id) {
+            text.get_or_insert_default();
+        }
         if ending.is_some() || known.ended_turns.contains(&id) {
             claims.push(Claim {
                 by,
@@ -169,6 +177,17 @@ pub(crate) fn claims(snapshot: &SharedJson, known: &Known) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// Whether an export lists events, and was not asked to leave out those of this turn.
+fn should_list_events(export: &ServerReply, turn: &str) -> bool {
+    let asks_for_them = |params: &SharedJson| {
+        let params = params.json();
+        params.get("includeEvents").and_then(Json::as_bool) != Some(false)
+            && params.string("turnId").is_none_or(|only| only == turn)
+    };
+    export.result().is_some_and(|it| it.get("events").is_some())
+        && export.params.as_ref().is_none_or(asks_for_them)
 }
 
 /// For each turn, what the deltas in an export add up to.
