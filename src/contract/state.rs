@@ -439,7 +439,7 @@ shapes! {
     }
     HYDRATION "hydration" {
         /// `stale` from a gap until its repair, and after a patch that failed.
-        status: OneOf(&["idle", "live", "stale"]),
+        status: OneOf(&["idle", "hydrating", "live", "stale", "repairing", "degraded"]),
         eventCount: Number,
     }
     EVENT "event" {

@@ -103,15 +103,7 @@ impl Type {
     pub(crate) fn misfit(self, value: &Value, events: Events) -> Option<Misfit> {
         match (self, value) {
             // Other words come from events, which may bring their own. This one the projection chooses.
-            (Self::OneOf(words), Value::String(word))
-                if words == RUNTIME_STATUSES && !words.contains(&&**word) =>
-            {
-                Some(Misfit::new(format!(
-                    "must be {}, found {}",
-                    code_list(words, "or"),
-                    quote(word)
-                )))
-            }
+            (Self::OneOf(RUNTIME_STATUSES), Value::String(_)) => self.impossible_word(value),
             (Self::Any, _)
             | (Self::Bool, Value::Bool(_))
             | (Self::Number, Value::Number(_))
@@ -132,6 +124,28 @@ impl Type {
                 self.kind(),
                 value.kind()
             ))),
+        }
+    }
+
+    /// The first place at which a closed field has a word that it can never have.
+    pub(crate) fn impossible_word(self, value: &Value) -> Option<Misfit> {
+        match (self, value) {
+            (Self::OneOf(words), Value::String(word)) if !words.contains(&&**word) => {
+                let words = code_list(words, "or");
+                let problem = format!("must be {words}, found {}", quote(word));
+                Some(Misfit::new(problem))
+            }
+            (Self::List(item), Value::List(list)) => {
+                list.iter().enumerate().find_map(|(index, value)| {
+                    Some(item.impossible_word(&value)?.under(index.to_string()))
+                })
+            }
+            (Self::Map(_) | Self::Record(_), Value::Object(_)) => {
+                value.entries().into_iter().find_map(|(key, value)| {
+                    Some(self.part(&key).impossible_word(&value)?.under(key.into()))
+                })
+            }
+            _ => None,
         }
     }
 

@@ -249,3 +249,75 @@ fn an_extension_is_there_only_when_it_is_named() {
         expect coding.files[0] == {path: 'a', status: 'completed', artifactRefs: []}";
     holds(&events, spec);
 }
+
+/// Checks a call and a subagent that run, and then one patch for each list of operations.
+fn after_patches(patches: &[&str]) -> crate::harness::Output {
+    let mut events = vec![
+        r#"tool.started "toolCallId": "c", "title": "Call""#.to_owned(),
+        r#"subagent.started "subagentId": "s", "taskId": "k""#.to_owned(),
+    ];
+    for patch in patches {
+        events.push(format!(
+            r#"state.delta "payload": {{"target": "projection", "patch": [{patch}]}}"#
+        ));
+    }
+    Project::new().run_with(&["check", "-"], &stream(&events))
+}
+
+#[test]
+fn a_patch_cannot_write_an_impossible_word() {
+    for path in [
+        "/timeline/0/status",
+        "/toolCalls/calls/0/status",
+        "/subagents/threads/0/status",
+        "/hydration/status",
+    ] {
+        let write = |word| format!(r#"{{"op": "replace", "path": "{path}", "value": "{word}"}}"#);
+        after_patches(&[&write("bogus")])
+            .exits(1)
+            .says(r#"found "bogus""#);
+        let possible = if path.contains('0') {
+            "failed"
+        } else {
+            "repairing"
+        };
+        after_patches(&[&write(possible)]).exits(0);
+    }
+    let copy = r#"{"op": "copy", "from": "/timeline/0/title", "path": "/timeline/0/status"}"#;
+    after_patches(&[copy]).exits(1).says(r#"found "Call""#);
+    let whole =
+        r#"{"op": "replace", "path": "/hydration", "value": {"status": "bogus", "eventCount": 1}}"#;
+    after_patches(&[whole]).exits(1).says(r#"found "bogus""#);
+}
+
+#[test]
+fn a_test_sees_the_lists_that_an_earlier_patch_derived_again() {
+    let fail = r#"{"op": "replace", "path": "/subagents/threads/0/status", "value": "failed"}"#;
+    let test = |list| format!(r#"{{"op": "test", "path": "/subagents/{list}", "value": ["s"]}}"#);
+    after_patches(&[fail, &test("failedThreadIds")]).exits(0);
+    after_patches(&[fail, &test("activeThreadIds")])
+        .exits(1)
+        .says("the test fails");
+}
+
+#[test]
+fn the_final_read_model_may_not_reuse_an_id() {
+    let events = stream(&["turn.started", "turn.completed"]);
+    let project = Project::new().file("a.jsonl", &events);
+    let model = project.run("replay a.jsonl").json()["readModel"].take();
+    let check = |model: &serde_json::Value| {
+        let events: Vec<serde_json::Value> = events.lines().map(|it| it.parse().unwrap()).collect();
+        let fixture = serde_json::json!({
+            "id": "a", "events": events, "finalReadModel": model, "expected": {"status": "completed"},
+        });
+        project.run_with(&["check", "-"], &fixture.to_string())
+    };
+    check(&model).exits(0);
+    let mut other_content = model.clone();
+    other_content["events"][1]["source"]["title"] = "Another".into();
+    let mut twice = model.clone();
+    twice["events"][1] = model["events"][0].clone();
+    for model in [other_content, twice] {
+        check(&model).exits(1).says("duplicate_event_id");
+    }
+}

@@ -1,8 +1,9 @@
 //! A patch applies whole or not at all, and must leave a valid state.
 
+use super::derived::with_derived_fields;
 use crate::{
     contract::{Events, Type, state},
-    json::{Layer, Operation, PatchError, Undo, Value, pointer_text},
+    json::{Action, Layer, Operation, PatchError, Undo, Value, pointer_text},
 };
 
 /// The operation at which a patch failed, and why.
@@ -43,11 +44,56 @@ fn apply_each<'o>(
             let why = "the read model's events and pending actions cannot be patched";
             return Err((operation, PatchError::DoesNotApply(why.into())));
         }
-        layer
-            .apply(below, operation, room, undo)
-            .map_err(|error| (operation, error))?;
+        let outcome = match operation.action {
+            Action::Test(_) => test(layer, operation, below, undo),
+            _ => check_words(layer, operation, below)
+                .and_then(|()| layer.apply(below, operation, room, undo)),
+        };
+        outcome.map_err(|error| (operation, error))?;
     }
     Ok(())
+}
+
+/// A test sees the lists that earlier patches had derived again. A server may derive them only
+/// when a patch is over, so after a change by this patch it may also see them as they were.
+fn test(
+    layer: &mut Layer,
+    operation: &Operation,
+    below: &Value,
+    changes: &[Undo],
+) -> Result<(), PatchError> {
+    let test_on =
+        |layer: &mut Layer, state: &Value| layer.apply(state, operation, &mut 0, &mut Vec::new());
+    if !changes.is_empty() && test_on(layer, below).is_ok() {
+        return Ok(());
+    }
+    let patched = layer.over(Some(below.clone().reborrow()));
+    let state = with_derived_fields(patched.unwrap_or(Value::Null), layer);
+    test_on(&mut Layer::Clear, &state)
+}
+
+/// An event may bring a status of its own, with a warning. So only what the operation writes is held to the words.
+fn check_words(layer: &mut Layer, operation: &Operation, below: &Value) -> Result<(), PatchError> {
+    let steps = operation.path.iter();
+    let ty = steps.fold(Type::Record(&state::STATE), |ty, step| ty.part(step));
+    let misfit = match (&operation.action, ty) {
+        (_, Type::Any) => None,
+        (Action::Add(value) | Action::Replace(value), _) => ty.impossible_word(&value.value()),
+        (Action::Copy { from } | Action::Move { from }, Type::OneOf(_)) => {
+            layer.inspect(below, from, |value| Ok(ty.impossible_word(value)))?
+        }
+        _ => None,
+    };
+    match misfit {
+        Some(misfit) => Err(invalid_state(
+            &misfit.describe(&pointer_text(&operation.path)),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn invalid_state(problem: &str) -> PatchError {
+    PatchError::DoesNotApply(format!("it leaves an invalid state: {problem}"))
 }
 
 fn is_read_only(path: &[String]) -> bool {
@@ -71,8 +117,7 @@ fn check_types<'o>(
     for operation in operations {
         for path in operation.written() {
             if let Some(problem) = misfit_at(layer, below, path, shifts) {
-                let why = format!("it leaves an invalid state: {problem}");
-                return Err((operation, PatchError::DoesNotApply(why)));
+                return Err((operation, invalid_state(&problem)));
             }
         }
     }
