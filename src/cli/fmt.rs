@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Outcome, output, settings::Settings};
 use crate::{
-    diagnostic::{Diagnostic, Mask, printable},
+    diagnostic::{Diagnostic, Mask, printable, without_commands},
     runner::{self, Status, files},
     spec,
 };
@@ -53,7 +53,7 @@ fn format(path: &Path, arguments: &Arguments) -> Outcome {
     let is_changed = formatted != source.text;
     if arguments.check {
         if is_changed {
-            output::print(&format!("{}\n", printable(&source.name)))?;
+            output::print(&without_commands(&(printable(&source.name) + "\n")))?;
             return Ok(Status::Failed);
         }
     } else if path == "-" {

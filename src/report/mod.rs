@@ -12,7 +12,7 @@ pub(crate) mod summary;
 
 pub(crate) use html::trace;
 
-use crate::runner::Suite;
+use crate::{diagnostic::without_commands, runner::Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,8 +43,8 @@ pub(crate) enum Colors {
 impl Format {
     pub(crate) fn render(self, suite: &Suite, colors: Colors) -> String {
         match self {
-            Self::Pretty => pretty::suite(suite, colors),
-            Self::Short => plain::suite(suite),
+            Self::Pretty => without_commands(&pretty::suite(suite, colors)),
+            Self::Short => without_commands(&plain::suite(suite)),
             Self::Json => json::suite(suite),
             Self::Junit => junit::suite(suite),
             Self::Sarif => sarif::suite(suite),

@@ -54,6 +54,21 @@ fn github_annotations_stay_one_command_each() {
 }
 
 #[test]
+fn no_text_for_people_holds_a_workflow_command() {
+    let project = Project::new().file("::a.json", failed_tool()).file(
+        "::a.aui",
+        r#"expect false because "::error::one\n ::stop-commands::two ##[error]three""#,
+    );
+    for format in ["pretty", "short"] {
+        let output = project.run(&format!("check ::a.aui --format {format}"));
+        for line in output.exits(1).all().lines() {
+            assert!(!line.trim_start().starts_with("::"), "{line}");
+            assert!(!line.contains("##["), "{line}");
+        }
+    }
+}
+
+#[test]
 fn sarif_places_each_result_and_declares_its_rule() {
     let project = mixed();
     project
