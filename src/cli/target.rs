@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::settings::{Settings, invalid};
 use crate::{
     finding::Finding,
-    target::{Address, Choice, Packages, PageSettings},
+    target::{Address, Choice, Packages, PageSettings, process::split_command},
     text::{code_list, did_you_mean},
     view::Selector,
 };
@@ -155,7 +155,7 @@ fn selector(setting: &str, text: Option<&str>) -> Result<Option<Selector>, Box<F
 
 /// The command is split as a shell would split it.
 fn exec(base: &Path, command: &str) -> Result<Choice, Box<Finding>> {
-    match shlex::split(command) {
+    match split_command(command) {
         Some(words) if !words.is_empty() => Ok(Choice::Exec {
             folder: inside(base, ""),
             command: words,

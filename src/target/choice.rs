@@ -1,16 +1,11 @@
 //! Which target the user chose, and the command that starts it.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    process::Command,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::PathBuf, process::Command, sync::Arc};
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use super::{PageSettings, loaded::LoadedFiles};
+use super::{PageSettings, loaded::LoadedFiles, process::command_of};
 
 /// The ES modules of the adapter for `node:` targets.
 static ADAPTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/target/node");
@@ -81,7 +76,7 @@ impl Choice {
             Self::Node { folder, .. } => (node_command(), folder),
             Self::Exec {
                 folder, command, ..
-            } => (exec_command(folder, command)?, folder),
+            } => (command_of(command, folder)?, folder),
         };
         if let Self::Node {
             has_fixed_locale: true,
@@ -116,20 +111,10 @@ fn adapter_modules() -> impl Iterator<Item = (&'static str, &'static str)> {
         .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
 }
 
-fn exec_command(folder: &Path, words: &[String]) -> Option<Command> {
-    let (program, arguments) = words.split_first()?;
-    // Systems differ on whether a relative path starts at our working folder or at the child's.
-    let mut command = if program.contains(std::path::is_separator) {
-        Command::new(std::path::absolute(folder.join(program)).ok()?)
-    } else {
-        Command::new(program)
-    };
-    command.args(arguments);
-    Some(command)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
 
     #[track_caller]

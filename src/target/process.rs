@@ -2,6 +2,7 @@
 
 mod interrupt;
 mod pipes;
+mod program;
 
 use std::{
     io,
@@ -16,9 +17,11 @@ use std::{
 
 pub(crate) use interrupt::{
     end_gently_on_interrupt, has_happened as was_interrupted, remove_folder, remove_on_interrupt,
+    without_interrupt,
 };
 use pipes::StderrTail;
 use process_wrap::std::{ChildWrapper, CommandWrap};
+pub(crate) use program::{command_of, split_command};
 
 /// How often a wait for a line looks whether the child has exited, or Ctrl-C was pressed.
 const POLL: Duration = Duration::from_millis(50);
@@ -31,6 +34,8 @@ struct Child {
     group: Box<dyn ChildWrapper>,
     /// How long it has to end by itself, once it is asked to.
     grace: Duration,
+    /// A member of the group that ends it if we are killed.
+    watchdog: Option<std::process::Child>,
 }
 
 /// A running child. Dropping it ends the child, and all that the child has started.
@@ -55,11 +60,15 @@ pub(crate) enum Silence {
 
 impl Process {
     pub(crate) fn spawn(command: Command) -> io::Result<Self> {
-        Self::spawn_with_separator(command, b'\n')
+        let process = Self::spawn_script(command, b'\n')?;
+        let mut child = lock(&process.child);
+        child.watchdog = start_watchdog(child.group.id());
+        drop(child);
+        Ok(process)
     }
 
-    /// For a child whose lines end in another byte than a line break.
-    pub(crate) fn spawn_with_separator(mut command: Command, separator: u8) -> io::Result<Self> {
+    /// For a script of our own, which cleans up by itself when its stdin closes. Its lines end in `separator`.
+    pub(crate) fn spawn_script(mut command: Command, separator: u8) -> io::Result<Self> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -184,7 +193,27 @@ impl Child {
         }
         let _ = self.group.start_kill();
         let _ = self.group.inner_mut().wait();
+        if let Some(watchdog) = &mut self.watchdog {
+            let _ = watchdog.wait();
+        }
     }
+}
+
+/// No handler runs on `SIGKILL`, but the system closes our end of the watchdog's stdin.
+#[cfg(unix)]
+fn start_watchdog(group: u32) -> Option<std::process::Child> {
+    use std::os::unix::process::CommandExt;
+
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", "trap '' HUP INT TERM; read -r line; kill -KILL 0"]);
+    command.process_group(group as i32).stdin(Stdio::piped());
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn start_watchdog(_group: u32) -> Option<std::process::Child> {
+    None
 }
 
 impl Silence {

@@ -1,7 +1,7 @@
 //! JSON-RPC as App Servers speak it: one object a line, with no `jsonrpc` member.
 
 use std::{
-    process::Command,
+    path::Path,
     time::{Duration, Instant},
 };
 
@@ -12,7 +12,7 @@ use crate::{
     contract::Offer,
     finding::{Finding, Rule},
     json::{Json, MAX_DEPTH, Scanner},
-    target::process::Process,
+    target::process::{Process, command_of},
     text::{clip, quote},
 };
 
@@ -42,14 +42,13 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// Starts the server. `command` is a program and its arguments.
-    pub(crate) fn open(command: &[String], timeout: Duration) -> Result<Self, Failure> {
+    /// Starts the server. `words` are a program and its arguments.
+    pub(crate) fn open(words: &[String], timeout: Duration) -> Result<Self, Failure> {
         let unavailable = |message: &str| Finding::error(Rule::ServerUnavailable, message);
-        let Some((program, arguments)) = command.split_first() else {
+        let Some(command) = command_of(words, Path::new(".")) else {
             return Err(Box::new(unavailable("there is no command")));
         };
-        let mut command = Command::new(program);
-        command.args(arguments);
+        let program = &words[0];
         let process = Process::spawn(command)
             .map_err(|error| unavailable(&format!("cannot start `{program}`: {error}")))?;
         Ok(Self {

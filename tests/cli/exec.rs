@@ -111,6 +111,41 @@ fn ctrl_c_ends_the_target() {
 }
 
 #[test]
+fn a_hung_target_does_not_outlive_a_killed_auic() {
+    for signal in ["-QUIT", "-KILL"] {
+        let project = project("trap '' TERM HUP; sleep 60 & echo $! >> pids; touch busy; wait");
+        let mut auic = project.command(&["check", "a.json"]).spawn().unwrap();
+        wait_until(|| project.path("busy").exists());
+        // A shell starts a job in the background with `SIGQUIT` ignored, so that may not be enough.
+        for signal in [signal, "-KILL"] {
+            let pid = auic.id().to_string();
+            Command::new("kill").args([signal, &pid]).status().unwrap();
+        }
+        auic.wait().unwrap();
+        assert_none_left(&project);
+    }
+}
+
+#[test]
+fn ctrl_c_during_a_write_leaves_no_file_behind() {
+    let mut project = Project::new();
+    for number in 0..400 {
+        project = project.file(format!("specs/{number:03}.aui"), "expect   true");
+    }
+    for round in 0..8 {
+        let mut auic = project.command(&["fmt"]).spawn().unwrap();
+        let mut killer = Command::new("sh");
+        killer.args(["-c", &format!("read -r go; kill -INT {}", auic.id())]);
+        let mut killer = killer.stdin(std::process::Stdio::piped()).spawn().unwrap();
+        let awaited = format!("specs/{:03}.aui", round * 20);
+        while project.read(&awaited).contains("  ") && auic.try_wait().unwrap().is_none() {}
+        killer.wait().unwrap();
+        auic.wait().unwrap();
+        assert_eq!(project.path("specs").read_dir().unwrap().count(), 400);
+    }
+}
+
+#[test]
 fn a_state_of_the_wrong_shape_is_found() {
     let output = project(":")
         .edit("state", r#""timeline":["#, r#""timeline":[7,"#)

@@ -41,7 +41,7 @@ pub(super) fn start(
     let mut command = Command::new("sh");
     command.args(["-c", GUARD, "sh", start]);
     command.current_dir(&settings.folder).env("BROWSER", "none");
-    let process = Process::spawn(command)
+    let process = Process::spawn_script(command, b'\n')
         .map_err(|error| unavailable(format!("`{start}` cannot be run: {error}"), ""))?;
     process.end_with_grace(GRACE);
 

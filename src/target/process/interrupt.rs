@@ -19,6 +19,7 @@ const EXIT_INTERRUPTED: i32 = 130;
 
 static CHILDREN: Mutex<Vec<Weak<SharedChild>>> = Mutex::new(Vec::new());
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static UNINTERRUPTED: Mutex<()> = Mutex::new(());
 static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
 static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
 
@@ -26,6 +27,13 @@ static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
 pub(crate) fn end_gently_on_interrupt() {
     ENDS_GENTLY.store(true, Ordering::Relaxed);
     set_handler();
+}
+
+/// Makes Ctrl-C wait for short work that would leave something behind.
+pub(crate) fn without_interrupt<T>(work: impl FnOnce() -> T) -> T {
+    set_handler();
+    let _held = lock(&UNINTERRUPTED);
+    work()
 }
 
 /// For a throwaway folder that a child works in. Ctrl-C runs no destructor.
@@ -54,6 +62,7 @@ pub(super) fn spawn_watched(command: &mut CommandWrap) -> io::Result<Arc<SharedC
     let child = Arc::new(Mutex::new(Child {
         group: command.spawn()?,
         grace: Duration::ZERO,
+        watchdog: None,
     }));
     children.retain(|child| child.strong_count() > 0);
     children.push(Arc::downgrade(&child));
@@ -72,7 +81,8 @@ fn on_interrupt() {
         HAS_HAPPENED.store(true, Ordering::Relaxed);
         return;
     }
-    // The locks are held to the end, so that no child is started or reported as crashed meanwhile.
+    // The locks are held to the end, so that nothing is begun, and no child is reported as crashed, meanwhile.
+    let _held = lock(&UNINTERRUPTED);
     let children = lock(&CHILDREN);
     let alive: Vec<_> = children.iter().filter_map(Weak::upgrade).collect();
     let mut locked: Vec<_> = alive.iter().map(|child| lock(child)).collect();

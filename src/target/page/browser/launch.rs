@@ -94,7 +94,7 @@ pub(super) fn launch(settings: &PageSettings) -> Result<Browser, Box<Finding>> {
         command.arg("--no-sandbox");
     }
     command.arg("about:blank");
-    let process = Process::spawn_with_separator(command, b'\0').map_err(cannot_start)?;
+    let process = Process::spawn_script(command, b'\0').map_err(cannot_start)?;
     remove_on_interrupt(profile.path());
     Ok(Browser {
         process,
