@@ -22,7 +22,7 @@ impl Buffers {
             Some(rest) => format!(" {rest}"),
             None => text.into(),
         };
-        self.0.insert(uri, text);
+        self.0.insert(uri, with_line_feeds(&text));
     }
 
     /// Gives whether the buffer was open.
@@ -51,6 +51,15 @@ impl Buffers {
         }
         files::read_text(path)
     }
+}
+
+/// For an editor, as for the grammar, a lone CR ends a line. A line feed in its place moves no offset.
+fn with_line_feeds(text: &str) -> String {
+    let lines: Vec<_> = text
+        .split("\r\n")
+        .map(|it| it.replace('\r', "\n"))
+        .collect();
+    lines.join("\r\n")
 }
 
 /// A buffer that has never been saved is compiled as a shared file, which needs no fixture.

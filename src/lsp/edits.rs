@@ -9,6 +9,13 @@ use crate::spec;
 
 /// The fixes of the diagnostics that touch a range.
 pub(super) fn quick_fixes(document: &Document, params: &InRange) -> Option<Vec<CodeAction>> {
+    // The empty kind is the one above all others.
+    let covers_fixes = |kind: &String| kind.is_empty() || kind == CodeActionKind::QUICKFIX.as_str();
+    if let Some(kinds) = &params.context.only
+        && !kinds.iter().any(covers_fixes)
+    {
+        return Some(Vec::new());
+    }
     let start = document.offset(params.range.start)?;
     let end = document.offset(params.range.end)?;
     let mut actions = Vec::new();

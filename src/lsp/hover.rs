@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
-use super::document::Document;
+use super::{document::Document, params::parse};
 use crate::{
     diagnostic::Mask,
     fixture::Point,
@@ -19,7 +19,18 @@ use crate::{
 /// The most characters shown of a value.
 const MAX_VALUE_LENGTH: usize = 1500;
 
-pub(super) fn at(document: &Document, params: &TextDocumentPositionParams) -> Option<Hover> {
+/// The format that the editor likes best, by the params of its `initialize`.
+pub(super) fn format_for(params: &serde_json::Value) -> MarkupKind {
+    let formats = &params["capabilities"]["textDocument"]["hover"]["contentFormat"];
+    let mut known = formats.as_array().into_iter().flatten().filter_map(parse);
+    known.next().unwrap_or(MarkupKind::Markdown)
+}
+
+pub(super) fn at(
+    document: &Document,
+    params: &TextDocumentPositionParams,
+    format: &MarkupKind,
+) -> Option<Hover> {
     let offset = document.offset(params.position)?;
     let (markdown, range) = match word_at(document.text(), offset) {
         Some(word) => (
@@ -30,8 +41,11 @@ pub(super) fn at(document: &Document, params: &TextDocumentPositionParams) -> Op
     };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent {
-            kind: MarkupKind::Markdown,
-            value: markdown,
+            kind: format.clone(),
+            value: match format {
+                MarkupKind::Markdown => markdown,
+                MarkupKind::PlainText => without_fences(&markdown),
+            },
         }),
         range: Some(document.range(&range)),
     })
@@ -90,4 +104,9 @@ fn masked_json(value: &serde_json::Value, mask: &Mask) -> String {
 /// Indented JSON never has a line that starts with backticks, so the text cannot leave its fence.
 fn fenced(language: &str, text: &str) -> String {
     format!("```{language}\n{text}\n```")
+}
+
+fn without_fences(markdown: &str) -> String {
+    let lines = markdown.lines().filter(|line| !line.starts_with("```"));
+    lines.collect::<Vec<_>>().join("\n")
 }

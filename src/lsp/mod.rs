@@ -6,46 +6,53 @@ mod diagnostics;
 mod document;
 mod edits;
 mod hover;
+mod input;
 mod navigation;
 mod params;
 
-use std::error::Error;
+use std::io::{self, Write};
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
-    CodeActionKind, CodeActionOptions, CompletionOptions, OneOf, PublishDiagnosticsParams,
-    ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions, Url,
+    CodeActionKind, CodeActionOptions, CompletionOptions, MarkupKind, OneOf,
+    PublishDiagnosticsParams, ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions,
+    Url,
     notification::{
-        DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Notification as _,
+        DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as _,
         PublishDiagnostics,
     },
     request::{
-        CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Request as _,
+        CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Initialize,
+        Request as _, Shutdown,
     },
 };
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::json;
 
 use self::{
     buffers::Buffers,
     document::Document,
+    input::Input,
     params::{Changed, InDocument, Opened, parse},
 };
 use crate::secret::Harmless;
 
-type Served = Result<(), Box<dyn Error + Send + Sync>>;
+/// How the editor left.
+pub(crate) enum Parting {
+    Orderly,
+    /// It said `exit` with no `shutdown` before it.
+    Abrupt,
+}
 
-/// Serves one editor over stdio, until it shuts the server down.
-pub(crate) fn serve(harmless: Harmless) -> Served {
-    let (connection, threads) = Connection::stdio();
-    connection.initialize(serde_json::to_value(capabilities())?)?;
-    let server = Server {
-        connection,
+/// Serves one editor over stdio, until it leaves.
+pub(crate) fn serve(harmless: Harmless) -> io::Result<Parting> {
+    let mut server = Server {
+        phase: Phase::Starting,
+        hover_format: MarkupKind::Markdown,
         buffers: Buffers::default(),
         harmless,
     };
-    // This consumes the connection, without which the threads would not end.
-    server.run()?;
-    Ok(threads.join()?)
+    server.run()
 }
 
 fn capabilities() -> ServerCapabilities {
@@ -74,53 +81,87 @@ fn capabilities() -> ServerCapabilities {
     }
 }
 
-/// The link to the editor, and what the editor has open.
+/// What the editor has said so far.
 struct Server {
-    connection: Connection,
+    phase: Phase,
+    hover_format: MarkupKind,
     buffers: Buffers,
     harmless: Harmless,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// Before `initialize`.
+    Starting,
+    Serving,
+    ShutDown,
+}
+
 impl Server {
-    fn run(mut self) -> Served {
+    fn run(&mut self) -> io::Result<Parting> {
+        let inputs = input::from_stdin();
         let mut is_stale = false;
-        while let Ok(message) = self.connection.receiver.recv() {
-            match message {
-                Message::Request(request) => {
-                    if self.connection.handle_shutdown(&request)? {
-                        break;
-                    }
-                    self.connection.sender.send(self.respond(request).into())?;
-                }
-                Message::Notification(notification) => {
-                    // Methods under `$/`, such as a cancellation, say nothing about files.
-                    is_stale |= !notification.method.starts_with('$');
-                    self.update(&notification)?;
-                }
-                Message::Response(_) => {}
-            }
+        loop {
             // While keys are still arriving, checking would only fall behind.
-            if is_stale && self.connection.receiver.is_empty() {
+            let waiting = inputs.try_recv().ok();
+            if waiting.is_none() && std::mem::take(&mut is_stale) && self.phase == Phase::Serving {
                 self.check_buffers()?;
-                is_stale = false;
+            }
+            match waiting.or_else(|| inputs.recv().ok()) {
+                None => return Ok(Parting::Orderly),
+                Some(Input::Broken(error)) => return Err(error),
+                Some(Input::Unreadable(why)) => refuse_unreadable(&why)?,
+                Some(Input::Message(Message::Request(request))) => send(self.respond(request))?,
+                Some(Input::Message(Message::Notification(it))) if it.method == Exit::METHOD => {
+                    return Ok(match self.phase {
+                        Phase::ShutDown => Parting::Orderly,
+                        Phase::Starting | Phase::Serving => Parting::Abrupt,
+                    });
+                }
+                Some(Input::Message(Message::Notification(it))) if self.phase == Phase::Serving => {
+                    // Methods under `$/`, such as a cancellation, say nothing about files.
+                    is_stale |= !it.method.starts_with('$');
+                    self.update(&it)?;
+                }
+                Some(Input::Message(_)) => {}
             }
         }
-        Ok(())
     }
 
-    fn respond(&self, request: Request) -> Response {
-        match request.method.as_str() {
-            Completion::METHOD => self.answer(request, completion::at),
-            HoverRequest::METHOD => self.answer(request, hover::at),
-            GotoDefinition::METHOD => self.answer(request, navigation::definition),
-            CodeActionRequest::METHOD => self.answer(request, edits::quick_fixes),
-            Formatting::METHOD => self.answer(request, |document, _: &InDocument| {
+    fn respond(&mut self, request: Request) -> Response {
+        let refuse = |code: ErrorCode, why: &str| {
+            Response::new_err(request.id.clone(), code as i32, why.into())
+        };
+        match (self.phase, request.method.as_str()) {
+            (Phase::Starting, Initialize::METHOD) => {
+                self.phase = Phase::Serving;
+                self.hover_format = hover::format_for(&request.params);
+                Response::new_ok(request.id, json!({"capabilities": capabilities()}))
+            }
+            (Phase::Starting, _) => {
+                refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first")
+            }
+            (Phase::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "auic has been shut down"),
+            (_, Initialize::METHOD) => {
+                refuse(ErrorCode::InvalidRequest, "`initialize` comes only once")
+            }
+            (_, Shutdown::METHOD) => {
+                self.phase = Phase::ShutDown;
+                Response::new_ok(request.id, ())
+            }
+            (_, Completion::METHOD) => self.answer(request, completion::at),
+            (_, HoverRequest::METHOD) => self.answer(request, |document, params| {
+                hover::at(document, params, &self.hover_format)
+            }),
+            (_, GotoDefinition::METHOD) => self.answer(request, navigation::definition),
+            (_, CodeActionRequest::METHOD) => self.answer(request, edits::quick_fixes),
+            (_, Formatting::METHOD) => self.answer(request, |document, _: &InDocument| {
                 edits::formatting(document)
             }),
-            method => {
-                let message = format!("auic does not serve `{method}`");
-                Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
-            }
+            (_, method) => refuse(
+                ErrorCode::MethodNotFound,
+                &format!("auic does not serve `{method}`"),
+            ),
         }
     }
 
@@ -128,7 +169,7 @@ impl Server {
     fn answer<P: DeserializeOwned, R: Serialize>(
         &self,
         request: Request,
-        handler: fn(&Document, &P) -> Option<R>,
+        handler: impl Fn(&Document, &P) -> Option<R>,
     ) -> Response {
         let mut result = None;
         if let Some(InDocument { text_document }) = parse(&request.params)
@@ -142,7 +183,7 @@ impl Server {
     }
 
     /// Keeps the buffers in step with the editor's.
-    fn update(&mut self, notification: &Notification) -> Served {
+    fn update(&mut self, notification: &Notification) -> io::Result<()> {
         let params = &notification.params;
         match notification.method.as_str() {
             DidOpenTextDocument::METHOD => {
@@ -161,7 +202,7 @@ impl Server {
                 if let Some(InDocument { text_document }) = parse(params)
                     && self.buffers.close(&text_document.uri)
                 {
-                    self.publish(text_document.uri, Vec::new())?;
+                    publish(text_document.uri, Vec::new())?;
                 }
             }
             _ => {}
@@ -170,18 +211,30 @@ impl Server {
     }
 
     /// All of them, since any buffer may `use` the one that changed.
-    fn check_buffers(&self) -> Served {
+    fn check_buffers(&self) -> io::Result<()> {
         for uri in self.buffers.uris() {
             if let Some(document) = Document::open(uri, &self.buffers, &self.harmless) {
-                self.publish(uri.clone(), diagnostics::all(&document))?;
+                publish(uri.clone(), diagnostics::all(&document))?;
             }
         }
         Ok(())
     }
+}
 
-    fn publish(&self, uri: Url, diagnostics: Vec<lsp_types::Diagnostic>) -> Served {
-        let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
-        let notification = Notification::new(PublishDiagnostics::METHOD.into(), params);
-        Ok(self.connection.sender.send(notification.into())?)
-    }
+fn publish(uri: Url, diagnostics: Vec<lsp_types::Diagnostic>) -> io::Result<()> {
+    let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
+    send(Notification::new(PublishDiagnostics::METHOD.into(), params))
+}
+
+fn send(message: impl Into<Message>) -> io::Result<()> {
+    message.into().write(&mut io::stdout().lock())
+}
+
+/// Its id is not known, and `lsp_server` has no response without one.
+fn refuse_unreadable(why: &str) -> io::Result<()> {
+    let error = json!({"code": ErrorCode::ParseError as i32, "message": why});
+    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    let mut out = io::stdout().lock();
+    write!(out, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    out.flush()
 }

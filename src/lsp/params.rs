@@ -22,6 +22,14 @@ pub(super) struct InDocument {
 #[derive(Deserialize)]
 pub(super) struct InRange {
     pub range: Range,
+    #[serde(default)]
+    pub context: ActionContext,
+}
+
+/// Which kinds of action the editor wants.
+#[derive(Default, Deserialize)]
+pub(super) struct ActionContext {
+    pub only: Option<Vec<String>>,
 }
 
 /// Of `textDocument/didOpen`.

@@ -1,5 +1,7 @@
 //! The language server, driven over stdio and by a real editor.
 
+mod protocol;
+
 use std::{
     io::BufReader,
     process::{Child, ChildStdout, Command},
