@@ -83,7 +83,8 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<InputFormat>) -> V
         let checked = stages.run_on(&job, vec![decode("a.json", stream.into())]);
         suite.runs = checked.into_iter().flatten().map(|it| it.run).collect();
     }
-    let reports: Vec<_> = Format::value_variants()
+    #[cfg_attr(not(test), expect(unused_mut))]
+    let mut reports: Vec<_> = Format::value_variants()
         .iter()
         .map(|format| format.render(&suite, crate::report::Colors::Off))
         .collect();
@@ -92,6 +93,10 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<InputFormat>) -> V
             .iter()
             .any(|report| report.contains(|c: char| c.is_control() && c != '\n'))
     );
+    #[cfg(test)]
+    for trace in suite.runs.iter().filter_map(|run| run.trace.as_ref()) {
+        reports.push(report::unpack(&trace.steps));
+    }
     reports
 }
 

@@ -9,7 +9,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Outcome, Refusal, live, output,
+    Outcome, Refusal, invocation, live, output,
     settings::{Settings, invalid, url_in},
     watch,
 };
@@ -180,12 +180,14 @@ pub(super) fn files_read_by(job: &Job) -> impl Iterator<Item = &Path> {
 
 fn check(settings: &Settings, options: &Options) -> Outcome {
     let bar = io::stderr().is_terminal().then(progress_bar);
-    let suite = runner::check(&settings.paths, options, &|total| {
+    let invocation = invocation::describe(settings, &options.target);
+    let mut suite = runner::check(&settings.paths, options, &|total| {
         if let Some(bar) = &bar {
             bar.set_length(total as u64);
             bar.inc(1);
         }
     });
+    suite.invocation = invocation;
     if let Some(bar) = bar {
         bar.finish_and_clear();
     }

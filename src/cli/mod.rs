@@ -7,6 +7,7 @@ mod config;
 mod explain;
 mod fmt;
 mod init;
+mod invocation;
 mod live;
 mod man;
 mod new;
@@ -124,7 +125,10 @@ fn run(command: Command) -> Outcome {
 }
 
 fn serve_editor() -> Outcome {
-    crate::lsp::serve(config::harmless())
+    let parting = crate::lsp::serve(config::harmless())
         .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")))?;
-    Ok(Status::Passed)
+    Ok(match parting {
+        crate::lsp::Parting::Orderly => Status::Passed,
+        crate::lsp::Parting::Abrupt => Status::Failed,
+    })
 }

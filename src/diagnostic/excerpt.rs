@@ -20,6 +20,8 @@ pub(crate) struct Excerpt {
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
+    /// The line and column just after it.
+    pub end: (usize, usize),
     /// From 0, as editors count.
     pub utf16_column: usize,
     /// The bytes in the file.
@@ -64,6 +66,7 @@ impl Excerpt {
             file: printable(&source.name),
             line: first_line,
             column,
+            end: source.position(offsets.end),
             utf16_column: source.utf16_column(offsets.start),
             offsets,
             text,
@@ -79,6 +82,7 @@ impl Excerpt {
         Self {
             line,
             column,
+            end: file.position(offsets.end),
             utf16_column: file.utf16_column(offsets.start),
             offsets,
             label: label.trim_start().into(),

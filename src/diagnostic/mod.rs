@@ -5,6 +5,7 @@ mod excerpt;
 mod manual;
 mod mask;
 mod printable;
+mod selection;
 
 use std::sync::Arc;
 
@@ -18,8 +19,6 @@ use crate::{
     finding::{Category, Finding, Label, Rule, Severity},
     text::{Source, clip},
 };
-
-const SHOWN_PER_RULE: usize = 20;
 
 /// The one type that every renderer takes. All of its text is safe to print.
 #[derive(Clone, Debug)]
@@ -46,14 +45,6 @@ pub(crate) struct Diagnostic {
     pub cause: Option<Cause>,
     /// A JPEG, in Base64. A picture cannot be masked, so a stream that has a secret has none.
     pub screenshot: Option<Arc<str>>,
-}
-
-/// The diagnostics so far of one rule and severity.
-#[derive(Default)]
-struct Shown {
-    count: usize,
-    /// Where the last of them is, among all diagnostics.
-    last_index: usize,
 }
 
 impl Diagnostic {
@@ -95,7 +86,7 @@ impl Diagnostic {
         Self::new(finding, &[], &Mask::default())
     }
 
-    /// At most twenty of a rule. A case's first error is always kept, so that no case seems to pass.
+    /// At most twenty of a rule, and then a count.
     pub(crate) fn of_all(findings: &[Finding], sources: &[Arc<Source>], mask: &Mask) -> Vec<Self> {
         Self::of_many(findings, |finding| Self::new(finding, sources, mask))
     }
@@ -113,27 +104,23 @@ impl Diagnostic {
         })
     }
 
-    /// Each traced origin is counted by itself, so that no cause is lost.
+    /// The findings that [`Self::of_all`] and [`Self::of_run`] give a diagnostic for, in the same order.
+    pub(crate) fn shown_of(findings: &[Finding]) -> Vec<&Finding> {
+        let kept = selection::of(findings).into_iter();
+        kept.map(|it| it.finding).collect()
+    }
+
     fn of_many(findings: &[Finding], make: impl Fn(&Finding) -> Self) -> Vec<Self> {
-        let mut diagnostics: Vec<Self> = Vec::new();
-        let mut shown_by_rule = foldhash::HashMap::<_, Shown>::default();
-        let mut failed_cases = foldhash::HashSet::default();
-        for finding in findings {
-            let key = (finding.rule, finding.severity, Cause::shared_key(finding));
-            let shown = shown_by_rule.entry(key).or_default();
-            let is_first_of_case = finding.is_error() && failed_cases.insert(&finding.case);
-            if shown.count < SHOWN_PER_RULE || is_first_of_case {
-                shown.count += 1;
-                shown.last_index = diagnostics.len();
-                diagnostics.push(make(finding));
-            } else {
-                diagnostics[shown.last_index].omitted += 1 + finding.omitted;
+        let mut diagnostics = Vec::new();
+        for selection::Kept { finding, omitted } in selection::of(findings) {
+            let mut diagnostic = Self {
+                omitted,
+                ..make(finding)
+            };
+            if omitted > 0 {
+                diagnostic.message += &format!(" (and {omitted} more of this rule)");
             }
-        }
-        for diagnostic in &mut diagnostics {
-            if diagnostic.omitted > 0 {
-                diagnostic.message += &format!(" (and {} more of this rule)", diagnostic.omitted);
-            }
+            diagnostics.push(diagnostic);
         }
         diagnostics
     }

@@ -12,7 +12,7 @@ pub(crate) use check::{
     counts::Counts,
     expectations, sought,
     stream::{Conversations, Loaded, Stream},
-    trace::{StateChange, Trace, TraceStep},
+    trace::{FailedField, Place, Trace},
 };
 pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;
@@ -24,7 +24,7 @@ pub(crate) use suite::{
 };
 pub(crate) use verdict::{
     causes::CauseGroup,
-    outcome::{Run, Status, Suite, Verdict},
+    outcome::{Invocation, Run, Status, Suite, Verdict},
     skips::Skip,
     waivers,
 };

@@ -26,3 +26,15 @@ pub(crate) fn is_blank(text: &str) -> bool {
 pub(crate) fn pattern(text: &str) -> regex::Regex {
     regex::Regex::new(text).expect("the pattern is a constant")
 }
+
+/// Our own JavaScript modules as the body of one scope. Each import must take one line.
+pub(crate) fn join_modules(modules: &[&str]) -> String {
+    let mut source = String::new();
+    for line in modules.iter().flat_map(|module| module.lines()) {
+        if !line.starts_with("import ") {
+            source += line.strip_prefix("export ").unwrap_or(line);
+            source.push('\n');
+        }
+    }
+    source
+}

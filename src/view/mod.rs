@@ -7,6 +7,7 @@ mod css;
 mod dom;
 mod finder;
 mod html;
+mod item;
 mod keyboard;
 mod layout;
 mod marks;
@@ -30,6 +31,7 @@ mod words;
 
 pub(crate) use conformance::check;
 pub(crate) use dom::{Dom, Element, NodeId};
+pub(crate) use item::ItemView;
 pub(crate) use nearest::nearest_elements;
 pub(crate) use nodes::Tree;
 pub(crate) use origin::element_origin;

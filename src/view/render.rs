@@ -48,6 +48,13 @@ impl<'v> Rendered<'v> {
         Some(renderer.render(&[&layout::PROJECTION], state))
     }
 
+    /// Only the element for one value.
+    pub(super) fn of_element(part: &'static Part, value: &Value<'v>) -> Dom {
+        let mut renderer = Renderer::default();
+        renderer.element(part, value);
+        renderer.dom.finish()
+    }
+
     fn of_parts(roots: &[&'static Part], state: &Value<'v>) -> Self {
         Renderer::default().render(roots, state)
     }

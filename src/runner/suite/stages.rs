@@ -16,7 +16,6 @@ use crate::{
             recording,
             spells::Following,
             stream::{Conversations, Loaded, Stream},
-            trace::Trace,
         },
         snapshot::{SnapshotFile, SnapshotOutcome},
         verdict::{
@@ -28,7 +27,7 @@ use crate::{
         work::job::{Content, Job},
     },
     spec::Check,
-    target::{Ability, Target},
+    target::{Ability, Session, Target},
     text::count,
 };
 
@@ -158,8 +157,12 @@ impl Stages<'_> {
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         run.left_out = left_out;
         if let Some(tracer) = self.options.tracer {
-            let target = reached_the_end.then_some(self.target);
-            run.trace = Some(Trace::of(tracer, &stream, target, &findings));
+            let mut session = None;
+            if reached_the_end && self.target.has(Ability::LimeState) {
+                session = stream.open(self.target, &findings).ok();
+            }
+            let session = session.as_mut().map(|it| -> &mut dyn Session { &mut **it });
+            run.trace = Some(tracer(&stream, session, &Diagnostic::shown_of(&findings)));
         }
         Ok((Checked { run, failures }, findings))
     }

@@ -15,6 +15,7 @@ use crate::{
 /// The result of one `auic check`.
 #[derive(Default)]
 pub(crate) struct Suite {
+    pub invocation: Invocation,
     /// What the target loaded, a line for each package.
     pub preface: Vec<String>,
     /// In path order.
@@ -30,6 +31,17 @@ pub(crate) struct Suite {
     /// What else the run did, such as writing a baseline.
     pub remarks: Vec<String>,
     pub duration: Duration,
+}
+
+/// How a check was started, for a reader who was not there.
+#[derive(Default)]
+pub(crate) struct Invocation {
+    pub command: String,
+    pub target: String,
+    /// In RFC 3339.
+    pub time: String,
+    /// Where `auic.toml` is, or would be.
+    pub settings_file: String,
 }
 
 /// One fixture, with or without a spec.

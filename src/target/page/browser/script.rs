@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::protocol::play::copilotkit_info;
+use crate::{protocol::play::copilotkit_info, text::join_modules};
 
 /// The function by which a script tells auic something.
 pub(super) const BINDING: &str = "auicTell";
@@ -38,12 +38,7 @@ pub(super) fn of_every_scope() -> String {
 /// A module would run after the page's own scripts, so they share one function's scope instead.
 fn joined(condition: &str, modules: &[&str], start: &str) -> String {
     let mut source = format!("if ({condition}) (() => {{\n\"use strict\";\n");
-    for line in modules.iter().flat_map(|module| module.lines()) {
-        if !line.starts_with("import ") {
-            source += line.strip_prefix("export ").unwrap_or(line);
-            source.push('\n');
-        }
-    }
+    source += &join_modules(modules);
     source += &format!("const tell = (message) => {BINDING}(JSON.stringify(message));\n");
     source + start + ";\n})();"
 }
