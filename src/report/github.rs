@@ -1,21 +1,22 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
-use super::summary;
+use super::{repository::Repository, summary};
 use crate::{diagnostic::Diagnostic, runner::Suite};
 
 pub(super) fn suite(suite: &Suite) -> String {
+    let repository = Repository::find();
     let mut out = String::new();
     for problem in &suite.problems {
-        out += &annotation(problem, None);
+        out += &annotation(problem, None, &repository);
     }
     for run in &suite.runs {
         for diagnostic in run.unexpected() {
-            out += &annotation(diagnostic, Some(run.path()));
+            out += &annotation(diagnostic, Some(run.path()), &repository);
         }
         for skip in &run.skips {
             out += &format!(
                 "::notice file={},line={},col={},title=skipped::{}\n",
-                escape_property(&skip.file),
+                escape_property(&repository.path_of(&skip.file)),
                 skip.line,
                 skip.column,
                 escape_message(&skip.message())
@@ -26,21 +27,22 @@ pub(super) fn suite(suite: &Suite) -> String {
 }
 
 /// One command, on one line. A diagnostic that has no excerpt is placed in `file`.
-fn annotation(diagnostic: &Diagnostic, file: Option<&str>) -> String {
+fn annotation(diagnostic: &Diagnostic, file: Option<&str>, repository: &Repository) -> String {
     let place = match (diagnostic.excerpts.first(), file) {
         (Some(excerpt), _) => format!(
             "file={},line={},col={},",
-            escape_property(&excerpt.file),
+            escape_property(&repository.path_of(&excerpt.file)),
             excerpt.line,
             excerpt.column
         ),
-        (None, Some(file)) => format!("file={},", escape_property(file)),
+        (None, Some(file)) => format!("file={},", escape_property(&repository.path_of(file))),
         (None, None) => String::new(),
     };
     // An annotation has one place, so the others go into its message.
     let mut message = summary::with_footer(diagnostic);
     for excerpt in diagnostic.excerpts.iter().skip(1) {
-        message += &format!("\n{}:{}: {}", excerpt.file, excerpt.line, excerpt.label);
+        let file = repository.path_of(&excerpt.file);
+        message += &format!("\n{file}:{}: {}", excerpt.line, excerpt.label);
     }
     format!(
         "::{} {place}title={}::{}\n",

@@ -1,24 +1,35 @@
 //! The XML that CI servers show as tests: a test suite for each fixture, and a test for each case.
 
+use std::time::Duration;
+
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::plain;
+use super::{plain, repository::Repository};
 use crate::{
     diagnostic::Diagnostic,
     runner::{Run, Suite},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
+    let repository = Repository::find();
     let mut report = quick_junit::Report::new("auic");
     report.set_time(suite.duration);
+    let mut add = |mut tests: TestSuite, file: &str| {
+        let file = repository.path_of(file);
+        for test in &mut tests.test_cases {
+            test.extra.insert("file".into(), file.as_str().into());
+        }
+        report.add_test_suite(tests);
+    };
     for run in &suite.runs {
-        report.add_test_suite(of_run(run, RunState::Ran));
+        add(of_run(run, RunState::Ran), run.path());
     }
     for run in &suite.skipped {
-        report.add_test_suite(of_run(run, RunState::NeverStarted));
+        add(of_run(run, RunState::NeverStarted), run.path());
     }
     for problem in suite.problems.iter().filter(|problem| problem.is_error()) {
-        report.add_test_suite(of_problem(problem));
+        let file = problem.excerpts.first().map_or("auic", |it| &it.file);
+        add(of_problem(problem, file), file);
     }
     report.to_string().unwrap_or_default()
 }
@@ -64,6 +75,8 @@ fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
     };
     let mut test = TestCase::new(case.unwrap_or(&run.fixture_id), status);
     test.set_classname(format!("{}.{}", run.path(), run.fixture_id));
+    // One pass over the stream serves all the cases, so they share its time.
+    test.set_time(run.duration / (run.cases.len() as u32 + 1));
     if !warnings.is_empty() {
         test.set_system_out(draw_all(&warnings));
     }
@@ -71,11 +84,10 @@ fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
 }
 
 /// What kept checks from running is an `error` in this format, not a `failure`.
-fn of_problem(problem: &Diagnostic) -> TestSuite {
-    let file = problem.excerpts.first().map_or("auic", |it| &it.file);
+fn of_problem(problem: &Diagnostic, file: &str) -> TestSuite {
     let status = non_success(NonSuccessKind::Error, &[problem]);
     let mut test = TestCase::new(problem.rule.name(), status);
-    test.set_classname(file);
+    test.set_classname(file).set_time(Duration::ZERO);
     let mut tests = TestSuite::new(file);
     tests.add_test_case(test);
     tests

@@ -7,10 +7,13 @@ mod json;
 mod junit;
 mod plain;
 pub(crate) mod pretty;
+mod repository;
 mod sarif;
 pub(crate) mod summary;
 
 pub(crate) use html::trace;
+#[cfg(test)]
+pub(crate) use html::unpack;
 
 use crate::{diagnostic::without_commands, runner::Suite};
 

@@ -1,14 +1,15 @@
 //! SARIF 2.1.0, which code-scanning tools read. Each type is the standard's object of that name.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use serde::Serialize;
 
-use super::summary;
+use super::{repository::Repository, summary};
 use crate::{
     diagnostic::{Diagnostic, Excerpt, Page},
-    finding::{Rule, Severity},
-    runner::{Skip, Status, Suite},
+    finding::Rule,
+    runner::{Run, Skip, Status, Suite},
+    text::digest,
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -58,7 +59,15 @@ struct ToolComponent {
 struct ReportingDescriptor {
     id: &'static str,
     short_description: SarifMessage,
+    full_description: SarifMessage,
+    help: Help,
     properties: PropertyBag,
+}
+
+#[derive(Serialize)]
+struct Help {
+    text: String,
+    markdown: &'static str,
 }
 
 #[derive(Serialize)]
@@ -90,9 +99,16 @@ struct SarifResult {
     rule_id: &'static str,
     level: &'static str,
     message: SarifMessage,
-    locations: Vec<Location>,
+    locations: [Location; 1],
     related_locations: Vec<Location>,
-    suppressions: Vec<Suppression>,
+    partial_fingerprints: Fingerprints,
+}
+
+/// What makes a result the same alert in the next upload. GitHub reads only this key.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Fingerprints {
+    primary_location_line_hash: String,
 }
 
 #[derive(Serialize)]
@@ -115,8 +131,7 @@ struct Location {
 #[serde(rename_all = "camelCase")]
 struct PhysicalLocation {
     artifact_location: ArtifactLocation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    region: Option<Region>,
+    region: Region,
 }
 
 #[derive(Serialize)]
@@ -129,28 +144,26 @@ struct ArtifactLocation {
 struct Region {
     start_line: usize,
     start_column: usize,
-}
-
-/// Marks a finding that was expected, so that viewers do not show it as open.
-#[derive(Serialize)]
-struct Suppression {
-    kind: &'static str,
+    end_line: usize,
+    end_column: usize,
 }
 
 impl SarifRun {
     fn of(suite: &Suite) -> Self {
-        let mut rules = BTreeSet::new();
+        let mut writer = Writer {
+            repository: Repository::find(),
+            settings_file: &suite.invocation.settings_file,
+            occurrences: foldhash::HashMap::default(),
+        };
         let mut results = Vec::new();
         for problem in &suite.problems {
-            rules.insert(problem.rule);
-            results.push(SarifResult::of(problem, None));
+            results.push(writer.result(problem, None));
         }
+        // GitHub ignores `suppressions`, so an expected finding would open an alert.
         for run in &suite.runs {
-            for diagnostic in &run.diagnostics {
-                rules.insert(diagnostic.rule);
-                results.push(SarifResult::of(diagnostic, Some(run.path())));
-            }
+            results.extend(run.unexpected().map(|it| writer.result(it, Some(run))));
         }
+        let rules: BTreeSet<_> = suite.unexpected().map(|it| it.rule).collect();
         let skips = suite.runs.iter().flat_map(|run| &run.skips);
         let driver = ToolComponent {
             name: "auic",
@@ -161,7 +174,7 @@ impl SarifRun {
             tool: Tool { driver },
             invocations: [Invocation {
                 execution_successful: suite.status() != Status::CouldNotRun,
-                tool_execution_notifications: skips.map(Notification::of).collect(),
+                tool_execution_notifications: skips.map(|it| writer.notification(it)).collect(),
             }],
             column_kind: "unicodeCodePoints",
             results,
@@ -169,30 +182,19 @@ impl SarifRun {
     }
 }
 
-impl Notification {
-    fn of(skip: &Skip) -> Self {
-        let mut location = Location::of_file(&skip.file);
-        location.physical_location.region = Some(Region {
-            start_line: skip.line,
-            start_column: skip.column,
-        });
-        Self {
-            level: "note",
-            message: SarifMessage {
-                text: format!("skipped: {}", skip.message()),
-            },
-            locations: [location],
-        }
-    }
-}
-
 impl ReportingDescriptor {
     fn of(rule: Rule) -> Self {
-        let summary = Page::of(rule.name()).map_or(rule.name(), |page| page.summary());
+        let page = Page::of(rule.name()).unwrap_or(Page { body: rule.name() });
+        let summary = || SarifMessage {
+            text: page.summary().into(),
+        };
         Self {
             id: rule.name(),
-            short_description: SarifMessage {
-                text: summary.into(),
+            short_description: summary(),
+            full_description: summary(),
+            help: Help {
+                text: page.text(),
+                markdown: page.body,
             },
             properties: PropertyBag {
                 tags: [rule.code()],
@@ -201,59 +203,92 @@ impl ReportingDescriptor {
     }
 }
 
-impl SarifResult {
-    /// A diagnostic that has no excerpt is placed in `file`.
-    fn of(diagnostic: &Diagnostic, file: Option<&str>) -> Self {
-        let mut excerpts = diagnostic
-            .excerpts
-            .iter()
-            .enumerate()
-            .map(|(id, excerpt)| Location::of_excerpt(id, excerpt));
-        let location = excerpts.next().or_else(|| file.map(Location::of_file));
-        let (level, suppressions) = match diagnostic.severity {
-            Severity::Expected => ("note", vec![Suppression { kind: "external" }]),
-            severity => (severity.name(), Vec::new()),
-        };
-        Self {
+/// Places and fingerprints the results of one log.
+struct Writer<'s> {
+    repository: Repository,
+    settings_file: &'s str,
+    /// How many results have had each digest.
+    occurrences: foldhash::HashMap<String, usize>,
+}
+
+impl Writer<'_> {
+    /// GitHub refuses a whole log for one result without a place. So what is in no file, such as a
+    /// live answer, stands at its spec, or else at the settings.
+    fn result(&mut self, diagnostic: &Diagnostic, run: Option<&Run>) -> SarifResult {
+        let is_file = |name: &str| Path::new(name).is_file();
+        let excerpts = diagnostic.excerpts.iter().filter(|it| is_file(&it.file));
+        let mut locations = excerpts.enumerate().map(|(id, it)| self.of_excerpt(id, it));
+        let location = locations.next().unwrap_or_else(|| {
+            let file = run.map(Run::path).filter(|it| is_file(it));
+            self.location(file.unwrap_or(self.settings_file), (1, 1), (1, 1))
+        });
+        let related_locations = locations.collect();
+        let uri = &location.physical_location.artifact_location.uri;
+        SarifResult {
             rule_id: diagnostic.rule.name(),
-            level,
+            level: diagnostic.severity.name(),
             message: SarifMessage {
                 text: summary::with_footer(diagnostic),
             },
-            locations: Vec::from_iter(location),
-            related_locations: excerpts.collect(),
-            suppressions,
+            partial_fingerprints: self.fingerprints(diagnostic, uri, run),
+            locations: [location],
+            related_locations,
         }
     }
-}
 
-impl Location {
-    fn of_file(path: &str) -> Self {
-        Self {
+    /// They hold no line number and none of our words, so an alert outlives an edit above it, and an upgrade.
+    fn fingerprints(&mut self, it: &Diagnostic, uri: &str, run: Option<&Run>) -> Fingerprints {
+        let marked = it.excerpts.first().map(|it| &it.text[it.marked.clone()]);
+        let fixture = run.map(|run| &run.fixture_id);
+        let facts = serde_json::json!([it.rule.name(), uri, fixture, it.case, it.event, marked]);
+        let digest = digest(&facts.to_string());
+        let occurrence = self.occurrences.entry(digest.clone()).or_default();
+        *occurrence += 1;
+        Fingerprints {
+            primary_location_line_hash: format!("{digest}:{occurrence}"),
+        }
+    }
+
+    fn notification(&self, skip: &Skip) -> Notification {
+        let place = (skip.line, skip.column);
+        Notification {
+            level: "note",
+            message: SarifMessage {
+                text: format!("skipped: {}", skip.message()),
+            },
+            locations: [self.location(&skip.file, place, place)],
+        }
+    }
+
+    fn of_excerpt(&self, id: usize, excerpt: &Excerpt) -> Location {
+        let label = Some(excerpt.label.clone()).filter(|text| !text.is_empty());
+        Location {
+            id: Some(id),
+            message: label.map(|text| SarifMessage { text }),
+            ..self.location(&excerpt.file, (excerpt.line, excerpt.column), excerpt.end)
+        }
+    }
+
+    fn location(
+        &self,
+        file: &str,
+        (start_line, start_column): (usize, usize),
+        (end_line, end_column): (usize, usize),
+    ) -> Location {
+        Location {
             id: None,
             physical_location: PhysicalLocation {
-                artifact_location: ArtifactLocation { uri: uri(path) },
-                region: None,
+                artifact_location: ArtifactLocation {
+                    uri: uri(&self.repository.path_of(file)),
+                },
+                region: Region {
+                    start_line,
+                    start_column,
+                    end_line,
+                    end_column,
+                },
             },
             message: None,
-        }
-    }
-
-    fn of_excerpt(id: usize, excerpt: &Excerpt) -> Self {
-        Self {
-            id: Some(id),
-            physical_location: PhysicalLocation {
-                artifact_location: ArtifactLocation {
-                    uri: uri(&excerpt.file),
-                },
-                region: Some(Region {
-                    start_line: excerpt.line,
-                    start_column: excerpt.column,
-                }),
-            },
-            message: Some(SarifMessage {
-                text: excerpt.label.clone(),
-            }),
         }
     }
 }

@@ -1,8 +1,12 @@
 //! The report formats, and where `--report` writes them.
 
+mod html;
+
 use std::{path::Path, process::Command};
 
-use crate::harness::{Project, failed_tool, root, stream};
+use serde_json::json;
+
+use crate::harness::{Output, Project, failed_tool, root, stream};
 
 /// A failure with markup in it, a case that passes, cases that never ran, and a spec that does not compile.
 fn mixed() -> Project {
@@ -23,10 +27,11 @@ fn mixed() -> Project {
 
 /// Runs a script of `tests/node` on a report.
 #[track_caller]
-fn assert_script_accepts(script: &str, report: &Path) {
+fn assert_script_accepts(script: &str, report: &Path, arguments: &[&str]) {
     let output = Command::new("node")
         .arg(root().join("tests/node").join(script))
         .arg(report)
+        .args(arguments)
         .output()
         .unwrap();
     assert!(
@@ -39,6 +44,8 @@ fn assert_script_accepts(script: &str, report: &Path) {
 #[test]
 fn junit_has_a_test_for_each_case() {
     let xml = mixed().run("check --format junit").exits(2).stdout;
+    let mut cases = xml.lines().filter(|line| line.contains("<testcase"));
+    assert!(cases.all(|case| case.contains(" time=")));
     insta::assert_snapshot!(
         regex::Regex::new(r#" time="[^"]*""#)
             .unwrap()
@@ -88,38 +95,52 @@ fn sarif_places_each_result_and_declares_its_rule() {
 fn sarif_fits_its_schema() {
     let project = mixed();
     project.run("check --report sarif=a.sarif").exits(2);
-    assert_script_accepts("sarif.js", &project.path("a.sarif"));
+    assert_script_accepts("sarif.js", &project.path("a.sarif"), &[]);
 }
 
 #[test]
-#[ignore = "needs Node and Chromium"]
-fn the_html_report_works_in_a_browser() {
-    let markup =
-        r#"</script><img src=x onerror=\"document.title='owned'\"> sk-madeUp4471walrus99120"#;
-    let hostile = stream(&[format!(
-        r#"model.completed "id": "<i>", "title": "{markup}", "detail": "{markup}", "turnId": "{markup}""#
-    )]);
-    let long = (0..10_000).map(|number| {
-        format!(
-            r#"model.delta "detail": "{number} ", "turnId": "t{}""#,
-            number / 100
-        )
-    });
-    let project = Project::standard()
-        .file("hostile.json", hostile)
-        .file("long.json", stream(&long.collect::<Vec<_>>()))
-        .edit(
-            "fixtures/hitl-action.json",
-            r#"["approve", "reject"]"#,
-            r#"["approve"]"#,
-        );
-    project
-        .run("check specs hostile.json long.json --report html=report.html")
-        .exits(1);
-    let html = project.read("report.html");
-    assert!(!html.contains("walrus"), "the report shows the secret");
-    assert!(html.len() < 32 << 20, "the report has {} bytes", html.len());
-    assert_script_accepts("report.js", &project.path("report.html"));
+fn sarif_has_a_place_for_every_result_and_nothing_that_was_expected() {
+    let results = |project: &Project, arguments: &str| {
+        let output = project.run(&format!("check {arguments} --format sarif"));
+        output.json()["runs"][0]["results"].take()
+    };
+    assert_eq!(results(&Project::standard(), "specs"), json!([]));
+    let project = Project::new();
+    for arguments in ["missing.aui", "-"] {
+        let place = &results(&project, arguments)[0]["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], "auic.toml");
+        assert_eq!(place["region"]["startLine"], 1);
+    }
+
+    let project = project.file("a.json", failed_tool());
+    let fingerprints = |spec: &str| {
+        std::fs::write(project.path("a.aui"), spec).unwrap();
+        let all = results(&project, "a.aui");
+        [0, 1].map(|at| all[at]["partialFingerprints"].to_string())
+    };
+    let before = fingerprints("expect false\nexpect false");
+    assert_ne!(before[0], before[1]);
+    assert_eq!(before, fingerprints("\nexpect false\n\nexpect false"));
+}
+
+#[test]
+fn paths_for_a_code_host_start_at_the_repository_from_any_folder() {
+    let project = Project::new()
+        .file(".git/HEAD", "")
+        .file("web/specs/a.json", failed_tool())
+        .file("web/specs/a.aui", "expect false");
+    let absolute = project.path("web/specs/a.aui");
+    for (format, place) in [
+        ("sarif", r#""uri": "web/specs/a.aui""#),
+        ("github", "::error file=web/specs/a.aui,"),
+        ("junit", r#"file="web/specs/a.aui""#),
+    ] {
+        for path in ["specs", absolute.to_str().unwrap()] {
+            let mut command = project.command(&["check", path, "--format", format]);
+            command.current_dir(project.path("web"));
+            Output::of(command, "").exits(1).says(place);
+        }
+    }
 }
 
 #[test]
