@@ -1,38 +1,69 @@
 //! One page that holds its data, its script and its styles.
 
-mod changes;
 mod trace;
 
 use serde_json::{Value, json};
 pub(crate) use trace::trace;
+#[cfg(test)]
+pub(crate) use trace::unpack;
 
 use super::{causes::CauseText, plain, summary};
 use crate::{
     diagnostic::Diagnostic,
-    finding::Stage,
-    runner::{CauseGroup, Run, Skip, Suite},
+    finding::{Severity, Stage},
+    runner::{CauseGroup, Place, Run, Skip, Status, Suite},
+    text::join_modules,
 };
+
+/// Each comes after those that it imports.
+const MODULES: [&str; 14] = [
+    include_str!("script/data.js"),
+    include_str!("script/dom.js"),
+    include_str!("script/route.js"),
+    include_str!("script/track.js"),
+    include_str!("script/trace.js"),
+    include_str!("script/filters.js"),
+    include_str!("script/findings.js"),
+    include_str!("script/overview.js"),
+    include_str!("script/fixtures.js"),
+    include_str!("script/changes.js"),
+    include_str!("script/graph.js"),
+    include_str!("script/preview.js"),
+    include_str!("script/stepper.js"),
+    include_str!("script/main.js"),
+];
 
 pub(super) fn suite(suite: &Suite) -> String {
     let categories = summary::errors_by_category(suite)
         .into_iter()
         .map(|((it, owner), count)| json!({"name": it.name(), "owner": owner, "count": count}));
-    let data = json!({
+    let problems = suite.problems.iter().map(|it| diagnostic(it, None));
+    let overview = json!({
         "tally": summary::tally(suite),
-        "passed": suite.status() == crate::runner::Status::Passed,
+        "passed": suite.status() == Status::Passed,
+        "command": suite.invocation.command,
+        "target": suite.invocation.target,
+        "time": suite.invocation.time,
+        "version": env!("CARGO_PKG_VERSION"),
+        "remarks": ([&suite.preface[..], &suite.remarks].concat()),
         "stages": Stage::ALL.map(Stage::name),
+        "shelves": trace::shelves(),
         "categories": categories.collect::<Value>(),
         "causes": suite.causes.iter().map(|it| cause(it, suite)).collect::<Value>(),
-        "problems": suite.problems.iter().map(diagnostic).collect::<Value>(),
-        "runs": suite.runs.iter().map(run).collect::<Value>(),
+        "problems": problems.collect::<Value>(),
         "previewStyle": include_str!("preview.css"),
     });
-    // Escaped so, nothing in the data can end its element. It goes in last, so that it cannot pose as a marker.
-    let data = data.to_string().replace('<', "\\u003c");
-    let page = include_str!("page.html")
+    let template = include_str!("page.html")
         .replace("/* style */", include_str!("page.css"))
-        .replace("/* script */", include_str!("page.js"));
-    page.replacen("/* data */", &data, 1)
+        .replace("/* script */", &join_modules(&MODULES));
+    let (before, after) = template.split_once("/* data */").unwrap_or_default();
+    // A line for each run, so that they need not all be built at once. Escaped so, none can end its element.
+    let mut page = before.to_owned();
+    for line in std::iter::once(overview).chain(suite.runs.iter().map(run)) {
+        page += &line.to_string().replace('<', "\\u003c");
+        page.push('\n');
+    }
+    page + after
 }
 
 fn cause(cause: &CauseGroup, suite: &Suite) -> Value {
@@ -48,28 +79,34 @@ fn cause(cause: &CauseGroup, suite: &Suite) -> Value {
 }
 
 fn run(run: &Run) -> Value {
-    let mut diagnostics: Vec<_> = run.diagnostics.iter().collect();
-    diagnostics.sort_by_key(|it| it.severity);
-    let diagnostics = diagnostics.into_iter().map(diagnostic);
+    let trace = run.trace.as_ref();
+    let mut numbered: Vec<_> = run.diagnostics.iter().enumerate().collect();
+    numbered.sort_by_key(|(_, it)| it.severity);
+    let diagnostics = numbered
+        .into_iter()
+        .map(|(number, it)| diagnostic(it, trace.and_then(|trace| trace.places.get(number))));
     json!({
         "id": run.fixture_id,
         "path": run.path(),
-        "passed": run.has_passed(),
+        "files": run.files,
         "failed": run.has_failed(),
-        "events": run.events,
         "verdicts": Stage::ALL.map(|stage| verdict(run, stage)),
         "diagnostics": diagnostics.chain(run.skips.iter().map(skip)).collect::<Value>(),
-        "trace": run.trace,
+        "steps": trace.map(|trace| &trace.steps),
+        "ofTarget": trace.and_then(|trace| trace.of_target.as_ref()),
     })
 }
 
-fn diagnostic(diagnostic: &Diagnostic) -> Value {
+fn diagnostic(diagnostic: &Diagnostic, place: Option<&Place>) -> Value {
     let text = plain::excerpts(diagnostic);
     json!({
         "severity": diagnostic.severity.name(),
-        "title": summary::title(diagnostic),
+        "category": diagnostic.rule.code(),
+        "rule": diagnostic.rule.name(),
+        "owner": diagnostic.owner,
         "message": diagnostic.message,
-        "event": diagnostic.event,
+        "count": 1 + diagnostic.omitted,
+        "place": place,
         "screenshot": diagnostic.screenshot.as_deref(),
         "cause": diagnostic.cause.as_ref().map(|cause| &cause.key),
         "excerpts": text.split_once('\n').map_or("", |(_, rest)| rest.trim_end()),
@@ -80,26 +117,31 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
 fn skip(skip: &Skip) -> Value {
     json!({
         "severity": "skipped",
-        "title": "skipped",
+        "rule": "skipped",
         "message": skip.message(),
-        "event": null,
+        "count": 1,
         "excerpts": format!("{}:{}:{}", skip.file, skip.line, skip.column),
     })
 }
 
 /// The gravest severity of a stage's findings, or why it has none.
 fn verdict(run: &Run, stage: Stage) -> &'static str {
-    let found = run
-        .diagnostics
-        .iter()
-        .filter(|it| Stage::of(it.rule) == stage);
-    match found.map(|it| it.severity).min() {
+    let gravest_at = |stage| {
+        let found = run
+            .diagnostics
+            .iter()
+            .filter(|it| Stage::of(it.rule) == stage);
+        found.map(|it| it.severity).min()
+    };
+    let is_unread =
+        run.is_closed && gravest_at(Stage::Fixture).is_some_and(|it| it != Severity::Warning);
+    match gravest_at(stage) {
         Some(severity) => severity.name(),
-        None if run.skip_of_spec().is_some() => "skipped",
+        None if stage == Stage::Transport && !run.is_recording => "none",
+        None if run.skip_of_spec().is_some() || is_unread => "skipped",
         None if stage.needs_a_target() && (run.was_cut_short() || run.skips_everything) => {
             "skipped"
         }
-        None if stage == Stage::Transport && !run.is_recording => "none",
         None => "passed",
     }
 }

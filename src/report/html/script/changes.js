@@ -1,0 +1,81 @@
+// What an event did to the state: the target's beside the reference's, and the fields that failed.
+
+import { suite } from "./data.js";
+import { byId, make } from "./dom.js";
+
+/** @import { FailedField } from "./data.js" */
+/** @import { Trace } from "./trace.js" */
+/** @import { Item, Track } from "./track.js" */
+
+const MAX_ROWS = 400;
+/** How much of a long text stands before the place where it has changed. */
+const LEAD = 60;
+
+/**
+ * @param {Trace} trace
+ * @param {number} step
+ * @param {FailedField[]} failed
+ */
+export function drawChanges(trace, step, failed) {
+  const hasTarget = trace.targetViews.has(step);
+  const tracks = hasTarget ? [trace.target, trace.reference] : [trace.reference];
+  const titles = hasTarget ? ["Field", "Target", "Reference"] : ["Field", "Reference"];
+  const items = new Map(tracks.flatMap((track) => track.touchedAt(step)).map((item) => [item.name, item]));
+  const position = (/** @type {Item} */ item) => suite.shelves.findIndex(({ path }) => path === item.shelf);
+  const sorted = [...items.values()].sort((a, b) => position(a) - position(b)).slice(0, MAX_ROWS);
+  const rows = [...failed.map((field) => drawFailed(field, step, hasTarget)), ...sorted.flatMap((item) => drawItem(item, step, tracks))];
+  if (rows.length === 0) rows.push(make("tr", {}, make("td", { colSpan: 3, className: "hint" }, "Nothing changed.")));
+  const head = make("tr", {}, ...titles.map((title) => make("th", { scope: "col" }, title)));
+  byId("changes").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows.slice(0, MAX_ROWS))));
+  byId("changes").scrollTop = 0;
+}
+
+/**
+ * @param {FailedField} field
+ * @param {number} step
+ * @param {boolean} hasTarget
+ */
+function drawFailed(field, step, hasTarget) {
+  const values = hasTarget ? [field.target ?? "not known", field.reference] : [field.reference];
+  const name = make("th", { scope: "row" }, `✕ ${field.path} `, make("small", {}, field.step === step ? "" : "at the end"));
+  return make("tr", { className: "failing" }, name, ...values.map((value) => make("td", {}, value)));
+}
+
+/**
+ * A heading, and a row for each field that has changed on either side.
+ * @param {Item} item
+ * @param {number} step
+ * @param {Track[]} tracks
+ */
+function drawItem(item, step, tracks) {
+  const sides = tracks.map((track) => ({ before: track.fieldsOf(item, step - 1), after: track.fieldsOf(item, step) }));
+  const rows = [];
+  for (const path of new Set(sides.flatMap(({ before, after }) => [...after.keys(), ...before.keys()]))) {
+    const values = sides.map(({ before, after }) => [before.get(path), after.get(path)]);
+    // Such a line only counts the item's events.
+    if (path.startsWith("#") || values.every(([before, after]) => before === after)) continue;
+    const className = values.some(([, after]) => after !== values[0][1]) ? "differs" : "";
+    const name = make("th", { scope: "row" }, path.replace(/^\./, ""));
+    rows.push(make("tr", { className }, name, ...values.map(([before, after]) => make("td", {}, ...drawValue(before, after)))));
+  }
+  if (rows.length === 0) return [];
+  const isNew = sides.every(({ before }) => before.size === 0) && item.index !== null;
+  const heading = make("th", { scope: "rowgroup", colSpan: 3 }, item.name, " ", make("small", {}, isNew ? "new" : ""));
+  return [make("tr", { className: "item" }, heading), ...rows];
+}
+
+/**
+ * @param {string | undefined} before
+ * @param {string | undefined} after
+ */
+function drawValue(before, after) {
+  if (before === after) return [after ?? make("small", {}, "nothing")];
+  if (before === undefined) return [make("ins", {}, after ?? "")];
+  if (after === undefined) return [make("del", {}, before)];
+  const stem = before.slice(0, -1);
+  if (before.startsWith('"') && after.startsWith(stem)) {
+    const lead = stem.length > LEAD ? `…${stem.slice(-LEAD)}` : stem;
+    return [lead, make("ins", {}, after.slice(stem.length, -1)), '"'];
+  }
+  return [make("del", {}, before), " → ", make("ins", {}, after)];
+}

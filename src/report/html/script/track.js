@@ -1,0 +1,121 @@
+// The state of the reference or of the target at any step, put together from the changes of each.
+
+import { suite } from "./data.js";
+
+/** @typedef {[number, number, string]} Edit What stays at the start and at the end of the last version, and what is between. */
+/** @typedef {[number | string, number | null, Edit | null, Edit | null]} Change A shelf or a path, an index, lines and HTML. */
+/** @typedef {{step: number, lines: Edit | null, html: Edit | null}} Version */
+/** @typedef {{name: string, shelf: string, index: number | null}} Item */
+
+/**
+ * The position of the last entry at or before a step, or -1.
+ * @param {{step: number}[]} entries
+ * @param {number} step
+ */
+function lastUpTo(entries, step) {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (entries[middle].step <= step) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/**
+ * @param {string} shelf
+ * @param {number | null} index
+ * @returns {Item}
+ */
+function itemAt(shelf, index) {
+  return { name: index === null ? shelf : `${shelf}[${index}]`, shelf, index };
+}
+
+export class Track {
+  /** @type {Map<string, Version[]>} */
+  #versions = new Map();
+  /** @type {Map<string, {step: number, index: number}[]>} */
+  #touchesByShelf = new Map();
+  /** @type {Map<number, Item[]>} */
+  #itemsByStep = new Map();
+
+  /**
+   * @param {number} step
+   * @param {Change[]} changes
+   */
+  add(step, changes) {
+    const items = [];
+    for (const [where, index, lines, html] of changes) {
+      const item = itemAt(typeof where === "string" ? where : suite.shelves[where].path, index);
+      append(this.#versions, item.name, { step, lines, html });
+      if (index !== null) append(this.#touchesByShelf, item.shelf, { step, index });
+      items.push(item);
+    }
+    this.#itemsByStep.set(step, items);
+  }
+
+  /** @param {number} step */
+  touchedAt(step) {
+    return this.#itemsByStep.get(step) ?? [];
+  }
+
+  /**
+   * The JSON of each scalar in an item, by its path there.
+   * @param {Item} item
+   * @param {number} step
+   */
+  fieldsOf(item, step) {
+    const lines = this.textOf(item, step, "lines").split("\n").filter(Boolean);
+    return new Map(lines.map((line) => /** @type {[string, string]} */ (line.split("\t"))));
+  }
+
+  /**
+   * Empty if the item is not there at that step.
+   * @param {Item} item
+   * @param {number} step
+   * @param {"lines" | "html"} part
+   */
+  textOf(item, step, part) {
+    const versions = this.#versions.get(item.name) ?? [];
+    const edits = [];
+    for (let at = lastUpTo(versions, step); at >= 0; at--) {
+      const edit = versions[at][part];
+      if (!edit) break;
+      edits.unshift(edit);
+      if (edit[0] === 0 && edit[1] === 0) break;
+    }
+    let text = "";
+    for (const [start, end, middle] of edits) text = text.slice(0, start) + middle + text.slice(text.length - end);
+    return text;
+  }
+
+  /**
+   * The items of a list that stand near the ones touched last, in order.
+   * @param {string} shelf
+   * @param {number} step
+   * @param {number} reach
+   */
+  around(shelf, step, reach) {
+    const touches = this.#touchesByShelf.get(shelf) ?? [];
+    const last = lastUpTo(touches, step);
+    /** @type {Set<number>} */
+    const indices = new Set();
+    for (let at = last; at >= 0 && touches[at].step === touches[last].step && indices.size < 10 * reach; at--) {
+      for (let offset = -reach; offset <= reach; offset++) indices.add(touches[at].index + offset);
+    }
+    const items = [...indices].sort((a, b) => a - b).map((index) => itemAt(shelf, index));
+    return items.filter((item) => this.textOf(item, step, "lines") !== "");
+  }
+}
+
+/**
+ * @template T
+ * @param {Map<string, T[]>} lists
+ * @param {string} key
+ * @param {T} value
+ */
+function append(lists, key, value) {
+  const list = lists.get(key) ?? [];
+  list.push(value);
+  lists.set(key, list);
+}
