@@ -4,6 +4,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
 pub(crate) use crate::shorthand::{stream, with_envelopes};
@@ -168,7 +169,7 @@ impl Output {
     }
 
     pub(crate) fn all(&self) -> String {
-        format!("{}{}", self.stdout, self.stderr)
+        format!("{}{}", unpacked(&self.stdout), self.stderr)
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -187,6 +188,20 @@ impl Output {
             .map(|it| it[field].as_str().unwrap_or_default().to_owned())
             .collect()
     }
+}
+
+/// A text, and if it is an HTML report, the traces that are packed in it.
+pub(crate) fn unpacked(text: &str) -> String {
+    let mut all = text.to_owned();
+    for key in [r#""steps":""#, r#""ofTarget":""#] {
+        for rest in text.split(key).skip(1) {
+            let bytes = BASE64_STANDARD
+                .decode(rest.split('"').next().unwrap())
+                .unwrap();
+            all += &std::io::read_to_string(flate2::read::ZlibDecoder::new(&bytes[..])).unwrap();
+        }
+    }
+    all
 }
 
 pub(crate) fn failed_tool() -> String {

@@ -75,8 +75,10 @@ fn a_login_is_used_and_reaches_no_output() {
         "--report html=r.html --report json=r.json --report junit=r.xml --report sarif=r.sarif";
     let output = chat.run(&format!("check a.aui {reports}")).exits(1);
     let mut written = output.says("sid=************* {").all();
-    written.extend(["r.html", "r.json", "r.xml", "r.sarif"].map(|name| chat.project.read(name)));
-    assert!(!written.contains("/9j/"), "a JPEG cannot be masked");
+    for name in ["r.html", "r.json", "r.xml", "r.sarif"] {
+        written += &crate::harness::unpacked(&chat.project.read(name));
+    }
+    assert!(!written.contains("\"/9j/"), "a JPEG cannot be masked");
     assert!(!chat.server.requests_with(cookie).is_empty());
 
     // Before any play, there is no stream's mask.

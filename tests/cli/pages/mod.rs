@@ -169,7 +169,7 @@ fn the_report_has_a_screenshot_unless_the_stream_has_a_secret() {
             report.stdout.contains(r#""screenshot":"/9j/"#),
             has_screenshot
         );
-        assert!(report.stdout.contains("failure_not_shown") && !report.stdout.contains(&key));
+        assert!(report.stdout.contains("failure_not_shown") && !report.all().contains(&key));
     }
 }
 
