@@ -55,6 +55,7 @@ pub(crate) fn validate<'f>(
     for text in texts.joined() {
         scan.joined_text(&text, findings);
     }
+    scan.lone_deltas(findings);
     for record in &fixture.unmapped {
         scan.record(record, findings);
     }

@@ -1,5 +1,7 @@
 //! Looks for secrets in events, and in the text that their deltas add up to.
 
+use std::collections::BTreeMap;
+
 use super::{
     leaks::{Leak, Search},
     streamed::PiecedText,
@@ -33,6 +35,15 @@ pub(crate) struct SecretScan<'h> {
     own: foldhash::HashSet<String>,
     /// The bodies of the requests, from which events may be made too.
     requests: Vec<Span>,
+    /// By the place of their event, the assignments that wait to be judged in the joined text.
+    at_edges: BTreeMap<Span, Vec<Sighting<'h>>>,
+}
+
+/// A leak in one string of an event.
+struct Sighting<'e> {
+    event: &'e Event,
+    leak: Leak,
+    span: Span,
 }
 
 impl<'h> SecretScan<'h> {
@@ -56,6 +67,7 @@ impl<'h> SecretScan<'h> {
             reported_at: foldhash::HashMap::default(),
             last_record: None,
             requests: Vec::new(),
+            at_edges: BTreeMap::new(),
         };
         for (number, body) in sent.bodies.iter().enumerate() {
             scan.requests.push(body.span());
@@ -75,18 +87,39 @@ impl<'h> SecretScan<'h> {
         scan
     }
 
-    pub(crate) fn event(&mut self, event: &Event, findings: &mut Vec<Finding>) {
+    pub(crate) fn event(&mut self, event: &'h Event, findings: &mut Vec<Finding>) {
         let record = event.origin();
         if self.last_record.replace(record.span()) == Some(record.span()) {
             return;
         }
         for (leak, part) in self.search.in_record(record.json()) {
-            self.mask(&leak);
-            let is_sent = self.requests.iter().any(|it| it.contains(record.span()));
-            if !is_sent && self.is_news_at(event, &leak) {
-                let finding = finding_of(&leak, &event.word()).of_event(&event.id);
-                findings.push(finding.at(record.span_of(part), LABEL));
+            let waits = is_at_edge_of_delta(&leak, part, event);
+            let span = record.span_of(part);
+            let sighting = Sighting { event, leak, span };
+            if waits {
+                self.at_edges
+                    .entry(event.span())
+                    .or_default()
+                    .push(sighting);
+            } else {
+                self.report(&sighting, findings);
             }
+        }
+    }
+
+    /// Reports what has waited for a joined text in vain, since its delta was the only one.
+    pub(crate) fn lone_deltas(&mut self, findings: &mut Vec<Finding>) {
+        for sighting in std::mem::take(&mut self.at_edges).values().flatten() {
+            self.report(sighting, findings);
+        }
+    }
+
+    fn report(&mut self, Sighting { event, leak, span }: &Sighting, findings: &mut Vec<Finding>) {
+        self.mask(leak);
+        let is_sent = self.requests.iter().any(|it| it.contains(*span));
+        if !is_sent && self.is_news_at(event, leak) {
+            let finding = finding_of(leak, &event.word()).of_event(&event.id);
+            findings.push(finding.at(*span, LABEL));
         }
     }
 
@@ -115,6 +148,11 @@ impl<'h> SecretScan<'h> {
 
     pub(crate) fn joined_text(&mut self, joined: &PiecedText, findings: &mut Vec<Finding>) {
         let PiecedText { text, pieces, .. } = joined;
+        if !self.at_edges.is_empty() {
+            for piece in pieces {
+                self.at_edges.remove(&piece.event.span());
+            }
+        }
         let leaks = if joined.is_json {
             self.search.in_broken_json(text)
         } else {
@@ -128,7 +166,10 @@ impl<'h> SecretScan<'h> {
                 self.mask_piece(joined, position, &leak);
             }
             let (first, last) = (pieces[first].event, pieces[last].event);
-            if self.is_news_at(last, &leak) {
+            if std::ptr::eq(first, last) {
+                let (event, span) = (last, last.span());
+                self.report(&Sighting { event, leak, span }, findings);
+            } else if self.is_news_at(last, &leak) {
                 let holder = format!("joined across deltas, {}", last.word());
                 let finding = finding_of(&leak, &holder).blame(last, "it ends here");
                 findings.push(finding.at(first.span(), "it starts here"));
@@ -183,6 +224,19 @@ impl<'h> SecretScan<'h> {
     }
 }
 
+/// There a name or a value may be cut: `Token=…` may be the end of `nextPageToken=…`.
+fn is_at_edge_of_delta(leak: &Leak, part: Json, event: &Event) -> bool {
+    let Some(delta) = event.piece().map(crate::model::Piece::as_str) else {
+        return false;
+    };
+    if leak.rule != Rule::SecretInAssignment || part.as_str().as_deref() != Some(delta) {
+        return false;
+    }
+    let before_value = delta.get(..leak.range.start).unwrap_or_default();
+    let name_and_sign = before_value.trim_end_matches(|c: char| !c.is_alphanumeric());
+    leak.range.end == delta.len() || !name_and_sign.contains(char::is_whitespace)
+}
+
 /// Gives whether the key is new, or has only been guessed at so far.
 fn raise<Key: Eq + std::hash::Hash>(
     known: &mut foldhash::HashMap<Key, Certainty>,
@@ -220,6 +274,19 @@ mod tests {
 
     const FIRST_HALF: &str = r#"model.delta "detail": "the key ghp_walrus44""#;
     const SECOND_HALF: &str = r#"model.delta "detail": "71otter99120""#;
+
+    #[test]
+    fn an_assignment_that_a_delta_cuts_is_judged_whole() {
+        let delta = |text| format!(r#"model.delta "detail": "{text}""#);
+        let end = delta("Token=Zq7Kp93xwLm2Vb8n");
+        check(&[&delta("see ?nextPage"), &end], &[]);
+        check(
+            &[&delta("see ?access"), &end],
+            &["secret_in_assignment at e2"],
+        );
+        check(&[&end], &["secret_in_assignment at e1"]);
+        check(&[&end, &delta("T4yR6c.")], &["secret_in_assignment at e2"]);
+    }
 
     #[test]
     fn deltas_are_joined_as_the_reader_will_see_them() {

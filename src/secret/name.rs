@@ -136,6 +136,8 @@ fn kind_of_token(before: &[&str], name: &str) -> Option<NameKind> {
     match before {
         [.., "next", "page"] | ["nextpage"] => None,
         [.., word] if BEFORE_HARMLESS_TOKEN.contains(word) => None,
+        // A page is meant to have it, and it is of no use without the session.
+        [.., "csrf" | "xsrf"] => Some(NameKind::Vague),
         // In an environment, `CURSOR_TOKEN` is that of a product.
         [_] if is_paging && !name.contains(char::is_lowercase) => Some(NameKind::Vague),
         _ if is_paging => None,
@@ -156,7 +158,7 @@ mod tests {
             assert!(is_secret_name(name), "{name}");
         }
         let others = "inputTokens max_tokens tokenUsage nextPageToken NextToken syncToken paginationToken eos_token \
-                      progressToken key monkey PWD bypass renderPass publicKey password_hint";
+                      progressToken csrftoken key monkey PWD bypass renderPass publicKey password_hint";
         for name in others.split_whitespace() {
             assert!(!is_secret_name(name), "{name}");
         }
