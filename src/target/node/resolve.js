@@ -89,11 +89,12 @@ export function spellingsOf(path) {
 }
 
 /**
- * The source of a file that has not been built: `src/a.ts` for `dist/a.js`.
+ * The source of a file that has not been built: `src/a.ts` for `dist/a.js`, even if an old `src/a.js` lies beside it.
  * @param {string} file
  */
 export function sourceOf(file) {
-  return fileFor(file.replace(/^(.*[\\/])(?:dist|build|lib|out)([\\/])/, "$1src$2"));
+  const inSources = file.replace(/^(.*[\\/])(?:dist|build|lib|out)([\\/])/, "$1src$2");
+  return fileFor(inSources.replace(/\.m?js$/, "")) ?? fileFor(inSources);
 }
 
 /** @param {string} path */

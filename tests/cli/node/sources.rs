@@ -114,6 +114,10 @@ fn a_package_that_is_linked_but_not_built_loads_from_its_sources() {
     project.run(CHECK).exits(2).says("is not installed");
     std::fs::create_dir(project.path("node_modules/@acme")).unwrap();
     symlink("../../packages/ui", project.path("node_modules/@acme/ui")).unwrap();
+    let project = project.file(
+        "packages/ui/src/index.js",
+        "throw new Error('an old build')",
+    );
     project.run(CHECK).exits(0).says("ui/src/index.tsx");
 }
 
