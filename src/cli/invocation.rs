@@ -45,11 +45,11 @@ fn shareable(arguments: &[String]) -> String {
             Some((name, _)) if is_header => format!("{name}: {HIDDEN}"),
             _ => without_private_parts(argument),
         };
-        words.push(
-            shlex::try_quote(&word)
-                .map(String::from)
-                .unwrap_or(word.clone()),
-        );
+        if word.contains(char::is_whitespace) {
+            words.push(format!("'{word}'"));
+        } else {
+            words.push(word);
+        }
         previous = argument;
     }
     printable(&Mask::default().apply(&words.join(" ")))

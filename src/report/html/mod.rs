@@ -137,6 +137,8 @@ fn verdict(run: &Run, stage: Stage) -> &'static str {
         run.is_closed && gravest_at(Stage::Fixture).is_some_and(|it| it != Severity::Warning);
     match gravest_at(stage) {
         Some(severity) => severity.name(),
+        // The check of a package has no stream to take through the stages.
+        None if run.trace.is_none() && run.skips.is_empty() => "none",
         None if stage == Stage::Transport && !run.is_recording => "none",
         None if run.skip_of_spec().is_some() || is_unread => "skipped",
         None if stage.needs_a_target() && (run.was_cut_short() || run.skips_everything) => {

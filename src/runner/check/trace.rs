@@ -6,7 +6,7 @@ use super::stream::Stream;
 use crate::{finding::Finding, target::Session};
 
 /// Builds a trace. The session is that of a target with a state of its own, and the findings are those that are shown.
-pub(crate) type Tracer = fn(&Stream, Option<&mut dyn Session>, &[&Finding]) -> Trace;
+pub(crate) type Tracer = fn(&Stream, Option<Box<dyn Session + '_>>, &[&Finding]) -> Trace;
 
 /// What each event of a stream did to the state and the view. All text in it is masked.
 pub(crate) struct Trace {

@@ -27,7 +27,7 @@ use crate::{
         work::job::{Content, Job},
     },
     spec::Check,
-    target::{Ability, Session, Target},
+    target::{Ability, Target},
     text::count,
 };
 
@@ -161,7 +161,6 @@ impl Stages<'_> {
             if reached_the_end && self.target.has(Ability::LimeState) {
                 session = stream.open(self.target, &findings).ok();
             }
-            let session = session.as_mut().map(|it| -> &mut dyn Session { &mut **it });
             run.trace = Some(tracer(&stream, session, &Diagnostic::shown_of(&findings)));
         }
         Ok((Checked { run, failures }, findings))

@@ -24,7 +24,7 @@ export function drawChanges(trace, step, failed) {
   const position = (/** @type {Item} */ item) => suite.shelves.findIndex(({ path }) => path === item.shelf);
   const sorted = [...items.values()].sort((a, b) => position(a) - position(b)).slice(0, MAX_ROWS);
   const rows = [...failed.map((field) => drawFailed(field, step, hasTarget)), ...sorted.flatMap((item) => drawItem(item, step, tracks))];
-  if (rows.length === 0) rows.push(make("tr", {}, make("td", { colSpan: 3, className: "hint" }, "Nothing changed.")));
+  if (rows.length === 0) rows.push(make("tr", {}, make("td", { colSpan: titles.length, className: "hint" }, "Nothing changed.")));
   const head = make("tr", {}, ...titles.map((title) => make("th", { scope: "col" }, title)));
   byId("changes").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows.slice(0, MAX_ROWS))));
   byId("changes").scrollTop = 0;
@@ -37,12 +37,12 @@ export function drawChanges(trace, step, failed) {
  */
 function drawFailed(field, step, hasTarget) {
   const values = hasTarget ? [field.target ?? "not known", field.reference] : [field.reference];
-  const name = make("th", { scope: "row" }, `✕ ${field.path} `, make("small", {}, field.step === step ? "" : "at the end"));
+  const name = make("th", { scope: "row" }, field.path, " ", make("small", {}, field.step === step ? "" : "at the end"));
   return make("tr", { className: "failing" }, name, ...values.map((value) => make("td", {}, value)));
 }
 
 /**
- * A heading, and a row for each field that has changed on either side.
+ * A heading, and a row for each field that has changed on either side. Where both agree, they share a cell.
  * @param {Item} item
  * @param {number} step
  * @param {Track[]} tracks
@@ -56,11 +56,13 @@ function drawItem(item, step, tracks) {
     if (path.startsWith("#") || values.every(([before, after]) => before === after)) continue;
     const className = values.some(([, after]) => after !== values[0][1]) ? "differs" : "";
     const name = make("th", { scope: "row" }, path.replace(/^\./, ""));
-    rows.push(make("tr", { className }, name, ...values.map(([before, after]) => make("td", {}, ...drawValue(before, after)))));
+    const isShared = values.every((pair) => String(pair) === String(values[0]));
+    const cells = values.slice(0, isShared ? 1 : 2).map(([before, after]) => make("td", { colSpan: isShared ? sides.length : 1 }, ...drawValue(before, after)));
+    rows.push(make("tr", { className }, name, ...cells));
   }
   if (rows.length === 0) return [];
   const isNew = sides.every(({ before }) => before.size === 0) && item.index !== null;
-  const heading = make("th", { scope: "rowgroup", colSpan: 3 }, item.name, " ", make("small", {}, isNew ? "new" : ""));
+  const heading = make("th", { scope: "rowgroup", colSpan: tracks.length + 1 }, item.name, " ", make("small", {}, isNew ? "new" : ""));
   return [make("tr", { className: "item" }, heading), ...rows];
 }
 

@@ -213,10 +213,7 @@ impl Edit {
         let ends = old[start..].bytes().rev().zip(new[start..].bytes().rev());
         let same_end = ends.take_while(|(a, b)| a == b).count();
         let end = new.ceil_char_boundary(new.len() - same_end);
-        let units = |text: &str| match text.is_ascii() {
-            true => text.len(),
-            false => text.encode_utf16().count(),
-        };
+        let units = |text: &str| text.encode_utf16().count();
         let edit = Self(
             units(&new[..start]),
             units(&new[end..]),

@@ -28,7 +28,7 @@ const SHORT: usize = 300;
 
 pub(crate) fn trace(
     stream: &Stream,
-    target: Option<&mut dyn Session>,
+    target: Option<Box<dyn Session + '_>>,
     findings: &[&Finding],
 ) -> Trace {
     let steps = Steps::of(stream, findings);
@@ -40,7 +40,7 @@ pub(crate) fn trace(
     let touched = (steps.all.len() > SHORT).then(|| Touched::of(stream));
     Trace {
         steps: of_reference(stream, &steps, touched, &mut places),
-        of_target: target.and_then(|it| target::record(it, stream, &steps, &mut places)),
+        of_target: target.and_then(|mut it| target::record(&mut *it, stream, &steps, &mut places)),
         places,
     }
 }

@@ -1,6 +1,6 @@
 //! Lines of JSON, deflated and in Base64. The page unpacks a fixture only when it is opened.
 
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, IntoInnerError, Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, write::ZlibEncoder};
@@ -21,7 +21,7 @@ impl Packer {
     }
 
     pub(super) fn finish(self) -> String {
-        let encoder = self.0.into_inner().map_err(|it| it.into_error());
+        let encoder = self.0.into_inner().map_err(IntoInnerError::into_error);
         let bytes = encoder.and_then(ZlibEncoder::finish);
         BASE64_STANDARD.encode(bytes.expect("memory takes any write"))
     }
