@@ -7,13 +7,14 @@ use clap::ValueEnum;
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    protocol::InputFormat,
-    protocol::decode,
+    protocol::{InputFormat, Script, decode, encode_ag_ui, encode_ai_sdk},
     report::{self, Format},
-    runner::{Job, Options, Spec, Stages, Suite},
+    runner::{Job, Loaded, Options, Spec, Stages, Suite},
+    secret::Harmless,
     spec::{self, inspect},
     target::Reference,
     text::Source,
+    transport::redact,
 };
 
 /// Compiles, formats, completes and runs a spec.
@@ -38,6 +39,18 @@ pub fn stream(bytes: &[u8]) {
             from,
         );
     }
+    write_again(bytes);
+}
+
+/// Converts a stream to each protocol, and masks it as a recording.
+fn write_again(bytes: &[u8]) {
+    let loaded = Loaded::read(vec![decode("a.json", bytes.into())], None);
+    let (stream, _) = loaded.validate(&Harmless::default());
+    let conversation = stream.delivery.applied.iter().cloned().collect();
+    let script = Script::of(&conversation, &|text| stream.mask.apply(text));
+    encode_ag_ui(&script);
+    encode_ai_sdk(&script);
+    redact(&String::from_utf8_lossy(bytes), &stream.mask);
 }
 
 /// The report in every format. None may hold a character that a terminal obeys.
@@ -68,11 +81,7 @@ pub(crate) fn reports(spec: &str, stream: &[u8], from: Option<InputFormat>) -> V
         };
         let options = Options {
             from,
-            tracer: if cfg!(test) {
-                Some(report::trace)
-            } else {
-                None
-            },
+            tracer: Some(report::trace),
             ..Options::default()
         };
         let stages = Stages {
