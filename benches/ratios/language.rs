@@ -67,7 +67,6 @@ pub(crate) fn after_each(bench: &Bench, plain: &str) {
         work: "`after each`, matching most of 100,000 events",
         against: "The spec without it",
         limit: Limit::AtMost(1.5),
-        goal: None,
     };
     row.print(&compare(
         15,

@@ -54,7 +54,6 @@ struct BareCheck {
     /// The script with which Node parses the same file.
     parse: &'static str,
     limit: f64,
-    goal: f64,
 }
 
 const BARE_CHECKS: [BareCheck; 3] = [
@@ -64,7 +63,6 @@ const BARE_CHECKS: [BareCheck; 3] = [
         file: "ag-ui.sse",
         parse: PARSE_FRAMES,
         limit: 1.0,
-        goal: 0.5,
     },
     BareCheck {
         protocol: Protocol::AiSdk,
@@ -72,7 +70,6 @@ const BARE_CHECKS: [BareCheck; 3] = [
         file: "ai-sdk.sse",
         parse: PARSE_FRAMES,
         limit: 1.0,
-        goal: 0.5,
     },
     BareCheck {
         protocol: Protocol::Lime,
@@ -80,7 +77,6 @@ const BARE_CHECKS: [BareCheck; 3] = [
         file: "lime.json",
         parse: PARSE_FILE,
         limit: 0.8,
-        goal: 0.4,
     },
 ];
 
@@ -102,6 +98,7 @@ fn main() {
     against_lime(&bench);
     always(&bench);
     language::after_each(&bench, SPEC);
+    html_report(&bench);
     shrinking(&bench);
     // It writes the standard suite, which the next two use.
     time(&mut bench.auic("init"));
@@ -122,7 +119,6 @@ fn bare_check_time(bench: &Bench, check: &BareCheck) {
         work: check.events,
         against: "`JSON.parse` in Node",
         limit: Limit::AtMost(check.limit),
-        goal: Some(check.goal),
     };
     row.print(&compare(15, auic, parse));
 }
@@ -134,7 +130,6 @@ fn bare_check_memory(bench: &Bench, check: &BareCheck) {
         work: &format!("Peak memory, {}", check.events),
         against: "The file's size",
         limit: Limit::AtMost(5.0),
-        goal: Some(3.0),
     };
     row.print(&Ratio::of_bytes(peak, file.len()));
 }
@@ -145,7 +140,6 @@ fn spec_against_parsing(bench: &Bench) {
         work: "A spec on 100,000 Lime events",
         against: "`JSON.parse` in Node",
         limit: Limit::AtMost(1.5),
-        goal: Some(0.5),
     };
     row.print(&compare(15, bench.auic("check 100000.aui"), parse));
 }
@@ -156,7 +150,6 @@ fn growth(bench: &Bench) {
         work: "100,000 events",
         against: "10,000",
         limit: Limit::AtMost(13.0),
-        goal: Some(10.0),
     };
     row.print(&compare(15, check(100_000), check(10_000)));
 
@@ -175,7 +168,6 @@ fn against_lime(bench: &Bench) {
         work: "Lime's replay and render, 10,000 events",
         against: "auic",
         limit: Limit::AtLeast(50.0),
-        goal: Some(200.0),
     };
     row.print(&compare(5, lime, bench.auic("check 10000.aui")));
 }
@@ -189,9 +181,29 @@ fn always(bench: &Bench) {
         work: "`always`, 100,000 events",
         against: "The spec without it",
         limit: Limit::AtMost(3.0),
-        goal: Some(1.5),
     };
     row.print(&compare(15, with, without));
+}
+
+fn html_report(bench: &Bench) {
+    bench.write_conversation("10000.sse", Protocol::AgUi, 10_000);
+    for (file, events) in [("10000.json", "Lime"), ("10000.sse", "AG-UI")] {
+        let with = bench.auic(&format!("check {file} --report html=report.html"));
+        let row = Row {
+            work: &format!("An HTML report of 10,000 {events} events"),
+            against: "The check without it",
+            limit: Limit::AtMost(30.0),
+        };
+        row.print(&compare(9, with, bench.auic(&format!("check {file}"))));
+
+        let size = |name| fs::metadata(bench.path(name)).expect("a file").len();
+        let row = Row {
+            work: "Its size",
+            against: "The file's size",
+            limit: Limit::AtMost(2.0),
+        };
+        row.print(&Ratio::of_bytes(size("report.html"), size(file)));
+    }
 }
 
 /// A check that fails has no time here, so the one that it is set against is of the stream without the fault.
@@ -205,7 +217,6 @@ fn shrinking(bench: &Bench) {
         work: "Shrinking one fault in 100,000 AG-UI events",
         against: "One check",
         limit: Limit::AtMost(30.0),
-        goal: None,
     };
     row.print(&compare(9, shrink, bench.auic("check ag-ui.sse")));
 
@@ -228,7 +239,6 @@ fn two_jobs(bench: &Bench) {
         work: "1,000 small specs, `--jobs 1`",
         against: "`--jobs 2`",
         limit: Limit::AtLeast(1.6),
-        goal: Some(1.9),
     };
     row.print(&compare(15, one, two));
 }
@@ -241,7 +251,6 @@ fn node_target(bench: &Bench) {
         work: "The standard suite on `node:`, with `--compare`",
         against: "Importing the packages and jsdom",
         limit: Limit::AtMost(10.0),
-        goal: None,
     };
     row.print(&compare(5, check, node(&imports)));
 }
@@ -254,7 +263,6 @@ fn long_comparison(bench: &Bench) {
         work: "`--compare` on 1,000 events, with a baseline",
         against: "The target's own replays",
         limit: Limit::AtMost(1.5),
-        goal: None,
     };
     row.print(&compare(
         1,

@@ -31,7 +31,11 @@ impl Ratio {
     }
 
     pub(crate) fn amounts(&self) -> String {
-        format!("{:.0} / {:.0} {}", self.work, self.against, self.unit)
+        let digits = usize::from(self.work.min(self.against) < 10.0);
+        format!(
+            "{:.digits$} / {:.digits$} {}",
+            self.work, self.against, self.unit
+        )
     }
 }
 

@@ -50,7 +50,6 @@ pub(crate) fn page_suite(bench: &Bench) {
         work: "The page suite on useChat, in one browser",
         against: "Launching Chromium and loading the page as often",
         limit: Limit::AtMost(3.0),
-        goal: Some(1.5),
     };
     let check = bench.auic(&format!("check --jobs 1 --target page:{url}"));
     row.print(&compare(3, check, load));

@@ -2,7 +2,7 @@
 
 use crate::measure::Ratio;
 
-/// What a ratio needs to be.
+/// What a ratio is held to. One that misses it is marked.
 #[derive(Clone, Copy)]
 pub(crate) enum Limit {
     AtMost(f64),
@@ -14,26 +14,25 @@ pub(crate) struct Row<'a> {
     pub work: &'a str,
     pub against: &'a str,
     pub limit: Limit,
-    pub goal: Option<f64>,
 }
 
 impl Row<'_> {
     pub(crate) fn print(&self, ratio: &Ratio) {
         let Self { work, against, .. } = self;
-        let limit = match self.limit {
-            Limit::AtMost(most) => format!("≤ {most}"),
-            Limit::AtLeast(least) => format!("≥ {least}"),
-        };
-        let goal = self.goal.map(|goal| goal.to_string()).unwrap_or_default();
         let value = ratio.value();
+        let miss = match self.limit {
+            Limit::AtMost(most) if value > most => format!(", **above {most}**"),
+            Limit::AtLeast(least) if value < least => format!(", **below {least}**"),
+            _ => String::new(),
+        };
         let amounts = ratio.amounts();
-        println!("| {work} | {against} | {value:.2}x | {limit} | {goal} | {amounts} |");
+        println!("| {work} | {against} | {value:.2}x{miss} | {amounts} |");
     }
 }
 
 pub(crate) fn print_work_header() {
-    println!("| Work | Against | Ratio | Needed | Goal | Times |");
-    println!("|---|---|---|---|---|---|");
+    println!("| Work | Against | Ratio | Amounts |");
+    println!("|---|---|---|---|");
 }
 
 pub(crate) fn print_shape_header() {
