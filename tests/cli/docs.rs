@@ -4,7 +4,7 @@ use crate::harness::{Project, blocks, files, read, root};
 
 /// The path of each page, from the root of the repository.
 fn pages() -> Vec<String> {
-    let mut pages = vec!["README.md".to_owned()];
+    let mut pages = vec!["README.md".to_owned(), "CONTRIBUTING.md".to_owned()];
     for path in files("docs") {
         if path.extension().is_some_and(|extension| extension == "md") {
             let from_root = path.strip_prefix(root()).unwrap();
@@ -31,22 +31,23 @@ fn every_spec_in_the_docs_passes() {
     }
 }
 
-#[test]
-fn the_readme_shows_a_real_failure() {
+/// The output that the README shows under a command.
+pub(crate) fn output_in_readme(command: &str) -> String {
     let readme = read("README.md");
-    let (_, shown) = blocks(&readme)
-        .into_iter()
-        .find(|(_, text)| text.starts_with("error["))
-        .unwrap();
-    let project = Project::standard().edit(
-        "fixtures/tool-failure.json",
-        r#""kind": "tool", "status": "failed""#,
-        r#""kind": "tool", "status": "completed""#,
-    );
-    project
-        .run("check specs/tool-failure.aui")
+    let mut outputs = blocks(&readme).into_iter();
+    let output = outputs.find_map(|(_, text)| text.strip_prefix(&format!("$ {command}\n")));
+    output.unwrap().into()
+}
+
+#[test]
+fn the_readme_shows_a_real_failure_of_a_capture() {
+    let start = r#"{"type":"RUN_STARTED","threadId":"t1","runId":"r1"}"#;
+    let delta = r#"{"type":"TEXT_MESSAGE_CONTENT","messageId":"m1","delta":"Hi"}"#;
+    Project::new()
+        .file("capture.sse", format!("data: {start}\n\ndata: {delta}\n\n"))
+        .run("check capture.sse")
         .exits(1)
-        .says(shown);
+        .says(&output_in_readme("auic check capture.sse"));
 }
 
 #[test]
@@ -82,5 +83,5 @@ fn links_lead_somewhere() {
 /// The anchor that GitHub gives a heading.
 fn anchor_of(heading: &str) -> String {
     let title = heading.trim_start_matches('#').trim().to_lowercase();
-    title.replace(' ', "-").replace(['`', '.'], "")
+    title.replace(' ', "-").replace(['`', '.', '\''], "")
 }

@@ -192,3 +192,12 @@ fn a_baseline_holds_no_address_and_excuses_only_what_it_knows() {
     check_in(&project, "bug/error-not-shown/?clock", arguments).exits(0);
     check_in(&project, "first-example/", arguments).exits(1);
 }
+
+#[test]
+#[ignore = "needs Chromium and tests/pages"]
+fn the_readme_shows_a_real_failure_of_a_page() {
+    let shown = crate::docs::output_in_readme("auic check --target page:http://localhost:5173");
+    check_in(&Project::new(), "bug/error-not-shown/", "")
+        .exits(1)
+        .says(&shown);
+}
