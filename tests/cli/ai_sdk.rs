@@ -10,21 +10,11 @@ use std::fmt::Display;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, root};
+use crate::harness::Project;
 
 /// Runs a script under tests/node in the project's folder, and gives the JSON that it prints.
 fn run_script(name: &str, project: &Project) -> Value {
-    let output = std::process::Command::new("node")
-        .arg(root().join("tests/node").join(name))
-        .current_dir(project.path(""))
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    serde_json::from_slice(&output.stdout).unwrap()
+    project.run_script(name, &[]).parse().unwrap()
 }
 
 /// The texts and reasonings in a state that are not empty.

@@ -345,13 +345,5 @@ fn neovim_works_with_the_lines_in_the_docs() {
 #[test]
 #[ignore = "needs Node"]
 fn the_textmate_grammar_scopes_a_line() {
-    let output = Command::new("node")
-        .arg(root().join("tests/node/highlight.js"))
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    Project::new().run_script("highlight.js", &[]);
 }

@@ -105,6 +105,17 @@ impl Project {
         command
     }
 
+    /// Runs a script of `tests/node` in this folder. It must succeed. Gives what it printed.
+    #[track_caller]
+    pub(crate) fn run_script(&self, name: &str, arguments: &[&str]) -> String {
+        let mut node = Command::new("node");
+        node.arg(root().join("tests/node").join(name));
+        let output = node.args(arguments).current_dir(&self.0).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{stderr}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     /// The arguments are split at spaces.
     pub(crate) fn run(&self, arguments: &str) -> Output {
         self.run_with(&arguments.split_whitespace().collect::<Vec<_>>(), "")

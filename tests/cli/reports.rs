@@ -2,11 +2,9 @@
 
 mod html;
 
-use std::{path::Path, process::Command};
-
 use serde_json::json;
 
-use crate::harness::{Output, Project, failed_tool, root, stream};
+use crate::harness::{Output, Project, failed_tool, stream};
 
 /// A failure with markup in it, a case that passes, cases that never ran, and a spec that does not compile.
 fn mixed() -> Project {
@@ -23,22 +21,6 @@ fn mixed() -> Project {
             failed_tool().replace("tool.started", "run.status"),
         )
         .file("specs/typo.aui", "expect timelin exists")
-}
-
-/// Runs a script of `tests/node` on a report.
-#[track_caller]
-fn assert_script_accepts(script: &str, report: &Path, arguments: &[&str]) {
-    let output = Command::new("node")
-        .arg(root().join("tests/node").join(script))
-        .arg(report)
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
 }
 
 #[test]
@@ -95,7 +77,7 @@ fn sarif_places_each_result_and_declares_its_rule() {
 fn sarif_fits_its_schema() {
     let project = mixed();
     project.run("check --report sarif=a.sarif").exits(2);
-    assert_script_accepts("sarif.js", &project.path("a.sarif"), &[]);
+    project.run_script("sarif.js", &["a.sarif"]);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::assert_script_accepts;
 use crate::harness::{Project, stream, unpacked};
 
 /// A call that starts first and fails last, with many others and their words in between.
@@ -79,18 +78,14 @@ fn it_has_every_event_in_less_room_than_the_stream() {
 fn it_works_in_chromium() {
     let project = project_with_report();
     assert!(!unpacked(&project.read("report.html")).contains("walrus"));
-    assert_script_accepts(
-        "report/chromium.js",
-        &project.path("report.html"),
-        &["reference"],
-    );
+    project.run_script("report/chromium.js", &["report.html", "reference"]);
 }
 
 #[test]
 #[ignore = "needs Node and Firefox"]
 fn links_reload_and_back_work_in_firefox() {
     let project = project_with_report();
-    assert_script_accepts("report/firefox.js", &project.path("report.html"), &[]);
+    project.run_script("report/firefox.js", &["report.html"]);
 }
 
 #[test]
@@ -116,9 +111,5 @@ fn a_failure_deep_in_a_stream_shows_the_target_beside_the_reference() {
     project
         .run("check a.json --compare --report html=report.html")
         .exits(1);
-    assert_script_accepts(
-        "report/chromium.js",
-        &project.path("report.html"),
-        &["target"],
-    );
+    project.run_script("report/chromium.js", &["report.html", "target"]);
 }
