@@ -10,7 +10,7 @@ use std::{
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
-use crate::harness::{AUIC, Project, blocks, read, root};
+use crate::harness::{AUIC, Project, blocks, read};
 
 /// A client of `auic lsp`, with one spec open. Dropping it checks that the server ends cleanly.
 struct Editor {
