@@ -47,7 +47,10 @@ function drawRow({ id, path, failed, verdicts }, index) {
     const label = `${suite.stages[stage]}: ${verdict}`;
     return make("td", { className: verdict, title: label, ariaLabel: label }, MARKS[verdict]);
   });
-  return make("tr", {}, make("th", { scope: "row" }, link), ...cells);
+  // The check of a package has no stages.
+  const whole = make("td", { className: "passed", colSpan: cells.length, ariaLabel: "passed" }, MARKS.passed);
+  const hasNoStage = verdicts.every((verdict) => verdict === "none");
+  return make("tr", {}, make("th", { scope: "row" }, link), ...(hasNoStage ? [whole] : cells));
 }
 
 /** Each fixture has to be unpacked, so it gives up as soon as the filters change. */

@@ -48,7 +48,7 @@ export async function drawPreview(trace, step) {
     const touched = box.querySelector("[data-touched]");
     if (box.scrollHeight > box.clientHeight) box.tabIndex = 0;
     if (touched) centre(box, touched);
-    else if (!box.matches(".agent-ui-sidecar")) box.scrollTop = box.scrollHeight;
+    else if (!box.matches(".agent-ui-sidecar:not(:has(.left-out))")) box.scrollTop = box.scrollHeight;
   }
 }
 

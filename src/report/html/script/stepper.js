@@ -142,7 +142,8 @@ function drawEvents() {
  */
 function drawEvent({ number, id, name, status, fate }, current, blamed) {
   const className = `${toneOf(status)} ${fate} ${blamed.has(number) ? "blamed" : ""}`;
-  const button = make("button", { className, tabIndex: number === current ? 0 : -1, onclick: () => goTo(number) }, name, " ", make("small", {}, id));
+  const properties = { className, title: `${name} ${id}`, tabIndex: number === current ? 0 : -1, onclick: () => goTo(number) };
+  const button = make("button", properties, make("span", {}, name), " ", make("small", {}, id));
   if (number === current) button.setAttribute("aria-current", "step");
   return button;
 }
