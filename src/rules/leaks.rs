@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::{
     finding::Rule,
     json::Json,
-    secret::{Certainty, Harmless, Hit, has_hint, hits, in_member, members_in, word_around},
+    secret::{
+        Certainty, Harmless, Hit, has_hint, hits, in_member, in_pair, members_in, word_around,
+    },
     text::{clip, range_within},
 };
 
@@ -119,14 +121,27 @@ impl<'h> Search<'h> {
             let mut found = self.in_string(&text);
             let is_surer =
                 |leak: &Leak| found.iter().all(|other| other.certainty <= leak.certainty);
-            if let Some(leak) = self.under_name(name, &text).filter(is_surer) {
+            if let Some(leak) = self
+                .under_name(name, &text, in_member(name, &text))
+                .filter(is_surer)
+            {
                 found = vec![leak];
             }
             leaks.extend(found.into_iter().map(|leak| (leak, json)));
             return;
         }
+        let mut previous = None;
         for item in json.items() {
+            let found = leaks.len();
             self.walk(item, name, leaks);
+            let text = item.as_str();
+            if let (Some(name), Some(text), true) =
+                (previous.as_deref(), &text, leaks.len() == found)
+            {
+                let leak = self.under_name(name, text, in_pair(name, text));
+                leaks.extend(leak.map(|leak| (leak, item)));
+            }
+            previous = text;
         }
         for (key, value) in json.members() {
             leaks.extend(self.in_prose(&key).into_iter().map(|leak| (leak, value)));
@@ -138,8 +153,9 @@ impl<'h> Search<'h> {
         }
     }
 
-    fn under_name(self, name: &str, text: &str) -> Option<Leak> {
-        let (value, certainty) = in_member(name, text)?;
+    /// `secret` is the part of the text that has been judged one.
+    fn under_name(self, name: &str, text: &str, secret: Option<(&str, Certainty)>) -> Option<Leak> {
+        let (value, certainty) = secret?;
         if self.harmless.has_name(name) || self.harmless.has_value(value) {
             return None;
         }

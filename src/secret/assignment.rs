@@ -35,6 +35,8 @@ enum Tie {
     Loose,
     /// "The password is value".
     Sentence,
+    /// `("NAME", "value")` or `ENV NAME value`, which may as well be two things in a list.
+    Beside,
 }
 
 /// The part of a JSON member's value that is a secret, if there is one.
@@ -43,14 +45,23 @@ pub(crate) fn in_member<'v>(name: &str, value: &'v str) -> Option<(&'v str, Cert
     Some((value, judge(name, value, Tie::Member)?))
 }
 
+/// The same for two strings that follow each other in a list, as a flag and its value do.
+pub(crate) fn in_pair<'v>(name: &str, value: &'v str) -> Option<(&'v str, Certainty)> {
+    let value = without_scheme(value);
+    Some((value, judge(name, value, Tie::Beside)?))
+}
+
 pub(super) fn hits(text: &str) -> Vec<Hit> {
     /// A name that has a hint in it, and all up to its value. Quotes may be escaped, since source text is searched undecoded.
     static NAME_AND_SIGN: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"(?:(?i-u:api|secret|access|private) )?[A-Za-z0-9_.-]{0,64}(?i-u:token|secret|pass|pwd|key|auth|credential)[A-Za-z0-9_-]{0,24}";
         let closers = r#"(?:\\*["'`*\]]){0,3}"#;
-        let sign = r"[ \t]*(?::[ \t]*[A-Za-z&]+[ \t]*=|:=|=>|=|:|：)|>| is:?| ";
+        let line_break = r"(?:\r?\n|\\n)";
+        let elsewhere = format!(r"{line_break}?[ \t]+value[:=]|: [|>]-?{line_break}");
+        let sign =
+            format!(r"{elsewhere}|[ \t]*(?::[ \t]*[A-Za-z&]+[ \t]*=|:=|=>|=|:|：)|>| is:?|,| ");
         pattern(&format!(
-            r#"(?<name>{name}){closers}(?<sign>{sign})(?:\*\* )?(?<space>[ \t]*)(?:\[?[ \t]*(?<quote>\\*["'`]))?"#
+            r#"(?<name>{name}|密码|密钥){closers}(?<sign>{sign})(?:\*\* )?(?<space>[ \t]*)(?:\[?[ \t]*(?<quote>\\*["'`]))?"#
         ))
     });
     let mut hits = Vec::new();
@@ -65,6 +76,9 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
             .name("quote")
             .and_then(|it| it.as_str().chars().next_back());
         let tie = match (&found["sign"], quote) {
+            (",", Some(_)) if before.ends_with(['"', '\'']) => Tie::Beside,
+            (",", _) => continue,
+            (" ", _) if !name.as_str().contains(char::is_lowercase) => Tie::Beside,
             (" ", _) if !name.as_str().starts_with("--") => continue,
             (">", _) if !before.ends_with('<') => continue,
             (" is" | " is:", _) => Tie::Sentence,
@@ -115,7 +129,8 @@ fn judge(name: &str, value: &str, tie: Tie) -> Option<Certainty> {
         }
         _ if kind == NameKind::Vague => None,
         (Make::Random, Tie::Member) => Some(Certainty::Sure),
-        (Make::Random, Tie::Loose | Tie::Sentence) if is_identifier(value) => None,
+        (Make::Random, Tie::Loose | Tie::Sentence | Tie::Beside) if is_identifier(value) => None,
+        (_, Tie::Beside) => is_drawn(value).then_some(Certainty::Sure),
         (Make::Random, _) => sure_if(value.len() >= MIN_SURE),
         (Make::Chosen, Tie::Member) => sure_if(!names_a_secret(value)),
         (Make::Stock, Tie::Member) if value.contains(char::is_numeric) => Some(Certainty::Guess),
@@ -131,6 +146,14 @@ fn judge(name: &str, value: &str, tie: Tie) -> Option<Certainty> {
         }
         _ => None,
     }
+}
+
+/// Long and random, with both digits and letters.
+fn is_drawn(value: &str) -> bool {
+    value.len() >= MIN_SURE
+        && make_of(value) == Make::Random
+        && value.contains(char::is_numeric)
+        && value.contains(char::is_alphabetic)
 }
 
 fn without_scheme(value: &str) -> &str {

@@ -16,7 +16,7 @@ mod wordiness;
 use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-pub(crate) use assignment::in_member;
+pub(crate) use assignment::{in_member, in_pair};
 pub(crate) use credential::{Credentials, is_credential_name};
 pub(crate) use fingerprint::{fingerprint, word_around};
 pub(crate) use harmless::Harmless;
@@ -83,8 +83,8 @@ pub(crate) struct Hit {
 pub(crate) fn has_hint(text: &str) -> bool {
     // No regex, so that a clean stream never loads the code that compiles one.
     static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let names = "oken OKEN ecret ECRET pass Pass PASS pwd Pwd PWD auth Auth AUTH key Key KEY redential REDENTIAL";
-        let shapes = r"eyJ earer EARER :// :\/ \u00 curl";
+        let names = "oken OKEN ecret ECRET pass Pass PASS pwd Pwd PWD auth Auth AUTH key Key KEY redential REDENTIAL 密码 密钥";
+        let shapes = r"eyJ earer EARER :// :\/ \u00 \u5bc6 \u5BC6 curl";
         let hints = names
             .split(' ')
             .chain(shapes.split(' '))

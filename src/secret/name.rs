@@ -87,6 +87,11 @@ pub(super) fn kind_of(name: &str) -> Option<NameKind> {
     if !super::has_hint(name) {
         return None;
     }
+    match name {
+        "密码" => return Some(NameKind::Password),
+        "密钥" => return Some(NameKind::Credential),
+        _ => {}
+    }
     let lower: Vec<_> = segments(name)
         .into_iter()
         .map(str::to_ascii_lowercase)
@@ -126,7 +131,7 @@ pub(super) fn kind_of(name: &str) -> Option<NameKind> {
         {
             Some(NameKind::Vague)
         }
-        (_, "auth" | "credential" | "credentials") | ([.., _], "pass") => Some(NameKind::Vague),
+        (_, "auth" | "credential" | "credentials" | "pass") => Some(NameKind::Vague),
         _ => None,
     }
 }
@@ -138,6 +143,8 @@ fn kind_of_token(before: &[&str], name: &str) -> Option<NameKind> {
         [.., word] if BEFORE_HARMLESS_TOKEN.contains(word) => None,
         // A page is meant to have it, and it is of no use without the session.
         [.., "csrf" | "xsrf"] => Some(NameKind::Vague),
+        // For AWS it only marks a request that may be repeated.
+        ["client"] if !name.contains('_') => Some(NameKind::Vague),
         // In an environment, `CURSOR_TOKEN` is that of a product.
         [_] if is_paging && !name.contains(char::is_lowercase) => Some(NameKind::Vague),
         _ if is_paging => None,

@@ -21,6 +21,7 @@ fn talk_about_code_and_settings_is_no_secret() {
         "API_KEY=${{ secrets.KEY }} API_KEY=your-key-here DB_PASSWORD=changeme TOKEN=$(cat file) SECRET=...",
         r#"{"password": "Enter your password", "token": "<|endoftext|>", "nextPageToken": "CAESBggDEgIIAQ9x"}"#,
         "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE private_key: /etc/ssl/key.pem tokenUrl: https://a.example/t",
+        "fields = ['password', 'sha256WithRSAEncryption', 'token', '2024-05-04T08:30']; TOKEN 4f53cda",
         "npm_package_devDependencies_typescript hf_hub_download_with_retries_and_backoff ASIAPACIFICREGIONALS",
     ] {
         assert_eq!(certainty_of(text), None, "{text}");
@@ -50,6 +51,10 @@ fn a_member_is_judged_by_its_value() {
         ("password", "Mot de passe", None),
         ("password", "auth.form.label", None),
         ("token", " approximately", None),
+        ("token", "_HANDLER_2024", None),
+        ("token", "0x6B175474E89094C44Da98b954EedeAC495271d0F", None),
+        ("secret", "projects/123/secrets/db/versions/1", None),
+        ("apiKey", "env:OPENAI_API_KEY", None),
         ("secret", "db-credentials", None),
         ("Authorization", "Bearer <token>", None),
     ] {

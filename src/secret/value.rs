@@ -198,7 +198,7 @@ fn is_template(value: &str) -> bool {
 /// Whether it says where a secret is kept: a path, an address, or a variable such as `process.env.KEY`.
 fn is_reference(value: &str) -> bool {
     let is_short = |part: &str| part.len() < 12 || !is_random(part);
-    let is_path = value.starts_with(['/', '.', '~'])
+    let is_path = (value.starts_with(['/', '.', '~']) || is_resource_name(value))
         && value.contains('/')
         && chunks(value).all(is_short)
         && !value.contains(['+', '=']);
@@ -209,7 +209,10 @@ fn is_reference(value: &str) -> bool {
     };
     let is_dotted = value.contains('.') && value.split('.').all(is_name) && !value.ends_with('!');
     let is_version = value.starts_with(['^', '~', '>', '=']) && value.contains('.');
+    let is_wallet = value.len() == 42 && value.starts_with("0x");
     is_path
+        || is_wallet
+        || value.starts_with("env:")
         || is_dotted
         || is_version
         || ["://", "::", "->", "arn:", ":\\"]
@@ -217,11 +220,17 @@ fn is_reference(value: &str) -> bool {
             .any(|mark| value.contains(mark))
 }
 
-/// A label or a sentence, in any script. A model's token starts with a space, or a sign for one.
+/// Such as `projects/7/secrets/db`.
+fn is_resource_name(value: &str) -> bool {
+    value.matches('/').count() >= 2 && !value.contains(char::is_uppercase)
+}
+
+/// A label or a sentence, in any script. A model's token starts with a space, a sign for one, or `_`.
 fn is_text(value: &str) -> bool {
     let foreign = value.chars().filter(|c| !c.is_ascii()).count();
     value.contains(char::is_whitespace)
         || value.starts_with(['Ġ', '▁'])
+        || (value.starts_with('_') && !is_random(value))
         || foreign * 2 > value.chars().count()
 }
 

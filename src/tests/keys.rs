@@ -50,7 +50,7 @@ const PLAIN_FORMS: [&str; 7] = [
     "[a-f0-9]{8}-[a-f0-9]{4}-4[a-f0-9]{3}-[89ab][a-f0-9]{3}-[a-f0-9]{12}",
 ];
 /// `@@` stands for the key.
-const PLACES: [&str; 16] = [
+const PLACES: [&str; 22] = [
     "OPENAI_API_KEY=@@\nPORT=3000",
     "export NEXTAUTH_SECRET=\"@@\"",
     "database:\n  password: @@\n",
@@ -67,6 +67,12 @@ const PLACES: [&str; 16] = [
     "Your API key is `@@`.",
     "**Access token:** @@",
     "//registry.test/:_authToken=@@",
+    "env:\n  - name: DB_PASSWORD\n    value: @@\n",
+    "password: |\n  @@\n",
+    "ENV API_TOKEN @@",
+    "define('DB_PASSWORD', '@@');",
+    "<add key=\"ApiKey\" value=\"@@\" />",
+    "密码：@@",
 ];
 
 /// Draws each character of a class with the same chance, as a provider does.

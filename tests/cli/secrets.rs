@@ -53,6 +53,16 @@ fn wherever_it_stands_in_an_event() {
 }
 
 #[test]
+fn when_its_name_stands_before_it_in_a_list() {
+    for list in [
+        r#"["deploy", "--password", "Zq7walrusKp93xw"]"#,
+        r#"[["x-api-key", "Zq7walrusKp93xw"]]"#,
+    ] {
+        is_found_and_never_shown(&one(&format!(r#"{{"input": {list}}}"#)), &["walrus"]);
+    }
+}
+
+#[test]
 fn when_a_preview_cuts_it() {
     is_found_and_never_shown(
         &one(&format!(
