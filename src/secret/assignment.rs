@@ -23,6 +23,9 @@ const MAX_LENGTH: usize = 2048;
 /// They may stand before the credential in a header.
 const SCHEMES: [&str; 5] = ["bearer ", "basic ", "token ", "bot ", "apikey "];
 
+/// They take a name and a value with only a space between.
+const SETTERS: [&str; 3] = ["ENV ", "setx ", "setenv "];
+
 /// How firmly a value is tied to its name, and set off from code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tie {
@@ -47,6 +50,9 @@ pub(crate) fn in_member<'v>(name: &str, value: &'v str) -> Option<(&'v str, Cert
 
 /// The same for two strings that follow each other in a list, as a flag and its value do.
 pub(crate) fn in_pair<'v>(name: &str, value: &'v str) -> Option<(&'v str, Certainty)> {
+    if name.contains(char::is_whitespace) {
+        return None;
+    }
     let value = without_scheme(value);
     Some((value, judge(name, value, Tie::Beside)?))
 }
@@ -78,7 +84,7 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
         let tie = match (&found["sign"], quote) {
             (",", Some(_)) if before.ends_with(['"', '\'']) => Tie::Beside,
             (",", _) => continue,
-            (" ", _) if !name.as_str().contains(char::is_lowercase) => Tie::Beside,
+            (" ", _) if SETTERS.iter().any(|setter| before.ends_with(setter)) => Tie::Beside,
             (" ", _) if !name.as_str().starts_with("--") => continue,
             (">", _) if !before.ends_with('<') => continue,
             (" is" | " is:", _) => Tie::Sentence,
@@ -154,6 +160,7 @@ fn is_drawn(value: &str) -> bool {
         && make_of(value) == Make::Random
         && value.contains(char::is_numeric)
         && value.contains(char::is_alphabetic)
+        && !value.trim_end_matches('=').contains('=')
 }
 
 fn without_scheme(value: &str) -> &str {

@@ -21,7 +21,7 @@ fn talk_about_code_and_settings_is_no_secret() {
         "API_KEY=${{ secrets.KEY }} API_KEY=your-key-here DB_PASSWORD=changeme TOKEN=$(cat file) SECRET=...",
         r#"{"password": "Enter your password", "token": "<|endoftext|>", "nextPageToken": "CAESBggDEgIIAQ9x"}"#,
         "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE private_key: /etc/ssl/key.pem tokenUrl: https://a.example/t",
-        "fields = ['password', 'sha256WithRSAEncryption', 'token', '2024-05-04T08:30']; TOKEN 4f53cda",
+        "fields = ['password', 'sha256WithRSAEncryption', 'token', '2024-05-04T08:30']; TOKEN 4f53cda18c2baa0c0354",
         "npm_package_devDependencies_typescript hf_hub_download_with_retries_and_backoff ASIAPACIFICREGIONALS",
     ] {
         assert_eq!(certainty_of(text), None, "{text}");
