@@ -3,8 +3,7 @@
 use std::{
     borrow::Cow,
     io::{self, BufRead, Read},
-    sync::{LazyLock, mpsc},
-    thread,
+    sync::LazyLock,
 };
 
 use lsp_server::Message;
@@ -17,26 +16,13 @@ pub(super) enum Input {
     Message(Message),
     /// With the reason. The messages after it can still be read.
     Unreadable(String),
-    /// Where the next message starts is not known.
-    Broken(io::Error),
 }
 
-/// The channel closes when stdin does.
-pub(super) fn from_stdin() -> mpsc::Receiver<Input> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut stdin = io::stdin().lock();
-        while let Some(body) = read_body(&mut stdin).transpose() {
-            let input = body.map_or_else(Input::Broken, |body| parse(&body));
-            if sender.send(input).is_err() {
-                break;
-            }
-        }
-    });
-    receiver
+/// `None` at the end of the input. After an error, it is not known where the next message starts.
+pub(super) fn next(input: &mut impl BufRead) -> io::Result<Option<Input>> {
+    Ok(read_body(input)?.map(|body| parse(&body)))
 }
 
-/// `None` at the end of the input.
 fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {

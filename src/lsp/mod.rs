@@ -99,33 +99,27 @@ enum Phase {
 
 impl Server {
     fn run(&mut self) -> io::Result<Parting> {
-        let inputs = input::from_stdin();
-        let mut is_stale = false;
-        loop {
-            // While keys are still arriving, checking would only fall behind.
-            let waiting = inputs.try_recv().ok();
-            if waiting.is_none() && std::mem::take(&mut is_stale) && self.phase == Phase::Serving {
-                self.check_buffers()?;
-            }
-            match waiting.or_else(|| inputs.recv().ok()) {
-                None => return Ok(Parting::Orderly),
-                Some(Input::Broken(error)) => return Err(error),
-                Some(Input::Unreadable(why)) => refuse_unreadable(&why)?,
-                Some(Input::Message(Message::Request(request))) => send(self.respond(request))?,
-                Some(Input::Message(Message::Notification(it))) if it.method == Exit::METHOD => {
-                    return Ok(match self.phase {
-                        Phase::ShutDown => Parting::Orderly,
-                        Phase::Starting | Phase::Serving => Parting::Abrupt,
-                    });
+        let mut stdin = io::stdin().lock();
+        while let Some(input) = input::next(&mut stdin)? {
+            match input {
+                Input::Unreadable(why) => refuse_unreadable(&why)?,
+                Input::Message(Message::Request(request)) => send(self.respond(request))?,
+                Input::Message(Message::Response(_)) => {}
+                Input::Message(Message::Notification(notification)) => {
+                    match (self.phase, notification.method.as_str()) {
+                        (Phase::ShutDown, Exit::METHOD) => break,
+                        (_, Exit::METHOD) => return Ok(Parting::Abrupt),
+                        // Methods under `$/`, such as a cancellation, say nothing about files.
+                        (Phase::Serving, method) if !method.starts_with('$') => {
+                            self.update(&notification)?;
+                            self.check_buffers()?;
+                        }
+                        _ => {}
+                    }
                 }
-                Some(Input::Message(Message::Notification(it))) if self.phase == Phase::Serving => {
-                    // Methods under `$/`, such as a cancellation, say nothing about files.
-                    is_stale |= !it.method.starts_with('$');
-                    self.update(&it)?;
-                }
-                Some(Input::Message(_)) => {}
             }
         }
+        Ok(Parting::Orderly)
     }
 
     fn respond(&mut self, request: Request) -> Response {
