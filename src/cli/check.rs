@@ -14,7 +14,7 @@ use super::{
     watch,
 };
 use crate::{
-    diagnostic::printable,
+    diagnostic::{printable, without_commands},
     finding::Finding,
     report::Format,
     runner::{self, Job, Options, Snapshots, Suite, files},
@@ -212,7 +212,7 @@ fn progress_bar() -> ProgressBar {
 fn list(paths: &[PathBuf], options: &Options) -> Outcome {
     let (jobs, problems) = runner::list(paths, options)?;
     for job in jobs {
-        output::print(&listing(&job))?;
+        output::print(&without_commands(&listing(&job)))?;
     }
     output::show(&problems);
     let suite = Suite {

@@ -29,7 +29,7 @@ pub(super) fn describe(settings: &Settings, target: &Choice) -> Invocation {
         command: format!("auic {}", shareable(&arguments)),
         target: printable(&Mask::default().apply(&target)),
         time: format!("{:.0}", fixed.unwrap_or_else(Timestamp::now)),
-        settings_file: printable(&files::name_of(&settings.config_path())),
+        settings_file: Some(printable(&files::name_of(&settings.config_path()))),
     }
 }
 

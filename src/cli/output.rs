@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use supports_color::Stream;
 
 use crate::{
-    diagnostic::{Diagnostic, without_commands},
+    diagnostic::Diagnostic,
     finding::{Finding, Rule},
     report::{Colors, Format, pretty},
     runner::Suite,
@@ -57,5 +57,5 @@ pub(super) fn show<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
 
 /// Text on stderr. If that fails, there is nowhere left to say so.
 pub(super) fn tell(text: &str) {
-    let _ = io::stderr().write_all(without_commands(text).as_bytes());
+    let _ = io::stderr().write_all(text.as_bytes());
 }

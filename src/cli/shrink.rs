@@ -13,7 +13,7 @@ use super::{
     settings::{Settings, invalid, url_in},
 };
 use crate::{
-    diagnostic::{Diagnostic, Mask},
+    diagnostic::{Diagnostic, Mask, without_commands},
     finding::{Finding, Rule},
     protocol::InputFormat,
     runner::{self, Failing, Job, ListedCause, Options, Shrinker, Stages, Status, files, is_spec},
@@ -101,7 +101,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     };
     let summary = shrink(arguments, &jobs, &shrinker);
     spinner.finish_and_clear();
-    output::print(&summary?)?;
+    output::print(&without_commands(&summary?))?;
     Ok(Status::Passed)
 }
 

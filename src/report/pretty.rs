@@ -13,7 +13,7 @@ use super::{
     summary,
 };
 use crate::{
-    diagnostic::{Diagnostic, Excerpt},
+    diagnostic::{Diagnostic, Excerpt, without_commands},
     finding::Severity,
     runner::{CauseGroup, Run, Status, Suite, Verdict},
     text::count,
@@ -145,7 +145,7 @@ pub(crate) fn diagnostics<'d>(
     if !out.is_empty() {
         out.push('\n');
     }
-    out
+    without_commands(&out)
 }
 
 fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {

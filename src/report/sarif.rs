@@ -150,9 +150,10 @@ struct Region {
 
 impl SarifRun {
     fn of(suite: &Suite) -> Self {
+        let settings_file = suite.invocation.settings_file.as_deref();
         let mut writer = Writer {
             repository: Repository::find(),
-            settings_file: &suite.invocation.settings_file,
+            settings_file: settings_file.unwrap_or("auic.toml"),
             occurrences: foldhash::HashMap::default(),
         };
         let mut results = Vec::new();

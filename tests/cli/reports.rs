@@ -48,9 +48,9 @@ fn no_text_for_people_holds_a_workflow_command() {
         "::a.aui",
         r#"expect false because "::error::one\n ::stop-commands::two ##[error]three""#,
     );
-    for format in ["pretty", "short"] {
-        let output = project.run(&format!("check ::a.aui --format {format}"));
-        for line in output.exits(1).all().lines() {
+    for (flags, status) in [("", 1), ("--format short", 1), ("--list", 0)] {
+        let output = project.run(&format!("check ::a.aui {flags}"));
+        for line in output.exits(status).all().lines() {
             assert!(!line.trim_start().starts_with("::"), "{line}");
             assert!(!line.contains("##["), "{line}");
         }

@@ -40,8 +40,8 @@ pub(crate) struct Invocation {
     pub target: String,
     /// In RFC 3339.
     pub time: String,
-    /// Where `auic.toml` is, or would be.
-    pub settings_file: String,
+    /// Where `auic.toml` is, or would be. Only `check` says.
+    pub settings_file: Option<String>,
 }
 
 /// One fixture, with or without a spec.

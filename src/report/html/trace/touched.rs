@@ -174,7 +174,7 @@ fn may_change(shelf: &str, event: &Event) -> bool {
         && event.refs().next().is_none();
     match shelf {
         "runtime" | "hydration" | "messages" | "diagnostics" | "graph" | "timeline" => true,
-        "ephemeralUi" => matches!(event.body, Body::StatePatch(_)) || event.sequence <= 1,
+        "ephemeralUi" => matches!(event.body, Body::StatePatch(_)),
         _ => !is_plain_text,
     }
 }
