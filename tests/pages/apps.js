@@ -38,7 +38,7 @@ export const apps = {
     variants: awkward,
     alias: { ai: "ai6", "@ai-sdk/react": "ai-sdk-react6" },
   },
-  "use-chat-7": { entry: "use-chat/main.jsx", variants: awkward },
+  "use-chat-7": { entry: "use-chat/main.jsx", variants: [...awkward, "unanswered"] },
   "first-example": { entry: "first-example/main.jsx", variants: basic },
   "assistant-ui-ai-sdk": { entry: "assistant-ui/ai-sdk.jsx", variants: awkward },
   "assistant-ui-ag-ui": {

@@ -80,6 +80,19 @@ fn the_sound_apps_pass_with_no_settings_however_awkward_they_are() {
 
 #[test]
 #[ignore = "needs Chromium and tests/pages"]
+fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
+    let spec = r#"needs page
+        fixture "builtin:/fixtures/page/two-turns.json"
+        expect requests[0].messages.map(text) == ["Zhello Zthere", "Zhello Zthere"]"#;
+    let project = Project::new().file("a.aui", spec);
+    check_in(&project, "use-chat-7/?unanswered", "a.aui").exits(0);
+    check("bug/prompt-doubled-in-history/", &["text"])
+        .exits(1)
+        .says("the request holds the prompt twice");
+}
+
+#[test]
+#[ignore = "needs Chromium and tests/pages"]
 fn ten_runs_under_load_give_the_same_verdicts() {
     let run_twice = || [(); 2].map(|()| check("use-chat-7/", &[]));
     let outputs: Vec<_> = std::thread::scope(|scope| {

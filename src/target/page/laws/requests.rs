@@ -1,6 +1,6 @@
 //! What the page sends: one request for a prompt, with the right history and the decision that was pressed.
 
-use super::{broken, first_word};
+use super::{broken, first_word, markdown::spelling};
 use crate::{
     finding::{Finding, Rule},
     protocol::play::{AgentRequest, SentMessage, Verdict},
@@ -8,6 +8,7 @@ use crate::{
         browser::{Held, Tab, Use},
         habits::Habits,
         hands::NoRequest,
+        look::Look,
         player::{Outcome, Said},
     },
     text::{collapse_space, quote},
@@ -39,7 +40,7 @@ pub(crate) fn prompt_not_sent(
 }
 
 /// The request for the newest prompt must end with the turn before it, if that was only text.
-pub(crate) fn history(said: &Said, request: &AgentRequest) -> Option<Finding> {
+pub(crate) fn history(said: &Said, request: &AgentRequest, at_start: &Look) -> Option<Finding> {
     let is_talk = |message: &&SentMessage| matches!(message.role.as_str(), "user" | "assistant");
     let mut earlier: Vec<_> = request.messages.iter().filter(is_talk).collect();
     let prompt = earlier.pop()?;
@@ -55,7 +56,11 @@ pub(crate) fn history(said: &Said, request: &AgentRequest) -> Option<Finding> {
         .len()
         .checked_sub(2)
         .map(|number| &said.turns[number]);
-    let is_asked_again = before.is_some_and(|turn| turn.prompt == said.turn().prompt);
+    let is_asked_again = match before {
+        Some(turn) => turn.prompt == said.turn().prompt,
+        // A history that the app has saved may end with this prompt, from a play that failed.
+        None => spelling(&at_start.main_text).contains(&spelling(&said.turn().prompt)),
+    };
     if !is_asked_again
         && earlier
             .last()

@@ -54,7 +54,7 @@ impl Performance<'_> {
             Err(problem) => Err(problem),
         };
         let held = sent.map_err(|why| self.prompt_not_sent(&why))?;
-        if let Some(finding) = requests::history(&self.player.said, &held.request)
+        if let Some(finding) = requests::history(&self.player.said, &held.request, &self.at_start)
             .or_else(|| requests::results(&self.player.said, &held.request, self.habits))
         {
             self.report(finding);

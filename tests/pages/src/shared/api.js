@@ -18,6 +18,7 @@ export function credentials() {
 }
 
 export async function loadHistory() {
+  if (has("unanswered")) return [{ id: "old", role: "user", parts: [{ type: "text", text: "Zhello Zthere" }] }];
   if (has("server-history")) return (await call("GET", historyUrl)).messages;
   if (has("saved")) return JSON.parse(localStorage.getItem(chat) ?? "[]");
   return [];
