@@ -105,7 +105,7 @@ fn main() {
     two_jobs(&bench);
     node_target(&bench);
     long_comparison(&bench);
-    page::page_suite(&bench);
+    page::page_suite();
 
     table::print_shape_header();
     shapes(&bench);

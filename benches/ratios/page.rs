@@ -26,7 +26,9 @@ const LOAD_AGAIN_AND_AGAIN: &str = r#"
     }
     await browser.close();"#;
 
-pub(crate) fn page_suite(bench: &Bench) {
+pub(crate) fn page_suite() {
+    // A folder of its own: where there is a `specs/`, that runs in place of the page suite.
+    let bench = Bench::new();
     let mut server = Command::new("node");
     server.args([
         &format!("{ROOT}/tests/pages/serve.js"),
