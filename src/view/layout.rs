@@ -1,59 +1,16 @@
 //! The DOM contract, declared once. The reference renders it, and other targets are held to it.
 
-use super::part::{
-    OnClick, Part,
-    PartContent::{self, Exact, Fact, Label},
-    Shown::{self, Around, Each, Once, Picked, Section, When, Wrapper},
-    TextSource::{self, Field, FirstOf, Fixed, Joined, Length, LengthUnlessZero, Made},
+use super::{
+    derived::{choice_label, choices, other_events, readiness, tool_refs},
+    part::{
+        Part,
+        PartContent::{self, Exact, Fact, Label},
+        Shown::{self, Around, Each, Once, Picked, Section, When, Wrapper},
+        TextSource::{self, Field, FirstOf, Fixed, Joined, Length, LengthUnlessZero, Made},
+        element,
+    },
 };
-use crate::{contract::Callback, json::Value};
-
-/// A part with no attributes, modifier or click. An empty class is no class.
-const fn element(
-    tag: &'static str,
-    class: &'static str,
-    shown: Shown,
-    content: &'static [PartContent],
-) -> Part {
-    Part {
-        tag,
-        class,
-        shown,
-        modifier: None,
-        attributes: &[],
-        content,
-        click: None,
-    }
-}
-
-impl Part {
-    const fn with(self, attributes: &'static [(&'static str, TextSource)]) -> Self {
-        Self { attributes, ..self }
-    }
-
-    /// With a second class.
-    const fn classed(self, modifier: TextSource) -> Self {
-        Self {
-            modifier: Some(modifier),
-            ..self
-        }
-    }
-
-    /// With these attributes, and with its status as a second class.
-    const fn with_status(self, attributes: &'static [(&'static str, TextSource)]) -> Self {
-        self.with(attributes).classed(STATUS)
-    }
-
-    const fn calling(self, callback: Callback, arguments: &'static [&'static str]) -> Self {
-        Self {
-            click: Some(OnClick {
-                callback,
-                arguments,
-            }),
-            ..self
-        }
-    }
-}
+use crate::contract::Callback;
 
 /// Content that is made of parts alone.
 macro_rules! parts {
@@ -528,67 +485,3 @@ const NODE: Part = element(
     &[TITLE, Fact("p", Joined("refs", " / "))],
 )
 .with_status(NODE_ATTRIBUTES.split_at(1).1);
-
-fn readiness(count: &TextSource, model: &Value) -> Option<String> {
-    match &*count.text(model)? {
-        "0" => Some("idle".into()),
-        _ => Some("ready".into()),
-    }
-}
-
-/// The visible events, less the requests and the tools, which have lists of their own.
-fn other_events<'v>(state: &Value<'v>) -> Vec<Value<'v>> {
-    let has_own_list = |event: &Value| {
-        matches!(
-            event.string("surface").as_deref(),
-            Some("human-action" | "tool")
-        )
-    };
-    state
-        .items("readModel.visibleEvents")
-        .filter(|event| !has_own_list(event))
-        .collect()
-}
-
-/// Each open choice, with the event that its callback is also given.
-fn choices<'v>(event: &Value<'v>) -> Vec<Value<'v>> {
-    let mut choices: Vec<_> = event.items("actions").collect();
-    if choices.is_empty()
-        && let Some(only) = event.at("action")
-    {
-        choices.push(only);
-    }
-    let with_source = |choice: Value<'v>| {
-        let mut fields = Vec::new();
-        if let Some(source) = event.get("source") {
-            fields.push(("source".into(), source));
-        }
-        if let Some(decision) = choice.get("decision") {
-            fields.push(("decision".into(), decision));
-        }
-        fields.push(("choice".into(), choice));
-        Value::from_entries(fields)
-    };
-    choices.into_iter().map(with_source).collect()
-}
-
-/// The decision, with a capital letter.
-fn choice_label(choice: &Value) -> Option<String> {
-    let mut label = choice.string("decision")?.into_owned();
-    if let Some(first) = label.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    Some(label)
-}
-
-/// The artifacts and then the evidence of a call, each as its `kind` and `id`.
-fn tool_refs<'v>(call: &Value<'v>) -> Vec<Value<'v>> {
-    let mut refs = Vec::new();
-    for (kind, list) in [("artifact", "artifactRefs"), ("evidence", "evidenceRefs")] {
-        for id in call.items(list) {
-            let fields = vec![("kind".into(), kind.into()), ("id".into(), id)];
-            refs.push(Value::from_entries(fields));
-        }
-    }
-    refs
-}

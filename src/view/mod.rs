@@ -4,6 +4,7 @@
 mod clicks;
 mod conformance;
 mod css;
+mod derived;
 mod dom;
 mod finder;
 mod html;

@@ -74,7 +74,59 @@ pub(super) struct OnClick {
 /// The modifiers of a counter that is above zero, and of one that is not.
 pub(super) const READINESS: &[&str] = &["ready", "idle"];
 
+/// A part with no attributes, modifier or click. An empty class is no class.
+pub(super) const fn element(
+    tag: &'static str,
+    class: &'static str,
+    shown: Shown,
+    content: &'static [PartContent],
+) -> Part {
+    Part {
+        tag,
+        class,
+        shown,
+        modifier: None,
+        attributes: &[],
+        content,
+        click: None,
+    }
+}
+
 impl Part {
+    pub(super) const fn with(self, attributes: &'static [(&'static str, TextSource)]) -> Self {
+        Self { attributes, ..self }
+    }
+
+    /// With a second class.
+    pub(super) const fn classed(self, modifier: TextSource) -> Self {
+        Self {
+            modifier: Some(modifier),
+            ..self
+        }
+    }
+
+    /// With these attributes, and with its status as a second class.
+    pub(super) const fn with_status(
+        self,
+        attributes: &'static [(&'static str, TextSource)],
+    ) -> Self {
+        self.with(attributes).classed(TextSource::Field("status"))
+    }
+
+    pub(super) const fn calling(
+        self,
+        callback: Callback,
+        arguments: &'static [&'static str],
+    ) -> Self {
+        Self {
+            click: Some(OnClick {
+                callback,
+                arguments,
+            }),
+            ..self
+        }
+    }
+
     /// The values to show an element for. `None` if the state lacks the field, so that nothing is demanded.
     pub(super) fn values<'v>(&self, parent: &Value<'v>) -> Option<PartValues<'v>> {
         let values = match self.shown {
