@@ -140,8 +140,9 @@ impl Answer {
         let (each, mut payloads): (Vec<_>, Vec<_>) =
             replies.map(|it| (it.decision, it.payload)).unzip();
         let first = *each.first()?;
+        let all_agree = each.iter().all(|it| *it == first);
         Some(Self {
-            decision: first.filter(|_| each.iter().all(|it| *it == first)),
+            decision: if all_agree { first } else { None },
             each,
             payload: match payloads.as_mut_slice() {
                 [only] => only.take(),

@@ -142,8 +142,10 @@ impl AgentRequest {
         let messages = self.raw_messages();
         let is_named = |it: &&JsonValue| it["id"].is_string() && it["id"] == self.body["messageId"];
         let message = messages.iter().find(is_named).or(messages.last())?;
-        let goes_on = message["role"] == "assistant" && !trigger.starts_with("regenerate");
-        message["id"].as_str().filter(|_| goes_on)
+        if message["role"] != "assistant" || trigger.starts_with("regenerate") {
+            return None;
+        }
+        message["id"].as_str()
     }
 }
 

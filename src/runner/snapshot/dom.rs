@@ -17,7 +17,9 @@ pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Json {
     for (number, piece) in html.split(['<', '>']).enumerate() {
         let is_text = number % 2 == 0;
         if is_text {
-            nodes.extend((!piece.is_empty()).then(|| unescape(piece).into()));
+            if !piece.is_empty() {
+                nodes.push(unescape(piece).into());
+            }
         } else if let Some(tag) = piece.strip_prefix('/') {
             let mut newest_first = std::iter::from_fn(|| unended.pop());
             if let Some(place) = newest_first.find(|place: &usize| has_tag(&nodes[*place], tag)) {

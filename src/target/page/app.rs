@@ -35,9 +35,12 @@ pub(super) fn start(
     timeout: Duration,
 ) -> Result<Option<Process>, Box<Finding>> {
     let url = &settings.url;
-    let Some(start) = settings.start.as_ref().filter(|_| !is_listening(url)) else {
+    let Some(start) = &settings.start else {
         return Ok(None);
     };
+    if is_listening(url) {
+        return Ok(None);
+    }
     let mut command = Command::new("sh");
     command.args(["-c", GUARD, "sh", start]);
     command.current_dir(&settings.folder).env("BROWSER", "none");

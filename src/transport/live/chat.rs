@@ -88,7 +88,10 @@ impl Chat {
             }
             let next = self.next_request(&request, &reply);
             talk.replies.push(reply);
-            let Some(next) = next.filter(|_| talk.replies.len() <= MAX_APPROVALS) else {
+            if talk.replies.len() > MAX_APPROVALS {
+                return Ok(());
+            }
+            let Some(next) = next else {
                 return Ok(());
             };
             reply = client.post(&next.to_string())?;

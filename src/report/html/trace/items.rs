@@ -89,7 +89,10 @@ impl<'m> Recorder<'m> {
 
     /// The page draws the graph itself.
     pub(super) fn with_views(mask: &'m Mask) -> Self {
-        Self::with(mask, |path| ItemView::of(path).filter(|_| path != "graph"))
+        Self::with(mask, |path| match path {
+            "graph" => None,
+            _ => ItemView::of(path),
+        })
     }
 
     fn with(mask: &'m Mask, view_of: impl Fn(&str) -> Option<ItemView>) -> Self {

@@ -112,10 +112,13 @@ impl<'s> Steps<'s> {
                 self.all.iter().rposition(is_it)
             })
         };
-        labelled(&|step| step.id().is_none() || step.id() == blamed)
+        let step = labelled(&|step| step.id().is_none() || step.id() == blamed)
             .or_else(|| self.applied(blamed?))
-            .or_else(|| labelled(&|_| true))
-            .or_else(|| self.failing(finding).filter(|_| is_about_the_end(finding)))
+            .or_else(|| labelled(&|_| true));
+        if step.is_none() && is_about_the_end(finding) {
+            return self.failing(finding);
+        }
+        step
     }
 
     fn applied(&self, id: &str) -> Option<usize> {

@@ -105,7 +105,11 @@ impl Touched {
             if path.starts_with("coding.") {
                 old_ones.extend(recorder.newest_with(shelf, &[""], REACH));
             }
-            let old_ones = Some(old_ones).filter(|_| !shifted.contains(&shelf));
+            let old_ones = if shifted.contains(&shelf) {
+                None
+            } else {
+                Some(old_ones)
+            };
             recorder.record(shelf, state.at(path), old_ones, &mut changes);
         }
         changes

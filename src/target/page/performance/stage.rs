@@ -121,7 +121,7 @@ impl Performance<'_> {
             let finding = self.with_reading(finding);
             self.report(finding);
         }
-        if let Some(line) = logged.filter(|_| has_gone_well) {
+        if has_gone_well && let Some(line) = logged {
             let message = format!(
                 "the page logs an error, though all went well: {}",
                 quote(&line)
