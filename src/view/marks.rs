@@ -15,7 +15,7 @@ pub(super) struct Marks {
     own: Vec<Mark<String>>,
     /// Some ancestor has each of these.
     around: Vec<Mark<String>>,
-    /// The selector looks only at the tags and attributes of the element and its ancestors.
+    /// The selector asks for a mark of the element, and looks only at its and its ancestors' tags and attributes.
     pub is_local: bool,
 }
 
@@ -44,6 +44,8 @@ impl Marks {
                 marks.is_local = false;
             }
         }
+        // A bare tag may be one that only holds text, which a narrow view leaves out.
+        marks.is_local &= !marks.own.is_empty();
         marks
     }
 

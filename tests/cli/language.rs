@@ -287,3 +287,16 @@ fn the_example_for_a_page_in_the_manual_compiles() {
     let project = Project::standard().file("specs/a.aui", spec);
     project.run("compile specs/a.aui").exits(0);
 }
+
+#[test]
+fn a_tag_that_only_holds_text_is_not_absent() {
+    for (statement, status) in [
+        ("dom '.agent-tool-call strong' absent", 1),
+        ("always { dom 'p' count == 0 }", 1),
+        ("dom '.agent-tool-call table' absent", 0),
+    ] {
+        let spec = format!("fixture 'fixtures/tool-success.json'\n{statement}");
+        let project = Project::standard().file("a.aui", spec);
+        project.run("check a.aui").exits(status);
+    }
+}
