@@ -142,6 +142,9 @@ impl AiSdkDecoder {
         if self.is_between_responses() {
             self.begin_response(message_id, out);
         } else {
+            if self.response == ResponseState::Finished {
+                self.response = ResponseState::Streaming;
+            }
             let is_replay = self.message.restart(out);
             if is_other_message && let Some(id) = message_id {
                 if self.message.has_parts && !is_replay {

@@ -18,4 +18,5 @@ mod wire;
 pub(crate) use decode::decode;
 pub(crate) use encode::encode;
 pub(crate) use major::Major;
+pub(crate) use request::is_regenerating;
 pub(crate) use wire::ChunkType;

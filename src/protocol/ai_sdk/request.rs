@@ -40,9 +40,8 @@ impl ChatRequest {
         if !last.json().get("parts").is_some_and(Json::is_list) {
             return None;
         }
-        let is_regenerating =
-            body.json().string("trigger").as_deref() == Some("regenerate-message");
-        let continued = (is_assistants(last) && !is_regenerating).then(|| last.clone());
+        let trigger = body.json().string("trigger").unwrap_or_default();
+        let continued = (is_assistants(last) && !is_regenerating(&trigger)).then(|| last.clone());
         Some(Self {
             messages,
             continued,
@@ -123,6 +122,11 @@ impl StoredCall {
             CallState::Refused
         })
     }
+}
+
+/// The SDK's transport and the one in its guide to storing chats end the word differently.
+pub(crate) fn is_regenerating(trigger: &str) -> bool {
+    trigger.starts_with("regenerate")
 }
 
 fn is_assistants(message: &SharedJson) -> bool {

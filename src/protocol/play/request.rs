@@ -5,7 +5,7 @@ use serde_json::{Value as JsonValue, json};
 use super::{Answer, PageProtocol};
 use crate::{
     json::{Json, Value},
-    protocol::script::Frames,
+    protocol::{ai_sdk::is_regenerating, script::Frames},
 };
 
 /// What the AI SDK's transport, or the one in its guide to storing chats, gives as `trigger`.
@@ -142,7 +142,7 @@ impl AgentRequest {
         let messages = self.raw_messages();
         let is_named = |it: &&JsonValue| it["id"].is_string() && it["id"] == self.body["messageId"];
         let message = messages.iter().find(is_named).or(messages.last())?;
-        if message["role"] != "assistant" || trigger.starts_with("regenerate") {
+        if message["role"] != "assistant" || is_regenerating(trigger) {
             return None;
         }
         message["id"].as_str()

@@ -153,3 +153,40 @@ fn a_last_frame_with_no_blank_line_is_lost() {
         &["error invalid_frame"],
     );
 }
+
+#[test]
+fn either_trigger_regenerates_under_a_new_id() {
+    let old = assistant("output-available", "output", json!("Paid."));
+    let chunks = vec![
+        json!({"type": "start", "messageId": "new"}),
+        json!({"type": "finish"}),
+    ];
+    let capture = har(&[Exchange(vec![user("u"), old], chunks)]).to_string();
+    for (trigger, is_continued) in [
+        ("submit-message", true),
+        ("regenerate-message", false),
+        ("regenerate-assistant-message", false),
+    ] {
+        let with_trigger = format!(r#"\"trigger\":\"{trigger}\",\"messages\""#);
+        let capture = capture.replace(r#"\"messages\""#, &with_trigger);
+        let output = Project::new().run_with(&["check", "-"], &capture);
+        assert_eq!(
+            output.all().contains("aisdk_id_changed"),
+            is_continued,
+            "{trigger}"
+        );
+    }
+}
+
+#[test]
+fn a_second_start_needs_its_own_finish() {
+    let (start, finish) = (
+        "data: {\"type\":\"start\"}\n\n",
+        "data: {\"type\":\"finish\"}\n\n",
+    );
+    let check = |frames: &[&str]| Project::new().run_with(&["check", "-"], &frames.concat());
+    check(&[start, finish, start])
+        .exits(1)
+        .says("stream_cut_off");
+    check(&[start, finish, start, finish]).exits(0);
+}
