@@ -42,11 +42,10 @@ pub(crate) fn check(log: &Log, events: &[Event]) -> Vec<Finding> {
             _ => {}
         }
     }
-    let newest_request = open_requests.values().map(|it| it.sequence).max();
     let mut findings = Vec::new();
     for start in last_starts.into_values() {
         let has_ended = ended_turns.contains(&start.scope.turn.as_ref());
-        if has_ended || newest_request > Some(start.sequence) {
+        if has_ended || open_requests.values().any(|it| holds_up(it, start)) {
             continue;
         }
         let turn = match &start.scope.turn {
@@ -62,6 +61,16 @@ pub(crate) fn check(log: &Log, events: &[Event]) -> Vec<Finding> {
         });
     }
     findings
+}
+
+/// A subagent's request may hold up any turn, since its thread is not the one that waits for it.
+fn holds_up(request: &Event, start: &Event) -> bool {
+    let scope = &request.scope;
+    let is_elsewhere = scope.subagent.is_none()
+        && scope.thread.is_some()
+        && start.scope.thread.is_some()
+        && scope.thread != start.scope.thread;
+    request.sequence > start.sequence && !is_elsewhere
 }
 
 /// A retired ending has a rule of its own.

@@ -325,3 +325,74 @@ fn a_recording_may_stop_only_where_it_waits_for_the_client() {
     v1.truncate(ending.unwrap());
     breaks(&v1, "stream_cut_off");
 }
+
+#[test]
+fn a_question_excuses_no_turn_of_another_thread() {
+    let other = Turn {
+        thread: "other",
+        id: "o1",
+    };
+    let opens =
+        |turn: Turn| json!({"method": "thread/started", "params": {"thread": {"id": turn.thread}}});
+    let mut log = vec![
+        opens(MAIN),
+        opens(other),
+        MAIN.starts(),
+        other.starts(),
+        other.works("commandExecution", "inProgress"),
+        other.asks(),
+        MAIN.says("Half"),
+    ];
+    breaks(&log, "stream_cut_off");
+    log.push(MAIN.ends("completed"));
+    passes(&log, "expect true");
+}
+
+#[test]
+fn two_agents_that_share_an_item_id_keep_their_own_output() {
+    let prints = |turn: Turn, delta: &str| {
+        turn.sends(
+            "item/commandExecution/outputDelta",
+            json!({"itemId": "i", "delta": delta}),
+        )
+    };
+    let log = |second: Turn| {
+        [
+            json!({"method": "thread/started", "params": {"thread": {"id": "child", "parentThreadId": "main"}}}),
+            MAIN.starts(),
+            CHILD.starts(),
+            MAIN.works("commandExecution", "inProgress"),
+            CHILD.works("commandExecution", "inProgress"),
+            prints(MAIN, "ghp_aB3dE6"),
+            prints(CHILD, " ok\n"),
+            prints(second, "gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"),
+            CHILD.works("commandExecution", "completed"),
+            MAIN.works("commandExecution", "completed"),
+            CHILD.ends("completed"),
+            MAIN.ends("completed"),
+        ]
+    };
+    breaks(&log(MAIN), "secret_by_shape");
+    passes(&log(CHILD), "expect true");
+}
+
+#[test]
+fn a_side_event_that_reuses_an_id_is_still_searched() {
+    let side = |detail: &str| {
+        let event = json!({"eventId": "1", "sequence": 1, "sessionId": "main", "type": "runtime.status", "payload": {"detail": detail}});
+        json!({"method": "agentSession/event", "params": {"event": event}})
+    };
+    let log = |again| {
+        [
+            MAIN.starts(),
+            side("ok"),
+            side(again),
+            MAIN.ends("completed"),
+        ]
+    };
+    breaks(
+        &log("ghp_aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"),
+        "secret_by_shape",
+    );
+    passes(&log("ok"), "expect true");
+}

@@ -322,6 +322,7 @@ impl V2Decoder {
         out: &mut Translator,
     ) {
         if v1::id_of(event.json()).is_some_and(|id| !self.side_events.insert(id)) {
+            out.pass_over(event, "agentSession/event");
             return;
         }
         let Some(fact) = v1::begin(event, out) else {

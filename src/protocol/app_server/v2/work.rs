@@ -22,11 +22,18 @@ pub(super) struct Work {
     /// Codex lets a command run on after its turn. Lime's client rejects that.
     has_background_commands: bool,
     /// What each running command has printed, by its item's id.
-    outputs: IndexMap<Text, StreamedOutput>,
+    outputs: IndexMap<OutputKey, StreamedOutput>,
     /// The subagent, if any, that first used each item id.
     first_users: HashMap<Text, Option<Text>>,
     /// The running commands that lack `processId`, which Codex always sends, if only as null.
     doubtful: IndexMap<Text, DoubtfulCommand>,
+}
+
+/// Two agents may use the same item id.
+#[derive(PartialEq, Eq, Hash)]
+struct OutputKey {
+    thread: Option<Text>,
+    item: Text,
 }
 
 struct StreamedOutput {
@@ -86,7 +93,11 @@ impl Work {
         let (Some(item), Some(delta)) = (params.string("itemId"), params.string("delta")) else {
             return;
         };
-        let output = self.outputs.entry(item.into()).or_insert(StreamedOutput {
+        let key = OutputKey {
+            thread: params.string("threadId").map(Text::from),
+            item: item.into(),
+        };
+        let output = self.outputs.entry(key).or_insert(StreamedOutput {
             text: String::new(),
             last_delta: span,
         });
@@ -106,10 +117,11 @@ impl Work {
         facts.add_json("command", item.get("command"));
         facts.add_json("input", item.get("command"));
         facts.add_json("exitCode", item.get("exitCode"));
-        let streamed = item
-            .json()
-            .string("id")
-            .and_then(|id| self.outputs.swap_remove(&*id));
+        let key = OutputKey {
+            thread: scope.thread.clone(),
+            item: item.json().string("id").unwrap_or_default().into(),
+        };
+        let streamed = self.outputs.swap_remove(&key);
         if let Some(streamed) = &streamed {
             streamed.have_searched(out);
         }
