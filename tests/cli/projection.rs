@@ -288,6 +288,16 @@ fn a_patch_cannot_write_an_impossible_word() {
     let whole =
         r#"{"op": "replace", "path": "/hydration", "value": {"status": "bogus", "eventCount": 1}}"#;
     after_patches(&[whole]).exits(1).says(r#"found "bogus""#);
+    for op in ["copy", "move"] {
+        let bring = format!(r#"{{"op": "{op}", "from": "/ephemeralUi/x", "path": "/hydration"}}"#);
+        let aside = whole
+            .replace("replace", "add")
+            .replace("/hydration", "/ephemeralUi/x");
+        after_patches(&[&aside, &bring])
+            .exits(1)
+            .says(r#"found "bogus""#);
+        after_patches(&[&aside.replace("bogus", "repairing"), &bring]).exits(0);
+    }
 }
 
 #[test]

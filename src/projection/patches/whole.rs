@@ -74,12 +74,17 @@ fn test(
 
 /// An event may bring a status of its own, with a warning. So only what the operation writes is held to the words.
 fn check_words(layer: &mut Layer, operation: &Operation, below: &Value) -> Result<(), PatchError> {
-    let steps = operation.path.iter();
-    let ty = steps.fold(Type::Record(&state::STATE), |ty, step| ty.part(step));
+    let type_at = |path: &[String]| {
+        path.iter()
+            .fold(Type::Record(&state::STATE), |ty, step| ty.part(step))
+    };
+    let ty = type_at(&operation.path);
     let misfit = match (&operation.action, ty) {
         (_, Type::Any) => None,
         (Action::Add(value) | Action::Replace(value), _) => ty.impossible_word(&value.value()),
-        (Action::Copy { from } | Action::Move { from }, Type::OneOf(_)) => {
+        (Action::Copy { from } | Action::Move { from }, _)
+            if matches!(ty, Type::OneOf(_)) || matches!(type_at(from), Type::Any) =>
+        {
             layer.inspect(below, from, |value| Ok(ty.impossible_word(value)))?
         }
         _ => None,
