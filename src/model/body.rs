@@ -377,12 +377,24 @@ impl WorkKind {
     }
 }
 
+/// The decisions that say no.
+pub(crate) const REFUSALS: [&str; 11] = [
+    "reject",
+    "rejected",
+    "deny",
+    "denied",
+    "decline",
+    "declined",
+    "cancel",
+    "canceled",
+    "cancelled",
+    "refuse",
+    "refused",
+];
+
 impl Answer {
     /// Whether what was asked for may not be done.
     pub(crate) fn is_refusal(&self) -> bool {
-        const REFUSALS: [&str; 7] = [
-            "reject", "rejected", "deny", "denied", "decline", "declined", "cancel",
-        ];
         let decision = self.decision.as_deref().unwrap_or_default().trim();
         self.kind == AnswerKind::Withdrawn
             || REFUSALS.iter().any(|it| decision.eq_ignore_ascii_case(it))

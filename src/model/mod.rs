@@ -19,8 +19,8 @@ mod subjects;
 pub(crate) use app_server::{ChildTurn, MAY_OUTLIVE_TURN};
 pub(crate) use body::{
     Answer, AnswerKind, Body, CallChange, CallStep, Custom, Edit, MalformedPatch, PatchPurpose,
-    Request, SHARED_STATE, StatePatch, SubagentChange, SubagentStep, TextChange, TextKind,
-    WorkChange, WorkKind, WorkStep,
+    REFUSALS, Request, SHARED_STATE, StatePatch, SubagentChange, SubagentStep, TextChange,
+    TextKind, WorkChange, WorkKind, WorkStep,
 };
 pub(crate) use class::{Class, Family, Kind};
 pub(crate) use conversation::Conversation;

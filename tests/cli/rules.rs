@@ -139,3 +139,26 @@ fn expand(example: &str) -> Vec<u8> {
     let parts: Vec<_> = text.split("<byte e9>").map(str::as_bytes).collect();
     parts.join(&0xe9)
 }
+
+#[test]
+fn each_spelling_of_a_refusal_forbids_the_result() {
+    for (decision, status) in [
+        ("cancel", 1),
+        ("canceled", 1),
+        ("cancelled", 1),
+        ("refused", 1),
+        ("approve", 0),
+    ] {
+        let events = crate::harness::stream(&[
+            r#"tool.started "toolCallId": "c""#,
+            r#"action.required "toolCallId": "c", "actionId": "a""#,
+            &format!(
+                r#"action.resolved "toolCallId": "c", "actionId": "a", "payload": {{"decision": "{decision}"}}"#
+            ),
+            r#"tool.result "toolCallId": "c""#,
+        ]);
+        Project::new()
+            .run_with(&["check", "-"], &events)
+            .exits(status);
+    }
+}

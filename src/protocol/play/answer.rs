@@ -3,6 +3,7 @@
 use serde_json::Value as JsonValue;
 
 use super::request::items;
+use crate::model::REFUSALS;
 
 const YES: [&str; 12] = [
     "yes",
@@ -18,22 +19,8 @@ const YES: [&str; 12] = [
     "granted",
     "ok",
 ];
-const NO: [&str; 14] = [
-    "no",
-    "false",
-    "reject",
-    "rejected",
-    "deny",
-    "denied",
-    "decline",
-    "declined",
-    "cancel",
-    "canceled",
-    "cancelled",
-    "refuse",
-    "refused",
-    "disapproved",
-];
+/// Beside the refusals that an event may have.
+const NO: [&str; 3] = ["no", "false", "disapproved"];
 /// The keys under which an app puts a decision as a word.
 const DECISION_KEYS: [&str; 7] = [
     "decision", "status", "action", "answer", "response", "result", "approval",
@@ -201,6 +188,12 @@ fn verdict_of_member(key: &str, value: &JsonValue) -> Option<Verdict> {
 
 fn verdict_of_word(word: &str) -> Option<Verdict> {
     let word = word.trim_matches([' ', '\n', '.', '!', '_']).to_lowercase();
-    let is_yes = YES.contains(&word.as_str());
-    (is_yes || NO.contains(&word.as_str())).then(|| Verdict::from(is_yes))
+    let word = word.as_str();
+    if YES.contains(&word) {
+        Some(Verdict::Approve)
+    } else if NO.contains(&word) || REFUSALS.contains(&word) {
+        Some(Verdict::Reject)
+    } else {
+        None
+    }
 }

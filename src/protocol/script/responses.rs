@@ -218,7 +218,7 @@ fn is_yes(word: &str) -> bool {
 fn decision(answer: &Answer) -> Decision {
     match answer.decision.as_deref() {
         _ if answer.kind == AnswerKind::Withdrawn => Decision::Withdrawn,
-        Some("cancel") => Decision::Withdrawn,
+        Some("cancel" | "canceled" | "cancelled") => Decision::Withdrawn,
         _ if answer.is_refusal() => Decision::Refused,
         Some(word) if is_yes(word) => Decision::Approved,
         _ => Decision::Unknown,
