@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use self::{pieces::Pieces, remnants::Remnants};
 use crate::{
     json::Value,
-    secret::{Guess, Harmless, Secrets, in_member, secrets_in_source},
+    secret::{Guess, Harmless, Secrets, in_member, is_ordinary, secrets_in_source},
 };
 
 /// The members by which an object says which event it is, or comes from.
@@ -80,6 +80,14 @@ impl Mask {
     /// Only what looks like a secret, by itself or by the name before it.
     pub(crate) fn apply_by_looks<'t>(&self, text: &'t str) -> Cow<'t, str> {
         hide(text, secrets_in_source(text, &self.harmless))
+    }
+
+    /// For a key, or a word of a protocol. A known secret that ordinary words could make up is left.
+    pub(crate) fn apply_to_word<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut hidden = self.known_in(text);
+        hidden.retain(|range| !is_ordinary(&text[range.clone()]));
+        hidden.extend(secrets_in_source(text, &self.harmless));
+        hide(text, hidden)
     }
 
     /// Whether the string under this key of some JSON is a secret, known or not.

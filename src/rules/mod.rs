@@ -62,6 +62,7 @@ pub(crate) fn validate<'f>(
     for json in &fixture.unjudged {
         scan.remember(json.json());
     }
+    scan.mask_repeats(&texts);
     Validated {
         delivery,
         secrets: scan.secrets,

@@ -1,10 +1,12 @@
 //! Looks for secrets in events, and in the text that their deltas add up to.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
+
+use aho_corasick::AhoCorasick;
 
 use super::{
     leaks::{Leak, Search},
-    streamed::PiecedText,
+    streamed::{PiecedKind, PiecedText, StreamedTexts},
 };
 use crate::{
     finding::{Finding, Flaw, Rule, Severity},
@@ -148,24 +150,23 @@ impl<'h> SecretScan<'h> {
 
     pub(crate) fn joined_text(&mut self, joined: &PiecedText, findings: &mut Vec<Finding>) {
         let PiecedText { text, pieces, .. } = joined;
-        if !self.at_edges.is_empty() {
+        if !self.at_edges.is_empty() && joined.kind != PiecedKind::Chunks {
             for piece in pieces {
                 self.at_edges.remove(&piece.event.span());
             }
         }
-        let leaks = if joined.is_json {
+        let leaks = if joined.kind == PiecedKind::Arguments {
             self.search.in_broken_json(text)
         } else {
             self.search.in_string(text)
         };
         for leak in leaks {
-            let first = pieces.partition_point(|piece| piece.offset <= leak.range.start) - 1;
-            let last = pieces.partition_point(|piece| piece.offset < leak.range.end) - 1;
+            let holders = joined.pieces_over(&leak.range);
             self.mask(&leak);
-            for position in first..=last {
-                self.mask_piece(joined, position, &leak);
+            for position in holders.clone() {
+                self.mask_piece(joined, position, &leak.range);
             }
-            let (first, last) = (pieces[first].event, pieces[last].event);
+            let (first, last) = (pieces[*holders.start()].event, pieces[*holders.end()].event);
             if std::ptr::eq(first, last) {
                 let (event, span) = (last, last.span());
                 self.report(&Sighting { event, leak, span }, findings);
@@ -173,6 +174,27 @@ impl<'h> SecretScan<'h> {
                 let holder = format!("joined across deltas, {}", last.word());
                 let finding = finding_of(&leak, &holder).blame(last, "it ends here");
                 findings.push(finding.at(first.span(), "it starts here"));
+            }
+        }
+    }
+
+    /// Deltas may repeat a known secret with nothing around it to tell that it is one.
+    pub(crate) fn mask_repeats(&mut self, texts: &StreamedTexts) {
+        if self.secrets.values.is_empty() {
+            return;
+        }
+        // With too many for a search, the mask hides everything.
+        let Ok(known) = AhoCorasick::new(&self.secrets.values) else {
+            return;
+        };
+        for joined in texts.joined() {
+            for found in known.find_overlapping_iter(&joined.text) {
+                let holders = joined.pieces_over(&found.range());
+                if holders.start() != holders.end() {
+                    for position in holders {
+                        self.mask_piece(&joined, position, &found.range());
+                    }
+                }
             }
         }
     }
@@ -190,7 +212,7 @@ impl<'h> SecretScan<'h> {
     }
 
     /// Notes one delta of a secret, and how the text ends once that delta has come.
-    fn mask_piece(&mut self, joined: &PiecedText, position: usize, leak: &Leak) {
+    fn mask_piece(&mut self, joined: &PiecedText, position: usize, secret: &Range<usize>) {
         let PiecedText { text, pieces, .. } = joined;
         let start = pieces[position].offset;
         let end = pieces
@@ -199,11 +221,11 @@ impl<'h> SecretScan<'h> {
         self.secrets.pieces.push(Piece {
             event: pieces[position].event.id.to_string(),
             text: text[start..end].into(),
-            hidden: leak.range.start.max(start) - start..leak.range.end.min(end) - start,
+            hidden: secret.start.max(start) - start..secret.end.min(end) - start,
         });
-        let streamed = end - leak.range.start;
-        if end < leak.range.end && streamed <= LONGEST_ENDING {
-            let from = text.floor_char_boundary(leak.range.start.saturating_sub(CONTEXT));
+        let streamed = end - secret.start;
+        if end < secret.end && streamed <= LONGEST_ENDING {
+            let from = text.floor_char_boundary(secret.start.saturating_sub(CONTEXT));
             self.secrets
                 .endings
                 .push((text[from..end].into(), streamed));
@@ -335,5 +357,27 @@ mod tests {
         );
         let batch = r#"model.delta "payload": {"chunks": ["ghp_walrus44", "71otter99120"]}"#;
         check(&[batch], &["secret_by_shape at e1"]);
+    }
+
+    #[test]
+    fn the_output_of_each_command_is_joined() {
+        let start = |id| format!(r#"command.started "payload": {{"commandId": "{id}"}}"#);
+        let output = |id, text| {
+            format!(
+                r#"command.output "payload": {{"commandId": "{id}", "delta": "{text}", "outputRef": "o"}}"#
+            )
+        };
+        let (a, b, half) = (start("a"), start("b"), output("a", "ghp_walrus44"));
+        check(
+            &[&a, &b, &half, &output("a", "71otter99120")],
+            &["secret_by_shape at e4"],
+        );
+        check(&[&a, &b, &half, &output("b", "71otter99120")], &[]);
+    }
+
+    #[test]
+    fn chunks_do_not_stand_in_for_their_delta() {
+        let batch = r#"model.delta "payload": {"delta": "API_TOKEN=Zq7Kp93xwLm2Vb8n", "chunks": ["a", "b"]}"#;
+        check(&[batch], &["secret_in_assignment at e1"]);
     }
 }

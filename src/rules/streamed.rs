@@ -1,10 +1,15 @@
 //! The texts that come in pieces. A secret may lie across several of them.
 
+use std::{
+    borrow::Cow,
+    ops::{Range, RangeInclusive},
+};
+
 use indexmap::IndexMap;
 
 use crate::{
     json::Json,
-    model::{Body, CallNumber, Edit, Event, MessageNumber, Placement, TurnNumber},
+    model::{Body, CallNumber, Edit, Event, MessageNumber, Placement, TurnNumber, WorkStep},
 };
 
 /// The events that bring the pieces of each text.
@@ -40,14 +45,31 @@ enum TextKey<'c> {
 pub(crate) struct PiecedText<'c> {
     pub text: String,
     pub pieces: Vec<PieceStart<'c>>,
+    pub kind: PiecedKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PiecedKind {
+    Deltas,
     /// The arguments of a call are JSON, even if they do not parse.
-    pub is_json: bool,
+    Arguments,
+    /// They need not add up to the deltas of their events.
+    Chunks,
 }
 
 /// Where in its text a piece starts.
 pub(crate) struct PieceStart<'c> {
     pub offset: usize,
     pub event: &'c Event,
+}
+
+impl PiecedText<'_> {
+    /// The positions of the pieces that hold these bytes of the text.
+    pub(crate) fn pieces_over(&self, range: &Range<usize>) -> RangeInclusive<usize> {
+        let first = self.pieces.partition_point(|it| it.offset <= range.start) - 1;
+        let last = self.pieces.partition_point(|it| it.offset < range.end) - 1;
+        first..=last
+    }
 }
 
 impl<'c> StreamedTexts<'c> {
@@ -61,7 +83,7 @@ impl<'c> StreamedTexts<'c> {
                 .or_default()
                 .push(event);
         }
-        if event.piece().is_none_or(|piece| piece.as_str().is_empty()) {
+        if piece_of(event).is_none_or(|piece| piece.is_empty()) {
             return;
         }
         let key = match (&event.body, placement.message) {
@@ -74,6 +96,11 @@ impl<'c> StreamedTexts<'c> {
                 }
                 key
             }
+            (Body::Work(change), _) => TextKey::Output {
+                turn,
+                family: "command",
+                of: change.id.as_deref(),
+            },
             _ if event.is_about_a_tool() && call.is_some() => TextKey::Arguments { turn, call },
             _ => {
                 let family = event.class().name().split('.').next().unwrap_or_default();
@@ -84,10 +111,22 @@ impl<'c> StreamedTexts<'c> {
     }
 
     /// Each text that came in more than one piece. They are joined one at a time.
-    pub(crate) fn joined(self) -> impl Iterator<Item = PiecedText<'c>> {
-        let all = self.replaced.into_iter().chain(self.open);
-        all.map(|(key, events)| join(key, &events))
+    pub(crate) fn joined(&self) -> impl Iterator<Item = PiecedText<'c>> {
+        let replaced = self.replaced.iter().map(|(key, events)| (key, events));
+        replaced
+            .chain(&self.open)
+            .map(|(key, events)| join(*key, events))
             .filter(|text| text.pieces.len() > 1)
+    }
+}
+
+fn piece_of(event: &Event) -> Option<Cow<'_, str>> {
+    match &event.body {
+        Body::Work(change) if change.step == WorkStep::Output => {
+            let facts = event.facts();
+            facts.get(facts.key_of_text(event.family())?)?.as_str()
+        }
+        _ => Some(event.piece()?.as_str().into()),
     }
 }
 
@@ -107,13 +146,17 @@ fn join<'c>(key: TextKey, events: &[&'c Event]) -> PiecedText<'c> {
             for chunk in chunks.items().filter_map(Json::as_str) {
                 add(&chunk);
             }
-        } else if let Some(piece) = event.piece() {
-            add(piece.as_str());
+        } else if let Some(piece) = piece_of(event) {
+            add(&piece);
         }
     }
     PiecedText {
         text,
         pieces,
-        is_json: matches!(key, TextKey::Arguments { .. }),
+        kind: match key {
+            TextKey::Message(_) | TextKey::Output { .. } => PiecedKind::Deltas,
+            TextKey::Arguments { .. } => PiecedKind::Arguments,
+            TextKey::Chunks { .. } => PiecedKind::Chunks,
+        },
     }
 }

@@ -24,7 +24,7 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     }
 
     for &word in &strings.words {
-        edits.show(word, &mask.apply_by_looks(&text_of(word)));
+        edits.show(word, &mask.apply_to_word(&text_of(word)));
     }
     for (series, pieces) in &strings.by_series {
         let masked = mask_joined(series, pieces, mask);
@@ -67,6 +67,8 @@ struct Strings<'a> {
     /// Keys, and the protocol's own words.
     words: Vec<Json<'a>>,
     by_series: foldhash::HashMap<Series<'a>, Vec<Json<'a>>>,
+    /// For each type of AG-UI chunk, the id that the last one had. The next may leave it out.
+    chunk_owners: foldhash::HashMap<Cow<'a, str>, Cow<'a, str>>,
 }
 
 impl<'a> Strings<'a> {
@@ -82,7 +84,11 @@ impl<'a> Strings<'a> {
         let owner_id = json
             .first_filled(&["itemId", "toolCallId", "tool_id", "turnId", "messageId"])
             .or_else(|| json.get("delta").and(json.string("id")))
+            .or_else(|| self.chunk_owners.get(&kind).cloned())
             .unwrap_or_else(|| series.owner_id.clone());
+        if kind.ends_with("_CHUNK") {
+            self.chunk_owners.insert(kind.clone(), owner_id.clone());
+        }
         for (key, value) in json.keyed_members() {
             self.words.push(key);
             let name = text_of(key);
@@ -193,5 +199,40 @@ mod tests {
             redacted,
             transcript(["$ **********", "**************", "**************\n"])
         );
+    }
+
+    fn knowing(secret: &str) -> Mask {
+        let mut secrets = Secrets::default();
+        secrets.values.insert(secret.into());
+        Mask::new(&secrets)
+    }
+
+    #[test]
+    fn masks_a_known_secret_in_a_key_and_under_a_word_of_the_protocol() {
+        let line = |it: &str| {
+            json!({"status": format!("signed in with {it}"), "sessions": {it: 1}}).to_string()
+        };
+        let secret = "Zq7Kp93xwLm2Vb8n";
+        assert_eq!(
+            redact(&line(secret), &knowing(secret)),
+            line(&"*".repeat(16))
+        );
+        let role = r#"{"role":"assistant"}"#;
+        assert_eq!(redact(role, &knowing("assistant")), role);
+    }
+
+    #[test]
+    fn a_chunk_without_an_id_goes_on_with_the_one_before() {
+        let transcript = |[first, second, third]: [&str; 3]| {
+            let chunk = |delta| json!({"type": "TEXT_MESSAGE_CHUNK", "delta": delta});
+            let mut opening = chunk(first);
+            opening["messageId"] = json!("m");
+            format!("{opening}\n{}\n{}\n", chunk(second), chunk(third))
+        };
+        let redacted = redact(
+            &transcript(["It is Zq7Kp93", "xwL", "m2Vb"]),
+            &knowing("Zq7Kp93xwLm2Vb"),
+        );
+        assert_eq!(redacted, transcript(["It is *******", "***", "****"]));
     }
 }

@@ -214,3 +214,12 @@ fn a_rejected_leak_does_not_hide_a_later_one_of_the_same_key() {
     check("reject secret_leak_risk at 'e1'").exits(1);
     check("reject secret_leak_risk at 'e1'\nreject secret_leak_risk at 'e2'").exits(0);
 }
+
+#[test]
+fn a_known_secret_that_deltas_repeat_is_masked_in_each() {
+    let mut events = one(r#"{"apiKey": "Zq7Kp93xwLm2Vb8n"}"#).to_vec();
+    for delta in ["you sent ", "Zq7K", "p93x", "wLm2", "Vb8n"] {
+        events.push(format!(r#"model.delta "payload": {{"delta": "{delta}"}}"#));
+    }
+    is_found_and_never_shown(&events, &["Zq7K", "p93x", "wLm2", "Vb8n"]);
+}
