@@ -79,3 +79,19 @@ fn advice_names_no_file_that_is_not_there() {
         .exits(1)
         .says("help: Save the stream to a file");
 }
+
+#[test]
+fn the_smallest_stream_leaves_out_what_is_listed_as_harmless() {
+    let events = stream(&[
+        "turn.started",
+        r#"tool.started "toolCallId": "c", "payload": {"uploadToken": "Zq7Kp93xwLm2Vb8n"}"#,
+        r#"tool.result "toolCallId": "c", "payload": {"password": "Rb5Tn82kvQx4Wd7m"}"#,
+        r#"run.status "payload": {"password": "Rb5Tn82kvQx4Wd7m"}"#,
+    ]);
+    Project::new()
+        .file("auic.toml", "[secrets]\nharmless-names = ['uploadToken']")
+        .file("a.jsonl", events)
+        .run("check a.jsonl")
+        .exits(1)
+        .says("the smallest stream that shows it: `tool.started`, `tool.result`");
+}

@@ -27,6 +27,7 @@ const BUDGET: Budget = Budget {
 pub(super) fn add_to(suite: &mut Suite, jobs: &foldhash::HashMap<usize, &Job>, stages: &Stages) {
     let options = Options {
         from: stages.options.from,
+        harmless: stages.options.harmless.clone(),
         lacks: stages.options.lacks,
         denies_warnings: stages.options.denies_warnings,
         ..Options::default()
