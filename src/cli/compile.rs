@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, output, settings::Settings};
+use super::{Outcome, output, settings::spec_paths};
 use crate::{
     report::{Format, pretty},
     runner::{self, Options, Status, Suite},
@@ -19,13 +19,9 @@ pub(super) struct Arguments {
     format: Format,
 }
 
-pub(super) fn run(arguments: Arguments) -> Outcome {
-    let settings = Settings {
-        paths: arguments.paths,
-        ..Settings::default()
-    }
-    .with_config()?;
-    let (specs, problems) = runner::compile_all(&settings.paths, Options::default().workers);
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let paths = spec_paths(&arguments.paths)?;
+    let (specs, problems) = runner::compile_all(&paths, Options::default().workers);
     let suite = Suite {
         problems,
         ..Suite::default()

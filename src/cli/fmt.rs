@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, output, settings::Settings};
+use super::{Outcome, output, settings::spec_paths};
 use crate::{
     diagnostic::{Diagnostic, Mask, printable, without_commands},
     runner::{self, Status, files},
@@ -18,12 +18,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let paths = Settings {
-        paths: arguments.paths.clone(),
-        ..Settings::default()
-    }
-    .with_config()?
-    .paths;
+    let paths = spec_paths(&arguments.paths)?;
     let (files, problems) = runner::specs_in(&paths);
     output::show(&problems);
     let mut worst = if problems.is_empty() {

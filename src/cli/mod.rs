@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Outcome {
     match command {
         Command::Check(arguments) => check::run(&arguments),
-        Command::Compile(arguments) => compile::run(arguments),
+        Command::Compile(arguments) => compile::run(&arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Shrink(arguments) => shrink::run(&arguments),

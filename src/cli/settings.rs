@@ -131,6 +131,21 @@ pub(super) fn url_in(path: &Path) -> Option<&str> {
     path.to_str().filter(|text| Endpoint::is_address(text))
 }
 
+/// The paths of a command that reads only specs. Those in `auic.toml` may also name fixtures and URLs.
+pub(super) fn spec_paths(given: &[PathBuf]) -> Result<Vec<PathBuf>, Refusal> {
+    let settings = Settings {
+        paths: given.to_vec(),
+        ..Settings::default()
+    };
+    let mut paths = settings.with_config()?.paths;
+    if given.is_empty() {
+        paths.retain(|path| {
+            url_in(path).is_none() && (crate::runner::is_spec(path) || !path.is_file())
+        });
+    }
+    Ok(paths)
+}
+
 impl Settings {
     /// Fills in from `auic.toml` what the flags leave open.
     pub(super) fn with_config(self) -> Result<Self, Refusal> {

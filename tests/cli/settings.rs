@@ -49,3 +49,17 @@ fn a_wrong_setting_is_named() {
         .exits(2)
         .says("not a usable timeout");
 }
+
+#[test]
+fn compile_and_fmt_take_only_the_specs_among_the_paths() {
+    let project = Project::new()
+        .file("checks/a.aui", "expect true\n")
+        .file("checks/a.json", failed_tool())
+        .file(
+            "auic.toml",
+            "paths = ['checks', 'checks/a.json', 'http://localhost:1/api']",
+        );
+    project.run("compile").exits(0);
+    project.run("fmt --check").exits(0);
+    project.run("compile checks/a.json").exits(2);
+}
