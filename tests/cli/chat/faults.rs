@@ -97,3 +97,15 @@ fn a_page_may_ask_before_it_is_left() {
     let chat = Chat::new().with_script("onbeforeunload = (event) => event.preventDefault();");
     assert_eq!(chat.run(CHECK_TEXT).exits(0).stdout, "");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn errors_at_the_load_do_not_hide_one_in_a_turn() {
+    let at_load = "for (let n = 0; n < 60; n++) setTimeout(() => { throw Error('early'); });";
+    Chat::new().with_script(at_load).run(CHECK_TEXT).exits(0);
+    on_chunk("if (chunk.delta?.includes('Zbravo')) setTimeout(() => { throw Error('late'); });")
+        .with_script(at_load)
+        .run(CHECK_TEXT)
+        .exits(1)
+        .says("uncaught_error");
+}

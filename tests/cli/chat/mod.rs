@@ -1,5 +1,6 @@
 //! A `page:` target on a small chat page of plain JavaScript, which the tests serve and edit.
 
+mod approvals;
 mod faults;
 mod leaks;
 mod manual;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::text::{clip, quote};
 
-/// A page may throw in a loop.
+/// Of those that nobody has looked at yet. A page may throw in a loop.
 const MAX_ERRORS: usize = 50;
 
 /// What has happened in the tab since the page was loaded.
@@ -20,7 +20,10 @@ pub(crate) struct Watch {
     pub traffic: Traffic,
     pub errors: Vec<Uncaught>,
     /// The first line of each `console.error`.
-    pub logged: Vec<String>,
+    logged: Vec<String>,
+    /// How many of the errors, and of the logged lines, have been dealt with.
+    errors_seen: usize,
+    logs_seen: usize,
     /// Why the play cannot go on, as the end of a sentence about the page.
     pub mishap: Option<Mishap>,
     pub has_navigated: bool,
@@ -40,6 +43,12 @@ pub(crate) struct Uncaught {
     pub message: String,
 }
 
+/// The first of each kind since the last look.
+pub(crate) struct NewErrors {
+    pub thrown: Option<String>,
+    pub logged: Option<String>,
+}
+
 /// Something that a page does which ends its play.
 #[derive(Clone)]
 pub(crate) struct Mishap {
@@ -55,6 +64,18 @@ impl Watch {
         let old = std::mem::take(self);
         self.traffic.endpoint = old.traffic.endpoint;
         self.password = old.password;
+    }
+
+    pub(crate) fn take_new_errors(&mut self) -> NewErrors {
+        let new = NewErrors {
+            thrown: self
+                .errors
+                .get(self.errors_seen)
+                .map(|it| it.message.clone()),
+            logged: self.logged.get(self.logs_seen).cloned(),
+        };
+        (self.errors_seen, self.logs_seen) = (self.errors.len(), self.logged.len());
+        new
     }
 
     /// Only while the tab follows the loading.
@@ -93,7 +114,7 @@ impl Watch {
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.loading.remove(&params["requestId"].to_string());
             }
-            "Runtime.exceptionThrown" if self.errors.len() < MAX_ERRORS => {
+            "Runtime.exceptionThrown" if self.errors.len() < self.errors_seen + MAX_ERRORS => {
                 let details = &params["exceptionDetails"];
                 self.errors.push(Uncaught {
                     id: details["exceptionId"].clone(),
@@ -102,7 +123,7 @@ impl Watch {
             }
             "Runtime.exceptionRevoked" => self.errors.retain(|it| it.id != params["exceptionId"]),
             "Runtime.consoleAPICalled"
-                if params["type"] == "error" && self.logged.len() < MAX_ERRORS =>
+                if params["type"] == "error" && self.logged.len() < self.logs_seen + MAX_ERRORS =>
             {
                 let parts = params["args"].as_array().into_iter().flatten();
                 self.logged

@@ -3,7 +3,7 @@
 use super::{broken, first_word, markdown::spelling};
 use crate::{
     finding::{Finding, Rule},
-    protocol::play::{AgentRequest, SentMessage, Verdict},
+    protocol::play::{AgentRequest, Answer, SentMessage, Verdict},
     target::page::{
         browser::{Held, Tab, Use},
         habits::Habits,
@@ -130,34 +130,77 @@ pub(crate) fn results(said: &Said, request: &AgentRequest, habits: &Habits) -> O
     None
 }
 
-/// `approval` is what this page sends for Approve. `request` is `None` if the press sent nothing.
-pub(crate) fn decision(
-    pressed: Verdict,
-    button: &str,
+/// A press on the button of an approval.
+pub(crate) struct Press {
+    pub verdict: Verdict,
+    pub button: String,
+}
+
+/// `approval` is what this page sends for Approve. `request` is `None` if the presses sent nothing.
+pub(crate) fn decisions(
+    presses: &[Press],
     request: Option<&AgentRequest>,
     approval: Option<&serde_json::Value>,
 ) -> Option<Finding> {
-    let (kind, problem) = match request.map(|request| &request.answer) {
-        None => ("unsent", "sends nothing, so the agent waits for ever"),
-        Some(None) => ("empty", "sends a request that holds no decision"),
-        Some(Some(answer)) => match (pressed, answer.decision) {
-            (Verdict::Approve, Some(Verdict::Reject)) => {
-                ("approve", "tells the agent that the call is refused")
-            }
-            (Verdict::Reject, Some(Verdict::Approve)) => {
-                ("reject", "tells the agent that the call is approved")
-            }
-            (Verdict::Reject, None) if Some(&answer.payload) == approval => {
-                ("reject", "sends the same as the button that approves")
-            }
-            _ => return None,
-        },
+    let last_button = presses.last().map_or("", |it| &it.button);
+    let wrong = |kind, button: &str, problem: &str| {
+        let message = format!("pressing {} {problem}", quote(button));
+        Some(broken(Rule::WrongDecision, kind, message))
     };
-    Some(broken(
-        Rule::WrongDecision,
-        kind,
-        format!("pressing {} {problem}", quote(button)),
-    ))
+    let Some(request) = request else {
+        return wrong(
+            "unsent",
+            last_button,
+            "sends nothing, so the agent waits for ever",
+        );
+    };
+    let Some(answer) = &request.answer else {
+        return wrong(
+            "empty",
+            last_button,
+            "sends a request that holds no decision",
+        );
+    };
+    if let Some(press) = presses.iter().rfind(|it| is_reversed(it, presses, answer)) {
+        return match press.verdict {
+            Verdict::Approve => wrong(
+                "approve",
+                &press.button,
+                "tells the agent that the call is refused",
+            ),
+            Verdict::Reject => wrong(
+                "reject",
+                &press.button,
+                "tells the agent that the call is approved",
+            ),
+        };
+    }
+    let all_reject = presses.iter().all(|it| it.verdict == Verdict::Reject);
+    if all_reject && answer.decision.is_none() && Some(&answer.payload) == approval {
+        return wrong(
+            "reject",
+            last_button,
+            "sends the same as the button that approves",
+        );
+    }
+    None
+}
+
+/// Decisions are counted and not paired, since a page may show its questions in any order.
+fn is_reversed(press: &Press, presses: &[Press], answer: &Answer) -> bool {
+    let is_opposite = |verdict: &Verdict| *verdict != press.verdict;
+    let pressed = presses.iter().filter(|it| is_opposite(&it.verdict)).count();
+    if answer.each.len() == presses.len() {
+        answer
+            .each
+            .iter()
+            .flatten()
+            .filter(|it| is_opposite(it))
+            .count()
+            > pressed
+    } else {
+        pressed == 0 && answer.decision.as_ref().is_some_and(is_opposite)
+    }
 }
 
 /// For those that have been kept from the back end since this was last asked.

@@ -41,9 +41,6 @@ pub(super) struct Performance<'p> {
     /// The signs that the failures so far have brought.
     of_failures: Signs,
     has_failed: bool,
-    /// How many of the page's errors, and of its `console.error` lines, have been dealt with.
-    errors_seen: usize,
-    logs_seen: usize,
     /// The places of the events that a break kept from the page.
     pub dropped: Vec<Range<usize>>,
     pub requests: Vec<serde_json::Value>,
@@ -75,8 +72,6 @@ impl<'p> Performance<'p> {
             at_response_start: Look::default(),
             of_failures: Signs::new(),
             has_failed: false,
-            errors_seen: 0,
-            logs_seen: 0,
             dropped: Vec::new(),
             requests: Vec::new(),
             findings: Vec::new(),

@@ -7,7 +7,11 @@ use crate::{
     target::page::{
         browser::Held,
         hands::{NoRequest, buttons_note},
-        laws::{broken, requests, status::End},
+        laws::{
+            broken,
+            requests::{self, Press},
+            status::End,
+        },
     },
     view::Fault,
 };
@@ -43,8 +47,8 @@ impl Performance<'_> {
     fn ask(&mut self, prompt: &str) -> Result<Held, Fault> {
         let look = self.hands.tab.look()?;
         if self.player.said.turns.is_empty() {
-            self.errors_seen = self.hands.tab.watch().errors.len();
-            self.logs_seen = self.hands.tab.watch().logged.len();
+            // Those of the load have nothing to do with the agent.
+            self.hands.tab.watch().take_new_errors();
             self.at_start = look.clone();
         }
         self.player.said.begin_turn(prompt);
@@ -80,7 +84,7 @@ impl Performance<'_> {
             let message = "the page offers no buttons for an approval, so the rest of this fixture was not played";
             return Err(broken(Rule::ApprovalSkipped, "", message.into()).into());
         }
-        let mut name = String::new();
+        let mut presses = Vec::new();
         for (question, verdict) in verdicts.iter().enumerate() {
             let buttons = self
                 .hands
@@ -94,19 +98,18 @@ impl Performance<'_> {
             let Some(&button) = buttons.get(index) else {
                 return Err(self.no_button(*verdict));
             };
-            name = self.hands.tab.state_of(button)?.text.trim().into();
+            presses.push(Press {
+                verdict: *verdict,
+                button: self.hands.tab.state_of(button)?.text.trim().into(),
+            });
             self.hands.tab.click(button)?;
         }
         let held = self.hands.wait_for_answer()?.ok();
         let request = held.as_ref().map(|held| &held.request);
-        let is_one_verdict = verdicts.windows(2).all(|pair| pair[0] == pair[1]);
-        let pressed = verdicts.last().copied().unwrap_or(Verdict::Approve);
-        let wrong = requests::decision(pressed, &name, request, self.habits.approval.as_ref());
-        match (held, wrong) {
-            (Some(held), Some(_)) if !is_one_verdict => Ok(held),
-            (Some(held), None) => Ok(held),
+        match requests::decisions(&presses, request, self.habits.approval.as_ref()) {
             // The agent would not go on as the fixture does.
-            (_, wrong) => Err(wrong.expect("no request is a wrong decision").into()),
+            Some(wrong) => Err(wrong.into()),
+            None => Ok(held.expect("no request is a wrong decision")),
         }
     }
 

@@ -100,14 +100,8 @@ impl Performance<'_> {
             .is_some_and(|end| !end.is_a_failure())
             && self.player.response().is_none()
             && !self.player.said.turn().has_unhappy_call();
-        let watch = self.hands.tab.watch();
-        let thrown = watch
-            .errors
-            .get(self.errors_seen)
-            .map(|it| it.message.clone());
-        let logged = watch.logged.get(self.logs_seen).cloned();
-        (self.errors_seen, self.logs_seen) = (watch.errors.len(), watch.logged.len());
-        if let Some(error) = thrown {
+        let new = self.hands.tab.watch().take_new_errors();
+        if let Some(error) = new.thrown {
             let message = format!(
                 "the page throws an error that nothing catches: {}",
                 quote(&error)
@@ -121,7 +115,7 @@ impl Performance<'_> {
             let finding = self.with_reading(finding);
             self.report(finding);
         }
-        if has_gone_well && let Some(line) = logged {
+        if has_gone_well && let Some(line) = new.logged {
             let message = format!(
                 "the page logs an error, though all went well: {}",
                 quote(&line)
