@@ -27,7 +27,7 @@ const LOAD_AGAIN_AND_AGAIN: &str = r#"
     await browser.close();"#;
 
 pub(crate) fn page_suite() {
-    // A folder of its own: where there is a `specs/`, that runs in place of the page suite.
+    // A folder of its own: the `paths` that `auic init` writes would take the place of the page suite.
     let bench = Bench::new();
     let mut server = Command::new("node");
     server.args([
