@@ -8,7 +8,10 @@ use crate::{
     model::Protocol,
     protocol::InputFormat,
     runner::files,
-    transport::live::{Chat, Decision, Endpoint, Header, Opening},
+    transport::{
+        Decision,
+        live::{Chat, Endpoint, Header, Opening},
+    },
 };
 
 /// Its answer is long enough to show whether it streams.
@@ -57,13 +60,17 @@ impl Request {
         Ok(Chat {
             endpoint,
             opening: self.opening(from.map(InputFormat::protocol))?,
-            decision: if self.approve {
-                Decision::Approve
-            } else {
-                Decision::Decline
-            },
+            decision: self.decision(),
             timeout,
         })
+    }
+
+    pub(super) fn decision(&self) -> Decision {
+        if self.approve {
+            Decision::Approve
+        } else {
+            Decision::Decline
+        }
     }
 
     /// A flag that was given, of those that only an HTTP endpoint has a use for.

@@ -115,8 +115,8 @@ fn as_remark(finding: Finding) -> Finding {
 
 fn record_app_server(arguments: Arguments) -> Outcome {
     let script = Script {
+        decision: arguments.request.decision(),
         prompt: arguments.request.prompt.unwrap_or_default(),
-        approves: arguments.request.approve,
         setup: arguments
             .setup
             .as_deref()

@@ -9,8 +9,6 @@ use crate::text::Source;
 const WIDTH: usize = 110;
 /// The most lines shown of one span.
 const HEIGHT: usize = 8;
-/// How far around a line to look for the rest of a secret, or for its name.
-const MASK_MARGIN: usize = 1024;
 
 /// A labelled place, with just enough of its file to draw it.
 #[derive(Clone, Debug)]
@@ -42,7 +40,7 @@ impl Excerpt {
         for number in first_line..=last_line {
             let whole = source.line(number);
             let shown = visible_part(&source.text, whole.clone(), offsets.start);
-            let masked = masked(&source.text, shown.clone(), mask);
+            let masked = mask.apply_to_part(&source.text, shown.clone());
             let from = offsets.start.clamp(shown.start, shown.end) - shown.start;
             let to = offsets.end.clamp(shown.start, shown.end) - shown.start;
 
@@ -107,13 +105,6 @@ fn visible_part(text: &str, line: Range<usize>, focus: usize) -> Range<usize> {
         Some((length, _)) => start..start + length,
         None => start..line.end,
     }
-}
-
-/// A part of the text, masked in the light of what stands around it.
-fn masked(text: &str, range: Range<usize>, mask: &Mask) -> String {
-    let start = text.floor_char_boundary(range.start.saturating_sub(MASK_MARGIN));
-    let end = text.ceil_char_boundary(range.end + MASK_MARGIN);
-    mask.apply(&text[start..end])[range.start - start..range.end - start].into()
 }
 
 #[cfg(test)]

@@ -15,6 +15,8 @@ use crate::{
 
 /// The members by which an object says which event it is, or comes from.
 const EVENT_KEYS: [&str; 3] = ["sourceEventId", "eventId", "id"];
+/// How far around a part of a text to look for the rest of a secret, or for its name.
+const MARGIN: usize = 1024;
 
 /// Turns secrets into asterisks, byte for byte, so that offsets stay valid.
 ///
@@ -68,6 +70,13 @@ impl Mask {
         let mut hidden = self.all_but_pieces_in(text);
         hidden.extend(self.pieces.anywhere_in(text));
         hide(text, hidden)
+    }
+
+    /// A part of the text, masked in the light of what stands around it.
+    pub(crate) fn apply_to_part(&self, text: &str, range: Range<usize>) -> String {
+        let start = text.floor_char_boundary(range.start.saturating_sub(MARGIN));
+        let end = text.ceil_char_boundary(range.end + MARGIN);
+        self.apply(&text[start..end])[range.start - start..range.end - start].into()
     }
 
     /// Only the secrets that were found in the stream, and nothing short that merely resembles a piece of one.

@@ -7,9 +7,9 @@ const METHOD_NOT_FOUND: i64 = -32601;
 /// The `result` of a request, or the `error`.
 pub(super) type Reply = Result<Value, Value>;
 
-/// What we say when the server asks for leave to do something.
+/// What we say when an agent asks for leave to do something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Decision {
+pub(crate) enum Decision {
     Approve,
     Decline,
 }

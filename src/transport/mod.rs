@@ -3,12 +3,14 @@
 mod answer;
 mod connection;
 pub(crate) mod live;
+mod loopback;
 mod probe;
 mod record;
 mod redact;
 pub(crate) mod serve;
 mod turn;
 
+pub(crate) use answer::Decision;
 pub(crate) use connection::Connection;
 pub(crate) use probe::{Probe, probe};
 pub(crate) use record::{Script, record};

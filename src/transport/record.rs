@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct Script {
     pub prompt: String,
     /// Whether to approve the commands and file changes that the turn asks about.
-    pub approves: bool,
+    pub decision: Decision,
     /// Requests to send first: method and params.
     pub setup: Vec<(String, Value)>,
     /// Added to the request that starts the thread or session.
@@ -57,13 +57,8 @@ pub(crate) fn record(
     let turn_params = fill_in_members(&script.turn_params, &setup_results);
     let turn_params = merge(started.turn_params, turn_params);
     let request = connection.request(dialect.turn_method(), &turn_params);
-    let decision = if script.approves {
-        Decision::Approve
-    } else {
-        Decision::Decline
-    };
     let thread_id = turn_params["threadId"].as_str();
-    LiveTurn::new(connection, dialect, thread_id, decision, progress).follow(request)?;
+    LiveTurn::new(connection, dialect, thread_id, script.decision, progress).follow(request)?;
 
     let export_params = json!({"sessionId": started.session_id});
     for (method, params) in [

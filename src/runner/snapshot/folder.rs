@@ -102,7 +102,9 @@ impl Snapshots {
     pub(crate) fn close(&self, remarks: &mut Vec<String>) -> Result<Vec<Finding>, Box<Finding>> {
         let seen = self.seen();
         if seen.has_left_out_a_stream {
-            remarks.push("stdin, a pipe, a live agent and a built-in fixture have no snapshots".into());
+            remarks.push(
+                "stdin, a pipe, a live agent and a built-in fixture have no snapshots".into(),
+            );
         }
         let mut stale = Vec::new();
         find_snapshots(&self.folder, &mut stale);

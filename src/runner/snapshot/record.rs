@@ -28,7 +28,7 @@ pub(super) struct Recording {
 pub(super) fn record(stream: &Stream, session: &mut dyn Session) -> Recording {
     let mut text = String::new();
     let mut before = file::blank();
-    for point in stream.delivery.points().chain([Point::End]) {
+    for point in stream.points() {
         let now = match look(session, point, &stream.mask) {
             Ok(now) => now,
             Err(fault) => {

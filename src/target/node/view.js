@@ -3,6 +3,7 @@
 import { noteStrayError, throwStrayError } from "./errors.js";
 import { takeNewFiles } from "./imports.js";
 import { clickWithMouse, pressKey } from "./input.js";
+import { copyOf } from "./json.js";
 import { Page } from "./page.js";
 import { withStatus } from "./statuses.js";
 import { forgetPageTimers, renderWithoutDelay, withoutDelay } from "./timers.js";
@@ -151,7 +152,7 @@ export class View {
  */
 function copyAsJson(value) {
   try {
-    return JSON.parse(JSON.stringify(value) ?? "null");
+    return copyOf(value);
   } catch {
     return "[not JSON]";
   }

@@ -151,9 +151,7 @@ impl Hands<'_> {
         {
             self.tab.click(button)?;
         }
-        Ok(self
-            .wait_for_request(REQUEST_PATIENCE)?
-            .ok_or(NoRequest::Nothing))
+        self.wait_for_answer()
     }
 
     fn send_button(&mut self, prompt_box: Control) -> Result<Option<Control>, Fault> {

@@ -1,6 +1,6 @@
 //! The address of an agent, and the headers that go with each request to it.
 
-use std::str::FromStr;
+use std::{net::Ipv4Addr, str::FromStr};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
@@ -10,6 +10,7 @@ use url::{Host, Url};
 use crate::{
     diagnostic::Mask,
     secret::{Credentials, Secrets},
+    transport::loopback::is_loopback,
 };
 
 /// Where requests go.
@@ -88,12 +89,7 @@ impl Endpoint {
     }
 
     pub(super) fn is_on_this_machine(&self) -> bool {
-        match self.url.host() {
-            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-            Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        }
+        is_loopback(&self.url) || self.url.host() == Some(Host::Ipv4(Ipv4Addr::UNSPECIFIED))
     }
 }
 

@@ -12,12 +12,7 @@ pub(crate) use chat::{Chat, Opening, Talk};
 pub(crate) use endpoint::{Endpoint, Header};
 use serde_json::Value;
 
-/// How every request for an approval is answered.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Decision {
-    Approve,
-    Decline,
-}
+use super::Decision;
 
 /// Some servers take only a UUID for the id of a thread.
 fn new_id() -> String {

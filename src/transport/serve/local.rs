@@ -1,7 +1,9 @@
 //! Who may ask. A fixture can be a private recording, and any site that its owner visits can send
 //! requests to this machine, or point a name of its own at it.
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::transport::loopback::is_loopback;
 
 /// For the value of a `Host` header.
 pub(super) fn is_local_host(host: &str) -> bool {
@@ -13,13 +15,7 @@ pub(super) fn is_local_origin(origin: &str) -> bool {
     let Ok(url) = Url::parse(origin) else {
         return false;
     };
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    is_loopback && matches!(url.scheme(), "http" | "https")
+    is_loopback(&url) && matches!(url.scheme(), "http" | "https")
 }
 
 #[cfg(test)]

@@ -10,8 +10,6 @@ use crate::{
 pub(super) const MAX_LINES: usize = 300;
 /// Of a longer text, between one and two times this much of the end is shown.
 const TEXT_STRIDE: usize = 1000;
-/// How far before the part that is shown to look for the start of a secret, or for its name.
-const MASK_MARGIN: usize = 1024;
 /// These repeat the event or other fields, or change with every event.
 const LEFT_OUT: [&str; 9] = [
     "source",
@@ -60,8 +58,7 @@ pub(super) fn shown_text<'t>(text: &'t str, mask: &Mask) -> Cow<'t, str> {
         return mask.apply(text);
     }
     let start = text.floor_char_boundary(strides * TEXT_STRIDE);
-    let margin = text.floor_char_boundary(start.saturating_sub(MASK_MARGIN));
-    format!("…{}", &mask.apply(&text[margin..])[start - margin..]).into()
+    format!("…{}", mask.apply_to_part(text, start..text.len())).into()
 }
 
 struct Walk<'m> {
