@@ -140,24 +140,6 @@ impl Log {
         methods.any(|method| Surface::of_method(method) == Some(Surface::Events))
     }
 
-    /// Whether it ends with a request for the client to do something, such as run a tool.
-    /// A log of the server's side alone has no replies, so only its last message can tell.
-    pub(crate) fn awaits_client(&self) -> bool {
-        let is_news = |entry: &&LogEntry| match entry {
-            LogEntry::Notification(message) => {
-                message.method.starts_with("item/")
-                    || message.method.starts_with("turn/")
-                    || message.method == "serverRequest/resolved"
-            }
-            LogEntry::ServerReply(_) => false,
-            _ => true,
-        };
-        matches!(
-            self.entries.iter().rfind(is_news),
-            Some(LogEntry::ServerRequest(_))
-        )
-    }
-
     /// Only Lime names itself in the handshake, and has v1 events beside its items.
     pub(crate) fn is_from_lime(&self) -> bool {
         let is_limes_hello = |result: Json| {
@@ -311,6 +293,18 @@ impl RpcMessage {
     pub(crate) fn params(&self) -> SharedJson {
         let params = self.body.json().get("params");
         self.body.keep(params.unwrap_or(Json::EMPTY_OBJECT))
+    }
+
+    /// The thread that a request or a notification names.
+    pub(crate) fn thread(&self) -> Option<Text> {
+        let paths = ["params.threadId", "params.conversationId"];
+        self.body.json().first_filled(&paths).map(Text::from)
+    }
+
+    /// Whether a request keeps its turn from going on until it is answered.
+    pub(crate) fn is_blocking(&self) -> bool {
+        let given = self.body.json().get("params.isBlocking");
+        given.and_then(Json::as_bool) != Some(false)
     }
 }
 

@@ -327,25 +327,57 @@ fn a_recording_may_stop_only_where_it_waits_for_the_client() {
 }
 
 #[test]
-fn a_question_excuses_no_turn_of_another_thread() {
+fn a_request_excuses_only_the_turn_that_waits_for_it() {
     let other = Turn {
         thread: "other",
         id: "o1",
     };
-    let opens =
-        |turn: Turn| json!({"method": "thread/started", "params": {"thread": {"id": turn.thread}}});
-    let mut log = vec![
-        opens(MAIN),
-        opens(other),
+    let opens = |thread| json!({"method": "thread/started", "params": {"thread": thread}});
+    let calls_a_tool = |turn: Turn| {
+        let mut request = turn.sends("item/tool/call", json!({"tool": "locate"}));
+        request["id"] = json!(0);
+        request
+    };
+    let start = [
+        opens(json!({"id": "main"})),
+        opens(json!({"id": "other"})),
+        opens(json!({"id": "child", "parentThreadId": "other"})),
         MAIN.starts(),
         other.starts(),
-        other.works("commandExecution", "inProgress"),
-        other.asks(),
-        MAIN.says("Half"),
+        CHILD.starts(),
     ];
-    breaks(&log, "stream_cut_off");
-    log.push(MAIN.ends("completed"));
-    passes(&log, "expect true");
+    for request in [
+        other.asks(),
+        CHILD.asks(),
+        calls_a_tool(other),
+        calls_a_tool(CHILD),
+    ] {
+        let mut log = start.to_vec();
+        log.push(request);
+        breaks(&log, "stream_cut_off");
+        log.push(MAIN.says("Half"));
+        breaks(&log, "stream_cut_off");
+        log.push(MAIN.ends("completed"));
+        passes(&log, "expect true");
+    }
+}
+
+#[test]
+fn a_request_that_the_turn_has_gone_past_excuses_nothing() {
+    let request = |method, is_blocking| {
+        let mut request = MAIN.sends(method, json!({"isBlocking": is_blocking}));
+        request["id"] = json!(0);
+        request
+    };
+    let question = |is_blocking| request("item/tool/requestUserInput", is_blocking);
+    passes(&[MAIN.starts(), question(true)], "expect true");
+    breaks(&[MAIN.starts(), question(false)], "stream_cut_off");
+    breaks(
+        &[question(true), MAIN.ends("failed"), NEXT.starts()],
+        "stream_cut_off",
+    );
+    let call = request("item/tool/call", true);
+    breaks(&[MAIN.starts(), call, MAIN.says("Half")], "stream_cut_off");
 }
 
 #[test]

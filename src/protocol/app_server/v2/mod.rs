@@ -9,12 +9,13 @@ mod threads;
 mod work;
 
 use foldhash::{HashMap, HashSet};
+pub(super) use requests::RequestKind;
 pub(crate) use threads::parent_of;
 
 use self::{
     items::{ItemPhase, ItemType, SentItems, Tool, TurnKey},
     lifecycle::Lifecycle,
-    requests::{RequestKind, Requests},
+    requests::Requests,
     text::Texts,
     threads::Threads,
     work::Work,
@@ -281,13 +282,12 @@ impl V2Decoder {
         out.begin(&message.record, &message.method);
         let params = message.params();
         let params = params.json();
-        let thread = match params.first_filled(&["threadId", "conversationId"]) {
-            Some(thread) => Text::from(thread),
+        let thread = match message.thread() {
+            Some(thread) => thread,
             None => out.scope().thread.clone().unwrap_or_default(),
         };
         let turn = match params.first_filled(&["turnId"]) {
-            // The turn goes on, and may end, without the answer.
-            _ if params.get("isBlocking").and_then(Json::as_bool) == Some(false) => None,
+            _ if !message.is_blocking() => None,
             Some(turn) => Some(turn.into()),
             None if kind == RequestKind::Elicitation => None,
             None => self.threads.newest_turn(&thread),

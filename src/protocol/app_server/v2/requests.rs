@@ -23,7 +23,7 @@ struct OpenRequest {
 
 /// The requests that are put to a person. Each sort has its own form of answer.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum RequestKind {
+pub(crate) enum RequestKind {
     Approval,
     /// `execCommandApproval` and `applyPatchApproval`, which name no turn.
     OlderApproval,
@@ -33,7 +33,7 @@ pub(super) enum RequestKind {
 }
 
 impl RequestKind {
-    pub(super) fn of_method(method: &str) -> Option<Self> {
+    pub(crate) fn of_method(method: &str) -> Option<Self> {
         Some(match method {
             "item/permissions/requestApproval" => Self::Permissions,
             "item/tool/requestUserInput" => Self::Questions,
