@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{request::StoredCall, wire::ChunkType};
+use super::{approval::MissingApproval, request::StoredCall, wire::ChunkType};
 use crate::{
     finding::{Finding, Rule},
     json::{Json, Members, SharedJson},
@@ -45,6 +45,7 @@ pub(super) struct CallPart {
     pub state: CallState,
     pub input: Option<SharedJson>,
     pub approval: Option<Box<Approval>>,
+    pub missing_approval: Option<MissingApproval>,
     /// The step and the response in which it began.
     pub step: usize,
     pub response: usize,
@@ -119,6 +120,7 @@ impl CallPart {
             state: CallState::InputStreaming,
             input: None,
             approval: None,
+            missing_approval: None,
             step: 0,
             response: 0,
             is_excused: false,
@@ -158,6 +160,7 @@ impl CallPart {
         self.is_run_by_provider |= chunk.is_true("providerExecuted");
         let record = out.record().clone();
         let kept = |key| Some(record.keep(chunk.get(key)?));
+        self.follow_approval(ty, chunk, out);
         match ty {
             ChunkType::InputStart => self.go_back_to(CallState::InputStreaming, out),
             ChunkType::InputAvailable => self.take_input(kept("input"), turn, out),
@@ -213,6 +216,7 @@ impl CallPart {
         if self.state == CallState::InputStreaming {
             self.take_input(part.get("input"), turn, out);
         }
+        self.missing_approval = stored.missing_approval();
         if let Some(id) = stored.approval_id() {
             if self.approval.as_ref().is_none_or(|known| known.id != id) {
                 self.ask(&id, turn, out);
@@ -267,6 +271,23 @@ impl CallPart {
             .at(out.span(), "the response ends here")
             .at(self.start, "the call starts here");
         out.report(finding);
+    }
+
+    /// Notes what a chunk says of the approval, and reports an output that lacks it.
+    fn follow_approval(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
+        self.missing_approval = match (ty, self.missing_approval) {
+            (ChunkType::ApprovalRequest, _) => Some(MissingApproval::Open(out.span())),
+            (ChunkType::OutputAvailable, Some(missing)) => {
+                missing.report(&self.given_id, out);
+                None
+            }
+            (_, refusal @ Some(MissingApproval::Refused(_))) => refusal,
+            (ChunkType::ApprovalResponse, _) if chunk.is_true("approved") => None,
+            (ChunkType::ApprovalResponse | ChunkType::OutputDenied, _) => {
+                Some(MissingApproval::Refused(out.span()))
+            }
+            (_, unchanged) => unchanged,
+        };
     }
 
     fn follow_response(&mut self, out: &Translator) {

@@ -1,5 +1,6 @@
 //! The AI SDK's UI message stream.
 
+mod approval;
 mod call;
 mod calls;
 mod data;

@@ -1,6 +1,9 @@
 //! What the body of a chat's request says of the message that the response builds.
 
-use super::call::{CallState, Sort};
+use super::{
+    approval::MissingApproval,
+    call::{CallState, Sort},
+};
 use crate::{
     json::{Json, SharedJson},
     text::Text,
@@ -111,6 +114,17 @@ impl StoredCall {
 
     pub(super) fn approval_id(&self) -> Option<Text> {
         Some(self.part.json().string("approval.id")?.into())
+    }
+
+    /// Why the request gives the server no leave to run it.
+    pub(super) fn missing_approval(&self) -> Option<MissingApproval> {
+        match (self.state, self.answer()) {
+            (CallState::Denied, _) | (_, Some(CallState::Refused)) => {
+                Some(MissingApproval::Refused(self.part.span()))
+            }
+            (CallState::ApprovalRequested, None) => Some(MissingApproval::Open(self.part.span())),
+            _ => None,
+        }
     }
 
     /// What the user has said to its approval.

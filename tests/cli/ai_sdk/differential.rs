@@ -87,7 +87,11 @@ impl Case {
         let is_read = major.map_or(!readers.is_empty(), |major| readers.contains(&major));
         // The clients were given no earlier message, which auic cannot know.
         let is_in_doubt = saying("unless the request had it").is_some();
-        if is_read != (report["passed"] == true && !is_in_doubt) {
+        // The clients do not hold an output to its approval.
+        let stops_a_client = |it: &Value| {
+            it["severity"] == "error" && it["rule"] != "tool_succeeded_without_approval"
+        };
+        if is_read == (is_in_doubt || diagnostics.iter().any(stops_a_client)) {
             return Err(format!("read by {readers:?}, but {}", json!(diagnostics)));
         }
         if !is_read {

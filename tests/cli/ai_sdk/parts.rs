@@ -91,8 +91,9 @@ fn one_id_for_two_things_is_a_warning() {
         &["warning aisdk_id_reused"],
     );
     finds(json!([input("c"), input("c"), {"type": "finish"}]), &[]);
+    let denial = json!({"type": "tool-output-denied", "toolCallId": "c"});
     finds(
-        json!([input("c"), asked("c"), output("c"), input("d"), asked("d"), {"type": "finish"}]),
+        json!([input("c"), asked("c"), denial, input("d"), asked("d"), {"type": "finish"}]),
         &[],
     );
 }
@@ -125,5 +126,37 @@ fn a_steering_message_is_the_users() {
     is_clean_and(
         json!([{"type": "steering-message", "id": "s", "parts": parts}, {"type": "finish"}]),
         "messages[0] contains {role: 'user', text: 'By ferry'}",
+    );
+}
+
+#[test]
+fn an_output_needs_the_approval_that_was_asked_for() {
+    let asked = approval_request("c", "a");
+    let approval = with(refusal("a"), "approved", true);
+    let denial = json!({"type": "tool-output-denied", "toolCallId": "c"});
+    let step = json!({"type": "start-step"});
+    let check = |between: &[&Value], expected: &[&str]| {
+        let (input, output, finish) = (input("c"), output("c"), json!({"type": "finish"}));
+        finds(
+            json!([&[&input, &asked], between, &[&output, &finish]].concat()),
+            expected,
+        );
+    };
+    let error = ["error tool_succeeded_without_approval"];
+    check(&[], &error);
+    check(&[&with(output("c"), "preliminary", true)], &error);
+    check(&[&input("c")], &error);
+    check(&[&refusal("a")], &error);
+    check(&[&refusal("a"), &approval], &error);
+    check(&[&approval, &refusal("a")], &error);
+    check(&[&denial], &error);
+
+    check(&[&approval], &[]);
+    check(&[&refusal("a"), &asked, &approval], &[]);
+    check(&[&denial, &step, &input("c")], &[]);
+    // The request that would show the answer is not there.
+    check(
+        &[&json!({"type": "finish"}), &json!({"type": "start"})],
+        &[],
     );
 }

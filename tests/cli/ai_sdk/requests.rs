@@ -190,3 +190,41 @@ fn a_second_start_needs_its_own_finish() {
         .says("stream_cut_off");
     check(&[start, finish, start, finish]).exits(0);
 }
+
+#[test]
+fn an_output_needs_the_approval_that_the_request_gives() {
+    let error = "error tool_succeeded_without_approval";
+    let refusal = json!({"id": "a", "approved": false});
+    for stored in [
+        assistant("approval-responded", "approval", refusal.clone()),
+        assistant("output-denied", "approval", refusal),
+        assistant("approval-requested", "approval", json!({"id": "a"})),
+    ] {
+        let next = || {
+            Exchange(
+                vec![user("u"), stored.clone()],
+                vec![start("m"), output("c")],
+            )
+        };
+        finds(har(&[asking(), next()]), &[error]);
+        finds(har(&[next()]), &[error]);
+    }
+}
+
+#[test]
+fn a_refused_call_that_is_sent_again_is_still_refused() {
+    let refusal = json!({"id": "a", "approved": false});
+    let messages = vec![
+        user("u"),
+        assistant("approval-responded", "approval", refusal),
+    ];
+    let step = json!({"type": "start-step"});
+    let again = Exchange(messages, vec![start("m"), step, input("c"), output("c")]);
+    finds(
+        har(&[asking(), again]),
+        &[
+            "warning aisdk_call_repeated",
+            "error tool_succeeded_without_approval",
+        ],
+    );
+}

@@ -223,6 +223,12 @@ impl CallParts {
         faults.introduce(id, out);
         self.begin_own_part();
         let twin = self.in_step(id, start.sort.other());
+        // A call that is sent again before it has ended is still the one that was asked about.
+        let missing_approval = twin
+            .or(self.newest(id, start.sort))
+            .map(|earlier| &self.parts[earlier])
+            .filter(|earlier| !earlier.state.has_ended())
+            .and_then(|earlier| earlier.missing_approval);
         if let Some(twin) = twin {
             self.parts[twin].is_excused = true;
             let message = format!(
@@ -248,6 +254,7 @@ impl CallParts {
         }
         let place = self.add(start, out);
         self.parts[place].is_excused = twin.is_some();
+        self.parts[place].missing_approval = missing_approval;
         place
     }
 

@@ -5,6 +5,7 @@ mod lookup;
 use foldhash::HashMap;
 
 use super::{
+    approval::MissingApproval,
     call::{CallPart, CallStart, CallState, Sort},
     faults::Faults,
     request::StoredCall,
@@ -31,6 +32,8 @@ pub(super) struct CallParts {
     touched: Vec<usize>,
     /// The calls named before that, which must have ended when the turn does.
     due: Vec<usize>,
+    /// The calls that this response has asked the user about.
+    asked: Vec<usize>,
     ids: UniqueIds,
     step: usize,
     response: usize,
@@ -67,6 +70,13 @@ impl CallParts {
         self.has_continued = false;
         self.unseen = Unseen::Nothing;
         self.started.clear();
+        // The user may have answered since. Only the request can tell.
+        for place in self.asked.drain(..) {
+            if let Some(call) = self.parts.get_mut(place) {
+                call.missing_approval
+                    .take_if(|it| matches!(it, MissingApproval::Open(_)));
+            }
+        }
     }
 
     pub(super) fn begin_step(&mut self) {
@@ -221,6 +231,7 @@ impl CallParts {
         };
         let Some(place) = place else { return };
         if ty == ChunkType::ApprovalRequest {
+            self.asked.push(place);
             self.add_approval(
                 &chunk.string("approvalId").unwrap_or_default(),
                 place,
