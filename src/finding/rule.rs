@@ -100,7 +100,7 @@ rules! {
         PatchStartedAlreadyActive PatchTerminalWithoutStart PatchUnclosedAtTurnEnd
         CommandStartedAlreadyActive CommandOutputWithoutStart CommandExitedWithoutStart CommandUnclosedAtTurnEnd
         TestStartedAlreadyActive TestCompletedWithoutStart TestUnclosedAtTurnEnd
-        ModelUnclosedAtTurnEnd TextRepeated FinalTextDiffers
+        ModelUnclosedAtTurnEnd TextRepeated FinalTextDiffers TextJoinedAcrossCall ArgumentsNeverSent EmptyAnswer
         AguiIdReused AguiIdChanged AguiSnapshotRenames AguiSnapshotMoves AguiCallNeverEnds
         StreamCutOff ApprovalWithoutResult AguiRunNotStarted AguiRunAlreadyActive AguiEventAfterRun AguiAlreadyOpen
         AguiNotOpen AguiOpenAtRunEnd AguiWrongSubagent AguiInterruptUnanswered AguiRoleChanged AguiCallRepeated

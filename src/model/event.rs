@@ -52,6 +52,12 @@ impl Event {
         self.details.protocol != Protocol::Lime
     }
 
+    /// Whether it comes with the record that begins a response. What such an event says of messages
+    /// and calls was in the request, and is not sent by the agent.
+    pub(crate) fn is_from_request(&self) -> bool {
+        self.is_translated() && matches!(self.details.wire_name.as_str(), "RUN_STARTED" | "start")
+    }
+
     pub(crate) fn title(&self) -> &str {
         &self.details.title
     }

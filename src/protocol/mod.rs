@@ -3,6 +3,7 @@
 mod ag_ui;
 mod ai_sdk;
 mod app_server;
+mod call_findings;
 mod capture;
 mod charset;
 mod cut;

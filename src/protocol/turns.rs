@@ -50,6 +50,11 @@ impl OpenTurn {
         open.map(Text::as_str)
     }
 
+    /// The ids of the calls that were put to the user and have no result yet.
+    pub(crate) fn calls_asked_about(&self) -> impl Iterator<Item = &str> {
+        self.asked_about.keys().map(Text::as_str)
+    }
+
     pub(crate) fn start(&mut self, out: &mut Translator) {
         *self = Self {
             number: self.number + 1,

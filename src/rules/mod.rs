@@ -1,5 +1,7 @@
 //! What any conversation is held to, whichever protocol carried it.
 
+mod empty_answer;
+mod joined_text;
 mod leaks;
 mod order;
 mod scope;
@@ -7,7 +9,10 @@ mod secrets;
 mod size;
 mod streamed;
 
-use self::{order::OrderRules, secrets::SecretScan, streamed::StreamedTexts};
+use self::{
+    empty_answer::AgentOutput, joined_text::JoinedTexts, order::OrderRules, secrets::SecretScan,
+    streamed::StreamedTexts,
+};
 use crate::{
     finding::{Finding, Rule},
     fixture::{Delivery, Fixture},
@@ -39,12 +44,17 @@ pub(crate) fn validate<'f>(
     let delivery = Delivery::of(fixture, &mut about_the_stream);
     let mut index = Index::default();
     let mut order = OrderRules::default();
+    let mut joined_texts = JoinedTexts::default();
+    let mut output = AgentOutput::default();
     let mut texts = StreamedTexts::default();
     for event in delivery.applied.iter() {
         let placement = index.add(event);
         if fixture.has_lime_order() {
             order.check(event, placement, &mut about_the_stream);
+        } else {
+            joined_texts.check(event, placement, &mut about_the_stream);
         }
+        output.check(event, &mut about_the_stream);
         texts.add(event, placement);
     }
     // With events missing, these would only repeat that.

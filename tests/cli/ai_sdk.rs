@@ -5,6 +5,7 @@ mod majors;
 mod parts;
 mod requests;
 mod servers;
+mod warnings;
 
 use std::fmt::Display;
 

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
@@ -15,6 +15,9 @@ use crate::{
     json::{Json, is_same_json},
     model::{Body, CallFacts, CallStep, Content, JoinedText, Scope, Status},
     protocol::{
+        call_findings::{
+            Invocation, has_no_arguments, report_missing_arguments, report_second_result,
+        },
         translator::{Translator, filled, never_blank},
         turns::OpenTurn,
     },
@@ -29,6 +32,8 @@ pub(super) struct KnownCalls<'a> {
     pub streamed: IndexSet<Cow<'a, str>>,
     /// Those whose result a snapshot of the current run has removed.
     pub undone: IndexSet<Cow<'a, str>>,
+    /// Where the current run has streamed the result of each.
+    results: HashMap<Cow<'a, str>, Span>,
     taken_back: TakenBack<'a>,
     /// The scope of the last event about a call, which the next one often has too.
     last_scope: Arc<Scope>,
@@ -63,9 +68,20 @@ impl KnownCall {
     pub(super) fn is_running(&self) -> bool {
         self.status == Status::Running
     }
+
+    pub(super) fn invocation(&self) -> Invocation {
+        let name = self.name.as_deref().unwrap_or_default();
+        Invocation::new(name, self.arguments.as_str())
+    }
 }
 
 impl<'a> KnownCalls<'a> {
+    pub(super) fn begin_run(&mut self) {
+        self.streamed = IndexSet::new();
+        self.undone = IndexSet::new();
+        self.results = HashMap::default();
+    }
+
     pub(super) fn get(&self, id: &str) -> Option<&KnownCall> {
         self.by_id.get(id)
     }
@@ -91,6 +107,7 @@ impl<'a> KnownCalls<'a> {
                 let message = format!("{} starts the call {} a second time", out.word(), quote(id));
                 out.report(Finding::warning(Rule::AguiCallRepeated, message));
                 call.is_restarted = true;
+                self.results.remove(id);
                 call
             }
             Some(call) => call,
@@ -138,9 +155,14 @@ impl<'a> KnownCalls<'a> {
     }
 
     /// A `TOOL_CALL_RESULT`, which cannot say that the call failed.
-    pub(super) fn result(&mut self, event: Json, turn: &mut OpenTurn, out: &mut Translator) {
+    pub(super) fn result(&mut self, event: Json<'a>, turn: &mut OpenTurn, out: &mut Translator) {
         let id = event.string("toolCallId").unwrap_or_default();
-        if self.by_id.contains_key(&*id) {
+        if let Some(call) = self.by_id.get(&*id) {
+            if let Some(first) = self.results.insert(id.clone(), out.span())
+                && !call.is_running()
+            {
+                report_second_result(Rule::ToolResultWithoutStart, &id, first, out);
+            }
             self.finish(event, CallStep::Succeeded, Status::Completed, turn, out);
             return;
         }
@@ -198,6 +220,13 @@ impl<'a> KnownCalls<'a> {
                     && is_same_json(call.arguments.as_str(), &whole.arguments)
                 {
                     return;
+                }
+                if let Some(start) = call.streamed_at
+                    && has_no_arguments(call.arguments.as_str())
+                    && !has_no_arguments(&whole.arguments)
+                {
+                    let sign = format!("the snapshot has {}", quote(&whole.arguments));
+                    report_missing_arguments(&whole.id, &sign, start, out);
                 }
                 CallStep::Arguments
             }

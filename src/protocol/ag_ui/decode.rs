@@ -136,7 +136,7 @@ impl<'a> AgUiDecoder<'a> {
                     .start(event, &mut self.history, &mut self.state, out);
             }
             EventType::RunFinished => self.runs.finish(event, &self.history.calls, out),
-            EventType::RunError => self.runs.fail(event, out),
+            EventType::RunError => self.runs.fail(event, &self.history.calls, out),
             EventType::CallResult => self.history.result(event, &mut self.runs.turn, out),
             EventType::MessagesSnapshot => self.snapshot(event, out),
             EventType::StateSnapshot => {

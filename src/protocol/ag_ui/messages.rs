@@ -187,7 +187,7 @@ impl<'a> KnownMessages<'a> {
         out.report(finding);
     }
 
-    /// A message may start again within its turn, as when its text goes on after a call.
+    /// A message may start again within its turn, as a chunked one does after any other event.
     fn check_start(&mut self, fragment: &Fragment<'a>, out: &mut Translator) {
         let id = &fragment.id;
         if self.check_role(id, role_of(fragment), out) {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexSet;
 
 use super::{
     breaches,
@@ -44,6 +43,13 @@ struct Start<'a> {
     request: Option<Json<'a>>,
 }
 
+impl<'a> Start<'a> {
+    /// The request, or else the copy of it that the event echoes.
+    fn input(&self) -> Option<Json<'a>> {
+        self.request.or(self.event.get("input"))
+    }
+}
+
 impl<'a> Runs<'a> {
     /// A request that is no `RunAgentInput` says nothing.
     pub(super) fn begin_response(&mut self, request: Option<&'a SharedJson>) {
@@ -79,7 +85,7 @@ impl<'a> Runs<'a> {
         out.set_response(event.string("runId").as_deref());
 
         let echo = event.get("input");
-        self.begin_turn(start.request.or(echo), out);
+        self.begin_turn(start.input(), out);
         if let Some(request) = request {
             let listing = Listing::of(request.json(), request);
             history.merge(&listing, Merge::AddNew, &mut self.turn, out);
@@ -92,8 +98,7 @@ impl<'a> Runs<'a> {
                 state.take_from_echo(&out.record().keep(echo), out);
             }
         }
-        history.calls.streamed = IndexSet::new();
-        history.calls.undone = IndexSet::new();
+        history.calls.begin_run();
         self.interrupted = None;
         self.start = Some(start);
     }
@@ -101,13 +106,12 @@ impl<'a> Runs<'a> {
     pub(super) fn finish(&mut self, event: Json<'a>, calls: &KnownCalls<'a>, out: &mut Translator) {
         self.check_ids(event, out);
         breaches::check_usage(event, out);
-        let start = self.start.take();
-        let request = start.as_ref().and_then(|start| start.request);
+        let request = self.start.as_ref().and_then(Start::input);
         match event.string("outcome.type").as_deref() {
-            Some("cancelled") => self.turn.end(Ending::Canceled, None, out),
+            Some("cancelled") => self.break_off(Ending::Canceled, None, calls, out),
             Some("interrupt") => {
                 self.interrupt(event, calls, out);
-                self.interrupted = start;
+                self.interrupted = self.start.take();
             }
             Some("success") => {
                 breaches::check_pending_calls(event, calls, out);
@@ -121,16 +125,32 @@ impl<'a> Runs<'a> {
             }
             _ => self.succeed(&HashSet::default(), request, calls, out),
         }
+        self.start = None;
     }
 
-    pub(super) fn fail(&mut self, event: Json, out: &mut Translator) {
+    pub(super) fn fail(&mut self, event: Json, calls: &KnownCalls<'a>, out: &mut Translator) {
         breaches::check_usage(event, out);
-        self.start = None;
         if !self.turn.is_open() {
             self.turn.start(out);
         }
-        self.turn
-            .end(Ending::Failed, event.string("message").as_deref(), out);
+        let message = event.string("message");
+        self.break_off(Ending::Failed, message.as_deref(), calls, out);
+        self.start = None;
+    }
+
+    /// Ends the turn before its time.
+    fn break_off(
+        &mut self,
+        ending: Ending,
+        detail: Option<&str>,
+        calls: &KnownCalls<'a>,
+        out: &mut Translator,
+    ) {
+        let request = self.start.as_ref().and_then(Start::input);
+        self.turn.end(ending, detail, out);
+        let asked_about = self.turn.calls_asked_about();
+        self.unended
+            .after_early_end(ending, request, asked_about, calls, out);
     }
 
     fn interrupt(&mut self, event: Json, calls: &KnownCalls, out: &mut Translator) {

@@ -1,6 +1,6 @@
 //! A call with no result is the browser's to run, or else it can never end.
 
-use std::{borrow::Cow, mem};
+use std::{borrow::Cow, cell::LazyCell, mem};
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -9,11 +9,12 @@ use super::calls::KnownCalls;
 use crate::{
     finding::{Finding, Rule},
     json::Json,
-    protocol::translator::Translator,
+    model::Ending,
+    protocol::{call_findings::FinishedCalls, translator::Translator},
     text::quote,
 };
 
-/// The calls that successful runs have left with no result.
+/// The calls that runs have left with no result.
 #[derive(Default)]
 pub(super) struct UnendedCalls<'a> {
     /// Those that the next request should end.
@@ -48,8 +49,13 @@ impl<'a> UnendedCalls<'a> {
         }
         let tools = request.and_then(|request| request.get("tools"));
         let is_for_server = tools.is_some_and(|tools| !calls_one_of(tools, calls));
+        let finished = LazyCell::new(|| finished_in_run(calls));
         for id in calls.streamed.iter().filter(is_open) {
-            if !pending.is_empty() {
+            if let Some(call) = calls.get(id)
+                && let Some(why) = finished.explain(&call.invocation())
+            {
+                self.suspect(id, &why, calls, out);
+            } else if !pending.is_empty() {
                 self.suspect(
                     id,
                     "it has no result, and `pendingToolCallIds` does not name it",
@@ -63,6 +69,31 @@ impl<'a> UnendedCalls<'a> {
             }
         }
         self.left_to_browser.extend(calls.streamed.iter().cloned());
+    }
+
+    /// The run has failed or was canceled, so the browser runs no tool and asks for no approval.
+    pub(super) fn after_early_end<'t>(
+        &mut self,
+        ending: Ending,
+        request: Option<Json>,
+        asked_about: impl Iterator<Item = &'t str>,
+        calls: &KnownCalls<'a>,
+        out: &mut Translator,
+    ) {
+        let why = match ending {
+            Ending::Canceled => "the run is canceled, and gives it no result",
+            _ => "the run fails, and gives it no result",
+        };
+        let mut ids = mem::take(&mut self.left_to_browser);
+        // Only the request would show that the browser has run those.
+        if request.is_none() {
+            ids.clear();
+        }
+        ids.extend(calls.streamed.iter().cloned());
+        ids.extend(asked_about.map(|id| id.to_owned().into()));
+        for id in ids.iter().filter(|id| calls.is_running(id)) {
+            self.suspect(id, why, calls, out);
+        }
     }
 
     /// The conversation is over.
@@ -86,6 +117,14 @@ impl<'a> UnendedCalls<'a> {
         }
         self.suspects.entry(id.to_owned().into()).or_insert(finding);
     }
+}
+
+/// The calls that the run has streamed and given a result.
+fn finished_in_run(calls: &KnownCalls) -> FinishedCalls {
+    FinishedCalls::new(calls.streamed.iter().filter_map(|id| {
+        let call = calls.get(id).filter(|call| !call.is_running())?;
+        Some((call.invocation(), id.as_ref().into()))
+    }))
 }
 
 /// Whether the run waits for one of the browser's tools. A server may put off its own until then.

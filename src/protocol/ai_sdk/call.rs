@@ -8,6 +8,7 @@ use crate::{
     json::{Json, Members, SharedJson},
     model::{AnswerKind, Body, CallFacts, CallStep, Content, Event, Piece, Scope, Status},
     protocol::{
+        call_findings::{Invocation, report_missing_arguments, report_second_result},
         translator::{Translator, filled},
         turns::OpenTurn,
     },
@@ -59,6 +60,10 @@ pub(super) struct CallPart {
     title: Option<Text>,
     start: Span,
     is_run_by_provider: bool,
+    /// A chunk has brought its input, or a piece of it.
+    has_input: bool,
+    /// The number of the response that ended it, and the chunk that did.
+    end: Option<(usize, Span)>,
 }
 
 /// The newest question about a call.
@@ -130,6 +135,8 @@ impl CallPart {
             title: filled(title.as_deref().unwrap_or(start.name)),
             start: out.span(),
             is_run_by_provider: false,
+            has_input: false,
+            end: None,
         };
         let facts = CallFacts {
             name: Some(call.name.clone()),
@@ -138,6 +145,33 @@ impl CallPart {
         out.emit_in(call.scope.clone(), Body::call(CallStep::Started, facts))
             .set_title(call.title.as_deref());
         call
+    }
+
+    /// Warns if a chunk of the response with this number skips the call's input, or ends it again.
+    pub(super) fn check(&mut self, ty: ChunkType, response: usize, out: &mut Translator) {
+        let is_use = matches!(ty, ChunkType::OutputAvailable | ChunkType::ApprovalRequest);
+        if is_use && !self.has_input && !self.is_excused && self.state == CallState::InputStreaming
+        {
+            let sign = format!("{} goes on with it", out.word());
+            report_missing_arguments(&self.given_id, &sign, self.start, out);
+        }
+        let rule = match (ty, self.state) {
+            // The SDK follows `tool-input-error` with `tool-output-error`, for one failure.
+            (ChunkType::OutputError, CallState::Failed) => return,
+            // That is an error of its own.
+            (ChunkType::OutputAvailable, _) if self.missing_approval.is_some() => return,
+            (ChunkType::OutputAvailable, _) => Rule::ToolResultWithoutStart,
+            (ChunkType::OutputError | ChunkType::OutputDenied | ChunkType::InputError, _) => {
+                Rule::ToolFailedWithoutStart
+            }
+            _ => return,
+        };
+        if let Some((ended_in, first)) = self.end.replace((response, out.span()))
+            && ended_in == response
+            && self.state.has_ended()
+        {
+            report_second_result(rule, &self.given_id, first, out);
+        }
     }
 
     pub(super) fn apply(
@@ -150,6 +184,7 @@ impl CallPart {
         self.follow_response(out);
         if ty == ChunkType::InputDelta {
             self.state = CallState::InputStreaming;
+            self.has_input = true;
             let delta = chunk
                 .get("inputTextDelta")
                 .and_then(|it| Piece::read(out.record(), it));
@@ -181,7 +216,6 @@ impl CallPart {
                 self.take_result(CallState::Succeeded, kept("output"), turn, out);
             }
             ChunkType::OutputDenied => self.take_result(CallState::Denied, None, turn, out),
-            // The SDK follows `tool-input-error` with `tool-output-error`, for one failure.
             _ if self.state == CallState::Failed => {}
             _ => self.take_result(CallState::Failed, kept("errorText"), turn, out),
         }
@@ -247,30 +281,47 @@ impl CallPart {
     }
 
     /// Whether the browser may run it.
-    fn is_for_browser(&self) -> bool {
+    pub(super) fn is_for_browser(&self) -> bool {
         !self.is_run_by_provider
             && matches!(self.state, CallState::InputAvailable | CallState::Approved)
+    }
+
+    /// Without the request, we cannot know that the browser has not run it.
+    pub(super) fn may_have_run_in_browser(&self) -> bool {
+        self.is_for_browser() && !self.is_known_to_wait
     }
 
     /// Warns, once, that it has no end although no more is to come.
     pub(super) fn report_if_open(&mut self, out: &mut Translator) {
         let is_held = self.approval.as_ref().is_some_and(|it| it.is_held_by_turn);
         let why = match self.state {
-            _ if self.is_excused || is_held || self.state.has_ended() => return,
-            // Without the request, we cannot know that the browser has not run it.
-            _ if self.is_for_browser() && !self.is_known_to_wait => return,
+            _ if is_held || self.may_have_run_in_browser() => return,
+
             CallState::InputStreaming => "its input is still streaming",
             CallState::Refused => "it was refused, and no `tool-output-denied` follows",
             CallState::Preliminary => "its last output is `preliminary`",
             _ if self.is_run_by_provider => "the provider runs it, and no output follows",
             _ => "no output follows",
         };
+        self.report_no_end(why, out);
+    }
+
+    /// Warns, once, that it will never end, for this reason.
+    pub(super) fn report_no_end(&mut self, why: &str, out: &mut Translator) {
+        if self.is_excused || self.state.has_ended() {
+            return;
+        }
         self.is_excused = true;
         let message = format!("the call {} never ends: {why}", quote(&self.given_id));
         let finding = Finding::warning(Rule::AisdkCallNeverEnds, message)
             .at(out.span(), "the response ends here")
             .at(self.start, "the call starts here");
         out.report(finding);
+    }
+
+    pub(super) fn invocation(&self) -> Invocation {
+        let input = self.input.as_ref().map(|input| input.json().text());
+        Invocation::new(&self.name, input.unwrap_or_default())
     }
 
     /// Notes what a chunk says of the approval, and reports an output that lacks it.
@@ -311,6 +362,7 @@ impl CallPart {
 
     fn take_input(&mut self, input: Option<SharedJson>, turn: &mut OpenTurn, out: &mut Translator) {
         self.state = CallState::InputAvailable;
+        self.has_input = true;
         self.await_browser(turn);
         let facts = CallFacts {
             input: input.clone().map(Content::of),

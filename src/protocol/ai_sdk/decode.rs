@@ -1,11 +1,7 @@
 //! Where responses begin and end. `message.rs` has what is in them.
 
 use super::{
-    Major,
-    message::AssistantMessage,
-    readers::{Readers, for_later},
-    request::ChatRequest,
-    schema::ChunkChecker,
+    Major, message::AssistantMessage, readers::Readers, request::ChatRequest, schema::ChunkChecker,
     wire::ChunkType,
 };
 use crate::{
@@ -26,7 +22,6 @@ pub(crate) fn decode(documents: &[Document], major: Option<Major>, out: &mut Tra
         response: ResponseState::Awaited,
         request: None,
         message_id: None,
-        id_change: None,
         message: AssistantMessage::new(Readers::new(major)),
     };
     for document in documents {
@@ -42,8 +37,6 @@ struct AiSdkDecoder {
     request: Option<ChatRequest>,
     /// The id of the message, if a `start` or a request has given it.
     message_id: Option<Text>,
-    /// A warning that holds if the response turns out to continue the message.
-    id_change: Option<Finding>,
     message: AssistantMessage,
 }
 
@@ -223,11 +216,10 @@ impl AiSdkDecoder {
             return self.message.begin(None, out);
         }
         self.message.go_on(None, out);
-        if !is_same_id
-            && self.message_id.is_some()
-            && let Some(id) = id
-        {
-            self.id_change = Some(for_later(self.changed_id(id), out));
+        if !is_same_id && let Some(id) = id {
+            let note = "A call is still open, so this is taken to continue its message. \
+                Only the request, which the capture lacks, can show that it answers a new prompt.";
+            out.report(self.changed_id(id).note(note));
         }
     }
 
@@ -252,11 +244,6 @@ impl AiSdkDecoder {
     fn end_response(&mut self, next: ResponseState, out: &mut Translator) {
         if !self.is_between_responses() {
             self.message.end_response(out);
-            if let Some(finding) = self.id_change.take()
-                && self.message.calls.has_continued
-            {
-                out.findings.push(finding);
-            }
         }
         self.response = next;
     }

@@ -1,5 +1,7 @@
 //! The assistant's message, which the responses of a turn build out of parts.
 
+use std::mem;
+
 use foldhash::HashMap;
 
 use super::{
@@ -30,6 +32,8 @@ pub(super) struct AssistantMessage {
     pub calls: CallParts,
     /// Whether the user sees anything of it yet.
     pub has_parts: bool,
+    /// The response has had its warning about work after the end of the turn.
+    has_late_chunk: bool,
     texts: TextParts,
     reasonings: TextParts,
     data: DataParts,
@@ -43,6 +47,7 @@ impl AssistantMessage {
             faults: Faults::new(readers),
             calls: CallParts::default(),
             has_parts: false,
+            has_late_chunk: false,
             texts: TextParts::new(TextKind::Speech),
             reasonings: TextParts::new(TextKind::Reasoning),
             data: DataParts::default(),
@@ -62,6 +67,7 @@ impl AssistantMessage {
     /// Begins a response that adds to the message, which the request may show as the browser has it.
     pub(super) fn go_on(&mut self, request: Option<&ChatRequest>, out: &mut Translator) {
         self.close_texts();
+        self.has_late_chunk = false;
         self.calls.begin_response();
         let stored = match request {
             Some(request) if request.continued.is_some() => request.calls(),
@@ -122,6 +128,9 @@ impl AssistantMessage {
     }
 
     pub(super) fn chunk(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
+        if !self.turn.is_open() {
+            self.check_late_chunk(ty, out);
+        }
         let faults = &mut self.faults;
         match ty {
             ChunkType::TextDelta => return self.texts.delta(chunk, faults, out),
@@ -155,6 +164,23 @@ impl AssistantMessage {
         self.has_parts = true;
     }
 
+    /// Warns, once in a response, of work that goes on although the turn has failed or was canceled.
+    fn check_late_chunk(&mut self, ty: ChunkType, out: &mut Translator) {
+        let is_work = matches!(
+            ty,
+            ChunkType::TextDelta
+                | ChunkType::ReasoningDelta
+                | ChunkType::InputStart
+                | ChunkType::InputAvailable
+                | ChunkType::ApprovalRequest
+        );
+        if is_work && !mem::replace(&mut self.has_late_chunk, true) {
+            let message = format!("{} comes after its turn has ended", out.word());
+            let finding = Finding::warning(Rule::ExecutionAfterTurnTerminal, message);
+            out.report(finding.note("A chat stops reading at `error`."));
+        }
+    }
+
     /// A chunk that adds nothing to see.
     fn control(&mut self, ty: ChunkType, chunk: &Members, out: &mut Translator) {
         match ty {
@@ -174,6 +200,9 @@ impl AssistantMessage {
                 self.data.reset_step(out);
             }
             ChunkType::Error => {
+                if self.turn.is_open() && !self.faults.has_any() {
+                    self.calls.report_left_by_error(out);
+                }
                 self.turn
                     .end(Ending::Failed, chunk.string("errorText").as_deref(), out);
             }

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use foldhash::HashMap;
 
-use super::{Opening, Verdict, is_from_request, waits::Waits};
+use super::{Opening, Verdict, waits::Waits};
 use crate::{
     model::{Body, Event, Role, TextKind},
     protocol::script::{CallOutcome, Close, Cue, Decision, LeftOut, Question, Response, Script},
@@ -73,7 +73,7 @@ pub(super) fn follow_recording(script: &mut Script, events: &[Event]) -> Vec<Ope
     mend_closes(script, events);
     let openings = openings(script, &decisions);
     for response in &mut script.responses {
-        let is_sent = |(place, _): &(usize, Cue)| !is_from_request(&events[*place]);
+        let is_sent = |(place, _): &(usize, Cue)| !events[*place].is_from_request();
         response.cues.retain(is_sent);
     }
     openings
@@ -84,7 +84,7 @@ fn mend_closes(script: &mut Script, events: &[Event]) {
     for next in 1..script.responses.len() {
         let following = &script.responses[next];
         let brings_result = following.cues.iter().any(|(place, cue)| {
-            matches!(cue, Cue::CallOutcome(_)) && is_from_request(&events[*place])
+            matches!(cue, Cue::CallOutcome(_)) && events[*place].is_from_request()
         });
         let goes_on = brings_result && prompt_of(following, script).is_none();
         let response = &mut script.responses[next - 1];

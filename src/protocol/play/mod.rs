@@ -245,9 +245,3 @@ fn happening(cue: &Cue, script: &Script) -> Option<Happening> {
         _ => None,
     }
 }
-
-/// Whether the event comes with the record that begins a response. What such an event says of
-/// messages and calls was in the request, and is not sent by the agent.
-fn is_from_request(event: &Event) -> bool {
-    event.is_translated() && matches!(event.details.wire_name.as_str(), "RUN_STARTED" | "start")
-}

@@ -18,7 +18,7 @@ fn joined(first: &Value, second: &Value) -> Value {
 #[test]
 fn a_text_may_start_again_only_in_its_own_turn() {
     check(
-        &[text("m", "a"), call("c"), result("o", "c"), text("m", "b")],
+        &[text("m", "a"), call("c"), text("m", "b"), result("o", "c")],
         &[],
     );
     let turn = successful_run(&[text("m", "a")]);
@@ -32,7 +32,10 @@ fn messages_of_every_sort_share_their_ids() {
         &[call("a"), call("b"), result("o", "a"), result("o", "b")],
         &reused,
     );
-    check(&[call("a"), result("o", "a"), result("o", "a")], &[]);
+    check(
+        &[call("a"), result("o", "a"), result("o", "a")],
+        &["?tool_result_without_start"],
+    );
     check(&[text("m", "Hi"), call("a"), result("m", "a")], &reused);
     let twice = snapshot(&[message("m", "user", "a"), message("m", "user", "b")]);
     check(&[twice.clone(), twice], &reused);
@@ -130,4 +133,96 @@ fn a_patch_is_judged_only_by_what_the_stream_has_shown() {
         &[patch("replace", ""), patch("replace", "/a")],
         &["patch_failed"],
     );
+}
+
+#[test]
+fn a_text_that_goes_on_after_a_result_needs_a_new_id() {
+    let after = |later| {
+        [
+            text("m", "a"),
+            call("c"),
+            result("o", "c"),
+            text(later, "b"),
+        ]
+    };
+    check(&after("m"), &["?text_joined_across_call"]);
+    check(&after("n"), &[]);
+    // The call stands above the whole text.
+    check(
+        &[call("c"), text("m", "a"), result("o", "c"), text("m", "b")],
+        &[],
+    );
+}
+
+#[test]
+fn a_call_that_comes_twice_gets_two_results() {
+    let mut other = call("preview");
+    other["delta"] = "{ }".into();
+    check(
+        &[other.clone(), call("c"), result("o", "c")],
+        &["?agui_call_never_ends"],
+    );
+    other["delta"] = r#"{"seat": 2}"#.into();
+    check(&[other, call("c"), result("o", "c")], &[]);
+}
+
+#[test]
+fn an_echoed_request_shows_which_tools_the_browser_has() {
+    for (tool, expected) in [("locate", &["?agui_call_never_ends"][..]), ("pay", &[])] {
+        let mut run = successful_run(&[call("c")]);
+        let tools = json!([{"name": tool, "description": ""}]);
+        run[0]["input"] = json!({"threadId": "t", "runId": "r", "messages": [], "tools": tools});
+        assert_eq!(findings(&run), expected);
+    }
+}
+
+#[test]
+fn a_run_that_ends_early_ends_its_calls() {
+    let failing = |events: &[Value]| {
+        let mut run = successful_run(events);
+        run[events.len() + 1] = json!({"type": "RUN_ERROR", "message": "down"});
+        run
+    };
+    let never_ends = ["?agui_call_never_ends"];
+    assert_eq!(findings(&failing(&[call("c")])), never_ends);
+    assert!(findings(&failing(&[call("c"), result("o", "c")])).is_empty());
+    let canceled = run(&[call("c")], json!({"type": "cancelled"}));
+    assert_eq!(findings(&canceled), never_ends);
+
+    let interrupts = json!([{"id": "i", "reason": "tool_call", "toolCallId": "c"}]);
+    let asking = run(
+        &[call("c")],
+        json!({"type": "interrupt", "interrupts": interrupts}),
+    );
+    assert_eq!(findings(&joined(&asking, &failing(&[]))), never_ends);
+    // The browser may have run it between the two runs.
+    let waiting = successful_run(&[call("c")]);
+    assert!(findings(&joined(&waiting, &failing(&[]))).is_empty());
+}
+
+#[test]
+fn a_snapshot_has_no_arguments_that_were_not_streamed() {
+    for (stored, expected) in [
+        (r#"{"seat": 1}"#, &["?arguments_never_sent"][..]),
+        ("{}", &[]),
+    ] {
+        let bare = json!({"type": "TOOL_CALL_CHUNK", "toolCallId": "c", "toolCallName": "pay"});
+        let mut message = message_with_call("m", "c");
+        message["toolCalls"][0]["function"]["arguments"] = stored.into();
+        check(&[bare, snapshot(&[message])], expected);
+    }
+}
+
+#[test]
+fn an_empty_message_is_no_answer_whatever_the_request_repeats() {
+    let empty = json!({"type": "TEXT_MESSAGE_CHUNK", "messageId": "m"});
+    let mut run = successful_run(std::slice::from_ref(&empty));
+    let history = [message("a", "assistant", "Hi"), message("u", "user", "Pay")];
+    run[0]["input"] = json!({"threadId": "t", "runId": "r", "messages": history});
+    assert_eq!(findings(&run), ["?empty_answer"]);
+
+    let activity = json!({"type": "ACTIVITY_SNAPSHOT", "messageId": "p", "activityType": "plan", "content": {}});
+    for more in [activity, snapshot(&[message("m", "assistant", "Paid")])] {
+        check(&[empty.clone(), more], &[]);
+    }
 }

@@ -29,7 +29,7 @@ fn a_source_may_have_a_blank_id() {
 }
 
 #[test]
-fn a_call_with_no_end_is_a_fault_only_in_a_response_that_ends_well() {
+fn a_call_with_no_end_is_a_fault_unless_the_response_is_aborted() {
     let streaming = json!({"type": "tool-input-start", "toolCallId": "c", "toolName": "pay"});
     let preliminary = with(output("c"), "preliminary", true);
     for mut chunks in [
@@ -38,6 +38,8 @@ fn a_call_with_no_end_is_a_fault_only_in_a_response_that_ends_well() {
         vec![input("c"), approval_request("c", "a"), refusal("a")],
     ] {
         chunks.push(json!({"type": "finish"}));
+        finds(json!(chunks), &["warning aisdk_call_never_ends"]);
+        *chunks.last_mut().unwrap() = json!({"type": "error", "errorText": "down"});
         finds(json!(chunks), &["warning aisdk_call_never_ends"]);
         *chunks.last_mut().unwrap() = json!({"type": "abort"});
         finds(json!(chunks), &[]);

@@ -133,11 +133,16 @@ fn a_continuation_keeps_its_id_and_a_new_message_has_its_own() {
         ]),
         &changed,
     );
-    // The user may have asked something else.
-    finds(
-        json!([start("m"), input("c"), finish, start("n"), finish]),
-        &[],
-    );
+    for first in [start("m"), json!({"type": "start"})] {
+        finds(
+            json!([first, input("c"), finish, start("n"), finish]),
+            &changed,
+        );
+        finds(
+            json!([first, input("c"), output("c"), finish, start("n"), finish]),
+            &[],
+        );
+    }
     finds(
         har(&[Exchange(vec![user("u")], vec![start("u")])]),
         &["warning aisdk_id_reused"],

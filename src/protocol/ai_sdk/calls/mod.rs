@@ -13,7 +13,9 @@ use super::{
 };
 use crate::{
     json::Members,
-    protocol::{ids::UniqueIds, translator::Translator, turns::OpenTurn},
+    protocol::{
+        call_findings::FinishedCalls, ids::UniqueIds, translator::Translator, turns::OpenTurn,
+    },
     text::Text,
 };
 
@@ -38,8 +40,6 @@ pub(super) struct CallParts {
     step: usize,
     response: usize,
     pub unseen: Unseen,
-    /// A chunk has named a call of an earlier response.
-    pub has_continued: bool,
 }
 
 /// Which calls a chunk may name that only the request, which the capture lacks, would show.
@@ -67,7 +67,6 @@ struct StartedInput {
 impl CallParts {
     pub(super) fn begin_response(&mut self) {
         self.response += 1;
-        self.has_continued = false;
         self.unseen = Unseen::Nothing;
         self.started.clear();
         // The user may have answered since. Only the request can tell.
@@ -129,6 +128,7 @@ impl CallParts {
 
     /// Warns of each call that nothing can end any more.
     pub(super) fn report_open(&mut self, turn: &OpenTurn, out: &mut Translator) {
+        self.report_duplicates(out);
         // The next response may bring an output, but not the rest of an input.
         for &place in &self.touched {
             if let Some(call) = self.parts.get_mut(place)
@@ -144,6 +144,36 @@ impl CallParts {
         for place in self.due.drain(..) {
             if let Some(call) = self.parts.get_mut(place) {
                 call.report_if_open(out);
+            }
+        }
+    }
+
+    /// Warns of each call that is open at an `error`, where a chat stops reading.
+    pub(super) fn report_left_by_error(&mut self, out: &mut Translator) {
+        self.due.append(&mut self.touched);
+        for place in self.due.drain(..) {
+            if let Some(call) = self.parts.get_mut(place)
+                && (call.response == self.response || !call.may_have_run_in_browser())
+            {
+                call.report_no_end("the response fails, and gives it no output first", out);
+            }
+        }
+    }
+
+    /// Warns of each call that seems left to the browser, although the server has run the same call.
+    fn report_duplicates(&mut self, out: &mut Translator) {
+        let first = self.parts.partition_point(|it| it.response < self.response);
+        let of_response = &mut self.parts[first..];
+        if !of_response.iter().any(CallPart::is_for_browser) {
+            return;
+        }
+        let ended = of_response.iter().filter(|call| call.state.has_ended());
+        let finished = FinishedCalls::new(ended.map(|it| (it.invocation(), it.given_id.clone())));
+        for call in of_response {
+            if call.state == CallState::InputAvailable
+                && let Some(why) = finished.explain(&call.invocation())
+            {
+                call.report_no_end(&why, out);
             }
         }
     }
@@ -244,7 +274,9 @@ impl CallParts {
         if !is_plain_delta && self.touched.last() != Some(&place) {
             self.touched.push(place);
         }
-        self.has_continued |= call.response != self.response;
+        if !faults.has_any() {
+            call.check(ty, self.response, out);
+        }
         call.apply(ty, chunk, turn, out);
     }
 
