@@ -32,7 +32,7 @@ pub(crate) struct Flaw {
     pub place: String,
     /// `null` if nothing is there.
     pub found: Json,
-    /// What should be there, if that is known. A value that moves towards it is no new fault.
+    /// What should be there, if that is known. A number that moves towards it is no new fault.
     pub wanted: Option<Json>,
     /// The points of the stream that show it, counted from 0, for a check that is made at several.
     pub points: Option<RangeInclusive<usize>>,

@@ -59,7 +59,7 @@ impl Turns {
             );
             Finding::error(Rule::FactsReplayDiffers, message)
                 .about(format!("{what} of {subject}"), found)
-                .with_flaws([Flaw::new(what, found).wanting(expected)])
+                .with_flaws([Flaw::new(what, found)])
         };
         let mut findings = Vec::new();
         // While a turn goes on, a read may be newer than the events, or older.

@@ -96,7 +96,7 @@ pub(super) fn check_heading(part: &Part, value: &Value, element: Element) -> Opt
         ),
         aspect: "heading".into(),
         field: None,
-        flaw: Flaw::new("(heading)", detail.as_str()).wanting(title),
+        flaw: Flaw::new("(heading)", detail.as_str()),
         found: detail,
     })
 }
@@ -132,7 +132,7 @@ pub(super) fn check_exact(
         ),
         aspect: "text".into(),
         field: None,
-        flaw: Flaw::new("", shown.as_str()).wanting(expected),
+        flaw: Flaw::new("", shown.as_str()),
         found: shown,
     })
 }

@@ -185,6 +185,31 @@ fn a_number_may_come_nearer() {
     }
 }
 
+/// A stream with a whole message for each text.
+fn messages(texts: &[&str]) -> String {
+    let mut events = vec!["run.status".to_owned()];
+    for (number, text) in texts.iter().enumerate() {
+        events.push(format!(
+            r#"model.completed "messageId": "m{number}", "detail": "{text}""#
+        ));
+    }
+    stream(&events)
+}
+
+#[test]
+fn a_text_that_comes_nearer_is_another_wrong_text() {
+    let known = "I have not paid it yet, sorry";
+    let project = failing()
+        .file("specs/a.aui", "expect messages[0].text == 'I paid it'")
+        .file("fixtures/a.json", messages(&[known]));
+    project.run("check --update-baseline").exits(0);
+    project.run("check --deny-warnings").exits(0);
+    let project = project.file("fixtures/a.json", messages(&["I have paid it"]));
+    project.run("check").exits(1).says("has changed");
+    let project = project.file("fixtures/a.json", messages(&["I paid it"]));
+    project.run("check").exits(0).says("no longer occurs");
+}
+
 #[test]
 fn hundreds_of_failures_may_shrink_and_still_hide_no_later_one() {
     let many = "b".repeat(300);

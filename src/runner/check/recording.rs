@@ -116,7 +116,7 @@ impl ProjectedTurn<'_> {
         let Difference {
             expected, found, ..
         } = Difference::of_texts(claimed, &self.text);
-        let flaw = Flaw::new(place("text"), self.text.as_str()).wanting(claimed);
+        let flaw = Flaw::new(place("text"), self.text.as_str());
         Some(finding("text", &expected, &found, self.said_by).with_flaws([flaw]))
     }
 }

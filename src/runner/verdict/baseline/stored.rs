@@ -106,26 +106,15 @@ fn mark_of(stretch: &[char]) -> String {
     digest(&String::from_iter(stretch))[14..].into()
 }
 
-/// Whether `found` lies on the way from `known` to `wanted`, so that nothing new is wrong with it.
-/// A text does if it has only lost what is too much, or only gained what is lacking.
+/// Whether `found` is a number on the way from `known` to `wanted`, so that nothing new is wrong with it.
+/// No text is: one that loses a single word can say the opposite.
 pub(super) fn is_nearer(known: &Json, found: &Json, wanted: &Json) -> bool {
-    if let (Json::String(known), Json::String(found), Json::String(wanted)) = (known, found, wanted)
-    {
-        return (is_within(wanted, found) && is_within(found, known))
-            || (is_within(known, found) && is_within(found, wanted));
-    }
     match (known.as_f64(), found.as_f64(), wanted.as_f64()) {
         (Some(known), Some(found), Some(wanted)) => {
             (known.min(wanted)..=known.max(wanted)).contains(&found)
         }
         _ => false,
     }
-}
-
-/// Whether `whole` has all the characters of `part`, in their order.
-fn is_within(part: &str, whole: &str) -> bool {
-    let mut rest = whole.chars();
-    part.chars().all(|letter| rest.any(|it| it == letter))
 }
 
 /// Says where a value differs from the one that the file has. `found` is hidden, but whole.
@@ -209,11 +198,8 @@ mod tests {
             (json!(9), json!(7), json!(5), true),
             (json!(9), json!(10), json!(5), false),
             (json!(9), json!(4), json!(5), false),
-            (json!("a b c"), json!("a bc"), json!("abc"), true),
-            (json!("a"), json!("ab"), json!("abc"), true),
-            (json!("a b c"), json!("ac"), json!("abc"), false),
-            (json!("a b c"), json!("abxc"), json!("abc"), false),
-            (json!("completed"), json!("failed"), json!("running"), false),
+            (json!("a b c"), json!("a bc"), json!("abc"), false),
+            (json!("a"), json!("ab"), json!("abc"), false),
             (json!(null), json!(1), json!(2), false),
         ] {
             assert_eq!(
