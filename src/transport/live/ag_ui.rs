@@ -51,6 +51,8 @@ pub(super) fn next_request(
     let answers = interrupts
         .iter()
         .map(|interrupt| answer(interrupt, decision));
+    // TanStack AI finds the interrupts by it, and takes no answer without it.
+    input.insert("parentRunId".into(), finish["runId"].clone());
     input.insert("runId".into(), new_id().into());
     input.insert("messages".into(), history.messages.into());
     input.insert("state".into(), history.state);
@@ -61,17 +63,47 @@ pub(super) fn next_request(
 /// An interrupt that asks for more than a yes or a no is cancelled: auic has no answer to give.
 fn answer(interrupt: &Value, decision: Decision) -> Value {
     let schema = &interrupt["responseSchema"];
+    let approved = Value::from(decision == Decision::Approve);
     let is_approval = if schema.is_object() {
-        schema["properties"]["approved"].is_object()
+        let mut alternatives = alternatives(schema).into_iter();
+        alternatives.any(|schema| takes_only(&approved, schema))
     } else {
         interrupt["toolCallId"].is_string() || interrupt["reason"] == "confirmation"
     };
     if is_approval {
-        let payload = json!({"approved": decision == Decision::Approve});
+        let payload = json!({"approved": approved});
         json!({"interruptId": interrupt["id"], "status": "resolved", "payload": payload})
     } else {
         json!({"interruptId": interrupt["id"], "status": "cancelled"})
     }
+}
+
+/// The schema, and the members of its `oneOf`, `anyOf` or `allOf`.
+fn alternatives(root: &Value) -> Vec<&Value> {
+    let schema = referred(root, root);
+    let mut alternatives = vec![schema];
+    for list in ["oneOf", "anyOf", "allOf"] {
+        let members = schema[list].as_array().into_iter().flatten();
+        alternatives.extend(members.map(|member| referred(member, root)));
+    }
+    alternatives
+}
+
+/// Whether a JSON Schema takes this value of `approved`, and requires nothing else.
+fn takes_only(approved: &Value, schema: &Value) -> bool {
+    let field = &schema["properties"]["approved"];
+    let choices = field["enum"].as_array();
+    let mut required = schema["required"].as_array().into_iter().flatten();
+    field.is_object()
+        && field.get("const").is_none_or(|only| only == approved)
+        && choices.is_none_or(|choices| choices.contains(approved))
+        && required.all(|name| name == "approved")
+}
+
+/// What the `$ref` of a schema points to in `root`, or else the schema itself.
+fn referred<'s>(schema: &'s Value, root: &'s Value) -> &'s Value {
+    let pointer = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
+    pointer.and_then(|it| root.pointer(it)).unwrap_or(schema)
 }
 
 /// What the client knows of the conversation.
@@ -186,7 +218,7 @@ mod tests {
     use super::*;
 
     fn interrupted_by(interrupt: &Value) -> Value {
-        json!({"type": "RUN_FINISHED", "outcome": {"type": "interrupt", "interrupts": [interrupt]}})
+        json!({"type": "RUN_FINISHED", "runId": "r", "outcome": {"type": "interrupt", "interrupts": [interrupt]}})
     }
 
     #[test]
@@ -214,6 +246,37 @@ mod tests {
         );
         assert_eq!(next["threadId"], "t");
         assert_ne!(next["runId"], "r");
+        assert_eq!(next["parentRunId"], "r");
+    }
+
+    #[test]
+    fn a_decision_is_sent_if_the_schema_needs_nothing_more_for_it() {
+        let statuses = |schema: Value| {
+            let interrupt = json!({"id": "i", "toolCallId": "c", "responseSchema": schema});
+            [Decision::Approve, Decision::Decline]
+                .map(|it| answer(&interrupt, it)["status"].clone())
+        };
+        let branch = |approved: Value, required: &[&str]| json!({"properties": {"approved": approved}, "required": required});
+        let yes = branch(json!({"const": true}), &["approved"]);
+        let no = branch(json!({"enum": [false]}), &["approved"]);
+        let with_note = branch(json!({"const": true}), &["approved", "note"]);
+        let either = branch(json!({"type": "boolean"}), &[]);
+        for schema in [
+            json!({"oneOf": [yes, no]}),
+            json!({"anyOf": [{"$ref": "#/$defs/a"}, {"type": "null"}], "$defs": {"a": either}}),
+            json!({"$ref": "#/$defs/a", "$defs": {"a": either}}),
+            either,
+        ] {
+            assert_eq!(statuses(schema), ["resolved"; 2]);
+        }
+        assert_eq!(
+            statuses(json!({"oneOf": [with_note, no]})),
+            ["cancelled", "resolved"]
+        );
+        assert_eq!(
+            statuses(json!({"oneOf": [{"$ref": "#"}]})),
+            ["cancelled"; 2]
+        );
     }
 
     #[test]

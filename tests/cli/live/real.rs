@@ -1,4 +1,4 @@
-//! Real servers on loopback: `ai` 5, 6 and 7, and Pydantic AI with each of its adapters.
+//! Real servers on loopback: `ai` 5, 6 and 7, TanStack AI, and Pydantic AI with each of its adapters.
 
 use std::{
     io::{BufRead, BufReader},
@@ -27,6 +27,10 @@ impl Running {
 
     fn ai_sdk() -> Self {
         Self::start(Command::new("node").arg("tests/node/live/chat-server.js"))
+    }
+
+    fn tanstack_ai() -> Self {
+        Self::start(Command::new("node").arg("tests/node/live/tanstack-server.js"))
     }
 
     fn pydantic_ai() -> Self {
@@ -100,6 +104,17 @@ fn each_major_of_the_ai_sdk_passes() {
             "messages[-1].text contains 'Not paid.' and toolCalls.calls[0].status == 'canceled'";
         passes(&server.url(major), "", declined);
     }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn tanstack_ai_gets_each_decision() {
+    let server = Running::tanstack_ai();
+    let paid = "messages[-1].text contains 'Paid.' and toolCalls.completedCallIds == ['fare']";
+    let declined = "messages[-1].text contains 'Not paid.'";
+    passes(&server.url("chat"), "--approve", paid);
+    passes(&server.url("chat"), "", declined);
+    passes(&server.url("receipt"), "", declined);
 }
 
 #[test]
