@@ -97,8 +97,9 @@ fn unknown_events_for_a_page(document: &Document) -> Option<Vec<Diagnostic>> {
     }
     let on_a_page = plan.on_a_page();
     for check in &plan.checks {
+        let is_in_page_file = check.file_needs.iter().any(|it| it.part.is_of_a_page());
         if let When::After(id, span) = &check.when
-            && on_a_page(check.case.as_deref())
+            && (is_in_page_file || on_a_page(check.case.as_deref()))
         {
             named.insert(*span, id.as_str());
         }

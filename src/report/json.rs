@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     diagnostic::{Diagnostic, Excerpt},
-    runner::{Counts, Run, Skip, Suite, Verdict},
+    runner::{Counts, Run, Skip, Skipped, Suite, Verdict},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -34,11 +34,14 @@ struct FixtureReport<'r> {
     left_out: &'r [&'static str],
 }
 
-/// A case, or without one the spec, that needs what the target lacks.
+/// A case, a used file, or else the spec, that needs what the target lacks.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct ReportedSkip<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     case: Option<&'r str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    used_file: bool,
     needs: Vec<&'static str>,
     #[serde(flatten)]
     position: FilePosition<'r>,
@@ -103,7 +106,8 @@ impl<'r> FixtureReport<'r> {
 impl<'r> ReportedSkip<'r> {
     fn of(skip: &'r Skip) -> Self {
         Self {
-            case: skip.case.as_deref(),
+            case: skip.case(),
+            used_file: skip.what == Skipped::UsedFile,
             needs: skip.parts.iter().map(|part| part.name()).collect(),
             position: FilePosition {
                 file: &skip.file,

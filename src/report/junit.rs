@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use foldhash::HashMap;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{plain, repository::Repository};
 use crate::{
     diagnostic::Diagnostic,
-    runner::{Run, Suite},
+    runner::{Run, Skip, Suite, Verdict},
 };
 
 pub(super) fn suite(suite: &Suite) -> String {
@@ -41,34 +42,60 @@ enum RunState {
     NeverStarted,
 }
 
+/// What a run has to say of one case, or of all that is in no case.
+#[derive(Default)]
+struct CaseResult<'r> {
+    errors: Vec<&'r Diagnostic>,
+    warnings: Vec<&'r Diagnostic>,
+    skip: Option<&'r Skip>,
+    was_not_run: bool,
+}
+
 fn of_run(run: &Run, state: RunState) -> TestSuite {
+    let mut results = HashMap::<_, CaseResult>::default();
+    for diagnostic in run.unexpected() {
+        let result = results.entry(diagnostic.case.as_deref()).or_default();
+        if diagnostic.is_error() {
+            result.errors.push(diagnostic);
+        } else {
+            result.warnings.push(diagnostic);
+        }
+    }
+    for skip in run.skips.iter().filter(|skip| skip.case().is_some()) {
+        results.entry(skip.case()).or_default().skip = Some(skip);
+    }
+    let is_skipped = run.verdict() == Verdict::Skipped;
+    if is_skipped {
+        results.entry(None).or_default().skip = run.skips.first();
+    }
+    let (skip_of_spec, was_cut_short) = (run.skip_of_spec(), run.was_cut_short());
+
     let mut tests = TestSuite::new(format!("{} ({})", run.path(), run.fixture_id));
     tests.set_time(run.duration);
-    tests.add_test_case(of_case(run, None, state));
-    for case in &run.cases {
-        tests.add_test_case(of_case(run, Some(case), state));
+    let cases = run.cases.iter().map(|case| Some(case.as_str()));
+    for case in [None].into_iter().chain(cases) {
+        let mut result = results.remove(&case).unwrap_or_default();
+        result.skip = result.skip.or(skip_of_spec);
+        result.was_not_run = state == RunState::NeverStarted
+            || if case.is_some() {
+                was_cut_short
+            } else {
+                is_skipped
+            };
+        tests.add_test_case(of_case(run, case, &result));
     }
     tests
 }
 
 /// The test for no case is named after the fixture, and holds all that is in no case.
-fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
-    let (errors, warnings): (Vec<_>, Vec<_>) = run
-        .unexpected()
-        .filter(|it| it.case.as_deref() == case)
-        .partition(|it| it.is_error());
-    let skip = run.skips.iter().find(|skip| {
-        skip.case.is_none()
-            || skip.case.as_deref() == case
-            || (case.is_none() && run.skips_everything)
-    });
-    let status = if !errors.is_empty() {
-        non_success(NonSuccessKind::Failure, &errors)
-    } else if let Some(skip) = skip {
+fn of_case(run: &Run, case: Option<&str>, result: &CaseResult) -> TestCase {
+    let status = if !result.errors.is_empty() {
+        non_success(NonSuccessKind::Failure, &result.errors)
+    } else if let Some(skip) = result.skip {
         let mut status = TestCaseStatus::skipped();
         status.set_message(skip.message());
         status
-    } else if state == RunState::NeverStarted || (case.is_some() && run.was_cut_short()) {
+    } else if result.was_not_run {
         TestCaseStatus::skipped()
     } else {
         TestCaseStatus::success()
@@ -77,8 +104,8 @@ fn of_case(run: &Run, case: Option<&str>, state: RunState) -> TestCase {
     test.set_classname(format!("{}.{}", run.path(), run.fixture_id));
     // One pass over the stream serves all the cases, so they share its time.
     test.set_time(run.duration / (run.cases.len() as u32 + 1));
-    if !warnings.is_empty() {
-        test.set_system_out(draw_all(&warnings));
+    if !result.warnings.is_empty() {
+        test.set_system_out(draw_all(&result.warnings));
     }
     test
 }

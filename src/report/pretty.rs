@@ -15,7 +15,7 @@ use super::{
 use crate::{
     diagnostic::{Diagnostic, Excerpt, without_commands},
     finding::Severity,
-    runner::{CauseGroup, Run, Status, Suite, Verdict},
+    runner::{CauseGroup, Run, Skipped, Status, Suite, Verdict},
     text::count,
 };
 
@@ -94,7 +94,7 @@ fn heading(run: &Run, colors: Colors) -> String {
     };
     let description = colors.paint(DIM, &describe(run));
     let mut out = format!("{mark}  {}  {description}\n", run.path());
-    for skip in run.skips.iter().filter(|skip| skip.case.is_some()) {
+    for skip in run.skips.iter().filter(|skip| skip.what != Skipped::Spec) {
         out += &format!("  {skip_mark}  {}\n", colors.paint(DIM, &skip.message()));
     }
     if !run.left_out.is_empty() {

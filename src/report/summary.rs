@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     diagnostic::Diagnostic,
     finding::{Category, Severity},
-    runner::{Suite, Verdict},
+    runner::{Skip, Skipped, Suite, Verdict},
     text::count,
 };
 
@@ -70,9 +70,12 @@ pub(crate) fn tally(suite: &Suite) -> String {
     }
     let others = runs_with(Verdict::Passed).chain(runs_with(Verdict::Failed));
     let skips = others.flat_map(|run| &run.skips);
-    let cases = skips.filter(|skip| skip.case.is_some()).count();
-    if cases > 0 {
-        parts.push(format!("{} skipped", count(cases, "case")));
+    let cases = skips.clone().filter_map(Skip::case).count();
+    let files = skips.filter(|skip| skip.what == Skipped::UsedFile).count();
+    for (number, noun) in [(cases, "case"), (files, "used file")] {
+        if number > 0 {
+            parts.push(format!("{} skipped", count(number, noun)));
+        }
     }
     if !suite.skipped.is_empty() {
         parts.push(format!("{} not run", suite.skipped.len()));

@@ -25,7 +25,7 @@ pub(crate) use suite::{
 pub(crate) use verdict::{
     causes::CauseGroup,
     outcome::{Invocation, Run, Status, Suite, Verdict},
-    skips::Skip,
+    skips::{Skip, Skipped},
     waivers,
 };
 pub(crate) use work::{

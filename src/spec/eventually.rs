@@ -57,6 +57,8 @@ impl Check {
         Self {
             when: When::Eventually,
             case,
+            file_needs: Vec::new(),
+            is_shared: false,
             reach: assertion.reach(),
             assertion,
             because: None,

@@ -25,6 +25,7 @@ pub(crate) struct Plan {
     pub checks: Vec<Check>,
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
+    /// Those of the spec and of its cases. What a used file needs is with each of its checks.
     pub needs: Vec<Need>,
     /// Each `play`, with the span of its event's id, or else its own.
     pub plays: Vec<(Play, Span)>,
@@ -35,6 +36,12 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// Every need, whatever it holds for. That of a used file comes once for each of its checks.
+    pub(crate) fn all_needs(&self) -> impl Iterator<Item = &Need> {
+        let of_files = self.checks.iter().flat_map(|check| &check.file_needs);
+        self.needs.iter().chain(of_files)
+    }
+
     /// Tells whether a case, or with `None` the top level, runs only on a page.
     pub(crate) fn on_a_page(&self) -> impl Fn(Option<&str>) -> bool {
         let needs = self.needs.iter().filter(|need| need.part.is_of_a_page());
@@ -58,9 +65,10 @@ pub(crate) enum Fixtures {
 }
 
 /// One name after a `needs`.
+#[derive(Clone)]
 pub(crate) struct Need {
     pub part: Part,
-    /// `None` if the whole spec needs it.
+    /// `None` if a whole spec or file needs it.
     pub case: Option<String>,
     pub span: Span,
 }
@@ -78,6 +86,10 @@ pub(crate) struct Waiver {
 pub(crate) struct Check {
     pub when: When,
     pub case: Option<String>,
+    /// What stands after `needs` at the top of the used files that it comes from.
+    pub file_needs: Vec<Need>,
+    /// It comes from a `use` at the top level, and so is not particular to this spec.
+    pub is_shared: bool,
     pub(super) assertion: Assertion,
     pub(super) reach: Reach,
     pub because: Option<String>,

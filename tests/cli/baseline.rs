@@ -294,3 +294,18 @@ fn a_later_version_asks_for_an_upgrade() {
     let output = project.run("check").exits(2);
     output.says("it has version 3").says("Upgrade auic.");
 }
+
+#[test]
+fn a_fixture_that_a_known_failure_stops_is_skipped() {
+    let project = failing().file("fixtures/a.json", stream(&["turn.started", "tool.result"]));
+    project.run("check --update-baseline").exits(0);
+    project
+        .run("check")
+        .exits(0)
+        .says("0 passed, 0 failed, 1 skipped");
+    assert_eq!(
+        project.run("check --format json").json()[0]["passed"],
+        false
+    );
+    project.run("check --format junit").says("<skipped");
+}

@@ -46,7 +46,8 @@ impl CutSpec {
         };
         let mut surfaces = plan.surfaces.iter();
         let is_named_at = |place| finding.labels.iter().any(|label| label.span == place);
-        if let Some(check) = plan.checks.iter().find(|check| check.gave(finding)) {
+        let check = plan.checks.iter().find(|check| check.gave(finding));
+        if let Some(check) = check {
             cut.statement = check.restated(&spec.compiled.sources);
             cut.case.clone_from(&check.case);
             cut.after = match &check.when {
@@ -56,7 +57,8 @@ impl CutSpec {
         } else if let Some((surface, _)) = surfaces.find(|(_, place)| is_named_at(*place)) {
             cut.statement = format!("transport offers {}", surface.name());
         }
-        for need in &plan.needs {
+        let of_files = check.into_iter().flat_map(|check| &check.file_needs);
+        for need in plan.needs.iter().chain(of_files) {
             let applies = need.case.is_none() || need.case == cut.case;
             if applies && !cut.needs.contains(&need.part.name()) {
                 cut.needs.push(need.part.name());

@@ -214,7 +214,8 @@ fn run_in_parallel(
         }
     }
     let runs = &suite.runs[earlier_runs..];
-    if !runs.is_empty() && runs.iter().all(|run| run.verdict() == Verdict::Skipped) {
+    let is_skipped = |run: &Run| run.skips_everything && !run.has_failed();
+    if !runs.is_empty() && runs.iter().all(is_skipped) {
         suite.problems.push(all_skipped());
     }
     suite.causes = CauseGroup::all_in(&suite.runs);
@@ -230,10 +231,7 @@ fn run_in_parallel(
 
 /// Whether some of the specs look at the DOM, and none says that it is about a page.
 fn are_for_another_view(jobs: &[Job]) -> bool {
-    let mut needs = jobs
-        .iter()
-        .filter_map(Job::plan)
-        .flat_map(|plan| &plan.needs);
+    let mut needs = jobs.iter().filter_map(Job::plan).flat_map(Plan::all_needs);
     let mut checks = jobs.iter().flat_map(Job::checks);
     !needs.any(|need| need.part.is_of_a_page()) && checks.any(Check::is_about_dom)
 }

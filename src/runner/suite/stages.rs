@@ -113,15 +113,15 @@ impl Stages<'_> {
         if unmet.skips_the_spec() {
             return Ok((self.skip(job, &stream, &unmet), Vec::new()));
         }
-        let checks = unmet.checks_left();
+        let checks = &unmet.checks_left;
 
         check_without_target(job, &stream, &mut findings);
         let mut left_out = Vec::new();
         let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
-            report_skipped_assertions(&checks, &mut findings);
+            report_skipped_assertions(checks, &mut findings);
             None
         } else {
-            let replayed = self.check_on_target(job, &checks, &stream, &mut findings)?;
+            let replayed = self.check_on_target(job, checks, &stream, &mut findings)?;
             left_out = replayed.left_out;
             Some(replayed.counts)
         };
@@ -148,7 +148,7 @@ impl Stages<'_> {
         findings.append(&mut differences);
         let tracing = Tracing {
             stream: &stream,
-            checks: &checks,
+            checks,
             lacks: self.options.lacks,
         };
         tracing.trace(self.target, &mut findings);
@@ -282,7 +282,7 @@ fn describe(
 ) -> Run {
     let safe = |text: &str| printable(&stream.mask.apply(text));
     let mut cases = Vec::new();
-    let mut assertions = unmet.checks_left().len();
+    let mut assertions = unmet.checks_left.len();
     if let Some(plan) = job.plan() {
         cases.extend(plan.cases.iter().map(|case| safe(case)));
         assertions += plan.surfaces.len();

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use super::{causes::CauseGroup, skips::Skip};
+use super::{
+    causes::CauseGroup,
+    skips::{Skip, Skipped},
+};
 use crate::{
     diagnostic::{Diagnostic, printable},
-    finding::Severity,
+    finding::{Rule, Severity},
     runner::{
         check::{counts::Counts, trace::Trace},
         work::{files::name_of, job::Job},
@@ -53,9 +56,9 @@ pub(crate) struct Run {
     /// Which conversation of its files it is, from 1, if they hold several.
     pub number: Option<usize>,
     pub cases: Vec<String>,
-    /// The spec, or its cases, that need what the target lacks.
+    /// What needs a part that the target lacks.
     pub skips: Vec<Skip>,
-    /// They hold all that the spec asserts.
+    /// They hold all that is particular to the spec.
     pub skips_everything: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub counts: Counts,
@@ -78,7 +81,7 @@ pub(crate) struct Run {
 pub(crate) enum Verdict {
     Passed,
     Failed,
-    /// Nothing failed, but all that its spec asserts needs what the target lacks.
+    /// Nothing failed, but its spec needs what the target lacks, or a known failure stopped it.
     Skipped,
 }
 
@@ -134,9 +137,10 @@ impl Run {
     }
 
     pub(crate) fn verdict(&self) -> Verdict {
+        let stops_it = |diagnostic: &Diagnostic| diagnostic.rule == Rule::AssertionsSkipped;
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             Verdict::Failed
-        } else if self.skips_everything {
+        } else if self.skips_everything || self.diagnostics.iter().any(stops_it) {
             Verdict::Skipped
         } else {
             Verdict::Passed
@@ -153,7 +157,7 @@ impl Run {
 
     /// Why the whole spec was not run, if it was not.
     pub(crate) fn skip_of_spec(&self) -> Option<&Skip> {
-        self.skips.iter().find(|skip| skip.case.is_none())
+        self.skips.iter().find(|skip| skip.what == Skipped::Spec)
     }
 
     /// The errors and warnings.
@@ -180,7 +184,7 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::{Finding, Rule};
+    use crate::finding::Finding;
 
     #[test]
     fn only_errors_decide_the_status() {

@@ -39,8 +39,30 @@ impl Compiler<'_> {
             return;
         }
         self.open_files.push(path);
-        self.file(&source, blocks);
+        self.used_file(&source, blocks);
         self.open_files.pop();
+    }
+
+    /// A `needs` at its top holds for its own assertions, and for no others.
+    fn used_file(&mut self, source: &Source, outer: &Blocks) {
+        let checks_before = self.compiled.plan.checks.len();
+        let typos_before = self.dom_typos.len();
+        let blocks = Blocks {
+            is_top_of_file: true,
+            ..outer.clone()
+        };
+        self.file_needs.push(Vec::new());
+        self.file(source, &blocks);
+        let mut needs = self.file_needs.pop().unwrap_or_default();
+        needs.sort_by_key(|need| need.part);
+        needs.dedup_by_key(|need| need.part);
+        if needs.iter().any(|need| need.part.is_of_a_page()) {
+            self.dom_typos.truncate(typos_before);
+        }
+        for check in &mut self.compiled.plan.checks[checks_before..] {
+            check.file_needs.extend_from_slice(&needs);
+            check.is_shared = outer.is_top_level;
+        }
     }
 
     /// A path is relative to the file that it is written in.

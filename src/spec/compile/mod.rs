@@ -15,7 +15,7 @@ use super::{
     names::Names,
     note::Note,
     parse::parse,
-    plan::{Plan, When},
+    plan::{Need, Plan, When},
 };
 use crate::{
     finding::{Finding, Rule},
@@ -55,6 +55,7 @@ pub(crate) fn compile(
         tidy,
         loaded: foldhash::HashMap::default(),
         open_files: vec![tidy(path)],
+        file_needs: Vec::new(),
         used_size: 0,
         assertions: 0,
         names: Names::default(),
@@ -125,6 +126,8 @@ struct Compiler<'l> {
     loaded: foldhash::HashMap<PathBuf, Arc<Source>>,
     /// The chain of `use`s that led to the file being read, that file included.
     open_files: Vec<PathBuf>,
+    /// For each of those but the spec, what `needs` has named at its top so far.
+    file_needs: Vec<Vec<Need>>,
     /// The bytes that `use` has brought in so far.
     used_size: usize,
     /// How many statements so far could make a run fail, valid or not.
@@ -149,6 +152,8 @@ struct Blocks {
     when: When,
     case: Option<String>,
     is_top_level: bool,
+    /// None of them is in the statement's own file.
+    is_top_of_file: bool,
 }
 
 impl Blocks {
@@ -156,6 +161,7 @@ impl Blocks {
         when: When::End,
         case: None,
         is_top_level: true,
+        is_top_of_file: true,
     };
 }
 

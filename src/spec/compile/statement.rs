@@ -101,6 +101,8 @@ impl Compiler<'_> {
             self.compiled.plan.checks.push(Check {
                 when: blocks.when.clone(),
                 case: blocks.case.clone(),
+                file_needs: Vec::new(),
+                is_shared: false,
                 reach: assertion.reach(),
                 assertion,
                 because: because.map(|because| because.value.clone()),
@@ -119,6 +121,7 @@ impl Compiler<'_> {
     ) -> Blocks {
         let mut inner = outer.clone();
         inner.is_top_level = false;
+        inner.is_top_of_file = false;
         match header {
             Header::After(id) => inner.when = When::After(id.value.clone(), id.span),
             Header::AfterEach(condition) => {
@@ -242,13 +245,22 @@ impl Compiler<'_> {
     }
 
     fn need(&mut self, name: Fragment, blocks: &Blocks) {
-        match Part::ALL.into_iter().find(|it| it.name() == name.text) {
-            Some(part) => self.compiled.plan.needs.push(Need {
+        let Some(part) = Part::ALL.into_iter().find(|it| it.name() == name.text) else {
+            self.report(unknown_name("part", name, &Part::ALL.map(Part::name)));
+            return;
+        };
+        let span = name.span;
+        match self.file_needs.last_mut() {
+            Some(of_file) if blocks.is_top_of_file => of_file.push(Need {
+                part,
+                case: None,
+                span,
+            }),
+            _ => self.compiled.plan.needs.push(Need {
                 part,
                 case: blocks.case.clone(),
-                span: name.span,
+                span,
             }),
-            None => self.report(unknown_name("part", name, &Part::ALL.map(Part::name))),
         }
     }
 }

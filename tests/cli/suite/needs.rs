@@ -160,3 +160,56 @@ fn a_lacking_field_that_breaks_a_law_hides_no_other() {
     .exits(1)
     .says("`ephemeralUi.a`");
 }
+
+/// The reports of a spec beside `_shared.aui`, which needs nothing, and `_mcp.aui`, which fails.
+fn using(spec: &str) -> Project {
+    lacking("'mcp'")
+        .file("_shared.aui", "case 'shared' { expect true }")
+        .file(
+            "_mcp.aui",
+            "expect false\nneeds mcp\ncase 'servers' { expect false }",
+        )
+        .file("a.aui", spec)
+}
+
+#[test]
+fn a_spec_whose_own_assertions_are_skipped_does_not_pass_by_a_shared_one() {
+    let verdict = |own: &str| {
+        let project = using(&format!("use '_shared.aui'\n{own}"));
+        let report = &project.run("check a.aui --format json").json()[0];
+        (report["passed"] == true, report["skipped"] == true)
+    };
+    let skipped = "case 'own' { needs mcp\nexpect true }";
+    assert_eq!(verdict(skipped), (false, true));
+    assert_eq!(verdict(&format!("{skipped}\nexpect true")), (true, false));
+    assert_eq!(verdict("use '_mcp.aui'"), (true, false));
+}
+
+#[test]
+fn a_spec_that_rejects_a_gap_is_skipped_with_its_cases() {
+    let settings = lacking("'hydration'").read("auic.toml");
+    let project = with_borrowed_target(Project::standard()).file("auic.toml", settings);
+    let output = project.run("check specs/stream-repair.aui --format json");
+    assert_eq!(output.json()[0]["passed"], false);
+    assert_eq!(output.json()[0]["skipped"], true);
+}
+
+#[test]
+fn what_a_used_file_needs_holds_for_that_file_alone() {
+    using("use '_mcp.aui'\nexpect false")
+        .run("check a.aui")
+        .exits(1);
+    using("use '_mcp.aui'").run("check a.aui").exits(2);
+
+    let project = using("use '_mcp.aui'\nexpect true");
+    let output = project.run("check a.aui").exits(0);
+    output
+        .says("the file `_mcp.aui` needs `mcp`")
+        .says("1 passed, 0 failed, 1 case skipped, 1 used file skipped");
+    let tests = project.run("check a.aui --format junit").stdout;
+    assert_eq!(tests.matches("<skipped ").count(), 1);
+
+    let in_a_case = using("case 'own' { use '_mcp.aui'\nexpect false }");
+    let in_a_case = in_a_case.file("_mcp.aui", "needs mcp\nexpect true");
+    in_a_case.run("check a.aui").exits(1);
+}
