@@ -41,6 +41,8 @@ pub(crate) struct Flaw {
 impl Flaw {
     /// At the end of a place, this stands for every place that starts like it.
     pub(crate) const ANYWHERE: &str = "*";
+    /// Stands for a list as a value. Its items may have flaws of their own.
+    pub(crate) const LIST: &str = "[…]";
     /// An assertion that fails in more places than this only counts them.
     pub(crate) const MAX_LISTED: usize = 200;
 
@@ -94,7 +96,7 @@ impl Flaw {
         match value {
             None => Json::Null,
             Some(Value::List(list)) if list.len() == 0 => "[]".into(),
-            Some(Value::List(_)) => "[…]".into(),
+            Some(Value::List(_)) => Self::LIST.into(),
             Some(Value::Object(_)) => "{…}".into(),
             Some(value) => value.to_json(),
         }

@@ -309,3 +309,33 @@ fn a_fixture_that_a_known_failure_stops_is_skipped() {
     );
     project.run("check --format junit").says("<skipped");
 }
+
+#[test]
+fn a_list_that_still_fails_is_not_mended_by_losing_items() {
+    for spec in [
+        "expect messages.any(text == 'a')",
+        "expect messages.any(it contains {text: 'a'})",
+        "expect timeline.len > 0 and messages.map(text) contains 'a'",
+    ] {
+        let project = failing().file("specs/a.aui", spec);
+        let mut project = project.file("fixtures/a.json", messages(&["b", "c"]));
+        project.run("check --update-baseline").exits(0);
+        for (texts, status) in [(&["b", "c"][..], 0), (&[], 1), (&["b"], 1), (&["a"], 0)] {
+            project = project.file("fixtures/a.json", messages(texts));
+            let output = project.run("check").exits(status);
+            assert_eq!(output.all().contains("no longer occurs"), texts == ["a"]);
+        }
+    }
+}
+
+#[test]
+fn a_stored_list_of_objects_without_its_length_is_still_known() {
+    let project = failing().file(
+        "specs/a.aui",
+        "expect messages.any(it contains {text: 'a'})",
+    );
+    let project = project.file("fixtures/a.json", messages(&["b", "c"]));
+    project.run("check --update-baseline").exits(0);
+    let project = project.edit("known/auic.json", r#""found":2"#, r#""found":"[…]""#);
+    project.run("check --deny-warnings").exits(0);
+}

@@ -152,9 +152,9 @@ impl<'v> Traced<'v> {
         }
     }
 
-    /// A short list of plain values has a flaw for each, so that it may lose some and gain none.
+    /// A short list of plain values has a flaw for each. Of any other list, the length is kept.
     fn flaws(&self) -> Vec<Flaw> {
-        let mut flaws = vec![Flaw::new("", "[…]")];
+        let mut flaws = vec![Flaw::new("", Flaw::LIST)];
         let is_plain = |item: Value| !matches!(item, Value::Object(_) | Value::List(_));
         match self.list() {
             Some(list) if list.len() > Flaw::MAX_LISTED => {
@@ -164,7 +164,7 @@ impl<'v> Traced<'v> {
                 let steps: BTreeSet<_> = list.iter().map(|it| Flaw::step_to(&it, 0)).collect();
                 flaws.extend(steps.into_iter().map(Flaw::at));
             }
-            Some(_) => {}
+            Some(list) => flaws[0].found = list.len().into(),
             None => flaws[0].found = Flaw::brief(self.value.as_ref()),
         }
         flaws

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{
     entry::Entry,
-    known::{Fate, Known, News},
+    known::{Change, Fate, Known, News},
     points::PointNames,
     sighting::{Name, Sighting},
     stored,
@@ -98,13 +98,18 @@ fn add_notes(all: &[News], points: &PointNames, finding: &mut Finding) {
             Some(None) => place += " at the end",
             None => {}
         }
-        finding.notes.push(match news.known {
-            Some(known) => format!(
+        finding.notes.push(match news.change {
+            Change::WasValue(known) => format!(
                 "The baseline has this failure, but what is found{place} has changed.\n{}",
                 stored::describe_change(known, &flaw.found)
             ),
-            None if place.is_empty() => "The baseline has this failure, but not so often.".into(),
-            None => format!("The baseline has this failure, but not{place}."),
+            Change::LostItem(item) => {
+                format!("The baseline has this failure, but the list{place} has lost `{item}`.")
+            }
+            Change::NewPlace if place.is_empty() => {
+                "The baseline has this failure, but not so often.".into()
+            }
+            Change::NewPlace => format!("The baseline has this failure, but not{place}."),
         });
     }
     if all.len() > MAX_NOTES {

@@ -24,6 +24,7 @@ pub(super) struct Known<'e> {
 /// That an entry has one value at one point.
 struct Claim<'e> {
     entry: usize,
+    point: Option<usize>,
     value: &'e Json,
     fate: Fate,
 }
@@ -43,8 +44,17 @@ pub(super) struct News<'e, 's> {
     pub sighting: &'s Sighting,
     /// The first point at which they do not.
     pub point: Option<usize>,
-    /// What they have there instead.
-    pub known: Option<&'e Json>,
+    pub change: Change<'e>,
+}
+
+/// How a flaw differs from what the entries hold.
+pub(super) enum Change<'e> {
+    /// They have nothing at its place.
+    NewPlace,
+    /// They have this value there instead.
+    WasValue(&'e Json),
+    /// It is a list, in which they have an item at this place.
+    LostItem(&'e str),
 }
 
 impl<'e> Known<'e> {
@@ -78,6 +88,7 @@ impl<'e> Known<'e> {
         by_point.entry(point).or_default().push(self.claims.len());
         self.claims.push(Claim {
             entry,
+            point,
             value,
             fate: Fate::Gone,
         });
@@ -101,6 +112,36 @@ impl<'e> Known<'e> {
             let at_each = points.into_iter().map(|it| self.judge_at(sighting, it));
             let at_each: Vec<_> = at_each.flatten().collect();
             news.extend(at_each.into_iter().next());
+        }
+        news.extend(self.lost_items(sightings));
+        news
+    }
+
+    /// A list that still fails its test has not been mended by losing an item.
+    fn lost_items<'s>(&mut self, sightings: &'s [Sighting]) -> Vec<News<'e, 's>> {
+        let mut lists = HashMap::<_, Vec<_>>::default();
+        for list in sightings.iter().filter(|it| it.stored == Flaw::LIST) {
+            let key = (&list.name.rule, &list.name.check);
+            lists.entry(key).or_default().push(list);
+        }
+        let mut news = Vec::new();
+        for claim in self.claims.iter_mut().filter(|it| it.fate == Fate::Gone) {
+            let name = &self.entries[claim.entry].name;
+            let holds_it = |list: &&&Sighting| {
+                let step = name.at.strip_prefix(&list.name.at);
+                let mut points = list.flaw.points.iter().zip(claim.point);
+                step.is_some_and(|it| it.starts_with('['))
+                    && points.all(|(points, point)| points.contains(&point))
+            };
+            let of_check = lists.get(&(&name.rule, &name.check));
+            if let Some(list) = of_check.into_iter().flatten().find(holds_it) {
+                claim.fate = Fate::Changed;
+                news.push(News {
+                    sighting: list,
+                    point: claim.point,
+                    change: Change::LostItem(&name.at),
+                });
+            }
         }
         news
     }
@@ -140,14 +181,16 @@ impl<'e> Known<'e> {
             let news = News {
                 sighting,
                 point,
-                known: None,
+                change: Change::NewPlace,
             };
             return (!self.take_broad(&sighting.name, point)).then_some(news);
         };
         let claim = &mut self.claims[index];
         let is_nearer = |wanted| stored::is_nearer(claim.value, &flaw.found, wanted);
         let takes_any_value = start_of_broad(&sighting.name).is_some() && claim.value.is_null();
-        claim.fate = if claim.value == stored || takes_any_value {
+        // A file may know a list of objects only as a list, without its length.
+        let is_that_list = claim.value == Flaw::LIST && stored.is_u64() && flaw.wanted.is_none();
+        claim.fate = if claim.value == stored || takes_any_value || is_that_list {
             Fate::Same
         } else if flaw.wanted.as_ref().is_some_and(is_nearer) {
             Fate::Smaller
@@ -157,7 +200,7 @@ impl<'e> Known<'e> {
         let news = News {
             sighting,
             point,
-            known: Some(claim.value),
+            change: Change::WasValue(claim.value),
         };
         (claim.fate == Fate::Changed).then_some(news)
     }
