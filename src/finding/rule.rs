@@ -113,7 +113,7 @@ rules! {
     Some(Category::Projection) => {
         FactsReplayDiffers ReplayIgnoresOrder
         ExpectFailed ExpectedNotMet FinalReadModelDiffers RejectUnmet AllowUnused UnknownEvent NoEventMatches
-        AssertionsSkipped
+        UnknownKey AssertionsSkipped
         ReplayFailed IncrementalDiffers RepeatChangesState ReferenceDiffers BaselineEntryGone SnapshotDisagrees
         StateSnapshotDiffers SnapshotMissing
     }

@@ -77,6 +77,8 @@ impl Root {
 pub(super) struct PathStep {
     /// How much of the path's text leads up to and includes this step.
     pub end: usize,
+    /// Where its name is, if that is a key with no quotes which no type declares, as below `payload`.
+    pub free_key: Option<Span>,
     pub kind: PathStepKind,
 }
 

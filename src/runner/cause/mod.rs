@@ -39,6 +39,7 @@ struct Moment<'m> {
 impl Tracing<'_> {
     /// Gives the errors their origins and owners. It replays the stream only if there is one to trace.
     pub(super) fn trace(&self, target: &dyn Target, findings: &mut [Finding]) {
+        blame_spec(findings);
         blame_broken_state(findings);
         blame_wrong_order(findings);
         if target.has(Ability::LimeState) {
@@ -178,6 +179,18 @@ fn blame_broken_state(findings: &mut [Finding]) {
 }
 
 /// On the reference itself, no code of the user's has projected or rendered anything.
+/// No target has a part in what a spec says of the stream itself.
+fn blame_spec(findings: &mut [Finding]) {
+    for finding in findings {
+        if matches!(
+            finding.rule,
+            Rule::UnknownEvent | Rule::UnknownKey | Rule::RejectUnmet | Rule::AllowUnused
+        ) {
+            finding.owner = Some(Owner::StreamOrSpec);
+        }
+    }
+}
+
 fn blame_stream_or_spec<'f>(findings: impl Iterator<Item = &'f mut Finding>) {
     for finding in findings {
         let subject = finding.key.as_ref().map(|key| &key.subject);

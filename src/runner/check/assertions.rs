@@ -15,7 +15,7 @@ use crate::{
     finding::{Finding, Flaw, Key, Rule, Subject},
     fixture::Point,
     model::Event,
-    spec::{Check, When},
+    spec::{Check, When, misspelt_keys},
     target::{Ability, Session},
     view::{self, Fault, Frame},
 };
@@ -26,6 +26,7 @@ const MAX_LATER_FAILURES: usize = 200;
 /// One pass over a stream, which runs each check at the point where it is due.
 pub(crate) struct Assertions<'s, 'a> {
     stream: &'s Stream<'a>,
+    checks: &'s [&'s Check],
     lacks: Lacks,
     /// The checks that are due at each point. The end is always here, for the fixture's `expected`.
     due: BTreeMap<Point, Vec<&'s Check>>,
@@ -70,12 +71,13 @@ struct Breach {
 impl<'s, 'a> Assertions<'s, 'a> {
     pub(crate) fn new(
         stream: &'s Stream<'a>,
-        checks: &[&'s Check],
+        checks: &'s [&'s Check],
         lacks: Lacks,
         following: Following,
     ) -> Self {
         let mut assertions = Self {
             stream,
+            checks,
             lacks,
             due: BTreeMap::from([(Point::End, Vec::new())]),
             invariants: Vec::new(),
@@ -209,6 +211,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
             self.check_due(&*frame, point, &checks)?;
         }
         is_singled_out |= self.searches.look(&*frame, point)?;
+        if point == Point::End {
+            self.check_keys(&*frame);
+        }
         if !is_singled_out {
             return Ok(());
         }
@@ -308,6 +313,18 @@ impl<'s, 'a> Assertions<'s, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// The failure of an assertion already says if a key of it is misspelt.
+    fn check_keys(&mut self, end: &dyn Frame) {
+        let labels = self.findings.iter().flat_map(|finding| &finding.labels);
+        let blamed: Vec<_> = labels.map(|label| label.span).collect();
+        for finding in misspelt_keys(self.checks, end) {
+            let key = finding.labels[0].span;
+            if !blamed.iter().any(|span| span.contains(key)) {
+                self.findings.push(finding);
+            }
+        }
     }
 
     fn check_contract(&mut self, frame: &dyn Frame, point: Point) -> Result<(), Fault> {

@@ -281,9 +281,11 @@ impl Run<'_> {
 fn refuse_absence(finding: &Finding, original: &Original) -> Result<(), Box<Finding>> {
     let cuttable = &original.cuttable;
     let why = match finding.rule {
-        Rule::RejectUnmet | Rule::AllowUnused | Rule::UnknownEvent | Rule::AssertionsSkipped => {
-            "it is about what the stream lacks"
-        }
+        Rule::RejectUnmet
+        | Rule::AllowUnused
+        | Rule::UnknownEvent
+        | Rule::UnknownKey
+        | Rule::AssertionsSkipped => "it is about what the stream lacks",
         _ if cuttable.records_in(&cuttable.whole()).next().is_none() => "no event could be read",
         _ => return Ok(()),
     };

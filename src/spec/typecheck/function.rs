@@ -104,7 +104,14 @@ impl Checker<'_> {
         let start = self.term(whole.fragment(), root, item);
         let end = whole.text.len();
         Some((
-            TermKind::Path(Box::new(start), vec![PathStep { end, kind }]),
+            TermKind::Path(
+                Box::new(start),
+                vec![PathStep {
+                    end,
+                    free_key: None,
+                    kind,
+                }],
+            ),
             ty,
         ))
     }

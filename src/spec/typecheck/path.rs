@@ -2,6 +2,7 @@
 
 use super::{BROKEN, Checker, Helper, as_code, field::FieldName};
 use crate::{
+    contract::Type,
     finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind, Fragment},
@@ -50,6 +51,7 @@ impl Checker<'_> {
             let range = range_within(whole.text, start.text);
             steps.push(PathStep {
                 end: range.map_or(whole.text.len(), |range| range.end),
+                free_key: has_free_keys(&first.ty).then_some(start.span),
                 kind: PathStepKind::Field(start.text.into()),
             });
         }
@@ -65,12 +67,20 @@ impl Checker<'_> {
                 continue;
             }
             let (kind, next) = self.step(&ty, step);
+            let free_key = match step.kind {
+                ast::PathStepKind::Member(name) if has_free_keys(&ty) => Some(name.span),
+                _ => None,
+            };
             self.notes.push(Note {
                 path: self.if_it_stands_alone(&first, step.path.span),
                 ..Note::new(name_span(step), Access::Member, ty, next.clone())
             });
             let end = step.path.text.len();
-            steps.push(PathStep { end, kind });
+            steps.push(PathStep {
+                end,
+                free_key,
+                kind,
+            });
             ty = next;
         }
         if steps.is_empty() && matches!(first.kind, TermKind::Named(_)) {
@@ -241,6 +251,10 @@ fn name_span(step: &ast::PathStep) -> Span {
         ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _) => name.span,
         ast::PathStepKind::Key(_) | ast::PathStepKind::Index(_) => step.span,
     }
+}
+
+fn has_free_keys(ty: &Ty) -> bool {
+    matches!(ty, Ty::Of(Type::Any | Type::Map(_)))
 }
 
 fn is_field(step: &ast::PathStep) -> bool {

@@ -145,3 +145,53 @@ fn a_draft_survives_another_recording() {
         project.file("a.json", again).run("check a.aui").exits(0);
     }
 }
+
+#[test]
+fn a_key_that_nearly_is_one_of_the_stream_does_not_pass_in_silence() {
+    let delta = r#"model.delta "payload": {"delta": "x", "usage": [{"total": 1}]}"#;
+    let project = Project::new().file("a.json", crate::harness::stream(&[delta]));
+    let check = |spec: &str, errors: &[&str], warnings: &[&str]| {
+        std::fs::write(project.path("a.aui"), spec).unwrap();
+        let output = project.run("check a.aui --format json");
+        assert_eq!(output.found("error", "rule"), errors, "{spec}");
+        assert_eq!(output.found("warning", "rule"), warnings, "{spec}");
+    };
+    let key = &["unknown_key"];
+    check(
+        "expect not events.any(payload.delat contains 'x')",
+        key,
+        &[],
+    );
+    check(
+        "always { expect events.where(payload.Delta == 'x').len == 0 }",
+        key,
+        &[],
+    );
+    check(
+        "expect not events[0].payload.usage.any(totla > 0)",
+        key,
+        &[],
+    );
+    check("expect not events.any(payload.delt == 'x')", &[], key);
+    check("expect events[0].payload.delat absent", &[], key);
+    check(
+        "expect events[0].payload.delat == 'x'",
+        &["expect_failed"],
+        &[],
+    );
+    check("expect not events.any(payload['delat'] == 'x')", &[], &[]);
+    check("expect not events.any(payload.error == 'x')", &[], &[]);
+    check(
+        "expect events.any(payload.delat == 'x' or payload.delta == 'x')",
+        &[],
+        &[],
+    );
+}
+
+#[test]
+fn a_misspelt_event_id_is_the_fault_of_the_spec() {
+    let project = Project::new().file("a.json", crate::harness::stream(&["turn.started"]));
+    let project = project.file("a.aui", "after 'e9' { expect true }");
+    let output = project.run("check a.aui --format json").exits(1);
+    assert_eq!(output.found("error", "owner"), ["stream / spec"]);
+}
