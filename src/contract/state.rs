@@ -261,7 +261,7 @@ shapes! {
     }
     CALL "tool call" {
         id: String, toolCallId?: String,
-        /// The newest name given in a payload; failing that, the newest title.
+        /// The newest name given in a payload; failing that, the newest title. A target may take any of the titles.
         toolName: String,
         displayName: String,
         family: Word(&["mcp", "webSearch", "webFetch", "command", "browser", "file", "skill", "tool"]),

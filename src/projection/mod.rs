@@ -68,6 +68,19 @@ impl<'c> Projector<'c> {
         self.patches.over(self.surfaces.value())
     }
 
+    /// The state that a target's is held against. Where the contract leaves a choice, it has the target's.
+    pub(crate) fn state_to_compare<'v>(&'v self, target: Value<'v>) -> Value<'v> {
+        let calls = &self.surfaces.calls;
+        let surfaces = self
+            .surfaces
+            .value()
+            .with_fields(move |state, field| match field {
+                "toolCalls" => Some(calls.value_to_compare(target.get(field))),
+                _ => state.get(field),
+            });
+        self.patches.over(surfaces)
+    }
+
     /// The state, but `actions` may hold only the requests that are open.
     pub(crate) fn state_without_closed_requests(&self) -> Value<'_> {
         if self.patches.change_anything() {

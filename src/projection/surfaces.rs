@@ -35,7 +35,7 @@ pub(crate) struct Surfaces<'c> {
     messages: MessageParts<'c>,
     graph: Graph<'c>,
     lists: EventLists<'c>,
-    calls: ToolCalls<'c>,
+    pub calls: ToolCalls<'c>,
     artifacts: Refs<'c>,
     evidence: Refs<'c>,
     diagnostics: StateDiagnostics<'c>,

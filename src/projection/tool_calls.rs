@@ -1,5 +1,7 @@
 //! `toolCalls`: one entry for each call.
 
+use foldhash::HashMap;
+
 use super::{
     mcp::McpCall,
     progress::{Progress, ProgressCounts},
@@ -57,6 +59,14 @@ pub(crate) struct ToolCall<'c> {
     completed_at: Option<&'c str>,
     /// Few calls have any.
     extras: Option<Box<CallExtras>>,
+}
+
+/// For each field that comes from a call's name, the title that stands in for it. `None` is the newest.
+#[derive(Clone, Copy, Default)]
+struct TakenTitles<'c> {
+    tool_name: Option<&'c str>,
+    display_name: Option<&'c str>,
+    of_family: Option<&'c str>,
 }
 
 /// What only a Lime payload can say of a call.
@@ -117,28 +127,50 @@ impl<'c> ToolCalls<'c> {
         };
         state::TOOL_CALLS.value(move |field| {
             Some(match field {
-                "calls" => Value::list(self.shown.total(), |position| self.at(position).value()),
+                "calls" => Value::list(self.shown.total(), |position| {
+                    self.at(position).value(TakenTitles::default())
+                }),
                 "activeCallIds" => ids(Progress::Active),
                 "failedCallIds" => ids(Progress::Failed),
                 "completedCallIds" => ids(Progress::Completed),
-                "byFamily" => self.count_by_family(),
+                "byFamily" => count_each(self.iter().map(|call| call.family(call.name()))),
                 _ => return None,
             })
         })
     }
 
-    fn count_by_family(&'c self) -> Value<'c> {
-        let mut counts = OrderedMap::<&str, usize>::default();
-        for call in self.iter() {
-            *counts.entry(call.family()).or_default() += 1;
-        }
-        Value::from_entries(
-            counts
-                .into_iter()
-                .map(|(family, count)| (family.into(), count.into()))
-                .collect(),
-        )
+    /// As [`Self::value`], but a call that no event names goes by the title that it has in
+    /// `found`, the `toolCalls` of a target.
+    pub(crate) fn value_to_compare(&'c self, found: Option<Value>) -> Value<'c> {
+        let Some(found) = found.filter(|_| self.iter().any(|call| call.name.is_none())) else {
+            return self.value();
+        };
+        let found_calls = found.items("calls");
+        let found: HashMap<_, _> = found_calls
+            .filter_map(|call| Some((call.string("id")?, call)))
+            .collect();
+        let names = |call: &'c ToolCall<'c>| (call, call.titles_taken_by(found.get(call.id)));
+        let calls: Vec<_> = self.iter().map(names).collect();
+        self.value().with_fields(move |value, field| match field {
+            "calls" => Some(calls.iter().map(|(call, it)| call.value(*it)).collect()),
+            "byFamily" => {
+                Some(count_each(calls.iter().map(|(call, names)| {
+                    call.family(names.of_family.unwrap_or(call.name()))
+                })))
+            }
+            _ => value.get(field),
+        })
     }
+}
+
+/// An object with the number of times that each word comes.
+fn count_each<'c>(words: impl Iterator<Item = &'c str>) -> Value<'c> {
+    let mut counts = OrderedMap::<&str, usize>::default();
+    for word in words {
+        *counts.entry(word).or_default() += 1;
+    }
+    let entry = |(word, count): (&'c str, usize)| (word.into(), count.into());
+    Value::from_entries(counts.into_iter().map(entry).collect())
 }
 
 impl<'c> ToolCall<'c> {
@@ -243,7 +275,21 @@ impl<'c> ToolCall<'c> {
         }
     }
 
-    fn family(&self) -> &str {
+    /// The titles that a target's call has taken for names. None if an event names the call.
+    fn titles_taken_by(&self, found: Option<&Value>) -> TakenTitles<'c> {
+        let Some(found) = found.filter(|_| self.name.is_none()) else {
+            return TakenTitles::default();
+        };
+        let titles = || self.events.iter().map(|event| event.title());
+        let has = |field, text: &str| found.string(field).is_some_and(|it| it == text);
+        TakenTitles {
+            tool_name: titles().find(|title| has("toolName", title)),
+            display_name: titles().find(|title| has("displayName", title)),
+            of_family: titles().find(|title| has("family", self.family(title))),
+        }
+    }
+
+    fn family(&self, name: &str) -> &str {
         if let Some(extras) = &self.extras {
             match (extras.operation.as_deref(), &extras.family) {
                 (Some("web_search"), _) => return "webSearch",
@@ -252,7 +298,7 @@ impl<'c> ToolCall<'c> {
                 _ => {}
             }
         }
-        let name = self.name().to_lowercase();
+        let name = name.to_lowercase();
         if name.starts_with("mcp__") {
             return "mcp";
         }
@@ -262,12 +308,13 @@ impl<'c> ToolCall<'c> {
         by_word.map_or("tool", |(family, _)| family)
     }
 
-    fn value(&'c self) -> Value<'c> {
+    fn value(&'c self, titles: TakenTitles<'c>) -> Value<'c> {
         let extras = self.extras.as_deref();
         state::CALL.value(move |field| match field {
             "id" | "toolCallId" => text(self.id),
-            "toolName" | "displayName" => text(self.name()),
-            "family" => text(self.family()),
+            "toolName" => text(titles.tool_name.unwrap_or(self.name())),
+            "displayName" => text(titles.display_name.unwrap_or(self.name())),
+            "family" => text(self.family(titles.of_family.unwrap_or(self.name()))),
             "status" => text(self.newest.status().name()),
             "phase" => text(self.phase),
             "title" => text(self.newest.title()),

@@ -122,7 +122,10 @@ impl Tracing<'_> {
             };
             if let Some(departures) = departures {
                 let lesser = self.lacks.fold_at(fixture, delivery, point);
-                let expected = lesser.as_ref().unwrap_or(projector).state();
+                let expected = lesser
+                    .as_ref()
+                    .unwrap_or(projector)
+                    .state_to_compare(target.state().reborrow());
                 departures.step(
                     point,
                     delivery.event_at(point),

@@ -89,7 +89,9 @@ impl<'s> Comparison<'s> {
             Some(projector) => projector,
             None => self.reference.seek(point),
         };
-        let reference = self.lacks.leave_out_of(projector.state());
+        let reference = self
+            .lacks
+            .leave_out_of(projector.state_to_compare(frame.state().reborrow()));
         let target = self.lacks.leave_out_of(frame.state());
         for field in state::STATE.fields {
             let (name, ty) = (field.name, field.ty);
