@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 
+import { OLD_BUILD } from "./builds.js";
 import { shortPath } from "./describe.js";
 import { Refusal, memberOf, stackOf } from "./errors.js";
 
@@ -88,6 +89,8 @@ function adviceOn(error) {
     case "ERR_UNKNOWN_FILE_EXTENSION":
     case "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX":
       return `TypeScript and JSX need tsx, esbuild or Vite. In ${process.cwd()}, run: ${installCommand()} -D tsx`;
+    case OLD_BUILD:
+      return "Build the package again. With tsx, esbuild or Vite installed, auic loads src/a.ts in place of an old dist/a.js.";
     case "ERR_MODULE_NOT_FOUND":
     case "ERR_PACKAGE_IMPORT_NOT_DEFINED":
       return "Check the import. auic takes path aliases from `paths` in tsconfig.json, and from the target's `aliases` in auic.toml.";

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 /**
  * The `exports` of a `package.json`: a file, or a choice of them by subpath or condition.
@@ -33,7 +33,14 @@ export function resolve(name, others = []) {
     // A name that is not found here may still be visible from one of the others.
     if (Object(error).code === BROKEN_CONFIG) throw error;
   }
-  return locate(name, [HERE, ...others]);
+  const file = locate(name, [HERE, ...others]);
+  try {
+    // The hooks may put a source in the place of its build.
+    return file && fileURLToPath(import.meta.resolve(pathToFileURL(file).href));
+  } catch {
+    // To import it will say what is wrong.
+    return file;
+  }
 }
 
 /**

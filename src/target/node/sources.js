@@ -6,6 +6,7 @@ import { isBuiltin } from "node:module";
 import { dirname, extname, isAbsolute, join, resolve as resolvePath } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
+import { areInOneBuild, newestVersionOf } from "./builds.js";
 import { findCompiler, needsCompiling } from "./compiler.js";
 import { HERE, fileFor, isInstalled, locate, sourceOf, spellingsOf } from "./resolve.js";
 import { Configs, pathsFor } from "./tsconfig.js";
@@ -40,7 +41,7 @@ export const resolve = (specifier, context, next) => {
   /** @param {string} file */
   const take = (file) => next(pathToFileURL(file).href + specifier.slice(name.length), context);
 
-  return counted(async () => {
+  const find = async () => {
     const aliased = aliasFor(name, importer);
     // With no compiler, a build that Node can find is of more use than the sources.
     if (aliased && (!needsCompiling(aliased) || findCompiler(aliased))) return take(aliased);
@@ -51,6 +52,14 @@ export const resolve = (specifier, context, next) => {
       if (!found) throw error;
       return take(found);
     }
+  };
+
+  return counted(async () => {
+    const resolved = await find();
+    if (!resolved.url.startsWith("file:")) return resolved;
+    const file = fileURLToPath(resolved.url);
+    const newest = areInOneBuild(importer, file) ? file : newestVersionOf(file, noteFile);
+    return newest === file ? resolved : take(newest);
   });
 };
 

@@ -1,11 +1,12 @@
 //! Targets that are loaded from TypeScript and JSX, with the real compilers.
 
 use std::{
+    fs::File,
     io::{BufRead, BufReader},
     os::unix::fs::symlink,
     sync::mpsc,
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use crate::{
@@ -119,6 +120,36 @@ fn a_package_that_is_linked_but_not_built_loads_from_its_sources() {
         "throw new Error('an old build')",
     );
     project.run(CHECK).exits(0).says("ui/src/index.tsx");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_build_that_is_older_than_its_sources_is_not_checked() {
+    const BUILD: &str = "packages/ui/dist/index.js";
+    let built = |compilers: &[&str], name: &str| {
+        let project = monorepo(compilers)
+            .edit("config/base.json", "@acme/ui", "unused")
+            .edit("auic.toml", "@acme/ui", name)
+            .file(BUILD, "export * from '@limecloud/agent-runtime-ui';");
+        std::fs::create_dir(project.path("node_modules/@acme")).unwrap();
+        symlink("../../packages/ui", project.path("node_modules/@acme/ui")).unwrap();
+        project
+    };
+    let change_a_source = |project: &Project| {
+        let source = File::options().write(true).open(project.path(NOTE));
+        let later = SystemTime::now() + Duration::from_secs(5);
+        source.unwrap().set_modified(later).unwrap();
+    };
+    for name in ["@acme/ui", "./packages/ui"] {
+        let project = built(&["esbuild"], name);
+        project.run(CHECK).exits(1).says(BUILD);
+        change_a_source(&project);
+        project.run(CHECK).exits(0).says("ui/src/index.tsx");
+    }
+    let project = built(&[], "@acme/ui");
+    change_a_source(&project);
+    let output = project.run(CHECK).exits(2);
+    output.says("is older than").says("Build the package again");
 }
 
 #[test]
