@@ -297,7 +297,10 @@ fn a_later_version_asks_for_an_upgrade() {
 
 #[test]
 fn a_fixture_that_a_known_failure_stops_is_skipped() {
-    let project = failing().file("fixtures/a.json", stream(&["turn.started", "tool.result"]));
+    let project = failing().file(
+        "fixtures/a.json",
+        stream(&["turn.started", r#"tool.result "toolCallId": "c""#]),
+    );
     project.run("check --update-baseline").exits(0);
     project
         .run("check")

@@ -26,7 +26,7 @@ pub(crate) use super::script::CallOutcome;
 use super::script::{Close, Cue, Hide, Script};
 use crate::{
     fixture::Fixture,
-    model::{Conversation, Event, EventList, Protocol, Role, TextKind},
+    model::{Conversation, EventList, Protocol, Role, TextKind},
 };
 
 /// The name of a tool that takes whatever name the app knows.

@@ -21,7 +21,7 @@ use crate::{
         verdict::{
             baseline::{Baseline, Failures, Mode},
             causes::CauseGroup,
-            outcome::{Run, Status, Suite, Verdict},
+            outcome::{Run, Status, Suite},
         },
         work::{
             discover::compile_file,
@@ -33,7 +33,7 @@ use crate::{
             selection::{names_a_fixture, narrow, no_match},
         },
     },
-    spec::{Check, is_shared},
+    spec::{Check, Plan, is_shared},
     target::{self, Ability},
     text::code_list,
 };

@@ -54,7 +54,7 @@ impl Compiler<'_> {
         self.file_needs.push(Vec::new());
         self.file(source, &blocks);
         let mut needs = self.file_needs.pop().unwrap_or_default();
-        needs.sort_by_key(|need| need.part);
+        needs.sort_by_key(|need| need.part.name());
         needs.dedup_by_key(|need| need.part);
         if needs.iter().any(|need| need.part.is_of_a_page()) {
             self.dom_typos.truncate(typos_before);

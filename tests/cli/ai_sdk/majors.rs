@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::{approval_request, findings, finds, input, output, with};
 use crate::harness::Project;
 
-fn text_across_steps() -> [Value; 3] {
+fn text_across_steps() -> [Value; 4] {
     [
         json!({"type": "text-start", "id": "0"}),
+        json!({"type": "text-delta", "id": "0", "delta": "Hi"}),
         json!({"type": "finish-step"}),
         json!({"type": "text-end", "id": "0"}),
     ]
@@ -15,25 +16,25 @@ fn text_across_steps() -> [Value; 3] {
 
 #[test]
 fn a_chunk_of_one_major_tells_the_version_even_when_it_comes_later() {
-    let [start, step, end] = text_across_steps();
+    let [start, delta, step, end] = text_across_steps();
     finds(
-        json!([start, step, end, {"type": "finish"}]),
+        json!([start, delta, step, end, {"type": "finish"}]),
         &["warning aisdk_majors_disagree: only AI SDK 7 reads"],
     );
     finds(
-        json!([start, step, end, {"type": "custom", "kind": "a.b"}, {"type": "finish"}]),
+        json!([start, delta, step, end, {"type": "custom", "kind": "a.b"}, {"type": "finish"}]),
         &[],
     );
     finds(
-        json!([start, step, end, {"type": "finish", "finishReason": "interrupted"}]),
+        json!([start, delta, step, end, {"type": "finish", "finishReason": "interrupted"}]),
         &[],
     );
 }
 
 #[test]
 fn a_named_major_is_held_to_its_own_rules() {
-    let [start, step, end] = text_across_steps();
-    let stream = json!([start, step, end, {"type": "finish"}]);
+    let [start, delta, step, end] = text_across_steps();
+    let stream = json!([start, delta, step, end, {"type": "finish"}]);
     assert_eq!(findings(&stream, "ai-sdk@7"), [""; 0]);
     assert_eq!(
         findings(&stream, "ai-sdk@6"),
@@ -57,7 +58,7 @@ fn five_finds_a_dynamic_call_only_for_a_dynamic_output() {
 
 #[test]
 fn the_messages_name_the_majors() {
-    let [start, step, end] = text_across_steps();
+    let [start, delta, step, end] = text_across_steps();
     let untitled = with(input("c"), "title", Value::Null);
     let unknown = json!({"type": "finish", "finishReason": "unknown"});
     let cited =
@@ -67,9 +68,9 @@ fn the_messages_name_the_majors() {
     let cases = [
         ("ai-sdk", json!([unknown])),
         ("ai-sdk@7", json!([unknown])),
-        ("ai-sdk", json!([start, cited, finish])),
-        ("ai-sdk", json!([flat, finish])),
-        ("ai-sdk", json!([start, step, end, unknown])),
+        ("ai-sdk", json!([start, delta, cited, finish])),
+        ("ai-sdk", json!([flat, delta, finish])),
+        ("ai-sdk", json!([start, delta, step, end, unknown])),
         (
             "ai-sdk",
             json!([untitled, approval_request("c", "a"), finish]),

@@ -86,7 +86,14 @@ fn an_unknown_call_is_an_error_unless_an_unseen_request_may_have_it() {
     );
     finds(json!([output("c"), input("c"), finish]), &error);
     finds(
-        json!([input("c"), finish, start("m"), output("d"), finish]),
+        json!([
+            start("m"),
+            input("c"),
+            finish,
+            start("m"),
+            output("d"),
+            finish
+        ]),
         &error,
     );
 }

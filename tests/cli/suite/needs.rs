@@ -161,7 +161,7 @@ fn a_lacking_field_that_breaks_a_law_hides_no_other() {
     .says("`ephemeralUi.a`");
 }
 
-/// The reports of a spec beside `_shared.aui`, which needs nothing, and `_mcp.aui`, which fails.
+/// A spec beside `_shared.aui`, which needs nothing, and `_mcp.aui`, which fails.
 fn using(spec: &str) -> Project {
     lacking("'mcp'")
         .file("_shared.aui", "case 'shared' { expect true }")
@@ -187,11 +187,15 @@ fn a_spec_whose_own_assertions_are_skipped_does_not_pass_by_a_shared_one() {
 
 #[test]
 fn a_spec_that_rejects_a_gap_is_skipped_with_its_cases() {
-    let settings = lacking("'hydration'").read("auic.toml");
-    let project = with_borrowed_target(Project::standard()).file("auic.toml", settings);
-    let output = project.run("check specs/stream-repair.aui --format json");
-    assert_eq!(output.json()[0]["passed"], false);
-    assert_eq!(output.json()[0]["skipped"], true);
+    let project =
+        using("use '_shared.aui'\nreject sequence_gap\ncase 'own' { needs mcp\nexpect true }");
+    let project = project.file(
+        "a.json",
+        crate::harness::read("fixtures/stream-repair.json"),
+    );
+    let report = &project.run("check a.aui --format json").json()[0];
+    assert_eq!(report["passed"], false);
+    assert_eq!(report["skipped"], true, "{report:#}");
 }
 
 #[test]
