@@ -17,19 +17,17 @@ pub(super) struct Arguments {
     /// Where to write the spec [default: stdout]
     #[arg(short, long, value_name = "SPEC")]
     output: Option<PathBuf>,
+
+    /// Overwrite a file that exists already
+    #[arg(long)]
+    force: bool,
 }
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
-    if let Some(path) = arguments
-        .output
-        .as_ref()
-        .filter(|path| path.symlink_metadata().is_ok())
+    if let Some(path) = &arguments.output
+        && !arguments.force
     {
-        return Err(invalid(format!(
-            "`{}` exists already, and is not overwritten",
-            files::name_of(path)
-        ))
-        .into());
+        files::refuse_to_replace(path)?;
     }
     if let Some(path) = arguments.output.as_ref().filter(|path| !is_spec(path)) {
         return Err(invalid(format!(

@@ -27,6 +27,10 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
+    /// Overwrite a file that exists already
+    #[arg(long)]
+    force: bool,
+
     /// An AG-UI or AI SDK endpoint, in place of an App Server
     #[arg(long, conflicts_with_all = ["command", "setup", "param", "turn_param"])]
     url: Option<String>,
@@ -61,6 +65,9 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Outcome {
     // A turn costs time and money, so a path that cannot be written is found out first.
     files::check_writable(&arguments.output)?;
+    if !arguments.force {
+        files::refuse_to_replace(&arguments.output)?;
+    }
     if let Some(url) = &arguments.url {
         let timeout = seconds(arguments.server.timeout)?;
         let chat = arguments.request.chat_with(url, arguments.from, timeout)?;

@@ -35,7 +35,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME")]
     cause: Option<String>,
 
-    /// Overwrite an input, or a spec that was written by hand
+    /// Overwrite files that exist already
     #[arg(long)]
     force: bool,
 
@@ -120,7 +120,7 @@ fn shrink(arguments: &Arguments, jobs: &[Job], shrinker: &Shrinker) -> Result<St
     let failing = conversations.swap_remove(chosen.conversation);
     let destination = Destination::new(&arguments.output, &failing.job)?;
     if !arguments.force {
-        destination.refuse_to_overwrite(jobs, failing.most_files())?;
+        destination.refuse_to_replace(failing.most_files())?;
     }
 
     process::end_gently_on_interrupt();

@@ -249,10 +249,22 @@ fn a_refused_request_leaves_an_earlier_recording_alone() {
     let server = Server::new(|_, answer| answer.whole("429 Too Many Requests", ""));
     let project = Project::new().file("a.har", "earlier");
     project
-        .run(&format!("record --url {} -o a.har", server.url))
+        .run(&format!("record --url {} -o a.har --force", server.url))
         .exits(1)
         .says("429");
     assert_eq!(project.read("a.har"), "earlier");
+}
+
+#[test]
+fn a_recording_replaces_a_file_only_by_force() {
+    let server = Server::streaming(hello());
+    let project = Project::new().file("a.har", "earlier");
+    let record = format!("record --url {} -o a.har", server.url);
+    project.run(&record).exits(2).says("`--force`");
+    assert!(server.requests().is_empty());
+    assert_eq!(project.read("a.har"), "earlier");
+    project.run(&format!("{record} --force")).exits(0);
+    project.run("check a.har").exits(0);
 }
 
 #[test]

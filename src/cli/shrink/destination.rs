@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    cli::{check::files_read_by, settings::invalid},
+    cli::settings::invalid,
     finding::Finding,
     runner::{Job, Shrunk, files, is_spec},
     spec::literal,
 };
 
-/// The first line of a spec that this command wrote, and so may write again.
 const SPEC_HEADING: &str = "# Written by `auic shrink`.\n";
 
 /// Where the stream goes, and its spec.
@@ -48,32 +47,10 @@ impl Destination {
     }
 
     /// It may be written in as many as `most_parts` files.
-    pub(super) fn refuse_to_overwrite(
-        &self,
-        jobs: &[Job],
-        most_parts: usize,
-    ) -> Result<(), Box<Finding>> {
-        let refuse = |path: &Path, what: &str| {
-            let message = format!("`{}` {what}, and is not overwritten", files::name_of(path));
-            let help = "Name another file with `--output`, or add `--force`.";
-            Err(Box::new(invalid(message).help(help.to_owned())))
-        };
-        let inputs: Vec<_> = jobs
-            .iter()
-            .flat_map(files_read_by)
-            .map(files::real)
-            .collect();
+    pub(super) fn refuse_to_replace(&self, most_parts: usize) -> Result<(), Box<Finding>> {
         let outputs = [self.parts(1), self.parts(most_parts)].concat();
         for path in outputs.iter().chain(&self.spec) {
-            if inputs.contains(&files::real(path)) {
-                return refuse(path, "is an input");
-            }
-        }
-        if let Some(spec) = &self.spec
-            && let Ok(existing) = files::read_text(spec)
-            && !existing.text.starts_with(SPEC_HEADING)
-        {
-            return refuse(spec, "is a spec that this command did not write");
+            files::refuse_to_replace(path)?;
         }
         Ok(())
     }

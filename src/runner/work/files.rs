@@ -8,7 +8,7 @@ mod write;
 pub(crate) use built_in::{BUILT_IN, BuiltInSuite};
 pub(crate) use paths::{folder_of, name_of, real, relative, tidy_path};
 pub(crate) use read::{read_input, read_text, unreadable};
-pub(crate) use write::{check_writable, write};
+pub(crate) use write::{check_writable, refuse_to_replace, write};
 
 /// For tests: a temporary folder that holds an empty file at each of these paths.
 #[cfg(test)]

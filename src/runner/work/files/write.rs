@@ -18,7 +18,7 @@ const OPEN_STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc
 /// Makes or replaces a file, and the folders above it. A device or pipe is appended to.
 pub(crate) fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
     let written = match fs::metadata(path) {
-        _ if OPEN_STREAMS.iter().any(|name| path.starts_with(name)) => append(path, text),
+        _ if is_open_stream(path) => append(path, text),
         Ok(existing) if !existing.is_file() => append(path, text),
         Ok(existing) => check_not_read_only(path, &existing)
             .and_then(|()| without_interrupt(|| replace(path, text, Some(&existing)))),
@@ -38,6 +38,22 @@ pub(crate) fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
         Err(_) => try_writing_in(folder_of(path)),
     };
     checked.map_err(|error| unwritable(path, &error))
+}
+
+/// Refuses a path at which `write` would replace a file that has content.
+pub(crate) fn refuse_to_replace(path: &Path) -> Result<(), Box<Finding>> {
+    let has_content = fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0);
+    if !has_content || is_open_stream(path) {
+        return Ok(());
+    }
+    let message = format!("`{}` exists already, and is not overwritten", name_of(path));
+    let help = "Name another file with `--output`, or add `--force`.";
+    let finding = Finding::error(Rule::UnwritableFile, message).help(help.to_owned());
+    Err(Box::new(finding))
+}
+
+fn is_open_stream(path: &Path) -> bool {
+    OPEN_STREAMS.iter().any(|name| path.starts_with(name))
 }
 
 fn append(path: &Path, text: &str) -> io::Result<()> {
