@@ -33,7 +33,7 @@ pub(crate) struct Diagnostic {
     pub notes: Vec<String>,
     /// What to try: the finding's own advice, or else the manual's.
     pub help: Option<String>,
-    /// The text that should stand at the first excerpt.
+    /// The text that should stand at the first excerpt. There is none if it would show a secret.
     pub fix: Option<String>,
     /// The `case` that it belongs to.
     pub case: Option<String>,
@@ -65,7 +65,7 @@ impl Diagnostic {
                 Some(help) => Some(safe_lines(help, mask)),
                 None => Page::of(finding.rule.name()).and_then(|page| page.advice()),
             },
-            fix: finding.fix.clone(),
+            fix: finding.fix.clone().filter(|fix| mask.apply(fix) == **fix),
             case: finding.case.as_ref().map(|case| safe_line(case, mask)),
             omitted: finding.omitted,
             owner: match finding.owner {
@@ -158,4 +158,22 @@ fn safe_lines(text: &str, mask: &Mask) -> String {
     let clipped = clip(text, 6000);
     let lines: Vec<_> = mask.apply(&clipped).lines().map(printable).collect();
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::secret::Secrets;
+
+    #[test]
+    fn a_fix_that_holds_a_secret_is_not_offered() {
+        let mut secrets = Secrets::default();
+        secrets.values.insert("walrus-4471".into());
+        let fix_for = |word| {
+            let finding = Finding::error(Rule::UnknownKey, "").suggest(Some(word));
+            Diagnostic::new(&finding, &[], &Mask::new(&secrets)).fix
+        };
+        assert_eq!(fix_for("id-walrus-4471"), None);
+        assert_eq!(fix_for("delta").unwrap(), "delta");
+    }
 }

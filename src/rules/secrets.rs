@@ -51,7 +51,7 @@ struct Sighting<'e> {
 impl<'h> SecretScan<'h> {
     /// A search that masks the user's own secrets, and does not report them.
     pub(crate) fn knowing(sent: &Sent, harmless: &'h Harmless) -> Self {
-        let credentials = Credentials::among(&sent.fields, &sent.cookies);
+        let credentials = sent.credentials();
         let mut scan = Self {
             own: credentials
                 .secrets

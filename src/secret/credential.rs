@@ -43,6 +43,14 @@ impl Credentials {
         credentials
     }
 
+    /// Adds a value that the user has typed for a header or a query. Its name does not matter.
+    pub(crate) fn add_given(&mut self, value: &str) {
+        self.add_field(value);
+        if is_worth_masking(value) && !self.secrets.contains(value) {
+            self.private_values.insert(value.into());
+        }
+    }
+
     fn add_field(&mut self, value: &str) {
         let Some((scheme, credential)) = value.split_once(' ') else {
             return self.add_secret(value);

@@ -210,16 +210,29 @@ fn no_output_shows_a_credential_of_the_user() {
     let refusing =
         Server::new(|_, answer| answer.whole("403 Forbidden", &format!("{TOKEN} has expired")));
     let echoing = Server::streaming(answer_in_pieces(&["You sent ", &TOKEN[..6], &TOKEN[6..]]));
-    for server in [&refusing, &echoing] {
-        let login = server.url.replace("//", &format!("//ann:{TOKEN}@"));
-        let with_header = format!("{} -H X-Api-Key:{TOKEN}", server.url);
-        for target in [login, format!("{}?token={TOKEN}", server.url), with_header] {
+    let erring = Server::new(|_, answer| {
+        let head = format!("200 OK\r\ncontent-type: text/{TOKEN}\r\nx-seen: {TOKEN}");
+        answer.whole(&head, &sse(&[json!({"type": "error", "errorText": TOKEN})]));
+    });
+    let garbling = Server::streaming(format!("data: {{\"type\": {TOKEN}\n\n"));
+    for server in [&refusing, &echoing, &erring, &garbling] {
+        let url = &server.url;
+        for target in [
+            url.replace("//", &format!("//ann:{TOKEN}@")),
+            format!("{url}?token={TOKEN}"),
+            format!("{url}?tenant={TOKEN}"),
+            format!("{url} -H X-Api-Key:{TOKEN}"),
+            format!("{url} -H X-Tenant:{TOKEN}"),
+            format!("{url} -H Cookie:a=1;pier={TOKEN}"),
+        ] {
             let project = Project::new().file("a.har", "");
             let mut shown = project
                 .run(&format!("record -o a.har --url {target}"))
                 .all();
             shown += &project.read("a.har");
-            for format in ["pretty", "json", "html"] {
+            for format in [
+                "pretty", "short", "json", "junit", "sarif", "github", "html",
+            ] {
                 shown += &project
                     .run(&format!("check {target} --format {format}"))
                     .all();

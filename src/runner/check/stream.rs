@@ -180,6 +180,9 @@ impl Loaded {
         let har = Source::new(chat.endpoint.name(), talk.har());
         let mut loaded = Conversations::in_unsaved_har(&har).load(format).remove(0);
         let fixture = &mut loaded.fixture;
+        let sent = chat.endpoint.sent();
+        fixture.sent.fields.extend(sent.fields);
+        fixture.sent.given = sent.given;
         fixture.id = match fixture.events() {
             [] => "live".into(),
             _ => fixture.protocol.name().into(),

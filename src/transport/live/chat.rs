@@ -147,8 +147,7 @@ impl Chat {
         let mut finding = Finding::error(Rule::RequestRefused, message).help(help.to_owned());
         let said = reply.text();
         if !said.trim().is_empty() && !said.trim().starts_with('<') {
-            let said = collapse_space(&clip(&self.endpoint.mask().apply(&said), 600));
-            finding = finding.note(format!("It said: {said}"));
+            finding = finding.note(format!("It said: {}", collapse_space(&clip(&said, 600))));
         }
         Box::new(finding)
     }

@@ -7,11 +7,16 @@ use percent_encoding::percent_decode_str;
 use ureq::http::{HeaderName, HeaderValue};
 use url::{Host, Url};
 
-use crate::{
-    diagnostic::Mask,
-    secret::{Credentials, Secrets},
-    transport::loopback::is_loopback,
-};
+use crate::{fixture::Sent, transport::loopback::is_loopback};
+
+/// The headers of a request that say nothing about who sends it.
+const PUBLIC_HEADERS: [&str; 5] = [
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "origin",
+    "user-agent",
+];
 
 /// Where requests go.
 #[derive(Clone)]
@@ -67,18 +72,26 @@ impl Endpoint {
         name_of(&self.url)
     }
 
-    /// Hides the credentials in its headers and query, which a server may repeat.
-    pub(super) fn mask(&self) -> Mask {
-        let mut fields: Vec<_> = self.url.query_pairs().into_owned().collect();
-        for header in &self.headers {
-            fields.push((header.name.to_string(), header.value.clone()));
+    /// What a capture has to mask of it.
+    pub(crate) fn sent(&self) -> Sent {
+        let field = |header: &Header| (header.name.to_string(), header.value.clone());
+        Sent {
+            fields: self.headers.iter().map(field).collect(),
+            given: self.private_values(),
+            ..Sent::default()
         }
-        let credentials = Credentials::among(&fields, &[]);
-        Mask::new(&Secrets {
-            values: credentials.secrets,
-            private_values: credentials.private_values,
-            ..Secrets::default()
-        })
+    }
+
+    /// The values of its query, and of the headers that may say who sends them. A server may repeat any.
+    fn private_values(&self) -> Vec<String> {
+        let headers = self.headers.iter().filter(|header| !header.is_public());
+        let mut values: Vec<_> = headers.map(|header| header.value.clone()).collect();
+        values.extend(self.url.query_pairs().map(|(_, value)| value.into_owned()));
+        for parameter in self.url.query().unwrap_or_default().split('&') {
+            let as_written = parameter.split_once('=').map(|(_, value)| value);
+            values.push(as_written.unwrap_or(parameter).into());
+        }
+        values
     }
 
     /// Whether a redirect to `url` stays with the same server, which may then see the credentials.
@@ -112,6 +125,10 @@ fn take_login(url: &mut Url) -> Option<Header> {
 }
 
 impl Header {
+    pub(super) fn is_public(&self) -> bool {
+        PUBLIC_HEADERS.contains(&self.name.as_str())
+    }
+
     fn of(name: &'static str, value: &str) -> Self {
         Self {
             name: HeaderName::from_static(name),

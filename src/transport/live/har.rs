@@ -7,14 +7,6 @@ use serde_json::{Value, json};
 use super::{Header, Talk, endpoint::name_of, http::Reply};
 use crate::{diagnostic::Mask, secret::is_credential_name, transport::redact};
 
-/// The headers of a request that say nothing about who sends it.
-const PUBLIC_HEADERS: [&str; 5] = [
-    "accept",
-    "accept-encoding",
-    "content-type",
-    "origin",
-    "user-agent",
-];
 const STARS: &str = "********";
 
 impl Talk {
@@ -105,7 +97,7 @@ fn masked(reply: &Reply, mask: &Mask) -> Reply {
             .append_pair(&mask.apply(&name), STARS);
     }
     for header in &mut masked.request_headers {
-        if !PUBLIC_HEADERS.contains(&header.name.as_str()) {
+        if !header.is_public() {
             header.value = STARS.into();
         }
     }
