@@ -1,13 +1,13 @@
 //! The address of an agent, and the headers that go with each request to it.
 
-use std::{net::Ipv4Addr, str::FromStr};
+use std::str::FromStr;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
 use ureq::http::{HeaderName, HeaderValue};
-use url::{Host, Url};
+use url::Url;
 
-use crate::{fixture::Sent, transport::loopback::is_loopback};
+use crate::fixture::Sent;
 
 /// The headers of a request that say nothing about who sends it.
 const PUBLIC_HEADERS: [&str; 5] = [
@@ -99,10 +99,6 @@ impl Endpoint {
         let has_usual_ports = self.url.port().is_none() && url.port().is_none();
         let is_upgrade = url.scheme() == "https" && has_usual_ports;
         url.origin() == self.url.origin() || (is_upgrade && url.host() == self.url.host())
-    }
-
-    pub(super) fn is_on_this_machine(&self) -> bool {
-        is_loopback(&self.url) || self.url.host() == Some(Host::Ipv4(Ipv4Addr::UNSPECIFIED))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    env,
     io::{self, Read},
     sync::{Arc, mpsc},
     thread,
@@ -11,12 +12,14 @@ use std::{
 use ureq::{
     Agent,
     tls::{RootCerts, TlsConfig},
+    unversioned::transport::DefaultConnector,
 };
 use url::Url;
 
 use super::{
     ending::EndWatch,
     endpoint::{Endpoint, Header, name_of},
+    route::{LocalhostResolver, Proxy},
 };
 use crate::{
     finding::{Finding, Rule},
@@ -74,34 +77,31 @@ enum Progress {
 /// Sends requests to one endpoint.
 pub(super) struct Client<'e> {
     endpoint: &'e Endpoint,
-    agent: Agent,
     /// For the whole of one answer.
     timeout: Duration,
 }
 
 impl<'e> Client<'e> {
     pub(super) fn new(endpoint: &'e Endpoint, timeout: Duration) -> Self {
+        Self { endpoint, timeout }
+    }
+
+    fn agent(&self, proxy: Option<&Proxy>) -> Agent {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(
                 rustls::crypto::aws_lc_rs::default_provider(),
             ));
-        let mut config = Agent::config_builder()
+        let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             .max_idle_connections(0)
             .timeout_connect(Some(CONNECT_TIMEOUT))
             // It only ends a thread that nobody listens to any more.
-            .timeout_global(Some(timeout + Duration::from_secs(1)))
+            .timeout_global(Some(self.timeout + Duration::from_secs(1)))
+            .proxy(proxy.map(|proxy| proxy.setting.clone()))
             .tls_config(tls.build());
-        if endpoint.is_on_this_machine() {
-            config = config.proxy(None);
-        }
-        Self {
-            endpoint,
-            agent: config.build().new_agent(),
-            timeout,
-        }
+        Agent::with_parts(config.build(), DefaultConnector::new(), LocalhostResolver)
     }
 
     /// The error is a request that got no answer, or one that leads away from the server.
@@ -147,10 +147,11 @@ impl<'e> Client<'e> {
     fn post_to(&self, url: &Url, body: &str) -> Result<Reply, Box<Finding>> {
         let sent_at = jiff::Timestamp::now();
         let started = Instant::now();
-        let progress = self.start(url, body, started);
+        let proxy = Proxy::for_url(url, |name| env::var(name).ok())?;
+        let progress = self.start(&self.agent(proxy.as_ref()), url, body, started);
         let head = match progress.recv_timeout(self.timeout) {
             Ok(Progress::Head(head)) => head,
-            Ok(Progress::Failed(error)) => return Err(self.unreachable(&error)),
+            Ok(Progress::Failed(error)) => return Err(self.unreachable(&error, proxy.as_ref())),
             _ => return Err(self.silent()),
         };
         let mut reply = Reply {
@@ -170,8 +171,14 @@ impl<'e> Client<'e> {
     }
 
     /// A thread holds the connection, so that no read can outlast a deadline.
-    fn start(&self, url: &Url, body: &str, started: Instant) -> mpsc::Receiver<Progress> {
-        let mut request = self.agent.post(url.as_str());
+    fn start(
+        &self,
+        agent: &Agent,
+        url: &Url,
+        body: &str,
+        started: Instant,
+    ) -> mpsc::Receiver<Progress> {
+        let mut request = agent.post(url.as_str());
         for header in &self.endpoint.headers {
             request = request.header(&header.name, &header.value);
         }
@@ -242,7 +249,7 @@ impl<'e> Client<'e> {
         Box::new(Finding::error(Rule::ServerUnavailable, message).help(help.to_owned()))
     }
 
-    fn unreachable(&self, error: &ureq::Error) -> Box<Finding> {
+    fn unreachable(&self, error: &ureq::Error, proxy: Option<&Proxy>) -> Box<Finding> {
         use ureq::Error;
         let (cause, help) = match error {
             Error::Io(io) if io.kind() == io::ErrorKind::ConnectionRefused => (
@@ -272,6 +279,11 @@ impl<'e> Client<'e> {
                 ),
             },
         };
+        if let Some(proxy) = proxy
+            && tls_error(error).is_none()
+        {
+            return proxy.failure(&cause);
+        }
         let message = format!("cannot reach `{}`: {cause}", self.endpoint.name());
         Box::new(Finding::error(Rule::ServerUnavailable, message).help(help.to_owned()))
     }

@@ -7,6 +7,7 @@ mod ending;
 mod endpoint;
 mod har;
 mod http;
+mod route;
 
 pub(crate) use chat::{Chat, Opening, Talk};
 pub(crate) use endpoint::{Endpoint, Header};

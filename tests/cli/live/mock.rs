@@ -67,6 +67,16 @@ impl Answer {
         self.whole("200 OK\r\ncontent-type: text/event-stream", body);
     }
 
+    /// Ends the stream by closing the connection.
+    pub(crate) fn stream_bytes(mut self, body: &[u8]) {
+        write!(
+            self.0,
+            "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n"
+        )
+        .unwrap();
+        self.0.write_all(body).unwrap();
+    }
+
     /// Begins a stream that is never ended as HTTP asks.
     pub(crate) fn begin(mut self, start: &str) -> Self {
         let head =
@@ -86,10 +96,15 @@ impl Answer {
     }
 }
 
-fn read_request(connection: &TcpStream) -> Request {
+/// As a proxy, the server grants a tunnel and then answers for the host at its other end.
+fn read_request(mut connection: &TcpStream) -> Request {
     let mut reader = BufReader::new(connection);
     let mut head = String::new();
     while reader.read_line(&mut head).unwrap() > 2 {}
+    if head.starts_with("CONNECT ") {
+        connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        return read_request(connection);
+    }
     let head = head.to_lowercase();
     let length = head
         .lines()
