@@ -155,10 +155,7 @@ fn record_app_server(arguments: Arguments) -> Outcome {
     let source = Source::new(files::name_of(&arguments.output), transcript);
 
     let loaded = Loaded::read(
-        vec![Decoded {
-            source: source.clone(),
-            problem: None,
-        }],
+        vec![Decoded::new(source.clone(), None)],
         Some(InputFormat::AppServer),
     );
     let (stream, findings) = loaded.validate(&config::harmless());

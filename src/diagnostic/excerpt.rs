@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Mask, printable};
-use crate::text::Source;
+use crate::text::{Encoding, Source};
 
 /// The most characters shown of one line.
 const WIDTH: usize = 110;
@@ -73,10 +73,15 @@ impl Excerpt {
         }
     }
 
-    /// Keeps the decoded text to show, but takes the place where the file has it in base64.
-    pub(super) fn decoded_from(self, file: &Source, offsets: Range<usize>) -> Self {
+    /// Keeps the decoded text to show, but takes the place where the file has it encoded.
+    pub(super) fn decoded_from(
+        self,
+        file: &Source,
+        offsets: Range<usize>,
+        encoding: Encoding,
+    ) -> Self {
         let (line, column) = file.position(offsets.start);
-        let label = format!("{} (decoded from base64)", self.label);
+        let label = format!("{} (decoded from {})", self.label, encoding.name());
         Self {
             line,
             column,

@@ -142,10 +142,12 @@ fn excerpt(label: &Label, sources: &[Arc<Source>], mask: &Mask) -> Option<Excerp
     };
     let (source, offsets) = find(label.span)?;
     let excerpt = Excerpt::new(source, offsets.clone(), safe_line(&label.text, mask), mask);
-    Some(match source.encoded_span(offsets).and_then(find) {
-        Some((file, offsets)) => excerpt.decoded_from(file, offsets),
-        None => excerpt,
-    })
+    if let Some((span, encoding)) = source.encoded_span(offsets)
+        && let Some((file, offsets)) = find(span)
+    {
+        return Some(excerpt.decoded_from(file, offsets, encoding));
+    }
+    Some(excerpt)
 }
 
 /// More is masked than is shown, so that a secret at the cut is still known by its shape.

@@ -1,6 +1,6 @@
 //! From bytes to text.
 
-use std::sync::Arc;
+use std::{io, path::Path, sync::Arc};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
@@ -17,6 +17,21 @@ pub(crate) struct Decoded {
     /// Bytes that could not be decoded stand in it as U+FFFD.
     pub source: Arc<Source>,
     pub problem: Option<Finding>,
+    /// For the files that it names, as a HAR may. `None` if it did not come from a file.
+    pub read_other: Option<ReadFile>,
+}
+
+/// Gives the bytes of a file.
+pub(crate) type ReadFile = fn(&Path) -> io::Result<Vec<u8>>;
+
+impl Decoded {
+    pub(crate) fn new(source: Arc<Source>, problem: Option<Finding>) -> Self {
+        Self {
+            source,
+            problem,
+            read_other: None,
+        }
+    }
 }
 
 /// Whether a text is all that was sent.
@@ -32,7 +47,7 @@ pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
         let source = Source::new(name, String::new());
         let problem = Finding::error(Rule::InvalidEncoding, format!("the file is {what}"));
         let problem = Some(problem.at(source.span(0..0), ""));
-        return Decoded { source, problem };
+        return Decoded::new(source, problem);
     }
     let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
         [1..=127, 0, ..] => (UTF_16LE, 0),
@@ -43,8 +58,8 @@ pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     let (text, undecoded) = to_text(bytes, encoding);
     let first_bad = undecoded.first().map(|it| it.offset);
     let source = Source::with_undecoded(name, text, undecoded);
-    let problem = first_bad.map(|at| not_valid(encoding, &source, at));
-    Decoded { source, problem }
+    let problem = first_bad.map(|at| not_valid("the file", encoding, &source, at));
+    Decoded::new(source, problem)
 }
 
 /// Makes whole the characters whose halves have come together in a spliced text. The error is a
@@ -67,7 +82,7 @@ pub(super) fn rejoin(source: &Arc<Source>, ending: Ending) -> Result<Arc<Source>
         match str::from_utf8(&bytes) {
             Ok(characters) => splice.replace(&text[start..from], characters),
             Err(_) if ending == Ending::Cut && from == text.len() => {}
-            Err(_) => return Err(Box::new(not_valid(UTF_8, source, start))),
+            Err(_) => return Err(Box::new(not_valid("the file", UTF_8, source, start))),
         }
     }
     if from == 0 {
@@ -77,8 +92,14 @@ pub(super) fn rejoin(source: &Arc<Source>, ending: Ending) -> Result<Arc<Source>
     Ok(splice.finish())
 }
 
-fn not_valid(encoding: &'static Encoding, source: &Source, at: usize) -> Finding {
-    let message = format!("the file is not valid {}", encoding.name());
+/// `what` names the text, in which U+FFFD stands at `at` for bytes that are not of the encoding.
+pub(super) fn not_valid(
+    what: &str,
+    encoding: &'static Encoding,
+    source: &Source,
+    at: usize,
+) -> Finding {
+    let message = format!("{what} is not valid {}", encoding.name());
     let span = source.span(at..at + char::REPLACEMENT_CHARACTER.len_utf8());
     Finding::error(Rule::InvalidEncoding, message)
         .at(span, "the first bytes that cannot be decoded")

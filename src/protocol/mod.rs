@@ -45,10 +45,7 @@ pub(crate) fn read(
     format: Option<InputFormat>,
     findings: &mut Vec<Finding>,
 ) -> Fixture {
-    let decoded = |part: &std::sync::Arc<crate::text::Source>| Decoded {
-        source: part.clone(),
-        problem: None,
-    };
+    let decoded = |part: &std::sync::Arc<crate::text::Source>| Decoded::new(part.clone(), None);
     let parts = parts.iter().map(decoded).collect();
     read_capture(id, Capture::all_in(parts).remove(0), format, findings)
 }

@@ -6,7 +6,7 @@ mod splice;
 mod suggest;
 mod wording;
 
-pub(crate) use source::{Source, Undecoded};
+pub(crate) use source::{Encoding, Source, Undecoded};
 pub(crate) use span::{Span, range_within};
 pub(crate) use splice::Splice;
 pub(crate) use suggest::{did_you_mean, fold_spelling, nearest, one_typo_from};

@@ -26,7 +26,24 @@ pub(super) enum Origin {
     /// A place in the text is where its pieces stand in that source.
     Spliced(Arc<Source>, Pieces),
     /// It was decoded from that source. Its places are its own, so that it can be shown decoded.
-    Base64(Arc<Source>),
+    Decoded(Arc<Source>, Encoding),
+}
+
+/// How a file holds a text that is shown decoded.
+#[derive(Clone, Copy)]
+pub(crate) enum Encoding {
+    Base64,
+    /// The source that it comes from has the same text, spliced from the misread one.
+    Windows1252,
+}
+
+impl Encoding {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Base64 => "base64",
+            Self::Windows1252 => "windows-1252",
+        }
+    }
 }
 
 /// Bytes of a file that are no whole character.
@@ -59,9 +76,13 @@ impl Source {
         Self::with_origin(String::new(), text, Origin::Part(span))
     }
 
-    /// The text that `encoded` holds in base64.
-    pub(crate) fn from_base64(text: String, encoded: Arc<Self>) -> Arc<Self> {
-        Self::with_origin(encoded.name.clone(), text, Origin::Base64(encoded))
+    /// The text that `encoded` holds.
+    pub(crate) fn decoded(text: String, encoded: Arc<Self>, encoding: Encoding) -> Arc<Self> {
+        Self::with_origin(
+            encoded.name.clone(),
+            text,
+            Origin::Decoded(encoded, encoding),
+        )
     }
 
     pub(super) fn with_origin(name: String, text: String, origin: Origin) -> Arc<Self> {
@@ -80,7 +101,7 @@ impl Source {
     pub(crate) fn span(&self, range: Range<usize>) -> Span {
         match &self.origin {
             // The limit on a file's size keeps its offsets within 32 bits.
-            Origin::File(_) | Origin::Base64(_) => Span {
+            Origin::File(_) | Origin::Decoded(..) => Span {
                 file: self.id,
                 start: range.start as u32,
                 end: range.end as u32,
@@ -92,12 +113,16 @@ impl Source {
         }
     }
 
-    /// Where the file has these bytes, if the text was decoded from base64.
-    pub(crate) fn encoded_span(&self, range: Range<usize>) -> Option<Span> {
-        let Origin::Base64(encoded) = &self.origin else {
+    /// Where and how the file has these bytes, if the text was decoded.
+    pub(crate) fn encoded_span(&self, range: Range<usize>) -> Option<(Span, Encoding)> {
+        let Origin::Decoded(encoded, encoding) = &self.origin else {
             return None;
         };
-        Some(encoded.span_around(range.start * 4 / 3..(range.end * 4).div_ceil(3)))
+        let range = match encoding {
+            Encoding::Base64 => range.start * 4 / 3..(range.end * 4).div_ceil(3),
+            Encoding::Windows1252 => range,
+        };
+        Some((encoded.span_around(range), *encoding))
     }
 
     /// The bytes of the file that the character at this offset stands for, if they could not be decoded.
@@ -117,7 +142,7 @@ impl Source {
             Origin::Spliced(from, pieces) => {
                 from.undecoded_at(pieces.place_of(offset..offset, self.text.len()).start)
             }
-            Origin::Part(_) | Origin::Base64(_) => None,
+            Origin::Part(_) | Origin::Decoded(..) => None,
         }
     }
 

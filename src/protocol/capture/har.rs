@@ -2,13 +2,14 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
-
-use super::response::{Arrival, Body, Header, Response, Status};
+use super::{
+    har_body::{self, Exporter},
+    response::{Arrival, Body, Header, Omission, Response, Status},
+};
 use crate::{
-    finding::{Finding, Rule},
+    finding::Finding,
     json::{Json, MAX_DEPTH, Scanner, SharedJson},
-    protocol::framing::syntax_finding,
+    protocol::{charset::ReadFile, framing::syntax_finding},
     text::Source,
 };
 
@@ -20,6 +21,7 @@ pub(super) struct Entry {
     json: SharedJson,
     request: SharedJson,
     response: SharedJson,
+    exporter: Exporter,
 }
 
 /// Whether the text starts as a HAR does.
@@ -36,13 +38,17 @@ pub(super) fn is_har(text: &str) -> bool {
 }
 
 /// The entries, in the order in which their requests were sent.
-pub(super) fn entries(har: &Arc<Source>) -> Result<Vec<Entry>, Box<Finding>> {
+pub(super) fn entries(
+    har: &Arc<Source>,
+    read_other: Option<ReadFile>,
+) -> Result<Vec<Entry>, Box<Finding>> {
     let root = Scanner::new(&har.text, MAX_HAR_DEPTH)
         .only_value()
         .map_err(|error| {
             let help = "The HAR itself is damaged or cut short. Export it again.";
             syntax_finding(&error, har.span_of(error.at)).help(help.to_owned())
         })?;
+    let exporter = Exporter::of(har, root, read_other);
     let mut entries = Vec::new();
     for json in SharedJson::new(har, root).list("log.entries") {
         let part = |name| {
@@ -52,6 +58,7 @@ pub(super) fn entries(har: &Arc<Source>) -> Result<Vec<Entry>, Box<Finding>> {
         entries.push(Entry {
             request: part("request"),
             response: part("response"),
+            exporter: exporter.clone(),
             json,
         });
     }
@@ -75,22 +82,27 @@ impl Entry {
 
     pub(super) fn response(&self) -> Response {
         let json = self.response.json();
-        let mut sources = Vec::new();
-        let body = self.body(&mut sources);
         let errors = [json, self.json.json()].map(|it| it.first_filled(&["_error"]));
         let cookies = pairs(self.request.json(), "cookies").chain(pairs(json, "cookies"));
-        Response {
+        let mut response = Response {
             request: self.request_body(),
             sent_fields: self.sent_fields(),
             cookies: cookies.collect(),
             headers: self.headers(),
-            is_verbatim: matches!(body, Body::Text(_)),
             arrivals: json.list("_arrivals").filter_map(arrival).collect(),
             error: errors.into_iter().flatten().next().map(String::from),
-            sources,
             status: Some(self.status()),
-            body,
+            ..Response::default()
+        };
+        if let Some(content) = self.response.get("content") {
+            har_body::read(&content, &self.exporter, &mut response);
         }
+        let has_text = matches!(&response.body, Body::Text(body) if !body.text.is_empty());
+        if !has_text && let Some(events) = self.events() {
+            response.body = events;
+        }
+        response.is_verbatim = matches!(response.body, Body::Text(_));
+        response
     }
 
     fn url(&self) -> Cow<'_, str> {
@@ -101,8 +113,21 @@ impl Entry {
         self.json.json().string("startedDateTime")?.parse().ok()
     }
 
+    fn request_text(&self) -> Option<Arc<Source>> {
+        match self.request.json().string("postData._file") {
+            Some(name) => {
+                let text = String::from_utf8(self.exporter.read_file(&name).ok()?).ok()?;
+                Some(Source::standing_for(
+                    text,
+                    self.request.get("postData._file")?.span(),
+                ))
+            }
+            None => self.request.get("postData.text")?.unescaped(),
+        }
+    }
+
     fn request_body(&self) -> Option<SharedJson> {
-        let text = self.request.get("postData.text")?.unescaped()?;
+        let text = self.request_text()?;
         let body = SharedJson::new(&text, Json::parse(&text.text)?);
         // CopilotKit's single endpoint wraps AG-UI's input.
         let method = body.json().string("method").unwrap_or_default();
@@ -114,8 +139,8 @@ impl Entry {
 
     /// The `method` of an envelope around the request, such as `agent/run`.
     pub(super) fn envelope_method(&self) -> Option<String> {
-        let text = self.request.json().string("postData.text")?;
-        Some(Json::parse(&text)?.string("method")?.into())
+        let text = self.request_text()?;
+        Some(Json::parse(&text.text)?.string("method")?.into())
     }
 
     fn sent_fields(&self) -> Vec<(String, String)> {
@@ -164,56 +189,18 @@ impl Entry {
         headers
     }
 
-    /// A body that is decoded from base64 is also added to `sources`.
-    fn body(&self, sources: &mut Vec<Arc<Source>>) -> Body {
-        let json = self.response.json();
-        let text = self.response.get("content.text");
-        let text = text.and_then(|text| text.unescaped());
-        match text {
-            Some(text) if text.text.is_empty() => {
-                let size = json.get("content.size").and_then(Json::as_integer);
-                let empty = if size > Some(0) {
-                    Body::NotKept
-                } else {
-                    Body::Text(text)
-                };
-                self.events().unwrap_or(empty)
-            }
-            Some(text) if json.string("content.encoding").as_deref() == Some("base64") => {
-                decode_base64(text, sources)
-            }
-            Some(text) => Body::Text(text),
-            None => self.events().unwrap_or(Body::NotKept),
-        }
-    }
-
     /// What Chrome keeps of an event stream.
     fn events(&self) -> Option<Body> {
         let holders = [&self.json, &self.response].into_iter();
-        let events: Vec<_> = holders
+        let messages: Vec<_> = holders
             .flat_map(|holder| holder.list("_eventSourceMessages"))
-            .filter_map(|message| message.get("data")?.unescaped())
             .collect();
-        (!events.is_empty()).then_some(Body::Events(events))
-    }
-}
-
-/// Bytes that are no UTF-8 read as U+FFFD, as they do in the clients.
-fn decode_base64(encoded: Arc<Source>, sources: &mut Vec<Arc<Source>>) -> Body {
-    let refuse = |message: &str| {
-        let finding = Finding::error(Rule::InvalidEncoding, message)
-            .at(encoded.span(0..0), "this body")
-            .help("Export the HAR again, from a browser.".to_owned());
-        Body::Unreadable(Box::new(finding))
-    };
-    let digits = encoded.text.replace(['\r', '\n', '='], "");
-    match BASE64_STANDARD_NO_PAD.decode(digits) {
-        Err(_) => refuse("the body is marked as base64, but is not"),
-        Ok(bytes) if bytes.starts_with(&[0x1f, 0x8b]) => refuse("the body is still gzip data"),
-        Ok(bytes) => {
-            let text = Source::from_base64(String::from_utf8_lossy(&bytes).into(), encoded);
-            sources.push(text.clone());
-            Body::Text(text)
+        let data = messages.iter().filter_map(|it| it.get("data")?.unescaped());
+        let events: Vec<_> = data.collect();
+        match (messages.is_empty(), events.is_empty()) {
+            (true, _) => None,
+            (false, true) => Some(Body::NotKept(Omission::Sanitized)),
+            (false, false) => Some(Body::Events(events)),
         }
     }
 }

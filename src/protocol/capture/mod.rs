@@ -4,6 +4,7 @@ mod chunked;
 mod curl;
 mod devtools;
 mod har;
+mod har_body;
 mod inspector;
 mod log;
 mod response;
@@ -16,6 +17,7 @@ pub(super) use self::wire::report_lost_connection;
 use self::{log::Log, response::Response};
 use super::{
     Decoded,
+    charset::ReadFile,
     framing::{Document, foreign},
 };
 use crate::{finding::Finding, fixture::Sent, text::Source};
@@ -40,7 +42,12 @@ impl Capture {
     /// The conversations in consecutive files: at least one, and more only from a HAR or an Inspector's export.
     pub(crate) fn all_in(files: Vec<Decoded>) -> Vec<Self> {
         let mut sorter = Sorter::default();
-        for Decoded { source, problem } in files {
+        for Decoded {
+            source,
+            problem,
+            read_other,
+        } in files
+        {
             // curl's own output may have come between the bytes of a character.
             if curl::is_transcript(&source.text) {
                 for response in curl::responses(&source) {
@@ -49,7 +56,7 @@ impl Capture {
             } else if let Some(problem) = problem {
                 sorter.latest().add_unreadable(problem);
             } else if har::is_har(&source.text) {
-                sorter.add_har(&source);
+                sorter.add_har(&source, read_other);
             } else {
                 sorter.add_text(&source);
             }
@@ -61,7 +68,7 @@ impl Capture {
     /// Every entry of a HAR that is in no file, as one conversation whose texts stand alone.
     pub(crate) fn of_unsaved_har(har: &Arc<Source>) -> Self {
         let mut capture = Self::default();
-        match har::entries(har) {
+        match har::entries(har, None) {
             Ok(entries) => {
                 for (number, entry) in (1..).zip(entries) {
                     let mut response = entry.response();
@@ -113,8 +120,8 @@ struct Sorter {
 }
 
 impl Sorter {
-    fn add_har(&mut self, file: &Arc<Source>) {
-        let exchanges = match traffic::agent_exchanges(file) {
+    fn add_har(&mut self, file: &Arc<Source>, read_other: Option<ReadFile>) {
+        let exchanges = match traffic::agent_exchanges(file, read_other) {
             Ok(exchanges) => exchanges,
             Err(finding) => return self.latest().add_unreadable(*finding),
         };

@@ -8,6 +8,7 @@ use crate::{
     json::{Json, SharedJson},
     model::Protocol,
     protocol::{
+        charset::not_valid,
         detect,
         framing::{Document, is_sse},
     },
@@ -26,6 +27,8 @@ pub(super) struct Response {
     pub status: Option<Status>,
     pub headers: Vec<Header>,
     pub body: Body,
+    /// Where in the body's text the first bytes stand that were no UTF-8.
+    pub first_bad_byte: Option<usize>,
     /// The body is the very bytes that a client got.
     pub is_verbatim: bool,
     /// One for each read from the socket.
@@ -54,15 +57,27 @@ pub(super) struct Header {
 }
 
 /// What a capture has of the body.
-#[derive(Default)]
 pub(super) enum Body {
     Text(Arc<Source>),
     /// The data of each event, without the framing.
     Events(Vec<Arc<Source>>),
     /// Why it cannot be read.
     Unreadable(Box<Finding>),
-    #[default]
-    NotKept,
+    NotKept(Omission),
+}
+
+/// Why a capture lacks a body.
+#[derive(Clone, Copy)]
+pub(super) enum Omission {
+    Unexplained,
+    /// Chrome's default export lists the events of a stream, without their data.
+    Sanitized,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self::NotKept(Omission::Unexplained)
+    }
 }
 
 /// Some bytes of the body, as they came in.
@@ -144,7 +159,7 @@ impl Response {
         match &mut self.body {
             Body::Text(body) => *body = keep("response", body.text.clone()),
             Body::Unreadable(finding) => finding.labels.clear(),
-            Body::Events(_) | Body::NotKept => {}
+            Body::Events(_) | Body::NotKept(_) => {}
         }
     }
 
@@ -156,6 +171,12 @@ impl Response {
             }
             Body::Text(body) => {
                 document.span = Some(body.span_of(&body.text));
+                if let Some(at) = self.first_bad_byte {
+                    let help = "Send UTF-8, which is all that a client reads an event stream as.";
+                    let finding = not_valid("the response", encoding_rs::UTF_8, body, at)
+                        .help(help.to_owned());
+                    return Err(Box::new(finding));
+                }
                 // The connection may have been lost within the first word.
                 if self.error.is_some() && "data:".starts_with(&body.text) {
                     return Ok(());
@@ -176,9 +197,9 @@ impl Response {
                 Ok(())
             }
             Body::Unreadable(finding) => Err(finding.clone()),
-            Body::NotKept if self.code() == 0 => Ok(()),
+            Body::NotKept(_) if self.code() == 0 => Ok(()),
             // That the page cancelled the request says nothing of what had come by then.
-            Body::NotKept
+            Body::NotKept(_)
                 if self
                     .error
                     .as_deref()
@@ -186,9 +207,9 @@ impl Response {
             {
                 Ok(())
             }
-            Body::NotKept => {
+            Body::NotKept(omission) => {
                 document.connection_error = None;
-                Err(Box::new(self.body_not_kept()))
+                Err(Box::new(self.body_not_kept(*omission)))
             }
         }
     }
@@ -213,10 +234,19 @@ impl Response {
         }
     }
 
-    fn body_not_kept(&self) -> Finding {
-        let help = "Open the Network tab before you send the prompt, wait for the answer to end, and export \
-            the HAR before you leave the page. Or copy the rows of the request's EventStream tab into a file.";
-        let message = "the browser did not keep the body of this response";
+    fn body_not_kept(&self, omission: Omission) -> Finding {
+        let (message, help) = match omission {
+            Omission::Unexplained => (
+                "the browser did not keep the body of this response",
+                "Open the Network tab before you send the prompt, wait for the answer to end, and export \
+                the HAR before you leave the page. Or copy the rows of the request's EventStream tab into a file.",
+            ),
+            Omission::Sanitized => (
+                "Chrome's sanitized export leaves out the data of this stream",
+                "In the settings of DevTools, allow a HAR with sensitive data, and export that. \
+                Or copy the rows of the request's EventStream tab into a file.",
+            ),
+        };
         let finding = Finding::error(Rule::EmptyStream, message).help(help.to_owned());
         match &self.status {
             Some(status) => finding.at(status.span, "its `content` has no `text`"),

@@ -10,7 +10,7 @@ use crate::{
     finding::{Finding, Rule},
     json::{Json, SharedJson},
     model::Protocol,
-    protocol::{detect, framing::is_sse},
+    protocol::{charset::ReadFile, detect, framing::is_sse},
     text::{Source, count},
 };
 
@@ -39,8 +39,11 @@ enum Evidence {
 
 /// The exchanges with an agent, in order. If none is certain, the likeliest are given, so that
 /// what is wrong with them is named.
-pub(super) fn agent_exchanges(har: &Arc<Source>) -> Result<Vec<Exchange>, Box<Finding>> {
-    let entries = har::entries(har)?;
+pub(super) fn agent_exchanges(
+    har: &Arc<Source>,
+    read_other: Option<ReadFile>,
+) -> Result<Vec<Exchange>, Box<Finding>> {
+    let entries = har::entries(har, read_other)?;
     let mut exchanges: Vec<_> = entries.iter().filter_map(Exchange::of).collect();
     let best = exchanges.iter().map(|it| it.evidence).max();
     let best = best.unwrap_or(Evidence::None).max(Evidence::SomeStream);

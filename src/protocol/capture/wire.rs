@@ -9,6 +9,8 @@ use crate::{
 
 /// Chrome's error for a request that the page itself gave up.
 pub(super) const CANCELLED: &str = "net::ERR_ABORTED";
+/// Stands as the error of a response that was whole, but of which the HAR has only the start.
+pub(super) const CUT_BY_FIREFOX: &str = "Firefox keeps only the first 1 MiB of a body";
 /// An answer of fewer deltas may well be made all at once.
 const FEWEST_HELD_DELTAS: usize = 5;
 /// In milliseconds. Nobody misses streaming in less.
@@ -43,10 +45,7 @@ pub(crate) fn report_lost_connection(document: &Document, findings: &mut Vec<Fin
     let cause = clip(error, 200);
     if let Some(finding) = findings.iter_mut().find(is_about_it) {
         finding.message = format!("the response is cut off: {cause}");
-        if error == CANCELLED {
-            let help = "The page cancelled the request, as a Stop button or a reload does. Capture a whole answer.";
-            finding.help = Some(help.into());
-        }
+        finding.help = advice_on(error).or(finding.help.take());
         return;
     }
     let finding = match document.records.last() {
@@ -63,7 +62,21 @@ pub(crate) fn report_lost_connection(document: &Document, findings: &mut Vec<Fin
         )
         .at(whole, "this response"),
     };
-    findings.push(finding);
+    findings.push(finding.help(advice_on(error)));
+}
+
+/// For a response that the browser cut off, and not the server.
+fn advice_on(error: &str) -> Option<String> {
+    let advice = match error {
+        CANCELLED => {
+            "The page cancelled the request, as a Stop button or a reload does. Capture a whole answer."
+        }
+        CUT_BY_FIREFOX => {
+            "Set `devtools.netmonitor.responseBodyLimit` to 0 in about:config, and capture the answer again."
+        }
+        _ => return None,
+    };
+    Some(advice.into())
 }
 
 fn content_type(response: &Response) -> Option<Finding> {

@@ -56,10 +56,7 @@ impl Cuttable {
     }
 
     fn file(&self, text: String) -> Decoded {
-        Decoded {
-            source: Source::new(&self.name, text),
-            problem: None,
-        }
+        Decoded::new(Source::new(&self.name, text), None)
     }
 
     fn written(&self, selection: &Selection, hide: Hide) -> Vec<Written> {

@@ -140,10 +140,10 @@ impl Job {
     /// The text of each part. The error is the first that cannot be read.
     pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
         if let Content::Text(text) = &self.content {
-            return Ok(vec![Decoded {
-                source: Source::new(name_of(&self.parts[0].path), text.clone()),
-                problem: None,
-            }]);
+            return Ok(vec![Decoded::new(
+                Source::new(name_of(&self.parts[0].path), text.clone()),
+                None,
+            )]);
         }
         self.parts.iter().map(FixtureFile::read).collect()
     }

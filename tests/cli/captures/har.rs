@@ -250,3 +250,95 @@ fn a_leak_is_not_the_users_own_because_the_next_request_hands_it_back() {
     let output = check(&[turn("t", "1", &leak), next]);
     assert_eq!(output.found("error", "rule"), ["secret_by_shape"]);
 }
+
+/// A stream with no charset, as Chromium exports it.
+fn misread(text: &str) -> Value {
+    let body = answer("t", "r", text);
+    let (misread, _) = encoding_rs::WINDOWS_1252.decode_without_bom_handling(body.as_bytes());
+    let entry = entry(&input("t", "r"), &misread);
+    let headers = json!([{"name": "Content-Type", "value": "text/event-stream"}]);
+    let entry = with(entry, "response.headers", headers);
+    with(entry, "response.content.size", body.len())
+}
+
+#[test]
+fn a_stream_that_chromium_misread_is_restored() {
+    const TEXT: &str = "It’s 20 °C, 问题 あ 🚆";
+    assert_eq!(texts(&project(&[misread(TEXT)]), "a.har"), [TEXT]);
+
+    let sizeless = with(misread(TEXT), "response.content.size", -1);
+    let har = json!({"log": {"browser": {"name": "chromium"}, "entries": [sizeless]}});
+    assert_eq!(
+        texts(&Project::new().file("a.har", har.to_string()), "a.har"),
+        [TEXT]
+    );
+
+    for sound in ["café", "Itâ€™s"] {
+        let with_charset = with(
+            misread(""),
+            "response",
+            turn("t", "r", sound)["response"].clone(),
+        );
+        assert_eq!(texts(&project(&[with_charset]), "a.har"), [sound]);
+    }
+}
+
+#[test]
+fn a_secret_in_a_misread_stream_is_found_and_masked() {
+    let output = project(&[misread(&format!("密码：{TOKEN}"))]).run("check a.har");
+    let output = output.says("secret_leak_risk").says("密码");
+    assert!(!output.all().contains(TOKEN));
+}
+
+#[test]
+fn what_an_export_leaves_out_is_named() {
+    let stopped = with(turn("t", "r", ""), "response.content", json!({"size": 99}));
+    let stopped = with(stopped, "response._error", "net::ERR_ABORTED");
+    let sanitized = with(
+        stopped,
+        "_eventSourceMessages",
+        json!([{"eventName": "message"}]),
+    );
+    check(&[sanitized]).exits(1).says("with sensitive data");
+
+    let whole = answer("t", "r", "Hello");
+    let cut = format!("{}{}", &whole[..whole.len() - 30], "\0".repeat(30));
+    let padded = entry(&input("t", "r"), &cut);
+    for entry in [padded.clone(), in_base64(padded)] {
+        let output = check(&[entry]).exits(1).says("responseBodyLimit");
+        assert_eq!(output.found("error", "rule"), ["stream_cut_off"]);
+    }
+}
+
+#[test]
+fn bodies_are_read_from_the_files_beside_the_har() {
+    let naming = |name: &str| {
+        let entry = with(
+            turn("t", "r", ""),
+            "response.content",
+            json!({"_file": name}),
+        );
+        let entry = with(
+            entry,
+            "request.postData",
+            json!({"text": "", "_file": "q.json"}),
+        );
+        let request = json!({"threadId": "t", "runId": "r", "messages": [{"id": "u", "role": "user", "content": "When?"}]});
+        Project::new()
+            .file("saved/a.har", project(&[entry]).read("a.har"))
+            .file("saved/q.json", request.to_string())
+            .file("saved/body.dat", answer("t", "r", "At nine."))
+            .file("saved/.env", answer("t", "r", "Hidden"))
+            .file("above.dat", answer("t", "r", "Outside"))
+    };
+    assert_eq!(
+        texts(&naming("body.dat"), "saved/a.har"),
+        ["When?", "At nine."]
+    );
+    for name in ["gone.dat", ".env", "../above.dat"] {
+        naming(name)
+            .run("check saved/a.har")
+            .exits(1)
+            .says("cannot be read");
+    }
+}

@@ -23,10 +23,21 @@ const MAX_TEXT_SIZE: u64 = 2 * MAX_SPEC_SIZE as u64 + 2;
 pub(crate) fn read_input(path: &Path) -> Result<Decoded, Box<Finding>> {
     let name = name_of(path);
     match read_at_most(path, MAX_INPUT_SIZE) {
-        Ok(Some(bytes)) => Ok(decode(&name, bytes)),
+        Ok(Some(bytes)) => Ok(Decoded {
+            read_other: Some(read_plain_file),
+            ..decode(&name, bytes)
+        }),
         Ok(None) => Ok(too_large(&name)),
         Err(error) => Err(unreadable(path, &error)),
     }
+}
+
+/// For a file that an input names. A link or a pipe could lead anywhere, or never end.
+fn read_plain_file(path: &Path) -> io::Result<Vec<u8>> {
+    if !path.symlink_metadata()?.is_file() {
+        return Err(io::Error::other("it is no plain file"));
+    }
+    read_at_most(path, MAX_INPUT_SIZE)?.ok_or_else(|| io::ErrorKind::FileTooLarge.into())
 }
 
 /// A spec, or another file of settings.
@@ -37,7 +48,9 @@ pub(crate) fn read_text(path: &Path) -> Result<Arc<Source>, Box<Finding>> {
         let message = format!("`{name}` is larger than the limit of 1 MiB");
         return Err(Box::new(Finding::error(Rule::SpecLimit, message)));
     };
-    let Decoded { source, problem } = decode(&name, bytes);
+    let Decoded {
+        source, problem, ..
+    } = decode(&name, bytes);
     match problem {
         Some(problem) => Err(undecodable(&source, &problem)),
         None => Ok(source),
@@ -87,10 +100,7 @@ fn too_large(name: &str) -> Decoded {
     let source = Source::new(name, String::new());
     let message = "the file is larger than the limit of 1 GiB";
     let problem = Finding::error(Rule::InputLimit, message).at(source.span(0..0), "");
-    Decoded {
-        source,
-        problem: Some(problem),
-    }
+    Decoded::new(source, Some(problem))
 }
 
 /// The caller gets no source to show, so the message names the line.
