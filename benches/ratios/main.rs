@@ -212,7 +212,7 @@ fn shrinking(bench: &Bench) {
     let end = r#"{"type":"TOOL_CALL_END","toolCallId":"c700"}"#;
     let twice = format!("{end}\n\ndata: {end}");
     bench.write("fault.sse", &stream.replace(end, &twice));
-    let shrink = bench.auic("shrink fault.sse -o shrunk.sse");
+    let shrink = bench.auic("shrink fault.sse -o shrunk.sse --force");
     let row = Row {
         work: "Shrinking one fault in 100,000 AG-UI events",
         against: "One check",

@@ -51,7 +51,10 @@ struct Sighting<'e> {
 impl<'h> SecretScan<'h> {
     /// A search that masks the user's own secrets, and does not report them.
     pub(crate) fn knowing(sent: &Sent, harmless: &'h Harmless) -> Self {
-        let credentials = sent.credentials();
+        let mut credentials = Credentials::among(&sent.fields, &sent.cookies);
+        for value in &sent.given {
+            credentials.add_given(value);
+        }
         let mut scan = Self {
             own: credentials
                 .secrets

@@ -125,14 +125,64 @@ fn a_finding_shows_the_plain_frame() {
 }
 
 #[test]
-fn an_agent_that_only_fails_is_not_passed_in_silence() {
-    let server = Server::streaming(sse(&[
-        json!({"type": "error", "errorText": "no model is set"}),
-    ]));
-    check(&server, "")
-        .exits(0)
-        .says("ends in an error")
-        .says("no model is set");
+fn a_turn_that_only_errs_fails_and_one_that_errs_later_warns() {
+    let error = json!({"type": "error", "errorText": "no model is set"});
+    let start = json!({"type": "text-start", "id": "t"});
+    let delta = json!({"type": "text-delta", "id": "t", "delta": "Hi"});
+    let run_error = json!({"type": "RUN_ERROR", "message": "no model is set"});
+    for (records, status) in [
+        (vec![run_error], 1),
+        (vec![start.clone(), error.clone()], 1),
+        (vec![start, delta, error], 0),
+    ] {
+        let output = check(&Server::streaming(sse(&records)), "").exits(status);
+        output.says("ends in an error").says("no model is set");
+    }
+}
+
+#[test]
+fn approvals_without_end_fail() {
+    let server = Server::new(|request, answer| {
+        let id = format!("c{}", request.body["messages"].to_string().len());
+        answer.stream(&sse(&[
+            json!({"type": "start", "messageId": "m"}),
+            json!({"type": "tool-input-available", "toolCallId": id, "toolName": "pay", "input": {}}),
+            json!({"type": "tool-approval-request", "toolCallId": id, "approvalId": id}),
+            json!({"type": "finish"}),
+        ]));
+    });
+    check(&server, "").exits(1).says("after 10 answers");
+    assert_eq!(server.requests().len(), 11);
+}
+
+#[test]
+fn a_body_that_is_no_stream_fails() {
+    for body in [
+        read("fixtures/text-basic.json"),
+        "Note: the agent is away".into(),
+        "id: 7".into(),
+        "{}".into(),
+        r#"{"type": "finish"}"#.into(),
+    ] {
+        let server = Server::streaming(body);
+        for flags in ["", "--from ag-ui", "--from ai-sdk"] {
+            check(&server, flags).exits(1);
+        }
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_fail_live_and_in_the_recording() {
+    let server = Server::new(|_, answer| {
+        let latin1 = answer_in_pieces(&["café"]);
+        answer.stream_bytes(&latin1.chars().map(|it| it as u8).collect::<Vec<_>>());
+    });
+    check(&server, "").exits(1).says("not valid UTF-8");
+    let project = Project::new();
+    project
+        .run(&format!("record -o a.har --url {}", server.url))
+        .exits(1);
+    project.run("check a.har").exits(1).says("not valid UTF-8");
 }
 
 #[test]
@@ -311,4 +361,35 @@ fn flags_that_do_not_fit_are_refused_before_anything_is_sent() {
     }
     assert!(server.requests().is_empty());
     insta::assert_snapshot!(said);
+}
+
+#[test]
+fn a_name_below_localhost_is_this_machine() {
+    let server = Server::streaming(hello());
+    let url = server.url.replace("127.0.0.1", "chat.app.localhost");
+    Project::new().run(&format!("check {url}")).exits(0);
+}
+
+#[test]
+fn a_proxy_is_used_or_named() {
+    let project = Project::new();
+    let through = |proxy: &str| {
+        let mut command = project.command(&["check", "http://agent.test/chat"]);
+        command
+            .env("http_proxy", proxy)
+            .env("no_proxy", "other.test");
+        Output::of(command, "")
+    };
+    let proxy = Server::streaming(hello());
+    through(proxy.url.trim_end_matches("/chat")).exits(0);
+
+    let closed = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    for scheme in ["http", "socks5"] {
+        let output = through(&format!("{scheme}://ann:{TOKEN}@{closed}")).exits(1);
+        let output = output.says("cannot use the proxy in `http_proxy`");
+        assert!(!output.all().contains(TOKEN));
+    }
 }

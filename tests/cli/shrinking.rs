@@ -210,7 +210,9 @@ fn a_cause_can_be_named_and_the_others_are_listed() {
         "tool_result_without_start:in.jsonl",
     ] {
         project
-            .run(&format!("shrink in.jsonl -o out.jsonl --cause {name}"))
+            .run(&format!(
+                "shrink in.jsonl -o out.jsonl --force --cause {name}"
+            ))
             .exits(0);
         assert_eq!(errors(&project, "out.jsonl"), ["tool_result_without_start"]);
     }
@@ -231,9 +233,9 @@ fn it_writes_nothing_that_it_should_not() {
     for (arguments, refusal) in [
         ("good.sse -o out.sse", "nothing fails in `good.sse`"),
         ("good.aui -o out.sse", "about what the stream lacks"),
-        ("bad.sse -o ./bad.sse", "is an input"),
-        ("bad.aui -o bad.json", "`bad.aui` is an input"),
-        ("bad.aui -o good.json", "this command did not write"),
+        ("bad.sse -o ./bad.sse", "exists already"),
+        ("bad.sse -o good.sse", "`good.sse` exists already"),
+        ("bad.aui -o good.json", "`good.aui` exists already"),
     ] {
         project
             .run(&format!("shrink {arguments}"))

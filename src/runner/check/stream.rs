@@ -7,14 +7,14 @@ use crate::{
     diagnostic::Mask,
     finding::{Category, Finding, Flaw, Rule},
     fixture::{Delivery, Fixture, Point},
-    model::{Ending, Event},
+    model::{Body, Ending, Event, Role},
     projection::Projector,
     protocol::{self, Capture, Cuttable, Decoded, InputFormat},
     rules::{Validated, validate},
     secret::Harmless,
     spec::literal,
     target::{Input, Session, Target},
-    text::{Source, count, nearest, quote},
+    text::{Source, count, is_blank, nearest, quote},
     transport::live::{Chat, Talk},
 };
 
@@ -187,21 +187,7 @@ impl Loaded {
             [] => "live".into(),
             _ => fixture.protocol.name().into(),
         };
-        // Such a stream is valid, but shows little of what the user wanted checked.
-        if let Some(failed) = fixture
-            .events()
-            .iter()
-            .rfind(|event| event.ending() == Some(Ending::Failed))
-        {
-            let finding =
-                Finding::warning(Rule::RequestRefused, "the agent's turn ends in an error")
-                    .blame(failed, "here")
-                    .help(
-                        "Look at the server's log. It may lack a model, or a key for one."
-                            .to_owned(),
-                    );
-            loaded.findings.push(finding);
-        }
+        loaded.findings.extend(failed_turn(fixture.events()));
         if let Some(failure) = &talk.failure {
             loaded.fixture.is_broken = true;
             loaded.findings.push(Finding::clone(failure));
@@ -242,9 +228,40 @@ impl Loaded {
         };
         let (number, range) = find(span)?;
         let in_file = self.sources[number].encoded_span(range.clone());
-        let (number, range) = in_file.and_then(find).unwrap_or((number, range));
+        let (number, range) = in_file
+            .and_then(|(span, _)| find(span))
+            .unwrap_or((number, range));
         Some((number, range.start))
     }
+}
+
+/// A live turn that fails is a valid stream. But if it brought nothing else, nothing has been checked.
+fn failed_turn(events: &[Event]) -> Option<Finding> {
+    let failed = events
+        .iter()
+        .rfind(|it| it.ending() == Some(Ending::Failed))?;
+    let finding = if events.iter().any(is_agent_output) {
+        Finding::warning(Rule::RequestRefused, "the agent's turn ends in an error")
+    } else {
+        Finding::error(
+            Rule::RequestRefused,
+            "the agent's turn ends in an error, with no answer before it",
+        )
+    };
+    let help = "Look at the server's log. It may lack a model, or a key for one.";
+    Some(finding.blame(failed, "here").help(help.to_owned()))
+}
+
+fn is_agent_output(event: &Event) -> bool {
+    let has_content = match &event.body {
+        Body::Text(change) => change
+            .piece
+            .as_ref()
+            .is_some_and(|it| !is_blank(it.as_str())),
+        Body::Call(_) => true,
+        _ => false,
+    };
+    has_content && !event.is_from_request() && *event.scope.speaker() == Role::Assistant
 }
 
 impl<'f> Stream<'f> {

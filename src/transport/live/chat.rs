@@ -10,12 +10,13 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
+    json::Json,
     model::Protocol,
     protocol::{self, Capture},
     text::{clip, collapse_space},
 };
 
-/// A model that is refused may ask again and again. After so many answers, its turn is left waiting.
+/// A model that is refused may ask again and again. After so many answers, the check fails.
 const MAX_APPROVALS: usize = 10;
 
 /// What to say to an endpoint.
@@ -45,7 +46,7 @@ pub(crate) enum Opening {
 pub(crate) struct Talk {
     /// The requests that the server took, in order.
     pub(super) replies: Vec<Reply>,
-    /// Why the request after those got no stream.
+    /// What kept the turn from coming to its end.
     pub failure: Option<Box<Finding>>,
 }
 
@@ -87,13 +88,17 @@ impl Chat {
                 return Err(self.refusal(&reply, talk));
             }
             let next = self.next_request(&request, &reply);
+            let is_document = is_one_document(&reply);
             talk.replies.push(reply);
-            if talk.replies.len() > MAX_APPROVALS {
-                return Ok(());
+            if is_document {
+                return Err(self.no_stream());
             }
             let Some(next) = next else {
                 return Ok(());
             };
+            if talk.replies.len() > MAX_APPROVALS {
+                return Err(self.endless_approvals());
+            }
             reply = client.post(&next.to_string())?;
             request = next;
         }
@@ -120,6 +125,22 @@ impl Chat {
             Protocol::AiSdk => ai_sdk::next_request(previous, &heard.records, self.decision),
             Protocol::Lime | Protocol::AppServer => None,
         }
+    }
+
+    fn no_stream(&self) -> Box<Finding> {
+        let name = self.endpoint.name();
+        let message = format!("`{name}` answers with one JSON document, not with a stream");
+        let help = "Name the route that streams the answer. To check a fixture, save it as a file.";
+        Box::new(Finding::error(Rule::UnknownFormat, message).help(help.to_owned()))
+    }
+
+    fn endless_approvals(&self) -> Box<Finding> {
+        let message = format!(
+            "`{}` still asks for an approval after {MAX_APPROVALS} answers, so its turn never ends",
+            self.endpoint.name()
+        );
+        let help = "Check that the server takes in the answer, and tells the model of it. If the task needs that many approvals, give a smaller one with `--prompt`.";
+        Box::new(Finding::error(Rule::RequestRefused, message).help(help.to_owned()))
     }
 
     fn refusal(&self, reply: &Reply, talk: &Talk) -> Box<Finding> {
@@ -192,6 +213,12 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
         return send(client, request);
     }
     Ok(Accepted { request, ..first })
+}
+
+/// Whether the body is a whole fixture or list of events. The check refuses any other JSON by itself.
+fn is_one_document(reply: &Reply) -> bool {
+    let is_limes = |heard: Heard| matches!(heard.protocol, Protocol::Lime | Protocol::AppServer);
+    Json::parse(&reply.text()).is_some() && Heard::of(reply).is_some_and(is_limes)
 }
 
 /// Whether a refusal may be due to the fields of the request. A handler that throws gives 500.

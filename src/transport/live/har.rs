@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::{Header, Talk, endpoint::name_of, http::Reply};
@@ -77,6 +78,10 @@ fn response(reply: &Reply) -> Value {
         "bodySize": -1,
         "_arrivals": arrivals.collect::<Value>(),
     });
+    if str::from_utf8(&reply.body).is_err() {
+        response["content"]["text"] = BASE64_STANDARD.encode(&reply.body).into();
+        response["content"]["encoding"] = "base64".into();
+    }
     if let Some(breakdown) = &reply.breakdown {
         response["_error"] = breakdown.as_str().into();
     }
@@ -86,7 +91,7 @@ fn response(reply: &Reply) -> Value {
 fn masked(reply: &Reply, mask: &Mask) -> Reply {
     let mut masked = reply.clone();
     masked.request_body = redact(&reply.request_body, mask);
-    masked.body = redact(&reply.text(), mask).into_bytes();
+    masked.body = masked_body(reply, mask);
     if let Ok(url) = mask.apply(&name_of(&reply.url)).parse() {
         masked.url = url;
     }
@@ -109,6 +114,18 @@ fn masked(reply: &Reply, mask: &Mask) -> Reply {
         };
     }
     masked
+}
+
+/// Bytes that are no UTF-8 stay so, and the recording fails as the answer did.
+fn masked_body(reply: &Reply, mask: &Mask) -> Vec<u8> {
+    let masked = redact(&reply.text(), mask);
+    match str::from_utf8(&reply.body) {
+        Err(error) if error.error_len().is_some() => {
+            let pieces = masked.split(char::REPLACEMENT_CHARACTER).map(str::as_bytes);
+            pieces.collect::<Vec<_>>().join(&0xff)
+        }
+        _ => masked.into_bytes(),
+    }
 }
 
 fn list_of(headers: &[Header]) -> Value {

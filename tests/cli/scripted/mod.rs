@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::{Project, stream};
 
 /// Records one turn from `server.sh`.
-pub(crate) const RECORD: &str = "record --prompt Hi -o a.jsonl -- sh server.sh";
+pub(crate) const RECORD: &str = "record --force --prompt Hi -o a.jsonl -- sh server.sh";
 
 pub(crate) fn server() -> Project {
     Project::new().file("server.sh", include_str!("server.sh"))
