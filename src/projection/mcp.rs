@@ -46,7 +46,7 @@ pub(crate) struct McpCall<'c> {
 }
 
 pub(crate) fn summary<'c>(calls: &'c ToolCalls<'c>) -> Value<'c> {
-    let all = || calls.iter().filter_map(McpCall::of);
+    let all = || calls.of_mcp();
     let ids = move |list| {
         all()
             .filter(|it| it.is_in(list))

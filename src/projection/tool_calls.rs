@@ -41,6 +41,8 @@ pub(crate) struct ToolCalls<'c> {
     /// A call that was taken back keeps its place in `calls`, and counts for nothing here.
     shown: Tally,
     counts: ProgressCounts,
+    /// The places in `calls` of those that go to an MCP server, in order.
+    of_mcp: Vec<usize>,
 }
 
 /// One call. Each optional field has the newest value that an event gave.
@@ -93,18 +95,31 @@ impl<'c> ToolCalls<'c> {
             return Slots::new();
         }
         let before = self.calls.get(&number).and_then(ToolCall::progress);
-        let call = self.calls.entry(number).or_insert_with(|| {
+        let entry = self.calls.entry(number);
+        let place = entry.index();
+        let call = entry.or_insert_with(|| {
             self.shown.push();
             ToolCall::new(id, event)
         });
         call.apply(event);
         self.counts.shift(before, call.progress());
+        match (self.of_mcp.binary_search(&place), McpCall::of(call)) {
+            (Err(position), Some(_)) => self.of_mcp.insert(position, place),
+            (Ok(position), None) => drop(self.of_mcp.remove(position)),
+            _ => {}
+        }
         call.slots()
     }
 
     /// Those that have not been taken back.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &ToolCall<'c>> {
         (0..self.shown.total()).map(|position| self.at(position))
+    }
+
+    /// Those that go to an MCP server.
+    pub(crate) fn of_mcp(&'c self) -> impl Iterator<Item = McpCall<'c>> {
+        let calls = self.of_mcp.iter().map(|place| &self.calls[*place]);
+        calls.filter_map(McpCall::of)
     }
 
     fn at(&self, position: usize) -> &ToolCall<'c> {
@@ -116,6 +131,9 @@ impl<'c> ToolCalls<'c> {
             return Slots::new();
         };
         self.shown.resize(entry, 1, 0);
+        if let Ok(position) = self.of_mcp.binary_search(&entry) {
+            self.of_mcp.remove(position);
+        }
         self.counts.shift(call.progress(), None);
         call.slots()
     }

@@ -75,7 +75,7 @@ impl Check {
     }
 
     /// What its failures are known by.
-    fn subject(&self) -> Subject {
+    pub(crate) fn subject(&self) -> Subject {
         let moment = match &self.when {
             When::End => Moment::End,
             When::After(id, _) => Moment::After(id.clone()),

@@ -1,21 +1,24 @@
 //! The names that a spec has given, as seen from one place in it.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
+
+use rpds::HashTrieMapSync;
 
 use super::{term::Definition, types::Ty};
 use crate::text::Span;
 
-/// A list that shares its older part with those of other places, so that a copy costs nothing.
+/// A map that shares most of itself with those of other places, so that a copy costs nothing.
 #[derive(Clone, Default)]
-pub(super) struct Names(Option<Arc<Name>>);
+pub(super) struct Names(HashTrieMapSync<String, Name>);
 
-/// One name, and those that were given before it.
+/// One name.
 pub(super) struct Name {
     pub text: String,
     /// Where it was given.
     pub span: Span,
     pub meaning: Meaning,
-    earlier: Names,
+    /// How many were given before it.
+    number: usize,
 }
 
 /// What a [`Name`] stands for.
@@ -32,21 +35,28 @@ pub(super) enum Meaning {
 
 impl Names {
     pub(super) fn with(&self, text: &str, span: Span, meaning: Meaning) -> Self {
-        Self(Some(Arc::new(Name {
+        let name = Name {
             text: text.into(),
             span,
             meaning,
-            earlier: self.clone(),
-        })))
+            number: self.len(),
+        };
+        Self(self.0.insert(text.into(), name))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.size()
     }
 
     /// The newest first.
     pub(super) fn iter(&self) -> impl Iterator<Item = &Name> {
-        std::iter::successors(self.0.as_deref(), |name| name.earlier.0.as_deref())
+        let mut names: Vec<_> = self.0.values().collect();
+        names.sort_by_key(|name| (Reverse(name.number), &name.text));
+        names.into_iter()
     }
 
     pub(super) fn find(&self, text: &str) -> Option<&Name> {
-        self.iter().find(|name| name.text == text)
+        self.0.get(text)
     }
 }
 

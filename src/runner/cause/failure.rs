@@ -37,14 +37,14 @@ pub(super) fn is_expectation(finding: &Finding) -> bool {
 
 impl<'c> Failure<'c> {
     /// `None` for a finding that is no error, or that owes nothing to the state.
-    pub(super) fn of(findings: &[Finding], index: usize, checks: &[&'c Check]) -> Option<Self> {
+    pub(super) fn of(findings: &[Finding], index: usize, tracing: &Tracing<'c>) -> Option<Self> {
         let finding = &findings[index];
         if !finding.is_error() {
             return None;
         }
         let test = match (&finding.key.as_ref()?.subject, finding.origin.as_deref()) {
             (Subject::Assertion { .. }, _) => {
-                let check = checks.iter().find(|check| check.gave(finding))?;
+                let check = tracing.checks[tracing.position_of_check(finding)?];
                 // The reference is no page, so it would fail whatever the cause.
                 if check.is_about_page() {
                     return None;

@@ -7,7 +7,7 @@ mod failure;
 mod points;
 mod state_view;
 
-use std::collections::BTreeMap;
+use std::{cell::OnceCell, collections::BTreeMap};
 
 use self::{departures::Departures, failure::Failure};
 use super::check::{lacks::Lacks, stream::Stream};
@@ -23,9 +23,11 @@ use crate::{
 
 /// What the failures of one fixture are traced with.
 pub(super) struct Tracing<'t> {
-    pub stream: &'t Stream<'t>,
-    pub checks: &'t [&'t Check],
-    pub lacks: Lacks,
+    stream: &'t Stream<'t>,
+    checks: &'t [&'t Check],
+    lacks: Lacks,
+    /// Where in `checks` each is, by its subject and case.
+    positions: OnceCell<foldhash::HashMap<(Subject, Option<String>), usize>>,
 }
 
 /// The target and the reference at one point.
@@ -36,7 +38,28 @@ struct Moment<'m> {
     departures: Option<&'m Departures>,
 }
 
-impl Tracing<'_> {
+impl<'t> Tracing<'t> {
+    pub(super) fn new(stream: &'t Stream<'t>, checks: &'t [&'t Check], lacks: Lacks) -> Self {
+        Self {
+            stream,
+            checks,
+            lacks,
+            positions: OnceCell::new(),
+        }
+    }
+
+    /// Where in `checks` the one is that gave the finding.
+    fn position_of_check(&self, finding: &Finding) -> Option<usize> {
+        let positions = self.positions.get_or_init(|| {
+            let key = |(position, check): (usize, &&Check)| {
+                ((check.subject(), check.case.clone()), position)
+            };
+            self.checks.iter().enumerate().rev().map(key).collect()
+        });
+        let subject = finding.key.as_ref()?.subject.clone();
+        positions.get(&(subject, finding.case.clone())).copied()
+    }
+
     /// Gives the errors their origins and owners. It replays the stream only if there is one to trace.
     pub(super) fn trace(&self, target: &dyn Target, findings: &mut [Finding]) {
         blame_spec(findings);
@@ -73,7 +96,7 @@ impl Tracing<'_> {
     fn failures_by_point(&self, findings: &[Finding]) -> BTreeMap<Point, Vec<Failure<'_>>> {
         let mut failures = BTreeMap::<_, Vec<_>>::new();
         for index in 0..findings.len() {
-            let Some(failure) = Failure::of(findings, index, self.checks) else {
+            let Some(failure) = Failure::of(findings, index, self) else {
                 continue;
             };
             if let Some(point) = failure.point(self, &findings[index]) {
@@ -150,9 +173,7 @@ impl Tracing<'_> {
         }
         let name = match &finding.key.as_ref()?.subject {
             Subject::Assertion { .. } => {
-                let mut checks = self.checks.iter();
-                let number = checks.position(|check| check.gave(finding))? + 1;
-                format!("assertion {number}")
+                format!("assertion {}", self.position_of_check(finding)? + 1)
             }
             Subject::Difference { path, .. } => without_indices(path),
             subject if failure::is_expectation(finding) => subject.to_string(),

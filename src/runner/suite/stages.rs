@@ -146,12 +146,7 @@ impl Stages<'_> {
         self.options.deny_warnings(&mut findings);
         // The snapshot alone says what is known of these, so a baseline neither holds nor excuses them.
         findings.append(&mut differences);
-        let tracing = Tracing {
-            stream: &stream,
-            checks,
-            lacks: self.options.lacks,
-        };
-        tracing.trace(self.target, &mut findings);
+        Tracing::new(&stream, checks, self.options.lacks).trace(self.target, &mut findings);
         commands::fill_in(job, &stream, self.options, &mut findings);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);

@@ -14,6 +14,9 @@ use crate::{
     text::{Span, code_list, nearest},
 };
 
+/// To find advice, every name is looked at. After so many findings, nobody reads it.
+const MAX_ADVISED: usize = 50;
+
 /// A field as a spec names it.
 pub(super) struct FieldName<'n> {
     name: &'n str,
@@ -78,6 +81,9 @@ impl Checker<'_> {
         if !owner.fields().is_empty() {
             let names = code_list(owner.fields().iter().map(|it| it.name), "and");
             finding.notes.push(format!("Its fields are {names}."));
+        }
+        if self.findings.len() >= MAX_ADVISED {
+            return finding;
         }
         if let Some(advice) = self.advice(owner, field) {
             return finding.help(advice);

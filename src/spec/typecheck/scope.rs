@@ -55,7 +55,7 @@ impl Checker<'_> {
             .is_some_and(|it| it.span == name.span);
         if SOMETIMES_RESERVED.contains(&name.text) {
             self.findings.push(reserved(name));
-        } else if self.names.iter().count() >= MAX_NAMES {
+        } else if self.names.len() >= MAX_NAMES {
             let message = format!("the spec gives more names than the limit of {MAX_NAMES}");
             let finding = Finding::error(Rule::SpecLimit, message);
             self.findings.push(finding.at(name.span, "here"));
@@ -147,7 +147,7 @@ impl Checker<'_> {
 
     fn give(&mut self, name: Fragment, meaning: Meaning, path: Option<Span>) {
         self.names = self.names.with(name.text, name.span, meaning);
-        let ty = self.names.iter().next().map_or(Ty::ANY, Name::ty);
+        let ty = self.names.find(name.text).map_or(Ty::ANY, Name::ty);
         self.notes.push(Note {
             path,
             names: self.names.clone(),
