@@ -118,7 +118,7 @@ fn turn_with_an_approval(turn: usize) -> String {
     })
 }
 
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+pub(crate) fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     let mut text = String::new();
     for number in 0..count {
         writeln!(text, "{}", line(number).trim_end()).expect("room in a string");

@@ -6,6 +6,7 @@ mod bench;
 mod conversation;
 mod language;
 mod measure;
+mod outputs;
 mod page;
 mod shapes;
 mod table;
@@ -110,6 +111,7 @@ fn main() {
     table::print_shape_header();
     shapes(&bench);
     language::growth(&bench);
+    outputs::growth(&bench);
 }
 
 fn bare_check_time(bench: &Bench, check: &BareCheck) {

@@ -41,23 +41,37 @@ impl Ratio {
 
 /// The wall time in milliseconds. A command that fails has not done the work.
 pub(crate) fn time(command: &mut Command) -> f64 {
+    time_ending_in(0, command)
+}
+
+fn time_ending_in(expected: i32, command: &mut Command) -> f64 {
     let started = Instant::now();
     let status = command.status();
     let elapsed = started.elapsed();
     assert!(
-        status.is_ok_and(|status| status.success()),
-        "{command:?} failed"
+        status.is_ok_and(|status| status.code() == Some(expected)),
+        "{command:?} did not exit with {expected}"
     );
     elapsed.as_secs_f64() * 1e3
 }
 
 /// The round with the median ratio. The commands take turns, so a slow spell of the machine hits both.
-pub(crate) fn compare(rounds: usize, mut work: Command, mut against: Command) -> Ratio {
+pub(crate) fn compare(rounds: usize, work: Command, against: Command) -> Ratio {
+    compare_ending_in(0, rounds, work, against)
+}
+
+/// As [`compare`], for commands that are to exit with this status.
+pub(crate) fn compare_ending_in(
+    status: i32,
+    rounds: usize,
+    mut work: Command,
+    mut against: Command,
+) -> Ratio {
     let mut ratios = Vec::new();
     for _ in 0..rounds {
         ratios.push(Ratio {
-            work: time(&mut work),
-            against: time(&mut against),
+            work: time_ending_in(status, &mut work),
+            against: time_ending_in(status, &mut against),
             unit: "ms",
         });
     }

@@ -37,7 +37,7 @@ pub(crate) fn print_work_header() {
 
 pub(crate) fn print_shape_header() {
     println!();
-    println!("| Shape, with ten times the events | Ratio | Times |");
+    println!("| Shape, with ten times the input | Ratio | Times |");
     println!("|---|---|---|");
 }
 

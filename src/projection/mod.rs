@@ -34,7 +34,11 @@ pub(crate) use origin::origin;
 pub(crate) use proposed_plan::PLAN_TAGS;
 pub(crate) use replay::Replay;
 
-use self::{patches::Patches, surfaces::Surfaces};
+use self::{
+    patches::Patches,
+    slots::{Slot, Slots},
+    surfaces::Surfaces,
+};
 use crate::{
     finding::Finding,
     fixture::Cut,
@@ -48,6 +52,8 @@ use crate::{
 pub(crate) struct Projector<'c> {
     surfaces: Surfaces<'c>,
     patches: Patches<'c>,
+    /// The parts that events have fed since the last frame. `None` if there is no such frame.
+    fed: Option<Slots>,
     /// What only folding shows: text that repeats, a patch that does not apply.
     pub findings: Vec<Finding>,
 }
@@ -104,8 +110,26 @@ impl<'c> Projector<'c> {
         slots.any(|slot| slot.paths().contains(&&[field][..]))
     }
 
+    /// Whether the list at this path surely begins with all that it had before the last step of a [`Replay`].
+    pub(crate) fn has_only_added_to(&self, path: &[&str]) -> bool {
+        let Some(fed) = self.fed.filter(|_| !self.patches.change_anything()) else {
+            return false;
+        };
+        let changed_by = match path {
+            ["timeline"] => return true,
+            ["actions" | "tools"] | ["readModel", "events"] => Slot::Actions,
+            ["toolCalls" | "mcp", ..] => Slot::ToolCalls,
+            ["subagents", ..] => Slot::Subagents,
+            ["artifacts"] => Slot::Artifacts,
+            ["evidence"] => Slot::Evidence,
+            _ => return false,
+        };
+        !fed.contains(changed_by)
+    }
+
     fn apply(&mut self, event: &'c Event) {
         let fed = self.surfaces.apply(event, &mut self.findings);
+        self.fed = self.fed.map(|earlier| earlier | fed);
         match &event.body {
             Body::StatePatch(patch) => {
                 self.patches.apply(event, patch, &self.surfaces.value());

@@ -10,7 +10,7 @@ use crate::{
     fixture::{Delivery, Point},
     json::Value,
     projection::{Projector, Replay},
-    view::{Call, Dom, Fault, Frame, NodeId, Rendered, Selector},
+    view::{Call, Dom, Fault, Frame, NodeId, Rendered, Selector, UnchangedItems},
 };
 
 /// After so many narrow views of one state, the whole view is the cheaper.
@@ -86,8 +86,16 @@ impl Frame for ReferenceFrame<'_> {
         self.projector.state()
     }
 
+    fn has_only_added_to(&self, path: &[&str]) -> bool {
+        self.projector.has_only_added_to(path)
+    }
+
     fn events(&self) -> Value<'_> {
         self.projector.events()
+    }
+
+    fn dom_leaving_out(&self, unchanged: &UnchangedItems) -> Option<Dom> {
+        Some(Rendered::leaving_out(unchanged, &self.projector.state()))
     }
 
     fn dom(&self) -> Result<&Dom, Fault> {

@@ -38,7 +38,7 @@ pub(crate) use nodes::Tree;
 pub(crate) use origin::element_origin;
 #[cfg(test)]
 pub(crate) use outline::outline;
-pub(crate) use render::Rendered;
+pub(crate) use render::{Rendered, UNCHANGED_TAG, UnchangedItems};
 pub(crate) use selector::{Selector, Word};
 pub(crate) use vocabulary::{AttributeValues, vocabulary};
 
@@ -64,6 +64,12 @@ pub(crate) trait Frame {
     /// The same frame with only as much of its view as the selector needs, and no text.
     /// `None` if that is not on offer, or would save nothing.
     fn narrowed_to(&self, _selector: &Selector) -> Option<Box<dyn Frame + '_>> {
+        None
+    }
+
+    /// The view with one element, of the tag [`UNCHANGED_TAG`], for those of each list's unchanged items.
+    /// `None` if that is not on offer.
+    fn dom_leaving_out(&self, _unchanged: &UnchangedItems) -> Option<Dom> {
         None
     }
 

@@ -5,9 +5,15 @@ use super::{
     dom::DomBuilder,
     layout,
     marks::Marks,
-    part::{Part, PartContent},
+    part::{Part, PartContent, PartValues, Shown},
 };
 use crate::json::Value;
+
+/// Stands for some elements that were left out. Its `count` says how many. No parsed HTML has such a tag.
+pub(crate) const UNCHANGED_TAG: &str = "#unchanged";
+
+/// For the lists of a state, by their dotted paths: how many items at the start are as they were.
+pub(crate) type UnchangedItems = foldhash::HashMap<String, usize>;
 
 /// The reference's DOM for one state, and what a click on it does.
 pub(crate) struct Rendered<'v> {
@@ -48,6 +54,15 @@ impl<'v> Rendered<'v> {
         Some(renderer.render(&[&layout::PROJECTION], state))
     }
 
+    /// Without the elements of the unchanged items.
+    pub(crate) fn leaving_out(unchanged: &UnchangedItems, state: &Value<'v>) -> Dom {
+        let renderer = Renderer {
+            unchanged: Some(unchanged),
+            ..Renderer::default()
+        };
+        renderer.render(&[&layout::PROJECTION], state).dom
+    }
+
     /// Only the element for one value.
     pub(super) fn of_element(part: &'static Part, value: &Value<'v>) -> Dom {
         let mut renderer = Renderer::default();
@@ -83,6 +98,9 @@ impl<'v> Rendered<'v> {
 struct Renderer<'v, 'm> {
     /// With these, it leaves out all text, and the parts that cannot have them.
     wanted: Option<&'m Marks>,
+    unchanged: Option<&'m UnchangedItems>,
+    /// With `unchanged`: the path of the value that is being shown, with a dot after each step.
+    path: String,
     dom: DomBuilder,
     buttons: Vec<Button<'v>>,
 }
@@ -102,12 +120,28 @@ impl<'v> Renderer<'v, '_> {
         if self.wanted.is_some_and(|marks| !marks.may_lie_in(part)) {
             return;
         }
-        let Some(values) = part.values(parent) else {
+        let Some(mut values) = part.values(parent) else {
             return;
         };
+        let outer_path = self.path.len();
+        if let Some(unchanged) = self.unchanged
+            && let Shown::Section(step, _) | Shown::Each(step) | Shown::Picked(step, _) = part.shown
+        {
+            self.path += step;
+            if let (PartValues::Listed { next, .. }, Some(&count)) =
+                (&mut values, unchanged.get(&self.path))
+            {
+                *next = count;
+                self.dom.open(UNCHANGED_TAG);
+                self.dom.attribute("count", &[&count.to_string()]);
+                self.dom.close();
+            }
+            self.path.push('.');
+        }
         for value in values {
             self.element(part, &value);
         }
+        self.path.truncate(outer_path);
     }
 
     fn element(&mut self, part: &'static Part, value: &Value<'v>) {

@@ -35,8 +35,14 @@ pub(super) fn differences(stored: &Snapshot, taken: &Snapshot) -> Vec<Finding> {
             change.apply(&mut new);
         }
         let heading = &new_step.heading;
-        of_state = of_state.or_else(|| first_in_state(&old["state"], &new["state"], heading));
-        of_dom = of_dom.or_else(|| first_in_dom(&old["dom"], &new["dom"], heading));
+        // Equal values stay equal under equal changes.
+        let may_differ = |root| !old_step.changes_to(root).eq(new_step.changes_to(root));
+        if of_state.is_none() && may_differ("state") {
+            of_state = first_in_state(&old["state"], &new["state"], heading);
+        }
+        if of_dom.is_none() && may_differ("dom") {
+            of_dom = first_in_dom(&old["dom"], &new["dom"], heading);
+        }
     }
     of_state.into_iter().chain(of_dom).collect()
 }

@@ -1,5 +1,7 @@
 //! The changes that turn one JSON value into another, chosen to be few and easy to read.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value as Json};
 
 use super::{
@@ -13,6 +15,7 @@ const MAX_LOOK_AHEAD: usize = 16;
 const LONGEST_INNER_VALUE: usize = 80;
 
 /// Each index counts the items as they are once the earlier changes are applied.
+/// In `new`, a [`dom::unchanged`] may stand for some items of `old`.
 pub(super) fn changes(old: &Json, new: &Json) -> Vec<Change> {
     let mut differ = Differ::default();
     differ.values(old, new);
@@ -52,25 +55,32 @@ impl Differ {
                 None => differ.add(Edit::Set, value),
             });
         }
-        for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        let removed: BTreeSet<_> = old.keys().filter(|key| !new.contains_key(*key)).collect();
+        for key in removed {
             self.at(PathStep::Key(key.clone()), |differ| {
                 differ.push(Edit::Remove);
             });
         }
     }
 
-    fn lists(&mut self, mut old: &[Json], new: &[Json]) {
+    fn lists(&mut self, mut old: &[Json], mut new: &[Json]) {
         let mut index = 0;
-        while !old.is_empty() || index < new.len() {
+        while !old.is_empty() || !new.is_empty() {
+            if let Some(count) = new.first().and_then(dom::unchanged_count) {
+                (old, new) = (old.get(count..).unwrap_or_default(), &new[1..]);
+                index += count;
+                continue;
+            }
             let step = PathStep::Index(index);
-            match Move::between(old, &new[index..]) {
+            match Move::between(old, new) {
                 Move::Pair => {
-                    self.at(step, |differ| differ.values(&old[0], &new[index]));
-                    old = &old[1..];
+                    self.at(step, |differ| differ.values(&old[0], &new[0]));
+                    (old, new) = (&old[1..], &new[1..]);
                     index += 1;
                 }
                 Move::Insert => {
-                    self.at(step, |differ| differ.add(Edit::Insert, &new[index]));
+                    self.at(step, |differ| differ.add(Edit::Insert, &new[0]));
+                    new = &new[1..];
                     index += 1;
                 }
                 Move::Remove => {

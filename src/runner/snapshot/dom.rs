@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::{diagnostic::Mask, view::Dom};
+use crate::{
+    diagnostic::Mask,
+    view::{Dom, UNCHANGED_TAG},
+};
 
 /// The tag and the attributes.
 const HEAD_LENGTH: usize = 2;
@@ -34,6 +37,19 @@ pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Json {
         }
     }
     nodes.into()
+}
+
+/// Stands in a list for so many items that are as they were.
+pub(super) fn unchanged(count: usize) -> Json {
+    json!([UNCHANGED_TAG, {"count": count.to_string()}])
+}
+
+/// The `count` of an [`unchanged`]. `None` for any other value.
+pub(super) fn unchanged_count(item: &Json) -> Option<usize> {
+    if !has_tag(item, UNCHANGED_TAG) {
+        return None;
+    }
+    item[1]["count"].as_str()?.parse().ok()
 }
 
 /// `li.agent-tool-call`: an element's tag and first class. `None` for any other value.

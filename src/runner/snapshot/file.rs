@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::change::{Change, is_only_a_comment, take_json};
+use super::change::{Change, PathStep, is_only_a_comment, take_json};
 use crate::text::quote;
 
 const SIGNATURE: &str = "auic snapshot ";
@@ -123,6 +123,14 @@ impl Snapshot {
     fn has_ended(&self) -> bool {
         let last = self.steps.last();
         last.is_some_and(|step| !matches!(step.heading, Heading::After(_)))
+    }
+}
+
+impl Step {
+    /// `root` is `state` or `dom`.
+    pub(super) fn changes_to(&self, root: &'static str) -> impl Iterator<Item = &Change> {
+        let is_below = move |it: &&Change| matches!(&it.path[0], PathStep::Key(key) if key == root);
+        self.changes.iter().filter(is_below)
     }
 }
 

@@ -8,6 +8,7 @@ mod file;
 mod folder;
 mod name;
 mod record;
+mod state;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,7 @@ use crate::{
     text::count,
 };
 
-/// The whole state is read after each event, so the work grows with the square of this.
+/// A target replays the stream so far after each event, so its work grows with the square of this.
 const MAX_EVENTS: usize = 2000;
 
 /// The snapshot of one conversation, whether or not its file exists.

@@ -6,6 +6,7 @@ use super::{
     change::{Change, PathStep},
     diff, dom,
     file::{self, Heading},
+    state::StateReader,
 };
 use crate::{
     diagnostic::{Mask, printable},
@@ -14,9 +15,6 @@ use crate::{
     target::{Ability, Session},
     view::Fault,
 };
-
-/// What stands for the value of a field that has a secret's name.
-const HIDDEN: &str = "********";
 
 /// The steps of a snapshot as text, and the fault that ended them early.
 pub(super) struct Recording {
@@ -27,21 +25,23 @@ pub(super) struct Recording {
 /// The session must be new, so that no click of a spec has changed its view.
 pub(super) fn record(stream: &Stream, session: &mut dyn Session) -> Recording {
     let mut text = String::new();
-    let mut before = file::blank();
+    let mut shown = file::blank();
     for point in stream.points() {
-        let now = match look(session, point, &stream.mask) {
-            Ok(now) => now,
+        let changes = match look(session, point, &shown, &stream.mask) {
+            Ok(now) => diff::changes(&shown, &now),
             Err(fault) => {
                 text += &format!("\n{}\n", Heading::Stopped(fault.rule.name().into()).text());
                 let fault = Some((point, fault));
                 return Recording { text, fault };
             }
         };
-        text += &format!("\n{}\n", heading(stream, point));
-        for change in diff::changes(&before, &now) {
-            text += &format!("  {change}{}\n", comment(&change, &now));
+        for change in &changes {
+            change.apply(&mut shown);
         }
-        before = now;
+        text += &format!("\n{}\n", heading(stream, point));
+        for change in changes {
+            text += &format!("  {change}{}\n", comment(&change, &shown));
+        }
     }
     Recording { text, fault: None }
 }
@@ -56,32 +56,28 @@ pub(super) fn elements_above(path: &[PathStep], mut value: &Json) -> Vec<String>
     labels
 }
 
-/// The state and the DOM at a point, masked and with sorted keys.
-fn look(session: &mut dyn Session, point: Point, mask: &Mask) -> Result<Json, Fault> {
+/// The state and the DOM at a point, masked and with sorted keys. What a list still has of `before` is left out.
+fn look(
+    session: &mut dyn Session,
+    point: Point,
+    before: &Json,
+    mask: &Mask,
+) -> Result<Json, Fault> {
     // The reference has no abilities of its own, but it has a view.
     let has_view = session.has(Ability::LimeDom) || !session.has(Ability::LimeState);
     let frame = session.advance(point)?;
-    let mut now = json!({"state": masked(frame.state().to_json(), "", mask), "dom": []});
+    let mut reader = StateReader::new(&*frame, mask);
+    let mut now = json!({"state": null, "dom": []});
+    now["state"] = reader.read(&before["state"]);
     if has_view {
-        now["dom"] = dom::to_json(frame.dom()?, mask);
+        now["dom"] = match frame.dom_leaving_out(&reader.unchanged_in_view()) {
+            Some(part) => dom::to_json(&part, mask),
+            None => dom::to_json(frame.dom()?, mask),
+        };
     }
     now["state"].sort_all_objects();
     now["dom"].sort_all_objects();
     Ok(now)
-}
-
-/// `name` is that of the field that holds the value. A target may have secrets that are in no event.
-fn masked(value: Json, name: &str, mask: &Mask) -> Json {
-    match value {
-        Json::String(text) if mask.hides_member(name, &text) => HIDDEN.into(),
-        Json::String(text) => mask.apply(&text).into(),
-        Json::Array(list) => list.into_iter().map(|it| masked(it, name, mask)).collect(),
-        Json::Object(object) => object
-            .into_iter()
-            .map(|(key, member)| (mask.apply(&key).into_owned(), masked(member, &key, mask)))
-            .collect(),
-        other => other,
-    }
 }
 
 fn heading(stream: &Stream, point: Point) -> String {
@@ -101,5 +97,52 @@ fn comment(change: &Change, now: &Json) -> String {
     match elements_above(&change.path, now).pop() {
         Some(label) if is_of_dom => format!("  # in {}", printable(&label)),
         _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{super::file::Snapshot, *};
+    use crate::{
+        protocol::decode,
+        runner::Loaded,
+        secret::Harmless,
+        target::ReferenceSession,
+        tests::generator::{conversation, numbered},
+    };
+
+    /// The steps of a recording must add up to what a first look at each point sees.
+    fn check(text: &str) {
+        let loaded = Loaded::read(vec![decode("a", text.into())], None);
+        let (stream, _) = loaded.validate(&Harmless::default());
+        let session = || ReferenceSession::new(&stream.delivery, &stream.end);
+        let text = file::header(&[]) + &record(&stream, &mut session()).text;
+        let steps = Snapshot::parse(&text).ok().unwrap().steps;
+        let mut shown = file::blank();
+        for (step, point) in steps.iter().zip(stream.points()) {
+            for change in &step.changes {
+                change.apply(&mut shown);
+            }
+            let whole = look(&mut session(), point, &file::blank(), &stream.mask).unwrap();
+            assert_eq!(shown, whole, "{}", step.heading.text());
+        }
+    }
+
+    #[test]
+    fn leaving_out_unchanged_items_loses_nothing_of_the_standard_fixtures() {
+        for file in include_dir::include_dir!("$CARGO_MANIFEST_DIR/fixtures").files() {
+            check(file.contents_utf8().unwrap());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(12))]
+
+        #[test]
+        fn nor_of_any_other(events in conversation()) {
+            check(&json!(numbered(&events)).to_string());
+        }
     }
 }

@@ -62,11 +62,7 @@ fn of_error(error: &Diagnostic, run: &Run, job: &Job, stages: &Stages) -> Option
     let mut shows = |loaded: &Loaded| {
         if cause.kind == CauseKind::Departure {
             let (stream, findings) = loaded.validate(&stages.options.harmless);
-            let tracing = Tracing {
-                stream: &stream,
-                checks: &[],
-                lacks: stages.options.lacks,
-            };
+            let tracing = Tracing::new(&stream, &[], stages.options.lacks);
             return tracing.departs(stages.target, &findings, &cause.key);
         }
         stages.check(&bare, loaded).is_ok_and(|checked| {

@@ -1,4 +1,4 @@
-//! Real servers on loopback: `ai` 5, 6 and 7, TanStack AI, and Pydantic AI with each of its adapters.
+//! Real servers on loopback: `ai` 5, 6 and 7, `@tanstack/ai`, and Pydantic AI with each of its adapters.
 
 use std::{
     io::{BufRead, BufReader},
