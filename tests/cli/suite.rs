@@ -224,3 +224,27 @@ fn a_path_through_a_link_leads_where_the_system_says() {
     project.run("check").exits(1).says("invalid_json");
     project.file("-", failed_tool()).run("check ./-").exits(0);
 }
+
+#[test]
+fn a_call_that_no_payload_names_may_go_by_any_of_its_titles() {
+    let compare = |payload: &str, edit: &str| {
+        let events = crate::harness::stream(&[
+            format!(r#"tool.started "toolCallId": "c", "title": "Edit it", "payload": {payload}"#),
+            r#"tool.result "toolCallId": "c", "title": "Patch applied""#.into(),
+        ]);
+        let project = with_borrowed_target(Project::new().file("a.jsonl", events));
+        project
+            .file("state.sed", edit)
+            .run("check a.jsonl --compare")
+            .status
+    };
+    let named = |name| {
+        format!(r#"s/"toolName": "[^"]*", "displayName"/"toolName": "{name}", "displayName"/"#)
+    };
+    let first_family =
+        r#"s/"family": "tool"/"family": "file"/; s/"byFamily": { "tool"/"byFamily": { "file"/"#;
+    assert_eq!(compare("{}", &named("Edit it")), 0);
+    assert_eq!(compare("{}", first_family), 0);
+    assert_eq!(compare("{}", &named("tool")), 1);
+    assert_eq!(compare(r#"{"toolName": "patch"}"#, &named("Edit it")), 1);
+}

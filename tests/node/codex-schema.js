@@ -182,7 +182,8 @@ function writeRequests() {
     const settled = [isOver, `actions.map(source.eventClass) == ${JSON.stringify(isShown ? ["action.required", "action.resolved"] : [])}`];
     for (const request of asked) {
       writeCase(method, [START, request, { id: request.id, result: results[0] }, END], settled);
-      writeCase(`${method}-open`, [START, request], [`runtime.status == "${isShown ? "waiting" : "running"}"`]);
+      const whileOpen = `runtime.status == "${isShown ? "waiting" : "running"}"`;
+      writeCase(`${method}-open`, [START, request], [request.params?.isBlocking === false ? "reject stream_cut_off" : whileOpen]);
     }
     for (const result of isShown ? results : []) {
       const exchange = [asked[0], { id: asked[0].id, result }];

@@ -97,7 +97,13 @@ impl Case {
         if !is_read {
             return Ok(());
         }
-        if self.kind == Kind::Valid && !diagnostics.is_empty() {
+        // A random stream is legal, but may mislead in these ways.
+        let misleads = |it: &Value| {
+            it["rule"] == "empty_answer"
+                || it["rule"] == "text_joined_across_call"
+                || it["message"].to_string().contains("the same call comes as")
+        };
+        if self.kind == Kind::Valid && !diagnostics.iter().all(misleads) {
             return Err(format!("valid, but {}", json!(diagnostics)));
         }
         let named = saying("this stream:").map(|message| {

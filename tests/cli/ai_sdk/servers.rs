@@ -26,8 +26,12 @@ fn ordinary_output_gives_no_warning_and_the_chats_state() {
     for conversation in conversations {
         let Conversation { name, major, .. } = &conversation;
         for from in ["ai-sdk".into(), format!("ai-sdk@{major}")] {
-            let command = format!("check {name}.sse {name}.har --deny-warnings --from {from}");
-            project.run(&command).exits(0);
+            let command = format!("check {name}.sse {name}.har --format json --from {from}");
+            let output = project.run(&command).exits(0);
+            // Only the request shows that a new id answers a new prompt, and does not continue the open call.
+            let is_in_doubt = name.ends_with("browser-then-question-with-ids");
+            let expected = Vec::from_iter(is_in_doubt.then_some("aisdk_id_changed"));
+            assert_eq!(output.found("warning", "rule"), expected, "{name}");
         }
         let state = project.run(&format!("replay {name}.har")).json();
         let calls = state["toolCalls"]["calls"].as_array().unwrap().iter();

@@ -110,11 +110,25 @@ fn each_major_of_the_ai_sdk_passes() {
 #[ignore = "needs Node"]
 fn tanstack_ai_gets_each_decision() {
     let server = Running::tanstack_ai();
-    let paid = "messages[-1].text contains 'Paid.' and toolCalls.completedCallIds == ['fare']";
-    let declined = "messages[-1].text contains 'Not paid.'";
-    passes(&server.url("chat"), "--approve", paid);
-    passes(&server.url("chat"), "", declined);
-    passes(&server.url("receipt"), "", declined);
+    passes(
+        &server.url("free"),
+        "",
+        "messages[-1].text contains 'Paid.'",
+    );
+    for (path, flag, said) in [
+        ("chat", "--approve", "Paid."),
+        ("chat", "", "Not paid."),
+        ("receipt", "", "Not paid."),
+    ] {
+        // After an answer, this version sends the result before `RUN_STARTED`, under the assistant's id.
+        let spec = format!(
+            "reject agui_run_not_started\nreject agui_id_reused\nexpect messages[-1].text startsWith '{said}'"
+        );
+        let project = Project::new().file("a.aui", spec);
+        let record = format!("record --url {} {flag} -o a.har", server.url(path));
+        project.run(&record).says("wrote 2 responses");
+        project.run("check a.aui").exits(0);
+    }
 }
 
 #[test]

@@ -112,25 +112,3 @@ fn what_the_reference_leaves_blank_is_free() {
     );
     project.run(CHECK).exits(1).says(".detail`");
 }
-
-#[test]
-#[ignore = "needs Node"]
-fn a_call_that_no_event_names_may_go_by_any_of_its_titles() {
-    const CHECK: &str = "check a.jsonl --compare --baseline known.json";
-    const CALLS: &str = "projection/toolSurface.js";
-    let events = crate::harness::stream(&[
-        r#"tool.started "toolCallId": "c", "title": "Edit a file""#,
-        r#"tool.result "toolCallId": "c", "title": "Patch applied""#,
-    ]);
-    let naming = "existing.toolName = toolName || existing.toolName;";
-    for (now, status) in [
-        ("", 0),
-        ("family = existing.family;", 0),
-        ("existing.toolName = 'tool';", 1),
-    ] {
-        let project = lime().file("a.jsonl", &events);
-        project.run(&format!("{CHECK} --update-baseline")).exits(0);
-        let project = with(project, (CALLS, "const family =", "let family ="));
-        with(project, (CALLS, naming, now)).run(CHECK).exits(status);
-    }
-}

@@ -35,7 +35,7 @@ fn record(prompt_and_flags: &str, arguments: &[&str], spec: &str) -> Project {
     let spec = format!("reject evidence_unavailable\ntransport offers events, read\n{spec}");
     let project = with_home().file("a.aui", spec);
     let command = format!(
-        "record --prompt {prompt_and_flags} --param approvalPolicy=on-request --param sandbox=read-only -o a.jsonl"
+        "record --force --prompt {prompt_and_flags} --param approvalPolicy=on-request --param sandbox=read-only -o a.jsonl"
     );
     run(&project, &command, arguments).exits(0);
     project.run("check a.aui --deny-warnings").exits(0);
@@ -140,7 +140,7 @@ fn all_that_the_schema_allows_is_read_and_answered() {
     for flag in ["--approve", "--decline"] {
         against(
             &project,
-            &format!("record --prompt Hi {flag} -o a.jsonl"),
+            &format!("record --force --prompt Hi {flag} -o a.jsonl"),
             "v2 asks",
         )
         .exits(0);

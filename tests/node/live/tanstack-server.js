@@ -1,5 +1,6 @@
 // Answers with `chat` of TanStack AI, which speaks AG-UI. The model is that package's own fake: it asks to pay
-// a fare, and then tells how that went. At /receipt, an approval must also bring a note. Prints its port.
+// a fare, and then tells how that went. At /free it needs no approval, and at /receipt an approval
+// must also bring a note. Prints its port.
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
@@ -22,7 +23,7 @@ async function respond(request, response) {
     name: "pay_fare",
     description: "Pays the fare",
     inputSchema: { type: "object", properties: { euros: { type: "number" } } },
-    needsApproval: true,
+    needsApproval: request.url !== "/free",
     approvalSchema: request.url === "/receipt" ? { approve: NOTE } : undefined,
   }).server(() => "paid");
   const adapter = fakeText({ tokensPerSecond: 50 });
