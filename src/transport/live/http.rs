@@ -86,12 +86,14 @@ impl<'e> Client<'e> {
         Self { endpoint, timeout }
     }
 
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds in a tenth of aws-lc's time"
+    )]
     fn agent(&self, proxy: Option<&Proxy>) -> Agent {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(
-                rustls::crypto::aws_lc_rs::default_provider(),
-            ));
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
