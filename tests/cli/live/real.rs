@@ -110,11 +110,7 @@ fn each_major_of_the_ai_sdk_passes() {
 #[ignore = "needs Node"]
 fn tanstack_ai_gets_each_decision() {
     let server = Running::tanstack_ai();
-    passes(
-        &server.url("free"),
-        "",
-        "messages[-1].text contains 'Paid.'",
-    );
+    passes(&server.url("text"), "", "messages[-1].text contains 'pier'");
     for (path, flag, said) in [
         ("chat", "--approve", "Paid."),
         ("chat", "", "Not paid."),

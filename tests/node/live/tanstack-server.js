@@ -1,5 +1,5 @@
 // Answers with `chat` of TanStack AI, which speaks AG-UI. The model is that package's own fake: it asks to pay
-// a fare, and then tells how that went. At /free it needs no approval, and at /receipt an approval
+// a fare, and then tells how that went. At /text it calls no tool, and at /receipt an approval
 // must also bring a note. Prints its port.
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
@@ -23,11 +23,11 @@ async function respond(request, response) {
     name: "pay_fare",
     description: "Pays the fare",
     inputSchema: { type: "object", properties: { euros: { type: "number" } } },
-    needsApproval: request.url !== "/free",
+    needsApproval: true,
     approvalSchema: request.url === "/receipt" ? { approve: NOTE } : undefined,
   }).server(() => "paid");
   const adapter = fakeText({ tokensPerSecond: 50 });
-  adapter.setResponses([answer, answer]);
+  adapter.setResponses(request.url === "/text" ? [{ text: "The ferry leaves pier four at nine." }] : [answer, answer]);
   const stream = chat({ adapter, tools: [payFare], messages, threadId, runId, parentRunId, resume });
   const { status, headers, body } = toServerSentEventsResponse(stream);
   Readable.fromWeb(body).pipe(response.writeHead(status, Object.fromEntries(headers)));
