@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    protocol::{InputFormat, Script, decode, encode_ag_ui, encode_ai_sdk},
+    protocol::{InputFormat, chat_codecs, decode, script::Script},
     report::{self, Format},
     runner::{Job, Loaded, Options, Spec, Stages, Suite},
     secret::Harmless,
@@ -48,8 +48,9 @@ fn write_again(bytes: &[u8]) {
     let (stream, _) = loaded.validate(&Harmless::default());
     let conversation = stream.delivery.applied.iter().cloned().collect();
     let script = Script::of(&conversation, &|text| stream.mask.apply(text));
-    encode_ag_ui(&script);
-    encode_ai_sdk(&script);
+    for codec in chat_codecs() {
+        codec.encode(&script);
+    }
     redact(&String::from_utf8_lossy(bytes), &stream.mask);
 }
 

@@ -31,11 +31,11 @@ pub(crate) fn page_suite() {
     let bench = Bench::new();
     let mut server = Command::new("node");
     server.args([
-        &format!("{ROOT}/tests/pages/serve.js"),
+        &format!("{ROOT}/tests/apps/serve.js"),
         "--until-stdin-closes",
     ]);
     server.stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut server = server.spawn().expect("Node, and `npm ci` in tests/pages");
+    let mut server = server.spawn().expect("Node, and `npm ci` in tests/apps");
     let mut url = String::new();
     let stdout = server.stdout.as_mut().expect("a pipe");
     BufReader::new(stdout)

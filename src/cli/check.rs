@@ -80,6 +80,7 @@ impl Arguments {
             updates_baseline: self.update_baseline,
             snapshots: self.snapshots(&settings)?.map(Arc::new),
             runs_package_fixtures: self.package_fixtures,
+            replaces_standard_suite: self.settings.paths.is_empty() && settings.is_for_a_page(),
             ..settings.options()?
         };
         if let Choice::Node {

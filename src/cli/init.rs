@@ -37,6 +37,10 @@ page = URL
 # reject = "button:has-text('Stop')"
 # A tool that the app can show, if it shows only those that it knows.
 # tool = "get_weather"
+# tool_input = { city = "Oslo" }
+# tool_output = { degrees = 4 }
+# The requests that may reach your server after auic has typed or pressed. It blocks all other writes.
+# allow = ["POST /api/chats"]
 # A login, as Playwright saves it. Keep the file out of version control.
 # storage = "login.json"
 "#;
@@ -57,8 +61,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let mut report = String::new();
     let (suite, settings) = match &arguments.page {
         Some(url) => {
-            target::page_address(url)?;
-            let url = toml::Value::from(url.as_str()).to_string();
+            let public = target::page_address(url)?.without_private_parts();
+            if public.is_some() {
+                report += "left the address's password or token out of auic.toml; give a login with `storage`, or the whole address with `--target page:URL`\n";
+            }
+            let url = toml::Value::from(public.as_deref().unwrap_or(url)).to_string();
             (BuiltInSuite::Page, PAGE_SETTINGS.replacen("URL", &url, 1))
         }
         None => (BuiltInSuite::Standard, SETTINGS.into()),

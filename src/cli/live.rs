@@ -6,12 +6,9 @@ use super::settings::invalid;
 use crate::{
     finding::Finding,
     model::Protocol,
-    protocol::InputFormat,
+    protocol::{InputFormat, chat_codec, script::Decision},
     runner::files,
-    transport::{
-        Decision,
-        live::{Chat, Endpoint, Header, Opening},
-    },
+    transport::live::{Chat, Endpoint, Header, Opening},
 };
 
 /// Its answer is long enough to show whether it streams.
@@ -69,7 +66,7 @@ impl Request {
         if self.approve {
             Decision::Approve
         } else {
-            Decision::Decline
+            Decision::Reject
         }
     }
 
@@ -104,7 +101,8 @@ impl Request {
                 Err(error) => Err(invalid(format!("`{}` is not JSON: {error}", source.name))),
             };
         }
-        if let Some(protocol @ (Protocol::Lime | Protocol::AppServer)) = protocol {
+        let codec = protocol.and_then(chat_codec);
+        if let (Some(protocol), None) = (protocol, codec) {
             return Err(invalid(format!(
                 "auic can write a request in `ag-ui` or `ai-sdk`; for `{}`, pass one with `--body FILE`",
                 protocol.name()
@@ -112,7 +110,7 @@ impl Request {
         }
         Ok(Opening::Prompt {
             text: self.prompt.as_deref().unwrap_or(USUAL_PROMPT).into(),
-            protocol,
+            codec,
         })
     }
 }

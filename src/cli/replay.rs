@@ -8,7 +8,8 @@ use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
     fixture::Point,
-    protocol::{self, Encoded, Script},
+    model::Protocol,
+    protocol::{chat_codec, script::Script},
     runner::{Conversations, Job, Status, Stream, waivers},
     target,
     view::{Fault, Frame},
@@ -76,8 +77,8 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     };
     let fault = match (point, arguments.emit) {
         (Err(unknown), _) => Some(unknown),
-        (Ok(point), Emit::AgUi) => convert(&stream, point, protocol::encode_ag_ui).err(),
-        (Ok(point), Emit::AiSdk) => convert(&stream, point, protocol::encode_ai_sdk).err(),
+        (Ok(point), Emit::AgUi) => convert(&stream, point, Protocol::AgUi).err(),
+        (Ok(point), Emit::AiSdk) => convert(&stream, point, Protocol::AiSdk).err(),
         (Ok(point), what) => {
             let target = target::start(&options.target, options.timeout)?;
             let mut session = stream.open(&*target, &findings)?;
@@ -99,14 +100,11 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
 }
 
 /// Prints the applied events in another protocol. No target has a part in that.
-fn convert(
-    stream: &Stream,
-    point: Point,
-    encode: fn(&Script) -> Encoded,
-) -> Result<(), Box<Finding>> {
+fn convert(stream: &Stream, point: Point, protocol: Protocol) -> Result<(), Box<Finding>> {
     let conversation = stream.delivery.cut(point).events.iter().cloned().collect();
-    let encoded = encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
-    output::print_with(|out| EscapeControls(out).write_all(encoded.responses.concat().as_bytes()))?;
+    let codec = chat_codec(protocol).expect("chat protocols have an encoder");
+    let encoded = codec.encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
+    output::print_with(|out| EscapeControls(out).write_all(encoded.to_sse().concat().as_bytes()))?;
     if !encoded.left_out.is_empty() {
         let words: Vec<_> = encoded.left_out.iter().map(|it| it.words()).collect();
         output::tell(&format!(

@@ -6,15 +6,17 @@ use std::{
 
 use super::{Outcome, config, output, settings::invalid};
 use crate::{
+    contract::Break,
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
     protocol::{
         InputFormat,
-        play::{PageProtocol, Playlist},
+        chat::{MockResponses, MockTool},
+        chat_codecs,
     },
     runner::{Conversations, Job, Status, Stream, waivers},
     target::process,
-    transport::serve::{self, Fault, Show},
+    transport::serve::{self, MockAgent},
 };
 
 #[derive(clap::Args)]
@@ -73,8 +75,8 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         output::tell("Nothing is served, since the fixture cannot be read.\n");
         return Ok(Status::Failed);
     }
-    let show = match show_of(&stream, arguments) {
-        Ok(show) => show,
+    let agent = match agent_of(&stream, arguments) {
+        Ok(agent) => agent,
         Err(unknown_event) => {
             report(&[*unknown_event]);
             return Ok(Status::CouldNotRun);
@@ -89,7 +91,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
     process::end_gently_on_interrupt();
-    serve::start(listener, show, tell);
+    serve::start(listener, agent, tell);
     output::print(&format!("http://{address}\n"))?;
     tell("Point your page's agent at this URL, with any path. Ctrl-C stops it.");
     while !process::was_interrupted() {
@@ -98,37 +100,40 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     Ok(Status::Passed)
 }
 
-fn show_of(stream: &Stream, arguments: &Arguments) -> Result<Show, Box<Finding>> {
+fn agent_of(stream: &Stream, arguments: &Arguments) -> Result<MockAgent, Box<Finding>> {
     let applied = &stream.delivery.applied;
     let place_of = |id: &String| {
         let place = applied.iter().position(|event| event.id == *id);
         place.ok_or_else(|| Box::new(stream.unknown_event(id)))
     };
-    let playlist = |protocol| {
-        let tool = arguments.tool.as_deref();
-        Playlist::masked(stream.fixture, applied, protocol, tool, &|text| {
+    let tool = MockTool {
+        name: arguments.tool.clone(),
+        ..MockTool::default()
+    };
+    let responses = chat_codecs().map(|codec| {
+        let responses = MockResponses::new(stream.fixture, applied, codec, &tool, &|text| {
             stream.mask.apply(text)
-        })
+        });
+        (codec.protocol(), responses)
+    });
+    let failure = match (&arguments.cut, &arguments.close) {
+        (Some(id), _) => Some((Break::Cut, place_of(id)?)),
+        (_, Some(id)) => Some((Break::Close, place_of(id)?)),
+        _ => arguments.status.map(|code| (Break::Status(code), 0)),
     };
-    let fault = match (&arguments.cut, &arguments.close) {
-        (Some(id), _) => Some(Fault::Cut(place_of(id)?)),
-        (_, Some(id)) => Some(Fault::Close(place_of(id)?)),
-        _ => arguments.status.map(Fault::Status),
-    };
-    Ok(Show {
+    Ok(MockAgent {
         holds: arguments
             .hold
             .iter()
             .map(place_of)
             .collect::<Result<_, _>>()?,
-        ag_ui: playlist(PageProtocol::AgUi),
-        ai_sdk: playlist(PageProtocol::AiSdk),
+        responses: responses.collect(),
         event_ids: applied
             .iter()
             .map(|event| stream.mask.apply(&event.id).into())
             .collect(),
         pace: Duration::from_millis(arguments.pace),
-        fault,
+        failure,
     })
 }
 

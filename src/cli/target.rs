@@ -11,7 +11,8 @@ use serde::Deserialize;
 use super::settings::{Settings, invalid};
 use crate::{
     finding::Finding,
-    target::{Address, Choice, Packages, PageSettings, process::split_command},
+    protocol::chat::MockTool,
+    target::{Address, Choice, Packages, PageSettings, RequestPattern, process::split_command},
     text::{code_list, did_you_mean},
     view::Selector,
 };
@@ -29,6 +30,10 @@ pub(super) struct NamedTarget {
     approve: Option<String>,
     reject: Option<String>,
     tool: Option<String>,
+    tool_input: Option<Box<serde_json::Value>>,
+    tool_output: Option<Box<serde_json::Value>>,
+    allow: Option<Vec<String>>,
+    insecure: Option<bool>,
     storage: Option<PathBuf>,
     browser: Option<PathBuf>,
     #[serde(default)]
@@ -81,6 +86,10 @@ impl NamedTarget {
             &self.tool,
         ];
         let has_page_settings = of_a_page.iter().any(|it| it.is_some())
+            || self.tool_input.is_some()
+            || self.tool_output.is_some()
+            || self.allow.is_some()
+            || self.insecure.is_some()
             || self.storage.is_some()
             || self.browser.is_some();
         match (&self.page, &self.node, &self.exec) {
@@ -117,11 +126,22 @@ impl NamedTarget {
             prompt: selector("prompt", self.prompt.as_deref())?,
             approve: selector("approve", self.approve.as_deref())?,
             reject: selector("reject", self.reject.as_deref())?,
-            tool: self.tool.clone(),
+            tool: MockTool {
+                name: self.tool.clone(),
+                input: self.tool_input.as_deref().cloned(),
+                output: self.tool_output.as_deref().cloned(),
+            },
+            allow: self
+                .allow
+                .iter()
+                .flatten()
+                .map(|it| request_pattern(it))
+                .collect::<Result<_, _>>()?,
+            accepts_any_certificate: self.insecure.unwrap_or(false),
             storage: self.storage.as_ref().map(|it| base.join(it)),
             browser,
             is_headed: settings.headed.unwrap_or(false),
-            takes_pictures: settings.writes_html(),
+            takes_screenshots: settings.writes_html(),
         })))
     }
 
@@ -144,6 +164,12 @@ pub(super) fn page_address(url: &str) -> Result<Address, Box<Finding>> {
     let refusal =
         || Box::new(invalid("the page's address is no HTTP or HTTPS URL").help(help.to_owned()));
     Address::parse(url).ok_or_else(refusal)
+}
+
+fn request_pattern(text: &str) -> Result<RequestPattern, Box<Finding>> {
+    let help = r#"Write it as in `allow = ["POST /api/chats", "PUT /api/chats/*"]`."#;
+    let refusal = |problem| invalid(format!("`{text}` in `allow` {problem}")).help(help.to_owned());
+    text.parse().map_err(|problem| Box::new(refusal(problem)))
 }
 
 fn selector(setting: &str, text: Option<&str>) -> Result<Option<Selector>, Box<Finding>> {

@@ -13,6 +13,6 @@ mod types;
 pub(crate) use callback::Callback;
 pub(crate) use dialect::{Dialect, EXPORT_METHOD};
 pub(crate) use part::Part;
-pub(crate) use play::Play;
+pub(crate) use play::{Break, Play};
 pub(crate) use surface::{Offer, Surface};
 pub(crate) use types::{Events, Field, Shape, Type};

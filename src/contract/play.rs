@@ -15,7 +15,28 @@ pub(crate) enum Play {
     Bytes,
 }
 
+/// How a response fails to reach its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum Break {
+    /// The connection breaks.
+    Cut,
+    /// The body ends as if it were whole, with no event to end the turn.
+    Close,
+    /// The request gets this status, and no stream.
+    Status(u16),
+}
+
 impl Play {
+    /// `None` if the response still reaches its end.
+    pub(crate) fn as_break(&self) -> Option<Break> {
+        match self {
+            Self::Cut(_) => Some(Break::Cut),
+            Self::Close(_) => Some(Break::Close),
+            Self::Status { code, .. } => Some(Break::Status(*code)),
+            Self::Bytes => None,
+        }
+    }
+
     /// The HTTP statuses that say that a request failed.
     pub(crate) const STATUSES: RangeInclusive<u16> = 400..=599;
 

@@ -125,7 +125,8 @@ rules! {
         StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
-        AnswerNotShown AnswerRepeated TextAltered MarkupRuns ResultNotShown
+        PagePartsUnchecked
+        AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }
     Some(Category::Transport) => {

@@ -88,7 +88,7 @@ impl Details {
 }
 
 /// The wire format that a conversation came in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Protocol {
     #[default]
     Lime,

@@ -1,8 +1,8 @@
 //! Tells the protocol from the content alone.
 
 use super::{
-    ag_ui, ai_sdk,
     framing::{Document, foreign},
+    registry::CODECS,
 };
 use crate::{
     finding::{Finding, Rule},
@@ -12,16 +12,6 @@ use crate::{
 
 /// How many records of a file are looked at for one that tells.
 const SAMPLE: usize = 50;
-const LIME_KEYS: [&str; 4] = ["eventClass", "runtimeId", "schemaVersion", "event_class"];
-const APP_SERVER_KEYS: [&str; 7] = [
-    "eventId",
-    "event.eventId",
-    "method",
-    "from",
-    "session.sessionId",
-    "thread.id",
-    "exportedAt",
-];
 
 /// All parts of a conversation must agree, unless the user has `named` the protocol.
 pub(crate) fn protocol_of(
@@ -93,21 +83,8 @@ pub(super) fn of_document(document: &Document) -> Option<Protocol> {
 }
 
 pub(super) fn of_record(record: Json) -> Option<Protocol> {
-    let has_any = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
-    let name = record.string("type").unwrap_or_default();
-    if has_any(&LIME_KEYS) {
-        Some(Protocol::Lime)
-    } else if ag_ui::EventType::named(&name).is_some() {
-        Some(Protocol::AgUi)
-    } else if has_any(&APP_SERVER_KEYS) {
-        Some(Protocol::AppServer)
-    } else if ai_sdk::ChunkType::named(&name).is_some() {
-        Some(Protocol::AiSdk)
-    } else if has_any(&["id"]) && has_any(&["result", "error.code"]) {
-        Some(Protocol::AppServer)
-    } else {
-        None
-    }
+    let codec = CODECS.into_iter().find(|codec| codec.detect(record))?;
+    Some(codec.protocol())
 }
 
 #[cfg(test)]

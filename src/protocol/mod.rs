@@ -6,26 +6,26 @@ mod app_server;
 mod call_findings;
 mod capture;
 mod charset;
+pub(crate) mod chat;
+mod codec;
 mod cut;
 mod detect;
 mod format;
 mod framing;
 mod ids;
 pub(crate) mod lime;
-pub(crate) mod play;
-mod script;
+mod registry;
+pub(crate) mod script;
 mod shape;
 mod shared_state;
 mod translator;
 mod turns;
 
-pub(crate) use ag_ui::encode as encode_ag_ui;
-pub(crate) use ai_sdk::encode as encode_ai_sdk;
 pub(crate) use capture::Capture;
 pub(crate) use charset::{Decoded, decode};
 pub(crate) use cut::{Cuttable, PieceKind, Selection};
 pub(crate) use format::InputFormat;
-pub(crate) use script::{Encoded, Script};
+pub(crate) use registry::{chat_codec, chat_codecs, read_request};
 
 use self::{framing::Document, translator::Translator};
 use crate::{
@@ -110,17 +110,8 @@ fn read_records(
 
     let protocol = fixture.protocol;
     let mut out = Translator::new(first, fixture, findings);
-    match protocol {
-        Protocol::Lime => return lime::decode(documents, fixture, findings),
-        Protocol::AppServer => app_server::decode(documents, &mut out),
-        Protocol::AgUi => ag_ui::decode(documents, &mut out),
-        Protocol::AiSdk => ai_sdk::decode(
-            documents,
-            format.and_then(InputFormat::ai_sdk_major),
-            &mut out,
-        ),
-    }
-    if fixture.events().is_empty() {
+    registry::codec(protocol).decode(documents, format, &mut out);
+    if fixture.events().is_empty() && protocol != Protocol::Lime {
         if !findings.iter().any(Finding::is_error) {
             let finding = Finding::error(Rule::EmptyStream, "the recording holds no turn");
             findings.push(finding.at(first.span(), "nothing from here on is an event"));

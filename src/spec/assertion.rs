@@ -14,7 +14,7 @@ use crate::{
     finding::{Finding, Flaw, Moment, Owner, Rule, Subject},
     model::Event,
     text::count,
-    view::{Call, Fault, Frame, PageFrame},
+    view::{Call, Click, Fault, Frame, PageFrame},
 };
 
 /// One check at one point of a stream.
@@ -221,15 +221,20 @@ impl<'t> Trial<'t> {
             Err(finding) => return Ok(Err(finding)),
         };
         let verdict = match page.click_and_watch(element.id)? {
-            Ok(requests) => self.judge_requests(matches, &requests, sent)?,
-            Err(obstacle) => {
+            Click::Sent(requests) => self.judge_requests(matches, &requests, sent)?,
+            Click::Impossible(obstacle) => {
                 let message = format!(
                     "nobody can click {}: the element {obstacle}",
                     matches.name()
                 );
                 let span = matches.locator.span;
-                let mut finding =
-                    failure(Rule::PageFailed, message, span, obstacle.clone(), obstacle);
+                let mut finding = failure(
+                    Rule::PageFailed,
+                    message,
+                    span,
+                    obstacle.into(),
+                    obstacle.into(),
+                );
                 finding.flaws = vec![Flaw::at("element")];
                 Err(finding)
             }

@@ -6,7 +6,7 @@ use super::compile::compile_snippet;
 use crate::{
     finding::{Finding, Rule},
     json::Value,
-    view::{Call, Dom, Fault, Frame, NodeId, PageFrame},
+    view::{Call, Click, Dom, Fault, Frame, NodeId, PageFrame},
 };
 
 /// A button sends one request for each word of its `data-sends`, with that word as the decision.
@@ -83,17 +83,17 @@ impl PageFrame for FakePage {
         &self.requests
     }
 
-    fn click_and_watch(&self, element: NodeId) -> Result<Result<Vec<Json>, String>, Fault> {
+    fn click_and_watch(&self, element: NodeId) -> Result<Click, Fault> {
         let button = self.dom.element(element).unwrap();
         if button.attribute("disabled").is_some() {
-            return Ok(Err("is disabled".into()));
+            return Ok(Click::Impossible("is disabled"));
         }
         let decisions = button
             .attribute("data-sends")
             .unwrap_or("")
             .split_whitespace();
         let request = |decision| json!({"messages": [], "decision": decision, "body": {}});
-        Ok(Ok(decisions.map(request).collect()))
+        Ok(Click::Sent(decisions.map(request).collect()))
     }
 }
 

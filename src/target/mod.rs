@@ -20,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
-pub(crate) use page::{Address, PageSettings};
+pub(crate) use page::{Address, PageSettings, RequestPattern};
 pub(crate) use proof::{Package, Proof};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
@@ -112,6 +112,11 @@ pub(crate) trait Session {
     /// Holds the target to the laws that take a replay of their own. Needs [`Ability::LimeState`].
     /// They pass over the fields of the state that the target lacks.
     fn check_laws(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Runs the checks that follow the end of the stream, and that would disturb a spec's own.
+    fn finish(&mut self) -> Result<(), Fault> {
         Ok(())
     }
 

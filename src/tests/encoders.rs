@@ -10,7 +10,7 @@ use super::{generator::conversation, lime_stream, streams::read_text};
 use crate::{
     finding::Rule,
     model::{Body, Conversation, Edit, Index, JoinedText, Protocol, Role, Status, TextKind},
-    protocol::{self, Encoded, Script, lime},
+    protocol::{self, lime, script::Script},
     runner::Loaded,
     secret::Harmless,
 };
@@ -80,12 +80,12 @@ fn gist(conversation: &Conversation) -> Gist {
     gist
 }
 
-fn encode(conversation: &Conversation, protocol: Protocol) -> Encoded {
+fn encode(conversation: &Conversation, protocol: Protocol) -> Vec<String> {
     let script = Script::of(conversation, &|text| text.into());
-    match protocol {
-        Protocol::AgUi => protocol::encode_ag_ui(&script),
-        _ => protocol::encode_ai_sdk(&script),
-    }
+    protocol::chat_codec(protocol)
+        .unwrap()
+        .encode(&script)
+        .to_sse()
 }
 
 /// Each request as its id and call, each answer as its id and whether it refuses, and each turn's end.
@@ -122,7 +122,7 @@ proptest! {
         for route in routes {
             let mut current = original.clone();
             for protocol in route {
-                let text = encode(&current, protocol).responses.concat();
+                let text = encode(&current, protocol).concat();
                 let loaded = load(text.clone());
                 for finding in loaded.validate(&Harmless::default()).1 {
                     let is_fault = finding.is_error() && finding.rule != Rule::StreamCutOff;
@@ -137,7 +137,7 @@ proptest! {
     #[test]
     fn ag_ui_keeps_each_request_answer_and_ending(events in conversation()) {
         let original = read_text(&lime_stream(&events)).0.conversation;
-        let text = encode(&original, Protocol::AgUi).responses.concat();
+        let text = encode(&original, Protocol::AgUi).concat();
         let again = read_text(&text).0.conversation;
         prop_assert_eq!(sorted(course(&again)), sorted(course(&original)), "{}", text);
     }
@@ -146,7 +146,7 @@ proptest! {
     fn written_as_lime_events_a_conversation_has_the_same_state(events in conversation()) {
         let original = read_text(&lime_stream(&events)).0.conversation;
         for protocol in [Protocol::AgUi, Protocol::AiSdk] {
-            let translated = load(encode(&original, protocol).responses.concat());
+            let translated = load(encode(&original, protocol).concat());
             let written = translated.fixture.events().iter().map(|event| lime::value_of(event).to_json());
             let again = load(written.collect::<Json>().to_string());
             let state = |loaded: &Loaded| loaded.validate(&Harmless::default()).0.end.state().to_json();
@@ -165,7 +165,7 @@ fn the_real_clients_accept_what_is_encoded_and_end_with_the_same_gist() {
         let events = conversation().new_tree(&mut runner).unwrap().current();
         let original = read_text(&lime_stream(&events)).0.conversation;
         for protocol in [Protocol::AgUi, Protocol::AiSdk] {
-            let responses = encode(&original, protocol).responses;
+            let responses = encode(&original, protocol);
             cases.push(json!({"protocol": protocol.name(), "responses": responses}));
             expected.push(gist(&original));
         }

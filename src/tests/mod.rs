@@ -8,8 +8,8 @@ mod encoders;
 pub(crate) mod generator;
 mod keys;
 mod masking;
-mod playing;
-mod playlists;
+mod mock_properties;
+mod mock_responses;
 mod properties;
 #[path = "../../tests/support/shorthand.rs"]
 mod shorthand;

@@ -7,7 +7,7 @@ use crate::{
     fixture::Cut,
     model::{Body, Conversation, TextKind},
     projection::Projector,
-    protocol::Script,
+    protocol::script::Script,
 };
 
 /// Two messages and two calls, then `body` in the place of an event of the first message.

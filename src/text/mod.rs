@@ -27,13 +27,25 @@ pub(crate) fn pattern(text: &str) -> regex::Regex {
     regex::Regex::new(text).expect("the pattern is a constant")
 }
 
-/// Our own JavaScript modules as the body of one scope. Each import must take one line.
-pub(crate) fn join_modules(modules: &[&str]) -> String {
-    let mut source = String::new();
-    for line in modules.iter().flat_map(|module| module.lines()) {
-        if !line.starts_with("import ") {
-            source += line.strip_prefix("export ").unwrap_or(line);
-            source.push('\n');
+/// Joins our own JavaScript modules, given by file name and source, into one script. Each must come after
+/// those that it imports. All but the last get a scope of their own.
+pub(crate) fn join_modules(modules: &[(&str, &str)]) -> String {
+    let import = pattern(r#"(?m)^import (\{[^}]*\}) from "\./([^"]+)";"#);
+    let export = pattern(r"(?m)^export ((?:async )?(?:function\*?|const|class) (\w+))");
+    let mut source = "const modules = {};\n".to_owned();
+    for (number, (name, module)) in (1..).zip(modules) {
+        let module = import.replace_all(module, r#"const $1 = modules["$2"];"#);
+        let names: Vec<_> = export
+            .captures_iter(&module)
+            .map(|it| it[2].to_owned())
+            .collect();
+        let body = export.replace_all(&module, "$1");
+        if number == modules.len() {
+            source += &body;
+        } else {
+            let names = names.join(", ");
+            source +=
+                &format!("modules[\"{name}\"] = (() => {{\n{body}return {{ {names} }};\n}})();\n");
         }
     }
     source

@@ -2,17 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::protocol::script::Decision;
+
 const METHOD_NOT_FOUND: i64 = -32601;
 
 /// The `result` of a request, or the `error`.
 pub(super) type Reply = Result<Value, Value>;
-
-/// What we say when an agent asks for leave to do something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Decision {
-    Approve,
-    Decline,
-}
 
 /// A reply, and the decision that it amounts to.
 pub(super) struct Answer {
@@ -26,7 +21,7 @@ impl Answer {
         let either = |approval: Value, refusal: Value| Self {
             reply: Ok(match on_approval {
                 Decision::Approve => json!({"decision": approval}),
-                Decision::Decline => json!({"decision": refusal}),
+                Decision::Reject => json!({"decision": refusal}),
             }),
             decision: on_approval,
         };
@@ -40,7 +35,7 @@ impl Answer {
             ),
             _ => Self {
                 reply: refusal_of(method),
-                decision: Decision::Decline,
+                decision: Decision::Reject,
             },
         }
     }
@@ -71,6 +66,6 @@ mod tests {
     fn leave_to_run_commands_grants_no_permission() {
         let answer = Answer::to("item/permissions/requestApproval", Decision::Approve);
         assert_eq!(answer.reply, Ok(json!({"permissions": {}})));
-        assert_eq!(answer.decision, Decision::Decline);
+        assert_eq!(answer.decision, Decision::Reject);
     }
 }

@@ -7,7 +7,8 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::answer::{Answer, Decision, Reply};
+use super::answer::{Answer, Reply};
+use crate::protocol::script::Decision;
 use crate::{
     contract::Offer,
     finding::{Finding, Rule},
@@ -105,7 +106,7 @@ impl Connection {
             if let Some(reply) = take_reply(&mut message, id) {
                 return Ok(reply);
             }
-            self.answer(&message, Decision::Decline);
+            self.answer(&message, Decision::Reject);
         }
     }
 

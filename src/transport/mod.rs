@@ -10,7 +10,6 @@ mod redact;
 pub(crate) mod serve;
 mod turn;
 
-pub(crate) use answer::Decision;
 pub(crate) use connection::Connection;
 pub(crate) use probe::{Probe, probe};
 pub(crate) use record::{Script, record};

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    answer::Decision,
     connection::{Connection, Failure, Support},
     turn::LiveTurn,
 };
+use crate::protocol::script::Decision;
 use crate::{
     contract::{Dialect, EXPORT_METHOD},
     finding::{Finding, Rule},

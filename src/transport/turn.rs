@@ -4,10 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{
-    answer::Decision,
-    connection::{Connection, Failure, take_reply},
-};
+use super::connection::{Connection, Failure, take_reply};
+use crate::protocol::script::Decision;
 use crate::{contract::Dialect, finding::Rule};
 
 /// How long to listen for events that trail a turn's result.
@@ -115,7 +113,7 @@ impl<'t> LiveTurn<'t> {
         };
         match decision {
             Some(Decision::Approve) => (self.progress)(&format!("{kind}: approved")),
-            Some(Decision::Decline) => (self.progress)(&format!("{kind}: declined")),
+            Some(Decision::Reject) => (self.progress)(&format!("{kind}: declined")),
             None => self.note_event(kind, params),
         }
     }
@@ -146,7 +144,7 @@ impl<'t> LiveTurn<'t> {
         let decision = if *action_type == tool_confirmation {
             self.on_approval
         } else {
-            Decision::Decline
+            Decision::Reject
         };
         let params = json!({
             "sessionId": event["sessionId"],

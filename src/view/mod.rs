@@ -106,11 +106,15 @@ pub(crate) trait PageFrame {
     fn requests(&self) -> &serde_json::Value;
 
     /// Clicks an element of [`Frame::dom`], and gives the agent requests that followed.
-    /// The inner error says why nobody could click it, and follows "the element": "is disabled".
-    fn click_and_watch(
-        &self,
-        element: NodeId,
-    ) -> Result<Result<Vec<serde_json::Value>, String>, Fault>;
+    fn click_and_watch(&self, element: NodeId) -> Result<Click, Fault>;
+}
+
+/// What came of a click on a page.
+pub(crate) enum Click {
+    /// The agent requests that followed.
+    Sent(Vec<serde_json::Value>),
+    /// Why nobody could click the element, such as "is disabled".
+    Impossible(&'static str),
 }
 
 /// The target broke down, so the fixture cannot go on.

@@ -8,7 +8,6 @@ mod baseline;
 mod captures;
 mod causes;
 #[cfg(unix)]
-mod chat;
 mod converting;
 mod docs;
 mod editors;
@@ -28,7 +27,7 @@ mod node_sources;
 #[cfg(unix)]
 #[path = "node/words.rs"]
 mod node_words;
-mod pages;
+mod page;
 mod projection;
 mod reports;
 mod rule_scenarios;

@@ -19,9 +19,9 @@ export default [
   { ignores: ["target", "**/node_modules", "**/.venv"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["src/report/**", "src/target/page/**", "tests/cli/chat/**", "tests/node/report/**"], languageOptions: { globals: globals.browser } },
+  { files: ["src/report/**", "src/target/page/**", "tests/cli/page/**", "tests/node/report/**"], languageOptions: { globals: globals.browser } },
   {
-    files: ["tests/pages/src/**/*.{js,jsx}"],
+    files: ["tests/apps/src/**/*.{js,jsx}"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
     plugins: { jsx: { rules: { components } } },
     rules: { "jsx/components": "error" },

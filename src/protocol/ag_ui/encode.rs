@@ -8,12 +8,13 @@ use serde_json::Value as JsonValue;
 
 use super::outgoing::{
     Approval, Function, Interrupt, Outcome, Outgoing, Resume, RunInput, StoredCall, StoredMessage,
+    tanstack_binding, tanstack_failure,
 };
 use crate::{
     model::{Role, SubagentStep, TextKind},
     protocol::script::{
-        Audience, Call, CallOutcome, Close, Cue, Decision, Encoded, Frames, LeftOut, Message,
-        Question, Reply, Response, Script, StateChange, Subagent,
+        Audience, Call, CallOutcome, Close, Cue, Decision, Encoded, LeftOut, Message, Question,
+        Records, Reply, ReplyKind, Response, Script, StateChange, Subagent,
     },
 };
 
@@ -22,7 +23,7 @@ const UNNAMED_STEP: &str = "step";
 
 struct Writer<'s> {
     script: &'s Script,
-    frames: Frames,
+    records: Records,
     left_out: BTreeSet<LeftOut>,
     /// What the client holds by now. A snapshot must repeat all of it.
     history: IndexMap<String, StoredMessage<'s>>,
@@ -41,10 +42,10 @@ struct Run<'s> {
     has_failed_call: bool,
 }
 
-pub(crate) fn encode(script: &Script) -> Encoded {
+pub(super) fn encode(script: &Script) -> Encoded {
     let mut writer = Writer {
         script,
-        frames: Frames::default(),
+        records: Records::default(),
         left_out: script.left_out.clone(),
         history: IndexMap::new(),
         run: Run::default(),
@@ -57,12 +58,12 @@ pub(crate) fn encode(script: &Script) -> Encoded {
         };
         writer.response(response, &run_id);
     }
-    writer.frames.finish(writer.left_out)
+    writer.records.finish(writer.left_out)
 }
 
 impl<'s> Writer<'s> {
     fn send(&mut self, event: &Outgoing) {
-        self.frames.write(event);
+        self.records.write(event);
     }
 
     fn response(&mut self, response: &'s Response, run_id: &str) {
@@ -80,21 +81,21 @@ impl<'s> Writer<'s> {
             // The page's request will say what it holds.
             self.history.clear();
         }
-        self.frames.place = response.events.start;
+        self.records.place = response.events.start;
         self.send(&Outgoing::RunStarted {
             thread_id,
             run_id,
             input,
         });
         for (place, cue) in &response.cues {
-            self.frames.place = *place;
+            self.records.place = *place;
             self.cue(cue);
             if self.script.audience == Audience::Page {
                 self.tell_of_failed_calls();
             }
         }
 
-        self.frames.place = response.last_place();
+        self.records.place = response.last_place();
         if !matches!(response.close, Close::Failed(_) | Close::CutOff) {
             self.close_all();
         }
@@ -107,7 +108,10 @@ impl<'s> Writer<'s> {
         match &response.close {
             Close::Waiting(questions) if !questions.is_empty() => {
                 let script = self.script;
-                let interrupts = questions.iter().map(|it| interrupt(it, script)).collect();
+                let interrupts = questions
+                    .iter()
+                    .map(|it| interrupt(it, script, run_id))
+                    .collect();
                 self.send(&finished(Some(Outcome::Interrupt { interrupts })));
             }
             Close::Completed | Close::Waiting(_) => self.send(&finished(None)),
@@ -115,13 +119,13 @@ impl<'s> Writer<'s> {
             Close::Failed(message) => self.send(&Outgoing::RunError { message }),
             Close::CutOff => {}
         }
-        self.frames.end_response();
+        self.records.end_response();
     }
 
     fn tell_of_failed_calls(&mut self) {
         if std::mem::take(&mut self.run.has_failed_call) {
             let messages = self.history.values().collect();
-            self.frames.write(&Outgoing::MessagesSnapshot { messages });
+            self.records.write(&Outgoing::MessagesSnapshot { messages });
         }
     }
 
@@ -269,6 +273,7 @@ impl<'s> Writer<'s> {
                 message_id: &message_id,
                 tool_call_id: &call.id,
                 content: &content,
+                metadata: error.map(|_| tanstack_failure()),
             });
         }
         let stored = self.store(&message_id, "tool");
@@ -352,7 +357,8 @@ fn state_event(change: &StateChange) -> Outgoing<'_> {
     }
 }
 
-fn interrupt<'s>(question: &'s Question, script: &'s Script) -> Interrupt<'s> {
+fn interrupt<'s>(question: &'s Question, script: &'s Script, run_id: &str) -> Interrupt<'s> {
+    let call = question.call.map(|call| &script.calls[call]);
     Interrupt {
         id: &question.id,
         reason: match question.call {
@@ -360,21 +366,25 @@ fn interrupt<'s>(question: &'s Question, script: &'s Script) -> Interrupt<'s> {
             None => "input_required",
         },
         message: question.text.as_deref(),
-        tool_call_id: question.call.map(|call| script.calls[call].id.as_str()),
+        tool_call_id: call.map(|call| call.id.as_str()),
+        metadata: call
+            .filter(|_| script.audience == Audience::Page)
+            .map(|call| tanstack_binding(&question.id, call, run_id)),
     }
 }
 
 fn resume(reply: &Reply) -> Resume<'_> {
     Resume {
         interrupt_id: &reply.question,
-        status: match reply.decision {
-            Decision::Withdrawn => "cancelled",
+        status: match reply.kind {
+            ReplyKind::Withdrawn => "cancelled",
             _ => "resolved",
         },
-        payload: match reply.decision {
-            Decision::Approved => Some(Approval { approved: true }),
-            Decision::Refused => Some(Approval { approved: false }),
-            Decision::Withdrawn | Decision::Unknown => None,
+        payload: match reply.kind {
+            ReplyKind::Decided(decision) => Some(Approval {
+                approved: decision == Decision::Approve,
+            }),
+            ReplyKind::Withdrawn | ReplyKind::Unknown => None,
         },
     }
 }

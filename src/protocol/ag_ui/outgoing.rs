@@ -1,9 +1,15 @@
 //! The AG-UI events that the encoder writes.
 
 use serde::Serialize;
-use serde_json::Value as JsonValue;
+use serde_json::{Value as JsonValue, json};
 
-use crate::protocol::script::PatchOperation;
+use crate::protocol::script::{Call, PatchOperation};
+
+/// The key in an interrupt's `metadata` without which the client in `@tanstack/ai` offers no answer.
+pub(super) const TANSTACK_BINDING: &str = "tanstack:interruptBinding";
+/// The hash by which that client knows an approval that takes only yes or no.
+const TANSTACK_PLAIN_APPROVAL: &str =
+    "sha256:22f76d9a1c618a3cfaa891208a14f6e5e6ab1be4ff1c38cc8a8cd1e8fd0c0e4e";
 
 #[derive(Serialize)]
 #[serde(
@@ -78,6 +84,8 @@ pub(super) enum Outgoing<'s> {
         message_id: &'s str,
         tool_call_id: &'s str,
         content: &'s str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        metadata: Option<JsonValue>,
     },
     MessagesSnapshot {
         messages: Vec<&'s StoredMessage<'s>>,
@@ -155,6 +163,8 @@ pub(super) struct Interrupt<'s> {
     pub message: Option<&'s str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<&'s str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<JsonValue>,
 }
 
 /// A message as the client keeps it.
@@ -184,4 +194,27 @@ pub(super) struct StoredCall<'s> {
 pub(super) struct Function<'s> {
     pub name: &'s str,
     pub arguments: String,
+}
+
+/// The `metadata` of a result, from which the client in `@tanstack/ai` reads that the call has failed.
+pub(super) fn tanstack_failure() -> JsonValue {
+    json!({"tanstack": {"state": "output-error"}})
+}
+
+/// The `metadata` of an interrupt that asks whether this call may run.
+pub(super) fn tanstack_binding(interrupt: &str, call: &Call, run: &str) -> JsonValue {
+    json!({TANSTACK_BINDING: {
+        "v": 1,
+        "kind": "tool-approval",
+        "interruptId": interrupt,
+        "interruptedRunId": run,
+        "generation": 0,
+        "toolCallId": call.id,
+        "toolName": call.name,
+        "originalArgs": serde_json::from_str(&call.arguments).unwrap_or(json!({})),
+        "approvalSchemaHash": TANSTACK_PLAIN_APPROVAL,
+        // These must be there, but are compared only with schemas that the page or the interrupt has.
+        "inputSchemaHash": "none",
+        "responseSchemaHash": "none",
+    }})
 }

@@ -9,9 +9,12 @@ use serde_json::Value as JsonValue;
 use crate::{
     model::{Role, TextKind},
     protocol::script::{
-        Audience, CallOutcome, Close, Cue, Encoded, Frames, LeftOut, Response, Script, StateChange,
+        Audience, CallOutcome, Close, Cue, Encoded, LeftOut, Records, Response, Script, StateChange,
     },
 };
+
+/// The data of the frame that ends a response.
+pub(super) const DONE: &str = "[DONE]";
 
 /// A chunk, as it is written.
 #[derive(Serialize)]
@@ -87,7 +90,10 @@ enum Chunk<'s> {
         error_text: &'s str,
     },
     Abort,
-    Finish,
+    Finish {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        finish_reason: Option<&'static str>,
+    },
 }
 
 /// A chunk whose type is `data-` and a name of the application's.
@@ -103,7 +109,7 @@ struct DataChunk<'s> {
 
 struct Writer<'s> {
     script: &'s Script,
-    frames: Frames,
+    records: Records,
     left_out: BTreeSet<LeftOut>,
     /// How many texts and inputs are streaming. The end of a step would cut them off.
     open_parts: usize,
@@ -112,10 +118,10 @@ struct Writer<'s> {
     pending_calls: HashSet<usize>,
 }
 
-pub(crate) fn encode(script: &Script) -> Encoded {
+pub(super) fn encode(script: &Script) -> Encoded {
     let mut writer = Writer {
         script,
-        frames: Frames::default(),
+        records: Records::default(),
         left_out: script.left_out.clone(),
         open_parts: 0,
         is_in_step: false,
@@ -126,32 +132,32 @@ pub(crate) fn encode(script: &Script) -> Encoded {
         // A client comes back only for a reason that it can see. Without one, the response goes on.
         let is_last = number == script.responses.len();
         if is_last || script.audience == Audience::Page || writer.can_end(response) {
-            writer.frames.place = response.last_place();
+            writer.records.place = response.last_place();
             writer.close(&response.close);
-            writer.frames.end_response();
+            writer.records.end_response();
         } else if matches!(&response.close, Close::Waiting(questions) if !questions.is_empty()) {
             writer.left_out.insert(LeftOut::Questions);
         }
     }
-    writer.frames.finish(writer.left_out)
+    writer.records.finish(writer.left_out)
 }
 
 impl Writer<'_> {
     fn send(&mut self, chunk: &Chunk) {
-        self.frames.write(chunk);
+        self.records.write(chunk);
     }
 
     /// Writes all of a response but its end.
     fn begin(&mut self, response: &Response) {
-        if self.frames.is_between_responses() {
+        if self.records.is_between_responses() {
             self.open_parts = 0;
             self.is_in_step = false;
-            self.frames.place = response.events.start;
+            self.records.place = response.events.start;
             let message_id = (self.script.audience == Audience::Page).then_some("message");
             self.send(&Chunk::Start { message_id });
         }
         for (place, cue) in &response.cues {
-            self.frames.place = *place;
+            self.records.place = *place;
             self.cue(cue);
         }
     }
@@ -200,7 +206,7 @@ impl Writer<'_> {
                     data: Some(value),
                     transient: true,
                 };
-                self.frames.write(&chunk);
+                self.records.write(&chunk);
             }
             Cue::File { url, media_type } => self.send(&Chunk::File { url, media_type }),
             Cue::Source { id, url } => self.send(&Chunk::SourceUrl { source_id: id, url }),
@@ -295,7 +301,7 @@ impl Writer<'_> {
             data: last.value.as_ref(),
             transient: false,
         };
-        self.frames.write(&chunk);
+        self.records.write(&chunk);
     }
 
     fn close(&mut self, close: &Close) {
@@ -320,12 +326,18 @@ impl Writer<'_> {
         if !matches!(close, Close::CutOff) {
             self.cue(&Cue::StepFinish(None));
         }
+        // Some chats go by the reason to tell whether the turn is over.
+        let is_for_a_page = self.script.audience == Audience::Page;
+        let finish = |reason| Chunk::Finish {
+            finish_reason: is_for_a_page.then_some(reason),
+        };
         match close {
-            Close::Completed | Close::Waiting(_) => self.send(&Chunk::Finish),
+            Close::Completed => self.send(&finish("stop")),
+            Close::Waiting(_) => self.send(&finish("tool-calls")),
             Close::Failed(error_text) => self.send(&Chunk::Error { error_text }),
             Close::Canceled => self.send(&Chunk::Abort),
             Close::CutOff => return,
         }
-        self.frames.write_data("[DONE]");
+        self.records.write_data(DONE.into());
     }
 }

@@ -3,6 +3,8 @@
 mod approval;
 mod call;
 mod calls;
+mod client;
+mod codec;
 mod data;
 mod decode;
 mod encode;
@@ -13,11 +15,9 @@ mod message;
 mod readers;
 mod request;
 mod schema;
+mod steps;
 mod texts;
 mod wire;
 
-pub(crate) use decode::decode;
-pub(crate) use encode::encode;
-pub(crate) use major::Major;
-pub(crate) use request::is_regenerating;
-pub(crate) use wire::ChunkType;
+pub(super) use codec::AiSdk;
+pub(super) use major::Major;

@@ -139,7 +139,7 @@ impl StoredCall {
 }
 
 /// The SDK's transport and the one in its guide to storing chats end the word differently.
-pub(crate) fn is_regenerating(trigger: &str) -> bool {
+pub(super) fn is_regenerating(trigger: &str) -> bool {
     trigger.starts_with("regenerate")
 }
 

@@ -13,15 +13,45 @@ use self::{
     known::Known,
     log::{Log, LogEntry, ServerReply},
 };
-use super::{framing::Document, translator::Translator};
+use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
 use crate::{
     contract::{Dialect, Surface},
     finding::Severity,
     fixture::{Exchange, ServerFacts},
-    json::SharedJson,
+    json::{Json, SharedJson},
+    model::Protocol,
 };
 
-pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
+/// Members that only an App Server's events, messages, reads and exports have.
+const OWN_KEYS: [&str; 7] = [
+    "eventId",
+    "event.eventId",
+    "method",
+    "from",
+    "session.sessionId",
+    "thread.id",
+    "exportedAt",
+];
+
+pub(super) struct AppServer;
+
+impl Codec for AppServer {
+    fn protocol(&self) -> Protocol {
+        Protocol::AppServer
+    }
+
+    fn detect(&self, record: Json) -> bool {
+        let has = |key: &str| record.get(key).is_some();
+        let is_reply = has("id") && !has("type") && (has("result") || has("error.code"));
+        OWN_KEYS.into_iter().any(has) || is_reply
+    }
+
+    fn decode(&self, documents: &[Document], _: Option<InputFormat>, out: &mut Translator) {
+        decode(documents, out);
+    }
+}
+
+fn decode(documents: &[Document], out: &mut Translator) {
     let mut log = Log::read(documents.iter().flat_map(|document| &document.records), out);
     let dialect = log.dialect();
     match dialect {

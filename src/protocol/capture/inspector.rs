@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::{
     finding::{Finding, Rule},
     json::SharedJson,
-    protocol::{ag_ui, framing::Document},
+    protocol::{ag_ui::AgUi, codec::Codec, framing::Document},
 };
 
 /// The Inspector forgets an agent's oldest events beyond so many.
@@ -17,9 +17,7 @@ const ADVICE: &str = "Export a HAR from the browser's Network tab, which has all
 /// Whether the records of a file are such wrappers.
 pub(super) fn is_export(document: &Document) -> bool {
     document.records.first().is_some_and(|record| {
-        let is_event = |event: SharedJson| {
-            ag_ui::EventType::named(&event.json().string("type").unwrap_or_default()).is_some()
-        };
+        let is_event = |event: SharedJson| AgUi.detect(event.json());
         record.json().get("agentId").is_some() && event_in(record).is_some_and(is_event)
     })
 }

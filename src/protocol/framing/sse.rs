@@ -70,6 +70,11 @@ pub(crate) fn frames(text: &str) -> impl Iterator<Item = Result<Frame<'_>, &str>
     std::iter::from_fn(move || next_frame(&mut lines).transpose())
 }
 
+/// One line of data as a frame.
+pub(crate) fn write(data: &str) -> String {
+    format!("data: {data}\n\n")
+}
+
 fn next_frame<'a>(lines: &mut Lines<'a>) -> Result<Option<Frame<'a>>, &'a str> {
     let mut frame: Option<Frame> = None;
     while let Some((line, after)) = lines.next() {

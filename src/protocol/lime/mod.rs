@@ -11,22 +11,34 @@ pub(crate) use encode::{encode, payload_length, value_of};
 pub(super) use envelope::read_envelope;
 
 use self::fields::EventReader;
-use super::framing::Document;
-use crate::{
-    finding::{Finding, Thinning},
-    fixture::Fixture,
-};
+use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
+use crate::{finding::Thinning, json::Json, model::Protocol};
 
 pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
 
-pub(super) fn decode(documents: &[Document], fixture: &mut Fixture, findings: &mut Vec<Finding>) {
-    let mut reader = EventReader::default();
-    let mut thinning = Thinning::default();
-    for record in documents.iter().flat_map(|document| &document.records) {
-        if let Some(event) = reader.read(record, fixture, findings) {
-            fixture.conversation.events.push(event);
+/// Members that only Lime's events have.
+const OWN_KEYS: [&str; 4] = ["eventClass", "runtimeId", "schemaVersion", "event_class"];
+
+pub(super) struct Lime;
+
+impl Codec for Lime {
+    fn protocol(&self) -> Protocol {
+        Protocol::Lime
+    }
+
+    fn detect(&self, record: Json) -> bool {
+        OWN_KEYS.iter().any(|key| record.get(key).is_some())
+    }
+
+    fn decode(&self, documents: &[Document], _: Option<InputFormat>, out: &mut Translator) {
+        let mut reader = EventReader::default();
+        let mut thinning = Thinning::default();
+        for record in documents.iter().flat_map(|document| &document.records) {
+            if let Some(event) = reader.read(record, out.fixture, out.findings) {
+                out.fixture.conversation.events.push(event);
+            }
+            thinning.apply(out.findings);
         }
-        thinning.apply(findings);
     }
 }

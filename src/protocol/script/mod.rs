@@ -11,6 +11,7 @@ use std::{borrow::Cow, collections::BTreeSet, mem::take, ops::Range};
 
 use serde_json::Value as JsonValue;
 
+use super::framing::sse;
 use crate::{
     json::{SharedJson, Value},
     model::{Conversation, Role, SubagentStep, TextKind},
@@ -102,7 +103,7 @@ pub(crate) struct Call {
 }
 
 /// How a call ended.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum CallOutcome {
     Output(JsonValue),
     Error(String),
@@ -125,16 +126,22 @@ pub(crate) struct Question {
 /// The answer to a question.
 pub(crate) struct Reply {
     pub question: String,
-    pub decision: Decision,
+    pub kind: ReplyKind,
 }
 
 /// What a reply says.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Decision {
-    Approved,
-    Refused,
+pub(crate) enum ReplyKind {
+    Decided(Decision),
     Withdrawn,
     Unknown,
+}
+
+/// Yes or no to an approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum Decision {
+    Approve,
+    Reject,
 }
 
 /// A step in the life of a subagent.
@@ -196,13 +203,34 @@ impl LeftOut {
     }
 }
 
-/// A conversation on the wire.
+/// A conversation in one protocol, not yet framed.
 pub(crate) struct Encoded {
-    /// The body of each response, as server-sent events.
-    pub responses: Vec<String>,
-    /// For each frame of each response, the place of the event that brings it.
-    pub places: Vec<Vec<usize>>,
+    pub responses: Vec<Vec<Record>>,
     pub left_out: BTreeSet<LeftOut>,
+}
+
+/// What one frame of a response is to carry.
+pub(crate) struct Record {
+    /// The place of the event that brings it.
+    pub place: usize,
+    pub data: String,
+}
+
+impl Encoded {
+    /// The body of each response, as server-sent events.
+    pub(crate) fn to_sse(&self) -> Vec<String> {
+        let body = |records: &Vec<Record>| records.iter().map(|it| sse::write(&it.data)).collect();
+        self.responses.iter().map(body).collect()
+    }
+}
+
+impl Decision {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Approve => "approve",
+            Self::Reject => "reject",
+        }
+    }
 }
 
 impl Script {
@@ -231,47 +259,36 @@ impl Response {
     }
 }
 
-/// The bodies of the responses, as they are being written.
+/// The records of the responses, as an encoder writes them.
 #[derive(Default)]
-pub(crate) struct Frames {
-    /// The place of the event that brings the next frames.
+pub(crate) struct Records {
+    /// The place of the event that brings the next records.
     pub place: usize,
-    body: String,
-    places: Vec<usize>,
-    ended: Vec<(String, Vec<usize>)>,
+    open: Vec<Record>,
+    ended: Vec<Vec<Record>>,
 }
 
-impl Frames {
-    /// Adds one server-sent event.
+impl Records {
     pub(crate) fn write(&mut self, record: &impl serde::Serialize) {
-        let json = serde_json::to_string(record).expect("wire types have only string keys");
-        self.write_data(&json);
+        self.write_data(serde_json::to_string(record).expect("wire types have only string keys"));
     }
 
-    pub(crate) fn write_data(&mut self, line: &str) {
-        self.body.extend(["data: ", line, "\n\n"]);
-        self.places.push(self.place);
+    pub(crate) fn write_data(&mut self, data: String) {
+        let place = self.place;
+        self.open.push(Record { place, data });
     }
 
     pub(crate) fn is_between_responses(&self) -> bool {
-        self.body.is_empty()
-    }
-
-    /// The body of the response that is under way.
-    pub(crate) fn into_body(self) -> String {
-        self.body
+        self.open.is_empty()
     }
 
     pub(crate) fn end_response(&mut self) {
-        self.ended
-            .push((take(&mut self.body), take(&mut self.places)));
+        self.ended.push(take(&mut self.open));
     }
 
     pub(crate) fn finish(self, left_out: BTreeSet<LeftOut>) -> Encoded {
-        let (responses, places) = self.ended.into_iter().unzip();
         Encoded {
-            responses,
-            places,
+            responses: self.ended,
             left_out,
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::{Close, Decision, Hide, Question, Reply};
+use super::{Close, Decision, Hide, Question, Reply, ReplyKind};
 use crate::model::{Answer, AnswerKind, Body, Ending, Event, Protocol, TurnNumber};
 
 /// How the words begin with which a person says yes.
@@ -34,7 +34,7 @@ struct Exchange<'c> {
     /// The turn that it starts or goes on with, if any event says so.
     turn: Option<TurnNumber>,
     /// The questions that were answered just before it.
-    answered: Vec<(Asked<'c>, Decision)>,
+    answered: Vec<(Asked<'c>, ReplyKind)>,
     ends_waiting: bool,
     /// The place of its last event that asks or waits.
     last_wait: Option<usize>,
@@ -114,7 +114,7 @@ impl<'c> Exchanges<'c> {
             Body::Answer(answer) => {
                 let id = event.scope.action.as_deref().unwrap_or_default();
                 if let Some(asked) = self.unanswered.shift_remove(id) {
-                    exchange.answered.push((asked, decision(answer)));
+                    exchange.answered.push((asked, reply_kind(answer)));
                 }
             }
             _ => {}
@@ -138,9 +138,9 @@ impl<'c> Exchanges<'c> {
     }
 
     pub(super) fn replies(&self, response: usize, hide: Hide) -> Vec<Reply> {
-        let reply = |(asked, decision): &(Asked, Decision)| Reply {
+        let reply = |(asked, kind): &(Asked, ReplyKind)| Reply {
             question: hide(asked.id).into(),
-            decision: *decision,
+            kind: *kind,
         };
         self.responses[response]
             .answered
@@ -215,12 +215,12 @@ fn is_yes(word: &str) -> bool {
     APPROVALS.iter().any(|it| word.starts_with(it))
 }
 
-fn decision(answer: &Answer) -> Decision {
+fn reply_kind(answer: &Answer) -> ReplyKind {
     match answer.decision.as_deref() {
-        _ if answer.kind == AnswerKind::Withdrawn => Decision::Withdrawn,
-        Some("cancel" | "canceled" | "cancelled") => Decision::Withdrawn,
-        _ if answer.is_refusal() => Decision::Refused,
-        Some(word) if is_yes(word) => Decision::Approved,
-        _ => Decision::Unknown,
+        _ if answer.kind == AnswerKind::Withdrawn => ReplyKind::Withdrawn,
+        Some("cancel" | "canceled" | "cancelled") => ReplyKind::Withdrawn,
+        _ if answer.is_refusal() => ReplyKind::Decided(Decision::Reject),
+        Some(word) if is_yes(word) => ReplyKind::Decided(Decision::Approve),
+        _ => ReplyKind::Unknown,
     }
 }

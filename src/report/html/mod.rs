@@ -16,21 +16,21 @@ use crate::{
 };
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 14] = [
-    include_str!("script/data.js"),
-    include_str!("script/dom.js"),
-    include_str!("script/route.js"),
-    include_str!("script/track.js"),
-    include_str!("script/trace.js"),
-    include_str!("script/filters.js"),
-    include_str!("script/findings.js"),
-    include_str!("script/overview.js"),
-    include_str!("script/fixtures.js"),
-    include_str!("script/changes.js"),
-    include_str!("script/graph.js"),
-    include_str!("script/preview.js"),
-    include_str!("script/stepper.js"),
-    include_str!("script/main.js"),
+const MODULES: [(&str, &str); 14] = [
+    ("data.js", include_str!("script/data.js")),
+    ("dom.js", include_str!("script/dom.js")),
+    ("route.js", include_str!("script/route.js")),
+    ("track.js", include_str!("script/track.js")),
+    ("trace.js", include_str!("script/trace.js")),
+    ("filters.js", include_str!("script/filters.js")),
+    ("findings.js", include_str!("script/findings.js")),
+    ("overview.js", include_str!("script/overview.js")),
+    ("fixtures.js", include_str!("script/fixtures.js")),
+    ("changes.js", include_str!("script/changes.js")),
+    ("graph.js", include_str!("script/graph.js")),
+    ("preview.js", include_str!("script/preview.js")),
+    ("stepper.js", include_str!("script/stepper.js")),
+    ("main.js", include_str!("script/main.js")),
 ];
 
 pub(super) fn suite(suite: &Suite) -> String {

@@ -166,12 +166,15 @@ impl<'s, 'a> Assertions<'s, 'a> {
         for (number, point) in self.stream.points().enumerate() {
             self.look = Look::at(number);
             let earlier = self.findings.len();
-            let outcome = self.visit(session, point);
+            let mut outcome = self.visit(session, point);
             if self.findings.len() > earlier {
                 let screenshot = session.screenshot();
                 for finding in &mut self.findings[earlier..] {
                     finding.screenshot.clone_from(&screenshot);
                 }
+            }
+            if point == Point::End && outcome.is_ok() {
+                outcome = session.finish();
             }
             for finding in session.take_findings() {
                 self.report_once(finding, point);

@@ -4,6 +4,7 @@ mod commands;
 pub(crate) mod options;
 pub(crate) mod package_fixtures;
 mod packages;
+mod page;
 mod pool;
 pub(crate) mod run;
 mod smallest;

@@ -33,6 +33,8 @@ pub(crate) struct Options {
     pub updates_baseline: bool,
     pub snapshots: Option<Arc<Snapshots>>,
     pub runs_package_fixtures: bool,
+    /// The target is a page, and the paths come from `auic.toml`, which may have been written for Lime's view.
+    pub replaces_standard_suite: bool,
     pub denies_warnings: bool,
     pub fails_fast: bool,
     pub shows_every_failure: bool,
@@ -60,6 +62,7 @@ impl Default for Options {
             updates_baseline: false,
             snapshots: None,
             runs_package_fixtures: false,
+            replaces_standard_suite: false,
             denies_warnings: false,
             fails_fast: false,
             shows_every_failure: false,

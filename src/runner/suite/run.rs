@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     options::Options,
-    package_fixtures, packages, pool, smallest,
+    package_fixtures, packages, page, pool, smallest,
     stages::{Checked, Stages},
 };
 use crate::{
@@ -33,7 +33,7 @@ use crate::{
             selection::{names_a_fixture, narrow, no_match},
         },
     },
-    spec::{Check, Plan, is_shared},
+    spec::is_shared,
     target::{self, Ability},
     text::code_list,
 };
@@ -74,6 +74,9 @@ pub(crate) fn list(
 /// The jobs that the paths and the filter select, and the problems of their specs.
 pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<Diagnostic>) {
     let (mut files, problems) = spec_files(paths);
+    if options.replaces_standard_suite {
+        page::replace_standard_suite(&mut files);
+    }
     // A shared file runs only through the specs that use it. One that is missing stays, to be reported.
     files.retain(|file| !(is_spec(file) && is_shared(file) && file.exists()));
     let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
@@ -151,10 +154,8 @@ fn run_jobs(
         return Err(Box::new(no_match(filter)));
     }
     failures.extend(run_in_parallel(&jobs, &stages, progress, suite));
-    if target.has(Ability::Page) && suite.status() == Status::Failed && are_for_another_view(&jobs)
-    {
-        let remark = "No spec here `needs page`, so they may be meant for Lime's view. The page suite runs when neither the command nor auic.toml gives a path.";
-        suite.remarks.push(remark.into());
+    if target.has(Ability::Page) {
+        page::add_advice(&jobs, options, suite);
     }
     if let Some(baseline) = &baseline {
         close_baseline(baseline, failures, options, suite)?;
@@ -227,13 +228,6 @@ fn run_in_parallel(
         smallest::add_to(suite, &jobs_by_run, stages);
     }
     failures
-}
-
-/// Whether some of the specs look at the DOM, and none says that it is about a page.
-fn are_for_another_view(jobs: &[Job]) -> bool {
-    let mut needs = jobs.iter().filter_map(Job::plan).flat_map(Plan::all_needs);
-    let mut checks = jobs.iter().flat_map(Job::checks);
-    !needs.any(|need| need.part.is_of_a_page()) && checks.any(Check::is_about_dom)
 }
 
 fn all_skipped() -> Diagnostic {

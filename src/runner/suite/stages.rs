@@ -49,6 +49,8 @@ pub(crate) struct Checked {
 struct Replayed {
     counts: Counts,
     left_out: Vec<&'static str>,
+    /// A failure kept the rest of it from being checked.
+    was_stopped: bool,
 }
 
 impl Stages<'_> {
@@ -117,12 +119,13 @@ impl Stages<'_> {
 
         check_without_target(job, &stream, &mut findings);
         let mut left_out = Vec::new();
+        let mut was_stopped = true;
         let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
             report_skipped_assertions(checks, &mut findings);
             None
         } else {
             let replayed = self.check_on_target(job, checks, &stream, &mut findings)?;
-            left_out = replayed.left_out;
+            (left_out, was_stopped) = (replayed.left_out, replayed.was_stopped);
             Some(replayed.counts)
         };
 
@@ -138,7 +141,7 @@ impl Stages<'_> {
         let had_errors = has_errors(&findings);
         let failures = self.apply_baseline(job, &stream, &mut findings);
         let broke_down = findings.iter().any(|finding| finding.rule.is_breakdown());
-        let reached_the_end = counts.is_some() && !broke_down;
+        let reached_the_end = !was_stopped && !broke_down;
         if !reached_the_end && had_errors && !has_errors(&findings) {
             findings.push(stopped_by_known_failure());
         }
@@ -193,6 +196,7 @@ impl Stages<'_> {
         let mut session = stream.open_to_play(self.target, findings, &plays)?;
         let outcome = assertions.run(&mut *session);
         findings.append(&mut assertions.findings);
+        let was_stopped = outcome.is_err();
         match outcome {
             Ok(()) => {}
             Err(fault) if fault.rule == Rule::TargetUnavailable => return Err(fault),
@@ -212,6 +216,7 @@ impl Stages<'_> {
         Ok(Replayed {
             counts: assertions.counts,
             left_out,
+            was_stopped,
         })
     }
 

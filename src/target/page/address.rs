@@ -5,6 +5,8 @@ use std::fmt;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::secret::is_credential_name;
+
 /// It is shown without its login, query and fragment, any of which may hold a credential.
 pub(crate) struct Address(Url);
 
@@ -30,13 +32,31 @@ impl Address {
         (parts != ["", ""]).then(|| parts.map(decode))
     }
 
-    /// All in it that may be a credential.
+    /// The password, and the values in the query and the fragment that may be credentials.
     pub(super) fn private_parts(&self) -> Vec<String> {
         let lists = [self.0.query(), self.0.fragment()].into_iter().flatten();
-        let fields = lists.flat_map(|list| list.split('&'));
+        let fields = lists
+            .flat_map(|list| list.split(['&', '?']))
+            .filter(|it| is_private(it));
         let values = fields.map(|field| field.split_once('=').map_or(field, |(_, value)| value));
         let login = self.0.password().unwrap_or(self.0.username());
         values.chain([login]).map(String::from).collect()
+    }
+
+    /// The address without its [private parts](Self::private_parts), for a file that is shared.
+    /// `None` if it has none.
+    pub(crate) fn without_private_parts(&self) -> Option<String> {
+        let public = |list: Option<&str>| {
+            let fields: Vec<_> = list?
+                .split('&')
+                .filter(|it| !it.split('?').any(is_private))
+                .collect();
+            (!fields.is_empty()).then(|| fields.join("&"))
+        };
+        let mut url = Url::parse(&self.to_visit()).ok()?;
+        url.set_query(public(self.0.query()).as_deref());
+        url.set_fragment(public(self.0.fragment()).as_deref());
+        (url != self.0).then(|| url.into())
     }
 
     /// The browser takes `app.localhost` for this machine, even where the system knows no such name.
@@ -47,6 +67,18 @@ impl Address {
         }
         url.socket_addrs(|| None).unwrap_or_default()
     }
+}
+
+/// Whether a field such as `token=abc` has the name of a credential, or a value that is no word, model or route.
+fn is_private(field: &str) -> bool {
+    let (name, value) = field.split_once('=').unwrap_or(("", field));
+    let value = percent_decode_str(value).decode_utf8_lossy();
+    let longest_run = value
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .map(str::len)
+        .max();
+    let has_digits = value.len() >= 8 && value.matches(char::is_numeric).count() >= 3;
+    is_credential_name(name) || has_digits || longest_run >= Some(16)
 }
 
 impl fmt::Display for Address {
@@ -69,10 +101,17 @@ mod tests {
 
     #[test]
     fn what_may_be_a_credential_is_used_but_not_shown() {
-        let address = Address::parse("http://ann:p%40ss@localhost:81/chat?k=one#t=two").unwrap();
+        let rest = "/chat?role=assistant&model=gpt-4o-mini&k=plover-7316#/chat/settings&token=two";
+        let address = Address::parse(&format!("http://ann:p%40ss@localhost:81{rest}")).unwrap();
         assert_eq!(address.to_string(), "http://localhost:81/chat");
-        assert_eq!(address.to_visit(), "http://localhost:81/chat?k=one#t=two");
+        assert_eq!(address.to_visit(), format!("http://localhost:81{rest}"));
         assert_eq!(address.login().unwrap(), ["ann", "p@ss"]);
-        assert_eq!(address.private_parts(), ["one", "two", "p%40ss"]);
+        assert_eq!(address.private_parts(), ["plover-7316", "two", "p%40ss"]);
+        let public = "http://localhost:81/chat?role=assistant&model=gpt-4o-mini#/chat/settings";
+        assert_eq!(address.without_private_parts().unwrap(), public);
+        assert_eq!(
+            Address::parse(public).unwrap().without_private_parts(),
+            None
+        );
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A development server may have to build the app first.
-const LEAST_PATIENCE: Duration = Duration::from_mins(2);
+const LEAST_TIMEOUT: Duration = Duration::from_mins(2);
 const POLL: Duration = Duration::from_millis(100);
 /// How long the app has to stop what it has started outside its process group, such as a container.
 const GRACE: Duration = Duration::from_secs(3);
@@ -48,9 +48,9 @@ pub(super) fn start(
         .map_err(|error| unavailable(format!("`{start}` cannot be run: {error}"), ""))?;
     process.end_with_grace(GRACE);
 
-    let patience = timeout.max(LEAST_PATIENCE);
-    let mut deadline = Instant::now() + patience;
-    let mut so_far = format!("has run for {} s", patience.as_secs());
+    let start_timeout = timeout.max(LEAST_TIMEOUT);
+    let mut deadline = Instant::now() + start_timeout;
+    let mut so_far = format!("has run for {} s", start_timeout.as_secs());
     while !is_listening(url) {
         match process.receive(Instant::now() + POLL) {
             Ok(status) if status.trim() == "0" => {

@@ -2,43 +2,46 @@
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
+    collections::BTreeSet,
     sync::Arc,
 };
 
-use serde_json::Value as Json;
+use serde_json::Value as JsonValue;
 
-use super::{
-    Page, browser::Use, course::Course, hands::PATIENCE, laws::requests, performance::Performance,
-};
+use super::{Page, guard::BlockedRequest, rules, run::PageRun, snapshot::Usability, steps::Steps};
 use crate::{
     finding::{Finding, Rule},
     fixture::{Cut, Point},
     json::Value,
-    model::Event,
     projection::Projector,
-    protocol::play::Playlist,
+    protocol::chat::AgentRequest,
     target::{Ability, Input, Session, Target},
-    view::{Call, Dom, Element, Fault, Frame, NodeId, PageFrame},
+    view::{Call, Click, Dom, Element, Fault, Frame, NodeId, PageFrame},
 };
+
+/// The place that stands for the end of the stream.
+const END: usize = Steps::AFTER_THE_END - 1;
 
 /// The cells let a frame click through `&self`.
 pub(super) struct PageSession<'s> {
     page: &'s Page,
     input: Input<'s>,
     /// `None` until the first play, and after one that could not begin.
-    performance: RefCell<Option<Performance<'s>>>,
+    run: RefCell<Option<PageRun<'s>>>,
     /// A spec's click has changed the conversation, so what follows needs a fresh play.
-    is_spoiled: Cell<bool>,
+    needs_reload: Cell<bool>,
+    /// The requests that were blocked in these plays, and not during calibration.
+    blocked: RefCell<BTreeSet<BlockedRequest>>,
     findings: RefCell<Vec<Finding>>,
 }
 
 /// The page at one point, with the reference's state for what it has been sent.
-struct Glimpse<'g, 's> {
-    session: &'g PageSession<'s>,
+struct LiveFrame<'f, 's> {
+    session: &'f PageSession<'s>,
     place: usize,
     projector: Projector<'s>,
-    facts: Json,
-    requests: Json,
+    facts: JsonValue,
+    requests: JsonValue,
     dom: OnceCell<Dom>,
 }
 
@@ -47,8 +50,9 @@ impl<'s> PageSession<'s> {
         Self {
             page,
             input,
-            performance: RefCell::new(None),
-            is_spoiled: Cell::new(false),
+            run: RefCell::new(None),
+            needs_reload: Cell::new(false),
+            blocked: RefCell::default(),
             findings: RefCell::default(),
         }
     }
@@ -57,57 +61,54 @@ impl<'s> PageSession<'s> {
     fn at<T>(
         &self,
         place: usize,
-        work: impl FnOnce(&mut Performance) -> Result<T, Fault>,
+        work: impl FnOnce(&mut PageRun) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let mut slot = self.performance.borrow_mut();
-        if self.is_spoiled.take() {
-            self.page.give_back(slot.take());
+        if self.needs_reload.take() {
+            self.end_run();
         }
-        let performance = match &mut *slot {
-            Some(performance) => performance,
-            None => slot.insert(self.begin()?),
+        let mut slot = self.run.borrow_mut();
+        let run = match &mut *slot {
+            Some(run) => run,
+            None => slot.insert(self.page.begin(&self.input)?),
         };
-        let outcome = performance
-            .play_through(place)
-            .and_then(|()| work(performance));
-        let mut found = std::mem::take(&mut performance.findings);
-        if let Some(finding) = requests::blocked(&mut performance.hands.tab) {
-            found.push((performance.place, finding));
+        let outcome = run.play_through(place).and_then(|()| work(run));
+        for (event, finding) in run.findings.drain(..) {
+            self.findings.borrow_mut().push(self.blame(finding, event));
         }
-        for (place, finding) in found {
-            let finding = self.place(finding, place);
-            self.findings.borrow_mut().push(finding);
-        }
+        let new = run
+            .log
+            .transcript
+            .blocked
+            .difference(&self.page.calibration.profile.blocked);
+        self.blocked.borrow_mut().extend(new.cloned());
         outcome.map_err(|mut fault| {
-            fault.screenshot = performance.screenshot();
-            Box::new(self.place(*fault, performance.place))
+            if fault.rule == Rule::TargetUnavailable {
+                return fault;
+            }
+            self.report_blocked();
+            fault.screenshot = run.screenshot();
+            Box::new(self.blame(*fault, run.event))
         })
     }
 
-    fn begin(&self) -> Result<Performance<'s>, Fault> {
-        let Input {
-            fixture,
-            delivery,
-            plays,
-            ..
-        } = &self.input;
-        let tool = self.page.settings.tool.as_deref();
-        let playlist = Playlist::of(fixture, &delivery.applied, self.page.protocol(), tool);
-        let hands = self.page.open_to_play()?;
-        Ok(Performance::new(
-            hands,
-            &self.page.habits,
-            playlist,
-            Course::of(plays, delivery),
-        ))
+    fn end_run(&self) {
+        if let Some(run) = self.run.take() {
+            self.page.pool.put_back(run.driver.tab);
+        }
+    }
+
+    fn report_blocked(&self) {
+        let (profile, settings) = (&self.page.calibration.profile, &self.page.pool.settings);
+        let finding = rules::blocked(&self.blocked.take(), profile, &settings.allow);
+        self.findings.borrow_mut().extend(finding);
     }
 
     /// Blames the event at this place.
-    fn place(&self, mut finding: Finding, place: usize) -> Finding {
+    fn blame(&self, mut finding: Finding, place: usize) -> Finding {
         let applied = &self.input.delivery.applied;
         if place < applied.len() {
             let id = applied.at(place).id.to_string();
-            // A law that is known to break at one event must not be excused at another.
+            // A rule that is known to be broken at one event must not be excused at another.
             for flaw in &mut finding.flaws {
                 flaw.place += &format!("[#{id}]");
             }
@@ -119,7 +120,7 @@ impl<'s> PageSession<'s> {
 
 impl Drop for PageSession<'_> {
     fn drop(&mut self) {
-        self.page.give_back(self.performance.take());
+        self.end_run();
     }
 }
 
@@ -130,26 +131,24 @@ impl Session for PageSession<'_> {
 
     fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault> {
         let delivery = self.input.delivery;
-        let applied = delivery.applied.to_vec();
         let place = match (point, delivery.event_at(point)) {
             (Point::Arrival(_) | Point::Recovered(_), Some(event)) => {
-                applied.iter().position(|it| it.id == event.id)
+                delivery.applied.iter().position(|it| it.id == event.id)
             }
             _ => None,
         };
-        let place = place.unwrap_or(usize::MAX);
-        let (facts, requests, dropped) = self.at(place, |performance| {
-            let facts = performance.facts()?;
+        let place = place.unwrap_or(END);
+        let (facts, requests, dropped) = self.at(place, |run| {
             Ok((
-                facts,
-                performance.requests.clone(),
-                performance.dropped.clone(),
+                run.facts()?,
+                run.log.transcript.requests.clone(),
+                run.steps.dropped.clone(),
             ))
         })?;
-        let was_sent =
-            |(at, _): &(usize, &Event)| *at <= place && !dropped.iter().any(|it| it.contains(at));
-        let sent = applied.into_iter().enumerate().filter(was_sent);
-        Ok(Box::new(Glimpse {
+        let events = delivery.applied.iter().enumerate();
+        let sent =
+            events.filter(|(at, _)| *at <= place && !dropped.iter().any(|it| it.contains(at)));
+        Ok(Box::new(LiveFrame {
             session: self,
             place,
             projector: Projector::of(&Cut {
@@ -162,17 +161,21 @@ impl Session for PageSession<'_> {
         }))
     }
 
+    fn finish(&mut self) -> Result<(), Fault> {
+        self.at(Steps::AFTER_THE_END, |_| Ok(()))?;
+        self.report_blocked();
+        Ok(())
+    }
+
     fn left_out(&self) -> Vec<&'static str> {
-        let performance = self.performance.borrow();
-        performance
-            .iter()
-            .flat_map(Performance::left_out)
-            .copied()
+        let run = self.run.borrow();
+        run.iter()
+            .flat_map(|it| it.steps.responses.left_out.clone())
             .collect()
     }
 
     fn screenshot(&mut self) -> Option<Arc<str>> {
-        self.performance.get_mut().as_mut()?.screenshot()
+        self.run.get_mut().as_mut()?.screenshot()
     }
 
     fn take_findings(&mut self) -> Vec<Finding> {
@@ -180,7 +183,7 @@ impl Session for PageSession<'_> {
     }
 }
 
-impl Frame for Glimpse<'_, '_> {
+impl Frame for LiveFrame<'_, '_> {
     fn state(&self) -> Value<'_> {
         self.projector.state()
     }
@@ -193,7 +196,7 @@ impl Frame for Glimpse<'_, '_> {
         if let Some(dom) = self.dom.get() {
             return Ok(dom);
         }
-        let dom = self.session.at(self.place, |it| it.hands.tab.dom())?;
+        let dom = self.session.at(self.place, |run| run.driver.tab.dom())?;
         Ok(self.dom.get_or_init(|| dom))
     }
 
@@ -210,45 +213,42 @@ impl Frame for Glimpse<'_, '_> {
     }
 }
 
-impl PageFrame for Glimpse<'_, '_> {
-    fn facts(&self) -> &Json {
+impl PageFrame for LiveFrame<'_, '_> {
+    fn facts(&self) -> &JsonValue {
         &self.facts
     }
 
-    fn requests(&self) -> &Json {
+    fn requests(&self) -> &JsonValue {
         &self.requests
     }
 
-    fn click_and_watch(&self, element: NodeId) -> Result<Result<Vec<Json>, String>, Fault> {
+    fn click_and_watch(&self, element: NodeId) -> Result<Click, Fault> {
         let dom = self.dom()?;
-        let outcome = self.session.at(self.place, |performance| {
-            let hands = &mut performance.hands;
-            hands.settle()?;
-            let now = hands.tab.dom()?;
-            let same = dom
+        let outcome = self.session.at(self.place, |run| {
+            let tab = &mut run.driver.tab;
+            tab.settle()?;
+            let now = tab.dom()?;
+            let control = match dom
                 .element(element)
-                .and_then(|it| same_element(it, dom, &now));
-            let control = match same {
-                Some(element) => hands.tab.control(&now, element)?,
+                .and_then(|it| same_element(it, dom, &now))
+            {
+                Some(element) => tab.control(&now, element)?,
                 None => None,
             };
             let Some(control) = control else {
-                return Ok(Err("is gone".into()));
+                return Ok(Click::Impossible("is gone"));
             };
-            match hands.tab.state_of(control)?.usability {
-                Use::Hidden => return Ok(Err("cannot be seen".into())),
-                Use::Disabled => return Ok(Err("is disabled".into())),
-                Use::Ready => hands.tab.click(control)?,
-            }
-            let mut sent = Vec::new();
-            let mut patience = PATIENCE;
-            while let Some(held) = hands.wait_for_request(patience)? {
-                sent.push(held.request.to_json());
-                patience = PATIENCE / 15;
-            }
-            Ok(Ok(sent))
+            let requests = match tab.state_of(control)?.usability {
+                Usability::Hidden => return Ok(Click::Impossible("cannot be seen")),
+                Usability::Disabled => return Ok(Click::Impossible("is disabled")),
+                Usability::Ready => run.driver.requests_after_click(control)?,
+            };
+            run.judge_new_entries()?;
+            Ok(Click::Sent(
+                requests.iter().map(AgentRequest::to_json).collect(),
+            ))
         });
-        self.session.is_spoiled.set(true);
+        self.session.needs_reload.set(true);
         outcome
     }
 }

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Address;
-use crate::view::Selector;
+use super::{Address, RequestPattern};
+use crate::{
+    protocol::{chat::MockTool, script::Decision},
+    view::Selector,
+};
 
 /// A `page:` target.
 pub(crate) struct PageSettings {
@@ -17,12 +20,43 @@ pub(crate) struct PageSettings {
     pub prompt: Option<Selector>,
     pub approve: Option<Selector>,
     pub reject: Option<Selector>,
-    /// The name of a tool that the app can show.
-    pub tool: Option<String>,
+    pub tool: MockTool,
+    /// The requests that may reach the back end although auic has caused them.
+    pub allow: Vec<RequestPattern>,
     /// A storage-state file of Playwright's, with a login.
     pub storage: Option<PathBuf>,
     pub browser: Option<PathBuf>,
+    pub accepts_any_certificate: bool,
     pub is_headed: bool,
     /// A report will show screenshots.
-    pub takes_pictures: bool,
+    pub takes_screenshots: bool,
+}
+
+impl PageSettings {
+    #[cfg(test)]
+    pub(super) fn for_tests() -> Self {
+        Self {
+            url: Address::parse("http://localhost").unwrap(),
+            folder: ".".into(),
+            start: None,
+            open: None,
+            prompt: None,
+            approve: None,
+            reject: None,
+            tool: MockTool::default(),
+            allow: Vec::new(),
+            storage: None,
+            browser: None,
+            accepts_any_certificate: false,
+            is_headed: false,
+            takes_screenshots: false,
+        }
+    }
+
+    pub(super) fn button_for(&self, decision: Decision) -> Option<&Selector> {
+        match decision {
+            Decision::Approve => self.approve.as_ref(),
+            Decision::Reject => self.reject.as_ref(),
+        }
+    }
 }

@@ -5,14 +5,19 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{
-    Decision, Endpoint, ag_ui, ai_sdk,
+    Endpoint,
     http::{Client, Reply},
 };
 use crate::{
     finding::{Finding, Rule},
     json::Json,
     model::Protocol,
-    protocol::{self, Capture},
+    protocol::{
+        self, Capture,
+        chat::{ChatCodec, new_id},
+        chat_codec, chat_codecs,
+        script::Decision,
+    },
     text::{clip, collapse_space},
 };
 
@@ -35,7 +40,7 @@ pub(crate) enum Opening {
     /// From what the user says. The protocol is found by trying, unless it is given.
     Prompt {
         text: String,
-        protocol: Option<Protocol>,
+        codec: Option<&'static dyn ChatCodec>,
     },
     /// It is sent as the user wrote it.
     Body(Value),
@@ -107,10 +112,9 @@ impl Chat {
     fn open(&self, client: &Client) -> Result<Accepted, Box<Finding>> {
         match &self.opening {
             Opening::Body(body) => send(client, body.clone()),
-            Opening::Prompt { text, protocol } => match protocol {
-                Some(Protocol::AgUi) => send(client, ag_ui::first_request(text)),
-                Some(Protocol::AiSdk) => send(client, ai_sdk::first_request(text)),
-                _ => open_in_any_protocol(client, text),
+            Opening::Prompt { text, codec } => match codec {
+                Some(codec) => send(client, codec.first_request(&new_id(), &new_id(), text)),
+                None => open_in_any_protocol(client, text),
             },
         }
     }
@@ -120,11 +124,7 @@ impl Chat {
             return None;
         }
         let heard = Heard::of(reply)?;
-        match heard.protocol {
-            Protocol::AgUi => ag_ui::next_request(previous, &heard.records, self.decision),
-            Protocol::AiSdk => ai_sdk::next_request(previous, &heard.records, self.decision),
-            Protocol::Lime | Protocol::AppServer => None,
-        }
+        chat_codec(heard.protocol)?.next_request(previous, &heard.records, self.decision)
     }
 
     fn no_stream(&self) -> Box<Finding> {
@@ -179,21 +179,23 @@ fn send(client: &Client, request: Value) -> Result<Accepted, Box<Finding>> {
     Ok(Accepted { request, reply })
 }
 
-/// Most servers ignore the fields that they do not know, so one request can suit both protocols.
+/// Most servers ignore the fields that they do not know, so one request can suit every protocol.
 /// A server that refuses it has not asked its model yet, and gets each protocol's own form.
 fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<Finding>> {
-    let for_ag_ui = ag_ui::first_request(prompt);
-    let mut for_ai_sdk = ai_sdk::first_request(prompt);
-    for_ai_sdk["id"] = for_ag_ui["threadId"].clone();
-    for_ai_sdk["messages"][0]["id"] = for_ag_ui["messages"][0]["id"].clone();
-    let mut for_both = for_ag_ui.clone();
-    for_both["id"] = for_ai_sdk["id"].clone();
-    for_both["trigger"] = for_ai_sdk["trigger"].clone();
-    for_both["messages"][0]["parts"] = for_ai_sdk["messages"][0]["parts"].clone();
+    let (conversation, message) = (new_id(), new_id());
+    let mut forms = Vec::new();
+    let (mut for_all, mut message_for_all) = (Value::Null, Value::Null);
+    for codec in chat_codecs() {
+        let form = codec.first_request(&conversation, &message, prompt);
+        json_patch::merge(&mut for_all, &form);
+        json_patch::merge(&mut message_for_all, &form["messages"][0]);
+        forms.push((codec.protocol(), form));
+    }
+    for_all["messages"][0] = message_for_all;
 
-    let first = send(client, for_both)?;
+    let first = send(client, for_all)?;
     if is_about_the_form(&first.reply) {
-        for request in [for_ai_sdk, for_ag_ui] {
+        for (_, request) in forms.into_iter().rev() {
             let attempt = send(client, request)?;
             if !is_about_the_form(&attempt.reply) {
                 return Ok(attempt);
@@ -204,10 +206,8 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
     let Some(heard) = Heard::of(&first.reply) else {
         return Ok(first);
     };
-    let request = match heard.protocol {
-        Protocol::AgUi => for_ag_ui,
-        Protocol::AiSdk => for_ai_sdk,
-        Protocol::Lime | Protocol::AppServer => return Ok(first),
+    let Some((_, request)) = forms.into_iter().find(|(it, _)| *it == heard.protocol) else {
+        return Ok(first);
     };
     if heard.is_only_an_error() {
         return send(client, request);
@@ -217,7 +217,7 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
 
 /// Whether the body is a whole fixture or list of events. The check refuses any other JSON by itself.
 fn is_one_document(reply: &Reply) -> bool {
-    let is_limes = |heard: Heard| matches!(heard.protocol, Protocol::Lime | Protocol::AppServer);
+    let is_limes = |heard: Heard| chat_codec(heard.protocol).is_none();
     Json::parse(&reply.text()).is_some() && Heard::of(reply).is_some_and(is_limes)
 }
 

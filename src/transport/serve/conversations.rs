@@ -4,14 +4,17 @@ use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
 
-use crate::protocol::play::{AgentRequest, Opening, PageProtocol, Playlist};
+use crate::{
+    model::Protocol,
+    protocol::chat::{AgentRequest, MockResponses, Opening},
+};
 
 /// Beyond this, the one that has been quiet for longest is forgotten.
 const MOST_CONVERSATIONS: usize = 1000;
 
 /// By protocol, and by the id that the page gave.
 #[derive(Default)]
-pub(super) struct Conversations(Mutex<IndexMap<(PageProtocol, Option<String>), Progress>>);
+pub(super) struct Conversations(Mutex<IndexMap<(Protocol, Option<String>), Progress>>);
 
 /// The response that a request gets.
 #[derive(Clone)]
@@ -30,12 +33,15 @@ struct Progress {
 
 impl Conversations {
     /// `None` if the request brings no prompt, and the last response did not wait.
-    pub(super) fn next(&self, request: &AgentRequest, playlist: &Playlist) -> Option<Turn> {
-        let key = (request.protocol, request.conversation().map(String::from));
+    pub(super) fn next(&self, request: &AgentRequest, responses: &MockResponses) -> Option<Turn> {
+        let key = (
+            request.codec.protocol(),
+            request.conversation().map(String::from),
+        );
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let progress = match all.get(&key) {
-            Some(progress) => progress.after(request, playlist)?,
-            None if request.answer.is_some() => return None,
+            Some(progress) => progress.after(request, responses)?,
+            None if !request.answers.is_empty() => return None,
             None => Progress::at(Turn::fresh(0), request),
         };
         let turn = progress.last.clone();
@@ -58,21 +64,21 @@ impl Progress {
         }
     }
 
-    fn after(&self, request: &AgentRequest, playlist: &Playlist) -> Option<Self> {
+    fn after(&self, request: &AgentRequest, responses: &MockResponses) -> Option<Self> {
         let next = self.last.response + 1;
-        let needs_prompt =
-            |it: &usize| matches!(playlist.responses[*it].opening, Opening::Prompt(_));
-        let mut later = next..playlist.responses.len();
+        let needs_prompt = |it: &usize| matches!(responses.openings[*it], Opening::Prompt(_));
+        let mut later = next..responses.openings.len();
         let going_on = |response| Turn {
             response,
             salt: self.last.salt.clone(),
         };
         // An AG-UI page may resume with no new message, so that its last is still the prompt.
-        if request.prompt().is_none() || request.answer.is_some() && self.is_repeated_by(request) {
+        if request.prompt().is_none() || !request.answers.is_empty() && self.is_repeated_by(request)
+        {
             let last = going_on(later.next().filter(|it| !needs_prompt(it))?);
             return Some(Self { last, ..*self });
         }
-        let turn = if request.sends_history && prompts_in(request) == 1 {
+        let turn = if request.sends_history() && prompts_in(request) == 1 {
             // A page with a fixed id has been loaded again.
             Turn::fresh(0)
         } else if self.is_repeated_by(request) {
@@ -87,7 +93,7 @@ impl Progress {
 
     /// Whether the request has no newer prompt, as when a person has pressed Retry.
     fn is_repeated_by(&self, request: &AgentRequest) -> bool {
-        request.sends_history && prompts_in(request) == self.prompts
+        request.sends_history() && prompts_in(request) == self.prompts
     }
 }
 

@@ -22,7 +22,12 @@ use self::{
     http::{Refusal, Reply, Request},
 };
 use crate::{
-    protocol::play::{AgentRequest, Opening, PageProtocol, Playlist, copilotkit_info},
+    contract::Break,
+    model::Protocol,
+    protocol::{
+        chat::{AgentRequest, MockResponses, Opening, copilotkit_info},
+        read_request,
+    },
     text::quote,
 };
 
@@ -33,40 +38,30 @@ const EXPECTED: &str = "auic answers a POST of AG-UI's `RunAgentInput`, which ha
     `messages`, or of the AI SDK's chat, whose `messages` or `message` have `parts`";
 
 /// What is served, and how.
-pub(crate) struct Show {
-    pub ag_ui: Playlist,
-    pub ai_sdk: Playlist,
+pub(crate) struct MockAgent {
+    /// The fixture in each protocol that chat pages speak.
+    pub responses: foldhash::HashMap<Protocol, MockResponses>,
     /// The id of each event of the applied stream.
     pub event_ids: Vec<String>,
     /// The time between two events.
     pub pace: Duration,
     /// The places of the events after which a stream waits for an order.
     pub holds: Vec<usize>,
-    pub fault: Option<Fault>,
-}
-
-/// How the server lets a page down. A number is the place of the last event that is sent.
-#[derive(Clone, Copy)]
-pub(crate) enum Fault {
-    /// The connection breaks.
-    Cut(usize),
-    /// The body ends as if it were whole.
-    Close(usize),
-    /// Each request gets this status, and no stream.
-    Status(u16),
+    /// How a response fails, and the place of the last event that it sends. A status fails every response.
+    pub failure: Option<(Break, usize)>,
 }
 
 struct Server {
-    show: Show,
+    agent: MockAgent,
     conversations: Conversations,
     holds: Holds,
     tell: fn(&str),
 }
 
 /// Answers for as long as the process lives. `tell` gets a line for each thing worth knowing.
-pub(crate) fn start(listener: TcpListener, show: Show, tell: fn(&str)) {
+pub(crate) fn start(listener: TcpListener, agent: MockAgent, tell: fn(&str)) {
     let server = Arc::new(Server {
-        show,
+        agent,
         conversations: Conversations::default(),
         holds: Holds::default(),
         tell,
@@ -126,7 +121,7 @@ impl Server {
             Some("agent/stop") => return reply.json(r#"{"stopped":true}"#),
             _ => {}
         }
-        if let Some(request) = AgentRequest::recognise(&body) {
+        if let Some(request) = read_request(&body) {
             return self.play(&request, reply);
         }
         let problem = match json {
@@ -141,42 +136,40 @@ impl Server {
     }
 
     fn play(&self, request: &AgentRequest, reply: Reply) -> io::Result<()> {
-        let (name, playlist) = match request.protocol {
-            PageProtocol::AgUi => ("ag-ui", &self.show.ag_ui),
-            PageProtocol::AiSdk => ("ai-sdk", &self.show.ai_sdk),
-        };
+        let protocol = request.codec.protocol();
+        let (name, responses) = (protocol.name(), &self.agent.responses[&protocol]);
         let tell = |line: &str| (self.tell)(&format!("{name}: {line}"));
-        if let Some(Fault::Status(status)) = self.show.fault {
+        if let Some((Break::Status(status), _)) = self.agent.failure {
             tell(&format!("status {status}"));
             return reply.text(status, &format!("The agent failed with status {status}."));
         }
-        let Some(turn) = self.conversations.next(request, playlist) else {
+        let Some(turn) = self.conversations.next(request, responses) else {
             tell(
                 "an empty response, since the request has no prompt and nothing waits for an answer",
             );
-            let mut body = reply.stream(request.headers())?;
-            body.send(request.empty_answer().as_bytes())?;
+            let mut body = reply.stream(request.codec.headers())?;
+            body.send(request.empty_response().as_bytes())?;
             return body.end();
         };
 
-        let response = &playlist.responses[turn.response];
+        let response = &responses.script.responses[turn.response];
         tell(&format!(
             "response {} of {}",
             turn.response + 1,
-            playlist.responses.len()
+            responses.openings.len()
         ));
-        if turn.response == 0 && !playlist.left_out.is_empty() {
-            let left_out = playlist.left_out.join("; ");
+        if turn.response == 0 && !responses.left_out.is_empty() {
+            let left_out = responses.left_out.join("; ");
             tell(&format!(
                 "left out, since the protocol cannot say them: {left_out}"
             ));
         }
-        if let Some(answers) = compare_answers(request, &response.opening) {
+        if let Some(answers) = compare_answers(request, &responses.openings[turn.response]) {
             tell(&answers);
         }
-        let chunks = playlist.chunks(turn.response, request, &turn.salt);
-        let body = reply.stream(request.headers())?;
-        stream::play(&chunks, &response.events, body, &self.show, &self.holds)
+        let chunks = responses.chunks(turn.response, request, &turn.salt);
+        let body = reply.stream(request.codec.headers())?;
+        stream::play(&chunks, &response.events, body, &self.agent, &self.holds)
     }
 
     fn order(&self, order: Order, reply: Reply) -> io::Result<()> {
@@ -185,7 +178,7 @@ impl Server {
                 "no stream is held. `--hold EVENT_ID` holds each that comes to that event";
             return self.refuse(&Refusal::new(409, message), reply);
         };
-        let after = &self.show.event_ids[standing.after];
+        let after = &self.agent.event_ids[standing.after];
         reply.json(&json!({"after": after, "held": standing.is_held}).to_string())
     }
 
@@ -207,13 +200,13 @@ fn copilotkit_method(path: &str) -> Option<&'static str> {
 
 /// What the page answered, and what the fixture goes on from if that differs.
 fn compare_answers(request: &AgentRequest, opening: &Opening) -> Option<String> {
-    let (Opening::Answers(expected), Some(answer)) = (opening, &request.answer) else {
+    let (Opening::Answers(expected), false) = (opening, request.answers.is_empty()) else {
         return None;
     };
-    let given = answer
-        .each
+    let given = request
+        .answers
         .iter()
-        .map(|it| it.map_or("something else", |it| it.name()));
+        .map(|it| it.decision.map_or("something else", |it| it.name()));
     let given = given.collect::<Vec<_>>().join(", ");
     let expected = expected
         .iter()

@@ -3,11 +3,11 @@
 use std::{io, ops::Range, thread, time::Duration};
 
 use super::{
-    Fault, Show,
+    MockAgent,
     holds::{Errand, Holds, Order, Standing},
     http::Body,
 };
-use crate::protocol::play::Chunk;
+use crate::{contract::Break, protocol::chat::Chunk};
 
 /// A browser throws away what the page has not read when the connection breaks.
 const TIME_TO_READ: Duration = Duration::from_millis(100);
@@ -17,11 +17,11 @@ pub(super) fn play(
     mut chunks: &[Chunk],
     events: &Range<usize>,
     mut body: Body,
-    show: &Show,
+    agent: &MockAgent,
     holds: &Holds,
 ) -> io::Result<()> {
-    let last = match show.fault {
-        Some(Fault::Cut(place) | Fault::Close(place)) if events.contains(&place) => place,
+    let last = match agent.failure {
+        Some((Break::Cut | Break::Close, place)) if events.contains(&place) => place,
         _ => events.end - 1,
     };
     let mut errand: Option<Errand> = None;
@@ -32,13 +32,13 @@ pub(super) fn play(
         let is_stepping = errand.as_ref().is_some_and(|it| it.order == Order::Step);
         if !own.is_empty() {
             thread::sleep(pause);
-            pause = show.pace;
+            pause = agent.pace;
         }
         for chunk in own {
             body.send(&chunk.bytes)?;
         }
         let has_stepped = is_stepping && !own.is_empty() && !later.is_empty() && after < last;
-        if has_stepped || show.holds.contains(&after) {
+        if has_stepped || agent.holds.contains(&after) {
             let done = errand.take();
             errand = Some(holds.wait(&body, || {
                 if let Some(done) = done {
@@ -58,7 +58,7 @@ pub(super) fn play(
             is_held: false,
         });
     }
-    if matches!(show.fault, Some(Fault::Cut(place)) if place == last) {
+    if matches!(agent.failure, Some((Break::Cut, place)) if place == last) {
         thread::sleep(TIME_TO_READ);
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! The scenarios of `docs/rules/page.md`. They share one near miss: the sound page, on all that they play.
 
 use super::rules_named;
-use crate::{chat::Chat, rules::manual};
+use crate::{page::Chat, rules::manual};
 
 /// A rule, what is played, and the text in `chat.js` that is changed, with its replacement.
 type Scenario = (&'static str, &'static str, &'static str, &'static str);
@@ -22,8 +22,10 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("wrong_decision", REJECTED, "part, false", "part, true"),
     ("approval_not_offered", REJECTED, r#", button("Reject", part, false)"#, ""),
     ("approval_skipped", APPROVED, r#"part.state === "approval-requested""#, "false"),
+    ("page_parts_unchecked", "specs/page/approve.aui specs/page/text.aui", r#"part.state === "approval-requested""#, "false"),
     ("answer_not_shown", TEXT, "textContent: part.text", "textContent: part.text.split(' ')[0]"),
     ("answer_repeated", TEXT, "textContent: part.text", "textContent: `${part.text} ${part.text}`"),
+    ("stray_text", TEXT, "textContent: part.text", "textContent: undefined + part.text"),
     ("text_altered", LITERAL, "textContent: part.text", "textContent: part.text.replaceAll('__', '_')"),
     ("markup_runs", MARKUP, "textContent: part.text", "innerHTML: part.text"),
     ("result_not_shown", APPROVED, "const result = ", "const result = part.approval ? '' : "),

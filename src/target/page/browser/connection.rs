@@ -2,132 +2,165 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value as JsonValue;
 
 use super::{
-    command::Command,
+    cdp::{Command, Event, Session, Target},
     launch::Browser,
-    watch::{Mishap, Watch},
+    state::{PageError, PageErrorKind, TabState, parse},
 };
 use crate::target::process::Silence;
 
 /// A browser, and the one tab that is in use.
 pub(super) struct Connection {
     browser: Browser,
-    /// The tab's. Until there is one it is null, and commands go to the browser.
-    pub session: Json,
     last_id: u64,
     pub timeout: Duration,
-    pub watch: Watch,
-    /// What has made it of no use for another play.
-    pub loss: Option<Mishap>,
+    pub state: TabState,
+    /// What has made the browser of no use for another play.
+    pub fatal_error: Option<PageError>,
 }
 
-/// Why a command has no result.
-pub(super) enum Failure {
-    /// The browser said no, in these words.
-    Refused(String),
-    Mishap(Mishap),
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outgoing {
+    id: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Session,
+    #[serde(flatten)]
+    command: Command,
+}
+
+/// The result of a command, or an event.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Incoming {
+    id: Option<u64>,
+    session_id: Session,
+    error: Option<Refusal>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    message: String,
 }
 
 impl Connection {
-    pub(super) fn new(browser: Browser, timeout: Duration) -> Self {
+    pub(super) fn new(browser: Browser, timeout: Duration, state: TabState) -> Self {
         Self {
             browser,
-            session: Json::Null,
             last_id: 0,
             timeout,
-            watch: Watch::default(),
-            loss: None,
+            state,
+            fatal_error: None,
         }
     }
 
     /// Takes the tab that the browser has opened, or else opens one.
-    pub(super) fn attach(&mut self) -> Result<(), Failure> {
-        let targets = self.call("Target.getTargets", json!({}))?;
-        let mut targets = targets["targetInfos"].as_array().into_iter().flatten();
-        let tab = match targets.find(|target| target["type"] == "page") {
-            Some(tab) => tab.clone(),
-            None => self.call("Target.createTarget", json!({"url": "about:blank"}))?,
+    pub(super) fn attach(&mut self) -> Result<(), PageError> {
+        let targets: Vec<Target> = self.call_for(Command::GetTargets {}, "targetInfos")?;
+        let target_id = match targets.into_iter().find(|it| it.r#type == "page") {
+            Some(tab) => tab.target_id,
+            None => self.call_for(Command::CreateTarget { url: "about:blank" }, "targetId")?,
         };
-        let params = json!({"targetId": tab["targetId"], "flatten": true});
-        self.session = self.call("Target.attachToTarget", params)?["sessionId"].take();
+        let flatten = true;
+        self.state.session = self.call_for(Command::Attach { target_id, flatten }, "sessionId")?;
         Ok(())
     }
 
-    /// As [`Self::carry_out`], in the tab.
-    pub(super) fn call(&mut self, method: &'static str, params: Json) -> Result<Json, Failure> {
-        self.carry_out(Command::to(&self.session, method, params))
+    /// Runs a command in the tab, and gives the member of its result that has this name.
+    pub(super) fn call_for<T: DeserializeOwned>(
+        &mut self,
+        command: Command,
+        member: &str,
+    ) -> Result<T, PageError> {
+        let result = self.call(command)?;
+        T::deserialize(&result[member]).map_err(|error| refused(&format!("`{member}`: {error}")))
     }
 
-    /// Sends a command, and deals with all that the browser tells until its result comes.
-    pub(super) fn carry_out(&mut self, command: Command) -> Result<Json, Failure> {
-        // Whoever looks at a page that has hung must not wait for it a second time.
-        if let Some(mishap) = &self.loss {
-            return Err(Failure::Mishap(mishap.clone()));
+    /// Runs a command in the tab.
+    pub(super) fn call(&mut self, command: Command) -> Result<JsonValue, PageError> {
+        self.call_in(self.state.session.clone(), command)
+    }
+
+    /// Sends a command, and handles the browser's events until its result comes.
+    pub(super) fn call_in(
+        &mut self,
+        session: Session,
+        command: Command,
+    ) -> Result<JsonValue, PageError> {
+        // A page that has hung must not be waited for a second time.
+        if let Some(error) = &self.fatal_error {
+            return Err(error.clone());
         }
-        let id = self.send(command);
-        let deadline = Instant::now() + self.timeout;
-        loop {
-            let mut message = self.receive(deadline)?;
-            if message["id"] == id {
-                return match message["error"]["message"].as_str() {
-                    Some(words) => Err(Failure::Refused(words.into())),
-                    None => Ok(message["result"].take()),
-                };
-            }
-            for command in self.watch.hear(&message, &self.session) {
-                self.send(command);
-            }
-            if let Some(mishap) = self.watch.mishap.take() {
-                return Err(self.lose(mishap));
-            }
+        let id = self.send(session, command);
+        let outcome = self.result_of(id);
+        if let Err(error) = &outcome
+            && error.kind != PageErrorKind::Refusal
+        {
+            self.fatal_error = Some(error.clone());
         }
+        outcome
     }
 
     pub(super) fn stderr_note(&self) -> Option<String> {
         self.browser.process.stderr_note()
     }
 
-    pub(super) fn send(&mut self, command: Command) -> u64 {
-        self.last_id += 1;
-        let mut message = json!({"id": self.last_id, "method": command.method});
-        message["params"] = command.params;
-        if let Some(session) = command.session {
-            message["sessionId"] = session;
+    fn result_of(&mut self, id: u64) -> Result<JsonValue, PageError> {
+        let deadline = Instant::now() + self.timeout;
+        loop {
+            let mut message = self.receive(deadline)?;
+            let incoming = Incoming::deserialize(&message).unwrap_or_default();
+            if incoming.id == Some(id) {
+                return match incoming.error {
+                    Some(refusal) => Err(refused(&refusal.message)),
+                    None => Ok(message["result"].take()),
+                };
+            }
+            // The other events are of no interest.
+            if let Ok(event) = Event::deserialize(&message) {
+                for (session, command) in self.state.handle(event, incoming.session_id) {
+                    self.send(session, command);
+                }
+            }
+            if let Some(error) = self.state.error.take() {
+                return Err(error);
+            }
         }
-        self.browser.process.send(message.to_string());
-        self.last_id
     }
 
-    fn receive(&mut self, deadline: Instant) -> Result<Json, Failure> {
-        let mishap = match self.browser.process.receive(deadline) {
-            Ok(line) => return Ok(parse(line.trim_end_matches('\0'))),
+    fn send(&mut self, session_id: Session, command: Command) -> u64 {
+        self.last_id += 1;
+        let id = self.last_id;
+        let message = serde_json::to_string(&Outgoing {
+            id,
+            session_id,
+            command,
+        });
+        self.browser
+            .process
+            .send(message.expect("commands have only string keys"));
+        id
+    }
+
+    fn receive(&mut self, deadline: Instant) -> Result<JsonValue, PageError> {
+        match self.browser.process.receive(deadline) {
+            Ok(line) => Ok(parse(line.trim_end_matches('\0'))),
             Err(Silence::TimedOut) => {
                 let seconds = self.timeout.as_secs_f64();
-                Mishap::new(
-                    Mishap::HANG,
-                    format!("hangs: it has not responded for {seconds} s"),
-                )
+                let problem = format!("hangs: it has not responded for {seconds} s");
+                Err(PageErrorKind::Hang.with(problem))
             }
             Err(silence) => {
                 let what = silence.describe(self.timeout);
-                Mishap::new("crash", format!("is gone: the browser {what}"))
+                Err(PageErrorKind::Crash.with(format!("is gone: the browser {what}")))
             }
-        };
-        Err(self.lose(mishap))
-    }
-
-    fn lose(&mut self, mishap: Mishap) -> Failure {
-        self.loss = Some(mishap.clone());
-        Failure::Mishap(mishap)
+        }
     }
 }
 
-/// A page's text may hold half a surrogate pair, which auic's own reader accepts.
-pub(super) fn parse(message: &str) -> Json {
-    serde_json::from_str(message).unwrap_or_else(|_| match crate::json::Json::parse(message) {
-        Some(json) => crate::json::Value::from(json).to_json(),
-        None => Json::Null,
-    })
+fn refused(reason: &str) -> PageError {
+    PageErrorKind::Refusal.with(format!("cannot be driven: {reason}"))
 }

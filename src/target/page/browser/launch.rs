@@ -5,6 +5,7 @@ use std::{
     process::Command,
 };
 
+use indexmap::IndexSet;
 use tempfile::TempDir;
 
 use crate::{
@@ -57,6 +58,9 @@ const FLAGS: &[&str] = &[
 /// profile, so that nothing is left even if auic is killed.
 const WRAPPER: &str = r#"trap : PIPE; profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; status=$?; rm -rf "$profile" || { sleep 1; rm -rf "$profile"; }; exit $status"#;
 
+/// Chromium makes a socket below its temporary folder, and the path of a socket has at most 107 bytes.
+const LONGEST_TEMPORARY_PATH: usize = 32;
+
 /// A running Chromium. Dropping it ends the browser, and then removes its profile.
 pub(super) struct Browser {
     pub process: Process,
@@ -71,21 +75,28 @@ impl Drop for Profile {
     }
 }
 
-pub(super) fn launch(settings: &PageSettings) -> Result<Browser, Box<Finding>> {
-    if cfg!(not(unix)) {
-        let help = "Run auic in WSL, or use `auic serve` with a browser of your own.";
-        return Err(unavailable("a `page:` target needs Linux or macOS", help));
-    }
-    let program = find(settings.browser.as_deref())?;
+pub(super) fn launch(program: &Path, settings: &PageSettings) -> Result<Browser, Box<Finding>> {
     let cannot_start = |error| unavailable(format!("the browser cannot be started: {error}"), "");
-    let profile = tempfile::Builder::new().prefix("auic-browser-").tempdir();
+    let mut folder = std::env::temp_dir();
+    if folder.as_os_str().len() > LONGEST_TEMPORARY_PATH {
+        folder = "/tmp".into();
+    }
+    let profile = tempfile::Builder::new()
+        .prefix("auic-browser-")
+        .tempdir_in(folder);
     let profile = profile.map_err(cannot_start)?;
 
     let mut command = Command::new("sh");
     command.args(["-c", WRAPPER, "sh"]).arg(profile.path());
     command.arg(program).args(FLAGS);
     command.arg(format!("--user-data-dir={}", profile.path().display()));
-    command.env("TMPDIR", profile.path());
+    // Crash reports go to the user's own profile unless these say otherwise.
+    for name in ["TMPDIR", "CHROME_CONFIG_HOME", "BREAKPAD_DUMP_LOCATION"] {
+        command.env(name, profile.path());
+    }
+    if settings.accepts_any_certificate {
+        command.arg("--ignore-certificate-errors");
+    }
     if !settings.is_headed {
         command.args(["--headless", "--disable-gpu"]);
     }
@@ -130,17 +141,33 @@ pub(super) fn does_not_start(
     finding
 }
 
-fn find(named: Option<&Path>) -> Result<PathBuf, Box<Finding>> {
-    if let Some(named) = named {
+/// The browsers to try, in order. There is at least one.
+pub(super) fn browsers(settings: &PageSettings) -> Result<Vec<PathBuf>, Box<Finding>> {
+    if cfg!(not(unix)) {
+        let help = "Run auic in WSL, or use `auic serve` with a browser of your own.";
+        return Err(unavailable("a `page:` target needs Linux or macOS", help));
+    }
+    if let Some(named) = &settings.browser {
         let message = format!("there is no browser `{}`", named.display());
         let help = "`browser` takes the path of Chromium or Chrome, or a name on the search path.";
-        return on_search_path(named).ok_or_else(|| unavailable(message, help));
+        return Ok(vec![
+            on_search_path(named).ok_or_else(|| unavailable(message, help))?,
+        ]);
     }
-    let mut places = NAMES.iter().chain(&ON_MACOS);
-    let help = "Install Chromium or Chrome, or give its path as `browser` under `[targets.NAME]` in auic.toml.";
-    places
-        .find_map(|name| on_search_path(name.as_ref()))
-        .ok_or_else(|| unavailable("neither Chromium nor Chrome is on the search path", help))
+    let usual = NAMES.iter().chain(&ON_MACOS).map(PathBuf::from);
+    let names = std::env::var_os("CHROME_BIN")
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(usual);
+    let found: IndexSet<_> = names.filter_map(|name| on_search_path(&name)).collect();
+    if found.is_empty() {
+        let help = "Install Chromium or Chrome, or give its path as `browser` under `[targets.NAME]` in auic.toml.";
+        return Err(unavailable(
+            "neither Chromium nor Chrome is on the search path",
+            help,
+        ));
+    }
+    Ok(found.into_iter().collect())
 }
 
 fn on_search_path(name: &Path) -> Option<PathBuf> {
@@ -152,7 +179,7 @@ fn on_search_path(name: &Path) -> Option<PathBuf> {
     paths.find(|path| path.is_file())
 }
 
-/// What this process has just made belongs to its user.
+/// Whether auic runs as root, going by the owner of a folder that it has just made.
 #[cfg(unix)]
 fn is_root(own_folder: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;

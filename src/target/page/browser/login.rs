@@ -3,30 +3,17 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::{Value as JsonValue, json};
 
 use crate::{finding::Finding, target::page::unavailable};
 
 /// A storage-state file, as Playwright writes it.
 #[derive(Default, Deserialize)]
 pub(crate) struct Login {
-    cookies: Vec<serde_json::Map<String, Json>>,
+    cookies: Vec<serde_json::Map<String, JsonValue>>,
+    /// Each has an `origin`, and may have `localStorage` and `indexedDB`.
     #[serde(default)]
-    origins: Vec<StoredOrigin>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct StoredOrigin {
-    origin: String,
-    #[serde(default)]
-    local_storage: Vec<StoredItem>,
-}
-
-#[derive(Deserialize)]
-struct StoredItem {
-    name: String,
-    value: String,
+    pub(super) origins: Vec<JsonValue>,
 }
 
 impl Login {
@@ -46,18 +33,30 @@ impl Login {
         })
     }
 
-    /// The value of each cookie and stored item.
-    pub(crate) fn values(&self) -> impl Iterator<Item = String> {
-        let cookies = self
+    /// The value of each cookie, stored item and record.
+    pub(crate) fn values(&self) -> Vec<String> {
+        let mut values = self
             .cookies
             .iter()
-            .filter_map(|it| it.get("value")?.as_str());
-        let items = self.origins.iter().flat_map(|it| &it.local_storage);
-        cookies.chain(items.map(|it| &*it.value)).map(String::from)
+            .filter_map(|it| it.get("value"))
+            .collect::<Vec<_>>();
+        for origin in &self.origins {
+            values.extend(items(&origin["localStorage"]).map(|item| &item["value"]));
+            let stores = items(&origin["indexedDB"]).flat_map(|it| items(&it["stores"]));
+            for record in stores.flat_map(|store| items(&store["records"])) {
+                values.extend([&record["value"], &record["valueEncoded"]]);
+            }
+        }
+        let text = |value: &JsonValue| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from)
+        };
+        values.into_iter().map(text).collect()
     }
 
     /// For `Network.setCookies`, which wants no date on a cookie that lasts for the session.
-    pub(super) fn cookies(&self) -> Json {
+    pub(super) fn cookies(&self) -> JsonValue {
         let mut cookies = self.cookies.clone();
         for cookie in &mut cookies {
             cookie.retain(|name, value| match name.as_str() {
@@ -70,17 +69,8 @@ impl Login {
         }
         json!(cookies)
     }
+}
 
-    /// Runs before the page's own scripts. A tab keeps its session storage, whatever else is cleared.
-    pub(super) fn script(&self) -> String {
-        let mut script = "if (window === top) { sessionStorage.clear();\n".to_owned();
-        for stored in &self.origins {
-            for StoredItem { name, value } in &stored.local_storage {
-                let (origin, name, value) = (json!(stored.origin), json!(name), json!(value));
-                script +=
-                    &format!("if (origin === {origin}) localStorage.setItem({name}, {value});\n");
-            }
-        }
-        script + "}"
-    }
+fn items(list: &JsonValue) -> impl Iterator<Item = &JsonValue> {
+    list.as_array().into_iter().flatten()
 }

@@ -1,16 +1,18 @@
 //! Chromium, with one tab that auic drives over the DevTools protocol.
 
-mod command;
+mod cdp;
 mod connection;
+mod controls;
 mod launch;
 mod login;
+mod navigation;
+mod responses;
 mod script;
+mod state;
 mod tab;
 mod traffic;
-mod visit;
-mod watch;
 
 pub(super) use login::Login;
-pub(super) use tab::{Control, Rest, Tab, Use, broke_down};
-pub(super) use traffic::{Endpoint, Held};
-pub(super) use watch::Mishap;
+pub(super) use state::PageErrorKind;
+pub(super) use tab::{Rest, Tab};
+pub(super) use traffic::HeldRequest;

@@ -1,49 +1,95 @@
-//! The scripts that run in the page, joined from their modules.
+//! The scripts that run in the page.
 
-use serde_json::json;
+use serde_json::{Value as JsonValue, json};
 
-use crate::{protocol::play::copilotkit_info, text::join_modules};
+use super::cdp::{Command, TargetFilter};
+use crate::{protocol::chat::copilotkit_info, text::join_modules};
 
 /// The function by which a script tells auic something.
-pub(super) const BINDING: &str = "auicTell";
+const BINDING: &str = "auicTell";
 /// The function by which auic answers the oldest question about a socket's message.
 pub(super) const LET_SEND: &str = "auicLetSend";
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 6] = [
-    include_str!("../script/tree.js"),
-    include_str!("../script/settle.js"),
-    include_str!("../script/agent.js"),
-    include_str!("../script/controls.js"),
-    include_str!("../script/look.js"),
-    include_str!("../script/main.js"),
+const MODULES: [(&str, &str); 6] = [
+    ("tree.js", include_str!("../script/tree.js")),
+    ("settle.js", include_str!("../script/settle.js")),
+    ("requests.js", include_str!("../script/requests.js")),
+    ("controls.js", include_str!("../script/controls.js")),
+    ("snapshot.js", include_str!("../script/snapshot.js")),
+    ("main.js", include_str!("../script/main.js")),
 ];
 
-/// For the page itself, and not its frames.
+/// Where scripts run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// A tab, or a frame from another site.
+    Window,
+    Worker,
+}
+
+/// The script for the page itself, and not its frames.
 pub(super) fn of_the_page() -> String {
     let start = format!("install(tell, {})", json!(copilotkit_info()));
     joined("window === top", &MODULES, &start)
 }
 
-/// For the page, and each of its frames and workers.
-pub(super) fn of_every_scope() -> String {
-    let modules = [include_str!("../script/socket.js")];
-    joined(
+/// The script that fills the page's storage. `origins` are those of a storage-state file.
+pub(super) fn of_login(origins: &[JsonValue]) -> String {
+    let modules = [("login.js", include_str!("../script/login.js"))];
+    let start = format!("restoreStorage({})", json!(origins));
+    joined("window === top", &modules, &start)
+}
+
+/// The commands that guard the sockets of a tab, frame or worker, and of all that it starts, and then let it run.
+pub(super) fn guard(scope: Scope) -> Vec<Command> {
+    let modules = [("socket.js", include_str!("../script/socket.js"))];
+    let source = joined(
         &format!("!globalThis.{LET_SEND}"),
         &modules,
         "guardSockets(tell)",
-    )
+    );
+    let mut commands = vec![
+        Command::EnableRuntime {},
+        Command::AddBinding { name: BINDING },
+        wait_for_guard(&["iframe", "worker"]),
+    ];
+    match scope {
+        Scope::Worker => commands.push(Command::Evaluate {
+            expression: source,
+            await_promise: false,
+        }),
+        Scope::Window => commands.extend([
+            Command::EnablePage {},
+            Command::AddScript {
+                source,
+                run_immediately: true,
+            },
+        ]),
+    }
+    commands.push(Command::Resume {});
+    commands
 }
 
-/// A module would run after the page's own scripts, so they share one function's scope instead.
-fn joined(condition: &str, modules: &[&str], start: &str) -> String {
+/// Makes each new target of these kinds wait until it has been [guarded](guard).
+pub(super) fn wait_for_guard(kinds: &[&'static str]) -> Command {
+    Command::AutoAttach {
+        auto_attach: true,
+        wait_for_debugger_on_start: true,
+        flatten: true,
+        filter: kinds.iter().copied().map(TargetFilter::Type).collect(),
+    }
+}
+
+/// The expression that runs one of the page's actions.
+pub(super) fn action(name: &str, inputs: &JsonValue) -> String {
+    format!("auicDo({}, {inputs})", json!(name))
+}
+
+/// A real module would run after the page's own scripts.
+fn joined(condition: &str, modules: &[(&str, &str)], start: &str) -> String {
     let mut source = format!("if ({condition}) (() => {{\n\"use strict\";\n");
     source += &join_modules(modules);
     source += &format!("const tell = (message) => {BINDING}(JSON.stringify(message));\n");
     source + start + ";\n})();"
-}
-
-/// The expression that runs one of the page's actions.
-pub(super) fn action(name: &str, inputs: &serde_json::Value) -> String {
-    format!("auicDo({}, {inputs})", json!(name))
 }

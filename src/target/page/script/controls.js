@@ -48,14 +48,16 @@ function wordsIn(node) {
   return ["inline", "contents"].includes(display) ? text : ` ${text} `;
 }
 
-/** @param {Element} element */
+/** A box in a form with a password is for signing in, and is left out. @param {Element} element */
 function isTextBox(element) {
-  if (element instanceof HTMLInputElement) return ["text", "search"].includes(element.type);
+  if (element instanceof HTMLInputElement) {
+    return ["text", "search"].includes(element.type) && !element.form?.querySelector("input[type=password]");
+  }
   return element.matches("textarea, [role=textbox], [contenteditable]:not([contenteditable=false])");
 }
 
 /** @param {Element} box */
-function likeness(box) {
+function score(box) {
   const words = ["placeholder", "data-placeholder", "aria-label", "name", "id", "type"].map((name) => box.getAttribute(name)).join(" ");
   const isForPrompts = PROMPT_WORDS.test(words);
   return (box.localName === "input" ? 0 : 2) + (isForPrompts ? 2 : 0) - (SEARCH_WORDS.test(words) ? 5 : 0);
@@ -65,17 +67,17 @@ function likeness(box) {
 export function guessPromptBox() {
   const boxes = [...elementsIn(document.documentElement)].filter((element) => isTextBox(element) && canBeSeen(element));
   const bottom = (/** @type {Element} */ box) => box.getBoundingClientRect().bottom;
-  boxes.sort((a, b) => likeness(b) - likeness(a) || bottom(b) - bottom(a));
-  return boxes.find((box) => likeness(box) >= -1);
+  boxes.sort((a, b) => score(b) - score(a) || bottom(b) - bottom(a));
+  return boxes.find((box) => score(box) >= -1);
 }
 
 /** @param {number} number */
 export function stateOf(number) {
   const element = numbered[number]?.deref();
-  if (!element?.isConnected || !canBeSeen(element)) return { use: "hidden", text: "" };
+  if (!element?.isConnected || !canBeSeen(element)) return { usability: "hidden", text: "" };
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const isLocked = isField ? element.readOnly : element.getAttribute("contenteditable") === "false";
-  return { use: isDisabled(element) || isLocked ? "disabled" : "ready", text: isField ? element.value : element.textContent };
+  return { usability: isDisabled(element) || isLocked ? "disabled" : "ready", text: isField ? element.value : element.textContent };
 }
 
 /** Selects all that the box holds, so that typing replaces it. @param {number} number */
@@ -112,4 +114,12 @@ export function buttonBeside(number) {
     if (button) return numberOf(button);
   }
   return null;
+}
+
+/** The text of each element around a control, from the nearest outwards. @param {number} number */
+export function textsAround(number) {
+  const texts = [];
+  let around = numbered[number]?.deref();
+  for (; around && texts.length < 12; around = around.parentElement ?? undefined) texts.push(wordsIn(around).slice(-4000));
+  return texts;
 }

@@ -1,9 +1,9 @@
-// Runs before the page's own scripts. auic joins the modules into one script, so their top-level names must differ.
+// Runs before the page's own scripts, and offers the actions that auic calls.
 
-import { answerWith, close, cut, letGo, respond, standInForTheAgent, write } from "./agent.js";
-import { aimAt, buttonBeside, focusOn, guessPromptBox, numberOf, stateOf } from "./controls.js";
-import { look } from "./look.js";
-import { loopPeriod, pause, settle, trackTimers, watchChanges } from "./settle.js";
+import { aimAt, buttonBeside, focusOn, guessPromptBox, numberOf, stateOf, textsAround } from "./controls.js";
+import { answerWith, askAboutEveryRequest, close, cut, letGo, respond, tryRequest, wrapFetch, wrapXhr, write } from "./requests.js";
+import { loopPeriod, pause, runLateTimers, settle, trackLateTimers, trackTimers, watchChanges } from "./settle.js";
+import { snapshot, trackCode } from "./snapshot.js";
 import { flatTree, listedElement, trackShadowRoots } from "./tree.js";
 
 /** @param {(message: object) => void} tell @param {string} runtimeInfo */
@@ -11,19 +11,27 @@ export function install(tell, runtimeInfo) {
   trackShadowRoots(watchChanges);
   watchChanges(document);
   trackTimers();
-  standInForTheAgent(tell, runtimeInfo);
+  wrapFetch(tell, runtimeInfo);
+  wrapXhr(tell);
 
+  /** @param {string[][]} prompts The first words of each, which no WebSocket may have in its address. */
+  const beforeTyping = (prompts) => {
+    askAboutEveryRequest();
+    trackLateTimers();
+    trackCode();
+    Object.assign(window, { auicPrompts: prompts });
+  };
   const numberIfAny = (/** @type {Element | undefined} */ element) => (element ? numberOf(element) : null);
   const actions = {
-    ...{ letGo, respond, write, close, cut, answerWith },
-    ...{ pause, settle, loopPeriod, flatTree, stateOf, focusOn, aimAt, buttonBeside },
-    look: () => look(guessPromptBox()),
+    ...{ letGo, respond, write, close, cut, answerWith, tryRequest, beforeTyping },
+    ...{ pause, settle, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
+    snapshot: () => snapshot(guessPromptBox()),
     guessPromptBox: () => numberIfAny(guessPromptBox()),
     numberOfListed: (/** @type {number} */ index) => numberIfAny(listedElement(index)),
   };
   /** A lone surrogate, as in half an emoji, is not JSON that auic can read. @param {string} _ @param {unknown} value */
-  const mend = (_, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
+  const wellFormed = (_, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
   /** @param {keyof typeof actions} name @param {unknown[]} inputs */
-  const act = async (name, inputs) => JSON.stringify((await Reflect.apply(actions[name], null, inputs)) ?? null, mend);
+  const act = async (name, inputs) => JSON.stringify((await Reflect.apply(actions[name], null, inputs)) ?? null, wellFormed);
   Object.defineProperty(window, "auicDo", { value: act });
 }

@@ -4,6 +4,8 @@ const SHORT_TIMER = 300;
 /** A longer chain of timers is a loop. */
 const LONGEST_CHAIN = 5;
 const IDLE_FRAMES = 3;
+/** A longer timer is more likely to give up on something than to be part of a turn. */
+const LATE_TIMER = 3000;
 
 const real = {
   setTimeout: window.setTimeout.bind(window),
@@ -19,12 +21,18 @@ const timers = new Set();
 const frames = new Set();
 /** The short timers that `settle` does not wait for, with their delays. @type {Map<number, number>} */
 const loops = new Map();
+/** The longer timers that have been set since the first prompt. @type {Map<number, {due: number, run: () => void}>} */
+const lateTimers = new Map();
+let tracksLateTimers = false;
+/** @type {(records: MutationRecord[]) => void} */
+let listener = () => {};
 let chain = 0;
 let changes = 0;
 let textChanges = 0;
 
 const observer = new MutationObserver((records) => {
   changes += 1;
+  listener(records);
   if (records.some(({ type }) => type !== "attributes")) textChanges += 1;
 });
 
@@ -33,20 +41,45 @@ export function watchChanges(root) {
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
+/** @param {(records: MutationRecord[]) => void} newListener */
+export function onChanges(newListener) {
+  listener = newListener;
+}
+
+export function trackLateTimers() {
+  tracksLateTimers = true;
+}
+
+/** Runs the late timers now, in the order in which they are due. */
+export async function runLateTimers() {
+  for (const [id, { run }] of [...lateTimers].sort(([, a], [, b]) => a.due - b.due)) {
+    // An earlier one may have cleared it.
+    if (!lateTimers.has(id)) continue;
+    real.clearTimeout(id);
+    real.setTimeout(run);
+    await pause(0);
+  }
+}
+
 export function trackTimers() {
   /** @param {TimerHandler} handler @param {number} [delay] @param {...unknown} rest */
   const setTimeout = (handler, delay, ...rest) => {
     if (typeof handler !== "function") return real.setTimeout(handler, delay, ...rest);
     const link = chain + 1;
-    const id = real.setTimeout(() => {
+    const run = () => {
       timers.delete(id);
+      lateTimers.delete(id);
       loops.delete(id);
       chain = link;
       // Not at once: a loop that awaits its timer sets the next one in a microtask.
       nextTask("user-blocking").then(() => (chain = 0));
       handler.apply(window, rest);
-    }, delay);
-    if (Number(delay) > SHORT_TIMER) return id;
+    };
+    const id = real.setTimeout(run, delay);
+    if (Number(delay) > SHORT_TIMER) {
+      if (tracksLateTimers && Number(delay) <= LATE_TIMER) lateTimers.set(id, { due: real.now() + Number(delay), run });
+      return id;
+    }
     if (link <= LONGEST_CHAIN) timers.add(id);
     else loops.set(id, Number(delay) || 0);
     return id;
@@ -60,6 +93,7 @@ export function trackTimers() {
   /** @param {number} id */
   const clearTimeout = (id) => {
     timers.delete(id);
+    lateTimers.delete(id);
     loops.delete(id);
     real.clearTimeout(id);
   };
@@ -97,11 +131,11 @@ const nextFrame = () => Promise.race([new Promise(real.requestAnimationFrame), p
 
 /**
  * Waits for at most so many milliseconds.
- * @param {number} patience
+ * @param {number} limit
  * @returns {Promise<"quiet" | "restless" | "saturated">} `saturated` if the page had no moment without a change.
  */
-export async function settle(patience) {
-  const deadline = real.now() + patience;
+export async function settle(limit) {
+  const deadline = real.now() + limit;
   let hasPaused = false;
   let idleFrames = 0;
   do {

@@ -23,13 +23,31 @@ export function guardSockets(tell) {
       const body = typeof data === "string" ? data : await copy.text();
       const mayGo = await new Promise((answer) => {
         asked.push(answer);
-        tell({ type: "socket", url: this.url, body });
+        tell({ type: "socketMessage", url: this.url, body });
       });
       if (mayGo) send.call(this, typeof data === "string" ? data : copy);
     });
   };
+  // The browser refuses to connect to port 1, so the page sees a server that cannot be reached.
+  globalThis.WebSocket = new Proxy(WebSocket, {
+    construct(real, [url, ...rest], target) {
+      const address = URL.parse(url, location.href);
+      if (!address || !holdsAPrompt(address)) return Reflect.construct(real, [url, ...rest], target);
+      tell({ type: "socketRefused", url: address.href });
+      return Reflect.construct(real, ["wss://localhost:1"], target);
+    },
+  });
   WebSocket.prototype.close = function (/** @type {[number?, string?]} */ ...reasons) {
     if (queues.has(this)) enqueue(this, () => close.apply(this, reasons));
     else close.apply(this, reasons);
   };
+}
+
+/** Only the page itself is told the first words of each prompt. @param {URL} address */
+function holdsAPrompt(address) {
+  /** @type {string[][]} */
+  const prompts = /** @type {any} */ (globalThis).auicPrompts ?? [];
+  const decoded = [...new URLSearchParams(address.pathname + address.search)].join(" ");
+  const words = decoded.toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  return prompts.some((prompt) => prompt.every((word) => words.includes(word)));
 }

@@ -1,0 +1,25 @@
+//! What the protocols of chat pages share: their requests, and a fixture as the responses to them.
+
+mod answer;
+mod arrange;
+mod codec;
+mod frame;
+mod ids;
+mod plan;
+mod recorded;
+mod request;
+mod responses;
+mod waits;
+
+pub(crate) use self::{
+    answer::{Answer, AnswerTo},
+    codec::ChatCodec,
+    plan::Opening,
+    request::{AgentRequest, Confidence, SentMessage, copilotkit_info, new_id},
+    responses::{Chunk, MockResponses, MockTool},
+};
+pub(super) use self::{
+    arrange::add_empty_message,
+    ids::{IdRewriter, StartedIds},
+    request::{append, items, messages_in, tool_names},
+};

@@ -1,0 +1,152 @@
+//! A request to an agent, in the same form for every protocol.
+
+use serde::Serialize;
+use serde_json::{Value as JsonValue, json};
+
+use super::{Answer, ChatCodec};
+use crate::protocol::framing::sse;
+
+/// A request for an agent's next response.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct AgentRequest {
+    #[serde(skip)]
+    pub codec: &'static dyn ChatCodec,
+    #[serde(skip)]
+    pub confidence: Confidence,
+    pub messages: Vec<SentMessage>,
+    /// What it says to the questions that the last response left open.
+    pub answers: Vec<Answer>,
+    /// The tools that the page offers to run itself.
+    pub tools: Vec<String>,
+    /// Without the envelope of `CopilotKit`'s single route.
+    pub body: JsonValue,
+}
+
+/// How sure it is that a request is for an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Confidence {
+    /// It has a chat's messages, as a request for a title may too.
+    Likely,
+    Sure,
+}
+
+/// A message in a request.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct SentMessage {
+    pub role: String,
+    /// Its text parts, joined.
+    pub text: String,
+}
+
+impl AgentRequest {
+    pub(in crate::protocol) fn new(
+        codec: &'static dyn ChatCodec,
+        confidence: Confidence,
+        answers: Vec<Answer>,
+        body: &JsonValue,
+    ) -> Self {
+        Self {
+            codec,
+            confidence,
+            messages: messages_in(body).iter().map(SentMessage::read).collect(),
+            answers,
+            tools: tool_names(body),
+            body: body.clone(),
+        }
+    }
+
+    /// False if, by design, it has only the last message.
+    pub(crate) fn sends_history(&self) -> bool {
+        self.body["messages"].is_array()
+    }
+
+    /// The text of the last message, if that is the user's.
+    pub(crate) fn prompt(&self) -> Option<&str> {
+        let last = self.messages.last()?;
+        (last.role == "user").then_some(&last.text)
+    }
+
+    /// The id of its thread or chat.
+    pub(crate) fn conversation(&self) -> Option<&str> {
+        let mut ids = ["threadId", "id", "chatId"].into_iter();
+        ids.find_map(|key| self.body[key].as_str())
+    }
+
+    /// What a spec sees.
+    pub(crate) fn to_json(&self) -> JsonValue {
+        let mut json = json!({"messages": self.messages});
+        if let Some(decision) = self.answers.first().and_then(|it| it.decision)
+            && self.answers.iter().all(|it| it.decision == Some(decision))
+        {
+            json["decision"] = decision.name().into();
+        }
+        json["body"] = self.body.clone();
+        json
+    }
+
+    /// The body of a finished response with no content.
+    pub(crate) fn empty_response(&self) -> String {
+        let records = self.codec.empty_response(self);
+        let data = records.iter().map(JsonValue::to_string);
+        let data = data.chain(self.codec.end_marker().map(String::from));
+        data.map(|it| sse::write(&it)).collect()
+    }
+}
+
+impl SentMessage {
+    fn read(message: &JsonValue) -> Self {
+        let content = message.get("parts").unwrap_or(&message["content"]);
+        let texts = items(content).iter().filter(|part| part["type"] == "text");
+        Self {
+            role: message["role"].as_str().unwrap_or_default().into(),
+            text: match content {
+                JsonValue::String(text) => text.clone(),
+                _ => texts.filter_map(|part| part["text"].as_str()).collect(),
+            },
+        }
+    }
+}
+
+/// The answer of `CopilotKit`'s runtime to `info`, without which its client sends no run.
+pub(crate) fn copilotkit_info() -> &'static str {
+    r#"{"version":"1.0.0","agents":{"default":{"name":"default","description":"","className":"HttpAgent"}},"mode":"sse","audioFileTranscriptionEnabled":false}"#
+}
+
+/// The messages in a request's body, as the page wrote them.
+pub(crate) fn messages_in(body: &JsonValue) -> &[JsonValue] {
+    match (&body["messages"], &body["message"]) {
+        (JsonValue::Array(messages), _) => messages,
+        (_, last @ JsonValue::Object(_)) => std::slice::from_ref(last),
+        _ => &[],
+    }
+}
+
+/// The tools that a request's body offers. AG-UI lists them, and assistant-ui keys them by name.
+pub(crate) fn tool_names(body: &JsonValue) -> Vec<String> {
+    if let JsonValue::Object(by_name) = &body["tools"] {
+        return by_name.keys().cloned().collect();
+    }
+    let tools = items(&body["tools"]).iter();
+    let names = tools.filter_map(|tool| tool["name"].as_str());
+    names.map(String::from).collect()
+}
+
+/// The items of a list. Any other value has none.
+pub(crate) fn items(list: &JsonValue) -> &[JsonValue] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// An id for a request that auic writes. Some servers take only a UUID.
+pub(crate) fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+/// Adds a delta to the text that an object has under `key`.
+pub(crate) fn append(object: &mut JsonValue, key: &str, delta: &JsonValue) {
+    let Some(object) = object.as_object_mut() else {
+        return;
+    };
+    if let JsonValue::String(text) = object.entry(key).or_insert("".into()) {
+        text.push_str(delta.as_str().unwrap_or_default());
+    }
+}

@@ -1,0 +1,160 @@
+//! A fixture as the responses that a chat page asks for, one by one.
+
+use serde_json::Value as JsonValue;
+
+use super::{
+    AgentRequest, ChatCodec, IdRewriter, Opening, StartedIds, arrange, frame::Frame, ids::ANY_TOOL,
+    plan, recorded,
+};
+use crate::{
+    fixture::Fixture,
+    json::Json,
+    model::{Conversation, EventList},
+    protocol::script::{CallOutcome, Cue, Hide, Script},
+};
+
+/// A fixture, made ready to be played in one protocol.
+pub(crate) struct MockResponses {
+    /// It has one response for each request that the page will make. Their events cover the applied stream.
+    pub script: Script,
+    /// What makes the page ask for each response.
+    pub openings: Vec<Opening>,
+    /// What the protocol cannot say, in words.
+    pub left_out: Vec<&'static str>,
+    codec: &'static dyn ChatCodec,
+    /// The frames of each response.
+    frames: Vec<Vec<Frame>>,
+    ids: StartedIds,
+}
+
+/// A tool that the app knows. Each call of `any_tool` in a fixture becomes a call of it.
+#[derive(Clone, Default)]
+pub(crate) struct MockTool {
+    pub name: Option<String>,
+    pub input: Option<JsonValue>,
+    /// The result of each such call that succeeds.
+    pub output: Option<JsonValue>,
+}
+
+/// One frame, as it goes on the wire.
+#[derive(Debug)]
+pub(crate) struct Chunk {
+    /// The place of its event.
+    pub after: usize,
+    pub bytes: Vec<u8>,
+}
+
+impl MockResponses {
+    /// Every text is put through `hide`. A fixture that has something to hide is encoded even in
+    /// its own protocol, since a secret may lie across its frames.
+    pub(crate) fn new(
+        fixture: &Fixture,
+        applied: &EventList,
+        codec: &'static dyn ChatCodec,
+        tool: &MockTool,
+        hide: Hide,
+    ) -> Self {
+        let conversation: Conversation = applied.iter().cloned().collect();
+        let events = &conversation.events;
+        let mut script = Script::of(&conversation, hide);
+        let has_new_values = tool.put_into(&mut script);
+        let own_frames = (fixture.protocol == codec.protocol() && !has_new_values)
+            .then(|| recorded::frames(events))
+            .filter(|frames| !frames.iter().any(|frame| frame.has_secret(hide)));
+
+        let (openings, frames, left_out) = if let Some(frames) = own_frames {
+            let openings = plan::follow_recording(&mut script, events);
+            let frames = recorded::by_response(frames, &script, codec.end_marker());
+            (openings, frames, Vec::new())
+        } else {
+            let openings = plan::join_responses(&mut script, events);
+            arrange::for_page(&mut script, &openings);
+            codec.arrange_for_page(&mut script);
+            let encoded = codec.encode(&script);
+            let left_out = encoded.left_out.iter().map(|it| it.words()).collect();
+            let framed = |records: Vec<_>| records.into_iter().map(Frame::from).collect();
+            let frames = encoded.responses.into_iter().map(framed).collect();
+            (openings, frames, left_out)
+        };
+        let mut ids = StartedIds::new(tool.name.clone());
+        for (response, frames) in frames.iter().enumerate() {
+            let records = frames.iter().map(|it| Json::parse_deeper(&it.record));
+            for record in records.flatten() {
+                codec.note_ids(record, response, &mut ids);
+            }
+        }
+        Self {
+            script,
+            openings,
+            left_out,
+            codec,
+            frames,
+            ids,
+        }
+    }
+
+    /// The frames of one response, in order. `salt` makes the ids fresh: it is the same for all the
+    /// responses of one play, and new for each play.
+    pub(crate) fn chunks(&self, response: usize, request: &AgentRequest, salt: &str) -> Vec<Chunk> {
+        let rewriter = IdRewriter {
+            ids: &self.ids,
+            response,
+            salt,
+            request,
+        };
+        let chunk = |frame: &Frame| {
+            let record = match Json::parse_deeper(&frame.record) {
+                Some(record) => self.codec.rewrite(record, &rewriter)?,
+                None => frame.record.clone(),
+            };
+            Some(Chunk {
+                after: frame.place,
+                bytes: frame.around(&record).into(),
+            })
+        };
+        self.frames[response].iter().filter_map(chunk).collect()
+    }
+
+    /// The id under which a response sends what has this id in the script.
+    pub(crate) fn sent_id(&self, id: &str, response: usize, salt: &str) -> String {
+        self.ids.fresh(id, response, salt)
+    }
+}
+
+impl MockTool {
+    /// Gives whether an input or an output has changed.
+    fn put_into(&self, script: &mut Script) -> bool {
+        let mut has_new_values = false;
+        let mut unsent_inputs = foldhash::HashMap::default();
+        for (number, call) in script.calls.iter_mut().enumerate() {
+            if call.name != ANY_TOOL {
+                continue;
+            }
+            has_new_values |= self.input.is_some() || self.output.is_some();
+            if let Some(name) = &self.name {
+                call.name.clone_from(name);
+            }
+            if let Some(input) = &self.input {
+                call.arguments = input.to_string();
+                unsent_inputs.insert(number, call.arguments.clone());
+            }
+            if let (Some(CallOutcome::Output(made_up)), Some(output)) =
+                (&mut call.outcome, &self.output)
+            {
+                made_up.clone_from(output);
+            }
+        }
+        for (_, cue) in script.responses.iter_mut().flat_map(|it| &mut it.cues) {
+            if let Cue::ArgumentsDelta(call, delta) = cue
+                && let Some(unsent) = unsent_inputs.get_mut(call)
+            {
+                *delta = std::mem::take(unsent);
+            }
+        }
+        for response in &mut script.responses {
+            let is_empty = |cue: &Cue| matches!(cue, Cue::ArgumentsDelta(_, it) if it.is_empty());
+            response.cues.retain(|(_, cue)| !is_empty(cue));
+        }
+        has_new_values
+    }
+}

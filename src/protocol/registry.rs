@@ -1,0 +1,46 @@
+//! The list of protocols.
+
+use super::{
+    ag_ui::AgUi,
+    ai_sdk::AiSdk,
+    app_server::AppServer,
+    chat::{AgentRequest, ChatCodec},
+    codec::Codec,
+    lime::Lime,
+};
+use crate::{
+    json::{Json, Value},
+    model::Protocol,
+};
+
+/// A record belongs to the first protocol that detects it.
+pub(super) const CODECS: [&dyn Codec; 4] = [&Lime, &AgUi, &AppServer, &AiSdk];
+
+pub(super) fn codec(protocol: Protocol) -> &'static dyn Codec {
+    let codec = CODECS.into_iter().find(|it| it.protocol() == protocol);
+    codec.expect("every protocol is in the list")
+}
+
+/// `None` for a protocol that no chat page speaks.
+pub(crate) fn chat_codec(protocol: Protocol) -> Option<&'static dyn ChatCodec> {
+    codec(protocol).chat()
+}
+
+/// The protocols that chat pages speak.
+pub(crate) fn chat_codecs() -> impl Iterator<Item = &'static dyn ChatCodec> {
+    CODECS.into_iter().filter_map(Codec::chat)
+}
+
+/// Reads the body of a request to an agent, in whichever protocol it is. `None` for any other body.
+///
+/// `CopilotKit`'s `connect` has the body of a run. On its single route that is seen here, but
+/// otherwise only the path tells them apart.
+pub(crate) fn read_request(body: &str) -> Option<AgentRequest> {
+    // A page may send half of a surrogate pair, which `serde_json` refuses.
+    let mut body = Value::from(Json::parse(body)?).to_json();
+    if body["method"] == "agent/run" {
+        body = body["body"].take();
+    }
+    let requests = chat_codecs().filter_map(|codec| codec.read_request(&body));
+    requests.max_by_key(|request| request.confidence)
+}

@@ -1,0 +1,114 @@
+//! What is particular to a suite that runs on a chat page.
+
+use std::path::PathBuf;
+
+use super::options::Options;
+use crate::{
+    contract::Part,
+    diagnostic::Diagnostic,
+    finding::{Finding, Rule},
+    runner::{
+        verdict::outcome::{Status, Suite},
+        work::{
+            discover::compile_file,
+            files::{self, BuiltInSuite},
+            job::Job,
+        },
+    },
+    spec::{Check, Plan},
+};
+
+/// Takes out the specs that `auic init` has written for Lime's view. Unless a spec for a page is left, the page
+/// suite takes their place.
+pub(super) fn replace_standard_suite(specs: &mut Vec<PathBuf>) {
+    let standard = BuiltInSuite::Standard.files();
+    let is_standard = |path: &PathBuf| {
+        let source = files::read_text(path);
+        source.is_ok_and(|it| {
+            standard
+                .iter()
+                .any(|(_, text)| text.lines().eq(it.text.lines()))
+        })
+    };
+    let before = specs.len();
+    specs.retain(|path| !crate::runner::is_spec(path) || !is_standard(path));
+    let is_for_a_page =
+        |path: &PathBuf| compile_file(path).is_ok_and(|it| needs_a_page(&it.compiled.plan));
+    if specs.len() < before
+        && !specs
+            .iter()
+            .filter(|it| crate::runner::is_spec(it))
+            .any(is_for_a_page)
+    {
+        specs.extend(BuiltInSuite::Page.specs());
+    }
+}
+
+/// Says so if tools or approvals went unchecked, or if the specs seem to be for another target.
+pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
+    let mut checks = jobs.iter().flat_map(Job::checks);
+    if suite.status() == Status::Failed
+        && !jobs.iter().filter_map(Job::plan).any(needs_a_page)
+        && checks.any(Check::is_about_dom)
+    {
+        let remark = "No spec here `needs page`, so they may be meant for Lime's view. The page suite runs when neither the command nor auic.toml gives a path.";
+        suite.remarks.push(remark.into());
+    }
+    let skipped: Vec<_> = suite
+        .runs
+        .iter()
+        .flat_map(|run| &run.skips)
+        .flat_map(|skip| &skip.parts)
+        .collect();
+    let mut parts = vec![Part::PageTools, Part::PageApprovals];
+    parts.retain(|part| skipped.contains(&part) && !options.lacks.contains(*part));
+    let mut warnings = Vec::from_iter(unchecked(&parts));
+    options.deny_warnings(&mut warnings);
+    suite
+        .problems
+        .extend(warnings.iter().map(Diagnostic::unplaced));
+}
+
+fn needs_a_page(plan: &Plan) -> bool {
+    plan.all_needs().any(|need| need.part.is_of_a_page())
+}
+
+/// The warning for parts that calibration did not find, and that the settings do not list under `lacks`.
+fn unchecked(parts: &[Part]) -> Option<Finding> {
+    let (what, setting) = match parts {
+        [] => return None,
+        [Part::PageTools] => ("tools", "`tool` to one that it shows"),
+        [_] => (
+            "approvals",
+            "`tool` to one that it asks about, or `approve` and `reject` to its buttons",
+        ),
+        _ => (
+            "tools and approvals",
+            "`tool` to one that it shows, and perhaps `approve` and `reject`",
+        ),
+    };
+    let names = toml::Value::from(parts.iter().map(|it| it.name()).collect::<Vec<_>>());
+    let help = format!(
+        "If the page has them, set {setting}, under `[targets.NAME]` in auic.toml. If not, set `lacks = {names}` there."
+    );
+    let message = format!("{what} were not checked, since the page showed none");
+    Some(Finding::warning(Rule::PagePartsUnchecked, message).help(help))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_warning_names_each_unchecked_part_and_how_to_silence_it() {
+        assert!(unchecked(&[]).is_none());
+        let help = unchecked(&[Part::PageTools, Part::PageApprovals])
+            .unwrap()
+            .help
+            .unwrap();
+        assert!(
+            help.contains(r#"`lacks = ["pageTools", "pageApprovals"]`"#),
+            "{help}"
+        );
+    }
+}

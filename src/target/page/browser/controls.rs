@@ -1,0 +1,147 @@
+//! Finding the page's controls, typing in them and clicking them.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    cdp::{Command, Interception},
+    tab::Tab,
+    traffic::Expected,
+};
+use crate::{
+    target::page::snapshot::{Control, Usability},
+    view::{Dom, Fault, NodeId, Selector},
+};
+
+/// How many of the elements that a selector matches are looked at.
+const MAX_MATCHES: usize = 50;
+
+/// Whether a control can be used, and what it holds.
+#[derive(Deserialize)]
+pub(crate) struct ControlState {
+    pub usability: Usability,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+impl Tab {
+    /// The most usable box that the selector matches, or without one the likeliest.
+    pub(crate) fn prompt_box(
+        &mut self,
+        selector: Option<&Selector>,
+    ) -> Result<Option<(Control, Usability)>, Fault> {
+        let boxes = match selector {
+            Some(selector) => self.matching(selector)?,
+            None => Vec::from_iter(self.act::<Option<Control>>("guessPromptBox", &json!([]))?),
+        };
+        let mut best = None;
+        for control in boxes {
+            let usability = self.state_of(control)?.usability;
+            if best.is_none_or(|(_, so_far)| usability > so_far) {
+                best = Some((control, usability));
+            }
+        }
+        Ok(best)
+    }
+
+    /// The controls that the selector matches, and that a person could use.
+    pub(crate) fn usable(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
+        let mut usable = Vec::new();
+        for control in self.matching(selector)? {
+            if self.state_of(control)?.usability == Usability::Ready {
+                usable.push(control);
+            }
+        }
+        Ok(usable)
+    }
+
+    /// The control for an element of the newest [`Self::dom`].
+    pub(crate) fn control(&mut self, dom: &Dom, element: NodeId) -> Result<Option<Control>, Fault> {
+        let index = dom.elements().position(|it| it.id == element);
+        self.act("numberOfListed", &json!([index]))
+    }
+
+    pub(crate) fn button_beside(&mut self, control: Control) -> Result<Option<Control>, Fault> {
+        self.act("buttonBeside", &json!([control]))
+    }
+
+    /// The text of each element around a control, from the nearest outwards.
+    pub(crate) fn texts_around(&mut self, control: Control) -> Result<Vec<String>, Fault> {
+        self.act("textsAround", &json!([control]))
+    }
+
+    pub(crate) fn state_of(&mut self, control: Control) -> Result<ControlState, Fault> {
+        self.act("stateOf", &json!([control]))
+    }
+
+    /// Puts a prompt in the place of all that the box holds.
+    pub(crate) fn type_into(&mut self, control: Control, prompt: &str) -> Result<(), Fault> {
+        if matches!(self.traffic().expected, Expected::Nothing) {
+            // Even the address of an image can hold a prompt.
+            self.intercept(vec![Interception::UrlPattern("*")])?;
+        }
+        self.traffic().expect_prompt(prompt);
+        let prompts = json!([self.traffic().guard.kept_from_socket_addresses()]);
+        self.act::<()>("beforeTyping", &prompts)?;
+        self.act::<()>("focusOn", &json!([control]))?;
+        self.connection.call(Command::InsertText {
+            text: prompt.into(),
+        })?;
+        Ok(())
+    }
+
+    pub(crate) fn press_enter(&mut self) -> Result<(), Fault> {
+        for r#type in ["keyDown", "keyUp"] {
+            self.connection.call(Command::Key {
+                r#type,
+                key: "Enter",
+                code: "Enter",
+                windows_virtual_key_code: 13,
+                text: "\r",
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn click(&mut self, control: Control) -> Result<(), Fault> {
+        let Some(Point { x, y }) = self.act("aimAt", &json!([control]))? else {
+            return Ok(());
+        };
+        // The mouse then leaves, since what shows only under it does not say how things stand.
+        for (r#type, x, y, button) in [
+            ("mousePressed", x, y, "left"),
+            ("mouseReleased", x, y, "left"),
+            ("mouseMoved", 0.0, 0.0, "none"),
+        ] {
+            let click_count = u8::from(button != "none");
+            self.connection.call(Command::Mouse {
+                r#type,
+                x,
+                y,
+                button,
+                click_count,
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Clicks, and takes every agent request that follows for one of the conversation.
+    pub(crate) fn click_for_any_request(&mut self, control: Control) -> Result<(), Fault> {
+        self.traffic().expected = Expected::Anything;
+        self.click(control)
+    }
+
+    fn matching(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
+        let dom = self.dom()?;
+        let mut controls = Vec::new();
+        for element in selector.select(&dom).iter().take(MAX_MATCHES) {
+            controls.extend(self.control(&dom, element.id)?);
+        }
+        Ok(controls)
+    }
+}

@@ -1,0 +1,433 @@
+//! What the browser's events say of the tab, and the commands with which auic must answer them.
+
+use std::collections::BTreeSet;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
+use serde_json::{Value as JsonValue, json};
+
+use super::{
+    cdp::{AuthResponse, Command, Event, NameAndValue, RemoteObject, Request, Session, Target},
+    script::{self, Scope},
+    traffic::{Route, Traffic},
+};
+use crate::{
+    finding::{Finding, Rule},
+    json::{Json, Value},
+    target::page::{guard::OutgoingRequest, log::Entry, rules},
+    text::{clip, quote},
+};
+
+/// How many different errors are kept until they are taken. A page may throw in a loop.
+const MAX_ERRORS: usize = 50;
+
+pub(crate) struct TabState {
+    pub(super) session: Session,
+    pub traffic: Traffic,
+    /// The errors that were thrown or logged, each with the browser's id if it can still be handled.
+    errors: Vec<(Entry, Option<u64>)>,
+    /// Why the play cannot go on.
+    pub(super) error: Option<PageError>,
+    pub(super) has_navigated: bool,
+    /// Why the browser has refused a request for another origin.
+    pub(super) cors_error: Option<String>,
+    /// The origins whose storage the page may have written to.
+    pub(super) origins: BTreeSet<String>,
+    /// The ids of the windows that the page has opened.
+    pub(super) popups: Vec<String>,
+    /// The page's origin, with the name and the password in its address.
+    password: Option<(String, [String; 2])>,
+    /// The ids of the requests that have been given the password.
+    logins: Vec<String>,
+}
+
+/// Something that a page does which ends its play.
+#[derive(Clone)]
+pub(crate) struct PageError {
+    pub kind: PageErrorKind,
+    /// The end of a sentence about the page.
+    pub problem: String,
+}
+
+/// Baselines store these in lower case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PageErrorKind {
+    Close,
+    Crash,
+    Dialog,
+    Dom,
+    Hang,
+    Load,
+    /// The browser has refused a command.
+    Refusal,
+    Reload,
+    Script,
+}
+
+/// What auic's scripts tell it.
+#[derive(Deserialize)]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum ScriptMessage {
+    Request {
+        id: u64,
+        method: String,
+        url: String,
+        body: String,
+        is_fetch: bool,
+    },
+    Abort {
+        id: u64,
+    },
+    /// The script waits to hear whether the message may be sent.
+    SocketMessage {
+        url: String,
+        body: String,
+    },
+    /// The script has kept a socket with a prompt in its address from connecting.
+    SocketRefused {
+        url: String,
+    },
+}
+
+impl TabState {
+    pub(super) fn new(traffic: Traffic, password: Option<(String, [String; 2])>) -> Self {
+        Self {
+            session: None,
+            traffic,
+            errors: Vec::new(),
+            error: None,
+            has_navigated: false,
+            cors_error: None,
+            origins: BTreeSet::new(),
+            popups: Vec::new(),
+            password,
+            logins: Vec::new(),
+        }
+    }
+
+    /// Forgets what belongs to the page that has been left.
+    pub(super) fn reset(&mut self) {
+        self.traffic.reset();
+        self.errors.clear();
+        self.logins.clear();
+        self.has_navigated = false;
+    }
+
+    /// What was thrown or logged since this was last called.
+    pub(crate) fn take_errors(&mut self) -> Vec<Entry> {
+        self.errors.drain(..).map(|(entry, _)| entry).collect()
+    }
+
+    /// Takes in an event of any session, and gives the commands that answer it.
+    pub(super) fn handle(&mut self, event: Event, session: Session) -> Vec<(Session, Command)> {
+        let answer = match event {
+            // The tab itself is attached to a second time.
+            Event::Attached {
+                target_info,
+                waiting_for_debugger: false,
+                ..
+            } if target_info.r#type == "page" => None,
+            Event::Attached {
+                session_id,
+                target_info,
+                ..
+            } => return self.guard_target(session_id, target_info),
+            Event::BindingCalled {
+                payload,
+                execution_context_id: context_id,
+            } => self
+                .answer_script(&payload)
+                .map(|expression| Command::EvaluateIn {
+                    expression,
+                    context_id,
+                }),
+            Event::RequestPaused {
+                request_id,
+                request,
+                resource_type,
+            } => Some(self.route_request(request_id, &request, &resource_type)),
+            Event::AuthRequired {
+                request_id,
+                auth_challenge,
+            } => Some(self.log_in(request_id, &auth_challenge.origin)),
+            // A page may ask before it is left.
+            Event::Dialog { r#type, .. } if r#type == "beforeunload" => {
+                Some(Command::HandleDialog { accept: true })
+            }
+            Event::Dialog { message, .. } => {
+                let problem = format!(
+                    "opens a dialog of the browser's, which says {}",
+                    quote(&message)
+                );
+                self.error = Some(PageErrorKind::Dialog.with(problem));
+                Some(Command::HandleDialog { accept: false })
+            }
+            Event::Navigated { frame } => {
+                self.has_navigated |= session == self.session && frame.parent_id.is_none();
+                self.origins
+                    .extend(Some(frame.security_origin).filter(|it| it.starts_with("http")));
+                None
+            }
+            event => {
+                if session == self.session {
+                    self.note(event);
+                }
+                None
+            }
+        };
+        Vec::from_iter(answer.map(|command| (session, command)))
+    }
+
+    /// Takes in an event of the tab that needs no answer.
+    fn note(&mut self, event: Event) {
+        match event {
+            Event::ExceptionThrown {
+                exception_details: it,
+            } => {
+                let message = it.exception.as_ref().map_or(it.text, first_line);
+                self.add_error(Entry::Thrown(message), Some(it.exception_id));
+            }
+            Event::ExceptionRevoked { exception_id } => {
+                self.errors.retain(|(_, id)| *id != Some(exception_id));
+            }
+            Event::Console { r#type, args } if r#type == "error" => {
+                let parts: Vec<_> = args.iter().map(first_line).collect();
+                self.add_error(Entry::Logged(parts.join(" ")), None);
+            }
+            Event::LoadingFailed {
+                cors_error_status: Some(status),
+            } => {
+                self.cors_error = Some(status.cors_error);
+            }
+            Event::Crashed {} => self.error = Some(PageErrorKind::Crash.with("crashes")),
+            Event::Detached {} => {
+                self.error = Some(PageErrorKind::Close.with("closes its own tab"));
+            }
+            _ => {}
+        }
+    }
+
+    /// An error that comes again is kept twice, since either may still be handled.
+    fn add_error(&mut self, entry: Entry, id: Option<u64>) {
+        let is_like = |other: &&(Entry, _)| match (&other.0, &entry) {
+            (Entry::Thrown(a), Entry::Thrown(b)) | (Entry::Logged(a), Entry::Logged(b)) => a == b,
+            _ => false,
+        };
+        let of_its_kind = self
+            .errors
+            .iter()
+            .filter(|(_, it)| it.is_some() == id.is_some());
+        if of_its_kind.count() < MAX_ERRORS * 2 && self.errors.iter().filter(is_like).count() < 2 {
+            self.errors.push((entry, id));
+        }
+    }
+
+    fn guard_target(&mut self, id: String, target: Target) -> Vec<(Session, Command)> {
+        let scope = match target.r#type.as_str() {
+            "page" => {
+                self.popups.push(target.target_id);
+                Scope::Window
+            }
+            "iframe" => Scope::Window,
+            _ => Scope::Worker,
+        };
+        let session = Some(id);
+        let commands = script::guard(scope).into_iter();
+        commands.map(|it| (session.clone(), it)).collect()
+    }
+
+    /// The expression that answers a script's message, if it is answered at once.
+    fn answer_script(&mut self, payload: &str) -> Option<String> {
+        match ScriptMessage::deserialize(parse(payload)).ok()? {
+            ScriptMessage::Request {
+                id,
+                method,
+                url,
+                body,
+                is_fetch,
+            } => {
+                let mut request = OutgoingRequest::new(&method, &url, &body)?;
+                request.is_pages_fetch = is_fetch;
+                match self.traffic.route_in_page(id, &request) {
+                    Route::Hold => None,
+                    Route::LetGo => Some(script::action("letGo", &json!([id]))),
+                    Route::Answer { headers, body } => Some(script::action(
+                        "answerWith",
+                        &json!([id, 200, headers, body]),
+                    )),
+                }
+            }
+            ScriptMessage::Abort { id } => {
+                self.traffic.note_abort(id);
+                None
+            }
+            ScriptMessage::SocketMessage { url, body } => {
+                let message = OutgoingRequest::socket_message(&url, &body);
+                let may_go = message.is_some_and(|it| !self.traffic.blocks(&it));
+                Some(format!("{}({may_go})", script::LET_SEND))
+            }
+            ScriptMessage::SocketRefused { url } => {
+                self.traffic
+                    .blocks(&OutgoingRequest::socket_message(&url, &url)?);
+                None
+            }
+        }
+    }
+
+    /// A blocked request is not left paused, since the browser would send it if auic were killed.
+    fn route_request(&mut self, request_id: String, request: &Request, kind: &str) -> Command {
+        let pieces = request
+            .post_data_entries
+            .iter()
+            .filter_map(|it| it.bytes.as_ref());
+        let body: Vec<u8> = pieces
+            .flat_map(|it| BASE64_STANDARD.decode(it))
+            .flatten()
+            .collect();
+        let body = String::from_utf8_lossy(&body);
+        let Some(mut outgoing) = OutgoingRequest::new(&request.method, &request.url, &body) else {
+            return Command::ContinueRequest { request_id };
+        };
+        outgoing.is_for_code = matches!(kind, "Script" | "Stylesheet" | "Font");
+        let own_headers = request
+            .headers
+            .iter()
+            .filter(|(name, _)| name.to_lowercase().starts_with("x-"));
+        outgoing.headers = own_headers.map(|(_, value)| value.as_str()).collect();
+        if !self.traffic.blocks(&outgoing) {
+            return Command::ContinueRequest { request_id };
+        }
+        if kind == "Document" {
+            // Any other reason would put an error page in the place of the chat.
+            let error_reason = "Aborted";
+            return Command::FailRequest {
+                request_id,
+                error_reason,
+            };
+        }
+        let origin = request.headers.get("Origin").map_or("*", String::as_str);
+        let headers = [
+            ("content-type", "application/json"),
+            ("cache-control", "no-store"),
+            ("access-control-allow-origin", origin),
+            ("access-control-allow-credentials", "true"),
+        ];
+        Command::FulfillRequest {
+            request_id,
+            response_code: 200,
+            response_headers: headers
+                .map(|(name, value)| NameAndValue {
+                    name,
+                    value: value.into(),
+                })
+                .into(),
+            body: BASE64_STANDARD.encode("{}"),
+        }
+    }
+
+    /// The password is for the page's own server, and is tried once.
+    fn log_in(&mut self, request_id: String, asking_origin: &str) -> Command {
+        let auth_challenge_response = match self.password.clone() {
+            Some((origin, [username, password]))
+                if origin == asking_origin && !self.logins.contains(&request_id) =>
+            {
+                self.logins.push(request_id.clone());
+                AuthResponse::ProvideCredentials { username, password }
+            }
+            _ => AuthResponse::Default,
+        };
+        Command::ContinueWithAuth {
+            request_id,
+            auth_challenge_response,
+        }
+    }
+}
+
+impl PageErrorKind {
+    pub(crate) fn with(self, problem: impl Into<String>) -> PageError {
+        PageError {
+            kind: self,
+            problem: problem.into(),
+        }
+    }
+}
+
+impl From<PageError> for Box<Finding> {
+    fn from(error: PageError) -> Self {
+        let kind = format!("{:?}", error.kind).to_lowercase();
+        let message = format!("the page {}", error.problem);
+        Box::new(rules::finding(Rule::PageBrokeDown, &kind, message))
+    }
+}
+
+/// Reads JSON from the browser. A page's text may hold half a surrogate pair, which auic's own reader accepts.
+pub(super) fn parse(message: &str) -> JsonValue {
+    serde_json::from_str(message).unwrap_or_else(|_| match Json::parse(message) {
+        Some(json) => Value::from(json).to_json(),
+        None => JsonValue::Null,
+    })
+}
+
+/// The first line of a value that was thrown or logged. The rest is a stack, full of addresses.
+fn first_line(object: &RemoteObject) -> String {
+    let text = match (&object.description, &object.value) {
+        (Some(text), _) | (_, JsonValue::String(text)) => text.clone(),
+        (_, other) => other.to_string(),
+    };
+    clip(text.lines().next().unwrap_or_default(), 600).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(events: &[(&str, JsonValue)]) -> TabState {
+        let mut state = TabState::new(Traffic::default(), None);
+        send(&mut state, events);
+        state
+    }
+
+    fn send(state: &mut TabState, events: &[(&str, JsonValue)]) {
+        for (method, params) in events {
+            let event = Event::deserialize(json!({"method": method, "params": params}));
+            state.handle(event.unwrap(), None);
+        }
+    }
+
+    fn thrown(id: u64, text: &str) -> (&'static str, JsonValue) {
+        let details = json!({"exceptionId": id, "text": text});
+        (
+            "Runtime.exceptionThrown",
+            json!({"exceptionDetails": details}),
+        )
+    }
+
+    #[test]
+    fn a_dialog_ends_the_play_unless_it_asks_before_leaving() {
+        for (kind, is_fatal) in [("confirm", true), ("beforeunload", false)] {
+            let dialog = json!({"type": kind, "message": "Sure?"});
+            let error = after(&[("Page.javascriptDialogOpening", dialog)]).error;
+            let rule = error.map(|it| Box::<Finding>::from(it).rule);
+            assert_eq!(rule, is_fatal.then_some(Rule::PageBrokeDown));
+        }
+    }
+
+    #[test]
+    fn neither_a_promise_that_is_handled_late_nor_a_loop_hides_the_next_error() {
+        let mut state = after(&[thrown(1, "early")]);
+        assert_eq!(state.take_errors().len(), 1);
+        let mut events = vec![("Runtime.exceptionRevoked", json!({"exceptionId": 1}))];
+        events.extend((2..500).map(|id| thrown(id, "again")));
+        events.extend([thrown(500, "handled"), thrown(501, "last")]);
+        events.push(("Runtime.exceptionRevoked", json!({"exceptionId": 500})));
+        send(&mut state, &events);
+        assert_eq!(
+            json!(state.take_errors()),
+            json!([{"thrown": "again"}, {"thrown": "again"}, {"thrown": "last"}])
+        );
+    }
+}

@@ -1,0 +1,124 @@
+//! Takes steps on a page, and records what happens. It judges nothing.
+
+mod approval;
+mod prompt;
+mod response;
+mod wait;
+
+use std::collections::BTreeMap;
+
+use self::response::OpenResponse;
+pub(super) use self::{
+    approval::decision_named_by,
+    wait::{POLL, keeps_writing},
+};
+use super::{
+    browser::Tab,
+    log::{Entry, Moment},
+    settings::PageSettings,
+    snapshot::{Control, PageSnapshot},
+    steps::{Action, Step, Steps},
+};
+use crate::{protocol::script::Decision, view::Fault};
+
+/// Whether the page shows all that it is expected to. If not, the driver gives it more time.
+pub(super) type IsReady<'r> = &'r dyn Fn(&PageSnapshot) -> bool;
+
+/// The person and the agent on one freshly loaded page.
+pub(super) struct Driver<'d> {
+    pub tab: Tab,
+    settings: &'d PageSettings,
+    /// What the buttons mean whose names do not say it, by their labels.
+    button_meanings: BTreeMap<String, Decision>,
+    /// The box that holds the newest prompt.
+    prompt_box: Option<Control>,
+    /// The buttons that the page had when the newest response began.
+    old_buttons: Vec<Control>,
+    open: Option<OpenResponse>,
+    entries: Vec<Entry>,
+}
+
+impl<'d> Driver<'d> {
+    pub(super) fn new(
+        tab: Tab,
+        settings: &'d PageSettings,
+        button_meanings: BTreeMap<String, Decision>,
+    ) -> Self {
+        Self {
+            tab,
+            settings,
+            button_meanings,
+            prompt_box: None,
+            old_buttons: Vec::new(),
+            open: None,
+            entries: Vec::new(),
+        }
+    }
+
+    /// The error is a page that has broken down.
+    pub(super) fn take_step(
+        &mut self,
+        step: &Step,
+        steps: &Steps,
+        is_ready: IsReady,
+    ) -> Result<(), Fault> {
+        if !matches!(step.action, Action::Send(_)) {
+            self.flush(steps)?;
+        }
+        match &step.action {
+            Action::Type(prompt) => self.type_prompt(prompt),
+            Action::Submit => self.submit(),
+            Action::Press(questions) => self.press(questions),
+            Action::AwaitRequest(response) => self.await_request(*response),
+            Action::TryRequest => self.try_request(),
+            Action::Send(streamed) => self.send(step.event, streamed, steps),
+            Action::End(ending) => self.end(ending),
+            Action::AnswerExtraRequests(status) => self.answer_extra_requests(*status),
+            Action::Snapshot(moment) => self.snapshot(*moment, is_ready),
+            Action::AwaitRest => self.await_rest(),
+            Action::RunLateTimers => {
+                self.tab.traffic().is_closed = true;
+                self.tab.run_late_timers()
+            }
+        }
+    }
+
+    /// The entries for the log since this was last called.
+    pub(super) fn take_entries(&mut self) -> Vec<Entry> {
+        self.entries.append(&mut self.tab.traffic().entries);
+        std::mem::take(&mut self.entries)
+    }
+
+    /// Records what was thrown or logged. An error is thus blamed on the event after which the page was next judged.
+    pub(super) fn record_errors(&mut self) {
+        self.entries.append(&mut self.tab.state().take_errors());
+    }
+
+    fn record(&mut self, entry: Entry) {
+        self.entries.append(&mut self.tab.traffic().entries);
+        if entry.is_a_dead_end() {
+            self.record_errors();
+        }
+        self.entries.push(entry);
+    }
+
+    fn snapshot(&mut self, moment: Moment, is_ready: IsReady) -> Result<(), Fault> {
+        let page = match moment {
+            Moment::Ended | Moment::Later => {
+                let page = self.snapshot_when(is_ready)?;
+                self.record_errors();
+                page
+            }
+            Moment::BeforeFailure => {
+                self.tab.settle()?;
+                self.tab.snapshot()?
+            }
+            _ => self.tab.snapshot()?,
+        };
+        if moment == Moment::ResponseStart {
+            self.old_buttons = page.buttons.iter().map(|it| it.number).collect();
+        }
+        self.record(Entry::Shown(moment, page));
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! The agent's side: taking a request, and sending its response.
+
+use std::{collections::VecDeque, time::Duration};
+
+use super::{Driver, wait::TIMEOUT};
+use crate::{
+    contract::Break,
+    protocol::chat::{AgentRequest, Chunk, Confidence},
+    target::page::{
+        browser::HeldRequest,
+        log::{Ending, Entry, Streamed},
+        snapshot::Control,
+        steps::Steps,
+        transcript::REFUSAL,
+    },
+    view::Fault,
+};
+
+/// How long a page may take to send a request, which may follow another.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(4);
+/// The page draws after each of a response's first frames. Then only after each batch, to save time.
+const DRAWN_FRAMES: usize = 60;
+const BATCH: usize = 200;
+/// How many requests that nobody asked for are answered in a row. A page may follow each with another.
+const MAX_EXTRA_REQUESTS: usize = 8;
+
+/// A response that has yet to end.
+pub(super) struct OpenResponse {
+    number: usize,
+    held: HeldRequest,
+    /// The frames that are not sent yet. `None` until the response's head is.
+    chunks: Option<VecDeque<Chunk>>,
+    frames_sent: usize,
+    /// The place of the newest event that is due.
+    due: Option<usize>,
+}
+
+impl Driver<'_> {
+    pub(super) fn await_request(&mut self, number: usize) -> Result<(), Fault> {
+        let Some(mut held) = self.next_request(REQUEST_TIMEOUT)? else {
+            let stray = self
+                .tab
+                .traffic()
+                .stray
+                .as_ref()
+                .map(|it| it.request.clone());
+            let page = self.tab.snapshot()?;
+            self.record(Entry::NoRequest { stray, page });
+            return Ok(());
+        };
+        if self.tab.traffic().endpoint.is_none() {
+            held = self.likeliest_request(held)?;
+            self.tab.traffic().endpoint = Some(held.endpoint());
+        }
+        self.record(Entry::Request(held.request.clone()));
+        self.open = Some(OpenResponse {
+            number,
+            held,
+            chunks: None,
+            frames_sent: 0,
+            due: None,
+        });
+        Ok(())
+    }
+
+    /// Clicks, and gives the agent requests that follow. They get no response.
+    pub(crate) fn requests_after_click(
+        &mut self,
+        control: Control,
+    ) -> Result<Vec<AgentRequest>, Fault> {
+        self.tab.click_for_any_request(control)?;
+        let mut requests = Vec::new();
+        let mut timeout = TIMEOUT;
+        while requests.len() < MAX_EXTRA_REQUESTS
+            && let Some(held) = self.next_request(timeout)?
+        {
+            requests.push(held.request);
+            timeout = TIMEOUT / 15;
+        }
+        Ok(requests)
+    }
+
+    fn next_request(&mut self, timeout: Duration) -> Result<Option<HeldRequest>, Fault> {
+        self.tab.let_draw()?;
+        self.wait_for(timeout, |it| Ok(it.tab.traffic().held.pop_front().into()))
+    }
+
+    /// A request that saves the chat can look like one for the agent, and come first.
+    fn likeliest_request(&mut self, first: HeldRequest) -> Result<HeldRequest, Fault> {
+        if first.request.confidence == Confidence::Likely
+            && let Some(second) = self.next_request(TIMEOUT / 3)?
+        {
+            let (chosen, other) = match second.request.confidence {
+                Confidence::Sure => (second, first),
+                Confidence::Likely => (first, second),
+            };
+            self.tab.answer_emptily(&other)?;
+            return Ok(chosen);
+        }
+        Ok(first)
+    }
+
+    pub(super) fn try_request(&mut self) -> Result<(), Fault> {
+        let open = self.open.as_ref().expect("a request has come");
+        if let Some(policy) = self.tab.policy_against(&open.held)? {
+            self.record(Entry::Refused(policy));
+        }
+        Ok(())
+    }
+
+    /// Makes the frames of an event due. They may wait for more, until [`Self::flush`].
+    pub(super) fn send(
+        &mut self,
+        event: usize,
+        streamed: &[Streamed],
+        steps: &Steps,
+    ) -> Result<(), Fault> {
+        self.entries
+            .extend(streamed.iter().cloned().map(Entry::Streamed));
+        let open = self.open.as_mut().expect("a request has come");
+        open.due = Some(event);
+        let last_of_batch = open.chunks.as_ref().and_then(|it| it.get(BATCH));
+        if open.frames_sent < DRAWN_FRAMES || last_of_batch.is_some_and(|it| it.after <= event) {
+            self.flush(steps)?;
+        }
+        Ok(())
+    }
+
+    /// Sends the frames that are due.
+    pub(crate) fn flush(&mut self, steps: &Steps) -> Result<(), Fault> {
+        let Some(open @ OpenResponse { due: Some(_), .. }) = &mut self.open else {
+            return Ok(());
+        };
+        if open.chunks.is_none() {
+            self.tab.begin_response(&open.held)?;
+        }
+        let chunks = open.chunks.get_or_insert_with(|| {
+            steps
+                .responses
+                .chunks(open.number, &open.held.request, &steps.salt)
+                .into()
+        });
+        loop {
+            let most = if open.frames_sent < DRAWN_FRAMES {
+                1
+            } else {
+                BATCH
+            };
+            let due = chunks
+                .iter()
+                .take(most)
+                .filter(|it| Some(it.after) <= open.due)
+                .count();
+            if due == 0 {
+                return Ok(());
+            }
+            let bytes: Vec<u8> = chunks.drain(..due).flat_map(|it| it.bytes).collect();
+            open.frames_sent += due;
+            let size = if steps.is_bytewise { 1 } else { bytes.len() };
+            self.tab.write(&open.held, &bytes, size)?;
+            self.tab.let_draw()?;
+        }
+    }
+
+    pub(super) fn end(&mut self, ending: &Ending) -> Result<(), Fault> {
+        let OpenResponse { held, .. } = self.open.take().expect("a request has come");
+        match ending {
+            Ending::Broken(Break::Status(code)) => self.tab.refuse(&held, *code, REFUSAL)?,
+            Ending::Broken(Break::Cut) => self.tab.cut(&held)?,
+            _ => self.tab.close(&held)?,
+        }
+        self.record(Entry::Ended(ending.clone()));
+        Ok(())
+    }
+
+    pub(super) fn answer_extra_requests(&mut self, status: Option<u16>) -> Result<(), Fault> {
+        self.tab.let_draw()?;
+        for _ in 0..MAX_EXTRA_REQUESTS {
+            let Some(held) = self.tab.traffic().held.pop_front() else {
+                break;
+            };
+            match status {
+                Some(status) => self.tab.refuse(&held, status, REFUSAL)?,
+                None => self.tab.answer_emptily(&held)?,
+            }
+            self.record(Entry::ExtraRequest(held.request));
+        }
+        Ok(())
+    }
+}

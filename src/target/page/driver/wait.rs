@@ -1,0 +1,147 @@
+//! Giving a page the time that it needs.
+
+use std::time::{Duration, Instant};
+
+use super::{Driver, IsReady};
+use crate::{
+    target::page::{
+        browser::{Rest, Tab},
+        log::{Entry, Reaction},
+        snapshot::PageSnapshot,
+    },
+    view::Fault,
+};
+
+/// How long a page may stand still before it is said not to have done something.
+pub(super) const TIMEOUT: Duration = Duration::from_millis(1500);
+/// How long a page may go on changing without doing it.
+const LONGEST_WAIT: Duration = Duration::from_secs(18);
+/// A page that stands still for so long may be waiting for a request that auic has blocked.
+const BLOCKED_TIMEOUT: Duration = Duration::from_millis(600);
+pub(crate) const POLL: Duration = Duration::from_millis(25);
+
+/// What one look at the page has found.
+pub(super) enum Attempt<T> {
+    Done(T),
+    /// It is not as wanted, but still changes.
+    Changing,
+    Still,
+}
+
+impl Driver<'_> {
+    /// Looks until the page is ready, or has stopped changing.
+    pub(crate) fn snapshot_when(&mut self, is_ready: IsReady) -> Result<PageSnapshot, Fault> {
+        self.tab.settle()?;
+        let mut newest = None::<PageSnapshot>;
+        self.wait_for(TIMEOUT, |driver| {
+            let page = driver.tab.snapshot()?;
+            let attempt = if is_ready(&page) {
+                Attempt::Done(())
+            } else if newest
+                .as_ref()
+                .is_some_and(|it| it.letters() != page.letters())
+            {
+                Attempt::Changing
+            } else {
+                Attempt::Still
+            };
+            newest = Some(page);
+            Ok(attempt)
+        })?;
+        Ok(newest.expect("there was at least one attempt"))
+    }
+
+    /// Repeats the attempt until it is done, or the page has stood still for the timeout.
+    pub(super) fn wait_for<T>(
+        &mut self,
+        timeout: Duration,
+        mut attempt: impl FnMut(&mut Self) -> Result<Attempt<T>, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        let started = Instant::now();
+        let mut still_since = started;
+        let mut has_just_answered = false;
+        loop {
+            match attempt(self)? {
+                Attempt::Done(value) => {
+                    if has_just_answered {
+                        self.record(Entry::AnsweredBlocked(Reaction::WentOn));
+                    }
+                    return Ok(Some(value));
+                }
+                Attempt::Changing => still_since = Instant::now(),
+                Attempt::Still => {}
+            }
+            has_just_answered =
+                still_since.elapsed() > BLOCKED_TIMEOUT && !self.tab.traffic().waiting.is_empty();
+            if started.elapsed() > LONGEST_WAIT {
+                return Ok(None);
+            } else if has_just_answered {
+                self.answer_blocked()?;
+            } else if still_since.elapsed() > timeout {
+                return Ok(None);
+            } else {
+                self.tab.pause(POLL)?;
+                self.tab.let_draw()?;
+            }
+        }
+    }
+
+    /// What the page throws at a made-up answer is not its fault, and is not recorded as an error.
+    fn answer_blocked(&mut self) -> Result<(), Fault> {
+        self.record_errors();
+        self.tab.answer_blocked()?;
+        self.tab.pause(POLL * 2)?;
+        self.tab.settle()?;
+        if !self.tab.state().take_errors().is_empty() {
+            self.record(Entry::AnsweredBlocked(Reaction::Threw));
+        }
+        Ok(())
+    }
+
+    /// A clock may tick for ever. Words that change for ever, or a page with no idle moment, are a loop.
+    pub(super) fn await_rest(&mut self) -> Result<(), Fault> {
+        let mut letters = None;
+        for limit in [TIMEOUT / 10, TIMEOUT, TIMEOUT] {
+            let rest = self.tab.settle_within(limit)?;
+            if self.tab.is_restless && rest != Rest::Saturated {
+                return Ok(());
+            }
+            if rest == Rest::Quiet {
+                if keeps_writing(&mut self.tab, TIMEOUT * 2)? {
+                    break;
+                }
+                return Ok(());
+            }
+            let now = Some(self.tab.snapshot()?.letters());
+            if rest == Rest::Restless && now == letters {
+                return Ok(());
+            }
+            letters = now;
+        }
+        self.record(Entry::KeptChanging);
+        Ok(())
+    }
+}
+
+impl<T> From<Option<T>> for Attempt<T> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Still, Self::Done)
+    }
+}
+
+/// Whether a loop of timers changes the page's words all through this time. No wait for the page sees such a loop.
+pub(crate) fn keeps_writing(tab: &mut Tab, time: Duration) -> Result<bool, Fault> {
+    let words = |page: PageSnapshot| page.text.replace(|c: char| !c.is_alphabetic(), "");
+    let started = Instant::now();
+    while let Some(period) = tab.loop_period()? {
+        let before = words(tab.snapshot()?);
+        tab.pause(period + POLL)?;
+        if words(tab.snapshot()?) == before {
+            break;
+        }
+        if started.elapsed() >= time {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,258 @@
+//! What happened on a page, in order. The driver writes it, and the rules read it.
+
+use std::sync::LazyLock;
+
+use serde::Serialize;
+
+use super::{
+    guard::BlockedRequest,
+    snapshot::{PageSnapshot, Usability},
+    transcript::Transcript,
+};
+use crate::{
+    contract::Break,
+    protocol::{
+        chat::{AgentRequest, Answer, AnswerTo},
+        script::{CallOutcome, Decision},
+    },
+};
+
+/// The log of one play.
+#[derive(Default, Serialize)]
+pub(super) struct Log {
+    entries: Vec<Entry>,
+    /// What the entries say of the conversation.
+    #[serde(skip)]
+    pub transcript: Transcript,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Entry {
+    /// A turn begins: this prompt is about to be typed.
+    Prompt(String),
+    CannotType {
+        prompt_box: Usability,
+        page: PageSnapshot,
+    },
+    Pressed(Press),
+    NoButton {
+        decision: Decision,
+        page: PageSnapshot,
+    },
+    /// The agent request that the next response answers.
+    Request(AgentRequest),
+    /// No such request came. `stray` is an agent request that did, but without the prompt.
+    NoRequest {
+        stray: Option<AgentRequest>,
+        page: PageSnapshot,
+    },
+    /// An agent request that came when no response was due.
+    ExtraRequest(AgentRequest),
+    /// The page has aborted its agent request with this number, counted from 0.
+    Aborted {
+        request: usize,
+    },
+    /// The browser would not have sent the agent request.
+    Refused(Policy),
+    Streamed(Streamed),
+    Ended(Ending),
+    Shown(Moment, PageSnapshot),
+    /// The page's words still change long after the response has ended.
+    KeptChanging,
+    /// An error that nothing caught.
+    Thrown(String),
+    /// The first line of a `console.error`.
+    Logged(String),
+    Blocked(BlockedRequest),
+    /// The page seemed to wait, so auic made up answers to the blocked requests. This is what the page did then.
+    AnsweredBlocked(Reaction),
+}
+
+/// Something in a response that a page may show. Messages and calls are numbered through the whole play.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Streamed {
+    Text {
+        message: usize,
+        delta: String,
+    },
+    Reasoning(String),
+    /// With all of its arguments, though they may still be on their way.
+    Call {
+        call: usize,
+        name: String,
+        arguments: String,
+    },
+    Outcome {
+        call: usize,
+        outcome: CallOutcome,
+    },
+}
+
+/// How a response came to its end.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Ending {
+    Completed,
+    Canceled,
+    /// The agent waits for a person, or for the page.
+    Waiting,
+    /// With the reason, which may be empty.
+    Failed(String),
+    Broken(Break),
+}
+
+/// When a snapshot was taken.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Moment {
+    BeforePrompt,
+    /// The prompt is in its box.
+    Typed,
+    /// The request has come, and nothing has been sent.
+    ResponseStart,
+    Streaming,
+    /// All is sent but what makes the response fail.
+    BeforeFailure,
+    Ended,
+    /// The button of an approval is about to be pressed.
+    Asking,
+    /// The play is over, and the timers of the next few seconds have run.
+    Later,
+}
+
+/// An approval that the agent asks for, with the answer that the fixture gives.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Question {
+    pub decision: Decision,
+    /// The ids under which it and its call were sent.
+    pub approval_id: String,
+    pub call_id: Option<String>,
+    /// What tells its call from the others that are asked about: the tool's name, or an argument.
+    pub distinct_texts: Vec<String>,
+}
+
+/// A press on the button of an approval.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Press {
+    pub question: Question,
+    pub button: String,
+    /// The text around the button shows that it belongs to this question and no other.
+    pub is_paired: bool,
+}
+
+/// A rule of the browser's that refuses a request.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Policy {
+    /// With the directive.
+    Csp(String),
+    /// With Chromium's name for the error.
+    Cors(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Reaction {
+    WentOn,
+    Threw,
+}
+
+impl Log {
+    pub(super) fn push(&mut self, entry: Entry) {
+        self.transcript.add(&entry, self.entries.len());
+        self.entries.push(entry);
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The entries of the turn with this number.
+    pub(super) fn turn(&self, number: usize) -> &[Entry] {
+        let start_of = |number: usize| {
+            let turn = self.transcript.turns.get(number);
+            turn.map_or(self.entries.len(), |it| it.first_entry)
+        };
+        &self.entries[start_of(number)..start_of(number + 1)]
+    }
+
+    pub(super) fn newest_turn(&self) -> &[Entry] {
+        self.turn(self.transcript.turns.len().saturating_sub(1))
+    }
+
+    /// The entries after the newest request that got a response.
+    pub(super) fn since_request(&self) -> &[Entry] {
+        let mut parts = self
+            .newest_turn()
+            .rsplit(|it| matches!(it, Entry::Request(_)));
+        parts.next().unwrap_or_default()
+    }
+
+    /// The first answer to an approval that the page has sent after a press.
+    pub(super) fn first_answer(&self) -> Option<&Answer> {
+        self.entries.iter().find_map(|entry| match entry {
+            Entry::Request(request) => request.answers.first(),
+            _ => None,
+        })
+    }
+
+    /// The page before the first prompt. A history that the server keeps may show earlier plays there.
+    pub(super) fn at_start(&self) -> &PageSnapshot {
+        static EMPTY: LazyLock<PageSnapshot> = LazyLock::new(PageSnapshot::default);
+        snapshots(&self.entries, Moment::BeforePrompt)
+            .next()
+            .unwrap_or(&EMPTY)
+    }
+}
+
+/// The snapshots among these entries that were taken at such a moment.
+pub(super) fn snapshots(
+    entries: &[Entry],
+    moment: Moment,
+) -> impl DoubleEndedIterator<Item = &PageSnapshot> {
+    entries.iter().filter_map(move |entry| match entry {
+        Entry::Shown(at, page) if *at == moment => Some(page),
+        _ => None,
+    })
+}
+
+impl Entry {
+    /// Whether the conversation cannot go on after it.
+    pub(super) fn is_a_dead_end(&self) -> bool {
+        matches!(
+            self,
+            Self::CannotType { .. } | Self::NoButton { .. } | Self::NoRequest { .. }
+        )
+    }
+}
+
+impl Ending {
+    pub(super) fn is_a_failure(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Broken(_))
+    }
+
+    /// "a cut connection", to follow "after".
+    pub(super) fn describe(&self) -> String {
+        match self {
+            Self::Completed | Self::Waiting => "a finished turn".into(),
+            Self::Canceled => "a canceled turn".into(),
+            Self::Failed(_) => "a turn that ends in an error".into(),
+            Self::Broken(Break::Cut) => "a cut connection".into(),
+            Self::Broken(Break::Status(code)) => format!("a response with the status {code}"),
+            Self::Broken(Break::Close) => "a stream that closes with no finish event".into(),
+        }
+    }
+}
+
+impl Question {
+    pub(super) fn is_answered_by(&self, answer: &Answer) -> bool {
+        match &answer.to {
+            AnswerTo::Approval(id) => *id == self.approval_id,
+            AnswerTo::Call(id) => Some(id) == self.call_id.as_ref(),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A page throws no error that nothing catches, and logs none while all goes well.
+
+use indexmap::IndexSet;
+
+use super::{Context, finding};
+use crate::{
+    finding::{Finding, Rule},
+    target::page::{
+        log::{Ending, Entry},
+        profile::has_lost_the_chat,
+        snapshot::PageSnapshot,
+    },
+    text::{digest, quote},
+    view::Fault,
+};
+
+impl Context<'_> {
+    /// What is thrown at the load has nothing to do with the agent.
+    pub(super) fn uncaught_error(&self, error: &str) -> Option<Finding> {
+        // auic leaves a blocked request waiting, until the page's own timeout ends it.
+        let is_a_timeout = error.starts_with("TimeoutError") || error.starts_with("AbortError");
+        if self.log.transcript.turns.is_empty()
+            || (is_a_timeout && !self.log.transcript.blocked.is_empty())
+        {
+            return None;
+        }
+        // A baseline holds no address, and an error may.
+        let words: Vec<_> = error
+            .split(' ')
+            .filter(|word| !word.contains("://"))
+            .collect();
+        let message = format!(
+            "the page throws an error that nothing catches: {}",
+            quote(error)
+        );
+        Some(
+            finding(Rule::UncaughtError, &digest(&words.join(" ")), message)
+                .help(self.made_up_values_help()),
+        )
+    }
+
+    /// An error that wipes the whole chat is one finding, and not one for each thing that is then missing.
+    pub(super) fn crash(&self, page: &PageSnapshot) -> Result<(), Fault> {
+        if !has_lost_the_chat(page, self.log) {
+            return Ok(());
+        }
+        let entries = self.log.newest_turn();
+        let thrown = entries.iter().find_map(|entry| match entry {
+            Entry::Thrown(error) => self.uncaught_error(error),
+            _ => None,
+        });
+        let logged = entries.iter().find_map(|entry| match entry {
+            Entry::Logged(line) if is_an_exception(line) => {
+                let message = format!("the page loses the whole chat, and logs {}", quote(line));
+                Some(
+                    finding(Rule::PageBrokeDown, "blank", message).help(self.made_up_values_help()),
+                )
+            }
+            _ => None,
+        });
+        match thrown.or(logged) {
+            Some(found) => Err(found.note(page.text_note()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The lines that were logged during a response that went well.
+    pub(super) fn logged_errors(&self) -> Vec<Finding> {
+        let transcript = &self.log.transcript;
+        if transcript
+            .last_ending
+            .as_ref()
+            .is_some_and(Ending::is_a_failure)
+            || transcript.turn().has_failed_call()
+        {
+            return Vec::new();
+        }
+        let mut lines = IndexSet::new();
+        for entry in self.log.since_request() {
+            if let Entry::Logged(line) = entry {
+                lines.insert(line);
+            }
+        }
+        let logged = |line: &String| {
+            let message = format!(
+                "the page logs an error, though all went well: {}",
+                quote(line)
+            );
+            finding(Rule::ErrorLogged, "", message).help(self.made_up_values_help())
+        };
+        lines.into_iter().map(logged).collect()
+    }
+
+    /// Advice for an error that the card of a real tool may have had with auic's made-up values.
+    fn made_up_values_help(&self) -> Option<String> {
+        let tool = &self.settings.tool;
+        let name = tool
+            .name
+            .as_ref()
+            .filter(|_| tool.input.is_none() || tool.output.is_none())?;
+        let mut calls = self.log.transcript.turn().calls.values();
+        calls.any(|call| call.name == *name).then(|| {
+            format!("auic made up the values of this call of `{name}`. Give real ones as `tool_input` and `tool_output`, under `[targets.NAME]` in auic.toml.")
+        })
+    }
+}
+
+/// Whether a logged line tells of something that was thrown, as an error boundary's does.
+pub(crate) fn is_an_exception(line: &str) -> bool {
+    line.contains("Error: ")
+}

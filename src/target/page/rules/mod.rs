@@ -1,0 +1,180 @@
+//! What must hold of any chat page, whatever the spec says. Each rule is a pure function of the log and the profile.
+
+mod approvals;
+mod blocked;
+mod errors;
+mod markdown;
+mod requests;
+mod status;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use serde_json::{Value as JsonValue, json};
+
+pub(super) use self::{
+    blocked::{allow_line, blocked},
+    errors::is_an_exception,
+    requests::refused,
+    text::has_caught_up,
+};
+use super::{
+    log::{Ending, Entry, Log, Moment},
+    profile::PageProfile,
+    settings::PageSettings,
+    snapshot::{PageSnapshot, Usability},
+};
+use crate::{
+    finding::{Finding, Origin, Rule, Severity},
+    view::Fault,
+};
+
+/// Popular libraries break these, so they do not fail a run.
+const WARNINGS: [Rule; 6] = [
+    Rule::RequestBlocked,
+    Rule::ToolLeftRunning,
+    Rule::CutLooksFinished,
+    Rule::TextAltered,
+    Rule::ErrorLogged,
+    Rule::ApprovalSkipped,
+];
+
+/// All that a rule may read.
+pub(super) struct Context<'c> {
+    /// It does not have the entry that is judged yet.
+    pub log: &'c Log,
+    pub profile: &'c PageProfile,
+    pub settings: &'c PageSettings,
+}
+
+impl Context<'_> {
+    /// The rules that the next entry of the log breaks. The error is one after which the play cannot go on.
+    pub(super) fn check(&self, entry: &Entry) -> Result<Vec<Finding>, Fault> {
+        let mut findings = self.check_entry(entry).map_err(|fault| self.blame(fault))?;
+        if let Some(finding) = findings.iter().find(|it| self.may_follow_from_a_block(it)) {
+            return Err(self.needs_allow(finding));
+        }
+        number_repeats(&mut findings);
+        Ok(findings)
+    }
+
+    /// Whether this snapshot would give no error. What a page lacks it may yet show.
+    pub(super) fn finds_no_error(&self, moment: Moment, page: &PageSnapshot) -> bool {
+        !self
+            .check_snapshot(moment, page)
+            .iter()
+            .any(Finding::is_error)
+    }
+
+    /// What a spec sees as `page`.
+    pub(super) fn facts(
+        &self,
+        page: &PageSnapshot,
+        prompt_box: Usability,
+    ) -> Result<JsonValue, Fault> {
+        self.crash(page).map_err(|fault| self.blame(fault))?;
+        Ok(json!({
+            "text": page.text,
+            "busy": !self.busy_indicators(page).is_empty(),
+            "showsFailure": self.shows_any_failure(page),
+            "acceptsInput": prompt_box == Usability::Ready,
+            "errors": self.log.transcript.thrown,
+        }))
+    }
+
+    fn check_entry(&self, entry: &Entry) -> Result<Vec<Finding>, Fault> {
+        match entry {
+            Entry::CannotType { prompt_box, page } => {
+                self.crash(page)?;
+                Err(self.cannot_type(*prompt_box).note(page.text_note()).into())
+            }
+            Entry::NoButton { decision, page } => Err(self.no_button(*decision, page).into()),
+            Entry::NoRequest { stray, page } => {
+                self.crash(page)?;
+                self.decisions(None)?;
+                Err(self
+                    .no_request(stray.as_ref())
+                    .note(page.text_note())
+                    .into())
+            }
+            Entry::Request(request) => {
+                self.decisions(Some(request))?;
+                Ok(self.history(request))
+            }
+            Entry::ExtraRequest(request) => self.extra_request(request),
+            Entry::Shown(moment @ (Moment::Ended | Moment::Later), page) => {
+                self.crash(page)?;
+                let mut findings = self.check_snapshot(*moment, page);
+                if *moment == Moment::Ended {
+                    findings.extend(self.while_streaming(page));
+                    if self.log.transcript.turn().is_complete && findings.is_empty() {
+                        findings.extend(self.altered_text(page));
+                    }
+                    findings.extend(self.logged_errors());
+                }
+                Ok(findings)
+            }
+            Entry::KeptChanging => {
+                let message =
+                    "the page never settles: it keeps changing, though the response has ended";
+                Err(finding(Rule::PageBrokeDown, "loop", message).into())
+            }
+            Entry::Thrown(message) => Ok(Vec::from_iter(self.uncaught_error(message))),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The rules that a page may yet come to keep, if it is given time.
+    fn check_snapshot(&self, moment: Moment, page: &PageSnapshot) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        match (moment, &self.log.transcript.last_ending) {
+            (Moment::Ended, Some(ending)) => {
+                findings.extend(self.failure_not_shown(ending, page));
+                findings.extend(self.still_busy(ending, page));
+                if matches!(ending, Ending::Completed | Ending::Waiting) {
+                    findings.extend(self.missing_text(page));
+                    findings.extend(self.outcomes_not_shown(page));
+                }
+                findings.extend(self.repeated_text(page));
+                findings.extend(self.stray_text(page));
+            }
+            (Moment::Later, Some(ending)) => findings.extend(self.changed_later(ending, page)),
+            _ => {}
+        }
+        findings
+            .into_iter()
+            .map(|it| it.note(page.text_note()))
+            .collect()
+    }
+}
+
+/// `kind` tells the ways to break one rule apart, for causes and baselines.
+pub(super) fn finding(rule: Rule, kind: &str, message: impl Into<String>) -> Finding {
+    let severity = if WARNINGS.contains(&rule) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let origin = if kind.is_empty() { "page" } else { kind };
+    Finding::new(severity, rule, message)
+        .about(kind, "")
+        .traced_to(Origin::Named(origin.into()))
+}
+
+/// The `kind` that a finding was made with.
+fn kind_of(finding: &Finding) -> &str {
+    finding.flaws.first().map_or("", |flaw| &flaw.place)
+}
+
+/// Gives the second finding of a kind a name of its own, so that a baseline that knows one does not excuse two.
+fn number_repeats(findings: &mut [Finding]) {
+    let mut counts = foldhash::HashMap::<_, usize>::default();
+    for finding in findings {
+        let kind = kind_of(finding).to_owned();
+        let count = counts.entry((finding.rule, kind.clone())).or_default();
+        *count += 1;
+        if *count > 1 {
+            *finding = finding.clone().about(format!("{kind}[~{count}]"), "");
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! One play on a freshly loaded page: the driver takes the steps, and the rules judge each new entry of the log.
+
+use std::sync::Arc;
+
+use serde_json::Value as JsonValue;
+
+use super::{
+    driver::Driver,
+    log::{Entry, Log},
+    profile::PageProfile,
+    rules::{self, Context},
+    settings::PageSettings,
+    steps::{Action, Steps},
+};
+use crate::{
+    finding::{Finding, Rule},
+    secret::{Harmless, secrets_in_source},
+    view::Fault,
+};
+
+/// A play in progress. It only moves forward.
+pub(super) struct PageRun<'r> {
+    pub driver: Driver<'r>,
+    pub steps: Steps,
+    pub log: Log,
+    settings: &'r PageSettings,
+    profile: &'r PageProfile,
+    next_step: usize,
+    /// The place of the newest event that has been played.
+    pub event: usize,
+    /// Each with the place of the event after which it showed.
+    pub findings: Vec<(usize, Finding)>,
+}
+
+impl<'r> PageRun<'r> {
+    pub(super) fn new(
+        driver: Driver<'r>,
+        steps: Steps,
+        settings: &'r PageSettings,
+        profile: &'r PageProfile,
+    ) -> Self {
+        Self {
+            driver,
+            steps,
+            log: Log::default(),
+            settings,
+            profile,
+            next_step: 0,
+            event: 0,
+            findings: Vec::new(),
+        }
+    }
+
+    /// Takes the steps up to and with those of the event at this place. The error is what keeps the conversation from going on.
+    pub(super) fn play_through(&mut self, event: usize) -> Result<(), Fault> {
+        while let Some(step) = self
+            .steps
+            .list
+            .get(self.next_step)
+            .filter(|it| it.event <= event)
+        {
+            self.next_step += 1;
+            if step.event != Steps::AFTER_THE_END {
+                self.event = step.event;
+            }
+            let context = Context {
+                log: &self.log,
+                profile: self.profile,
+                settings: self.settings,
+            };
+            let is_ready = |page: &_| match step.action {
+                Action::Snapshot(moment) => context.finds_no_error(moment, page),
+                _ => true,
+            };
+            let outcome = self.driver.take_step(step, &self.steps, &is_ready);
+            self.judge_new_entries()?;
+            outcome.map_err(|fault| self.context().blame(fault))?;
+        }
+        self.driver.flush(&self.steps)
+    }
+
+    /// What a spec sees as `page`, once the page has caught up with what was sent.
+    pub(super) fn facts(&mut self) -> Result<JsonValue, Fault> {
+        let log = &self.log;
+        let page = self
+            .driver
+            .snapshot_when(&|page| rules::has_caught_up(page, log))?;
+        let prompt_box = self.driver.prompt_box_usability()?;
+        self.driver.record_errors();
+        self.judge_new_entries()?;
+        self.context().facts(&page, prompt_box)
+    }
+
+    /// `None` if no report wants one, or if it could show a secret. Behind a login, anything could be one.
+    pub(super) fn screenshot(&mut self) -> Option<Arc<str>> {
+        let tab = &mut self.driver.tab;
+        if !self.settings.takes_screenshots || self.settings.storage.is_some() || tab.is_lost() {
+            return None;
+        }
+        let page = tab.snapshot().ok()?;
+        let shown = format!("{}\n{}", page.text, page.fields.join("\n"));
+        if !secrets_in_source(&shown, &Harmless::default()).is_empty() {
+            return None;
+        }
+        tab.screenshot().map(Arc::from)
+    }
+
+    pub(super) fn judge_new_entries(&mut self) -> Result<(), Fault> {
+        let mut entries = self.driver.take_entries().into_iter();
+        let outcome = entries.try_for_each(|entry| self.judge(entry));
+        entries.for_each(|entry| self.log.push(entry));
+        outcome
+    }
+
+    fn judge(&mut self, entry: Entry) -> Result<(), Fault> {
+        let outcome = self.context().check(&entry);
+        self.log.push(entry);
+        let findings = outcome.inspect_err(|fault| {
+            // An uncaught error that has wiped the page is reported once, as what stops the play.
+            self.findings
+                .retain(|(_, it)| it.rule != Rule::UncaughtError || it.message != fault.message);
+        })?;
+        let screenshot = if findings.is_empty() {
+            None
+        } else {
+            self.screenshot()
+        };
+        for mut finding in findings {
+            finding.screenshot.clone_from(&screenshot);
+            self.findings.push((self.event, finding));
+        }
+        Ok(())
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context {
+            log: &self.log,
+            profile: self.profile,
+            settings: self.settings,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+// What a person can see of the page: its text, its buttons, and the indicators by which it says how things stand.
+
+import { canBeSeen, isButton, isDisabled, nameOf, numberOf } from "./controls.js";
+import { onChanges } from "./settle.js";
+import { childrenOf, elementsIn, holds } from "./tree.js";
+
+const INDICATOR_ROLES = ["alert", "alertdialog", "progressbar"];
+const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary], [role=banner]";
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} text With a line for each block.
+ * @property {string} mainText The same, without side panels, where a title may repeat some of the chat.
+ * @property {[string, string, string][]} indicators Each has a kind, a text and a slot.
+ * @property {{number: number, name: string, icon: string, isDisabled: boolean}[]} buttons
+ * @property {string[]} fields What its text boxes hold.
+ * @property {string[]} code Handlers, scripts and styles, which no text from a stream may become.
+ * @property {boolean} hasTextBox
+ */
+
+/** The code that the page has had at any moment since the first prompt. @type {Set<string>} */
+const codeSoFar = new Set();
+
+export function trackCode() {
+  onChanges((records) => {
+    for (const { type, target, addedNodes } of records) {
+      const added = [...addedNodes].flatMap((node) => (node instanceof Element ? [...elementsIn(node)] : []));
+      if (type === "attributes" && target instanceof Element) added.push(target);
+      for (const code of added.flatMap(codeIn)) codeSoFar.add(code);
+    }
+  });
+}
+
+/** @param {Element | undefined} promptBox @returns {Snapshot} */
+export function snapshot(promptBox) {
+  // A fade would hide what is about to be there, and a colour on its way is no colour of the page's.
+  for (const animation of document.getAnimations()) {
+    if (!isEndless(animation) && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
+  }
+  /** @type {Snapshot} */
+  const seen = { text: "", mainText: "", indicators: [], buttons: [], fields: [], code: [...codeSoFar], hasTextBox: Boolean(promptBox) };
+  if (!document.body) return seen;
+  read(document.body, { seen, promptBox, isAside: false, isInControl: false, depth: 0, slot: "" });
+  for (const element of elementsIn(document.body)) {
+    seen.code.push(...codeIn(element));
+    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+    if (isField && !["password", "hidden"].includes(element.type)) seen.fields.push(`${element.name || element.id}: ${element.value}`);
+  }
+  return seen;
+}
+
+/** @typedef {{seen: Snapshot, promptBox: Element | undefined, isAside: boolean, isInControl: boolean, depth: number, slot: string}} Place */
+
+/** @param {Element} element @param {Place} around */
+function read(element, around) {
+  const style = getComputedStyle(element);
+  if (isHidden(element, style) || element === around.promptBox) return;
+  const isSidePanel = element.matches(SIDE_PANELS) && !(around.promptBox && holds(element, around.promptBox));
+  const isControl = isButton(element) || element.localName === "a";
+  const depth = around.depth + 1;
+  const slot = `${depth} ${element.localName} ${element.getAttribute("class") ?? ""}`;
+  const place = { ...around, depth, slot, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
+  const isBlock = element.localName === "br" || !/^(inline|contents|ruby|math)/.test(style.display);
+
+  if (style.visibility === "visible") noteIndicators(element, style, place);
+  if (isBlock) addText("\n", place);
+  for (const child of shownChildren(element, style)) {
+    if (child instanceof Element) read(child, place);
+    else if (child instanceof Text && style.visibility === "visible") readText(child.data, style, place);
+  }
+  if (isBlock) addText("\n", place);
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isHidden(element, style) {
+  if (style.display === "contents") return false;
+  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript, title, desc")) return true;
+  const isTakenOut = ["absolute", "fixed"].includes(style.position);
+  const isClipped = style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none";
+  if (!isTakenOut && !isClipped) return false;
+  // The usual ways to leave a copy for screen readers alone.
+  const { width, height, right } = element.getBoundingClientRect();
+  return (isClipped && (width <= 1 || height <= 1)) || (isTakenOut && right + scrollX < -100);
+}
+
+/** In the order in which they are read. @param {Element} element @param {CSSStyleDeclaration} style */
+function shownChildren(element, style) {
+  const children = childrenOf(element);
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    return children.filter((child) => child.nodeName === "SUMMARY");
+  }
+  const isUpsideDown = style.display.includes("flex") && style.flexDirection === "column-reverse";
+  return isUpsideDown ? children.reverse() : children;
+}
+
+/** @param {string} text @param {CSSStyleDeclaration} style @param {Place} place */
+function readText(text, style, place) {
+  addText(style.whiteSpace.startsWith("pre") ? text : text.replace(/\s+/g, " "), place);
+  if (!text.trim() || place.isAside) return;
+  place.seen.indicators.push(["word", text, place.slot]);
+  if (place.isInControl) return;
+  place.seen.indicators.push(["colour", style.color, ""]);
+  const trailingOff = /(\p{L}+)\s?(…|\.\.\.)\s*$/u.exec(text.slice(-80));
+  if (trailingOff) place.seen.indicators.push(["ellipsis", trailingOff[1], ""]);
+}
+
+/** @param {string} text @param {Place} place */
+function addText(text, { seen, isAside }) {
+  seen.text += text;
+  if (!isAside) seen.mainText += text;
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Place} place */
+function noteIndicators(element, style, { seen, promptBox, isAside, isInControl, slot }) {
+  if (isButton(element) && canBeSeen(element)) {
+    const name = nameOf(element);
+    const icon = name ? "" : shapeOf(element);
+    seen.buttons.push({ number: numberOf(element), name, icon, isDisabled: isDisabled(element) });
+    if (!isAside) seen.indicators.push(["button", name, slot]);
+  }
+  if (isAside) return;
+  const role = element.localName === "progress" ? "progressbar" : (element.getAttribute("role") ?? "");
+  // An alert that is empty only waits to be filled.
+  if (INDICATOR_ROLES.includes(role) && canBeSeen(element) && (role === "progressbar" || element.textContent?.trim())) {
+    seen.indicators.push(["role", role, ""]);
+  }
+  if (element.ariaBusy === "true") seen.indicators.push(["role", "busy", ""]);
+  if (element.localName === "svg" && canBeSeen(element)) {
+    seen.indicators.push([isOnTheSendButton(element, promptBox) ? "send" : "icon", shapeOf(element), ""]);
+  }
+  if (!isInControl && [style.backgroundColor, borderColour(style)].some(isRed)) seen.indicators.push(["colour", "red", ""]);
+  if (hasEndlessAnimation(element, style)) seen.indicators.push(["animation", "", ""]);
+}
+
+/** @param {Element} icon @param {Element | undefined} promptBox */
+function isOnTheSendButton(icon, promptBox) {
+  const button = icon.closest("button");
+  return button?.type === "submit" && button.form !== null && button.form === promptBox?.closest("form");
+}
+
+/** @param {Animation} animation */
+const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function hasEndlessAnimation(element, style) {
+  const spins = (/** @type {CSSStyleDeclaration} */ it) => it.animationName !== "none" && it.animationIterationCount.includes("infinite");
+  const isDrawn = (/** @type {CSSStyleDeclaration} */ it) => it.content !== "none" && spins(it);
+  return spins(style) || (element.childElementCount === 0 && isDrawn(getComputedStyle(element, "::after")));
+}
+
+/** @param {CSSStyleDeclaration} style */
+const borderColour = (style) => (style.borderLeftWidth === "0px" ? "" : style.borderLeftColor);
+
+/** @param {string} colour */
+function isRed(colour) {
+  const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number) ?? [];
+  return alpha > 0 && red - Math.max(green, blue) >= 10 && Math.abs(green - blue) < (red - green) / 2;
+}
+
+/** Icons have no names, but two with the same lines are the same. @param {Element} icon */
+function shapeOf(icon) {
+  const lines = [...icon.querySelectorAll("*")].map((part) => part.localName + (part.getAttribute("d") ?? part.getAttribute("href") ?? ""));
+  return lines.join().slice(0, 200);
+}
+
+/** @param {Element} element */
+function codeIn(element) {
+  const code = ["script", "style"].includes(element.localName) ? [element.textContent ?? ""] : [];
+  for (const { name, value } of element.attributes) {
+    const isLink = ["href", "src", "action"].includes(name) && /^\s*javascript:/i.test(value);
+    if (isLink || name === "srcdoc" || (name.startsWith("on") && name in element)) code.push(value);
+  }
+  return code.map((text) => text.trim().slice(0, 200)).filter((text) => text.length > 3);
+}

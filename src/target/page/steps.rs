@@ -1,0 +1,382 @@
+//! Compiles a fixture's responses, and a spec's `play` statements, into the steps that the driver takes.
+
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, RandomState},
+    ops::Range,
+};
+
+use serde_json::Value as JsonValue;
+
+use super::log::{Ending, Moment, Question, Streamed};
+use crate::{
+    contract::{Break, Play},
+    finding::{Finding, Rule},
+    model::{EventList, Role, TextKind},
+    protocol::{
+        chat::{MockResponses, Opening},
+        script::{Close, Cue, Decision, Response, Script},
+    },
+    view::Fault,
+};
+
+/// How many of a response's texts are looked at while they stream.
+const MAX_STREAMING_SNAPSHOTS: usize = 4;
+
+/// All that is to be done on a page in one play.
+pub(super) struct Steps {
+    pub list: Vec<Step>,
+    pub responses: MockResponses,
+    /// It makes the ids of this play new.
+    pub salt: String,
+    /// Each frame arrives one byte at a time.
+    pub is_bytewise: bool,
+    /// The places of the events that a failure keeps from the page.
+    pub dropped: Vec<Range<usize>>,
+    purpose: Purpose,
+}
+
+pub(super) struct Step {
+    /// The place of the event that the step belongs to, and that its findings are blamed on.
+    pub event: usize,
+    pub action: Action,
+}
+
+pub(super) enum Action {
+    Type(String),
+    Submit,
+    /// Presses the button for the first of these questions, which are all that are still open.
+    Press(Vec<Question>),
+    /// Waits for the request that gets the response with this number.
+    AwaitRequest(usize),
+    /// Finds out whether the browser would have sent that request.
+    TryRequest,
+    /// Sends the frames of the step's event, which say this.
+    Send(Vec<Streamed>),
+    End(Ending),
+    /// Answers the requests that nobody asked for: with nothing, or with the status of an error.
+    AnswerExtraRequests(Option<u16>),
+    Snapshot(Moment),
+    AwaitRest,
+    /// Runs the timers of the next few seconds.
+    RunLateTimers,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Check,
+    /// The page is looked at after every event.
+    Calibration,
+}
+
+/// A `play` statement that ends a response early.
+#[derive(Clone, Copy)]
+struct PlannedBreak {
+    how: Break,
+    /// The place of the last event that is sent.
+    after: usize,
+}
+
+impl Steps {
+    /// The `event` of the steps that follow all that a spec looks at.
+    pub(super) const AFTER_THE_END: usize = usize::MAX;
+
+    /// A `play` that names no event of the stream is left out. The runner reports it.
+    pub(super) fn compile(
+        responses: MockResponses,
+        plays: &[Play],
+        applied: &EventList,
+        purpose: Purpose,
+    ) -> Result<Self, Fault> {
+        let mut breaks = breaks_by_response(plays, applied, &responses.script)?;
+        let mut steps = Self {
+            list: Vec::new(),
+            responses,
+            salt: format!("{:08x}", RandomState::new().hash_one(()) as u32),
+            is_bytewise: plays.contains(&Play::Bytes),
+            dropped: Vec::new(),
+            purpose,
+        };
+        let mut last_ending = None;
+        for number in 0..steps.responses.openings.len() {
+            let planned = breaks.remove(&number);
+            let has_failed = last_ending.as_ref().is_some_and(Ending::is_a_failure);
+            if has_failed && !matches!(steps.responses.openings[number], Opening::Prompt(_)) {
+                // The rest of a turn that has failed is never asked for.
+                if let Some(planned) = planned {
+                    return Err(unplayable(
+                        "an earlier failure ends the turn",
+                        applied,
+                        planned.after,
+                    ));
+                }
+                steps
+                    .dropped
+                    .push(steps.responses.script.responses[number].events.clone());
+                continue;
+            }
+            steps.add_opening(number);
+            last_ending = steps.add_response(number, planned);
+        }
+        if let (Some(ending), Purpose::Check) = (last_ending, purpose) {
+            let extra = Action::AnswerExtraRequests(ending.is_a_failure().then_some(500));
+            steps.add(
+                Self::AFTER_THE_END,
+                [
+                    Action::RunLateTimers,
+                    extra,
+                    Action::Snapshot(Moment::Later),
+                ],
+            );
+        }
+        Ok(steps)
+    }
+
+    fn add(&mut self, event: usize, actions: impl IntoIterator<Item = Action>) {
+        self.list
+            .extend(actions.into_iter().map(|action| Step { event, action }));
+    }
+
+    fn add_opening(&mut self, number: usize) {
+        let is_calibration = self.purpose == Purpose::Calibration;
+        let mut actions = Vec::new();
+        match &self.responses.openings[number] {
+            Opening::Prompt(prompt) => {
+                let made_up = || format!("Zprompt{}", number + 1);
+                actions.push(Action::Type(prompt.clone().unwrap_or_else(made_up)));
+                actions.extend(is_calibration.then_some(Action::Snapshot(Moment::Typed)));
+                actions.push(Action::Submit);
+            }
+            Opening::Answers(decisions) => {
+                let questions = self.questions(number - 1, decisions);
+                actions
+                    .extend((0..questions.len()).map(|it| Action::Press(questions[it..].into())));
+            }
+            Opening::ByItself => {}
+        }
+        actions.push(Action::AwaitRequest(number));
+        actions.push(Action::Snapshot(Moment::ResponseStart));
+        self.add(
+            self.responses.script.responses[number].events.start,
+            actions,
+        );
+    }
+
+    /// The questions with which a response ends, each with its answer.
+    fn questions(&self, response: usize, decisions: &[Decision]) -> Vec<Question> {
+        let script = &self.responses.script;
+        let Close::Waiting(asked) = &script.responses[response].close else {
+            return Vec::new();
+        };
+        let calls: Vec<_> = asked
+            .iter()
+            .map(|it| it.call.map(|call| &script.calls[call]))
+            .collect();
+        let mut texts = Vec::new();
+        for call in &calls {
+            let mut own = Vec::from_iter(call.map(|it| it.name.clone()));
+            let arguments = call.and_then(|it| serde_json::from_str(&it.arguments).ok());
+            add_values(&arguments.unwrap_or_default(), &mut own);
+            texts.push(own);
+        }
+        let is_distinct = |text: &&String| {
+            let holders = texts
+                .iter()
+                .filter(|own| own.iter().any(|it| it.contains(*text)));
+            text.len() >= 3 && holders.count() == 1
+        };
+        let sent_id = |id: &str| self.responses.sent_id(id, response, &self.salt);
+        let question = |(number, decision): (usize, &Decision)| Question {
+            decision: *decision,
+            approval_id: sent_id(&asked[number].id),
+            call_id: calls[number].map(|it| sent_id(&it.id)),
+            distinct_texts: texts[number].iter().filter(is_distinct).cloned().collect(),
+        };
+        decisions.iter().enumerate().map(question).collect()
+    }
+
+    /// Gives how the response ends. `None` if the fixture stops in the middle of it.
+    fn add_response(&mut self, number: usize, planned: Option<PlannedBreak>) -> Option<Ending> {
+        let script = &self.responses.script;
+        let response = &script.responses[number];
+        let next_opening = self.responses.openings.get(number + 1).cloned();
+        let ending = match (planned, &response.close) {
+            (Some(planned), _) => Some(Ending::Broken(planned.how)),
+            (None, Close::Completed) => Some(Ending::Completed),
+            (None, Close::Canceled) => Some(Ending::Canceled),
+            (None, Close::Failed(reason)) => Some(Ending::Failed(reason.clone())),
+            (None, Close::Waiting(_)) => Some(Ending::Waiting),
+            (None, Close::CutOff) => next_opening
+                .is_some()
+                .then_some(Ending::Broken(Break::Close)),
+        };
+        let last = planned.map_or(response.events.end - 1, |it| it.after);
+        self.dropped.push(last + 1..response.events.end);
+        let mut body = body_of(response, script, last, ending.as_ref(), self.purpose);
+        if number == 0 && self.purpose == Purpose::Calibration {
+            body.insert(
+                0,
+                Step {
+                    event: 0,
+                    action: Action::TryRequest,
+                },
+            );
+        }
+        self.list.append(&mut body);
+
+        let ending = ending?;
+        // A page may try again after a failure, and is then refused again.
+        let status = ending.is_a_failure().then_some(500);
+        let may_go_on = next_opening == Some(Opening::ByItself) && status.is_none();
+        let extra = || (!may_go_on).then_some(Action::AnswerExtraRequests(status));
+        let rest = (self.purpose == Purpose::Check).then_some(Action::AwaitRest);
+        let (end, snapshot) = (Action::End(ending.clone()), Action::Snapshot(Moment::Ended));
+        self.add(
+            last,
+            [Some(end), extra(), Some(snapshot), extra(), rest]
+                .into_iter()
+                .flatten(),
+        );
+        Some(ending)
+    }
+}
+
+/// The steps that send a response up to its `last` event.
+fn body_of(
+    response: &Response,
+    script: &Script,
+    last: usize,
+    ending: Option<&Ending>,
+    purpose: Purpose,
+) -> Vec<Step> {
+    let start = response.events.start;
+    let mut streamed_at = BTreeMap::<usize, Vec<Streamed>>::new();
+    let mut last_deltas = BTreeMap::new();
+    for (event, cue) in response.cues.iter().filter(|(event, _)| *event <= last) {
+        let streamed = streamed(cue, script);
+        if let Some(Streamed::Text { message, .. }) = streamed {
+            last_deltas.insert(message, *event);
+        }
+        streamed_at.entry(*event).or_default().extend(streamed);
+    }
+    let snapshots: Vec<_> = match purpose {
+        Purpose::Check => last_deltas
+            .into_values()
+            .take(MAX_STREAMING_SNAPSHOTS)
+            .collect(),
+        Purpose::Calibration => streamed_at.keys().copied().collect(),
+    };
+    let after_content = streamed_at
+        .iter()
+        .rfind(|(_, it)| !it.is_empty())
+        .map_or(start, |(event, _)| event + 1);
+    // The events from here on make the response fail.
+    let failure_start = match ending {
+        Some(Ending::Failed(_)) => Some(
+            after_content
+                .min(response.closed_by.unwrap_or(last))
+                .max(start),
+        ),
+        Some(Ending::Broken(Break::Status(_))) => Some(start),
+        Some(Ending::Broken(_)) => Some(last + 1),
+        _ => None,
+    };
+    let has_stream = !matches!(ending, Some(Ending::Broken(Break::Status(_))));
+
+    let mut steps = Vec::new();
+    for event in start..=last + 1 {
+        if failure_start == Some(event) {
+            let action = Action::Snapshot(Moment::BeforeFailure);
+            steps.push(Step {
+                event: event.min(last),
+                action,
+            });
+        }
+        if event <= last && has_stream {
+            let action = Action::Send(streamed_at.remove(&event).unwrap_or_default());
+            steps.push(Step { event, action });
+            if snapshots.contains(&event) && failure_start.is_none_or(|it| event < it) {
+                let action = Action::Snapshot(Moment::Streaming);
+                steps.push(Step { event, action });
+            }
+        }
+    }
+    steps
+}
+
+fn streamed(cue: &Cue, script: &Script) -> Option<Streamed> {
+    match *cue {
+        Cue::TextDelta(message, ref delta) => {
+            let delta = delta.clone();
+            let said = &script.messages[message];
+            match (said.kind, &said.role) {
+                (TextKind::Reasoning, _) => Some(Streamed::Reasoning(delta)),
+                (_, Role::Assistant) => Some(Streamed::Text { message, delta }),
+                _ => None,
+            }
+        }
+        Cue::CallStart(call) => Some(Streamed::Call {
+            call,
+            name: script.calls[call].name.clone(),
+            arguments: script.calls[call].arguments.clone(),
+        }),
+        Cue::CallOutcome(call) => Some(Streamed::Outcome {
+            call,
+            outcome: script.calls[call].outcome.clone()?,
+        }),
+        _ => None,
+    }
+}
+
+/// Adds each string and number in some JSON.
+fn add_values(json: &JsonValue, texts: &mut Vec<String>) {
+    match json {
+        JsonValue::String(text) => texts.push(text.clone()),
+        JsonValue::Number(number) => texts.push(number.to_string()),
+        JsonValue::Array(items) => items.iter().for_each(|it| add_values(it, texts)),
+        JsonValue::Object(members) => members.values().for_each(|it| add_values(it, texts)),
+        JsonValue::Null | JsonValue::Bool(_) => {}
+    }
+}
+
+fn breaks_by_response(
+    plays: &[Play],
+    applied: &EventList,
+    script: &Script,
+) -> Result<BTreeMap<usize, PlannedBreak>, Fault> {
+    let mut breaks = BTreeMap::new();
+    for play in plays {
+        let place = match play.event() {
+            Some(id) => applied.iter().position(|event| event.id == *id),
+            None => Some(0),
+        };
+        let (Some(how), Some(place)) = (play.as_break(), place) else {
+            continue;
+        };
+        let Some(number) = script
+            .responses
+            .iter()
+            .position(|it| it.events.contains(&place))
+        else {
+            continue;
+        };
+        let after = match how {
+            Break::Status(_) => script.responses[number].events.start,
+            Break::Cut | Break::Close => place,
+        };
+        if breaks.insert(number, PlannedBreak { how, after }).is_some() {
+            return Err(unplayable(
+                "another `play` ends the same response",
+                applied,
+                place,
+            ));
+        }
+    }
+    Ok(breaks)
+}
+
+fn unplayable(why: &str, applied: &EventList, place: usize) -> Fault {
+    let message = format!("the `play` at this event would never happen: {why}");
+    let finding = Finding::error(Rule::MisplacedStatement, message).of_event(&applied.at(place).id);
+    Box::new(finding.help("Give each `play` its own spec.".to_owned()))
+}

@@ -1,0 +1,201 @@
+//! What the person and the agent have said so far, and what the page has sent.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value as JsonValue;
+
+use super::{
+    guard::BlockedRequest,
+    log::{Ending, Entry, Streamed},
+};
+use crate::{contract::Break, protocol::script::CallOutcome};
+
+/// The body of a response that has the status of an error.
+pub(super) const REFUSAL: &str = "Zrefusal";
+
+/// The entries of a log, folded.
+#[derive(Default)]
+pub(super) struct Transcript {
+    pub turns: Vec<Turn>,
+    /// All that was said, in lower case, for telling the page's own words from these.
+    pub everything: String,
+    /// All but the assistant's speech, as it was sent.
+    pub besides_speech: String,
+    /// How the newest response that is over ended.
+    pub last_ending: Option<Ending>,
+    pub is_streaming: bool,
+    /// Each agent request, as a spec sees it.
+    pub requests: Vec<JsonValue>,
+    /// What was thrown since the first prompt.
+    pub thrown: Vec<String>,
+    pub blocked: BTreeSet<BlockedRequest>,
+    /// The tools that the page runs itself, and whose results are therefore its own.
+    page_tools: Vec<String>,
+}
+
+/// One prompt, and all that followed it.
+#[derive(Default)]
+pub(super) struct Turn {
+    /// Where its entries begin in the log.
+    pub first_entry: usize,
+    pub prompt: String,
+    /// The assistant's messages, by their number.
+    pub speech: BTreeMap<usize, String>,
+    pub calls: BTreeMap<usize, Call>,
+    pub has_reasoning: bool,
+    pub is_complete: bool,
+}
+
+pub(super) struct Call {
+    pub name: String,
+    pub arguments: String,
+    pub outcome: Option<CallOutcome>,
+}
+
+impl Transcript {
+    /// `place` is that of the entry in its log.
+    pub(super) fn add(&mut self, entry: &Entry, place: usize) {
+        match entry {
+            Entry::Prompt(prompt) => {
+                self.add_other(prompt);
+                self.turns.push(Turn {
+                    first_entry: place,
+                    prompt: prompt.clone(),
+                    ..Turn::default()
+                });
+            }
+            Entry::Request(request) => {
+                self.is_streaming = true;
+                self.page_tools.clone_from(&request.tools);
+                self.requests.push(request.to_json());
+            }
+            Entry::ExtraRequest(request) => self.requests.push(request.to_json()),
+            Entry::Streamed(streamed) => self.add_streamed(streamed),
+            Entry::Ended(ending) => {
+                match ending {
+                    Ending::Failed(reason) => self.add_reason(reason),
+                    Ending::Broken(Break::Status(_)) => self.add_other(REFUSAL),
+                    _ => {}
+                }
+                self.turn_mut().is_complete = *ending == Ending::Completed;
+                self.last_ending = Some(ending.clone());
+                self.is_streaming = false;
+            }
+            Entry::Thrown(message) if !self.turns.is_empty() => self.thrown.push(message.clone()),
+            Entry::Blocked(request) => {
+                self.blocked.insert(request.clone());
+            }
+            _ => {}
+        }
+    }
+
+    /// The newest turn. A fixture may begin without a prompt of its own, but never a play.
+    pub(super) fn turn(&self) -> &Turn {
+        self.turns.last().expect("a play begins with a prompt")
+    }
+
+    /// The turn before the newest.
+    pub(super) fn previous_turn(&self) -> Option<&Turn> {
+        self.turns.iter().nth_back(1)
+    }
+
+    fn turn_mut(&mut self) -> &mut Turn {
+        self.turns.last_mut().expect("a play begins with a prompt")
+    }
+
+    fn add_other(&mut self, text: &str) {
+        self.everything += &format!("\n{}\n", text.to_lowercase());
+        self.besides_speech += &format!("\n{text}\n");
+    }
+
+    /// A sentence about a failure shows it, and may well use the page's own word for that.
+    /// A single word tells a person nothing.
+    fn add_reason(&mut self, reason: &str) {
+        if reason.trim().contains(char::is_whitespace) {
+            self.besides_speech += &format!("\n{reason}\n");
+        } else {
+            self.add_other(reason);
+        }
+    }
+
+    fn add_streamed(&mut self, streamed: &Streamed) {
+        match streamed {
+            Streamed::Text { message, delta } => {
+                self.everything += &delta.to_lowercase();
+                *self.turn_mut().speech.entry(*message).or_default() += delta;
+            }
+            Streamed::Reasoning(delta) => {
+                self.everything += &delta.to_lowercase();
+                self.besides_speech += delta;
+                self.turn_mut().has_reasoning = true;
+            }
+            Streamed::Call {
+                call,
+                name,
+                arguments,
+            } => {
+                self.add_other(&format!("{name} {arguments}"));
+                let (name, arguments) = (name.clone(), arguments.clone());
+                self.turn_mut().calls.insert(
+                    *call,
+                    Call {
+                        name,
+                        arguments,
+                        outcome: None,
+                    },
+                );
+            }
+            Streamed::Outcome { call, outcome } => {
+                match outcome {
+                    CallOutcome::Output(JsonValue::String(text)) => self.add_other(text),
+                    CallOutcome::Output(json) => self.add_other(&json.to_string()),
+                    CallOutcome::Error(reason) | CallOutcome::Denied(reason) => {
+                        self.add_reason(reason);
+                    }
+                }
+                let turn = self.turns.last_mut().expect("a play begins with a prompt");
+                if let Some(call) = turn.calls.get_mut(call) {
+                    call.outcome = Some(if self.page_tools.contains(&call.name) {
+                        CallOutcome::Output(JsonValue::Null)
+                    } else {
+                        outcome.clone()
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Turn {
+    /// Whether a call has failed or was refused.
+    pub(super) fn has_failed_call(&self) -> bool {
+        let has_failed = |it: &Call| {
+            matches!(
+                it.outcome,
+                Some(CallOutcome::Error(_) | CallOutcome::Denied(_))
+            )
+        };
+        self.calls.values().any(has_failed)
+    }
+
+    pub(super) fn has_open_call(&self) -> bool {
+        self.calls.values().any(|call| call.outcome.is_none())
+    }
+}
+
+impl Call {
+    /// Its output, if that is plain text.
+    pub(super) fn text_output(&self) -> Option<&str> {
+        match &self.outcome {
+            Some(CallOutcome::Output(output)) => output.as_str(),
+            _ => None,
+        }
+    }
+
+    /// What is left of a text output however a page cuts it short or escapes it.
+    pub(super) fn first_word_of_output(&self) -> Option<&str> {
+        let mut words = self.text_output()?.split(|c: char| !c.is_alphanumeric());
+        let word = words.find(|word| !word.is_empty())?;
+        Some(&word[..word.floor_char_boundary(12)])
+    }
+}

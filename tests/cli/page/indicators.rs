@@ -1,0 +1,56 @@
+//! What counts as an indicator of failure, and what only looks like one.
+
+use super::Chat;
+
+const CHECK_ERROR: &str = "check fixtures/page/error.json --format short";
+
+/// Of a tool whose name is not the one that the page's profile is learned with.
+const FAILED_CALL: &str = r#"{"type": "start"}
+{"type": "tool-input-available", "toolCallId": "c", "toolName": "get_weather", "input": {}}
+{"type": "tool-output-error", "toolCallId": "c", "errorText": "No station"}
+{"type": "finish"}
+"#;
+
+/// A page whose only answer to a failure is to draw a cross in this element. No browser shows its title.
+fn with_a_cross_in(selector: &str) -> Chat {
+    let cross =
+        r#"<svg width=16 height=16><title>Cross</title><path d="M0 0 16 16M16 0 0 16"/></svg>"#;
+    let show = "failure.textContent = `Sorry: ${error.message}`";
+    let draw = format!("document.querySelector('{selector}').innerHTML = '{cross}'");
+    Chat::new()
+        .edit("index.html", "<button>", "<button aria-label=Send>")
+        .edit("chat.js", show, &draw)
+}
+
+/// A page that shows a call as a button, with the tool's name and these words in a box each.
+fn with_calls_as_buttons(status: &str) -> Chat {
+    let card =
+        r#"element("p", { textContent: `${part.toolName} ${TOOL_WORDS[part.state]} ${result}` })"#;
+    let button = format!(
+        r#"element("button", {{ style: "display: flex", innerHTML: `<b>${{part.toolName}}</b><i>${{{status}}}</i>` }})"#
+    );
+    Chat::new()
+        .file("call.jsonl", FAILED_CALL)
+        .edit("chat.js", card, &button)
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_icon_shows_a_failure_but_not_on_the_button_that_sends() {
+    with_a_cross_in("#failure").run(CHECK_ERROR).exits(0);
+
+    let hidden = with_a_cross_in("form button").run(CHECK_ERROR).exits(1);
+    assert!(hidden.stdout.contains("[failure_not_shown]"), "{hidden:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_name_of_a_tool_and_its_status_do_not_make_one_new_word() {
+    let check = "check call.jsonl --format short";
+    with_calls_as_buttons("TOOL_WORDS[part.state]")
+        .run(check)
+        .exits(0);
+
+    let hidden = with_calls_as_buttons("'Done'").run(check).exits(1);
+    assert!(hidden.stdout.contains("[failure_not_shown]"), "{hidden:?}");
+}

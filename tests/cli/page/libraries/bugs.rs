@@ -1,0 +1,70 @@
+//! The one-line bugs of `tests/apps/bugs.json`. Each is run on the specs for its kind of fault.
+
+use serde::Deserialize;
+
+use super::check;
+use crate::harness::read;
+
+#[derive(Deserialize)]
+struct Bug {
+    name: String,
+    law: String,
+}
+
+/// A kind of fault, the specs that should meet it, and the rules that may report it.
+struct Law {
+    name: &'static str,
+    specs: &'static [&'static str],
+    rules: &'static [&'static str],
+}
+
+/// One a line, so that it reads as a table.
+#[rustfmt::skip]
+const LAWS: &[Law] = &[
+    Law { name: "whole-once", specs: &["bytes", "text", "tool"], rules: &["answer_not_shown", "answer_repeated"] },
+    Law { name: "streams", specs: &["text"], rules: &["page_failed"] },
+    Law { name: "failure-shown", specs: &["cut", "status"], rules: &["failure_not_shown"] },
+    Law { name: "tool-failure", specs: &["tool-failure"], rules: &["failure_not_shown"] },
+    Law { name: "not-busy", specs: &["error"], rules: &["still_busy"] },
+    Law { name: "recovers", specs: &["error"], rules: &["prompt_not_sent"] },
+    Law { name: "tool-left-running", specs: &["tool-cut"], rules: &["tool_left_running"] },
+    Law { name: "decision", specs: &["approve", "reject"], rules: &["wrong_decision"] },
+    Law { name: "denial-shown", specs: &["reject"], rules: &["failure_not_shown"] },
+    Law { name: "result-shown", specs: &["approve"], rules: &["result_not_shown"] },
+    Law { name: "history", specs: &["text"], rules: &["wrong_history", "prompt_not_sent"] },
+    Law { name: "one-request", specs: &["text"], rules: &["extra_request"] },
+    Law { name: "markup", specs: &["markup"], rules: &["markup_runs"] },
+    Law { name: "literal", specs: &["markup"], rules: &["text_altered"] },
+    Law { name: "errors", specs: &["approve", "error", "tool"], rules: &["uncaught_error", "approval_not_offered"] },
+    Law { name: "chunking", specs: &["bytes", "half-emoji-ai-sdk", "text"], rules: &["answer_not_shown", "uncaught_error"] },
+];
+
+const WARNED: [&str; 2] = ["tool-left-running", "literal"];
+
+#[test]
+#[ignore = "needs Chromium and tests/apps"]
+fn each_bug_is_reported_under_the_rule_for_its_kind() {
+    let bugs: Vec<Bug> = serde_json::from_str(&read("tests/apps/bugs.json")).unwrap();
+    assert!(bugs.len() >= 25);
+    // Most of the time goes into waiting for what never shows.
+    let missed: String = std::thread::scope(|scope| {
+        let shares = bugs.chunks(bugs.len().div_ceil(2));
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.iter().filter_map(miss).collect::<String>()))
+            .collect();
+        threads.into_iter().map(|it| it.join().unwrap()).collect()
+    });
+    assert!(missed.is_empty(), "{missed}");
+}
+
+/// The output of a run that does not report the bug as it should.
+fn miss(bug: &Bug) -> Option<String> {
+    let law = LAWS.iter().find(|law| law.name == bug.law).unwrap();
+    let output = check(&format!("bug/{}/", bug.name), law.specs);
+    let has_rule = law
+        .rules
+        .iter()
+        .any(|rule| output.stdout.contains(&format!("[{rule}]")));
+    let has_status = output.status == 1 || (output.status == 0 && WARNED.contains(&law.name));
+    (!has_rule || !has_status).then(|| format!("{}:\n{}\n", bug.name, output.all()))
+}
