@@ -3,27 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
-use crate::json::{List, Value, path_step};
-
-/// The members by which an item of a list is known. The first that it has counts.
-const ID_KEYS: [&str; 13] = [
-    "partId",
-    "entryId",
-    "nodeId",
-    "activityId",
-    "callId",
-    "id",
-    "patchId",
-    "commandId",
-    "testRunId",
-    "threadId",
-    "decision",
-    "sourceEventId",
-    "path",
-];
+use crate::json::{Diff, Difference, Pairing, Value};
 
 /// One wrong value. Baselines store it, so it holds names and data, and never a message's wording.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,17 +60,18 @@ impl Flaw {
 
     /// Every place at which two values differ. Either may be absent.
     pub(crate) fn between(place: &str, wanted: Option<&Value>, found: Option<&Value>) -> Vec<Self> {
-        match (wanted, found) {
-            (None, None) => Vec::new(),
-            (Some(wanted), Some(found)) if wanted.equals(found) => Vec::new(),
-            (Some(Value::List(wanted)), Some(Value::List(found))) => {
-                Self::between_lists(place, wanted, found)
+        let flaw = |(path, difference)| match difference {
+            Difference::Values { expected, found } => {
+                Self::new(format!("{place}{path}"), Self::brief(found.as_ref()))
+                    .wanting(Self::brief(expected.as_ref()))
             }
-            (Some(wanted @ Value::Object(_)), Some(found @ Value::Object(_))) => {
-                Self::between_objects(place, wanted, found)
+            Difference::After(step) => {
+                let found = json!({"after": step.to_string()});
+                Self::new(format!("{place}{path}.(order)"), found)
             }
-            _ => vec![Self::new(place, Self::brief(found)).wanting(Self::brief(wanted))],
-        }
+        };
+        let differences = Diff::new(Pairing::ById).all(wanted, found);
+        differences.into_iter().map(flaw).collect()
     }
 
     /// A list or object as its brackets alone. What it holds can change for other reasons than this flaw.
@@ -110,73 +93,6 @@ impl Flaw {
             _ => Value::from(value).preview(),
         }
     }
-
-    /// The step to an item of a list: its id, or its own value, or else its index.
-    pub(crate) fn step_to(item: &Value, index: usize) -> String {
-        match item {
-            Value::Object(_) | Value::List(_) => {
-                match ID_KEYS.iter().find_map(|key| item.string(key)) {
-                    Some(id) => format!("[#{id}]"),
-                    None => format!("[{index}]"),
-                }
-            }
-            Value::String(text) => format!("[={text}]"),
-            value => format!("[=={value}]"),
-        }
-    }
-
-    fn between_objects(place: &str, wanted: &Value, found: &Value) -> Vec<Self> {
-        let wanted: IndexMap<_, _> = wanted.entries().into_iter().collect();
-        let found: IndexMap<_, _> = found.entries().into_iter().collect();
-        let only_found = found.keys().filter(|key| !wanted.contains_key(*key));
-        let mut flaws = Vec::new();
-        for key in wanted.keys().chain(only_found) {
-            let place = format!("{place}{}", path_step(key));
-            flaws.extend(Self::between(&place, wanted.get(key), found.get(key)));
-        }
-        flaws
-    }
-
-    fn between_lists(place: &str, wanted: &List, found: &List) -> Vec<Self> {
-        let wanted = by_step(wanted);
-        let found = by_step(found);
-        let mut flaws = Vec::new();
-        for (step, item) in &wanted {
-            let place = format!("{place}{step}");
-            flaws.extend(Self::between(&place, Some(item), found.get(step)));
-        }
-        let mut previous: Option<(usize, &str)> = None;
-        for (step, item) in &found {
-            let Some(position) = wanted.get_index_of(step) else {
-                flaws.extend(Self::between(&format!("{place}{step}"), None, Some(item)));
-                continue;
-            };
-            if let Some((previous_position, previous_step)) = previous
-                && previous_position > position
-            {
-                let found = json!({"after": previous_step});
-                flaws.push(Self::new(format!("{place}{step}.(order)"), found));
-            }
-            previous = Some((position, step));
-        }
-        flaws
-    }
-}
-
-/// The items of a list, each under a step of its own. Repeats are numbered.
-fn by_step<'v>(list: &List<'v>) -> IndexMap<String, Value<'v>> {
-    let mut counts = foldhash::HashMap::<String, usize>::default();
-    let mut items = IndexMap::new();
-    for (index, item) in list.iter().enumerate() {
-        let mut step = Flaw::step_to(&item, index);
-        let count = counts.entry(step.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            step += &format!("[~{count}]");
-        }
-        items.insert(step, item);
-    }
-    items
 }
 
 #[cfg(test)]

@@ -1,12 +1,15 @@
 //! JSON without a tree: checked text that is read in place, and values that are made on demand.
 
 mod composed;
-mod difference;
+mod diff;
+mod equality;
 mod layer;
 mod members;
+mod mismatch;
 mod number;
 mod operation;
 mod patch;
+mod path;
 mod raw;
 mod scan;
 mod set;
@@ -14,12 +17,14 @@ mod shared;
 mod value;
 
 pub(crate) use composed::{Composed, ComposedObject};
-pub(crate) use difference::{Difference, path_step};
+pub(crate) use diff::{Diff, Difference, Pairing};
 pub(crate) use layer::Layer;
 pub(crate) use members::Members;
+pub(crate) use mismatch::Mismatch;
 pub(crate) use number::Number;
 pub(crate) use operation::{Action, Operation, Pointer, pointer_text};
 pub(crate) use patch::{PATCH_ROOM, PatchError, Undo};
+pub(crate) use path::{Path, Step, path_step};
 pub(crate) use raw::{Json, is_same_json};
 pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
 pub(crate) use set::ValueSet;

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     contract::state,
     finding::{Finding, Rule},
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     model::{Edit, Event, JoinedText, MessageState, TextChange, TextKind},
 };
 
@@ -136,9 +136,9 @@ impl<'c> StreamedText<'c> {
         } else {
             "the final text differs from its deltas"
         };
-        let Difference {
+        let Mismatch {
             expected, found, ..
-        } = Difference::of_texts(streamed, whole);
+        } = Mismatch::of_texts(streamed, whole);
         let finding = Finding::warning(Rule::FinalTextDiffers, message)
             .of_event(&event.id)
             .at(event.span_of_text(), "the final text")

@@ -5,7 +5,7 @@ use crate::{
     contract::Dialect,
     finding::{Finding, Flaw, Rule},
     fixture::{Exchange, Notification, ServerFacts},
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     text::{Span, count},
 };
 
@@ -216,11 +216,11 @@ fn wrong_answer(exchange: &Exchange, answer: Option<&serde_json::Value>) -> Opti
     let problem = if let Some(error) = answer["error"].as_str() {
         format!("fails: {error}")
     } else {
-        let Difference {
+        let Mismatch {
             path,
             expected,
             found,
-        } = Difference::of_parts(Some(&exchange.result.value()), given.as_ref())?;
+        } = Mismatch::by_position(Some(&exchange.result.value()), given.as_ref())?;
         format!("gives `result{path}` as {found}, but the server sent {expected}")
     };
     let message = format!("the client's `{function}` {problem}");

@@ -5,7 +5,7 @@ use crate::{
     contract::{Dialect, EXPORT_METHOD},
     finding::{Finding, Flaw, Rule},
     fixture::ServerFacts,
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     text::quote,
 };
 
@@ -52,7 +52,7 @@ impl Turns {
     pub(super) fn check(&self, subject: &str, state: &serde_json::Value) -> Vec<Finding> {
         let given = Self::in_state(&state.into());
         let differs = |what: &str, expected: &str, found: &str| {
-            let shown = Difference::of_texts(expected, found);
+            let shown = Mismatch::of_texts(expected, found);
             let message = format!(
                 "`replayAppServerFacts` gives the {what} of {subject} as {}, but it is {}",
                 shown.found, shown.expected

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use crate::{
     contract::{Events, Type, state::STATE},
     finding::{Finding, Flaw, Origin, Rule},
-    json::{Difference, Value, path_step},
+    json::{Mismatch, Value, path_step},
     text::{clip, digest, without_indices},
     view::Call,
 };
@@ -143,9 +143,9 @@ pub(super) fn controlled(before: Ui, after: Ui) -> Vec<Finding> {
         },
     ));
     if before.html != after.html {
-        let Difference {
+        let Mismatch {
             expected, found, ..
-        } = Difference::of_texts(before.html, after.html);
+        } = Mismatch::of_texts(before.html, after.html);
         let message = "a click changes the DOM, although the state is the same";
         let finding = Finding::error(Rule::ClickChangesUi, message)
             .note(format!("before: {expected}\nafter:  {found}"))
@@ -177,12 +177,13 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
     for field in STATE.keys() {
         let expected_value = expected_state.get(field);
         let found_value = found_state.get(field);
-        let Some(difference) = Difference::of_parts(expected_value.as_ref(), found_value.as_ref())
+        let Some(difference) = Mismatch::of_parts(expected_value.as_ref(), found_value.as_ref())
         else {
             continue;
         };
         if first.is_none() {
-            first = Some(difference.under(field));
+            let stored = Mismatch::by_position(expected_value.as_ref(), found_value.as_ref())?;
+            first = Some((difference.under(field), stored.under(field)));
         }
         flaws.extend(Flaw::between(
             field,
@@ -193,15 +194,15 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
             differing_values += &value.canonical();
         }
     }
-    let first = first?;
+    let (first, stored) = first?;
     let message = format!(
         "`{}` is {} {}, but {} {}",
         first.path, first.expected, expected.when, first.found, found.when
     );
     let value = format!(
         "{} = {} #{}",
-        first.path,
-        first.found,
+        stored.path,
+        stored.found,
         digest(&differing_values)
     );
     // A timeline that differs has other events, which any field may show first.
@@ -210,7 +211,7 @@ fn first_difference(rule: Rule, expected: Observed, found: Observed) -> Option<F
     {
         "timeline".into()
     } else {
-        without_indices(&first.path)
+        without_indices(&stored.path)
     };
     let finding = Finding::error(rule, message)
         .about("state", value)

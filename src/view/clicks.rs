@@ -3,7 +3,7 @@
 use super::Call;
 use crate::{
     finding::{Flaw, WrongCall},
-    json::{Difference, Value},
+    json::{Mismatch, Value},
 };
 
 /// A click that called too much, too little, or with the wrong arguments.
@@ -49,7 +49,7 @@ fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
     // React may hand a handler's own event on as a further argument, which is harmless.
     let compared = arguments(call).iter().take(arguments(expected).len());
     let given: serde_json::Value = compared.cloned().collect();
-    let difference = Difference::between(&(&expected.args).into(), &(&given).into())?;
+    let difference = Mismatch::between(&(&expected.args).into(), &(&given).into())?;
     let mut pairs = arguments(expected).iter().zip(arguments(call));
     let differs = |(expected, given): (_, _)| !Value::from(expected).equals(&Value::from(given));
     Some(WrongClick {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     finding::Flaw,
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     text::{collapse_space, quote},
 };
 
@@ -124,7 +124,7 @@ pub(super) fn check_exact(
     if shown == expected {
         return None;
     }
-    let difference = Difference::of_texts(&expected, &shown);
+    let difference = Mismatch::of_texts(&expected, &shown);
     Some(WrongText {
         problem: format!(
             "shows the wrong text: expected {}, found {}",

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     finding::{Aspect, Finding, Flaw, Origin, Rule},
-    json::Value,
+    json::{Step, Value},
     projection::origin,
     text::{count, quote},
 };
@@ -48,7 +48,7 @@ impl<'v> ShownValue<'v> {
         };
         let step_by_id = match part.shown {
             Shown::Each(list) | Shown::Picked(list, _) => {
-                format!(".{list}{}", Flaw::step_to(&value, index))
+                format!(".{list}{}", Step::to_item(&value, index))
             }
             _ => step.clone(),
         };

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{
     derived::Located,
-    differences::{self, Difference, Differences, ItemId, Place},
+    differences::{self, Difference, Differences, Item, Place},
 };
 use crate::{
     finding::{Departure, Mistake, Values},
@@ -115,11 +115,13 @@ impl Departures {
                 firsts.entry(key(origin)).or_insert(origin);
             }
             let alone = |(wanted, departure): (_, &Option<Departure>)| {
-                let is_taken =
-                    |place: &Place| self.origins.get(place).map(key).as_ref() == Some(&wanted);
+                let is_taken = |(place, _): &(&Place, _)| {
+                    self.origins.get(*place).map(key).as_ref() == Some(&wanted)
+                };
+                let taken = self.differences.iter().filter(is_taken);
                 Alone {
                     departure: departure.clone(),
-                    state: differences::blend(&self.expected, &self.found, &is_taken),
+                    state: differences::blend(&self.expected, &self.found, taken),
                 }
             };
             firsts.into_iter().map(alone).collect()
@@ -160,7 +162,7 @@ impl Departures {
         };
         let (expected, found) = match new.difference {
             Difference::MissingItem => return departure(new.place, Mistake::LacksItem),
-            Difference::ExtraItem if new.place.item().is_some_and(ItemId::is_repeat) => {
+            Difference::ExtraItem if new.place.item().is_some_and(Item::is_repeat) => {
                 return departure(new.place, Mistake::RepeatsItem);
             }
             Difference::ExtraItem => return departure(new.place, Mistake::AddsItem),
@@ -178,7 +180,7 @@ impl Departures {
             }
         }
         let values = shown(expected, found);
-        let has_stayed = found.is_some() && found == new.place.value_in(&before.found);
+        let has_stayed = found.is_some() && found == new.place.value_in(&before.found).as_ref();
         let mistake = match found.and_then(|found| field_with(found, event)) {
             Some(source) => Mistake::Copies(source, values),
             None if has_stayed => Mistake::Keeps(values),
@@ -235,9 +237,9 @@ fn field_with(value: &Json, event: &Event) -> Option<&'static str> {
 fn shown(expected: Option<&Json>, found: Option<&Json>) -> Values {
     let (expected, found) = (expected.map(Value::from), found.map(Value::from));
     if let (Some(Value::String(expected)), Some(Value::String(found))) = (&expected, &found) {
-        let json::Difference {
+        let json::Mismatch {
             expected, found, ..
-        } = json::Difference::of_texts(expected, found);
+        } = json::Mismatch::of_texts(expected, found);
         return Values { found, expected };
     }
     let show = |value: Option<Value>| value.map_or("absent".into(), |it| it.preview());

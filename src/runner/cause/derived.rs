@@ -123,7 +123,7 @@ impl Located<'_> {
         if self.is_of_a_whole_item() {
             return item == other_item;
         }
-        item.id == other_item.id && self.difference == other.difference
+        item.step.id() == other_item.step.id() && self.difference == other.difference
     }
 
     fn is_of_a_whole_item(self) -> bool {

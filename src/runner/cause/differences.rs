@@ -1,36 +1,23 @@
-//! Every place at which two states differ. Items are paired by id, so a missing one shifts no other.
+//! The differences of two states, at the depth to which the contract knows their fields.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value as Json;
 
 use crate::{
     contract::{Type, state::STATE},
-    json::Value,
+    json::{self, Diff, Pairing, Path, Step, Value},
 };
 
-/// The way from the whole state to a value in it.
+/// The path from the whole state to a value in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Place(Vec<Step>);
+pub(super) struct Place(Path);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Step {
-    Field(&'static str),
-    /// A key of an object that may have any.
-    Key(String),
-    Item(ItemId),
-}
-
-/// Tells an item from the others of its list.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ItemId {
+/// An item of one of the state's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Item<'p> {
     /// The name of its type.
     pub shape: &'static str,
-    /// Empty if its type has no id.
-    pub id: String,
-    /// A message part of another `type` is another item, whatever its id.
-    kind: String,
-    /// How many items before it have the same id.
-    repeats: usize,
+    pub step: &'p Step,
 }
 
 /// How two states differ at one place.
@@ -48,64 +35,66 @@ pub(super) enum Difference {
 /// By place, in the order of the state.
 pub(super) type Differences = IndexMap<Place, Difference>;
 
-impl ItemId {
+impl Item<'_> {
     /// Whether an earlier item of its list has the same id.
-    pub(super) fn is_repeat(&self) -> bool {
-        !self.id.is_empty() && self.repeats > 0
+    pub(super) fn is_repeat(self) -> bool {
+        matches!(self.step, Step::Item { repeats: 1.., .. })
     }
 }
 
 impl Place {
     /// The path without its items and keys: `toolCalls.calls.status`.
     pub(super) fn field(&self) -> String {
-        let names = self.0.iter().filter_map(|step| match step {
-            Step::Field(name) => Some(*name),
-            Step::Key(_) | Step::Item(_) => None,
+        let names = typed_steps(&self.0).filter_map(|step| match step {
+            (Type::Record(_), Step::Key(name)) => Some(name.as_str()),
+            _ => None,
         });
         names.collect::<Vec<_>>().join(".")
     }
 
     pub(super) fn is_top_level(&self) -> bool {
-        self.0.len() == 1
+        self.0.0.len() == 1
     }
 
     /// The outermost item that this place is or lies in.
-    pub(super) fn item(&self) -> Option<&ItemId> {
-        self.0.iter().find_map(|step| match step {
-            Step::Item(item) => Some(item),
+    pub(super) fn item(&self) -> Option<Item<'_>> {
+        typed_steps(&self.0).find_map(|(owner, step)| match owner {
+            Type::List(Type::Record(shape)) => Some(Item {
+                shape: shape.name,
+                step,
+            }),
             _ => None,
         })
     }
 
     /// The place of [`Self::item`].
     pub(super) fn of_item(&self) -> Option<Self> {
-        let depth = self.0.iter().position(|it| matches!(it, Step::Item(_)))?;
-        Some(Self(self.0[..=depth].to_vec()))
+        let depth = self.0.0.iter().position(|it| !matches!(it, Step::Key(_)))?;
+        Some(Self(Path(self.0.0[..=depth].to_vec())))
     }
 
     /// Whether this place lies in the list of which `item` is an item.
     pub(super) fn shares_list_with(&self, item: &Self) -> bool {
-        let list = &item.0[..item.0.len().saturating_sub(1)];
-        self.0.starts_with(list)
+        let list = item.0.0.split_last().map_or(&[][..], |(_, list)| list);
+        self.0.0.starts_with(list)
     }
 
-    pub(super) fn value_in<'j>(&self, state: &'j Json) -> Option<&'j Json> {
-        let mut ty = Type::Record(&STATE);
-        let mut value = state;
-        for step in &self.0 {
-            (ty, value) = match step {
-                Step::Field(name) => (ty.part(name), value.get(name)?),
-                Step::Key(key) => (ty.part(key), value.get(key)?),
-                Step::Item(id) => (ty.part("0"), *items(ty, value)?.get(id)?),
-            };
-        }
-        Some(value)
+    pub(super) fn value_in(&self, state: &Json) -> Option<Json> {
+        Some(self.0.get(state.into())?.to_json())
     }
+}
 
-    fn then(&self, step: Step) -> Self {
-        let mut steps = self.0.clone();
-        steps.push(step);
-        Self(steps)
+/// Each step of a path into the state, after the type of the value that it starts from.
+fn typed_steps(path: &Path) -> impl Iterator<Item = (Type, &Step)> {
+    path.0.iter().scan(Type::Record(&STATE), |ty, step| {
+        Some((std::mem::replace(ty, type_after(*ty, step)), step))
+    })
+}
+
+fn type_after(ty: Type, step: &Step) -> Type {
+    match step {
+        Step::Key(key) => ty.part(key),
+        Step::Index(_) | Step::Item { .. } => ty.part("0"),
     }
 }
 
@@ -130,197 +119,92 @@ fn spell_out_as(ty: Type, value: &Value) -> Json {
 }
 
 pub(super) fn between(expected: &Json, found: &Json) -> Differences {
-    let mut differences = Differences::new();
-    let pair = Pair {
-        ty: Type::Record(&STATE),
-        place: Place::default(),
-        expected: Some(expected),
-        found: Some(found),
+    let diff = Diff {
+        pairing: Pairing::ById,
+        is_whole: &is_whole,
     };
-    pair.collect(&mut differences);
+    let mut differences = Differences::new();
+    for (mut path, difference) in diff.all(Some(&expected.into()), Some(&found.into())) {
+        let is_item = !matches!(path.0.last(), None | Some(Step::Key(_)));
+        let difference = match difference {
+            json::Difference::After(_) => {
+                path.0.pop();
+                Difference::Order
+            }
+            json::Difference::Values { expected: None, .. } if is_item => Difference::ExtraItem,
+            json::Difference::Values { .. } if is_item => Difference::MissingItem,
+            json::Difference::Values { expected, found } => Difference::Value {
+                expected: expected.as_ref().map(Value::to_json),
+                found: found.as_ref().map(Value::to_json),
+            },
+        };
+        differences.insert(Place(path), difference);
+    }
     differences
 }
 
-/// The expected state, with what was found at the places that are `taken`.
-pub(super) fn blend(expected: &Json, found: &Json, taken: &dyn Fn(&Place) -> bool) -> Json {
-    let pair = Pair {
-        ty: Type::Record(&STATE),
-        place: Place::default(),
-        expected: Some(expected),
-        found: Some(found),
+/// A user's data is one value. A message part of another `type` is another item, whatever its id.
+fn is_whole(path: &Path, expected: &Value, found: &Value) -> bool {
+    match path.0.iter().fold(Type::Record(&STATE), type_after) {
+        Type::Record(_) if !matches!(path.0.last(), None | Some(Step::Key(_))) => {
+            expected.string("type") != found.string("type")
+        }
+        Type::Record(_) | Type::Map(_) | Type::List(Type::Record(_)) => false,
+        _ => true,
+    }
+}
+
+/// The expected state, with what was found at the places of these differences.
+pub(super) fn blend<'d>(
+    expected: &Json,
+    found: &Json,
+    taken: impl Iterator<Item = (&'d Place, &'d Difference)>,
+) -> Json {
+    let mut state = expected.clone();
+    // Items that have no id, or a repeated one, are found by counting, so the last is removed first.
+    let (missing, others): (Vec<_>, Vec<_>) =
+        taken.partition(|it| *it.1 == Difference::MissingItem);
+    for (place, difference) in missing.into_iter().rev().chain(others) {
+        take(&mut state, found, &place.0.0, difference);
+    }
+    state
+}
+
+/// Copies one difference from `found` to `value`. `steps` lead to it from both.
+fn take(value: &mut Json, found: &Json, steps: &[Step], difference: &Difference) -> Option<()> {
+    let positions = |list: &Json| match Value::from(list) {
+        Value::List(list) => list.by_step().into_keys().collect(),
+        _ => IndexSet::new(),
     };
-    pair.blend(taken).unwrap_or_default()
-}
-
-/// What two states have at one place.
-struct Pair<'j> {
-    ty: Type,
-    place: Place,
-    expected: Option<&'j Json>,
-    found: Option<&'j Json>,
-}
-
-/// What lies one step inside a [`Pair`].
-enum Inside<'j> {
-    Members(Vec<(String, Pair<'j>)>),
-    Items {
-        expected: IndexMap<ItemId, &'j Json>,
-        found: IndexMap<ItemId, &'j Json>,
-    },
-    /// The two are compared as wholes.
-    Nothing,
-}
-
-impl<'j> Pair<'j> {
-    fn is_equal(&self) -> bool {
-        match (self.expected, self.found) {
-            (Some(expected), Some(found)) => {
-                expected == found || Value::from(expected).equals(&found.into())
-            }
-            (expected, found) => expected == found,
+    match (steps, difference) {
+        ([], Difference::Order) => {
+            let (own, order) = (positions(value), positions(found));
+            let mut items: Vec<_> = own
+                .iter()
+                .zip(std::mem::take(value.as_array_mut()?))
+                .collect();
+            items.sort_by_key(|(step, _)| order.get_index_of(*step).or(own.get_index_of(*step)));
+            *value = items.into_iter().map(|(_, item)| item).collect();
         }
-    }
-
-    fn collect(&self, differences: &mut Differences) {
-        if self.is_equal() {
-            return;
-        }
-        match self.inside() {
-            Inside::Members(members) => {
-                for (_, member) in members {
-                    member.collect(differences);
-                }
+        ([], _) => value.clone_from(found),
+        ([Step::Key(key), rest @ ..], _) => match found.get(key) {
+            Some(found) => {
+                let member = value.as_object_mut()?.entry(key).or_insert(Json::Null);
+                take(member, found, rest, difference)?;
             }
-            Inside::Items { expected, found } => {
-                let shared = |of: &IndexMap<ItemId, &Json>, with: &IndexMap<ItemId, &Json>| {
-                    let ids = of.keys().filter(|id| with.contains_key(*id));
-                    ids.cloned().collect::<Vec<_>>()
-                };
-                if shared(&expected, &found) != shared(&found, &expected) {
-                    differences.insert(self.place.clone(), Difference::Order);
-                }
-                for (id, item) in &expected {
-                    let pair = self.item(id, Some(item), found.get(id).copied());
-                    if pair.found.is_some() {
-                        pair.collect(differences);
-                    } else {
-                        differences.insert(pair.place, Difference::MissingItem);
-                    }
-                }
-                for id in found.keys().filter(|id| !expected.contains_key(*id)) {
-                    let place = self.place.then(Step::Item(id.clone()));
-                    differences.insert(place, Difference::ExtraItem);
-                }
-            }
-            Inside::Nothing => {
-                let difference = Difference::Value {
-                    expected: self.expected.cloned(),
-                    found: self.found.cloned(),
-                };
-                differences.insert(self.place.clone(), difference);
+            None => drop(value.as_object_mut()?.shift_remove(key)),
+        },
+        ([step, rest @ ..], _) => {
+            let own = positions(value).get_index_of(step);
+            let items = value.as_array_mut()?;
+            match (own, positions(found).get_index_of(step)) {
+                (Some(own), Some(index)) => take(&mut items[own], &found[index], rest, difference)?,
+                (Some(own), None) => drop(items.remove(own)),
+                (None, index) => items.insert(index?.min(items.len()), found[index?].clone()),
             }
         }
     }
-
-    fn blend(&self, taken: &dyn Fn(&Place) -> bool) -> Option<Json> {
-        if self.is_equal() {
-            return self.expected.cloned();
-        }
-        match self.inside() {
-            Inside::Members(members) => {
-                let members = members.into_iter();
-                let blended = members.filter_map(|(key, it)| Some((key, it.blend(taken)?)));
-                Some(blended.collect())
-            }
-            Inside::Items { expected, found } => {
-                let (leading, other) = if taken(&self.place) {
-                    (&found, &expected)
-                } else {
-                    (&expected, &found)
-                };
-                let mut ids: Vec<_> = leading.keys().collect();
-                for (index, id) in other.keys().enumerate() {
-                    if !leading.contains_key(id) {
-                        ids.insert(index.min(ids.len()), id);
-                    }
-                }
-                let pair = |id| self.item(id, expected.get(id).copied(), found.get(id).copied());
-                Some(
-                    ids.into_iter()
-                        .filter_map(|id| pair(id).blend(taken))
-                        .collect(),
-                )
-            }
-            Inside::Nothing if taken(&self.place) => self.found.cloned(),
-            Inside::Nothing => self.expected.cloned(),
-        }
-    }
-
-    fn inside(&self) -> Inside<'j> {
-        let (Some(expected), Some(found)) = (self.expected, self.found) else {
-            return Inside::Nothing;
-        };
-        let member = |key: &str, step| {
-            let pair = Pair {
-                ty: self.ty.part(key),
-                place: self.place.then(step),
-                expected: expected.get(key),
-                found: found.get(key),
-            };
-            (key.to_owned(), pair)
-        };
-        match (self.ty, expected, found) {
-            (Type::Record(shape), Json::Object(_), Json::Object(_)) => {
-                let members = shape.keys().map(|name| member(name, Step::Field(name)));
-                Inside::Members(members.collect())
-            }
-            (Type::Map(_), Json::Object(expected), Json::Object(found)) => {
-                let only_found = found.keys().filter(|key| !expected.contains_key(*key));
-                let keys = expected.keys().chain(only_found);
-                Inside::Members(
-                    keys.map(|key| member(key, Step::Key(key.clone())))
-                        .collect(),
-                )
-            }
-            _ => match (items(self.ty, expected), items(self.ty, found)) {
-                (Some(expected), Some(found)) => Inside::Items { expected, found },
-                _ => Inside::Nothing,
-            },
-        }
-    }
-
-    fn item(&self, id: &ItemId, expected: Option<&'j Json>, found: Option<&'j Json>) -> Self {
-        Self {
-            ty: self.ty.part("0"),
-            place: self.place.then(Step::Item(id.clone())),
-            expected,
-            found,
-        }
-    }
-}
-
-/// The items of a list of records. The first text that a record must have is its id.
-fn items(ty: Type, list: &Json) -> Option<IndexMap<ItemId, &Json>> {
-    let Type::List(Type::Record(shape)) = ty else {
-        return None;
-    };
-    let mut fields = shape.fields.iter();
-    let id_field = fields.find(|field| field.is_required && matches!(field.ty, Type::String));
-    let mut counts = foldhash::HashMap::<&str, usize>::default();
-    let mut items = IndexMap::new();
-    for item in list.as_array()? {
-        let id = id_field.and_then(|field| item.get(field.name)?.as_str());
-        let count = counts.entry(id.unwrap_or_default()).or_default();
-        let id = ItemId {
-            shape: shape.name,
-            id: id.unwrap_or_default().into(),
-            kind: item["type"].as_str().unwrap_or_default().into(),
-            repeats: *count,
-        };
-        *count += 1;
-        items.insert(id, item);
-    }
-    Some(items)
+    Some(())
 }
 
 #[cfg(test)]
@@ -341,7 +225,13 @@ mod tests {
         let found = messages(&[("b", "2"), ("c", "x"), ("d", "4")]);
         let differences: Vec<_> = between(&expected, &found)
             .into_iter()
-            .map(|(place, it)| (place.field(), place.item().unwrap().id.clone(), it))
+            .map(|(place, it)| {
+                (
+                    place.field(),
+                    place.item().unwrap().step.id().unwrap().to_owned(),
+                    it,
+                )
+            })
             .collect();
         let wrong_text = Difference::Value {
             expected: Some("3".into()),
@@ -364,12 +254,11 @@ mod tests {
         let differences = between(&expected, &found);
         assert_eq!(differences.len(), 4);
         for (place, difference) in &differences {
-            let blended = blend(&expected, &found, &|it| it == place);
+            let blended = blend(&expected, &found, [(place, difference)].into_iter());
             let left: Vec<_> = between(&expected, &blended).into_iter().collect();
             assert!(left.contains(&(place.clone(), difference.clone())));
             assert_eq!(left.len(), 1, "{place:?}: {left:?}");
         }
-        assert_eq!(blend(&expected, &found, &|_| true), found);
-        assert_eq!(blend(&expected, &found, &|_| false), expected);
+        assert_eq!(blend(&expected, &found, differences.iter()), found);
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     contract::state,
     finding::{Finding, Flaw, Found, Rule, Subject},
     fixture::{Arrival, Delivery, Fixture, Point},
-    json::{Difference, Operation, Value},
+    json::{Mismatch, Operation, Value},
     model::{Body, SHARED_STATE},
     projection::Replay,
     text::quote,
@@ -40,7 +40,7 @@ pub(super) struct Comparison<'s> {
 struct DifferingField {
     /// The id of the event after which it first did.
     after: String,
-    first: Difference,
+    first: Mismatch,
     history: History,
     spells: Spells,
 }
@@ -165,20 +165,22 @@ struct FieldValues<'e, 'f, 'l> {
 }
 
 impl<'e, 'f> FieldValues<'e, 'f, '_> {
-    fn first_difference(&mut self) -> Option<Difference> {
+    fn first_difference(&mut self) -> Option<Mismatch> {
         if let (Some(list), Some(expected)) = (&mut self.long_list, &self.expected)
             && list.agrees(expected, &self.found)
         {
             return None;
         }
         let (expected, found) = self.judged();
-        let first = Difference::of_parts(expected.as_ref(), Some(&found))?;
-        // A baseline of the first version may hold such a difference, and must still find it.
-        if self.following == Following::History || !may_be_blank(&first.path) {
+        if self.following == Following::History {
+            return Mismatch::by_position(expected.as_ref(), Some(&found));
+        }
+        let first = Mismatch::of_parts(expected.as_ref(), Some(&found))?;
+        if !may_be_blank(&first.path) {
             return Some(first);
         }
         let flaw = self.flaws().into_iter().next()?;
-        Some(Difference {
+        Some(Mismatch {
             path: flaw.place[self.name.len()..].into(),
             expected: Flaw::show(&flaw.wanted.unwrap_or_default()),
             found: Flaw::show(&flaw.found),

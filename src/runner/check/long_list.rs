@@ -4,7 +4,7 @@
 use crate::{
     contract::state::LONG_LISTS,
     finding::Flaw,
-    json::{List, Value},
+    json::{List, Step, Value},
 };
 
 /// What is known of the items that such a list had after the event before.
@@ -41,10 +41,14 @@ impl LongList {
     /// Whether two values of the field that holds the list are equal.
     pub(super) fn agrees(&mut self, expected: &Value, found: &Value) -> bool {
         let path = &self.path[1..];
-        if !equal_from(self.agreed, path, expected, found) {
+        let expected_count = list_at(path, expected).map_or(0, |list| list.len());
+        let count = list_at(path, found).map_or(0, |list| list.len());
+        let rest_of_expected = without_first(self.agreed, path, expected.clone());
+        let rest_of_found = without_first(self.agreed, path, found.clone());
+        if expected_count != count || !rest_of_expected.equals(&rest_of_found) {
             return false;
         }
-        self.agreed = list_at(path, found).map_or(0, |list| list.len());
+        self.agreed = count;
         true
     }
 
@@ -68,10 +72,10 @@ impl LongList {
     fn pair_up(&mut self, expected: &List, found: &List) {
         while let Some(expected) = expected.get(self.paired)
             && let Some(found) = found.get(self.paired)
-            && let step = Flaw::step_to(&expected, self.paired)
-            && step == Flaw::step_to(&found, self.paired)
+            && let step = Step::to_item(&expected, self.paired)
+            && step == Step::to_item(&found, self.paired)
         {
-            let place = self.path.join(".") + &step;
+            let place = format!("{}{step}", self.path.join("."));
             self.flaws
                 .extend(Flaw::between(&place, Some(&expected), Some(&found)));
             self.paired += 1;
@@ -97,31 +101,6 @@ fn without_first<'v>(count: usize, path: &'static [&'static str], value: Value<'
             })
         }),
         (_, value) => value,
-    }
-}
-
-/// Equality, but for the items before `start` of the list at `path`.
-fn equal_from(start: usize, path: &[&str], expected: &Value, found: &Value) -> bool {
-    match (path, expected, found) {
-        ([], Value::List(expected), Value::List(found)) => {
-            let is_equal = |index| {
-                expected
-                    .get(index)
-                    .zip(found.get(index))
-                    .is_some_and(|(a, b)| a.equals(&b))
-            };
-            expected.len() == found.len() && (start..found.len()).all(is_equal)
-        }
-        ([step, rest @ ..], Value::Object(_), Value::Object(_)) => {
-            let members = expected.entries();
-            members.len() == found.entries().len()
-                && members.iter().all(|(key, member)| match found.get(key) {
-                    Some(other) if key == step => equal_from(start, rest, member, &other),
-                    Some(other) => member.equals(&other),
-                    None => false,
-                })
-        }
-        _ => expected.equals(found),
     }
 }
 

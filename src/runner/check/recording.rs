@@ -7,7 +7,7 @@ use crate::{
     contract::{Offer, Surface},
     finding::{Finding, Flaw, Rule},
     fixture::{Claim, Fixture, Snapshot},
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     model::{Ending, Event, Family},
     projection::PLAN_TAGS,
     text::{Span, quote},
@@ -113,9 +113,9 @@ impl ProjectedTurn<'_> {
         if is_same_text(claimed, &self.text, ending) {
             return None;
         }
-        let Difference {
+        let Mismatch {
             expected, found, ..
-        } = Difference::of_texts(claimed, &self.text);
+        } = Mismatch::of_texts(claimed, &self.text);
         let flaw = Flaw::new(place("text"), self.text.as_str());
         Some(finding("text", &expected, &found, self.said_by).with_flaws([flaw]))
     }

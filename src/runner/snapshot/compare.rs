@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Difference, Value},
+    json::{Mismatch, Value},
     text::{collapse_space, count, quote},
 };
 
@@ -66,7 +66,7 @@ fn first_in_state(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> 
     let first = changes.first()?;
     let place = format!("`{}`", path_text(&first.path));
     let (old, new) = sides(first, old, new);
-    let shown = Difference::of_parts(old.map(Value::from).as_ref(), new.map(Value::from).as_ref());
+    let shown = Mismatch::of_parts(old.map(Value::from).as_ref(), new.map(Value::from).as_ref());
     // Numbers can differ by less than a message shows.
     let shown = shown.unwrap_or_else(|| whole(old, new, Json::to_string));
     Some(differs(
@@ -95,7 +95,7 @@ fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
         _ => format!("a child of {around}"),
     };
     let shown = match (old, new) {
-        (Some(Json::String(old)), Some(Json::String(new))) => Difference::of_texts(old, new),
+        (Some(Json::String(old)), Some(Json::String(new))) => Mismatch::of_texts(old, new),
         (old, new) => whole(old, new, describe_node),
     };
     Some(differs(
@@ -122,8 +122,8 @@ fn sides<'j>(first: &Change, old: &'j Json, new: &'j Json) -> (Option<&'j Json>,
     }
 }
 
-fn whole(old: Option<&Json>, new: Option<&Json>, show: fn(&Json) -> String) -> Difference {
-    Difference {
+fn whole(old: Option<&Json>, new: Option<&Json>, show: fn(&Json) -> String) -> Mismatch {
+    Mismatch {
         path: String::new(),
         expected: old.map_or("nothing".into(), show),
         found: new.map_or("nothing".into(), show),
@@ -142,7 +142,7 @@ fn describe_node(node: &Json) -> String {
 fn differs(
     rule: Rule,
     place: &str,
-    shown: &Difference,
+    shown: &Mismatch,
     heading: &Heading,
     changes: usize,
 ) -> Finding {

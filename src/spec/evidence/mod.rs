@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     finding::Flaw,
-    json::{Difference, Value, path_step},
+    json::{Mismatch, Value, path_step},
     text::{Span, clip, collapse_space},
     view::NodeId,
 };
@@ -187,11 +187,12 @@ impl<'v> Evaluator<'v> {
 }
 
 /// Where two values part, for the operators that compare them piece by piece.
-fn first_difference(operator: Operator, operand: &Value, found: &Value) -> Option<Difference> {
+fn first_difference(operator: Operator, operand: &Value, found: &Value) -> Option<Mismatch> {
     match (operator, operand, found) {
-        (Operator::Equal, ..) => Difference::between(operand, found),
+        (Operator::Equal, ..) => Mismatch::between(operand, found),
         (Operator::Contains, Value::Object(_), Value::Object(_)) => {
-            subset_difference(operand, found)
+            let (path, wanted, found) = not_contained(operand, found).into_iter().next()?;
+            Some(Mismatch::of_parts(Some(&wanted), found.as_ref())?.under(&path))
         }
         _ => None,
     }
@@ -206,7 +207,10 @@ fn all_differences(operator: Operator, operand: &Value, found: &Value) -> Vec<Fl
         return vec![Flaw::counted(Flaw::ANYWHERE, unpaired)];
     }
     let flaws = match operator {
-        Operator::Contains => subset_flaws("", operand, found),
+        Operator::Contains => not_contained(operand, found)
+            .iter()
+            .flat_map(|(path, wanted, found)| Flaw::between(path, Some(wanted), found.as_ref()))
+            .collect(),
         _ => Flaw::between("", Some(operand), Some(found)),
     };
     if flaws.len() > Flaw::MAX_LISTED {
@@ -215,32 +219,25 @@ fn all_differences(operator: Operator, operand: &Value, found: &Value) -> Vec<Fl
     flaws
 }
 
-fn subset_flaws(place: &str, part: &Value, whole: &Value) -> Vec<Flaw> {
-    let mut flaws = Vec::new();
+/// The members of `part`, at any depth, that `whole` does not contain. Each comes with its path,
+/// and with what `whole` has there.
+fn not_contained<'p, 'w>(
+    part: &Value<'p>,
+    whole: &Value<'w>,
+) -> Vec<(String, Value<'p>, Option<Value<'w>>)> {
+    let mut members = Vec::new();
     for (key, wanted) in part.entries() {
-        let place = format!("{place}{}", path_step(&key));
         match whole.get(&key) {
             Some(found) if is_subset(&wanted, &found) => {}
             Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => {
-                flaws.extend(subset_flaws(&place, &wanted, &found));
+                for (path, wanted, found) in not_contained(&wanted, &found) {
+                    members.push((path_step(&key) + &path, wanted, found));
+                }
             }
-            found => flaws.extend(Flaw::between(&place, Some(&wanted), found.as_ref())),
+            found => members.push((path_step(&key), wanted, found)),
         }
     }
-    flaws
-}
-
-fn subset_difference(part: &Value, whole: &Value) -> Option<Difference> {
-    part.entries().into_iter().find_map(|(key, wanted)| {
-        let difference = match whole.get(&key) {
-            Some(found) if is_subset(&wanted, &found) => None,
-            Some(found @ Value::Object(_)) if matches!(wanted, Value::Object(_)) => {
-                subset_difference(&wanted, &found)
-            }
-            found => Difference::of_parts(Some(&wanted), found.as_ref()),
-        };
-        Some(difference?.under(&path_step(&key)))
-    })
+    members
 }
 
 /// A piece of a spec as a message quotes it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Evidence, Traced, Wanted, as_code};
 use crate::{
     finding::Flaw,
-    json::{List, ValueSet},
+    json::{List, Step, ValueSet},
     spec::{
         evaluate::{Evaluator, first_repeat},
         term::{PathStepKind, Term, TermKind},
@@ -100,7 +100,7 @@ impl<'v> Evaluator<'v> {
             }
             failures += 1;
             if failures <= Flaw::MAX_LISTED {
-                let step = Flaw::step_to(&item, index);
+                let step = Step::to_item(&item, index).to_string();
                 let of_item = evaluator.explain(condition, wanted).flaws;
                 flaws.extend(of_item.into_iter().map(|flaw| flaw.under(&step)));
             }
@@ -141,7 +141,9 @@ fn repeats_in(list: &List) -> Vec<Flaw> {
     let mut repeats = BTreeMap::<String, usize>::new();
     for (index, item) in list.iter().enumerate() {
         if !seen.insert(item.clone()) {
-            *repeats.entry(Flaw::step_to(&item, index)).or_default() += 1;
+            *repeats
+                .entry(Step::to_item(&item, index).to_string())
+                .or_default() += 1;
         }
     }
     if repeats.len() > Flaw::MAX_LISTED {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Evidence, as_code};
 use crate::{
     finding::Flaw,
-    json::{Difference, List, Value},
+    json::{List, Mismatch, Step, Value},
     projection::origin,
     spec::{
         element,
@@ -161,7 +161,10 @@ impl<'v> Traced<'v> {
                 flaws.push(Flaw::at(Flaw::ANYWHERE).under("["));
             }
             Some(list) if list.iter().all(is_plain) => {
-                let steps: BTreeSet<_> = list.iter().map(|it| Flaw::step_to(&it, 0)).collect();
+                let steps: BTreeSet<_> = list
+                    .iter()
+                    .map(|it| Step::to_item(&it, 0).to_string())
+                    .collect();
                 flaws.extend(steps.into_iter().map(Flaw::at));
             }
             Some(list) => flaws[0].found = list.len().into(),
@@ -191,7 +194,7 @@ impl<'v> Traced<'v> {
     }
 
     /// Speaks only of the part of the value that differs.
-    pub(super) fn differing(mut self, difference: &Difference) -> Evidence {
+    pub(super) fn differing(mut self, difference: &Mismatch) -> Evidence {
         self.blame_difference(difference);
         if !difference.path.is_empty() {
             self.name = self.name_with(&difference.path);
@@ -203,7 +206,7 @@ impl<'v> Traced<'v> {
         self.evidence(&expected, &difference.found)
     }
 
-    pub(super) fn blame_difference(&mut self, difference: &Difference) {
+    pub(super) fn blame_difference(&mut self, difference: &Mismatch) {
         if let Some(index) = leading_index(&difference.path) {
             self.blame_item(index);
         }

@@ -20,10 +20,17 @@ export function drawChanges(trace, step, failed) {
   const hasTarget = trace.targetViews.has(step);
   const tracks = hasTarget ? [trace.target, trace.reference] : [trace.reference];
   const titles = hasTarget ? ["Field", "Target", "Reference"] : ["Field", "Reference"];
-  const items = new Map(tracks.flatMap((track) => track.touchedAt(step)).map((item) => [item.name, item]));
-  const position = (/** @type {Item} */ item) => suite.shelves.findIndex(({ path }) => path === item.shelf);
-  const sorted = [...items.values()].sort((a, b) => position(a) - position(b)).slice(0, MAX_ROWS);
-  const rows = [...failed.map((field) => drawFailed(field, step, hasTarget)), ...sorted.flatMap((item) => drawItem(item, step, tracks))];
+  // The item that was at a touched place before may be gone now, so its id counts too.
+  /** @type {Map<string, string>} */
+  const shelvesById = new Map();
+  for (const track of tracks) {
+    for (const item of track.touchedAt(step)) {
+      for (const id of [track.idOf(item, step - 1), track.idOf(item, step)]) if (id) shelvesById.set(id, item.shelf);
+    }
+  }
+  const position = (/** @type {string} */ shelf) => suite.shelves.findIndex(({ path }) => path === shelf);
+  const sorted = [...shelvesById].sort((a, b) => position(a[1]) - position(b[1])).slice(0, MAX_ROWS);
+  const rows = [...failed.map((field) => drawFailed(field, step, hasTarget)), ...sorted.flatMap(([id]) => drawItems(id, step, tracks))];
   if (rows.length === 0) rows.push(make("tr", {}, make("td", { colSpan: titles.length, className: "hint" }, "Nothing changed.")));
   const head = make("tr", {}, ...titles.map((title) => make("th", { scope: "col" }, title)));
   byId("changes").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows.slice(0, MAX_ROWS))));
@@ -42,13 +49,32 @@ function drawFailed(field, step, hasTarget) {
 }
 
 /**
- * A heading, and a row for each field that has changed on either side. Where both agree, they share a cell.
- * @param {Item} item
+ * Pairs the target's items with the reference's by id, so that a missing one shifts no other.
+ * @param {string} id
  * @param {number} step
  * @param {Track[]} tracks
  */
-function drawItem(item, step, tracks) {
-  const sides = tracks.map((track) => ({ before: track.fieldsOf(item, step - 1), after: track.fieldsOf(item, step) }));
+function drawItems(id, step, tracks) {
+  const places = tracks.map((track) => ({ track, before: track.withId(id, step - 1), after: track.withId(id, step) }));
+  const repeats = Math.max(...places.flatMap(({ before, after }) => [before.length, after.length]));
+  const rows = [];
+  for (let repeat = 0; repeat < Math.min(repeats, MAX_ROWS); repeat++) {
+    const sides = places.map(({ track, before, after }) => ({
+      before: before[repeat] ? track.fieldsOf(before[repeat], step - 1) : new Map(),
+      after: after[repeat] ? track.fieldsOf(after[repeat], step) : new Map(),
+    }));
+    const [item] = places.flatMap(({ before, after }) => after[repeat] ?? before[repeat] ?? []);
+    rows.push(...drawItem(item, sides));
+  }
+  return rows;
+}
+
+/**
+ * A heading, and a row for each field that has changed on either side. Where both agree, they share a cell.
+ * @param {Item} item
+ * @param {{before: Map<string, string>, after: Map<string, string>}[]} sides
+ */
+function drawItem(item, sides) {
   const rows = [];
   for (const path of new Set(sides.flatMap(({ before, after }) => [...after.keys(), ...before.keys()]))) {
     const values = sides.map(({ before, after }) => [before.get(path), after.get(path)]);
@@ -62,7 +88,7 @@ function drawItem(item, step, tracks) {
   }
   if (rows.length === 0) return [];
   const isNew = sides.every(({ before }) => before.size === 0) && item.index !== null;
-  const heading = make("th", { scope: "rowgroup", colSpan: tracks.length + 1 }, item.name, " ", make("small", {}, isNew ? "new" : ""));
+  const heading = make("th", { scope: "rowgroup", colSpan: sides.length + 1 }, item.name, " ", make("small", {}, isNew ? "new" : ""));
   return [make("tr", { className: "item" }, heading), ...rows];
 }
 

@@ -3,8 +3,8 @@
 import { suite } from "./data.js";
 
 /** @typedef {[number, number, string]} Edit What stays at the start and at the end of the last version, and what is between. */
-/** @typedef {[number | string, number | null, Edit | null, Edit | null]} Change A shelf or a path, an index, lines and HTML. */
-/** @typedef {{step: number, lines: Edit | null, html: Edit | null}} Version */
+/** @typedef {[number | string, number | null, Edit | null, Edit | null, string?]} Change A shelf or a path, an index, lines, HTML and a new id. */
+/** @typedef {{step: number, lines: Edit | null, html: Edit | null, id: string}} Version */
 /** @typedef {{name: string, shelf: string, index: number | null}} Item */
 
 /**
@@ -38,6 +38,8 @@ export class Track {
   #touchesByShelf = new Map();
   /** @type {Map<number, Item[]>} */
   #itemsByStep = new Map();
+  /** @type {Map<string, Item[]>} Each place that an item with this id has had. */
+  #placesById = new Map();
 
   /**
    * @param {number} step
@@ -45,9 +47,11 @@ export class Track {
    */
   add(step, changes) {
     const items = [];
-    for (const [where, index, lines, html] of changes) {
+    for (const [where, index, lines, html, newId] of changes) {
       const item = itemAt(typeof where === "string" ? where : suite.shelves[where].path, index);
-      append(this.#versions, item.name, { step, lines, html });
+      const id = newId ? item.shelf + newId : (this.#versions.get(item.name)?.at(-1)?.id ?? item.name);
+      if (newId || !this.#placesById.has(id)) append(this.#placesById, id, item);
+      append(this.#versions, item.name, { step, lines, html, id });
       if (index !== null) append(this.#touchesByShelf, item.shelf, { step, index });
       items.push(item);
     }
@@ -57,6 +61,36 @@ export class Track {
   /** @param {number} step */
   touchedAt(step) {
     return this.#itemsByStep.get(step) ?? [];
+  }
+
+  /**
+   * The id of what is at this place at a step, or was there last.
+   * @param {Item} item
+   * @param {number} step
+   */
+  idOf(item, step) {
+    return this.#versionOf(item, step)?.id;
+  }
+
+  /**
+   * The places of the items that have this id at a step, in order.
+   * @param {string} id
+   * @param {number} step
+   */
+  withId(id, step) {
+    const places = new Map((this.#placesById.get(id) ?? []).map((item) => [item.name, item]));
+    const current = [...places.values()].filter((item) => this.idOf(item, step) === id && this.#versionOf(item, step)?.lines);
+    return current.sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
+  }
+
+  /**
+   * @param {Item} item
+   * @param {number} step
+   * @returns {Version | undefined}
+   */
+  #versionOf(item, step) {
+    const versions = this.#versions.get(item.name) ?? [];
+    return versions[lastUpTo(versions, step)];
   }
 
   /**

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{field, lines};
 use crate::{
     diagnostic::Mask,
-    json::Value,
+    json::{Step, Value},
     model::{Body, Event},
     view::ItemView,
 };
@@ -47,9 +47,16 @@ pub(crate) fn shelves() -> serde_json::Value {
     SHELVES.into_iter().map(describe).collect()
 }
 
-/// A new version of an item: its shelf, its index, its lines and its HTML. One that is gone has no lines.
+/// A new version of an item: its shelf, its index, its lines, its HTML, and its id if that is
+/// new at this index. One that is gone has no lines.
 #[derive(Serialize)]
-pub(super) struct Change(Where, Option<usize>, Option<Edit>, Option<Edit>);
+pub(super) struct Change(
+    Where,
+    Option<usize>,
+    Option<Edit>,
+    Option<Edit>,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<String>,
+);
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -77,6 +84,7 @@ struct Shelf {
 #[derive(Default)]
 struct Version {
     number: usize,
+    id: String,
     lines: String,
     html: String,
 }
@@ -136,7 +144,7 @@ impl<'m> Recorder<'m> {
         for index in old_ones.into_iter().chain(known..list.len()) {
             match list.get(index) {
                 Some(item) => changes.extend(self.look(shelf, Some(index), &item)),
-                None => changes.push(Change(Where::Shelf(shelf), Some(index), None, None)),
+                None => changes.push(Change(Where::Shelf(shelf), Some(index), None, None, None)),
             }
         }
         self.shelves[shelf].items.truncate(list.len());
@@ -169,7 +177,7 @@ impl<'m> Recorder<'m> {
             if let (false, Some(value)) = (is_shown, value) {
                 let lines = Edit(0, 0, lines::of_any(&value, self.mask));
                 let path = self.mask.apply(&path).into();
-                changes.push(Change(Where::Path(path), None, Some(lines), None));
+                changes.push(Change(Where::Path(path), None, Some(lines), None, None));
             }
         }
         changes
@@ -186,8 +194,12 @@ impl<'m> Recorder<'m> {
             items.push(Version::default());
         }
         let version = &mut items[position];
-        if version.lines == lines {
-            return None;
+        let id = index.map(|index| Step::to_item(item, index).to_string());
+        let new_id = id.filter(|id| *id != version.id);
+        match &new_id {
+            Some(id) => version.id.clone_from(id),
+            None if version.lines == lines => return None,
+            None => {}
         }
         if version.number.is_multiple_of(WHOLE_EVERY) {
             version.lines.clear();
@@ -205,7 +217,14 @@ impl<'m> Recorder<'m> {
             Edit::replace(&mut version.html, html)
         });
         let lines = Edit::replace(&mut version.lines, lines);
-        Some(Change(Where::Shelf(shelf), index, Some(lines), html))
+        let new_id = new_id.map(|id| self.mask.apply(&id).into());
+        Some(Change(
+            Where::Shelf(shelf),
+            index,
+            Some(lines),
+            html,
+            new_id,
+        ))
     }
 }
 

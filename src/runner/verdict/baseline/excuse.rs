@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Flaw, Label, Rule, Severity, Subject},
-    json::Difference,
+    json::Mismatch,
     text::{clip, count, quote, without_indices},
 };
 
@@ -65,7 +65,7 @@ fn aim_at(news: &News, points: &PointNames, finding: &mut Finding) {
     };
     let (found, expected) = match (flaw.found.as_str(), wanted.as_str()) {
         (Some(found), Some(wanted)) => {
-            let difference = Difference::of_texts(wanted, found);
+            let difference = Mismatch::of_texts(wanted, found);
             (difference.found, difference.expected)
         }
         _ => (Flaw::show(&flaw.found), Flaw::show(wanted)),

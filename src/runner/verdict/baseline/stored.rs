@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use crate::{
     diagnostic::Mask,
     finding::Flaw,
-    json::Difference,
+    json::Mismatch,
     text::{clip, digest, quote},
 };
 
@@ -124,7 +124,7 @@ pub(super) fn describe_change(known: &Json, found: &Json) -> String {
             if let Some(change) = change_past_the_start(known, found) {
                 return change;
             }
-            let difference = Difference::of_texts(known, found);
+            let difference = Mismatch::of_texts(known, found);
             (difference.expected, difference.found)
         }
         _ => (Flaw::show(known), Flaw::show(found)),

@@ -14,7 +14,7 @@ use super::{Proof, order::Streams};
 use crate::{
     contract::Dialect,
     finding::{Finding, Rule},
-    json::{self, Difference, Value},
+    json::{self, Mismatch, Value},
     target::{
         remote::Remote,
         wire::{
@@ -173,10 +173,10 @@ fn wrongly_heard(wanted: &[Json], heard: &[Json]) -> Option<String> {
 }
 
 fn difference(verb: &str, name: &str, wanted: &Json, given: Option<&Json>) -> Option<String> {
-    let Difference {
+    let Mismatch {
         path,
         expected,
         found,
-    } = Difference::of_parts(Some(&wanted.into()), given.map(Value::from).as_ref())?;
+    } = Mismatch::by_position(Some(&wanted.into()), given.map(Value::from).as_ref())?;
     Some(format!("{verb} `{name}{path}` as {found}, not {expected}"))
 }
