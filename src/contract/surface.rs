@@ -1,6 +1,6 @@
 //! The three things that an App Server can offer.
 
-use crate::{finding::Rule, json::Json};
+use crate::{finding::Rule, json::RawJson};
 
 /// One of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +61,9 @@ const NO_SUCH_SESSION: i64 = -32010;
 
 impl Offer {
     /// What an error reply says of its method.
-    pub(crate) fn of_error(error: Json) -> Self {
+    pub(crate) fn of_error(error: RawJson) -> Self {
         let message = error.string("message").unwrap_or_default();
-        match error.get("code").and_then(Json::as_integer) {
+        match error.get("code").and_then(RawJson::as_integer) {
             Some(METHOD_NOT_FOUND) => Self::Missing,
             // Codex gives this code both to an unknown method and to bad params.
             Some(INVALID_REQUEST) if message.contains("unknown variant") => Self::Missing,
@@ -84,7 +84,7 @@ mod tests {
     #[track_caller]
     fn check(code: i64, message: &str, expected: Offer) {
         let error = format!(r#"{{"code": {code}, "message": "{message}"}}"#);
-        assert_eq!(Offer::of_error(Json::parse(&error).unwrap()), expected);
+        assert_eq!(Offer::of_error(RawJson::parse(&error).unwrap()), expected);
     }
 
     #[test]

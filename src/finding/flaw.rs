@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use crate::json::{Diff, Difference, Pairing, Value};
 
@@ -13,9 +13,9 @@ pub(crate) struct Flaw {
     /// Where it is, within what was checked. An item is named by its id, which no other item can shift.
     pub place: String,
     /// `null` if nothing is there.
-    pub found: Json,
+    pub found: serde_json::Value,
     /// What should be there, if that is known. A number that moves towards it is no new fault.
-    pub wanted: Option<Json>,
+    pub wanted: Option<serde_json::Value>,
     /// The points of the stream that show it, counted from 0, for a check that is made at several.
     pub points: Option<RangeInclusive<usize>>,
 }
@@ -28,7 +28,7 @@ impl Flaw {
     /// An assertion that fails in more places than this only counts them.
     pub(crate) const MAX_LISTED: usize = 200;
 
-    pub(crate) fn new(place: impl Into<String>, found: impl Into<Json>) -> Self {
+    pub(crate) fn new(place: impl Into<String>, found: impl Into<serde_json::Value>) -> Self {
         Self {
             place: place.into(),
             found: found.into(),
@@ -39,7 +39,7 @@ impl Flaw {
 
     /// One that has no value to tell.
     pub(crate) fn at(place: impl Into<String>) -> Self {
-        Self::new(place, Json::Null)
+        Self::new(place, serde_json::Value::Null)
     }
 
     /// So many of something, where there should be none.
@@ -47,7 +47,7 @@ impl Flaw {
         Self::new(place, count).wanting(0)
     }
 
-    pub(crate) fn wanting(mut self, wanted: impl Into<Json>) -> Self {
+    pub(crate) fn wanting(mut self, wanted: impl Into<serde_json::Value>) -> Self {
         self.wanted = Some(wanted.into());
         self
     }
@@ -75,9 +75,9 @@ impl Flaw {
     }
 
     /// A list or object as its brackets alone. What it holds can change for other reasons than this flaw.
-    pub(crate) fn brief(value: Option<&Value>) -> Json {
+    pub(crate) fn brief(value: Option<&Value>) -> serde_json::Value {
         match value {
-            None => Json::Null,
+            None => serde_json::Value::Null,
             Some(Value::List(list)) if list.len() == 0 => "[]".into(),
             Some(Value::List(_)) => Self::LIST.into(),
             Some(Value::Object(_)) => "{…}".into(),
@@ -86,7 +86,7 @@ impl Flaw {
     }
 
     /// One of its values, for a message.
-    pub(crate) fn show(value: &Json) -> String {
+    pub(crate) fn show(value: &serde_json::Value) -> String {
         match value.as_str() {
             _ if value.is_null() => "nothing".into(),
             Some(brackets @ ("[]" | "[…]" | "{…}")) => brackets.into(),
@@ -101,7 +101,7 @@ mod tests {
 
     use super::*;
 
-    fn between(wanted: &Json, found: &Json) -> Vec<String> {
+    fn between(wanted: &serde_json::Value, found: &serde_json::Value) -> Vec<String> {
         let flaws = Flaw::between("$", Some(&wanted.into()), Some(&found.into()));
         let line = |flaw: &Flaw| format!("{} {}", flaw.place, flaw.found);
         flaws.iter().map(line).collect()
@@ -135,13 +135,13 @@ mod tests {
         );
     }
 
-    fn any_json() -> impl Strategy<Value = Json> {
+    fn any_json() -> impl Strategy<Value = serde_json::Value> {
         let leaves = [json!(null), json!(0), json!("0"), json!("a"), json!(true)];
         prop::sample::select(leaves.to_vec()).prop_recursive(3, 12, 3, |inner| {
             let key = prop::sample::select(vec!["id", "n"]);
             prop_oneof![
-                prop::collection::vec(inner.clone(), 0..3).prop_map(Json::from),
-                prop::collection::vec((key, inner), 0..3).prop_map(Json::from_iter),
+                prop::collection::vec(inner.clone(), 0..3).prop_map(serde_json::Value::from),
+                prop::collection::vec((key, inner), 0..3).prop_map(serde_json::Value::from_iter),
             ]
         })
     }

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 
-use super::{Json, Number, Value};
+use super::{Number, RawJson, Value};
 
 /// Unlike `serde_json::Value`, this can hold half of a surrogate pair or a number of any length.
 pub(crate) enum Composed<'a> {
     String(Cow<'a, str>),
     Integer(i64),
-    AsSent(Json<'a>),
+    AsSent(RawJson<'a>),
     List(Vec<Self>),
     Object(ComposedObject<'a>),
 }
@@ -52,8 +52,8 @@ impl<'a> From<Cow<'a, str>> for Composed<'a> {
     }
 }
 
-impl<'a> From<Json<'a>> for Composed<'a> {
-    fn from(json: Json<'a>) -> Self {
+impl<'a> From<RawJson<'a>> for Composed<'a> {
+    fn from(json: RawJson<'a>) -> Self {
         Self::AsSent(json)
     }
 }
@@ -102,7 +102,7 @@ impl Serialize for Composed<'_> {
 }
 
 /// Writes the text as it was sent, line breaks included.
-impl Serialize for Json<'_> {
+impl Serialize for RawJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let raw: &RawValue = serde_json::from_str(self.text()).map_err(S::Error::custom)?;
         raw.serialize(serializer)
@@ -119,7 +119,7 @@ mod tests {
         let mut object = ComposedObject::default();
         object.add("ours", "a\"b");
         object.add_if_given("absent", None::<&str>);
-        object.add("theirs", Json::parse(sent).unwrap());
+        object.add("theirs", RawJson::parse(sent).unwrap());
         assert_eq!(
             serde_json::to_string(&Composed::from(object)).unwrap(),
             format!(r#"{{"ours":"a\"b","theirs":{sent}}}"#)

@@ -1,22 +1,22 @@
 use std::borrow::Cow;
 
-use super::Json;
+use super::RawJson;
 
 /// The members of an object, split once so that many can be looked up. It can be used again for
 /// the next object, and then allocates nothing.
 pub(crate) struct Members<'a> {
-    object: Json<'a>,
+    object: RawJson<'a>,
     members: Vec<Member<'a>>,
 }
 
 struct Member<'a> {
     key: Cow<'a, str>,
-    value: Json<'a>,
+    value: RawJson<'a>,
 }
 
 impl<'a> Members<'a> {
     /// What is no object has no members.
-    pub(crate) fn of(object: Json<'a>) -> Self {
+    pub(crate) fn of(object: RawJson<'a>) -> Self {
         let mut members = Self {
             object,
             members: Vec::new(),
@@ -26,7 +26,7 @@ impl<'a> Members<'a> {
     }
 
     /// Turns to another object.
-    pub(crate) fn read(&mut self, object: Json<'a>) {
+    pub(crate) fn read(&mut self, object: RawJson<'a>) {
         self.object = object;
         self.members.clear();
         for (key, value) in object.members() {
@@ -34,11 +34,11 @@ impl<'a> Members<'a> {
         }
     }
 
-    pub(crate) fn object(&self) -> Json<'a> {
+    pub(crate) fn object(&self) -> RawJson<'a> {
         self.object
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, RawJson<'a>)> {
         self.members
             .iter()
             .map(|member| (&*member.key, member.value))
@@ -46,14 +46,14 @@ impl<'a> Members<'a> {
 
     /// A member, even a `null` one.
     #[inline]
-    pub(crate) fn member(&self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn member(&self, key: &str) -> Option<RawJson<'a>> {
         let member = self.members.iter().find(|member| member.key == key)?;
         Some(member.value)
     }
 
     /// A member; `null` counts as absent.
     #[inline]
-    pub(crate) fn get(&self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn get(&self, key: &str) -> Option<RawJson<'a>> {
         self.member(key).filter(|value| !value.is_null())
     }
 
@@ -63,12 +63,12 @@ impl<'a> Members<'a> {
     }
 
     /// A key as it stands in the text, to point at.
-    pub(crate) fn written_key(&self, key: &str) -> Json<'a> {
+    pub(crate) fn written_key(&self, key: &str) -> RawJson<'a> {
         self.member(key)
             .map_or(self.object, |value| self.object.key_of(value))
     }
 
     pub(crate) fn is_true(&self, key: &str) -> bool {
-        self.member(key).and_then(Json::as_bool) == Some(true)
+        self.member(key).and_then(RawJson::as_bool) == Some(true)
     }
 }

@@ -1,6 +1,6 @@
 //! The form of one RFC 6902 operation.
 
-use super::{Json, SharedJson};
+use super::{RawJson, SharedJson};
 use crate::text::{Span, quote};
 
 /// The steps of a JSON Pointer, unescaped.
@@ -136,7 +136,7 @@ pub(super) fn list_index(step: &str) -> Option<usize> {
     (index.to_string() == step).then_some(index)
 }
 
-fn read_pointer(operation: Json, key: &str) -> Result<Pointer, String> {
+fn read_pointer(operation: RawJson, key: &str) -> Result<Pointer, String> {
     let Some(text) = operation.string(key) else {
         return Err(format!("has no `{key}`"));
     };

@@ -9,12 +9,12 @@ use super::{
 
 /// One JSON value as it stands in its file. The text has been checked, so reading cannot fail.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Json<'a>(&'a str);
+pub(crate) struct RawJson<'a>(&'a str);
 
-impl<'a> Json<'a> {
-    pub(crate) const EMPTY_OBJECT: Json<'static> = Json("{}");
-    pub(crate) const EMPTY_LIST: Json<'static> = Json("[]");
-    pub(crate) const NULL: Json<'static> = Json("null");
+impl<'a> RawJson<'a> {
+    pub(crate) const EMPTY_OBJECT: RawJson<'static> = RawJson("{}");
+    pub(crate) const EMPTY_LIST: RawJson<'static> = RawJson("[]");
+    pub(crate) const NULL: RawJson<'static> = RawJson("null");
 
     pub(super) fn checked(text: &'a str) -> Self {
         Self(text)
@@ -82,31 +82,31 @@ impl<'a> Json<'a> {
     }
 
     /// The members of an object as key and value; none for any other value.
-    pub(crate) fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    pub(crate) fn members(self) -> impl Iterator<Item = (Cow<'a, str>, RawJson<'a>)> {
         let mut children = self.children(b'{');
         std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
     /// The same, with each key as it was written.
-    pub(crate) fn keyed_members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+    pub(crate) fn keyed_members(self) -> impl Iterator<Item = (RawJson<'a>, RawJson<'a>)> {
         let mut children = self.children(b'{');
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 
     /// The items of a list; none for any other value.
-    pub(crate) fn items(self) -> impl Iterator<Item = Json<'a>> {
+    pub(crate) fn items(self) -> impl Iterator<Item = RawJson<'a>> {
         self.children(b'[')
     }
 
     /// A member, even a `null` one.
-    pub(crate) fn member(self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn member(self, key: &str) -> Option<RawJson<'a>> {
         self.members()
             .find(|(name, _)| name == key)
             .map(|(_, value)| value)
     }
 
     /// The value at a dotted path; `null` counts as absent.
-    pub(crate) fn get(self, path: &str) -> Option<Json<'a>> {
+    pub(crate) fn get(self, path: &str) -> Option<RawJson<'a>> {
         path.split('.')
             .try_fold(self, Self::member)
             .filter(|value| !value.is_null())
@@ -124,12 +124,12 @@ impl<'a> Json<'a> {
     }
 
     /// The items of the list at a dotted path.
-    pub(crate) fn list(self, path: &str) -> impl Iterator<Item = Json<'a>> + use<'a> {
-        self.get(path).unwrap_or(Json::EMPTY_OBJECT).items()
+    pub(crate) fn list(self, path: &str) -> impl Iterator<Item = RawJson<'a>> + use<'a> {
+        self.get(path).unwrap_or(RawJson::EMPTY_OBJECT).items()
     }
 
     /// The key of a member of this object, with its quotes.
-    pub(crate) fn key_of(self, value: Json<'a>) -> Json<'a> {
+    pub(crate) fn key_of(self, value: RawJson<'a>) -> RawJson<'a> {
         self.children(b'{')
             .take_while(|child| !std::ptr::eq(child.0, value.0))
             .last()
@@ -163,7 +163,7 @@ pub(crate) fn is_same_json(first: &str, second: &str) -> bool {
     if first == second {
         return true;
     }
-    match (Json::parse(first), Json::parse(second)) {
+    match (RawJson::parse(first), RawJson::parse(second)) {
         (Some(first), Some(second)) => Value::from(first).equals(&second.into()),
         _ => false,
     }
@@ -195,10 +195,10 @@ impl<'a> Children<'a> {
 }
 
 impl<'a> Iterator for Children<'a> {
-    type Item = Json<'a>;
+    type Item = RawJson<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Json<'a>> {
+    fn next(&mut self) -> Option<RawJson<'a>> {
         let bytes = self.text.as_bytes();
         let mut start = self.at;
         self.at = loop {
@@ -216,7 +216,7 @@ impl<'a> Iterator for Children<'a> {
                 }
             }
         };
-        Some(Json(&self.text[start..self.at]))
+        Some(RawJson(&self.text[start..self.at]))
     }
 }
 
@@ -278,15 +278,15 @@ mod tests {
 
     #[test]
     fn reads_in_place() {
-        let json = Json::parse(
+        let json = RawJson::parse(
             r#"{"a": {"b": [1, "]\"", {"c": null}]}, "n": 3.0, "s": "x\ud83d\ud83d\ude00"}"#,
         )
         .unwrap();
         assert_eq!(
-            json.list("a.b").map(Json::text).collect::<Vec<_>>(),
+            json.list("a.b").map(RawJson::text).collect::<Vec<_>>(),
             ["1", r#""]\"""#, r#"{"c": null}"#]
         );
-        assert_eq!(json.get("n").and_then(Json::as_integer), Some(3));
+        assert_eq!(json.get("n").and_then(RawJson::as_integer), Some(3));
         assert_eq!(json.string("s").unwrap(), "x\u{fffd}😀");
         assert_eq!(json.key_of(json.get("n").unwrap()).text(), r#""n""#);
         assert!(json.get("a.c").is_none());

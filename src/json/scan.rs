@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::Json;
+use super::RawJson;
 use crate::text::clip;
 
 pub(crate) const MAX_DEPTH: usize = 100;
@@ -26,11 +26,11 @@ pub(crate) enum SyntaxErrorKind {
 
 /// A value with its largest parts already found, which saves reading a long file twice more.
 pub(crate) struct Outline<'a> {
-    pub root: Json<'a>,
+    pub root: RawJson<'a>,
     /// The members, if the value is an object.
-    pub members: Vec<(Cow<'a, str>, Json<'a>)>,
+    pub members: Vec<(Cow<'a, str>, RawJson<'a>)>,
     /// The items of the value if it is a list, or else of the member that was asked for.
-    pub items: Vec<Json<'a>>,
+    pub items: Vec<RawJson<'a>>,
 }
 
 /// Reads values one after another, as JSON Lines holds them.
@@ -38,7 +38,7 @@ pub(crate) struct Scanner<'a> {
     text: &'a str,
     at: usize,
     max_depth: usize,
-    keys: Vec<Json<'a>>,
+    keys: Vec<RawJson<'a>>,
     escapes: usize,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The one value that the whole text holds.
-    pub(crate) fn only_value(mut self) -> Scanned<'a, Json<'a>> {
+    pub(crate) fn only_value(mut self) -> Scanned<'a, RawJson<'a>> {
         let value = self.next_value()?;
         if self.is_done() {
             Ok(value)
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
         self.peek().is_none()
     }
 
-    pub(crate) fn next_value(&mut self) -> Scanned<'a, Json<'a>> {
+    pub(crate) fn next_value(&mut self) -> Scanned<'a, RawJson<'a>> {
         self.value(0)
     }
 
@@ -97,14 +97,14 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn value(&mut self, depth: usize) -> Scanned<'a, Json<'a>> {
+    fn value(&mut self, depth: usize) -> Scanned<'a, RawJson<'a>> {
         match self.peek() {
             Some(b'"') => self.string(),
             _ => self.other_value(depth),
         }
     }
 
-    fn other_value(&mut self, depth: usize) -> Scanned<'a, Json<'a>> {
+    fn other_value(&mut self, depth: usize) -> Scanned<'a, RawJson<'a>> {
         match self.peek() {
             Some(b'{') => self.object(depth, |scanner, _| scanner.value(depth + 1).map(drop)),
             Some(b'[') => self.list(depth, drop),
@@ -112,7 +112,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn list(&mut self, depth: usize, mut visit: impl FnMut(Json<'a>)) -> Scanned<'a, Json<'a>> {
+    fn list(
+        &mut self,
+        depth: usize,
+        mut visit: impl FnMut(RawJson<'a>),
+    ) -> Scanned<'a, RawJson<'a>> {
         let start = self.open(depth)?;
         let mut more = !self.eat(b']');
         while more {
@@ -125,8 +129,8 @@ impl<'a> Scanner<'a> {
     fn object(
         &mut self,
         depth: usize,
-        mut member: impl FnMut(&mut Self, Json<'a>) -> Scanned<'a>,
-    ) -> Scanned<'a, Json<'a>> {
+        mut member: impl FnMut(&mut Self, RawJson<'a>) -> Scanned<'a>,
+    ) -> Scanned<'a, RawJson<'a>> {
         let start = self.open(depth)?;
         let first_key = self.keys.len();
         let mut are_plain = true;
@@ -200,7 +204,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self) -> Scanned<'a, Json<'a>> {
+    fn string(&mut self) -> Scanned<'a, RawJson<'a>> {
         let start = self.at;
         let bytes = self.text.as_bytes();
         self.at += 1;
@@ -236,7 +240,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn word(&mut self) -> Scanned<'a, Json<'a>> {
+    fn word(&mut self) -> Scanned<'a, RawJson<'a>> {
         let rest = &self.text[self.at..];
         let length = rest
             .bytes()
@@ -252,7 +256,7 @@ impl<'a> Scanner<'a> {
             return Err(self.unexpected("a JSON value"));
         }
         self.at += length;
-        Ok(Json::checked(word))
+        Ok(RawJson::checked(word))
     }
 
     #[inline]
@@ -274,8 +278,8 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn since(&self, start: usize) -> Json<'a> {
-        Json::checked(&self.text[start..self.at])
+    fn since(&self, start: usize) -> RawJson<'a> {
+        RawJson::checked(&self.text[start..self.at])
     }
 
     #[cold]
@@ -383,13 +387,13 @@ fn is_number(word: &str) -> bool {
 }
 
 /// The first key that an earlier one equals, however each is escaped.
-fn repeated_key<'a>(keys: &[Json<'a>]) -> Option<Json<'a>> {
+fn repeated_key<'a>(keys: &[RawJson<'a>]) -> Option<RawJson<'a>> {
     let mut seen = foldhash::HashSet::default();
     keys.iter().copied().find(|key| !seen.insert(key.as_str()))
 }
 
 /// The same for a few keys without escapes. Most differ in length or at an end, and need no comparing.
-fn repeated_plain_key<'a>(keys: &[Json<'a>]) -> Option<Json<'a>> {
+fn repeated_plain_key<'a>(keys: &[RawJson<'a>]) -> Option<RawJson<'a>> {
     let mut marks = 0_u64;
     for (index, key) in keys.iter().enumerate() {
         let text = key.text().as_bytes();

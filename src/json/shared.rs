@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Json, Value};
+use super::{RawJson, Value};
 use crate::text::{Source, Span, Splice, range_within};
 
 /// One JSON value, with a share in the file that holds it. A clone copies no text.
@@ -22,8 +22,8 @@ pub(crate) struct Place {
 
 impl Place {
     #[inline]
-    pub(crate) fn json_in(self, source: &Source) -> Json<'_> {
-        Json::checked(&source.text[self.start as usize..self.end as usize])
+    pub(crate) fn json_in(self, source: &Source) -> RawJson<'_> {
+        RawJson::checked(&source.text[self.start as usize..self.end as usize])
     }
 
     pub(crate) fn span_in(self, source: &Source) -> Span {
@@ -52,7 +52,7 @@ impl SharedJson {
     }
 
     /// Keeps a value that was read from `source`.
-    pub(crate) fn new(source: &Arc<Source>, json: Json) -> Self {
+    pub(crate) fn new(source: &Arc<Source>, json: RawJson) -> Self {
         match range_within(&source.text, json.text()) {
             Some(range) => Self {
                 source: source.clone(),
@@ -65,7 +65,7 @@ impl SharedJson {
 
     /// A copy of a value that is not in any file as it is, such as one joined from several lines.
     /// It and all of its parts are placed at `span`.
-    pub(crate) fn standing_for(json: Json, span: Span) -> Self {
+    pub(crate) fn standing_for(json: RawJson, span: Span) -> Self {
         Self {
             source: Source::standing_for(json.text().into(), span),
             start: 0,
@@ -76,11 +76,11 @@ impl SharedJson {
     #[cfg(test)]
     pub(crate) fn of(text: &str) -> Self {
         let source = Source::new("test.json", text.into());
-        Self::new(&source, Json::parse(&source.text).unwrap())
+        Self::new(&source, RawJson::parse(&source.text).unwrap())
     }
 
     #[inline]
-    pub(crate) fn json(&self) -> Json<'_> {
+    pub(crate) fn json(&self) -> RawJson<'_> {
         self.place().json_in(&self.source)
     }
 
@@ -89,7 +89,7 @@ impl SharedJson {
     }
 
     /// Where a part of this value stands. For what is no part of it, the whole stands in.
-    pub(crate) fn span_of(&self, part: Json) -> Span {
+    pub(crate) fn span_of(&self, part: RawJson) -> Span {
         let start = self.start as usize;
         match range_within(self.json().text(), part.text()) {
             Some(range) => self.source.span(start + range.start..start + range.end),
@@ -99,7 +99,7 @@ impl SharedJson {
 
     /// Keeps a part of this value.
     #[inline]
-    pub(crate) fn keep(&self, part: Json) -> Self {
+    pub(crate) fn keep(&self, part: RawJson) -> Self {
         match range_within(self.json().text(), part.text()) {
             Some(range) => Self {
                 source: self.source.clone(),
@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn a_part_outlives_its_whole_and_keeps_its_place() {
         let source = Source::new("a.json", r#" {"a": [1, "two"]}"#.into());
-        let whole = SharedJson::new(&source, Json::parse(&source.text).unwrap());
+        let whole = SharedJson::new(&source, RawJson::parse(&source.text).unwrap());
         let part = whole.list("a").last().unwrap();
         drop(whole);
         assert_eq!(part.json().text(), r#""two""#);
@@ -202,7 +202,7 @@ mod tests {
     fn the_parts_of_a_joined_value_are_placed_at_its_lines() {
         let source = Source::new("a.sse", "data: [\ndata: 1]".into());
         let lines = source.span(6..16);
-        let joined = SharedJson::standing_for(Json::parse("[\n1]").unwrap(), lines);
+        let joined = SharedJson::standing_for(RawJson::parse("[\n1]").unwrap(), lines);
         let item = joined.json().items().next().unwrap();
         assert_eq!(joined.span_of(item), lines);
         assert_eq!(joined.keep(item).span(), lines);

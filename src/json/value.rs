@@ -4,7 +4,7 @@ use std::{borrow::Cow, cell::LazyCell, fmt, rc::Rc};
 
 use serde::{Serialize, Serializer};
 
-use super::{Json, Number};
+use super::{Number, RawJson};
 use crate::text::clip;
 
 /// A JSON value whose parts are made only when they are asked for.
@@ -296,7 +296,7 @@ impl<'a> Object<'a> for Entries<'a> {
     }
 }
 
-impl<'a> Object<'a> for Json<'a> {
+impl<'a> Object<'a> for RawJson<'a> {
     fn get(&self, key: &str) -> Option<Value<'a>> {
         self.member(key).map(Value::from)
     }
@@ -308,8 +308,8 @@ impl<'a> Object<'a> for Json<'a> {
     }
 }
 
-impl<'a> From<Json<'a>> for Value<'a> {
-    fn from(json: Json<'a>) -> Self {
+impl<'a> From<RawJson<'a>> for Value<'a> {
+    fn from(json: RawJson<'a>) -> Self {
         if json.is_object() {
             Self::Object(Rc::new(json))
         } else if json.is_list() {

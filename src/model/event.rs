@@ -5,7 +5,7 @@ use super::{
     RefKind, Scope, Status, SubagentFacts, TextKind,
 };
 use crate::{
-    json::{Json, Place, SharedJson},
+    json::{Place, RawJson, SharedJson},
     text::{Span, Text, clip, is_blank},
 };
 
@@ -31,7 +31,7 @@ impl Event {
     }
 
     /// The same, borrowed.
-    pub(crate) fn record(&self) -> Json<'_> {
+    pub(crate) fn record(&self) -> RawJson<'_> {
         self.place.json_in(&self.details.file.0)
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Family, Piece};
 use crate::{
-    json::{Json, SharedJson, Value},
+    json::{RawJson, SharedJson, Value},
     text::{Text, is_blank},
 };
 
@@ -67,7 +67,7 @@ impl Facts {
     }
 
     /// A member that is there as it was sent.
-    pub(crate) fn json(&self, key: &str) -> Option<Json<'_>> {
+    pub(crate) fn json(&self, key: &str) -> Option<RawJson<'_>> {
         self.get(key)?.as_sent().map(SharedJson::json)
     }
 
@@ -206,7 +206,7 @@ impl LooseFacts {
     pub(crate) fn texts(&self, key: &str) -> Vec<String> {
         let mut texts = Vec::new();
         for list in self.under(&[key]).filter_map(Fact::as_sent) {
-            for text in list.json().items().filter_map(Json::as_str) {
+            for text in list.json().items().filter_map(RawJson::as_str) {
                 if !is_blank(&text) {
                     texts.push(text.trim().into());
                 }

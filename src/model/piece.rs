@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    json::{Composed, Json, SharedJson},
+    json::{Composed, RawJson, SharedJson},
     text::Text,
 };
 
@@ -31,7 +31,7 @@ pub(crate) struct CutPiece {
 impl Piece {
     /// `None` unless `string`, a part of `record`, is a JSON string.
     #[inline]
-    pub(crate) fn read(record: &SharedJson, string: Json) -> Option<Self> {
+    pub(crate) fn read(record: &SharedJson, string: RawJson) -> Option<Self> {
         Some(match string.as_str()? {
             Cow::Owned(text) if text.starts_with(HALF) || text.ends_with(HALF) => {
                 Self::Cut(Box::new(CutPiece {

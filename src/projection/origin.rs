@@ -48,12 +48,12 @@ fn is_from_first_event(item: &Value, field: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::Json;
+    use crate::json::RawJson;
 
     #[track_caller]
     fn check(item: &str, field: &str, expected: Option<&str>) {
         assert_eq!(
-            origin(&Json::parse(item).unwrap().into(), Some(field)).as_deref(),
+            origin(&RawJson::parse(item).unwrap().into(), Some(field)).as_deref(),
             expected
         );
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     contract::state,
-    json::{Json, Value},
+    json::{RawJson, Value},
     model::{Body, Class, Event, EventList, Family, Status, TurnNumber},
     protocol::lime,
 };
@@ -213,7 +213,12 @@ impl<'c> EventLists<'c> {
 
 /// Whether a person should notice the event.
 fn is_visible(event: &Event, surface: UiSurface) -> bool {
-    let skills = || event.facts().json("skillCount").and_then(Json::as_number);
+    let skills = || {
+        event
+            .facts()
+            .json("skillCount")
+            .and_then(RawJson::as_number)
+    };
     matches!(event.body, Body::Request(_) | Body::Answer(_))
         || matches!(event.class(), Class::ModelCompleted | Class::ModelFailed)
         || matches!(surface, UiSurface::Artifact | UiSurface::Evidence)

@@ -3,7 +3,7 @@
 use super::values::{OrderedMap, filled, keep_newest, list_of, long_preview, text};
 use crate::{
     contract::state,
-    json::{Json, Value},
+    json::{RawJson, Value},
     model::{Event, Family, RefKind},
 };
 
@@ -19,7 +19,7 @@ struct RefView<'c> {
     content_ref: Option<String>,
     mime_type: Option<String>,
     preview: Option<String>,
-    metadata: Option<Json<'c>>,
+    metadata: Option<RawJson<'c>>,
 }
 
 impl<'c> Refs<'c> {

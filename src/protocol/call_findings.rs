@@ -1,7 +1,7 @@
 //! What AG-UI and the AI SDK both let a server do to a call, although it misleads the user.
 
 use foldhash::HashMap;
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::translator::Translator;
 use crate::{
@@ -17,7 +17,7 @@ pub(super) struct FinishedCalls(HashMap<Invocation, Text>);
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Invocation {
     tool: Text,
-    arguments: JsonValue,
+    arguments: Value,
 }
 
 impl Invocation {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::Protocol,
 };
 
@@ -56,7 +56,7 @@ pub(crate) fn protocol_of(
 fn as_foreign(document: &Document) -> Option<Finding> {
     let first = document.records.first()?;
     let finding = foreign::of_record(first.json())?;
-    let is_ours = |record: Json| {
+    let is_ours = |record: RawJson| {
         let is_error =
             record.string("type").as_deref() == Some("error") && record.get("errorText").is_none();
         match of_record(record) {
@@ -82,7 +82,7 @@ pub(super) fn of_document(document: &Document) -> Option<Protocol> {
     (document.envelope.is_some() || is_like_an_event).then_some(Protocol::Lime)
 }
 
-pub(super) fn of_record(record: Json) -> Option<Protocol> {
+pub(super) fn of_record(record: RawJson) -> Option<Protocol> {
     let codec = CODECS.into_iter().find(|codec| codec.detect(record))?;
     Some(codec.protocol())
 }
@@ -94,7 +94,7 @@ mod tests {
     #[track_caller]
     fn check(record: &str, expected: Option<Protocol>) {
         assert_eq!(
-            of_record(Json::parse(record).unwrap()),
+            of_record(RawJson::parse(record).unwrap()),
             expected,
             "{record}"
         );

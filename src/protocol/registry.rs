@@ -9,7 +9,7 @@ use super::{
     lime::Lime,
 };
 use crate::{
-    json::{Json, Value},
+    json::{RawJson, Value},
     model::Protocol,
 };
 
@@ -37,7 +37,7 @@ pub(crate) fn chat_codecs() -> impl Iterator<Item = &'static dyn ChatCodec> {
 /// otherwise only the path tells them apart.
 pub(crate) fn read_request(body: &str) -> Option<AgentRequest> {
     // A page may send half of a surrogate pair, which `serde_json` refuses.
-    let mut body = Value::from(Json::parse(body)?).to_json();
+    let mut body = Value::from(RawJson::parse(body)?).to_json();
     if body["method"] == "agent/run" {
         body = body["body"].take();
     }

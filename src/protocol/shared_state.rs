@@ -1,7 +1,7 @@
 //! The shared state of AG-UI and the AI SDK, as patches to the projected state.
 
 use crate::{
-    json::{Action, Json, Operation, SharedJson},
+    json::{Action, Operation, RawJson, SharedJson},
     model::SHARED_STATE,
     text::Span,
 };
@@ -17,7 +17,7 @@ pub(crate) fn operation(action: Action, path: &[&str], span: Span) -> Operation 
 }
 
 /// Adds an empty object or list, which nobody sent, at a path.
-pub(crate) fn add_empty(empty: Json, path: &[&str], span: Span) -> Operation {
+pub(crate) fn add_empty(empty: RawJson, path: &[&str], span: Span) -> Operation {
     operation(
         Action::Add(SharedJson::standing_for(empty, span)),
         path,

@@ -7,7 +7,7 @@ use super::lime::read_body;
 use crate::{
     finding::{Finding, Thinning},
     fixture::Fixture,
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Body, Class, Details, Event, File, Kind, Scope, Status},
     text::{Span, Text, clip, is_blank},
 };
@@ -92,7 +92,7 @@ impl<'t> Translator<'t> {
 
     /// Takes the time from RFC 3339 text or from milliseconds. Gives whether it could be read;
     /// if not, the last good one stays in force.
-    pub(crate) fn set_time(&mut self, time: Json) -> bool {
+    pub(crate) fn set_time(&mut self, time: RawJson) -> bool {
         let read = match (time.as_str(), time.as_integer()) {
             (Some(text), _) => text.parse::<jiff::Timestamp>().ok(),
             (None, Some(millis @ 0..)) => jiff::Timestamp::from_millisecond(millis).ok(),
@@ -286,8 +286,8 @@ pub(crate) fn never_blank(id: &str) -> Text {
 }
 
 /// The text of a string, or of a list of parts that are strings or have `text`.
-pub(crate) fn text_of(content: Json) -> String {
-    let text_of_part = |part: Json<'_>| {
+pub(crate) fn text_of(content: RawJson) -> String {
+    let text_of_part = |part: RawJson<'_>| {
         let text = part.as_str().or_else(|| part.string("text"))?;
         Some(text.into_owned())
     };

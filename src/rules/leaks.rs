@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     finding::Rule,
-    json::Json,
+    json::RawJson,
     secret::{
         Certainty, Harmless, Hit, has_hint, hits, in_member, in_pair, members_in, word_around,
     },
@@ -48,7 +48,7 @@ impl<'h> Search<'h> {
     }
 
     /// Each leak, with the JSON string that holds it.
-    pub(super) fn in_record(self, json: Json<'_>) -> Vec<(Leak, Json<'_>)> {
+    pub(super) fn in_record(self, json: RawJson<'_>) -> Vec<(Leak, RawJson<'_>)> {
         let mut leaks = Vec::new();
         if has_hint(json.text()) {
             self.walk(json, "", &mut leaks);
@@ -104,7 +104,7 @@ impl<'h> Search<'h> {
             ..self
         };
         let mut leaks = Vec::new();
-        for (mut leak, part) in inner.in_record(Json::parse(text)?) {
+        for (mut leak, part) in inner.in_record(RawJson::parse(text)?) {
             let string = range_within(text, part.text()).unwrap_or(0..text.len());
             leak.range = match part.text().find(&leak.value) {
                 Some(at) => string.start + at..string.start + at + leak.value.len(),
@@ -116,7 +116,7 @@ impl<'h> Search<'h> {
     }
 
     /// `name` is the key above `json`.
-    fn walk<'a>(self, json: Json<'a>, name: &str, leaks: &mut Vec<(Leak, Json<'a>)>) {
+    fn walk<'a>(self, json: RawJson<'a>, name: &str, leaks: &mut Vec<(Leak, RawJson<'a>)>) {
         if let Some(text) = json.as_str() {
             let mut found = self.in_string(&text);
             let is_surer =
@@ -172,7 +172,7 @@ impl<'h> Search<'h> {
 }
 
 /// A `value` has its name beside it: in the path of a patch, or as in `{"name": "API_KEY", "value": …}`.
-fn name_of_member(object: Json, key: &str) -> Option<String> {
+fn name_of_member(object: RawJson, key: &str) -> Option<String> {
     if key != "value" {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::{Class, Event, Family, RefKind, WorkKind},
     text::is_blank,
 };
@@ -127,7 +127,11 @@ fn fact(event: &Event) -> Option<Need> {
             "ref to its output",
         ),
         Class::CommandExited => (
-            facts.json("exitCode").and_then(Json::as_integer).is_some() || says(&["status"]),
+            facts
+                .json("exitCode")
+                .and_then(RawJson::as_integer)
+                .is_some()
+                || says(&["status"]),
             Rule::MissingExitCode,
             "integer `payload.exitCode` or `payload.status`",
         ),

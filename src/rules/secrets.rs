@@ -11,7 +11,7 @@ use super::{
 use crate::{
     finding::{Finding, Flaw, Rule, Severity},
     fixture::{Sent, UnmappedRecord},
-    json::Json,
+    json::RawJson,
     model::Event,
     secret::{Certainty, Credentials, Guess, Harmless, Piece, Secrets, fingerprint},
     text::{Span, clip, range_within},
@@ -82,7 +82,7 @@ impl<'h> SecretScan<'h> {
                 echoes_in(body.json())
             };
             for (leak, part) in scan.search.in_record(body.json()) {
-                let holds_it = |echo: &Json| range_within(echo.text(), part.text()).is_some();
+                let holds_it = |echo: &RawJson| range_within(echo.text(), part.text()).is_some();
                 if !echoes.iter().any(holds_it) {
                     scan.own.insert(leak.value.clone());
                 }
@@ -145,7 +145,7 @@ impl<'h> SecretScan<'h> {
     }
 
     /// Notes the secrets in something that is not judged, so that they are masked.
-    pub(crate) fn remember(&mut self, json: Json) {
+    pub(crate) fn remember(&mut self, json: RawJson) {
         for (leak, _) in self.search.in_record(json) {
             self.mask(&leak);
         }
@@ -250,7 +250,7 @@ impl<'h> SecretScan<'h> {
 }
 
 /// There a name or a value may be cut: `Token=…` may be the end of `nextPageToken=…`.
-fn is_at_edge_of_delta(leak: &Leak, part: Json, event: &Event) -> bool {
+fn is_at_edge_of_delta(leak: &Leak, part: RawJson, event: &Event) -> bool {
     let Some(delta) = event.piece().map(crate::model::Piece::as_str) else {
         return false;
     };
@@ -276,8 +276,8 @@ fn raise<Key: Eq + std::hash::Hash>(
 }
 
 /// The parts of a later request that only hand back what the agent sent.
-fn echoes_in(request: Json<'_>) -> Vec<Json<'_>> {
-    let is_the_agents = |message: &Json| message.string("role").as_deref() != Some("user");
+fn echoes_in(request: RawJson<'_>) -> Vec<RawJson<'_>> {
+    let is_the_agents = |message: &RawJson| message.string("role").as_deref() != Some("user");
     let messages = request.list("messages").chain(request.get("message"));
     let messages = messages.filter(is_the_agents);
     messages.chain(request.get("state")).collect()

@@ -8,7 +8,7 @@ use std::{
 use indexmap::IndexMap;
 
 use crate::{
-    json::Json,
+    json::RawJson,
     model::{Body, CallNumber, Edit, Event, MessageNumber, Placement, TurnNumber, WorkStep},
 };
 
@@ -142,8 +142,8 @@ fn join<'c>(key: TextKey, events: &[&'c Event]) -> PiecedText<'c> {
             text.push_str(piece);
         };
         if let TextKey::Chunks { .. } = key {
-            let chunks = event.facts().json("chunks").unwrap_or(Json::EMPTY_LIST);
-            for chunk in chunks.items().filter_map(Json::as_str) {
+            let chunks = event.facts().json("chunks").unwrap_or(RawJson::EMPTY_LIST);
+            for chunk in chunks.items().filter_map(RawJson::as_str) {
                 add(&chunk);
             }
         } else if let Some(piece) = piece_of(event) {

@@ -1,6 +1,6 @@
 //! What a spec says of a page, held against a frame that stands in for one.
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::compile::compile_snippet;
 use crate::{
@@ -15,10 +15,10 @@ const HTML: &str = "<button data-sends=approve>Approve</button><button data-send
 
 struct FakePage {
     is_page: bool,
-    state: Json,
+    state: serde_json::Value,
     dom: Dom,
-    facts: Json,
-    requests: Json,
+    facts: serde_json::Value,
+    requests: serde_json::Value,
 }
 
 impl FakePage {
@@ -75,11 +75,11 @@ impl Frame for FakePage {
 }
 
 impl PageFrame for FakePage {
-    fn facts(&self) -> &Json {
+    fn facts(&self) -> &serde_json::Value {
         &self.facts
     }
 
-    fn requests(&self) -> &Json {
+    fn requests(&self) -> &serde_json::Value {
         &self.requests
     }
 

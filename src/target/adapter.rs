@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Flaw, Origin, Rule},
-    json::{Json, MAX_DEPTH, Scanner, Value},
+    json::{MAX_DEPTH, RawJson, Scanner, Value},
     text::{clip, digest, quote},
     view::Fault,
 };
@@ -230,7 +230,7 @@ fn abilities_of(operations: &[String]) -> EnumSet<Ability> {
 /// Gives `None` for a line that is not the reply to this request.
 fn read_reply(line: &str, request_id: i64) -> Result<Option<serde_json::Value>, String> {
     match Scanner::new(line, MAX_REPLY_DEPTH).only_value() {
-        Ok(json) if json.get("reply").and_then(Json::as_integer) == Some(request_id) => {
+        Ok(json) if json.get("reply").and_then(RawJson::as_integer) == Some(request_id) => {
             // Only our own reader takes the half of a surrogate pair that a text may end in.
             let reply = serde_json::from_str(line).unwrap_or_else(|_| Value::from(json).to_json());
             Ok(Some(reply))

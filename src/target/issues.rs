@@ -1,7 +1,5 @@
 //! Judges what the target's own validators say of a user's fixture, and of the state made from it.
 
-use serde_json::Value as Json;
-
 use super::wire::{LimeFixture, StateReply};
 use crate::{
     contract::{Events, Type, state::READ_MODEL},
@@ -98,7 +96,7 @@ fn pointer_to(path: &str) -> String {
 }
 
 impl<'i> Issue<'i> {
-    fn of(issue: &'i Json) -> Self {
+    fn of(issue: &'i serde_json::Value) -> Self {
         let text = |key| issue[key].as_str().unwrap_or_default();
         Self {
             code: text("code"),
@@ -123,7 +121,7 @@ impl<'i> Issue<'i> {
 
 /// What a validator could rightly, or by Lime's known habits, hold against a fixture.
 struct Grounds {
-    sent: Json,
+    sent: serde_json::Value,
     /// Those under which auic has findings of its own, be they foreseen or only warnings.
     categories: Vec<Category>,
     has_misfit_read_model: bool,
@@ -139,10 +137,10 @@ impl Grounds {
         let mut read_models = fixture.initial.iter().chain(&fixture.last);
         // Only our own reader takes the half of a surrogate pair that a text may end in.
         let text = serde_json::to_string(sent).unwrap_or_default();
-        let sent = json::Json::parse_deeper(&text).map(Value::from);
+        let sent = json::RawJson::parse_deeper(&text).map(Value::from);
         let sent = sent.map(|it| it.to_json()).unwrap_or_default();
         let events = sent["events"].as_array().into_iter().flatten();
-        let fields = events.filter_map(Json::as_object).flatten();
+        let fields = events.filter_map(serde_json::Value::as_object).flatten();
         let nulls = fields.filter(|(_, value)| value.is_null());
         Self {
             null_fields: nulls.map(|(key, _)| key.clone()).collect(),
@@ -172,7 +170,7 @@ impl Grounds {
         let parent = self
             .sent
             .pointer(&pointer_to(parent_path))
-            .unwrap_or(&Json::Null);
+            .unwrap_or(&serde_json::Value::Null);
         match category {
             Category::Schema => {
                 let is_in_read_model =

@@ -1,7 +1,5 @@
 //! What must hold of every target that has Lime's state or DOM, whatever the spec says.
 
-use serde_json::Value as Json;
-
 use crate::{
     contract::{Events, Type, state::STATE},
     finding::{Finding, Flaw, Origin, Rule},
@@ -13,19 +11,19 @@ use crate::{
 /// A target's state, and the view of it.
 #[derive(Clone, Copy)]
 pub(super) struct Ui<'a> {
-    pub state: &'a Json,
+    pub state: &'a serde_json::Value,
     pub html: &'a str,
 }
 
 /// A state, with the words that say in a message how it came about.
 #[derive(Clone, Copy)]
 struct Observed<'a> {
-    state: &'a Json,
+    state: &'a serde_json::Value,
     when: &'a str,
 }
 
 /// Each top-level field of the state must be of its type.
-pub(super) fn shape(state: &Json) -> Vec<Finding> {
+pub(super) fn shape(state: &serde_json::Value) -> Vec<Finding> {
     let state = Value::from(state);
     let mut findings = Vec::new();
     for field in STATE.fields {
@@ -89,7 +87,7 @@ fn misfits(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
 }
 
 /// Events that are fed one by one must give the state that one batch gives.
-pub(super) fn incremental(batch: &Json, fed: &Json) -> Option<Finding> {
+pub(super) fn incremental(batch: &serde_json::Value, fed: &serde_json::Value) -> Option<Finding> {
     first_difference(
         Rule::IncrementalDiffers,
         Observed {
@@ -114,7 +112,10 @@ pub(super) fn with_repeats<T: Copy>(events: &[T]) -> Vec<T> {
 }
 
 /// An event that arrives again must change nothing.
-pub(super) fn repetition(once: &Json, repeated: &Json) -> Option<Finding> {
+pub(super) fn repetition(
+    once: &serde_json::Value,
+    repeated: &serde_json::Value,
+) -> Option<Finding> {
     first_difference(
         Rule::RepeatChangesState,
         Observed {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use crate::{
     finding::{Finding, Rule},
@@ -38,7 +38,7 @@ struct Case {
     sort: Sort,
     name: String,
     body: String,
-    request: Option<Json>,
+    request: Option<serde_json::Value>,
     client: Verdict,
 }
 
@@ -66,7 +66,7 @@ enum Verdict {
 struct Shown {
     texts: Vec<Said>,
     calls: Vec<Call>,
-    state: Json,
+    state: serde_json::Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use enumset::EnumSet;
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{contract_stage::Foreign, lime_stream};
 use crate::{
@@ -26,7 +26,7 @@ const TURN: &[&str] = &[
 ];
 
 /// Changes the reference's state. It is told the ids of the events so far.
-type StateFault = fn(&mut Json, &[&str]);
+type StateFault = fn(&mut Value, &[&str]);
 
 #[derive(Clone, Copy)]
 struct Faulty {
@@ -70,14 +70,14 @@ impl Session for FaultySession<'_> {
 }
 
 /// The runtime's status follows that of the newest event.
-fn status_follows(state: &mut Json, ids: &[&str]) {
+fn status_follows(state: &mut Value, ids: &[&str]) {
     if matches!(ids.last(), Some(&"result" | &"said")) {
         state["runtime"]["status"] = "completed".into();
     }
 }
 
 /// The result's title becomes the tool's name, and its family follows.
-fn name_overwritten(state: &mut Json, ids: &[&str]) {
+fn name_overwritten(state: &mut Value, ids: &[&str]) {
     if ids.contains(&"result") {
         state["toolCalls"]["calls"][0]["toolName"] = "Found".into();
         state["toolCalls"]["calls"][0]["family"] = "tool".into();
@@ -86,13 +86,13 @@ fn name_overwritten(state: &mut Json, ids: &[&str]) {
 }
 
 /// It strikes the same item on the same event as the last.
-fn output_made_up(state: &mut Json, ids: &[&str]) {
+fn output_made_up(state: &mut Value, ids: &[&str]) {
     if ids.contains(&"result") {
         state["toolCalls"]["calls"][0]["outputPreview"] = "?".into();
     }
 }
 
-fn space_between_deltas(state: &mut Json, ids: &[&str]) {
+fn space_between_deltas(state: &mut Value, ids: &[&str]) {
     if ids.contains(&"two") {
         let parts = state["messages"].as_array_mut().unwrap();
         parts.last_mut().unwrap()["text"] = "a b".into();

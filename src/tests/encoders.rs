@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{generator::conversation, lime_stream, streams::read_text};
 use crate::{
@@ -27,7 +27,7 @@ struct Gist {
 #[derive(Debug, Default, PartialEq, Deserialize)]
 struct CallGist {
     name: String,
-    input: Json,
+    input: Value,
     status: String,
 }
 
@@ -148,7 +148,7 @@ proptest! {
         for protocol in [Protocol::AgUi, Protocol::AiSdk] {
             let translated = load(encode(&original, protocol).concat());
             let written = translated.fixture.events().iter().map(|event| lime::value_of(event).to_json());
-            let again = load(written.collect::<Json>().to_string());
+            let again = load(written.collect::<Value>().to_string());
             let state = |loaded: &Loaded| loaded.validate(&Harmless::default()).0.end.state().to_json();
             prop_assert_eq!(state(&again), state(&translated));
         }

@@ -1,7 +1,7 @@
 //! The one generator of valid conversations. They are written as Lime events, which can say most.
 
 use proptest::{prelude::*, sample::Index};
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::lime_stream;
 
@@ -99,7 +99,7 @@ impl Strand {
     }
 
     fn call(self, id: &str, text: &str) -> Vec<String> {
-        let step = |class, payload: Json| {
+        let step = |class, payload: serde_json::Value| {
             event(
                 class,
                 &json!({"toolCallId": id, "artifactRefs": [id], "payload": payload}),
@@ -130,13 +130,13 @@ fn answer(id: &str, decision: &str) -> String {
     event("action.resolved", &fields)
 }
 
-fn event(class: &str, fields: &Json) -> String {
+fn event(class: &str, fields: &serde_json::Value) -> String {
     let object = fields.to_string();
     format!("{class} {}", &object[1..object.len() - 1])
 }
 
 /// Completes and numbers events in shorthand.
-pub(crate) fn numbered(events: &[String]) -> Vec<Json> {
+pub(crate) fn numbered(events: &[String]) -> Vec<serde_json::Value> {
     let read = |line| serde_json::from_str(line).unwrap();
     lime_stream(events).lines().map(read).collect()
 }

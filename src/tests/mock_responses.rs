@@ -1,6 +1,6 @@
 //! What auic sends to a page for particular fixtures and requests.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::fixture_of;
 use crate::{
@@ -39,7 +39,7 @@ fn responses(fixture: &Fixture, protocol: Protocol) -> MockResponses {
     )
 }
 
-fn request(body: &JsonValue) -> AgentRequest {
+fn request(body: &Value) -> AgentRequest {
     read_request(&body.to_string()).unwrap()
 }
 
@@ -67,11 +67,7 @@ fn a_recording_keeps_its_bytes_but_for_its_ids() {
     assert_eq!(body(&played, 0, &prompt(Protocol::AiSdk)), expected);
 }
 
-fn records(
-    played: &MockResponses,
-    response: usize,
-    request: &AgentRequest,
-) -> Vec<(usize, JsonValue)> {
+fn records(played: &MockResponses, response: usize, request: &AgentRequest) -> Vec<(usize, Value)> {
     let chunks = played.chunks(response, request, "s").into_iter();
     let record = |it: Chunk| {
         Some((

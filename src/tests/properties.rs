@@ -1,7 +1,7 @@
 //! What holds of any valid stream.
 
 use proptest::prelude::*;
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{
     contract_stage::Foreign,
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The state, and the rules of the errors.
-fn project(fixture: &Json) -> (Json, Vec<&'static str>) {
+fn project(fixture: &Value) -> (Value, Vec<&'static str>) {
     let loaded = Loaded::read(vec![decode("a", fixture.to_string().into())], None);
     let (stream, findings) = loaded.validate(&Harmless::default());
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use proptest::{prelude::*, sample::Index};
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::generator::{conversation, numbered};
 use crate::{
@@ -22,7 +22,7 @@ enum Fault {
 }
 
 impl Fault {
-    fn plant(self, events: &[String], at: Index) -> Vec<Json> {
+    fn plant(self, events: &[String], at: Index) -> Vec<Value> {
         let mut events = events.to_vec();
         let at = at.index(events.len());
         match self {
@@ -41,7 +41,7 @@ struct Case {
 }
 
 impl Case {
-    fn of(events: &[Json]) -> Self {
+    fn of(events: &[Value]) -> Self {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, json!(events).to_string()).unwrap();
         Self { file }
@@ -66,7 +66,7 @@ impl Case {
     }
 
     /// The events that are left for its first error.
-    fn shrunk(&self) -> Vec<Json> {
+    fn shrunk(&self) -> Vec<Value> {
         let shrunk = self.with_stages(|stages, job| {
             let shrinker = Shrinker {
                 harmless: &crate::secret::Harmless::default(),
@@ -86,7 +86,7 @@ impl Case {
 }
 
 /// Whether the events give the first of the original's errors, and break no rule that it kept.
-fn fails_alike(events: &[Json], original: &[Diagnostic]) -> bool {
+fn fails_alike(events: &[Value], original: &[Diagnostic]) -> bool {
     let rules = |errors: &[Diagnostic]| errors.iter().map(|it| it.rule).collect::<BTreeSet<_>>();
     let facts = |it: &Diagnostic| (it.rule, it.event.clone(), it.message.clone());
     let errors = Case::of(events).errors();
@@ -96,7 +96,7 @@ fn fails_alike(events: &[Json], original: &[Diagnostic]) -> bool {
         && rules(&errors).is_subset(&rules(original))
 }
 
-fn without(events: &[Json], position: usize) -> Vec<Json> {
+fn without(events: &[Value], position: usize) -> Vec<Value> {
     let mut rest = events.to_vec();
     rest.remove(position);
     for (number, event) in (1..).zip(&mut rest) {

@@ -1,6 +1,6 @@
 //! Events that take a message or a call back, or empty a text.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::conversation_of;
 use crate::{
@@ -30,7 +30,7 @@ fn projected(conversation: &Conversation) -> Projector<'_> {
     })
 }
 
-fn column(conversation: &Conversation, list: &str, field: &str) -> JsonValue {
+fn column(conversation: &Conversation, list: &str, field: &str) -> Value {
     let projector = projected(conversation);
     let state = projector.state();
     let items = state.items(list);

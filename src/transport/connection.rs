@@ -12,7 +12,7 @@ use crate::protocol::script::Decision;
 use crate::{
     contract::Offer,
     finding::{Finding, Rule},
-    json::{Json, MAX_DEPTH, Scanner},
+    json::{MAX_DEPTH, RawJson, Scanner},
     target::process::{Process, command_of},
     text::{clip, quote},
 };
@@ -84,11 +84,13 @@ impl Connection {
         let Err(error) = self.call(method, &json!({}))? else {
             return Ok(Support::Offered);
         };
-        Ok(match Json::parse(&error.to_string()).map(Offer::of_error) {
-            Some(Offer::Offered) => Support::Offered,
-            Some(Offer::Missing) => Support::Refused(describe(&error)),
-            Some(Offer::NotTried) | None => Support::Unclear(describe(&error)),
-        })
+        Ok(
+            match RawJson::parse(&error.to_string()).map(Offer::of_error) {
+                Some(Offer::Offered) => Support::Offered,
+                Some(Offer::Missing) => Support::Refused(describe(&error)),
+                Some(Offer::NotTried) | None => Support::Unclear(describe(&error)),
+            },
+        )
     }
 
     /// Sends a request that must succeed, and gives its result.
@@ -202,7 +204,7 @@ pub(super) fn take_reply(message: &mut Value, id: u64) -> Option<Reply> {
     })
 }
 
-fn parse_message(line: &str) -> Option<Json<'_>> {
+fn parse_message(line: &str) -> Option<RawJson<'_>> {
     // The transcript wraps it in one more level.
     let json = Scanner::new(line, MAX_DEPTH - 1).only_value().ok()?;
     let is_message = ["method", "result", "error"]

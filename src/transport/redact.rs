@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use crate::{
     diagnostic::Mask,
-    json::Json,
+    json::RawJson,
     text::{clip, range_within},
 };
 
@@ -17,7 +17,7 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     let mut strings = Strings::default();
     let mut edits = Edits::new(transcript);
     for line in transcript.lines() {
-        match Json::parse_deeper(line.strip_prefix("data:").unwrap_or(line)) {
+        match RawJson::parse_deeper(line.strip_prefix("data:").unwrap_or(line)) {
             Some(record) => strings.collect(record, &Series::default()),
             None => edits.replace(line, mask.apply(line).into()),
         }
@@ -41,7 +41,7 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
 }
 
 /// Masks the pieces as one text, since a secret may be split over several.
-fn mask_joined(series: &Series, pieces: &[Json], mask: &Mask) -> String {
+fn mask_joined(series: &Series, pieces: &[RawJson], mask: &Mask) -> String {
     let joined: String = pieces.iter().map(|piece| text_of(*piece)).collect();
     let masked = mask.apply_known(&joined);
     if series.path.ends_with("delta") || series.path.ends_with("Delta") {
@@ -65,14 +65,14 @@ struct Series<'a> {
 #[derive(Default)]
 struct Strings<'a> {
     /// Keys, and the protocol's own words.
-    words: Vec<Json<'a>>,
-    by_series: foldhash::HashMap<Series<'a>, Vec<Json<'a>>>,
+    words: Vec<RawJson<'a>>,
+    by_series: foldhash::HashMap<Series<'a>, Vec<RawJson<'a>>>,
     /// For each type of AG-UI chunk, the id that the last one had. The next may leave it out.
     chunk_owners: foldhash::HashMap<Cow<'a, str>, Cow<'a, str>>,
 }
 
 impl<'a> Strings<'a> {
-    fn collect(&mut self, json: Json<'a>, series: &Series<'a>) {
+    fn collect(&mut self, json: RawJson<'a>, series: &Series<'a>) {
         if json.is_string() {
             self.by_series.entry(series.clone()).or_default().push(json);
             return;
@@ -121,7 +121,7 @@ impl<'t> Edits<'t> {
     }
 
     /// Has `string` read `shown`. One that stays the same keeps its escapes.
-    fn show(&mut self, string: Json, shown: &str) {
+    fn show(&mut self, string: RawJson, shown: &str) {
         if shown != text_of(string) {
             self.replace(string.text(), serde_json::Value::from(shown).to_string());
         }
@@ -148,7 +148,7 @@ impl<'t> Edits<'t> {
     }
 }
 
-fn text_of(string: Json<'_>) -> Cow<'_, str> {
+fn text_of(string: RawJson<'_>) -> Cow<'_, str> {
     string.as_str().unwrap_or_default()
 }
 

@@ -1,7 +1,7 @@
 //! A [`Dom`] from the nodes that a target really has, with no HTML in between.
 
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use super::{
     Dom,
@@ -13,10 +13,10 @@ use super::{
 /// `null` closes it. Being flat, they are not bound by the depth that a reply may have.
 #[derive(Deserialize)]
 pub(crate) struct Tree {
-    nodes: Vec<Json>,
+    nodes: Vec<Value>,
     /// What the view has rendered outside its own container.
     #[serde(default)]
-    portals: Vec<Json>,
+    portals: Vec<Value>,
 }
 
 impl Dom {
@@ -30,18 +30,18 @@ impl Dom {
     }
 }
 
-fn add_nodes(nodes: &[Json], builder: &mut DomBuilder) -> Result<(), String> {
+fn add_nodes(nodes: &[Value], builder: &mut DomBuilder) -> Result<(), String> {
     let mut depth = 0;
     for (index, node) in nodes.iter().enumerate() {
         let malformed = || format!("entry {index} of the `tree` is no text, opening or close");
         match node {
-            Json::String(text) => builder.text(text),
-            Json::Array(_) if depth >= MAX_DEPTH => return Err(too_deep()),
-            Json::Array(opening) => {
+            Value::String(text) => builder.text(text),
+            Value::Array(_) if depth >= MAX_DEPTH => return Err(too_deep()),
+            Value::Array(opening) => {
                 open_element(opening, builder).ok_or_else(malformed)?;
                 depth += 1;
             }
-            Json::Null if depth > 0 => {
+            Value::Null if depth > 0 => {
                 builder.close();
                 depth -= 1;
             }
@@ -55,7 +55,7 @@ fn add_nodes(nodes: &[Json], builder: &mut DomBuilder) -> Result<(), String> {
 }
 
 /// `None` unless it is a tag and then pairs of strings.
-fn open_element(opening: &[Json], builder: &mut DomBuilder) -> Option<()> {
+fn open_element(opening: &[Value], builder: &mut DomBuilder) -> Option<()> {
     let (tag, rest) = opening.split_first()?;
     let mut attributes = Vec::new();
     for pair in rest.chunks(2) {
@@ -71,7 +71,7 @@ fn open_element(opening: &[Json], builder: &mut DomBuilder) -> Option<()> {
 }
 
 /// Names are written to reports unescaped, so none may hold markup.
-fn as_name(name: &Json) -> Option<&str> {
+fn as_name(name: &Value) -> Option<&str> {
     let is_markup = |c: char| c.is_control() || " \"'<>/=".contains(c);
     name.as_str()
         .filter(|name| !name.is_empty() && !name.contains(is_markup))
@@ -83,7 +83,7 @@ mod tests {
 
     use super::*;
 
-    fn html_of(tree: Json) -> String {
+    fn html_of(tree: Value) -> String {
         match Dom::of_tree(&serde_json::from_value(tree).unwrap()) {
             Ok(dom) => dom.to_html(&|text| text.into()),
             Err(problem) => problem,

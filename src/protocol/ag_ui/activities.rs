@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     protocol::translator::Translator,
     text::Text,
 };
@@ -62,7 +62,7 @@ impl Activities {
 
     /// The ids of those that a `MESSAGES_SNAPSHOT` removes unless it lists them.
     /// Its metadata may name their types. If not, it speaks for all if it lists any.
-    pub(super) fn spoken_for(&self, snapshot: Json, messages: &[WholeMessage]) -> Vec<Text> {
+    pub(super) fn spoken_for(&self, snapshot: RawJson, messages: &[WholeMessage]) -> Vec<Text> {
         let lists_any = messages.iter().any(|it| it.role == MessageRole::Activity);
         let all = || self.by_id.keys().cloned().collect();
         let declaration = snapshot
@@ -74,8 +74,8 @@ impl Activities {
         match declaration.and_then(|it| it.member("authoritativeActivityTypes")) {
             None if lists_any => all(),
             Some(types) if types.is_null() => all(),
-            Some(types) if types.items().all(Json::is_string) => {
-                let types: IndexSet<_> = types.items().filter_map(Json::as_str).collect();
+            Some(types) if types.items().all(RawJson::is_string) => {
+                let types: IndexSet<_> = types.items().filter_map(RawJson::as_str).collect();
                 let groups = types.iter().filter_map(|it| self.ids_by_type.get(&**it));
                 groups.flatten().cloned().collect()
             }
@@ -83,7 +83,7 @@ impl Activities {
         }
     }
 
-    fn file(&mut self, id: &str, holder: Json, content: Patched) {
+    fn file(&mut self, id: &str, holder: RawJson, content: Patched) {
         self.forget(id);
         let activity_type = Text::from(holder.string("activityType").unwrap_or_default());
         let ids = self.ids_by_type.entry(activity_type.clone()).or_default();

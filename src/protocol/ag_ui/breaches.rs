@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::calls::KnownCalls;
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     protocol::translator::Translator,
     text::quote,
 };
@@ -20,7 +20,7 @@ const PARTS_OF_USAGE: [(&str, &str); 3] = [
     ("cacheWriteInputTokens", "inputTokens"),
 ];
 
-pub(super) fn check_version(start: Json, out: &mut Translator) {
+pub(super) fn check_version(start: RawJson, out: &mut Translator) {
     let Some(written) = start.get("protocolVersion") else {
         return;
     };
@@ -35,7 +35,7 @@ pub(super) fn check_version(start: Json, out: &mut Translator) {
     out.report(finding.at(out.record().span_of(written), "declared here"));
 }
 
-pub(super) fn check_interrupts(finish: Json, calls: &KnownCalls, out: &mut Translator) {
+pub(super) fn check_interrupts(finish: RawJson, calls: &KnownCalls, out: &mut Translator) {
     let mut places = HashMap::default();
     for interrupt in finish.list("outcome.interrupts") {
         let id = interrupt.string("id").unwrap_or_default();
@@ -68,7 +68,7 @@ pub(super) fn check_interrupts(finish: Json, calls: &KnownCalls, out: &mut Trans
     }
 }
 
-pub(super) fn check_pending_calls(finish: Json, calls: &KnownCalls, out: &mut Translator) {
+pub(super) fn check_pending_calls(finish: RawJson, calls: &KnownCalls, out: &mut Translator) {
     for written in finish.list("outcome.pendingToolCallIds") {
         let id = written.as_str().unwrap_or_default();
         let problem = match calls.get(&id) {
@@ -84,7 +84,7 @@ pub(super) fn check_pending_calls(finish: Json, calls: &KnownCalls, out: &mut Tr
     }
 }
 
-pub(super) fn check_usage(ending: Json, out: &mut Translator) {
+pub(super) fn check_usage(ending: RawJson, out: &mut Translator) {
     for usage in ending.list("usage") {
         if let Some(message) = fault_in_usage(usage) {
             out.report(breach(message, usage, out));
@@ -92,7 +92,7 @@ pub(super) fn check_usage(ending: Json, out: &mut Translator) {
     }
 }
 
-fn fault_in_usage(usage: Json) -> Option<String> {
+fn fault_in_usage(usage: RawJson) -> Option<String> {
     let count = |key| usage.get(key)?.as_integer();
     for (part, whole) in PARTS_OF_USAGE {
         if count(whole).is_some() && count(part) > count(whole) {
@@ -122,6 +122,6 @@ fn is_iso_time(text: &str) -> bool {
     text.parse::<jiff::Timestamp>().is_ok() || text.parse::<jiff::civil::DateTime>().is_ok()
 }
 
-fn breach(message: String, part: Json, out: &Translator) -> Finding {
+fn breach(message: String, part: RawJson, out: &Translator) -> Finding {
     Finding::warning(Rule::AguiSpecBreach, message).at(out.record().span_of(part), "here")
 }

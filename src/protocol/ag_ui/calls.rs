@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, is_same_json},
+    json::{RawJson, is_same_json},
     model::{Body, CallFacts, CallStep, Content, JoinedText, Scope, Status},
     protocol::{
         call_findings::{
@@ -155,7 +155,7 @@ impl<'a> KnownCalls<'a> {
     }
 
     /// A `TOOL_CALL_RESULT`, which cannot say that the call failed.
-    pub(super) fn result(&mut self, event: Json<'a>, turn: &mut OpenTurn, out: &mut Translator) {
+    pub(super) fn result(&mut self, event: RawJson<'a>, turn: &mut OpenTurn, out: &mut Translator) {
         let id = event.string("toolCallId").unwrap_or_default();
         if let Some(call) = self.by_id.get(&*id) {
             if let Some(first) = self.results.insert(id.clone(), out.span())
@@ -282,7 +282,7 @@ impl<'a> KnownCalls<'a> {
 
     fn finish(
         &mut self,
-        result: Json,
+        result: RawJson,
         step: CallStep,
         status: Status,
         turn: &mut OpenTurn,

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::wire::EventType;
 use crate::{
-    json::{Json, Members},
+    json::{Members, RawJson},
     model::{Body, Piece},
     protocol::translator::Translator,
 };
@@ -22,8 +22,8 @@ pub(crate) struct Fragment<'a> {
     pub id: Cow<'a, str>,
     pub agent: Agent<'a>,
     /// The event that has its fields. For the end of a chunk, that is the first chunk.
-    pub event: Json<'a>,
-    pub delta: Option<Json<'a>>,
+    pub event: RawJson<'a>,
+    pub delta: Option<RawJson<'a>>,
 }
 
 /// What is opened, continued and closed under an id.

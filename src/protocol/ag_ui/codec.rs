@@ -1,10 +1,10 @@
 //! AG-UI as one of auic's protocols.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::{client, decode::decode, encode::encode, parents, rewrite, wire::EventType};
 use crate::{
-    json::Json,
+    json::RawJson,
     model::Protocol,
     protocol::{
         InputFormat,
@@ -27,7 +27,7 @@ impl Codec for AgUi {
         Protocol::AgUi
     }
 
-    fn detect(&self, record: Json) -> bool {
+    fn detect(&self, record: RawJson) -> bool {
         EventType::named(&record.string("type").unwrap_or_default()).is_some()
     }
 
@@ -49,20 +49,20 @@ impl ChatCodec for AgUi {
         "AG-UI"
     }
 
-    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> JsonValue {
+    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> Value {
         client::first_request(conversation, message, prompt)
     }
 
     fn next_request(
         &self,
-        previous: &JsonValue,
-        response: &[JsonValue],
+        previous: &Value,
+        response: &[Value],
         decision: Decision,
-    ) -> Option<JsonValue> {
+    ) -> Option<Value> {
         client::next_request(previous, response, decision)
     }
 
-    fn read_request(&self, body: &JsonValue) -> Option<AgentRequest> {
+    fn read_request(&self, body: &Value) -> Option<AgentRequest> {
         let is_run = body["threadId"].is_string()
             && body["runId"].is_string()
             && body["messages"].is_array();
@@ -76,7 +76,7 @@ impl ChatCodec for AgUi {
         ]
     }
 
-    fn empty_response(&self, request: &AgentRequest) -> Vec<JsonValue> {
+    fn empty_response(&self, request: &AgentRequest) -> Vec<Value> {
         let (thread, run) = (&request.body["threadId"], &request.body["runId"]);
         let event = |name| json!({"type": name, "threadId": thread, "runId": run});
         vec![event("RUN_STARTED"), event("RUN_FINISHED")]
@@ -90,17 +90,17 @@ impl ChatCodec for AgUi {
         encode(script)
     }
 
-    fn note_ids(&self, event: Json, response: usize, ids: &mut StartedIds) {
+    fn note_ids(&self, event: RawJson, response: usize, ids: &mut StartedIds) {
         rewrite::note_ids(event, response, ids);
     }
 
-    fn rewrite(&self, event: Json, ids: &IdRewriter) -> Option<String> {
+    fn rewrite(&self, event: RawJson, ids: &IdRewriter) -> Option<String> {
         rewrite::event(event, ids)
     }
 }
 
 /// The entries of `resume`, or else the last messages, if they end calls of the page's own tools.
-fn answers_in(body: &JsonValue) -> Vec<Answer> {
+fn answers_in(body: &Value) -> Vec<Answer> {
     let mut answers = Vec::new();
     for entry in items(&body["resume"]) {
         let mut answer = Answer::new(AnswerTo::approval(&entry["interruptId"]), &entry["payload"]);

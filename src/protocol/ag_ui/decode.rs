@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule, Severity},
-    json::{Json, Members},
+    json::{Members, RawJson},
     model::{Body, Content, Custom, Scope, SubagentChange, SubagentFacts, SubagentStep},
     protocol::{
         framing::{Document, Mark, MarkKind, empty_data},
@@ -60,7 +60,7 @@ impl<'a> AgUiDecoder<'a> {
         self.runs.begin_response(document.request.as_ref());
         self.chunks.begin_response();
         let mut has_known_event = false;
-        let mut event = Members::of(Json::EMPTY_OBJECT);
+        let mut event = Members::of(RawJson::EMPTY_OBJECT);
         for record in &document.records {
             event.read(record.json());
             let name = event.string("type");
@@ -129,7 +129,7 @@ impl<'a> AgUiDecoder<'a> {
     }
 
     /// What an event means beside its fragments.
-    fn whole_event(&mut self, ty: EventType, event: Json<'a>, out: &mut Translator) {
+    fn whole_event(&mut self, ty: EventType, event: RawJson<'a>, out: &mut Translator) {
         match ty {
             EventType::RunStarted => {
                 self.runs
@@ -140,7 +140,7 @@ impl<'a> AgUiDecoder<'a> {
             EventType::CallResult => self.history.result(event, &mut self.runs.turn, out),
             EventType::MessagesSnapshot => self.snapshot(event, out),
             EventType::StateSnapshot => {
-                let state = event.member("snapshot").unwrap_or(Json::EMPTY_OBJECT);
+                let state = event.member("snapshot").unwrap_or(RawJson::EMPTY_OBJECT);
                 self.state.set(out.record().keep(state), out);
             }
             EventType::StateDelta => self.state.patch(out),
@@ -156,7 +156,7 @@ impl<'a> AgUiDecoder<'a> {
                 let name = Text::from(event.string("name").unwrap_or_default());
                 let value = out
                     .record()
-                    .keep(event.member("value").unwrap_or(Json::NULL));
+                    .keep(event.member("value").unwrap_or(RawJson::NULL));
                 let custom = Custom {
                     name: name.clone(),
                     value,
@@ -168,7 +168,7 @@ impl<'a> AgUiDecoder<'a> {
         }
     }
 
-    fn snapshot(&mut self, event: Json<'a>, out: &mut Translator) {
+    fn snapshot(&mut self, event: RawJson<'a>, out: &mut Translator) {
         let listing = Listing::of(event, out.record());
         let snapshot = Snapshot {
             messages: &listing.messages,
@@ -181,7 +181,7 @@ impl<'a> AgUiDecoder<'a> {
     }
 }
 
-fn subagent(step: SubagentStep, event: Json, out: &mut Translator) {
+fn subagent(step: SubagentStep, event: RawJson, out: &mut Translator) {
     let text = |key| event.string(key).map(Text::from);
     let facts = match step {
         SubagentStep::Started => SubagentFacts {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::outgoing::{
     Approval, Function, Interrupt, Outcome, Outgoing, Resume, RunInput, StoredCall, StoredMessage,
@@ -259,7 +259,7 @@ impl<'s> Writer<'s> {
             return;
         };
         let (content, error) = match outcome {
-            CallOutcome::Output(JsonValue::String(text)) => (text.clone(), None),
+            CallOutcome::Output(Value::String(text)) => (text.clone(), None),
             CallOutcome::Output(json) => (json.to_string(), None),
             CallOutcome::Error(reason) | CallOutcome::Denied(reason) => {
                 (reason.clone(), Some(reason.as_str()))

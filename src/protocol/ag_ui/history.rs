@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Body,
     protocol::{translator::Translator, turns::OpenTurn},
     text::{Text, quote},
@@ -36,7 +36,7 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     /// `json` is a part of `holder`, and has `messages`.
-    pub(super) fn of(json: Json<'a>, holder: &SharedJson) -> Self {
+    pub(super) fn of(json: RawJson<'a>, holder: &SharedJson) -> Self {
         Self {
             messages: WholeMessage::all_in(json).collect(),
             holder: holder.clone(),
@@ -75,7 +75,7 @@ impl<'a> History<'a> {
     }
 
     /// A `TOOL_CALL_RESULT`, which is a message of its own.
-    pub(super) fn result(&mut self, event: Json<'a>, turn: &mut OpenTurn, out: &mut Translator) {
+    pub(super) fn result(&mut self, event: RawJson<'a>, turn: &mut OpenTurn, out: &mut Translator) {
         let id = event.string("messageId").unwrap_or_default();
         let call = event.string("toolCallId").map(Text::from);
         if !self.messages.check_role(&id, MessageRole::Tool, out)
@@ -96,9 +96,9 @@ impl<'a> History<'a> {
     }
 
     /// An `ACTIVITY_SNAPSHOT`. It takes the place of any message with its id, unless it says not to.
-    pub(super) fn set_activity(&mut self, event: Json<'a>, out: &mut Translator) {
+    pub(super) fn set_activity(&mut self, event: RawJson<'a>, out: &mut Translator) {
         let id = event.string("messageId").unwrap_or_default();
-        let replaces = event.get("replace").and_then(Json::as_bool) != Some(false);
+        let replaces = event.get("replace").and_then(RawJson::as_bool) != Some(false);
         if self.messages.check_role(&id, MessageRole::Activity, out) && replaces {
             self.take_back(&id, out);
         }
@@ -110,7 +110,7 @@ impl<'a> History<'a> {
     }
 
     /// An `ACTIVITY_DELTA`.
-    pub(super) fn patch_activity(&mut self, event: Json, out: &mut Translator) {
+    pub(super) fn patch_activity(&mut self, event: RawJson, out: &mut Translator) {
         let id = event.string("messageId").unwrap_or_default();
         self.messages.check_role(&id, MessageRole::Activity, out);
         self.activities.patch(&id, out);
@@ -183,7 +183,7 @@ impl<'a> History<'a> {
     }
 }
 
-fn note_activity(event: Json, out: &mut Translator) {
+fn note_activity(event: RawJson, out: &mut Translator) {
     out.emit(Body::Note)
         .set_title(event.string("activityType").as_deref());
 }

@@ -1,7 +1,7 @@
 //! The AG-UI events that the encoder writes.
 
 use serde::Serialize;
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use crate::protocol::script::{Call, PatchOperation};
 
@@ -85,13 +85,13 @@ pub(super) enum Outgoing<'s> {
         tool_call_id: &'s str,
         content: &'s str,
         #[serde(skip_serializing_if = "Option::is_none")]
-        metadata: Option<JsonValue>,
+        metadata: Option<Value>,
     },
     MessagesSnapshot {
         messages: Vec<&'s StoredMessage<'s>>,
     },
     StateSnapshot {
-        snapshot: &'s JsonValue,
+        snapshot: &'s Value,
     },
     StateDelta {
         delta: &'s [PatchOperation],
@@ -115,7 +115,7 @@ pub(super) enum Outgoing<'s> {
     },
     Custom {
         name: &'s str,
-        value: &'s JsonValue,
+        value: &'s Value,
     },
 }
 
@@ -164,7 +164,7 @@ pub(super) struct Interrupt<'s> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<&'s str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub metadata: Option<JsonValue>,
+    pub metadata: Option<Value>,
 }
 
 /// A message as the client keeps it.
@@ -197,12 +197,12 @@ pub(super) struct Function<'s> {
 }
 
 /// The `metadata` of a result, from which the client in `@tanstack/ai` reads that the call has failed.
-pub(super) fn tanstack_failure() -> JsonValue {
+pub(super) fn tanstack_failure() -> Value {
     json!({"tanstack": {"state": "output-error"}})
 }
 
 /// The `metadata` of an interrupt that asks whether this call may run.
-pub(super) fn tanstack_binding(interrupt: &str, call: &Call, run: &str) -> JsonValue {
+pub(super) fn tanstack_binding(interrupt: &str, call: &Call, run: &str) -> Value {
     json!({TANSTACK_BINDING: {
         "v": 1,
         "kind": "tool-approval",

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Members},
+    json::{Members, RawJson},
     protocol::translator::Translator,
     text::{Span, quote},
 };
@@ -104,7 +104,7 @@ impl<'a> Owners<'a> {
             }
             EventType::ActivitySnapshot => {
                 let id = event.string("messageId")?;
-                let replaces = event.get("replace").and_then(Json::as_bool) != Some(false);
+                let replaces = event.get("replace").and_then(RawJson::as_bool) != Some(false);
                 if replaces || !self.0.contains_key(&(Owned::Activity, id.clone())) {
                     self.give(Owned::Activity, id, agent(), out.span());
                 }

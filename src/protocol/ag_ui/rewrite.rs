@@ -1,11 +1,10 @@
 //! Fits an event to the request that it answers.
 
 use foldhash::HashMap;
-use serde_json::Value as JsonValue;
 
 use super::{outgoing::TANSTACK_BINDING, wire::EventType};
 use crate::{
-    json::{Json, Value},
+    json::{RawJson, Value},
     protocol::chat::{IdRewriter, StartedIds, items},
 };
 
@@ -18,7 +17,7 @@ const ID_KEYS: [&str; 5] = [
     "entityId",
 ];
 
-pub(super) fn note_ids(event: Json, response: usize, ids: &mut StartedIds) {
+pub(super) fn note_ids(event: RawJson, response: usize, ids: &mut StartedIds) {
     ids.add(event.get("parentMessageId"), response);
     let is_activity = matches!(
         event_type(event),
@@ -34,7 +33,7 @@ pub(super) fn note_ids(event: Json, response: usize, ids: &mut StartedIds) {
 }
 
 /// `None` for the result of a call that the page has ended itself.
-pub(super) fn event(event: Json, ids: &IdRewriter) -> Option<String> {
+pub(super) fn event(event: RawJson, ids: &IdRewriter) -> Option<String> {
     let body = &ids.request.body;
     let mut fresh: Vec<_> = ID_KEYS.iter().filter_map(|key| event.get(key)).collect();
     fresh.extend(event.list("outcome.pendingToolCallIds"));
@@ -83,13 +82,13 @@ pub(super) fn event(event: Json, ids: &IdRewriter) -> Option<String> {
     Some(without_pages_interrupts(event, text, ids))
 }
 
-fn event_type(event: Json) -> Option<EventType> {
+fn event_type(event: RawJson) -> Option<EventType> {
     EventType::named(&event.string("type")?)
 }
 
 /// A run that leaves only the page's own calls simply finishes.
-fn without_pages_interrupts(recorded: Json, rewritten: String, ids: &IdRewriter) -> String {
-    let is_pages = |it: Json| ids.is_pages_call(&it.string("toolCallId").unwrap_or_default());
+fn without_pages_interrupts(recorded: RawJson, rewritten: String, ids: &IdRewriter) -> String {
+    let is_pages = |it: RawJson| ids.is_pages_call(&it.string("toolCallId").unwrap_or_default());
     let are_pages: Vec<_> = recorded.list("outcome.interrupts").map(is_pages).collect();
     if !are_pages.contains(&true) {
         return rewritten;
@@ -105,12 +104,12 @@ fn without_pages_interrupts(recorded: Json, rewritten: String, ids: &IdRewriter)
     } else {
         event["outcome"]["interrupts"] = others.into();
     }
-    JsonValue::from(event).to_string()
+    serde_json::Value::from(event).to_string()
 }
 
 /// The messages of the request, and then what the fixture's snapshot has after its last prompt.
 /// A client drops each message that a snapshot lacks, so one must repeat the page's own.
-fn snapshot(recorded: Json, ids: &IdRewriter) -> Vec<JsonValue> {
+fn snapshot(recorded: RawJson, ids: &IdRewriter) -> Vec<serde_json::Value> {
     let recorded = Value::from(recorded).to_json();
     let since_prompt = items(&recorded).rsplit(|it| it["role"] == "user").next();
     let mut messages = items(&ids.request.body["messages"]).to_vec();
@@ -143,24 +142,24 @@ fn snapshot(recorded: Json, ids: &IdRewriter) -> Vec<JsonValue> {
 }
 
 /// The page has such a message, though perhaps under an id of its own.
-fn was_sent_before(message: &JsonValue, ids: &IdRewriter) -> bool {
+fn was_sent_before(message: &serde_json::Value, ids: &IdRewriter) -> bool {
     let holders = std::iter::once(message).chain(items(&message["toolCalls"]));
     let mut held = holders.filter_map(|it| it["id"].as_str());
     held.any(|id| ids.is_old(id))
 }
 
-fn with_fresh_ids(mut message: JsonValue, ids: &IdRewriter) -> JsonValue {
-    let freshen = |id: Option<&mut JsonValue>| {
-        if let Some(JsonValue::String(id)) = id {
+fn with_fresh_ids(mut message: serde_json::Value, ids: &IdRewriter) -> serde_json::Value {
+    let freshen = |id: Option<&mut serde_json::Value>| {
+        if let Some(serde_json::Value::String(id)) = id {
             *id = ids.fresh(id);
         }
     };
     freshen(message.get_mut("id"));
     freshen(message.get_mut("toolCallId"));
-    if let Some(JsonValue::Array(calls)) = message.get_mut("toolCalls") {
+    if let Some(serde_json::Value::Array(calls)) = message.get_mut("toolCalls") {
         for call in calls {
             freshen(call.get_mut("id"));
-            if let Some(JsonValue::String(name)) = call.pointer_mut("/function/name") {
+            if let Some(serde_json::Value::String(name)) = call.pointer_mut("/function/name") {
                 *name = ids.tool(name).into();
             }
         }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Ending,
     protocol::{translator::Translator, turns::OpenTurn},
     text::{Span, quote},
@@ -37,15 +37,15 @@ pub(super) struct Runs<'a> {
 
 /// A `RUN_STARTED`.
 struct Start<'a> {
-    event: Json<'a>,
+    event: RawJson<'a>,
     span: Span,
     /// The request that it answers.
-    request: Option<Json<'a>>,
+    request: Option<RawJson<'a>>,
 }
 
 impl<'a> Start<'a> {
     /// The request, or else the copy of it that the event echoes.
-    fn input(&self) -> Option<Json<'a>> {
+    fn input(&self) -> Option<RawJson<'a>> {
         self.request.or(self.event.get("input"))
     }
 }
@@ -53,7 +53,7 @@ impl<'a> Start<'a> {
 impl<'a> Runs<'a> {
     /// A request that is no `RunAgentInput` says nothing.
     pub(super) fn begin_response(&mut self, request: Option<&'a SharedJson>) {
-        self.request = request.filter(|it| it.json().get("messages").is_some_and(Json::is_list));
+        self.request = request.filter(|it| it.json().get("messages").is_some_and(RawJson::is_list));
         self.has_read_request = false;
     }
 
@@ -63,7 +63,7 @@ impl<'a> Runs<'a> {
 
     pub(super) fn start(
         &mut self,
-        event: Json<'a>,
+        event: RawJson<'a>,
         history: &mut History<'a>,
         state: &mut SharedState,
         out: &mut Translator,
@@ -103,7 +103,12 @@ impl<'a> Runs<'a> {
         self.start = Some(start);
     }
 
-    pub(super) fn finish(&mut self, event: Json<'a>, calls: &KnownCalls<'a>, out: &mut Translator) {
+    pub(super) fn finish(
+        &mut self,
+        event: RawJson<'a>,
+        calls: &KnownCalls<'a>,
+        out: &mut Translator,
+    ) {
         self.check_ids(event, out);
         breaches::check_usage(event, out);
         let request = self.start.as_ref().and_then(Start::input);
@@ -117,7 +122,7 @@ impl<'a> Runs<'a> {
                 breaches::check_pending_calls(event, calls, out);
                 let pending = event.list("outcome.pendingToolCallIds");
                 self.succeed(
-                    &pending.filter_map(Json::as_str).collect(),
+                    &pending.filter_map(RawJson::as_str).collect(),
                     request,
                     calls,
                     out,
@@ -128,7 +133,7 @@ impl<'a> Runs<'a> {
         self.start = None;
     }
 
-    pub(super) fn fail(&mut self, event: Json, calls: &KnownCalls<'a>, out: &mut Translator) {
+    pub(super) fn fail(&mut self, event: RawJson, calls: &KnownCalls<'a>, out: &mut Translator) {
         breaches::check_usage(event, out);
         if !self.turn.is_open() {
             self.turn.start(out);
@@ -153,7 +158,7 @@ impl<'a> Runs<'a> {
             .after_early_end(ending, request, asked_about, calls, out);
     }
 
-    fn interrupt(&mut self, event: Json, calls: &KnownCalls, out: &mut Translator) {
+    fn interrupt(&mut self, event: RawJson, calls: &KnownCalls, out: &mut Translator) {
         breaches::check_interrupts(event, calls, out);
         for interrupt in event.list("outcome.interrupts") {
             let id = interrupt.string("id").unwrap_or_default();
@@ -168,7 +173,7 @@ impl<'a> Runs<'a> {
     fn succeed(
         &mut self,
         pending: &HashSet<Cow<'a, str>>,
-        request: Option<Json>,
+        request: Option<RawJson>,
         calls: &KnownCalls<'a>,
         out: &mut Translator,
     ) {
@@ -182,7 +187,7 @@ impl<'a> Runs<'a> {
     }
 
     /// Starts a turn, or goes on with the one that waits, as the `resume` of its input decides.
-    fn begin_turn(&mut self, input: Option<Json>, out: &mut Translator) {
+    fn begin_turn(&mut self, input: Option<RawJson>, out: &mut Translator) {
         let answers: HashMap<_, _> = input
             .into_iter()
             .flat_map(|input| input.list("resume"))
@@ -221,7 +226,7 @@ impl<'a> Runs<'a> {
         }
     }
 
-    fn check_ids(&self, finish: Json, out: &mut Translator) {
+    fn check_ids(&self, finish: RawJson, out: &mut Translator) {
         let Some(start) = &self.start else { return };
         for key in ["threadId", "runId"] {
             if let Some(finding) = changed_id(key, start.event, "`RUN_STARTED`", finish, out) {
@@ -234,9 +239,9 @@ impl<'a> Runs<'a> {
 /// `earlier_name` is what the message calls `earlier`.
 fn changed_id(
     key: &str,
-    earlier: Json,
+    earlier: RawJson,
     earlier_name: &str,
-    event: Json,
+    event: RawJson,
     out: &Translator,
 ) -> Option<Finding> {
     let (old, new) = (earlier.string(key)?, event.string(key)?);
@@ -254,8 +259,8 @@ fn changed_id(
 }
 
 /// What an entry of `input.resume` decides.
-fn decision(answer: Json) -> Option<&'static str> {
-    match answer.get("payload.approved").and_then(Json::as_bool) {
+fn decision(answer: RawJson) -> Option<&'static str> {
+    match answer.get("payload.approved").and_then(RawJson::as_bool) {
         Some(true) => Some("approve"),
         Some(false) => Some("reject"),
         None if answer.string("status").is_some_and(|it| it == "cancelled") => Some("cancel"),

@@ -3,7 +3,7 @@
 use super::wire::EventType;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Members, Operation},
+    json::{Members, Operation, RawJson},
     protocol::{
         shape::{Holder, ShapeChecker, Strictness},
         translator::Translator,
@@ -68,7 +68,7 @@ impl Schema {
     }
 
     /// What the tables cannot say. Gives whether all fits.
-    fn check_further(&mut self, ty: EventType, event: Json, out: &mut Translator) -> bool {
+    fn check_further(&mut self, ty: EventType, event: RawJson, out: &mut Translator) -> bool {
         match ty {
             EventType::RunFinished => self.run_outcome(event, out),
             EventType::StateDelta => event.list("delta").all(|it| self.operation(it, out)),
@@ -77,7 +77,7 @@ impl Schema {
         }
     }
 
-    fn run_outcome(&mut self, event: Json, out: &mut Translator) -> bool {
+    fn run_outcome(&mut self, event: RawJson, out: &mut Translator) -> bool {
         if event.string("outcome.type").as_deref() == Some("interrupt")
             && let Some(interrupts) = event.get("outcome.interrupts")
             && interrupts.items().next().is_none()
@@ -89,7 +89,7 @@ impl Schema {
         true
     }
 
-    fn operation(&mut self, operation: Json, out: &mut Translator) -> bool {
+    fn operation(&mut self, operation: RawJson, out: &mut Translator) -> bool {
         let kept = out.record().keep(operation);
         if let Some(op) = operation.string("op")
             && !Operation::NAMES.contains(&&*op)

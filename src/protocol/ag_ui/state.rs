@@ -3,7 +3,7 @@
 use super::patched::{Miss, Patched, Patcher, operations_in};
 use crate::{
     finding::{Finding, Rule},
-    json::{Action, Json, Operation, PatchError, SharedJson},
+    json::{Action, Operation, PatchError, RawJson, SharedJson},
     model::{Body, PatchPurpose},
     protocol::{shared_state, translator::Translator},
 };
@@ -60,7 +60,7 @@ impl SharedState {
     pub(super) fn patch(&mut self, out: &mut Translator) {
         if !self.exists {
             self.exists = true;
-            let add = shared_state::add_empty(Json::EMPTY_OBJECT, &[], out.span());
+            let add = shared_state::add_empty(RawJson::EMPTY_OBJECT, &[], out.span());
             out.emit(Body::state_patch(vec![add], PatchPurpose::Assumed));
         }
         let operations = operations_in(out.record(), "delta");
@@ -80,7 +80,7 @@ impl SharedState {
 impl Guess {
     fn new(out: &Translator) -> Self {
         Self {
-            value: Patched::new(SharedJson::standing_for(Json::EMPTY_OBJECT, out.span())),
+            value: Patched::new(SharedJson::standing_for(RawJson::EMPTY_OBJECT, out.span())),
             patcher: Patcher::default(),
             written: foldhash::HashSet::default(),
             has_missed: false,

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::calls::KnownCalls;
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::Ending,
     protocol::{call_findings::FinishedCalls, translator::Translator},
     text::quote,
@@ -28,7 +28,7 @@ impl<'a> UnendedCalls<'a> {
     pub(super) fn after_success(
         &mut self,
         pending: &HashSet<Cow<'a, str>>,
-        request: Option<Json>,
+        request: Option<RawJson>,
         calls: &KnownCalls<'a>,
         out: &mut Translator,
     ) {
@@ -75,7 +75,7 @@ impl<'a> UnendedCalls<'a> {
     pub(super) fn after_early_end<'t>(
         &mut self,
         ending: Ending,
-        request: Option<Json>,
+        request: Option<RawJson>,
         asked_about: impl Iterator<Item = &'t str>,
         calls: &KnownCalls<'a>,
         out: &mut Translator,
@@ -128,7 +128,7 @@ fn finished_in_run(calls: &KnownCalls) -> FinishedCalls {
 }
 
 /// Whether the run waits for one of the browser's tools. A server may put off its own until then.
-fn calls_one_of(tools: Json, calls: &KnownCalls) -> bool {
+fn calls_one_of(tools: RawJson, calls: &KnownCalls) -> bool {
     let tools: HashSet<_> = tools
         .items()
         .filter_map(|tool| tool.string("name"))

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::json::Json;
+use crate::json::RawJson;
 
 /// A message that has an id and a role that the client knows.
 pub(super) struct WholeMessage<'a> {
     pub id: Cow<'a, str>,
     pub role: MessageRole,
-    pub json: Json<'a>,
+    pub json: RawJson<'a>,
 }
 
 /// The `role` of a message. All of them share one set of ids.
@@ -41,7 +41,7 @@ pub(super) enum Merge {
 
 impl<'a> WholeMessage<'a> {
     /// The `messages` of a snapshot or an input, without those that the client drops.
-    pub(super) fn all_in(holder: Json<'a>) -> impl Iterator<Item = Self> {
+    pub(super) fn all_in(holder: RawJson<'a>) -> impl Iterator<Item = Self> {
         holder.list("messages").filter_map(|json| {
             Some(Self {
                 // Nothing holds a request to the schema, and some clients give a result no id.
@@ -59,7 +59,7 @@ impl<'a> WholeMessage<'a> {
     pub(super) fn calls(&self) -> impl Iterator<Item = WholeCall<'a>> + use<'a> {
         let holder = match self.role {
             MessageRole::Assistant => self.json,
-            _ => Json::EMPTY_OBJECT,
+            _ => RawJson::EMPTY_OBJECT,
         };
         holder.list("toolCalls").filter_map(|json| {
             Some(WholeCall {
@@ -108,9 +108,9 @@ impl MessageRole {
 }
 
 /// The text in the `content` of a message or a result: a string, or the parts that are text.
-pub(super) fn text_in(holder: Json<'_>) -> Cow<'_, str> {
+pub(super) fn text_in(holder: RawJson<'_>) -> Cow<'_, str> {
     holder.string("content").unwrap_or_else(|| {
-        let is_text = |part: &Json| part.string("type").as_deref() == Some("text");
+        let is_text = |part: &RawJson| part.string("type").as_deref() == Some("text");
         let texts = holder.list("content").filter(is_text);
         let joined: String = texts.filter_map(|part| part.string("text")).collect();
         joined.into()

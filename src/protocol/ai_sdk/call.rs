@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{approval::MissingApproval, request::StoredCall, wire::ChunkType};
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Members, SharedJson},
+    json::{Members, RawJson, SharedJson},
     model::{AnswerKind, Body, CallFacts, CallStep, Content, Event, Piece, Scope, Status},
     protocol::{
         call_findings::{Invocation, report_missing_arguments, report_second_result},
@@ -80,7 +80,7 @@ pub(super) struct CallStart<'j> {
     pub given_id: &'j str,
     pub name: &'j str,
     pub sort: Sort,
-    pub json: Json<'j>,
+    pub json: RawJson<'j>,
 }
 
 impl CallState {
@@ -245,8 +245,11 @@ impl CallPart {
         self.follow_response(out);
         self.is_known_to_wait = true;
         let part = &stored.part;
-        self.is_run_by_provider |=
-            part.json().get("providerExecuted").and_then(Json::as_bool) == Some(true);
+        self.is_run_by_provider |= part
+            .json()
+            .get("providerExecuted")
+            .and_then(RawJson::as_bool)
+            == Some(true);
         if self.state == CallState::InputStreaming {
             self.take_input(part.get("input"), turn, out);
         }

@@ -1,6 +1,6 @@
 //! The AI SDK's UI message stream as one of auic's protocols.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::{
     client,
@@ -11,7 +11,7 @@ use super::{
     wire::ChunkType,
 };
 use crate::{
-    json::Json,
+    json::RawJson,
     model::Protocol,
     protocol::{
         InputFormat,
@@ -42,7 +42,7 @@ impl Codec for AiSdk {
         Protocol::AiSdk
     }
 
-    fn detect(&self, record: Json) -> bool {
+    fn detect(&self, record: RawJson) -> bool {
         ChunkType::named(&record.string("type").unwrap_or_default()).is_some()
     }
 
@@ -64,20 +64,20 @@ impl ChatCodec for AiSdk {
         "the AI SDK's protocol"
     }
 
-    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> JsonValue {
+    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> Value {
         client::first_request(conversation, message, prompt)
     }
 
     fn next_request(
         &self,
-        previous: &JsonValue,
-        response: &[JsonValue],
+        previous: &Value,
+        response: &[Value],
         decision: Decision,
-    ) -> Option<JsonValue> {
+    ) -> Option<Value> {
         client::next_request(previous, response, decision)
     }
 
-    fn read_request(&self, body: &JsonValue) -> Option<AgentRequest> {
+    fn read_request(&self, body: &Value) -> Option<AgentRequest> {
         let confidence = confidence(body)?;
         Some(AgentRequest::new(&Self, confidence, answers_in(body), body))
     }
@@ -95,7 +95,7 @@ impl ChatCodec for AiSdk {
     }
 
     /// A chat asks again while its last step has tools, and it sees only a step with a part.
-    fn empty_response(&self, _: &AgentRequest) -> Vec<JsonValue> {
+    fn empty_response(&self, _: &AgentRequest) -> Vec<Value> {
         vec![
             json!({"type": "start"}),
             json!({"type": "start-step"}),
@@ -114,7 +114,7 @@ impl ChatCodec for AiSdk {
         encode(script)
     }
 
-    fn note_ids(&self, chunk: Json, response: usize, ids: &mut StartedIds) {
+    fn note_ids(&self, chunk: RawJson, response: usize, ids: &mut StartedIds) {
         ids.add(chunk.get("messageId"), response);
         ids.add_call(chunk, "toolName", response);
         if chunk_type(chunk) == Some(ChunkType::ApprovalRequest) {
@@ -122,7 +122,7 @@ impl ChatCodec for AiSdk {
         }
     }
 
-    fn rewrite(&self, chunk: Json, ids: &IdRewriter) -> Option<String> {
+    fn rewrite(&self, chunk: RawJson, ids: &IdRewriter) -> Option<String> {
         let call = chunk.string("toolCallId").unwrap_or_default();
         let mut fresh = vec![chunk.get("toolCallId"), chunk.get("approvalId")];
         let mut others = Vec::new();
@@ -150,11 +150,11 @@ impl ChatCodec for AiSdk {
     }
 }
 
-fn chunk_type(chunk: Json) -> Option<ChunkType> {
+fn chunk_type(chunk: RawJson) -> Option<ChunkType> {
     ChunkType::named(&chunk.string("type")?)
 }
 
-fn confidence(body: &JsonValue) -> Option<Confidence> {
+fn confidence(body: &Value) -> Option<Confidence> {
     let messages = messages_in(body);
     let has_ui_messages = !messages.is_empty() && messages.iter().all(is_ui_message);
     let has_trigger = TRIGGERS.iter().any(|trigger| body["trigger"] == *trigger);
@@ -168,13 +168,13 @@ fn confidence(body: &JsonValue) -> Option<Confidence> {
     }
 }
 
-fn is_ui_message(message: &JsonValue) -> bool {
-    let are_typed = |parts: &Vec<JsonValue>| parts.iter().all(|part| part["type"].is_string());
+fn is_ui_message(message: &Value) -> bool {
+    let are_typed = |parts: &Vec<Value>| parts.iter().all(|part| part["type"].is_string());
     message["role"].is_string() && message["parts"].as_array().is_some_and(are_typed)
 }
 
 /// The tool parts of the last message that hold a decision, or the result of one of the page's own tools.
-fn answers_in(body: &JsonValue) -> Vec<Answer> {
+fn answers_in(body: &Value) -> Vec<Answer> {
     let parts = messages_in(body)
         .last()
         .map_or(&[][..], |it| items(&it["parts"]));
@@ -202,11 +202,11 @@ fn answers_in(body: &JsonValue) -> Vec<Answer> {
     }
 }
 
-fn approvals_in(parts: &[JsonValue]) -> Vec<Answer> {
+fn approvals_in(parts: &[Value]) -> Vec<Answer> {
     let answered = parts
         .iter()
         .filter(|it| it["state"] == "approval-responded");
-    let answer = |part: &JsonValue| {
+    let answer = |part: &Value| {
         let approved = &part["approval"]["approved"];
         Answer::new(AnswerTo::approval(&part["approval"]["id"]), approved)
     };
@@ -214,9 +214,9 @@ fn approvals_in(parts: &[JsonValue]) -> Vec<Answer> {
 }
 
 /// The id of the assistant's message to which the response to this request adds.
-fn continued_message(body: &JsonValue) -> Option<&str> {
+fn continued_message(body: &Value) -> Option<&str> {
     let messages = messages_in(body);
-    let is_named = |it: &&JsonValue| it["id"].is_string() && it["id"] == body["messageId"];
+    let is_named = |it: &&Value| it["id"].is_string() && it["id"] == body["messageId"];
     let message = messages.iter().find(is_named).or(messages.last())?;
     let trigger = body["trigger"].as_str().unwrap_or_default();
     if message["role"] != "assistant" || is_regenerating(trigger) {

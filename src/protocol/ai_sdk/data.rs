@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::wire::DATA_PREFIX;
 use crate::{
-    json::{Action, Json, Members},
+    json::{Action, Members, RawJson},
     model::{Body, PatchPurpose},
     protocol::{shared_state, translator::Translator},
     text::Text,
@@ -35,11 +35,11 @@ impl DataParts {
         let id = chunk.string("id").map(Text::from);
         let mut operations = Vec::new();
         if self.counts.is_empty() {
-            operations.push(shared_state::add_empty(Json::EMPTY_OBJECT, &[], span));
+            operations.push(shared_state::add_empty(RawJson::EMPTY_OBJECT, &[], span));
         }
         let count = self.counts.entry(name.clone()).or_default();
         if *count == 0 {
-            operations.push(shared_state::add_empty(Json::EMPTY_LIST, &[&name], span));
+            operations.push(shared_state::add_empty(RawJson::EMPTY_LIST, &[&name], span));
         }
         let place = match &id {
             Some(id) => *self
@@ -50,7 +50,7 @@ impl DataParts {
         };
         let data = out
             .record()
-            .keep(chunk.member("data").unwrap_or(Json::NULL));
+            .keep(chunk.member("data").unwrap_or(RawJson::NULL));
         let action = if place == *count {
             *count += 1;
             self.of_step.push(DataPart {

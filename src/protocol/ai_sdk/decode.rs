@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule, Severity},
-    json::{Json, Members, SharedJson},
+    json::{Members, RawJson, SharedJson},
     protocol::{
         framing::{Document, Mark, MarkKind, empty_data},
         translator::Translator,
@@ -57,7 +57,7 @@ impl AiSdkDecoder {
     fn document(&mut self, document: &Document, out: &mut Translator) {
         self.request = document.request.as_ref().and_then(ChatRequest::read);
         let mut marks = document.marks.iter().peekable();
-        let mut chunk = Members::of(Json::EMPTY_OBJECT);
+        let mut chunk = Members::of(RawJson::EMPTY_OBJECT);
         for (position, record) in document.records.iter().enumerate() {
             while let Some(mark) = marks.next_if(|mark| mark.records_before == position) {
                 self.mark(mark, document, out);

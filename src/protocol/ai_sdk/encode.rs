@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 use serde::Serialize;
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use crate::{
     model::{Role, TextKind},
@@ -61,7 +61,7 @@ enum Chunk<'s> {
     ToolInputAvailable {
         tool_call_id: &'s str,
         tool_name: &'s str,
-        input: JsonValue,
+        input: Value,
     },
     ToolApprovalRequest {
         approval_id: &'s str,
@@ -69,7 +69,7 @@ enum Chunk<'s> {
     },
     ToolOutputAvailable {
         tool_call_id: &'s str,
-        output: &'s JsonValue,
+        output: &'s Value,
     },
     ToolOutputError {
         tool_call_id: &'s str,
@@ -102,7 +102,7 @@ struct DataChunk<'s> {
     r#type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'s str>,
-    data: Option<&'s JsonValue>,
+    data: Option<&'s Value>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     transient: bool,
 }
@@ -256,9 +256,7 @@ impl Writer<'_> {
                 self.pending_calls.insert(place);
                 let input = match serde_json::from_str(&call.arguments) {
                     Ok(input) => input,
-                    Err(_) if call.arguments.is_empty() => {
-                        JsonValue::Object(serde_json::Map::new())
-                    }
+                    Err(_) if call.arguments.is_empty() => Value::Object(serde_json::Map::new()),
                     Err(_) => call.arguments.as_str().into(),
                 };
                 Chunk::ToolInputAvailable {

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     finding::Rule,
-    json::{Json, Members, Value},
+    json::{Members, RawJson, Value},
     protocol::translator::Translator,
     text::{clip, code_list},
 };
@@ -88,7 +88,7 @@ const LARGEST_SAFE_INTEGER: i64 = (1 << 53) - 1;
 struct Misfit<'j> {
     /// The way to it, innermost first.
     path: Vec<String>,
-    value: Json<'j>,
+    value: RawJson<'j>,
     /// Such as "must be a string, found null".
     problem: String,
 }
@@ -96,7 +96,7 @@ struct Misfit<'j> {
 /// All that some major refuses in the fields of a chunk that fits its table.
 pub(super) fn refusals(ty: ChunkType, chunk: &Members, out: &Translator) -> Vec<Refusal> {
     let mut refusals = Vec::new();
-    let mut refuse = |by: Majors, message: String, value: Json| {
+    let mut refuse = |by: Majors, message: String, value: RawJson| {
         refusals.push(Refusal {
             by,
             rule: Rule::AisdkInvalidChunk,
@@ -159,7 +159,7 @@ fn form_of(ty: ChunkType, key: &str) -> Option<(Form, Major)> {
 fn finish_reason_of_one_major(
     ty: ChunkType,
     key: &str,
-    value: Json,
+    value: RawJson,
 ) -> Option<(&'static str, Major)> {
     if ty != ChunkType::Finish || key != "finishReason" {
         return None;
@@ -171,7 +171,7 @@ fn finish_reason_of_one_major(
 }
 
 impl Form {
-    fn check(self, value: Json) -> Result<(), Misfit> {
+    fn check(self, value: RawJson) -> Result<(), Misfit> {
         match self {
             Self::String if value.is_string() => Ok(()),
             Self::String => Err(Misfit::new(value, "a string")),
@@ -213,14 +213,14 @@ impl Form {
         }
     }
 
-    fn check_member<'j>(self, key: &str, value: Json<'j>) -> Result<(), Misfit<'j>> {
+    fn check_member<'j>(self, key: &str, value: RawJson<'j>) -> Result<(), Misfit<'j>> {
         self.check(value)
             .map_err(|misfit| misfit.under(format!(".{}", clip(key, 60))))
     }
 }
 
 impl Field {
-    fn check<'j>(&self, object: Json<'j>) -> Result<(), Misfit<'j>> {
+    fn check<'j>(&self, object: RawJson<'j>) -> Result<(), Misfit<'j>> {
         let (Self::Required(name, form) | Self::Optional(name, form)) = self;
         match (object.member(name), self) {
             (Some(value), _) => form.check_member(name, value),
@@ -231,21 +231,21 @@ impl Field {
 }
 
 impl<'j> Misfit<'j> {
-    fn new(value: Json<'j>, wanted: &str) -> Self {
+    fn new(value: RawJson<'j>, wanted: &str) -> Self {
         Self::at(value, format!("must be {wanted}, found {}", value.kind()))
     }
 
     /// For a value whose type may well be right.
-    fn showing(value: Json<'j>, wanted: &str) -> Self {
+    fn showing(value: RawJson<'j>, wanted: &str) -> Self {
         let found = Value::from(value).preview();
         Self::at(value, format!("must be {wanted}, found {found}"))
     }
 
-    fn lack(object: Json<'j>, name: &str) -> Self {
+    fn lack(object: RawJson<'j>, name: &str) -> Self {
         Self::at(object, format!("has no `{name}`"))
     }
 
-    fn at(value: Json<'j>, problem: String) -> Self {
+    fn at(value: RawJson<'j>, problem: String) -> Self {
         Self {
             path: Vec::new(),
             value,
@@ -260,7 +260,7 @@ impl<'j> Misfit<'j> {
 }
 
 /// A `__proto__` at any depth, or a `constructor` that has a `prototype`.
-fn forbidden_key(value: Json) -> Option<Json> {
+fn forbidden_key(value: RawJson) -> Option<RawJson> {
     // A key may also be written in escapes.
     if !value.text().contains("proto") && !value.text().contains("\\u00") {
         return None;
@@ -287,8 +287,8 @@ mod tests {
 
     #[track_caller]
     fn check_key(json: &str, expected: Option<&str>) {
-        let key = forbidden_key(Json::parse(json).unwrap());
-        assert_eq!(key.and_then(Json::as_str).as_deref(), expected);
+        let key = forbidden_key(RawJson::parse(json).unwrap());
+        assert_eq!(key.and_then(RawJson::as_str).as_deref(), expected);
     }
 
     #[test]

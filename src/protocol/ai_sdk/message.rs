@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Members},
+    json::{Members, RawJson},
     model::{Attachment, Body, Custom, Ending, Ref, RefKind, TextKind},
     protocol::{
         ids::UniqueIds,
@@ -273,7 +273,7 @@ fn source(chunk: &Members, out: &mut Translator) {
 }
 
 fn custom(chunk: &Members, out: &mut Translator) {
-    let value = chunk.get("providerMetadata").unwrap_or(Json::NULL);
+    let value = chunk.get("providerMetadata").unwrap_or(RawJson::NULL);
     out.emit(Body::Custom(Box::new(Custom {
         name: chunk.string("kind").unwrap_or_default().into(),
         value: out.record().keep(value),

@@ -5,7 +5,7 @@ use super::{
     call::{CallState, Sort},
 };
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     text::Text,
 };
 
@@ -40,7 +40,7 @@ impl ChatRequest {
             .iter()
             .find(|message| id.is_some() && message.json().string("id") == id);
         let last = named.or(messages.last())?;
-        if !last.json().get("parts").is_some_and(Json::is_list) {
+        if !last.json().get("parts").is_some_and(RawJson::is_list) {
             return None;
         }
         let trigger = body.json().string("trigger").unwrap_or_default();
@@ -90,7 +90,7 @@ impl StoredCall {
             "dynamic-tool" => (Sort::Dynamic, json.string("toolName")?.into()),
             ty => (Sort::Static, ty.strip_prefix("tool-")?.into()),
         };
-        let is_true = |path| json.get(path).and_then(Json::as_bool) == Some(true);
+        let is_true = |path| json.get(path).and_then(RawJson::as_bool) == Some(true);
         let state = match &*json.string("state")? {
             "input-streaming" => CallState::InputStreaming,
             "approval-requested" => CallState::ApprovalRequested,

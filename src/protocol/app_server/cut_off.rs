@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::{Body, Event},
     text::{Text, quote},
 };
@@ -141,8 +141,8 @@ struct OpenRequest {
     is_for_a_person: bool,
 }
 
-fn id_at<'j>(message: Json<'j>, path: &str) -> &'j str {
-    message.get(path).map_or("", Json::text)
+fn id_at<'j>(message: RawJson<'j>, path: &str) -> &'j str {
+    message.get(path).map_or("", RawJson::text)
 }
 
 /// For a request that came as a v1 event. A subagent's may hold up any turn, since its thread is not

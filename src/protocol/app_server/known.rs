@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::{Body, Ending},
     protocol::translator::Translator,
     text::{Span, Text, clip},
@@ -31,7 +31,7 @@ impl Known {
     }
 
     /// Ends the current turn, of which `turn` is the server's account.
-    pub(crate) fn end_turn(&mut self, turn: Json, ending: Ending, out: &mut Translator) {
+    pub(crate) fn end_turn(&mut self, turn: RawJson, ending: Ending, out: &mut Translator) {
         if let Some(id) = &out.scope().turn {
             self.ended_turns.insert(id.clone());
             if let Some(thread) = &out.scope().thread {
@@ -44,7 +44,7 @@ impl Known {
 }
 
 /// How a turn ended, by its status in either dialect's words.
-pub(crate) fn ending_of(turn: Json) -> Option<Ending> {
+pub(crate) fn ending_of(turn: RawJson) -> Option<Ending> {
     match &*turn.string("status")? {
         "completed" => Some(Ending::Completed),
         "failed" => Some(Ending::Failed),
@@ -54,7 +54,7 @@ pub(crate) fn ending_of(turn: Json) -> Option<Ending> {
 }
 
 /// Takes the current record's time, if it gives one.
-pub(crate) fn take_time(time: Option<Json>, out: &mut Translator) {
+pub(crate) fn take_time(time: Option<RawJson>, out: &mut Translator) {
     if let Some(time) = time
         && !out.set_time(time)
     {

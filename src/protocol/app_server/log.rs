@@ -7,7 +7,7 @@ use super::{known::refuse, v1::is_delta};
 use crate::{
     contract::{Dialect, Surface},
     fixture::Notification,
-    json::{Json, Members, SharedJson},
+    json::{Members, RawJson, SharedJson},
     protocol::translator::Translator,
     text::{Span, Text},
 };
@@ -83,7 +83,7 @@ impl ServerReply {
         }
     }
 
-    pub(crate) fn result(&self) -> Option<Json<'_>> {
+    pub(crate) fn result(&self) -> Option<RawJson<'_>> {
         self.outcome.as_ref().ok().map(SharedJson::json)
     }
 }
@@ -142,7 +142,7 @@ impl Log {
 
     /// Only Lime names itself in the handshake, and has v1 events beside its items.
     pub(crate) fn is_from_lime(&self) -> bool {
-        let is_limes_hello = |result: Json| {
+        let is_limes_hello = |result: RawJson| {
             result
                 .string("serverInfo.protocolVersion")
                 .is_some_and(|version| version.starts_with("appserver."))
@@ -198,7 +198,7 @@ impl Log {
             body: record.keep(members.object()),
             record: record.clone(),
         };
-        let id = members.get("id").map(Json::text);
+        let id = members.get("id").map(RawJson::text);
         let error = members.get("error").map(|error| Err(record.keep(error)));
         let outcome = error.or(members
             .member("result")
@@ -292,7 +292,7 @@ impl RpcMessage {
     /// An empty object, if it has none.
     pub(crate) fn params(&self) -> SharedJson {
         let params = self.body.json().get("params");
-        self.body.keep(params.unwrap_or(Json::EMPTY_OBJECT))
+        self.body.keep(params.unwrap_or(RawJson::EMPTY_OBJECT))
     }
 
     /// The thread that a request or a notification names.
@@ -304,7 +304,7 @@ impl RpcMessage {
     /// Whether a request keeps its turn from going on until it is answered.
     pub(crate) fn is_blocking(&self) -> bool {
         let given = self.body.json().get("params.isBlocking");
-        given.and_then(Json::as_bool) != Some(false)
+        given.and_then(RawJson::as_bool) != Some(false)
     }
 }
 
@@ -363,7 +363,7 @@ fn guess_method(outcome: &Result<SharedJson, SharedJson>) -> &'static str {
     }
 }
 
-fn refused_method(error: Json) -> Option<&'static str> {
+fn refused_method(error: RawJson) -> Option<&'static str> {
     let message = error.string("message")?;
     // Codex lists every method that it knows after the one that it does not.
     let complaint = message.split(", expected").next()?;

@@ -18,7 +18,7 @@ use crate::{
     contract::{Dialect, Surface},
     finding::Severity,
     fixture::{Exchange, ServerFacts},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Protocol,
 };
 
@@ -40,7 +40,7 @@ impl Codec for AppServer {
         Protocol::AppServer
     }
 
-    fn detect(&self, record: Json) -> bool {
+    fn detect(&self, record: RawJson) -> bool {
         let has = |key: &str| record.get(key).is_some();
         let is_reply = has("id") && !has("type") && (has("result") || has("error.code"));
         OWN_KEYS.into_iter().any(has) || is_reply

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     contract::{Offer, Surface},
     finding::Finding,
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     text::quote,
 };
 
@@ -30,7 +30,7 @@ pub(crate) fn offer(
         }
         log.has_live_events()
     } else {
-        replies().any(|reply| reply.result().is_some_and(Json::is_object))
+        replies().any(|reply| reply.result().is_some_and(RawJson::is_object))
     };
     if surface != Surface::Events {
         findings.extend(failed_call(surface, replies().next_back(), log));

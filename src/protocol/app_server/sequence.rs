@@ -8,7 +8,7 @@ use super::{log::LogEntry, v1::id_of};
 use crate::{
     finding::{Finding, Rule},
     fixture::gap_message,
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     protocol::translator::Translator,
     text::{Span, Text, quote},
 };
@@ -79,9 +79,10 @@ impl Numbering {
         findings: &mut Vec<Finding>,
     ) -> Option<Rank> {
         let json = event.json();
-        let (Some(id), Some(number)) =
-            (id_of(json), json.get("sequence").and_then(Json::as_integer))
-        else {
+        let (Some(id), Some(number)) = (
+            id_of(json),
+            json.get("sequence").and_then(RawJson::as_integer),
+        ) else {
             // The decoder says what is wrong with it.
             return Some(Rank::in_place(position));
         };

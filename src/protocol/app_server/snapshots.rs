@@ -12,7 +12,7 @@ use super::{
 use crate::{
     finding::{Finding, Rule, Severity},
     fixture::{Claim, Snapshot},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Class, Facts, Ref, RefKind, Status},
     protocol::translator::{Translator, text_of},
     text::{Text, quote},
@@ -66,7 +66,7 @@ fn replay_events(snapshots: &[&SharedJson], known: &mut Known, out: &mut Transla
                 .list("events")
                 .filter(|event| !earlier.contains(event.json().text())),
         );
-        earlier.extend(snapshot.json().list("events").map(Json::text));
+        earlier.extend(snapshot.json().list("events").map(RawJson::text));
     }
     let mut decoder = v1::V1Decoder::new(events.iter());
     let mut entries = events.into_iter().map(LogEntry::Event).collect();
@@ -91,7 +91,7 @@ pub(crate) fn add_refs(snapshot: &SharedJson, known: &mut Known, out: &mut Trans
 fn add_ref(
     kind: RefKind,
     entry: &SharedJson,
-    snapshot: Json,
+    snapshot: RawJson,
     known: &mut Known,
     out: &mut Translator,
 ) {
@@ -183,7 +183,7 @@ pub(crate) fn claims(
 fn should_list_events(export: &ServerReply, turn: &str) -> bool {
     let asks_for_them = |params: &SharedJson| {
         let params = params.json();
-        params.get("includeEvents").and_then(Json::as_bool) != Some(false)
+        params.get("includeEvents").and_then(RawJson::as_bool) != Some(false)
             && params.string("turnId").is_none_or(|only| only == turn)
     };
     export.result().is_some_and(|it| it.get("events").is_some())
@@ -191,7 +191,7 @@ fn should_list_events(export: &ServerReply, turn: &str) -> bool {
 }
 
 /// For each turn, what the deltas in an export add up to.
-fn exported_texts(snapshot: Json) -> HashMap<Text, String> {
+fn exported_texts(snapshot: RawJson) -> HashMap<Text, String> {
     let mut texts = HashMap::<Text, String>::default();
     for event in snapshot.list("events") {
         if event.string("type").is_some_and(|kind| v1::is_delta(&kind))
@@ -205,12 +205,12 @@ fn exported_texts(snapshot: Json) -> HashMap<Text, String> {
 }
 
 /// What the assistant says in a turn, if all of its items are listed.
-fn text_of_items(turn: Json) -> Option<String> {
+fn text_of_items(turn: RawJson) -> Option<String> {
     let has_all_items = match turn.string("itemsView") {
         Some(view) => view == "full",
         None => turn.list("items").next().is_some(),
     };
-    let is_said = |item: &Json| {
+    let is_said = |item: &RawJson| {
         item.string("type")
             .is_some_and(|kind| kind == "agentMessage")
     };
@@ -218,9 +218,9 @@ fn text_of_items(turn: Json) -> Option<String> {
 }
 
 /// Only a warning, since a server may keep no history of a thread.
-pub(crate) fn lost_turn(reply: &ServerReply, snapshot: Json, known: &Known) -> Option<Finding> {
+pub(crate) fn lost_turn(reply: &ServerReply, snapshot: RawJson, known: &Known) -> Option<Finding> {
     let params = reply.params.as_ref()?.json();
-    let asks_for_turns = params.get("includeTurns").and_then(Json::as_bool) == Some(true);
+    let asks_for_turns = params.get("includeTurns").and_then(RawJson::as_bool) == Some(true);
     if !asks_for_turns || snapshot.get("thread").is_none() {
         return None;
     }
@@ -240,6 +240,6 @@ fn turns(snapshot: &SharedJson) -> impl Iterator<Item = SharedJson> {
     snapshot.list("turns").chain(snapshot.list("thread.turns"))
 }
 
-fn id_of_turn(turn: Json) -> Option<Text> {
+fn id_of_turn(turn: RawJson) -> Option<Text> {
     turn.first_filled(&["turnId", "id"]).map(Text::from)
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     finding::Finding,
-    json::{Json, MAX_DEPTH, Scanner, SharedJson},
+    json::{MAX_DEPTH, RawJson, Scanner, SharedJson},
     protocol::{charset::ReadFile, framing::syntax_finding},
     text::Source,
 };
@@ -53,7 +53,7 @@ pub(super) fn entries(
     for json in SharedJson::new(har, root).list("log.entries") {
         let part = |name| {
             json.get(name)
-                .unwrap_or_else(|| json.keep(Json::EMPTY_OBJECT))
+                .unwrap_or_else(|| json.keep(RawJson::EMPTY_OBJECT))
         };
         entries.push(Entry {
             request: part("request"),
@@ -128,7 +128,7 @@ impl Entry {
 
     fn request_body(&self) -> Option<SharedJson> {
         let text = self.request_text()?;
-        let body = SharedJson::new(&text, Json::parse(&text.text)?);
+        let body = SharedJson::new(&text, RawJson::parse(&text.text)?);
         // CopilotKit's single endpoint wraps AG-UI's input.
         let method = body.json().string("method").unwrap_or_default();
         match body.get("body") {
@@ -140,7 +140,7 @@ impl Entry {
     /// The `method` of an envelope around the request, such as `agent/run`.
     pub(super) fn envelope_method(&self) -> Option<String> {
         let text = self.request_text()?;
-        Some(Json::parse(&text.text)?.string("method")?.into())
+        Some(RawJson::parse(&text.text)?.string("method")?.into())
     }
 
     fn sent_fields(&self) -> Vec<(String, String)> {
@@ -158,7 +158,7 @@ impl Entry {
     fn status(&self) -> Status {
         let json = self.response.json();
         let status = json.get("status");
-        let code = status.and_then(Json::as_integer).unwrap_or(0);
+        let code = status.and_then(RawJson::as_integer).unwrap_or(0);
         let reason = json.string("statusText").unwrap_or_default();
         Status {
             code: u16::try_from(code).unwrap_or(0),
@@ -168,7 +168,7 @@ impl Entry {
     }
 
     fn headers(&self) -> Vec<Header> {
-        let header = |name: &str, value: Json| {
+        let header = |name: &str, value: RawJson| {
             Some(Header {
                 name: name.to_ascii_lowercase(),
                 value: value.as_str()?.into(),
@@ -206,12 +206,12 @@ impl Entry {
 }
 
 /// The names and values of a list such as `headers`.
-fn pairs(holder: Json<'_>, list: &str) -> impl Iterator<Item = (String, String)> {
-    let pair = |item: Json| Some((item.string("name")?.into(), item.string("value")?.into()));
+fn pairs(holder: RawJson<'_>, list: &str) -> impl Iterator<Item = (String, String)> {
+    let pair = |item: RawJson| Some((item.string("name")?.into(), item.string("value")?.into()));
     holder.list(list).filter_map(pair)
 }
 
-fn arrival(json: Json) -> Option<Arrival> {
+fn arrival(json: RawJson) -> Option<Arrival> {
     Some(Arrival {
         milliseconds: json.get("time")?.as_number()?,
         size: json.get("size")?.as_number()?,

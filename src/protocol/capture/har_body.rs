@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     protocol::charset::ReadFile,
     text::{Encoding, Source, Span, Splice, quote},
 };
@@ -33,7 +33,7 @@ pub(super) struct Exporter {
 }
 
 impl Exporter {
-    pub(super) fn of(har: &Source, root: Json, read_other: Option<ReadFile>) -> Self {
+    pub(super) fn of(har: &Source, root: RawJson, read_other: Option<ReadFile>) -> Self {
         let is = |path, name| root.string(path).is_some_and(|it| it == name);
         Self {
             folder: Path::new(&har.name)
@@ -61,7 +61,7 @@ impl Exporter {
 
 /// Gives the response, which has its headers, the body that this `content` holds or names.
 pub(super) fn read(content: &SharedJson, exporter: &Exporter, response: &mut Response) {
-    let size = content.json().get("size").and_then(Json::as_integer);
+    let size = content.json().get("size").and_then(RawJson::as_integer);
     let size = size.and_then(|size| usize::try_from(size).ok());
     response.body = match stored_text(content, exporter, response) {
         Err(finding) => Body::Unreadable(finding),

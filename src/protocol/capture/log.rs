@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::text::pattern;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, MAX_DEPTH, Scanner},
+    json::{MAX_DEPTH, RawJson, Scanner},
     model::Protocol,
     protocol::{
         detect,
@@ -37,7 +37,7 @@ pub(super) struct Log<'t> {
 struct Line<'t> {
     text: &'t str,
     /// The first object in it that is an event, or else the first object.
-    json: Option<Json<'t>>,
+    json: Option<RawJson<'t>>,
     /// What stands before that.
     prefix: &'t str,
     /// Set if `json` is an event.
@@ -142,7 +142,7 @@ impl<'t> Log<'t> {
         });
         let names_an_event = |naming: &regex::Captures| {
             let record = format!(r#"{{"{}": "{}"}}"#, &naming[1], &naming[2]);
-            Json::parse(&record).and_then(protocol_of) == Some(self.protocol)
+            RawJson::parse(&record).and_then(protocol_of) == Some(self.protocol)
         };
         let Some(naming) = NAMING.captures_iter(text).find(names_an_event) else {
             return Ok(());
@@ -209,7 +209,7 @@ impl<'t> Line<'t> {
 }
 
 /// A log of HTTP requests has a `method` too, and a mail a `from`.
-fn protocol_of(json: Json) -> Option<Protocol> {
+fn protocol_of(json: RawJson) -> Option<Protocol> {
     let protocol = detect::of_record(json)?;
     let is_http = json
         .string("method")

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::wire;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Protocol,
     protocol::{
         charset::not_valid,
@@ -138,7 +138,7 @@ impl Response {
         };
         if let Some(request) = &self.request {
             let source = keep("request", request.json().text().into());
-            self.request = Json::parse(&source.text).map(|json| SharedJson::new(&source, json));
+            self.request = RawJson::parse(&source.text).map(|json| SharedJson::new(&source, json));
         }
         let status = self.status.as_ref().map_or("", |status| &status.text);
         let mut head = format!("HTTP {status}");

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Protocol,
     protocol::{charset::ReadFile, detect, framing::is_sse},
     text::{Source, count},
@@ -90,7 +90,7 @@ impl Exchange {
             return None;
         }
         let request = response.request.as_ref().map(SharedJson::json);
-        let request = request.unwrap_or(Json::EMPTY_OBJECT);
+        let request = request.unwrap_or(RawJson::EMPTY_OBJECT);
         let evidence = if records.is_empty() {
             evidence(request, &response)
         } else {
@@ -125,7 +125,7 @@ fn agent_records(response: &Response) -> Vec<SharedJson> {
 }
 
 /// For an exchange whose answer does not tell.
-fn evidence(request: Json, response: &Response) -> Evidence {
+fn evidence(request: RawJson, response: &Response) -> Evidence {
     let has = |key| request.get(key).is_some();
     let has_messages = has("messages") || has("message");
     let is_run_input = has("threadId") && has("runId") && has("messages");

@@ -1,7 +1,7 @@
 //! What a request says to the questions that the last response left open.
 
 use serde::Serialize;
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use crate::{model::REFUSALS, protocol::script::Decision};
 
@@ -32,7 +32,7 @@ pub(crate) struct Answer {
     pub to: AnswerTo,
     /// `None` if the app chooses the payload, and that says neither yes nor no.
     pub decision: Option<Decision>,
-    pub payload: JsonValue,
+    pub payload: Value,
 }
 
 /// The id that an answer names.
@@ -45,7 +45,7 @@ pub(crate) enum AnswerTo {
 
 impl Answer {
     /// A tool message holds its JSON as text.
-    pub(crate) fn new(to: AnswerTo, payload: &JsonValue) -> Self {
+    pub(crate) fn new(to: AnswerTo, payload: &Value) -> Self {
         let parsed = payload.as_str().map(serde_json::from_str);
         let payload = parsed
             .and_then(Result::ok)
@@ -59,22 +59,22 @@ impl Answer {
 }
 
 impl AnswerTo {
-    pub(crate) fn approval(id: &JsonValue) -> Self {
+    pub(crate) fn approval(id: &Value) -> Self {
         Self::Approval(id.as_str().unwrap_or_default().into())
     }
 
-    pub(crate) fn call(id: &JsonValue) -> Self {
+    pub(crate) fn call(id: &Value) -> Self {
         Self::Call(id.as_str().unwrap_or_default().into())
     }
 }
 
 /// A wrong guess would blame a sound app, so a sentence or a contradiction decides nothing.
-fn plain_decision(payload: &JsonValue) -> Option<Decision> {
+fn plain_decision(payload: &Value) -> Option<Decision> {
     match payload {
-        JsonValue::Bool(true) => Some(Decision::Approve),
-        JsonValue::Bool(false) => Some(Decision::Reject),
-        JsonValue::String(word) => decision_of_word(word),
-        JsonValue::Object(members) => {
+        Value::Bool(true) => Some(Decision::Approve),
+        Value::Bool(false) => Some(Decision::Reject),
+        Value::String(word) => decision_of_word(word),
+        Value::Object(members) => {
             let mut said = members
                 .iter()
                 .filter_map(|(key, value)| decision_of_member(key, value));
@@ -85,7 +85,7 @@ fn plain_decision(payload: &JsonValue) -> Option<Decision> {
     }
 }
 
-fn decision_of_member(key: &str, value: &JsonValue) -> Option<Decision> {
+fn decision_of_member(key: &str, value: &Value) -> Option<Decision> {
     // These may only say that the tool ran.
     if key == "ok" || value == "ok" {
         return None;

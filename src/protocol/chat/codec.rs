@@ -1,10 +1,10 @@
 //! What auic needs to know of a protocol to be its client, or its server.
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{AgentRequest, IdRewriter, StartedIds};
 use crate::{
-    json::Json,
+    json::RawJson,
     model::Protocol,
     protocol::script::{Decision, Encoded, Script},
 };
@@ -17,18 +17,18 @@ pub(crate) trait ChatCodec: Sync + std::fmt::Debug {
     fn title(&self) -> &'static str;
 
     /// The request that starts a conversation with a prompt, given the ids of both.
-    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> JsonValue;
+    fn first_request(&self, conversation: &str, message: &str, prompt: &str) -> Value;
 
     /// The request that answers the approvals which a response leaves open, if it leaves any.
     fn next_request(
         &self,
-        previous: &JsonValue,
-        response: &[JsonValue],
+        previous: &Value,
+        response: &[Value],
         decision: Decision,
-    ) -> Option<JsonValue>;
+    ) -> Option<Value>;
 
     /// `None` if the body is no request to an agent in this protocol.
-    fn read_request(&self, body: &JsonValue) -> Option<AgentRequest>;
+    fn read_request(&self, body: &Value) -> Option<AgentRequest>;
 
     /// The headers of a successful response.
     fn headers(&self) -> &'static [(&'static str, &'static str)];
@@ -39,7 +39,7 @@ pub(crate) trait ChatCodec: Sync + std::fmt::Debug {
     }
 
     /// The records of a finished response with no content, after which no client asks again.
-    fn empty_response(&self, request: &AgentRequest) -> Vec<JsonValue>;
+    fn empty_response(&self, request: &AgentRequest) -> Vec<Value>;
 
     /// Adds to a script what a server of this protocol sends to a page beside the conversation.
     fn arrange_for_page(&self, script: &mut Script);
@@ -47,8 +47,8 @@ pub(crate) trait ChatCodec: Sync + std::fmt::Debug {
     fn encode(&self, script: &Script) -> Encoded;
 
     /// Notes the messages, calls and approvals that a record starts.
-    fn note_ids(&self, record: Json, response: usize, ids: &mut StartedIds);
+    fn note_ids(&self, record: RawJson, response: usize, ids: &mut StartedIds);
 
     /// The record's text with the ids of one play. `None` if a server would not send it to this page.
-    fn rewrite(&self, record: Json, ids: &IdRewriter) -> Option<String>;
+    fn rewrite(&self, record: RawJson, ids: &IdRewriter) -> Option<String>;
 }

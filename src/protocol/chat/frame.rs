@@ -1,7 +1,7 @@
 //! A frame whose record has not yet been given the ids of a play.
 
 use crate::{
-    json::{Json, Value},
+    json::{RawJson, Value},
     protocol::script::{Hide, Record},
 };
 
@@ -36,8 +36,9 @@ impl Frame {
     pub(super) fn has_secret(&self, hide: Hide) -> bool {
         let text = self.around(&self.record);
         // An escape can keep a secret from showing in the text.
-        let has_one_inside = |json: Json| !Value::from(json).map_strings(hide).equals(&json.into());
-        hide(&text) != text || Json::parse(&self.record).is_some_and(has_one_inside)
+        let has_one_inside =
+            |json: RawJson| !Value::from(json).map_strings(hide).equals(&json.into());
+        hide(&text) != text || RawJson::parse(&self.record).is_some_and(has_one_inside)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The ids of one play. A client mixes up two messages with one id, even if one is from a saved chat.
 
 use foldhash::HashMap;
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::AgentRequest;
-use crate::{json::Json, text::range_within};
+use crate::{json::RawJson, text::range_within};
 
 /// The name of a tool that takes whatever name the app knows.
 pub(super) const ANY_TOOL: &str = "any_tool";
@@ -36,8 +36,8 @@ impl StartedIds {
         }
     }
 
-    pub(crate) fn add(&mut self, id: Option<Json>, response: usize) {
-        if let Some(id) = id.and_then(Json::as_str) {
+    pub(crate) fn add(&mut self, id: Option<RawJson>, response: usize) {
+        if let Some(id) = id.and_then(RawJson::as_str) {
             let responses = self.starts.entry(id.into()).or_default();
             if responses.last() != Some(&response) {
                 responses.push(response);
@@ -46,7 +46,7 @@ impl StartedIds {
     }
 
     /// Notes the call that a record starts, if it has a `toolCallId` and a tool under `name_key`.
-    pub(crate) fn add_call(&mut self, record: Json, name_key: &str, response: usize) {
+    pub(crate) fn add_call(&mut self, record: RawJson, name_key: &str, response: usize) {
         if let (Some(call), Some(tool)) = (record.string("toolCallId"), record.string(name_key)) {
             self.tools.insert(call.into(), self.tool(&tool).into());
             self.add(record.get("toolCallId"), response);
@@ -99,10 +99,10 @@ impl IdRewriter<'_> {
     /// The record's text with fresh `ids`, its `tool` renamed, and `others` replaced. Every other byte stays.
     pub(crate) fn splice<'j>(
         &self,
-        record: Json<'j>,
-        ids: impl IntoIterator<Item = Json<'j>>,
-        tool: Option<Json<'j>>,
-        others: Vec<(Json<'j>, JsonValue)>,
+        record: RawJson<'j>,
+        ids: impl IntoIterator<Item = RawJson<'j>>,
+        tool: Option<RawJson<'j>>,
+        others: Vec<(RawJson<'j>, Value)>,
     ) -> String {
         let mut edits = others;
         for id in ids {
@@ -112,7 +112,7 @@ impl IdRewriter<'_> {
             edits.push((name, self.tool(ANY_TOOL).into()));
         }
         let text = record.text();
-        let placed = |(old, new): (Json, JsonValue)| Some((range_within(text, old.text())?, new));
+        let placed = |(old, new): (RawJson, Value)| Some((range_within(text, old.text())?, new));
         let mut edits: Vec<_> = edits.into_iter().filter_map(placed).collect();
         edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         let mut spliced = text.to_owned();

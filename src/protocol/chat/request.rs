@@ -1,7 +1,7 @@
 //! A request to an agent, in the same form for every protocol.
 
 use serde::Serialize;
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::{Answer, ChatCodec};
 use crate::protocol::framing::sse;
@@ -19,7 +19,7 @@ pub(crate) struct AgentRequest {
     /// The tools that the page offers to run itself.
     pub tools: Vec<String>,
     /// Without the envelope of `CopilotKit`'s single route.
-    pub body: JsonValue,
+    pub body: Value,
 }
 
 /// How sure it is that a request is for an agent.
@@ -43,7 +43,7 @@ impl AgentRequest {
         codec: &'static dyn ChatCodec,
         confidence: Confidence,
         answers: Vec<Answer>,
-        body: &JsonValue,
+        body: &Value,
     ) -> Self {
         Self {
             codec,
@@ -73,7 +73,7 @@ impl AgentRequest {
     }
 
     /// What a spec sees.
-    pub(crate) fn to_json(&self) -> JsonValue {
+    pub(crate) fn to_json(&self) -> Value {
         let mut json = json!({"messages": self.messages});
         if let Some(decision) = self.answers.first().and_then(|it| it.decision)
             && self.answers.iter().all(|it| it.decision == Some(decision))
@@ -87,20 +87,20 @@ impl AgentRequest {
     /// The body of a finished response with no content.
     pub(crate) fn empty_response(&self) -> String {
         let records = self.codec.empty_response(self);
-        let data = records.iter().map(JsonValue::to_string);
+        let data = records.iter().map(Value::to_string);
         let data = data.chain(self.codec.end_marker().map(String::from));
         data.map(|it| sse::write(&it)).collect()
     }
 }
 
 impl SentMessage {
-    fn read(message: &JsonValue) -> Self {
+    fn read(message: &Value) -> Self {
         let content = message.get("parts").unwrap_or(&message["content"]);
         let texts = items(content).iter().filter(|part| part["type"] == "text");
         Self {
             role: message["role"].as_str().unwrap_or_default().into(),
             text: match content {
-                JsonValue::String(text) => text.clone(),
+                Value::String(text) => text.clone(),
                 _ => texts.filter_map(|part| part["text"].as_str()).collect(),
             },
         }
@@ -113,17 +113,17 @@ pub(crate) fn copilotkit_info() -> &'static str {
 }
 
 /// The messages in a request's body, as the page wrote them.
-pub(crate) fn messages_in(body: &JsonValue) -> &[JsonValue] {
+pub(crate) fn messages_in(body: &Value) -> &[Value] {
     match (&body["messages"], &body["message"]) {
-        (JsonValue::Array(messages), _) => messages,
-        (_, last @ JsonValue::Object(_)) => std::slice::from_ref(last),
+        (Value::Array(messages), _) => messages,
+        (_, last @ Value::Object(_)) => std::slice::from_ref(last),
         _ => &[],
     }
 }
 
 /// The tools that a request's body offers. AG-UI lists them, and assistant-ui keys them by name.
-pub(crate) fn tool_names(body: &JsonValue) -> Vec<String> {
-    if let JsonValue::Object(by_name) = &body["tools"] {
+pub(crate) fn tool_names(body: &Value) -> Vec<String> {
+    if let Value::Object(by_name) = &body["tools"] {
         return by_name.keys().cloned().collect();
     }
     let tools = items(&body["tools"]).iter();
@@ -132,7 +132,7 @@ pub(crate) fn tool_names(body: &JsonValue) -> Vec<String> {
 }
 
 /// The items of a list. Any other value has none.
-pub(crate) fn items(list: &JsonValue) -> &[JsonValue] {
+pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -142,11 +142,11 @@ pub(crate) fn new_id() -> String {
 }
 
 /// Adds a delta to the text that an object has under `key`.
-pub(crate) fn append(object: &mut JsonValue, key: &str, delta: &JsonValue) {
+pub(crate) fn append(object: &mut Value, key: &str, delta: &Value) {
     let Some(object) = object.as_object_mut() else {
         return;
     };
-    if let JsonValue::String(text) = object.entry(key).or_insert("".into()) {
+    if let Value::String(text) = object.entry(key).or_insert("".into()) {
         text.push_str(delta.as_str().unwrap_or_default());
     }
 }

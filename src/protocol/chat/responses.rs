@@ -1,6 +1,6 @@
 //! A fixture as the responses that a chat page asks for, one by one.
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     AgentRequest, ChatCodec, IdRewriter, Opening, StartedIds, arrange, frame::Frame, ids::ANY_TOOL,
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     fixture::Fixture,
-    json::Json,
+    json::RawJson,
     model::{Conversation, EventList},
     protocol::script::{CallOutcome, Cue, Hide, Script},
 };
@@ -31,9 +31,9 @@ pub(crate) struct MockResponses {
 #[derive(Clone, Default)]
 pub(crate) struct MockTool {
     pub name: Option<String>,
-    pub input: Option<JsonValue>,
+    pub input: Option<Value>,
     /// The result of each such call that succeeds.
-    pub output: Option<JsonValue>,
+    pub output: Option<Value>,
 }
 
 /// One frame, as it goes on the wire.
@@ -78,7 +78,7 @@ impl MockResponses {
         };
         let mut ids = StartedIds::new(tool.name.clone());
         for (response, frames) in frames.iter().enumerate() {
-            let records = frames.iter().map(|it| Json::parse_deeper(&it.record));
+            let records = frames.iter().map(|it| RawJson::parse_deeper(&it.record));
             for record in records.flatten() {
                 codec.note_ids(record, response, &mut ids);
             }
@@ -103,7 +103,7 @@ impl MockResponses {
             request,
         };
         let chunk = |frame: &Frame| {
-            let record = match Json::parse_deeper(&frame.record) {
+            let record = match RawJson::parse_deeper(&frame.record) {
                 Some(record) => self.codec.rewrite(record, &rewriter)?,
                 None => frame.record.clone(),
             };

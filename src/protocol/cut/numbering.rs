@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::{
-    json::Json,
+    json::RawJson,
     model::Protocol,
     protocol::{detect, framing::Document},
     text::{Text, range_within},
@@ -43,8 +43,8 @@ impl Numbering {
     /// `members` are those of a fixture that are kept beside the records.
     pub(super) fn keeping<'j>(
         &self,
-        records: impl Iterator<Item = Json<'j>>,
-        members: impl Iterator<Item = Json<'j>>,
+        records: impl Iterator<Item = RawJson<'j>>,
+        members: impl Iterator<Item = RawJson<'j>>,
     ) -> Renumbering<'_> {
         let events = members.flat_map(|model| model.list("events"));
         let numbers = events.filter_map(|event| event.get("source.sequence")?.as_integer());
@@ -55,7 +55,10 @@ impl Numbering {
         }
     }
 
-    fn of_records<'j>(protocol: Option<Protocol>, records: impl Iterator<Item = Json<'j>>) -> Self {
+    fn of_records<'j>(
+        protocol: Option<Protocol>,
+        records: impl Iterator<Item = RawJson<'j>>,
+    ) -> Self {
         let mut sessions = HashMap::<_, Vec<_>>::default();
         for record in records {
             if let Some(sequence) = Sequence::of(record, protocol) {
@@ -83,7 +86,7 @@ impl Numbering {
 impl Renumbering<'_> {
     /// The record, with its number lowered by one for each that is left out before it. So a gap,
     /// a repeat and a late event stay what they were. `None` if it does not change.
-    pub(super) fn apply(&self, record: Json) -> Option<String> {
+    pub(super) fn apply(&self, record: RawJson) -> Option<String> {
         let sequence = Sequence::of(record, self.whole.protocol)?;
         let count = |numbering: &Numbering| numbering.count_below(&sequence, self.fixed_up_to);
         let left_out = count(self.whole).saturating_sub(count(&self.kept));
@@ -101,7 +104,7 @@ impl Renumbering<'_> {
 }
 
 impl<'r> Sequence<'r> {
-    fn of(record: Json<'r>, protocol: Option<Protocol>) -> Option<Self> {
+    fn of(record: RawJson<'r>, protocol: Option<Protocol>) -> Option<Self> {
         let mut event = record;
         let mut session = Text::new();
         if protocol? == Protocol::AppServer {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Cuttable, Form, Part, PieceKind, Selection};
 use crate::{
-    json::Json,
+    json::RawJson,
     protocol::{Decoded, lime::FIXTURE_SCHEMA},
     text::Source,
 };
@@ -61,7 +61,7 @@ impl Cuttable {
 
     fn written(&self, selection: &Selection, hide: Hide) -> Vec<Written> {
         let json_of = |number: usize| match selection.edits.get(&number) {
-            Some(edited) => Json::parse(edited),
+            Some(edited) => RawJson::parse(edited),
             None => Some(self.pieces[number].json.as_ref()?.json()),
         };
         let of_kind = |kind| {

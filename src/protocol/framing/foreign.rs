@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     text::Source,
 };
 
@@ -103,7 +103,7 @@ pub(crate) fn printed_event(log: &Source) -> Option<Finding> {
 }
 
 /// A finding, with no place yet, if the record is JSON of a known kind that is no event.
-pub(crate) fn of_record(record: Json) -> Option<Finding> {
+pub(crate) fn of_record(record: RawJson) -> Option<Finding> {
     let has = |path| record.get(path).is_some();
     let name = record.string("type").unwrap_or_default();
     let of_model = |whose: &str| {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub(crate) use self::sse::starts as is_sse;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, MAX_DEPTH, Outline, Scanner, SharedJson, SyntaxError, SyntaxErrorKind},
+    json::{MAX_DEPTH, Outline, RawJson, Scanner, SharedJson, SyntaxError, SyntaxErrorKind},
     text::{Source, Span, Text, range_within},
 };
 
@@ -263,7 +263,7 @@ fn broken_frame(source: &Source, frame: &sse::Frame, error: &SyntaxError) -> Fin
             .help("Leave the line between two events empty.".to_owned());
     }
     let finding = syntax_finding(error, frame.span(source));
-    if Json::parse(frame.first_line).is_some() {
+    if RawJson::parse(frame.first_line).is_some() {
         return finding.help("SSE events need a blank line between them.".to_owned());
     }
     finding

@@ -2,7 +2,7 @@
 
 use super::patch::read_patch;
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{
         Answer, AnswerKind, Attachment, Body, CallChange, CallFacts, CallStep, Class, Details,
         Edit, Ending, Facts, Family, Piece, Protocol, Request, Role, Scope, Status, SubagentChange,
@@ -141,8 +141,8 @@ impl BodyReader<'_> {
     }
 
     fn request(&self) -> Body {
-        let controls = self.facts.json("controls").unwrap_or(Json::EMPTY_OBJECT);
-        let controls = controls.items().filter_map(Json::as_str);
+        let controls = self.facts.json("controls").unwrap_or(RawJson::EMPTY_OBJECT);
+        let controls = controls.items().filter_map(RawJson::as_str);
         Body::Request(Box::new(Request {
             kind: self.facts.kept_text(&["actionKind"]),
             controls: controls
@@ -167,7 +167,7 @@ impl BodyReader<'_> {
 }
 
 /// A list of steps as Markdown, one line for each.
-fn plan_lines(plan: Json) -> Option<String> {
+fn plan_lines(plan: RawJson) -> Option<String> {
     let mut lines = Vec::new();
     for item in plan.items() {
         let named = item.first_filled(&["step", "title", "text", "content"]);

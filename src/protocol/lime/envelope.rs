@@ -5,7 +5,7 @@ use crate::{
     contract::{Events, Type, state},
     finding::{Finding, Flaw, Rule},
     fixture::{Expected, Fixture, ReadModel},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::Event,
     protocol::framing::Envelope,
     text::{is_blank, nearest},
@@ -132,7 +132,7 @@ fn sources(
 }
 
 /// The part that the steps lead to, or the last one on the way that exists.
-fn nearest_part<'a>(mut part: Json<'a>, steps: &[String]) -> Json<'a> {
+fn nearest_part<'a>(mut part: RawJson<'a>, steps: &[String]) -> RawJson<'a> {
     for step in steps {
         let item = || part.items().nth(step.parse().ok()?);
         part = part.member(step).or_else(item).unwrap_or(part);

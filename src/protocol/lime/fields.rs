@@ -7,7 +7,7 @@ use crate::{
     contract::state,
     finding::{Finding, Flaw, Rule},
     fixture::Fixture,
-    json::{Json, SharedJson, path_step},
+    json::{RawJson, SharedJson, path_step},
     model::{Class, Details, Event, Facts, File, Kind, Ref, RefKind, Scope, Status},
     text::{Text, clip, code_list, fold_spelling, is_blank, nearest, quote},
 };
@@ -73,7 +73,7 @@ struct EventFields<'r> {
     details: Details,
     /// How many of `REQUIRED` it has. No key can come twice.
     required: usize,
-    nulls: Vec<(Cow<'r, str>, Json<'r>)>,
+    nulls: Vec<(Cow<'r, str>, RawJson<'r>)>,
     problems: Vec<Finding>,
     last_good_time: &'r mut Text,
 }
@@ -137,7 +137,7 @@ impl<'r> EventFields<'r> {
         }
     }
 
-    fn read_required(&mut self, key: &str, value: Json) {
+    fn read_required(&mut self, key: &str, value: RawJson) {
         if key == "sequence" {
             match value.as_integer() {
                 Some(number) if number >= 0 => self.sequence = number,
@@ -162,7 +162,7 @@ impl<'r> EventFields<'r> {
         }
     }
 
-    fn read_optional(&mut self, key: &str, value: Json<'r>) {
+    fn read_optional(&mut self, key: &str, value: RawJson<'r>) {
         match key {
             "eventClass" => {
                 let name = self.string(key, value).unwrap_or_default();
@@ -200,7 +200,7 @@ impl<'r> EventFields<'r> {
         }
     }
 
-    fn read_status(&mut self, name: &str, value: Json) {
+    fn read_status(&mut self, name: &str, value: RawJson) {
         self.details.status = Status::named(name);
         if matches!(self.details.status, Status::Other(_)) {
             let message = format!("{} is not a known status", quote(name));
@@ -214,7 +214,7 @@ impl<'r> EventFields<'r> {
         }
     }
 
-    fn read_refs(&mut self, key: &str, list: Json, kind: RefKind) {
+    fn read_refs(&mut self, key: &str, list: RawJson, kind: RefKind) {
         if !list.is_list() {
             self.refuse(key, list, "a list of strings");
         }
@@ -230,7 +230,7 @@ impl<'r> EventFields<'r> {
         }
     }
 
-    fn time(&mut self, key: &str, text: &str, value: Json) -> Text {
+    fn time(&mut self, key: &str, text: &str, value: RawJson) -> Text {
         if text.is_empty() || text != self.last_good_time.as_str() {
             if !is_rfc_3339(text) {
                 let message = format!("`{key}` is {}, which is not an RFC 3339 time", quote(text));
@@ -246,7 +246,7 @@ impl<'r> EventFields<'r> {
         self.last_good_time.clone()
     }
 
-    fn string(&mut self, key: &str, value: Json) -> Option<Text> {
+    fn string(&mut self, key: &str, value: RawJson) -> Option<Text> {
         let text = value.as_str().map(Text::from);
         if text.is_none() {
             self.refuse(key, value, "a string");
@@ -255,7 +255,7 @@ impl<'r> EventFields<'r> {
     }
 
     /// An unknown field is allowed, unless it is a known one in another spelling.
-    fn check_spelling(&mut self, key: &str, value: Json<'r>) {
+    fn check_spelling(&mut self, key: &str, value: RawJson<'r>) {
         let letters = key.bytes().filter(u8::is_ascii_alphanumeric).count();
         let is_meant =
             |known: &&str| known.len() == letters && fold_spelling(known) == fold_spelling(key);
@@ -268,7 +268,7 @@ impl<'r> EventFields<'r> {
     }
 
     #[cold]
-    fn refuse(&mut self, key: &str, value: Json, wanted: &str) {
+    fn refuse(&mut self, key: &str, value: RawJson, wanted: &str) {
         let found = if value.is_list() || value.is_object() {
             value.kind().into()
         } else {
@@ -282,7 +282,7 @@ impl<'r> EventFields<'r> {
         );
     }
 
-    fn report(&mut self, finding: Finding, part: Json, label: impl Into<String>) {
+    fn report(&mut self, finding: Finding, part: RawJson, label: impl Into<String>) {
         self.problems
             .push(finding.at(self.record.span_of(part), label));
     }

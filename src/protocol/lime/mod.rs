@@ -12,7 +12,7 @@ pub(super) use envelope::read_envelope;
 
 use self::fields::EventReader;
 use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
-use crate::{finding::Thinning, json::Json, model::Protocol};
+use crate::{finding::Thinning, json::RawJson, model::Protocol};
 
 pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
@@ -27,7 +27,7 @@ impl Codec for Lime {
         Protocol::Lime
     }
 
-    fn detect(&self, record: Json) -> bool {
+    fn detect(&self, record: RawJson) -> bool {
         OWN_KEYS.iter().any(|key| record.get(key).is_some())
     }
 

@@ -1,6 +1,6 @@
 //! The second pass: ids are made unique, and the final texts are cut into deltas.
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     Audience, Call, CallOutcome, Cue, Hide, LeftOut, Message, Response, Script,
@@ -99,7 +99,7 @@ impl Cutter {
             is_json || arguments.is_empty() || call.facts.input.is_some() || call.has_ended();
         // Lime's input may be plain words, such as a command line.
         if progress.ends && !is_json && !arguments.is_empty() {
-            arguments = JsonValue::String(arguments).to_string();
+            arguments = Value::String(arguments).to_string();
         }
         let facts = &call.facts;
         let name = facts.name.as_deref().unwrap_or(call.newest.title());

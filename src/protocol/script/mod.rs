@@ -9,8 +9,6 @@ mod responses;
 
 use std::{borrow::Cow, collections::BTreeSet, mem::take, ops::Range};
 
-use serde_json::Value as JsonValue;
-
 use super::framing::sse;
 use crate::{
     json::{SharedJson, Value},
@@ -67,9 +65,18 @@ pub(crate) enum Cue {
     StepFinish(Option<String>),
     Subagent(Subagent),
     SharedState(StateChange),
-    Custom { name: String, value: JsonValue },
-    File { url: String, media_type: String },
-    Source { id: String, url: String },
+    Custom {
+        name: String,
+        value: serde_json::Value,
+    },
+    File {
+        url: String,
+        media_type: String,
+    },
+    Source {
+        id: String,
+        url: String,
+    },
 }
 
 /// How a response ends.
@@ -105,7 +112,7 @@ pub(crate) struct Call {
 /// How a call ended.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum CallOutcome {
-    Output(JsonValue),
+    Output(serde_json::Value),
     Error(String),
     /// It was refused or canceled, perhaps with a reason.
     Denied(String),
@@ -174,7 +181,7 @@ pub(crate) struct PatchOperation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<JsonValue>,
+    pub value: Option<serde_json::Value>,
 }
 
 /// A sort of thing that an encoder may have no way to say.
@@ -294,6 +301,6 @@ impl Records {
     }
 }
 
-fn hidden_json(json: &SharedJson, hide: Hide) -> JsonValue {
+fn hidden_json(json: &SharedJson, hide: Hide) -> serde_json::Value {
     Value::map_strings(json.value(), hide).to_json()
 }

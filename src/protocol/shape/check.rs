@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Presence, WireField, WireShape, WireType, WireUnion, fields};
 use crate::{
     finding::{Finding, Flaw, Rule},
-    json::{Json, Members, Value, path_step},
+    json::{Members, RawJson, Value, path_step},
     protocol::translator::Translator,
     text::{clip, code_list, fold_spelling},
 };
@@ -90,11 +90,11 @@ impl ShapeChecker {
     }
 
     /// Reports something that the client stops at.
-    pub(crate) fn refuse(&mut self, message: String, part: Json, out: &mut Translator) {
+    pub(crate) fn refuse(&mut self, message: String, part: RawJson, out: &mut Translator) {
         self.stop_at(Finding::error(self.rule, message), part, out);
     }
 
-    fn stop_at(&mut self, finding: Finding, part: Json, out: &mut Translator) {
+    fn stop_at(&mut self, finding: Finding, part: RawJson, out: &mut Translator) {
         let span = out.record().span_of(part);
         self.once(finding.at(span, "the client stops reading here"), out);
         out.fixture.is_broken = true;
@@ -110,7 +110,7 @@ impl ShapeChecker {
     fn check_value(
         &mut self,
         field: &WireField,
-        value: Json,
+        value: RawJson,
         holder: Holder,
         out: &mut Translator,
     ) -> bool {
@@ -144,7 +144,7 @@ impl ShapeChecker {
         false
     }
 
-    fn refuse_type(&mut self, subject: &str, ty: WireType, value: Json, out: &mut Translator) {
+    fn refuse_type(&mut self, subject: &str, ty: WireType, value: RawJson, out: &mut Translator) {
         let found = match ty {
             WireType::OneOf(_) if value.is_string() => Value::from(value).preview(),
             // The number itself would make a new message of each event.
@@ -164,7 +164,7 @@ impl ShapeChecker {
         &mut self,
         name: &str,
         ty: WireType,
-        value: Json,
+        value: RawJson,
         holder: Holder,
         out: &mut Translator,
     ) -> bool {
@@ -218,7 +218,13 @@ impl ShapeChecker {
         self.check(members, shape, holder, out)
     }
 
-    fn unknown_sort(&mut self, union: &WireUnion, tag: Json, dropped: &str, out: &mut Translator) {
+    fn unknown_sort(
+        &mut self,
+        union: &WireUnion,
+        tag: RawJson,
+        dropped: &str,
+        out: &mut Translator,
+    ) {
         let Strictness::Strict(rule) = self.strictness else {
             return;
         };
@@ -237,7 +243,7 @@ impl ShapeChecker {
 
     fn missing(&mut self, name: &str, members: &Members, holder: Holder, out: &mut Translator) {
         let holder = holder.name(out);
-        let is_meant = |(key, _): &(&str, Json)| fold_spelling(key) == fold_spelling(name);
+        let is_meant = |(key, _): &(&str, RawJson)| fold_spelling(key) == fold_spelling(name);
         let Some((key, _)) = members.iter().find(is_meant) else {
             let finding = Finding::error(self.rule, format!("{holder} has no `{name}`"))
                 .with_flaws([Flaw::at(path_step(name))]);

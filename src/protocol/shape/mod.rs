@@ -4,7 +4,7 @@ mod check;
 
 pub(crate) use check::{Holder, ShapeChecker, Strictness};
 
-use crate::{json::Json, text::code_list};
+use crate::{json::RawJson, text::code_list};
 
 /// The largest integer that JavaScript holds exactly.
 const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
@@ -99,7 +99,7 @@ impl WireUnion {
 
 impl WireType {
     /// Whether the value is of the right kind. What is inside it is not looked at.
-    fn fits(self, value: Json) -> bool {
+    fn fits(self, value: RawJson) -> bool {
         match self {
             Self::Any => true,
             Self::String => value.is_string(),
@@ -130,7 +130,7 @@ impl WireType {
     }
 }
 
-fn is_integer_from(least: i64, value: Json) -> bool {
+fn is_integer_from(least: i64, value: RawJson) -> bool {
     let range = least..=MAX_SAFE_INTEGER;
     value.as_integer().is_some_and(|it| range.contains(&it))
 }

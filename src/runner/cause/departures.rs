@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use indexmap::IndexMap;
-use serde_json::Value as Json;
 
 use super::{
     derived::Located,
@@ -20,8 +19,8 @@ use crate::{
 #[derive(Clone, Default)]
 pub(super) struct Departures {
     point: Option<Point>,
-    expected: Json,
-    found: Json,
+    expected: serde_json::Value,
+    found: serde_json::Value,
     differences: Differences,
     /// `None` for a difference that arose at a point which was passed over.
     origins: IndexMap<Place, Option<Departure>>,
@@ -32,7 +31,7 @@ pub(super) struct Departures {
 #[derive(Clone)]
 pub(super) struct Alone {
     pub departure: Option<Departure>,
-    pub state: Json,
+    pub state: serde_json::Value,
 }
 
 impl Departures {
@@ -102,7 +101,7 @@ impl Departures {
         self.origins.values().flatten().any(|it| it.key() == key)
     }
 
-    pub(super) fn reference_state(&self) -> &Json {
+    pub(super) fn reference_state(&self) -> &serde_json::Value {
         &self.expected
     }
 
@@ -206,24 +205,28 @@ fn goes_on(earlier: &Difference, now: &Difference) -> bool {
         let is_absent = |it: &Difference| matches!(it, Difference::Value { found: None, .. });
         return earlier == now || (is_absent(earlier) && is_absent(now));
     };
-    let gap = |expected: &Json, found: &Json| Some(expected.as_f64()? - found.as_f64()?);
+    let gap = |expected: &serde_json::Value, found: &serde_json::Value| {
+        Some(expected.as_f64()? - found.as_f64()?)
+    };
     if let Some(old_gap) = gap(old_expected, old_found) {
         return gap(expected, found) == Some(old_gap);
     }
     has_only_grown(old_expected, expected) && has_only_grown(old_found, found)
 }
 
-fn has_only_grown(old: &Json, new: &Json) -> bool {
+fn has_only_grown(old: &serde_json::Value, new: &serde_json::Value) -> bool {
     match (old, new) {
-        (Json::String(old), Json::String(new)) => new.starts_with(old.as_str()),
-        (Json::Array(old), Json::Array(new)) => new.starts_with(old),
+        (serde_json::Value::String(old), serde_json::Value::String(new)) => {
+            new.starts_with(old.as_str())
+        }
+        (serde_json::Value::Array(old), serde_json::Value::Array(new)) => new.starts_with(old),
         _ => old == new,
     }
 }
 
 /// The name of the event's field that has this value. A mistake that copies one is the same
 /// mistake on every kind of event.
-fn field_with(value: &Json, event: &Event) -> Option<&'static str> {
+fn field_with(value: &serde_json::Value, event: &Event) -> Option<&'static str> {
     let text = value.as_str()?;
     if text == event.status().name() {
         Some("status")
@@ -234,7 +237,7 @@ fn field_with(value: &Json, event: &Event) -> Option<&'static str> {
     }
 }
 
-fn shown(expected: Option<&Json>, found: Option<&Json>) -> Values {
+fn shown(expected: Option<&serde_json::Value>, found: Option<&serde_json::Value>) -> Values {
     let (expected, found) = (expected.map(Value::from), found.map(Value::from));
     if let (Some(Value::String(expected)), Some(Value::String(found))) = (&expected, &found) {
         let json::Mismatch {

@@ -1,7 +1,6 @@
 //! The differences of two states, at the depth to which the contract knows their fields.
 
 use indexmap::{IndexMap, IndexSet};
-use serde_json::Value as Json;
 
 use crate::{
     contract::{Type, state::STATE},
@@ -24,8 +23,8 @@ pub(super) struct Item<'p> {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Difference {
     Value {
-        expected: Option<Json>,
-        found: Option<Json>,
+        expected: Option<serde_json::Value>,
+        found: Option<serde_json::Value>,
     },
     MissingItem,
     ExtraItem,
@@ -79,7 +78,7 @@ impl Place {
         self.0.0.starts_with(list)
     }
 
-    pub(super) fn value_in(&self, state: &Json) -> Option<Json> {
+    pub(super) fn value_in(&self, state: &serde_json::Value) -> Option<serde_json::Value> {
         Some(self.0.get(state.into())?.to_json())
     }
 }
@@ -99,11 +98,11 @@ fn type_after(ty: Type, step: &Step) -> Type {
 }
 
 /// A state as plain JSON, with every field that a spec can read and no other.
-pub(super) fn spell_out(state: &Value) -> Json {
+pub(super) fn spell_out(state: &Value) -> serde_json::Value {
     spell_out_as(Type::Record(&STATE), state)
 }
 
-fn spell_out_as(ty: Type, value: &Value) -> Json {
+fn spell_out_as(ty: Type, value: &Value) -> serde_json::Value {
     match (ty, value) {
         (Type::List(item), Value::List(list)) => {
             list.iter().map(|it| spell_out_as(*item, &it)).collect()
@@ -118,7 +117,7 @@ fn spell_out_as(ty: Type, value: &Value) -> Json {
     }
 }
 
-pub(super) fn between(expected: &Json, found: &Json) -> Differences {
+pub(super) fn between(expected: &serde_json::Value, found: &serde_json::Value) -> Differences {
     let diff = Diff {
         pairing: Pairing::ById,
         is_whole: &is_whole,
@@ -156,10 +155,10 @@ fn is_whole(path: &Path, expected: &Value, found: &Value) -> bool {
 
 /// The expected state, with what was found at the places of these differences.
 pub(super) fn blend<'d>(
-    expected: &Json,
-    found: &Json,
+    expected: &serde_json::Value,
+    found: &serde_json::Value,
     taken: impl Iterator<Item = (&'d Place, &'d Difference)>,
-) -> Json {
+) -> serde_json::Value {
     let mut state = expected.clone();
     // Items that have no id, or a repeated one, are found by counting, so the last is removed first.
     let (missing, others): (Vec<_>, Vec<_>) =
@@ -171,8 +170,13 @@ pub(super) fn blend<'d>(
 }
 
 /// Copies one difference from `found` to `value`. `steps` lead to it from both.
-fn take(value: &mut Json, found: &Json, steps: &[Step], difference: &Difference) -> Option<()> {
-    let positions = |list: &Json| match Value::from(list) {
+fn take(
+    value: &mut serde_json::Value,
+    found: &serde_json::Value,
+    steps: &[Step],
+    difference: &Difference,
+) -> Option<()> {
+    let positions = |list: &serde_json::Value| match Value::from(list) {
         Value::List(list) => list.by_step().into_keys().collect(),
         _ => IndexSet::new(),
     };
@@ -189,7 +193,10 @@ fn take(value: &mut Json, found: &Json, steps: &[Step], difference: &Difference)
         ([], _) => value.clone_from(found),
         ([Step::Key(key), rest @ ..], _) => match found.get(key) {
             Some(found) => {
-                let member = value.as_object_mut()?.entry(key).or_insert(Json::Null);
+                let member = value
+                    .as_object_mut()?
+                    .entry(key)
+                    .or_insert(serde_json::Value::Null);
                 take(member, found, rest, difference)?;
             }
             None => drop(value.as_object_mut()?.shift_remove(key)),
@@ -213,10 +220,10 @@ mod tests {
 
     use super::*;
 
-    fn messages(parts: &[(&str, &str)]) -> Json {
+    fn messages(parts: &[(&str, &str)]) -> serde_json::Value {
         let parts = parts.iter();
         let parts = parts.map(|(id, text)| json!({"partId": id, "text": text}));
-        json!({"messages": parts.collect::<Json>()})
+        json!({"messages": parts.collect::<serde_json::Value>()})
     }
 
     #[test]

@@ -264,7 +264,7 @@ impl DifferingField {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::{Value as Json, json};
+    use serde_json::json;
 
     use super::*;
     use crate::secret::Harmless;
@@ -284,7 +284,7 @@ mod tests {
         let mut ids = Vec::new();
         for (number, arrival) in stream.delivery.arrivals().enumerate() {
             let state = reference.seek(Point::Arrival(number)).state();
-            let now = state::LONG_LISTS.map(|path| -> Vec<Json> {
+            let now = state::LONG_LISTS.map(|path| -> Vec<serde_json::Value> {
                 state
                     .items(&path.join("."))
                     .map(|it| it.to_json())

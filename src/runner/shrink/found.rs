@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use crate::{finding::Finding, json::Json};
+use crate::{finding::Finding, json::RawJson};
 
 /// What an assertion found.
 #[derive(PartialEq)]
@@ -29,9 +29,9 @@ impl Value {
     }
 
     fn read(found: &str) -> Self {
-        match Json::parse(found) {
+        match RawJson::parse(found) {
             None => Self::Other,
-            Some(json) if json.is_object() || json.items().any(Json::is_object) => Self::Other,
+            Some(json) if json.is_object() || json.items().any(RawJson::is_object) => Self::Other,
             Some(json) if json.is_list() && found != "[]" => Self::List(found.into()),
             Some(json) if json.is_string() && found != "\"\"" => Self::Text(found.into()),
             Some(json) => match json.as_number() {
@@ -77,7 +77,7 @@ impl Value {
 
 fn last_number_in(text: &str) -> Option<f64> {
     let mut words = text.split_whitespace().rev();
-    words.find_map(|word| Json::parse(word)?.as_number())
+    words.find_map(|word| RawJson::parse(word)?.as_number())
 }
 
 #[cfg(test)]

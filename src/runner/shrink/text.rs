@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::search::{Search, Stopped};
-use crate::{json::Json, protocol::PieceKind, text::range_within};
+use crate::{json::RawJson, protocol::PieceKind, text::range_within};
 
 /// The members that hold what is said, in any of the protocols.
 const TEXT_KEYS: [&str; 5] = ["delta", "text", "content", "output", "detail"];
@@ -27,7 +27,7 @@ impl Search<'_> {
 
     fn shorten(&mut self, piece: usize, place: Range<usize>) -> Result<(), Stopped> {
         let record = self.json_of(piece).to_owned();
-        let text = Json::parse(&record[place.clone()]).and_then(Json::as_str);
+        let text = RawJson::parse(&record[place.clone()]).and_then(RawJson::as_str);
         let text = text.unwrap_or_default();
         let words = words_of(&text);
         let mut fails_with = |words: &[&str]| {
@@ -70,14 +70,14 @@ fn fewest(
 /// The places of a record's texts, in order.
 fn texts_in(record: &str) -> Vec<Range<usize>> {
     let mut strings = Vec::new();
-    if let Some(json) = Json::parse(record) {
+    if let Some(json) = RawJson::parse(record) {
         gather(json, &mut strings);
     }
-    let place = |string: Json| range_within(record, string.text());
+    let place = |string: RawJson| range_within(record, string.text());
     strings.into_iter().filter_map(place).collect()
 }
 
-fn gather<'j>(json: Json<'j>, strings: &mut Vec<Json<'j>>) {
+fn gather<'j>(json: RawJson<'j>, strings: &mut Vec<RawJson<'j>>) {
     for item in json.items() {
         gather(item, strings);
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde_json::Value as Json;
+use serde_json::Value;
 
 /// What happens at one place in a value.
 #[derive(Debug, PartialEq)]
@@ -20,39 +20,39 @@ pub(super) enum PathStep {
 #[derive(Debug, PartialEq)]
 pub(super) enum Edit {
     /// `= VALUE`
-    Set(Json),
+    Set(Value),
     /// `+= TEXT`, at the end of a string.
     Append(String),
     /// `+ VALUE`, in a list. Later items move down.
-    Insert(Json),
+    Insert(Value),
     /// `-`
     Remove,
 }
 
 impl Change {
     /// `None` if the value has no such place.
-    pub(super) fn apply(&self, root: &mut Json) -> Option<()> {
+    pub(super) fn apply(&self, root: &mut Value) -> Option<()> {
         let (last, above) = self.path.split_last()?;
         let mut parent = root;
         for step in above {
             parent = step.enter(parent)?;
         }
         match (&self.edit, parent, last) {
-            (Edit::Set(value), Json::Object(object), PathStep::Key(key)) => {
+            (Edit::Set(value), Value::Object(object), PathStep::Key(key)) => {
                 object.insert(key.clone(), value.clone());
             }
             (Edit::Set(value), parent, _) => *last.enter(parent)? = value.clone(),
             (Edit::Append(more), parent, _) => match last.enter(parent)? {
-                Json::String(text) => *text += more,
+                Value::String(text) => *text += more,
                 _ => return None,
             },
-            (Edit::Insert(value), Json::Array(list), &PathStep::Index(at)) if at <= list.len() => {
+            (Edit::Insert(value), Value::Array(list), &PathStep::Index(at)) if at <= list.len() => {
                 list.insert(at, value.clone());
             }
-            (Edit::Remove, Json::Array(list), &PathStep::Index(at)) if at < list.len() => {
+            (Edit::Remove, Value::Array(list), &PathStep::Index(at)) if at < list.len() => {
                 list.remove(at);
             }
-            (Edit::Remove, Json::Object(object), PathStep::Key(key)) => {
+            (Edit::Remove, Value::Object(object), PathStep::Key(key)) => {
                 object.shift_remove(key)?;
             }
             _ => return None,
@@ -75,7 +75,7 @@ impl Change {
             match (sign, take_json(rest)?) {
                 ("=", (value, rest)) => (Edit::Set(value), rest),
                 ("+", (value, rest)) => (Edit::Insert(value), rest),
-                ("+=", (Json::String(text), rest)) => (Edit::Append(text), rest),
+                ("+=", (Value::String(text), rest)) => (Edit::Append(text), rest),
                 _ => return None,
             }
         };
@@ -84,14 +84,14 @@ impl Change {
 }
 
 impl PathStep {
-    pub(super) fn get<'j>(&self, value: &'j Json) -> Option<&'j Json> {
+    pub(super) fn get<'j>(&self, value: &'j Value) -> Option<&'j Value> {
         match self {
             Self::Key(key) => value.get(key),
             Self::Index(index) => value.get(index),
         }
     }
 
-    fn enter<'j>(&self, value: &'j mut Json) -> Option<&'j mut Json> {
+    fn enter<'j>(&self, value: &'j mut Value) -> Option<&'j mut Value> {
         match self {
             Self::Key(key) => value.get_mut(key),
             Self::Index(index) => value.get_mut(index),
@@ -106,7 +106,7 @@ impl PathStep {
         }
         let (inside, rest) = take_json(text.strip_prefix('[')?)?;
         let step = match inside {
-            Json::String(key) => Self::Key(key),
+            Value::String(key) => Self::Key(key),
             number => Self::Index(number.as_u64()?.try_into().ok()?),
         };
         Some((step, rest.strip_prefix(']')?))
@@ -119,7 +119,7 @@ pub(super) fn path_text(path: &[PathStep]) -> String {
     for step in path {
         text += &match step {
             PathStep::Key(key) if take_name(key) == Some((key, "")) => format!(".{key}"),
-            PathStep::Key(key) => format!("[{}]", Json::from(key.as_str())),
+            PathStep::Key(key) => format!("[{}]", Value::from(key.as_str())),
             PathStep::Index(index) => format!("[{index}]"),
         };
     }
@@ -127,7 +127,7 @@ pub(super) fn path_text(path: &[PathStep]) -> String {
 }
 
 /// The JSON value that a text starts with, and the rest of that text.
-pub(super) fn take_json(text: &str) -> Option<(Json, &str)> {
+pub(super) fn take_json(text: &str) -> Option<(Value, &str)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter();
     let value = values.next()?.ok()?;
     Some((value, &text[values.byte_offset()..]))
@@ -149,7 +149,7 @@ impl fmt::Display for Change {
         let path = path_text(&self.path);
         match &self.edit {
             Edit::Set(value) => write!(formatter, "{path} = {value}"),
-            Edit::Append(text) => write!(formatter, "{path} += {}", Json::from(text.as_str())),
+            Edit::Append(text) => write!(formatter, "{path} += {}", Value::from(text.as_str())),
             Edit::Insert(value) => write!(formatter, "{path} + {value}"),
             Edit::Remove => write!(formatter, "{path} -"),
         }

@@ -1,7 +1,5 @@
 //! Where a new snapshot first parts from the stored one.
 
-use serde_json::Value as Json;
-
 use super::{
     change::{Change, Edit, PathStep, path_text},
     diff, dom,
@@ -61,14 +59,18 @@ fn other_step(old: &Heading, new: &Heading) -> Finding {
     of_step(Finding::error(Rule::StateSnapshotDiffers, message), new)
 }
 
-fn first_in_state(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
+fn first_in_state(
+    old: &serde_json::Value,
+    new: &serde_json::Value,
+    heading: &Heading,
+) -> Option<Finding> {
     let changes = diff::changes(old, new);
     let first = changes.first()?;
     let place = format!("`{}`", path_text(&first.path));
     let (old, new) = sides(first, old, new);
     let shown = Mismatch::of_parts(old.map(Value::from).as_ref(), new.map(Value::from).as_ref());
     // Numbers can differ by less than a message shows.
-    let shown = shown.unwrap_or_else(|| whole(old, new, Json::to_string));
+    let shown = shown.unwrap_or_else(|| whole(old, new, serde_json::Value::to_string));
     Some(differs(
         Rule::StateSnapshotDiffers,
         &place,
@@ -78,7 +80,11 @@ fn first_in_state(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> 
     ))
 }
 
-fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
+fn first_in_dom(
+    old: &serde_json::Value,
+    new: &serde_json::Value,
+    heading: &Heading,
+) -> Option<Finding> {
     let changes = diff::changes(old, new);
     let first = changes.first()?;
     let elements = elements_above(&first.path, new);
@@ -87,7 +93,7 @@ fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
         selector => format!("`{selector}`"),
     };
     let (old, new) = sides(first, old, new);
-    let is_text = old.into_iter().chain(new).all(Json::is_string);
+    let is_text = old.into_iter().chain(new).all(serde_json::Value::is_string);
     let place = match &first.path[..] {
         [.., PathStep::Key(attribute)] => format!("`{attribute}` of {around}"),
         [_, .., PathStep::Index(0)] => format!("the tag of {around}"),
@@ -95,7 +101,9 @@ fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
         _ => format!("a child of {around}"),
     };
     let shown = match (old, new) {
-        (Some(Json::String(old)), Some(Json::String(new))) => Mismatch::of_texts(old, new),
+        (Some(serde_json::Value::String(old)), Some(serde_json::Value::String(new))) => {
+            Mismatch::of_texts(old, new)
+        }
         (old, new) => whole(old, new, describe_node),
     };
     Some(differs(
@@ -108,7 +116,11 @@ fn first_in_dom(old: &Json, new: &Json, heading: &Heading) -> Option<Finding> {
 }
 
 /// What stands at the place of the first change, before it and after.
-fn sides<'j>(first: &Change, old: &'j Json, new: &'j Json) -> (Option<&'j Json>, Option<&'j Json>) {
+fn sides<'j>(
+    first: &Change,
+    old: &'j serde_json::Value,
+    new: &'j serde_json::Value,
+) -> (Option<&'j serde_json::Value>, Option<&'j serde_json::Value>) {
     let at = |root| {
         first
             .path
@@ -122,7 +134,11 @@ fn sides<'j>(first: &Change, old: &'j Json, new: &'j Json) -> (Option<&'j Json>,
     }
 }
 
-fn whole(old: Option<&Json>, new: Option<&Json>, show: fn(&Json) -> String) -> Mismatch {
+fn whole(
+    old: Option<&serde_json::Value>,
+    new: Option<&serde_json::Value>,
+    show: fn(&serde_json::Value) -> String,
+) -> Mismatch {
     Mismatch {
         path: String::new(),
         expected: old.map_or("nothing".into(), show),
@@ -130,7 +146,7 @@ fn whole(old: Option<&Json>, new: Option<&Json>, show: fn(&Json) -> String) -> M
     }
 }
 
-fn describe_node(node: &Json) -> String {
+fn describe_node(node: &serde_json::Value) -> String {
     let text = dom::text(node);
     match dom::label(node) {
         Some(label) if text.is_empty() => format!("`{label}`"),

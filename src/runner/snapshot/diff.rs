@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value as Json};
+use serde_json::Map;
 
 use super::{
     change::{Change, Edit, PathStep},
@@ -16,7 +16,7 @@ const LONGEST_INNER_VALUE: usize = 80;
 
 /// Each index counts the items as they are once the earlier changes are applied.
 /// In `new`, a [`dom::unchanged`] may stand for some items of `old`.
-pub(super) fn changes(old: &Json, new: &Json) -> Vec<Change> {
+pub(super) fn changes(old: &serde_json::Value, new: &serde_json::Value) -> Vec<Change> {
     let mut differ = Differ::default();
     differ.values(old, new);
     differ.changes
@@ -36,19 +36,27 @@ enum Move {
 }
 
 impl Differ {
-    fn values(&mut self, old: &Json, new: &Json) {
+    fn values(&mut self, old: &serde_json::Value, new: &serde_json::Value) {
         match (old, new) {
-            (Json::Object(old), Json::Object(new)) => self.objects(old, new),
-            (Json::Array(old), Json::Array(new)) => self.lists(old, new),
+            (serde_json::Value::Object(old), serde_json::Value::Object(new)) => {
+                self.objects(old, new)
+            }
+            (serde_json::Value::Array(old), serde_json::Value::Array(new)) => self.lists(old, new),
             _ if old == new => {}
-            (Json::String(old), Json::String(new)) if !old.is_empty() && new.starts_with(old) => {
+            (serde_json::Value::String(old), serde_json::Value::String(new))
+                if !old.is_empty() && new.starts_with(old) =>
+            {
                 self.push(Edit::Append(new[old.len()..].into()));
             }
             _ => self.add(Edit::Set, new),
         }
     }
 
-    fn objects(&mut self, old: &Map<String, Json>, new: &Map<String, Json>) {
+    fn objects(
+        &mut self,
+        old: &Map<String, serde_json::Value>,
+        new: &Map<String, serde_json::Value>,
+    ) {
         for (key, value) in new {
             self.at(PathStep::Key(key.clone()), |differ| match old.get(key) {
                 Some(old) => differ.values(old, value),
@@ -63,7 +71,7 @@ impl Differ {
         }
     }
 
-    fn lists(&mut self, mut old: &[Json], mut new: &[Json]) {
+    fn lists(&mut self, mut old: &[serde_json::Value], mut new: &[serde_json::Value]) {
         let mut index = 0;
         while !old.is_empty() || !new.is_empty() {
             if let Some(count) = new.first().and_then(dom::unchanged_count) {
@@ -92,13 +100,13 @@ impl Differ {
     }
 
     /// A new value starts with its short members. The others follow, each on its own lines.
-    fn add(&mut self, edit: fn(Json) -> Edit, value: &Json) {
+    fn add(&mut self, edit: fn(serde_json::Value) -> Edit, value: &serde_json::Value) {
         let start = match value {
-            Json::Object(object) => {
+            serde_json::Value::Object(object) => {
                 let short = object.iter().filter(|(_, member)| is_short(member));
                 short.map(|(key, it)| (key.clone(), it.clone())).collect()
             }
-            Json::Array(list) => {
+            serde_json::Value::Array(list) => {
                 let head = dom::head_length(value);
                 let short = list[head..].iter().take_while(|item| is_short(item));
                 list[..head].iter().chain(short).cloned().collect()
@@ -123,18 +131,22 @@ impl Differ {
 
 impl Move {
     /// Looks a little ahead for an equal item, and failing that for one of the same kind.
-    fn between(old: &[Json], new: &[Json]) -> Self {
+    fn between(old: &[serde_json::Value], new: &[serde_json::Value]) -> Self {
         match (old, new) {
             ([], _) => Self::Insert,
             (_, []) => Self::Remove,
-            _ => Self::by(Json::eq, old, new)
+            _ => Self::by(serde_json::Value::eq, old, new)
                 .or_else(|| Self::by(is_same_kind, old, new))
                 .unwrap_or(Self::Pair),
         }
     }
 
-    fn by(fits: fn(&Json, &Json) -> bool, old: &[Json], new: &[Json]) -> Option<Self> {
-        let distance = |item, list: &[Json]| {
+    fn by(
+        fits: fn(&serde_json::Value, &serde_json::Value) -> bool,
+        old: &[serde_json::Value],
+        new: &[serde_json::Value],
+    ) -> Option<Self> {
+        let distance = |item, list: &[serde_json::Value]| {
             let mut near = list.iter().take(MAX_LOOK_AHEAD);
             near.position(|other| fits(item, other))
         };
@@ -151,14 +163,14 @@ impl Move {
 }
 
 /// Items of the state with one id, or elements with one tag and first class.
-fn is_same_kind(a: &Json, b: &Json) -> bool {
+fn is_same_kind(a: &serde_json::Value, b: &serde_json::Value) -> bool {
     match (a.get("id"), b.get("id")) {
         (Some(a), Some(b)) => a == b,
         _ => dom::label(a).is_some_and(|label| Some(label) == dom::label(b)),
     }
 }
 
-fn is_short(value: &Json) -> bool {
+fn is_short(value: &serde_json::Value) -> bool {
     !(value.is_object() || value.is_array()) || value.to_string().len() <= LONGEST_INNER_VALUE
 }
 
@@ -170,7 +182,7 @@ mod tests {
     use super::*;
 
     #[track_caller]
-    fn check(old: &Json, new: &Json, expected: &[&str]) {
+    fn check(old: &serde_json::Value, new: &serde_json::Value, expected: &[&str]) {
         let changes = changes(&json!({"a": old}), &json!({"a": new}));
         let lines: Vec<_> = changes.iter().map(Change::to_string).collect();
         assert_eq!(lines, expected);
@@ -192,17 +204,17 @@ mod tests {
         );
     }
 
-    fn any_json() -> impl Strategy<Value = Json> {
+    fn any_json() -> impl Strategy<Value = serde_json::Value> {
         let text = "(|a|ab|id|#|\n\"|x{70})";
         let scalar = prop_oneof![
-            Just(Json::Null),
-            (-1..2).prop_map(Json::from),
-            text.prop_map(Json::from)
+            Just(serde_json::Value::Null),
+            (-1..2).prop_map(serde_json::Value::from),
+            text.prop_map(serde_json::Value::from)
         ];
         scalar.prop_recursive(4, 40, 5, move |inner| {
             prop_oneof![
-                prop::collection::vec(inner.clone(), 0..5).prop_map(Json::from),
-                prop::collection::vec((text, inner), 0..4).prop_map(Json::from_iter),
+                prop::collection::vec(inner.clone(), 0..5).prop_map(serde_json::Value::from),
+                prop::collection::vec((text, inner), 0..4).prop_map(serde_json::Value::from_iter),
             ]
         })
     }

@@ -1,6 +1,6 @@
 //! A DOM as JSON, so that it changes as a state does. An element is `[tag, attributes, children…]`.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     diagnostic::Mask,
@@ -11,7 +11,7 @@ use crate::{
 const HEAD_LENGTH: usize = 2;
 
 /// The list of the top nodes, with secrets masked.
-pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Json {
+pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Value {
     // In this HTML every `<`, `>` and `"` is markup, and only a void element has no end tag.
     let html = dom.to_html(&|text| mask.apply(text));
     let mut nodes = Vec::new();
@@ -27,7 +27,7 @@ pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Json {
             let mut newest_first = std::iter::from_fn(|| unended.pop());
             if let Some(place) = newest_first.find(|place: &usize| has_tag(&nodes[*place], tag)) {
                 let children = nodes.split_off(place + 1);
-                if let Json::Array(element) = &mut nodes[place] {
+                if let Value::Array(element) = &mut nodes[place] {
                     element.extend(children);
                 }
             }
@@ -40,12 +40,12 @@ pub(super) fn to_json(dom: &Dom, mask: &Mask) -> Json {
 }
 
 /// Stands in a list for so many items that are as they were.
-pub(super) fn unchanged(count: usize) -> Json {
+pub(super) fn unchanged(count: usize) -> Value {
     json!([UNCHANGED_TAG, {"count": count.to_string()}])
 }
 
 /// The `count` of an [`unchanged`]. `None` for any other value.
-pub(super) fn unchanged_count(item: &Json) -> Option<usize> {
+pub(super) fn unchanged_count(item: &Value) -> Option<usize> {
     if !has_tag(item, UNCHANGED_TAG) {
         return None;
     }
@@ -53,11 +53,11 @@ pub(super) fn unchanged_count(item: &Json) -> Option<usize> {
 }
 
 /// `li.agent-tool-call`: an element's tag and first class. `None` for any other value.
-pub(super) fn label(value: &Json) -> Option<String> {
-    let [Json::String(tag), Json::Object(attributes), ..] = &value.as_array()?[..] else {
+pub(super) fn label(value: &Value) -> Option<String> {
+    let [Value::String(tag), Value::Object(attributes), ..] = &value.as_array()?[..] else {
         return None;
     };
-    let classes = attributes.get("class").and_then(Json::as_str);
+    let classes = attributes.get("class").and_then(Value::as_str);
     Some(match classes.and_then(|it| it.split_whitespace().next()) {
         Some(class) => format!("{tag}.{class}"),
         None => tag.clone(),
@@ -65,9 +65,9 @@ pub(super) fn label(value: &Json) -> Option<String> {
 }
 
 /// How many items come before an element's children. Attributes are all strings, so nothing deep is among them.
-pub(super) fn head_length(value: &Json) -> usize {
+pub(super) fn head_length(value: &Value) -> usize {
     let attributes = value[1].as_object();
-    if value[0].is_string() && attributes.is_some_and(|it| it.values().all(Json::is_string)) {
+    if value[0].is_string() && attributes.is_some_and(|it| it.values().all(Value::is_string)) {
         HEAD_LENGTH
     } else {
         0
@@ -75,19 +75,19 @@ pub(super) fn head_length(value: &Json) -> usize {
 }
 
 /// All the text in a node.
-pub(super) fn text(node: &Json) -> String {
+pub(super) fn text(node: &Value) -> String {
     match node {
-        Json::Array(element) => element.iter().skip(HEAD_LENGTH).map(text).collect(),
+        Value::Array(element) => element.iter().skip(HEAD_LENGTH).map(text).collect(),
         other => other.as_str().unwrap_or_default().into(),
     }
 }
 
-fn has_tag(element: &Json, tag: &str) -> bool {
+fn has_tag(element: &Value, tag: &str) -> bool {
     element[0] == tag
 }
 
 /// From what stands between the brackets of a start tag.
-fn element(start_tag: &str) -> Json {
+fn element(start_tag: &str) -> Value {
     let (tag, mut rest) = start_tag.split_once(' ').unwrap_or((start_tag, ""));
     let mut attributes = Map::new();
     while let Some((name, after)) = rest.split_once("=\"")

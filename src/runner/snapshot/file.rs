@@ -1,6 +1,6 @@
 //! A snapshot, and its text. `docs/snapshots.md` describes it.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::change::{Change, PathStep, is_only_a_comment, take_json};
 use crate::text::quote;
@@ -35,7 +35,7 @@ pub(super) struct Damage {
 }
 
 /// The value that the first step changes.
-pub(super) fn blank() -> Json {
+pub(super) fn blank() -> Value {
     json!({"state": {}, "dom": []})
 }
 
@@ -96,7 +96,7 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    fn read_line(&mut self, line: &str, value: &mut Json) -> Result<(), &'static str> {
+    fn read_line(&mut self, line: &str, value: &mut Value) -> Result<(), &'static str> {
         if let Some(heading) = Heading::parse(line) {
             if self.has_ended() {
                 return Err("comes after the last step");
@@ -155,7 +155,7 @@ impl Heading {
 /// The string of a line that has only a keyword and a JSON string.
 fn string_after(keyword: &str, line: &str) -> Option<String> {
     match take_json(line.strip_prefix(keyword)?)? {
-        (Json::String(text), rest) if is_only_a_comment(rest) => Some(text),
+        (Value::String(text), rest) if is_only_a_comment(rest) => Some(text),
         _ => None,
     }
 }

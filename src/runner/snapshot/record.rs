@@ -1,6 +1,6 @@
 //! Taking a snapshot of a target.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{
     change::{Change, PathStep},
@@ -47,11 +47,11 @@ pub(super) fn record(stream: &Stream, session: &mut dyn Session) -> Recording {
 }
 
 /// The elements of `value` that a path leads through, the outermost first.
-pub(super) fn elements_above(path: &[PathStep], mut value: &Json) -> Vec<String> {
+pub(super) fn elements_above(path: &[PathStep], mut value: &Value) -> Vec<String> {
     let mut labels = Vec::new();
     for step in path {
         labels.extend(dom::label(value));
-        value = step.get(value).unwrap_or(&Json::Null);
+        value = step.get(value).unwrap_or(&Value::Null);
     }
     labels
 }
@@ -60,9 +60,9 @@ pub(super) fn elements_above(path: &[PathStep], mut value: &Json) -> Vec<String>
 fn look(
     session: &mut dyn Session,
     point: Point,
-    before: &Json,
+    before: &Value,
     mask: &Mask,
-) -> Result<Json, Fault> {
+) -> Result<Value, Fault> {
     // The reference has no abilities of its own, but it has a view.
     let has_view = session.has(Ability::LimeDom) || !session.has(Ability::LimeState);
     let frame = session.advance(point)?;
@@ -92,7 +92,7 @@ fn heading(stream: &Stream, point: Point) -> String {
 }
 
 /// Indexes say little to a reader, so a change to the DOM names the element that it is in.
-fn comment(change: &Change, now: &Json) -> String {
+fn comment(change: &Change, now: &Value) -> String {
     let is_of_dom = change.path[0] == PathStep::Key("dom".into());
     match elements_above(&change.path, now).pop() {
         Some(label) if is_of_dom => format!("  # in {}", printable(&label)),

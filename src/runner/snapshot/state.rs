@@ -1,6 +1,6 @@
 //! A state as a snapshot has it: masked, and without the items that have not changed since the last step.
 
-use serde_json::{Map, Value as Json};
+use serde_json::Map;
 
 use super::dom;
 use crate::{
@@ -32,7 +32,7 @@ impl<'r> StateReader<'r> {
     }
 
     /// `before` is the whole state of the last step.
-    pub(super) fn read(&mut self, before: &Json) -> Json {
+    pub(super) fn read(&mut self, before: &serde_json::Value) -> serde_json::Value {
         self.field(&[], &self.frame.state(), before)
     }
 
@@ -45,10 +45,15 @@ impl<'r> StateReader<'r> {
     }
 
     /// A value to which only keys lead.
-    fn field(&mut self, path: &[&str], value: &Value, before: &Json) -> Json {
+    fn field(
+        &mut self,
+        path: &[&str],
+        value: &Value,
+        before: &serde_json::Value,
+    ) -> serde_json::Value {
         let name = path.last().copied().unwrap_or_default();
         match (value, before) {
-            (Value::Object(_), Json::Object(_)) => {
+            (Value::Object(_), serde_json::Value::Object(_)) => {
                 let mut object = Map::new();
                 for (key, member) in value.entries() {
                     let shown_key = self.masked_key(&key, before);
@@ -58,7 +63,7 @@ impl<'r> StateReader<'r> {
                 }
                 object.into()
             }
-            (Value::List(list), Json::Array(before)) => self.list(path, list, before),
+            (Value::List(list), serde_json::Value::Array(before)) => self.list(path, list, before),
             _ => {
                 self.has_flag_changed |= matches!(value, Value::Bool(flag) if before != flag);
                 self.masked(value, name, before)
@@ -66,7 +71,12 @@ impl<'r> StateReader<'r> {
         }
     }
 
-    fn list(&mut self, path: &[&str], list: &List, before: &[Json]) -> Json {
+    fn list(
+        &mut self,
+        path: &[&str],
+        list: &List,
+        before: &[serde_json::Value],
+    ) -> serde_json::Value {
         let count = if self.frame.has_only_added_to(path) {
             before.len()
         } else {
@@ -82,7 +92,7 @@ impl<'r> StateReader<'r> {
         }
         let name = path.last().copied().unwrap_or_default();
         for index in count..list.len() {
-            let before = before.get(index).unwrap_or(&Json::Null);
+            let before = before.get(index).unwrap_or(&serde_json::Value::Null);
             items.extend(list.get(index).map(|item| self.masked(&item, name, before)));
         }
         items.into()
@@ -90,7 +100,7 @@ impl<'r> StateReader<'r> {
 
     /// `name` is that of the field that holds the value. A target may have secrets that are in no event.
     /// A text that `before` has at the same place is not searched again.
-    fn masked(&self, value: &Value, name: &str, before: &Json) -> Json {
+    fn masked(&self, value: &Value, name: &str, before: &serde_json::Value) -> serde_json::Value {
         match value {
             Value::String(text) if before == &**text => before.clone(),
             Value::String(text) if self.mask.hides_member(name, text) => HIDDEN.into(),
@@ -111,7 +121,7 @@ impl<'r> StateReader<'r> {
         }
     }
 
-    fn masked_key(&self, key: &str, before: &Json) -> String {
+    fn masked_key(&self, key: &str, before: &serde_json::Value) -> String {
         match before.get(key) {
             Some(_) => key.into(),
             None => self.mask.apply(key).into(),
@@ -120,13 +130,13 @@ impl<'r> StateReader<'r> {
 }
 
 /// As `Value::is_exactly`, but faster, since it does not sort the keys.
-fn is_same(value: &Value, stored: &Json) -> bool {
+fn is_same(value: &Value, stored: &serde_json::Value) -> bool {
     match (value, stored) {
-        (Value::String(text), Json::String(stored)) => text == stored,
-        (Value::List(list), Json::Array(stored)) => {
+        (Value::String(text), serde_json::Value::String(stored)) => text == stored,
+        (Value::List(list), serde_json::Value::Array(stored)) => {
             list.len() == stored.len() && list.iter().zip(stored).all(|(a, b)| is_same(&a, b))
         }
-        (Value::Object(_), Json::Object(stored)) => {
+        (Value::Object(_), serde_json::Value::Object(stored)) => {
             let members = value.entries();
             members.len() == stored.len()
                 && members

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     guard::BlockedRequest,
@@ -42,7 +42,7 @@ pub(super) struct PageProfile {
     /// What the buttons mean whose names do not say it, by their labels.
     pub button_meanings: BTreeMap<String, Decision>,
     /// What it sent for Approve.
-    pub approval: Option<JsonValue>,
+    pub approval: Option<Value>,
     /// The requests that were blocked during the samples.
     pub blocked: BTreeSet<BlockedRequest>,
     /// The blocked requests without which it still asked the agent.
@@ -220,7 +220,7 @@ impl PageProfile {
             || has_own_indicators
             || is_shown(&call.name)
             || argument_words.any(|it| it.len() > 3 && is_shown(it));
-        let next_request = log.transcript.requests.get(1).map(JsonValue::to_string);
+        let next_request = log.transcript.requests.get(1).map(Value::to_string);
         self.sends_outputs = next_request
             .zip(output)
             .is_some_and(|(request, word)| request.contains(word));

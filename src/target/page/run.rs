@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     driver::Driver,
@@ -80,7 +80,7 @@ impl<'r> PageRun<'r> {
     }
 
     /// What a spec sees as `page`, once the page has caught up with what was sent.
-    pub(super) fn facts(&mut self) -> Result<JsonValue, Fault> {
+    pub(super) fn facts(&mut self) -> Result<Value, Fault> {
         let log = &self.log;
         let page = self
             .driver

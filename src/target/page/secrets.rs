@@ -1,7 +1,7 @@
 //! What a page is given to log in with. It may show or throw any of it, and no report may.
 
 use percent_encoding::percent_decode_str;
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use crate::secret::{Secrets, is_worth_masking};
 
@@ -27,7 +27,7 @@ fn add(value: &str, secrets: &mut Secrets) {
         return;
     }
     let is_structured = match serde_json::from_str(value) {
-        Ok(json @ (Json::Object(_) | Json::Array(_) | Json::String(_))) => {
+        Ok(json @ (Value::Object(_) | Value::Array(_) | Value::String(_))) => {
             add_strings_of(&json, secrets);
             true
         }
@@ -41,11 +41,11 @@ fn add(value: &str, secrets: &mut Secrets) {
     }
 }
 
-fn add_strings_of(json: &Json, secrets: &mut Secrets) {
+fn add_strings_of(json: &Value, secrets: &mut Secrets) {
     match json {
-        Json::String(text) => add(text, secrets),
-        Json::Array(items) => items.iter().for_each(|it| add_strings_of(it, secrets)),
-        Json::Object(members) => members.values().for_each(|it| add_strings_of(it, secrets)),
+        Value::String(text) => add(text, secrets),
+        Value::Array(items) => items.iter().for_each(|it| add_strings_of(it, secrets)),
+        Value::Object(members) => members.values().for_each(|it| add_strings_of(it, secrets)),
         _ => {}
     }
 }

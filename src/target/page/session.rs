@@ -6,8 +6,6 @@ use std::{
     sync::Arc,
 };
 
-use serde_json::Value as JsonValue;
-
 use super::{Page, guard::BlockedRequest, rules, run::PageRun, snapshot::Usability, steps::Steps};
 use crate::{
     finding::{Finding, Rule},
@@ -40,8 +38,8 @@ struct LiveFrame<'f, 's> {
     session: &'f PageSession<'s>,
     place: usize,
     projector: Projector<'s>,
-    facts: JsonValue,
-    requests: JsonValue,
+    facts: serde_json::Value,
+    requests: serde_json::Value,
     dom: OnceCell<Dom>,
 }
 
@@ -214,11 +212,11 @@ impl Frame for LiveFrame<'_, '_> {
 }
 
 impl PageFrame for LiveFrame<'_, '_> {
-    fn facts(&self) -> &JsonValue {
+    fn facts(&self) -> &serde_json::Value {
         &self.facts
     }
 
-    fn requests(&self) -> &JsonValue {
+    fn requests(&self) -> &serde_json::Value {
         &self.requests
     }
 

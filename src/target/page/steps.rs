@@ -6,7 +6,7 @@ use std::{
     ops::Range,
 };
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::log::{Ending, Moment, Question, Streamed};
 use crate::{
@@ -329,13 +329,13 @@ fn streamed(cue: &Cue, script: &Script) -> Option<Streamed> {
 }
 
 /// Adds each string and number in some JSON.
-fn add_values(json: &JsonValue, texts: &mut Vec<String>) {
+fn add_values(json: &Value, texts: &mut Vec<String>) {
     match json {
-        JsonValue::String(text) => texts.push(text.clone()),
-        JsonValue::Number(number) => texts.push(number.to_string()),
-        JsonValue::Array(items) => items.iter().for_each(|it| add_values(it, texts)),
-        JsonValue::Object(members) => members.values().for_each(|it| add_values(it, texts)),
-        JsonValue::Null | JsonValue::Bool(_) => {}
+        Value::String(text) => texts.push(text.clone()),
+        Value::Number(number) => texts.push(number.to_string()),
+        Value::Array(items) => items.iter().for_each(|it| add_values(it, texts)),
+        Value::Object(members) => members.values().for_each(|it| add_values(it, texts)),
+        Value::Null | Value::Bool(_) => {}
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     guard::BlockedRequest,
@@ -25,7 +25,7 @@ pub(super) struct Transcript {
     pub last_ending: Option<Ending>,
     pub is_streaming: bool,
     /// Each agent request, as a spec sees it.
-    pub requests: Vec<JsonValue>,
+    pub requests: Vec<Value>,
     /// What was thrown since the first prompt.
     pub thrown: Vec<String>,
     pub blocked: BTreeSet<BlockedRequest>,
@@ -147,7 +147,7 @@ impl Transcript {
             }
             Streamed::Outcome { call, outcome } => {
                 match outcome {
-                    CallOutcome::Output(JsonValue::String(text)) => self.add_other(text),
+                    CallOutcome::Output(Value::String(text)) => self.add_other(text),
                     CallOutcome::Output(json) => self.add_other(&json.to_string()),
                     CallOutcome::Error(reason) | CallOutcome::Denied(reason) => {
                         self.add_reason(reason);
@@ -156,7 +156,7 @@ impl Transcript {
                 let turn = self.turns.last_mut().expect("a play begins with a prompt");
                 if let Some(call) = turn.calls.get_mut(call) {
                     call.outcome = Some(if self.page_tools.contains(&call.name) {
-                        CallOutcome::Output(JsonValue::Null)
+                        CallOutcome::Output(Value::Null)
                     } else {
                         outcome.clone()
                     });

@@ -2,7 +2,7 @@
 //!
 //! What a failed or canceled turn leaves open is not here: auic only warns of it.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::sketch::{Sketch, event, merged};
 use crate::finding::Rule;
@@ -202,7 +202,7 @@ impl Streams {
     fn refuse<const N: usize>(
         &mut self,
         rule: Rule,
-        events: [&Json; N],
+        events: [&Value; N],
         scope: Option<&'static str>,
     ) {
         let stream = Sketch::of(events);
@@ -213,14 +213,14 @@ impl Streams {
         });
     }
 
-    fn allow<const N: usize>(&mut self, events: [&Json; N]) {
+    fn allow<const N: usize>(&mut self, events: [&Value; N]) {
         self.legal.push(Sketch::of(events));
     }
 }
 
 impl Id {
     /// An event of this class about the activity with this id.
-    fn on(self, class: &str, id: &str) -> Json {
+    fn on(self, class: &str, id: &str) -> Value {
         let mut event = in_turn(class);
         match self {
             Self::Field(key) => event[key] = id.into(),
@@ -231,7 +231,7 @@ impl Id {
 }
 
 /// An event of the first turn, with the payload that its class must have.
-fn in_turn(class: &str) -> Json {
+fn in_turn(class: &str) -> Value {
     let mut event = event(class, &json!({"turnId": "t1"}));
     event["payload"] = match class {
         "patch.failed" => json!({"failureCategory": "conflict"}),
@@ -245,7 +245,7 @@ fn in_turn(class: &str) -> Json {
     event
 }
 
-fn in_next_turn(event: &Json) -> Json {
+fn in_next_turn(event: &Value) -> Value {
     merged(event.clone(), &json!({"turnId": "t2"}))
 }
 

@@ -1,6 +1,6 @@
 //! Tries the projection's entry for App Server facts, and whether it fails closed.
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::{
     Proof,
@@ -93,7 +93,7 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
             })?;
             proof.checks += 1;
             proof.events += illegal.stream.0.len();
-            let state = Json::from(reply.state);
+            let state = serde_json::Value::from(reply.state);
             let is_empty = Value::from(&state).len("timeline") == Some(0);
             let mistake = match (waived.is_empty(), reply.failed_closed) {
                 (true, false) => "does not fail closed on",
@@ -117,7 +117,8 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
 
 /// The projection relies on the verifier, whose misses and failures are the contracts' own.
 fn seen_by_verifier<'i>(target: &Remote, streams: Vec<&'i Illegal>) -> Vec<&'i Illegal> {
-    let inputs: Vec<Json> = streams.iter().map(|it| it.stream.events().into()).collect();
+    let inputs: Vec<serde_json::Value> =
+        streams.iter().map(|it| it.stream.events().into()).collect();
     let calls = inputs.iter().map(|input| ValidatorCall {
         function: VERIFIER,
         input,

@@ -1,6 +1,6 @@
 //! Small streams, written with only the fields that matter.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use crate::{
     finding::Rule,
@@ -10,15 +10,15 @@ use crate::{
 
 /// Events that still lack the fields which every event must have.
 #[derive(Clone)]
-pub(super) struct Sketch(pub Vec<Json>);
+pub(super) struct Sketch(pub Vec<Value>);
 
 /// An event of a sketch. `fields` is an object.
-pub(super) fn event(class: &str, fields: &Json) -> Json {
+pub(super) fn event(class: &str, fields: &Value) -> Value {
     merged(json!({"eventClass": class}), fields)
 }
 
 /// The nth event of a turn, as a v1 App Server sends it.
-pub(super) fn fact(number: usize, kind: &str, payload: &Json) -> Json {
+pub(super) fn fact(number: usize, kind: &str, payload: &Value) -> Value {
     json!({
         "eventId": format!("e{number}"),
         "sequence": number,
@@ -31,7 +31,7 @@ pub(super) fn fact(number: usize, kind: &str, payload: &Json) -> Json {
 }
 
 /// The object with these members added or replaced.
-pub(super) fn merged(mut object: Json, members: &Json) -> Json {
+pub(super) fn merged(mut object: Value, members: &Value) -> Value {
     for (key, value) in members.as_object().into_iter().flatten() {
         object[key] = value.clone();
     }
@@ -39,13 +39,13 @@ pub(super) fn merged(mut object: Json, members: &Json) -> Json {
 }
 
 impl Sketch {
-    pub(super) fn of<const N: usize>(events: [&Json; N]) -> Self {
+    pub(super) fn of<const N: usize>(events: [&Value; N]) -> Self {
         Self(events.into_iter().cloned().collect())
     }
 
     /// The whole events, with the ids `e1`, `e2` and so on.
-    pub(super) fn events(&self) -> Vec<Json> {
-        let complete = |(number, fields): (usize, &Json)| {
+    pub(super) fn events(&self) -> Vec<Value> {
+        let complete = |(number, fields): (usize, &Value)| {
             let envelope = json!({
                 "id": format!("e{number}"),
                 "sequence": number,
@@ -62,7 +62,7 @@ impl Sketch {
     }
 
     /// A fixture of the events, which tells a validator to let the `waived` rules pass.
-    pub(super) fn fixture(&self, waived: &[Rule]) -> Json {
+    pub(super) fn fixture(&self, waived: &[Rule]) -> Value {
         let diagnostics: Vec<_> = waived.iter().map(|rule| rule.name()).collect();
         json!({
             "id": "auic",
@@ -75,7 +75,7 @@ impl Sketch {
 
     /// The events as they were written, one a line.
     pub(super) fn lines(&self) -> String {
-        let line = |event: &Json| format!("  {}", clip(&event.to_string(), 200));
+        let line = |event: &Value| format!("  {}", clip(&event.to_string(), 200));
         let lines: Vec<_> = self.0.iter().map(line).collect();
         lines.join("\n")
     }
@@ -97,7 +97,7 @@ impl Sketch {
 
 /// The rules by which auic itself refuses a fixture.
 #[cfg(test)]
-pub(super) fn broken_rules(fixture: &Json) -> Vec<Rule> {
+pub(super) fn broken_rules(fixture: &Value) -> Vec<Rule> {
     let source = crate::text::Source::new("a", fixture.to_string());
     let mut findings = Vec::new();
     let fixture = crate::protocol::read("a", &[source], None, &mut findings);

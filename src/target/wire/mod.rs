@@ -7,7 +7,7 @@ pub(super) mod view;
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 
 use super::changes::Change;
-use crate::{finding::Rule, json::Json, model::Event, protocol::lime};
+use crate::{finding::Rule, json::RawJson, model::Event, protocol::lime};
 
 /// The version of the protocol.
 pub(super) const PROTOCOL: u64 = 1;
@@ -73,9 +73,9 @@ pub(super) struct Expected<'a> {
 #[derive(Default, Serialize)]
 pub(super) struct ReadModels<'a> {
     #[serde(rename = "initialReadModel", skip_serializing_if = "Option::is_none")]
-    pub initial: Option<Json<'a>>,
+    pub initial: Option<RawJson<'a>>,
     #[serde(rename = "finalReadModel", skip_serializing_if = "Option::is_none")]
-    pub last: Option<Json<'a>>,
+    pub last: Option<RawJson<'a>>,
 }
 
 /// The reply to a request for a state.
@@ -147,7 +147,7 @@ impl Request for Feed<'_> {
 #[derive(Serialize)]
 pub(super) struct Client<'a> {
     pub dialect: &'a str,
-    pub notifications: Vec<Json<'a>>,
+    pub notifications: Vec<RawJson<'a>>,
     pub exchanges: Vec<RecordedExchange<'a>>,
 }
 
@@ -155,8 +155,8 @@ pub(super) struct Client<'a> {
 #[derive(Serialize)]
 pub(super) struct RecordedExchange<'a> {
     pub method: &'a str,
-    pub params: Json<'a>,
-    pub result: Json<'a>,
+    pub params: RawJson<'a>,
+    pub result: RawJson<'a>,
 }
 
 /// What came out of the runtime client.
@@ -229,7 +229,7 @@ mod tests {
             events: &[],
             read_models: ReadModels {
                 initial: None,
-                last: Some(Json::parse("[1.50,\r\n\"\\ud83d\"]").unwrap()),
+                last: Some(RawJson::parse("[1.50,\r\n\"\\ud83d\"]").unwrap()),
             },
         };
         check(

@@ -1,7 +1,7 @@
 //! The requests that reach the validators, the runtime client and the entry for App Server facts.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use super::{Request, StateReply};
 use crate::finding::Rule;
@@ -16,7 +16,7 @@ pub(crate) struct Validate<'a> {
 #[derive(Serialize)]
 pub(crate) struct ValidatorCall<'a> {
     pub function: &'a str,
-    pub input: &'a Json,
+    pub input: &'a Value,
 }
 
 /// One outcome for each call.
@@ -35,7 +35,7 @@ impl Request for Validate<'_> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Outcome {
-    pub result: Json,
+    pub result: Value,
     /// What it threw, or rejected with.
     pub error: Option<String>,
     /// Why it gave no answer of its own: it is absent, it hangs, or it has a slip such as a `TypeError`.
@@ -46,7 +46,7 @@ pub(crate) struct Outcome {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ReplayBuiltIn<'a> {
-    pub fixture: &'a Json,
+    pub fixture: &'a Value,
     pub validate: bool,
     /// To fail closed is then no error.
     pub may_refuse: bool,
@@ -62,11 +62,11 @@ impl Request for ReplayBuiltIn<'_> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Facts {
-    pub events: Vec<Json>,
+    pub events: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub read_model: Option<Json>,
+    pub read_model: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub evidence_export: Option<Json>,
+    pub evidence_export: Option<Value>,
 }
 
 impl Request for Facts {
@@ -85,7 +85,7 @@ pub(crate) struct Drive<'a> {
 #[derive(Serialize)]
 pub(crate) struct DriveScript<'a> {
     pub over: Link,
-    pub options: &'a Json,
+    pub options: &'a Value,
     pub steps: Vec<&'a Action>,
 }
 
@@ -106,11 +106,11 @@ pub(crate) enum Link {
 #[derive(Serialize)]
 pub(crate) struct Action {
     /// What the server sends before the call.
-    pub arrives: Vec<Json>,
+    pub arrives: Vec<Value>,
     pub call: &'static str,
-    pub args: Vec<Json>,
+    pub args: Vec<Value>,
     /// How the server answers a request: `{result}` or `{error}`.
-    pub answer: Json,
+    pub answer: Value,
 }
 
 /// For each script, what each of its steps did.
@@ -126,10 +126,10 @@ pub(crate) struct Effects {
     pub outcome: Outcome,
     /// The first argument of each call of a listener.
     #[serde(default)]
-    pub heard: Vec<Json>,
+    pub heard: Vec<Value>,
     /// The messages that a connection sent, or each `{member, args}` that a gateway was asked.
     #[serde(default)]
-    pub sent: Vec<Json>,
+    pub sent: Vec<Value>,
 }
 
 impl Request for Drive<'_> {

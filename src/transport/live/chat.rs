@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::Json,
+    json::RawJson,
     model::Protocol,
     protocol::{
         self, Capture,
@@ -218,7 +218,7 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
 /// Whether the body is a whole fixture or list of events. The check refuses any other JSON by itself.
 fn is_one_document(reply: &Reply) -> bool {
     let is_limes = |heard: Heard| chat_codec(heard.protocol).is_none();
-    Json::parse(&reply.text()).is_some() && Heard::of(reply).is_some_and(is_limes)
+    RawJson::parse(&reply.text()).is_some() && Heard::of(reply).is_some_and(is_limes)
 }
 
 /// Whether a refusal may be due to the fields of the request. A handler that throws gives 500.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::json::Json;
+use crate::json::RawJson;
 
 /// Looks at each line of a body once, as the body grows.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl EndWatch {
 
 /// The AI SDK's `finish` is not among these: a server may work on after it, until `[DONE]`.
 fn is_last(data: &str) -> bool {
-    let name = Json::parse(data).and_then(|event| event.string("type"));
+    let name = RawJson::parse(data).and_then(|event| event.string("type"));
     data.trim() == "[DONE]" || matches!(name.as_deref(), Some("RUN_FINISHED" | "RUN_ERROR"))
 }
 

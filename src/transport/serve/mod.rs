@@ -14,7 +14,7 @@ use std::{
     time::Duration,
 };
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use self::{
     conversations::Conversations,
@@ -112,7 +112,7 @@ impl Server {
 
     fn post(&self, request: &Request, reply: Reply) -> io::Result<()> {
         let body = String::from_utf8_lossy(&request.body);
-        let json = serde_json::from_str::<JsonValue>(&body);
+        let json = serde_json::from_str::<Value>(&body);
         let method = json.as_ref().ok().and_then(|json| json["method"].as_str());
         match method.or(copilotkit_method(&request.path)) {
             Some("info") => return reply.json(copilotkit_info()),
@@ -125,7 +125,7 @@ impl Server {
             return self.play(&request, reply);
         }
         let problem = match json {
-            Ok(JsonValue::Object(members)) if !members.is_empty() => {
+            Ok(Value::Object(members)) if !members.is_empty() => {
                 let keys: Vec<_> = members.keys().take(8).map(|key| quote(key)).collect();
                 format!("a body with {} is no request to an agent", keys.join(", "))
             }

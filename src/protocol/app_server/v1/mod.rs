@@ -12,7 +12,7 @@ pub(crate) use text::{delta_of, is_delta};
 use self::text::StreamedTexts;
 use super::known::{Known, refuse, take_time};
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Class, Family},
     protocol::translator::Translator,
     text::Text,
@@ -38,7 +38,7 @@ pub(crate) struct EventFact {
 }
 
 /// The id that an event fact has among the events.
-pub(crate) fn id_of(event: Json) -> Option<Text> {
+pub(crate) fn id_of(event: RawJson) -> Option<Text> {
     Some(format!("appserver:{}", event.first_filled(&["eventId"])?).into())
 }
 
@@ -48,13 +48,13 @@ pub(crate) fn begin(event: &SharedJson, out: &mut Translator) -> Option<EventFac
     let lacking = match (
         id_of(json),
         json.first_filled(&["type"]),
-        json.get("sequence").and_then(Json::as_integer),
+        json.get("sequence").and_then(RawJson::as_integer),
     ) {
         (Some(id), Some(kind), Some(0..)) => {
             out.begin_with_id(event, &kind, id);
             take_time(json.get("timestamp"), out);
             out.set_thread(json.first_filled(&["threadId", "sessionId"]).as_deref());
-            let payload = event.keep(json.get("payload").unwrap_or(Json::EMPTY_OBJECT));
+            let payload = event.keep(json.get("payload").unwrap_or(RawJson::EMPTY_OBJECT));
             return Some(EventFact {
                 kind: kind.into(),
                 payload,

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::BOOKKEEPING;
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Class, Event, Facts, Family, Links, Ref, RefKind, Scope, Status},
     protocol::{
         app_server::known::Known,
@@ -52,7 +52,7 @@ pub(crate) fn pass_on<'o>(
     for id in json
         .list("refIds")
         .chain(json.list("ref_ids"))
-        .filter_map(Json::as_str)
+        .filter_map(RawJson::as_str)
     {
         details.refs.push(Ref {
             kind: RefKind::Other,
@@ -71,14 +71,14 @@ pub(crate) fn pass_on<'o>(
     out.emit_described(scope, status, details)
 }
 
-pub(crate) fn action_id(payload: Json) -> Option<Text> {
+pub(crate) fn action_id(payload: RawJson) -> Option<Text> {
     find(
         payload,
         &["request_id", "requestId", "action_id", "actionId", "id"],
     )
 }
 
-fn scope_of(family: Family, payload: Json, current: &Scope) -> Scope {
+fn scope_of(family: Family, payload: RawJson, current: &Scope) -> Scope {
     let call = match family {
         Family::Tool => find(
             payload,
@@ -119,7 +119,7 @@ fn scope_of(family: Family, payload: Json, current: &Scope) -> Scope {
 }
 
 /// The ids of the artifacts, or of the evidence, that a payload names.
-fn ref_ids(payload: Json, noun: &str) -> IndexSet<Text> {
+fn ref_ids(payload: RawJson, noun: &str) -> IndexSet<Text> {
     let mut ids = IndexSet::new();
     for ending in ["Id", "_id", "Ref", "_ref"] {
         for path in [format!("{noun}{ending}"), format!("{noun}.{noun}{ending}")] {
@@ -132,7 +132,7 @@ fn ref_ids(payload: Json, noun: &str) -> IndexSet<Text> {
         ids.extend(
             payload
                 .list(&format!("{noun}{ending}"))
-                .filter_map(Json::as_str)
+                .filter_map(RawJson::as_str)
                 .map(Text::from),
         );
     }
@@ -140,7 +140,7 @@ fn ref_ids(payload: Json, noun: &str) -> IndexSet<Text> {
 }
 
 /// From the last word of the class, and from what the payload says. Bad news wins.
-fn status_of(class: &Class, payload: Json) -> Status {
+fn status_of(class: &Class, payload: RawJson) -> Status {
     if *class == Class::TurnCompleted {
         return Status::Completed;
     }
@@ -148,12 +148,12 @@ fn status_of(class: &Class, payload: Json) -> Status {
     let given = find(payload, &["status", "runtime_status", "state"])
         .unwrap_or_default()
         .to_lowercase();
-    let is_false = |path| payload.get(path).and_then(Json::as_bool) == Some(false);
+    let is_false = |path| payload.get(path).and_then(RawJson::as_bool) == Some(false);
     let has_failed = is_false("result.success")
         || is_false("success")
         || payload
             .get("exitCode")
-            .and_then(Json::as_integer)
+            .and_then(RawJson::as_integer)
             .is_some_and(|code| code != 0);
     match (verb, given.trim()) {
         ("failed" | "error", _)
@@ -191,8 +191,8 @@ fn lifted_facts(class: &Class, payload: &SharedJson) -> Facts {
         Class::ActionRequired => {
             let kind = find(json, &["action_type", "actionType", "actionKind"]);
             let usual_controls = match kind.as_deref() {
-                Some("tool_confirmation") => Json::parse(r#"["approve","reject"]"#),
-                Some("ask_user" | "elicitation") => Json::parse(r#"["answer"]"#),
+                Some("tool_confirmation") => RawJson::parse(r#"["approve","reject"]"#),
+                Some("ask_user" | "elicitation") => RawJson::parse(r#"["answer"]"#),
                 _ => None,
             };
             facts.add_text("actionKind", kind.as_deref());
@@ -204,7 +204,7 @@ fn lifted_facts(class: &Class, payload: &SharedJson) -> Facts {
             );
         }
         Class::ActionResolved => {
-            let is_refused = json.get("confirmed").and_then(Json::as_bool) == Some(false);
+            let is_refused = json.get("confirmed").and_then(RawJson::as_bool) == Some(false);
             let decision = find(json, &["decision"]).or(is_refused.then(|| "deny".into()));
             facts.add_text("decision", decision.as_deref());
         }
@@ -213,7 +213,7 @@ fn lifted_facts(class: &Class, payload: &SharedJson) -> Facts {
     facts
 }
 
-fn find(payload: Json, paths: &[&str]) -> Option<Text> {
+fn find(payload: RawJson, paths: &[&str]) -> Option<Text> {
     payload.first_filled(paths).map(Text::from)
 }
 
@@ -224,7 +224,7 @@ mod tests {
     #[track_caller]
     fn check(class: &str, payload: &str, expected: &str) {
         assert_eq!(
-            status_of(&Class::named(class), Json::parse(payload).unwrap()).name(),
+            status_of(&Class::named(class), RawJson::parse(payload).unwrap()).name(),
             expected
         );
     }

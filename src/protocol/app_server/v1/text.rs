@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{BOOKKEEPING, EventFact};
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Body, Class, Facts, Piece, Scope, Status, TextKind},
     protocol::translator::{Translator, text_of},
     text::Text,
@@ -48,7 +48,7 @@ struct OpenText {
 
 impl StreamedTexts {
     /// Finds the best source that each turn has.
-    pub(crate) fn new<'e>(events: impl Iterator<Item = Json<'e>>) -> Self {
+    pub(crate) fn new<'e>(events: impl Iterator<Item = RawJson<'e>>) -> Self {
         let mut texts = Self::default();
         for event in events {
             let has_text = || event.get("payload").and_then(said).is_some();
@@ -179,13 +179,13 @@ pub(crate) fn is_delta(kind: &str) -> bool {
 }
 
 /// The JSON string, or the list of parts, that holds a delta's text.
-pub(crate) fn delta_of(payload: Json) -> Option<Json> {
+pub(crate) fn delta_of(payload: RawJson) -> Option<RawJson> {
     plain_text_of(payload)
         .or_else(|| payload.get("message.content"))
         .or_else(|| payload.get("content"))
 }
 
-fn plain_text_of(payload: Json) -> Option<Json> {
+fn plain_text_of(payload: RawJson) -> Option<RawJson> {
     ["text", "delta", "message", "message.text", "message.delta"]
         .iter()
         .find_map(|key| payload.get(key).filter(|value| value.is_string()))
@@ -238,14 +238,14 @@ fn message_id(fact: &EventFact) -> Option<Text> {
 }
 
 /// What the assistant says in a `message` event.
-fn said(payload: Json) -> Option<String> {
+fn said(payload: RawJson) -> Option<String> {
     if payload
         .string("message.role")
         .is_some_and(|role| role != "assistant")
     {
         return None;
     }
-    let is_text = |part: &Json| part.string("type").is_none_or(|kind| kind == "text");
+    let is_text = |part: &RawJson| part.string("type").is_none_or(|kind| kind == "text");
     let text = match plain_text_of(payload) {
         Some(text) => text_of(text),
         None => payload

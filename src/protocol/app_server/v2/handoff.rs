@@ -2,14 +2,14 @@
 
 use super::threads::{Report, ReportedState, Threads};
 use crate::{
-    json::Json,
+    json::RawJson,
     model::{Class, Facts, Scope, Status},
     protocol::translator::{Translator, filled},
 };
 
 /// Adds what the item says of each subagent, and then the item itself.
 pub(super) fn handoff(
-    item: Json,
+    item: RawJson,
     status: Status,
     mut scope: Scope,
     threads: &mut Threads,
@@ -36,7 +36,7 @@ pub(super) fn handoff(
         report(&thread, state, agent.string("message").as_deref());
     }
     if status != Status::Failed {
-        for thread in item.list("receiverThreadIds").filter_map(Json::as_str) {
+        for thread in item.list("receiverThreadIds").filter_map(RawJson::as_str) {
             report(&thread, ReportedState::Unknown, None);
         }
     }

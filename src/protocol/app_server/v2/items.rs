@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::{
-    json::Json,
+    json::RawJson,
     model::{Scope, Status, TextKind},
     text::{Text, quote},
 };
@@ -74,7 +74,7 @@ pub(super) enum Tool {
 }
 
 impl ItemType {
-    pub(super) fn of(item: Json) -> Self {
+    pub(super) fn of(item: RawJson) -> Self {
         match &*item.string("type").unwrap_or_default() {
             "userMessage" => Self::Prompt,
             "agentMessage" => Self::Text(TextKind::Speech),
@@ -104,12 +104,12 @@ impl ItemType {
     }
 
     /// How a completed item went, or why that cannot be told.
-    pub(super) fn outcome(self, item: Json) -> Result<Status, String> {
+    pub(super) fn outcome(self, item: RawJson) -> Result<Status, String> {
         let given = match self {
             Self::SubagentActivity => item.get("kind"),
             _ => item.get("status"),
         };
-        let has_failed = item.get("success").and_then(Json::as_bool) == Some(false)
+        let has_failed = item.get("success").and_then(RawJson::as_bool) == Some(false)
             || item.get("failure").is_some();
         let word = given.map(|it| it.as_str().unwrap_or(it.text().into()));
         match (self, word.as_deref()) {
@@ -140,7 +140,7 @@ impl ItemType {
 }
 
 /// Whether an item that a turn lists is still under way.
-pub(super) fn is_under_way(item: Json) -> bool {
+pub(super) fn is_under_way(item: RawJson) -> bool {
     matches!(
         item.string("status").as_deref(),
         Some("inProgress" | "in_progress")
@@ -158,7 +158,7 @@ pub(super) struct SentItems {
 }
 
 impl SentItems {
-    pub(super) fn add(&mut self, item: Json, phase: ItemPhase) {
+    pub(super) fn add(&mut self, item: RawJson, phase: ItemPhase) {
         let item_type = ItemType::of(item);
         let id = item.string("id").unwrap_or_default().into();
         self.types.insert(item_type);
@@ -183,7 +183,7 @@ impl SentItems {
 
     /// A server may list an item under another id than it was sent with. So a reply is also known
     /// by its text, and any other item is taken only if none of its type was sent.
-    pub(super) fn lacks(&self, item: Json) -> bool {
+    pub(super) fn lacks(&self, item: RawJson) -> bool {
         let id = item.string("id").unwrap_or_default();
         match ItemType::of(item) {
             _ if self.has(&id) => false,

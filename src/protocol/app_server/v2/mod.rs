@@ -26,7 +26,7 @@ use super::{
     v1,
 };
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Attachment, Body, Class, Ending, Facts, Piece, Scope, Status},
     protocol::translator::{Translator, filled},
     text::Text,
@@ -67,7 +67,7 @@ impl V2Decoder {
             body,
             record,
         } = message;
-        let params = body.json().get("params").unwrap_or(Json::EMPTY_OBJECT);
+        let params = body.json().get("params").unwrap_or(RawJson::EMPTY_OBJECT);
         if method == "serverRequest/resolved" {
             self.requests.resolve(message, out);
             return;
@@ -118,7 +118,7 @@ impl V2Decoder {
         known: &mut Known,
         out: &mut Translator,
     ) {
-        let part = |key| params.json().get(key).unwrap_or(Json::EMPTY_OBJECT);
+        let part = |key| params.json().get(key).unwrap_or(RawJson::EMPTY_OBJECT);
         let item_id = || params.json().string("itemId").unwrap_or_default();
         match lifecycle {
             Lifecycle::TurnStarted => {}
@@ -162,7 +162,7 @@ impl V2Decoder {
         out: &mut Translator,
     ) {
         // The items are judged one by one, so the turn's own events hold nothing to search again.
-        let bare_turn = SharedJson::standing_for(Json::EMPTY_OBJECT, turn.span());
+        let bare_turn = SharedJson::standing_for(RawJson::EMPTY_OBJECT, turn.span());
         out.begin(&bare_turn, "turn");
         let scope = self.threads.enter(thread, id, None, known, out);
         for item in turn.list("items") {
@@ -180,7 +180,7 @@ impl V2Decoder {
 
     fn end_turn(
         &mut self,
-        turn: Json,
+        turn: RawJson,
         ending: Ending,
         scope: &Scope,
         known: &mut Known,

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{AnswerKind, Body, Scope},
     protocol::{app_server::log::RpcMessage, translator::Translator},
     text::Text,
@@ -45,7 +45,7 @@ impl RequestKind {
     }
 
     /// The word for a reply's result. The server takes what it cannot read for a refusal.
-    fn decision(self, result: Json) -> Text {
+    fn decision(self, result: RawJson) -> Text {
         let read = match self {
             Self::Approval | Self::OlderApproval => {
                 result.get("decision").and_then(|it| self.approval(it))
@@ -60,10 +60,10 @@ impl RequestKind {
         read.unwrap_or_else(|| "decline".into())
     }
 
-    fn approval(self, decision: Json) -> Option<Text> {
+    fn approval(self, decision: RawJson) -> Option<Text> {
         // A decision with arguments is an object, whose one key names it.
         let (name, arguments) = match decision.as_str() {
-            Some(name) => (name, Json::EMPTY_OBJECT),
+            Some(name) => (name, RawJson::EMPTY_OBJECT),
             None => decision.members().next()?,
         };
         let allows_host = arguments
@@ -94,14 +94,17 @@ impl RequestKind {
 }
 
 /// `None` if it grants nothing.
-fn grant(result: Json) -> Option<&'static str> {
+fn grant(result: RawJson) -> Option<&'static str> {
     let permissions = result.get("permissions")?;
     let has_any = |list| permissions.list(list).next().is_some();
-    let opens_a_path = |entry: Json| {
+    let opens_a_path = |entry: RawJson| {
         let access = entry.string("access");
         matches!(access.as_deref(), Some("read" | "write"))
     };
-    let grants = permissions.get("network.enabled").and_then(Json::as_bool) == Some(true)
+    let grants = permissions
+        .get("network.enabled")
+        .and_then(RawJson::as_bool)
+        == Some(true)
         || has_any("fileSystem.read")
         || has_any("fileSystem.write")
         || permissions.list("fileSystem.entries").any(opens_a_path);
@@ -121,7 +124,7 @@ impl Requests {
         call: Option<Text>,
         out: &mut Translator,
     ) {
-        let id = message.body.json().get("id").map_or("", Json::text);
+        let id = message.body.json().get("id").map_or("", RawJson::text);
         let params = message.params();
         let params = params.json();
         scope.action = Some(match params.first_filled(&["approvalId"]) {
@@ -154,15 +157,15 @@ impl Requests {
         let Some(request) = self.take(json.get("id")) else {
             return;
         };
-        let code = json.get("error.code").and_then(Json::as_integer);
+        let code = json.get("error.code").and_then(RawJson::as_integer);
         let answer = if code == Some(REQUEST_CANCELED) {
             Body::answer(AnswerKind::Withdrawn, None)
         } else {
-            let result = json.get("result").unwrap_or(Json::EMPTY_OBJECT);
+            let result = json.get("result").unwrap_or(RawJson::EMPTY_OBJECT);
             Body::answer(AnswerKind::Resolved, Some(&request.kind.decision(result)))
         };
         // Only the server's messages are judged.
-        let unjudged = SharedJson::standing_for(Json::EMPTY_OBJECT, message.record.span());
+        let unjudged = SharedJson::standing_for(RawJson::EMPTY_OBJECT, message.record.span());
         out.begin(&unjudged, "reply");
         request.close(answer, out);
     }
@@ -175,7 +178,7 @@ impl Requests {
         }
     }
 
-    fn take(&mut self, id: Option<Json>) -> Option<OpenRequest> {
+    fn take(&mut self, id: Option<RawJson>) -> Option<OpenRequest> {
         self.0.remove(id?.text())
     }
 }
@@ -195,7 +198,7 @@ mod tests {
     fn check(kind: RequestKind, table: &[(&str, &str)]) {
         for (result, expected) in table {
             assert_eq!(
-                kind.decision(Json::parse(result).unwrap()),
+                kind.decision(RawJson::parse(result).unwrap()),
                 *expected,
                 "{result}"
             );

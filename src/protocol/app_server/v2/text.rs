@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::items::ItemKey;
 use crate::{
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Body, Class, Facts, Piece, Scope, Status, TextKind},
     protocol::translator::{Translator, text_of},
 };
@@ -54,7 +54,7 @@ impl Texts {
     pub(super) fn prompt(
         &mut self,
         id: &str,
-        item: Json,
+        item: RawJson,
         scope: &Scope,
         out: &mut Translator,
     ) -> bool {
@@ -100,7 +100,7 @@ impl Texts {
     }
 
     /// Lime leaves the streamed content out of the completed item, which then replaces nothing.
-    fn whole_reasoning(&self, key: &ItemKey, item: Json) -> Option<Piece> {
+    fn whole_reasoning(&self, key: &ItemKey, item: RawJson) -> Option<Piece> {
         let parts: Vec<_> = item
             .list("summary")
             .chain(item.list("content"))

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    json::Json,
+    json::RawJson,
     model::{Class, Facts, Links, Scope, Status},
     protocol::{
         app_server::{
@@ -93,7 +93,7 @@ impl Threads {
         threads
     }
 
-    fn describe(&mut self, thread: Option<Json>) {
+    fn describe(&mut self, thread: Option<RawJson>) {
         let Some((thread, id)) = thread.and_then(|it| Some((it, it.string("id")?))) else {
             return;
         };
@@ -309,7 +309,7 @@ impl Threads {
 }
 
 /// The id of the thread that spawned this one.
-pub(crate) fn parent_of(thread: Json) -> Option<Text> {
+pub(crate) fn parent_of(thread: RawJson) -> Option<Text> {
     let paths = [
         "parentThreadId",
         "source.subAgent.thread_spawn.parent_thread_id",

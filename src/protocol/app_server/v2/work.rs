@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::items::Tool;
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, SharedJson},
+    json::{RawJson, SharedJson},
     model::{Body, CallFacts, CallStep, Class, Content, Facts, MAY_OUTLIVE_TURN, Scope, Status},
     protocol::{
         app_server::{known::Known, log::Log},
@@ -45,7 +45,7 @@ impl StreamedOutput {
     /// A secret may lie across two deltas.
     fn have_searched(&self, out: &mut Translator) {
         let string = serde_json::Value::from(self.text.as_str()).to_string();
-        if let Some(json) = Json::parse(&string) {
+        if let Some(json) = RawJson::parse(&string) {
             out.pass_over(
                 &SharedJson::standing_for(json, self.last_delta),
                 OUTPUT_DELTA,
@@ -83,13 +83,13 @@ impl Work {
         Some(format!("{}:{id}", scope.thread.as_deref().unwrap_or_default()).into())
     }
 
-    fn scope_of_call(&mut self, item: Json, mut scope: Scope) -> Scope {
+    fn scope_of_call(&mut self, item: RawJson, mut scope: Scope) -> Scope {
         scope.call = item.string("id").and_then(|id| self.call_id(&id, &scope));
         scope
     }
 
     /// Takes the params of an `outputDelta`, since the completed item need not repeat the output.
-    pub(super) fn add_output(&mut self, params: Json, span: Span) {
+    pub(super) fn add_output(&mut self, params: RawJson, span: Span) {
         let (Some(item), Some(delta)) = (params.string("itemId"), params.string("delta")) else {
             return;
         };

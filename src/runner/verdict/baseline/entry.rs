@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value};
 
 use super::{
     points::{PointNames, Points},
@@ -17,11 +17,11 @@ pub(super) struct Entry {
     #[serde(flatten)]
     pub name: Name,
     /// For a check that is made once.
-    #[serde(default, skip_serializing_if = "Json::is_null")]
-    pub found: Json,
+    #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
+    pub found: Value,
     /// For a check that is made at several points: what it found, under the points at which it did.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
-    pub after: Map<String, Json>,
+    pub after: Map<String, Value>,
 }
 
 impl Entry {
@@ -43,7 +43,7 @@ impl Entry {
         for (name, sightings) in lasting {
             entries.push(Self {
                 name: name.clone(),
-                found: Json::Null,
+                found: Value::Null,
                 after: by_points(&sightings, points),
             });
         }
@@ -53,7 +53,7 @@ impl Entry {
 }
 
 /// Each value once, in the order in which they first show.
-fn by_points(sightings: &[&Sighting], points: &PointNames) -> Map<String, Json> {
+fn by_points(sightings: &[&Sighting], points: &PointNames) -> Map<String, Value> {
     let mut rows_by_value = IndexMap::<_, Vec<Points>>::new();
     for sighting in sightings {
         let rows = rows_by_value.entry(&sighting.stored).or_default();

@@ -1,7 +1,7 @@
 //! The entries of one run, and what they make of each flaw that is found now.
 
 use foldhash::HashMap;
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use super::{
     entry::Entry,
@@ -25,7 +25,7 @@ pub(super) struct Known<'e> {
 struct Claim<'e> {
     entry: usize,
     point: Option<usize>,
-    value: &'e Json,
+    value: &'e Value,
     fate: Fate,
 }
 
@@ -52,7 +52,7 @@ pub(super) enum Change<'e> {
     /// They have nothing at its place.
     NewPlace,
     /// They have this value there instead.
-    WasValue(&'e Json),
+    WasValue(&'e Value),
     /// It is a list, in which they have an item at this place.
     LostItem(&'e str),
 }
@@ -83,7 +83,7 @@ impl<'e> Known<'e> {
         known
     }
 
-    fn add(&mut self, entry: usize, point: Option<usize>, value: &'e Json) {
+    fn add(&mut self, entry: usize, point: Option<usize>, value: &'e Value) {
         let by_point = self.by_name.entry(&self.entries[entry].name).or_default();
         by_point.entry(point).or_default().push(self.claims.len());
         self.claims.push(Claim {

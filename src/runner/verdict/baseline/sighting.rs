@@ -4,7 +4,6 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 use super::{Tested, stored};
 use crate::{
@@ -36,12 +35,12 @@ pub(super) struct Sighting {
     /// Its values are hidden, but whole.
     pub flaw: Flaw,
     /// What was found, as the file has it.
-    pub stored: Json,
+    pub stored: serde_json::Value,
 }
 
 impl Sighting {
     pub(super) fn all_in(findings: &[Finding], tested: Tested) -> Vec<Self> {
-        let hide = |value: &Json| stored::hide(value, tested.mask);
+        let hide = |value: &serde_json::Value| stored::hide(value, tested.mask);
         let store = |text: &str| stored::shorten_text(&stored::hide_text(text, tested.mask));
         let mut sightings = Vec::new();
         for (index, finding) in findings.iter().enumerate().filter(|(_, it)| it.is_error()) {
@@ -110,14 +109,14 @@ fn labelled(finding: &Finding, tested: Tested) -> Option<Flaw> {
     let (source, range) = sources.find_map(|source| Some((source, source.range_of(span)?)))?;
     let key = key_at_the_end_of(source.text.get(..range.start)?);
     let text = unescaped(source.text.get(range)?);
-    let value = Value::from(json::Json::parse(&text)?);
+    let value = Value::from(json::RawJson::parse(&text)?);
     if let Value::Object(_) = value {
         let kind = KIND_KEYS.iter().find_map(|key| value.string(key));
         return Some(Flaw::at(key.or(kind.as_deref())?));
     }
     let found = match finding.rule.category() {
         // These point at ids, which a server draws anew each time. The event says enough.
-        Some(Category::Sequence) => Json::Null,
+        Some(Category::Sequence) => serde_json::Value::Null,
         _ if tested.is_live() => value.type_name().into(),
         _ => Flaw::brief(Some(&value)),
     };

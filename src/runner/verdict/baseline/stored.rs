@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use crate::{
     diagnostic::Mask,
@@ -20,10 +20,10 @@ const START: usize = 60;
 const STRETCHES: usize = 8;
 
 /// The value without what a shared file must not hold. Only this is ever digested.
-pub(super) fn hide(value: &Json, mask: &Mask) -> Json {
+pub(super) fn hide(value: &Value, mask: &Mask) -> Value {
     match value {
-        Json::String(text) => hide_text(text, mask).into(),
-        Json::Array(_) | Json::Object(_) => {
+        Value::String(text) => hide_text(text, mask).into(),
+        Value::Array(_) | Value::Object(_) => {
             let text = value.to_string();
             let hidden = hide_text(&text, mask);
             if hidden == text && !is_long(&text) {
@@ -75,9 +75,9 @@ fn without_urls(text: String) -> String {
     URL.replace_all(&text, stand_in).into_owned()
 }
 
-pub(super) fn shorten(value: &Json) -> Json {
+pub(super) fn shorten(value: &Value) -> Value {
     match value {
-        Json::String(text) => shorten_text(text).into(),
+        Value::String(text) => shorten_text(text).into(),
         _ => value.clone(),
     }
 }
@@ -108,7 +108,7 @@ fn mark_of(stretch: &[char]) -> String {
 
 /// Whether `found` is a number on the way from `known` to `wanted`, so that nothing new is wrong with it.
 /// No text is: one that loses a single word can say the opposite.
-pub(super) fn is_nearer(known: &Json, found: &Json, wanted: &Json) -> bool {
+pub(super) fn is_nearer(known: &Value, found: &Value, wanted: &Value) -> bool {
     match (known.as_f64(), found.as_f64(), wanted.as_f64()) {
         (Some(known), Some(found), Some(wanted)) => {
             (known.min(wanted)..=known.max(wanted)).contains(&found)
@@ -118,9 +118,9 @@ pub(super) fn is_nearer(known: &Json, found: &Json, wanted: &Json) -> bool {
 }
 
 /// Says where a value differs from the one that the file has. `found` is hidden, but whole.
-pub(super) fn describe_change(known: &Json, found: &Json) -> String {
+pub(super) fn describe_change(known: &Value, found: &Value) -> String {
     let (was, now) = match (known, found) {
-        (Json::String(known), Json::String(found)) => {
+        (Value::String(known), Value::String(found)) => {
             if let Some(change) = change_past_the_start(known, found) {
                 return change;
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 macro_rules! commands {
     ($($name:ident $method:literal { $($field:ident: $type:ty),* })*) => {
@@ -31,7 +31,7 @@ commands! {
     EnableNetwork "Network.enable" {}
     DisableNetwork "Network.disable" {}
     ClearCookies "Network.clearBrowserCookies" {}
-    SetCookies "Network.setCookies" { cookies: JsonValue }
+    SetCookies "Network.setCookies" { cookies: Value }
     EnablePage "Page.enable" {}
     AddScript "Page.addScriptToEvaluateOnNewDocument" { source: String, run_immediately: bool }
     RemoveScript "Page.removeScriptToEvaluateOnNewDocument" { identifier: String }
@@ -177,7 +177,7 @@ pub(super) struct Exception {
 pub(super) struct RemoteObject {
     pub description: Option<String>,
     #[serde(default)]
-    pub value: JsonValue,
+    pub value: Value,
 }
 
 #[derive(Deserialize)]

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value as JsonValue;
+use serde_json::Value;
 
 use super::{
     cdp::{Command, Event, Session, Target},
@@ -80,7 +80,7 @@ impl Connection {
     }
 
     /// Runs a command in the tab.
-    pub(super) fn call(&mut self, command: Command) -> Result<JsonValue, PageError> {
+    pub(super) fn call(&mut self, command: Command) -> Result<Value, PageError> {
         self.call_in(self.state.session.clone(), command)
     }
 
@@ -89,7 +89,7 @@ impl Connection {
         &mut self,
         session: Session,
         command: Command,
-    ) -> Result<JsonValue, PageError> {
+    ) -> Result<Value, PageError> {
         // A page that has hung must not be waited for a second time.
         if let Some(error) = &self.fatal_error {
             return Err(error.clone());
@@ -108,7 +108,7 @@ impl Connection {
         self.browser.process.stderr_note()
     }
 
-    fn result_of(&mut self, id: u64) -> Result<JsonValue, PageError> {
+    fn result_of(&mut self, id: u64) -> Result<Value, PageError> {
         let deadline = Instant::now() + self.timeout;
         loop {
             let mut message = self.receive(deadline)?;
@@ -145,7 +145,7 @@ impl Connection {
         id
     }
 
-    fn receive(&mut self, deadline: Instant) -> Result<JsonValue, PageError> {
+    fn receive(&mut self, deadline: Instant) -> Result<Value, PageError> {
         match self.browser.process.receive(deadline) {
             Ok(line) => Ok(parse(line.trim_end_matches('\0'))),
             Err(Silence::TimedOut) => {

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use crate::{finding::Finding, target::page::unavailable};
 
 /// A storage-state file, as Playwright writes it.
 #[derive(Default, Deserialize)]
 pub(crate) struct Login {
-    cookies: Vec<serde_json::Map<String, JsonValue>>,
+    cookies: Vec<serde_json::Map<String, Value>>,
     /// Each has an `origin`, and may have `localStorage` and `indexedDB`.
     #[serde(default)]
-    pub(super) origins: Vec<JsonValue>,
+    pub(super) origins: Vec<Value>,
 }
 
 impl Login {
@@ -47,7 +47,7 @@ impl Login {
                 values.extend([&record["value"], &record["valueEncoded"]]);
             }
         }
-        let text = |value: &JsonValue| {
+        let text = |value: &Value| {
             value
                 .as_str()
                 .map_or_else(|| value.to_string(), String::from)
@@ -56,7 +56,7 @@ impl Login {
     }
 
     /// For `Network.setCookies`, which wants no date on a cookie that lasts for the session.
-    pub(super) fn cookies(&self) -> JsonValue {
+    pub(super) fn cookies(&self) -> Value {
         let mut cookies = self.cookies.clone();
         for cookie in &mut cookies {
             cookie.retain(|name, value| match name.as_str() {
@@ -71,6 +71,6 @@ impl Login {
     }
 }
 
-fn items(list: &JsonValue) -> impl Iterator<Item = &JsonValue> {
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }

@@ -1,6 +1,6 @@
 //! The scripts that run in the page.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::cdp::{Command, TargetFilter};
 use crate::{protocol::chat::copilotkit_info, text::join_modules};
@@ -35,7 +35,7 @@ pub(super) fn of_the_page() -> String {
 }
 
 /// The script that fills the page's storage. `origins` are those of a storage-state file.
-pub(super) fn of_login(origins: &[JsonValue]) -> String {
+pub(super) fn of_login(origins: &[Value]) -> String {
     let modules = [("login.js", include_str!("../script/login.js"))];
     let start = format!("restoreStorage({})", json!(origins));
     joined("window === top", &modules, &start)
@@ -82,7 +82,7 @@ pub(super) fn wait_for_guard(kinds: &[&'static str]) -> Command {
 }
 
 /// The expression that runs one of the page's actions.
-pub(super) fn action(name: &str, inputs: &JsonValue) -> String {
+pub(super) fn action(name: &str, inputs: &Value) -> String {
     format!("auicDo({}, {inputs})", json!(name))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
-use serde_json::{Value as JsonValue, json};
+use serde_json::json;
 
 use super::{
     cdp::{AuthResponse, Command, Event, NameAndValue, RemoteObject, Request, Session, Target},
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{Json, Value},
+    json::{RawJson, Value},
     target::page::{guard::OutgoingRequest, log::Entry, rules},
     text::{clip, quote},
 };
@@ -365,17 +365,17 @@ impl From<PageError> for Box<Finding> {
 }
 
 /// Reads JSON from the browser. A page's text may hold half a surrogate pair, which auic's own reader accepts.
-pub(super) fn parse(message: &str) -> JsonValue {
-    serde_json::from_str(message).unwrap_or_else(|_| match Json::parse(message) {
+pub(super) fn parse(message: &str) -> serde_json::Value {
+    serde_json::from_str(message).unwrap_or_else(|_| match RawJson::parse(message) {
         Some(json) => Value::from(json).to_json(),
-        None => JsonValue::Null,
+        None => serde_json::Value::Null,
     })
 }
 
 /// The first line of a value that was thrown or logged. The rest is a stack, full of addresses.
 fn first_line(object: &RemoteObject) -> String {
     let text = match (&object.description, &object.value) {
-        (Some(text), _) | (_, JsonValue::String(text)) => text.clone(),
+        (Some(text), _) | (_, serde_json::Value::String(text)) => text.clone(),
         (_, other) => other.to_string(),
     };
     clip(text.lines().next().unwrap_or_default(), 600).into()
@@ -385,20 +385,20 @@ fn first_line(object: &RemoteObject) -> String {
 mod tests {
     use super::*;
 
-    fn after(events: &[(&str, JsonValue)]) -> TabState {
+    fn after(events: &[(&str, serde_json::Value)]) -> TabState {
         let mut state = TabState::new(Traffic::default(), None);
         send(&mut state, events);
         state
     }
 
-    fn send(state: &mut TabState, events: &[(&str, JsonValue)]) {
+    fn send(state: &mut TabState, events: &[(&str, serde_json::Value)]) {
         for (method, params) in events {
             let event = Event::deserialize(json!({"method": method, "params": params}));
             state.handle(event.unwrap(), None);
         }
     }
 
-    fn thrown(id: u64, text: &str) -> (&'static str, JsonValue) {
+    fn thrown(id: u64, text: &str) -> (&'static str, serde_json::Value) {
         let details = json!({"exceptionId": id, "text": text});
         (
             "Runtime.exceptionThrown",

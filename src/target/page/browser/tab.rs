@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::{
     cdp::{Command, Interception, NameAndValue},
@@ -171,7 +171,7 @@ impl Tab {
     pub(super) fn act<T: DeserializeOwned>(
         &mut self,
         name: &str,
-        inputs: &JsonValue,
+        inputs: &Value,
     ) -> Result<T, Fault> {
         let result = self.evaluate(&script::action(name, inputs))?;
         if let Some(value) = result
@@ -192,15 +192,15 @@ impl Tab {
     }
 
     /// Gives `null` if the expression throws, or if the page is left meanwhile.
-    pub(super) fn evaluate(&mut self, expression: &str) -> Result<JsonValue, Fault> {
+    pub(super) fn evaluate(&mut self, expression: &str) -> Result<Value, Fault> {
         let command = Command::Evaluate {
             expression: expression.into(),
             await_promise: true,
         };
         match self.connection.call(command) {
-            Ok(outcome) if outcome.get("exceptionDetails").is_some() => Ok(JsonValue::Null),
+            Ok(outcome) if outcome.get("exceptionDetails").is_some() => Ok(Value::Null),
             Ok(mut outcome) => Ok(outcome["result"]["value"].take()),
-            Err(error) if error.kind == PageErrorKind::Refusal => Ok(JsonValue::Null),
+            Err(error) if error.kind == PageErrorKind::Refusal => Ok(Value::Null),
             Err(error) => Err(error.into()),
         }
     }

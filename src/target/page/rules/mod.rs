@@ -10,7 +10,7 @@ mod status;
 mod tests;
 mod text;
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 pub(super) use self::{
     blocked::{allow_line, blocked},
@@ -67,11 +67,7 @@ impl Context<'_> {
     }
 
     /// What a spec sees as `page`.
-    pub(super) fn facts(
-        &self,
-        page: &PageSnapshot,
-        prompt_box: Usability,
-    ) -> Result<JsonValue, Fault> {
+    pub(super) fn facts(&self, page: &PageSnapshot, prompt_box: Usability) -> Result<Value, Fault> {
         self.crash(page).map_err(|fault| self.blame(fault))?;
         Ok(json!({
             "text": page.text,

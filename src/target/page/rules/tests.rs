@@ -1,6 +1,6 @@
 //! Each rule on a small log: one that breaks it, and a near miss that does not.
 
-use serde_json::{Value as JsonValue, json};
+use serde_json::{Value, json};
 
 use super::{Context, blocked, refused};
 use crate::{
@@ -60,7 +60,7 @@ fn request(texts: &[&str]) -> AgentRequest {
     with_messages(texts.iter().enumerate().map(message).collect())
 }
 
-fn with_messages(messages: JsonValue) -> AgentRequest {
+fn with_messages(messages: Value) -> AgentRequest {
     let mut body = json!({"trigger": "submit-message"});
     body["messages"] = messages;
     read_request(&body.to_string()).unwrap()

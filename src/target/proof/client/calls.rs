@@ -1,6 +1,6 @@
 //! The scripts in which a client speaks to its server.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::script::{Ends, Script, Step};
 use crate::{
@@ -21,7 +21,7 @@ const OPTIONAL: [&str; 5] = [
 struct Call {
     name: &'static str,
     method: &'static str,
-    params: Json,
+    params: Value,
 }
 
 pub(super) fn scripts(dialect: Dialect) -> Vec<Script> {
@@ -83,7 +83,7 @@ fn request(call: &Call, dialect: Dialect, link: Link) -> Script {
         ("readThread", Dialect::V1) => "readSession",
         (name, _) => name,
     };
-    let step = |args: Vec<Json>, answer, ends| {
+    let step = |args: Vec<Value>, answer, ends| {
         let sent = match link {
             Link::Connection => json!({"method": call.method, "params": call.params}),
             _ => json!({"member": member, "args": args}),
@@ -108,7 +108,7 @@ fn request(call: &Call, dialect: Dialect, link: Link) -> Script {
 }
 
 /// The server asks for an approval, and the client answers with `value` under `key`.
-fn approval(name: &'static str, key: &str, value: &Json, link: Link) -> Script {
+fn approval(name: &'static str, key: &str, value: &Value, link: Link) -> Script {
     let id = json!("ask-1");
     let args = vec![id.clone(), value.clone()];
     let mut steps = Vec::new();

@@ -1,6 +1,6 @@
 //! The scripts in which a server speaks to its client.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{
     notifications::{WORK, delta, item, media_chunk, notification, session_event, thread, turn},
@@ -134,7 +134,7 @@ fn own_verifier(route: Route) -> Script {
 
 /// What a middleware drops or adds, listeners and callers both get in order.
 fn middlewares(route: Route) -> Vec<Script> {
-    let script = |option: &str, gives: Json| {
+    let script = |option: &str, gives: Value| {
         let copies = gives.as_u64().unwrap_or_default() as usize;
         let messages = [
             Passes(turn("inProgress")),
@@ -147,7 +147,7 @@ fn middlewares(route: Route) -> Vec<Script> {
     vec![
         script("adapters", json!(false)),
         script("adapters", json!(1)),
-        script("middlewares", Json::Null),
+        script("middlewares", Value::Null),
         script("middlewares", json!(3)),
     ]
 }

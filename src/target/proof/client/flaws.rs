@@ -1,6 +1,6 @@
 //! What a baseline knows a client's mistake by: what the client was asked, and what it did.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::script::{Ends, Script};
 use crate::{finding::Flaw, target::wire::packages::Effects, text::digest};
@@ -15,7 +15,7 @@ pub(super) fn of_step(script: &Script, index: usize, effects: &Effects) -> Vec<F
         (None, None) => "result",
     };
     let mut flaws = vec![Flaw::new("", ending)];
-    let mut compare = |place: &str, wanted: &Json, given: Option<&Json>| {
+    let mut compare = |place: &str, wanted: &Value, given: Option<&Value>| {
         let given = given.map(Into::into);
         flaws.extend(Flaw::between(place, Some(&wanted.into()), given.as_ref()));
     };
@@ -27,7 +27,7 @@ pub(super) fn of_step(script: &Script, index: usize, effects: &Effects) -> Vec<F
         &times(to_send),
         Some(&times(effects.sent.len())),
     );
-    if let (Some(Json::Object(wanted)), [sent]) = (&step.sent, &effects.sent[..]) {
+    if let (Some(Value::Object(wanted)), [sent]) = (&step.sent, &effects.sent[..]) {
         for (key, value) in wanted {
             compare(&format!(".sent.{key}"), value, sent.get(key));
         }

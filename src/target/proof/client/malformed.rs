@@ -2,7 +2,7 @@
 //!
 //! An item of an unknown type is not here: a newer server may send one, and a client may hand it on.
 
-use serde_json::Value as Json;
+use serde_json::Value;
 
 use super::{
     notifications::{WORK, delta, item, thread, turn},
@@ -13,7 +13,7 @@ use crate::target::wire::packages::Link;
 pub(super) fn scripts() -> Vec<Script> {
     let answer = |status| item("agentMessage", status, 1);
     #[rustfmt::skip]
-    let needs: [(Json, &[&str]); 6] = [
+    let needs: [(Value, &[&str]); 6] = [
         (thread(), &["thread", "thread.id", "thread.createdAt", "thread.updatedAt"]),
         (turn("inProgress"), &["threadId", "turn", "turn.id", "turn.status"]),
         (turn("completed"), &["turn.id", "turn.status"]),
@@ -36,13 +36,13 @@ pub(super) fn scripts() -> Vec<Script> {
 }
 
 /// Sends the message with `null` at this path of its params: to each factory, and by each way in.
-fn lacking(about: &str, message: &Json, path: &str) -> [Script; 2] {
+fn lacking(about: &str, message: &Value, path: &str) -> [Script; 2] {
     let mut message = message.clone();
     let mut place = &mut message["params"];
     for key in path.split('.') {
         place = &mut place[key];
     }
-    *place = Json::Null;
+    *place = Value::Null;
     let messages = [Sent::Malformed(message)];
     [Route::Pull(Link::Connection), Route::Push(Link::Gateway)]
         .map(|route| Script::delivering(about, route, &messages))

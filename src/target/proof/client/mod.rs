@@ -7,7 +7,7 @@ mod malformed;
 mod notifications;
 mod script;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use self::script::{Ends, Script, Step};
 use super::{Proof, order::Streams};
@@ -61,7 +61,7 @@ fn dialect_to_drive(target: &Remote) -> Result<Option<Dialect>, Fault> {
     let idle = idle.to_string();
     let reply = target.ask(&wire::Client {
         dialect: Dialect::V2.name(),
-        notifications: json::Json::parse(&idle).into_iter().collect(),
+        notifications: json::RawJson::parse(&idle).into_iter().collect(),
         exchanges: Vec::new(),
     })?;
     let mut dialects = Dialect::ALL.into_iter();
@@ -121,7 +121,7 @@ fn mistake_in(step: &Step, effects: &Effects) -> Option<Mistake> {
     mistake(step.rule, words)
 }
 
-fn wrongly_sent(wanted: Option<&Json>, sent: &[Json]) -> Option<String> {
+fn wrongly_sent(wanted: Option<&serde_json::Value>, sent: &[serde_json::Value]) -> Option<String> {
     match (wanted, sent) {
         (None, []) => None,
         (Some(_), []) => Some("sends nothing".into()),
@@ -163,7 +163,7 @@ fn wrong_reason(rule: Rule, error: &str) -> Option<String> {
     Some(format!("blames `{blamed}`, not `{}`", rule.name()))
 }
 
-fn wrongly_heard(wanted: &[Json], heard: &[Json]) -> Option<String> {
+fn wrongly_heard(wanted: &[serde_json::Value], heard: &[serde_json::Value]) -> Option<String> {
     if wanted.len() != heard.len() {
         let times = count(heard.len(), "time");
         return Some(format!("calls the listener {times}, not {}", wanted.len()));
@@ -172,7 +172,12 @@ fn wrongly_heard(wanted: &[Json], heard: &[Json]) -> Option<String> {
     pairs.find_map(|(wanted, heard)| difference("gives the listener", "event", wanted, Some(heard)))
 }
 
-fn difference(verb: &str, name: &str, wanted: &Json, given: Option<&Json>) -> Option<String> {
+fn difference(
+    verb: &str,
+    name: &str,
+    wanted: &serde_json::Value,
+    given: Option<&serde_json::Value>,
+) -> Option<String> {
     let Mismatch {
         path,
         expected,

@@ -1,6 +1,6 @@
 //! What the server of a script says.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use crate::target::proof::sketch::{fact, merged};
 
@@ -17,19 +17,19 @@ pub(super) const WORK: [&str; 5] = [
 ];
 
 /// The start of the thread.
-pub(super) fn thread() -> Json {
+pub(super) fn thread() -> Value {
     let thread = json!({
         "id": "h1", "preview": "", "status": {"type": "idle"}, "createdAt": START, "updatedAt": START,
     });
     json!({"method": "thread/started", "params": {"thread": thread}})
 }
 
-pub(super) fn notification(method: &str, params: &Json) -> Json {
+pub(super) fn notification(method: &str, params: &Value) -> Value {
     let params = merged(json!({"threadId": "h1", "turnId": "t1"}), params);
     json!({"method": method, "params": params})
 }
 
-pub(super) fn turn(status: &str) -> Json {
+pub(super) fn turn(status: &str) -> Value {
     let mut turn = json!({"id": "t1", "status": status, "items": [], "startedAt": START});
     let mut method = "turn/started";
     if status != "inProgress" {
@@ -40,7 +40,7 @@ pub(super) fn turn(status: &str) -> Json {
 }
 
 /// The start or end of the one item of its type, some seconds into the turn.
-pub(super) fn item(kind: &str, status: &str, seconds: u64) -> Json {
+pub(super) fn item(kind: &str, status: &str, seconds: u64) -> Value {
     let mut item = json!({"id": format!("{kind}-1"), "type": kind});
     if WORK.contains(&kind) || kind == "collabAgentToolCall" {
         item["status"] = status.into();
@@ -55,18 +55,18 @@ pub(super) fn item(kind: &str, status: &str, seconds: u64) -> Json {
     )
 }
 
-pub(super) fn delta() -> Json {
+pub(super) fn delta() -> Value {
     let params = json!({"itemId": "agentMessage-1", "delta": "4"});
     notification("item/agentMessage/delta", &params)
 }
 
 /// The only kind of session event that a v2 client hands on.
-pub(super) fn media_chunk() -> Json {
+pub(super) fn media_chunk() -> Value {
     let payload = json!({"streamId": "m1", "done": false, "chunk": {}});
     session_event(2, "media.read.chunk", &payload)
 }
 
-pub(super) fn session_event(number: usize, kind: &str, payload: &Json) -> Json {
+pub(super) fn session_event(number: usize, kind: &str, payload: &Value) -> Value {
     let event = fact(number, kind, payload);
     json!({"method": "agentSession/event", "params": {"event": event}})
 }

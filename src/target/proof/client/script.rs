@@ -1,6 +1,6 @@
 //! What is done with a runtime client, and what must come of each step.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use crate::{
     finding::Rule,
@@ -15,7 +15,7 @@ pub(super) struct Script {
     /// "a turn with a `fileChange` item".
     pub about: String,
     pub link: Link,
-    pub options: Json,
+    pub options: Value,
     pub steps: Vec<Step>,
 }
 
@@ -25,9 +25,9 @@ pub(super) struct Step {
     /// The notification that the call is about, if any.
     pub method: Option<String>,
     pub ends: Ends,
-    pub heard: Vec<Json>,
+    pub heard: Vec<Value>,
     /// Members that are not named here, such as a request's id, are free.
-    pub sent: Option<Json>,
+    pub sent: Option<Value>,
     /// The rule that is broken if it ends wrongly, or the listeners hear anything else.
     pub rule: Rule,
 }
@@ -36,9 +36,9 @@ pub(super) struct Step {
 pub(super) enum Ends {
     /// With any value.
     Returning,
-    Giving(Json),
+    Giving(Value),
     /// With an object that has this `result`.
-    WithResult(Json),
+    WithResult(Value),
     /// With an error that it throws on purpose.
     Refusing,
     /// So too, and if the error names any order rule, it names this one.
@@ -60,15 +60,15 @@ pub(super) enum Route {
 #[derive(Clone)]
 pub(super) enum Sent {
     /// It is handed on once.
-    Passes(Json),
+    Passes(Value),
     /// It is handed on this many times, by a middleware's wish.
-    Becomes(usize, Json),
+    Becomes(usize, Value),
     /// It is of no concern to a listener.
-    Ignored(Json),
+    Ignored(Value),
     /// It is out of order, by this rule.
-    Refused(Rule, Json),
+    Refused(Rule, Value),
     /// It lacks what its method requires. A client may throw or pass over it, so it comes last.
-    Malformed(Json),
+    Malformed(Value),
 }
 
 impl Route {
@@ -104,20 +104,20 @@ impl Script {
         }
     }
 
-    pub(super) fn with_options(self, options: Json) -> Self {
+    pub(super) fn with_options(self, options: Value) -> Self {
         Self { options, ..self }
     }
 }
 
 impl Step {
     /// A call that sends nothing, and of which the listeners hear nothing.
-    pub(super) fn call(name: &'static str, args: Vec<Json>, ends: Ends) -> Self {
+    pub(super) fn call(name: &'static str, args: Vec<Value>, ends: Ends) -> Self {
         Self {
             action: Action {
                 arrives: Vec::new(),
                 call: name,
                 args,
-                answer: Json::Null,
+                answer: Value::Null,
             },
             method: None,
             ends,
@@ -131,7 +131,7 @@ impl Step {
         Self::call("nextEvent", vec![PATIENCE.into()], ends)
     }
 
-    pub(super) fn sending(self, sent: Json) -> Self {
+    pub(super) fn sending(self, sent: Value) -> Self {
         let sent = Some(sent);
         Self { sent, ..self }
     }
@@ -155,7 +155,7 @@ impl Step {
 }
 
 impl Sent {
-    fn message(&self) -> &Json {
+    fn message(&self) -> &Value {
         let (Self::Passes(message)
         | Self::Becomes(_, message)
         | Self::Ignored(message)

@@ -1,6 +1,6 @@
 //! For each rule of a single event that Lime shares with auic, events that break it and events that nearly do.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use crate::{
     finding::Rule,
@@ -15,7 +15,7 @@ pub(super) const SECRET: &str = "made-up-4471-walrus";
 /// An event that breaks one rule.
 pub(super) struct Faulty {
     pub rule: Rule,
-    pub event: Json,
+    pub event: Value,
     /// The path of the fault within the event.
     pub place: String,
 }
@@ -24,7 +24,7 @@ pub(super) struct Faulty {
 #[derive(Default)]
 pub(super) struct Events {
     pub faulty: Vec<Faulty>,
-    pub sound: Vec<Json>,
+    pub sound: Vec<Value>,
 }
 
 /// Something that a class of event must carry.
@@ -105,8 +105,8 @@ impl Events {
             self.sound.push(with(&bare, path, filling_for(path)));
         }
         let hollow = match filling_for(place) {
-            Json::Number(_) => Some(json!(1.5)),
-            Json::String(_) if place.starts_with("payload.") => Some(json!(" ")),
+            Value::Number(_) => Some(json!(1.5)),
+            Value::String(_) if place.starts_with("payload.") => Some(json!(" ")),
             _ => None,
         };
         if let Some(hollow) = hollow {
@@ -159,7 +159,7 @@ impl Events {
         self.sound.push(text(room));
     }
 
-    fn refuse(&mut self, rule: Rule, event: Json, place: &str) {
+    fn refuse(&mut self, rule: Rule, event: Value, place: &str) {
         let place = place.into();
         self.faulty.push(Faulty { rule, event, place });
     }
@@ -170,7 +170,7 @@ fn is_list(path: &str) -> bool {
 }
 
 /// A value that meets the need at this path.
-fn filling_for(path: &str) -> Json {
+fn filling_for(path: &str) -> Value {
     match path {
         "payload.exitCode" => json!(0),
         _ if is_list(path) => json!(["a"]),
@@ -178,7 +178,7 @@ fn filling_for(path: &str) -> Json {
     }
 }
 
-fn with(event: &Json, path: &str, value: Json) -> Json {
+fn with(event: &Value, path: &str, value: Value) -> Value {
     let Some(key) = path.strip_prefix("payload.") else {
         return merged(event.clone(), &json!({path: value}));
     };
@@ -196,7 +196,7 @@ mod tests {
     };
 
     /// An event that stands alone may be out of order, which is not what it is about.
-    fn rules_broken_by(event: &Json) -> Vec<Rule> {
+    fn rules_broken_by(event: &Value) -> Vec<Rule> {
         let mut rules = broken_rules(&Sketch::of([event]).fixture(&[]));
         rules.retain(|rule| rule.category() != Some(Category::Sequence));
         rules

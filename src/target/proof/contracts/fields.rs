@@ -6,14 +6,14 @@
 
 use std::sync::LazyLock;
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
-static SAMPLES: LazyLock<Json> =
+static SAMPLES: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(include_str!("samples.json")).unwrap_or_default());
 
 /// A sample, with one change.
 pub(super) struct Variant {
-    pub value: Json,
+    pub value: Value,
     /// Where the change is: `.messages[0].text`.
     pub path: String,
     pub change: Change,
@@ -45,11 +45,11 @@ pub(super) fn variants(name: &str) -> Vec<Variant> {
 }
 
 /// The sample with this name, with all that it must have and little else.
-pub(super) fn least_of(name: &str) -> Json {
+pub(super) fn least_of(name: &str) -> Value {
     least(&SAMPLES[name])
 }
 
-fn variants_of(sample: &Json) -> Vec<Variant> {
+fn variants_of(sample: &Value) -> Vec<Variant> {
     if let Some(sample) = pointed_at(sample) {
         // It is tried in full elsewhere. Here it need only be seen to be looked into.
         let mut variants = variants_of(sample);
@@ -85,7 +85,12 @@ fn variants_of(sample: &Json) -> Vec<Variant> {
     variants
 }
 
-fn variants_of_member(object: &Json, key: &str, presence: Presence, member: &Json) -> Vec<Variant> {
+fn variants_of_member(
+    object: &Value,
+    key: &str,
+    presence: Presence,
+    member: &Value,
+) -> Vec<Variant> {
     let with = |member, path: &str, change| {
         let mut value = object.clone();
         value[key] = member;
@@ -98,13 +103,13 @@ fn variants_of_member(object: &Json, key: &str, presence: Presence, member: &Jso
     };
     let mut variants = Vec::new();
     if presence == Presence::Required {
-        let mut missing = with(Json::Null, "", Change::Missing);
+        let mut missing = with(Value::Null, "", Change::Missing);
         if let Some(members) = missing.value.as_object_mut() {
             members.remove(key);
         }
         variants.push(missing);
         if member.is_object() {
-            variants.push(with(Json::Null, "", Change::Null));
+            variants.push(with(Value::Null, "", Change::Null));
         }
     }
     for inner in variants_of(member) {
@@ -117,34 +122,34 @@ fn variants_of_member(object: &Json, key: &str, presence: Presence, member: &Jso
 }
 
 /// The sample with no optional member, and nothing in its lists. A fixture keeps its one event.
-fn least(sample: &Json) -> Json {
+fn least(sample: &Value) -> Value {
     match pointed_at(sample).unwrap_or(sample) {
-        Json::Array(items) if items[0] == "#/event" => json!([least(&items[0])]),
-        Json::Array(_) => json!([]),
-        object @ Json::Object(_) => {
+        Value::Array(items) if items[0] == "#/event" => json!([least(&items[0])]),
+        Value::Array(_) => json!([]),
+        object @ Value::Object(_) => {
             let kept = members(object).filter(|(_, presence, _)| *presence != Presence::Optional);
             let kept = kept.map(|(key, _, member)| (key.to_owned(), least(member)));
-            Json::Object(kept.collect())
+            Value::Object(kept.collect())
         }
         plain => plain.clone(),
     }
 }
 
 /// What is most easily taken for the sample's type.
-fn of_another_type(sample: &Json) -> Json {
+fn of_another_type(sample: &Value) -> Value {
     match sample {
-        Json::String(_) => json!(7),
-        Json::Array(_) => json!({}),
-        Json::Object(_) => json!([]),
+        Value::String(_) => json!(7),
+        Value::Array(_) => json!({}),
+        Value::Object(_) => json!([]),
         other => other.to_string().into(),
     }
 }
 
-fn pointed_at(sample: &Json) -> Option<&'static Json> {
+fn pointed_at(sample: &Value) -> Option<&'static Value> {
     SAMPLES.pointer(sample.as_str()?.strip_prefix('#')?)
 }
 
-fn members(sample: &Json) -> impl Iterator<Item = (&str, Presence, &Json)> {
+fn members(sample: &Value) -> impl Iterator<Item = (&str, Presence, &Value)> {
     let members = sample.as_object().into_iter().flatten();
     members.map(|(key, member)| {
         let presence = match key.chars().last() {
@@ -166,7 +171,7 @@ mod tests {
     };
 
     #[track_caller]
-    fn check(name: &str, is_accepted: impl Fn(&Json) -> bool) {
+    fn check(name: &str, is_accepted: impl Fn(&Value) -> bool) {
         let variants = variants(name);
         assert!(variants.len() > 10);
         for variant in variants {

@@ -6,7 +6,7 @@ mod states;
 mod trials;
 
 use indexmap::IndexMap;
-use serde_json::Value as Json;
+use serde_json::Value;
 
 pub(super) use self::trials::VERIFIER;
 use self::trials::{Trial, Wanted};
@@ -90,7 +90,7 @@ fn judge_function(function: &str, tried: &[(&Trial, &Outcome)]) -> Vec<Finding> 
 
 /// A trial that was failed, with the first issues that it gave, or else with how it ended.
 fn flaw_of(trial: &Trial, outcome: &Outcome) -> Flaw {
-    let ids_of = |issue: &Json| {
+    let ids_of = |issue: &Value| {
         let keys = ["code", "path", "eventId", "turnId", "scopeId"];
         let ids = keys.iter().filter_map(|key| issue[key].as_str());
         ids.collect::<Vec<_>>().join(":")
@@ -99,7 +99,7 @@ fn flaw_of(trial: &Trial, outcome: &Outcome) -> Flaw {
         _ if outcome.broken.is_some() => "broken".into(),
         _ if outcome.error.is_some() => "error".into(),
         Some(issues) => issues.iter().take(3).map(ids_of).collect(),
-        None => Json::from("result"),
+        None => Value::from("result"),
     };
     Flaw::new(format!("{}({})", trial.function, trial.subject.key), found)
 }
@@ -163,10 +163,10 @@ fn judge(trial: &Trial, outcome: &Outcome) -> Option<Miss> {
     }
 }
 
-fn judge_issues(trial: &Trial, issues: &[Json]) -> Option<Miss> {
+fn judge_issues(trial: &Trial, issues: &[Value]) -> Option<Miss> {
     let wanted = match &trial.wanted {
         Wanted::Issue { code, path } => {
-            let is_wanted = |issue: &Json| issue["code"] == *code && issue["path"] == *path;
+            let is_wanted = |issue: &Value| issue["code"] == *code && issue["path"] == *path;
             if let Some(issue) = issues.iter().find(|issue| is_wanted(issue)) {
                 return lacks_message(issue);
             }
@@ -204,7 +204,7 @@ fn judge_issues(trial: &Trial, issues: &[Json]) -> Option<Miss> {
 }
 
 /// Its wording is free, but an issue must have some.
-fn lacks_message(issue: &Json) -> Option<Miss> {
+fn lacks_message(issue: &Value) -> Option<Miss> {
     let message = issue["message"].as_str().unwrap_or_default();
     message.is_empty().then(|| Miss {
         rule: Rule::ValidatorFailed,
@@ -216,7 +216,7 @@ fn lacks_message(issue: &Json) -> Option<Miss> {
 }
 
 /// The wording of a violation is free too, but every id that it could speak of was given.
-fn names_nothing(violation: &Json) -> Option<Miss> {
+fn names_nothing(violation: &Value) -> Option<Miss> {
     let message = violation["message"].as_str().unwrap_or_default();
     let has_every_id = violation["scopeId"].is_string() && violation["turnId"].is_string();
     (has_every_id && message.contains("undefined")).then(|| Miss {
@@ -237,7 +237,7 @@ fn rule_for_a_miss(function: &str) -> Rule {
 }
 
 /// An issue or a violation, without its wording.
-fn describe(issue: &Json) -> String {
+fn describe(issue: &Value) -> String {
     let mut text = issue["code"].as_str().unwrap_or("no code").to_owned();
     for (key, word) in [
         ("path", "at"),

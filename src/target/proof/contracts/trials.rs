@@ -1,6 +1,6 @@
 //! What each validator is given, and what it must say.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Value, json};
 
 use super::{
     events::{Events, Faulty, PAYLOAD_LIMIT, SECRET},
@@ -57,7 +57,7 @@ const FIXTURE: Validator = Validator {
 /// One call of a validator.
 pub(super) struct Trial {
     pub function: &'static str,
-    pub input: Json,
+    pub input: Value,
     pub subject: Subject,
     pub wanted: Wanted,
     /// The rule that is broken if a sound input is refused.
@@ -85,7 +85,7 @@ pub(super) enum Wanted {
         path: String,
     },
     /// Give one violation, which has these members.
-    Violation(Json),
+    Violation(Value),
     Return,
     Throw,
 }
@@ -232,7 +232,7 @@ impl Trials {
         self.add(FIXTURE.collects, waived, &subject, Wanted::NoIssue);
     }
 
-    fn add(&mut self, function: &'static str, input: Json, subject: &Subject, wanted: Wanted) {
+    fn add(&mut self, function: &'static str, input: Value, subject: &Subject, wanted: Wanted) {
         self.0.push(Trial {
             function,
             input,
@@ -277,7 +277,7 @@ fn issue(code: &'static str, path: String) -> Wanted {
     Wanted::Issue { code, path }
 }
 
-fn violation_of(illegal: &Illegal) -> Json {
+fn violation_of(illegal: &Illegal) -> Value {
     let last = illegal.stream.events().pop().unwrap_or_default();
     let mut violation = json!({"code": illegal.rule.name(), "eventId": last["id"]});
     if let Some(turn) = last.get("turnId") {
