@@ -128,7 +128,7 @@ fn serve_editor() -> Outcome {
     let parting = crate::lsp::serve(config::harmless())
         .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")))?;
     Ok(match parting {
-        crate::lsp::Parting::Orderly => Status::Passed,
-        crate::lsp::Parting::Abrupt => Status::Failed,
+        crate::lsp::SessionEnd::Orderly => Status::Passed,
+        crate::lsp::SessionEnd::Abrupt => Status::Failed,
     })
 }

@@ -80,12 +80,12 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
 }
 
 fn record_endpoint(chat: &Chat, from: Option<InputFormat>, output: &Path) -> Outcome {
-    let talk = chat.run();
-    let loaded = Loaded::of_talk(chat, &talk, from);
+    let exchange = chat.run();
+    let loaded = Loaded::of_exchange(chat, &exchange, from);
     let (stream, findings) = loaded.validate(&config::harmless());
     // With no response there is nothing worth replacing an earlier recording with.
-    if talk.responses() > 0 {
-        files::write(output, &talk.masked_har(&stream.mask))?;
+    if exchange.responses() > 0 {
+        files::write(output, &exchange.masked_har(&stream.mask))?;
     }
     let mut shown = Vec::new();
     for finding in findings {
@@ -98,11 +98,11 @@ fn record_endpoint(chat: &Chat, from: Option<InputFormat>, output: &Path) -> Out
         }
     }
     output::show(&Diagnostic::of_all(&shown, stream.sources, &stream.mask));
-    if talk.responses() > 0 {
+    if exchange.responses() > 0 {
         let name = printable(&files::name_of(output));
         output::tell(&format!(
             "wrote {} to {name}\n",
-            count(talk.responses(), "response")
+            count(exchange.responses(), "response")
         ));
     }
     Ok(if shown.iter().any(Finding::is_error) {

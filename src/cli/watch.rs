@@ -86,7 +86,7 @@ struct WatchedPaths {
     inputs: BTreeSet<PathBuf>,
     /// The folders that it searches, at any depth.
     trees: BTreeSet<PathBuf>,
-    /// Those of the trees that hold the code of a page.
+    /// The trees that hold the code of a page.
     app: Vec<PathBuf>,
     /// The files that it writes, which must not start another run.
     reports: Vec<PathBuf>,

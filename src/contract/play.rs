@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 pub(crate) enum Play {
     /// The connection breaks after that event, and the rest of its response is dropped.
     Cut(String),
-    /// The same, but it closes cleanly, with no finish event.
+    /// The connection closes cleanly after the event with this id, with no finish event.
     Close(String),
     /// A request gets this status and no stream: the first, or the one whose response holds `at`.
     Status { code: u16, at: Option<String> },

@@ -224,9 +224,9 @@ shapes! {
     NODE "graph node" {
         nodeId: String, parentId?: String,
         nodeType: OneOf(&["subagent", "tool", "action", "step", "attempt", "run", "task", "turn", "job"]),
-        /// That of its newest event.
+        /// The status of its newest event.
         status: STATUS,
-        /// That of its first event.
+        /// The title of its first event.
         title: String,
         refs: STRINGS, sourceEventIds: STRINGS, createdAt?: String, completedAt?: String,
     }
@@ -283,7 +283,7 @@ shapes! {
     }
     MCP_SERVER "MCP server" {
         id: String, label: String,
-        /// That of a failed call, else of an active one, else of the first.
+        /// The status of a failed call, else of an active one, else of the first.
         status: STATUS,
         toolCount: Number, activeToolCount: Number, failedToolCount: Number, eventIds: STRINGS,
     }
@@ -318,7 +318,7 @@ shapes! {
         promptPreview?: String, lastActivityAt?: String, createdAt?: String, completedAt?: String,
         artifactRefs: STRINGS, evidenceRefs: STRINGS, sourceEventIds: STRINGS, isolation?: Record(&ISOLATION),
     } + {
-        /// That of its newest event.
+        /// The collaboration of its newest event.
         collaboration: Record(&COLLABORATION),
     }
     COLLABORATION "collaboration" {
@@ -376,14 +376,14 @@ shapes! {
         patches: List(&Record(&PATCH)), commands: List(&Record(&COMMAND)), tests: List(&Record(&TEST_RUN)),
         diagnostics: List(&Record(&DIAGNOSTIC)),
     } + {
-        /// The same as the state's.
+        /// A copy of the state's `actions`.
         actions: List(&Record(&PROJECTION)),
         mainObject: Record(&CODING_TURN), ui: Record(&CODING_UI),
     }
     CODING_TURN "coding turn" {
         /// The turn of the newest coding event.
         id: String,
-        /// That of the newest coding event.
+        /// The title of the newest coding event.
         title: String,
         /// How the turn ended, where `degraded` is canceled; else whether any of the work was blocked or failed; else what the runtime does.
         status: OneOf(&["idle", "running", "blocked", "completed", "failed", "degraded"]),

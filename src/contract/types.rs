@@ -52,7 +52,7 @@ pub(crate) enum Events {
 }
 
 /// The first place at which a value is not of its type.
-pub(crate) struct Misfit {
+pub(crate) struct TypeError {
     pub steps: Vec<String>,
     pub problem: String,
 }
@@ -80,18 +80,18 @@ impl Shape {
         Value::object(listed.map(|field| -> &'a str { field.name }), get)
     }
 
-    fn misfit(&self, object: &Value, events: Events) -> Option<Misfit> {
+    fn type_error(&self, object: &Value, events: Events) -> Option<TypeError> {
         if events == Events::Skipped && std::ptr::eq(self, &raw const EVENT) {
             return None;
         }
         for field in self.fields.iter().filter(|field| !field.is_extension) {
-            let misfit = match object.at(field.name) {
-                Some(value) => field.ty.misfit(&value, events),
-                None if field.is_required => Some(Misfit::new("is missing".into())),
+            let type_error = match object.at(field.name) {
+                Some(value) => field.ty.type_error(&value, events),
+                None if field.is_required => Some(TypeError::new("is missing".into())),
                 None => None,
             };
-            if let Some(misfit) = misfit {
-                return Some(misfit.under(field.name.into()));
+            if let Some(type_error) = type_error {
+                return Some(type_error.under(field.name.into()));
             }
         }
         None
@@ -100,7 +100,7 @@ impl Shape {
 
 impl Type {
     /// `None` if the value is of this type.
-    pub(crate) fn misfit(self, value: &Value, events: Events) -> Option<Misfit> {
+    pub(crate) fn type_error(self, value: &Value, events: Events) -> Option<TypeError> {
         match (self, value) {
             // Other words come from events, which may bring their own. This one the projection chooses.
             (Self::OneOf(RUNTIME_STATUSES), Value::String(_)) => self.impossible_word(value),
@@ -111,15 +111,15 @@ impl Type {
             | (Self::Map(Self::Any), Value::Object(_)) => None,
             (Self::List(item), Value::List(list)) => {
                 list.iter().enumerate().find_map(|(index, value)| {
-                    Some(item.misfit(&value, events)?.under(index.to_string()))
+                    Some(item.type_error(&value, events)?.under(index.to_string()))
                 })
             }
             (Self::Map(item), Value::Object(_)) => value
                 .entries()
                 .into_iter()
-                .find_map(|(key, value)| Some(item.misfit(&value, events)?.under(key.into()))),
-            (Self::Record(shape), Value::Object(_)) => shape.misfit(value, events),
-            _ => Some(Misfit::new(format!(
+                .find_map(|(key, value)| Some(item.type_error(&value, events)?.under(key.into()))),
+            (Self::Record(shape), Value::Object(_)) => shape.type_error(value, events),
+            _ => Some(TypeError::new(format!(
                 "must be {}, found {}",
                 self.kind(),
                 value.kind()
@@ -128,12 +128,12 @@ impl Type {
     }
 
     /// The first place at which a closed field has a word that it can never have.
-    pub(crate) fn impossible_word(self, value: &Value) -> Option<Misfit> {
+    pub(crate) fn impossible_word(self, value: &Value) -> Option<TypeError> {
         match (self, value) {
             (Self::OneOf(words), Value::String(word)) if !words.contains(&&**word) => {
                 let words = code_list(words, "or");
                 let problem = format!("must be {words}, found {}", quote(word));
-                Some(Misfit::new(problem))
+                Some(TypeError::new(problem))
             }
             (Self::List(item), Value::List(list)) => {
                 list.iter().enumerate().find_map(|(index, value)| {
@@ -204,7 +204,7 @@ impl fmt::Display for Type {
     }
 }
 
-impl Misfit {
+impl TypeError {
     fn new(problem: String) -> Self {
         Self {
             steps: Vec::new(),
@@ -244,7 +244,7 @@ mod tests {
         let mut extended = plain.clone();
         extended["latestEventId"] = json!(3);
         let (file, extended) = (Type::Record(&FILE), Value::from(&extended));
-        assert!(file.misfit(&extended, Events::Checked).is_none());
+        assert!(file.type_error(&extended, Events::Checked).is_none());
         assert_eq!(file.restrict(extended).to_json(), plain);
     }
 }

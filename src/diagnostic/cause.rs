@@ -6,7 +6,7 @@ use crate::finding::{Finding, Origin, Severity};
 /// What the failures with one origin have in common.
 #[derive(Clone, Debug)]
 pub(crate) struct Cause {
-    /// The same in every run. It holds no event id or index.
+    /// Names the cause alike in every run. It holds no event id or index.
     pub key: String,
     /// What is wrong, if the failure was traced.
     pub summary: Option<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Cause {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CauseKind {
     /// The target's state, beside the reference's.
-    Departure,
+    Divergence,
     /// Any check of the stream, even without a spec.
     Rule,
     /// The very assertion that failed.
@@ -40,7 +40,7 @@ impl Cause {
             key: safe_line(&key, mask),
             summary: summary.map(|summary| safe_line(&summary, mask)),
             kind: match origin {
-                Some(Origin::State(_)) => CauseKind::Departure,
+                Some(Origin::State(_)) => CauseKind::Divergence,
                 Some(Origin::Untraced(_)) => CauseKind::Untraced,
                 _ => CauseKind::Rule,
             },

@@ -7,7 +7,7 @@ use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 use aho_corasick::AhoCorasick;
 
-use self::{pieces::Pieces, remnants::Remnants};
+use self::{pieces::Pieces, remnants::SecretParts};
 use crate::{
     json::Value,
     secret::{Guess, Harmless, Secrets, in_member, is_ordinary, secrets_in_source},
@@ -30,7 +30,7 @@ pub(crate) struct Mask {
     guesses: Vec<Guess>,
     /// Finds the `values`, and then the values of the `guesses`.
     search: OnceLock<Option<AhoCorasick>>,
-    remnants: Remnants,
+    remnants: SecretParts,
     pieces: Pieces,
     harmless: Harmless,
 }

@@ -52,7 +52,7 @@ impl Flaw {
         self
     }
 
-    /// The same flaw, seen from one `step` further out.
+    /// This flaw, seen from one `step` further out.
     pub(crate) fn under(mut self, step: &str) -> Self {
         self.place.insert_str(0, step);
         self

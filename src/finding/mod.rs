@@ -3,20 +3,20 @@
 mod flaw;
 mod found;
 mod key;
+mod limit;
 mod origin;
 mod rule;
 mod stage;
-mod thinning;
 
 use std::sync::Arc;
 
 pub(crate) use flaw::Flaw;
 pub(crate) use found::Found;
 pub(crate) use key::{Key, Moment, Subject};
-pub(crate) use origin::{Aspect, Departure, Mistake, Origin, Owner, Values, WrongCall};
+pub(crate) use limit::FindingLimit;
+pub(crate) use origin::{Aspect, Divergence, Mistake, Origin, Owner, Values, WrongCall};
 pub(crate) use rule::{Category, Code, Rule};
 pub(crate) use stage::Stage;
-pub(crate) use thinning::Thinning;
 
 use crate::{model::Event, text::Span};
 

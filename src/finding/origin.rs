@@ -6,7 +6,7 @@ use super::Rule;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
     /// The target's state left the reference's.
-    State(Departure),
+    State(Divergence),
     /// The target's view shows one kind of element wrongly.
     View { selector: String, aspect: Aspect },
     /// The rule is broken at this field of the target's state, which has no indices.
@@ -19,7 +19,7 @@ pub(crate) enum Origin {
 
 /// The place and moment at which a target's state left the reference's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Departure {
+pub(crate) struct Divergence {
     /// A path in the state, without indices: `toolCalls.calls.status`.
     pub field: String,
     /// The class of the event: `tool.result`.
@@ -99,7 +99,7 @@ impl Origin {
     /// What reports know the cause by. It holds no value, id or index, so it is the same in every run.
     pub(crate) fn key(&self, rule: Rule, stream: &str) -> String {
         match self {
-            Self::State(departure) => departure.key(),
+            Self::State(divergence) => divergence.key(),
             Self::View { selector, aspect } => format!("view:{selector}:{}", aspect.name()),
             Self::Field(name) | Self::Named(name) => format!("{}:{name}", rule.name()),
             Self::Untraced(name) => format!("{}:{stream}:{name}", rule.name()),
@@ -109,20 +109,20 @@ impl Origin {
     /// What is wrong, if that can be said better than by the message of any one failure.
     pub(crate) fn summary(&self) -> Option<String> {
         match self {
-            Self::State(departure) => Some(departure.summary()),
+            Self::State(divergence) => Some(divergence.summary()),
             Self::View { selector, aspect } => Some(aspect.summary(selector)),
             Self::Field(_) | Self::Named(_) | Self::Untraced(_) => None,
         }
     }
 }
 
-impl Departure {
+impl Divergence {
     /// The kind of event is left out where the mistake does not depend on it.
     pub(crate) fn key(&self) -> String {
         let field = &self.field;
         match &self.mistake {
             Mistake::LeftOut => format!("state:{field}"),
-            // The law about repeated events finds the same fault.
+            // The invariant about repeated events finds the same fault.
             Mistake::RepeatsItem => Origin::Field(field.clone()).key(Rule::RepeatChangesState, ""),
             Mistake::Reorders => format!("state:{field}:order"),
             Mistake::Copies(source, _) => format!("state:{field}:event.{source}"),

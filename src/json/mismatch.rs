@@ -54,7 +54,7 @@ impl Mismatch {
         }
     }
 
-    /// The same mismatch, seen from the value one `step` further out.
+    /// This mismatch, seen from the value one `step` further out.
     pub(crate) fn under(mut self, step: &str) -> Self {
         self.path.insert_str(0, step);
         self

@@ -40,10 +40,10 @@ impl fmt::Display for PatchError {
 pub(crate) struct Undo {
     /// The value that was replaced, or the container whose part was changed.
     path: Pointer,
-    change: Reversal,
+    change: UndoStep,
 }
 
-enum Reversal {
+enum UndoStep {
     Whole(Layer),
     Member { key: String, old: Option<Layer> },
     Inserted { index: usize },
@@ -54,8 +54,8 @@ impl Undo {
     /// The size of the value that the change put aside.
     pub(crate) fn size(&self) -> usize {
         let old = match &self.change {
-            Reversal::Whole(old) | Reversal::Member { old: Some(old), .. } => old,
-            Reversal::Removed { old, .. } => &old.layer,
+            UndoStep::Whole(old) | UndoStep::Member { old: Some(old), .. } => old,
+            UndoStep::Removed { old, .. } => &old.layer,
             _ => return 0,
         };
         let mut room = usize::MAX;
@@ -115,14 +115,14 @@ impl Layer {
                 continue;
             };
             match (layer, change) {
-                (layer, Reversal::Whole(old)) => *layer = old,
-                (Self::Object(object), Reversal::Member { key, old }) => {
+                (layer, UndoStep::Whole(old)) => *layer = old,
+                (Self::Object(object), UndoStep::Member { key, old }) => {
                     object.set(&key, old, below);
                 }
-                (Self::List(list), Reversal::Inserted { index }) => {
+                (Self::List(list), UndoStep::Inserted { index }) => {
                     list.remove(index);
                 }
-                (Self::List(list), Reversal::Removed { index, old }) => list.insert(index, old),
+                (Self::List(list), UndoStep::Removed { index, old }) => list.insert(index, old),
                 _ => {}
             }
         }
@@ -144,7 +144,7 @@ impl Layer {
         let (layer, _) = self.descend(below, path).ok_or_else(|| missing(path))?;
         Ok(Undo {
             path: path.to_vec(),
-            change: Reversal::Whole(std::mem::replace(layer, new)),
+            change: UndoStep::Whole(std::mem::replace(layer, new)),
         })
     }
 
@@ -153,7 +153,7 @@ impl Layer {
             return self.replace(below, path, new);
         };
         let change = match self.open_container(below, parent)? {
-            (Self::Object(object), below) => Reversal::Member {
+            (Self::Object(object), below) => UndoStep::Member {
                 key: step.clone(),
                 old: object.set(step, Some(new), below),
             },
@@ -164,7 +164,7 @@ impl Layer {
                     _ => return Err(missing(path)),
                 };
                 list.insert(index, ListItem::new(new));
-                Reversal::Inserted { index }
+                UndoStep::Inserted { index }
             }
             _ => return Err(missing(path)),
         };
@@ -182,13 +182,13 @@ impl Layer {
         let change = match self.open_container(below, parent)? {
             (Self::Object(object), below) => {
                 let old = object.set(step, None, below).ok_or_else(|| missing(path))?;
-                Reversal::Member {
+                UndoStep::Member {
                     key: step.clone(),
                     old: Some(old),
                 }
             }
             (Self::List(list), _) => match list_index(step) {
-                Some(index) if index < list.len() => Reversal::Removed {
+                Some(index) if index < list.len() => UndoStep::Removed {
                     index,
                     old: list.remove(index),
                 },

@@ -87,7 +87,7 @@ impl<'a> RawJson<'a> {
         std::iter::from_fn(move || Some((children.key()?, children.next()?)))
     }
 
-    /// The same, with each key as it was written.
+    /// The members of an object, with each key as it was written.
     pub(crate) fn keyed_members(self) -> impl Iterator<Item = (RawJson<'a>, RawJson<'a>)> {
         let mut children = self.children(b'{');
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))

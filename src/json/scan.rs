@@ -392,7 +392,7 @@ fn repeated_key<'a>(keys: &[RawJson<'a>]) -> Option<RawJson<'a>> {
     keys.iter().copied().find(|key| !seen.insert(key.as_str()))
 }
 
-/// The same for a few keys without escapes. Most differ in length or at an end, and need no comparing.
+/// The first repeated key among a few without escapes. Most differ in length or at an end, and need no comparing.
 fn repeated_plain_key<'a>(keys: &[RawJson<'a>]) -> Option<RawJson<'a>> {
     let mut marks = 0_u64;
     for (index, key) in keys.iter().enumerate() {

@@ -171,7 +171,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The same value with every string and key passed through `change`.
+    /// This value with every string and key passed through `change`.
     pub(crate) fn map_strings(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
         match self {
             Self::String(text) => change(&text).into_owned().into(),
@@ -188,7 +188,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The same value with only the last `count` items of each list in it.
+    /// This value with only the last `count` items of each list in it.
     pub(crate) fn newest(self, count: usize) -> Self {
         match self {
             Self::List(list) => {
@@ -210,7 +210,7 @@ impl<'a> Value<'a> {
         Self::object(keys, move |key| get(&self, key))
     }
 
-    /// The same value for a shorter time. The compiler cannot do this by itself for closures.
+    /// This value with a shorter lifetime. The compiler cannot do this by itself for closures.
     pub(crate) fn reborrow<'b>(self) -> Value<'b>
     where
         'a: 'b,

@@ -10,7 +10,7 @@ use crate::{
     fixture::Point,
     json,
     projection::Replay,
-    runner::sought,
+    runner::triggers,
     spec::inspect::{Shown, check_at, value_at, word_at},
     target::ReferenceFrame,
     text::{Span, clip, quote},
@@ -72,7 +72,7 @@ fn current_value(document: &Document, path: Span) -> Option<String> {
     let plan = &document.spec.compiled.plan;
     document.with_stream(|stream| {
         let point = match check_at(plan, path) {
-            Some(check) => sought::on_reference(stream, check)?,
+            Some(check) => triggers::on_reference(stream, check)?,
             None => Point::End,
         };
         let event = match point {

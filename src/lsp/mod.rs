@@ -38,14 +38,14 @@ use self::{
 use crate::secret::Harmless;
 
 /// How the editor left.
-pub(crate) enum Parting {
+pub(crate) enum SessionEnd {
     Orderly,
     /// It said `exit` with no `shutdown` before it.
     Abrupt,
 }
 
 /// Serves one editor over stdio, until it leaves.
-pub(crate) fn serve(harmless: Harmless) -> io::Result<Parting> {
+pub(crate) fn serve(harmless: Harmless) -> io::Result<SessionEnd> {
     let mut server = Server {
         phase: Phase::Starting,
         hover_format: MarkupKind::Markdown,
@@ -98,7 +98,7 @@ enum Phase {
 }
 
 impl Server {
-    fn run(&mut self) -> io::Result<Parting> {
+    fn run(&mut self) -> io::Result<SessionEnd> {
         let mut stdin = io::stdin().lock();
         while let Some(input) = input::next(&mut stdin)? {
             match input {
@@ -108,7 +108,7 @@ impl Server {
                 Input::Message(Message::Notification(notification)) => {
                     match (self.phase, notification.method.as_str()) {
                         (Phase::ShutDown, Exit::METHOD) => break,
-                        (_, Exit::METHOD) => return Ok(Parting::Abrupt),
+                        (_, Exit::METHOD) => return Ok(SessionEnd::Abrupt),
                         // Methods under `$/`, such as a cancellation, say nothing about files.
                         (Phase::Serving, method) if !method.starts_with('$') => {
                             self.update(&notification)?;
@@ -119,7 +119,7 @@ impl Server {
                 }
             }
         }
-        Ok(Parting::Orderly)
+        Ok(SessionEnd::Orderly)
     }
 
     fn respond(&mut self, request: Request) -> Response {

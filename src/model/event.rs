@@ -30,7 +30,7 @@ impl Event {
         self.place.shared_in(&self.details.file.0)
     }
 
-    /// The same, borrowed.
+    /// The record that the user wrote, borrowed.
     pub(crate) fn record(&self) -> RawJson<'_> {
         self.place.json_in(&self.details.file.0)
     }

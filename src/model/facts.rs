@@ -79,7 +79,7 @@ impl Facts {
             .find(|text| !is_blank(text))
     }
 
-    /// The same, to keep.
+    /// An owned copy of the first of these members that is a string and not blank.
     pub(crate) fn kept_text(&self, keys: &[&str]) -> Option<Text> {
         self.text(keys).map(Text::from)
     }

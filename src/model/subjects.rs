@@ -12,7 +12,7 @@ pub(crate) enum Content {
     Text(Text),
     /// Any other JSON value. A person is shown its JSON text.
     Json(SharedJson),
-    /// The same in a Lime payload, of which only strings are shown.
+    /// A JSON value in a Lime payload, of which only strings are shown.
     Hidden(SharedJson),
 }
 

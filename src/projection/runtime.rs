@@ -21,7 +21,7 @@ pub(crate) struct Runtime<'c> {
     turn: CurrentTurn<'c>,
     /// What the newest event that says anything of the status says.
     reading: Option<Reading<'c>>,
-    /// The same, of the events that are not about an action.
+    /// The status by the newest event that is not about an action.
     other_reading: Option<Reading<'c>>,
 }
 

@@ -1,7 +1,7 @@
 //! The state as the events alone give it, before patches.
 
 use super::{
-    coding::{Coding, Surroundings},
+    coding::{Coding, OtherSurfaces},
     graph::{Graph, NodeType},
     mcp,
     messages::MessageParts,
@@ -104,7 +104,7 @@ impl<'c> Surfaces<'c> {
                 "diagnostics" => self.diagnostics.value(),
                 "subagents" => self.subagents.value(),
                 "teamWorkbench" => self.graph.team_workbench(&self.events, &self.lists),
-                "coding" => self.coding.value(Surroundings {
+                "coding" => self.coding.value(OtherSurfaces {
                     runtime: &self.runtime,
                     lists: &self.lists,
                     diagnostics: &self.diagnostics,

@@ -37,10 +37,10 @@ fn entry_kind(event: &Event) -> &'static str {
 
 /// The state's `diagnostics`: what went wrong in the conversation, as a UI tells it.
 #[derive(Default)]
-pub(crate) struct StateDiagnostics<'c>(Vec<Trouble<'c>>);
+pub(crate) struct StateDiagnostics<'c>(Vec<DiagnosticSource<'c>>);
 
 #[derive(Clone, Copy)]
-enum Trouble<'c> {
+enum DiagnosticSource<'c> {
     Event(&'c Event),
     FailedPatch(&'c Event),
 }
@@ -50,27 +50,27 @@ impl<'c> StateDiagnostics<'c> {
     pub(crate) fn apply(&mut self, event: &'c Event) -> bool {
         let is_trouble = event.status().is_trouble() || *event.class() == Class::RuntimeError;
         if is_trouble {
-            self.0.push(Trouble::Event(event));
+            self.0.push(DiagnosticSource::Event(event));
         }
         is_trouble
     }
 
     pub(crate) fn add_failed_patch(&mut self, event: &'c Event) {
-        self.0.push(Trouble::FailedPatch(event));
+        self.0.push(DiagnosticSource::FailedPatch(event));
     }
 
     pub(crate) fn value(&'c self) -> Value<'c> {
         Value::each(&self.0, |trouble| trouble.value())
     }
 
-    /// Those whose event passes a test.
+    /// The entries whose event passes a test.
     pub(crate) fn only(&self, is_wanted: impl Fn(&Event) -> bool) -> Value<'c> {
         let wanted = self.0.iter().filter(|trouble| is_wanted(trouble.event()));
         wanted.map(|trouble| trouble.value()).collect()
     }
 }
 
-impl<'c> Trouble<'c> {
+impl<'c> DiagnosticSource<'c> {
     fn event(self) -> &'c Event {
         match self {
             Self::Event(event) | Self::FailedPatch(event) => event,

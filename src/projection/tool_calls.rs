@@ -111,12 +111,12 @@ impl<'c> ToolCalls<'c> {
         call.slots()
     }
 
-    /// Those that have not been taken back.
+    /// The calls that have not been taken back.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &ToolCall<'c>> {
         (0..self.shown.total()).map(|position| self.at(position))
     }
 
-    /// Those that go to an MCP server.
+    /// The calls that go to an MCP server.
     pub(crate) fn of_mcp(&'c self) -> impl Iterator<Item = McpCall<'c>> {
         let calls = self.of_mcp.iter().map(|place| &self.calls[*place]);
         calls.filter_map(McpCall::of)

@@ -44,7 +44,7 @@ pub(crate) fn list_of<'a, K, V>(
 pub(crate) fn fits(value: &Value, ty: Type) -> bool {
     match value {
         Value::String(text) if is_blank(text) => false,
-        _ => ty.misfit(value, Events::Checked).is_none(),
+        _ => ty.type_error(value, Events::Checked).is_none(),
     }
 }
 

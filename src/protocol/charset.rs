@@ -2,7 +2,7 @@
 
 use std::{io, path::Path, sync::Arc};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::{
     finding::{Finding, Rule},
@@ -41,7 +41,7 @@ pub(super) enum Ending {
     Cut,
 }
 
-/// Reads UTF-8 and UTF-16, with or without a byte order mark.
+/// Reads UTF-8, and UTF-16 that has a byte order mark.
 pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
     if let Some(what) = other_format(&bytes) {
         let source = Source::new(name, String::new());
@@ -49,11 +49,7 @@ pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Decoded {
         let problem = Some(problem.at(source.span(0..0), ""));
         return Decoded::new(source, problem);
     }
-    let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
-        [1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
+    let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
     bytes.drain(..mark_length);
     let (text, undecoded) = to_text(bytes, encoding);
     let first_bad = undecoded.first().map(|it| it.offset);
@@ -111,6 +107,9 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
         [0x1f, 0x8b, ..] => Some("gzip data; unpack it first (`curl --compressed` does)"),
         [b'P', b'K', 3, 4, ..] => Some("a zip archive; unpack it first"),
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32; save it as UTF-8"),
+        [1..=127, 0, ..] | [0, 1..=127, ..] => {
+            Some("binary, or UTF-16 without a byte order mark; save it as UTF-8")
+        }
         _ => None,
     }
 }
@@ -170,7 +169,8 @@ mod tests {
     fn reads_what_editors_and_shells_save() {
         check(b"\xef\xbb\xbf[]", "[]", None);
         check(b"\xff\xfe[\0]\0", "[]", None);
-        check(b"\0[\0]", "[]", None);
+        let unmarked = "the file is binary, or UTF-16 without a byte order mark; save it as UTF-8";
+        check(b"\0[\0]", "", Some(unmarked));
         check(
             b"caf\xe9",
             "caf\u{fffd}",

@@ -15,15 +15,15 @@ pub(crate) enum InputFormat {
     AgUi,
     /// The UI message stream of AI SDK 5, 6 or 7
     AiSdk,
-    /// The same, as version 5 alone reads it
+    /// The AI SDK's stream, as version 5 alone reads it
     #[value(name = "ai-sdk@5")]
     #[serde(rename = "ai-sdk@5")]
     AiSdk5,
-    /// The same, as version 6 alone reads it
+    /// The AI SDK's stream, as version 6 alone reads it
     #[value(name = "ai-sdk@6")]
     #[serde(rename = "ai-sdk@6")]
     AiSdk6,
-    /// The same, as version 7 alone reads it
+    /// The AI SDK's stream, as version 7 alone reads it
     #[value(name = "ai-sdk@7")]
     #[serde(rename = "ai-sdk@7")]
     AiSdk7,

@@ -5,7 +5,7 @@ use std::{fmt::Write, sync::Arc};
 
 use super::lime::read_body;
 use crate::{
-    finding::{Finding, Thinning},
+    finding::{Finding, FindingLimit},
     fixture::Fixture,
     json::{RawJson, SharedJson},
     model::{Body, Class, Details, Event, File, Kind, Scope, Status},
@@ -21,7 +21,7 @@ const SHARED_DETAILS: usize = 40;
 pub(crate) struct Translator<'t> {
     pub fixture: &'t mut Fixture,
     pub findings: &'t mut Vec<Finding>,
-    thinning: Thinning,
+    limit: FindingLimit,
     /// The current thread, turn and response.
     scope: Arc<Scope>,
     time: Text,
@@ -32,7 +32,7 @@ pub(crate) struct Translator<'t> {
     records_so_far: usize,
     events_of_record: usize,
     shared_details: Vec<Arc<Details>>,
-    /// Those that a decoder has given a title or a status.
+    /// The details that a decoder has given a title or a status.
     relabelled_details: Vec<Arc<Details>>,
 }
 
@@ -45,7 +45,7 @@ impl<'t> Translator<'t> {
         Self {
             fixture,
             findings,
-            thinning: Thinning::default(),
+            limit: FindingLimit::default(),
             scope: Arc::default(),
             time: NO_TIME.into(),
             record: first.clone(),
@@ -87,7 +87,7 @@ impl<'t> Translator<'t> {
 
     /// Is due between any two records.
     pub(crate) fn thin_findings(&mut self) {
-        self.thinning.apply(self.findings);
+        self.limit.apply(self.findings);
     }
 
     /// Takes the time from RFC 3339 text or from milliseconds. Gives whether it could be read;

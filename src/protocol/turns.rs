@@ -17,7 +17,7 @@ pub(crate) struct OpenTurn {
     is_open: bool,
     /// The requests of this response, in order.
     requests: IndexSet<Text>,
-    /// Those of them that the next response answers.
+    /// The requests that the next response answers.
     open_requests: foldhash::HashSet<Text>,
     /// The calls that were put to the user and have no result yet.
     asked_about: IndexMap<Text, Question>,

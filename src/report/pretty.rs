@@ -149,7 +149,7 @@ pub(crate) fn diagnostics<'d>(
 }
 
 fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {
-    let drawing = Drawing(diagnostic);
+    let drawing = JoinedExcerpts(diagnostic);
     // miette's convention for screen readers.
     let wants_words = std::env::var_os("NO_GRAPHICS").is_some_and(|value| value != "0");
     // If an excerpt cannot be drawn, the message above it and the footer are still worth showing.
@@ -190,9 +190,9 @@ fn describe(run: &Run) -> String {
 
 /// miette draws from one source, so the excerpts are laid end to end and pose as one.
 #[derive(Debug)]
-struct Drawing<'d>(&'d Diagnostic);
+struct JoinedExcerpts<'d>(&'d Diagnostic);
 
-impl Drawing<'_> {
+impl JoinedExcerpts<'_> {
     /// Each excerpt with the offset at which it starts in that one source.
     fn placed(&self) -> Vec<(usize, &Excerpt)> {
         let mut placed = Vec::new();
@@ -205,15 +205,15 @@ impl Drawing<'_> {
     }
 }
 
-impl Display for Drawing<'_> {
+impl Display for JoinedExcerpts<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.0.message)
     }
 }
 
-impl std::error::Error for Drawing<'_> {}
+impl std::error::Error for JoinedExcerpts<'_> {}
 
-impl miette::Diagnostic for Drawing<'_> {
+impl miette::Diagnostic for JoinedExcerpts<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
         let severity = self.0.severity.name();
         let code = self.0.rule.code();
@@ -249,7 +249,7 @@ impl miette::Diagnostic for Drawing<'_> {
     }
 }
 
-impl SourceCode for Drawing<'_> {
+impl SourceCode for JoinedExcerpts<'_> {
     fn read_span<'a>(
         &'a self,
         span: &SourceSpan,

@@ -6,7 +6,7 @@ use crate::{
     finding::Rule,
     json::RawJson,
     secret::{
-        Certainty, Harmless, Hit, has_hint, hits, in_member, in_pair, members_in, word_around,
+        Certainty, Harmless, Match, has_hint, hits, in_member, in_pair, members_in, word_around,
     },
     text::{clip, range_within},
 };
@@ -183,18 +183,18 @@ fn name_of_member(object: RawJson, key: &str) -> Option<String> {
 }
 
 /// The `first` hits, and those of the `others` that do not start in one that is as sure.
-fn leaks_of(text: &str, mut first: Vec<Hit>, others: Vec<Hit>) -> Vec<Leak> {
+fn leaks_of(text: &str, mut first: Vec<Match>, others: Vec<Match>) -> Vec<Leak> {
     let known: foldhash::HashMap<_, _> = first
         .iter()
         .map(|it| (it.range.start, it.certainty))
         .collect();
-    let is_new = |hit: &Hit| {
+    let is_new = |hit: &Match| {
         known
             .get(&hit.range.start)
             .is_none_or(|it| *it < hit.certainty)
     };
     first.extend(others.into_iter().filter(is_new));
-    let leak = |hit: Hit| Leak {
+    let leak = |hit: Match| Leak {
         rule: hit.rule,
         certainty: hit.certainty,
         what: hit.what,

@@ -29,7 +29,7 @@ pub(crate) struct SecretScan<'h> {
     search: Search<'h>,
     /// The values that have had a finding, each with its highest certainty.
     reported: foldhash::HashMap<String, Certainty>,
-    /// The same for each event, by where it stands.
+    /// The values that have had a finding in each event, by where it stands.
     reported_at: foldhash::HashMap<(Span, String), Certainty>,
     /// One record may have become several events, and is searched once.
     last_record: Option<Span>,
@@ -38,11 +38,11 @@ pub(crate) struct SecretScan<'h> {
     /// The bodies of the requests, from which events may be made too.
     requests: Vec<Span>,
     /// By the place of their event, the assignments that wait to be judged in the joined text.
-    at_edges: BTreeMap<Span, Vec<Sighting<'h>>>,
+    at_edges: BTreeMap<Span, Vec<Occurrence<'h>>>,
 }
 
 /// A leak in one string of an event.
-struct Sighting<'e> {
+struct Occurrence<'e> {
     event: &'e Event,
     leak: Leak,
     span: Span,
@@ -100,26 +100,30 @@ impl<'h> SecretScan<'h> {
         for (leak, part) in self.search.in_record(record.json()) {
             let waits = is_at_edge_of_delta(&leak, part, event);
             let span = record.span_of(part);
-            let sighting = Sighting { event, leak, span };
+            let occurrence = Occurrence { event, leak, span };
             if waits {
                 self.at_edges
                     .entry(event.span())
                     .or_default()
-                    .push(sighting);
+                    .push(occurrence);
             } else {
-                self.report(&sighting, findings);
+                self.report(&occurrence, findings);
             }
         }
     }
 
     /// Reports what has waited for a joined text in vain, since its delta was the only one.
     pub(crate) fn lone_deltas(&mut self, findings: &mut Vec<Finding>) {
-        for sighting in std::mem::take(&mut self.at_edges).values().flatten() {
-            self.report(sighting, findings);
+        for occurrence in std::mem::take(&mut self.at_edges).values().flatten() {
+            self.report(occurrence, findings);
         }
     }
 
-    fn report(&mut self, Sighting { event, leak, span }: &Sighting, findings: &mut Vec<Finding>) {
+    fn report(
+        &mut self,
+        Occurrence { event, leak, span }: &Occurrence,
+        findings: &mut Vec<Finding>,
+    ) {
         self.mask(leak);
         let is_sent = self.requests.iter().any(|it| it.contains(*span));
         if !is_sent && self.is_news_at(event, leak) {
@@ -172,7 +176,7 @@ impl<'h> SecretScan<'h> {
             let (first, last) = (pieces[*holders.start()].event, pieces[*holders.end()].event);
             if std::ptr::eq(first, last) {
                 let (event, span) = (last, last.span());
-                self.report(&Sighting { event, leak, span }, findings);
+                self.report(&Occurrence { event, leak, span }, findings);
             } else if self.is_news_at(last, &leak) {
                 let holder = format!("joined across deltas, {}", last.word());
                 let finding = finding_of(&leak, &holder).blame(last, "it ends here");

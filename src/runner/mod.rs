@@ -10,9 +10,10 @@ mod work;
 
 pub(crate) use check::{
     counts::Counts,
-    expectations, sought,
+    expectations,
     stream::{Conversations, Loaded, Stream},
     trace::{FailedField, Place, Trace},
+    triggers,
 };
 pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    Certainty, Hit,
+    Certainty, Match,
     name::{NameKind, kind_of},
-    value::{Make, is_long_enough, is_passphrase, make_of, names_a_secret},
+    value::{Randomness, is_long_enough, is_passphrase, make_of, names_a_secret},
 };
 use crate::{
     finding::Rule,
@@ -28,7 +28,7 @@ const SETTERS: [&str; 3] = ["ENV ", "setx ", "setenv "];
 
 /// How firmly a value is tied to its name, and set off from code.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tie {
+enum Binding {
     /// It is a string of the event's own JSON.
     Member,
     Quoted,
@@ -45,19 +45,19 @@ enum Tie {
 /// The part of a JSON member's value that is a secret, if there is one.
 pub(crate) fn in_member<'v>(name: &str, value: &'v str) -> Option<(&'v str, Certainty)> {
     let value = without_scheme(value.trim_end());
-    Some((value, judge(name, value, Tie::Member)?))
+    Some((value, judge(name, value, Binding::Member)?))
 }
 
-/// The same for two strings that follow each other in a list, as a flag and its value do.
+/// The secret, if any, in two strings that follow each other in a list, as a flag and its value do.
 pub(crate) fn in_pair<'v>(name: &str, value: &'v str) -> Option<(&'v str, Certainty)> {
     if name.contains(char::is_whitespace) {
         return None;
     }
     let value = without_scheme(value);
-    Some((value, judge(name, value, Tie::Beside)?))
+    Some((value, judge(name, value, Binding::Beside)?))
 }
 
-pub(super) fn hits(text: &str) -> Vec<Hit> {
+pub(super) fn hits(text: &str) -> Vec<Match> {
     /// A name that has a hint in it, and all up to its value. Quotes may be escaped, since source text is searched undecoded.
     static NAME_AND_SIGN: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"(?:(?i-u:api|secret|access|private) )?[A-Za-z0-9_.-]{0,64}(?i-u:token|secret|pass|pwd|key|auth|credential)[A-Za-z0-9_-]{0,24}";
@@ -82,15 +82,15 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
             .name("quote")
             .and_then(|it| it.as_str().chars().next_back());
         let tie = match (&found["sign"], quote) {
-            (",", Some(_)) if before.ends_with(['"', '\'']) => Tie::Beside,
+            (",", Some(_)) if before.ends_with(['"', '\'']) => Binding::Beside,
             (",", _) => continue,
-            (" ", _) if SETTERS.iter().any(|setter| before.ends_with(setter)) => Tie::Beside,
+            (" ", _) if SETTERS.iter().any(|setter| before.ends_with(setter)) => Binding::Beside,
             (" ", _) if !name.as_str().starts_with("--") => continue,
             (">", _) if !before.ends_with('<') => continue,
-            (" is" | " is:", _) => Tie::Sentence,
-            (">", _) | (_, Some(_)) => Tie::Quoted,
-            ("=", None) if found["space"].is_empty() => Tie::Closed,
-            _ => Tie::Loose,
+            (" is" | " is:", _) => Binding::Sentence,
+            (">", _) | (_, Some(_)) => Binding::Quoted,
+            ("=", None) if found["space"].is_empty() => Binding::Closed,
+            _ => Binding::Loose,
         };
         let value = match quote {
             Some(quote) => quoted_value(without_scheme(rest), quote),
@@ -101,7 +101,7 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
         let certainty = judge(if is_of_query { "URL_KEY" } else { name }, value, tie);
         if let (Some(certainty), Some(range)) = (certainty, range_within(text, value)) {
             from = range.end;
-            hits.push(Hit {
+            hits.push(Match {
                 rule: Rule::SecretInAssignment,
                 what: format!("a value for `{name}`"),
                 name: Some(name.into()),
@@ -113,7 +113,7 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
     hits
 }
 
-fn judge(name: &str, value: &str, tie: Tie) -> Option<Certainty> {
+fn judge(name: &str, value: &str, tie: Binding) -> Option<Certainty> {
     if !is_long_enough(value) {
         return None;
     }
@@ -130,22 +130,32 @@ fn judge(name: &str, value: &str, tie: Tie) -> Option<Certainty> {
         })
     };
     match (make, tie) {
-        (Make::Random, _) if kind == NameKind::Vague && value.len() >= MIN_VAGUE => {
+        (Randomness::Random, _) if kind == NameKind::Vague && value.len() >= MIN_VAGUE => {
             Some(Certainty::Guess)
         }
         _ if kind == NameKind::Vague => None,
-        (Make::Random, Tie::Member) => Some(Certainty::Sure),
-        (Make::Random, Tie::Loose | Tie::Sentence | Tie::Beside) if is_identifier(value) => None,
-        (_, Tie::Beside) => is_drawn(value).then_some(Certainty::Sure),
-        (Make::Random, _) => sure_if(value.len() >= MIN_SURE),
-        (Make::Chosen, Tie::Member) => sure_if(!names_a_secret(value)),
-        (Make::Stock, Tie::Member) if value.contains(char::is_numeric) => Some(Certainty::Guess),
+        (Randomness::Random, Binding::Member) => Some(Certainty::Sure),
+        (Randomness::Random, Binding::Loose | Binding::Sentence | Binding::Beside)
+            if is_identifier(value) =>
+        {
+            None
+        }
+        (_, Binding::Beside) => is_drawn(value).then_some(Certainty::Sure),
+        (Randomness::Random, _) => sure_if(value.len() >= MIN_SURE),
+        (Randomness::Chosen, Binding::Member) => sure_if(!names_a_secret(value)),
+        (Randomness::Stock, Binding::Member) if value.contains(char::is_numeric) => {
+            Some(Certainty::Guess)
+        }
         _ if names_a_secret(value) => None,
-        (Make::Chosen, Tie::Quoted | Tie::Closed) => Some(Certainty::Guess),
-        (Make::Chosen, _) if is_password => Some(Certainty::Guess),
-        (Make::Words, Tie::Member) if is_password && is_passphrase(value) => Some(Certainty::Sure),
-        (Make::Words, Tie::Member) if is_password && is_lower_word => Some(Certainty::Guess),
-        (Make::Words, Tie::Quoted | Tie::Closed)
+        (Randomness::Chosen, Binding::Quoted | Binding::Closed) => Some(Certainty::Guess),
+        (Randomness::Chosen, _) if is_password => Some(Certainty::Guess),
+        (Randomness::Words, Binding::Member) if is_password && is_passphrase(value) => {
+            Some(Certainty::Sure)
+        }
+        (Randomness::Words, Binding::Member) if is_password && is_lower_word => {
+            Some(Certainty::Guess)
+        }
+        (Randomness::Words, Binding::Quoted | Binding::Closed)
             if is_password && is_variable && (is_lower_word || is_passphrase(value)) =>
         {
             Some(Certainty::Guess)
@@ -157,7 +167,7 @@ fn judge(name: &str, value: &str, tie: Tie) -> Option<Certainty> {
 /// Long and random, with both digits and letters.
 fn is_drawn(value: &str) -> bool {
     value.len() >= MIN_SURE
-        && make_of(value) == Make::Random
+        && make_of(value) == Randomness::Random
         && value.contains(char::is_numeric)
         && value.contains(char::is_alphabetic)
         && !value.trim_end_matches('=').contains('=')

@@ -23,7 +23,7 @@ struct Family {
 enum Body {
     /// Letters, digits, `_` and `-`. Nothing else starts so, but a slug or a placeholder may.
     Any,
-    /// The same and these signs. Names start so too, so it must be random.
+    /// Letters, digits, `_`, `-` and these signs. Names start so too, so it must be random.
     Random(&'static str),
     /// Exactly the least length, of one case.
     Capitals,

@@ -69,7 +69,7 @@ pub(crate) enum Certainty {
 }
 
 /// A secret in a text.
-pub(crate) struct Hit {
+pub(crate) struct Match {
     pub rule: Rule,
     /// "a JWT": for the message.
     pub what: String,
@@ -97,7 +97,7 @@ pub(crate) fn has_hint(text: &str) -> bool {
 }
 
 /// The secrets in a string that are known by their shape, or by a name before them, in order.
-pub(crate) fn hits(text: &str, harmless: &Harmless) -> Vec<Hit> {
+pub(crate) fn hits(text: &str, harmless: &Harmless) -> Vec<Match> {
     if !has_hint(text) {
         return Vec::new();
     }
@@ -126,7 +126,7 @@ pub(crate) fn secrets_in_source(text: &str, harmless: &Harmless) -> Vec<Range<us
 }
 
 /// The values of the JSON members with a secret's name, in text that as a whole may not be JSON.
-pub(crate) fn members_in(text: &str, harmless: &Harmless) -> Vec<Hit> {
+pub(crate) fn members_in(text: &str, harmless: &Harmless) -> Vec<Match> {
     /// Its value has the opening quote or bracket, and not the closing one.
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#""([A-Za-z0-9_.-]+)"[ \t]*:[ \t\r\n]*(\[[^\]\[]*|"(?:[^"\r\n\\]|\\.)*)"#)
@@ -148,7 +148,7 @@ pub(crate) fn members_in(text: &str, harmless: &Harmless) -> Vec<Hit> {
                 && !harmless.has_name(name)
                 && !harmless.has_value(secret)
             {
-                hits.push(Hit {
+                hits.push(Match {
                     rule: Rule::SecretByName,
                     what: "a secret".into(),
                     name: Some(name.into()),

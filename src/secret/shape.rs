@@ -6,9 +6,9 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use regex::Regex;
 
 use super::{
-    Certainty, Hit, issued,
+    Certainty, Match, issued,
     private_key::private_keys,
-    value::{Make, is_passphrase, is_stand_in, make_of, names_a_secret},
+    value::{Randomness, is_passphrase, is_stand_in, make_of, names_a_secret},
     wordiness::{is_number, is_slug},
 };
 use crate::{finding::Rule, text::pattern};
@@ -16,10 +16,10 @@ use crate::{finding::Rule, text::pattern};
 /// A shorter password in an address is a word such as `pass`.
 const MIN_PASSWORD: usize = 6;
 
-pub(super) fn hits(text: &str) -> Vec<Hit> {
+pub(super) fn hits(text: &str) -> Vec<Match> {
     let mut hits = Vec::new();
     let mut add = |what: &str, range, certainty| {
-        hits.push(Hit {
+        hits.push(Match {
             rule: Rule::SecretByShape,
             what: what.into(),
             name: None,
@@ -75,9 +75,9 @@ fn bearer_credentials(text: &str) -> Vec<Range<usize>> {
             _ => value.as_str(),
         };
         let is_credential = match make_of(credential) {
-            Make::Random => !is_slug(credential) || credential.len() >= 16,
-            Make::Chosen => !is_slug(credential) && !names_a_secret(credential),
-            Make::StandIn | Make::Stock | Make::Words => false,
+            Randomness::Random => !is_slug(credential) || credential.len() >= 16,
+            Randomness::Chosen => !is_slug(credential) && !names_a_secret(credential),
+            Randomness::StandIn | Randomness::Stock | Randomness::Words => false,
         };
         if is_credential && issued::starts_a_word(&text[..found.get_match().start()]) {
             credentials.push(value.start()..value.start() + credential.len());
@@ -115,12 +115,12 @@ fn login_passwords(text: &str) -> Vec<(Range<usize>, Certainty)> {
             continue;
         }
         let certainty = match make_of(password) {
-            Make::Random => Certainty::Sure,
+            Randomness::Random => Certainty::Sure,
             _ if names_a_secret(password) => continue,
-            Make::Chosen => Certainty::Sure,
-            Make::Words if is_passphrase(password) => Certainty::Sure,
-            Make::Words => Certainty::Guess,
-            Make::StandIn | Make::Stock => continue,
+            Randomness::Chosen => Certainty::Sure,
+            Randomness::Words if is_passphrase(password) => Certainty::Sure,
+            Randomness::Words => Certainty::Guess,
+            Randomness::StandIn | Randomness::Stock => continue,
         };
         if let Some(range) = crate::text::range_within(text, password) {
             passwords.push((range, certainty));

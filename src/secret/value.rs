@@ -84,7 +84,7 @@ const STOCK_WORDS: [&str; 46] = [
 
 /// From the least to the most like a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Make {
+pub(super) enum Randomness {
     /// A mask, a placeholder, a template, a reference, or a sentence.
     StandIn,
     /// What examples use: `password123`, `abcdef123456`.
@@ -95,26 +95,26 @@ pub(super) enum Make {
     Random,
 }
 
-pub(super) fn make_of(value: &str) -> Make {
+pub(super) fn make_of(value: &str) -> Randomness {
     if is_stand_in(value) || is_reference(value) || is_text(value) {
-        return Make::StandIn;
+        return Randomness::StandIn;
     }
     if is_counting(value) || is_stock(value) {
-        return Make::Stock;
+        return Randomness::Stock;
     }
     if is_random(value) {
-        return Make::Random;
+        return Randomness::Random;
     }
     if has_placeholder_word(value) {
-        return Make::StandIn;
+        return Randomness::StandIn;
     }
     if value
         .chars()
         .all(|c| c.is_alphabetic() || "-_.".contains(c))
     {
-        Make::Words
+        Randomness::Words
     } else {
-        Make::Chosen
+        Randomness::Chosen
     }
 }
 
@@ -277,21 +277,24 @@ mod tests {
     fn each_make_has_its_examples() {
         let makes = [
             (
-                Make::StandIn,
+                Randomness::StandIn,
                 "${DB_PASS} $db_pass {{key}} <token> %TOKEN% your-key-here YOUR_KEY_1 sk-ab...9f xxxxxxxx",
             ),
             (
-                Make::StandIn,
+                Randomness::StandIn,
                 "process.env.KEY ~/.ssh/id_ed25519 https://a.test/t0k3n ^9.0.2-rc.1 请输入您的登录密码 Ġapproximately",
             ),
             (
-                Make::Stock,
+                Randomness::Stock,
                 "password mysecretpassword P@ssw0rd admin123 abc123def456 12345678 test-api-key",
             ),
-            (Make::Words, "swordfish brand-primary-hover Contraseña"),
-            (Make::Chosen, "walrus-4471 Summer2026! hunter2hunter2"),
             (
-                Make::Random,
+                Randomness::Words,
+                "swordfish brand-primary-hover Contraseña",
+            ),
+            (Randomness::Chosen, "walrus-4471 Summer2026! hunter2hunter2"),
+            (
+                Randomness::Random,
                 "Zq7walrusKp93xw Tr0ub4dor&3 $2b$12$Kq8zX1vLm3Np /k9Xq2Lz8VbN4mT7+wY1c=",
             ),
         ];

@@ -25,7 +25,7 @@ pub(super) struct Evaluator<'v> {
     frame: Option<&'v dyn Frame>,
     event: Option<&'v Event>,
     item: Option<Value<'v>>,
-    /// That of the helper around the innermost.
+    /// The evaluator of the helper around the innermost one.
     outer: Option<Rc<Self>>,
     /// What a click led to: the `args` of a callback, or a `request`.
     effect: Option<&'v serde_json::Value>,

@@ -22,7 +22,7 @@ pub(crate) struct Search<'c> {
 }
 
 /// What a look at one more point gave.
-pub(crate) enum Step {
+pub(crate) enum SearchStep {
     Holds,
     /// The nearest miss so far.
     Nearer(Box<Finding>),
@@ -85,18 +85,18 @@ impl<'c> Search<'c> {
     }
 
     /// Of misses that are equally near, the first stays.
-    pub(crate) fn look(&mut self, frame: &dyn Frame) -> Result<Step, Fault> {
+    pub(crate) fn visit(&mut self, frame: &dyn Frame) -> Result<SearchStep, Fault> {
         let attempt = Attempt::of(self.block.members(), frame, self.best)?;
         if attempt.misses.is_empty() {
-            return Ok(Step::Holds);
+            return Ok(SearchStep::Holds);
         }
         if attempt.score <= self.best {
-            return Ok(Step::NoNearer);
+            return Ok(SearchStep::NoNearer);
         }
         self.best = attempt.score;
         Ok(match attempt.verdict(self.block.members().len(), frame)? {
-            Ok(()) => Step::Holds,
-            Err(finding) => Step::Nearer(Box::new(self.block.add_context(*finding))),
+            Ok(()) => SearchStep::Holds,
+            Err(finding) => SearchStep::Nearer(Box::new(self.block.add_context(*finding))),
         })
     }
 

@@ -35,7 +35,7 @@ mod types;
 pub(crate) use compile::compile_snippet;
 pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
 pub(crate) use draft::{draft, literal};
-pub(crate) use eventually::{Search, Step};
+pub(crate) use eventually::{Search, SearchStep};
 pub(crate) use format::format;
 pub(crate) use free_keys::misspelt_keys;
 pub(crate) use note::Note;

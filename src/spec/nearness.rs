@@ -7,7 +7,7 @@ use super::{
 };
 use crate::json::Value;
 
-/// That of a test whose values are there, but nothing alike.
+/// The score of a failed comparison whose two values have nothing in common.
 const FAR: f64 = 0.1;
 
 impl<'v> Evaluator<'v> {

@@ -25,7 +25,7 @@ pub(crate) struct Plan {
     pub checks: Vec<Check>,
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
-    /// Those of the spec and of its cases. What a used file needs is with each of its checks.
+    /// What the spec and its cases need. What a used file needs is with each of its checks.
     pub needs: Vec<Need>,
     /// Each `play`, with the span of its event's id, or else its own.
     pub plays: Vec<(Play, Span)>,

@@ -32,7 +32,7 @@ pub(super) enum Change {
 #[derive(Default)]
 pub(super) struct KeptState {
     pub state: Rc<Value>,
-    /// Those of the long lists that the last step left as they were, but for new items.
+    /// The long lists that the last step left as they were, but for new items.
     pub grown_lists: Vec<&'static [&'static str]>,
     /// The state is known to be of the contract's type.
     pub has_shape: bool,
@@ -108,7 +108,8 @@ impl Change {
 
     /// Whether a value of the type surely stays one. If not, all of it must be looked at.
     fn keeps_type(&self, ty: Type) -> bool {
-        let fits = |ty: Type, value: &Value| ty.misfit(&value.into(), Events::Skipped).is_none();
+        let fits =
+            |ty: Type, value: &Value| ty.type_error(&value.into(), Events::Skipped).is_none();
         match (self, ty) {
             (_, Type::Any) => true,
             (Self::Whole { value }, _) => fits(ty, value),

@@ -81,7 +81,7 @@ impl Mistake {
 
 /// The notification to blame, and for what.
 #[derive(Debug, PartialEq)]
-struct Misdelivery<'a, S> {
+struct WrongDelivery<'a, S> {
     sent: &'a S,
     mistake: Mistake,
 }
@@ -105,7 +105,7 @@ fn wrong_delivery(server: &ServerFacts, reply: &ClientReply) -> Option<Finding> 
         .iter()
         .filter(|heard| is_lifecycle(heard["method"].as_str().unwrap_or_default()))
         .collect();
-    let wrong = first_misdelivery(&sent, &heard, |sent, heard| is_same_message(sent, heard))?;
+    let wrong = first_wrong_delivery(&sent, &heard, |sent, heard| is_same_message(sent, heard))?;
 
     let method = method_of(wrong.sent);
     let problem = wrong.mistake.describe();
@@ -162,11 +162,11 @@ fn misdeliveries(sent: &[&Notification], heard: &[&serde_json::Value]) -> Vec<Fl
 }
 
 /// `None` if the lists agree, or if nothing was sent that could be blamed.
-fn first_misdelivery<'a, S, H>(
+fn first_wrong_delivery<'a, S, H>(
     sent: &'a [S],
     heard: &[H],
     is_same: impl Fn(&S, &H) -> bool,
-) -> Option<Misdelivery<'a, S>> {
+) -> Option<WrongDelivery<'a, S>> {
     let pairs = sent.iter().zip(heard);
     let agreed = pairs
         .take_while(|(sent, heard)| is_same(sent, heard))
@@ -177,7 +177,7 @@ fn first_misdelivery<'a, S, H>(
         && let Some(next_heard) = heard_later.first()
         && (agreed == sent.len() || is_same(previous, next_heard))
     {
-        return Some(Misdelivery {
+        return Some(WrongDelivery {
             sent: previous,
             mistake: Mistake::Repeated,
         });
@@ -188,7 +188,7 @@ fn first_misdelivery<'a, S, H>(
     } else {
         Mistake::Lost
     };
-    Some(Misdelivery { sent: due, mistake })
+    Some(WrongDelivery { sent: due, mistake })
 }
 
 fn method_of(notification: &Notification) -> String {
@@ -238,7 +238,7 @@ mod tests {
     /// Each letter is a notification.
     #[track_caller]
     fn check(sent: &str, heard: &str, expected: Option<(u8, Mistake)>) {
-        let found = first_misdelivery(sent.as_bytes(), heard.as_bytes(), u8::eq);
+        let found = first_wrong_delivery(sent.as_bytes(), heard.as_bytes(), u8::eq);
         assert_eq!(found.map(|wrong| (*wrong.sent, wrong.mistake)), expected);
     }
 

@@ -37,7 +37,7 @@ pub(super) fn judge(fixture: &Fixture, sent: &LimeFixture, reply: &StateReply) -
     if reply.issues.is_empty() && reply.state_issues.is_empty() {
         return Vec::new();
     }
-    let grounds = Grounds::of(fixture, sent);
+    let grounds = KnownIssues::of(fixture, sent);
     let mut findings = Vec::new();
     let mut has_faulty_events = false;
     for issue in reply.issues.iter().map(Issue::of) {
@@ -119,17 +119,17 @@ impl<'i> Issue<'i> {
     }
 }
 
-/// What a validator could rightly, or by Lime's known habits, hold against a fixture.
-struct Grounds {
+/// What a validator could rightly, or as Lime's is known to, hold against a fixture.
+struct KnownIssues {
     sent: serde_json::Value,
-    /// Those under which auic has findings of its own, be they foreseen or only warnings.
+    /// The categories under which auic has findings of its own, be they foreseen or only warnings.
     categories: Vec<Category>,
-    has_misfit_read_model: bool,
+    has_type_error_read_model: bool,
     /// The fields that are `null` in some event. auic takes them for absent, and a projection copies them.
     null_fields: foldhash::HashSet<String>,
 }
 
-impl Grounds {
+impl KnownIssues {
     fn of(fixture: &Fixture, sent: &LimeFixture) -> Self {
         let mut findings = Vec::new();
         rules::validate(fixture, &crate::secret::Harmless::default(), &mut findings);
@@ -146,9 +146,10 @@ impl Grounds {
             null_fields: nulls.map(|(key, _)| key.clone()).collect(),
             sent,
             categories: categories.collect(),
-            has_misfit_read_model: read_models.any(|model| {
-                let misfit = Type::Record(&READ_MODEL).misfit(&model.json.value(), Events::Skipped);
-                misfit.is_some()
+            has_type_error_read_model: read_models.any(|model| {
+                let type_error =
+                    Type::Record(&READ_MODEL).type_error(&model.json.value(), Events::Skipped);
+                type_error.is_some()
             }),
         }
     }
@@ -176,7 +177,7 @@ impl Grounds {
                 let is_in_read_model =
                     path.starts_with("$.initialReadModel") || path.starts_with("$.finalReadModel");
                 match parent.get(key) {
-                    _ if is_in_read_model && self.has_misfit_read_model => true,
+                    _ if is_in_read_model && self.has_type_error_read_model => true,
                     Some(value) => value.is_null() || value == "",
                     None => is_in_read_model && ONLY_LIME_REQUIRES.contains(&key),
                 }

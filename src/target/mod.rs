@@ -5,12 +5,12 @@ mod changes;
 mod choice;
 mod client;
 mod facts;
+mod invariants;
 mod issues;
-mod laws;
 mod loaded;
+mod package_checks;
 mod page;
 pub(crate) mod process;
-mod proof;
 mod reference;
 mod remote;
 mod wire;
@@ -20,8 +20,8 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
+pub(crate) use package_checks::{Package, PackageReport};
 pub(crate) use page::{Address, PageSettings, RequestPattern};
-pub(crate) use proof::{Package, Proof};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::{page::Page, remote::Remote};
@@ -40,7 +40,7 @@ use crate::{
 /// to the contract proves nothing.
 #[derive(Debug, EnumSetType)]
 pub(crate) enum Ability {
-    /// It projects events to Lime's state. Lime's laws apply, and `--compare` has work to do.
+    /// It projects events to Lime's state. Lime's invariants apply, and `--compare` has work to do.
     LimeState,
     /// It renders that state as Lime's DOM, and can be clicked. The DOM contract applies.
     LimeDom,
@@ -96,8 +96,8 @@ pub(crate) trait Target: Sync {
     }
 
     /// Checks one of its packages with inputs that are built in.
-    fn prove(&self, _package: Package) -> Proof {
-        Proof::default()
+    fn check(&self, _package: Package) -> PackageReport {
+        PackageReport::default()
     }
 }
 
@@ -109,7 +109,7 @@ pub(crate) trait Session {
     /// Moves on to `point`, and gives the state and DOM there.
     fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault>;
 
-    /// Holds the target to the laws that take a replay of their own. Needs [`Ability::LimeState`].
+    /// Holds the target to the invariants that take a replay of their own. Needs [`Ability::LimeState`].
     /// They pass over the fields of the state that the target lacks.
     fn check_laws(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
         Ok(())
@@ -130,7 +130,7 @@ pub(crate) trait Session {
         None
     }
 
-    /// The laws that the target has broken since this was last asked.
+    /// The invariants that the target has broken since this was last asked.
     fn take_findings(&mut self) -> Vec<Finding> {
         Vec::new()
     }

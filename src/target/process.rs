@@ -43,14 +43,14 @@ pub(crate) struct Process {
     child: Arc<SharedChild>,
     /// `None` once its stdin is closed.
     stdin: Option<Sender<String>>,
-    stdout: Receiver<Result<String, Silence>>,
+    stdout: Receiver<Result<String, NoReply>>,
     stderr: StderrTail,
     separator: u8,
 }
 
 /// Why no line came.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Silence {
+pub(crate) enum NoReply {
     TimedOut,
     /// With the exit status, or with whatever else is known.
     Ended(String),
@@ -120,15 +120,15 @@ impl Process {
     }
 
     /// The next line of its stdout, with the line break.
-    pub(crate) fn receive(&self, deadline: Instant) -> Result<String, Silence> {
+    pub(crate) fn receive(&self, deadline: Instant) -> Result<String, NoReply> {
         let mut has_exited = false;
         loop {
             let Some(left) = deadline.checked_duration_since(Instant::now()) else {
-                return Err(Silence::TimedOut);
+                return Err(NoReply::TimedOut);
             };
             let received = self.stdout.recv_timeout(left.min(POLL));
             if interrupt::has_happened() {
-                return Err(Silence::Interrupted);
+                return Err(NoReply::Interrupted);
             }
             match received {
                 Ok(line) => return line,
@@ -136,7 +136,7 @@ impl Process {
                 Err(RecvTimeoutError::Timeout) if !has_exited => {
                     has_exited = self.exit_status(Duration::ZERO).is_some();
                 }
-                Err(_) => return Err(Silence::Ended(self.how_it_ended())),
+                Err(_) => return Err(NoReply::Ended(self.how_it_ended())),
             }
         }
     }
@@ -161,10 +161,10 @@ impl Process {
         }
     }
 
-    /// `None` if it still runs after `patience`.
-    fn exit_status(&self, patience: Duration) -> Option<ExitStatus> {
+    /// `None` if it still runs after `timeout`.
+    fn exit_status(&self, timeout: Duration) -> Option<ExitStatus> {
         let mut status = None;
-        wait_until(patience, || {
+        wait_until(timeout, || {
             status = lock(&self.child)
                 .group
                 .inner_mut()
@@ -216,7 +216,7 @@ fn start_watchdog(_group: u32) -> Option<std::process::Child> {
     None
 }
 
-impl Silence {
+impl NoReply {
     /// What the child did, to follow its name in a sentence.
     pub(crate) fn describe(&self, timeout: Duration) -> String {
         match self {
@@ -228,10 +228,10 @@ impl Silence {
     }
 }
 
-/// Asks at least once, and gives up after `patience`.
-fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) {
+/// Asks at least once, and gives up after `timeout`.
+fn wait_until(timeout: Duration, mut is_done: impl FnMut() -> bool) {
     let started = Instant::now();
-    while !is_done() && started.elapsed() < patience {
+    while !is_done() && started.elapsed() < timeout {
         thread::sleep(Duration::from_millis(5));
     }
 }
@@ -248,17 +248,17 @@ mod tests {
 
     /// Sends one line to a shell script, and checks what comes back first.
     #[track_caller]
-    fn check(script: &str, patience: Duration, expected: &Result<String, Silence>) {
+    fn check(script: &str, timeout: Duration, expected: &Result<String, NoReply>) {
         let mut command = Command::new("sh");
         command.args(["-c", script]);
         let process = Process::spawn(command).unwrap();
         process.send("hello".into());
-        assert_eq!(&process.receive(Instant::now() + patience), expected);
+        assert_eq!(&process.receive(Instant::now() + timeout), expected);
     }
 
     #[test]
     fn a_child_answers_or_its_silence_has_a_reason() {
-        let ended = |how: &str| Err(Silence::Ended(how.into()));
+        let ended = |how: &str| Err(NoReply::Ended(how.into()));
         let cases = [
             ("cat", Ok("hello\n".into())),
             ("exit 3", ended("exit status: 3")),
@@ -268,6 +268,6 @@ mod tests {
         for (script, expected) in cases {
             check(script, Duration::from_secs(30), &expected);
         }
-        check("sleep 60", POLL, &Err(Silence::TimedOut));
+        check("sleep 60", POLL, &Err(NoReply::TimedOut));
     }
 }

@@ -271,8 +271,8 @@ fn labels_and_wrappers_are_free() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
-fn no_false_alarm_on_what_lime_renders() {
+#[ignore = "needs the outside corpus"]
+fn outside_corpus_has_no_false_alarm_on_what_lime_renders() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/parity");
     let pages: Vec<_> = glob::glob(folder.join("*.html").to_str().unwrap())
         .unwrap()
@@ -296,7 +296,7 @@ fn no_false_alarm_on_what_lime_renders() {
         assert!(found.is_empty(), "{}: {found:#?}", page.display());
         assert!(
             crate::contract::Type::Record(&crate::contract::state::STATE)
-                .misfit(&frame.state(), crate::contract::Events::Checked)
+                .type_error(&frame.state(), crate::contract::Events::Checked)
                 .is_none()
         );
     }

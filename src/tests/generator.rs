@@ -7,7 +7,7 @@ use super::lime_stream;
 
 /// A piece of work, whose events keep their order while they mix with those of others.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Strand {
+pub(super) enum Task {
     Speech,
     /// Its final text is not what its deltas add up to.
     CorrectedSpeech,
@@ -22,19 +22,19 @@ pub(super) enum Strand {
     Evidence,
 }
 
-const STRANDS: [Strand; 12] = [
-    Strand::Speech,
-    Strand::Speech,
-    Strand::CorrectedSpeech,
-    Strand::UserMessage,
-    Strand::Reasoning,
-    Strand::Call,
-    Strand::FailedCall,
-    Strand::ApprovedCall,
-    Strand::RefusedCall,
-    Strand::Question,
-    Strand::Subagent,
-    Strand::Evidence,
+const STRANDS: [Task; 12] = [
+    Task::Speech,
+    Task::Speech,
+    Task::CorrectedSpeech,
+    Task::UserMessage,
+    Task::Reasoning,
+    Task::Call,
+    Task::FailedCall,
+    Task::ApprovedCall,
+    Task::RefusedCall,
+    Task::Question,
+    Task::Subagent,
+    Task::Evidence,
 ];
 
 const PIECES: [&str; 10] = [
@@ -50,7 +50,7 @@ const PIECES: [&str; 10] = [
     "</proposed_plan>",
 ];
 
-impl Strand {
+impl Task {
     /// Its events in shorthand. `id` is its own, and `texts` are what it says, piece by piece.
     pub(super) fn events(self, id: &str, texts: &[String]) -> Vec<String> {
         let text = texts.concat();
@@ -144,7 +144,7 @@ pub(crate) fn numbered(events: &[String]) -> Vec<serde_json::Value> {
 /// What happens in one turn.
 #[derive(Debug)]
 struct TurnPlan {
-    work: Vec<(Strand, Vec<String>)>,
+    work: Vec<(Task, Vec<String>)>,
     /// Which strand goes next, over and over.
     picks: Vec<Index>,
     ending: &'static str,

@@ -6,7 +6,7 @@ use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 use regex::{Captures, Regex};
 
 use crate::{
-    secret::{Certainty, Harmless, Hit, hits},
+    secret::{Certainty, Harmless, Match, hits},
     text::pattern,
 };
 
@@ -127,7 +127,7 @@ fn nearly_all_generated_keys_are_sure_and_masked_whole() {
     for (text, key) in &keys {
         let hits = hits(text, &Harmless::default());
         let is_it =
-            |hit: &Hit| hit.certainty == Certainty::Sure && text[hit.range.clone()].contains(key);
+            |hit: &Match| hit.certainty == Certainty::Sure && text[hit.range.clone()].contains(key);
         if !hits.iter().any(is_it) {
             missed.push(text);
         }

@@ -15,7 +15,7 @@ use crate::{
     protocol::{
         chat::{MockResponses, MockTool},
         chat_codec, read_request,
-        script::{Close, Cue},
+        script::{Close, OutputEvent},
     },
 };
 
@@ -44,9 +44,9 @@ fn play(fixture: &Fixture, protocol: Protocol) -> (MockResponses, String) {
         covered = response.events.end;
         let chunks = played.chunks(number, &request, "s");
         let of_chunks: Vec<_> = chunks.iter().map(|chunk| chunk.after).collect();
-        let of_cues = response.cues.iter().map(|it| it.0).collect();
+        let of_output_events = response.output_events.iter().map(|it| it.0).collect();
         assert!(!of_chunks.is_empty());
-        for places in [of_chunks, of_cues] {
+        for places in [of_chunks, of_output_events] {
             assert!(places.is_sorted(), "{places:?}");
             assert!(places.iter().all(|place| response.events.contains(place)));
         }
@@ -57,9 +57,13 @@ fn play(fixture: &Fixture, protocol: Protocol) -> (MockResponses, String) {
 }
 
 fn speech_in(played: &MockResponses) -> String {
-    let cues = played.script.responses.iter().flat_map(|it| &it.cues);
-    let deltas = cues.filter_map(|(_, cue)| match cue {
-        Cue::TextDelta(message, delta)
+    let output_events = played
+        .script
+        .responses
+        .iter()
+        .flat_map(|it| &it.output_events);
+    let deltas = output_events.filter_map(|(_, output_event)| match output_event {
+        OutputEvent::TextDelta(message, delta)
             if played.script.messages[*message].kind == TextKind::Speech =>
         {
             Some(delta.as_str())

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     contract_stage::Foreign,
-    generator::{Strand, conversation, numbered},
+    generator::{Task, conversation, numbered},
 };
 use crate::{
     contract::{Type, state},
@@ -38,7 +38,7 @@ proptest! {
         let (state, errors) = project(&json!(numbered(&events)));
         prop_assert!(errors.is_empty(), "{:?}", errors);
         let frame = Foreign::of(state, |html| html, |call| vec![call]);
-        prop_assert_eq!(Type::Record(&state::STATE).misfit(&frame.state(), crate::contract::Events::Checked).map(|it| it.describe("state")), None);
+        prop_assert_eq!(Type::Record(&state::STATE).type_error(&frame.state(), crate::contract::Events::Checked).map(|it| it.describe("state")), None);
         prop_assert_eq!(view::check(&frame).unwrap().into_iter().map(|it| it.message).collect::<Vec<_>>(), [""; 0]);
     }
 
@@ -65,11 +65,11 @@ proptest! {
     fn no_planted_secret_shows_in_any_report(events in conversation(), body in "[A-Z][0-9][A-Z]{22}", place in 0..5_usize, piece in 1..12_usize) {
         let key = format!("ghp_{body}");
         let planted = match place {
-            0 => Strand::Call.events("planted", &[format!("{} {key}", "x".repeat(220))]),
-            1 => Strand::Speech.events("planted", &key.as_bytes().chunks(piece).map(|chunk| String::from_utf8_lossy(chunk).into()).collect::<Vec<_>>()),
-            2 => Strand::Subagent.events(&key, &[]),
-            3 => Strand::Question.events("planted", &[json!({"client_secret": body}).to_string()]),
-            _ => Strand::Evidence.events("planted", &[format!("https://app:{body}@db.example")]),
+            0 => Task::Call.events("planted", &[format!("{} {key}", "x".repeat(220))]),
+            1 => Task::Speech.events("planted", &key.as_bytes().chunks(piece).map(|chunk| String::from_utf8_lossy(chunk).into()).collect::<Vec<_>>()),
+            2 => Task::Subagent.events(&key, &[]),
+            3 => Task::Question.events("planted", &[json!({"client_secret": body}).to_string()]),
+            _ => Task::Evidence.events("planted", &[format!("https://app:{body}@db.example")]),
         };
         let stream = serde_json::to_vec_pretty(&numbered(&[events, planted].concat())).unwrap();
         let spec = "expect messages[-1].text == ''\nexpect events[-1] contains {id: ''}\nexpect graph[-1].nodeId == ''\ndom '.agent-ui-sidecar' text == ''";

@@ -15,7 +15,7 @@ pub(crate) struct Source {
     origin: Origin,
     line_starts: OnceLock<Vec<usize>>,
     /// So that a column in a line of many megabytes is not counted from its start each time.
-    milestones: OnceLock<Vec<Milestone>>,
+    milestones: OnceLock<Vec<OffsetCounts>>,
 }
 
 /// Where a text came from, which decides where its places are.
@@ -55,7 +55,7 @@ pub(crate) struct Undecoded {
 
 /// How many characters and UTF-16 units come before an offset.
 #[derive(Clone, Copy, Default)]
-struct Milestone {
+struct OffsetCounts {
     offset: usize,
     characters: usize,
     utf16_units: usize,
@@ -191,12 +191,12 @@ impl Source {
     }
 
     /// The characters and units in a range.
-    fn distance(&self, range: Range<usize>) -> Milestone {
+    fn distance(&self, range: Range<usize>) -> OffsetCounts {
         if range.len() <= MILESTONE_SPACING {
-            return Milestone::default().after(&self.text[range]);
+            return OffsetCounts::default().after(&self.text[range]);
         }
         let milestones = self.milestones.get_or_init(|| {
-            let mut last = Milestone::default();
+            let mut last = OffsetCounts::default();
             let mut milestones = vec![last];
             while last.offset < self.text.len() {
                 let next = self
@@ -211,7 +211,7 @@ impl Source {
             let nearest = milestones[milestones.partition_point(|it| it.offset <= offset) - 1];
             nearest.after(&self.text[nearest.offset..offset])
         });
-        Milestone {
+        OffsetCounts {
             offset: range.len(),
             characters: end.characters - start.characters,
             utf16_units: end.utf16_units - start.utf16_units,
@@ -232,7 +232,7 @@ impl Source {
     }
 }
 
-impl Milestone {
+impl OffsetCounts {
     fn after(self, text: &str) -> Self {
         Self {
             offset: self.offset + text.len(),

@@ -8,16 +8,16 @@ use super::{Source, range_within, source::Origin};
 pub(crate) struct Splice<'s> {
     from: &'s Arc<Source>,
     text: String,
-    pieces: Vec<Piece>,
+    pieces: Vec<CopiedRun>,
     /// Where the last piece ends in `from`, if it is a plain copy so far.
     copied_to: Option<usize>,
 }
 
 /// The pieces of a finished text, in order.
-pub(super) struct Pieces(Vec<Piece>);
+pub(super) struct Pieces(Vec<CopiedRun>);
 
 /// A copied run, which may end in something that was replaced.
-struct Piece {
+struct CopiedRun {
     /// Where it starts in the new text.
     at: u32,
     place: Range<u32>,
@@ -56,7 +56,7 @@ impl<'s> Splice<'s> {
         let range = range_within(&self.from.text, part).expect("a piece is cut from its source");
         match self.pieces.last_mut() {
             Some(last) if self.copied_to == Some(range.start) => last.place.end = range.end as u32,
-            _ => self.pieces.push(Piece {
+            _ => self.pieces.push(CopiedRun {
                 at: self.text.len() as u32,
                 place: range.start as u32..range.end as u32,
             }),

@@ -70,12 +70,12 @@ impl<'t> LiveTurn<'t> {
     /// `None` if the server falls silent after it has said that the turn is over.
     fn next_message(&mut self) -> Result<Option<Value>, Failure> {
         let is_over = self.result.as_ref().is_some_and(says_turn_is_over);
-        let patience = if is_over {
+        let timeout = if is_over {
             GRACE
         } else {
             self.connection.timeout
         };
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         let mut failure = match self.connection.receive(deadline, "during the turn") {
             Ok(message) => return Ok(Some(message)),
             Err(failure) => failure,

@@ -19,7 +19,7 @@ use super::{
     text_search::TextSearch,
 };
 
-/// Those of the candidates that match any selector of the list.
+/// The candidates that match any selector of the list.
 pub(super) fn select<'d>(
     list: &SelectorList<Css>,
     candidates: impl IntoIterator<Item = Element<'d>>,
@@ -180,7 +180,7 @@ mod tests {
             .collect()
     }
 
-    /// The same in `scraper`'s tree.
+    /// The matches in `scraper`'s tree.
     fn theirs(selector: &str) -> Vec<(String, String)> {
         let selector = scraper::Selector::parse(selector).unwrap();
         let mut found = Vec::new();

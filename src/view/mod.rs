@@ -61,7 +61,7 @@ pub(crate) trait Frame {
     /// The view of the state.
     fn dom(&self) -> Result<&Dom, Fault>;
 
-    /// The same frame with only as much of its view as the selector needs, and no text.
+    /// This frame with only as much of its view as the selector needs, and no text.
     /// `None` if that is not on offer, or would save nothing.
     fn narrowed_to(&self, _selector: &Selector) -> Option<Box<dyn Frame + '_>> {
         None
@@ -76,7 +76,7 @@ pub(crate) trait Frame {
     /// Clicks the elements in turn, and gives the calls that each click made.
     fn click(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault>;
 
-    /// The same, on elements that are no buttons of the contract, and so may change the DOM.
+    /// Clicks elements that are no buttons of the contract, and so may change the DOM.
     fn click_freely(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
         self.click(elements)
     }

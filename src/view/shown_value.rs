@@ -5,7 +5,7 @@ use super::{
     part::{Part, Shown},
     shown_attributes::WrongAttribute,
     shown_text::WrongText,
-    words::Alike,
+    words::SameWords,
 };
 use crate::{
     finding::{Aspect, Finding, Flaw, Origin, Rule},
@@ -20,7 +20,7 @@ pub(super) struct ShownValue<'v> {
     pub value: Value<'v>,
     /// In the spec language's notation, with a leading dot. Empty for the whole state.
     pub path: String,
-    /// The same with ids for indices, as a baseline has it.
+    /// The path with ids for indices, as a baseline has it.
     place: String,
     /// The event behind it, or else behind the nearest value around it.
     event: Option<String>,
@@ -154,7 +154,7 @@ impl<'v> ShownValue<'v> {
             .with_flaws(wrong.flaws.iter().map(|it| self.holding("click", it)))
     }
 
-    pub(super) fn buttons_alike(&self, alike: &Alike) -> Finding {
+    pub(super) fn buttons_alike(&self, alike: &SameWords) -> Finding {
         let message = format!(
             "in `{}` for {}, the buttons for {alike}",
             self.selector,
@@ -164,7 +164,7 @@ impl<'v> ShownValue<'v> {
     }
 
     /// A baseline knows this by the kind of item, since the words belong to the kind.
-    pub(super) fn statuses_alike(&self, alike: &Alike) -> Finding {
+    pub(super) fn statuses_alike(&self, alike: &SameWords) -> Finding {
         let message = format!(
             "the words of `{}` change with its status, but {alike}",
             self.selector

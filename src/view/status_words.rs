@@ -10,7 +10,7 @@ use super::{
     part::{Part, Shown},
     shown_text::is_nested_item,
     shown_value::ShownValue,
-    words::{self, Alike},
+    words::{self, SameWords},
 };
 use crate::{contract::state::STATUSES, finding::Finding};
 
@@ -95,7 +95,7 @@ fn words_by_status<'r>(renderings: &'r [Rendering], item: &ShownValue) -> Vec<(&
 }
 
 /// Takes each status with the words of one item. An item whose words never change has no fault.
-fn first_alike(by_status: &[(&str, &str)]) -> Option<Alike> {
+fn first_alike(by_status: &[(&str, &str)]) -> Option<SameWords> {
     let (_, first) = by_status.first()?;
     if by_status.iter().all(|(_, words)| read_alike(words, first)) {
         return None;
@@ -103,7 +103,7 @@ fn first_alike(by_status: &[(&str, &str)]) -> Option<Alike> {
     let words_for = |status| by_status.iter().find(|it| it.0 == status).map(|it| it.1);
     DISTINCT.iter().find_map(|pair| {
         let (one, other) = (words_for(pair[0])?, words_for(pair[1])?);
-        read_alike(one, other).then(|| Alike {
+        read_alike(one, other).then(|| SameWords {
             names: pair.map(String::from),
             words: one.into(),
         })

@@ -20,12 +20,12 @@ pub(super) struct Sweep(Vec<Chain>);
 
 /// One selector. Its subject comes first, and each further compound with the way to it.
 struct Chain {
-    subject: Vec<Piece>,
-    earlier: Vec<(Combinator, Vec<Piece>)>,
+    subject: Vec<Condition>,
+    earlier: Vec<(Combinator, Vec<Condition>)>,
 }
 
 /// One condition on an element.
-enum Piece {
+enum Condition {
     /// It holds no selector, so the engine matches it.
     Plain(SelectorList<Css>),
     Is(Sweep),
@@ -64,11 +64,17 @@ impl Chain {
                     continue;
                 }
                 Component::RelativeSelectorAnchor => continue,
-                Component::Is(list) | Component::Where(list) => Piece::Is(Sweep::of(list.slice())?),
-                Component::Negation(list) => Piece::Not(Sweep::of(list.slice())?),
-                Component::Has(list) => Piece::Has(Sweep::of(list.iter().map(|it| &it.selector))?),
-                Component::NthOf(nth) => Piece::NthOf(*nth.nth_data(), Sweep::of(nth.selectors())?),
-                plain => Piece::Plain(parse_list(&plain.to_css_string())?),
+                Component::Is(list) | Component::Where(list) => {
+                    Condition::Is(Sweep::of(list.slice())?)
+                }
+                Component::Negation(list) => Condition::Not(Sweep::of(list.slice())?),
+                Component::Has(list) => {
+                    Condition::Has(Sweep::of(list.iter().map(|it| &it.selector))?)
+                }
+                Component::NthOf(nth) => {
+                    Condition::NthOf(*nth.nth_data(), Sweep::of(nth.selectors())?)
+                }
+                plain => Condition::Plain(parse_list(&plain.to_css_string())?),
             };
             match chain.earlier.last_mut() {
                 Some((_, pieces)) => pieces.push(piece),
@@ -117,17 +123,17 @@ impl Passes<'_> {
     }
 
     /// Keeps the nodes that meet all the pieces.
-    fn narrow(&mut self, mut nodes: Nodes, pieces: &[Piece]) -> Nodes {
+    fn narrow(&mut self, mut nodes: Nodes, pieces: &[Condition]) -> Nodes {
         for piece in pieces {
             let meeting = match piece {
-                Piece::Plain(list) => self.plain(list, &nodes),
-                Piece::Is(sweep) => self.any_of(sweep, Self::subjects),
-                Piece::Not(sweep) => {
+                Condition::Plain(list) => self.plain(list, &nodes),
+                Condition::Is(sweep) => self.any_of(sweep, Self::subjects),
+                Condition::Not(sweep) => {
                     let matched = self.any_of(sweep, Self::subjects);
                     matched.into_iter().map(|is_in| !is_in).collect()
                 }
-                Piece::Has(sweep) => self.any_of(sweep, Self::anchors),
-                Piece::NthOf(nth, sweep) => {
+                Condition::Has(sweep) => self.any_of(sweep, Self::anchors),
+                Condition::NthOf(nth, sweep) => {
                     let counted = self.any_of(sweep, Self::subjects);
                     self.nth(*nth, &counted)
                 }

@@ -69,7 +69,7 @@ impl WholeText {
         Self { text, starts }
     }
 
-    /// Those that overlap count too, since only one of them may lie within an element.
+    /// Where the text occurs. Places that overlap count too, since only one of them may lie within an element.
     fn places_of(&self, wanted: &str) -> Vec<usize> {
         let searcher = AhoCorasick::new([wanted]).expect("a selector is short");
         let found = searcher.find_overlapping_iter(&self.text);

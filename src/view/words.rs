@@ -9,12 +9,12 @@ use crate::text::{collapse_space, quote};
 const NAMING_ATTRIBUTES: [&str; 4] = ["aria-label", "alt", "value", "title"];
 
 /// Two decisions or statuses that read the same.
-pub(super) struct Alike {
+pub(super) struct SameWords {
     pub names: [String; 2],
     pub words: String,
 }
 
-impl fmt::Display for Alike {
+impl fmt::Display for SameWords {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let [first, second] = self.names.each_ref().map(|name| quote(name));
         if self.words.is_empty() {
@@ -27,7 +27,7 @@ impl fmt::Display for Alike {
 }
 
 /// The first two buttons that differ in their decision, but not to the eye or not to a screen reader.
-pub(super) fn first_alike(buttons: &[(Cow<str>, Element)]) -> Option<Alike> {
+pub(super) fn first_alike(buttons: &[(Cow<str>, Element)]) -> Option<SameWords> {
     if buttons.len() < 2 {
         return None;
     }
@@ -43,7 +43,7 @@ pub(super) fn first_alike(buttons: &[(Cow<str>, Element)]) -> Option<Alike> {
                 Entry::Occupied(entry) if *entry.get() == decision => {}
                 Entry::Occupied(entry) => {
                     let names = [entry.get().to_string(), decision.to_string()];
-                    return Some(Alike { names, words });
+                    return Some(SameWords { names, words });
                 }
             }
         }

@@ -90,7 +90,7 @@ fn saved_files_read_like_clean_ones() {
                 &format!("\u{feff}{}", text.replace('\n', "\r\n")),
                 u16::to_le_bytes,
             ),
-            utf16(&text, u16::to_be_bytes),
+            utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
             format!("\n\n{}", text.replace('\n', "\n\n")).into_bytes(),
             text.trim_end().into(),
             format!("{headers}{text}").into_bytes(),

@@ -18,8 +18,10 @@ fn imports_run_one_way_and_the_core_does_no_io() {
             .filter(|path| path.extension().is_some_and(|it| it == "rs"))
         {
             let text = std::fs::read_to_string(path).unwrap();
-            let code = text.split("\n#[cfg(test)]\n").next().unwrap();
-            for later in &order[index + 1..] {
+            // A test module ends its file. Any other `#[cfg(test)]` covers one item, and code follows it.
+            let code = text.split("\n#[cfg(test)]\nmod tests {").next().unwrap();
+            // Any test may use the helpers of `tests`.
+            for later in order[index + 1..].iter().filter(|it| **it != "tests") {
                 let import = regex::Regex::new(&format!(
                     r"crate::{later}\b|use crate::\{{(?:[^;]*[\s,])?{later}(::|,)"
                 ))

@@ -7,13 +7,26 @@ fn one_lost_event_gives_at_most_one_error() {
     for file in ["ag-ui-approval-2.sse", "ag-ui-turn.sse", "ai-sdk-turn.sse"] {
         let text = read(&format!("fixtures/{file}"));
         let frames: Vec<_> = text.split_inclusive("\n\n").collect();
+        let mut noticed = 0;
         for lost in 0..frames.len() {
             let rest = [&frames[..lost], &frames[lost + 1..]].concat().concat();
             let errors = Project::new()
                 .run_with(&["check", "-", "--format", "json"], &rest)
                 .found("error", "message");
             assert!(errors.len() <= 1, "{file} without frame {lost}: {errors:?}");
+            // Without the start of a text or a call, what follows cannot be read.
+            let starts = [
+                "_MESSAGE_START",
+                "TOOL_CALL_START",
+                "text-start",
+                "tool-input-start",
+            ];
+            if starts.iter().any(|start| frames[lost].contains(start)) {
+                assert_eq!(errors.len(), 1, "{file} without frame {lost}");
+                noticed += 1;
+            }
         }
+        assert!(noticed > 0, "{file} starts no text or call");
     }
 }
 

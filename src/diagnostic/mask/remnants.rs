@@ -15,14 +15,14 @@ const MOST: usize = 64;
 
 /// The parts of the sure secrets.
 #[derive(Default)]
-pub(super) struct Remnants {
+pub(super) struct SecretParts {
     windows: HashSet<[u8; WINDOW]>,
     /// Each with whether it is a short word, which counts only before an ellipsis.
     starts: HashMap<String, bool>,
     ends: HashSet<String>,
 }
 
-impl Remnants {
+impl SecretParts {
     pub(super) fn add(&mut self, secret: &str) {
         for length in LEAST..=MOST.min(secret.len()) {
             // Once its line breaks are escaped, each line of a key starts anew.

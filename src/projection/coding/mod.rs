@@ -29,7 +29,7 @@ pub(crate) struct Coding<'c> {
 
 /// The other surfaces that the workbench shows something of.
 #[derive(Clone, Copy)]
-pub(crate) struct Surroundings<'c> {
+pub(crate) struct OtherSurfaces<'c> {
     pub runtime: &'c Runtime<'c>,
     pub lists: &'c EventLists<'c>,
     pub diagnostics: &'c StateDiagnostics<'c>,
@@ -92,7 +92,7 @@ impl<'c> Coding<'c> {
         }
     }
 
-    pub(crate) fn value(&'c self, around: Surroundings<'c>) -> Value<'c> {
+    pub(crate) fn value(&'c self, around: OtherSurfaces<'c>) -> Value<'c> {
         state::CODING.value(move |field| {
             Some(match field {
                 "files" => self.files.by_first_event(),
@@ -111,7 +111,7 @@ impl<'c> Coding<'c> {
         })
     }
 
-    fn main_object(&'c self, around: Surroundings<'c>) -> Value<'c> {
+    fn main_object(&'c self, around: OtherSurfaces<'c>) -> Value<'c> {
         let runtime = around.runtime.value(around.lists);
         state::CODING_TURN.value(move |field| match field {
             "id" => text(self.newest.and_then(|event| event.scope.turn.as_deref()))
@@ -142,7 +142,7 @@ impl<'c> Coding<'c> {
         }
     }
 
-    fn hints(&'c self, around: Surroundings<'c>) -> Value<'c> {
+    fn hints(&'c self, around: OtherSurfaces<'c>) -> Value<'c> {
         state::CODING_UI.value(move |field| match field {
             "preferredTab" => text(self.preferred_tab()),
             "stale" => Some(around.is_stale.into()),

@@ -34,7 +34,7 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Patches<'c> {
     layer: Layer,
-    history: History<'c>,
+    history: UndoLog<'c>,
     budget: PatchBudget,
     failures: Vec<FailedPatch<'c>>,
 }
@@ -47,7 +47,7 @@ pub(crate) struct FailedPatch<'c> {
 
 /// What is needed to undo patches, and to apply the others again.
 #[derive(Default)]
-struct History<'c> {
+struct UndoLog<'c> {
     applied: Vec<AppliedPatch<'c>>,
     /// For each slot, how many patches there were when an event last fed it. Those are undone.
     undone: BTreeMap<Slot, usize>,
@@ -109,7 +109,7 @@ impl<'c> Patches<'c> {
     /// Builds the layer anew. A patch that no longer applies fails now.
     pub(crate) fn apply_again(&mut self, below: &Value) {
         self.layer = Layer::Clear;
-        let History {
+        let UndoLog {
             applied, undone, ..
         } = std::mem::take(&mut self.history);
         for (number, applied) in applied.into_iter().enumerate() {
@@ -158,7 +158,7 @@ impl<'c> Patches<'c> {
     }
 }
 
-impl<'c> History<'c> {
+impl<'c> UndoLog<'c> {
     fn add(&mut self, applied: AppliedPatch<'c>) {
         let own = own_slot(applied.patch);
         let mut slots = Slots::new();

@@ -79,7 +79,7 @@ fn check_words(layer: &mut Layer, operation: &Operation, below: &Value) -> Resul
             .fold(Type::Record(&state::STATE), |ty, step| ty.part(step))
     };
     let ty = type_at(&operation.path);
-    let misfit = match (&operation.action, ty) {
+    let type_error = match (&operation.action, ty) {
         (_, Type::Any) => None,
         (Action::Add(value) | Action::Replace(value), _) => ty.impossible_word(&value.value()),
         (Action::Copy { from } | Action::Move { from }, _)
@@ -89,9 +89,9 @@ fn check_words(layer: &mut Layer, operation: &Operation, below: &Value) -> Resul
         }
         _ => None,
     };
-    match misfit {
-        Some(misfit) => Err(invalid_state(
-            &misfit.describe(&pointer_text(&operation.path)),
+    match type_error {
+        Some(type_error) => Err(invalid_state(
+            &type_error.describe(&pointer_text(&operation.path)),
         )),
         None => Ok(()),
     }
@@ -121,7 +121,7 @@ fn check_types<'o>(
     };
     for operation in operations {
         for path in operation.written() {
-            if let Some(problem) = misfit_at(layer, below, path, shifts) {
+            if let Some(problem) = type_error_at(layer, below, path, shifts) {
                 return Err((operation, invalid_state(&problem)));
             }
         }
@@ -131,7 +131,12 @@ fn check_types<'o>(
 
 /// Checks only what stands at the path, since the state may be huge. If items may have moved, it
 /// checks those of the first list on the way that are within `shifts` of the one named.
-fn misfit_at(layer: &mut Layer, below: &Value, path: &[String], shifts: usize) -> Option<String> {
+fn type_error_at(
+    layer: &mut Layer,
+    below: &Value,
+    path: &[String],
+    shifts: usize,
+) -> Option<String> {
     let mut container_type = Type::Record(&state::STATE);
     let mut depth = 0;
     while depth + 1 < path.len() && !(shifts > 0 && matches!(container_type, Type::List(_))) {
@@ -144,7 +149,7 @@ fn misfit_at(layer: &mut Layer, below: &Value, path: &[String], shifts: usize) -
         let Value::List(list) = container else {
             let place = pointer_text(&path[..=depth]);
             return match container.get(step) {
-                Some(part) => Some(ty.misfit(&part, Events::Checked)?.describe(&place)),
+                Some(part) => Some(ty.type_error(&part, Events::Checked)?.describe(&place)),
                 None => container_type
                     .requires(step)
                     .then(|| format!("`{place}` is missing")),
@@ -152,8 +157,8 @@ fn misfit_at(layer: &mut Layer, below: &Value, path: &[String], shifts: usize) -
         };
         let named = step.parse().unwrap_or(list.len().saturating_sub(1));
         (named.saturating_sub(shifts)..=named.saturating_add(shifts)).find_map(|index| {
-            let misfit = ty.misfit(&list.get(index)?, Events::Checked)?;
-            Some(misfit.describe(&format!("{}/{index}", pointer_text(&path[..depth]))))
+            let type_error = ty.type_error(&list.get(index)?, Events::Checked)?;
+            Some(type_error.describe(&format!("{}/{index}", pointer_text(&path[..depth]))))
         })
     };
     // A container that is gone was removed by a later operation, which has its own check.

@@ -28,9 +28,9 @@ use crate::{
 #[derive(Default)]
 pub(super) struct KnownCalls<'a> {
     by_id: IndexMap<Cow<'a, str>, KnownCall, foldhash::fast::RandomState>,
-    /// Those that the current run has streamed.
+    /// The ids of the calls that the current run has streamed.
     pub streamed: IndexSet<Cow<'a, str>>,
-    /// Those whose result a snapshot of the current run has removed.
+    /// The ids of the calls whose result a snapshot of the current run has removed.
     pub undone: IndexSet<Cow<'a, str>>,
     /// Where the current run has streamed the result of each.
     results: HashMap<Cow<'a, str>, Span>,

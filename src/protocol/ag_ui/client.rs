@@ -35,7 +35,7 @@ pub(super) fn next_request(
         Some(Value::Object(_)) => request["body"].as_object_mut()?,
         _ => request.as_object_mut()?,
     };
-    let mut history = History {
+    let mut history = ClientMessages {
         messages: input
             .get("messages")
             .and_then(Value::as_array)
@@ -110,7 +110,7 @@ fn referred<'s>(schema: &'s Value, root: &'s Value) -> &'s Value {
 }
 
 /// What the client knows of the conversation.
-struct History {
+struct ClientMessages {
     messages: Vec<Value>,
     state: Value,
     /// The ids that a chunk without one goes on with.
@@ -118,7 +118,7 @@ struct History {
     chunked_call: Value,
 }
 
-impl History {
+impl ClientMessages {
     fn apply(&mut self, event: &Value) {
         match event["type"].as_str().unwrap_or_default() {
             "TEXT_MESSAGE_START" | "TEXT_MESSAGE_CONTENT" | "TEXT_MESSAGE_CHUNK" => {

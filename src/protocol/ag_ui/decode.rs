@@ -44,7 +44,7 @@ pub(crate) fn decode(documents: &[Document], out: &mut Translator) {
 struct AgUiDecoder<'a> {
     schema: Schema,
     chunks: Chunks<'a>,
-    /// Those of the current event.
+    /// The fragments of the current event.
     fragments: Vec<Fragment<'a>>,
     order: RunOrder<'a>,
     runs: Runs<'a>,

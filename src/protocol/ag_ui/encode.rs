@@ -13,8 +13,8 @@ use super::outgoing::{
 use crate::{
     model::{Role, SubagentStep, TextKind},
     protocol::script::{
-        Audience, Call, CallOutcome, Close, Cue, Decision, Encoded, LeftOut, Message, Question,
-        Records, Reply, ReplyKind, Response, Script, StateChange, Subagent,
+        Audience, Call, CallOutcome, Close, Decision, Encoded, LeftOut, Message, OutputEvent,
+        Question, Records, Reply, ReplyKind, Response, Script, StateChange, Subagent,
     },
 };
 
@@ -87,9 +87,9 @@ impl<'s> Writer<'s> {
             run_id,
             input,
         });
-        for (place, cue) in &response.cues {
+        for (place, output_event) in &response.output_events {
             self.records.place = *place;
-            self.cue(cue);
+            self.output_event(output_event);
             if self.script.audience == Audience::Page {
                 self.tell_of_failed_calls();
             }
@@ -129,32 +129,34 @@ impl<'s> Writer<'s> {
         }
     }
 
-    fn cue(&mut self, cue: &'s Cue) {
+    fn output_event(&mut self, output_event: &'s OutputEvent) {
         let script = self.script;
-        match cue {
-            Cue::TextStart(message) => self.start_text(*message),
-            Cue::TextDelta(message, delta) => self.add_text(*message, delta),
-            Cue::TextEnd(message) => self.end_text(*message),
-            Cue::CallStart(call) => self.start_call(*call),
-            Cue::ArgumentsDelta(call, delta) => self.add_arguments(&script.calls[*call], delta),
-            Cue::ArgumentsEnd(call) => self.end_call(*call),
-            Cue::CallOutcome(call) => self.outcome(&script.calls[*call]),
-            Cue::StepStart(name) => {
+        match output_event {
+            OutputEvent::TextStart(message) => self.start_text(*message),
+            OutputEvent::TextDelta(message, delta) => self.add_text(*message, delta),
+            OutputEvent::TextEnd(message) => self.end_text(*message),
+            OutputEvent::CallStart(call) => self.start_call(*call),
+            OutputEvent::ArgumentsDelta(call, delta) => {
+                self.add_arguments(&script.calls[*call], delta);
+            }
+            OutputEvent::ArgumentsEnd(call) => self.end_call(*call),
+            OutputEvent::CallOutcome(call) => self.outcome(&script.calls[*call]),
+            OutputEvent::StepStart(name) => {
                 let step_name = name.as_deref().unwrap_or(UNNAMED_STEP);
                 if self.run.open_steps.insert(step_name) {
                     self.send(&Outgoing::StepStarted { step_name });
                 }
             }
-            Cue::StepFinish(name) => {
+            OutputEvent::StepFinish(name) => {
                 let step_name = name.as_deref().unwrap_or(UNNAMED_STEP);
                 if self.run.open_steps.swap_remove(step_name) {
                     self.send(&Outgoing::StepFinished { step_name });
                 }
             }
-            Cue::Subagent(subagent) => self.subagent(subagent),
-            Cue::SharedState(change) => self.send(&state_event(change)),
-            Cue::Custom { name, value } => self.send(&Outgoing::Custom { name, value }),
-            Cue::File { .. } | Cue::Source { .. } => {
+            OutputEvent::Subagent(subagent) => self.subagent(subagent),
+            OutputEvent::SharedState(change) => self.send(&state_event(change)),
+            OutputEvent::Custom { name, value } => self.send(&Outgoing::Custom { name, value }),
+            OutputEvent::File { .. } | OutputEvent::Source { .. } => {
                 self.left_out.insert(LeftOut::Attachments);
             }
         }

@@ -73,7 +73,7 @@ impl<'a> Owners<'a> {
             .then(|| owner.fault(fragment.stream.noun(), &fragment.id, agent.as_deref(), out))
     }
 
-    /// The same, for what an event says beside its fragments.
+    /// Checks the owner of what an event says beside its fragments.
     pub(super) fn event(
         &mut self,
         ty: EventType,

@@ -11,7 +11,7 @@ use crate::{
     model::TextKind,
     protocol::{
         chat::add_empty_message,
-        script::{Cue, Message, Script},
+        script::{Message, OutputEvent, Script},
     },
 };
 
@@ -29,14 +29,14 @@ struct Newest {
 pub(super) fn add(script: &mut Script) {
     for response in &mut script.responses {
         let mut newest = Newest::default();
-        let mut cues = take(&mut response.cues).into_iter().peekable();
-        while let Some((place, cue)) = cues.next() {
+        let mut output_events = take(&mut response.output_events).into_iter().peekable();
+        while let Some((place, output_event)) = output_events.next() {
             let mut holds_failure = false;
-            if let Some(id) = started_speech(&cue, &script.messages) {
+            if let Some(id) = started_speech(&output_event, &script.messages) {
                 newest = Newest::named(id);
             }
-            match cue {
-                Cue::CallStart(number) => {
+            match output_event {
+                OutputEvent::CallStart(number) => {
                     let call = &mut script.calls[number];
                     let id = newest
                         .id
@@ -45,15 +45,17 @@ pub(super) fn add(script: &mut Script) {
                     newest.calls.insert(number);
                     newest.open_calls += 1;
                 }
-                Cue::ArgumentsEnd(call) if newest.calls.contains(&call) => newest.open_calls -= 1,
-                Cue::CallOutcome(call) if newest.calls.contains(&call) => {
+                OutputEvent::ArgumentsEnd(call) if newest.calls.contains(&call) => {
+                    newest.open_calls -= 1;
+                }
+                OutputEvent::CallOutcome(call) if newest.calls.contains(&call) => {
                     holds_failure = script.calls[call].has_failed();
                 }
                 _ => {}
             }
-            response.cues.push((place, cue));
+            response.output_events.push((place, output_event));
 
-            let next_speech = cues
+            let next_speech = output_events
                 .peek()
                 .and_then(|(_, it)| started_speech(it, &script.messages));
             if holds_failure && next_speech.is_none() && newest.open_calls == 0 {
@@ -74,9 +76,9 @@ impl Newest {
     }
 }
 
-/// The id of the message that a cue starts, unless that is reasoning.
-fn started_speech<'m>(cue: &Cue, messages: &'m [Message]) -> Option<&'m str> {
-    let Cue::TextStart(message) = cue else {
+/// The id of the message that an output event starts, unless that is reasoning.
+fn started_speech<'m>(output_event: &OutputEvent, messages: &'m [Message]) -> Option<&'m str> {
+    let OutputEvent::TextStart(message) = output_event else {
         return None;
     };
     let message = &messages[*message];

@@ -28,9 +28,9 @@ pub(super) struct Runs<'a> {
     request: Option<&'a SharedJson>,
     /// A response may hold several runs, and its request is that of the first.
     has_read_request: bool,
-    /// That of the run that is under way, unless it is missing or could not be read.
+    /// The start of the run that is under way, unless it is missing or could not be read.
     start: Option<Start<'a>>,
-    /// That of the last run, if it ended with an interrupt.
+    /// The start of the last run, if it ended with an interrupt.
     interrupted: Option<Start<'a>>,
     pub unended: UnendedCalls<'a>,
 }

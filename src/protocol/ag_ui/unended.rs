@@ -17,7 +17,7 @@ use crate::{
 /// The calls that runs have left with no result.
 #[derive(Default)]
 pub(super) struct UnendedCalls<'a> {
-    /// Those that the next request should end.
+    /// The ids of the calls that the next request should end.
     left_to_browser: Vec<Cow<'a, str>>,
     /// Each with the warning that it gets, unless a later run ends it after all.
     suspects: IndexMap<Cow<'a, str>, Finding>,

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::{
     model::{Role, TextKind},
     protocol::script::{
-        Audience, CallOutcome, Close, Cue, Encoded, LeftOut, Records, Response, Script, StateChange,
+        Audience, CallOutcome, Close, Encoded, LeftOut, OutputEvent, Records, Response, Script,
+        StateChange,
     },
 };
 
@@ -156,9 +157,9 @@ impl Writer<'_> {
             let message_id = (self.script.audience == Audience::Page).then_some("message");
             self.send(&Chunk::Start { message_id });
         }
-        for (place, cue) in &response.cues {
+        for (place, output_event) in &response.output_events {
             self.records.place = *place;
-            self.cue(cue);
+            self.output_event(output_event);
         }
     }
 
@@ -169,37 +170,41 @@ impl Writer<'_> {
         };
         let is_pending = |call: &usize| self.pending_calls.contains(call);
         if questions.is_empty() {
-            let mut cues = response.cues.iter();
-            return cues.any(|(_, cue)| matches!(cue, Cue::CallStart(call) if is_pending(call)));
+            let mut output_events = response.output_events.iter();
+            return output_events.any(|(_, output_event)| matches!(output_event, OutputEvent::CallStart(call) if is_pending(call)));
         }
         questions
             .iter()
             .any(|it| it.call.as_ref().is_some_and(is_pending))
     }
 
-    fn cue(&mut self, cue: &Cue) {
-        match cue {
-            Cue::TextStart(message) | Cue::TextDelta(message, _) | Cue::TextEnd(message) => {
-                self.text(*message, cue);
+    fn output_event(&mut self, output_event: &OutputEvent) {
+        match output_event {
+            OutputEvent::TextStart(message)
+            | OutputEvent::TextDelta(message, _)
+            | OutputEvent::TextEnd(message) => {
+                self.text(*message, output_event);
             }
-            Cue::CallStart(call) | Cue::ArgumentsDelta(call, _) | Cue::ArgumentsEnd(call) => {
-                self.input(*call, cue);
+            OutputEvent::CallStart(call)
+            | OutputEvent::ArgumentsDelta(call, _)
+            | OutputEvent::ArgumentsEnd(call) => {
+                self.input(*call, output_event);
             }
-            Cue::CallOutcome(call) => self.outcome(*call),
-            Cue::StepStart(_) if !self.is_in_step && self.open_parts == 0 => {
+            OutputEvent::CallOutcome(call) => self.outcome(*call),
+            OutputEvent::StepStart(_) if !self.is_in_step && self.open_parts == 0 => {
                 self.is_in_step = true;
                 self.send(&Chunk::StartStep);
             }
-            Cue::StepFinish(_) if self.is_in_step && self.open_parts == 0 => {
+            OutputEvent::StepFinish(_) if self.is_in_step && self.open_parts == 0 => {
                 self.is_in_step = false;
                 self.send(&Chunk::FinishStep);
             }
-            Cue::StepStart(_) | Cue::StepFinish(_) => {}
-            Cue::Subagent(_) => {
+            OutputEvent::StepStart(_) | OutputEvent::StepFinish(_) => {}
+            OutputEvent::Subagent(_) => {
                 self.left_out.insert(LeftOut::Subagents);
             }
-            Cue::SharedState(change) => self.data_part(change),
-            Cue::Custom { name, value } => {
+            OutputEvent::SharedState(change) => self.data_part(change),
+            OutputEvent::Custom { name, value } => {
                 let chunk = DataChunk {
                     r#type: format!("data-{name}"),
                     id: None,
@@ -208,46 +213,48 @@ impl Writer<'_> {
                 };
                 self.records.write(&chunk);
             }
-            Cue::File { url, media_type } => self.send(&Chunk::File { url, media_type }),
-            Cue::Source { id, url } => self.send(&Chunk::SourceUrl { source_id: id, url }),
+            OutputEvent::File { url, media_type } => self.send(&Chunk::File { url, media_type }),
+            OutputEvent::Source { id, url } => self.send(&Chunk::SourceUrl { source_id: id, url }),
         }
     }
 
-    fn text(&mut self, message: usize, cue: &Cue) {
+    fn text(&mut self, message: usize, output_event: &OutputEvent) {
         let message = &self.script.messages[message];
         if message.role != Role::Assistant {
             self.left_out.insert(LeftOut::MessagesOfOthers);
             return;
         }
-        match cue {
-            Cue::TextStart(_) => self.open_parts += 1,
-            Cue::TextEnd(_) => self.open_parts -= 1,
+        match output_event {
+            OutputEvent::TextStart(_) => self.open_parts += 1,
+            OutputEvent::TextEnd(_) => self.open_parts -= 1,
             _ => {}
         }
         let id = &message.id;
-        self.send(&match (message.kind, cue) {
-            (TextKind::Reasoning, Cue::TextStart(_)) => Chunk::ReasoningStart { id },
-            (TextKind::Reasoning, Cue::TextDelta(_, delta)) => Chunk::ReasoningDelta { id, delta },
+        self.send(&match (message.kind, output_event) {
+            (TextKind::Reasoning, OutputEvent::TextStart(_)) => Chunk::ReasoningStart { id },
+            (TextKind::Reasoning, OutputEvent::TextDelta(_, delta)) => {
+                Chunk::ReasoningDelta { id, delta }
+            }
             (TextKind::Reasoning, _) => Chunk::ReasoningEnd { id },
-            (_, Cue::TextStart(_)) => Chunk::TextStart { id },
-            (_, Cue::TextDelta(_, delta)) => Chunk::TextDelta { id, delta },
+            (_, OutputEvent::TextStart(_)) => Chunk::TextStart { id },
+            (_, OutputEvent::TextDelta(_, delta)) => Chunk::TextDelta { id, delta },
             (_, _) => Chunk::TextEnd { id },
         });
     }
 
-    fn input(&mut self, place: usize, cue: &Cue) {
+    fn input(&mut self, place: usize, output_event: &OutputEvent) {
         let call = &self.script.calls[place];
         let tool_call_id = &call.id;
         let tool_name = &call.name;
-        let chunk = match cue {
-            Cue::CallStart(_) => {
+        let chunk = match output_event {
+            OutputEvent::CallStart(_) => {
                 self.open_parts += 1;
                 Chunk::ToolInputStart {
                     tool_call_id,
                     tool_name,
                 }
             }
-            Cue::ArgumentsDelta(_, delta) => Chunk::ToolInputDelta {
+            OutputEvent::ArgumentsDelta(_, delta) => Chunk::ToolInputDelta {
                 tool_call_id,
                 input_text_delta: delta,
             },
@@ -322,7 +329,7 @@ impl Writer<'_> {
             self.pending_calls.clear();
         }
         if !matches!(close, Close::CutOff) {
-            self.cue(&Cue::StepFinish(None));
+            self.output_event(&OutputEvent::StepFinish(None));
         }
         // Some chats go by the reason to tell whether the turn is over.
         let is_for_a_page = self.script.audience == Audience::Page;

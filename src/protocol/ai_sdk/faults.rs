@@ -45,7 +45,7 @@ impl Faults {
         }
     }
 
-    /// The same, for a part that only some majors lack.
+    /// Reports a chunk that names a part which only some majors lack.
     pub(super) fn refuse(&mut self, id: &str, refusal: Refusal, out: &mut Translator) {
         if !self.is_lost
             && let Some(finding) = self.readers.refuse(refusal, out)
@@ -54,7 +54,7 @@ impl Faults {
         }
     }
 
-    /// The same, for a part that the client may have from an earlier response.
+    /// Reports a chunk that names a part which the client may have from an earlier response.
     pub(super) fn doubt(&mut self, id: &str, finding: Finding, out: &mut Translator) {
         if !self.is_lost {
             let finding = for_later(finding, out);

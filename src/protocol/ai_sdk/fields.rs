@@ -85,7 +85,7 @@ const FINISH_REASONS: &[&str] = &[
 const LARGEST_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// A value that does not have its form.
-struct Misfit<'j> {
+struct TypeError<'j> {
     /// The way to it, innermost first.
     path: Vec<String>,
     value: RawJson<'j>,
@@ -118,12 +118,12 @@ pub(super) fn refusals(ty: ChunkType, chunk: &Members, out: &Translator) -> Vec<
             let message = format!("the finish reason `{name}` is in {owner} alone");
             refuse(Majors::ALL.without(owner), message, value);
         } else if let Some((form, since)) = form_of(ty, key)
-            && let Err(misfit) = form.check(value)
+            && let Err(type_error) = form.check(value)
         {
-            let inner: String = misfit.path.into_iter().rev().collect();
-            let message = format!("`{key}{inner}` of {} {}", out.word(), misfit.problem);
+            let inner: String = type_error.path.into_iter().rev().collect();
+            let message = format!("`{key}{inner}` of {} {}", out.word(), type_error.problem);
             let unaware = Majors::since(ty.since()).without(Majors::since(since));
-            refuse(Majors::ALL.without(unaware), message, misfit.value);
+            refuse(Majors::ALL.without(unaware), message, type_error.value);
         }
     }
     refusals
@@ -171,66 +171,68 @@ fn finish_reason_of_one_major(
 }
 
 impl Form {
-    fn check(self, value: RawJson) -> Result<(), Misfit> {
+    fn check(self, value: RawJson) -> Result<(), TypeError> {
         match self {
             Self::String if value.is_string() => Ok(()),
-            Self::String => Err(Misfit::new(value, "a string")),
+            Self::String => Err(TypeError::new(value, "a string")),
             Self::Boolean if value.as_bool().is_some() => Ok(()),
-            Self::Boolean => Err(Misfit::new(value, "a boolean")),
+            Self::Boolean => Err(TypeError::new(value, "a boolean")),
             Self::Index => match value.as_integer() {
                 Some(0..=LARGEST_SAFE_INTEGER) => Ok(()),
-                _ => Err(Misfit::showing(value, "an integer from 0 to 2^53 - 1")),
+                _ => Err(TypeError::showing(value, "an integer from 0 to 2^53 - 1")),
             },
             Self::OneOf(words) => match value.as_str() {
                 Some(word) if words.contains(&&*word) => Ok(()),
-                _ => Err(Misfit::showing(value, &code_list(words, "or"))),
+                _ => Err(TypeError::showing(value, &code_list(words, "or"))),
             },
             Self::Finite if value.is_list() => Self::List(&Self::Finite).check(value),
             Self::Finite if value.is_object() => Self::Map(&Self::Finite).check(value),
             Self::Finite if value.as_number().is_some_and(f64::is_infinite) => {
-                Err(Misfit::new(value, "within JavaScript's range"))
+                Err(TypeError::new(value, "within JavaScript's range"))
             }
             Self::Finite => Ok(()),
-            Self::List(_) if !value.is_list() => Err(Misfit::new(value, "a list")),
+            Self::List(_) if !value.is_list() => Err(TypeError::new(value, "a list")),
             Self::List(form) => value.items().enumerate().try_for_each(|(index, item)| {
                 form.check(item)
                     .map_err(|it| it.under(format!("[{index}]")))
             }),
-            _ if !value.is_object() => Err(Misfit::new(value, "an object")),
+            _ if !value.is_object() => Err(TypeError::new(value, "an object")),
             Self::Map(form) => value
                 .members()
                 .try_for_each(|(key, member)| form.check_member(&key, member)),
             Self::Object(fields) => fields.iter().try_for_each(|field| field.check(value)),
             Self::Tagged(tag, variants) => {
-                let word = value.member(tag).ok_or_else(|| Misfit::lack(value, tag))?;
+                let word = value
+                    .member(tag)
+                    .ok_or_else(|| TypeError::lack(value, tag))?;
                 let is_named = |name: &str| word.as_str().is_some_and(|word| word == name);
                 let Some((_, fields)) = variants.iter().find(|(name, _)| is_named(name)) else {
                     let names = code_list(variants.iter().map(|(name, _)| name), "or");
-                    return Err(Misfit::showing(word, &names).under(format!(".{tag}")));
+                    return Err(TypeError::showing(word, &names).under(format!(".{tag}")));
                 };
                 Self::Object(fields).check(value)
             }
         }
     }
 
-    fn check_member<'j>(self, key: &str, value: RawJson<'j>) -> Result<(), Misfit<'j>> {
+    fn check_member<'j>(self, key: &str, value: RawJson<'j>) -> Result<(), TypeError<'j>> {
         self.check(value)
-            .map_err(|misfit| misfit.under(format!(".{}", clip(key, 60))))
+            .map_err(|type_error| type_error.under(format!(".{}", clip(key, 60))))
     }
 }
 
 impl Field {
-    fn check<'j>(&self, object: RawJson<'j>) -> Result<(), Misfit<'j>> {
+    fn check<'j>(&self, object: RawJson<'j>) -> Result<(), TypeError<'j>> {
         let (Self::Required(name, form) | Self::Optional(name, form)) = self;
         match (object.member(name), self) {
             (Some(value), _) => form.check_member(name, value),
-            (None, Self::Required(..)) => Err(Misfit::lack(object, name)),
+            (None, Self::Required(..)) => Err(TypeError::lack(object, name)),
             (None, Self::Optional(..)) => Ok(()),
         }
     }
 }
 
-impl<'j> Misfit<'j> {
+impl<'j> TypeError<'j> {
     fn new(value: RawJson<'j>, wanted: &str) -> Self {
         Self::at(value, format!("must be {wanted}, found {}", value.kind()))
     }

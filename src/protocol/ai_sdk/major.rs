@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use enumset::{EnumSet, EnumSetType};
+
 /// A major version of the package `ai`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialOrd, Ord, EnumSetType)]
 pub(crate) enum Major {
     Five = 5,
     Six = 6,
@@ -12,18 +14,18 @@ pub(crate) enum Major {
 
 /// Some of the majors. It prints as "AI SDK 5 and 6".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Majors(u8);
+pub(super) struct Majors(EnumSet<Major>);
 
 impl Majors {
-    pub(super) const ALL: Self = Self::since(Major::Five);
+    pub(super) const ALL: Self = Self(EnumSet::all());
 
-    pub(super) const fn only(major: Major) -> Self {
-        Self(1 << major as u8)
+    pub(super) fn only(major: Major) -> Self {
+        Self(major.into())
     }
 
     /// This one and all that are newer.
-    pub(super) const fn since(major: Major) -> Self {
-        Self(u8::MAX << major as u8)
+    pub(super) fn since(major: Major) -> Self {
+        Self(Self::ALL.0.iter().filter(|it| *it >= major).collect())
     }
 
     pub(super) fn before(major: Major) -> Self {
@@ -31,7 +33,7 @@ impl Majors {
     }
 
     pub(super) fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
+        Self(self.0 - others.0)
     }
 
     pub(super) fn among(self, others: Self) -> Self {
@@ -39,16 +41,16 @@ impl Majors {
     }
 
     pub(super) fn is_empty(self) -> bool {
-        self.0 == 0
+        self.0.is_empty()
     }
 
     pub(super) fn has(self, major: Major) -> bool {
-        !self.among(Self::only(major)).is_empty()
+        self.0.contains(major)
     }
 
     /// "AI SDK 7 reads", "AI SDK 6 and 7 read".
     pub(super) fn with_verb(self, verb: &str) -> String {
-        let ending = if self.0.count_ones() > 1 { "" } else { "s" };
+        let ending = if self.0.len() > 1 { "" } else { "s" };
         format!("{self} {verb}{ending}")
     }
 }
@@ -56,17 +58,13 @@ impl Majors {
 impl fmt::Display for Majors {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("AI SDK")?;
-        let mut left = self.0.count_ones();
-        for major in [Major::Five, Major::Six, Major::Seven] {
-            if self.has(major) {
-                left -= 1;
-                let joint = match left {
-                    0 => "",
-                    1 => " and",
-                    _ => ",",
-                };
-                write!(formatter, " {}{joint}", major as u8)?;
-            }
+        for (index, major) in self.0.iter().enumerate() {
+            let joint = match self.0.len() - index {
+                1 => "",
+                2 => " and",
+                _ => ",",
+            };
+            write!(formatter, " {}{joint}", major as u8)?;
         }
         Ok(())
     }

@@ -19,9 +19,9 @@ pub(super) struct Refusal {
 pub(super) struct Readers {
     /// The one that `--from` names, or else all.
     allowed: Majors,
-    /// Those of them that have every sort of chunk so far.
+    /// The allowed majors that have every sort of chunk so far.
     meant: Majors,
-    /// Those of them that have refused nothing so far.
+    /// The meant majors that have refused nothing so far.
     reading: Majors,
     /// Where each of the others stopped.
     stops: Vec<Stop>,

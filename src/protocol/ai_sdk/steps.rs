@@ -7,12 +7,12 @@ use foldhash::HashSet;
 
 use crate::protocol::{
     chat::add_empty_message,
-    script::{Close, Cue, Response, Script},
+    script::{Close, OutputEvent, Response, Script},
 };
 
 /// The last step of the assistant's message.
 #[derive(Default)]
-struct Step {
+struct LastStep {
     /// It was started in this response.
     is_open: bool,
     has_calls: bool,
@@ -22,17 +22,24 @@ struct Step {
 
 /// Replaces the steps of a script.
 pub(super) fn add(script: &mut Script) {
-    let mut step = Step::default();
+    let mut step = LastStep::default();
     for response in &mut script.responses {
-        for (place, cue) in take(&mut response.cues) {
-            if matches!(cue, Cue::StepStart(_) | Cue::StepFinish(_)) {
+        for (place, output_event) in take(&mut response.output_events) {
+            if matches!(
+                output_event,
+                OutputEvent::StepStart(_) | OutputEvent::StepFinish(_)
+            ) {
                 continue;
             }
-            if matches!(cue, Cue::TextStart(_) | Cue::CallStart(_)) && step.is_over() {
+            if matches!(
+                output_event,
+                OutputEvent::TextStart(_) | OutputEvent::CallStart(_)
+            ) && step.is_over()
+            {
                 step.begin_next(place, response);
             }
-            step.note(&cue);
-            response.cues.push((place, cue));
+            step.note(&output_event);
+            response.output_events.push((place, output_event));
         }
         if matches!(response.close, Close::Completed | Close::Canceled) && step.has_calls {
             // The model has seen the results and said nothing. A chat sees only a step with a part.
@@ -40,38 +47,42 @@ pub(super) fn add(script: &mut Script) {
             step.begin_next(place, response);
             add_empty_message(place, response, &mut script.messages);
         }
-        step = Step {
+        step = LastStep {
             has_calls: step.has_calls && matches!(response.close, Close::Waiting(_)),
-            ..Step::default()
+            ..LastStep::default()
         };
     }
 }
 
-impl Step {
+impl LastStep {
     /// The model is asked again when all the calls that it made have their results.
     fn is_over(&self) -> bool {
         !self.is_open || (self.has_calls && self.running_calls.is_empty() && self.open_parts == 0)
     }
 
     fn begin_next(&mut self, place: usize, response: &mut Response) {
-        response.cues.push((place, Cue::StepFinish(None)));
-        response.cues.push((place, Cue::StepStart(None)));
+        response
+            .output_events
+            .push((place, OutputEvent::StepFinish(None)));
+        response
+            .output_events
+            .push((place, OutputEvent::StepStart(None)));
         *self = Self {
             is_open: true,
             ..Self::default()
         };
     }
 
-    fn note(&mut self, cue: &Cue) {
-        match cue {
-            Cue::TextStart(_) => self.open_parts += 1,
-            Cue::TextEnd(_) | Cue::ArgumentsEnd(_) => self.open_parts -= 1,
-            Cue::CallStart(call) => {
+    fn note(&mut self, output_event: &OutputEvent) {
+        match output_event {
+            OutputEvent::TextStart(_) => self.open_parts += 1,
+            OutputEvent::TextEnd(_) | OutputEvent::ArgumentsEnd(_) => self.open_parts -= 1,
+            OutputEvent::CallStart(call) => {
                 self.open_parts += 1;
                 self.has_calls = true;
                 self.running_calls.insert(*call);
             }
-            Cue::CallOutcome(call) => {
+            OutputEvent::CallOutcome(call) => {
                 self.running_calls.remove(call);
             }
             _ => {}

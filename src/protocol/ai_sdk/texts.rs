@@ -21,7 +21,7 @@ use crate::{
 pub(super) struct TextParts {
     kind: TextKind,
     open: HashMap<Text, Arc<Scope>>,
-    /// Those that were open at a `finish-step`, and have had no chunk since. Only 7 still has them.
+    /// The parts that were open at a `finish-step`, and have had no chunk since. Only 7 still has them.
     left_open: HashMap<Text, Arc<Scope>>,
     /// What a `reset-step` would take back.
     of_step: Vec<Arc<Scope>>,

@@ -48,7 +48,7 @@ pub(crate) struct RpcMessage {
     /// Empty for a reply.
     pub method: Text,
     pub body: SharedJson,
-    /// The same, or in a transcript the object that wraps it.
+    /// The message, or in a transcript the object that wraps it.
     pub record: SharedJson,
 }
 

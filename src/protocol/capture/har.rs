@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use super::{
     har_body::{self, Exporter},
-    response::{Arrival, Body, Header, Omission, Response, Status},
+    response::{Arrival, Body, Header, MissingBody, Response, Status},
 };
 use crate::{
     finding::Finding,
@@ -199,7 +199,7 @@ impl Entry {
         let events: Vec<_> = data.collect();
         match (messages.is_empty(), events.is_empty()) {
             (true, _) => None,
-            (false, true) => Some(Body::NotKept(Omission::Sanitized)),
+            (false, true) => Some(Body::NotKept(MissingBody::Sanitized)),
             (false, false) => Some(Body::Events(events)),
         }
     }

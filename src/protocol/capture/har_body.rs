@@ -10,7 +10,7 @@ use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use encoding_rs::WINDOWS_1252;
 
 use super::{
-    response::{Body, Omission, Response},
+    response::{Body, MissingBody, Response},
     wire,
 };
 use crate::{
@@ -26,7 +26,7 @@ const FIREFOX_LIMIT: usize = 1 << 20;
 /// What a HAR tells of the tool that wrote it.
 #[derive(Clone)]
 pub(super) struct Exporter {
-    /// That of the HAR, where Playwright may keep bodies.
+    /// The folder of the HAR, where Playwright may keep bodies.
     folder: Arc<Path>,
     read_other: Option<ReadFile>,
     is_chromium: bool,
@@ -79,7 +79,7 @@ pub(super) fn read(content: &SharedJson, exporter: &Exporter, response: &mut Res
             }
             Body::Text(without_padding(body, size, response))
         }
-        Ok(_) => Body::NotKept(Omission::Unexplained),
+        Ok(_) => Body::NotKept(MissingBody::Unexplained),
     };
 }
 

@@ -25,7 +25,7 @@ static COLOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[mK]"));
 pub(super) struct Log<'t> {
     file: &'t Arc<Source>,
     lines: Vec<Line<'t>>,
-    /// That of most of its events.
+    /// The protocol of most of its events.
     protocol: Protocol,
     /// The labels of the lines that surely hold an event.
     labels: foldhash::HashSet<String>,

@@ -63,12 +63,12 @@ pub(super) enum Body {
     Events(Vec<Arc<Source>>),
     /// Why it cannot be read.
     Unreadable(Box<Finding>),
-    NotKept(Omission),
+    NotKept(MissingBody),
 }
 
 /// Why a capture lacks a body.
 #[derive(Clone, Copy)]
-pub(super) enum Omission {
+pub(super) enum MissingBody {
     Unexplained,
     /// Chrome's default export lists the events of a stream, without their data.
     Sanitized,
@@ -76,7 +76,7 @@ pub(super) enum Omission {
 
 impl Default for Body {
     fn default() -> Self {
-        Self::NotKept(Omission::Unexplained)
+        Self::NotKept(MissingBody::Unexplained)
     }
 }
 
@@ -234,14 +234,14 @@ impl Response {
         }
     }
 
-    fn body_not_kept(&self, omission: Omission) -> Finding {
+    fn body_not_kept(&self, omission: MissingBody) -> Finding {
         let (message, help) = match omission {
-            Omission::Unexplained => (
+            MissingBody::Unexplained => (
                 "the browser did not keep the body of this response",
                 "Open the Network tab before you send the prompt, wait for the answer to end, and export \
                 the HAR before you leave the page. Or copy the rows of the request's EventStream tab into a file.",
             ),
-            Omission::Sanitized => (
+            MissingBody::Sanitized => (
                 "Chrome's sanitized export leaves out the data of this stream",
                 "In the settings of DevTools, allow a HAR with sensitive data, and export that. \
                 Or copy the rows of the request's EventStream tab into a file.",

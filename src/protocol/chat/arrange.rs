@@ -1,4 +1,4 @@
-//! Makes the cues of each response those that a server would send to a page.
+//! Makes the output events of each response those that a server would send to a page.
 
 use std::mem::take;
 
@@ -9,7 +9,7 @@ use super::Opening;
 use crate::{
     model::{Role, TextKind},
     protocol::script::{
-        Audience, CallOutcome, Close, Cue, Decision, LeftOut, Message, Response, Script,
+        Audience, CallOutcome, Close, Decision, LeftOut, Message, OutputEvent, Response, Script,
     },
     text::is_blank,
 };
@@ -35,8 +35,12 @@ pub(crate) fn add_empty_message(
     response: &mut Response,
     messages: &mut Vec<Message>,
 ) {
-    response.cues.push((place, Cue::TextStart(messages.len())));
-    response.cues.push((place, Cue::TextEnd(messages.len())));
+    response
+        .output_events
+        .push((place, OutputEvent::TextStart(messages.len())));
+    response
+        .output_events
+        .push((place, OutputEvent::TextEnd(messages.len())));
     messages.push(Message {
         id: format!("silence:{}", messages.len()),
         kind: TextKind::Speech,
@@ -87,17 +91,17 @@ fn move_texts_to_their_events(script: &mut Script) {
     let responses = &mut script.responses;
     for number in 0..responses.len() {
         let last = responses[number].events.end - 1;
-        for (place, cue) in take(&mut responses[number].cues) {
-            if place > last && message_of(&cue).is_some() {
+        for (place, output_event) in take(&mut responses[number].output_events) {
+            if place > last && message_of(&output_event).is_some() {
                 let holder = responses.partition_point(|it| it.events.end <= place);
-                responses[holder].cues.push((place, cue));
+                responses[holder].output_events.push((place, output_event));
             } else {
-                responses[number].cues.push((place, cue));
+                responses[number].output_events.push((place, output_event));
             }
         }
-        let cues = &mut responses[number].cues;
-        cues.sort_by_key(|(place, _)| *place);
-        for (place, _) in cues {
+        let output_events = &mut responses[number].output_events;
+        output_events.sort_by_key(|(place, _)| *place);
+        for (place, _) in output_events {
             *place = last.min(*place);
         }
     }
@@ -107,26 +111,26 @@ fn move_texts_to_their_events(script: &mut Script) {
 fn end_texts_at_failures(script: &mut Script) {
     for response in &mut script.responses {
         let mut open = IndexSet::new();
-        for (place, cue) in take(&mut response.cues) {
-            match cue {
-                Cue::TextStart(message) | Cue::TextDelta(message, _) => {
+        for (place, output_event) in take(&mut response.output_events) {
+            match output_event {
+                OutputEvent::TextStart(message) | OutputEvent::TextDelta(message, _) => {
                     open.insert(message);
                 }
-                Cue::CallOutcome(call) if script.calls[call].has_failed() => {
-                    let ends = open.drain(..).map(|it| (place, Cue::TextEnd(it)));
-                    response.cues.extend(ends);
+                OutputEvent::CallOutcome(call) if script.calls[call].has_failed() => {
+                    let ends = open.drain(..).map(|it| (place, OutputEvent::TextEnd(it)));
+                    response.output_events.extend(ends);
                 }
                 _ => {}
             }
-            response.cues.push((place, cue));
+            response.output_events.push((place, output_event));
         }
     }
 }
 
 /// The page has the prompt already, and shows no other words that are not the assistant's.
 fn drop_words_of_others(response: &mut Response, opening: &Opening, script: &mut Script) {
-    response.cues.retain(|(_, cue)| {
-        let Some(message) = message_of(cue).map(|it| &script.messages[it]) else {
+    response.output_events.retain(|(_, output_event)| {
+        let Some(message) = message_of(output_event).map(|it| &script.messages[it]) else {
             return true;
         };
         let is_prompt = matches!(opening, Opening::Prompt(Some(text)) if *text == message.text);
@@ -143,13 +147,13 @@ fn keep_texts_within(response: &mut Response, messages: &mut Vec<Message>) {
     let last_place = response.last_place();
     // For each open text, the message that it is sent as.
     let mut open = IndexMap::new();
-    for (place, cue) in take(&mut response.cues) {
-        let cue = match cue {
-            Cue::TextStart(message) => {
+    for (place, output_event) in take(&mut response.output_events) {
+        let output_event = match output_event {
+            OutputEvent::TextStart(message) => {
                 open.insert(message, message);
-                cue
+                output_event
             }
-            Cue::TextDelta(message, delta) => {
+            OutputEvent::TextDelta(message, delta) => {
                 let sent_as = open.entry(message).or_insert_with(|| {
                     let rest = Message {
                         id: format!("{}:{}", messages[message].id, messages.len()),
@@ -157,31 +161,35 @@ fn keep_texts_within(response: &mut Response, messages: &mut Vec<Message>) {
                         role: Role::Assistant,
                         text: String::new(),
                     };
-                    response.cues.push((place, Cue::TextStart(messages.len())));
+                    response
+                        .output_events
+                        .push((place, OutputEvent::TextStart(messages.len())));
                     messages.push(rest);
                     messages.len() - 1
                 });
-                Cue::TextDelta(*sent_as, delta)
+                OutputEvent::TextDelta(*sent_as, delta)
             }
-            Cue::TextEnd(message) => match open.swap_remove(&message) {
-                Some(sent_as) => Cue::TextEnd(sent_as),
+            OutputEvent::TextEnd(message) => match open.swap_remove(&message) {
+                Some(sent_as) => OutputEvent::TextEnd(sent_as),
                 None => continue,
             },
             other => other,
         };
-        response.cues.push((place, cue));
+        response.output_events.push((place, output_event));
     }
     if matches!(response.close, Close::Completed | Close::Waiting(_)) {
-        let ends = open.into_values().map(|it| (last_place, Cue::TextEnd(it)));
-        response.cues.extend(ends);
+        let ends = open
+            .into_values()
+            .map(|it| (last_place, OutputEvent::TextEnd(it)));
+        response.output_events.extend(ends);
     }
 }
 
-fn message_of(cue: &Cue) -> Option<usize> {
-    match cue {
-        Cue::TextStart(message) | Cue::TextDelta(message, _) | Cue::TextEnd(message) => {
-            Some(*message)
-        }
+fn message_of(output_event: &OutputEvent) -> Option<usize> {
+    match output_event {
+        OutputEvent::TextStart(message)
+        | OutputEvent::TextDelta(message, _)
+        | OutputEvent::TextEnd(message) => Some(*message),
         _ => None,
     }
 }

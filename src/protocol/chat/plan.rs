@@ -9,7 +9,7 @@ use super::waits::Waits;
 use crate::{
     model::{Body, Event, Role, TextKind},
     protocol::script::{
-        CallOutcome, Close, Cue, Decision, LeftOut, Question, ReplyKind, Response, Script,
+        CallOutcome, Close, Decision, LeftOut, OutputEvent, Question, ReplyKind, Response, Script,
     },
     text::is_blank,
 };
@@ -64,9 +64,9 @@ pub(super) fn join_responses(script: &mut Script, events: &[Event]) -> Vec<Openi
 pub(super) fn follow_recording(script: &mut Script, events: &[Event]) -> Vec<Opening> {
     let decisions = decisions(script);
     let mut recorded: Vec<Response> = Vec::new();
-    let mut cues = Vec::new();
+    let mut output_events = Vec::new();
     for mut response in take(&mut script.responses) {
-        cues.append(&mut response.cues);
+        output_events.append(&mut response.output_events);
         let mut own = events[response.events.clone()].iter();
         let is_requested = own.any(|event| {
             matches!(event.body, Body::TurnStarted | Body::TurnContinued)
@@ -77,17 +77,17 @@ pub(super) fn follow_recording(script: &mut Script, events: &[Event]) -> Vec<Ope
             _ => recorded.push(response),
         }
     }
-    cues.sort_by_key(|(place, _)| *place);
-    for (place, cue) in cues {
+    output_events.sort_by_key(|(place, _)| *place);
+    for (place, output_event) in output_events {
         let holder = recorded.partition_point(|it| it.events.end <= place);
-        recorded[holder].cues.push((place, cue));
+        recorded[holder].output_events.push((place, output_event));
     }
     script.responses = recorded;
     mend_closes(script, events);
     let openings = openings(script, &decisions);
     for response in &mut script.responses {
-        let is_sent = |(place, _): &(usize, Cue)| !events[*place].is_from_request();
-        response.cues.retain(is_sent);
+        let is_sent = |(place, _): &(usize, OutputEvent)| !events[*place].is_from_request();
+        response.output_events.retain(is_sent);
     }
     openings
 }
@@ -96,8 +96,8 @@ pub(super) fn follow_recording(script: &mut Script, events: &[Event]) -> Vec<Ope
 fn mend_closes(script: &mut Script, events: &[Event]) {
     for next in 1..script.responses.len() {
         let following = &script.responses[next];
-        let brings_result = following.cues.iter().any(|(place, cue)| {
-            matches!(cue, Cue::CallOutcome(_)) && events[*place].is_from_request()
+        let brings_result = following.output_events.iter().any(|(place, output_event)| {
+            matches!(output_event, OutputEvent::CallOutcome(_)) && events[*place].is_from_request()
         });
         let goes_on = brings_result && prompt_of(following, script).is_none();
         let response = &mut script.responses[next - 1];
@@ -123,7 +123,7 @@ fn decisions(script: &Script) -> HashMap<usize, ReplyKind> {
 
 fn join(response: &mut Response, mut next: Response) {
     response.events.end = next.events.end;
-    response.cues.append(&mut next.cues);
+    response.output_events.append(&mut next.output_events);
     let ends_later = response.closed_by > next.closed_by.max(Some(next.events.start));
     if !ends_later || matches!(next.close, Close::Waiting(_)) {
         response.close = next.close;
@@ -143,9 +143,10 @@ fn take_prompt_from(earlier: &mut Response, response: &mut Response, events: &[E
     if let Some(border) = (closed_by + 1..earlier.events.end).find(is_prompt) {
         earlier.events.end = border;
         response.events.start = border;
-        let is_prompts = |(place, _): &mut (usize, Cue)| *place >= border && is_prompt(place);
-        let moved: Vec<_> = earlier.cues.extract_if(.., is_prompts).collect();
-        response.cues.splice(..0, moved);
+        let is_prompts =
+            |(place, _): &mut (usize, OutputEvent)| *place >= border && is_prompt(place);
+        let moved: Vec<_> = earlier.output_events.extract_if(.., is_prompts).collect();
+        response.output_events.splice(..0, moved);
     }
 }
 
@@ -177,10 +178,13 @@ fn openings(script: &Script, decisions: &HashMap<usize, ReplyKind>) -> Vec<Openi
 
 /// The user's last words. A recorded request may hold earlier ones too.
 fn prompt_of(response: &Response, script: &Script) -> Option<String> {
-    let mut started = response.cues.iter().filter_map(|(_, cue)| match cue {
-        Cue::TextStart(message) => Some(&script.messages[*message]),
-        _ => None,
-    });
+    let mut started = response
+        .output_events
+        .iter()
+        .filter_map(|(_, output_event)| match output_event {
+            OutputEvent::TextStart(message) => Some(&script.messages[*message]),
+            _ => None,
+        });
     let prompt = started.rfind(|it| it.role == Role::User && it.kind == TextKind::Speech)?;
     Some(prompt.text.clone()).filter(|text| !is_blank(text))
 }

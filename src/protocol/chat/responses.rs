@@ -10,7 +10,7 @@ use crate::{
     fixture::Fixture,
     json::RawJson,
     model::{Conversation, EventList},
-    protocol::script::{CallOutcome, Cue, Hide, Script},
+    protocol::script::{CallOutcome, Hide, OutputEvent, Script},
 };
 
 /// A fixture, made ready to be played in one protocol.
@@ -144,16 +144,22 @@ impl MockTool {
                 made_up.clone_from(output);
             }
         }
-        for (_, cue) in script.responses.iter_mut().flat_map(|it| &mut it.cues) {
-            if let Cue::ArgumentsDelta(call, delta) = cue
+        for (_, output_event) in script
+            .responses
+            .iter_mut()
+            .flat_map(|it| &mut it.output_events)
+        {
+            if let OutputEvent::ArgumentsDelta(call, delta) = output_event
                 && let Some(unsent) = unsent_inputs.get_mut(call)
             {
                 *delta = std::mem::take(unsent);
             }
         }
         for response in &mut script.responses {
-            let is_empty = |cue: &Cue| matches!(cue, Cue::ArgumentsDelta(_, it) if it.is_empty());
-            response.cues.retain(|(_, cue)| !is_empty(cue));
+            let is_empty = |output_event: &OutputEvent| matches!(output_event, OutputEvent::ArgumentsDelta(_, it) if it.is_empty());
+            response
+                .output_events
+                .retain(|(_, output_event)| !is_empty(output_event));
         }
         has_new_values
     }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::protocol::script::{Close, Cue, Question, Response, Script};
+use crate::protocol::script::{Close, OutputEvent, Question, Response, Script};
 
 /// Every number but a call's is the place of an event.
 pub(super) struct Waits {
@@ -26,10 +26,10 @@ impl Waits {
             if let Close::Waiting(questions) = &response.close {
                 unasked.extend(questions.iter().map(|it| (it.clone(), response.events.end)));
             }
-            for (place, cue) in &response.cues {
-                match cue {
-                    Cue::CallStart(call) => call_starts.insert(*call, *place),
-                    Cue::CallOutcome(call) => call_ends.insert(*call, *place),
+            for (place, output_event) in &response.output_events {
+                match output_event {
+                    OutputEvent::CallStart(call) => call_starts.insert(*call, *place),
+                    OutputEvent::CallOutcome(call) => call_ends.insert(*call, *place),
                     _ => None,
                 };
             }
@@ -51,9 +51,10 @@ impl Waits {
             return false;
         };
         if answered_next.is_empty() {
-            let mut cues = response.cues.iter().rev();
-            return cues
-                .any(|(_, it)| matches!(it, Cue::CallStart(call) if self.runs_at(*call, border)));
+            let mut output_events = response.output_events.iter().rev();
+            return output_events.any(
+                |(_, it)| matches!(it, OutputEvent::CallStart(call) if self.runs_at(*call, border)),
+            );
         }
         // Any before it were put to the person together with an earlier one.
         let first_unasked = self.unasked.front().map_or(border, |(it, _)| it.place);

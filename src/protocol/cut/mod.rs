@@ -22,7 +22,7 @@ pub(crate) struct Cuttable {
     pub loses_wrapper: bool,
     /// Its parts are written as the entries of one HAR, since a plain stream cannot say all that they do.
     pub is_har: bool,
-    /// That of its first file.
+    /// The name of its first file.
     name: String,
     parts: Vec<Part>,
     numbering: Numbering,

@@ -99,10 +99,12 @@ fn read_model(
     findings: &mut Vec<Finding>,
 ) -> Option<ReadModel> {
     let json = member(envelope, key)?;
-    if let Some(misfit) = Type::Record(&state::READ_MODEL).misfit(&json.value(), Events::Skipped) {
-        let span = json.span_of(nearest_part(json.json(), &misfit.steps));
-        let finding = Finding::error(Rule::InvalidReadModel, misfit.describe(key));
-        findings.push(finding.at(span, misfit.problem));
+    if let Some(type_error) =
+        Type::Record(&state::READ_MODEL).type_error(&json.value(), Events::Skipped)
+    {
+        let span = json.span_of(nearest_part(json.json(), &type_error.steps));
+        let finding = Finding::error(Rule::InvalidReadModel, type_error.describe(key));
+        findings.push(finding.at(span, type_error.problem));
     }
     let events = sources(json, "events", fixture, findings);
     // The same event often stands in several lists, and its warnings are wanted once.

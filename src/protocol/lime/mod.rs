@@ -12,7 +12,7 @@ pub(super) use envelope::read_envelope;
 
 use self::fields::EventReader;
 use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
-use crate::{finding::Thinning, json::RawJson, model::Protocol};
+use crate::{finding::FindingLimit, json::RawJson, model::Protocol};
 
 pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
@@ -33,12 +33,12 @@ impl Codec for Lime {
 
     fn decode(&self, documents: &[Document], _: Option<InputFormat>, out: &mut Translator) {
         let mut reader = EventReader::default();
-        let mut thinning = Thinning::default();
+        let mut limit = FindingLimit::default();
         for record in documents.iter().flat_map(|document| &document.records) {
             if let Some(event) = reader.read(record, out.fixture, out.findings) {
                 out.fixture.conversation.events.push(event);
             }
-            thinning.apply(out.findings);
+            limit.apply(out.findings);
         }
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Cue, DataPart, Hide, LeftOut, PatchOperation, StateChange, Subagent, hidden_json,
+    DataPart, Hide, LeftOut, OutputEvent, PatchOperation, StateChange, Subagent, hidden_json,
     responses::Exchanges,
 };
 use crate::{
@@ -49,7 +49,7 @@ pub(super) enum Mark {
     Outcome {
         call: usize,
     },
-    Ready(Cue),
+    Ready(OutputEvent),
 }
 
 pub(super) struct DraftMessage<'c> {
@@ -116,8 +116,8 @@ impl<'c> Draft<'c> {
         let call = placement.call.and_then(|it| self.call_places.get(&it));
         self.exchanges
             .add(event, self.place, placement.turn, call.copied());
-        match cue_of(event, hide) {
-            Ok(Some(cue)) => self.mark(self.now(), Mark::Ready(cue)),
+        match output_event_of(event, hide) {
+            Ok(Some(output_event)) => self.mark(self.now(), Mark::Ready(output_event)),
             Ok(None) => {}
             Err(what) => {
                 self.left_out.insert(what);
@@ -276,24 +276,24 @@ impl<'c> DraftCall<'c> {
     }
 }
 
-/// The cue for an event that stands by itself. The error is what neither protocol can say.
-fn cue_of(event: &Event, hide: Hide) -> Result<Option<Cue>, LeftOut> {
+/// The output event for an event that stands by itself. The error is what neither protocol can say.
+fn output_event_of(event: &Event, hide: Hide) -> Result<Option<OutputEvent>, LeftOut> {
     let hidden = |text: &str| hide(text).into_owned();
-    let cue = match &event.body {
-        Body::StepStarted(name) => Cue::StepStart(name.as_deref().map(hidden)),
-        Body::StepFinished(name) => Cue::StepFinish(name.as_deref().map(hidden)),
-        Body::Subagent(change) => Cue::Subagent(subagent(event, change, hide)?),
+    let output_event = match &event.body {
+        Body::StepStarted(name) => OutputEvent::StepStart(name.as_deref().map(hidden)),
+        Body::StepFinished(name) => OutputEvent::StepFinish(name.as_deref().map(hidden)),
+        Body::Subagent(change) => OutputEvent::Subagent(subagent(event, change, hide)?),
         Body::StatePatch(patch) if matches!(patch.purpose, PatchPurpose::Assumed) => {
             return Ok(None);
         }
-        Body::StatePatch(patch) => Cue::SharedState(state_change(patch, hide)?),
+        Body::StatePatch(patch) => OutputEvent::SharedState(state_change(patch, hide)?),
         Body::MalformedPatch(_) => return Err(LeftOut::StatePatches),
-        Body::Custom(custom) => Cue::Custom {
+        Body::Custom(custom) => OutputEvent::Custom {
             name: hidden(&custom.name),
             value: hidden_json(&custom.value, hide),
         },
         Body::Artifact(file) => match (&file.url, &file.media_type) {
-            (Some(url), Some(media_type)) => Cue::File {
+            (Some(url), Some(media_type)) => OutputEvent::File {
                 url: hidden(url),
                 media_type: hidden(media_type),
             },
@@ -302,7 +302,7 @@ fn cue_of(event: &Event, hide: Hide) -> Result<Option<Cue>, LeftOut> {
         Body::Evidence(source) => {
             let mut ids = event.refs_of(RefKind::Evidence);
             let id = event.own_ref(RefKind::Evidence).or(ids.next());
-            Cue::Source {
+            OutputEvent::Source {
                 id: hidden(id.unwrap_or(&event.id)),
                 url: hidden(source.url.as_ref().ok_or(LeftOut::Attachments)?),
             }
@@ -310,7 +310,7 @@ fn cue_of(event: &Event, hide: Hide) -> Result<Option<Cue>, LeftOut> {
         Body::Work(_) | Body::OutputDelta(_) => return Err(LeftOut::Work),
         _ => return Ok(None),
     };
-    Ok(Some(cue))
+    Ok(Some(output_event))
 }
 
 fn subagent(event: &Event, change: &SubagentChange, hide: Hide) -> Result<Subagent, LeftOut> {

@@ -1,10 +1,10 @@
 //! A conversation as a server would stream it. The AG-UI and AI SDK encoders both write from this.
 //!
-//! Those protocols can say less than the model. A text only grows, and it ends in the response in
+//! AG-UI and the AI SDK can say less than the model. A text only grows, and it ends in the response in
 //! which it began. An id names one thing. A call has one outcome. A script keeps to these limits.
 
-mod cues;
 mod draft;
+mod output_events;
 mod responses;
 
 use std::{borrow::Cow, collections::BTreeSet, mem::take, ops::Range};
@@ -46,14 +46,14 @@ pub(crate) struct Response {
     /// What the person said to the questions of the response before.
     pub replies: Vec<Reply>,
     /// Each with the place of its event, which a later response may hold.
-    pub cues: Vec<(usize, Cue)>,
+    pub output_events: Vec<(usize, OutputEvent)>,
     pub close: Close,
     /// The place of the event that brings the close, if one does.
     pub closed_by: Option<usize>,
 }
 
 /// One thing to send. A number is a place in the script's `messages` or `calls`.
-pub(crate) enum Cue {
+pub(crate) enum OutputEvent {
     TextStart(usize),
     TextDelta(usize, String),
     TextEnd(usize),
@@ -242,7 +242,7 @@ impl Decision {
 
 impl Script {
     pub(crate) fn of(conversation: &Conversation, hide: Hide) -> Self {
-        cues::finish(draft::Draft::of(conversation, hide), hide)
+        output_events::finish(draft::Draft::of(conversation, hide), hide)
     }
 }
 
@@ -259,9 +259,9 @@ impl Response {
     /// The place of the event to which the frames that end it belong.
     pub(crate) fn last_place(&self) -> usize {
         let last = self.events.end - 1;
-        let last_cue = self.cues.last().map(|(place, _)| *place);
+        let last_output_event = self.output_events.last().map(|(place, _)| *place);
         let closed_by = self.closed_by.unwrap_or(last);
-        let place = closed_by.max(last_cue.unwrap_or_default());
+        let place = closed_by.max(last_output_event.unwrap_or_default());
         place.clamp(self.events.start, last)
     }
 }

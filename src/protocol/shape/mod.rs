@@ -27,7 +27,7 @@ pub(crate) enum WireType {
     Boolean,
     /// One that JavaScript holds exactly.
     Integer,
-    /// The same, and not negative.
+    /// An integer that JavaScript holds exactly, and that is not negative.
     Count,
     Object,
     List,

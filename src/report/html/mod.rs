@@ -47,7 +47,7 @@ pub(super) fn suite(suite: &Suite) -> String {
         "version": env!("CARGO_PKG_VERSION"),
         "remarks": ([&suite.preface[..], &suite.remarks].concat()),
         "stages": Stage::ALL.map(Stage::name),
-        "shelves": trace::shelves(),
+        "lists": trace::state_lists(),
         "categories": categories.collect::<Value>(),
         "causes": suite.causes.iter().map(|it| cause(it, suite)).collect::<Value>(),
         "problems": problems.collect::<Value>(),

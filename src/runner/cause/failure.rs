@@ -2,16 +2,16 @@
 
 use super::{Moment, Tracing, state_view::StateView};
 use crate::{
-    finding::{Departure, Finding, Origin, Owner, Rule, Subject},
+    finding::{Divergence, Finding, Origin, Owner, Rule, Subject},
     fixture::Point,
-    runner::check::{expectations, sought},
+    runner::check::{expectations, triggers},
     spec::{Check, When},
     text::without_indices,
     view::{Frame, Selector},
 };
 
 /// An error that may come from the target's state.
-pub(super) struct Failure<'c> {
+pub(super) struct TracedFailure<'c> {
     /// Its place among the findings.
     pub index: usize,
     test: Test<'c>,
@@ -24,8 +24,8 @@ enum Test<'c> {
     Expectation,
     /// `--compare`, at this field.
     Comparison(String),
-    /// The law that one batch gives what single events give, at this field.
-    Law(String),
+    /// The invariant that one batch gives what single events give, at this field.
+    Invariant(String),
 }
 
 pub(super) fn is_expectation(finding: &Finding) -> bool {
@@ -35,7 +35,7 @@ pub(super) fn is_expectation(finding: &Finding) -> bool {
     )
 }
 
-impl<'c> Failure<'c> {
+impl<'c> TracedFailure<'c> {
     /// `None` for a finding that is no error, or that owes nothing to the state.
     pub(super) fn of(findings: &[Finding], index: usize, tracing: &Tracing<'c>) -> Option<Self> {
         let finding = &findings[index];
@@ -53,7 +53,7 @@ impl<'c> Failure<'c> {
             }
             (Subject::Difference { path, .. }, _) => Test::Comparison(without_indices(path)),
             (_, Some(Origin::Field(field))) if finding.rule == Rule::IncrementalDiffers => {
-                Test::Law(field.clone())
+                Test::Invariant(field.clone())
             }
             _ if is_expectation(finding) => Test::Expectation,
             _ => return None,
@@ -65,7 +65,7 @@ impl<'c> Failure<'c> {
     pub(super) fn point(&self, tracing: &Tracing, finding: &Finding) -> Option<Point> {
         if let Test::Assertion(check) = self.test
             && let When::Eventually = check.when
-            && let Some(point) = sought::on_reference(tracing.stream, check)
+            && let Some(point) = triggers::on_reference(tracing.stream, check)
         {
             return Some(point);
         }
@@ -84,37 +84,37 @@ impl<'c> Failure<'c> {
             }
             Test::Assertion(_) | Test::Expectation => self.judge_state(tracing, moment, finding),
             Test::Comparison(field) => {
-                Verdict::State(moment.departures.and_then(|it| it.around(field)))
+                Blame::State(moment.divergences.and_then(|it| it.around(field)))
             }
-            Test::Law(field) => Verdict::State(moment.departures.and_then(|it| it.at(field))),
+            Test::Invariant(field) => Blame::State(moment.divergences.and_then(|it| it.at(field))),
         };
 
         let finding = &mut findings[self.index];
         match verdict {
-            Verdict::Shared => {
+            Blame::Shared => {
                 finding.owner = Some(Owner::StreamOrSpec);
                 let note = "The reference fails this too, so look at the stream or the spec, not at the target.";
                 finding.notes.push(note.into());
             }
-            Verdict::State(departure) => {
+            Blame::State(divergence) => {
                 if matches!(self.test, Test::Assertion(check) if check.is_about_dom()) {
                     finding.owner = Some(Owner::Projection);
                     let note = "The state is to blame: the reference's view of it fails this too.";
                     finding.notes.push(note.into());
                 }
-                if let Some(departure) = departure {
-                    finding.origin = Some(Box::new(Origin::State(departure)));
+                if let Some(divergence) = divergence {
+                    finding.origin = Some(Box::new(Origin::State(divergence)));
                 }
             }
-            Verdict::View(origin) => finding.origin = origin.map(Box::new),
+            Blame::View(origin) => finding.origin = origin.map(Box::new),
         }
     }
 
-    fn judge_state(&self, tracing: &Tracing, moment: &Moment, finding: &Finding) -> Verdict {
+    fn judge_state(&self, tracing: &Tracing, moment: &Moment, finding: &Finding) -> Blame {
         if self.retry(tracing, moment.reference, finding).is_some() {
-            return Verdict::Shared;
+            return Blame::Shared;
         }
-        Verdict::State(self.departure_behind(tracing, moment, finding, finding))
+        Blame::State(self.divergence_behind(tracing, moment, finding, finding))
     }
 
     fn judge_dom(
@@ -123,59 +123,59 @@ impl<'c> Failure<'c> {
         tracing: &Tracing,
         moment: &Moment,
         findings: &[Finding],
-    ) -> Verdict {
+    ) -> Blame {
         let finding = &findings[self.index];
         let faithful = StateView::new(moment.target.state(), moment.target.events());
         let breach = breach_behind(check, [&faithful, moment.target], findings);
         let Some(on_faithful) = self.retry(tracing, &faithful, finding) else {
-            return Verdict::View(breach);
+            return Blame::View(breach);
         };
         let fails_alike = found(&on_faithful) == found(finding);
         // The view has added a fault of its own to that of the state.
         if !fails_alike && breach.is_some() {
-            return Verdict::View(breach);
+            return Blame::View(breach);
         }
         if self.retry(tracing, moment.reference, finding).is_none() {
-            return Verdict::State(self.departure_behind(tracing, moment, finding, &on_faithful));
+            return Blame::State(self.divergence_behind(tracing, moment, finding, &on_faithful));
         }
         // The reference cannot speak for classes and words that are the view's own.
         if check.names_only_the_contract() && fails_alike {
-            Verdict::Shared
+            Blame::Shared
         } else {
-            Verdict::View(None)
+            Blame::View(None)
         }
     }
 
-    /// Puts each departure by itself into the reference's state, and sees which makes the test fail.
+    /// Puts each divergence by itself into the reference's state, and sees which makes the test fail.
     /// Of several, it prefers one that makes it fail as `like` does.
-    fn departure_behind(
+    fn divergence_behind(
         &self,
         tracing: &Tracing,
         moment: &Moment,
         finding: &Finding,
         like: &Finding,
-    ) -> Option<Departure> {
-        let departures = moment.departures?;
+    ) -> Option<Divergence> {
+        let divergences = moment.divergences?;
         let retry_on = |state: &serde_json::Value| {
             let frame = StateView::new(state.into(), moment.reference.events());
             self.retry(tracing, &frame, finding)
         };
         // Without the parts that the target lacks, the reference may fail whatever departs.
-        if retry_on(departures.reference_state()).is_some() {
+        if retry_on(divergences.reference_state()).is_some() {
             return None;
         }
         let mut first = None;
-        for alone in departures.each_alone() {
+        for alone in divergences.each_alone() {
             match retry_on(&alone.state) {
-                Some(again) if found(&again) == found(like) => return alone.departure.clone(),
+                Some(again) if found(&again) == found(like) => return alone.divergence.clone(),
                 Some(_) if first.is_none() => first = Some(alone),
                 _ => {}
             }
         }
-        first?.departure.clone()
+        first?.divergence.clone()
     }
 
-    /// The same failure on another frame, if it fails there.
+    /// Repeats the check on another frame, and gives its finding if it fails there.
     fn retry(&self, tracing: &Tracing, frame: &dyn Frame, finding: &Finding) -> Option<Finding> {
         if let Test::Assertion(check) = self.test {
             let event = finding
@@ -198,10 +198,10 @@ impl<'c> Failure<'c> {
 }
 
 /// Where the fault lies.
-enum Verdict {
+enum Blame {
     /// The reference fails too.
     Shared,
-    State(Option<Departure>),
+    State(Option<Divergence>),
     View(Option<Origin>),
 }
 

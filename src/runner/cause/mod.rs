@@ -1,15 +1,15 @@
 //! Traces the failures of one fixture to their origins, and finds who owns them.
 
-mod departures;
 mod derived;
 mod differences;
+mod divergences;
 mod failure;
 mod points;
 mod state_view;
 
 use std::{cell::OnceCell, collections::BTreeMap};
 
-use self::{departures::Departures, failure::Failure};
+use self::{divergences::Divergences, failure::TracedFailure};
 use super::check::{lacks::Lacks, stream::Stream};
 use crate::{
     finding::{Aspect, Category, Finding, Origin, Owner, Rule, Subject},
@@ -35,7 +35,7 @@ struct Moment<'m> {
     target: &'m dyn Frame,
     reference: &'m dyn Frame,
     /// `None` if the stream is too long to compare whole states.
-    departures: Option<&'m Departures>,
+    divergences: Option<&'m Divergences>,
 }
 
 impl<'t> Tracing<'t> {
@@ -93,10 +93,10 @@ impl<'t> Tracing<'t> {
         }
     }
 
-    fn failures_by_point(&self, findings: &[Finding]) -> BTreeMap<Point, Vec<Failure<'_>>> {
+    fn failures_by_point(&self, findings: &[Finding]) -> BTreeMap<Point, Vec<TracedFailure<'_>>> {
         let mut failures = BTreeMap::<_, Vec<_>>::new();
         for index in 0..findings.len() {
-            let Some(failure) = Failure::of(findings, index, self) else {
+            let Some(failure) = TracedFailure::of(findings, index, self) else {
                 continue;
             };
             if let Some(point) = failure.point(self, &findings[index]) {
@@ -107,14 +107,14 @@ impl<'t> Tracing<'t> {
     }
 
     /// Whether the target leaves the reference, anywhere in the stream, in the way that has this key.
-    pub(super) fn departs(&self, target: &dyn Target, findings: &[Finding], key: &str) -> bool {
-        let mut has_departed = false;
+    pub(super) fn diverges(&self, target: &dyn Target, findings: &[Finding], key: &str) -> bool {
+        let mut has_diverged = false;
         if let Ok(mut session) = self.stream.open(target, findings) {
             let _ = self.walk(&mut *session, self.stream.delivery.points(), |_, moment| {
-                has_departed |= moment.departures.is_some_and(|it| it.include(key));
+                has_diverged |= moment.divergences.is_some_and(|it| it.include(key));
             });
         }
-        has_departed
+        has_diverged
     }
 
     /// Replays the target beside the reference, and lets the caller look at each point.
@@ -128,7 +128,7 @@ impl<'t> Tracing<'t> {
             fixture, delivery, ..
         } = self.stream;
         let mut replay = Replay::new(delivery);
-        let mut departures = points::can_compare(delivery).then(Departures::default);
+        let mut divergences = points::can_compare(delivery).then(Divergences::default);
         for point in points {
             let target = session.advance(point)?;
             let projector = match point {
@@ -137,19 +137,19 @@ impl<'t> Tracing<'t> {
             };
             // What only a repair supplied is no step on the way to the next arrival.
             let mut aside;
-            let departures = if matches!(point, Point::Recovered(_)) {
-                aside = departures.clone();
+            let divergences = if matches!(point, Point::Recovered(_)) {
+                aside = divergences.clone();
                 &mut aside
             } else {
-                &mut departures
+                &mut divergences
             };
-            if let Some(departures) = departures {
+            if let Some(divergences) = divergences {
                 let lesser = self.lacks.fold_at(fixture, delivery, point);
                 let expected = lesser
                     .as_ref()
                     .unwrap_or(projector)
                     .state_to_compare(target.state().reborrow());
-                departures.step(
+                divergences.step(
                     point,
                     delivery.event_at(point),
                     &self.lacks.leave_out_of(expected),
@@ -159,7 +159,7 @@ impl<'t> Tracing<'t> {
             let moment = Moment {
                 target: &*target,
                 reference: &ReferenceFrame::new(projector),
-                departures: departures.as_ref(),
+                divergences: divergences.as_ref(),
             };
             look(point, &moment);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::failure::Failure;
+use super::failure::TracedFailure;
 use crate::{
     finding::Finding,
     fixture::{Delivery, Point},
@@ -19,7 +19,7 @@ pub(super) fn can_compare(delivery: &Delivery) -> bool {
 /// The point of each failure and the arrivals that lead up to it, in the order of a session.
 pub(super) fn to_visit(
     delivery: &Delivery,
-    failures: &BTreeMap<Point, Vec<Failure>>,
+    failures: &BTreeMap<Point, Vec<TracedFailure>>,
     findings: &[Finding],
 ) -> Vec<Point> {
     let arrivals = delivery.arrival_count();

@@ -6,10 +6,10 @@ use super::{
     compare::Comparison,
     counts::Counts,
     expectations,
+    failure_ranges::{FailureRanges, Tracking, Visit},
     lacks::Lacks,
-    sought::{Searches, Triggers, Watched},
-    spells::{Following, Look, Spells},
     stream::Stream,
+    triggers::{Searches, Triggers, Watched},
 };
 use crate::{
     finding::{Finding, Flaw, Key, Rule, Subject},
@@ -33,17 +33,17 @@ pub(crate) struct Assertions<'s, 'a> {
     invariants: Vec<Invariant<'s>>,
     triggers: Triggers<'s>,
     searches: Searches<'s>,
-    following: Following,
+    tracking: Tracking,
     /// The look that is being taken.
-    look: Look,
+    visit: Visit,
     /// The number of the last point at which a check was due.
     last_due: usize,
     /// For each finding that can last, by its place in `findings`.
-    spells: foldhash::HashMap<usize, Spells>,
+    failure_ranges: foldhash::HashMap<usize, FailureRanges>,
     /// The stream is not played to its end, so what its fixture expects of the end does not apply.
     pub is_broken_off: bool,
     comparison: Option<Comparison<'s>>,
-    /// Where in `findings` each breach of the contract or of a law stands.
+    /// Where in `findings` each breach of the contract or of an invariant stands.
     reported: foldhash::HashMap<Breach, usize>,
     pub findings: Vec<Finding>,
     pub counts: Counts,
@@ -73,7 +73,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         stream: &'s Stream<'a>,
         checks: &'s [&'s Check],
         lacks: Lacks,
-        following: Following,
+        tracking: Tracking,
     ) -> Self {
         let mut assertions = Self {
             stream,
@@ -84,10 +84,10 @@ impl<'s, 'a> Assertions<'s, 'a> {
             triggers: Triggers::default(),
             searches: Searches::default(),
             unmatched: Vec::new(),
-            following,
-            look: Look::at(0),
+            tracking,
+            visit: Visit::at(0),
             last_due: 0,
-            spells: foldhash::HashMap::default(),
+            failure_ranges: foldhash::HashMap::default(),
             is_broken_off: false,
             comparison: None,
             reported: foldhash::HashMap::default(),
@@ -140,7 +140,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     /// Also holds the target's state against the reference's, after each event.
     pub(crate) fn compare_with_reference(&mut self) {
-        self.comparison = Some(Comparison::new(self.stream, self.lacks, self.following));
+        self.comparison = Some(Comparison::new(self.stream, self.lacks, self.tracking));
     }
 
     /// Stops at the first fault of the target, and keeps what was found until then.
@@ -151,8 +151,8 @@ impl<'s, 'a> Assertions<'s, 'a> {
             self.findings.extend(unmet);
             self.unmatched = std::mem::take(&mut self.triggers).into_unmatched();
         }
-        for (index, spells) in self.spells.drain() {
-            self.findings[index].flaws = spells.into_flaws();
+        for (index, failure_ranges) in self.failure_ranges.drain() {
+            self.findings[index].flaws = failure_ranges.into_flaws();
         }
         if let Some(comparison) = self.comparison.take() {
             for finding in comparison.into_findings() {
@@ -164,7 +164,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
 
     fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
         for (number, point) in self.stream.points().enumerate() {
-            self.look = Look::at(number);
+            self.visit = Visit::at(number);
             let earlier = self.findings.len();
             let mut outcome = self.visit(session, point);
             if self.findings.len() > earlier {
@@ -202,9 +202,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let checks_contract = session.has(Ability::LimeDom);
         let frame = session.advance(point)?;
         if let Some(comparison) = &mut self.comparison {
-            comparison.compare(point, self.look.point, &*frame);
+            comparison.compare(point, self.visit.point, &*frame);
         }
-        // The contract and the laws are checked only at the points that a spec singles out.
+        // The contract and the invariants are checked only at the points that a spec singles out.
         let mut is_singled_out = due.is_some();
         if let Some(event) = event {
             is_singled_out |= self.triggers.ask(&*frame, event)?;
@@ -213,14 +213,14 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if let Some(checks) = due {
             self.check_due(&*frame, point, &checks)?;
         }
-        is_singled_out |= self.searches.look(&*frame, point)?;
+        is_singled_out |= self.searches.visit(&*frame, point)?;
         if point == Point::End {
             self.check_keys(&*frame);
         }
         if !is_singled_out {
             return Ok(());
         }
-        self.look.previous = std::mem::replace(&mut self.last_due, self.look.point);
+        self.visit.previous = std::mem::replace(&mut self.last_due, self.visit.point);
         if checks_contract {
             self.check_contract(&*frame, point)?;
         }
@@ -254,17 +254,17 @@ impl<'s, 'a> Assertions<'s, 'a> {
                     self.follow(
                         first,
                         &[Flaw::at(Flaw::ANYWHERE)],
-                        Look::at(self.look.point),
+                        Visit::at(self.visit.point),
                     );
                 }
             } else if let Some(finding) = check.run(frame, Some(event))? {
                 self.report_invariant(index, finding, point, &event.id);
             }
         }
-        let followed = match self.following {
-            Following::Nothing => 0,
-            Following::History => MAX_LATER_FAILURES,
-            Following::Flaws => usize::MAX,
+        let followed = match self.tracking {
+            Tracking::Nothing => 0,
+            Tracking::History => MAX_LATER_FAILURES,
+            Tracking::Flaws => usize::MAX,
         };
         self.invariants
             .retain(|invariant| invariant.failures <= followed);
@@ -277,7 +277,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let first = self.invariants[index]
             .reported_at
             .unwrap_or(self.findings.len());
-        self.follow(first, &finding.flaws, Look::at(self.look.point));
+        self.follow(first, &finding.flaws, Visit::at(self.visit.point));
         let found = &mut finding.key.get_or_insert_default().found;
         found.after = Some(id.into());
 
@@ -352,7 +352,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
             .get(&breach)
             .copied()
             .unwrap_or(self.findings.len());
-        self.follow(first, &finding.flaws, self.look);
+        self.follow(first, &finding.flaws, self.visit);
         match self.reported.entry(breach) {
             Entry::Occupied(entry) => {
                 if let Some(earlier) = &mut self.findings[*entry.get()].key {
@@ -366,10 +366,13 @@ impl<'s, 'a> Assertions<'s, 'a> {
         }
     }
 
-    /// Notes that this look shows these flaws of the finding at `index`.
-    fn follow(&mut self, index: usize, flaws: &[Flaw], look: Look) {
-        if self.following == Following::Flaws {
-            self.spells.entry(index).or_default().see(flaws, look);
+    /// Notes that this visit shows these flaws of the finding at `index`.
+    fn follow(&mut self, index: usize, flaws: &[Flaw], visit: Visit) {
+        if self.tracking == Tracking::Flaws {
+            self.failure_ranges
+                .entry(index)
+                .or_default()
+                .see(flaws, visit);
         }
     }
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, btree_map::Entry};
 
 use super::{
-    history::History,
+    failure_ranges::{FailureRanges, Tracking, Visit},
+    history::FieldDigest,
     lacks::Lacks,
     long_list::LongList,
-    spells::{Following, Look, Spells},
     stream::Stream,
 };
 use crate::{
@@ -25,7 +25,7 @@ pub(super) struct Comparison<'s> {
     fixture: &'s Fixture,
     delivery: &'s Delivery<'s>,
     lacks: Lacks,
-    following: Following,
+    tracking: Tracking,
     reference: Replay<'s>,
     /// By the name of the field.
     differing: BTreeMap<&'static str, DifferingField>,
@@ -33,7 +33,7 @@ pub(super) struct Comparison<'s> {
     /// Any of the reference's items may change from now on.
     is_unsettled: bool,
     /// The number of the point that was last compared.
-    last_look: usize,
+    last_visit: usize,
 }
 
 /// A field of the state that has differed from the reference's.
@@ -41,22 +41,22 @@ struct DifferingField {
     /// The id of the event after which it first did.
     after: String,
     first: Mismatch,
-    history: History,
-    spells: Spells,
+    history: FieldDigest,
+    failure_ranges: FailureRanges,
 }
 
 impl<'s> Comparison<'s> {
-    pub(super) fn new(stream: &'s Stream, lacks: Lacks, following: Following) -> Self {
+    pub(super) fn new(stream: &'s Stream, lacks: Lacks, tracking: Tracking) -> Self {
         Self {
             fixture: stream.fixture,
             delivery: &stream.delivery,
             lacks,
-            following,
+            tracking,
             reference: Replay::new(&stream.delivery),
             differing: BTreeMap::new(),
             long_lists: LongList::all(),
             is_unsettled: false,
-            last_look: 0,
+            last_visit: 0,
         }
     }
 
@@ -74,9 +74,9 @@ impl<'s> Comparison<'s> {
         let Point::Arrival(arrival) = point else {
             return;
         };
-        let look = Look {
+        let visit = Visit {
             point: number,
-            previous: std::mem::replace(&mut self.last_look, number),
+            previous: std::mem::replace(&mut self.last_visit, number),
         };
         let delivery = self.delivery;
         let arrival = delivery.arrival(arrival);
@@ -105,13 +105,13 @@ impl<'s> Comparison<'s> {
                 name,
                 expected: reference.get(name).map(|value| ty.restrict(value)),
                 found: ty.restrict(found),
-                following: self.following,
+                tracking: self.tracking,
                 long_list: self.long_lists.iter_mut().find(|it| it.path[0] == name),
             };
             let differing = match self.differing.entry(name) {
                 Entry::Occupied(entry) => {
                     let differing = entry.into_mut();
-                    if self.following == Following::History {
+                    if self.tracking == Tracking::History {
                         differing.history.add(&values.found);
                     }
                     differing
@@ -120,14 +120,14 @@ impl<'s> Comparison<'s> {
                     Some(first) => entry.insert(DifferingField {
                         after: arrival.event.id.to_string(),
                         first,
-                        history: History::starting_with(name, &values.found),
-                        spells: Spells::default(),
+                        history: FieldDigest::starting_with(name, &values.found),
+                        failure_ranges: FailureRanges::default(),
                     }),
                     None => continue,
                 },
             };
-            if self.following == Following::Flaws {
-                differing.spells.see(&values.flaws(), look);
+            if self.tracking == Tracking::Flaws {
+                differing.failure_ranges.see(&values.flaws(), visit);
             }
         }
     }
@@ -160,7 +160,7 @@ struct FieldValues<'e, 'f, 'l> {
     name: &'static str,
     expected: Option<Value<'e>>,
     found: Value<'f>,
-    following: Following,
+    tracking: Tracking,
     long_list: Option<&'l mut LongList>,
 }
 
@@ -172,7 +172,7 @@ impl<'e, 'f> FieldValues<'e, 'f, '_> {
             return None;
         }
         let (expected, found) = self.judged();
-        if self.following == Following::History {
+        if self.tracking == Tracking::History {
             return Mismatch::by_position(expected.as_ref(), Some(&found));
         }
         let first = Mismatch::of_parts(expected.as_ref(), Some(&found))?;
@@ -257,7 +257,7 @@ impl DifferingField {
         };
         finding
             .keyed(subject, found)
-            .with_flaws(self.spells.into_flaws())
+            .with_flaws(self.failure_ranges.into_flaws())
     }
 }
 

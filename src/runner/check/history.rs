@@ -3,16 +3,16 @@
 
 use crate::{contract::state::LONG_LISTS, json::Value, text::digest, view::Frame};
 
-pub(super) struct History {
+pub(super) struct FieldDigest {
     pub digest: String,
     /// The path of the long list that the field holds, if any.
     long_list: Option<&'static [&'static str]>,
-    /// That list's leading items in canonical form, with commas between.
+    /// The long list's leading items in canonical form, with commas between.
     items: String,
     item_count: usize,
 }
 
-impl History {
+impl FieldDigest {
     pub(super) fn starting_with(field: &str, value: &Value) -> Self {
         Self {
             digest: digest(&value.canonical()),
@@ -38,7 +38,7 @@ impl History {
         self.digest = digest(&format!("{}{canonical}", self.digest));
     }
 
-    /// The same text as [`Value::canonical`] gives.
+    /// Equal to [`Value::canonical`], but reads each item of the long list once.
     fn canonical(&mut self, value: &Value) -> String {
         match self.long_list {
             Some(path) => self.canonical_along(&path[1..], value),
@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn its_canonical_form_is_the_usual_one() {
-        let mut history = History::starting_with("readModel", &Value::Null);
+        let mut history = FieldDigest::starting_with("readModel", &Value::Null);
         for events in [
             json!([]),
             json!([{"b": 1.0, "a": "\""}]),

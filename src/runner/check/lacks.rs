@@ -95,7 +95,7 @@ impl Lacks {
         }))
     }
 
-    /// Whether a finding of a law, of the DOM contract or of `expected` is about a lacking part.
+    /// Whether a finding of an invariant, of the DOM contract or of `expected` is about a lacking part.
     pub(super) fn covers(self, finding: &Finding) -> bool {
         let Some(key) = &finding.key else {
             return false;

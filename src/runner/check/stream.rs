@@ -15,7 +15,7 @@ use crate::{
     spec::literal,
     target::{Input, Session, Target},
     text::{Source, count, is_blank, nearest, quote},
-    transport::live::{Chat, Talk},
+    transport::live::{Chat, Exchange},
 };
 
 /// A fixture that has been read, with the files that it came from.
@@ -39,7 +39,7 @@ pub(crate) struct Conversations {
 
 /// What tells a conversation from the others in its files.
 struct ConversationName {
-    /// That of its fixture.
+    /// The id of its fixture.
     id: String,
     number: Option<usize>,
 }
@@ -176,8 +176,12 @@ impl Loaded {
     }
 
     /// Reads what a live endpoint said.
-    pub(crate) fn of_talk(chat: &Chat, talk: &Talk, format: Option<InputFormat>) -> Self {
-        let har = Source::new(chat.endpoint.name(), talk.har());
+    pub(crate) fn of_exchange(
+        chat: &Chat,
+        exchange: &Exchange,
+        format: Option<InputFormat>,
+    ) -> Self {
+        let har = Source::new(chat.endpoint.name(), exchange.har());
         let mut loaded = Conversations::in_unsaved_har(&har).load(format).remove(0);
         let fixture = &mut loaded.fixture;
         let sent = chat.endpoint.sent();
@@ -188,7 +192,7 @@ impl Loaded {
             _ => fixture.protocol.name().into(),
         };
         loaded.findings.extend(failed_turn(fixture.events()));
-        if let Some(failure) = &talk.failure {
+        if let Some(failure) = &exchange.failure {
             loaded.fixture.is_broken = true;
             loaded.findings.push(Finding::clone(failure));
         }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{failure::Failure, original::Original};
+use super::{failure::KeptFailure, original::Original};
 use crate::{
     diagnostic::Mask,
     finding::Rule,
@@ -28,7 +28,7 @@ pub(super) struct Draft {
 /// All that drafts are made with.
 pub(super) struct Drafter<'d> {
     pub original: &'d Original,
-    pub failure: &'d Failure,
+    pub failure: &'d KeptFailure,
     /// The rules that the original's spec or fixture foresaw.
     pub foreseen: &'d BTreeSet<Rule>,
     /// For the text around the pieces. Their own is masked by the selection's edits.

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The failure that is to be kept.
-pub(super) struct Failure {
+pub(super) struct KeptFailure {
     pub finding: Finding,
     pub likeness: Likeness,
     /// The causes of all the original's errors.
@@ -38,7 +38,7 @@ pub(super) enum Likeness {
     Rule,
 }
 
-impl Failure {
+impl KeptFailure {
     /// `findings` are the original's on the target. `on_reference` checks it on the reference.
     pub(super) fn new(
         finding: Finding,

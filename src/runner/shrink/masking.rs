@@ -13,7 +13,7 @@ const CONTEXT: usize = 300;
 /// Repeated to any length, this has the shape of a provider key and of a credential.
 const STAND_IN: &str = "sk-0n0tAr3a1K3yZq7";
 
-/// The same pieces, with asterisks for their secrets.
+/// The selected pieces, with asterisks for their secrets.
 pub(super) fn masked(cuttable: &Cuttable, selection: &Selection, mask: &Mask) -> Selection {
     let mut context = BTreeSet::new();
     for &piece in &selection.pieces {

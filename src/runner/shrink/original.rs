@@ -20,12 +20,12 @@ pub(super) struct Original {
     /// The rules of streams of which it has an error or a warning.
     pub broken_rules: foldhash::HashSet<Rule>,
     /// One for each piece.
-    belongings: Vec<Belonging>,
+    belongings: Vec<Container>,
 }
 
 /// What a piece is a part of.
 #[derive(Clone, Default)]
-struct Belonging {
+struct Container {
     turn: Option<Text>,
     /// The id of its call, request, subagent or message.
     strand: Option<Text>,
@@ -36,7 +36,7 @@ struct Belonging {
 pub(super) enum Unit {
     Turn,
     /// A call, a request to the user, a subagent or a message.
-    Strand,
+    Task,
     Piece,
 }
 
@@ -72,11 +72,11 @@ impl Original {
     pub(super) fn groups(&self, selection: &Selection, unit: Unit) -> Vec<Vec<usize>> {
         let mut groups = IndexMap::<_, Vec<_>, foldhash::fast::RandomState>::default();
         for &piece in &selection.pieces {
-            let Belonging { turn, strand } = &self.belongings[piece];
+            let Container { turn, strand } = &self.belongings[piece];
             let key = match unit {
                 Unit::Turn => (turn, &None),
-                Unit::Strand if strand.is_some() => (turn, strand),
-                Unit::Strand => continue,
+                Unit::Task if strand.is_some() => (turn, strand),
+                Unit::Task => continue,
                 Unit::Piece => return selection.pieces.iter().map(|&it| vec![it]).collect(),
             };
             groups.entry(key).or_default().push(piece);
@@ -114,7 +114,7 @@ impl Original {
 }
 
 /// A piece that names no turn is in that of the piece before it, and a request in that of its answer.
-fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
+fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Container> {
     let mut belongings = Vec::new();
     let mut turn = None;
     for event in event_of_each_piece(cuttable, events) {
@@ -125,7 +125,7 @@ fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Belonging> {
             strand = ids.into_iter().find_map(Clone::clone);
         }
         let turn = turn.clone();
-        belongings.push(Belonging { turn, strand });
+        belongings.push(Container { turn, strand });
     }
     for (number, piece) in cuttable.pieces.iter().enumerate() {
         if piece.kind == PieceKind::Request

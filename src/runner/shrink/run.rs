@@ -5,7 +5,7 @@ use std::{cell::Cell, collections::BTreeSet};
 use super::{
     causes::{Failing, ListedCause},
     draft::{Draft, Drafter},
-    failure::{Failure, Likeness, is_of_check},
+    failure::{KeptFailure, Likeness, is_of_check},
     masking,
     original::{Original, words_of},
     search::{Search, Stopped},
@@ -52,7 +52,7 @@ pub(crate) struct Shrunk {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
     Smallest,
-    /// The same, with a made-up key in place of the secret that leaked.
+    /// The smallest stream was found, with a made-up key in place of the secret that leaked.
     StandIn,
     /// With its secrets masked, the stream no longer fails.
     LostByMasking,
@@ -65,7 +65,7 @@ struct Run<'r> {
     shrinker: &'r Shrinker<'r>,
     job: Job,
     original: Original,
-    failure: Failure,
+    failure: KeptFailure,
     spec: Option<CutSpec>,
     foreseen: BTreeSet<Rule>,
     mask: Mask,
@@ -95,7 +95,7 @@ impl Shrinker<'_> {
             .collect();
         let spec = CutSpec::of(&job, &finding, &original);
         let on_reference = || (self.on_reference)(&job, &original.loaded);
-        let failure = Failure::new(finding, &findings, &job, &original, on_reference)?;
+        let failure = KeptFailure::new(finding, &findings, &job, &original, on_reference)?;
         let mut run = Run {
             shrinker: self,
             job,

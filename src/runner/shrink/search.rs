@@ -48,7 +48,7 @@ impl<'s> Search<'s> {
     /// Goes on until no piece can be taken out.
     pub(super) fn cut(&mut self) -> Result<(), Stopped> {
         self.take_out(Unit::Turn)?;
-        self.take_out(Unit::Strand)?;
+        self.take_out(Unit::Task)?;
         self.cut_pieces()
     }
 
@@ -57,7 +57,7 @@ impl<'s> Search<'s> {
         loop {
             let before = self.best.pieces.len();
             self.take_out(Unit::Piece)?;
-            self.take_out(Unit::Strand)?;
+            self.take_out(Unit::Task)?;
             self.take_out_a_pair()?;
             if self.best.pieces.len() == before {
                 return Ok(());

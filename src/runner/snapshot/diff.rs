@@ -39,7 +39,7 @@ impl Differ {
     fn values(&mut self, old: &serde_json::Value, new: &serde_json::Value) {
         match (old, new) {
             (serde_json::Value::Object(old), serde_json::Value::Object(new)) => {
-                self.objects(old, new)
+                self.objects(old, new);
             }
             (serde_json::Value::Array(old), serde_json::Value::Array(new)) => self.lists(old, new),
             _ if old == new => {}

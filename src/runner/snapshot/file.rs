@@ -29,7 +29,7 @@ pub(super) enum Heading {
 }
 
 /// Why a text is no snapshot.
-pub(super) struct Damage {
+pub(super) struct ParseError {
     pub line: usize,
     pub problem: String,
 }
@@ -63,7 +63,7 @@ pub(super) fn fixtures_in(text: &str) -> Option<Vec<String>> {
 
 impl Snapshot {
     /// Every change in the result can be applied in its turn.
-    pub(super) fn parse(text: &str) -> Result<Self, Damage> {
+    pub(super) fn parse(text: &str) -> Result<Self, ParseError> {
         let Some(fixtures) = fixtures_in(text) else {
             let problem = match text
                 .lines()
@@ -76,7 +76,7 @@ impl Snapshot {
                 ),
                 None => format!("it does not start with `{SIGNATURE}{VERSION}`"),
             };
-            return Err(Damage { line: 1, problem });
+            return Err(ParseError { line: 1, problem });
         };
         let lines = (1..).zip(text.lines()).skip(1 + fixtures.len());
         let mut snapshot = Self { steps: Vec::new() };
@@ -84,11 +84,11 @@ impl Snapshot {
         for (line, content) in lines.filter(|(_, content)| !is_only_a_comment(content)) {
             if let Err(problem) = snapshot.read_line(content.trim(), &mut value) {
                 let problem = format!("{} {problem}", quote(content.trim()));
-                return Err(Damage { line, problem });
+                return Err(ParseError { line, problem });
             }
         }
         if !snapshot.has_ended() {
-            return Err(Damage {
+            return Err(ParseError {
                 line: text.lines().count(),
                 problem: "it is cut short".into(),
             });

@@ -33,18 +33,18 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
             continue;
         }
         let started = Instant::now();
-        let mut proof = stages.target.prove(package);
-        if proof.is_empty() {
+        let mut report = stages.target.check(package);
+        if report.is_empty() {
             continue;
         }
         let mask = stages.target.secrets().map(Mask::new).unwrap_or_default();
         if let Some(baseline) = stages.baseline {
             let tested = Tested::package(&job, package.name(), &mask);
-            failures.extend(baseline.apply(tested, &mut proof.findings));
+            failures.extend(baseline.apply(tested, &mut report.findings));
         }
-        options.deny_warnings(&mut proof.findings);
-        has_failed |= proof.findings.iter().any(Finding::is_error);
-        for finding in &mut proof.findings {
+        options.deny_warnings(&mut report.findings);
+        has_failed |= report.findings.iter().any(Finding::is_error);
+        for finding in &mut report.findings {
             // Each thing that is tried on a package can fail for a reason of its own.
             if let (None, Some(key)) = (&finding.origin, &finding.key) {
                 let name = without_indices(&key.subject.to_string());
@@ -52,9 +52,9 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
             }
         }
 
-        run.diagnostics = Diagnostic::of_run(&proof.findings, package.name(), &[], &mask);
-        run.events = proof.events;
-        run.assertions = proof.checks;
+        run.diagnostics = Diagnostic::of_run(&report.findings, package.name(), &[], &mask);
+        run.events = report.events;
+        run.assertions = report.checks;
         run.duration = started.elapsed();
         suite.runs.push(run);
     }

@@ -60,10 +60,10 @@ fn of_error(error: &Diagnostic, run: &Run, job: &Job, stages: &Stages) -> Option
         ..job.clone()
     };
     let mut shows = |loaded: &Loaded| {
-        if cause.kind == CauseKind::Departure {
+        if cause.kind == CauseKind::Divergence {
             let (stream, findings) = loaded.validate(&stages.options.harmless);
             let tracing = Tracing::new(&stream, &[], stages.options.lacks);
-            return tracing.departs(stages.target, &findings, &cause.key);
+            return tracing.diverges(stages.target, &findings, &cause.key);
         }
         stages.check(&bare, loaded).is_ok_and(|checked| {
             let mut causes = checked.run.unexpected().filter_map(|it| it.cause.as_ref());

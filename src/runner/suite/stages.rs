@@ -13,8 +13,8 @@ use crate::{
         check::{
             assertions::Assertions,
             counts::Counts,
+            failure_ranges::Tracking,
             recording,
-            spells::Following,
             stream::{Conversations, Loaded, Stream},
         },
         snapshot::{SnapshotFile, SnapshotOutcome},
@@ -60,8 +60,10 @@ impl Stages<'_> {
             return self.run_on(job, job.read()?);
         };
         let started = Instant::now();
-        let mut checked =
-            self.check(job, &Loaded::of_talk(chat, &chat.run(), self.options.from))?;
+        let mut checked = self.check(
+            job,
+            &Loaded::of_exchange(chat, &chat.run(), self.options.from),
+        )?;
         checked.run.duration = started.elapsed();
         Ok(vec![checked])
     }
@@ -173,7 +175,7 @@ impl Stages<'_> {
         Checked { run, failures }
     }
 
-    /// Runs the assertions, the DOM contract and the laws. A target that breaks down on this
+    /// Runs the assertions, the DOM contract and the invariants. A target that breaks down on this
     /// fixture is one more finding; the error is a target that will not start.
     fn check_on_target(
         &self,
@@ -182,11 +184,11 @@ impl Stages<'_> {
         stream: &Stream,
         findings: &mut Vec<Finding>,
     ) -> Result<Replayed, Box<Finding>> {
-        let following = match self.baseline {
-            Some(baseline) => baseline.following(Tested::stream(job, stream)),
-            None => Following::Nothing,
+        let tracking = match self.baseline {
+            Some(baseline) => baseline.tracking(Tested::stream(job, stream)),
+            None => Tracking::Nothing,
         };
-        let mut assertions = Assertions::new(stream, checks, self.options.lacks, following);
+        let mut assertions = Assertions::new(stream, checks, self.options.lacks, tracking);
         if self.options.compares && self.target.has(Ability::LimeState) {
             assertions.compare_with_reference();
         }

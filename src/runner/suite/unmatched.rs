@@ -5,8 +5,8 @@ use crate::{
     finding::{Finding, Owner},
     runner::{
         check::{
-            sought::{self, Watched},
             stream::{Conversations, Stream},
+            triggers::{self, Watched},
         },
         work::job::Job,
     },
@@ -67,7 +67,7 @@ fn matches_in_any(stages: &Stages, job: &Job, trigger: &Trigger) -> Result<bool,
                 continue;
             }
             let mut session = stream.open(target, &findings)?;
-            if let Ok(Some(_)) = sought::first_match(&stream, trigger, &mut *session) {
+            if let Ok(Some(_)) = triggers::first_match(&stream, trigger, &mut *session) {
                 return Ok(true);
             }
         }

@@ -36,7 +36,7 @@ pub(crate) struct UnmetNeeds<'j> {
     job: &'j Job,
     /// Under `None`, those of the whole spec.
     by_case: IndexMap<Option<&'j str>, Vec<&'j Need>>,
-    /// Those of used files, unless all that they skip is in `by_case`.
+    /// The needs of used files, unless all that they skip is in `by_case`.
     by_place: IndexMap<Span, &'j Need>,
     /// The checks of the job that can still run.
     pub checks_left: Vec<&'j Check>,

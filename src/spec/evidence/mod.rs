@@ -86,7 +86,7 @@ impl<'v> Evaluator<'v> {
         self.as_seen_on_page(term, wanted, evidence)
     }
 
-    /// The same, for a test of a value that is already at hand.
+    /// Explains a failed test of a value that has been evaluated already.
     pub(super) fn explain_test(
         &self,
         mut subject: Traced<'v>,

@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// What a person would have seen.
-struct Sight {
+struct PageEvidence {
     message: String,
-    /// The same in short. It has nothing that differs between two loads of a page.
+    /// The message in short. It has nothing that differs between two loads of a page.
     gist: String,
 }
 
-impl Sight {
+impl PageEvidence {
     fn new(gist: impl Into<String>) -> Self {
         let gist = gist.into();
         Self {
@@ -73,7 +73,7 @@ impl<'v> Evaluator<'v> {
             Root::Request => sight_of_request(&value, steps, instead_of),
             _ => return evidence,
         };
-        let Some(Sight { message, gist }) = sight else {
+        let Some(PageEvidence { message, gist }) = sight else {
             let verb = if matches!(root, Root::Page) {
                 "shows"
             } else {
@@ -119,7 +119,7 @@ impl<'v> Evaluator<'v> {
         steps: &'v [PathStep],
         test: Option<&'v Test>,
         wanted: Wanted,
-    ) -> Option<Sight> {
+    ) -> Option<PageEvidence> {
         let (field, rest) = first_field(steps)?;
         let gist = match (field, page.get(field)?) {
             ("busy", Value::Bool(true)) => "looks busy",
@@ -130,17 +130,17 @@ impl<'v> Evaluator<'v> {
             ("acceptsInput", Value::Bool(false)) => "does not accept a new prompt",
             ("errors", Value::List(errors)) => {
                 let Some(first) = errors.get(0) else {
-                    return Some(Sight::new("threw no uncaught error"));
+                    return Some(PageEvidence::new("threw no uncaught error"));
                 };
                 let gist = format!("threw {}", count(errors.len(), "uncaught error"));
                 let joint = if errors.len() > 1 { ", first" } else { ":" };
                 let detail = format!("{joint} {}", quote(&first.into_string()?));
-                return Some(Sight::new(gist).followed_by(&detail));
+                return Some(PageEvidence::new(gist).followed_by(&detail));
             }
             ("text", Value::String(text)) => return self.sight_of_text(&text, rest, test?, wanted),
             _ => return None,
         };
-        Some(Sight::new(gist))
+        Some(PageEvidence::new(gist))
     }
 
     /// `steps` are those after `page.text`.
@@ -150,7 +150,7 @@ impl<'v> Evaluator<'v> {
         steps: &'v [PathStep],
         test: &'v Test,
         wanted: Wanted,
-    ) -> Option<Sight> {
+    ) -> Option<PageEvidence> {
         let should_show = wanted.as_bool() != test.is_negated;
         let string = |term| self.value(term)?.into_string();
         let (gist, excerpt) = match (steps.first().map(|step| &step.kind), &test.kind) {
@@ -192,7 +192,7 @@ impl<'v> Evaluator<'v> {
         } else {
             format!("; it reads {excerpt}")
         };
-        Some(Sight::new(gist).followed_by(&detail))
+        Some(PageEvidence::new(gist).followed_by(&detail))
     }
 }
 
@@ -200,11 +200,11 @@ fn sight_of_requests(
     requests: &Value,
     steps: &[PathStep],
     instead_of: Option<Value>,
-) -> Option<Sight> {
+) -> Option<PageEvidence> {
     let requests = requests.clone().into_list()?;
     let how_many = || match requests.len() {
-        0 => Sight::new("sent no request"),
-        number => Sight::new(format!("sent {}", count(number, "request"))),
+        0 => PageEvidence::new("sent no request"),
+        number => PageEvidence::new(format!("sent {}", count(number, "request"))),
     };
     let Some((first, rest)) = steps.split_first() else {
         return Some(how_many());
@@ -229,15 +229,14 @@ fn sight_of_request(
     request: &Value,
     steps: &[PathStep],
     instead_of: Option<Value>,
-) -> Option<Sight> {
+) -> Option<PageEvidence> {
     let ("decision", []) = first_field(steps)? else {
         return None;
     };
     Some(match request.get("decision").and_then(Value::into_string) {
-        Some(decision) => {
-            Sight::new(format!("sent the decision {}", quote(&decision))).instead_of(instead_of)
-        }
-        None => Sight::new("sent a request with no decision"),
+        Some(decision) => PageEvidence::new(format!("sent the decision {}", quote(&decision)))
+            .instead_of(instead_of),
+        None => PageEvidence::new("sent a request with no decision"),
     })
 }
 

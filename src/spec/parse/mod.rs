@@ -1,7 +1,7 @@
 //! The second pass: each statement through the grammar, and the statements into blocks.
 
 mod build;
-mod habits;
+mod foreign_syntax;
 mod parts;
 mod syntax_error;
 
@@ -67,7 +67,7 @@ pub(super) fn parse<'s>(source: &'s Source, findings: &mut Vec<Finding>) -> Vec<
 
 /// A block comes back empty: what it holds is on other lines.
 fn statement<'s>(source: &'s Source, line: &Line<'s>) -> Parsed<StatementKind<'s>> {
-    habits::check(source, line)?;
+    foreign_syntax::check(source, line)?;
     match Grammar::parse(Production::statement, line.text) {
         Ok(pairs) => Builder { source }.statement(pairs),
         Err(error) => Err(Box::new(syntax_error::explain(source, line, &error))),

@@ -30,7 +30,7 @@ impl Checker<'_> {
         let are_objects = wanted.kind() == Kind::Object && given.kind() == Kind::Object;
         let may_be_subset = are_objects && likeness == Likeness::Subset;
         if !(could_equal(wanted, given) || are_lists || may_be_subset) {
-            self.misfit(term, wanted, name);
+            self.type_error(term, wanted, name);
             return;
         }
         match &written.kind {
@@ -53,7 +53,7 @@ impl Checker<'_> {
         }
     }
 
-    fn misfit(&mut self, term: &Term, wanted: &Ty, name: &str) {
+    fn type_error(&mut self, term: &Term, wanted: &Ty, name: &str) {
         let given = &term.ty;
         let is_literal = matches!(term.kind, TermKind::Literal(_) | TermKind::Number(_));
         let help = match (wanted.kind(), given.kind()) {

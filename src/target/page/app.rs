@@ -9,7 +9,7 @@ use std::{
 use super::{address::Address, settings::PageSettings, unavailable};
 use crate::{
     finding::Finding,
-    target::process::{Process, Silence},
+    target::process::{NoReply, Process},
 };
 
 /// A development server may have to build the app first.
@@ -59,8 +59,8 @@ pub(super) fn start(
                 continue;
             }
             Ok(status) => so_far = format!("failed with the status {}", status.trim()),
-            Err(Silence::TimedOut) if Instant::now() < deadline => continue,
-            Err(Silence::TimedOut) => {}
+            Err(NoReply::TimedOut) if Instant::now() < deadline => continue,
+            Err(NoReply::TimedOut) => {}
             Err(silence) => so_far = silence.describe(timeout),
         }
         let message = format!("`{start}` {so_far}, and nothing answers at {url}");

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use super::{
-    browser::{HeldRequest, Rest},
+    browser::{HeldRequest, Settled},
     driver::{Driver, decision_named_by, keeps_writing},
     load::thrown_note,
     log::{Entry, Log, Moment, snapshots},
@@ -229,7 +229,8 @@ impl Calibration {
     ) -> Result<(), Fault> {
         if self.profile.endpoint.is_none() {
             let tab = &mut driver.tab;
-            tab.is_restless = tab.settle()? != Rest::Quiet || keeps_writing(tab, Duration::ZERO)?;
+            tab.is_restless =
+                tab.settle()? != Settled::Quiet || keeps_writing(tab, Duration::ZERO)?;
             self.profile.is_restless = tab.is_restless;
         }
         let mut steps = sample.steps(

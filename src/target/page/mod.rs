@@ -39,7 +39,9 @@ use self::{
     session::PageSession,
     steps::{Purpose, Steps},
 };
-use super::{Ability, Input, LoadedCode, Package, Proof, Session, Target, process::Process};
+use super::{
+    Ability, Input, LoadedCode, Package, PackageReport, Session, Target, process::Process,
+};
 use crate::{
     contract::Part,
     diagnostic::Mask,
@@ -137,10 +139,10 @@ impl Target for Page {
         Some(&self.secrets)
     }
 
-    fn prove(&self, _: Package) -> Proof {
-        Proof {
+    fn check(&self, _: Package) -> PackageReport {
+        PackageReport {
             findings: self.calibration.findings.clone(),
-            ..Proof::default()
+            ..PackageReport::default()
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{
     model::{EventList, Role, TextKind},
     protocol::{
         chat::{MockResponses, Opening},
-        script::{Close, Cue, Decision, Response, Script},
+        script::{Close, Decision, OutputEvent, Response, Script},
     },
     view::Fault,
 };
@@ -252,8 +252,12 @@ fn body_of(
     let start = response.events.start;
     let mut streamed_at = BTreeMap::<usize, Vec<Streamed>>::new();
     let mut last_deltas = BTreeMap::new();
-    for (event, cue) in response.cues.iter().filter(|(event, _)| *event <= last) {
-        let streamed = streamed(cue, script);
+    for (event, output_event) in response
+        .output_events
+        .iter()
+        .filter(|(event, _)| *event <= last)
+    {
+        let streamed = streamed(output_event, script);
         if let Some(Streamed::Text { message, .. }) = streamed {
             last_deltas.insert(message, *event);
         }
@@ -304,9 +308,9 @@ fn body_of(
     steps
 }
 
-fn streamed(cue: &Cue, script: &Script) -> Option<Streamed> {
-    match *cue {
-        Cue::TextDelta(message, ref delta) => {
+fn streamed(output_event: &OutputEvent, script: &Script) -> Option<Streamed> {
+    match *output_event {
+        OutputEvent::TextDelta(message, ref delta) => {
             let delta = delta.clone();
             let said = &script.messages[message];
             match (said.kind, &said.role) {
@@ -315,12 +319,12 @@ fn streamed(cue: &Cue, script: &Script) -> Option<Streamed> {
                 _ => None,
             }
         }
-        Cue::CallStart(call) => Some(Streamed::Call {
+        OutputEvent::CallStart(call) => Some(Streamed::Call {
             call,
             name: script.calls[call].name.clone(),
             arguments: script.calls[call].arguments.clone(),
         }),
-        Cue::CallOutcome(call) => Some(Streamed::Outcome {
+        OutputEvent::CallOutcome(call) => Some(Streamed::Outcome {
             call,
             outcome: script.calls[call].outcome.clone()?,
         }),

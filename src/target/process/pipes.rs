@@ -9,7 +9,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use super::{Silence, lock};
+use super::{NoReply, lock};
 
 const MAX_LINE: u64 = 300 << 20;
 /// The most of stderr that is shown, in bytes and in lines.
@@ -33,7 +33,7 @@ pub(super) fn write_lines(mut pipe: impl Write + Send + 'static) -> Sender<Strin
 pub(super) fn read_lines(
     pipe: impl Read + Send + 'static,
     separator: u8,
-) -> Receiver<Result<String, Silence>> {
+) -> Receiver<Result<String, NoReply>> {
     let (sender, lines) = mpsc::sync_channel(4);
     thread::spawn(move || {
         let mut reader = BufReader::with_capacity(1 << 16, pipe);
@@ -52,14 +52,14 @@ fn next_line(
     reader: &mut impl BufRead,
     separator: u8,
     limit: u64,
-) -> Option<Result<String, Silence>> {
+) -> Option<Result<String, NoReply>> {
     let mut bytes = Vec::new();
     let length = reader.take(limit).read_until(separator, &mut bytes).ok()?;
     if length == 0 {
         return None;
     }
     if length as u64 == limit {
-        return Some(Err(Silence::LineTooLong));
+        return Some(Err(NoReply::LineTooLong));
     }
     // A line may be huge, so it is copied only if it must be mended.
     Some(Ok(match String::from_utf8(bytes) {
@@ -130,7 +130,7 @@ mod tests {
             (b"a\nb\n", Some(Ok("a\n".into()))),
             (b"no end", Some(Ok("no end".into()))),
             (b"caf\xe9\n", Some(Ok("caf\u{fffd}\n".into()))),
-            (b"far too long\n", Some(Err(Silence::LineTooLong))),
+            (b"far too long\n", Some(Err(NoReply::LineTooLong))),
         ];
         for (mut pipe, expected) in cases {
             assert_eq!(next_line(&mut pipe, b'\n', 8), expected);

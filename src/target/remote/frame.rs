@@ -14,7 +14,7 @@ use crate::{
     protocol::lime,
     target::{
         Ability, Session,
-        laws::{self, Ui},
+        invariants::{self, Ui},
         wire::view::{Address, Click, ClickReply, OptionalKeys, Render, RenderReply},
     },
     view::{Call, Dom, Fault, Frame, NodeId},
@@ -31,7 +31,7 @@ impl RemoteSession<'_> {
             first: !self.has_rendered.replace(true),
             status: None,
         })?;
-        self.report(laws::unprompted(&reply.calls));
+        self.report(invariants::unprompted(&reply.calls));
         Ok(View {
             dom: self.dom_of(&reply)?,
             html: reply.html,
@@ -170,7 +170,7 @@ impl Frame for RemoteFrame<'_, '_> {
             state: &reply.state,
             html: &reply.html,
         };
-        self.session.report(laws::controlled(before, after));
+        self.session.report(invariants::controlled(before, after));
         Ok(reply.calls)
     }
 

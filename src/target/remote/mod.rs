@@ -13,10 +13,10 @@ use enumset::EnumSet;
 
 use self::frame::RemoteFrame;
 use super::{
-    Ability, Choice, Input, LoadedCode, Package, Proof, Session, Target,
+    Ability, Choice, Input, LoadedCode, Package, PackageReport, Session, Target,
     adapter::Adapter,
     changes::KeptState,
-    client, facts, issues, laws, no_package_fixtures, proof,
+    client, facts, invariants, issues, no_package_fixtures, package_checks,
     wire::{self, LimeFixture, ReadModels, Request, StateReply, StepKind},
 };
 use crate::{
@@ -111,8 +111,8 @@ impl Target for Remote {
         Ok(self.ask(&wire::Fixtures)?.fixtures)
     }
 
-    fn prove(&self, package: Package) -> Proof {
-        proof::prove(package, self)
+    fn check(&self, package: Package) -> PackageReport {
+        package_checks::check(package, self)
     }
 }
 
@@ -251,9 +251,9 @@ impl<'s> RemoteSession<'s> {
             return Err(self.fail(Finding::error(Rule::ReplayFailed, message)));
         }
         if !self.kept.has_shape {
-            let misfits = laws::shape(&self.kept.state);
-            self.kept.has_shape = misfits.is_empty();
-            self.report(misfits);
+            let type_errors = invariants::shape(&self.kept.state);
+            self.kept.has_shape = type_errors.is_empty();
+            self.report(type_errors);
         }
         Ok(())
     }
@@ -297,16 +297,16 @@ impl<'s> RemoteSession<'s> {
             state
         };
         let events = self.input.delivery.cut(point).events.to_vec();
-        let repeated = laws::with_repeats(&events);
+        let repeated = invariants::with_repeats(&events);
         let batch = offered(self.batch_state(&events)?);
         if self.has(Ability::Feed) {
             let fed = offered(self.fed_state(&events)?);
             let fed_repeated = offered(self.fed_state(&repeated)?);
-            self.report(laws::incremental(&batch, &fed));
-            self.report(laws::repetition(&fed, &fed_repeated));
+            self.report(invariants::incremental(&batch, &fed));
+            self.report(invariants::repetition(&fed, &fed_repeated));
         } else {
             let batch_repeated = offered(self.batch_state(&repeated)?);
-            self.report(laws::repetition(&batch, &batch_repeated));
+            self.report(invariants::repetition(&batch, &batch_repeated));
         }
         Ok(())
     }
@@ -365,7 +365,7 @@ impl Session for RemoteSession<'_> {
             read_models,
         } = self.stream_at(point);
         let state = self.replay(&events, read_models, validation)?.state.into();
-        self.report(laws::shape(&state));
+        self.report(invariants::shape(&state));
         Ok(Box::new(RemoteFrame::new(self, point, Rc::new(state), &[])))
     }
 

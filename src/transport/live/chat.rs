@@ -48,7 +48,7 @@ pub(crate) enum Opening {
 
 /// What came of a chat.
 #[derive(Default)]
-pub(crate) struct Talk {
+pub(crate) struct Exchange {
     /// The requests that the server took, in order.
     pub(super) replies: Vec<Reply>,
     /// What kept the turn from coming to its end.
@@ -56,7 +56,7 @@ pub(crate) struct Talk {
 }
 
 /// The records of one reply.
-struct Heard {
+struct ReplyRecords {
     protocol: Protocol,
     records: Vec<Value>,
 }
@@ -68,7 +68,7 @@ struct Accepted {
     reply: Reply,
 }
 
-impl Talk {
+impl Exchange {
     /// How many requests got a stream.
     pub(crate) fn responses(&self) -> usize {
         self.replies.len()
@@ -76,13 +76,13 @@ impl Talk {
 }
 
 impl Chat {
-    pub(crate) fn run(&self) -> Talk {
-        let mut talk = Talk::default();
-        talk.failure = self.converse(&mut talk).err();
-        talk
+    pub(crate) fn run(&self) -> Exchange {
+        let mut exchange = Exchange::default();
+        exchange.failure = self.converse(&mut exchange).err();
+        exchange
     }
 
-    fn converse(&self, talk: &mut Talk) -> Result<(), Box<Finding>> {
+    fn converse(&self, exchange: &mut Exchange) -> Result<(), Box<Finding>> {
         let client = Client::new(&self.endpoint, self.timeout);
         let Accepted {
             mut request,
@@ -90,18 +90,18 @@ impl Chat {
         } = self.open(&client)?;
         loop {
             if !reply.head.status.is_success() {
-                return Err(self.refusal(&reply, talk));
+                return Err(self.refusal(&reply, exchange));
             }
             let next = self.next_request(&request, &reply);
             let is_document = is_one_document(&reply);
-            talk.replies.push(reply);
+            exchange.replies.push(reply);
             if is_document {
                 return Err(self.no_stream());
             }
             let Some(next) = next else {
                 return Ok(());
             };
-            if talk.replies.len() > MAX_APPROVALS {
+            if exchange.replies.len() > MAX_APPROVALS {
                 return Err(self.endless_approvals());
             }
             reply = client.post(&next.to_string())?;
@@ -123,8 +123,8 @@ impl Chat {
         if reply.breakdown.is_some() {
             return None;
         }
-        let heard = Heard::of(reply)?;
-        chat_codec(heard.protocol)?.next_request(previous, &heard.records, self.decision)
+        let records = ReplyRecords::of(reply)?;
+        chat_codec(records.protocol)?.next_request(previous, &records.records, self.decision)
     }
 
     fn no_stream(&self) -> Box<Finding> {
@@ -143,8 +143,8 @@ impl Chat {
         Box::new(Finding::error(Rule::RequestRefused, message).help(help.to_owned()))
     }
 
-    fn refusal(&self, reply: &Reply, talk: &Talk) -> Box<Finding> {
-        let what = if talk.replies.is_empty() {
+    fn refusal(&self, reply: &Reply, exchange: &Exchange) -> Box<Finding> {
+        let what = if exchange.replies.is_empty() {
             "the prompt"
         } else {
             "the answer to an approval"
@@ -160,7 +160,7 @@ impl Chat {
                 "Name the route that your page posts its messages to, such as `/api/chat`."
             }
             429 => "Wait, then try again.",
-            400..500 if talk.replies.is_empty() => {
+            400..500 if exchange.replies.is_empty() => {
                 "If it needs further fields, save a request from the browser's network panel, and pass it with `--body FILE`."
             }
             _ => "Look at the server's log.",
@@ -203,13 +203,13 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
         }
         return Ok(first);
     }
-    let Some(heard) = Heard::of(&first.reply) else {
+    let Some(records) = ReplyRecords::of(&first.reply) else {
         return Ok(first);
     };
-    let Some((_, request)) = forms.into_iter().find(|(it, _)| *it == heard.protocol) else {
+    let Some((_, request)) = forms.into_iter().find(|(it, _)| *it == records.protocol) else {
         return Ok(first);
     };
-    if heard.is_only_an_error() {
+    if records.is_only_an_error() {
         return send(client, request);
     }
     Ok(Accepted { request, ..first })
@@ -217,8 +217,8 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
 
 /// Whether the body is a whole fixture or list of events. The check refuses any other JSON by itself.
 fn is_one_document(reply: &Reply) -> bool {
-    let is_limes = |heard: Heard| chat_codec(heard.protocol).is_none();
-    RawJson::parse(&reply.text()).is_some() && Heard::of(reply).is_some_and(is_limes)
+    let is_limes = |records: ReplyRecords| chat_codec(records.protocol).is_none();
+    RawJson::parse(&reply.text()).is_some() && ReplyRecords::of(reply).is_some_and(is_limes)
 }
 
 /// Whether a refusal may be due to the fields of the request. A handler that throws gives 500.
@@ -226,7 +226,7 @@ fn is_about_the_form(reply: &Reply) -> bool {
     matches!(reply.head.status.as_u16(), 400 | 422 | 500)
 }
 
-impl Heard {
+impl ReplyRecords {
     /// `None` if the reply cannot be read. The check says why.
     fn of(reply: &Reply) -> Option<Self> {
         let capture = Capture::all_in(vec![protocol::decode("reply", reply.body.clone())]).pop()?;

@@ -1,16 +1,16 @@
-//! A talk as an HTTP archive, version 1.2.
+//! An exchange as an HTTP archive, version 1.2.
 
 use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{Header, Talk, endpoint::name_of, http::Reply};
+use super::{Exchange, Header, endpoint::name_of, http::Reply};
 use crate::{diagnostic::Mask, secret::is_credential_name, transport::redact};
 
 const STARS: &str = "********";
 
-impl Talk {
+impl Exchange {
     /// With all its secrets, to be checked but never shown.
     pub(crate) fn har(&self) -> String {
         archive(self.replies.iter().map(entry)).to_string()

@@ -7,5 +7,5 @@ mod har;
 mod http;
 mod route;
 
-pub(crate) use chat::{Chat, Opening, Talk};
+pub(crate) use chat::{Chat, Exchange, Opening};
 pub(crate) use endpoint::{Endpoint, Header};

@@ -26,36 +26,36 @@ pub(super) enum Order {
 }
 
 /// Where a stream stands when it has carried out an order.
-pub(super) struct Standing {
+pub(super) struct StreamPosition {
     /// The place of the last event that it sent.
     pub after: usize,
     pub is_held: bool,
 }
 
 /// An order, and who waits to hear that it is done.
-pub(super) struct Errand {
+pub(super) struct Request {
     pub order: Order,
-    report: Sender<Standing>,
+    report: Sender<StreamPosition>,
 }
 
 /// The streams that are held.
 #[derive(Default)]
 pub(super) struct Holds {
-    held: Mutex<Vec<Sender<Errand>>>,
+    held: Mutex<Vec<Sender<Request>>>,
     has_grown: Condvar,
 }
 
 impl Holds {
     /// Has each held stream carry out an order, and tells of the newest. `None` if none is held in time.
-    pub(super) fn give(&self, order: Order) -> Option<Standing> {
+    pub(super) fn give(&self, order: Order) -> Option<StreamPosition> {
         let deadline = Instant::now() + PATIENCE;
         loop {
-            let patience = deadline.checked_duration_since(Instant::now())?;
+            let timeout = deadline.checked_duration_since(Instant::now())?;
             let mut reports = Vec::new();
-            for stream in self.take_held(patience) {
+            for stream in self.take_held(timeout) {
                 let (report, reported) = mpsc::channel();
                 // A stream whose client has gone reports nothing.
-                let _ = stream.send(Errand { order, report });
+                let _ = stream.send(Request { order, report });
                 reports.push(reported);
             }
             let standings: Vec<_> = reports.iter().filter_map(|it| it.recv().ok()).collect();
@@ -66,36 +66,36 @@ impl Holds {
     }
 
     /// Waits for the next order. `on_held` runs as soon as one can reach the stream.
-    pub(super) fn wait(&self, body: &Body, on_held: impl FnOnce()) -> io::Result<Errand> {
-        let (sender, errands) = mpsc::channel();
+    pub(super) fn wait(&self, body: &Body, on_held: impl FnOnce()) -> io::Result<Request> {
+        let (sender, requests) = mpsc::channel();
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         held.push(sender);
         drop(held);
         self.has_grown.notify_all();
         on_held();
         loop {
-            let errand = errands.recv_timeout(GLANCE);
+            let request = requests.recv_timeout(GLANCE);
             if body.is_abandoned()? {
                 return Err(io::ErrorKind::ConnectionAborted.into());
             }
-            if let Ok(errand) = errand {
-                return Ok(errand);
+            if let Ok(request) = request {
+                return Ok(request);
             }
         }
     }
 
-    fn take_held(&self, patience: Duration) -> Vec<Sender<Errand>> {
+    fn take_held(&self, timeout: Duration) -> Vec<Sender<Request>> {
         let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self
             .has_grown
-            .wait_timeout_while(held, patience, |it| it.is_empty());
+            .wait_timeout_while(held, timeout, |it| it.is_empty());
         let (mut held, _) = waited.unwrap_or_else(PoisonError::into_inner);
         std::mem::take(&mut held)
     }
 }
 
-impl Errand {
-    pub(super) fn report(self, standing: Standing) {
+impl Request {
+    pub(super) fn report(self, standing: StreamPosition) {
         // Whoever gave the order may have gone.
         let _ = self.report.send(standing);
     }

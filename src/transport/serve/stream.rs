@@ -4,7 +4,7 @@ use std::{io, ops::Range, thread, time::Duration};
 
 use super::{
     MockAgent,
-    holds::{Errand, Holds, Order, Standing},
+    holds::{Holds, Order, Request, StreamPosition},
     http::Body,
 };
 use crate::{contract::Break, protocol::chat::Chunk};
@@ -24,12 +24,12 @@ pub(super) fn play(
         Some((Break::Cut | Break::Close, place)) if events.contains(&place) => place,
         _ => events.end - 1,
     };
-    let mut errand: Option<Errand> = None;
+    let mut request: Option<Request> = None;
     let mut pause = Duration::ZERO;
     for after in events.start..=last {
         let (own, later) = chunks.split_at(chunks.partition_point(|it| it.after <= after));
         chunks = later;
-        let is_stepping = errand.as_ref().is_some_and(|it| it.order == Order::Step);
+        let is_stepping = request.as_ref().is_some_and(|it| it.order == Order::Step);
         if !own.is_empty() {
             thread::sleep(pause);
             pause = agent.pace;
@@ -39,10 +39,10 @@ pub(super) fn play(
         }
         let has_stepped = is_stepping && !own.is_empty() && !later.is_empty() && after < last;
         if has_stepped || agent.holds.contains(&after) {
-            let done = errand.take();
-            errand = Some(holds.wait(&body, || {
+            let done = request.take();
+            request = Some(holds.wait(&body, || {
                 if let Some(done) = done {
-                    done.report(Standing {
+                    done.report(StreamPosition {
                         after,
                         is_held: true,
                     });
@@ -52,8 +52,8 @@ pub(super) fn play(
         }
     }
 
-    if let Some(errand) = errand {
-        errand.report(Standing {
+    if let Some(request) = request {
+        request.report(StreamPosition {
             after: last,
             is_held: false,
         });

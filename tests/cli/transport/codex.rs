@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use super::against;
-use crate::harness::{Output, Project, read, root};
+use crate::harness::{Output, Project, root};
 
 /// The words that run `codex app-server` where it can reach nothing but its scripted model.
 fn codex(arguments: &[&str]) -> Vec<String> {
@@ -17,9 +17,26 @@ fn codex(arguments: &[&str]) -> Vec<String> {
         .collect()
 }
 
+/// The model is `codex.js`. Codex runs with no network, and is told not to try any.
+const CONFIG: &str = r#"
+model = "scripted"
+model_provider = "scripted"
+allow_login_shell = false
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+otel.metrics_exporter = "none"
+features = { apps = false, plugins = false, remote_models = false, shell_snapshot = false, unbounded_connection_retries = false }
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "http://127.0.0.1:18080/v1"
+request_max_retries = 0
+stream_max_retries = 0
+"#;
+
 fn with_home() -> Project {
-    let config = read("../shared/reference/codex-loopback.toml");
-    Project::new().file("home/config.toml", config)
+    Project::new().file("home/config.toml", CONFIG)
 }
 
 fn run(project: &Project, command: &str, arguments: &[&str]) -> Output {
@@ -43,7 +60,7 @@ fn record(prompt_and_flags: &str, arguments: &[&str], spec: &str) -> Project {
 }
 
 #[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+#[ignore = "needs Node and the right to make a network namespace"]
 fn the_real_codex_server() {
     run(&with_home(), "probe", &[])
         .exits(1)
@@ -59,7 +76,7 @@ fn the_real_codex_server() {
 }
 
 #[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+#[ignore = "needs Node and the right to make a network namespace"]
 fn real_work_that_fails_is_declined_or_runs_on() {
     let failed = "expect coding.commands[0] contains {status: 'failed', exitCode: 3}
         expect toolCalls.calls[0].outputPreview == 'no such train'";
@@ -80,7 +97,7 @@ fn real_work_that_fails_is_declined_or_runs_on() {
 }
 
 #[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+#[ignore = "needs Node and the right to make a network namespace"]
 fn a_real_request_for_permissions_gets_an_empty_grant() {
     let spec = "expect actions[-1].source.payload.decision == 'decline'";
     let project = record(
@@ -96,7 +113,7 @@ fn a_real_request_for_permissions_gets_an_empty_grant() {
 }
 
 #[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+#[ignore = "needs Node and the right to make a network namespace"]
 fn a_real_child_thread_is_a_subagent() {
     let spec = "expect messages.where(role == 'assistant').map(text) == ['It leaves at nine.']
         expect messages.where(role == 'user').len == 1
@@ -108,7 +125,7 @@ fn a_real_child_thread_is_a_subagent() {
 }
 
 #[test]
-#[ignore = "needs Node, ../shared and the right to make a network namespace"]
+#[ignore = "needs Node and the right to make a network namespace"]
 fn all_that_the_schema_allows_is_read_and_answered() {
     let project = with_home();
     let run_program = |words: &[&str]| {

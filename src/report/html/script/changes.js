@@ -22,14 +22,14 @@ export function drawChanges(trace, step, failed) {
   const titles = hasTarget ? ["Field", "Target", "Reference"] : ["Field", "Reference"];
   // The item that was at a touched place before may be gone now, so its id counts too.
   /** @type {Map<string, string>} */
-  const shelvesById = new Map();
+  const listsById = new Map();
   for (const track of tracks) {
     for (const item of track.touchedAt(step)) {
-      for (const id of [track.idOf(item, step - 1), track.idOf(item, step)]) if (id) shelvesById.set(id, item.shelf);
+      for (const id of [track.idOf(item, step - 1), track.idOf(item, step)]) if (id) listsById.set(id, item.list);
     }
   }
-  const position = (/** @type {string} */ shelf) => suite.shelves.findIndex(({ path }) => path === shelf);
-  const sorted = [...shelvesById].sort((a, b) => position(a[1]) - position(b[1])).slice(0, MAX_ROWS);
+  const position = (/** @type {string} */ list) => suite.lists.findIndex(({ path }) => path === list);
+  const sorted = [...listsById].sort((a, b) => position(a[1]) - position(b[1])).slice(0, MAX_ROWS);
   const rows = [...failed.map((field) => drawFailed(field, step, hasTarget)), ...sorted.flatMap(([id]) => drawItems(id, step, tracks))];
   if (rows.length === 0) rows.push(make("tr", {}, make("td", { colSpan: titles.length, className: "hint" }, "Nothing changed.")));
   const head = make("tr", {}, ...titles.map((title) => make("th", { scope: "col" }, title)));

@@ -42,7 +42,7 @@
  * @property {string} version
  * @property {string[]} remarks
  * @property {string[]} stages
- * @property {{path: string, selector: string | null}[]} shelves The parts of the state that are shown.
+ * @property {{path: string, selector: string | null}[]} lists The parts of the state that are shown.
  * @property {{name: string, owner: string, count: number}[]} categories
  * @property {Cause[]} causes
  * @property {Diagnostic[]} problems

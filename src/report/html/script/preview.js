@@ -6,7 +6,7 @@ import { byId, centre, make } from "./dom.js";
 /** @import { Trace } from "./trace.js" */
 /** @import { Track } from "./track.js" */
 
-const MAIN_SHELVES = ["messages", "timeline"];
+const MAIN_LISTS = ["messages", "timeline"];
 const SCROLLING = ".agent-ui-main, .agent-message-parts, .agent-process-timeline, .agent-ui-sidecar";
 /** How many of the reference's items are shown on each side of the one that was touched. */
 const PREVIEW_REACH = 10;
@@ -58,9 +58,9 @@ export async function drawPreview(trace, step) {
  * @param {number} step
  */
 function markTouched(body, track, step) {
-  for (const { shelf, index } of track.touchedAt(step)) {
-    const selector = suite.shelves.find(({ path }) => path === shelf)?.selector;
-    if (selector && index !== null && shelf !== "graph") body.querySelectorAll(selector)[index]?.setAttribute("data-touched", "");
+  for (const { list, index } of track.touchedAt(step)) {
+    const selector = suite.lists.find(({ path }) => path === list)?.selector;
+    if (selector && index !== null && list !== "graph") body.querySelectorAll(selector)[index]?.setAttribute("data-touched", "");
   }
 }
 
@@ -75,11 +75,11 @@ function assemble(page, track, step) {
   const [root, main, sidecar] = ["agent-ui-projection", "agent-ui-main", "agent-ui-sidecar"].map(box);
   root.append(main, sidecar);
   for (const name of ["runtime", "hydration"]) {
-    const status = track.fieldsOf({ name, shelf: name, index: null }, step).get(".status");
+    const status = track.fieldsOf({ name, list: name, index: null }, step).get(".status");
     root.setAttribute(`data-${name}-status`, JSON.parse(status ?? '""'));
   }
   const touched = new Set(track.touchedAt(step).map(({ name }) => name));
-  for (const { path, selector } of suite.shelves) {
+  for (const { path, selector } of suite.lists) {
     if (!selector || path === "graph") continue;
     const list = box(selector.split(" ")[0].slice(1));
     let next = 0;
@@ -90,7 +90,7 @@ function assemble(page, track, step) {
       list.insertAdjacentHTML("beforeend", track.textOf(item, step, "html"));
       list.lastElementChild?.toggleAttribute("data-touched", touched.has(item.name));
     }
-    if (list.firstChild) (MAIN_SHELVES.includes(path) ? main : sidecar).append(list);
+    if (list.firstChild) (MAIN_LISTS.includes(path) ? main : sidecar).append(list);
   }
   return root;
 }

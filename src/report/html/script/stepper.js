@@ -14,7 +14,7 @@ import { stepsWith } from "./trace.js";
 /** How many events are listed on each side of the current one. */
 const LIST_REACH = 60;
 /** @type {Record<string, string>} */
-const FATES = {
+const RECEIPTS = {
   recovered: "This event never arrived. A later repair took it from the read model.",
   dropped: "A client drops this event, since it has already had one with this id.",
   unread: "This record became no event.",
@@ -89,7 +89,7 @@ export function drawStepper(run, trace) {
   byId("event").textContent = indented(trace.steps[step].json);
   const hasTarget = trace.targetViews.has(step);
   const withoutTarget = run.ofTarget && !hasTarget ? "This is the reference. In a long stream the target is shown only at findings." : "";
-  byId("caveat").textContent = FATES[trace.steps[step].fate] ?? withoutTarget;
+  byId("caveat").textContent = RECEIPTS[trace.steps[step].receipt] ?? withoutTarget;
   drawEvents();
   drawChanges(trace, step, failedAt(run, step));
   drawGraph(hasTarget ? trace.target : trace.reference, step);
@@ -140,8 +140,8 @@ function drawEvents() {
  * @param {number} current
  * @param {Set<unknown>} blamed
  */
-function drawEvent({ number, id, name, status, fate }, current, blamed) {
-  const className = `${toneOf(status)} ${fate} ${blamed.has(number) ? "blamed" : ""}`;
+function drawEvent({ number, id, name, status, receipt }, current, blamed) {
+  const className = `${toneOf(status)} ${receipt} ${blamed.has(number) ? "blamed" : ""}`;
   const properties = { className, title: `${name} ${id}`, tabIndex: number === current ? 0 : -1, onclick: () => goTo(number) };
   const button = make("button", properties, make("span", {}, name), " ", make("small", {}, id));
   if (number === current) button.setAttribute("aria-current", "step");

@@ -5,7 +5,7 @@ import { Track } from "./track.js";
 
 /** @import { Run } from "./data.js" */
 
-/** @typedef {{number: number, id: string, name: string, status: string, fate: string, json: string}} Step */
+/** @typedef {{number: number, id: string, name: string, status: string, receipt: string, json: string}} Step */
 /**
  * @typedef {object} Trace
  * @property {Step[]} steps
@@ -28,8 +28,8 @@ async function unpack(packed) {
  * @param {number} number
  * @returns {Step}
  */
-function stepOf([[id, name, status, fate, json]], number) {
-  return { number, id, name: name || "unreadable", status, fate, json };
+function stepOf([[id, name, status, receipt, json]], number) {
+  return { number, id, name: name || "unreadable", status, receipt, json };
 }
 
 /** @param {Run} run */

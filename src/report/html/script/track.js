@@ -3,9 +3,9 @@
 import { suite } from "./data.js";
 
 /** @typedef {[number, number, string]} Edit What stays at the start and at the end of the last version, and what is between. */
-/** @typedef {[number | string, number | null, Edit | null, Edit | null, string?]} Change A shelf or a path, an index, lines, HTML and a new id. */
+/** @typedef {[number | string, number | null, Edit | null, Edit | null, string?]} Change A list or a path, an index, lines, HTML and a new id. */
 /** @typedef {{step: number, lines: Edit | null, html: Edit | null, id: string}} Version */
-/** @typedef {{name: string, shelf: string, index: number | null}} Item */
+/** @typedef {{name: string, list: string, index: number | null}} Item */
 
 /**
  * The position of the last entry at or before a step, or -1.
@@ -23,19 +23,19 @@ function lastUpTo(entries, step) {
 }
 
 /**
- * @param {string} shelf
+ * @param {string} list
  * @param {number | null} index
  * @returns {Item}
  */
-function itemAt(shelf, index) {
-  return { name: index === null ? shelf : `${shelf}[${index}]`, shelf, index };
+function itemAt(list, index) {
+  return { name: index === null ? list : `${list}[${index}]`, list, index };
 }
 
 export class Track {
   /** @type {Map<string, Version[]>} */
   #versions = new Map();
   /** @type {Map<string, {step: number, index: number}[]>} */
-  #touchesByShelf = new Map();
+  #touchesByList = new Map();
   /** @type {Map<number, Item[]>} */
   #itemsByStep = new Map();
   /** @type {Map<string, Item[]>} Each place that an item with this id has had. */
@@ -48,11 +48,11 @@ export class Track {
   add(step, changes) {
     const items = [];
     for (const [where, index, lines, html, newId] of changes) {
-      const item = itemAt(typeof where === "string" ? where : suite.shelves[where].path, index);
-      const id = newId ? item.shelf + newId : (this.#versions.get(item.name)?.at(-1)?.id ?? item.name);
+      const item = itemAt(typeof where === "string" ? where : suite.lists[where].path, index);
+      const id = newId ? item.list + newId : (this.#versions.get(item.name)?.at(-1)?.id ?? item.name);
       if (newId || !this.#placesById.has(id)) append(this.#placesById, id, item);
       append(this.#versions, item.name, { step, lines, html, id });
-      if (index !== null) append(this.#touchesByShelf, item.shelf, { step, index });
+      if (index !== null) append(this.#touchesByList, item.list, { step, index });
       items.push(item);
     }
     this.#itemsByStep.set(step, items);
@@ -125,19 +125,19 @@ export class Track {
 
   /**
    * The items of a list that stand near the ones touched last, in order.
-   * @param {string} shelf
+   * @param {string} list
    * @param {number} step
    * @param {number} reach
    */
-  around(shelf, step, reach) {
-    const touches = this.#touchesByShelf.get(shelf) ?? [];
+  around(list, step, reach) {
+    const touches = this.#touchesByList.get(list) ?? [];
     const last = lastUpTo(touches, step);
     /** @type {Set<number>} */
     const indices = new Set();
     for (let at = last; at >= 0 && touches[at].step === touches[last].step && indices.size < 10 * reach; at--) {
       for (let offset = -reach; offset <= reach; offset++) indices.add(touches[at].index + offset);
     }
-    const items = [...indices].sort((a, b) => a - b).map((index) => itemAt(shelf, index));
+    const items = [...indices].sort((a, b) => a - b).map((index) => itemAt(list, index));
     return items.filter((item) => this.textOf(item, step, "lines") !== "");
   }
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The parts of the state that the page shows. Each is a list of items, or one item by itself.
-pub(super) const SHELVES: [&str; 21] = [
+pub(super) const STATE_LISTS: [&str; 21] = [
     "runtime",
     "hydration",
     "messages",
@@ -40,14 +40,14 @@ const WHOLE_EVERY: usize = 64;
 /// Of a list inside an item's view, such as a call's events.
 const NEWEST_SHOWN: usize = 8;
 
-/// For the page: the path of each shelf, and the selector of its elements if it has any.
-pub(crate) fn shelves() -> serde_json::Value {
+/// For the page: the path of each list, and the selector of its elements if it has any.
+pub(crate) fn state_lists() -> serde_json::Value {
     let describe =
         |path| json!({"path": path, "selector": ItemView::of(path).map(|it| it.selector)});
-    SHELVES.into_iter().map(describe).collect()
+    STATE_LISTS.into_iter().map(describe).collect()
 }
 
-/// A new version of an item: its shelf, its index, its lines, its HTML, and its id if that is
+/// A new version of an item: its list, its index, its lines, its HTML, and its id if that is
 /// new at this index. One that is gone has no lines.
 #[derive(Serialize)]
 pub(super) struct Change(
@@ -61,8 +61,8 @@ pub(super) struct Change(
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Where {
-    Shelf(usize),
-    /// A place of its own, for what a patch wrote outside the lines of any shelf.
+    StateList(usize),
+    /// A place of its own, for what a patch wrote outside the lines of any list.
     Path(String),
 }
 
@@ -73,10 +73,10 @@ struct Edit(usize, usize, String);
 /// Remembers the last version of each item.
 pub(super) struct Recorder<'m> {
     mask: &'m Mask,
-    shelves: Vec<Shelf>,
+    state_lists: Vec<StateList>,
 }
 
-struct Shelf {
+struct StateList {
     view: Option<ItemView>,
     items: Vec<Version>,
 }
@@ -104,18 +104,18 @@ impl<'m> Recorder<'m> {
     }
 
     fn with(mask: &'m Mask, view_of: impl Fn(&str) -> Option<ItemView>) -> Self {
-        let shelf = |path| Shelf {
+        let state_list = |path| StateList {
             view: view_of(path),
             items: Vec::new(),
         };
-        let shelves = SHELVES.into_iter().map(shelf).collect();
-        Self { mask, shelves }
+        let state_lists = STATE_LISTS.into_iter().map(state_list).collect();
+        Self { mask, state_lists }
     }
 
     pub(super) fn record_all(&mut self, state: &Value) -> Vec<Change> {
         let mut changes = Vec::new();
-        for (shelf, path) in SHELVES.into_iter().enumerate() {
-            self.record(shelf, state.at(path), None, &mut changes);
+        for (state_list, path) in STATE_LISTS.into_iter().enumerate() {
+            self.record(state_list, state.at(path), None, &mut changes);
         }
         changes
     }
@@ -123,17 +123,17 @@ impl<'m> Recorder<'m> {
     /// Looks at the items that are new, and of the old ones at these. With `None`, or if any has gone, at all.
     pub(super) fn record(
         &mut self,
-        shelf: usize,
+        state_list: usize,
         value: Option<Value>,
         old_ones: Option<Vec<usize>>,
         changes: &mut Vec<Change>,
     ) {
         let list = match value {
             Some(Value::List(list)) => list,
-            Some(whole) => return changes.extend(self.look(shelf, None, &whole)),
+            Some(whole) => return changes.extend(self.record_item(state_list, None, &whole)),
             None => return,
         };
-        let known = self.shelves[shelf].items.len();
+        let known = self.state_lists[state_list].items.len();
         let mut old_ones = match old_ones {
             Some(some) if list.len() >= known => some,
             _ => (0..known).collect(),
@@ -143,16 +143,27 @@ impl<'m> Recorder<'m> {
         old_ones.dedup();
         for index in old_ones.into_iter().chain(known..list.len()) {
             match list.get(index) {
-                Some(item) => changes.extend(self.look(shelf, Some(index), &item)),
-                None => changes.push(Change(Where::Shelf(shelf), Some(index), None, None, None)),
+                Some(item) => changes.extend(self.record_item(state_list, Some(index), &item)),
+                None => changes.push(Change(
+                    Where::StateList(state_list),
+                    Some(index),
+                    None,
+                    None,
+                    None,
+                )),
             }
         }
-        self.shelves[shelf].items.truncate(list.len());
+        self.state_lists[state_list].items.truncate(list.len());
     }
 
     /// The newest items whose last version has one of these lines.
-    pub(super) fn newest_with(&self, shelf: usize, wanted: &[&str], reach: usize) -> Vec<usize> {
-        let newest = self.shelves[shelf]
+    pub(super) fn newest_with(
+        &self,
+        state_list: usize,
+        wanted: &[&str],
+        reach: usize,
+    ) -> Vec<usize> {
+        let newest = self.state_lists[state_list]
             .items
             .iter()
             .enumerate()
@@ -162,7 +173,7 @@ impl<'m> Recorder<'m> {
         found.map(|(index, _)| index).collect()
     }
 
-    /// What a patch has written where no shelf shows it.
+    /// What a patch has written where no list shows it.
     pub(super) fn record_patched(&self, event: Option<&Event>, state: &Value) -> Vec<Change> {
         let Some(Body::StatePatch(patch)) = event.map(|event| &event.body) else {
             return Vec::new();
@@ -171,9 +182,11 @@ impl<'m> Recorder<'m> {
         for operation in patch.operations.iter().take(lines::MAX_LINES) {
             let (path, value) = field::follow(state, operation.path.iter().map(String::as_str));
             let is_whole = |it: &Version| it.lines.lines().count() < lines::MAX_LINES;
-            let shelf = SHELVES.iter().position(|shelf| path.starts_with(shelf));
-            let is_shown =
-                shelf.is_some_and(|it| self.shelves[it].items.first().is_none_or(is_whole));
+            let state_list = STATE_LISTS
+                .iter()
+                .position(|state_list| path.starts_with(state_list));
+            let is_shown = state_list
+                .is_some_and(|it| self.state_lists[it].items.first().is_none_or(is_whole));
             if let (false, Some(value)) = (is_shown, value) {
                 let lines = Edit(0, 0, lines::of_any(&value, self.mask));
                 let path = self.mask.apply(&path).into();
@@ -183,12 +196,17 @@ impl<'m> Recorder<'m> {
         changes
     }
 
-    fn look(&mut self, shelf: usize, index: Option<usize>, item: &Value) -> Option<Change> {
-        let lines = match SHELVES[shelf] {
+    fn record_item(
+        &mut self,
+        state_list: usize,
+        index: Option<usize>,
+        item: &Value,
+    ) -> Option<Change> {
+        let lines = match STATE_LISTS[state_list] {
             "ephemeralUi" => lines::of_any(item, self.mask),
             _ => lines::of_item(item, self.mask),
         };
-        let Shelf { view, items } = &mut self.shelves[shelf];
+        let StateList { view, items } = &mut self.state_lists[state_list];
         let position = index.unwrap_or(0);
         if position == items.len() {
             items.push(Version::default());
@@ -219,7 +237,7 @@ impl<'m> Recorder<'m> {
         let lines = Edit::replace(&mut version.lines, lines);
         let new_id = new_id.map(|id| self.mask.apply(&id).into());
         Some(Change(
-            Where::Shelf(shelf),
+            Where::StateList(state_list),
             index,
             Some(lines),
             html,

@@ -11,7 +11,7 @@ mod steps;
 mod target;
 mod touched;
 
-pub(super) use items::shelves;
+pub(super) use items::state_lists;
 #[cfg(test)]
 pub(crate) use packed::unpack;
 

@@ -34,7 +34,7 @@ enum Subject<'s> {
 /// How a step came to the client. The page has words for each.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Fate {
+enum Receipt {
     Applied,
     /// Only a repair brought it.
     Recovered,
@@ -46,7 +46,7 @@ enum Fate {
 
 /// A step's id, name, status, fate and JSON. As a list, it takes less room.
 #[derive(Serialize)]
-pub(super) struct Description(String, String, String, Fate, String);
+pub(super) struct Description(String, String, String, Receipt, String);
 
 impl<'s> Steps<'s> {
     pub(super) fn of(stream: &Stream<'s>, findings: &[&Finding]) -> Self {
@@ -156,11 +156,11 @@ impl<'s> Step<'s> {
             Subject::Event(event) => (event.word(), event.status().name(), event.origin()),
             Subject::Record(record) => (record.name.to_string(), "", record.json.clone()),
         };
-        let fate = match (self.subject, self.point) {
-            (Subject::Record(_), _) => Fate::Unread,
-            (_, None) => Fate::Dropped,
-            (_, Some(Point::Recovered(_))) => Fate::Recovered,
-            (_, Some(_)) => Fate::Applied,
+        let receipt = match (self.subject, self.point) {
+            (Subject::Record(_), _) => Receipt::Unread,
+            (_, None) => Receipt::Dropped,
+            (_, Some(Point::Recovered(_))) => Receipt::Recovered,
+            (_, Some(_)) => Receipt::Applied,
         };
         // Every record has been searched, so a stream with no secret can be shown as it is.
         let json = if mask.knows_secrets() {
@@ -170,6 +170,12 @@ impl<'s> Step<'s> {
             clip(record.json().text(), LONGEST_EVENT).into_owned()
         };
         let id = label(self.id().unwrap_or_default());
-        Description(id, label(name.trim_matches('`')), label(status), fate, json)
+        Description(
+            id,
+            label(name.trim_matches('`')),
+            label(status),
+            receipt,
+            json,
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::items::{Change, Recorder, SHELVES};
+use super::items::{Change, Recorder, STATE_LISTS};
 use crate::{
     fixture::Point,
     json::{Operation, Value},
@@ -32,7 +32,7 @@ const REACH: usize = 16;
 /// A stream may give one name to any number of items. The newest count.
 const MAX_PER_NAME: usize = 8;
 
-/// An item's shelf and index.
+/// An item's list and index.
 type Item = (usize, usize);
 
 /// Which items go with which ids, as the state at the end of the stream tells.
@@ -52,7 +52,7 @@ impl Touched {
         };
         let end = stream.end.state();
         // An entry of the timeline never changes by itself.
-        for (shelf, path) in SHELVES
+        for (state_list, path) in STATE_LISTS
             .iter()
             .enumerate()
             .filter(|(_, it)| **it != "timeline")
@@ -67,7 +67,7 @@ impl Touched {
                         .flat_map(|field| item.items(field).chain(item.get(field)))
                     {
                         if let Value::String(id) = id {
-                            ids.entry(id.into()).or_default().push((shelf, index));
+                            ids.entry(id.into()).or_default().push((state_list, index));
                         }
                     }
                 }
@@ -91,31 +91,31 @@ impl Touched {
         };
         let (items, shifted) = self.items_of(event);
         let mut changes = Vec::new();
-        for (shelf, path) in SHELVES.into_iter().enumerate() {
+        for (state_list, path) in STATE_LISTS.into_iter().enumerate() {
             if !may_change(path, event) {
                 continue;
             }
             let mut old_ones = match (path, &event.body) {
-                ("messages", Body::Text(_)) => recorder.newest_with(shelf, &OPEN[..1], 4),
+                ("messages", Body::Text(_)) => recorder.newest_with(state_list, &OPEN[..1], 4),
                 ("timeline", _) | (_, Body::Text(_)) => Vec::new(),
-                _ => recorder.newest_with(shelf, &OPEN, REACH),
+                _ => recorder.newest_with(state_list, &OPEN, REACH),
             };
-            old_ones.extend(items.iter().filter(|it| it.0 == shelf).map(|it| it.1));
+            old_ones.extend(items.iter().filter(|it| it.0 == state_list).map(|it| it.1));
             // These lists are in the order of their newest events, so the end says nothing of their order now.
             if path.starts_with("coding.") {
-                old_ones.extend(recorder.newest_with(shelf, &[""], REACH));
+                old_ones.extend(recorder.newest_with(state_list, &[""], REACH));
             }
-            let old_ones = if shifted.contains(&shelf) {
+            let old_ones = if shifted.contains(&state_list) {
                 None
             } else {
                 Some(old_ones)
             };
-            recorder.record(shelf, state.at(path), old_ones, &mut changes);
+            recorder.record(state_list, state.at(path), old_ones, &mut changes);
         }
         changes
     }
 
-    /// Also gives the shelves in which a patch may have moved any item.
+    /// Also gives the lists in which a patch may have moved any item.
     fn items_of(&mut self, event: &Event) -> (Vec<Item>, Vec<usize>) {
         let mut shifted = Vec::new();
         if let Body::StatePatch(patch) = &event.body {
@@ -150,7 +150,7 @@ impl Touched {
 
     fn note_patched(&mut self, operation: &Operation, shifted: &mut Vec<usize>) {
         for pointer in operation.written() {
-            for (shelf, path) in SHELVES.iter().enumerate() {
+            for (state_list, path) in STATE_LISTS.iter().enumerate() {
                 if !path
                     .split('.')
                     .zip(pointer)
@@ -161,22 +161,24 @@ impl Touched {
                 let inside = pointer.get(path.split('.').count()..).unwrap_or_default();
                 match inside {
                     [index] if index == "-" => {}
-                    [index, _, ..] => self.patched.extend(index.parse().map(|it| (shelf, it))),
-                    _ => shifted.push(shelf),
+                    [index, _, ..] => self
+                        .patched
+                        .extend(index.parse().map(|it| (state_list, it))),
+                    _ => shifted.push(state_list),
                 }
             }
         }
     }
 }
 
-/// Most events are pieces of text, which can change few shelves.
-fn may_change(shelf: &str, event: &Event) -> bool {
+/// Most events are pieces of text, which can change few lists.
+fn may_change(state_list: &str, event: &Event) -> bool {
     let is_plain_text = matches!(event.body, Body::Text(_))
         && event.scope.subagent.is_none()
         && event.scope.call.is_none()
         && event.scope.links.is_none()
         && event.refs().next().is_none();
-    match shelf {
+    match state_list {
         "runtime" | "hydration" | "messages" | "diagnostics" | "graph" | "timeline" => true,
         "ephemeralUi" => matches!(event.body, Body::StatePatch(_)),
         _ => !is_plain_text,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
+    occurrence::{Name, Occurrence},
     points::{PointNames, Points},
-    sighting::{Name, Sighting},
 };
 
 /// One known flaw. It holds no wording of ours and no line number, so it outlives edits and releases.
@@ -26,25 +26,28 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Sorted. A flaw that shows once has an entry for each time that it is found.
-    pub(super) fn all_of(sightings: &[Sighting], points: &PointNames) -> Vec<Self> {
+    pub(super) fn all_of(occurrences: &[Occurrence], points: &PointNames) -> Vec<Self> {
         let mut entries = Vec::new();
         let mut lasting = BTreeMap::<_, Vec<_>>::new();
-        for sighting in sightings {
-            if sighting.flaw.points.is_some() {
-                lasting.entry(&sighting.name).or_default().push(sighting);
+        for occurrence in occurrences {
+            if occurrence.flaw.points.is_some() {
+                lasting
+                    .entry(&occurrence.name)
+                    .or_default()
+                    .push(occurrence);
             } else {
                 entries.push(Self {
-                    name: sighting.name.clone(),
-                    found: sighting.stored.clone(),
+                    name: occurrence.name.clone(),
+                    found: occurrence.stored.clone(),
                     after: Map::new(),
                 });
             }
         }
-        for (name, sightings) in lasting {
+        for (name, occurrences) in lasting {
             entries.push(Self {
                 name: name.clone(),
                 found: Value::Null,
-                after: by_points(&sightings, points),
+                after: by_points(&occurrences, points),
             });
         }
         entries.sort_by_cached_key(|entry| (entry.name.clone(), entry.found.to_string()));
@@ -53,11 +56,11 @@ impl Entry {
 }
 
 /// Each value once, in the order in which they first show.
-fn by_points(sightings: &[&Sighting], points: &PointNames) -> Map<String, Value> {
+fn by_points(occurrences: &[&Occurrence], points: &PointNames) -> Map<String, Value> {
     let mut rows_by_value = IndexMap::<_, Vec<Points>>::new();
-    for sighting in sightings {
-        let rows = rows_by_value.entry(&sighting.stored).or_default();
-        rows.extend(sighting.flaw.points.clone());
+    for occurrence in occurrences {
+        let rows = rows_by_value.entry(&occurrence.stored).or_default();
+        rows.extend(occurrence.flaw.points.clone());
     }
     let mut after = Map::new();
     let mut repeats = foldhash::HashMap::<String, usize>::default();

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use super::{
     entry::Entry,
-    known::{Change, Fate, Known, News},
+    known::{Change, Known, MatchResult, NewFailure},
+    occurrence::{Name, Occurrence},
     points::PointNames,
-    sighting::{Name, Sighting},
     stored,
 };
 use crate::{
@@ -23,44 +23,48 @@ const MAX_NOTES: usize = 3;
 /// Also adds warnings for the entries that can go, or that have shrunk.
 pub(super) fn excuse(
     entries: &[Entry],
-    sightings: &[Sighting],
+    occurrences: &[Occurrence],
     points: &PointNames,
     findings: &mut Vec<Finding>,
 ) {
     let mut known = Known::new(entries, points);
-    let mut news_by_finding = BTreeMap::<_, Vec<_>>::new();
-    for news in known.judge(sightings) {
-        news_by_finding
-            .entry(news.sighting.finding)
+    let mut new_failure_by_finding = BTreeMap::<_, Vec<_>>::new();
+    for new_failure in known.judge(occurrences) {
+        new_failure_by_finding
+            .entry(new_failure.occurrence.finding)
             .or_default()
-            .push(news);
+            .push(new_failure);
     }
-    for of_finding in sightings.chunk_by(|a, b| a.finding == b.finding) {
+    for of_finding in occurrences.chunk_by(|a, b| a.finding == b.finding) {
         let index = of_finding[0].finding;
         let finding = &mut findings[index];
-        let Some(mut news) = news_by_finding.remove(&index) else {
+        let Some(mut new_failure) = new_failure_by_finding.remove(&index) else {
             finding.severity = Severity::Expected;
             continue;
         };
         // Of a failure that is wholly new, the message says all.
-        if news.len() < of_finding.len() || news.iter().any(|it| known.has(&it.sighting.name)) {
-            news.sort_by_key(|it| it.point);
+        if new_failure.len() < of_finding.len()
+            || new_failure.iter().any(|it| known.has(&it.occurrence.name))
+        {
+            new_failure.sort_by_key(|it| it.point);
             let mut names = foldhash::HashSet::default();
-            news.retain(|it| names.insert(&it.sighting.name));
+            new_failure.retain(|it| names.insert(&it.occurrence.name));
             if finding.rule == Rule::ReferenceDiffers {
-                aim_at(&news[0], points, finding);
+                aim_at(&new_failure[0], points, finding);
             }
-            add_notes(&news, points, finding);
+            add_notes(&new_failure, points, finding);
         }
     }
     findings.extend(warnings(&known));
 }
 
 /// `--compare` reports a field's first difference. If that is known, the first new one takes its place.
-fn aim_at(news: &News, points: &PointNames, finding: &mut Finding) {
-    let flaw = &news.sighting.flaw;
-    let (Some(event), Some(wanted)) = (news.point.and_then(|it| points.event_at(it)), &flaw.wanted)
-    else {
+fn aim_at(new_failure: &NewFailure, points: &PointNames, finding: &mut Finding) {
+    let flaw = &new_failure.occurrence.flaw;
+    let (Some(event), Some(wanted)) = (
+        new_failure.point.and_then(|it| points.event_at(it)),
+        &flaw.wanted,
+    ) else {
         return;
     };
     let (found, expected) = match (flaw.found.as_str(), wanted.as_str()) {
@@ -86,19 +90,19 @@ fn aim_at(news: &News, points: &PointNames, finding: &mut Finding) {
     }
 }
 
-fn add_notes(all: &[News], points: &PointNames, finding: &mut Finding) {
-    for news in all.iter().take(MAX_NOTES) {
-        let Sighting { name, flaw, .. } = news.sighting;
+fn add_notes(all: &[NewFailure], points: &PointNames, finding: &mut Finding) {
+    for new_failure in all.iter().take(MAX_NOTES) {
+        let Occurrence { name, flaw, .. } = new_failure.occurrence;
         let mut place = String::new();
         if !name.at.is_empty() {
             place += &format!(" at `{}`", name.at);
         }
-        match news.point.map(|point| points.event_at(point)) {
+        match new_failure.point.map(|point| points.event_at(point)) {
             Some(Some(event)) => place += &format!(" after {}", quote(&event.id)),
             Some(None) => place += " at the end",
             None => {}
         }
-        finding.notes.push(match news.change {
+        finding.notes.push(match new_failure.change {
             Change::WasValue(known) => format!(
                 "The baseline has this failure, but what is found{place} has changed.\n{}",
                 stored::describe_change(known, &flaw.found)
@@ -121,11 +125,11 @@ fn add_notes(all: &[News], points: &PointNames, finding: &mut Finding) {
 /// One for the entries that differ only in which item they are about.
 fn warnings(known: &Known) -> Vec<Finding> {
     let mut groups = IndexMap::<_, Vec<&Name>>::new();
-    for (Entry { name, .. }, fate) in known.fates() {
-        let what = match fate {
-            Fate::Gone => "no longer occurs",
-            Fate::Smaller => "has shrunk",
-            Fate::Same | Fate::Changed => continue,
+    for (Entry { name, .. }, result) in known.results() {
+        let what = match result {
+            MatchResult::Gone => "no longer occurs",
+            MatchResult::Smaller => "has shrunk",
+            MatchResult::Same | MatchResult::Changed => continue,
         };
         let key = (what, &name.rule, &name.check, without_indices(&name.at));
         groups.entry(key).or_default().push(name);

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{
     entry::Entry,
+    occurrence::{Name, Occurrence},
     points::PointNames,
-    sighting::{Name, Sighting},
     stored,
 };
 use crate::finding::Flaw;
@@ -14,24 +14,24 @@ use crate::finding::Flaw;
 /// The entries, laid out for looking up.
 pub(super) struct Known<'e> {
     entries: &'e [Entry],
-    claims: Vec<Claim<'e>>,
-    /// Where in `claims` those of each name are, by their point. A check that is made once has no point.
+    known_values: Vec<KnownValue<'e>>,
+    /// Where in `known_values` those of each name are, by their point. A check that is made once has no point.
     by_name: HashMap<&'e Name, HashMap<Option<usize>, Vec<usize>>>,
     /// The names that stand for many places, by their rule and check.
     broad: HashMap<(&'e str, &'e str), Vec<&'e Name>>,
 }
 
-/// That an entry has one value at one point.
-struct Claim<'e> {
+/// The value that an entry has at one point.
+struct KnownValue<'e> {
     entry: usize,
     point: Option<usize>,
     value: &'e Value,
-    fate: Fate,
+    result: MatchResult,
 }
 
-/// What has become of a claim, or of a whole entry.
+/// What has become of a known value, or of a whole entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum MatchResult {
     Gone,
     Smaller,
     Same,
@@ -40,8 +40,8 @@ pub(super) enum Fate {
 }
 
 /// A flaw that the entries do not hold.
-pub(super) struct News<'e, 's> {
-    pub sighting: &'s Sighting,
+pub(super) struct NewFailure<'e, 's> {
+    pub occurrence: &'s Occurrence,
     /// The first point at which they do not.
     pub point: Option<usize>,
     pub change: Change<'e>,
@@ -61,7 +61,7 @@ impl<'e> Known<'e> {
     pub(super) fn new(entries: &'e [Entry], points: &PointNames) -> Self {
         let mut known = Self {
             entries,
-            claims: Vec::new(),
+            known_values: Vec::new(),
             by_name: HashMap::default(),
             broad: HashMap::default(),
         };
@@ -85,12 +85,15 @@ impl<'e> Known<'e> {
 
     fn add(&mut self, entry: usize, point: Option<usize>, value: &'e Value) {
         let by_point = self.by_name.entry(&self.entries[entry].name).or_default();
-        by_point.entry(point).or_default().push(self.claims.len());
-        self.claims.push(Claim {
+        by_point
+            .entry(point)
+            .or_default()
+            .push(self.known_values.len());
+        self.known_values.push(KnownValue {
             entry,
             point,
             value,
-            fate: Fate::Gone,
+            result: MatchResult::Gone,
         });
     }
 
@@ -100,72 +103,76 @@ impl<'e> Known<'e> {
     }
 
     /// Holds all the flaws of a run against the entries, and gives those that are new.
-    pub(super) fn judge<'s>(&mut self, sightings: &'s [Sighting]) -> Vec<News<'e, 's>> {
+    pub(super) fn judge<'s>(&mut self, occurrences: &'s [Occurrence]) -> Vec<NewFailure<'e, 's>> {
         // Equal values come first, so that a flaw that has changed cannot take another's entry.
-        let others = self.take_equal(sightings);
-        let mut news = Vec::new();
-        for sighting in others {
-            let points: Vec<_> = match sighting.flaw.points.clone() {
+        let others = self.take_equal(occurrences);
+        let mut new_failure = Vec::new();
+        for occurrence in others {
+            let points: Vec<_> = match occurrence.flaw.points.clone() {
                 Some(points) => points.map(Some).collect(),
                 None => vec![None],
             };
-            let at_each = points.into_iter().map(|it| self.judge_at(sighting, it));
+            let at_each = points.into_iter().map(|it| self.judge_at(occurrence, it));
             let at_each: Vec<_> = at_each.flatten().collect();
-            news.extend(at_each.into_iter().next());
+            new_failure.extend(at_each.into_iter().next());
         }
-        news.extend(self.lost_items(sightings));
-        news
+        new_failure.extend(self.lost_items(occurrences));
+        new_failure
     }
 
     /// A list that still fails its test has not been mended by losing an item.
-    fn lost_items<'s>(&mut self, sightings: &'s [Sighting]) -> Vec<News<'e, 's>> {
+    fn lost_items<'s>(&mut self, occurrences: &'s [Occurrence]) -> Vec<NewFailure<'e, 's>> {
         let mut lists = HashMap::<_, Vec<_>>::default();
-        for list in sightings.iter().filter(|it| it.stored == Flaw::LIST) {
+        for list in occurrences.iter().filter(|it| it.stored == Flaw::LIST) {
             let key = (&list.name.rule, &list.name.check);
             lists.entry(key).or_default().push(list);
         }
-        let mut news = Vec::new();
-        for claim in self.claims.iter_mut().filter(|it| it.fate == Fate::Gone) {
-            let name = &self.entries[claim.entry].name;
-            let holds_it = |list: &&&Sighting| {
+        let mut new_failure = Vec::new();
+        for known_value in self
+            .known_values
+            .iter_mut()
+            .filter(|it| it.result == MatchResult::Gone)
+        {
+            let name = &self.entries[known_value.entry].name;
+            let holds_it = |list: &&&Occurrence| {
                 let step = name.at.strip_prefix(&list.name.at);
-                let mut points = list.flaw.points.iter().zip(claim.point);
+                let mut points = list.flaw.points.iter().zip(known_value.point);
                 step.is_some_and(|it| it.starts_with('['))
                     && points.all(|(points, point)| points.contains(&point))
             };
             let of_check = lists.get(&(&name.rule, &name.check));
             if let Some(list) = of_check.into_iter().flatten().find(holds_it) {
-                claim.fate = Fate::Changed;
-                news.push(News {
-                    sighting: list,
-                    point: claim.point,
+                known_value.result = MatchResult::Changed;
+                new_failure.push(NewFailure {
+                    occurrence: list,
+                    point: known_value.point,
                     change: Change::LostItem(&name.at),
                 });
             }
         }
-        news
+        new_failure
     }
 
     /// Each entry of a check that is made once excuses one flaw. Gives the flaws that are left.
-    fn take_equal<'s>(&mut self, sightings: &'s [Sighting]) -> Vec<&'s Sighting> {
+    fn take_equal<'s>(&mut self, occurrences: &'s [Occurrence]) -> Vec<&'s Occurrence> {
         let mut free = HashMap::<_, Vec<usize>>::default();
-        for (index, claim) in self.claims.iter().enumerate() {
-            let entry = &self.entries[claim.entry];
+        for (index, known_value) in self.known_values.iter().enumerate() {
+            let entry = &self.entries[known_value.entry];
             if entry.after.is_empty() {
-                free.entry((&entry.name, claim.value))
+                free.entry((&entry.name, known_value.value))
                     .or_default()
                     .push(index);
             }
         }
         let mut others = Vec::new();
-        for sighting in sightings {
-            let equal = match sighting.flaw.points {
-                None => free.get_mut(&(&sighting.name, &sighting.stored)),
+        for occurrence in occurrences {
+            let equal = match occurrence.flaw.points {
+                None => free.get_mut(&(&occurrence.name, &occurrence.stored)),
                 Some(_) => None,
             };
             match equal.and_then(Vec::pop) {
-                Some(index) => self.claims[index].fate = Fate::Same,
-                None => others.push(sighting),
+                Some(index) => self.known_values[index].result = MatchResult::Same,
+                None => others.push(occurrence),
             }
         }
         others
@@ -173,49 +180,52 @@ impl<'e> Known<'e> {
 
     fn judge_at<'s>(
         &mut self,
-        sighting: &'s Sighting,
+        occurrence: &'s Occurrence,
         point: Option<usize>,
-    ) -> Option<News<'e, 's>> {
-        let Sighting { flaw, stored, .. } = sighting;
-        let Some(index) = self.take_claim(sighting, point) else {
-            let news = News {
-                sighting,
+    ) -> Option<NewFailure<'e, 's>> {
+        let Occurrence { flaw, stored, .. } = occurrence;
+        let Some(index) = self.take_known_value(occurrence, point) else {
+            let new_failure = NewFailure {
+                occurrence,
                 point,
                 change: Change::NewPlace,
             };
-            return (!self.take_broad(&sighting.name, point)).then_some(news);
+            return (!self.take_broad(&occurrence.name, point)).then_some(new_failure);
         };
-        let claim = &mut self.claims[index];
-        let is_nearer = |wanted| stored::is_nearer(claim.value, &flaw.found, wanted);
-        let takes_any_value = start_of_broad(&sighting.name).is_some() && claim.value.is_null();
+        let known_value = &mut self.known_values[index];
+        let is_nearer = |wanted| stored::is_nearer(known_value.value, &flaw.found, wanted);
+        let takes_any_value =
+            start_of_broad(&occurrence.name).is_some() && known_value.value.is_null();
         // A file may know a list of objects only as a list, without its length.
-        let is_that_list = claim.value == Flaw::LIST && stored.is_u64() && flaw.wanted.is_none();
-        claim.fate = if claim.value == stored || takes_any_value || is_that_list {
-            Fate::Same
+        let is_that_list =
+            known_value.value == Flaw::LIST && stored.is_u64() && flaw.wanted.is_none();
+        known_value.result = if known_value.value == stored || takes_any_value || is_that_list {
+            MatchResult::Same
         } else if flaw.wanted.as_ref().is_some_and(is_nearer) {
-            Fate::Smaller
+            MatchResult::Smaller
         } else {
-            Fate::Changed
+            MatchResult::Changed
         };
-        let news = News {
-            sighting,
+        let new_failure = NewFailure {
+            occurrence,
             point,
-            change: Change::WasValue(claim.value),
+            change: Change::WasValue(known_value.value),
         };
-        (claim.fate == Fate::Changed).then_some(news)
+        (known_value.result == MatchResult::Changed).then_some(new_failure)
     }
 
-    /// The claim that a flaw is to be held against.
-    fn take_claim(&mut self, sighting: &Sighting, point: Option<usize>) -> Option<usize> {
-        let claims = &self.claims;
-        let at_point = self.by_name.get_mut(&sighting.name)?.get_mut(&point)?;
+    /// The known value that a flaw is to be held against.
+    fn take_known_value(&mut self, occurrence: &Occurrence, point: Option<usize>) -> Option<usize> {
+        let known_values = &self.known_values;
+        let at_point = self.by_name.get_mut(&occurrence.name)?.get_mut(&point)?;
         if point.is_some() {
             let equal = at_point
                 .iter()
-                .find(|it| *claims[**it].value == sighting.stored);
+                .find(|it| *known_values[**it].value == occurrence.stored);
             return equal.or(at_point.first()).copied();
         }
-        std::iter::from_fn(|| at_point.pop()).find(|it| claims[*it].fate == Fate::Gone)
+        std::iter::from_fn(|| at_point.pop())
+            .find(|it| known_values[*it].result == MatchResult::Gone)
     }
 
     /// Whether an entry that stands for many places covers this one.
@@ -228,31 +238,34 @@ impl<'e> Known<'e> {
         let covers = |broad: &&&Name| {
             **broad != name && start_of_broad(broad).is_some_and(|start| name.at.starts_with(start))
         };
-        let claim_of = |broad: &&Name| self.by_name.get(*broad)?.get(&point)?.first().copied();
-        let Some(index) = candidates.filter(covers).find_map(claim_of) else {
+        let known_value_of =
+            |broad: &&Name| self.by_name.get(*broad)?.get(&point)?.first().copied();
+        let Some(index) = candidates.filter(covers).find_map(known_value_of) else {
             return false;
         };
-        let claim = &mut self.claims[index];
-        if claim.fate == Fate::Gone {
-            claim.fate = Fate::Smaller;
+        let known_value = &mut self.known_values[index];
+        if known_value.result == MatchResult::Gone {
+            known_value.result = MatchResult::Smaller;
         }
         true
     }
 
     /// What has become of each entry, once the flaws have been judged.
-    pub(super) fn fates(&self) -> impl Iterator<Item = (&'e Entry, Fate)> {
-        let mut fates = vec![None; self.entries.len()];
-        for claim in &self.claims {
-            let fate = &mut fates[claim.entry];
-            *fate = Some(match (*fate, claim.fate) {
-                (None, fate) => fate,
-                (Some(Fate::Changed), _) | (_, Fate::Changed) => Fate::Changed,
-                (Some(so_far), fate) if so_far == fate => fate,
-                _ => Fate::Smaller,
+    pub(super) fn results(&self) -> impl Iterator<Item = (&'e Entry, MatchResult)> {
+        let mut results = vec![None; self.entries.len()];
+        for known_value in &self.known_values {
+            let result = &mut results[known_value.entry];
+            *result = Some(match (*result, known_value.result) {
+                (None, result) => result,
+                (Some(MatchResult::Changed), _) | (_, MatchResult::Changed) => MatchResult::Changed,
+                (Some(so_far), result) if so_far == result => result,
+                _ => MatchResult::Smaller,
             });
         }
-        let fates = fates.into_iter().map(|fate| fate.unwrap_or(Fate::Gone));
-        self.entries.iter().zip(fates)
+        let results = results
+            .into_iter()
+            .map(|result| result.unwrap_or(MatchResult::Gone));
+        self.entries.iter().zip(results)
     }
 }
 

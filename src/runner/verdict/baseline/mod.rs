@@ -6,8 +6,8 @@ mod file;
 mod first_version;
 mod known;
 mod name;
+mod occurrence;
 mod points;
-mod sighting;
 mod stored;
 mod update;
 
@@ -17,14 +17,14 @@ use self::{
     entry::Entry,
     file::Contents,
     name::{JobName, RunName},
+    occurrence::Occurrence,
     points::PointNames,
-    sighting::Sighting,
 };
 use crate::{
     diagnostic::Mask,
     finding::{Finding, Rule, Severity},
     runner::{
-        check::{spells::Following, stream::Stream},
+        check::{failure_ranges::Tracking, stream::Stream},
         work::{
             files::{folder_of, name_of},
             job::{Content, Job},
@@ -64,7 +64,7 @@ pub(crate) struct Tested<'t, 'f> {
 pub(crate) struct Failures {
     job: JobName,
     run: RunName,
-    /// That of the fixture, masked.
+    /// The fixture's id, masked.
     id: String,
     entries: Vec<Entry>,
 }
@@ -116,12 +116,12 @@ impl Baseline {
     }
 
     /// What the check of this conversation has to keep of a failure that lasts.
-    pub(crate) fn following(&self, tested: Tested) -> Following {
+    pub(crate) fn tracking(&self, tested: Tested) -> Tracking {
         let (job, run) = self.names_of(tested);
         if self.mode == Mode::Check && self.contents.is_yet_to_migrate(&job, &run) {
-            Following::History
+            Tracking::History
         } else {
-            Following::Flaws
+            Tracking::Flaws
         }
     }
 
@@ -136,10 +136,10 @@ impl Baseline {
             return None;
         }
         let points = PointNames::of(tested);
-        let sightings = Sighting::all_in(findings, tested);
+        let occurrences = Occurrence::all_in(findings, tested);
         if self.mode == Mode::Check {
             let known = self.contents.runs.get(&run).map_or(&[][..], Vec::as_slice);
-            excuse::excuse(known, &sightings, &points, findings);
+            excuse::excuse(known, &occurrences, &points, findings);
             return None;
         }
         for finding in findings.iter_mut().filter(|it| it.is_error()) {
@@ -149,7 +149,7 @@ impl Baseline {
             job,
             run,
             id,
-            entries: Entry::all_of(&sightings, &points),
+            entries: Entry::all_of(&occurrences, &points),
         })
     }
 
@@ -193,8 +193,8 @@ impl Baseline {
                 && run.missing_file(folder_of(&self.path)).is_none()
                 && !entries.is_empty()
             {
-                let fate = format!("`{spec}` no longer names");
-                warnings.push(orphaned(entries.len(), &run.files.join(" "), &fate));
+                let result = format!("`{spec}` no longer names");
+                warnings.push(orphaned(entries.len(), &run.files.join(" "), &result));
             }
         }
         warnings
@@ -210,9 +210,9 @@ impl Baseline {
     }
 }
 
-/// The warning for the entries of a file that no run will meet. `fate` follows "which".
-fn orphaned(entries: usize, file: &str, fate: &str) -> Finding {
+/// The warning for the entries of a file that no run will meet. `result` follows "which".
+fn orphaned(entries: usize, file: &str, result: &str) -> Finding {
     let entries = count(entries, "failure");
-    let message = format!("the baseline has {entries} of `{file}`, which {fate}");
+    let message = format!("the baseline has {entries} of `{file}`, which {result}");
     Finding::warning(Rule::BaselineEntryGone, message)
 }

@@ -10,7 +10,7 @@ use super::{
     launch::Browser,
     state::{PageError, PageErrorKind, TabState, parse},
 };
-use crate::target::process::Silence;
+use crate::target::process::NoReply;
 
 /// A browser, and the one tab that is in use.
 pub(super) struct Connection {
@@ -148,7 +148,7 @@ impl Connection {
     fn receive(&mut self, deadline: Instant) -> Result<Value, PageError> {
         match self.browser.process.receive(deadline) {
             Ok(line) => Ok(parse(line.trim_end_matches('\0'))),
-            Err(Silence::TimedOut) => {
+            Err(NoReply::TimedOut) => {
                 let seconds = self.timeout.as_secs_f64();
                 let problem = format!("hangs: it has not responded for {seconds} s");
                 Err(PageErrorKind::Hang.with(problem))

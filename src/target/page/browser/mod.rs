@@ -14,5 +14,5 @@ mod traffic;
 
 pub(super) use login::Login;
 pub(super) use state::PageErrorKind;
-pub(super) use tab::{Rest, Tab};
+pub(super) use tab::{Settled, Tab};
 pub(super) use traffic::HeldRequest;

@@ -34,7 +34,7 @@ pub(crate) struct Tab {
 /// How a wait for the page ended.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Rest {
+pub(crate) enum Settled {
     Quiet,
     /// It still has something planned.
     Restless,
@@ -115,7 +115,7 @@ impl Tab {
     }
 
     /// Waits until the page has done all that it was going to do.
-    pub(crate) fn settle(&mut self) -> Result<Rest, Fault> {
+    pub(crate) fn settle(&mut self) -> Result<Settled, Fault> {
         self.settle_within(if self.is_restless {
             SHORT_SETTLE
         } else {
@@ -128,7 +128,7 @@ impl Tab {
         self.settle_within(SHORT_SETTLE).map(drop)
     }
 
-    pub(crate) fn settle_within(&mut self, limit: Duration) -> Result<Rest, Fault> {
+    pub(crate) fn settle_within(&mut self, limit: Duration) -> Result<Settled, Fault> {
         self.act("settle", &json!([limit.as_millis()]))
     }
 

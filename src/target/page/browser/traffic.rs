@@ -50,7 +50,7 @@ pub(crate) struct Traffic {
 pub(super) enum Expected {
     #[default]
     Nothing,
-    /// Those that hold this prompt, and those that go on from it.
+    /// The requests that hold this prompt, and the ones that continue them.
     Prompt(String),
     /// Any, since a spec has clicked something that may send a prompt of the page's own.
     Anything,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Driver, IsReady};
 use crate::{
     target::page::{
-        browser::{Rest, Tab},
+        browser::{Settled, Tab},
         log::{Entry, Reaction},
         snapshot::PageSnapshot,
     },
@@ -103,17 +103,17 @@ impl Driver<'_> {
         let mut letters = None;
         for limit in [TIMEOUT / 10, TIMEOUT, TIMEOUT] {
             let rest = self.tab.settle_within(limit)?;
-            if self.tab.is_restless && rest != Rest::Saturated {
+            if self.tab.is_restless && rest != Settled::Saturated {
                 return Ok(());
             }
-            if rest == Rest::Quiet {
+            if rest == Settled::Quiet {
                 if keeps_writing(&mut self.tab, TIMEOUT * 2)? {
                     break;
                 }
                 return Ok(());
             }
             let now = Some(self.tab.snapshot()?.letters());
-            if rest == Rest::Restless && now == letters {
+            if rest == Settled::Restless && now == letters {
                 return Ok(());
             }
             letters = now;

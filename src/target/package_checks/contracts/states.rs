@@ -5,9 +5,9 @@ use serde_json::json;
 use crate::{
     target::{
         issues,
-        proof::{
-            Proof,
-            sketch::{Sketch, event},
+        package_checks::{
+            PackageReport,
+            partial_events::{PartialEvents, event},
         },
         remote::Remote,
         wire::packages::ReplayBuiltIn,
@@ -15,22 +15,22 @@ use crate::{
     view::Fault,
 };
 
-pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check(target: &Remote, report: &mut PackageReport) -> Result<(), Fault> {
     let turn = turn();
     let reply = target.ask(&ReplayBuiltIn {
         fixture: &turn.fixture(&[]),
         validate: true,
         may_refuse: true,
     })?;
-    proof.checks += 1;
-    proof.events += turn.0.len();
-    proof.findings.extend(issues::of_built_in_state(&reply));
+    report.checks += 1;
+    report.events += turn.0.len();
+    report.findings.extend(issues::of_built_in_state(&reply));
     Ok(())
 }
 
 /// Puts something in each list of the state.
 #[rustfmt::skip]
-fn turn() -> Sketch {
+fn turn() -> PartialEvents {
     let events = [
         ("turn.started", json!({})),
         ("model.delta", json!({"kind": "model", "payload": {"text": "Looking."}})),
@@ -41,5 +41,5 @@ fn turn() -> Sketch {
         ("evidence.changed", json!({"kind": "evidence", "status": "completed", "evidenceRefs": ["v"]})),
         ("subagent.started", json!({"kind": "handoff", "subagentId": "s"})),
     ];
-    Sketch(events.iter().map(|(class, fields)| event(class, fields)).collect())
+    PartialEvents(events.iter().map(|(class, fields)| event(class, fields)).collect())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::target::proof::sketch::{fact, merged};
+use crate::target::package_checks::partial_events::{fact, merged};
 
 /// When the turn starts, in seconds since 1970.
 const START: u64 = 1_777_883_400;

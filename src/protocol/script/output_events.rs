@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Audience, Call, CallOutcome, Cue, Hide, LeftOut, Message, Response, Script,
+    Audience, Call, CallOutcome, Hide, LeftOut, Message, OutputEvent, Response, Script,
     draft::{Draft, DraftCall, Mark},
     hidden_json,
 };
@@ -32,17 +32,17 @@ struct Cutter {
 pub(super) fn finish(mut draft: Draft, hide: Hide) -> Script {
     let mut cutter = Cutter::new(&draft, hide);
     for (number, marks) in draft.marks.into_iter().enumerate() {
-        let mut cues = Vec::new();
+        let mut output_events = Vec::new();
         let mut of_mark = Vec::new();
         for (place, mark) in marks {
             cutter.cut(mark, &mut of_mark);
-            cues.extend(of_mark.drain(..).map(|cue| (place, cue)));
+            output_events.extend(of_mark.drain(..).map(|output_event| (place, output_event)));
         }
         cutter.script.responses.push(Response {
             events: draft.exchanges.events(number),
             id: draft.exchanges.id(number).map(|id| hide(id).into()),
             replies: draft.exchanges.replies(number, hide),
-            cues,
+            output_events,
             close: draft.exchanges.close(number, hide),
             closed_by: draft.exchanges.closed_by(number),
         });
@@ -127,39 +127,39 @@ impl Cutter {
         }
     }
 
-    fn cut(&mut self, mark: Mark, cues: &mut Vec<Cue>) {
+    fn cut(&mut self, mark: Mark, output_events: &mut Vec<OutputEvent>) {
         match mark {
             Mark::Text { message, length } => {
                 let progress = &mut self.texts[message];
                 if !progress.has_started {
-                    cues.push(Cue::TextStart(message));
+                    output_events.push(OutputEvent::TextStart(message));
                 }
                 if let Some(delta) = progress.advance(&self.script.messages[message].text, length) {
-                    cues.push(Cue::TextDelta(message, delta));
+                    output_events.push(OutputEvent::TextDelta(message, delta));
                 }
                 if progress.has_ended() {
-                    cues.push(Cue::TextEnd(message));
+                    output_events.push(OutputEvent::TextEnd(message));
                 }
             }
             Mark::Arguments { call, length } => {
                 let progress = &mut self.arguments[call];
                 if !progress.has_started {
-                    cues.push(Cue::CallStart(call));
+                    output_events.push(OutputEvent::CallStart(call));
                 }
                 if let Some(delta) = progress.advance(&self.script.calls[call].arguments, length) {
-                    cues.push(Cue::ArgumentsDelta(call, delta));
+                    output_events.push(OutputEvent::ArgumentsDelta(call, delta));
                 }
                 if progress.has_ended() {
-                    cues.push(Cue::ArgumentsEnd(call));
+                    output_events.push(OutputEvent::ArgumentsEnd(call));
                 }
             }
             Mark::Outcome { call } => {
                 self.outcome_marks_left[call] -= 1;
                 if self.outcome_marks_left[call] == 0 {
-                    cues.push(Cue::CallOutcome(call));
+                    output_events.push(OutputEvent::CallOutcome(call));
                 }
             }
-            Mark::Ready(cue) => cues.push(cue),
+            Mark::Ready(output_event) => output_events.push(output_event),
         }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 pub(super) use self::trials::VERIFIER;
 use self::trials::{Trial, Wanted};
-use super::Proof;
+use super::PackageReport;
 use crate::{
     finding::{Finding, Flaw, Rule},
     target::{
@@ -21,7 +21,7 @@ use crate::{
     view::Fault,
 };
 
-pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check(target: &Remote, report: &mut PackageReport) -> Result<(), Fault> {
     let trials = trials::all();
     let calls = trials.iter().map(|trial| ValidatorCall {
         function: trial.function,
@@ -33,13 +33,13 @@ pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
     for (trial, outcome) in trials.iter().zip(&outcomes) {
         let tried = by_function.entry(trial.function).or_default();
         tried.push((trial, outcome));
-        proof.checks += 1;
-        proof.events += trial.subject.stream.as_ref().map_or(0, |it| it.0.len());
+        report.checks += 1;
+        report.events += trial.subject.stream.as_ref().map_or(0, |it| it.0.len());
     }
     for (function, tried) in by_function {
-        proof.findings.extend(judge_function(function, &tried));
+        report.findings.extend(judge_function(function, &tried));
     }
-    states::prove(target, proof)
+    states::check(target, report)
 }
 
 /// Gives one outcome for each call.

@@ -16,15 +16,15 @@ pub(super) struct Script {
     pub about: String,
     pub link: Link,
     pub options: Value,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ClientStep>,
 }
 
 /// One call, and all that it must do.
-pub(super) struct Step {
+pub(super) struct ClientStep {
     pub action: Action,
     /// The notification that the call is about, if any.
     pub method: Option<String>,
-    pub ends: Ends,
+    pub ends: ExpectedEnd,
     pub heard: Vec<Value>,
     /// Members that are not named here, such as a request's id, are free.
     pub sent: Option<Value>,
@@ -33,7 +33,7 @@ pub(super) struct Step {
 }
 
 /// How a call must end.
-pub(super) enum Ends {
+pub(super) enum ExpectedEnd {
     /// With any value.
     Returning,
     Giving(Value),
@@ -58,7 +58,7 @@ pub(super) enum Route {
 
 /// A message from the server, and what a client must make of it.
 #[derive(Clone)]
-pub(super) enum Sent {
+pub(super) enum ServerMessage {
     /// It is handed on once.
     Passes(Value),
     /// It is handed on this many times, by a middleware's wish.
@@ -82,7 +82,7 @@ impl Route {
 }
 
 impl Script {
-    pub(super) fn new(about: impl Into<String>, link: Link, steps: Vec<Step>) -> Self {
+    pub(super) fn new(about: impl Into<String>, link: Link, steps: Vec<ClientStep>) -> Self {
         Self {
             about: about.into(),
             link,
@@ -92,7 +92,7 @@ impl Script {
     }
 
     /// Has the server send the messages by this route.
-    pub(super) fn delivering(about: &str, route: Route, messages: &[Sent]) -> Self {
+    pub(super) fn delivering(about: &str, route: Route, messages: &[ServerMessage]) -> Self {
         match route {
             Route::Pull(link) => {
                 Self::new(format!("{about}, by pull"), link, pulls(link, messages))
@@ -109,9 +109,9 @@ impl Script {
     }
 }
 
-impl Step {
+impl ClientStep {
     /// A call that sends nothing, and of which the listeners hear nothing.
-    pub(super) fn call(name: &'static str, args: Vec<Value>, ends: Ends) -> Self {
+    pub(super) fn call(name: &'static str, args: Vec<Value>, ends: ExpectedEnd) -> Self {
         Self {
             action: Action {
                 arrives: Vec::new(),
@@ -127,7 +127,7 @@ impl Step {
         }
     }
 
-    pub(super) fn next_event(ends: Ends) -> Self {
+    pub(super) fn next_event(ends: ExpectedEnd) -> Self {
         Self::call("nextEvent", vec![PATIENCE.into()], ends)
     }
 
@@ -137,7 +137,7 @@ impl Step {
     }
 
     /// The listeners must hear the message this many times.
-    fn about(self, sent: &Sent, times: usize) -> Self {
+    fn about(self, sent: &ServerMessage, times: usize) -> Self {
         let message = sent.message();
         // What comes in an `agentSession/event` is handed over without it.
         let heard = message["params"].get("event").unwrap_or(message);
@@ -145,8 +145,8 @@ impl Step {
             method: message["method"].as_str().map(String::from),
             heard: vec![heard.clone(); times],
             rule: match sent {
-                Sent::Refused(..) => Rule::ClientIgnoresOrder,
-                Sent::Malformed(_) => Rule::ClientWrongResult,
+                ServerMessage::Refused(..) => Rule::ClientIgnoresOrder,
+                ServerMessage::Malformed(_) => Rule::ClientWrongResult,
                 _ => Rule::ClientLostEvent,
             },
             ..self
@@ -154,7 +154,7 @@ impl Step {
     }
 }
 
-impl Sent {
+impl ServerMessage {
     fn message(&self) -> &Value {
         let (Self::Passes(message)
         | Self::Becomes(_, message)
@@ -174,36 +174,38 @@ impl Sent {
     }
 }
 
-fn push(sent: &Sent) -> Step {
+fn push(sent: &ServerMessage) -> ClientStep {
     let ends = match sent {
-        Sent::Malformed(_) => Ends::Withholding,
-        _ => Ends::Giving((sent.times() > 0).into()),
+        ServerMessage::Malformed(_) => ExpectedEnd::Withholding,
+        _ => ExpectedEnd::Giving((sent.times() > 0).into()),
     };
     let args = vec![sent.message().clone()];
-    Step::call("dispatchEvent", args, ends).about(sent, sent.times())
+    ClientStep::call("dispatchEvent", args, ends).about(sent, sent.times())
 }
 
 /// All the messages wait from the start, so that a client which skips or swallows one is seen to.
-fn pulls(link: Link, messages: &[Sent]) -> Vec<Step> {
+fn pulls(link: Link, messages: &[ServerMessage]) -> Vec<ClientStep> {
     let mut arrives = Vec::new();
     let mut steps = Vec::new();
     for sent in messages {
         let times = sent.times();
-        if let Sent::Refused(rule, _) = sent {
-            steps.push(Step::next_event(Ends::RefusingFor(*rule)).about(sent, 0));
+        if let ServerMessage::Refused(rule, _) = sent {
+            steps.push(ClientStep::next_event(ExpectedEnd::RefusingFor(*rule)).about(sent, 0));
         } else if times == 0 && link == Link::DrainingGateway {
             // Whether a client drains again after it has dropped a message is its own affair.
             continue;
         }
         arrives.push(sent.message().clone());
         for copy in 0..times {
-            let step = Step::next_event(Ends::Giving(sent.message().clone()));
+            let step = ClientStep::next_event(ExpectedEnd::Giving(sent.message().clone()));
             steps.push(step.about(sent, if copy == 0 { times } else { 0 }));
         }
     }
     steps.push(match messages.last() {
-        Some(last @ Sent::Malformed(_)) => Step::next_event(Ends::Withholding).about(last, 0),
-        _ => Step::next_event(Ends::Refusing),
+        Some(last @ ServerMessage::Malformed(_)) => {
+            ClientStep::next_event(ExpectedEnd::Withholding).about(last, 0)
+        }
+        _ => ClientStep::next_event(ExpectedEnd::Refusing),
     });
     steps[0].action.arrives = arrives;
     steps

@@ -3,8 +3,8 @@
 mod client;
 mod contracts;
 mod order;
+mod partial_events;
 mod projection;
-mod sketch;
 mod view;
 
 use super::{Ability, Target, remote::Remote};
@@ -16,7 +16,7 @@ pub(crate) enum Package {
     Contracts,
     Client,
     Projection,
-    /// No package, but the conversations from which a page's habits were learned.
+    /// No package, but the conversations from which a page's profile was learned.
     Samples,
 }
 
@@ -47,14 +47,14 @@ impl Package {
 
 /// What was tried on a package, and what was wrong.
 #[derive(Default)]
-pub(crate) struct Proof {
+pub(crate) struct PackageReport {
     /// How many events it was given.
     pub events: usize,
     pub checks: usize,
     pub findings: Vec<Finding>,
 }
 
-impl Proof {
+impl PackageReport {
     /// Whether the target turned out to have nothing that could be tried.
     pub(crate) fn is_empty(&self) -> bool {
         self.checks == 0 && self.findings.is_empty()
@@ -62,19 +62,19 @@ impl Proof {
 }
 
 /// A target that breaks down is one more finding.
-pub(super) fn prove(package: Package, target: &Remote) -> Proof {
-    let mut proof = Proof::default();
+pub(super) fn check(package: Package, target: &Remote) -> PackageReport {
+    let mut report = PackageReport::default();
     let outcomes = match package {
-        Package::Contracts => vec![contracts::prove(target, &mut proof)],
-        Package::Client => vec![client::prove(target, &mut proof)],
+        Package::Contracts => vec![contracts::check(target, &mut report)],
+        Package::Client => vec![client::check(target, &mut report)],
         Package::Projection => vec![
-            projection::prove_facts(target, &mut proof),
-            projection::prove_failing_closed(target, &mut proof),
-            view::prove_empty_state(target, &mut proof),
+            projection::check_facts(target, &mut report),
+            projection::check_failing_closed(target, &mut report),
+            view::check_empty_state(target, &mut report),
         ],
         Package::Samples => Vec::new(),
     };
     let faults = outcomes.into_iter().filter_map(Result::err);
-    proof.findings.extend(faults.map(|fault| *fault));
-    proof
+    report.findings.extend(faults.map(|fault| *fault));
+    report
 }

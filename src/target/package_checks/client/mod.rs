@@ -9,8 +9,8 @@ mod script;
 
 use serde_json::json;
 
-use self::script::{Ends, Script, Step};
-use super::{Proof, order::Streams};
+use self::script::{ClientStep, ExpectedEnd, Script};
+use super::{PackageReport, order::Streams};
 use crate::{
     contract::Dialect,
     finding::{Finding, Rule},
@@ -26,7 +26,7 @@ use crate::{
     view::Fault,
 };
 
-pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check(target: &Remote, report: &mut PackageReport) -> Result<(), Fault> {
     let Some(dialect) = dialect_to_drive(target)? else {
         return Ok(());
     };
@@ -48,9 +48,9 @@ pub(super) fn prove(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
         return Err(Box::new(Finding::error(Rule::ClientFailed, message)));
     }
     for (script, effects) in scripts.iter().zip(&reply.scripts) {
-        proof.findings.extend(judge(script, effects));
-        proof.checks += 1;
-        proof.events += script.steps.iter().filter(|it| it.method.is_some()).count();
+        report.findings.extend(judge(script, effects));
+        report.checks += 1;
+        report.events += script.steps.iter().filter(|it| it.method.is_some()).count();
     }
     Ok(())
 }
@@ -108,9 +108,9 @@ fn name_of(link: Link) -> &'static str {
     }
 }
 
-fn mistake_in(step: &Step, effects: &Effects) -> Option<Mistake> {
+fn mistake_in(step: &ClientStep, effects: &Effects) -> Option<Mistake> {
     let mistake = |rule, words| Some(Mistake { rule, words });
-    if effects.outcome.broken.is_some() && !matches!(step.ends, Ends::Withholding) {
+    if effects.outcome.broken.is_some() && !matches!(step.ends, ExpectedEnd::Withholding) {
         return mistake(Rule::ClientFailed, "breaks down".into());
     }
     if let Some(words) = wrongly_sent(step.sent.as_ref(), &effects.sent) {
@@ -133,20 +133,22 @@ fn wrongly_sent(wanted: Option<&serde_json::Value>, sent: &[serde_json::Value]) 
     }
 }
 
-fn wrong_ending(ends: &Ends, outcome: &Outcome) -> Option<String> {
+fn wrong_ending(ends: &ExpectedEnd, outcome: &Outcome) -> Option<String> {
     let has_thrown = outcome.error.is_some();
     let result = &outcome.result;
     match (ends, has_thrown) {
-        (Ends::Refusing, true) | (Ends::Returning, false) => None,
-        (Ends::RefusingFor(rule), true) => wrong_reason(*rule, outcome.error.as_deref()?),
-        (Ends::Withholding, _) => {
+        (ExpectedEnd::Refusing, true) | (ExpectedEnd::Returning, false) => None,
+        (ExpectedEnd::RefusingFor(rule), true) => wrong_reason(*rule, outcome.error.as_deref()?),
+        (ExpectedEnd::Withholding, _) => {
             let is_withheld = has_thrown || outcome.broken.is_some() || *result == false;
             (!is_withheld).then(|| "hands it on".into())
         }
-        (Ends::Refusing | Ends::RefusingFor(_), false) => Some("returns, but must throw".into()),
+        (ExpectedEnd::Refusing | ExpectedEnd::RefusingFor(_), false) => {
+            Some("returns, but must throw".into())
+        }
         (_, true) => Some("throws".into()),
-        (Ends::Giving(wanted), false) => difference("gives", "value", wanted, Some(result)),
-        (Ends::WithResult(wanted), false) => {
+        (ExpectedEnd::Giving(wanted), false) => difference("gives", "value", wanted, Some(result)),
+        (ExpectedEnd::WithResult(wanted), false) => {
             difference("gives", "result", wanted, result.get("result"))
         }
     }

@@ -5,16 +5,15 @@ use serde_json::{Value, json};
 use super::{
     notifications::{WORK, delta, item, media_chunk, notification, session_event, thread, turn},
     script::{
-        Ends, Route, Script,
-        Sent::{Becomes, Ignored, Passes, Refused},
-        Step,
+        ClientStep, ExpectedEnd, Route, Script,
+        ServerMessage::{Becomes, Ignored, Passes, Refused},
     },
 };
 use crate::{contract::Dialect, finding::Rule, target::wire::packages::Link};
 
 /// The types of item that must start before they end, but have no status.
 const PLAIN_WORK: [&str; 2] = ["webSearch", "sleep"];
-/// Those that only may not come after their turn.
+/// The types of item whose only rule is that they may not come after their turn.
 const TEXTS: [&str; 5] = [
     "userMessage",
     "hookPrompt",
@@ -161,7 +160,7 @@ fn unsubscribing(dialect: Dialect, link: Link) -> Script {
     for step in &mut script.steps {
         step.heard.clear();
     }
-    let unsubscribe = Step::call("unsubscribe", Vec::new(), Ends::Returning);
+    let unsubscribe = ClientStep::call("unsubscribe", Vec::new(), ExpectedEnd::Returning);
     script.steps.insert(0, unsubscribe);
     script
 }

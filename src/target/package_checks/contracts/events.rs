@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     finding::Rule,
-    target::proof::sketch::{event, merged},
+    target::package_checks::partial_events::{event, merged},
 };
 
 /// The longest payload, as compact JSON.
@@ -192,12 +192,12 @@ mod tests {
     use super::*;
     use crate::{
         finding::Category,
-        target::proof::sketch::{Sketch, broken_rules},
+        target::package_checks::partial_events::{PartialEvents, broken_rules},
     };
 
     /// An event that stands alone may be out of order, which is not what it is about.
     fn rules_broken_by(event: &Value) -> Vec<Rule> {
-        let mut rules = broken_rules(&Sketch::of([event]).fixture(&[]));
+        let mut rules = broken_rules(&PartialEvents::of([event]).fixture(&[]));
         rules.retain(|rule| rule.category() != Some(Category::Sequence));
         rules
     }

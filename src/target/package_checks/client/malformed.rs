@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     notifications::{WORK, delta, item, thread, turn},
-    script::{Route, Script, Sent},
+    script::{Route, Script, ServerMessage},
 };
 use crate::target::wire::packages::Link;
 
@@ -43,7 +43,7 @@ fn lacking(about: &str, message: &Value, path: &str) -> [Script; 2] {
         place = &mut place[key];
     }
     *place = Value::Null;
-    let messages = [Sent::Malformed(message)];
+    let messages = [ServerMessage::Malformed(message)];
     [Route::Pull(Link::Connection), Route::Push(Link::Gateway)]
         .map(|route| Script::delivering(about, route, &messages))
 }

@@ -10,7 +10,7 @@ use crate::{
 
 /// Events that still lack the fields which every event must have.
 #[derive(Clone)]
-pub(super) struct Sketch(pub Vec<Value>);
+pub(super) struct PartialEvents(pub Vec<Value>);
 
 /// An event of a sketch. `fields` is an object.
 pub(super) fn event(class: &str, fields: &Value) -> Value {
@@ -38,7 +38,7 @@ pub(super) fn merged(mut object: Value, members: &Value) -> Value {
     object
 }
 
-impl Sketch {
+impl PartialEvents {
     pub(super) fn of<const N: usize>(events: [&Value; N]) -> Self {
         Self(events.into_iter().cloned().collect())
     }

@@ -28,7 +28,7 @@ pub(super) struct Name {
 }
 
 /// One flaw of one error.
-pub(super) struct Sighting {
+pub(super) struct Occurrence {
     pub name: Name,
     /// Where the error is among the findings.
     pub finding: usize,
@@ -38,11 +38,11 @@ pub(super) struct Sighting {
     pub stored: serde_json::Value,
 }
 
-impl Sighting {
+impl Occurrence {
     pub(super) fn all_in(findings: &[Finding], tested: Tested) -> Vec<Self> {
         let hide = |value: &serde_json::Value| stored::hide(value, tested.mask);
         let store = |text: &str| stored::shorten_text(&stored::hide_text(text, tested.mask));
-        let mut sightings = Vec::new();
+        let mut occurrences = Vec::new();
         for (index, finding) in findings.iter().enumerate().filter(|(_, it)| it.is_error()) {
             let check = store(&check_of(finding));
             for mut flaw in flaws_of(finding, tested) {
@@ -60,7 +60,7 @@ impl Sighting {
                 } else {
                     flaw.place.as_str().into()
                 };
-                sightings.push(Self {
+                occurrences.push(Self {
                     name: Name {
                         rule: finding.rule.name().into(),
                         check: check.clone(),
@@ -72,7 +72,7 @@ impl Sighting {
                 });
             }
         }
-        sightings
+        occurrences
     }
 }
 
@@ -87,7 +87,7 @@ fn check_of(finding: &Finding) -> String {
     }
 }
 
-/// There is at least one. Those of a finding about the stream lie within what its label points at.
+/// There is at least one. The flaws of a finding about the stream lie within what its label points at.
 fn flaws_of(finding: &Finding, tested: Tested) -> Vec<Flaw> {
     let labelled = match finding.key {
         None if !finding.rule.is_breakdown() => labelled(finding, tested),

@@ -1,6 +1,6 @@
 //! Tries the state that no fixture ends in: that of a conversation which has not begun.
 
-use super::{Proof, sketch::Sketch};
+use super::{PackageReport, partial_events::PartialEvents};
 use crate::{
     target::{
         Ability, Target,
@@ -11,11 +11,11 @@ use crate::{
 };
 
 /// It is the first thing that a user sees.
-pub(super) fn prove_empty_state(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check_empty_state(target: &Remote, report: &mut PackageReport) -> Result<(), Fault> {
     if !target.has(Ability::LimeDom) {
         return Ok(());
     }
-    let mut fixture = Sketch(Vec::new()).fixture(&[]);
+    let mut fixture = PartialEvents(Vec::new()).fixture(&[]);
     fixture["expected"]["status"] = "idle".into();
     let replay = ReplayBuiltIn {
         fixture: &fixture,
@@ -26,7 +26,7 @@ pub(super) fn prove_empty_state(target: &Remote, proof: &mut Proof) -> Result<()
         first: true,
         status: None,
     };
-    proof.checks += 1;
+    report.checks += 1;
     let outcome = target.with_child(|child| {
         child.ask(&replay)?;
         child.ask(&render)

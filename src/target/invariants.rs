@@ -28,8 +28,8 @@ pub(super) fn shape(state: &serde_json::Value) -> Vec<Finding> {
     let mut findings = Vec::new();
     for field in STATE.fields {
         let problem = match state.at(field.name) {
-            Some(value) => match field.ty.misfit(&value, Events::Skipped) {
-                Some(misfit) => misfit.describe(field.name),
+            Some(value) => match field.ty.type_error(&value, Events::Skipped) {
+                Some(type_error) => type_error.describe(field.name),
                 None => continue,
             },
             None if field.is_required => format!("`{}` is missing", field.name),
@@ -38,25 +38,25 @@ pub(super) fn shape(state: &serde_json::Value) -> Vec<Finding> {
         let message = format!("in the target's state, {problem}");
         let finding = Finding::error(Rule::InvalidState, message)
             .about(field.name, problem)
-            .with_flaws(misfits(field.name, field.ty, state.at(field.name)));
+            .with_flaws(type_errors(field.name, field.ty, state.at(field.name)));
         findings.push(finding.traced_to(Origin::Field(field.name.into())));
     }
     findings
 }
 
 /// Every place in a value that is not of its type. What all the items of a list get wrong is one place.
-fn misfits(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
+fn type_errors(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
     let Some(value) = value else {
         return vec![Flaw::at(place)];
     };
     let mut flaws = Vec::new();
     match (ty, &value) {
-        _ if ty.misfit(&value, Events::Skipped).is_none() => {}
+        _ if ty.type_error(&value, Events::Skipped).is_none() => {}
         (Type::Record(shape), Value::Object(_)) => {
             for field in shape.fields.iter().filter(|field| !field.is_extension) {
                 let member = value.at(field.name);
                 if member.is_some() || field.is_required {
-                    flaws.extend(misfits(
+                    flaws.extend(type_errors(
                         &format!("{place}.{}", field.name),
                         field.ty,
                         member,
@@ -66,12 +66,12 @@ fn misfits(place: &str, ty: Type, value: Option<Value>) -> Vec<Flaw> {
         }
         (Type::List(ty), Value::List(list)) => {
             for item in list.iter() {
-                flaws.extend(misfits(&format!("{place}[]"), *ty, Some(item)));
+                flaws.extend(type_errors(&format!("{place}[]"), *ty, Some(item)));
             }
         }
         (Type::Map(ty), Value::Object(_)) => {
             for (key, member) in value.entries() {
-                flaws.extend(misfits(
+                flaws.extend(type_errors(
                     &format!("{place}{}", path_step(&key)),
                     *ty,
                     Some(member),

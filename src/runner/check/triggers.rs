@@ -5,7 +5,7 @@ use crate::{
     finding::Finding,
     fixture::Point,
     model::Event,
-    spec::{Check, Search, Step, Trigger, When},
+    spec::{Check, Search, SearchStep, Trigger, When},
     target::{ReferenceSession, Session},
     view::{Fault, Frame},
 };
@@ -92,16 +92,16 @@ impl<'s> Searches<'s> {
     }
 
     /// Gives whether one of them holds here.
-    pub(super) fn look(&mut self, frame: &dyn Frame, point: Point) -> Result<bool, Fault> {
+    pub(super) fn visit(&mut self, frame: &dyn Frame, point: Point) -> Result<bool, Fault> {
         let before = self.0.len();
         for mut unmet in std::mem::take(&mut self.0) {
             if point == Point::End {
                 unmet.search.prefer_the_next();
             }
-            match unmet.search.look(frame)? {
-                Step::Holds => continue,
-                Step::Nearer(finding) => unmet.nearest = Some((point, *finding)),
-                Step::NoNearer => {}
+            match unmet.search.visit(frame)? {
+                SearchStep::Holds => continue,
+                SearchStep::Nearer(finding) => unmet.nearest = Some((point, *finding)),
+                SearchStep::NoNearer => {}
             }
             self.0.push(unmet);
         }
@@ -159,8 +159,8 @@ pub(crate) fn on_reference(stream: &Stream, check: &Check) -> Option<Point> {
         When::Eventually => {
             let mut search = Search::new(check);
             stream.points().find(|point| {
-                let step = session.advance(*point).and_then(|it| search.look(&*it));
-                matches!(step, Ok(Step::Holds))
+                let step = session.advance(*point).and_then(|it| search.visit(&*it));
+                matches!(step, Ok(SearchStep::Holds))
             })
         }
     }

@@ -8,14 +8,14 @@ use super::{
 };
 use crate::{
     finding::Rule,
-    target::proof::{
+    target::package_checks::{
         order::{Illegal, Streams},
-        sketch::{Sketch, event, merged},
+        partial_events::{PartialEvents, event, merged},
     },
     text::{clip, digest},
 };
 
-pub(in crate::target::proof) const VERIFIER: &str = "verifyRuntimeEventSequence";
+pub(in crate::target::package_checks) const VERIFIER: &str = "verifyRuntimeEventSequence";
 
 /// The longest `preview` of an artifact or a piece of evidence.
 const PREVIEW_LIMIT: usize = 512;
@@ -72,7 +72,7 @@ pub(super) struct Subject {
     /// What a baseline knows it by.
     pub key: String,
     /// The stream that it was made from, if any.
-    pub stream: Option<Sketch>,
+    pub stream: Option<PartialEvents>,
 }
 
 /// What a validator must do.
@@ -136,7 +136,7 @@ impl Trials {
         let events = Events::all();
         let mut seen = foldhash::HashSet::default();
         for Faulty { rule, event, place } in &events.faulty {
-            let stream = Sketch::of([event]);
+            let stream = PartialEvents::of([event]);
             let subject = Subject::of_stream(&stream, Some(*rule));
             let wanted = issue(rule.code(), format!("$.{place}"));
             self.add(EVENT.collects, stream.events().remove(0), &subject, wanted);
@@ -146,7 +146,7 @@ impl Trials {
             }
         }
         for event in &events.sound {
-            let stream = Sketch::of([event]);
+            let stream = PartialEvents::of([event]);
             let subject = Subject::of_stream(&stream, None);
             let event = stream.events().remove(0);
             self.add(EVENT.collects, event, &subject, Wanted::NoIssue);
@@ -211,18 +211,21 @@ impl Trials {
 
     fn add_gaps(&mut self) {
         let [five, six, seven] = [5, 6, 7].map(|at| event("run.status", &json!({"sequence": at})));
-        let whole = Sketch::of([&five, &six, &seven]);
+        let whole = PartialEvents::of([&five, &six, &seven]);
         let subject = Subject::of_stream(&whole, None);
         let fixture = whole.fixture(&[]);
         self.add(FIXTURE.collects, fixture, &subject, Wanted::NoIssue);
-        for stream in [Sketch::of([&five, &seven]), Sketch::of([&six, &five])] {
+        for stream in [
+            PartialEvents::of([&five, &seven]),
+            PartialEvents::of([&six, &five]),
+        ] {
             let wanted = issue("sequence_gap", "$.events[1].sequence".into());
             self.add_waivable(&stream, Rule::SequenceGap, wanted);
         }
     }
 
     /// A fixture is let off a rule that it names in `expected.diagnostics`, and off no other.
-    fn add_waivable(&mut self, stream: &Sketch, rule: Rule, wanted: Wanted) {
+    fn add_waivable(&mut self, stream: &PartialEvents, rule: Rule, wanted: Wanted) {
         let mut subject = Subject::of_stream(stream, Some(rule));
         let unrelated = stream.fixture(&[Rule::ModelUnclosedAtTurnEnd]);
         self.add(FIXTURE.collects, unrelated, &subject, wanted);
@@ -258,7 +261,7 @@ impl Subject {
         }
     }
 
-    fn of_stream(stream: &Sketch, broken: Option<Rule>) -> Self {
+    fn of_stream(stream: &PartialEvents, broken: Option<Rule>) -> Self {
         let outline = stream.outline();
         let words = match broken {
             Some(rule) => format!("{outline}, which breaks `{}`", rule.name()),

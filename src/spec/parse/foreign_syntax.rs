@@ -1,4 +1,4 @@
-//! Habits from other languages. Each gets its own message, before the grammar can give a vaguer one.
+//! Syntax from other languages. Each gets its own message, before the grammar can give a vaguer one.
 
 use super::{Parsed, syntax_error};
 use crate::{

@@ -9,7 +9,7 @@ use super::{
     differences::{self, Difference, Differences, Item, Place},
 };
 use crate::{
-    finding::{Departure, Mistake, Values},
+    finding::{Divergence, Mistake, Values},
     fixture::Point,
     json::{self, Value},
     model::Event,
@@ -17,24 +17,24 @@ use crate::{
 
 /// The two states at the latest point, and where their differences come from.
 #[derive(Clone, Default)]
-pub(super) struct Departures {
+pub(super) struct Divergences {
     point: Option<Point>,
     expected: serde_json::Value,
     found: serde_json::Value,
     differences: Differences,
     /// `None` for a difference that arose at a point which was passed over.
-    origins: IndexMap<Place, Option<Departure>>,
-    alone: OnceCell<Vec<Alone>>,
+    origins: IndexMap<Place, Option<Divergence>>,
+    alone: OnceCell<Vec<IsolatedDivergence>>,
 }
 
-/// The reference's state, with only the differences that one departure has led to.
+/// The reference's state, with only the differences that one divergence has led to.
 #[derive(Clone)]
-pub(super) struct Alone {
-    pub departure: Option<Departure>,
+pub(super) struct IsolatedDivergence {
+    pub divergence: Option<Divergence>,
     pub state: serde_json::Value,
 }
 
-impl Departures {
+impl Divergences {
     /// Moves on to a later point, which is just after `event`.
     pub(super) fn step(
         &mut self,
@@ -75,7 +75,7 @@ impl Departures {
                 roots.push(new);
                 match event {
                     Some(event) if is_next || new.place.is_top_level() => {
-                        Some(self.departure(new, event, &before, &arisen))
+                        Some(self.divergence(new, event, &before, &arisen))
                     }
                     _ => None,
                 }
@@ -85,14 +85,14 @@ impl Departures {
         self.origins = origins;
     }
 
-    /// The departure behind a difference at just this field.
-    pub(super) fn at(&self, field: &str) -> Option<Departure> {
+    /// The divergence behind a difference at just this field.
+    pub(super) fn at(&self, field: &str) -> Option<Divergence> {
         let mut origins = self.origins.iter();
         origins.find(|(place, _)| place.field() == field)?.1.clone()
     }
 
-    /// The departure behind a difference at this field, or else at the nearest that holds it.
-    pub(super) fn around(&self, field: &str) -> Option<Departure> {
+    /// The divergence behind a difference at this field, or else at the nearest that holds it.
+    pub(super) fn around(&self, field: &str) -> Option<Divergence> {
         let outer = || self.around(field.rsplit_once('.')?.0);
         self.at(field).or_else(outer)
     }
@@ -105,21 +105,21 @@ impl Departures {
         &self.expected
     }
 
-    /// One for each departure.
-    pub(super) fn each_alone(&self) -> &[Alone] {
+    /// One for each divergence.
+    pub(super) fn each_alone(&self) -> &[IsolatedDivergence] {
         self.alone.get_or_init(|| {
-            let key = |origin: &Option<Departure>| origin.as_ref().map(Departure::key);
+            let key = |origin: &Option<Divergence>| origin.as_ref().map(Divergence::key);
             let mut firsts = IndexMap::new();
             for origin in self.origins.values() {
                 firsts.entry(key(origin)).or_insert(origin);
             }
-            let alone = |(wanted, departure): (_, &Option<Departure>)| {
+            let alone = |(wanted, divergence): (_, &Option<Divergence>)| {
                 let is_taken = |(place, _): &(&Place, _)| {
                     self.origins.get(*place).map(key).as_ref() == Some(&wanted)
                 };
                 let taken = self.differences.iter().filter(is_taken);
-                Alone {
-                    departure: departure.clone(),
+                IsolatedDivergence {
+                    divergence: divergence.clone(),
                     state: differences::blend(&self.expected, &self.found, taken),
                 }
             };
@@ -132,7 +132,7 @@ impl Departures {
         &'d self,
         new: Located,
         roots: &[Located<'d>],
-        known: &IndexMap<Place, Option<Departure>>,
+        known: &IndexMap<Place, Option<Divergence>>,
     ) -> Option<&'d Place> {
         if let Some(root) = roots.iter().find(|root| new.comes_with(**root)) {
             return Some(root.place);
@@ -147,35 +147,35 @@ impl Departures {
         Some(source.0)
     }
 
-    fn departure(
+    fn divergence(
         &self,
         new: Located,
         event: &Event,
         before: &Self,
         arisen: &[Located],
-    ) -> Departure {
-        let departure = |place: &Place, mistake| Departure {
+    ) -> Divergence {
+        let divergence = |place: &Place, mistake| Divergence {
             field: place.field(),
             event: event.class().name().into(),
             mistake,
         };
         let (expected, found) = match new.difference {
-            Difference::MissingItem => return departure(new.place, Mistake::LacksItem),
+            Difference::MissingItem => return divergence(new.place, Mistake::LacksItem),
             Difference::ExtraItem if new.place.item().is_some_and(Item::is_repeat) => {
-                return departure(new.place, Mistake::RepeatsItem);
+                return divergence(new.place, Mistake::RepeatsItem);
             }
-            Difference::ExtraItem => return departure(new.place, Mistake::AddsItem),
-            Difference::Order => return departure(new.place, Mistake::Reorders),
+            Difference::ExtraItem => return divergence(new.place, Mistake::AddsItem),
+            Difference::Order => return divergence(new.place, Mistake::Reorders),
             Difference::Value { expected, found } => (expected.as_ref(), found.as_ref()),
         };
         if found.is_none() && new.place.is_top_level() {
-            return departure(new.place, Mistake::LeftOut);
+            return divergence(new.place, Mistake::LeftOut);
         }
         if let Some(item) = new.place.of_item() {
             let is_in_item = |it: &&Located| it.place.of_item().as_ref() == Some(&item);
             let has_several = arisen.iter().filter(is_in_item).nth(1).is_some();
             if has_several && item.value_in(&self.found) == item.value_in(&before.found) {
-                return departure(&item, Mistake::KeepsItem);
+                return divergence(&item, Mistake::KeepsItem);
             }
         }
         let values = shown(expected, found);
@@ -185,7 +185,7 @@ impl Departures {
             None if has_stayed => Mistake::Keeps(values),
             None => Mistake::Becomes(values),
         };
-        departure(new.place, mistake)
+        divergence(new.place, mistake)
     }
 }
 

@@ -7,7 +7,7 @@ const KEPT_PER_RULE: usize = 1000;
 
 /// Follows one list of findings as it grows.
 #[derive(Default)]
-pub(crate) struct Thinning {
+pub(crate) struct FindingLimit {
     /// How much of the list it has seen.
     seen: usize,
     kept: foldhash::HashMap<(Rule, Severity), Kept>,
@@ -20,7 +20,7 @@ struct Kept {
     rest: Option<usize>,
 }
 
-impl Thinning {
+impl FindingLimit {
     /// Counts, and drops, what has been added to the list past the limit.
     pub(crate) fn apply(&mut self, findings: &mut Vec<Finding>) {
         if findings.len() <= self.seen {
@@ -56,13 +56,13 @@ mod tests {
 
     #[test]
     fn past_the_limit_one_finding_counts_the_rest_of_its_rule() {
-        let (mut thinning, mut findings) = (Thinning::default(), Vec::new());
+        let (mut limit, mut findings) = (FindingLimit::default(), Vec::new());
         for _ in 0..KEPT_PER_RULE + 5 {
             findings.push(Finding::error(Rule::MissingField, "").of_event("e"));
-            thinning.apply(&mut findings);
+            limit.apply(&mut findings);
         }
         findings.push(Finding::error(Rule::InvalidField, ""));
-        thinning.apply(&mut findings);
+        limit.apply(&mut findings);
         let [last_kept, rest, other] = &findings[KEPT_PER_RULE - 1..] else {
             panic!("{} are kept", findings.len());
         };

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::sketch::{Sketch, event, merged};
+use super::partial_events::{PartialEvents, event, merged};
 use crate::finding::Rule;
 
 /// The id of whatever a stream opens first.
@@ -14,7 +14,7 @@ const ENDINGS: [&str; 3] = ["turn.completed", "turn.failed", "turn.canceled"];
 /// A stream whose last event breaks one rule.
 pub(super) struct Illegal {
     pub rule: Rule,
-    pub stream: Sketch,
+    pub stream: PartialEvents,
     /// The call, request or piece of work that is to be named.
     pub scope: Option<&'static str>,
 }
@@ -23,7 +23,7 @@ pub(super) struct Illegal {
 #[derive(Default)]
 pub(super) struct Streams {
     pub illegal: Vec<Illegal>,
-    pub legal: Vec<Sketch>,
+    pub legal: Vec<PartialEvents>,
 }
 
 /// Something that opens and closes within a turn.
@@ -205,7 +205,7 @@ impl Streams {
         events: [&Value; N],
         scope: Option<&'static str>,
     ) {
-        let stream = Sketch::of(events);
+        let stream = PartialEvents::of(events);
         self.illegal.push(Illegal {
             rule,
             stream,
@@ -214,7 +214,7 @@ impl Streams {
     }
 
     fn allow<const N: usize>(&mut self, events: [&Value; N]) {
-        self.legal.push(Sketch::of(events));
+        self.legal.push(PartialEvents::of(events));
     }
 }
 
@@ -251,7 +251,7 @@ fn in_next_turn(event: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::sketch::broken_rules, *};
+    use super::{super::partial_events::broken_rules, *};
 
     #[test]
     fn auic_itself_judges_each_stream_as_it_asks_a_package_to() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::script::{Ends, Script};
+use super::script::{ExpectedEnd, Script};
 use crate::{finding::Flaw, target::wire::packages::Effects, text::digest};
 
 /// For the step at `index`, which had these effects.
@@ -34,8 +34,10 @@ pub(super) fn of_step(script: &Script, index: usize, effects: &Effects) -> Vec<F
     }
     if ending == "result" {
         match &step.ends {
-            Ends::Giving(wanted) => compare(".value", wanted, Some(&outcome.result)),
-            Ends::WithResult(wanted) => compare(".result", wanted, outcome.result.get("result")),
+            ExpectedEnd::Giving(wanted) => compare(".value", wanted, Some(&outcome.result)),
+            ExpectedEnd::WithResult(wanted) => {
+                compare(".result", wanted, outcome.result.get("result"));
+            }
             _ => {}
         }
     }

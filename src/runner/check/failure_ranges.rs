@@ -4,7 +4,7 @@ use crate::finding::Flaw;
 
 /// What a baseline needs to know of a failure that lasts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Following {
+pub(crate) enum Tracking {
     /// There is no baseline.
     Nothing,
     /// The later values, as the first version of the file has them.
@@ -13,23 +13,23 @@ pub(crate) enum Following {
     Flaws,
 }
 
-/// A look at the target. Points are counted from 0.
+/// A visit at the target. Points are counted from 0.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct Visit {
     pub point: usize,
-    /// The point of the same check's look before this one.
+    /// The point of the same check's visit before this one.
     pub previous: usize,
 }
 
-/// The flaws of one finding, each with an unbroken row of looks that showed it.
+/// The flaws of one finding, each with an unbroken row of visits that showed it.
 #[derive(Default)]
-pub(super) struct Spells {
+pub(super) struct FailureRanges {
     flaws: Vec<Flaw>,
-    /// Where in `flaws` the latest spell at each place is.
+    /// Where in `flaws` the latest range at each place is.
     latest: foldhash::HashMap<String, usize>,
 }
 
-impl Look {
+impl Visit {
     /// For a check that is made at every point.
     pub(super) fn at(point: usize) -> Self {
         Self {
@@ -39,21 +39,21 @@ impl Look {
     }
 }
 
-impl Spells {
-    pub(super) fn see(&mut self, flaws: &[Flaw], look: Look) {
+impl FailureRanges {
+    pub(super) fn see(&mut self, flaws: &[Flaw], visit: Visit) {
         for flaw in flaws {
             if let Some(&index) = self.latest.get(&flaw.place)
-                && let spell = &mut self.flaws[index]
-                && (&spell.found, &spell.wanted) == (&flaw.found, &flaw.wanted)
-                && let Some(points) = &mut spell.points
-                && *points.end() >= look.previous
+                && let range = &mut self.flaws[index]
+                && (&range.found, &range.wanted) == (&flaw.found, &flaw.wanted)
+                && let Some(points) = &mut range.points
+                && *points.end() >= visit.previous
             {
-                *points = *points.start()..=look.point;
+                *points = *points.start()..=visit.point;
                 continue;
             }
             self.latest.insert(flaw.place.clone(), self.flaws.len());
             self.flaws.push(Flaw {
-                points: Some(look.point..=look.point),
+                points: Some(visit.point..=visit.point),
                 ..flaw.clone()
             });
         }
@@ -70,12 +70,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_spell_ends_with_another_value_or_a_look_that_does_not_show_it() {
-        let mut spells = Spells::default();
+    fn a_range_ends_with_another_value_or_a_visit_that_does_not_show_it() {
+        let mut failure_ranges = FailureRanges::default();
         for (previous, point, found) in [(0, 1, "a"), (1, 4, "a"), (4, 5, "b"), (6, 7, "b")] {
-            spells.see(&[Flaw::new("x", found)], Look { point, previous });
+            failure_ranges.see(&[Flaw::new("x", found)], Visit { point, previous });
         }
-        let points: Vec<_> = spells.flaws.into_iter().map(|it| it.points).collect();
+        let points: Vec<_> = failure_ranges
+            .flaws
+            .into_iter()
+            .map(|it| it.points)
+            .collect();
         assert_eq!(points, [Some(1..=4), Some(5..=5), Some(7..=7)]);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::script::{Ends, Script, Step};
+use super::script::{ClientStep, ExpectedEnd, Script};
 use crate::{
     contract::{Dialect, EXPORT_METHOD},
     target::wire::packages::Link,
@@ -18,7 +18,7 @@ const OPTIONAL: [&str; 5] = [
 ];
 
 /// A member of the client that makes a request.
-struct Call {
+struct ClientMethod {
     name: &'static str,
     method: &'static str,
     params: Value,
@@ -42,7 +42,7 @@ pub(super) fn scripts(dialect: Dialect) -> Vec<Script> {
         Dialect::V2 => &OPTIONAL,
     };
     for name in optional {
-        let step = Step::call(name, vec![json!({})], Ends::Refusing);
+        let step = ClientStep::call(name, vec![json!({})], ExpectedEnd::Refusing);
         let about = format!("a call of `{name}`");
         scripts.push(Script::new(about, Link::BareGateway, vec![step]));
     }
@@ -50,8 +50,8 @@ pub(super) fn scripts(dialect: Dialect) -> Vec<Script> {
 }
 
 #[rustfmt::skip]
-fn calls(dialect: Dialect) -> Vec<Call> {
-    let call = |name, method, params| Call { name, method, params };
+fn calls(dialect: Dialect) -> Vec<ClientMethod> {
+    let call = |name, method, params| ClientMethod { name, method, params };
     let answer = json!({"sessionId": "s1", "requestId": "r1", "actionType": "tool_confirmation", "confirmed": true});
     let input = json!([{"type": "text", "text": "Which platform?"}]);
     let mut calls = vec![
@@ -78,7 +78,7 @@ fn calls(dialect: Dialect) -> Vec<Call> {
 }
 
 /// The call is made twice: the server answers the first, and refuses the second, which has options.
-fn request(call: &Call, dialect: Dialect, link: Link) -> Script {
+fn request(call: &ClientMethod, dialect: Dialect, link: Link) -> Script {
     let member = match (call.name, dialect) {
         ("readThread", Dialect::V1) => "readSession",
         (name, _) => name,
@@ -88,7 +88,7 @@ fn request(call: &Call, dialect: Dialect, link: Link) -> Script {
             Link::Connection => json!({"method": call.method, "params": call.params}),
             _ => json!({"member": member, "args": args}),
         };
-        let mut step = Step::call(call.name, args, ends).sending(sent);
+        let mut step = ClientStep::call(call.name, args, ends).sending(sent);
         step.action.answer = answer;
         step
     };
@@ -96,12 +96,12 @@ fn request(call: &Call, dialect: Dialect, link: Link) -> Script {
     let answered = step(
         vec![call.params.clone()],
         json!({"result": result}),
-        Ends::WithResult(result),
+        ExpectedEnd::WithResult(result),
     );
     let refused = step(
         vec![call.params.clone(), json!({"timeoutMs": 60_000})],
         json!({"error": {"code": -32602, "message": "no such thread"}}),
-        Ends::Refusing,
+        ExpectedEnd::Refusing,
     );
     let about = format!("a call of `{}`", call.name);
     Script::new(about, link, vec![answered, refused])
@@ -114,7 +114,7 @@ fn approval(name: &'static str, key: &str, value: &Value, link: Link) -> Script 
     let mut steps = Vec::new();
     let sent = if link == Link::Connection {
         // A connection takes no answer to a request that it has not read.
-        let mut read = Step::call("nextServerMessage", Vec::new(), Ends::Returning);
+        let mut read = ClientStep::call("nextServerMessage", Vec::new(), ExpectedEnd::Returning);
         read.action.arrives.push(json!({
             "id": id,
             "method": "item/commandExecution/requestApproval",
@@ -125,6 +125,6 @@ fn approval(name: &'static str, key: &str, value: &Value, link: Link) -> Script 
     } else {
         json!({"member": name, "args": args})
     };
-    steps.push(Step::call(name, args, Ends::Returning).sending(sent));
+    steps.push(ClientStep::call(name, args, ExpectedEnd::Returning).sending(sent));
     Script::new("the answer to an approval", link, steps)
 }

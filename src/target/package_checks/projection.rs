@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{
-    Proof,
+    PackageReport,
     contracts::{self, VERIFIER},
     order::{Illegal, Streams},
-    sketch::fact,
+    partial_events::fact,
 };
 use crate::{
     finding::{Finding, Flaw, Rule},
@@ -23,7 +23,7 @@ use crate::{
 const ANSWER: &str = "Platform 4.";
 
 /// Each way for a turn to end, told in each of the ways that a server has.
-pub(super) fn prove_facts(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check_facts(target: &Remote, report: &mut PackageReport) -> Result<(), Fault> {
     if !target.has(Ability::AppServerFacts) {
         return Ok(());
     }
@@ -67,17 +67,20 @@ pub(super) fn prove_facts(target: &Remote, proof: &mut Proof) -> Result<(), Faul
             let subject = format!("a {status} turn, from {way},");
             for mut finding in turns.check(&subject, &state) {
                 finding.flaws[0].place += &format!("({member},turn.{status})");
-                proof.findings.push(finding);
+                report.findings.push(finding);
             }
-            proof.checks += 1;
-            proof.events += facts.events.len();
+            report.checks += 1;
+            report.events += facts.events.len();
         }
     }
     Ok(())
 }
 
 /// An illegal stream must give an empty state, unless its fixture expects the fault.
-pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result<(), Fault> {
+pub(super) fn check_failing_closed(
+    target: &Remote,
+    report: &mut PackageReport,
+) -> Result<(), Fault> {
     if !target.has(Ability::Validators) {
         return Ok(());
     }
@@ -91,8 +94,8 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
                 validate: false,
                 may_refuse: true,
             })?;
-            proof.checks += 1;
-            proof.events += illegal.stream.0.len();
+            report.checks += 1;
+            report.events += illegal.stream.0.len();
             let state = serde_json::Value::from(reply.state);
             let is_empty = Value::from(&state).len("timeline") == Some(0);
             let mistake = match (waived.is_empty(), reply.failed_closed) {
@@ -102,12 +105,12 @@ pub(super) fn prove_failing_closed(target: &Remote, proof: &mut Proof) -> Result
                 _ => continue,
             };
             let first = mistakes.entry(mistake).or_insert_with(|| {
-                proof.findings.push(order_finding(illegal, mistake));
-                proof.findings.len() - 1
+                report.findings.push(order_finding(illegal, mistake));
+                report.findings.len() - 1
             });
             let found =
                 json!({"expected": !waived.is_empty(), "failedClosed": reply.failed_closed});
-            proof.findings[*first]
+            report.findings[*first]
                 .flaws
                 .push(Flaw::new(illegal.rule.name(), found));
         }

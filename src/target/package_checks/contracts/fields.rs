@@ -1,6 +1,6 @@
 //! Events, read models, states and fixtures with one field changed, made from `samples.json`.
 //!
-//! That file has the fields that both Lime and auic check, each with a value of its type. The end of
+//! The file of fields has the fields that both Lime and auic check, each with a value of its type. The end of
 //! a key says whether it may be absent: see [`Presence`]. A string that starts with `#` stands for
 //! the sample that it points at.
 
@@ -167,7 +167,7 @@ mod tests {
     use super::*;
     use crate::{
         contract::{Events, Type, state},
-        target::proof::sketch::{Sketch, broken_rules},
+        target::package_checks::partial_events::{PartialEvents, broken_rules},
     };
 
     #[track_caller]
@@ -185,13 +185,13 @@ mod tests {
     fn auic_itself_judges_each_variant_as_it_asks_a_package_to() {
         for (name, shape) in [("state", &state::STATE), ("readModel", &state::READ_MODEL)] {
             check(name, |value| {
-                let misfit = Type::Record(shape).misfit(&value.into(), Events::Checked);
-                misfit.is_none()
+                let type_error = Type::Record(shape).type_error(&value.into(), Events::Checked);
+                type_error.is_none()
             });
         }
         check("fixture", |fixture| broken_rules(fixture).is_empty());
         check("event", |event| {
-            let mut fixture = Sketch(Vec::new()).fixture(&[]);
+            let mut fixture = PartialEvents(Vec::new()).fixture(&[]);
             fixture["events"] = json!([event]);
             broken_rules(&fixture).is_empty()
         });
