@@ -50,7 +50,7 @@ export function wrapXhr(tell) {
     const [method, url, isAsync = true] = inputs;
     opened.set(this, isInUse && isAsync ? new Request(url, { method }) : null);
   };
-  XMLHttpRequest.prototype.send = function (body) {
+  XMLHttpRequest.prototype.send = function (/** @type {XMLHttpRequestBodyInit | null} */ body = null) {
     const request = opened.get(this);
     if (!request?.url.startsWith("http")) return send.call(this, body);
     hold(tell, request, { body: typeof body === "string" ? body : "", isFetch: false }).then(() => send.call(this, body));
