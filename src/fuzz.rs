@@ -24,6 +24,8 @@ pub fn spec(text: &str) {
         assert_eq!(format(&formatted).ok(), Some(formatted));
     }
     inspect::complete(text, &spec::compile_snippet);
+    inspect::highlights(text);
+    inspect::outline(text);
     inspect::word_at(text, text.len() / 2);
     inspect::link_at(text, text.len() / 2);
     reports(text, include_bytes!("../fixtures/hitl-action.json"), None);

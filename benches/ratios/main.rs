@@ -8,6 +8,7 @@ mod language;
 mod measure;
 mod outputs;
 mod page;
+mod scenarios;
 mod shapes;
 mod table;
 
@@ -104,6 +105,7 @@ fn main() {
     // It writes the standard suite, which the next two use.
     time(&mut bench.auic("init"));
     two_jobs(&bench);
+    scenarios::many();
     node_target(&bench);
     long_comparison(&bench);
     page::page_suite();

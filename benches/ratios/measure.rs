@@ -26,6 +26,20 @@ impl Ratio {
         }
     }
 
+    /// Of two times in milliseconds.
+    pub(crate) fn of_times(work: f64, against: f64) -> Self {
+        Self {
+            work,
+            against,
+            unit: "ms",
+        }
+    }
+
+    pub(crate) fn median(mut ratios: Vec<Self>) -> Self {
+        ratios.sort_by(|a, b| a.value().total_cmp(&b.value()));
+        ratios.swap_remove(ratios.len() / 2)
+    }
+
     pub(crate) fn value(&self) -> f64 {
         self.work / self.against
     }
@@ -67,16 +81,13 @@ pub(crate) fn compare_ending_in(
     mut work: Command,
     mut against: Command,
 ) -> Ratio {
-    let mut ratios = Vec::new();
-    for _ in 0..rounds {
-        ratios.push(Ratio {
-            work: time_ending_in(status, &mut work),
-            against: time_ending_in(status, &mut against),
-            unit: "ms",
-        });
-    }
-    ratios.sort_by(|a, b| a.value().total_cmp(&b.value()));
-    ratios.swap_remove(rounds / 2)
+    let round = |_| {
+        Ratio::of_times(
+            time_ending_in(status, &mut work),
+            time_ending_in(status, &mut against),
+        )
+    };
+    Ratio::median((0..rounds).map(round).collect())
 }
 
 /// The most resident memory that the command had, in bytes.

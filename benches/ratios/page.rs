@@ -12,8 +12,8 @@ use crate::{
 };
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// Before the specs, auic loads the page to learn its habits.
-const LOADS_TO_LEARN: usize = 3;
+/// Before the specs, auic loads the page to calibrate itself.
+const LOADS_TO_CALIBRATE: usize = 3;
 
 const LOAD_AGAIN_AND_AGAIN: &str = r#"
     import { chromium } from "playwright-core";
@@ -45,7 +45,7 @@ pub(crate) fn page_suite() {
 
     let specs = std::fs::read_dir(format!("{ROOT}/specs/page")).expect("the page suite");
     let mut load = node(LOAD_AGAIN_AND_AGAIN);
-    load.args([&url, &(specs.count() + LOADS_TO_LEARN).to_string()]);
+    load.args([&url, &(specs.count() + LOADS_TO_CALIBRATE).to_string()]);
     // The first load builds the app.
     time(&mut load);
     let row = Row {

@@ -226,7 +226,10 @@ fn list(paths: &[PathBuf], options: &Options) -> Outcome {
 /// A line with the job's files, and one for each of its cases.
 fn listing(job: &Job) -> String {
     let mut names = Vec::from_iter(job.spec_name());
-    names.extend(job.fixture_paths().map(files::name_of));
+    match job.scenario() {
+        Some(scenario) => names.push(scenario.name.clone()),
+        None => names.extend(job.fixture_paths().map(files::name_of)),
+    }
     let mut text = format!("{}\n", printable(&names.join("  ")));
     if let Some(plan) = job.plan() {
         for case in &plan.cases {

@@ -1,6 +1,6 @@
 //! Finding and reading `auic.toml`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Refusal, settings::Settings};
 use crate::{
@@ -30,7 +30,19 @@ pub(super) fn find() -> Result<Config, Refusal> {
     else {
         return Ok(Config::default());
     };
-    let folder: PathBuf = std::iter::repeat_n("..", levels).collect();
+    read(std::iter::repeat_n("..", levels).collect())
+}
+
+/// The nearest file at or above a folder, whose path is absolute.
+pub(super) fn find_above(start: &Path) -> Result<Config, Refusal> {
+    let mut folders = start.ancestors();
+    match folders.find(|folder| folder.join(FILE_NAME).is_file()) {
+        Some(folder) => read(folder.into()),
+        None => Ok(Config::default()),
+    }
+}
+
+fn read(folder: PathBuf) -> Result<Config, Refusal> {
     let source = files::read_text(&folder.join(FILE_NAME))?;
     match toml::from_str(&source.text) {
         Ok(settings) => Ok(Config { settings, folder }),

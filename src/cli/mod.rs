@@ -7,14 +7,17 @@ mod config;
 mod explain;
 mod fmt;
 mod init;
+mod input;
 mod invocation;
 mod live;
+mod lsp;
 mod man;
 mod new;
 mod output;
 mod probe;
 mod record;
 mod replay;
+mod schema;
 mod serve;
 mod settings;
 mod shrink;
@@ -47,18 +50,20 @@ enum Command {
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
     Replay(replay::Arguments),
-    /// Be the agent of a chat page: play a fixture over HTTP on localhost
+    /// Be the agent of a chat page: play a fixture or a scenario over HTTP on localhost
     Serve(serve::Arguments),
     /// Cut a failing stream down to the few events that still fail in the same way
     Shrink(shrink::Arguments),
     /// Lay out the standard suite and auic.toml, overwriting nothing
     Init(init::Arguments),
-    /// Draft a spec from what a fixture does
+    /// Draft a spec from what a fixture does, or write the fixture as a scenario
     New(new::Arguments),
     /// Format specs
     Fmt(fmt::Arguments),
     /// Explain a category or rule, with an example
     Explain(explain::Arguments),
+    /// Print the JSON Schema of a fixture or of auic.toml, for an editor
+    Schema(schema::Arguments),
     /// Check which surfaces an App Server offers, without changing its state
     Probe(probe::Arguments),
     /// Run one turn on an App Server or an HTTP endpoint, and save it as a fixture
@@ -116,19 +121,11 @@ fn run(command: Command) -> Outcome {
         Command::New(arguments) => new::run(arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Record(arguments) => record::run(*arguments),
-        Command::Lsp { .. } => serve_editor(),
+        Command::Lsp { .. } => lsp::run(),
         Command::Completions { shell } => completions::run(shell),
         Command::Man { folder } => man::run(folder.as_deref()),
     }
-}
-
-fn serve_editor() -> Outcome {
-    let parting = crate::lsp::serve(config::harmless())
-        .map_err(|error| settings::invalid(format!("the editor's connection broke: {error}")))?;
-    Ok(match parting {
-        crate::lsp::SessionEnd::Orderly => Status::Passed,
-        crate::lsp::SessionEnd::Abrupt => Status::Failed,
-    })
 }

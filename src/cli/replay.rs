@@ -3,21 +3,22 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Outcome, output, settings::Settings};
+use super::{Outcome, input, output, settings::Settings};
 use crate::{
+    contract::PAGE_STEP_CLASS,
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
     fixture::Point,
     model::Protocol,
     protocol::{chat_codec, script::Script},
-    runner::{Conversations, Job, Status, Stream, waivers},
+    runner::{Loaded, Status, Stream, waivers},
     target,
     view::{Fault, Frame},
 };
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A fixture or stream, or the consecutive parts of one; `-` is stdin
+    /// A fixture or stream, or the consecutive parts of one; `-` is stdin; or `SPEC#SCENARIO`; or `package:ID`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -61,11 +62,12 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     .with_config()?
     .options()?;
 
-    let job = Job::bare(arguments.files);
-    let loaded = Conversations::in_parts(job.read()?)
-        .choose(job.conversation())?
-        .load_only(options.from)?;
-    let (stream, mut findings) = loaded.validate(&options.harmless);
+    let job = input::job(&arguments.files, &options)?;
+    let loaded = Loaded::of_job(&job, options.from)?;
+    let (mut stream, mut findings) = loaded.validate(&options.harmless);
+    if let Some(plan) = job.plan() {
+        stream.props.clone_from(&plan.props);
+    }
 
     waivers::apply(&job, &stream, &mut findings);
     let point = match &arguments.after {
@@ -95,13 +97,21 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     };
     findings.retain(|finding| finding.severity != Severity::Expected);
     findings.extend(fault.map(|fault| *fault));
-    output::show(&Diagnostic::of_all(&findings, stream.sources, &stream.mask));
+    output::show(&Diagnostic::of_all(
+        &findings,
+        &[job.spec_sources(), stream.sources].concat(),
+        &stream.mask,
+    ));
     Ok(status)
 }
 
 /// Prints the applied events in another protocol. No target has a part in that.
 fn convert(stream: &Stream, point: Point, protocol: Protocol) -> Result<(), Box<Finding>> {
-    let conversation = stream.delivery.cut(point).events.iter().cloned().collect();
+    let events = stream.delivery.cut(point).events;
+    let of_the_agent = events
+        .iter()
+        .filter(|it| it.details.class.name() != PAGE_STEP_CLASS);
+    let conversation = of_the_agent.cloned().collect();
     let codec = chat_codec(protocol).expect("chat protocols have an encoder");
     let encoded = codec.encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
     output::print_with(|out| EscapeControls(out).write_all(encoded.to_sse().concat().as_bytes()))?;

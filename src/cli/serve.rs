@@ -4,9 +4,9 @@ use std::{
     time::Duration,
 };
 
-use super::{Outcome, config, output, settings::invalid};
+use super::{Outcome, config, input, output, settings::invalid};
 use crate::{
-    contract::Break,
+    contract::{Break, PageAction},
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
     protocol::{
@@ -14,14 +14,14 @@ use crate::{
         chat::{MockResponses, MockTool},
         chat_codecs,
     },
-    runner::{Conversations, Job, Status, Stream, waivers},
-    target::process,
+    runner::{Job, Loaded, Options, Status, Stream, waivers},
+    target::{Timeline, process},
     transport::serve::{self, MockAgent},
 };
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A fixture or stream, or the consecutive parts of one
+    /// A fixture or stream, or the consecutive parts of one; or `SPEC#SCENARIO`
     #[arg(required = true, value_name = "FIXTURE")]
     files: Vec<PathBuf>,
 
@@ -59,15 +59,21 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let job = Job::bare(arguments.files.iter().cloned());
-    let loaded = Conversations::in_parts(job.read()?)
-        .choose(job.conversation())?
-        .load_only(arguments.from)?;
-    let (stream, mut findings) = loaded.validate(&config::harmless());
+    let options = Options {
+        harmless: config::harmless(),
+        ..Options::default()
+    };
+    let job = input::job(&arguments.files, &options)?;
+    let loaded = Loaded::of_job(&job, arguments.from)?;
+    let (stream, mut findings) = loaded.validate(&options.harmless);
     waivers::apply(&job, &stream, &mut findings);
     findings.retain(|finding| finding.severity != Severity::Expected);
     let report = |findings: &[Finding]| {
-        output::show(&Diagnostic::of_all(findings, stream.sources, &stream.mask));
+        output::show(&Diagnostic::of_all(
+            findings,
+            &[job.spec_sources(), stream.sources].concat(),
+            &stream.mask,
+        ));
     };
     // A stream that breaks a rule is still served: a page should be tried on those too.
     report(&findings);
@@ -75,7 +81,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         output::tell("Nothing is served, since the fixture cannot be read.\n");
         return Ok(Status::Failed);
     }
-    let agent = match agent_of(&stream, arguments) {
+    let agent = match agent_of(&job, &stream, arguments) {
         Ok(agent) => agent,
         Err(unknown_event) => {
             report(&[*unknown_event]);
@@ -100,8 +106,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     Ok(Status::Passed)
 }
 
-fn agent_of(stream: &Stream, arguments: &Arguments) -> Result<MockAgent, Box<Finding>> {
-    let applied = &stream.delivery.applied;
+fn agent_of(job: &Job, stream: &Stream, arguments: &Arguments) -> Result<MockAgent, Box<Finding>> {
+    let plays = job.plan().into_iter().flat_map(|plan| &plan.plays);
+    let plays: Vec<_> = plays.map(|(play, _)| play.clone()).collect();
+    let timeline = Timeline::of(&stream.delivery.applied, &plays);
+    let applied = &timeline.events;
     let place_of = |id: &String| {
         let place = applied.iter().position(|event| event.id == *id);
         place.ok_or_else(|| Box::new(stream.unknown_event(id)))
@@ -116,24 +125,45 @@ fn agent_of(stream: &Stream, arguments: &Arguments) -> Result<MockAgent, Box<Fin
         });
         (codec.protocol(), responses)
     });
-    let failure = match (&arguments.cut, &arguments.close) {
-        (Some(id), _) => Some((Break::Cut, place_of(id)?)),
-        (_, Some(id)) => Some((Break::Close, place_of(id)?)),
-        _ => arguments.status.map(|code| (Break::Status(code), 0)),
-    };
+    let mut holds = arguments
+        .hold
+        .iter()
+        .map(place_of)
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut breaks = Vec::new();
+    for (id, how) in [
+        (&arguments.cut, Break::Cut),
+        (&arguments.close, Break::Close),
+    ] {
+        breaks.extend(
+            id.as_ref()
+                .map(place_of)
+                .transpose()?
+                .map(|place| (how, place)),
+        );
+    }
+    for play in &plays {
+        if let Some(how) = play.as_break() {
+            breaks.push((how, play.event().map_or(Ok(0), |id| place_of(&id.into()))?));
+        }
+    }
+    for (action, place) in timeline.interruptions() {
+        match action {
+            PageAction::Break(how) => breaks.push((*how, place)),
+            // The stream waits for the person to take the step.
+            _ => holds.push(place),
+        }
+    }
     Ok(MockAgent {
-        holds: arguments
-            .hold
-            .iter()
-            .map(place_of)
-            .collect::<Result<_, _>>()?,
+        holds,
         responses: responses.collect(),
         event_ids: applied
             .iter()
             .map(|event| stream.mask.apply(&event.id).into())
             .collect(),
         pace: Duration::from_millis(arguments.pace),
-        failure,
+        breaks,
+        status: arguments.status,
     })
 }
 

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -31,8 +32,12 @@ const MAX_TIMEOUT: f64 = 1e7;
 const MAX_BROWSERS: usize = 4;
 
 /// A flag such as `--compare` also takes `=false`, to overrule `auic.toml`.
-#[derive(Clone, Default, clap::Args, Deserialize)]
+#[derive(Clone, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(
+    title = "auic.toml",
+    description = "The settings of `auic check`. Flags win over them."
+)]
 pub(super) struct Settings {
     /// Specs, folders of specs, fixtures, streams or URLs of agents; `-` is stdin [default: specs, or for a page the built-in page suite]
     pub paths: Vec<PathBuf>,
@@ -45,7 +50,7 @@ pub(super) struct Settings {
     #[arg(long, value_name = "FORMAT=FILE")]
     pub report: Vec<Report>,
 
-    /// Run only the specs, fixture files and cases whose name holds this text
+    /// Run only the specs, scenarios, fixture files and cases whose name holds this text
     #[arg(long, value_name = "TEXT")]
     pub filter: Option<String>,
 
@@ -217,7 +222,7 @@ impl Settings {
     }
 
     /// The file's settings, with its paths as seen from the working folder.
-    fn from_config(config: Config) -> Self {
+    pub(super) fn from_config(config: Config) -> Self {
         let Config {
             mut settings,
             folder,
@@ -278,7 +283,7 @@ impl Settings {
 }
 
 /// A report to write to a file: `FORMAT=FILE`.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub(super) struct Report {
     pub format: Format,

@@ -9,14 +9,14 @@ use indicatif::ProgressBar;
 
 use self::destination::Destination;
 use super::{
-    Outcome, Refusal, output,
+    Outcome, Refusal, input, output,
     settings::{Settings, invalid, url_in},
 };
 use crate::{
     diagnostic::{Diagnostic, Mask, without_commands},
     finding::{Finding, Rule},
     protocol::InputFormat,
-    runner::{self, Failing, Job, ListedCause, Options, Shrinker, Stages, Status, files, is_spec},
+    runner::{self, Failing, Job, ListedCause, Options, Shrinker, Stages, Status, files},
     target::{self, Choice, Target, process},
     text::{count, did_you_mean},
 };
@@ -64,16 +64,14 @@ struct Candidate {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let options = arguments.options()?;
-    let Some(jobs) = arguments.jobs(&options)? else {
-        return Ok(Status::CouldNotRun);
-    };
+    let jobs = arguments.jobs()?;
     if jobs
         .iter()
         .filter_map(Job::plan)
         .any(|plan| !plan.plays.is_empty())
     {
         return Err(invalid(
-            "a spec that says how to `play` cannot be shrunk, since its events must stay",
+            "a spec with a `play` or a step on a page cannot be shrunk, since its events must stay",
         )
         .into());
     }
@@ -173,28 +171,16 @@ impl Arguments {
         })
     }
 
-    /// `None` if the spec has errors, which have been shown.
-    fn jobs(&self, options: &Options) -> Result<Option<Vec<Job>>, Box<Finding>> {
+    fn jobs(&self) -> Result<Vec<Job>, Refusal> {
         if self.files.iter().any(|path| url_in(path).is_some()) {
-            return Err(invalid(
-                "a live agent cannot be shrunk; save its stream with `auic record --url`",
-            ));
+            let message = "a live agent cannot be shrunk; save its stream with `auic record --url`";
+            return Err(invalid(message).into());
         }
         if let Some(folder) = self.files.iter().find(|path| path.is_dir()) {
             let name = files::name_of(folder);
-            return Err(invalid(format!(
-                "`{name}` is a folder; name one spec or stream"
-            )));
+            return Err(invalid(format!("`{name}` is a folder; name one spec or stream")).into());
         }
-        if !self.files.iter().any(|path| is_spec(path)) {
-            return Ok(Some(vec![Job::bare(self.files.clone())]));
-        }
-        if self.files.len() > 1 {
-            return Err(invalid("a spec is shrunk by itself, and names its fixture"));
-        }
-        let (jobs, problems) = runner::find_jobs(&self.files, options);
-        output::show(&problems);
-        Ok((!problems.iter().any(Diagnostic::is_error)).then_some(jobs))
+        input::jobs(&self.files)
     }
 
     /// The position of the cause that is to be kept. A warning is kept only if it is named.

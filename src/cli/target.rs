@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::settings::{Settings, invalid};
@@ -18,28 +19,55 @@ use crate::{
 };
 
 /// A `[targets.NAME]` table of `auic.toml`. It must have one of `node`, `exec` and `page`.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NamedTarget {
+    /// The folder from which Lime's packages are resolved.
     node: Option<String>,
+    /// The command of a program that speaks the adapter protocol.
     exec: Option<String>,
+    /// The address of a chat page.
     pub page: Option<String>,
+    /// A shell command that serves the page.
     start: Option<String>,
+    /// The selector of what to click first, where the chat is in a popup.
     open: Option<String>,
+    /// The selector of the prompt box.
     prompt: Option<String>,
+    /// The selector of the button that approves a call.
     approve: Option<String>,
+    /// The selector of the button that refuses a call.
     reject: Option<String>,
+    /// The selector of the button for `user stops`.
+    stop: Option<String>,
+    /// The selector of the button for `user retries`.
+    retry: Option<String>,
+    /// The selector of the button for `user edits`.
+    edit: Option<String>,
+    /// The selector of the button or link for `user starts a chat`.
+    new_chat: Option<String>,
+    /// A tool that the page knows. Calls of `any_tool` take this name.
     tool: Option<String>,
+    /// The input of those calls.
     tool_input: Option<Box<serde_json::Value>>,
+    /// The output of those calls.
     tool_output: Option<Box<serde_json::Value>>,
+    /// The requests that may reach the back end, such as `POST /api/chats`.
     allow: Option<Vec<String>>,
+    /// Whether to accept any certificate.
     insecure: Option<bool>,
+    /// A storage-state file of Playwright's, with a login.
     storage: Option<PathBuf>,
+    /// The path or name of a browser.
     browser: Option<PathBuf>,
+    /// Other names for the four packages, as a fork has.
     #[serde(default)]
     packages: Packages,
+    /// The component to render.
     view: Option<String>,
+    /// More props for that component: a table, or the path of a module.
     props: Option<Box<serde_json::Value>>,
+    /// What an import stands for, as in a bundler.
     #[serde(default)]
     aliases: BTreeMap<String, String>,
     /// The parts of the contract that it has decided against.
@@ -83,6 +111,10 @@ impl NamedTarget {
             &self.prompt,
             &self.approve,
             &self.reject,
+            &self.stop,
+            &self.retry,
+            &self.edit,
+            &self.new_chat,
             &self.tool,
         ];
         let has_page_settings = of_a_page.iter().any(|it| it.is_some())
@@ -126,6 +158,10 @@ impl NamedTarget {
             prompt: selector("prompt", self.prompt.as_deref())?,
             approve: selector("approve", self.approve.as_deref())?,
             reject: selector("reject", self.reject.as_deref())?,
+            stop: selector("stop", self.stop.as_deref())?,
+            retry: selector("retry", self.retry.as_deref())?,
+            edit: selector("edit", self.edit.as_deref())?,
+            new_chat: selector("new_chat", self.new_chat.as_deref())?,
             tool: MockTool {
                 name: self.tool.clone(),
                 input: self.tool_input.as_deref().cloned(),

@@ -3,6 +3,7 @@
 mod callback;
 mod dialect;
 pub(crate) mod element;
+mod keystroke;
 pub(crate) mod page;
 mod part;
 mod play;
@@ -12,7 +13,8 @@ mod types;
 
 pub(crate) use callback::Callback;
 pub(crate) use dialect::{Dialect, EXPORT_METHOD};
+pub(crate) use keystroke::Keystroke;
 pub(crate) use part::Part;
-pub(crate) use play::{Break, Play};
+pub(crate) use play::{Break, PAGE_STEP_CLASS, PageAction, PageStep, Play};
 pub(crate) use surface::{Offer, Surface};
 pub(crate) use types::{Events, Field, Shape, Type};

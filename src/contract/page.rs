@@ -42,6 +42,8 @@ shapes! {
         messages: List(&Record(&SENT_MESSAGE)),
         /// Its answer to a request for approval, if it plainly gives one.
         decision?: OneOf(&["approve", "reject"]),
+        /// Whether the page has aborted it, as Stop does.
+        aborted: Bool,
         /// The JSON that was sent, in the page's own protocol.
         body: Map(&Any),
     }

@@ -4,7 +4,7 @@ use enumset::EnumSetType;
 use serde::Deserialize;
 
 /// What a spec `needs`, and a target `lacks`.
-#[derive(Debug, EnumSetType, Deserialize)]
+#[derive(Debug, EnumSetType, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Part {
     /// The user's words as a message part. A host may show them by itself.

@@ -2,7 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-/// What a `play` statement asks for. Each string is the id of an event.
+use super::Keystroke;
+
+/// The class of the event that stands for a [`PageStep`] in a scenario's stream.
+pub(crate) const PAGE_STEP_CLASS: &str = "page.step";
+
+/// What a `play` statement or a scenario's step asks of a page. Each string is the id of an event.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Play {
     /// The connection breaks after that event, and the rest of its response is dropped.
@@ -10,9 +15,66 @@ pub(crate) enum Play {
     /// The connection closes cleanly after the event with this id, with no finish event.
     Close(String),
     /// A request gets this status and no stream: the first, or the one whose response holds `at`.
-    Status { code: u16, at: Option<String> },
+    Status {
+        code: u16,
+        at: Option<String>,
+    },
     /// One byte at a time.
     Bytes,
+    Step(PageStep),
+}
+
+/// A step of a scenario that only a page can take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PageStep {
+    /// The id of the event that stands for it.
+    pub event: String,
+    pub action: PageAction,
+    /// It comes while a response is under way, and the page gets no more of that.
+    pub interrupts: bool,
+}
+
+/// What happens on a page, besides prompts and answers to approvals.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum PageAction {
+    Break(Break),
+    Stop,
+    Retry,
+    Edit {
+        old: String,
+        new: String,
+    },
+    NewChat,
+    Reload,
+    /// With its selector.
+    Click(String),
+    Type(String),
+    Press(Keystroke),
+}
+
+impl PageAction {
+    /// One word, for the key of a cause.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Break(_) => "break",
+            Self::Stop => "stop",
+            Self::Retry => "retry",
+            Self::Edit { .. } => "edit",
+            Self::NewChat => "chat",
+            Self::Reload => "reload",
+            Self::Click(_) => "click",
+            Self::Type(_) => "type",
+            Self::Press(_) => "press",
+        }
+    }
+
+    /// Whether a page may well ask its agent after it.
+    pub(crate) fn may_send(&self) -> bool {
+        matches!(
+            self,
+            Self::Retry | Self::Edit { .. } | Self::Click(_) | Self::Press(_)
+        )
+    }
 }
 
 /// How a response fails to reach its end.
@@ -33,7 +95,7 @@ impl Play {
             Self::Cut(_) => Some(Break::Cut),
             Self::Close(_) => Some(Break::Close),
             Self::Status { code, .. } => Some(Break::Status(*code)),
-            Self::Bytes => None,
+            Self::Bytes | Self::Step(_) => None,
         }
     }
 
@@ -52,7 +114,7 @@ impl Play {
         match self {
             Self::Cut(id) | Self::Close(id) => Some(id),
             Self::Status { at, .. } => at.as_deref(),
-            Self::Bytes => None,
+            Self::Bytes | Self::Step(_) => None,
         }
     }
 }

@@ -5,6 +5,7 @@ use super::{
     Field, Shape,
     Type::{self, Any, Bool, List, Map, Number, OneOf, Record, String, Word},
 };
+use crate::model::Class;
 
 /// The paths of the lists that have an item for each event.
 pub(crate) const LONG_LISTS: [&[&str]; 2] = [&["timeline"], &["readModel", "events"]];
@@ -108,54 +109,21 @@ const ACTIVITY_KINDS: &[&str] = &[
 const OPERATION: Type = Word(&[
     "auth", "prompt", "resource", "browser", "mutation", "search", "list", "read", "tool",
 ]);
-const CLASSES: &[&str] = &[
-    "turn.submitted",
-    "turn.started",
-    "turn.completed",
-    "turn.failed",
-    "turn.canceled",
-    "model.requested",
-    "model.delta",
-    "model.completed",
-    "model.failed",
-    "reasoning.delta",
-    "reasoning.completed",
-    "plan.delta",
-    "plan.final",
-    "tool.started",
-    "tool.args",
-    "tool.progress",
-    "tool.result",
-    "tool.failed",
-    "action.required",
-    "action.resolved",
-    "action.canceled",
-    "action.cancelled",
-    "action.expired",
-    "artifact.changed",
-    "evidence.changed",
-    "snapshot.updated",
-    "stream.repaired",
-    "state.delta",
-    "runtime.error",
-    "task.created",
-    "task.completed",
-    "subagent.started",
-    "subagent.completed",
-    "subagent.failed",
-    "handoff.requested",
-    "review.verdict",
-    "file.read",
-    "file.changed",
-    "patch.started",
-    "patch.applied",
-    "patch.failed",
-    "command.started",
-    "command.output",
-    "command.exited",
-    "test.started",
-    "test.completed",
-    "sandbox.blocked",
+/// The members of a payload that are most often put beside it by mistake.
+pub(crate) const PAYLOAD_KEYS: [&str; 13] = [
+    "text",
+    "delta",
+    "content",
+    "messageId",
+    "role",
+    "toolName",
+    "input",
+    "output",
+    "error",
+    "decision",
+    "controls",
+    "actionKind",
+    "path",
 ];
 
 shapes! {
@@ -274,7 +242,7 @@ shapes! {
         mcp?: Record(&MCP_TOOL),
     }
     CALL_EVENT "tool call event" {
-        id: String, eventId: String, eventClass?: Word(CLASSES), status: STATUS, phase?: String, title: String,
+        id: String, eventId: String, eventClass?: Word(Class::NAMES), status: STATUS, phase?: String, title: String,
         detail?: String, createdAt?: String, completedAt?: String,
     }
     MCP "MCP summary" {
@@ -443,7 +411,7 @@ shapes! {
         eventCount: Number,
     }
     EVENT "event" {
-        id: String, schemaVersion: String, runtimeId: String, sequence: Number, eventClass?: Word(CLASSES), kind: String,
+        id: String, schemaVersion: String, runtimeId: String, sequence: Number, eventClass?: Word(Class::NAMES), kind: String,
         status: STATUS, title: String, createdAt: String, owner?: String, phase?: String, detail?: String, model?: String,
         completedAt?: String, threadId?: String, turnId?: String, taskId?: String, subagentId?: String, runId?: String,
         stepId?: String, toolCallId?: String, actionId?: String, workerId?: String, channelId?: String,

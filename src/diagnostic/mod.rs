@@ -35,6 +35,8 @@ pub(crate) struct Diagnostic {
     pub help: Option<String>,
     /// The text that should stand at the first excerpt. There is none if it would show a secret.
     pub fix: Option<String>,
+    /// The value that a failed assertion expects, with the one found as its label. There is none if that is long or has a secret.
+    pub accepted: Option<Box<Excerpt>>,
     /// The `case` that it belongs to.
     pub case: Option<String>,
     /// How many more of its rule were left out after it.
@@ -52,6 +54,7 @@ impl Diagnostic {
     pub(crate) fn new(finding: &Finding, sources: &[Arc<Source>], mask: &Mask) -> Self {
         let labels = finding.labels.iter();
         let notes = finding.notes.iter();
+        let accepted = finding.accepted.as_deref();
         Self {
             rule: finding.rule,
             severity: finding.severity,
@@ -66,6 +69,9 @@ impl Diagnostic {
                 None => Page::of(finding.rule.name()).and_then(|page| page.advice()),
             },
             fix: finding.fix.clone().filter(|fix| mask.apply(fix) == **fix),
+            accepted: accepted
+                .and_then(|label| excerpt(label, sources, mask).filter(|it| it.label == label.text))
+                .map(Box::new),
             case: finding.case.as_ref().map(|case| safe_line(case, mask)),
             omitted: finding.omitted,
             owner: match finding.owner {

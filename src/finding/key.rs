@@ -29,6 +29,7 @@ pub(crate) enum Subject {
 /// When an assertion must hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Moment {
+    Start,
     End,
     /// After the event with this id.
     After(String),
@@ -50,6 +51,7 @@ impl fmt::Display for Subject {
         match self {
             Self::Named(name) => formatter.write_str(name),
             Self::Assertion { moment, text } => match moment {
+                Moment::Start => write!(formatter, "at the start: {text}"),
                 Moment::End => formatter.write_str(text),
                 Moment::After(id) => write!(formatter, "after {id}: {text}"),
                 Moment::Always => write!(formatter, "always: {text}"),

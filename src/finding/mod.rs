@@ -54,6 +54,8 @@ pub(crate) struct Finding {
     pub help: Option<String>,
     /// The text that should stand at the first label.
     pub fix: Option<String>,
+    /// The value that a failed assertion expects, and the text of the one that it found.
+    pub accepted: Option<Box<Label>>,
     /// The `case` that it belongs to.
     pub case: Option<String>,
     /// What tells it from others of its rule. Without one, that is the event.
@@ -88,6 +90,7 @@ impl Finding {
             notes: Vec::new(),
             help: None,
             fix: None,
+            accepted: None,
             case: None,
             key: None,
             flaws: Vec::new(),

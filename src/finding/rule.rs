@@ -80,6 +80,7 @@ rules! {
         InvalidEncoding InvalidJson DuplicateKey InputLimit UnknownFormat EmptyStream FramedTwice
         InvalidFixture UnknownExpectedKey InvalidReadModel
         MissingField InvalidField NullField UnknownStatus InvalidTime MisspelledField RetiredEventClass
+        MisspelledClass StatusContradictsClass
         MalformedPatch PatchFailed InvalidState PackageRejectsFixture
         PackageRejectsState PackageAcceptsFault PackageOrderDiffers ValidatorFailed
         AguiProtocolVersion AguiPatchOnUnseenState AguiSpecBreach
@@ -125,7 +126,7 @@ rules! {
         StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
-        PagePartsUnchecked
+        PagePartsUnchecked ControlNotFound
         AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }
@@ -137,7 +138,8 @@ rules! {
         ClientWrongRequest ClientIgnoresOrder
     }
     None => {
-        SyntaxError MisplacedStatement UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
+        SyntaxError MisplacedStatement InvalidStep
+        UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
         ProbableTypo ImpossibleValue NameTaken NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
         InvalidSetting InvalidBaseline InvalidSnapshot TargetUnavailable
     }
@@ -175,6 +177,7 @@ impl Rule {
                 | Self::WrongDecision
                 | Self::ApprovalNotOffered
                 | Self::ApprovalSkipped
+                | Self::ControlNotFound
         )
     }
 

@@ -11,9 +11,9 @@ use lsp_types::Url;
 
 use crate::{finding::Finding, runner::files, text::Source};
 
-/// The open buffers, by URI.
-#[derive(Default)]
-pub(super) struct Buffers(BTreeMap<Url, String>);
+/// The open buffers, by URI. A copy shares their texts.
+#[derive(Clone, Default)]
+pub(super) struct Buffers(BTreeMap<Url, Arc<str>>);
 
 impl Buffers {
     pub(super) fn set(&mut self, uri: Url, text: &str) {
@@ -22,7 +22,7 @@ impl Buffers {
             Some(rest) => format!(" {rest}"),
             None => text.into(),
         };
-        self.0.insert(uri, with_line_feeds(&text));
+        self.0.insert(uri, with_line_feeds(&text).into());
     }
 
     /// Gives whether the buffer was open.
@@ -34,16 +34,14 @@ impl Buffers {
         self.0.keys()
     }
 
-    /// The text of a buffer, under the name of its file.
-    pub(super) fn source(&self, uri: &Url) -> Option<Arc<Source>> {
-        let text = self.0.get(uri)?.clone();
-        Some(Source::new(files::name_of(&path_of(uri)), text))
+    pub(super) fn text(&self, uri: &Url) -> Option<&str> {
+        self.0.get(uri).map(|text| &**text)
     }
 
     /// A file's buffer if it has one, or else what is on disk.
     pub(super) fn load(&self, path: &Path) -> Result<Arc<Source>, Box<Finding>> {
         if let Some((_, text)) = self.0.iter().find(|(uri, _)| path_of(uri) == path) {
-            return Ok(Source::new(files::name_of(path), text.clone()));
+            return Ok(Source::new(files::name_of(path), text.to_string()));
         }
         // Reading a pipe or a device would stall the server.
         if path.exists() && !path.is_file() {

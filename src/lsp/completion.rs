@@ -1,9 +1,14 @@
 //! The words that could be typed at the cursor.
 
+use std::path::Path;
+
 use lsp_types::{CompletionItem, TextDocumentPositionParams, TextEdit};
 
 use super::document::Document;
-use crate::spec::inspect::{Completion, Completions, complete};
+use crate::{
+    runner::{files::folder_of, is_spec},
+    spec::inspect::{Completion, Completions, FileKind, complete},
+};
 
 /// Of a longer stream, only the ids that start with what was typed are offered.
 const MAX_EVENTS: usize = 2000;
@@ -17,8 +22,16 @@ pub(super) fn at(
     let (typed, words) = match complete(before, &|text| document.compile_instead(text)) {
         Completions::Words { typed, words } => (typed, words),
         Completions::EventIds { typed } => {
-            let ids = event_ids(document, &before[offset - typed..]);
+            let ids = event_ids(document, offset, &before[offset - typed..]);
             (typed, ids.unwrap_or_default())
+        }
+        Completions::Paths { typed, of } => {
+            let path = &before[offset - typed..];
+            let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+            (
+                name.len(),
+                files_in(&folder_of(&document.path).join(folder), of),
+            )
         }
     };
     let range = document.range(&(offset - typed..offset));
@@ -34,8 +47,33 @@ pub(super) fn at(
     Some(items)
 }
 
-fn event_ids(document: &Document, typed: &str) -> Option<Vec<Completion>> {
-    document.with_stream(|stream| {
+/// The folders in a folder, and its files of one kind.
+fn files_in(folder: &Path, kind: FileKind) -> Vec<Completion> {
+    let mut words = Vec::new();
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (path, mut word) = (
+            entry.path(),
+            entry.file_name().to_string_lossy().into_owned(),
+        );
+        if path.is_dir() {
+            word.push('/');
+        }
+        if !word.starts_with('.') && (path.is_dir() || is_spec(&path) == (kind == FileKind::Spec)) {
+            words.push(word);
+        }
+    }
+    words.sort();
+    words
+        .into_iter()
+        .map(|word| Completion {
+            word,
+            detail: String::new(),
+        })
+        .collect()
+}
+
+fn event_ids(document: &Document, offset: usize, typed: &str) -> Option<Vec<Completion>> {
+    document.with_stream(offset, |stream| {
         let events = &stream.delivery.applied;
         let prefix = if events.len() > MAX_EVENTS { typed } else { "" };
         let ids = events

@@ -1,14 +1,20 @@
 //! A buffer, compiled as the command line would compile its file.
 
-use std::{ops::Range, path::Path, sync::Arc};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
 
 use line_index::{LineIndex, WideEncoding, WideLineCol};
 use lsp_types::{Location, Position, Url};
 
-use super::buffers::{Buffers, path_of};
+use super::{
+    buffers::{Buffers, path_of},
+    unchanged::{Parts, Unchanged},
+};
 use crate::{
     diagnostic::Excerpt,
-    finding::{Finding, Rule},
     runner::{Job, Loaded, Spec, Stream, files},
     secret::Harmless,
     spec::{self, Compiled, Note},
@@ -21,50 +27,95 @@ const MAX_COLUMN: u32 = u32::MAX / 8;
 /// An open spec. It converts between byte offsets and the protocol's positions, which count UTF-16 units.
 pub(super) struct Document {
     pub uri: Url,
-    pub spec: Arc<Spec>,
+    pub path: PathBuf,
     pub harmless: Harmless,
+    source: Arc<Source>,
+    buffers: Buffers,
+    /// Compiled when it is first needed.
+    spec: OnceLock<Arc<Spec>>,
+    /// Where each scenario of the buffer starts, if some were left out of `source`.
+    scenario_starts: Vec<usize>,
     lines: LineIndex,
 }
 
 impl Document {
     /// `None` if the editor has no such buffer.
     pub(super) fn open(uri: &Url, buffers: &Buffers, harmless: &Harmless) -> Option<Self> {
-        let source = buffers.source(uri)?;
-        let lines = LineIndex::new(&source.text);
+        let text = buffers.text(uri)?;
         let path = path_of(uri);
-        let load = |path: &Path| buffers.load(path);
-        let compiled = spec::compile(&path, source, &load, files::tidy_path);
         Some(Self {
             uri: uri.clone(),
-            spec: Arc::new(Spec { path, compiled }),
             harmless: harmless.clone(),
-            lines,
+            source: Source::new(files::name_of(&path), text.into()),
+            path,
+            buffers: buffers.clone(),
+            spec: OnceLock::new(),
+            scenario_starts: Vec::new(),
+            lines: LineIndex::new(text),
         })
     }
 
+    /// Leaves out the scenarios that are known to have nothing to report, but for that at `cursor`.
+    pub(super) fn without_unchanged(
+        self,
+        parts: &Parts,
+        unchanged: &Unchanged,
+        cursor: usize,
+    ) -> Self {
+        let text = unchanged.leave_out(parts, cursor, &self.buffers);
+        Self {
+            source: Source::new(self.source.name.clone(), text),
+            scenario_starts: parts.scenarios().map(|it| it.whole.start).collect(),
+            ..self
+        }
+    }
+
+    pub(super) fn spec(&self) -> &Arc<Spec> {
+        self.spec.get_or_init(|| {
+            let load = |path: &Path| self.buffers.load(path);
+            let mut compiled =
+                spec::compile(&self.path, self.source.clone(), &load, files::tidy_path);
+            // Advice names a scenario by its number, which counts those that were left out.
+            let mut left_out = 0;
+            let mut own = 0;
+            for scenario in compiled.plan.scenarios.iter_mut().filter_map(Arc::get_mut) {
+                if let Some(range) = self.source.range_of(scenario.span)
+                    && let Ok(index) = self.scenario_starts.binary_search(&range.start)
+                {
+                    left_out = index - own;
+                    own += 1;
+                }
+                scenario.number += left_out;
+            }
+            Arc::new(Spec {
+                path: self.path.clone(),
+                compiled,
+            })
+        })
+    }
+
+    pub(super) fn has_scenarios(&self) -> bool {
+        !self.spec().compiled.plan.scenarios.is_empty()
+    }
+
     pub(super) fn source(&self) -> &Source {
-        &self.spec.compiled.sources[0]
+        &self.source
     }
 
     pub(super) fn text(&self) -> &str {
-        &self.source().text
+        &self.source.text
     }
 
-    /// Compiles another text in this one's place, with the files that this one uses.
+    /// Compiles another text in this one's place.
     pub(super) fn compile_instead(&self, text: String) -> Compiled {
-        let load = |path: &Path| {
-            let name = files::name_of(path);
-            let mut used = self.spec.compiled.sources[1..].iter();
-            let source = used.find(|source| source.name == name).cloned();
-            source.ok_or_else(|| Box::new(Finding::error(Rule::UnreadableFile, name)))
-        };
+        let load = |path: &Path| self.buffers.load(path);
         let source = Source::new(self.source().name.clone(), text);
-        spec::compile(&self.spec.path, source, &load, files::tidy_path)
+        spec::compile(&self.path, source, &load, files::tidy_path)
     }
 
     /// What the checker learned of the name at an offset, and where that name stands.
     pub(super) fn note_at(&self, offset: usize) -> Option<(&Note, Range<usize>)> {
-        self.spec.compiled.notes.iter().find_map(|note| {
+        self.spec().compiled.notes.iter().find_map(|note| {
             let range = self.source().range_of(note.span)?;
             range.contains(&offset).then_some((note, range))
         })
@@ -75,10 +126,28 @@ impl Document {
         excerpt.file == self.source().name
     }
 
-    /// Looks at the spec's first fixture.
-    pub(super) fn with_stream<T>(&self, look: impl FnOnce(&Stream) -> Option<T>) -> Option<T> {
-        let job = self.spec.jobs().ok()?.into_iter().find(can_be_read)?;
-        let loaded = Loaded::read(job.read().ok()?, None);
+    /// The scenario that starts last before an offset, or else the spec's first conversation.
+    pub(super) fn job_at(&self, offset: usize) -> Option<Job> {
+        let jobs = self.spec().jobs().ok()?;
+        let has_begun = |job: &&Job| {
+            let range = job.scenario().and_then(|it| self.source.range_of(it.span));
+            range.is_some_and(|it| it.start <= offset)
+        };
+        let first = || jobs.iter().find(|job| can_be_read(job));
+        jobs.iter().rfind(has_begun).or_else(first).cloned()
+    }
+
+    /// Looks at the conversation of [`Self::job_at`].
+    pub(super) fn with_stream<T>(
+        &self,
+        offset: usize,
+        look: impl FnOnce(&Stream) -> Option<T>,
+    ) -> Option<T> {
+        let job = self.job_at(offset)?;
+        let loaded = match job.scenario() {
+            Some(_) => Loaded::of_job(&job, None).ok()?,
+            None => Loaded::read(job.read().ok()?, None),
+        };
         let (stream, _) = loaded.validate(&self.harmless);
         look(&stream)
     }
@@ -115,7 +184,7 @@ impl Document {
 /// Reading a pipe or a device would stall the server, and only a target has a package's fixtures.
 pub(super) fn can_be_read(job: &Job) -> bool {
     let is_plain = |path: &Path| path.is_file() || (!path.exists() && path != "-");
-    !job.is_of_package() && job.fixture_paths().all(is_plain)
+    job.scenario().is_some() || !job.is_of_package() && job.fixture_paths().all(is_plain)
 }
 
 /// A place in any file. `line` is from 1; `column` is in UTF-16 units, from 0.

@@ -6,12 +6,13 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPos
 
 use super::{document::Document, params::parse};
 use crate::{
-    diagnostic::Mask,
+    diagnostic::{Mask, Page, printable},
     fixture::Point,
     json,
     projection::Replay,
+    protocol::lime,
     runner::triggers,
-    spec::inspect::{Shown, check_at, value_at, word_at},
+    spec::inspect::{Link, Shown, check_at, link_at, value_at, word_at},
     target::ReferenceFrame,
     text::{Span, clip, quote},
 };
@@ -32,12 +33,20 @@ pub(super) fn at(
     format: &MarkupKind,
 ) -> Option<Hover> {
     let offset = document.offset(params.position)?;
-    let (markdown, range) = match word_at(document.text(), offset) {
-        Some(word) => (
-            format!("{}\n\n{}", fenced("text", word.usage), word.meaning),
-            word.range,
-        ),
-        None => of_name(document, offset)?,
+    let (markdown, range) = match (
+        word_at(document.text(), offset),
+        link_at(document.text(), offset),
+    ) {
+        (Some(word), _) => {
+            let events = events_of_step(document, offset).unwrap_or_default();
+            (
+                format!("{}\n\n{}{events}", fenced("text", word.usage), word.meaning),
+                Some(word.range),
+            )
+        }
+        (_, Some(Link::Event(id))) => (of_event(document, offset, &id)?, None),
+        (_, Some(Link::Rule(name))) => (of_rule(&name)?, None),
+        _ => of_name(document, offset).map(|(text, range)| (text, Some(range)))?,
     };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent {
@@ -47,7 +56,51 @@ pub(super) fn at(
                 MarkupKind::PlainText => without_fences(&markdown),
             },
         }),
-        range: Some(document.range(&range)),
+        range: range.map(|it| document.range(&it)),
+    })
+}
+
+fn of_event(document: &Document, offset: usize, id: &str) -> Option<String> {
+    document.with_stream(offset, |stream| {
+        let json = masked_json(&lime::value_of(stream.event(id)?).to_json(), &stream.mask);
+        Some(fenced("json", &clip(&json, MAX_VALUE_LENGTH)))
+    })
+}
+
+fn of_rule(name: &str) -> Option<String> {
+    let page = Page::of(name)?;
+    let advice = page
+        .advice()
+        .map(|it| format!("\n\nFix: {it}"))
+        .unwrap_or_default();
+    Some(format!(
+        "{}\n\n{}{advice}",
+        fenced("text", name),
+        page.summary()
+    ))
+}
+
+/// The ids and classes of the events that the step at an offset stands for.
+fn events_of_step(document: &Document, offset: usize) -> Option<String> {
+    document.job_at(offset)?.scenario()?;
+    let place = document.source().span(offset..offset + 1);
+    document.with_stream(offset, |stream| {
+        let own = stream
+            .fixture
+            .events()
+            .iter()
+            .filter(|it| it.span().contains(place));
+        let lines: Vec<_> = own
+            .map(|it| {
+                format!(
+                    "{}  {}",
+                    printable(&it.id),
+                    printable(it.details.class.name())
+                )
+            })
+            .collect();
+        let text = clip(&stream.mask.apply(&lines.join("\n")), MAX_VALUE_LENGTH).replace("```", "");
+        (!lines.is_empty()).then(|| format!("\n\nIts events:\n\n{}", fenced("text", &text)))
     })
 }
 
@@ -60,7 +113,9 @@ fn of_name(document: &Document, offset: usize) -> Option<(String, Range<usize>)>
 
     let (ty, doc) = note.describe(name);
     let signature = fenced("text", &format!("{}: {ty}", path.unwrap_or(name)));
-    let value = note.path.and_then(|path| current_value(document, path));
+    let value = note
+        .path
+        .and_then(|path| current_value(document, offset, path));
     Some((
         format!("{signature}\n\n{doc}{}", value.unwrap_or_default()),
         range,
@@ -68,9 +123,10 @@ fn of_name(document: &Document, offset: usize) -> Option<(String, Range<usize>)>
 }
 
 /// The value of a path, at the first point that the block around it looks at.
-fn current_value(document: &Document, path: Span) -> Option<String> {
-    let plan = &document.spec.compiled.plan;
-    document.with_stream(|stream| {
+fn current_value(document: &Document, offset: usize, path: Span) -> Option<String> {
+    let job = document.job_at(offset)?;
+    let plan = job.plan()?;
+    document.with_stream(offset, |stream| {
         let point = match check_at(plan, path) {
             Some(check) => triggers::on_reference(stream, check)?,
             None => Point::End,
@@ -81,6 +137,7 @@ fn current_value(document: &Document, path: Span) -> Option<String> {
         };
         let when = match event {
             Some(event) => format!("After {}", quote(&stream.mask.apply(&event.id))),
+            None if point == Point::Start => "At the start".into(),
             None => "At the end".into(),
         };
         let mut replay = Replay::new(&stream.delivery);

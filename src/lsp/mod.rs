@@ -1,7 +1,10 @@
-//! The language server. It runs specs only on the reference: opening a file never starts the user's code.
+//! The language server. While the user types, it runs specs only on the reference: opening a file never starts the user's code.
 
 mod buffers;
+mod capabilities;
+mod checks;
 mod completion;
+mod configured;
 mod diagnostics;
 mod document;
 mod edits;
@@ -9,33 +12,40 @@ mod hover;
 mod input;
 mod navigation;
 mod params;
+mod structure;
+mod unchanged;
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::mpsc,
+    thread::{self, JoinHandle},
+};
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::{
-    CodeActionKind, CodeActionOptions, CompletionOptions, MarkupKind, OneOf,
-    PublishDiagnosticsParams, ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions,
-    Url,
+    MarkupKind, PublishDiagnosticsParams, ShowMessageParams, TextDocumentPositionParams, Url,
     notification::{
         DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as _,
-        PublishDiagnostics,
+        PublishDiagnostics, ShowMessage,
     },
     request::{
-        CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Initialize,
-        Request as _, Shutdown,
+        CodeActionRequest, CodeLensRequest, Completion, DocumentSymbolRequest, ExecuteCommand,
+        FoldingRangeRequest, Formatting, GotoDefinition, HoverRequest, Initialize, References,
+        Rename, Request as _, SemanticTokensFullRequest, Shutdown,
     },
 };
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::json;
+use serde_json::{Value, json};
 
+pub(crate) use self::configured::Configured;
 use self::{
     buffers::Buffers,
+    checks::Checks,
+    configured::{Configure, FinishedRun, PendingRun, RUN_COMMAND, settings_of},
     document::Document,
     input::Input,
-    params::{Changed, InDocument, Opened, parse},
+    params::{Changed, InDocument, Opened, RunArguments, parse},
 };
-use crate::secret::Harmless;
+use crate::{report::summary, runner::STACK_SIZE, secret::Harmless};
 
 /// How the editor left.
 pub(crate) enum SessionEnd {
@@ -45,40 +55,40 @@ pub(crate) enum SessionEnd {
 }
 
 /// Serves one editor over stdio, until it leaves.
-pub(crate) fn serve(harmless: Harmless) -> io::Result<SessionEnd> {
+pub(crate) fn serve(harmless: Harmless, configure: Configure) -> io::Result<SessionEnd> {
+    let (sender, arrivals) = mpsc::channel();
+    let of_editor = sender.clone();
+    thread::spawn(move || {
+        loop {
+            let input = input::next(&mut io::stdin().lock());
+            let is_last = !matches!(input, Ok(Some(_)));
+            if of_editor.send(Arrival::Input(input)).is_err() || is_last {
+                return;
+            }
+        }
+    });
     let mut server = Server {
         phase: Phase::Starting,
         hover_format: MarkupKind::Markdown,
         buffers: Buffers::default(),
+        checks: Checks::default(),
         harmless,
+        configure,
+        sender,
+        running: None,
     };
-    server.run()
+    let end = server.run(&arrivals);
+    // A target's processes must not outlive the server.
+    server.running.map(JoinHandle::join);
+    end
 }
 
-fn capabilities() -> ServerCapabilities {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::FULL),
-        save: Some(true.into()),
-        ..Default::default()
-    };
-    let completion = CompletionOptions {
-        trigger_characters: Some([".", "\"", "'", "[", "=", "("].map(String::from).into()),
-        ..Default::default()
-    };
-    let code_actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
-        ..Default::default()
-    };
-    ServerCapabilities {
-        text_document_sync: Some(sync.into()),
-        completion_provider: Some(completion),
-        hover_provider: Some(true.into()),
-        definition_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(code_actions.into()),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        ..Default::default()
-    }
+/// What the server waits for.
+enum Arrival {
+    /// `None` at the end of the input.
+    Input(io::Result<Option<Input>>),
+    /// With the request that asked for it.
+    Run(RequestId, Box<FinishedRun>),
 }
 
 /// What the editor has said so far.
@@ -86,7 +96,12 @@ struct Server {
     phase: Phase,
     hover_format: MarkupKind,
     buffers: Buffers,
+    checks: Checks,
     harmless: Harmless,
+    configure: Configure,
+    sender: mpsc::Sender<Arrival>,
+    /// The run on the target, while there is one.
+    running: Option<JoinHandle<()>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,15 +112,25 @@ enum Phase {
     ShutDown,
 }
 
+/// Why a request gets no result.
+type Refusal = (ErrorCode, String);
+
 impl Server {
-    fn run(&mut self) -> io::Result<SessionEnd> {
-        let mut stdin = io::stdin().lock();
-        while let Some(input) = input::next(&mut stdin)? {
+    fn run(&mut self, arrivals: &mpsc::Receiver<Arrival>) -> io::Result<SessionEnd> {
+        for arrival in arrivals {
+            let input = match arrival {
+                Arrival::Input(input) => input?,
+                Arrival::Run(id, run) => {
+                    self.report_run(id, *run)?;
+                    continue;
+                }
+            };
             match input {
-                Input::Unreadable(why) => refuse_unreadable(&why)?,
-                Input::Message(Message::Request(request)) => send(self.respond(request))?,
-                Input::Message(Message::Response(_)) => {}
-                Input::Message(Message::Notification(notification)) => {
+                None => break,
+                Some(Input::Unreadable(why)) => refuse_unreadable(&why)?,
+                Some(Input::Message(Message::Request(request))) => self.respond(request)?,
+                Some(Input::Message(Message::Response(_))) => {}
+                Some(Input::Message(Message::Notification(notification))) => {
                     match (self.phase, notification.method.as_str()) {
                         (Phase::ShutDown, Exit::METHOD) => break,
                         (_, Exit::METHOD) => return Ok(SessionEnd::Abrupt),
@@ -122,58 +147,132 @@ impl Server {
         Ok(SessionEnd::Orderly)
     }
 
-    fn respond(&mut self, request: Request) -> Response {
-        let refuse = |code: ErrorCode, why: &str| {
-            Response::new_err(request.id.clone(), code as i32, why.into())
-        };
-        match (self.phase, request.method.as_str()) {
+    fn respond(&mut self, request: Request) -> io::Result<()> {
+        let invalid = |why: &str| Err((ErrorCode::InvalidRequest, why.into()));
+        let result = match (self.phase, request.method.as_str()) {
             (Phase::Starting, Initialize::METHOD) => {
                 self.phase = Phase::Serving;
                 self.hover_format = hover::format_for(&request.params);
-                Response::new_ok(request.id, json!({"capabilities": capabilities()}))
+                Ok(json!({"capabilities": capabilities::all()}))
             }
-            (Phase::Starting, _) => {
-                refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first")
-            }
-            (Phase::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "auic has been shut down"),
-            (_, Initialize::METHOD) => {
-                refuse(ErrorCode::InvalidRequest, "`initialize` comes only once")
-            }
+            (Phase::Starting, _) => Err((
+                ErrorCode::ServerNotInitialized,
+                "`initialize` comes first".into(),
+            )),
+            (Phase::ShutDown, _) => invalid("auic has been shut down"),
+            (_, Initialize::METHOD) => invalid("`initialize` comes only once"),
             (_, Shutdown::METHOD) => {
                 self.phase = Phase::ShutDown;
-                Response::new_ok(request.id, ())
+                Ok(Value::Null)
             }
-            (_, Completion::METHOD) => self.answer(request, completion::at),
-            (_, HoverRequest::METHOD) => self.answer(request, |document, params| {
-                hover::at(document, params, &self.hover_format)
-            }),
-            (_, GotoDefinition::METHOD) => self.answer(request, navigation::definition),
-            (_, CodeActionRequest::METHOD) => self.answer(request, edits::quick_fixes),
-            (_, Formatting::METHOD) => self.answer(request, |document, _: &InDocument| {
-                edits::formatting(document)
-            }),
-            (_, method) => refuse(
-                ErrorCode::MethodNotFound,
-                &format!("auic does not serve `{method}`"),
-            ),
-        }
+            (_, ExecuteCommand::METHOD) => match self.start_run(&request) {
+                Ok(()) => return Ok(()),
+                Err(why) => Err((ErrorCode::RequestFailed, why)),
+            },
+            (_, method) => self.answer(method, &request.params),
+        };
+        send(match result {
+            Ok(result) => Response::new_ok(request.id, result),
+            Err((code, why)) => Response::new_err(request.id, code as i32, why),
+        })
     }
 
     /// The answer is `null` if the request cannot be read, or its document is not open.
-    fn answer<P: DeserializeOwned, R: Serialize>(
-        &self,
-        request: Request,
-        handler: impl Fn(&Document, &P) -> Option<R>,
-    ) -> Response {
-        let mut result = None;
-        if let Some(InDocument { text_document }) = parse(&request.params)
-            && let Some(params) = parse(&request.params)
-            && let Some(document) =
-                Document::open(&text_document.uri, &self.buffers, &self.harmless)
-        {
-            result = handler(&document, &params);
+    fn answer(&self, method: &str, params: &Value) -> Result<Value, Refusal> {
+        let whole = || self.open(&parse::<InDocument>(params)?.text_document.uri);
+        let at_cursor = || {
+            let (document, place) = (whole()?, parse::<TextDocumentPositionParams>(params)?);
+            let cursor = document.offset(place.position)?;
+            Some((self.checks.around(cursor, document, &self.buffers), place))
+        };
+        Ok(match method {
+            Completion::METHOD => {
+                json!(at_cursor().and_then(|(it, place)| completion::at(&it, &place)))
+            }
+            HoverRequest::METHOD => json!(at_cursor().and_then(|(it, place)| hover::at(
+                &it,
+                &place,
+                &self.hover_format
+            ))),
+            GotoDefinition::METHOD => {
+                json!(at_cursor().and_then(|(it, place)| navigation::definition(&it, &place)))
+            }
+            References::METHOD => {
+                json!(whole().and_then(|it| navigation::uses(&it, &parse(params)?)))
+            }
+            Rename::METHOD => {
+                let renamed = whole().and_then(|it| Some(edits::rename(&it, &parse(params)?)));
+                json!(
+                    renamed
+                        .transpose()
+                        .map_err(|why| (ErrorCode::RequestFailed, why))?
+                )
+            }
+            CodeActionRequest::METHOD => json!(whole().and_then(|it| {
+                let (shown, target) = (self.checks.shown(&it.uri), self.target_of(&it.uri));
+                edits::quick_fixes(&it, &parse(params)?, &shown, target.as_deref())
+            })),
+            CodeLensRequest::METHOD => {
+                json!(whole().map(|it| configured::lenses(&it, self.target_of(&it.uri).as_deref())))
+            }
+            Formatting::METHOD => json!(whole().and_then(|it| edits::formatting(&it))),
+            SemanticTokensFullRequest::METHOD => {
+                json!(whole().map(|it| structure::semantic_tokens(&it)))
+            }
+            DocumentSymbolRequest::METHOD => json!(whole().map(|it| structure::symbols(&it))),
+            FoldingRangeRequest::METHOD => json!(whole().map(|it| structure::folds(&it))),
+            _ => {
+                return Err((
+                    ErrorCode::MethodNotFound,
+                    format!("auic does not serve `{method}`"),
+                ));
+            }
+        })
+    }
+
+    fn open(&self, uri: &Url) -> Option<Document> {
+        Document::open(uri, &self.buffers, &self.harmless)
+    }
+
+    /// The name of the target that `auic.toml` gives a buffer, unless that is the reference.
+    fn target_of(&self, uri: &Url) -> Option<String> {
+        let target = settings_of(uri, self.configure).ok()?.target?;
+        Some(configured::shown(&target))
+    }
+
+    /// The request is answered when the run has ended. The error says why it cannot start.
+    fn start_run(&mut self, request: &Request) -> Result<(), String> {
+        if self.running.is_some() {
+            return Err("A run on the target is under way. Wait for its verdict.".into());
         }
-        Response::new_ok(request.id, result)
+        let asked = parse::<RunArguments>(&request.params).filter(|it| it.command == RUN_COMMAND);
+        let mut arguments = asked.into_iter().flat_map(|it| it.arguments);
+        let document = arguments
+            .next()
+            .and_then(|uri| self.open(&uri.parse().ok()?));
+        let document = document.ok_or(format!(
+            "The one command is `{RUN_COMMAND}`, with the URI of an open spec."
+        ))?;
+        let settings =
+            settings_of(&document.uri, self.configure).map_err(|it| summary::with_footer(&it))?;
+        let run = PendingRun::new(document, arguments.next(), settings);
+        let (id, sender) = (request.id.clone(), self.sender.clone());
+        let finish = move || drop(sender.send(Arrival::Run(id, Box::new(run.finish()))));
+        let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn(finish);
+        self.running = Some(thread.map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    fn report_run(&mut self, id: RequestId, run: FinishedRun) -> io::Result<()> {
+        self.running = None;
+        let (typ, message) = run.verdict.clone();
+        self.checks.add_run(run);
+        self.check_buffers()?;
+        send(Notification::new(
+            ShowMessage::METHOD.into(),
+            ShowMessageParams { typ, message },
+        ))?;
+        send(Response::new_ok(id, ()))
     }
 
     /// Keeps the buffers in step with the editor's.
@@ -196,6 +295,7 @@ impl Server {
                 if let Some(InDocument { text_document }) = parse(params)
                     && self.buffers.close(&text_document.uri)
                 {
+                    self.checks.forget(&text_document.uri);
                     publish(text_document.uri, Vec::new())?;
                 }
             }
@@ -205,10 +305,18 @@ impl Server {
     }
 
     /// All of them, since any buffer may `use` the one that changed.
-    fn check_buffers(&self) -> io::Result<()> {
+    fn check_buffers(&mut self) -> io::Result<()> {
         for uri in self.buffers.uris() {
-            if let Some(document) = Document::open(uri, &self.buffers, &self.harmless) {
-                publish(uri.clone(), diagnostics::all(&document))?;
+            if let Some(document) = self.open(uri) {
+                let document = self.checks.update(document, &self.buffers);
+                let target = self.target_of(uri);
+                let shown = self.checks.shown(uri).into_iter();
+                publish(
+                    uri.clone(),
+                    shown
+                        .map(|it| diagnostics::convert(&document, &it, target.as_deref()))
+                        .collect(),
+                )?;
             }
         }
         Ok(())

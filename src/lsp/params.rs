@@ -53,3 +53,11 @@ pub(super) struct Changed {
     pub text_document: TextDocumentIdentifier,
     pub content_changes: Vec<TextDocumentContentChangeEvent>,
 }
+
+/// Of `workspace/executeCommand`.
+#[derive(Deserialize)]
+pub(super) struct RunArguments {
+    pub command: String,
+    /// The URI of a spec, and perhaps the name of a scenario.
+    pub arguments: Vec<String>,
+}

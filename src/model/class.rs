@@ -1,6 +1,6 @@
 //! The contract's names for sorts of event. The lists are open: a runtime may add its own.
 
-use crate::text::Text;
+use crate::text::{Text, one_typo_from};
 
 macro_rules! classes {
     ($($family:ident { $($class:ident $name:literal,)* })*) => {
@@ -15,6 +15,9 @@ macro_rules! classes {
         }
 
         impl Class {
+            /// The classes that the contract names. auic treats the last few like a runtime's own.
+            pub(crate) const NAMES: &[&str] = &[$($($name,)*)* "model.requested", "task.created", "task.completed", "review.verdict"];
+
             pub(crate) fn named(name: &str) -> Self {
                 match name {
                     $($($name => Self::$class,)*)*
@@ -131,6 +134,11 @@ classes! {
 }
 
 impl Class {
+    /// The class of the contract that this name misses by a single slip.
+    pub(crate) fn meant_by(name: &str) -> Option<&'static str> {
+        one_typo_from(name, Self::NAMES)
+    }
+
     /// What follows its last dot: `result` in `tool.result`.
     pub(crate) fn last_word(&self) -> &str {
         let name = self.name();

@@ -46,6 +46,7 @@ impl<'d> Replay<'d> {
     /// The arrivals from here to a later point, if each only adds its event to the end.
     fn plain_arrivals_until(&self, point: Point) -> Option<Range<usize>> {
         let count_at = |point| match point {
+            Point::Start => Some(0),
             Point::Arrival(number) => Some(number + 1),
             Point::End => Some(self.delivery.arrival_count()),
             Point::Recovered(_) => None,

@@ -4,7 +4,9 @@ use super::ai_sdk::Major;
 use crate::model::Protocol;
 
 /// The value of `--from`: a protocol, and perhaps one version of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum InputFormat {
     /// Runtime events of the Agent UI contract

@@ -17,7 +17,9 @@ pub(crate) use html::unpack;
 
 use crate::{diagnostic::without_commands, runner::Suite};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Format {
     /// Excerpts and advice, for a person

@@ -10,8 +10,8 @@ mod work;
 
 pub(crate) use check::{
     counts::Counts,
-    expectations,
-    stream::{Conversations, Loaded, Stream},
+    draft, expectations,
+    stream::{Loaded, Stream},
     trace::{FailedField, Place, Trace},
     triggers,
 };
@@ -20,7 +20,8 @@ pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{
     options::Options,
     package_fixtures,
-    run::{check, compile_all, find_jobs, list, specs_in},
+    pool::STACK_SIZE,
+    run::{check, check_jobs, compile_all, find_jobs, list, specs_in},
     stages::Stages,
 };
 pub(crate) use verdict::{

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 /// The `[secrets]` table of `auic.toml`. A copy costs nothing.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(from = "Table")]
 pub(crate) struct Harmless(Arc<Table>);
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Table {
+    /// Values that look like secrets and are none.
     harmless_values: Vec<String>,
+    /// Names of fields and variables whose values are no secrets.
     harmless_names: Vec<String>,
 }
 

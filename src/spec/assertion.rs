@@ -77,6 +77,7 @@ impl Check {
     /// What its failures are known by.
     pub(crate) fn subject(&self) -> Subject {
         let moment = match &self.when {
+            When::Start => Moment::Start,
             When::End => Moment::End,
             When::After(id, _) => Moment::After(id.clone()),
             When::AfterEach(trigger) => Moment::AfterEach(trigger.text()),

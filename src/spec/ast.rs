@@ -1,8 +1,10 @@
 //! A spec as it was written. Each node has its span, and its text where a message quotes it.
 
 use crate::{
-    contract::Play,
+    contract::{Break, Play},
     json::Number,
+    model::TextKind,
+    protocol::script::Decision,
     text::{Source, Span},
 };
 
@@ -59,6 +61,38 @@ pub(super) enum StatementKind<'s> {
         because: Option<Str<'s>>,
     },
     Block(Header<'s>, Vec<Statement<'s>>),
+    Step(Box<Step<'s>>),
+    Props(Box<Expr<'s>>),
+}
+
+/// A step of a scenario. A [`Str`] names a tool, unless its variant says otherwise.
+pub(super) enum Step<'s> {
+    UserSays(Expr<'s>),
+    /// `agent says` or `agent thinks`, with each delta.
+    AgentSays(TextKind, Vec<Expr<'s>>),
+    AgentCalls(Str<'s>, Option<Expr<'s>>),
+    AgentAsks(Str<'s>, Option<Expr<'s>>),
+    Answer(Decision, Option<Str<'s>>),
+    ToolReturns(Str<'s>, Expr<'s>),
+    ToolFails(Str<'s>, Expr<'s>),
+    AgentEnds,
+    AgentFails(Expr<'s>),
+    /// With its class and its fields.
+    Event(Str<'s>, Option<Expr<'s>>),
+    Break(Break),
+    Stop,
+    Retry,
+    Edit {
+        old: Expr<'s>,
+        new: Expr<'s>,
+    },
+    NewChat,
+    Reload,
+    /// With its selector.
+    Click(Str<'s>),
+    Type(Expr<'s>),
+    /// With its key.
+    Press(Str<'s>),
 }
 
 /// What stands before a block's `{`.
@@ -68,6 +102,7 @@ pub(super) enum Header<'s> {
     Always,
     Eventually,
     Case(Str<'s>),
+    Scenario(Str<'s>),
     /// It had a syntax error. What it holds is still checked.
     Broken,
 }

@@ -50,6 +50,36 @@ pub(crate) fn literal(text: &str) -> String {
     literal
 }
 
+/// A value as a spec writes it.
+pub(crate) fn value_literal(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::String(text) => literal(text),
+        serde_json::Value::Array(items) => {
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(value_literal)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        }
+        serde_json::Value::Object(members) => {
+            let member = |(key, value): (&String, _)| {
+                let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic())
+                    && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+                let key = if is_name { key.clone() } else { literal(key) };
+                format!("{key}: {}", value_literal(value))
+            };
+            format!(
+                "{{{}}}",
+                members.iter().map(member).collect::<Vec<_>>().join(", ")
+            )
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
 fn outcome(state: &Value) -> Vec<String> {
     let status = literal(&state.string("runtime.status").unwrap_or_default());
     vec![

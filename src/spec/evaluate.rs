@@ -71,6 +71,11 @@ impl<'v> Evaluator<'v> {
         }
     }
 
+    /// Whether it is outside any `always`, `after each` and helper, each of which looks at many values.
+    pub(super) fn looks_once(&self) -> bool {
+        !self.all_accepts_empty && self.event.is_none() && self.item.is_none()
+    }
+
     /// The value of a condition. Anything but a boolean is unknown.
     pub(super) fn truth(&self, term: &'v Term) -> Option<bool> {
         match self.value(term)? {

@@ -18,12 +18,14 @@ pub(super) fn failure_from(rule: Rule, evidence: Evidence) -> Box<Finding> {
         flaws,
         event,
         help,
+        accepted,
         element: _,
     } = evidence;
     let mut finding = failure(rule, message, span, label, found);
     finding.flaws = flaws;
     finding.event = event;
     finding.help = help;
+    finding.accepted = accepted.map(Box::new);
     finding
 }
 

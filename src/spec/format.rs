@@ -186,7 +186,14 @@ mod tests {
     }
 
     /// `_` stands for any white space, and `~` for that or, inside brackets, line breaks and comments.
-    const STATEMENTS: [&str; 17] = [
+    const STATEMENTS: [&str; 24] = [
+        "user says_'a # b'",
+        "user edits_'a'_to_\"b\"",
+        "agent thinks_'a'_,_b",
+        "agent calls_'f'_[~-1~,~{~k~:~[~]~}~]",
+        "tool_'f'_returns_-4",
+        "event tool.args_{~payload~:~{~user~:~'x'~}~,~event~:~null~}",
+        "props_{~a~:~1~}",
         "needs mcp_,_coding",
         "play cut after_'e1'",
         "play status 500 at_\"e # 1\"",
@@ -227,6 +234,7 @@ mod tests {
         statement.prop_recursive(3, 16, 4, |inner| {
             let header = prop::sample::select(vec![
                 "always{",
+                "scenario's'{",
                 "eventually{",
                 "after each(a=={}\n){",
                 "case 'x'  { # open\n\n",

@@ -4,6 +4,7 @@ mod assertion;
 mod ast;
 mod compile;
 mod draft;
+mod draft_steps;
 mod element;
 mod evaluate;
 mod eventually;
@@ -23,6 +24,7 @@ mod parse;
 mod plan;
 mod reach;
 mod restate;
+mod scenario;
 mod term;
 #[cfg(test)]
 mod testing;
@@ -31,13 +33,14 @@ mod trigger;
 mod typecheck;
 mod types;
 
-#[cfg(any(test, fuzzing))]
-pub(crate) use compile::compile_snippet;
-pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, is_shared};
-pub(crate) use draft::{draft, literal};
+pub(crate) use compile::{Compiled, MAX_SPEC_SIZE, compile, compile_snippet, is_shared};
+pub(crate) use draft::{draft, literal, value_literal};
+pub(crate) use draft_steps::{event_steps, plain_steps};
 pub(crate) use eventually::{Search, SearchStep};
 pub(crate) use format::format;
 pub(crate) use free_keys::misspelt_keys;
 pub(crate) use note::Note;
-pub(crate) use plan::{Check, Fixtures, Need, PACKAGE_PREFIX, Plan, Trigger, Waiver, When};
+pub(crate) use plan::{
+    Check, Fixtures, Need, PACKAGE_PREFIX, Plan, Scenario, Trigger, Waiver, When,
+};
 pub(crate) use restate::in_block;

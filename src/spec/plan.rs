@@ -22,7 +22,7 @@ pub(crate) struct Plan {
     /// `None` asks for the fixture with the spec's own stem.
     pub fixtures: Option<Fixtures>,
     pub waivers: Vec<Waiver>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<Arc<Check>>,
     /// What `transport offers` asks for.
     pub surfaces: Vec<(Surface, Span)>,
     /// What the spec and its cases need. What a used file needs is with each of its checks.
@@ -33,9 +33,52 @@ pub(crate) struct Plan {
     pub cases: indexmap::IndexSet<String>,
     /// Every `let`, for an editor. A check holds the ones that it uses.
     pub(super) definitions: Vec<Arc<Definition>>,
+    /// What `props` adds to the props of the view.
+    pub props: serde_json::Map<String, serde_json::Value>,
+    /// With any, the spec has no fixture, and each of them is run with its own plan.
+    pub scenarios: Vec<Arc<Scenario>>,
+}
+
+/// A conversation that is written in the spec.
+pub(crate) struct Scenario {
+    pub name: String,
+    /// Its place in its spec, from 1.
+    pub number: usize,
+    /// Its first line, up to the `{`.
+    pub span: Span,
+    pub events: Vec<ScenarioEvent>,
+    /// What it asks, after what the top level of its spec does.
+    pub plan: Plan,
+}
+
+/// A Lime event that a step stands for.
+pub(crate) struct ScenarioEvent {
+    pub json: String,
+    /// The step.
+    pub span: Span,
 }
 
 impl Plan {
+    /// Puts all that the top level of the spec asks before what this plan of a scenario does.
+    pub(super) fn put_under(&mut self, top: &Self) {
+        self.waivers.splice(..0, top.waivers.iter().cloned());
+        self.checks.splice(..0, top.checks.iter().cloned());
+        self.surfaces.splice(..0, top.surfaces.iter().copied());
+        self.needs.splice(..0, top.needs.iter().cloned());
+        self.plays.splice(..0, top.plays.iter().cloned());
+        self.definitions
+            .splice(..0, top.definitions.iter().cloned());
+        self.cases = top.cases.union(&self.cases).cloned().collect();
+        for (key, value) in &top.props {
+            self.props.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// This plan, and that of each scenario.
+    pub(crate) fn with_scenarios(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.scenarios.iter().map(|it| &it.plan))
+    }
+
     /// Every need, whatever it holds for. That of a used file comes once for each of its checks.
     pub(crate) fn all_needs(&self) -> impl Iterator<Item = &Need> {
         let of_files = self.checks.iter().flat_map(|check| &check.file_needs);
@@ -74,6 +117,7 @@ pub(crate) struct Need {
 }
 
 /// An `allow`, or with `is_required` a `reject`.
+#[derive(Clone)]
 pub(crate) struct Waiver {
     pub code: Code,
     pub is_required: bool,
@@ -101,6 +145,8 @@ pub(crate) struct Check {
 /// The points of a stream at which a check runs.
 #[derive(Clone)]
 pub(crate) enum When {
+    /// Before the first step of a scenario.
+    Start,
     End,
     /// After the event with this id.
     After(String, Span),
@@ -108,6 +154,17 @@ pub(crate) enum When {
     AfterEach(Arc<Trigger>),
     Always,
     Eventually,
+}
+
+impl When {
+    /// Whether both are the start, or come from the same `after` or step.
+    pub(super) fn is_same_moment(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Start, Self::Start) => true,
+            (Self::After(_, span), Self::After(_, other)) => span == other,
+            _ => false,
+        }
+    }
 }
 
 /// The condition of an `after each`. Its item is the event.

@@ -28,7 +28,10 @@ impl Reach {
             match term.kind {
                 TermKind::Root(Root::State | Root::Events) => reach.state = true,
                 TermKind::Root(root) if root.is_of_a_page() => reach.page = true,
-                TermKind::Dom(_) => reach.selectors += 1,
+                TermKind::Dom(ref locator) => {
+                    reach.selectors += 1;
+                    reach.page |= locator.selector.reads_the_focus();
+                }
                 _ => {}
             }
         }
@@ -44,7 +47,9 @@ impl Assertion {
     pub(super) fn reach(&self) -> Reach {
         let mut reach = Reach::of_terms(&self.terms());
         reach.page |= self.parts().any(|it| matches!(it, Self::Sends { .. }));
-        reach.selectors = self.locators().len();
+        let locators = self.locators();
+        reach.page |= locators.iter().any(|it| it.selector.reads_the_focus());
+        reach.selectors = locators.len();
         reach
     }
 

@@ -37,7 +37,7 @@ impl Check {
         let body = lines.join("\n");
         let mut lines: Vec<_> = outside.into_iter().map(written).collect();
         lines.push(match &self.when {
-            When::End | When::After(..) => body,
+            When::Start | When::End | When::After(..) => body,
             When::AfterEach(trigger) => {
                 in_block(&format!("after each ({})", trigger.condition.text), &body)
             }

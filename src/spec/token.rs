@@ -8,7 +8,7 @@ use super::grammar::{Grammar, Production};
 pub(super) const MAX_NESTING: usize = 64;
 
 /// The words that start a statement.
-pub(super) const KEYWORDS: [&str; 15] = [
+pub(super) const KEYWORDS: [&str; 23] = [
     "expect",
     "dom",
     "click",
@@ -24,6 +24,14 @@ pub(super) const KEYWORDS: [&str; 15] = [
     "transport",
     "needs",
     "play",
+    "scenario",
+    "props",
+    "user",
+    "agent",
+    "tool",
+    "event",
+    "connection",
+    "server",
 ];
 
 /// The tests that are written as words.
@@ -109,9 +117,20 @@ pub(super) fn ends_with_operand(tokens: &[Token]) -> bool {
     let Some((last, before)) = tokens.split_last() else {
         return false;
     };
+    let previous = before.last();
     match last.kind {
+        // A step's value follows the name of its tool, or `returns`.
+        Production::string if previous.is_some_and(|it| matches!(it.text, "calls" | "asks")) => {
+            false
+        }
+        Production::name
+            if previous.is_some_and(|it| it.kind == Production::string)
+                && last.text == "returns" =>
+        {
+            false
+        }
         Production::name => {
-            !BEFORE_OPERAND.contains(&last.text) || before.last().is_some_and(|it| it.text == ".")
+            !BEFORE_OPERAND.contains(&last.text) || previous.is_some_and(|it| it.text == ".")
         }
         Production::number | Production::string => true,
         _ => matches!(last.text, ")" | "]" | "}"),
@@ -214,10 +233,13 @@ impl<'s> Splitter<'s> {
 }
 
 fn takes_values(keyword: &str) -> bool {
-    matches!(keyword, "expect" | "dom" | "click" | "let")
+    matches!(
+        keyword,
+        "expect" | "dom" | "click" | "let" | "props" | "user" | "agent" | "tool" | "event"
+    )
 }
 
-/// Only an assertion or a `let` holds bare object literals, so a mistyped `after` still opens its block.
+/// Only an assertion, a step, `props` or a `let` holds bare object literals, so a mistyped `after` still opens its block.
 fn opens_block(before: &[Token], after: &[Token]) -> bool {
     let is_literal = matches!(after, [_, colon, ..] if colon.text == ":");
     before.first().is_none_or(|first| !takes_values(first.text)) && !is_literal
@@ -231,10 +253,11 @@ fn starts_statement(tokens: &[Token]) -> bool {
     match (first.text, second.kind) {
         ("expect", Production::name | Production::number) => true,
         ("expect", _) if second.text == "(" => true,
-        ("always" | "eventually", _) => second.text == "{",
+        ("always" | "eventually" | "props", _) => second.text == "{",
         ("after", Production::name) => second.text == "each",
         (
-            "allow" | "reject" | "transport" | "fixture" | "needs" | "play" | "let",
+            "allow" | "reject" | "transport" | "fixture" | "needs" | "play" | "let" | "user"
+            | "agent" | "event" | "connection" | "server",
             Production::name,
         ) => !PREDICATES.contains(&second.text) && !CONNECTIVES.contains(&second.text),
         (keyword, Production::string) => KEYWORDS.contains(&keyword),

@@ -41,7 +41,7 @@ pub(crate) enum Choice {
 }
 
 /// Other names for the four packages, as a fork has.
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Packages {
     contracts: Option<String>,

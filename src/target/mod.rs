@@ -21,7 +21,7 @@ pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
 pub(crate) use package_checks::{Package, PackageReport};
-pub(crate) use page::{Address, PageSettings, RequestPattern};
+pub(crate) use page::{Address, PageSettings, RequestPattern, Timeline};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::{page::Page, remote::Remote};
@@ -111,7 +111,7 @@ pub(crate) trait Session {
 
     /// Holds the target to the invariants that take a replay of their own. Needs [`Ability::LimeState`].
     /// They pass over the fields of the state that the target lacks.
-    fn check_laws(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
+    fn check_invariants(&mut self, _point: Point, _lacking_fields: &[&str]) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -146,6 +146,8 @@ pub(crate) struct Input<'i> {
     pub waived: Vec<Rule>,
     /// How a page is to be played.
     pub plays: &'i [Play],
+    /// What the spec adds to the props of the view.
+    pub props: &'i serde_json::Map<String, serde_json::Value>,
 }
 
 /// Starts the target that the user chose. `timeout` is how long it may take over one request.

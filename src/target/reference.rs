@@ -53,7 +53,7 @@ impl Session for ReferenceSession<'_, '_> {
     fn advance(&mut self, point: Point) -> Result<Box<dyn Frame + '_>, Fault> {
         let projector = match point {
             Point::End => self.end,
-            Point::Arrival(_) | Point::Recovered(_) => self.replay.seek(point),
+            Point::Start | Point::Arrival(_) | Point::Recovered(_) => self.replay.seek(point),
         };
         Ok(Box::new(ReferenceFrame::new(projector)))
     }
@@ -155,7 +155,7 @@ mod tests {
             .map(|text| Selector::parse(&text).ok().unwrap())
             .collect();
         for text in [
-            include_str!("../../fixtures/approval-queue.json"),
+            include_str!("../../fixtures/request-kinds.json"),
             include_str!("../../fixtures/subagent-handoff.json"),
         ] {
             let (fixture, _) = crate::tests::read_text(text);

@@ -167,7 +167,19 @@ fn questions_that_are_open_at_once_are_answered_together() {
 
 #[test]
 fn a_prompt_belongs_to_the_turn_that_follows_it() {
-    let played = responses(&read(&[text_of("turn-failure.json")]), Protocol::AgUi);
+    let stream = super::lime_stream(&[
+        r#"turn.submitted "turnId": "t1", "payload": {"text": "Sum it up."}"#,
+        r#"turn.started "turnId": "t1""#,
+        r#"model.delta "turnId": "t1", "payload": {"messageId": "m", "delta": "Three"}"#,
+        r#"model.delta "turnId": "t1", "payload": {"messageId": "m", "delta": " days"}"#,
+        r#"model.failed "turnId": "t1", "payload": {"messageId": "m"}"#,
+        r#"turn.failed "turnId": "t1""#,
+        r#"snapshot.updated "turnId": "t1""#,
+        r#"turn.submitted "turnId": "t2", "payload": {"text": "Try again."}"#,
+        r#"turn.started "turnId": "t2""#,
+        r#"turn.canceled "turnId": "t2""#,
+    ]);
+    let played = responses(&read(&[stream]), Protocol::AgUi);
     let responses = &played.script.responses;
     assert_eq!(
         played.openings[1..],
@@ -286,7 +298,7 @@ fn a_payload_of_the_apps_own_decides_only_if_it_is_plain() {
 
 #[test]
 fn a_tools_real_input_and_output_take_the_place_of_the_made_up_ones() {
-    let fixture = read(&[text_of("page/tool.json")]);
+    let fixture = read(&[text_of("../tests/cli/page/fixtures/tool.json")]);
     let applied = Delivery::of(&fixture, &mut Vec::new()).applied;
     let tool = MockTool {
         name: Some("weather".into()),

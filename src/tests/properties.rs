@@ -10,8 +10,9 @@ use super::{
 use crate::{
     contract::{Type, state},
     protocol::decode,
-    runner::Loaded,
+    runner::{Loaded, Stream, draft},
     secret::Harmless,
+    spec::compile_snippet,
     view::{self, Frame},
 };
 
@@ -40,6 +41,26 @@ proptest! {
         let frame = Foreign::of(state, |html| html, |call| vec![call]);
         prop_assert_eq!(Type::Record(&state::STATE).type_error(&frame.state(), crate::contract::Events::Checked).map(|it| it.describe("state")), None);
         prop_assert_eq!(view::check(&frame).unwrap().into_iter().map(|it| it.message).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[test]
+    fn a_conversation_written_as_a_scenario_gives_the_same_messages_calls_and_status(events in conversation()) {
+        let harmless = Harmless::default();
+        let recording = Loaded::read(vec![decode("a", json!(numbered(&events)).to_string().into())], None);
+        let (recording, _) = recording.validate(&harmless);
+        let spec = draft::scenario(&recording, &harmless).map_err(|it| TestCaseError::fail(it.message))?;
+        let compiled = compile_snippet(spec);
+        prop_assert!(!compiled.has_errors());
+        let scenario = Loaded::of_scenario(&compiled.plan.scenarios[0], &compiled.sources);
+        let (scenario, _) = scenario.validate(&harmless);
+        let gist = |stream: &Stream| {
+            let state = stream.end.state().to_json();
+            let fields = |list: &Value, keys: [&str; 3]| list.as_array().unwrap().iter().map(|it| keys.map(|key| it[key].clone())).collect::<Vec<_>>();
+            let mut messages = fields(&state["messages"], ["type", "role", "text"]);
+            messages.retain(|it| it[0] == "text" || it[0] == "reasoning");
+            (messages, fields(&state["toolCalls"]["calls"], ["toolName", "status", "family"]), state["runtime"]["status"].clone())
+        };
+        prop_assert_eq!(gist(&scenario), gist(&recording));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The CSS that selectors are written in: `scraper`'s, and `:has-text()`.
+//! The CSS that selectors are written in: `scraper`'s, with `:has-text()` and `:focus`.
 
 use std::fmt;
 
@@ -18,9 +18,16 @@ use super::text_search::{TextSearch, fold};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Css;
 
-/// The argument of a `:has-text()`, [folded](fold) and never empty.
+/// The attribute that the element with the focus has, in the DOM that is read from a page.
+pub(super) const FOCUS_ATTRIBUTE: &str = "data-auic-focus";
+
+/// A pseudo-class that does not follow from the tree alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct HasText(pub String);
+pub(crate) enum PseudoClass {
+    /// With its argument, [folded](fold) and never empty.
+    HasText(String),
+    Focus,
+}
 
 impl SelectorImpl for Css {
     type AttrValue = CssString;
@@ -30,7 +37,7 @@ impl SelectorImpl for Css {
     type NamespaceUrl = Namespace;
     type BorrowedNamespaceUrl = Namespace;
     type BorrowedLocalName = CssLocalName;
-    type NonTSPseudoClass = HasText;
+    type NonTSPseudoClass = PseudoClass;
     type PseudoElement = PseudoElement;
     type ExtraMatchingData<'a> = TextSearch;
 }
@@ -51,16 +58,28 @@ impl<'i> selectors::Parser<'i> for Css {
         true
     }
 
+    fn parse_non_ts_pseudo_class(
+        &self,
+        name: CowRcStr<'i>,
+    ) -> Result<PseudoClass, ParseError<Self::Error>> {
+        if name.eq_ignore_ascii_case("focus") {
+            return Ok(PseudoClass::Focus);
+        }
+        Err(ParseError::custom(
+            SelectorParseErrorKind::UnsupportedPseudoClassOrElement,
+        ))
+    }
+
     fn parse_non_ts_functional_pseudo_class(
         &self,
         name: CowRcStr<'i>,
         argument: &mut cssparser::Parser<'i>,
         _: bool,
-    ) -> Result<HasText, ParseError<Self::Error>> {
+    ) -> Result<PseudoClass, ParseError<Self::Error>> {
         let text = fold(argument.expect_string()?);
         // Every element has the empty text, so that would test nothing.
         if name.eq_ignore_ascii_case("has-text") && !text.is_empty() {
-            return Ok(HasText(text));
+            return Ok(PseudoClass::HasText(text));
         }
         Err(ParseError::custom(
             SelectorParseErrorKind::UnsupportedPseudoClassOrElement,
@@ -68,7 +87,7 @@ impl<'i> selectors::Parser<'i> for Css {
     }
 }
 
-impl NonTSPseudoClass for HasText {
+impl NonTSPseudoClass for PseudoClass {
     fn is_active_or_hover(&self) -> bool {
         false
     }
@@ -78,10 +97,13 @@ impl NonTSPseudoClass for HasText {
     }
 }
 
-impl ToCss for HasText {
+impl ToCss for PseudoClass {
     fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {
+        let Self::HasText(text) = self else {
+            return out.write_str(":focus");
+        };
         out.write_str(":has-text(")?;
-        cssparser::serialize_string(&self.0, out)?;
+        cssparser::serialize_string(text, out)?;
         out.write_char(')')
     }
 }

@@ -14,7 +14,7 @@ use selectors::{
 
 use super::{
     Element,
-    css::{Css, HasText},
+    css::{Css, FOCUS_ATTRIBUTE, PseudoClass},
     dom::Child,
     text_search::TextSearch,
 };
@@ -112,10 +112,13 @@ impl selectors::Element for Element<'_> {
 
     fn match_non_ts_pseudo_class(
         &self,
-        wanted: &HasText,
+        wanted: &PseudoClass,
         context: &mut MatchingContext<Css>,
     ) -> bool {
-        context.extra_data.holds(*self, &wanted.0)
+        match wanted {
+            PseudoClass::HasText(text) => context.extra_data.holds(*self, text),
+            PseudoClass::Focus => self.attribute(FOCUS_ATTRIBUTE).is_some(),
+        }
     }
 
     // The rest is about shadow trees, pseudo-elements and live state, none of which static HTML has.

@@ -10,7 +10,7 @@ use selectors::{
 
 use super::{
     Dom, Element,
-    css::{Css, has_component, parse_list},
+    css::{Css, PseudoClass, has_component, parse_list},
     marks::Marks,
     matching,
     sweep::Sweep,
@@ -94,7 +94,14 @@ impl Selector {
     /// Whether it has a `:has-text()`.
     pub(crate) fn reads_text(&self) -> bool {
         has_component(&self.list, |it| {
-            matches!(it, Component::NonTSPseudoClass(_))
+            matches!(it, Component::NonTSPseudoClass(PseudoClass::HasText(_)))
+        })
+    }
+
+    /// Whether it has a `:focus`, which only a page can answer.
+    pub(crate) fn reads_the_focus(&self) -> bool {
+        has_component(&self.list, |it| {
+            matches!(it, Component::NonTSPseudoClass(PseudoClass::Focus))
         })
     }
 

@@ -190,7 +190,7 @@ fn messages(texts: &[&str]) -> String {
     let mut events = vec!["run.status".to_owned()];
     for (number, text) in texts.iter().enumerate() {
         events.push(format!(
-            r#"model.completed "messageId": "m{number}", "detail": "{text}""#
+            r#"model.completed "payload": {{"messageId": "m{number}"}}, "detail": "{text}""#
         ));
     }
     stream(&events)

@@ -1,5 +1,6 @@
 //! The language server, driven over stdio and by a real editor.
 
+mod features;
 mod protocol;
 
 use std::{
@@ -56,10 +57,15 @@ impl Editor {
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {
+        self.request_raw(method, params)["result"].take()
+    }
+
+    /// Gives the server's next message, whatever it is.
+    fn request_raw(&mut self, method: &str, params: Value) -> Value {
         Message::from(Request::new(1.into(), method.into(), params))
             .write(self.server.stdin.as_mut().unwrap())
             .unwrap();
-        self.receive()["result"].take()
+        self.receive()
     }
 
     /// Replaces the buffer, and gives its diagnostics.
@@ -102,14 +108,22 @@ impl Drop for Editor {
 fn a_fixture_of_the_package_is_left_to_the_target() {
     let mut editor = Editor::start();
     let spec = "fixture 'package:text'\nneeds hydration\nafter 'e9' { expect false }";
-    assert_eq!(editor.write(spec), json!([]));
+    let found = editor.write(spec);
+    assert_eq!(found.as_array().unwrap().len(), 1);
+    assert_eq!(found[0]["severity"], 3);
+    assert!(
+        found[0]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("not run while you type")
+    );
 }
 
 #[test]
 fn what_needs_a_page_is_not_run_but_its_events_are_looked_for() {
     let mut editor = Editor::start();
     let spec = "play cut after 'pay-request'\nafter 'pay-request' { dom 'form' exists }";
-    assert_eq!(editor.write(spec), json!([]));
+    assert_eq!(editor.write(spec)[0]["code"], "assertions_skipped");
     let found = editor.write(&spec.replace("request", "reqest"));
     let rules: Vec<_> = found
         .as_array()
@@ -117,7 +131,10 @@ fn what_needs_a_page_is_not_run_but_its_events_are_looked_for() {
         .iter()
         .map(|it| &it["code"])
         .collect();
-    assert_eq!(rules, ["unknown_event"; 2]);
+    assert_eq!(
+        rules,
+        ["assertions_skipped", "unknown_event", "unknown_event"]
+    );
 }
 
 #[test]
@@ -313,9 +330,25 @@ fn neovim_works_with_the_lines_in_the_docs() {
         vim.wait(20000, function() return #vim.diagnostic.get(0) > 0 end)
         local found = vim.diagnostic.get(0)[1] or {}
         io.stdout:write(string.format("%s:%s", found.code, found.col))
+
+        vim.api.nvim_buf_set_lines(0, 0, -1, false, { "scenario 'a' {", "  agent ends", "  expect messages.len == 1", "}" })
+        local function ask(method, params)
+          params = params or { textDocument = vim.lsp.util.make_text_document_params() }
+          return select(2, next(vim.lsp.buf_request_sync(0, method, params, 20000))).result
+        end
+        local lens = ask("textDocument/codeLens")[2]
+        ask("workspace/executeCommand", lens.command)
+        local tokens = #ask("textDocument/semanticTokens/full").data / 5
+        local symbol = ask("textDocument/documentSymbol")[1].name
+        io.stdout:write(string.format("; %s; %s; %d tokens; %s", lens.command.title, vim.diagnostic.get(0)[1].source, tokens, symbol))
         vim.cmd("quitall!")"#;
     let project = Project::new()
         .file("a.aui", "expect '车🚆' == timelin")
+        .file(
+            "auic.toml",
+            "target = 'app'\ntargets.app.exec = 'python3 adapter.py'",
+        )
+        .file("adapter.py", read("docs/examples/adapter.py"))
         .file("test.lua", format!("{setup}{session}"));
     let path = format!(
         "{}:{}",
@@ -337,7 +370,7 @@ fn neovim_works_with_the_lines_in_the_docs() {
     let output = neovim.output().unwrap();
     assert_eq!(
         String::from_utf8_lossy(&output.stdout),
-        "unknown_field:20",
+        "unknown_field:20; Run this scenario on app; auic on app; 9 tokens; a",
         "{output:?}"
     );
 }

@@ -141,11 +141,12 @@ always { expect diagnostics.len == 0 }
 
 #[test]
 fn a_value_is_traced_to_the_event_that_gave_it() {
-    let spec = "fixture '../fixtures/turn-failure.json'\nafter 'snapshot' { expect runtime.status == 'idle' }\nexpect graph[0].title == 'x'";
+    let spec = "scenario 'a' {\nevent turn.started {id: 'start'}\nevent turn.failed {id: 'failed'}\nevent snapshot.updated\n\
+        expect runtime.status == 'idle'\nexpect timeline[0].title == 'x'\n}";
     let output = Project::standard()
         .file("specs/a.aui", spec)
         .run("check specs/a.aui --format json");
-    assert_eq!(output.found("error", "sourceEventId"), ["failed", "ask"]);
+    assert_eq!(output.found("error", "sourceEventId"), ["failed", "start"]);
 }
 
 #[test]

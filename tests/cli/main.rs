@@ -32,6 +32,8 @@ mod projection;
 mod reports;
 mod rule_scenarios;
 mod rules;
+mod scenarios;
+mod schemas;
 #[cfg(unix)]
 mod scripted;
 mod secrets;

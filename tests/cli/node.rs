@@ -171,7 +171,7 @@ fn an_old_item_that_is_wrong_after_one_event_only_is_found() {
             r#"`timeline[0].title` is "other""#,
         ),
         ("timeline[0].title = 7", "[invalid_state]"),
-        ("timeline.shift()", "`timeline[0]."),
+        ("timeline.shift()", "`timeline[#"),
         (
             "readModel.events[0].title = 'other'",
             "`readModel.events[0].title`",

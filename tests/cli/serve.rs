@@ -313,3 +313,18 @@ fn ctrl_c_ends_it_with_success_even_while_a_stream_is_held() {
         .unwrap();
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_scenario_is_served_with_its_failures() {
+    let steps =
+        "user says 'a'\nserver answers 503\nuser says 'b'\nagent says 'half'\nconnection closes";
+    let project = Project::new().file("a.aui", crate::scenarios::spec_of([steps]));
+    let server = Server::start(&project, "a.aui");
+    assert_has(&server.post("/", &run("t", 1)), "HTTP/1.1 503");
+    let second = server.post("/", &run("t", 2));
+    assert_has(&second, "half");
+    assert!(
+        !second.contains("RUN_ERROR") && !second.contains("page.step"),
+        "{second}"
+    );
+}

@@ -31,3 +31,5 @@ assert.equal(
 );
 assert.equal(scopesOf("eventually { expect a.all(b => -1) }"), "eventually:keyword expect:keyword all:support b:variable =>:keyword -1:constant");
 assert.equal(scopesOf("after each (event.id) {"), "after:keyword each:keyword event:variable id:variable");
+assert.equal(scopesOf("  user starts a chat"), "user:keyword starts a chat:keyword");
+assert.equal(scopesOf("tool 'a' returns 4"), "tool:keyword 'a':string returns:keyword 4:constant");

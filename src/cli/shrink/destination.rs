@@ -37,7 +37,11 @@ impl Destination {
                     "`{name}` would be taken for a spec, and the output is a stream"
                 )));
             }
-            stream.set_extension(job.parts[0].path.extension().unwrap_or("json".as_ref()));
+            let of_input = job.parts[0]
+                .path
+                .extension()
+                .filter(|_| job.scenario().is_none());
+            stream.set_extension(of_input.unwrap_or("json".as_ref()));
         }
         files::check_writable(&stream)?;
         Ok(Self {

@@ -80,6 +80,7 @@ impl AgentRequest {
         {
             json["decision"] = decision.name().into();
         }
+        json["aborted"] = false.into();
         json["body"] = self.body.clone();
         json
     }

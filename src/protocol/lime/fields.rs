@@ -9,7 +9,7 @@ use crate::{
     fixture::Fixture,
     json::{RawJson, SharedJson, path_step},
     model::{Class, Details, Event, Facts, File, Kind, Ref, RefKind, Scope, Status},
-    text::{Text, clip, code_list, fold_spelling, is_blank, nearest, quote},
+    text::{Text, clip, code_list, fold_spelling, is_blank, nearest, one_typo_from, quote},
 };
 
 const REQUIRED: [&str; 8] = [
@@ -23,11 +23,22 @@ const REQUIRED: [&str; 8] = [
     "sequence",
 ];
 
+/// A key with no more bytes is one slip away from too many words, as `mode` is from `model`.
+const SHORT_KEY: usize = 5;
+
 /// Reads events one by one. What an event has in common with the one before it is shared.
 #[derive(Default)]
 pub(crate) struct EventReader {
     last_scope: Arc<Scope>,
-    last_good_time: Text,
+    last_good: LastGood,
+}
+
+/// The newest values that were found sound, which need no second look.
+#[derive(Default)]
+struct LastGood {
+    time: Text,
+    /// Classes and keys that are a runtime's own.
+    names: foldhash::HashSet<Text>,
 }
 
 impl EventReader {
@@ -38,7 +49,7 @@ impl EventReader {
         fixture: &mut Fixture,
         findings: &mut Vec<Finding>,
     ) -> Option<Event> {
-        let mut fields = EventFields::new(record, &mut self.last_good_time);
+        let mut fields = EventFields::new(record, &mut self.last_good);
         fields.read_all();
         let is_sound = !fields.problems.iter().any(Finding::is_error);
         for problem in fields.problems.drain(..) {
@@ -75,11 +86,11 @@ struct EventFields<'r> {
     required: usize,
     nulls: Vec<(Cow<'r, str>, RawJson<'r>)>,
     problems: Vec<Finding>,
-    last_good_time: &'r mut Text,
+    last_good: &'r mut LastGood,
 }
 
 impl<'r> EventFields<'r> {
-    fn new(record: &'r SharedJson, last_good_time: &'r mut Text) -> Self {
+    fn new(record: &'r SharedJson, last_good: &'r mut LastGood) -> Self {
         Self {
             record,
             id: Text::new(),
@@ -92,7 +103,7 @@ impl<'r> EventFields<'r> {
             required: 0,
             nulls: Vec::new(),
             problems: Vec::new(),
-            last_good_time,
+            last_good,
         }
     }
 
@@ -118,6 +129,7 @@ impl<'r> EventFields<'r> {
             }
         }
         self.details.refs.sort_by_key(|it| it.kind);
+        self.check_status();
         if self.required < REQUIRED.len() {
             let missing = REQUIRED.iter().filter(|key| json.member(key).is_none());
             let flaws = missing.clone().map(|key| Flaw::at(path_step(key)));
@@ -167,6 +179,9 @@ impl<'r> EventFields<'r> {
             "eventClass" => {
                 let name = self.string(key, value).unwrap_or_default();
                 self.details.class = Class::named(&name);
+                if matches!(self.details.class, Class::Other(_)) {
+                    self.check_class(&name, value);
+                }
                 self.details.wire_name = name;
             }
             "payload" if value.is_object() => {
@@ -231,7 +246,7 @@ impl<'r> EventFields<'r> {
     }
 
     fn time(&mut self, key: &str, text: &str, value: RawJson) -> Text {
-        if text.is_empty() || text != self.last_good_time.as_str() {
+        if text.is_empty() || text != self.last_good.time.as_str() {
             if !is_rfc_3339(text) {
                 let message = format!("`{key}` is {}, which is not an RFC 3339 time", quote(text));
                 self.report(
@@ -241,9 +256,9 @@ impl<'r> EventFields<'r> {
                 );
                 return text.into();
             }
-            *self.last_good_time = text.into();
+            self.last_good.time = text.into();
         }
-        self.last_good_time.clone()
+        self.last_good.time.clone()
     }
 
     fn string(&mut self, key: &str, value: RawJson) -> Option<Text> {
@@ -254,16 +269,88 @@ impl<'r> EventFields<'r> {
         text
     }
 
-    /// An unknown field is allowed, unless it is a known one in another spelling.
+    /// A class of a runtime's own is allowed, unless it is a known one with a slip in it.
+    fn check_class(&mut self, name: &str, value: RawJson) {
+        if self.last_good.names.contains(name) {
+            return;
+        }
+        let Some(meant) = Class::meant_by(name) else {
+            self.last_good.names.insert(name.into());
+            return;
+        };
+        let message = format!(
+            "the class {} is not the contract's, so a UI ignores it",
+            quote(name)
+        );
+        let finding = Finding::warning(Rule::MisspelledClass, message)
+            .help(format!("Did you mean `{meant}`?"));
+        self.report(finding, value, "unknown class");
+    }
+
+    /// A UI goes by the class in one place and by the status in another, so they must not say the opposite.
+    fn check_status(&mut self) {
+        let (class, status) = (&self.details.class, &self.details.status);
+        let meant = match (status, class) {
+            (Status::Completed | Status::Running | Status::Pending, _)
+                if class.last_word() == "failed" =>
+            {
+                "failed"
+            }
+            (Status::Completed, Class::TurnCanceled) => "canceled",
+            (Status::Failed, Class::TurnCompleted) => "completed",
+            _ => return,
+        };
+        let Some(value) = self.record.json().member("status") else {
+            return;
+        };
+        let message = format!(
+            "a `{}` event has the status `{}`",
+            class.name(),
+            status.name()
+        );
+        let help = format!("Give it the status `{meant}`, or another class.");
+        let finding = Finding::warning(Rule::StatusContradictsClass, message).help(help);
+        self.report(finding, value, "the class says the opposite");
+    }
+
+    /// An unknown field is allowed, unless it is a known one with a slip in it, or belongs in the payload.
     fn check_spelling(&mut self, key: &str, value: RawJson<'r>) {
-        let letters = key.bytes().filter(u8::is_ascii_alphanumeric).count();
-        let is_meant =
-            |known: &&str| known.len() == letters && fold_spelling(known) == fold_spelling(key);
-        if let Some(meant) = state::EVENT.keys().find(is_meant) {
-            let message = format!("the field `{key}` is ignored");
-            let finding = Finding::warning(Rule::MisspelledField, message).suggest(Some(meant));
+        if self.last_good.names.contains(key) {
+            return;
+        }
+        let json = self.record.json();
+        let finding = Finding::warning(
+            Rule::MisspelledField,
+            format!("the field `{key}` is ignored"),
+        );
+        let is_respelled = |known: &&str| fold_spelling(known) == fold_spelling(key);
+        let known: Vec<_> = state::EVENT.keys().collect();
+        if let Some(meant) = state::EVENT.keys().find(is_respelled) {
             let label = format!("spelled `{meant}` in the contract");
-            self.report(finding, self.record.json().key_of(value), label);
+            self.report(finding.suggest(Some(meant)), json.key_of(value), label);
+        } else if state::PAYLOAD_KEYS.contains(&key) {
+            if json
+                .member("payload")
+                .and_then(|it| it.member(key))
+                .is_none()
+            {
+                let help = format!(r#"Put it in the payload: `"payload": {{"{key}": …}}`."#);
+                self.report(
+                    finding.help(help),
+                    json.key_of(value),
+                    "not a field of an event",
+                );
+            }
+        } else if let Some(meant) = one_typo_from(key, &known).filter(|_| key.len() > SHORT_KEY) {
+            if json.member(meant).is_none() {
+                self.report(
+                    finding.suggest(Some(meant)),
+                    json.key_of(value),
+                    "not a field of an event",
+                );
+            }
+        } else {
+            self.last_good.names.insert(key.into());
         }
     }
 
@@ -344,7 +431,12 @@ mod tests {
 
     #[track_caller]
     fn check(fields: &str, expected: &[&str]) {
-        let record = SharedJson::of(&lime_stream(&[format!("run.status {fields}")]));
+        check_event(&format!("run.status {fields}"), expected);
+    }
+
+    #[track_caller]
+    fn check_event(shorthand: &str, expected: &[&str]) {
+        let record = SharedJson::of(&lime_stream(&[shorthand]));
         let mut findings = Vec::new();
         let event = EventReader::default().read(&record, &mut Fixture::new("a"), &mut findings);
         assert_eq!(
@@ -378,6 +470,31 @@ mod tests {
             r#""completedAt": "2026-05-04""#,
             &[r#"`completedAt` is "2026-05-04", which is not an RFC 3339 time"#],
         );
+    }
+
+    #[test]
+    fn a_slip_is_named_and_what_a_runtime_adds_is_not() {
+        check(r#""paylaod": {}"#, &["the field `paylaod` is ignored"]);
+        check(r#""text": "a""#, &["the field `text` is ignored"]);
+        check(
+            r#""text": "a", "payload": {"text": "a"}, "mode": 1, "tenant": 2"#,
+            &[],
+        );
+        check_event(
+            "model.detla",
+            &[r#"the class "model.detla" is not the contract's, so a UI ignores it"#],
+        );
+        check_event("model.usage", &[]);
+    }
+
+    #[test]
+    fn a_status_may_not_say_the_opposite_of_its_class() {
+        check_event(
+            r#"tool.failed "status": "completed""#,
+            &["a `tool.failed` event has the status `completed`"],
+        );
+        check_event(r#"tool.failed "status": "canceled""#, &[]);
+        check_event(r#"test.completed "status": "failed""#, &[]);
     }
 
     #[test]

@@ -5,12 +5,13 @@ mod encode;
 mod envelope;
 mod fields;
 mod patch;
+mod schema;
 
 pub(super) use body::read_body;
 pub(crate) use encode::{encode, payload_length, value_of};
 pub(super) use envelope::read_envelope;
 
-use self::fields::EventReader;
+pub(crate) use self::{fields::EventReader, schema::fixture_schema};
 use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
 use crate::{finding::FindingLimit, json::RawJson, model::Protocol};
 

@@ -199,7 +199,19 @@ fn outcome(call: &DraftCall, hide: Hide) -> Option<CallOutcome> {
         Some(content) => hide(&content.text()).into_owned(),
         None => hide(detail).into_owned(),
     };
+    // A Lime payload may have a preview of its output too, which is what `call.facts` then holds.
+    let whole_output = call
+        .newest
+        .facts()
+        .get("output")
+        .and_then(|it| it.as_sent());
     match call.newest.status() {
+        Status::Completed
+            if let Some(output) =
+                whole_output.filter(|it| !it.json().is_string() && !it.json().is_null()) =>
+        {
+            Some(CallOutcome::Output(hidden_json(output, hide)))
+        }
         Status::Completed => Some(CallOutcome::Output(match &call.facts.output {
             Some(Content::Json(json) | Content::Hidden(json)) => hidden_json(json, hide),
             Some(Content::Text(text)) => hide(text).into(),

@@ -62,7 +62,7 @@ impl Divergences {
         arisen.sort_by_cached_key(|it| it.rank());
 
         let is_next = match (before.point, point) {
-            (None, Point::Arrival(number)) => number == 0,
+            (None | Some(Point::Start), Point::Arrival(number)) => number == 0,
             (Some(Point::Arrival(last)), Point::Arrival(number)) => number == last + 1,
             (Some(Point::Arrival(_)), Point::End) => true,
             _ => false,

@@ -64,7 +64,7 @@ impl<'c> TracedFailure<'c> {
     /// Where to compare the target with the reference. For an `eventually`, that is where it should have held.
     pub(super) fn point(&self, tracing: &Tracing, finding: &Finding) -> Option<Point> {
         if let Test::Assertion(check) = self.test
-            && let When::Eventually = check.when
+            && let When::Start | When::Eventually = check.when
             && let Some(point) = triggers::on_reference(tracing.stream, check)
         {
             return Some(point);

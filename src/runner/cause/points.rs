@@ -31,6 +31,7 @@ pub(super) fn to_visit(
     };
     let mut want = |point: Point, steps_back: usize| {
         let last = match point {
+            Point::Start => 0,
             Point::Arrival(number) => number,
             Point::Recovered(_) | Point::End => arrivals.saturating_sub(1),
         };
@@ -49,6 +50,9 @@ pub(super) fn to_visit(
             }
         }
     }
-    let points = delivery.points().chain([Point::End]);
+    let points = [Point::Start]
+        .into_iter()
+        .chain(delivery.points())
+        .chain([Point::End]);
     points.filter(|point| wanted.contains(point)).collect()
 }

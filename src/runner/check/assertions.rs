@@ -34,7 +34,7 @@ pub(crate) struct Assertions<'s, 'a> {
     triggers: Triggers<'s>,
     searches: Searches<'s>,
     tracking: Tracking,
-    /// The look that is being taken.
+    /// The visit that is being made.
     visit: Visit,
     /// The number of the last point at which a check was due.
     last_due: usize,
@@ -109,6 +109,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let mut unknown = foldhash::HashSet::default();
         for &check in checks {
             match &check.when {
+                When::Start => self.due.entry(Point::Start).or_default().push(check),
                 When::End => self.due.entry(Point::End).or_default().push(check),
                 When::After(id, span) => {
                     if let Some(point) = points.get(id.as_str()) {
@@ -163,7 +164,11 @@ impl<'s, 'a> Assertions<'s, 'a> {
     }
 
     fn visit_all(&mut self, session: &mut dyn Session) -> Result<(), Fault> {
-        for (number, point) in self.stream.points().enumerate() {
+        let start = self
+            .due
+            .contains_key(&Point::Start)
+            .then_some((0, Point::Start));
+        for (number, point) in start.into_iter().chain(self.stream.points().enumerate()) {
             self.visit = Visit::at(number);
             let earlier = self.findings.len();
             let mut outcome = self.visit(session, point);
@@ -213,7 +218,9 @@ impl<'s, 'a> Assertions<'s, 'a> {
         if let Some(checks) = due {
             self.check_due(&*frame, point, &checks)?;
         }
-        is_singled_out |= self.searches.visit(&*frame, point)?;
+        if point != Point::Start {
+            is_singled_out |= self.searches.visit(&*frame, point)?;
+        }
         if point == Point::End {
             self.check_keys(&*frame);
         }
@@ -226,7 +233,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         }
         drop(frame);
         if session.has(Ability::LimeState) {
-            session.check_laws(point, &self.lacks.fields())?;
+            session.check_invariants(point, &self.lacks.fields())?;
         }
         Ok(())
     }

@@ -74,7 +74,7 @@ impl Lacks {
         }
         let arrived = match point {
             Point::Arrival(number) => delivery.arrival(number).arrived as usize,
-            Point::Recovered(_) => 0,
+            Point::Start | Point::Recovered(_) => 0,
             Point::End => fixture.events().len(),
         };
         // Until an event arrives, a target is given those of the read model as its stream.

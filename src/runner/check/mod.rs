@@ -3,6 +3,7 @@
 pub(crate) mod assertions;
 mod compare;
 pub(crate) mod counts;
+pub(crate) mod draft;
 pub(crate) mod expectations;
 pub(crate) mod failure_ranges;
 mod history;

@@ -7,12 +7,14 @@ use crate::{
     diagnostic::Mask,
     finding::{Category, Finding, Flaw, Rule},
     fixture::{Delivery, Fixture, Point},
+    json::{RawJson, SharedJson},
     model::{Body, Ending, Event, Role},
     projection::Projector,
-    protocol::{self, Capture, Cuttable, Decoded, InputFormat},
+    protocol::{self, Capture, Cuttable, Decoded, InputFormat, lime::EventReader},
     rules::{Validated, validate},
+    runner::work::job::Job,
     secret::Harmless,
-    spec::literal,
+    spec::{Scenario, literal},
     target::{Input, Session, Target},
     text::{Source, count, is_blank, nearest, quote},
     transport::live::{Chat, Exchange},
@@ -54,6 +56,8 @@ pub(crate) struct Stream<'f> {
     pub mask: Mask,
     /// Which conversation of its files it is, from 1, if they hold several.
     pub number: Option<usize>,
+    /// What the spec adds to the props of the view.
+    pub props: serde_json::Map<String, serde_json::Value>,
     by_id: OnceCell<foldhash::HashMap<&'f str, &'f Event>>,
 }
 
@@ -112,7 +116,7 @@ impl Conversations {
     }
 
     /// For a command that works on one conversation.
-    pub(crate) fn load_only(self, format: Option<InputFormat>) -> Result<Loaded, Box<Finding>> {
+    fn load_only(self, format: Option<InputFormat>) -> Result<Loaded, Box<Finding>> {
         if self.captures.len() > 1 {
             let several = count(self.captures.len(), "conversation");
             return Err(self.ask_which(&format!("holds {several}")));
@@ -156,6 +160,16 @@ impl Loaded {
         Conversations::in_parts(parts).load(format).remove(0)
     }
 
+    /// Reads the conversation of a job. It is an error if its files hold several and it names none.
+    pub(crate) fn of_job(job: &Job, format: Option<InputFormat>) -> Result<Self, Box<Finding>> {
+        match job.scenario() {
+            Some(scenario) => Ok(Self::of_scenario(scenario, job.spec_sources())),
+            None => Conversations::in_parts(job.read()?)
+                .choose(job.conversation())?
+                .load_only(format),
+        }
+    }
+
     fn of_capture(
         files: &[Arc<Source>],
         name: &ConversationName,
@@ -172,6 +186,27 @@ impl Loaded {
             number: name.number,
             findings,
             is_newest_first,
+        }
+    }
+
+    /// Reads the events of a scenario. Every place in one is its step, in the `sources` of its spec.
+    pub(crate) fn of_scenario(scenario: &Scenario, sources: &[Arc<Source>]) -> Self {
+        let mut fixture = Fixture::new(&scenario.name);
+        fixture.scenario = Some(scenario.number);
+        let mut findings = Vec::new();
+        let mut reader = EventReader::default();
+        for event in &scenario.events {
+            let json = RawJson::parse_deeper(&event.json).expect("a step gives JSON");
+            let record = SharedJson::standing_for(json, event.span);
+            let event = reader.read(&record, &mut fixture, &mut findings);
+            fixture.conversation.events.extend(event);
+        }
+        Self {
+            sources: sources.to_vec(),
+            fixture,
+            number: None,
+            findings,
+            is_newest_first: false,
         }
     }
 
@@ -218,6 +253,7 @@ impl Loaded {
             end,
             mask: Mask::new(&secrets),
             number: self.number,
+            props: serde_json::Map::new(),
             by_id: OnceCell::new(),
         };
         (stream, findings)
@@ -272,7 +308,7 @@ impl<'f> Stream<'f> {
     /// Its first file, as a command line would name this conversation.
     pub(crate) fn name(&self) -> String {
         let file = self.sources.first().map_or("", |source| &source.name);
-        match self.number {
+        match self.number.or(self.fixture.scenario) {
             Some(number) => format!("{file}#{number}"),
             None => file.into(),
         }
@@ -323,6 +359,7 @@ impl<'f> Stream<'f> {
             end: &self.end,
             waived,
             plays,
+            props: &self.props,
         })
     }
 
@@ -331,7 +368,10 @@ impl<'f> Stream<'f> {
         if point != Point::End
             && let Some(event) = self.delivery.event_at(point)
         {
-            finding.message = format!("after {}: {}", quote(&event.id), finding.message);
+            // In a scenario, the place of an assertion says when it looks.
+            if self.fixture.scenario.is_none() {
+                finding.message = format!("after {}: {}", quote(&event.id), finding.message);
+            }
             finding.after = Some(event.id.as_str().into());
             finding.event.get_or_insert_with(|| event.id.to_string());
         }
@@ -341,6 +381,9 @@ impl<'f> Stream<'f> {
     /// Points at the event that a finding about the state or DOM names, if there is such an event.
     pub(crate) fn point_at_event(&self, finding: Finding) -> Finding {
         match finding.event.as_deref().and_then(|id| self.event(id)) {
+            Some(event) if self.fixture.scenario.is_some() => {
+                finding.at(event.span(), "from this step")
+            }
             Some(event) => finding.at(
                 event.span(),
                 format!("from {}, event {}", event.word(), quote(&event.id)),

@@ -153,6 +153,7 @@ pub(crate) fn first_match(
 pub(crate) fn on_reference(stream: &Stream, check: &Check) -> Option<Point> {
     let mut session = ReferenceSession::new(&stream.delivery, &stream.end);
     match &check.when {
+        When::Start => Some(Point::Start),
         When::End | When::Always => Some(Point::End),
         When::After(id, _) => stream.delivery.point_after(id),
         When::AfterEach(trigger) => first_match(stream, trigger, &mut session).ok()?,

@@ -12,7 +12,7 @@ use crate::{
         files::{self, name_of},
         job::{Job, Spec},
     },
-    spec::{self, When, in_block, literal},
+    spec::{self, When, in_block, literal, value_literal},
     text::Source,
 };
 
@@ -27,6 +27,7 @@ pub(super) struct CutSpec {
     after: Option<String>,
     case: Option<String>,
     needs: Vec<&'static str>,
+    props: serde_json::Map<String, serde_json::Value>,
     /// The fixture says which findings are foreseen, so the spec need not.
     has_expected: bool,
 }
@@ -35,13 +36,14 @@ impl CutSpec {
     /// `None` if the job has no spec.
     pub(super) fn of(job: &Job, finding: &Finding, original: &Original) -> Option<Self> {
         let spec = job.spec.as_ref()?;
-        let plan = &spec.compiled.plan;
+        let plan = job.plan()?;
         let mut cut = Self {
             path: spec.path.clone(),
             statement: ANY_ASSERTION.into(),
             after: finding.after.as_deref().map(String::from),
             case: None,
             needs: Vec::new(),
+            props: plan.props.clone(),
             has_expected: original.cuttable.expected.is_some(),
         };
         let mut surfaces = plan.surfaces.iter();
@@ -72,6 +74,9 @@ impl CutSpec {
         let mut text = String::new();
         if !self.needs.is_empty() {
             text += &format!("needs {}\n", self.needs.join(", "));
+        }
+        if !self.props.is_empty() {
+            text += &format!("props {}\n", value_literal(&self.props.clone().into()));
         }
         if !self.has_expected {
             for rule in &draft.foreseen {

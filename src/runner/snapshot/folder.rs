@@ -9,6 +9,7 @@ use std::{
 use foldhash::{HashMap, HashSet};
 
 use super::{SnapshotFile, file, name, read};
+use crate::runner::work::{discover::compile_file, job::Spec};
 use crate::{
     finding::{Finding, Rule},
     runner::{
@@ -69,7 +70,7 @@ impl Snapshots {
     /// The file of a conversation. There is none for stdin, a pipe or a live agent, which may say
     /// something else each time.
     pub(crate) fn file_of(&self, job: &Job, loaded: &Loaded) -> Option<SnapshotFile<'_>> {
-        let is_in_files = matches!(job.content, Content::Files)
+        let is_in_files = matches!(job.content, Content::Files | Content::Scenario(_))
             && job.fixture_paths().all(|it| it != "-" && it.is_file());
         let mut seen = self.seen();
         if !is_in_files && !job.is_of_package() {
@@ -77,7 +78,10 @@ impl Snapshots {
             return None;
         }
         let fixtures = job.fixture_paths();
-        let fixtures: Vec<_> = fixtures.map(|it| files::relative(it, &self.base)).collect();
+        let mut fixtures: Vec<_> = fixtures.map(|it| files::relative(it, &self.base)).collect();
+        if let Some(scenario) = job.scenario() {
+            fixtures[0] += &format!("#{}", scenario.name);
+        }
         let number = loaded.number.or(job.parts[0].number);
         let path = self.folder.join(name::file_for(&fixtures, number));
         seen.owned.insert(path.clone());
@@ -164,6 +168,13 @@ impl Snapshots {
             if fixture.starts_with(PACKAGE_PREFIX) {
                 let listed = seen.package_fixtures.as_ref();
                 listed.is_some_and(|names| !names.contains(fixture))
+            } else if let Some((stem, name)) = fixture.split_once(".aui#") {
+                let spec = self.base.join(format!("{stem}.aui"));
+                let has_lost_it = |it: Spec| {
+                    !it.compiled.has_errors()
+                        && it.compiled.plan.scenarios.iter().all(|it| it.name != name)
+                };
+                !spec.exists() || compile_file(&spec).is_ok_and(has_lost_it)
             } else {
                 !self.base.join(fixture).exists()
             }

@@ -56,6 +56,7 @@ pub(super) fn fill_in(job: &Job, stream: &Stream, options: &Options, findings: &
 fn files_of(job: &Job, stream: &Stream) -> Result<String, &'static str> {
     match job.content {
         Content::Files if job.parts.iter().all(|part| part.path != *"-") => {}
+        Content::Scenario(_) => {}
         Content::Live(_) => {
             return Err("`auic record` saves the conversation, and `auic replay` then shows it.");
         }

@@ -5,7 +5,7 @@ pub(crate) mod options;
 pub(crate) mod package_fixtures;
 mod packages;
 mod page;
-mod pool;
+pub(crate) mod pool;
 pub(crate) mod run;
 mod smallest;
 pub(crate) mod stages;

@@ -75,7 +75,7 @@ pub(crate) fn add_to(
     Ok(ready)
 }
 
-fn not_shipped(job: &Job, span: Span, shipped: &[Job]) -> Finding {
+fn not_shipped(job: &Job, span: Option<Span>, shipped: &[Job]) -> Finding {
     let name = name_of(&job.parts[0].path);
     let names: Vec<_> = shipped.iter().map(|it| name_of(it.path())).collect();
     let help = if names.is_empty() {
@@ -88,10 +88,10 @@ fn not_shipped(job: &Job, span: Span, shipped: &[Job]) -> Finding {
     } else {
         "`auic check --package-fixtures --list` shows those that it has.".into()
     };
-    Finding::error(
-        Rule::UnreadableFile,
-        format!("the target has no fixture `{name}`"),
-    )
-    .at(span, "named here")
-    .help(help)
+    let message = format!("the target has no fixture `{name}`");
+    let finding = Finding::error(Rule::UnreadableFile, message).help(help);
+    match span {
+        Some(span) => finding.at(span, "named here"),
+        None => finding,
+    }
 }

@@ -15,20 +15,30 @@ use crate::{
             job::Job,
         },
     },
-    spec::{Check, Plan},
+    spec::Plan,
 };
 
 /// Takes out the specs that `auic init` has written for Lime's view. Unless a spec for a page is left, the page
 /// suite takes their place.
 pub(super) fn replace_standard_suite(specs: &mut Vec<PathBuf>) {
     let standard = BuiltInSuite::Standard.files();
+    // An earlier release wrote other texts under these names, and those too use Lime's invariants.
     let is_standard = |path: &PathBuf| {
-        let source = files::read_text(path);
-        source.is_ok_and(|it| {
-            standard
-                .iter()
-                .any(|(_, text)| text.lines().eq(it.text.lines()))
-        })
+        let statements = |text: &str| -> Vec<String> {
+            text.lines()
+                .filter(|it| !it.starts_with('#'))
+                .map(String::from)
+                .collect()
+        };
+        let Ok(source) = files::read_text(path) else {
+            return false;
+        };
+        let own = statements(&source.text);
+        let uses_invariants = own.iter().any(|it| it == r#"use "_invariants.aui""#);
+        let is_it = |(name, text): &(PathBuf, &str)| {
+            own == statements(text) || (uses_invariants && name.file_name() == path.file_name())
+        };
+        standard.iter().any(is_it)
     };
     let before = specs.len();
     specs.retain(|path| !crate::runner::is_spec(path) || !is_standard(path));
@@ -49,7 +59,7 @@ pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
     let mut checks = jobs.iter().flat_map(Job::checks);
     if suite.status() == Status::Failed
         && !jobs.iter().filter_map(Job::plan).any(needs_a_page)
-        && checks.any(Check::is_about_dom)
+        && checks.any(|check| check.is_about_dom())
     {
         let remark = "No spec here `needs page`, so they may be meant for Lime's view. The page suite runs when neither the command nor auic.toml gives a path.";
         suite.remarks.push(remark.into());
@@ -70,7 +80,8 @@ pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
 }
 
 fn needs_a_page(plan: &Plan) -> bool {
-    plan.all_needs().any(|need| need.part.is_of_a_page())
+    let mut needs = plan.with_scenarios().flat_map(Plan::all_needs);
+    needs.any(|need| need.part.is_of_a_page())
 }
 
 /// The warning for parts that calibration did not find, and that the settings do not list under `lacks`.

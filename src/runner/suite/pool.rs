@@ -7,7 +7,7 @@ use std::{
 };
 
 /// The limits on nesting are set for a stack of this size.
-const STACK_SIZE: usize = 32 << 20;
+pub(crate) const STACK_SIZE: usize = 32 << 20;
 
 /// Maps in parallel and keeps the order. The calling thread is one of the workers.
 pub(super) fn map<T: Sync, R: Send>(

@@ -58,6 +58,15 @@ pub(crate) fn check(paths: &[PathBuf], options: &Options, progress: Progress) ->
     suite
 }
 
+/// As [`check`], for jobs that are at hand.
+pub(crate) fn check_jobs(jobs: Vec<Job>, options: &Options) -> Suite {
+    let mut suite = Suite::default();
+    if let Err(problem) = run_jobs(jobs, options, &|_| {}, &mut suite) {
+        suite.problems.push(Diagnostic::unplaced(&problem));
+    }
+    suite
+}
+
 /// What [`check`] would run. The target is started only for `--package-fixtures`.
 pub(crate) fn list(
     paths: &[PathBuf],

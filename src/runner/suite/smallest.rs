@@ -88,6 +88,6 @@ fn can_be_read_again(job: &Job) -> bool {
     match job.content {
         Content::Files => job.fixture_paths().all(|it| it != "-" && it.is_file()),
         Content::Text(_) => true,
-        Content::InPackage(_) | Content::Live(_) => false,
+        Content::InPackage(_) | Content::Live(_) | Content::Scenario(_) => false,
     }
 }

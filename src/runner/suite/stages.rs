@@ -6,7 +6,7 @@ use super::{commands, options::Options, unmatched};
 use crate::{
     contract::Play,
     diagnostic::{Diagnostic, printable},
-    finding::{Category, Finding, Rule},
+    finding::{Category, Finding, Owner, Rule},
     protocol::Decoded,
     runner::{
         cause::Tracing,
@@ -56,14 +56,13 @@ struct Replayed {
 impl Stages<'_> {
     /// Checks each conversation of a job. The error is what kept them from being checked at all.
     pub(crate) fn run(&self, job: &Job) -> Result<Vec<Checked>, Box<Finding>> {
-        let Content::Live(chat) = &job.content else {
-            return self.run_on(job, job.read()?);
-        };
         let started = Instant::now();
-        let mut checked = self.check(
-            job,
-            &Loaded::of_exchange(chat, &chat.run(), self.options.from),
-        )?;
+        let loaded = match &job.content {
+            Content::Live(chat) => Loaded::of_exchange(chat, &chat.run(), self.options.from),
+            Content::Scenario(scenario) => Loaded::of_scenario(scenario, job.spec_sources()),
+            _ => return self.run_on(job, job.read()?),
+        };
+        let mut checked = self.check(job, &loaded)?;
         checked.run.duration = started.elapsed();
         Ok(vec![checked])
     }
@@ -111,6 +110,9 @@ impl Stages<'_> {
         if let Some(secrets) = self.target.secrets() {
             stream.mask.add(secrets);
         }
+        if let Some(plan) = job.plan() {
+            stream.props.clone_from(&plan.props);
+        }
         let snapshots = self.options.snapshots.as_ref();
         let snapshot = snapshots.and_then(|all| all.file_of(job, loaded));
         let unmet = UnmetNeeds::of(job, self.options.lacks.and(self.target.lacks()));
@@ -152,6 +154,7 @@ impl Stages<'_> {
         // The snapshot alone says what is known of these, so a baseline neither holds nor excuses them.
         findings.append(&mut differences);
         Tracing::new(&stream, checks, self.options.lacks).trace(self.target, &mut findings);
+        note_unused_props(&stream, self.target, &mut findings);
         commands::fill_in(job, &stream, self.options, &mut findings);
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
@@ -310,6 +313,23 @@ fn describe(
         left_out: Vec::new(),
         trace: None,
         duration: Duration::ZERO,
+    }
+}
+
+/// The reference renders without the spec's props, so that it fails too says nothing of who is to blame.
+fn note_unused_props(stream: &Stream, target: &dyn Target, findings: &mut [Finding]) {
+    if stream.props.is_empty() {
+        return;
+    }
+    let is_about_the_view = |it: &&mut Finding| it.rule.category() == Some(Category::React);
+    for finding in findings.iter_mut().filter(is_about_the_view) {
+        if !target.has(Ability::LimeDom) {
+            finding
+                .notes
+                .push("This target takes no `props`. A `node:` target does.".into());
+        } else if finding.owner == Some(Owner::StreamOrSpec) {
+            finding.owner = None;
+        }
     }
 }
 

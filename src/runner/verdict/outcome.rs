@@ -128,7 +128,10 @@ impl Run {
         let files = job.fixture_paths().map(|path| printable(&name_of(path)));
         let cases = job.plan().into_iter().flat_map(|plan| &plan.cases);
         Self {
-            fixture_id: printable(&stem.to_string_lossy()),
+            fixture_id: match job.scenario() {
+                Some(scenario) => printable(&scenario.name),
+                None => printable(&stem.to_string_lossy()),
+            },
             spec: job.spec_name().as_deref().map(printable),
             files: files.collect(),
             cases: cases.map(|case| printable(case)).collect(),

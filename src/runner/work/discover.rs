@@ -50,13 +50,22 @@ pub(crate) fn compile_file(path: &Path) -> Result<Spec, Box<Finding>> {
 }
 
 impl Spec {
-    /// One job, or with `fixture each` one for each match.
+    /// One job, or one for each scenario or for each match of `fixture each`.
     pub(crate) fn jobs(self: &Arc<Self>) -> Result<Vec<Job>, Box<Finding>> {
         let job = |parts| Job {
             spec: Some(self.clone()),
             parts,
             ..Job::bare([])
         };
+        let scenarios = &self.compiled.plan.scenarios;
+        if !scenarios.is_empty() {
+            let part = FixtureFile::new(self.path.clone(), None);
+            let jobs = scenarios.iter().map(|scenario| Job {
+                content: Content::Scenario(scenario.clone()),
+                ..job(vec![part.clone()])
+            });
+            return Ok(jobs.collect());
+        }
         match &self.compiled.plan.fixtures {
             Some(Fixtures::Parts(parts)) => {
                 let parts = parts
@@ -68,7 +77,7 @@ impl Spec {
                 Ok(vec![job(vec![FixtureFile::new(file.clone(), Some(*span))])])
             }
             Some(Fixtures::Package { id, span, .. }) => Ok(vec![Job {
-                content: Content::InPackage(*span),
+                content: Content::InPackage(Some(*span)),
                 ..job(vec![FixtureFile::in_package(id)])
             }]),
             Some(Fixtures::Each(folder, pattern, span)) => {
@@ -88,7 +97,7 @@ impl Spec {
                             self.compiled.sources[0].span(0..0),
                             "no `fixture` statement",
                         )
-                        .help("Name the file: `fixture \"path/to/stream.json\"`.".to_owned())
+                        .help("Name the file: `fixture \"path/to/stream.json\"`. Or write the conversation in a `scenario`.".to_owned())
                 })?;
                 Ok(vec![job(vec![FixtureFile::new(path, None)])])
             }

@@ -9,7 +9,7 @@ use super::files::{self, name_of};
 use crate::{
     finding::Finding,
     protocol::Decoded,
-    spec::{Check, Compiled, PACKAGE_PREFIX, Plan},
+    spec::{Check, Compiled, PACKAGE_PREFIX, Plan, Scenario},
     text::{Source, Span},
     transport::live::Chat,
 };
@@ -37,10 +37,12 @@ pub(crate) enum Content {
     Files,
     /// The text of the only part, which is not on disk.
     Text(String),
-    /// The package of the target, which has yet to be asked. A spec names the fixture at this place.
-    InPackage(Span),
+    /// The package of the target, which has yet to be asked. With the place where a spec names the fixture.
+    InPackage(Option<Span>),
     /// A live endpoint, after which the only part is named.
     Live(Box<Chat>),
+    /// A scenario of the spec, after which the only part is named.
+    Scenario(Arc<Scenario>),
 }
 
 /// A file that holds a conversation, or a part of one.
@@ -65,6 +67,21 @@ impl Job {
             content: Content::Files,
             follows_another: false,
         }
+    }
+
+    /// As [`Self::bare`], but `package:ID` is a fixture of the target's package, unless a file has that name.
+    pub(crate) fn named_by(paths: &[PathBuf]) -> Self {
+        if let [path] = paths
+            && let Some(id) = name_of(path).strip_prefix(PACKAGE_PREFIX)
+            && !path.exists()
+        {
+            return Self {
+                parts: vec![FixtureFile::in_package(id)],
+                content: Content::InPackage(None),
+                ..Self::bare([])
+            };
+        }
+        Self::bare(paths.iter().cloned())
     }
 
     /// One for each fixture that the target's package exports.
@@ -118,12 +135,22 @@ impl Job {
         parts.find_map(|part| part.conversation.as_deref())
     }
 
-    pub(crate) fn checks(&self) -> &[Check] {
+    pub(crate) fn checks(&self) -> &[Arc<Check>] {
         self.plan().map_or(&[], |plan| &plan.checks)
     }
 
     pub(crate) fn plan(&self) -> Option<&Plan> {
-        self.spec.as_ref().map(|spec| &spec.compiled.plan)
+        match self.scenario() {
+            Some(scenario) => Some(&scenario.plan),
+            None => self.spec.as_ref().map(|spec| &spec.compiled.plan),
+        }
+    }
+
+    pub(crate) fn scenario(&self) -> Option<&Scenario> {
+        match &self.content {
+            Content::Scenario(scenario) => Some(scenario),
+            _ => None,
+        }
     }
 
     /// The text of the spec and of the files that it uses.
@@ -139,22 +166,28 @@ impl Job {
 
     /// The text of each part. The error is the first that cannot be read.
     pub(crate) fn read(&self) -> Result<Vec<Decoded>, Box<Finding>> {
-        if let Content::Text(text) = &self.content {
-            return Ok(vec![Decoded::new(
-                Source::new(name_of(&self.parts[0].path), text.clone()),
-                None,
-            )]);
-        }
-        self.parts.iter().map(FixtureFile::read).collect()
+        let text = match &self.content {
+            Content::Text(text) => text.clone(),
+            Content::Scenario(scenario) => {
+                let events: Vec<_> = scenario.events.iter().map(|it| it.json.as_str()).collect();
+                format!("[\n  {}\n]\n", events.join(",\n  "))
+            }
+            _ => return self.parts.iter().map(FixtureFile::read).collect(),
+        };
+        let source = Source::new(name_of(&self.parts[0].path), text);
+        Ok(vec![Decoded::new(source, None)])
     }
 }
 
 impl FixtureFile {
     /// A `#` names a conversation only if there is no file with the whole name.
     pub(crate) fn new(path: PathBuf, named_at: Option<Span>) -> Self {
-        let split = path.to_str().and_then(|path| path.rsplit_once('#'));
-        let (path, conversation) = match split {
-            Some((file, conversation)) if !path.exists() && Path::new(file).is_file() => {
+        let name = path.to_str().unwrap_or_default();
+        let mut splits = name
+            .rmatch_indices('#')
+            .map(|(at, _)| (&name[..at], &name[at + 1..]));
+        let (path, conversation) = match splits.find(|(file, _)| Path::new(file).is_file()) {
+            Some((file, conversation)) if !path.exists() => {
                 (file.into(), Some(conversation.into()))
             }
             _ => (path, None),

@@ -6,7 +6,7 @@ use super::{files::name_of, job::Job, job::Spec};
 use crate::finding::{Finding, Rule};
 
 /// One of several machines' shares of a suite: `I/N`.
-#[derive(Clone, Copy, serde::Deserialize)]
+#[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub(crate) struct Shard {
     /// From 0.
@@ -54,6 +54,9 @@ pub(crate) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     if path_matches(&spec.path, filter) {
         return true;
     }
+    if !spec.compiled.plan.scenarios.is_empty() {
+        return false;
+    }
     let has_fixture = spec
         .jobs()
         .is_ok_and(|jobs| jobs.iter().any(|job| names_a_fixture(job, filter)));
@@ -73,14 +76,18 @@ pub(crate) fn narrow(spec: &mut Arc<Spec>, filter: &str) -> bool {
     has_case
 }
 
-/// Whether the filter matches one of the job's fixture files.
+/// Whether the filter matches one of the job's fixture files, or its scenario or a case of that.
 pub(crate) fn names_a_fixture(job: &Job, filter: &str) -> bool {
+    if let Some(scenario) = job.scenario() {
+        let mut names = scenario.plan.cases.iter().chain([&scenario.name]);
+        return names.any(|name| matches(name, filter));
+    }
     job.fixture_paths().any(|path| path_matches(path, filter))
 }
 
 /// The error for a filter that leaves nothing to run.
 pub(crate) fn no_match(filter: &str) -> Finding {
-    let message = format!("no spec, fixture or case matches `{filter}`");
+    let message = format!("no spec, scenario, fixture or case matches `{filter}`");
     Finding::error(Rule::NothingToCheck, message)
         .help("`auic check --list` shows them all.".to_owned())
 }

@@ -59,7 +59,8 @@ impl Compiler<'_> {
         if needs.iter().any(|need| need.part.is_of_a_page()) {
             self.dom_typos.truncate(typos_before);
         }
-        for check in &mut self.compiled.plan.checks[checks_before..] {
+        let checks = self.compiled.plan.checks[checks_before..].iter_mut();
+        for check in checks.filter_map(Arc::get_mut) {
             check.file_needs.extend_from_slice(&needs);
             check.is_shared = outer.is_top_level;
         }

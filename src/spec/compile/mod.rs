@@ -2,7 +2,9 @@
 
 mod include;
 mod page;
+mod scenario;
 mod statement;
+mod step;
 
 use std::{
     path::{Path, PathBuf},
@@ -12,6 +14,7 @@ use std::{
 pub(super) use statement::waivable_names;
 
 use super::{
+    ast::Statement,
     names::Names,
     note::Note,
     parse::parse,
@@ -61,21 +64,28 @@ pub(crate) fn compile(
         names: Names::default(),
         dom_typos: Vec::new(),
         plays_at: foldhash::HashMap::default(),
+        fixture_statement: None,
+        scenario: None,
+        scenarios: Vec::new(),
+        scenario_names: foldhash::HashMap::default(),
+        events_size: 0,
     };
     let source = Arc::clone(&compiler.compiled.sources[0]);
     compiler.file(&source, &Blocks::TOP_LEVEL);
-    if compiler.assertions == 0 && !is_shared(path) && !compiler.compiled.has_errors() {
+    let asserts_nothing = compiler.assertions == 0 && compiler.scenarios.is_empty();
+    if asserts_nothing && !is_shared(path) && !compiler.compiled.has_errors() {
         let first_line = source.text.lines().next().unwrap_or(&source.text);
         compiler.nothing_asserted("this spec", source.span_of(first_line));
     }
-    compiler.report_dom_typos();
+    compiler.finish_scenarios();
+    let Compiled { plan, findings, .. } = &mut compiler.compiled;
+    page::report_dom_typos(compiler.dom_typos, plan, findings);
     compiler.compiled.excuse_foreseen_statuses();
     compiler.compiled.sort_findings();
     compiler.compiled
 }
 
 /// Compiles a text that stands alone: it has no file, and can `use` none.
-#[cfg(any(test, fuzzing))]
 pub(crate) fn compile_snippet(text: String) -> Compiled {
     let load = |_: &Path| Err(Box::new(Finding::error(Rule::UnreadableFile, "")));
     compile(
@@ -99,8 +109,9 @@ impl Compiled {
 
     /// A spec that foresees `unknown_status` may well name such a status.
     fn excuse_foreseen_statuses(&mut self) {
-        let mut waivers = self.plan.waivers.iter();
-        if waivers.any(|waiver| waiver.code.name() == Rule::UnknownStatus.name()) {
+        let waivers = self.plan.with_scenarios().flat_map(|plan| &plan.waivers);
+        let names: Vec<_> = waivers.map(|waiver| waiver.code.name()).collect();
+        if names.contains(&Rule::UnknownStatus.name()) {
             self.findings.retain(|it| it.rule != Rule::ImpossibleValue);
         }
     }
@@ -138,6 +149,13 @@ struct Compiler<'l> {
     dom_typos: Vec<page::DomTypo>,
     /// The places in the plan of the plays that name each event, or none.
     plays_at: foldhash::HashMap<Option<String>, Vec<usize>>,
+    fixture_statement: Option<Span>,
+    /// While there is one, the plan in `compiled` is its own.
+    scenario: Option<scenario::OpenScenario>,
+    scenarios: Vec<scenario::CompiledScenario>,
+    scenario_names: foldhash::HashMap<String, Span>,
+    /// The bytes of the scenarios' events so far.
+    events_size: usize,
 }
 
 /// A file whose statements are being compiled.
@@ -151,7 +169,10 @@ struct ParsedFile<'s> {
 struct Blocks {
     when: When,
     case: Option<String>,
+    /// The top of a scenario counts too.
     is_top_level: bool,
+    /// One of them had a syntax error, and may have been a scenario.
+    is_broken: bool,
     /// None of them is in the statement's own file.
     is_top_of_file: bool,
 }
@@ -161,6 +182,7 @@ impl Blocks {
         when: When::End,
         case: None,
         is_top_level: true,
+        is_broken: false,
         is_top_of_file: true,
     };
 }
@@ -178,8 +200,13 @@ impl Compiler<'_> {
             source,
             has_syntax_errors: self.compiled.findings.len() > findings_before,
         };
-        for statement in &statements {
-            self.statement(statement, &file, blocks);
+        self.statements(&statements, &file, blocks);
+    }
+
+    fn statements(&mut self, statements: &[Statement], file: &ParsedFile, blocks: &Blocks) {
+        for (index, statement) in statements.iter().enumerate() {
+            self.look_ahead(statement, &statements[index + 1..]);
+            self.statement(statement, file, blocks);
         }
     }
 

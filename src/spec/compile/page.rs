@@ -4,7 +4,7 @@ use super::Compiler;
 use crate::{
     contract::{Part, Play},
     finding::{Finding, Rule},
-    spec::plan::Need,
+    spec::plan::{Need, Plan},
     text::Span,
 };
 
@@ -44,14 +44,14 @@ impl Compiler<'_> {
             span: statement,
         });
     }
+}
 
-    /// A page has classes and attributes of its own, so what needs one is not held to the contract's.
-    pub(super) fn report_dom_typos(&mut self) {
-        let on_a_page = self.compiled.plan.on_a_page();
-        for typo in self.dom_typos.drain(..) {
-            if !on_a_page(typo.case.as_deref()) {
-                self.compiled.findings.push(typo.warning);
-            }
+/// A page has classes and attributes of its own, so what needs one is not held to the contract's.
+pub(super) fn report_dom_typos(typos: Vec<DomTypo>, plan: &Plan, findings: &mut Vec<Finding>) {
+    let on_a_page = plan.on_a_page();
+    for typo in typos {
+        if !on_a_page(typo.case.as_deref()) {
+            findings.push(typo.warning);
         }
     }
 }

@@ -17,15 +17,18 @@ use crate::{
 
 impl Compiler<'_> {
     pub(super) fn statement(&mut self, statement: &Statement, file: &ParsedFile, blocks: &Blocks) {
-        if let Some(place) = proper_place(&statement.kind, blocks) {
+        if blocks.is_broken && matches!(statement.kind, StatementKind::Step(_)) {
+            return;
+        }
+        if let Some(place) = self.proper_place(&statement.kind, blocks) {
             let keyword = statement.keyword;
             let message = format!("`{}` can only stand {place}", keyword.text);
-            self.error(
-                Rule::MisplacedStatement,
-                &message,
-                keyword.span,
-                "inside a block",
-            );
+            let label = if blocks.is_top_level && self.scenario.is_none() {
+                "outside any scenario"
+            } else {
+                "inside a block"
+            };
+            self.error(Rule::MisplacedStatement, &message, keyword.span, label);
             return;
         }
         match &statement.kind {
@@ -60,6 +63,11 @@ impl Compiler<'_> {
                 self.compiled.plan.definitions.push(definition);
                 self.names = names;
             }
+            StatementKind::Step(step) => self.step(step, statement, file, blocks),
+            StatementKind::Props(value) => self.props(value, file, blocks),
+            StatementKind::Block(Header::Scenario(name), body) => {
+                self.scenario(name, statement.span, body, file);
+            }
             StatementKind::Block(header, body) => {
                 let outer_names = self.names.clone();
                 let inner = self.enter(statement, header, file, blocks);
@@ -70,7 +78,7 @@ impl Compiler<'_> {
     }
 
     /// Has the type checker look at one statement.
-    fn check<T>(
+    pub(super) fn check<T>(
         &mut self,
         file: &ParsedFile,
         blocks: &Blocks,
@@ -98,8 +106,12 @@ impl Compiler<'_> {
     ) {
         self.assertions += 1;
         if let Some(assertion) = self.check(file, blocks, |checker| checker.assertion(assertion)) {
-            self.compiled.plan.checks.push(Check {
-                when: blocks.when.clone(),
+            let when = match (&blocks.when, &self.scenario) {
+                (When::End, Some(scenario)) => scenario.moment.clone(),
+                (when, _) => when.clone(),
+            };
+            self.compiled.plan.checks.push(Arc::new(Check {
+                when,
                 case: blocks.case.clone(),
                 file_needs: Vec::new(),
                 is_shared: false,
@@ -108,7 +120,7 @@ impl Compiler<'_> {
                 because: because.map(|because| because.value.clone()),
                 text: collapse_space(written.text),
                 span: written.span,
-            });
+            }));
         }
     }
 
@@ -137,8 +149,10 @@ impl Compiler<'_> {
                 self.compiled.plan.cases.insert(name.value.clone());
                 inner.case = Some(name.value.clone());
             }
+            Header::Scenario(_) => {}
             // It may have been an `after each`.
             Header::Broken => {
+                inner.is_broken = true;
                 self.names = self.names.with("event", block.keyword.span, Meaning::Event);
             }
         }
@@ -149,17 +163,15 @@ impl Compiler<'_> {
         let assertions_before = self.assertions;
         let findings_before = self.compiled.findings.len();
         let checks_before = self.compiled.plan.checks.len();
-        for statement in body {
-            self.statement(statement, file, inner);
-        }
+        self.statements(body, file, inner);
         if let StatementKind::Block(Header::Eventually, _) = block.kind {
             let checks = &mut self.compiled.plan.checks;
-            let members = checks.split_off(checks_before);
-            checks.push(Check::together(
-                members,
-                inner.case.clone(),
-                block.keyword.span,
-            ));
+            let members = checks
+                .drain(checks_before..)
+                .filter_map(Arc::into_inner)
+                .collect();
+            let together = Check::together(members, inner.case.clone(), block.keyword.span);
+            checks.push(Arc::new(together));
         }
         // After an error, a block that seems empty may only have lost a broken statement.
         let new_findings = &self.compiled.findings[findings_before..];
@@ -193,6 +205,7 @@ impl Compiler<'_> {
             self.report(finding.at(span, "the second").help(help.to_owned()));
         }
         self.compiled.plan.fixtures = Some(fixtures);
+        self.fixture_statement = Some(span);
     }
 
     fn allow(&mut self, name: Fragment) {
@@ -263,6 +276,35 @@ impl Compiler<'_> {
             }),
         }
     }
+
+    /// Where a statement belongs, if it may not stand inside these blocks.
+    fn proper_place(&self, statement: &StatementKind, blocks: &Blocks) -> Option<&'static str> {
+        let is_in_scenario = self.scenario.is_some();
+        match statement {
+            StatementKind::Assert { .. }
+            | StatementKind::Let { .. }
+            | StatementKind::Use(_)
+            | StatementKind::Block(Header::Broken, _) => None,
+            StatementKind::Step(_) if is_in_scenario && blocks.is_top_level => None,
+            StatementKind::Step(_) => Some("directly in a `scenario`"),
+            StatementKind::Block(Header::Scenario(_), _) if is_in_scenario => {
+                Some("at the top level")
+            }
+            StatementKind::Fixture(_) | StatementKind::FixtureEach(_) if is_in_scenario => {
+                Some("in a spec that has no scenarios")
+            }
+            StatementKind::Needs(_)
+            | StatementKind::Block(
+                Header::After(_) | Header::AfterEach(_) | Header::Always | Header::Eventually,
+                _,
+            ) => match blocks.when {
+                When::End => None,
+                _ => Some("at the top level or in a `case`"),
+            },
+            _ if blocks.is_top_level || blocks.is_broken => None,
+            _ => Some("at the top level"),
+        }
+    }
 }
 
 /// What may follow `allow` or `reject`. A category and a rule may share a name, which is here once.
@@ -270,24 +312,4 @@ pub(in crate::spec) fn waivable_names() -> Vec<&'static str> {
     let codes = Code::all().filter(|code| code.can_be_waived());
     let names: indexmap::IndexSet<_> = codes.map(Code::name).collect();
     names.into_iter().collect()
-}
-
-/// Where a statement belongs, if it may not stand inside these blocks.
-fn proper_place(statement: &StatementKind, blocks: &Blocks) -> Option<&'static str> {
-    match statement {
-        StatementKind::Assert { .. }
-        | StatementKind::Let { .. }
-        | StatementKind::Use(_)
-        | StatementKind::Block(Header::Broken, _) => None,
-        StatementKind::Needs(_)
-        | StatementKind::Block(
-            Header::After(_) | Header::AfterEach(_) | Header::Always | Header::Eventually,
-            _,
-        ) => match blocks.when {
-            When::End => None,
-            _ => Some("at the top level or in a `case`"),
-        },
-        _ if blocks.is_top_level => None,
-        _ => Some("at the top level"),
-    }
 }

@@ -13,7 +13,7 @@ use super::{
     term::{Term, TermKind, Test, TestKind},
 };
 use crate::{
-    finding::Flaw,
+    finding::{Flaw, Label},
     json::{Mismatch, Value, path_step},
     text::{Span, clip, collapse_space},
     view::NodeId,
@@ -36,6 +36,8 @@ pub(super) struct Evidence {
     /// The element that gave the value.
     pub element: Option<NodeId>,
     pub help: Option<String>,
+    /// The value that the spec expects, and what would stand there if it expected the one found.
+    pub accepted: Option<Label>,
 }
 
 /// What a condition should have been. Each `not` around it turns this over.
@@ -86,6 +88,19 @@ impl<'v> Evaluator<'v> {
         self.as_seen_on_page(term, wanted, evidence)
     }
 
+    /// `None` unless `expected` is written out, and is compared with one value only.
+    fn accepted(&self, expected: &Term, found: Option<&Value>) -> Option<Label> {
+        let is_written_out = matches!(
+            expected.kind,
+            TermKind::Literal(_) | TermKind::Number(_) | TermKind::List(_) | TermKind::Object(_)
+        );
+        let found = found.filter(|_| is_written_out && self.looks_once())?;
+        Some(Label {
+            span: expected.span,
+            text: super::value_literal(&found.to_json()),
+        })
+    }
+
     /// Explains a failed test of a value that has been evaluated already.
     pub(super) fn explain_test(
         &self,
@@ -95,6 +110,7 @@ impl<'v> Evaluator<'v> {
     ) -> Evidence {
         let is_positive = wanted.as_bool() != test.is_negated;
         let mut bound = None;
+        let mut accepted = None;
         let predicate = match &test.kind {
             TestKind::Exists => "exist".into(),
             TestKind::Matches(_, pattern) => format!("match {pattern}"),
@@ -104,6 +120,9 @@ impl<'v> Evaluator<'v> {
                     return other_side.missing("to exist");
                 };
                 subject.element = subject.element.or(other_side.element);
+                if is_positive && *operator == Operator::Equal {
+                    accepted = self.accepted(term, subject.value.as_ref());
+                }
                 if is_positive
                     && let Some(found) = &subject.value
                     && let Some(difference) = first_difference(*operator, &operand, found)
@@ -112,6 +131,7 @@ impl<'v> Evaluator<'v> {
                     subject.element = subject.element.or(other_side.element);
                     return Evidence {
                         flaws: all_differences(*operator, &operand, found),
+                        accepted,
                         ..subject.differing(&difference)
                     };
                 }
@@ -125,6 +145,7 @@ impl<'v> Evaluator<'v> {
         };
         let to = if is_positive { "to" } else { "not to" };
         let mut evidence = subject.against(&format!("{to} {predicate}"));
+        evidence.accepted = accepted;
         if let Some(Value::Number(_)) = subject.value {
             evidence.flaws[0].wanted = bound;
         }

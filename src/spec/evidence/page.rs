@@ -88,6 +88,7 @@ impl<'v> Evaluator<'v> {
         // The whole text of a page differs between two loads.
         let is_of_text = first_field(steps).is_some_and(|(field, _)| field == "text");
         Evidence {
+            accepted: None,
             flaws: if is_of_text {
                 vec![Flaw::at("text")]
             } else {

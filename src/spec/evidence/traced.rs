@@ -138,6 +138,7 @@ impl<'v> Traced<'v> {
     /// "expected `name` {expected}, found {found}".
     pub(super) fn evidence(&self, expected: &str, found: &str) -> Evidence {
         Evidence {
+            accepted: None,
             message: format!("expected {} {expected}, found {found}", self.name),
             span: self.span,
             label: format!("found {}", clip(found, 60)),

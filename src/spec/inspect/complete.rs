@@ -1,5 +1,6 @@
 //! What could be typed at the cursor.
 
+use super::steps::in_step;
 use crate::{
     contract::{Callback, Field, Part, Surface},
     spec::{
@@ -15,7 +16,7 @@ use crate::{
 };
 
 /// Stands for the word being typed, so that the checker says what could stand there.
-const CURSOR: &str = "auicCursor";
+pub(super) const CURSOR: &str = "auicCursor";
 
 /// A word to offer.
 pub(crate) struct Completion {
@@ -41,6 +42,15 @@ pub(crate) enum Completions {
     },
     /// Only the caller knows them.
     EventIds { typed: usize },
+    /// The files whose paths start with what was typed.
+    Paths { typed: usize, of: FileKind },
+}
+
+/// What a path in a statement names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Spec,
+    Fixture,
 }
 
 /// Compiles a text in the place of the spec, so that it can `use` the same files.
@@ -66,7 +76,13 @@ pub(crate) fn complete(before: &str, compile: &Compile) -> Completions {
     let quote_length = usize::from(is_in_string);
     let typed = &last.text[quote_length..last.text.len() - CURSOR.len()];
 
+    if let Some(completions) = in_step(&probe, &line) {
+        return completions;
+    }
     let words = match earlier[..] {
+        ["use" | "fixture", ..] if is_in_string => {
+            return paths(earlier[0], typed.len());
+        }
         ["after"] | ["reject", _, "at"] | ["play", .., "after" | "at"] if is_in_string => {
             return Completions::EventIds { typed: typed.len() };
         }
@@ -108,6 +124,14 @@ pub(crate) fn complete(before: &str, compile: &Compile) -> Completions {
         typed: typed.len(),
         words,
     }
+}
+
+fn paths(keyword: &str, typed: usize) -> Completions {
+    let of = match keyword {
+        "use" => FileKind::Spec,
+        _ => FileKind::Fixture,
+    };
+    Completions::Paths { typed, of }
 }
 
 /// What would be offered if a string were opened at the cursor, with its quotes.
@@ -237,7 +261,7 @@ fn compared_attribute(selector: &str) -> Option<&str> {
 }
 
 /// Words with no detail.
-fn plain(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {
+pub(super) fn plain(words: impl IntoIterator<Item = impl Into<String>>) -> Vec<Completion> {
     words
         .into_iter()
         .map(|word| Completion {
@@ -320,7 +344,7 @@ mod tests {
         check("after each (ev", "ev", "eventClass", "timeline");
         check("after each (eventClass == 'to", "to", "tool.failed", "it");
         check("after each (true) {\nexpect ev", "ev", "event", "it");
-        check("ev", "ev", "eventually", "event");
+        check("ev", "ev", "eventually", "events");
     }
 
     #[test]
@@ -340,6 +364,22 @@ mod tests {
             "failed",
             "text",
         );
+    }
+
+    #[test]
+    fn offers_the_words_of_a_step() {
+        check("user st", "st", "stops", "thinks");
+        check("agent ", "", "thinks", "stops");
+        check("tool 'a' r", "r", "returns", "says");
+        check("event tool.pr", "tool.pr", "tool.progress", "says");
+        check("event a.b {title: 'a', to", "to", "toolCallId", "tool.args");
+        check(
+            "agent calls 'a'\nscenario 's' {\nagent asks 'b'\ntool '",
+            "",
+            "b",
+            "a",
+        );
+        check("user presses 'Shift+T", "T", "Tab", "says");
     }
 
     #[test]

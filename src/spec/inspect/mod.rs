@@ -1,34 +1,44 @@
 //! What an editor asks about a place in a spec.
 
 mod complete;
+mod highlight;
+mod outline;
+mod steps;
 mod words;
 
-pub(crate) use complete::{Completion, Completions, complete};
+pub(crate) use complete::{Completion, Completions, FileKind, complete};
+pub(crate) use highlight::{Highlight, highlights};
+pub(crate) use outline::{Item, ItemKind, outline};
 pub(crate) use words::word_at;
 
 use super::{
+    compile::Compiled,
     evaluate::Evaluator,
     grammar::Production,
+    names::Meaning,
+    note::Note,
     plan::{Check, Plan, When},
     reach::Reach,
     term::{Root, TermKind},
-    token::lines,
+    token::{Token, lines},
 };
 use crate::{model::Event, text::Span, view::Frame};
 
 /// Of a longer list, an editor is shown only the newest items.
 const MAX_ITEMS: usize = 20;
 
-/// What a string in a spec names.
+/// What a string or a word in a spec names.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Link {
     File(String),
     Event(String),
+    /// A rule or a category.
+    Rule(String),
 }
 
 /// The check that a place in a spec belongs to, or whose `after each` it does.
 pub(crate) fn check_at(plan: &Plan, place: Span) -> Option<&Check> {
-    plan.checks.iter().find(|check| {
+    plan.checks.iter().map(|check| &**check).find(|check| {
         check.members().iter().any(|it| it.span.contains(place))
             || matches!(&check.when, When::AfterEach(trigger) if trigger.span().contains(place))
     })
@@ -88,22 +98,58 @@ pub(crate) fn value_at(
     }))
 }
 
-/// What the string at an offset names. It reads tokens, so that it works in a broken statement too.
+/// What the string or word at an offset names. It reads tokens, so that it works in a broken statement too.
 pub(crate) fn link_at(text: &str, offset: usize) -> Option<Link> {
     let line = lines(text)
         .into_iter()
         .find(|line| (line.first().start..=line.last().end()).contains(&offset))?;
-    let string = line.tokens.iter().find(|token| {
-        token.kind == Production::string && (token.start..=token.end()).contains(&offset)
-    })?;
-    let value = serde_json::from_str(string.text)
-        .unwrap_or_else(|_| string.text.trim_matches('\'').to_owned());
+    let is_at_offset = |token: &&Token| (token.start..=token.end()).contains(&offset);
+    if let ("allow" | "reject", Some(code)) =
+        (line.first().text, line.tokens.get(1).filter(is_at_offset))
+    {
+        return Some(Link::Rule(code.text.into()));
+    }
+    let mut strings = line
+        .tokens
+        .iter()
+        .filter(|token| token.kind == Production::string);
+    let value = string_value(*strings.find(is_at_offset)?);
     match line.first().text {
         "use" | "fixture" => Some(Link::File(value)),
         "after" if line.tokens.get(1)?.text == "each" => None,
         "after" | "reject" | "play" => Some(Link::Event(value)),
         _ => None,
     }
+}
+
+fn string_value(string: Token) -> String {
+    serde_json::from_str(string.text).unwrap_or_else(|_| string.text.trim_matches('\'').to_owned())
+}
+
+/// The places of the `let` that gives the name at `place`, and of each use of it. The first is that of the `let`.
+pub(crate) fn references(compiled: &Compiled, place: Span) -> Option<Vec<Span>> {
+    let given = |note: &Note| {
+        let mut sources = compiled.sources.iter();
+        let name = sources.find_map(|it| Some(&it.text[it.range_of(note.span)?]))?;
+        let given = note.names.find(name)?;
+        matches!(given.meaning, Meaning::Let(_)).then_some(given.span)
+    };
+    let definition = compiled
+        .notes
+        .iter()
+        .filter(|it| it.span.contains(place))
+        .find_map(given)?;
+    let mut places = vec![definition];
+    for note in compiled
+        .notes
+        .iter()
+        .filter(|it| given(it) == Some(definition))
+    {
+        if !places.contains(&note.span) {
+            places.push(note.span);
+        }
+    }
+    Some(places)
 }
 
 #[cfg(test)]
@@ -124,6 +170,7 @@ mod tests {
         );
         assert_eq!(link("play cut after 'e|'"), Some(Link::Event("e".into())));
         assert_eq!(link("after each (id == 'e|') {"), None);
+        assert_eq!(link("reject g|ap at 'e'"), Some(Link::Rule("gap".into())));
         assert_eq!(link("u|se 'a'"), None);
         assert_eq!(link("case 'a|' {"), None);
     }

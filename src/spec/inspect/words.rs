@@ -13,7 +13,7 @@ pub(crate) struct Word {
 }
 
 /// Each word that starts a statement, its usage and its meaning.
-const STATEMENTS: [(&str, &str, &str); 15] = [
+const STATEMENTS: [(&str, &str, &str); 23] = [
     (
         "expect",
         "expect CONDITION",
@@ -89,6 +89,159 @@ const STATEMENTS: [(&str, &str, &str); 15] = [
         "play cut after \"ID\" | close after \"ID\" | status 500 | bytes",
         "How the stream reaches a page.",
     ),
+    (
+        "scenario",
+        "scenario \"NAME\" { … }",
+        "A conversation, one step a line. An assertion looks at the moment where it stands.",
+    ),
+    (
+        "props",
+        "props {KEY: VALUE, …}",
+        "More props for the view, on a `node:` target.",
+    ),
+    (
+        "user",
+        "user says | approves | rejects | stops | …",
+        "What the person does.",
+    ),
+    (
+        "agent",
+        "agent says | thinks | calls | asks | ends | fails",
+        "What the agent does.",
+    ),
+    (
+        "tool",
+        "tool \"NAME\" returns VALUE | fails TEXT",
+        "The end of the oldest open call of that tool.",
+    ),
+    (
+        "event",
+        "event CLASS [{FIELD: VALUE, …}]",
+        "Any Lime event. Each field that is left out has a default, and `null` takes one away.",
+    ),
+    (
+        "connection",
+        "connection breaks | closes",
+        "On a page, the response ends too soon.",
+    ),
+    (
+        "server",
+        "server answers STATUS",
+        "On a page, the request gets that HTTP status and no stream.",
+    ),
+];
+
+/// Each step that begins with two words: those words, its usage and its meaning.
+pub(super) const STEPS: [(&str, &str, &str, &str); 19] = [
+    (
+        "user",
+        "says",
+        "user says TEXT",
+        "A prompt, which begins a turn.",
+    ),
+    (
+        "user",
+        "approves",
+        "user approves [\"TOOL\"]",
+        "Approves the oldest open call that asks. On a page, its button is pressed.",
+    ),
+    (
+        "user",
+        "rejects",
+        "user rejects [\"TOOL\"]",
+        "Refuses the oldest open call that asks. On a page, its button is pressed.",
+    ),
+    (
+        "user",
+        "stops",
+        "user stops",
+        "Presses the page's Stop button.",
+    ),
+    (
+        "user",
+        "retries",
+        "user retries",
+        "Presses the page's button that asks again.",
+    ),
+    (
+        "user",
+        "edits",
+        "user edits OLD to NEW",
+        "Changes an earlier prompt on the page, and sends it.",
+    ),
+    (
+        "user",
+        "starts",
+        "user starts a chat",
+        "Presses the page's button for a new chat.",
+    ),
+    (
+        "user",
+        "reloads",
+        "user reloads",
+        "Loads the page again, with its storage kept.",
+    ),
+    (
+        "user",
+        "clicks",
+        "user clicks \"SELECTOR\"",
+        "Clicks the one element of the page that matches. What it does stays done.",
+    ),
+    (
+        "user",
+        "types",
+        "user types TEXT",
+        "Types where the page's focus is.",
+    ),
+    (
+        "user",
+        "presses",
+        "user presses \"KEY\"",
+        "Presses a key on the page, such as `Enter` or `Shift+Tab`.",
+    ),
+    (
+        "agent",
+        "says",
+        "agent says TEXT, …",
+        "One delta for each text. Such steps that follow each other are one message.",
+    ),
+    (
+        "agent",
+        "thinks",
+        "agent thinks TEXT, …",
+        "One delta of reasoning for each text.",
+    ),
+    (
+        "agent",
+        "calls",
+        "agent calls \"TOOL\" [INPUT]",
+        "Starts a call of a tool.",
+    ),
+    (
+        "agent",
+        "asks",
+        "agent asks \"TOOL\" [INPUT]",
+        "Starts a call that needs approval.",
+    ),
+    ("agent", "ends", "agent ends", "The turn is complete."),
+    (
+        "agent",
+        "fails",
+        "agent fails TEXT",
+        "The turn fails with that error.",
+    ),
+    (
+        "connection",
+        "breaks",
+        "connection breaks",
+        "The page's connection is cut in the middle of the response.",
+    ),
+    (
+        "connection",
+        "closes",
+        "connection closes",
+        "The page's response ends here, as if it were whole.",
+    ),
 ];
 
 /// The word at an offset. It reads tokens, so that it works in a broken statement too.
@@ -113,6 +266,17 @@ pub(crate) fn word_at(text: &str, offset: usize) -> Option<Word> {
 fn explain(before: &[Token], rest: &[Token]) -> Option<(&'static str, &'static str)> {
     let previous = before.last().map(|token| token.text);
     let next = rest.get(1).map(|token| token.text);
+    let head: Vec<_> = before
+        .iter()
+        .chain(rest)
+        .take(2)
+        .map(|token| token.text)
+        .collect();
+    if before.len() < 2
+        && let Some((.., usage, meaning)) = STEPS.into_iter().find(|step| head == [step.0, step.1])
+    {
+        return Some((usage, meaning));
+    }
     Some(match (previous, rest[0].text, next) {
         (None, "after", Some("each")) | (Some("after"), "each", _) => (
             "after each (CONDITION) { … }",
@@ -170,6 +334,10 @@ mod tests {
             ("expect a[0].|attr('b')", Some("attr(")),
             ("expect a.len|-1", Some("NUMBER +")),
             ("expect a.any(b |=> b)", Some("NAME =>")),
+            ("|user stops", Some("user stops")),
+            ("agent |asks 'a'", Some("agent asks")),
+            ("|agent", Some("agent says |")),
+            ("user says |stops", None),
             ("expect a == |-1", None),
             ("expect payload.|number", None),
             ("expect a.any(|let)", None),

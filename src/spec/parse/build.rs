@@ -67,6 +67,9 @@ impl<'s> Builder<'s> {
             }
             Production::eventually => block(Header::Eventually),
             Production::case => block(Header::Case(self.string(&parts.required())?)),
+            Production::scenario => block(Header::Scenario(self.string(&parts.required())?)),
+            Production::step => StatementKind::Step(Box::new(self.scenario_step(parts)?)),
+            Production::props => StatementKind::Props(Box::new(self.expr(parts.required())?)),
             Production::always => block(Header::Always),
             _ => {
                 let assertion = parts.required();
@@ -100,7 +103,7 @@ impl<'s> Builder<'s> {
         Ok(StatementKind::Play { play, event })
     }
 
-    fn status(&self, pair: &Pair<'s>) -> Parsed<u16> {
+    pub(super) fn status(&self, pair: &Pair<'s>) -> Parsed<u16> {
         let Fragment { text, span } = self.fragment(pair);
         match text.parse() {
             Ok(code) if Play::STATUSES.contains(&code) => Ok(code),
@@ -157,7 +160,7 @@ impl<'s> Builder<'s> {
         })
     }
 
-    fn expr(&self, pair: Pair<'s>) -> Parsed<Expr<'s>> {
+    pub(super) fn expr(&self, pair: Pair<'s>) -> Parsed<Expr<'s>> {
         let Fragment { text, span } = self.fragment(&pair);
         let mut parts = Parts::of(pair.clone());
         let kind = match pair.as_rule() {
@@ -199,11 +202,11 @@ impl<'s> Builder<'s> {
         Ok(Expr { text, span, kind })
     }
 
-    fn exprs(&self, parts: Parts<'s>) -> Parsed<Vec<Expr<'s>>> {
+    pub(super) fn exprs(&self, parts: Parts<'s>) -> Parsed<Vec<Expr<'s>>> {
         parts.map(|part| self.expr(part)).collect()
     }
 
-    fn optional_expr(&self, mut parts: Parts<'s>) -> Parsed<Option<Expr<'s>>> {
+    pub(super) fn optional_expr(&self, mut parts: Parts<'s>) -> Parsed<Option<Expr<'s>>> {
         parts.next().map(|part| self.expr(part)).transpose()
     }
 
@@ -319,7 +322,7 @@ impl<'s> Builder<'s> {
     }
 
     /// In double quotes it is JSON. In single quotes, or as a bare key, it is what it says.
-    fn string(&self, pair: &Pair<'s>) -> Parsed<Str<'s>> {
+    pub(super) fn string(&self, pair: &Pair<'s>) -> Parsed<Str<'s>> {
         let Fragment { text, span } = self.fragment(pair);
         let value = if text.starts_with('"') {
             self.unescape(text)?
@@ -329,7 +332,7 @@ impl<'s> Builder<'s> {
         Ok(Str { value, text, span })
     }
 
-    fn optional_string(&self, mut parts: Parts<'s>) -> Parsed<Option<Str<'s>>> {
+    pub(super) fn optional_string(&self, mut parts: Parts<'s>) -> Parsed<Option<Str<'s>>> {
         parts.next().map(|part| self.string(&part)).transpose()
     }
 

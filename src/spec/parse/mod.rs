@@ -3,6 +3,7 @@
 mod build;
 mod foreign_syntax;
 mod parts;
+mod step;
 mod syntax_error;
 
 use pest::Parser;

@@ -5,7 +5,7 @@ use crate::spec::grammar::Production;
 pub(super) type Pair<'s> = pest::iterators::Pair<'s, Production>;
 
 /// These have names only so that a syntax error can say which one is missing.
-const SILENT: [Production; 30] = [
+const SILENT: [Production; 33] = [
     Production::comma,
     Production::colon,
     Production::equals,
@@ -28,6 +28,9 @@ const SILENT: [Production; 30] = [
     Production::EVENTUALLY,
     Production::LET,
     Production::CASE,
+    Production::SCENARIO,
+    Production::PROPS,
+    Production::TO,
     Production::BECAUSE,
     Production::EXPECT,
     Production::DOM,

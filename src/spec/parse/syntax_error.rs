@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What a message calls the productions that are no keywords, in the order in which it lists them.
-const PHRASES: [(&[Production], &str); 17] = [
+const PHRASES: [(&[Production], &str); 18] = [
     (
         &[Production::test, Production::comparison],
         "a comparison or predicate",
@@ -43,6 +43,7 @@ const PHRASES: [(&[Production], &str); 17] = [
         &[Production::part],
         "a part of the contract, such as `hydration`",
     ),
+    (&[Production::class], "a class such as `tool.progress`"),
     (&[Production::comma], "`,`"),
     (&[Production::colon], "`:`"),
     (&[Production::equals], "`=`"),
@@ -88,6 +89,9 @@ fn advice(line: &Line) -> Option<String> {
             "Put a condition in parentheses: `after each (eventClass == \"tool.failed\") {`."
         }
         ["after", "(", _] => "For a condition, write `after each (…) {`.",
+        ["tool", name, _] | ["agent", "calls" | "asks", name] if !name.starts_with(['"', '\'']) => {
+            "Put the name of the tool in quotes."
+        }
         ["let", _, next] if next != "=" => {
             "Write `let NAME = …`, with a name of letters, digits and `_`."
         }
@@ -105,13 +109,17 @@ fn unknown_statement(word: Fragment) -> Finding {
         "const" | "var" => Some("let"),
         "test" | "describe" => Some("case"),
         "require" | "requires" => Some("needs"),
+        "assistant" | "model" => Some("agent"),
         other => nearest(other, KEYWORDS),
     };
     let help = match word.text {
         "and" | "or" | "because" | "." | "+" | "-" => {
             "To go on over a line break, break the line inside parentheses.".into()
         }
-        "{" => "Put the `{` on the line of its `after`, `always`, `eventually` or `case`.".into(),
+        "{" => {
+            "Put the `{` on the line of its `after`, `always`, `eventually`, `case` or `scenario`."
+                .into()
+        }
         _ if meant.is_some() => return finding.suggest(meant),
         _ => format!("A statement starts with {}.", code_list(KEYWORDS, "or")),
     };

@@ -1,6 +1,7 @@
 //! Checks a statement against the types of the state, and lowers it for the plan.
 
 mod assertion;
+mod constant;
 mod field;
 mod fit;
 mod function;

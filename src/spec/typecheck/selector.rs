@@ -12,7 +12,7 @@ use crate::{
 
 impl Checker<'_> {
     /// `None` if it is not valid CSS. A near miss of a contract's word is only a warning.
-    pub(super) fn selector(&mut self, written: &Str) -> Option<Locator> {
+    pub(in crate::spec) fn selector(&mut self, written: &Str) -> Option<Locator> {
         let selector = match Selector::parse(&written.value) {
             Ok(selector) => selector,
             Err(error) => {

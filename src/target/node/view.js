@@ -11,7 +11,7 @@ import { forgetPageTimers, renderWithoutDelay, withoutDelay } from "./timers.js"
 /** @import { ElementAddress } from "./page.js" */
 /** @import { State } from "./types.js" */
 
-/** @typedef {{id: number, op: "render", first: boolean, status?: string}} RenderRequest */
+/** @typedef {{id: number, op: "render", first: boolean, status?: string, props?: object}} RenderRequest */
 /** @typedef {{id: number, op: "click", elements: ElementAddress[], keyboard?: boolean}} ClickRequest */
 /** @typedef {{callback: string, args: unknown[]}} CallbackCall */
 
@@ -47,6 +47,8 @@ export class View {
    * @type {Record<string, (...args: unknown[]) => void>}
    */
   #callbacks = {};
+  /** What the spec adds to the props of the settings. */
+  #specProps = {};
 
   /** @param {Renderer} renderer */
   constructor(renderer) {
@@ -74,8 +76,11 @@ export class View {
    * @param {State | undefined} state
    * @param {RenderRequest} request
    */
-  async render(state, { first, status }) {
-    if (first) await this.#reset();
+  async render(state, { first, status, props = {} }) {
+    if (first) {
+      await this.#reset();
+      this.#specProps = props;
+    }
     if (status) return this.#renderMadeUp(withStatus(state, status));
     await this.#show(state);
     const { page } = this.#mounted();
@@ -100,7 +105,7 @@ export class View {
   async #show(state) {
     const { react, reactDom, component, props } = this.#renderer;
     const { root } = this.#mounted();
-    const view = react.createElement(component, { ...props, state, ...this.#callbacks });
+    const view = react.createElement(component, { ...props, ...this.#specProps, state, ...this.#callbacks });
     // A view with a lazy part may count on the app around it for this.
     const element = react.createElement(react.Suspense, { fallback: null, children: view });
     await renderWithoutDelay(() => reactDom.flushSync(() => root.render(element)));

@@ -280,7 +280,12 @@ impl Sample {
         let responses = MockResponses::new(&fixture, &applied, codec, &settings.tool, &|text| {
             text.into()
         });
-        Steps::compile(responses, &[], &applied, Purpose::Calibration)
+        Steps::compile(
+            responses,
+            &[],
+            &super::user_steps::Timeline::of(&applied, &[]),
+            Purpose::Calibration,
+        )
     }
 }
 

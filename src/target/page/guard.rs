@@ -21,6 +21,10 @@ pub(super) struct Guard {
     allowed: Vec<RequestPattern>,
     /// The first words of each prompt since the page was loaded, in lower case.
     prompts: BTreeSet<Vec<String>>,
+    /// The writes that the page made before anything was typed, as entries of `allow`.
+    writes_at_the_load: BTreeSet<String>,
+    /// The page is being loaded again, and may repeat those.
+    pub is_reloading: bool,
 }
 
 /// A request, or a socket's message, that the page wants to send.
@@ -68,7 +72,7 @@ impl<'r> OutgoingRequest<'r> {
         Self::new(SOCKET, url, message)
     }
 
-    fn is_a_write(&self) -> bool {
+    pub(super) fn is_a_write(&self) -> bool {
         match self.method {
             "GET" | "HEAD" | "OPTIONS" => false,
             SOCKET => !is_heartbeat(self.body),
@@ -82,16 +86,24 @@ impl Guard {
         Self {
             origin,
             allowed,
-            prompts: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
     /// For a page that is loaded anew.
     pub(super) fn reset(&mut self) {
         self.prompts.clear();
+        self.writes_at_the_load.clear();
     }
 
+    /// Whether anything has been typed or pressed since the page was loaded.
+    pub(super) fn is_on(&self) -> bool {
+        !self.prompts.is_empty()
+    }
+
+    /// The text is empty for a click or a key.
     pub(super) fn before_typing(&mut self, prompt: &str) {
+        self.is_reloading = false;
         self.prompts
             .insert(words_in(prompt).into_iter().take(PROMPT_WORDS).collect());
     }
@@ -110,9 +122,15 @@ impl Guard {
     }
 
     /// Until the first keystroke, every request may go.
-    pub(super) fn blocks(&self, request: &OutgoingRequest) -> bool {
-        !self.prompts.is_empty()
-            && (request.is_a_write() || self.holds_a_prompt(request))
+    pub(super) fn blocks(&mut self, request: &OutgoingRequest) -> bool {
+        if !self.is_on() {
+            let write = request.is_a_write().then(|| self.pattern_for(request));
+            self.writes_at_the_load.extend(write);
+            return false;
+        }
+        let is_of_the_load =
+            self.is_reloading && self.writes_at_the_load.contains(&self.pattern_for(request));
+        ((request.is_a_write() && !is_of_the_load) || self.holds_a_prompt(request))
             && !self.allows(request)
     }
 
@@ -232,7 +250,7 @@ mod tests {
 
     /// The entry of `allow` that each request would need, or `-` if it may go.
     #[track_caller]
-    fn check(guard: &Guard, cases: &[(&str, &str, &str, &str)]) {
+    fn check(guard: &mut Guard, cases: &[(&str, &str, &str, &str)]) {
         for (method, address, body, expected) in cases {
             let url = Url::parse("http://app.test")
                 .unwrap()
@@ -265,7 +283,7 @@ mod tests {
     fn from_the_first_keystroke_no_write_leaves_and_nothing_that_holds_the_prompt() {
         let mut guard = guard(&[]);
         check(
-            &guard,
+            &mut guard,
             &[
                 ("POST", "/api/title", "{}", "POST /api/title"),
                 (
@@ -298,13 +316,13 @@ mod tests {
             ],
         );
         guard.reset();
-        check(&guard, &[("POST", "/api/session", "{}", "-")]);
+        check(&mut guard, &[("POST", "/api/session", "{}", "-")]);
     }
 
     #[test]
     fn allow_lets_through_only_what_it_names() {
         check(
-            &guard(&["post /api/chats/*", "* https://log.test/**"]),
+            &mut guard(&["post /api/chats/*", "* https://log.test/**"]),
             &[
                 ("POST", "/api/chats/abc?x=1", "Zhello 问题", "-"),
                 ("PUT", "/api/chats/abc", "", "PUT /api/chats/abc"),

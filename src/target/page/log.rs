@@ -10,7 +10,7 @@ use super::{
     transcript::Transcript,
 };
 use crate::{
-    contract::Break,
+    contract::{Break, PageAction},
     protocol::{
         chat::{AgentRequest, Answer, AnswerTo},
         script::{CallOutcome, Decision},
@@ -33,6 +33,13 @@ pub(super) enum Entry {
     Prompt(String),
     CannotType {
         prompt_box: Usability,
+        page: PageSnapshot,
+    },
+    /// The person is about to do this.
+    Acted(PageAction),
+    CannotAct {
+        action: PageAction,
+        missing: Missing,
         page: PageSnapshot,
     },
     Pressed(Press),
@@ -67,6 +74,21 @@ pub(super) enum Entry {
     Blocked(BlockedRequest),
     /// The page seemed to wait, so auic made up answers to the blocked requests. This is what the page did then.
     AnsweredBlocked(Reaction),
+}
+
+/// What a page lacks for something that the person would do.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Missing {
+    Control,
+    /// A selector must match one element, and matches so many.
+    OneOf(usize),
+    /// The focus, in a box that takes text.
+    Focus,
+    /// The prompt that is to be edited.
+    Message,
+    /// A box in which to edit it.
+    Field,
 }
 
 /// Something in a response that a page may show. Messages and calls are numbered through the whole play.
@@ -192,6 +214,19 @@ impl Log {
         parts.next().unwrap_or_default()
     }
 
+    /// What the person has done since the newest request that got a response.
+    pub(super) fn actions_since_request(&self) -> impl DoubleEndedIterator<Item = &PageAction> {
+        let mut parts = self.entries.rsplit(|it| matches!(it, Entry::Request(_)));
+        parts
+            .next()
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|entry| match entry {
+                Entry::Acted(action) => Some(action),
+                _ => None,
+            })
+    }
+
     /// The first answer to an approval that the page has sent after a press.
     pub(super) fn first_answer(&self) -> Option<&Answer> {
         self.entries.iter().find_map(|entry| match entry {
@@ -225,7 +260,10 @@ impl Entry {
     pub(super) fn is_a_dead_end(&self) -> bool {
         matches!(
             self,
-            Self::CannotType { .. } | Self::NoButton { .. } | Self::NoRequest { .. }
+            Self::CannotType { .. }
+                | Self::CannotAct { .. }
+                | Self::NoButton { .. }
+                | Self::NoRequest { .. }
         )
     }
 }

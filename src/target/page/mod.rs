@@ -20,6 +20,7 @@ mod settings;
 mod snapshot;
 mod steps;
 mod transcript;
+mod user_steps;
 
 use std::{
     sync::{Arc, Mutex},
@@ -28,7 +29,9 @@ use std::{
 
 use enumset::EnumSet;
 
-pub(crate) use self::{address::Address, guard::RequestPattern, settings::PageSettings};
+pub(crate) use self::{
+    address::Address, guard::RequestPattern, settings::PageSettings, user_steps::Timeline,
+};
 use self::{
     browser::{Login, PageErrorKind},
     calibration::Calibration,
@@ -100,12 +103,13 @@ impl Page {
     /// Loads the page for a play of this fixture.
     fn begin(&self, input: &Input) -> Result<PageRun<'_>, Fault> {
         let (settings, profile) = (&*self.pool.settings, &self.calibration.profile);
-        let (applied, codec) = (&input.delivery.applied, self.endpoint().codec);
-        let responses =
-            MockResponses::new(input.fixture, applied, codec, &settings.tool, &|text| {
-                text.into()
-            });
-        let steps = Steps::compile(responses, input.plays, applied, Purpose::Check)?;
+        let mut timeline = Timeline::of(&input.delivery.applied, input.plays);
+        timeline.is_scenario = input.fixture.scenario.is_some();
+        let (events, codec) = (&timeline.events, self.endpoint().codec);
+        let responses = MockResponses::new(input.fixture, events, codec, &settings.tool, &|text| {
+            text.into()
+        });
+        let steps = Steps::compile(responses, input.plays, &timeline, Purpose::Check)?;
         if self.calibration.always_hangs {
             let problem = "hangs on every sample that it is played, so this was not tried";
             return Err(PageErrorKind::Hang.with(problem).into());

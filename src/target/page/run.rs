@@ -91,6 +91,20 @@ impl<'r> PageRun<'r> {
         self.context().facts(&page, prompt_box)
     }
 
+    /// What a spec sees as `requests`. One that a click has sent may have no response yet.
+    pub(super) fn requests(&mut self) -> Vec<Value> {
+        let transcript = &self.log.transcript;
+        let mut requests = transcript.requests.clone();
+        if self.log.actions_since_request().next().is_some() {
+            let held = self.driver.tab.traffic().held.iter();
+            requests.extend(held.map(|it| it.request.to_json()));
+        }
+        for (number, request) in requests.iter_mut().enumerate() {
+            request["aborted"] = transcript.aborted.contains(&number).into();
+        }
+        requests
+    }
+
     /// `None` if no report wants one, or if it could show a secret. Behind a login, anything could be one.
     pub(super) fn screenshot(&mut self) -> Option<Arc<str>> {
         let tab = &mut self.driver.tab;

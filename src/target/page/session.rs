@@ -36,7 +36,8 @@ pub(super) struct PageSession<'s> {
 /// The page at one point, with the reference's state for what it has been sent.
 struct LiveFrame<'f, 's> {
     session: &'f PageSession<'s>,
-    place: usize,
+    /// `None` before the first event.
+    place: Option<usize>,
     projector: Projector<'s>,
     facts: serde_json::Value,
     requests: serde_json::Value,
@@ -58,7 +59,7 @@ impl<'s> PageSession<'s> {
     /// Brings the page to just after the event at this place, and lets the caller use it there.
     fn at<T>(
         &self,
-        place: usize,
+        place: Option<usize>,
         work: impl FnOnce(&mut PageRun) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         if self.needs_reload.take() {
@@ -69,7 +70,8 @@ impl<'s> PageSession<'s> {
             Some(run) => run,
             None => slot.insert(self.page.begin(&self.input)?),
         };
-        let outcome = run.play_through(place).and_then(|()| work(run));
+        let played = place.map_or(Ok(()), |place| run.play_through(place));
+        let outcome = played.and_then(|()| work(run));
         for (event, finding) in run.findings.drain(..) {
             self.findings.borrow_mut().push(self.blame(finding, event));
         }
@@ -107,12 +109,26 @@ impl<'s> PageSession<'s> {
         if place < applied.len() {
             let id = applied.at(place).id.to_string();
             // A rule that is known to be broken at one event must not be excused at another.
+            // A scenario's ids change with each step that is added, and its turns do not.
+            let suffix = match self.input.fixture.scenario {
+                Some(_) => format!("[{}]", self.turn_at(place)),
+                None => format!("[#{id}]"),
+            };
             for flaw in &mut finding.flaws {
-                flaw.place += &format!("[#{id}]");
+                flaw.place += &suffix;
             }
             finding.event = Some(id);
         }
         finding
+    }
+
+    /// The id of the newest turn that has begun at this place.
+    fn turn_at(&self, place: usize) -> &str {
+        let applied = &self.input.delivery.applied;
+        let mut earlier = (0..=place).rev().map(|place| applied.at(place));
+        earlier
+            .find_map(|event| event.scope.turn.as_deref())
+            .unwrap_or("start")
     }
 }
 
@@ -135,17 +151,13 @@ impl Session for PageSession<'_> {
             }
             _ => None,
         };
-        let place = place.unwrap_or(END);
+        let place = (point != Point::Start).then_some(place.unwrap_or(END));
         let (facts, requests, dropped) = self.at(place, |run| {
-            Ok((
-                run.facts()?,
-                run.log.transcript.requests.clone(),
-                run.steps.dropped.clone(),
-            ))
+            Ok((run.facts()?, run.requests(), run.steps.dropped.clone()))
         })?;
         let events = delivery.applied.iter().enumerate();
-        let sent =
-            events.filter(|(at, _)| *at <= place && !dropped.iter().any(|it| it.contains(at)));
+        let sent = events
+            .filter(|(at, _)| Some(*at) <= place && !dropped.iter().any(|it| it.contains(at)));
         Ok(Box::new(LiveFrame {
             session: self,
             place,
@@ -160,7 +172,7 @@ impl Session for PageSession<'_> {
     }
 
     fn finish(&mut self) -> Result<(), Fault> {
-        self.at(Steps::AFTER_THE_END, |_| Ok(()))?;
+        self.at(Some(Steps::AFTER_THE_END), |_| Ok(()))?;
         self.report_blocked();
         Ok(())
     }

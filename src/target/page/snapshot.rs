@@ -54,6 +54,7 @@ pub(super) struct Button {
     pub number: Control,
     pub name: String,
     /// The lines of its icon, if it has no name.
+    #[serde(default)]
     icon: String,
     pub is_disabled: bool,
 }

@@ -1,4 +1,4 @@
-//! Compiles a fixture's responses, and a spec's `play` statements, into the steps that the driver takes.
+//! Compiles a fixture's responses, and what a spec asks of the page, into the steps that the driver takes.
 
 use std::{
     collections::BTreeMap,
@@ -8,11 +8,14 @@ use std::{
 
 use serde_json::Value;
 
-use super::log::{Ending, Moment, Question, Streamed};
+use super::{
+    log::{Ending, Moment, Question, Streamed},
+    user_steps::Timeline,
+};
 use crate::{
-    contract::{Break, Play},
+    contract::{Break, PageAction, Play},
     finding::{Finding, Rule},
-    model::{EventList, Role, TextKind},
+    model::{Body, EventList, Role, TextKind},
     protocol::{
         chat::{MockResponses, Opening},
         script::{Close, Decision, OutputEvent, Response, Script},
@@ -51,9 +54,14 @@ pub(super) enum Action {
     AwaitRequest(usize),
     /// Finds out whether the browser would have sent that request.
     TryRequest,
-    /// Sends the frames of the step's event, which say this.
-    Send(Vec<Streamed>),
+    /// Sends the frames of the event at this place among those of the conversation, which say this.
+    Send(usize, Vec<Streamed>),
     End(Ending),
+    Act(PageAction),
+    /// Begins a turn with the prompt that the page sends after what the person has done.
+    AwaitPrompt,
+    /// Sends no more of the response, which the person has stopped or left.
+    Abandon,
     /// Answers the requests that nobody asked for: with nothing, or with the status of an error.
     AnswerExtraRequests(Option<u16>),
     Snapshot(Moment),
@@ -69,12 +77,22 @@ pub(super) enum Purpose {
     Calibration,
 }
 
-/// A `play` statement that ends a response early.
+/// A `play` statement or a step that ends a response early.
 #[derive(Clone, Copy)]
 struct PlannedBreak {
-    how: Break,
+    how: Interruption,
     /// The place of the last event that is sent.
     after: usize,
+    /// The place of the event at which the response ends.
+    at: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Interruption {
+    Break(Break),
+    Stop,
+    /// The person goes on to something else, so there is no end of the turn to look at.
+    Leave,
 }
 
 impl Steps {
@@ -85,10 +103,12 @@ impl Steps {
     pub(super) fn compile(
         responses: MockResponses,
         plays: &[Play],
-        applied: &EventList,
+        timeline: &Timeline,
         purpose: Purpose,
     ) -> Result<Self, Fault> {
+        let applied = &timeline.events;
         let mut breaks = breaks_by_response(plays, applied, &responses.script)?;
+        breaks.extend(interruptions(timeline, &responses.script));
         let mut steps = Self {
             list: Vec::new(),
             responses,
@@ -115,8 +135,8 @@ impl Steps {
                     .push(steps.responses.script.responses[number].events.clone());
                 continue;
             }
-            steps.add_opening(number);
-            last_ending = steps.add_response(number, planned);
+            let asked_at = steps.add_opening(number, timeline);
+            last_ending = steps.add_response(number, asked_at, planned);
         }
         if let (Some(ending), Purpose::Check) = (last_ending, purpose) {
             let extra = Action::AnswerExtraRequests(ending.is_a_failure().then_some(500));
@@ -129,6 +149,7 @@ impl Steps {
                 ],
             );
         }
+        timeline.merge_into(&mut steps);
         Ok(steps)
     }
 
@@ -137,29 +158,77 @@ impl Steps {
             .extend(actions.into_iter().map(|action| Step { event, action }));
     }
 
-    fn add_opening(&mut self, number: usize) {
+    /// Gives the place of the event at which the page asks for the response.
+    fn add_opening(&mut self, number: usize, timeline: &Timeline) -> usize {
         let is_calibration = self.purpose == Purpose::Calibration;
-        let mut actions = Vec::new();
-        match &self.responses.openings[number] {
-            Opening::Prompt(prompt) => {
+        let mut place = self.responses.script.responses[number].events.start;
+        match (
+            self.responses.openings[number].clone(),
+            timeline.action_before(place),
+        ) {
+            (Opening::Prompt(None), Some(action)) if action.may_send() => {
+                self.add(place, [Action::AwaitPrompt]);
+            }
+            (Opening::Prompt(_), Some(PageAction::Edit { .. })) => {
+                self.add(place, [Action::AwaitPrompt]);
+            }
+            (Opening::Prompt(prompt), action) => {
+                // What a click has sent gets no answer from the scenario.
+                self.add(place, action.map(|_| Action::AnswerExtraRequests(None)));
                 let made_up = || format!("Zprompt{}", number + 1);
-                actions.push(Action::Type(prompt.clone().unwrap_or_else(made_up)));
-                actions.extend(is_calibration.then_some(Action::Snapshot(Moment::Typed)));
-                actions.push(Action::Submit);
+                self.add(place, [Action::Type(prompt.unwrap_or_else(made_up))]);
+                self.add(
+                    place,
+                    is_calibration.then_some(Action::Snapshot(Moment::Typed)),
+                );
+                self.add(place, [Action::Submit]);
             }
-            Opening::Answers(decisions) => {
-                let questions = self.questions(number - 1, decisions);
-                actions
-                    .extend((0..questions.len()).map(|it| Action::Press(questions[it..].into())));
+            (Opening::Answers(decisions), _) => {
+                let questions = self.questions(number - 1, &decisions);
+                let places = self.answer_places(number, timeline);
+                let mut presses: Vec<_> = questions
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, question)| {
+                        (places.as_ref().map_or(place, |it| it[index]), question)
+                    })
+                    .collect();
+                presses.sort_by_key(|(place, _)| *place);
+                for index in 0..presses.len() {
+                    place = presses[index].0;
+                    let open = presses[index..].iter().map(|(_, it)| it.clone()).collect();
+                    self.add(place, [Action::Press(open)]);
+                }
             }
-            Opening::ByItself => {}
+            (Opening::ByItself, _) => {}
         }
-        actions.push(Action::AwaitRequest(number));
-        actions.push(Action::Snapshot(Moment::ResponseStart));
         self.add(
-            self.responses.script.responses[number].events.start,
-            actions,
+            place,
+            [
+                Action::AwaitRequest(number),
+                Action::Snapshot(Moment::ResponseStart),
+            ],
         );
+        place
+    }
+
+    /// Where a scenario answers each question of the response before, if it answers them all in a row.
+    fn answer_places(&self, number: usize, timeline: &Timeline) -> Option<Vec<usize>> {
+        let responses = &self.responses.script.responses;
+        let (Close::Waiting(asked), true) = (&responses[number - 1].close, timeline.is_scenario)
+        else {
+            return None;
+        };
+        let is_answer = |place: &usize| matches!(timeline.events.at(*place).body, Body::Answer(_));
+        let answers = responses[number].events.clone().take_while(is_answer);
+        let place_of = |id: &str| {
+            let mut answers = answers.clone();
+            answers.find(|place| timeline.events.at(*place).scope.action.as_deref() == Some(id))
+        };
+        asked
+            .iter()
+            .map(|question| place_of(&question.id))
+            .collect()
     }
 
     /// The questions with which a response ends, each with its answer.
@@ -196,12 +265,24 @@ impl Steps {
     }
 
     /// Gives how the response ends. `None` if the fixture stops in the middle of it.
-    fn add_response(&mut self, number: usize, planned: Option<PlannedBreak>) -> Option<Ending> {
+    fn add_response(
+        &mut self,
+        number: usize,
+        asked_at: usize,
+        planned: Option<PlannedBreak>,
+    ) -> Option<Ending> {
         let script = &self.responses.script;
         let response = &script.responses[number];
         let next_opening = self.responses.openings.get(number + 1).cloned();
         let ending = match (planned, &response.close) {
-            (Some(planned), _) => Some(Ending::Broken(planned.how)),
+            (
+                Some(PlannedBreak {
+                    how: Interruption::Break(how),
+                    ..
+                }),
+                _,
+            ) => Some(Ending::Broken(how)),
+            (Some(_), _) => Some(Ending::Canceled),
             (None, Close::Completed) => Some(Ending::Completed),
             (None, Close::Canceled) => Some(Ending::Canceled),
             (None, Close::Failed(reason)) => Some(Ending::Failed(reason.clone())),
@@ -213,6 +294,10 @@ impl Steps {
         let last = planned.map_or(response.events.end - 1, |it| it.after);
         self.dropped.push(last + 1..response.events.end);
         let mut body = body_of(response, script, last, ending.as_ref(), self.purpose);
+        body.retain(|step| step.event >= asked_at || !matches!(step.action, Action::Send(..)));
+        for step in &mut body {
+            step.event = step.event.max(asked_at);
+        }
         if number == 0 && self.purpose == Purpose::Calibration {
             body.insert(
                 0,
@@ -225,14 +310,23 @@ impl Steps {
         self.list.append(&mut body);
 
         let ending = ending?;
+        let ends_at = planned.map_or(last, |it| it.at).max(asked_at);
+        let end = match planned.map(|it| it.how) {
+            Some(Interruption::Leave) => {
+                self.add(ends_at, [Action::Abandon]);
+                return None;
+            }
+            Some(Interruption::Stop) => Action::Abandon,
+            _ => Action::End(ending.clone()),
+        };
         // A page may try again after a failure, and is then refused again.
         let status = ending.is_a_failure().then_some(500);
         let may_go_on = next_opening == Some(Opening::ByItself) && status.is_none();
         let extra = || (!may_go_on).then_some(Action::AnswerExtraRequests(status));
         let rest = (self.purpose == Purpose::Check).then_some(Action::AwaitRest);
-        let (end, snapshot) = (Action::End(ending.clone()), Action::Snapshot(Moment::Ended));
+        let snapshot = Action::Snapshot(Moment::Ended);
         self.add(
-            last,
+            ends_at,
             [Some(end), extra(), Some(snapshot), extra(), rest]
                 .into_iter()
                 .flatten(),
@@ -297,7 +391,7 @@ fn body_of(
             });
         }
         if event <= last && has_stream {
-            let action = Action::Send(streamed_at.remove(&event).unwrap_or_default());
+            let action = Action::Send(event, streamed_at.remove(&event).unwrap_or_default());
             steps.push(Step { event, action });
             if snapshots.contains(&event) && failure_start.is_none_or(|it| event < it) {
                 let action = Action::Snapshot(Moment::Streaming);
@@ -368,7 +462,11 @@ fn breaks_by_response(
             Break::Status(_) => script.responses[number].events.start,
             Break::Cut | Break::Close => place,
         };
-        if breaks.insert(number, PlannedBreak { how, after }).is_some() {
+        let (how, at) = (Interruption::Break(how), after);
+        if breaks
+            .insert(number, PlannedBreak { how, after, at })
+            .is_some()
+        {
             return Err(unplayable(
                 "another `play` ends the same response",
                 applied,
@@ -377,6 +475,26 @@ fn breaks_by_response(
         }
     }
     Ok(breaks)
+}
+
+/// The steps of a scenario that end a response early, each with the number of that response.
+fn interruptions<'t>(
+    timeline: &'t Timeline,
+    script: &'t Script,
+) -> impl Iterator<Item = (usize, PlannedBreak)> + 't {
+    timeline.interruptions().filter_map(|(action, after)| {
+        let how = match *action {
+            PageAction::Break(how) => Interruption::Break(how),
+            PageAction::Stop => Interruption::Stop,
+            _ => Interruption::Leave,
+        };
+        let at = after + 1;
+        let number = script
+            .responses
+            .iter()
+            .position(|it| it.events.contains(&after))?;
+        Some((number, PlannedBreak { how, after, at }))
+    })
 }
 
 fn unplayable(why: &str, applied: &EventList, place: usize) -> Fault {

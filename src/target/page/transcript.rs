@@ -8,7 +8,10 @@ use super::{
     guard::BlockedRequest,
     log::{Ending, Entry, Streamed},
 };
-use crate::{contract::Break, protocol::script::CallOutcome};
+use crate::{
+    contract::{Break, PageAction},
+    protocol::script::CallOutcome,
+};
 
 /// The body of a response that has the status of an error.
 pub(super) const REFUSAL: &str = "Zrefusal";
@@ -26,7 +29,11 @@ pub(super) struct Transcript {
     pub is_streaming: bool,
     /// Each agent request, as a spec sees it.
     pub requests: Vec<Value>,
-    /// What was thrown since the first prompt.
+    /// The numbers of the requests that the page has aborted.
+    pub aborted: BTreeSet<usize>,
+    /// The person has typed or done something.
+    pub has_begun: bool,
+    /// What was thrown since then.
     pub thrown: Vec<String>,
     pub blocked: BTreeSet<BlockedRequest>,
     /// The tools that the page runs itself, and whose results are therefore its own.
@@ -43,6 +50,7 @@ pub(super) struct Turn {
     pub speech: BTreeMap<usize, String>,
     pub calls: BTreeMap<usize, Call>,
     pub has_reasoning: bool,
+    /// It has ended well, and the person has done nothing since that may take it off the page.
     pub is_complete: bool,
 }
 
@@ -57,6 +65,7 @@ impl Transcript {
     pub(super) fn add(&mut self, entry: &Entry, place: usize) {
         match entry {
             Entry::Prompt(prompt) => {
+                self.has_begun = true;
                 self.add_other(prompt);
                 self.turns.push(Turn {
                     first_entry: place,
@@ -81,7 +90,11 @@ impl Transcript {
                 self.last_ending = Some(ending.clone());
                 self.is_streaming = false;
             }
-            Entry::Thrown(message) if !self.turns.is_empty() => self.thrown.push(message.clone()),
+            Entry::Acted(action) => self.add_action(action),
+            Entry::Aborted { request } => {
+                self.aborted.insert(*request);
+            }
+            Entry::Thrown(message) if self.has_begun => self.thrown.push(message.clone()),
             Entry::Blocked(request) => {
                 self.blocked.insert(request.clone());
             }
@@ -101,6 +114,20 @@ impl Transcript {
 
     fn turn_mut(&mut self) -> &mut Turn {
         self.turns.last_mut().expect("a play begins with a prompt")
+    }
+
+    fn add_action(&mut self, action: &PageAction) {
+        self.has_begun = true;
+        match action {
+            PageAction::Type(text) => return self.add_other(text),
+            PageAction::Reload if self.is_streaming => {
+                self.aborted.extend(self.requests.len().checked_sub(1));
+            }
+            _ => {}
+        }
+        for turn in &mut self.turns {
+            turn.is_complete = false;
+        }
     }
 
     fn add_other(&mut self, text: &str) {

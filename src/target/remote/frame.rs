@@ -30,6 +30,7 @@ impl RemoteSession<'_> {
         let reply = self.ask(&Render {
             first: !self.has_rendered.replace(true),
             status: None,
+            props: self.input.props,
         })?;
         self.report(invariants::unprompted(&reply.calls));
         Ok(View {
@@ -45,6 +46,7 @@ impl RemoteSession<'_> {
         self.dom_of(&self.ask(&Render {
             first: true,
             status: Some(status),
+            props: self.input.props,
         })?)
     }
 

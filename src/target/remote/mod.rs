@@ -182,7 +182,7 @@ impl<'s> RemoteSession<'s> {
         let arrived = match point {
             Point::Arrival(step) => delivery.arrival(step).arrived as usize,
             Point::End => fixture.events().len(),
-            Point::Recovered(_) => 0,
+            Point::Start | Point::Recovered(_) => 0,
         };
         let mut read_models = ReadModels::default();
         if arrived == 0 {
@@ -369,7 +369,7 @@ impl Session for RemoteSession<'_> {
         Ok(Box::new(RemoteFrame::new(self, point, Rc::new(state), &[])))
     }
 
-    fn check_laws(&mut self, point: Point, lacking_fields: &[&str]) -> Result<(), Fault> {
+    fn check_invariants(&mut self, point: Point, lacking_fields: &[&str]) -> Result<(), Fault> {
         self.check_state_laws(point, lacking_fields)?;
         if point == Point::End
             && let Some(server) = &self.input.fixture.server

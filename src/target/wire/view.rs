@@ -16,6 +16,9 @@ pub(crate) struct Render<'a> {
     /// A status to give every item, for this rendering only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<&'a str>,
+    /// What the spec adds to the props of the view.
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub props: &'a serde_json::Map<String, serde_json::Value>,
 }
 
 /// The view of a state.

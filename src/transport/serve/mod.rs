@@ -47,8 +47,21 @@ pub(crate) struct MockAgent {
     pub pace: Duration,
     /// The places of the events after which a stream waits for an order.
     pub holds: Vec<usize>,
-    /// How a response fails, and the place of the last event that it sends. A status fails every response.
-    pub failure: Option<(Break, usize)>,
+    /// How a response fails, and the place of the last event that it sends.
+    pub breaks: Vec<(Break, usize)>,
+    /// The HTTP status with which every response fails.
+    pub status: Option<u16>,
+}
+
+impl MockAgent {
+    /// The first break of the response that has these events.
+    fn break_in(&self, events: &std::ops::Range<usize>) -> Option<(Break, usize)> {
+        let inside = self
+            .breaks
+            .iter()
+            .filter(|(_, place)| events.contains(place));
+        inside.min_by_key(|(_, place)| place).copied()
+    }
 }
 
 struct Server {
@@ -139,9 +152,12 @@ impl Server {
         let protocol = request.codec.protocol();
         let (name, responses) = (protocol.name(), &self.agent.responses[&protocol]);
         let tell = |line: &str| (self.tell)(&format!("{name}: {line}"));
-        if let Some((Break::Status(status), _)) = self.agent.failure {
+        let fail = |reply: Reply, status: u16| {
             tell(&format!("status {status}"));
-            return reply.text(status, &format!("The agent failed with status {status}."));
+            reply.text(status, &format!("The agent failed with status {status}."))
+        };
+        if let Some(status) = self.agent.status {
+            return fail(reply, status);
         }
         let Some(turn) = self.conversations.next(request, responses) else {
             tell(
@@ -166,6 +182,9 @@ impl Server {
         }
         if let Some(answers) = compare_answers(request, &responses.openings[turn.response]) {
             tell(&answers);
+        }
+        if let Some((Break::Status(status), _)) = self.agent.break_in(&response.events) {
+            return fail(reply, status);
         }
         let chunks = responses.chunks(turn.response, request, &turn.salt);
         let body = reply.stream(request.codec.headers())?;

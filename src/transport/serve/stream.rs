@@ -20,10 +20,8 @@ pub(super) fn play(
     agent: &MockAgent,
     holds: &Holds,
 ) -> io::Result<()> {
-    let last = match agent.failure {
-        Some((Break::Cut | Break::Close, place)) if events.contains(&place) => place,
-        _ => events.end - 1,
-    };
+    let failure = agent.break_in(events);
+    let last = failure.map_or(events.end - 1, |(_, place)| place);
     let mut request: Option<Request> = None;
     let mut pause = Duration::ZERO;
     for after in events.start..=last {
@@ -58,7 +56,7 @@ pub(super) fn play(
             is_held: false,
         });
     }
-    if matches!(agent.failure, Some((Break::Cut, place)) if place == last) {
+    if matches!(failure, Some((Break::Cut, _))) {
         thread::sleep(TIME_TO_READ);
         return Ok(());
     }

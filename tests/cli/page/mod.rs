@@ -10,6 +10,7 @@ mod no_chat;
 mod processes;
 mod server;
 mod settings;
+mod steps;
 mod verdicts;
 
 use std::{fs::Permissions, os::unix::fs::PermissionsExt};
@@ -30,9 +31,13 @@ pub(crate) struct Chat {
 
 impl Chat {
     pub(crate) fn new() -> Self {
-        let project = Project::new()
+        let mut project = Project::new()
             .file("index.html", include_str!("index.html"))
             .file("chat.js", include_str!("chat.js"));
+        for path in crate::harness::files("tests/cli/page/fixtures") {
+            let name = std::path::Path::new("fixtures/page").join(path.file_name().unwrap());
+            project = project.file(name, std::fs::read(&path).unwrap());
+        }
         let server = Server::of(project.path(""));
         project.run(&format!("init --page {}", server.url)).exits(0);
         Self { project, server }

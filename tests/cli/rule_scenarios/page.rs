@@ -12,6 +12,7 @@ const ERROR: &str = "fixtures/page/error.json";
 const APPROVED: &str = "fixtures/page/approved.json";
 const REJECTED: &str = "fixtures/page/rejected.json";
 const LITERAL: &str = "literal.jsonl";
+const CLICKS: &str = "clicks.aui";
 
 #[rustfmt::skip]
 pub(super) const SCENARIOS: &[Scenario] = &[
@@ -21,6 +22,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("wrong_history", TEXT, r#"message", messages }"#, r#"message", messages: messages.filter((it) => it !== messages[1] || it.parts[0].toolName) }"#),
     ("wrong_decision", REJECTED, "part, false", "part, true"),
     ("approval_not_offered", REJECTED, r#", button("Reject", part, false)"#, ""),
+    ("control_not_found", CLICKS, "const messages = [];", "const messages = []; form.querySelector('button').disabled = true;"),
     ("approval_skipped", APPROVED, r#"part.state === "approval-requested""#, "false"),
     ("page_parts_unchecked", "specs/page/approve.aui specs/page/text.aui", r#"part.state === "approval-requested""#, "false"),
     ("answer_not_shown", TEXT, "textContent: part.text", "textContent: part.text.split(' ')[0]"),
@@ -39,7 +41,10 @@ pub(super) const SCENARIOS: &[Scenario] = &[
 ];
 
 fn chat() -> Chat {
-    Chat::new().answer(LITERAL, "Rename my__var first.")
+    let clicks = "scenario 'a' {\nuser clicks 'textarea'\nuser types 'Zone'\nuser clicks 'form button'\nagent says 'Zalpha'\nagent ends\n}";
+    Chat::new()
+        .answer(LITERAL, "Rename my__var first.")
+        .file(CLICKS, clicks)
 }
 
 #[test]

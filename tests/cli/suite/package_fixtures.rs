@@ -42,7 +42,7 @@ fn the_filter_the_shard_and_the_list_apply_to_them() {
         .says("1 passed, 0 failed\n");
     run("--filter none")
         .exits(2)
-        .says("no spec, fixture or case matches `none`");
+        .says("no spec, scenario, fixture or case matches `none`");
 }
 
 #[test]
@@ -86,4 +86,28 @@ fn two_with_one_id_have_two_snapshots_and_one_that_is_gone_has_none() {
         .run(update)
         .exits(0)
         .says("0 snapshots written, 2 unchanged, 1 removed");
+}
+
+#[test]
+fn new_and_replay_take_one() {
+    let project = shipping(&["text", "tool"]);
+    let drafted = project.run("new package:tool -o specs/a.aui").exits(0);
+    assert!(
+        project
+            .read("specs/a.aui")
+            .starts_with("fixture \"package:tool\"\n"),
+        "{drafted:?}"
+    );
+    project
+        .run("new package:tool --scenario")
+        .exits(0)
+        .says("scenario \"tool\" {");
+    project
+        .run("replay package:tool --emit ag-ui")
+        .exits(0)
+        .says("RUN_STARTED");
+    project
+        .run("replay package:tol")
+        .exits(2)
+        .says("Did you mean `package:tool`?");
 }

@@ -7,6 +7,7 @@ mod first_version;
 mod known;
 mod name;
 mod occurrence;
+mod page_suite;
 mod points;
 mod stored;
 mod update;
@@ -113,6 +114,7 @@ impl Baseline {
     pub(crate) fn plan(&mut self, jobs: &[Job]) {
         let folder = folder_of(&self.path);
         self.planned = jobs.iter().map(|job| JobName::of(job, folder)).collect();
+        page_suite::migrate(&mut self.contents.runs, &self.planned);
     }
 
     /// What the check of this conversation has to keep of a failure that lasts.
@@ -157,6 +159,7 @@ impl Baseline {
     pub(crate) fn save(&self, runs: Vec<Failures>) -> Result<String, Box<Finding>> {
         let _lock = file::lock(&self.path)?;
         let mut contents = Contents::read_if_there(&self.path)?;
+        page_suite::migrate(&mut contents.runs, &self.planned);
         update::merge(&mut contents, runs, &self.planned, folder_of(&self.path));
         contents.write(&self.path)?;
 

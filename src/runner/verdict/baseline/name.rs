@@ -15,6 +15,8 @@ use crate::{
 
 /// Comes before the digest of a live endpoint's URL.
 const LIVE_PREFIX: &str = "live:";
+/// Comes before the name of a scenario, which stands in the place of a file.
+const SCENARIO_PREFIX: &str = "scenario:";
 
 /// One conversation under one spec. Paths start at the baseline's folder.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -49,6 +51,7 @@ impl JobName {
             let name = files::relative(&part.path, folder);
             match (&job.content, part.number) {
                 (Content::Live(_), _) => format!("{LIVE_PREFIX}{}", &digest(&name)[..8]),
+                (Content::Scenario(scenario), _) => format!("{SCENARIO_PREFIX}{}", scenario.name),
                 (_, Some(number)) => format!("{name}#{number}"),
                 (_, None) => name,
             }
@@ -83,6 +86,7 @@ impl RunName {
                 "packages:",
                 "page:",
                 LIVE_PREFIX,
+                SCENARIO_PREFIX,
                 files::BUILT_IN,
             ];
             name != "stdin" && !prefixes.iter().any(|prefix| name.starts_with(prefix))

@@ -25,7 +25,7 @@ commands! {
     FailRequest "Fetch.failRequest" { request_id: String, error_reason: &'static str }
     FulfillRequest "Fetch.fulfillRequest" { request_id: String, response_code: u16, response_headers: Vec<NameAndValue>, body: String }
     InsertText "Input.insertText" { text: String }
-    Key "Input.dispatchKeyEvent" { r#type: &'static str, key: &'static str, code: &'static str, windows_virtual_key_code: u8, text: &'static str }
+    Key "Input.dispatchKeyEvent" { r#type: &'static str, key: String, code: String, windows_virtual_key_code: u8, text: String, modifiers: u8 }
     Mouse "Input.dispatchMouseEvent" { r#type: &'static str, x: f64, y: f64, button: &'static str, click_count: u8 }
     EnableInspector "Inspector.enable" {}
     EnableNetwork "Network.enable" {}
@@ -38,6 +38,7 @@ commands! {
     CaptureScreenshot "Page.captureScreenshot" { format: &'static str, quality: u8 }
     HandleDialog "Page.handleJavaScriptDialog" { accept: bool }
     Navigate "Page.navigate" { url: String }
+    Reload "Page.reload" {}
     EnableRuntime "Runtime.enable" {}
     AddBinding "Runtime.addBinding" { name: &'static str }
     Evaluate "Runtime.evaluate" { expression: String, await_promise: bool }

@@ -9,7 +9,8 @@ use super::{
     traffic::Expected,
 };
 use crate::{
-    target::page::snapshot::{Control, Usability},
+    contract::Keystroke,
+    target::page::snapshot::{Button, Control, Usability},
     view::{Dom, Fault, NodeId, Selector},
 };
 
@@ -79,33 +80,82 @@ impl Tab {
         self.act("stateOf", &json!([control]))
     }
 
-    /// Puts a prompt in the place of all that the box holds.
-    pub(crate) fn type_into(&mut self, control: Control, prompt: &str) -> Result<(), Fault> {
-        if matches!(self.traffic().expected, Expected::Nothing) {
+    /// The buttons and links that can be seen: the nearest to a control first, or else the last first.
+    pub(crate) fn controls_near(&mut self, near: Option<Control>) -> Result<Vec<Button>, Fault> {
+        self.act("controlsNear", &json!([near]))
+    }
+
+    /// The last element outside a text box that shows this text.
+    pub(crate) fn element_with_text(&mut self, text: &str) -> Result<Option<Control>, Fault> {
+        self.act("elementWithText", &json!([text]))
+    }
+
+    pub(crate) fn field_with_text(&mut self, text: &str) -> Result<Option<Control>, Fault> {
+        self.act("fieldWithText", &json!([text]))
+    }
+
+    pub(crate) fn has_focus_in_a_field(&mut self) -> Result<bool, Fault> {
+        self.act("hasFocusInAField", &json!([]))
+    }
+
+    /// Keeps what follows from the back end. It must come before each thing that is typed or pressed.
+    pub(crate) fn guard_input(&mut self, text: &str) -> Result<(), Fault> {
+        if !self.traffic().guard.is_on() {
             // Even the address of an image can hold a prompt.
             self.intercept(vec![Interception::UrlPattern("*")])?;
         }
-        self.traffic().expect_prompt(prompt);
+        self.traffic().guard.before_typing(text);
         let prompts = json!([self.traffic().guard.kept_from_socket_addresses()]);
-        self.act::<()>("beforeTyping", &prompts)?;
+        self.act("beforeTyping", &prompts)
+    }
+
+    /// Puts a prompt in the place of all that the box holds.
+    pub(crate) fn type_into(&mut self, control: Control, prompt: &str) -> Result<(), Fault> {
+        self.guard_input(prompt)?;
+        self.traffic().expect_prompt(prompt);
         self.act::<()>("focusOn", &json!([control]))?;
-        self.connection.call(Command::InsertText {
-            text: prompt.into(),
-        })?;
+        self.insert_text(prompt)
+    }
+
+    pub(crate) fn insert_text(&mut self, text: &str) -> Result<(), Fault> {
+        self.connection
+            .call(Command::InsertText { text: text.into() })?;
         Ok(())
     }
 
-    pub(crate) fn press_enter(&mut self) -> Result<(), Fault> {
+    pub(crate) fn press(&mut self, keystroke: &Keystroke) -> Result<(), Fault> {
         for r#type in ["keyDown", "keyUp"] {
+            let Keystroke {
+                key,
+                code,
+                windows_virtual_key_code,
+                text,
+                modifiers,
+            } = keystroke.clone();
             self.connection.call(Command::Key {
                 r#type,
-                key: "Enter",
-                code: "Enter",
-                windows_virtual_key_code: 13,
-                text: "\r",
+                key,
+                code,
+                windows_virtual_key_code,
+                text,
+                modifiers,
             })?;
         }
         Ok(())
+    }
+
+    pub(crate) fn hover(&mut self, control: Control) -> Result<(), Fault> {
+        if let Some(Point { x, y }) = self.act("centreOf", &json!([control]))? {
+            let (r#type, button, click_count) = ("mouseMoved", "none", 0);
+            self.connection.call(Command::Mouse {
+                r#type,
+                x,
+                y,
+                button,
+                click_count,
+            })?;
+        }
+        self.settle().map(drop)
     }
 
     pub(crate) fn click(&mut self, control: Control) -> Result<(), Fault> {
@@ -130,10 +180,9 @@ impl Tab {
         Ok(())
     }
 
-    /// Clicks, and takes every agent request that follows for one of the conversation.
-    pub(crate) fn click_for_any_request(&mut self, control: Control) -> Result<(), Fault> {
+    /// Takes every agent request from now on for one of the conversation.
+    pub(crate) fn expect_any_request(&mut self) {
         self.traffic().expected = Expected::Anything;
-        self.click(control)
     }
 
     fn matching(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {

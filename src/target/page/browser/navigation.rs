@@ -76,6 +76,22 @@ impl Tab {
         outcome
     }
 
+    /// Loads the page again, with its storage as it is.
+    pub(crate) fn reload(&mut self) -> Result<(), Fault> {
+        self.connection.call(Command::Reload {})?;
+        self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))?;
+        Ok(())
+    }
+
+    /// Waits for the document to which the person has gone.
+    pub(crate) fn after_navigation(&mut self) -> Result<(), Fault> {
+        self.traffic().guard.is_reloading = true;
+        self.traffic().after_navigation();
+        self.evaluate(UNTIL_PARSED)?;
+        self.state().has_navigated = false;
+        Ok(())
+    }
+
     /// The HTTP status that the page came with, if that is one of an error.
     pub(crate) fn error_status(&mut self) -> Option<u64> {
         let status = self.evaluate("performance.getEntriesByType('navigation')[0].responseStatus");

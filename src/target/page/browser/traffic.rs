@@ -37,6 +37,8 @@ pub(crate) struct Traffic {
     pub stray: Option<HeldRequest>,
     /// The ids of the blocked requests that wait in the page.
     pub waiting: Vec<u64>,
+    /// How many writes the page has tried that were not for the agent.
+    pub writes: usize,
     /// The blocked and the aborted requests, until the driver takes them.
     pub entries: Vec<Entry>,
     /// auic sends a request of its own to the agent's address, which must not leave either.
@@ -92,15 +94,20 @@ impl Traffic {
         self.guard.reset();
     }
 
+    /// The requests of the old document are gone with it.
+    pub(super) fn after_navigation(&mut self) {
+        self.held.clear();
+        self.waiting.clear();
+    }
+
     /// For a prompt that is about to be typed.
     pub(super) fn expect_prompt(&mut self, prompt: &str) {
-        self.guard.before_typing(prompt);
         self.expected = Expected::Prompt(prompt.into());
         self.stray = None;
     }
 
     pub(super) fn note_abort(&mut self, id: u64) {
-        if let Some(number) = self.conversation.iter().position(|it| *it == id) {
+        if let Some(number) = self.conversation.iter().rposition(|it| *it == id) {
             self.entries.push(Entry::Aborted { request: number });
         }
     }
@@ -111,6 +118,7 @@ impl Traffic {
             .for_the_agent(outgoing)
             .filter(|_| outgoing.is_pages_fetch)
         else {
+            self.writes += usize::from(outgoing.is_a_write());
             if self.blocks(outgoing) {
                 self.waiting.push(id);
                 return Route::Hold;

@@ -3,6 +3,7 @@
 mod approval;
 mod prompt;
 mod response;
+mod user;
 mod wait;
 
 use std::collections::BTreeMap;
@@ -34,6 +35,14 @@ pub(super) struct Driver<'d> {
     prompt_box: Option<Control>,
     /// The buttons that the page had when the newest response began.
     old_buttons: Vec<Control>,
+    /// The labels of the buttons that it had before the newest prompt.
+    idle_labels: Vec<String>,
+    /// The newest text that the agent has sent, or the newest prompt, by which their message is found.
+    last_words: String,
+    /// Something has been typed or done. Errors before that are those of the load.
+    has_begun: bool,
+    /// How many writes the page had tried when the person last acted.
+    writes_before_action: usize,
     open: Option<OpenResponse>,
     entries: Vec<Entry>,
 }
@@ -50,6 +59,10 @@ impl<'d> Driver<'d> {
             button_meanings,
             prompt_box: None,
             old_buttons: Vec::new(),
+            idle_labels: Vec::new(),
+            last_words: String::new(),
+            has_begun: false,
+            writes_before_action: 0,
             open: None,
             entries: Vec::new(),
         }
@@ -62,7 +75,7 @@ impl<'d> Driver<'d> {
         steps: &Steps,
         is_ready: IsReady,
     ) -> Result<(), Fault> {
-        if !matches!(step.action, Action::Send(_)) {
+        if !matches!(step.action, Action::Send(..)) {
             self.flush(steps)?;
         }
         match &step.action {
@@ -71,7 +84,10 @@ impl<'d> Driver<'d> {
             Action::Press(questions) => self.press(questions),
             Action::AwaitRequest(response) => self.await_request(*response),
             Action::TryRequest => self.try_request(),
-            Action::Send(streamed) => self.send(step.event, streamed, steps),
+            Action::Send(place, streamed) => self.send(*place, streamed, steps),
+            Action::Act(action) => self.act(action),
+            Action::AwaitPrompt => self.await_prompt(),
+            Action::Abandon => self.abandon(steps),
             Action::End(ending) => self.end(ending),
             Action::AnswerExtraRequests(status) => self.answer_extra_requests(*status),
             Action::Snapshot(moment) => self.snapshot(*moment, is_ready),
@@ -115,7 +131,9 @@ impl<'d> Driver<'d> {
             }
             _ => self.tab.snapshot()?,
         };
-        if moment == Moment::ResponseStart {
+        if moment == Moment::BeforePrompt {
+            self.idle_labels = page.buttons.iter().map(|it| it.label().into()).collect();
+        } else if moment == Moment::ResponseStart {
             self.old_buttons = page.buttons.iter().map(|it| it.number).collect();
         }
         self.record(Entry::Shown(moment, page));

@@ -2,6 +2,7 @@
 
 use super::{Driver, approval::has_any_word, wait::TIMEOUT};
 use crate::{
+    contract::Keystroke,
     target::page::{
         log::{Entry, Moment},
         snapshot::{Control, Usability},
@@ -18,10 +19,11 @@ impl Driver<'_> {
     }
 
     pub(super) fn type_prompt(&mut self, prompt: &str) -> Result<(), Fault> {
-        if self.prompt_box.is_none() {
-            // The errors of the load come before the first turn.
+        if !self.has_begun {
             self.record_errors();
         }
+        self.has_begun = true;
+        self.last_words = prompt.into();
         self.record(Entry::Prompt(prompt.into()));
         self.snapshot(Moment::BeforePrompt, &|_| true)?;
         self.prompt_box = self.wait_for(TIMEOUT * 2, |driver| {
@@ -48,17 +50,12 @@ impl Driver<'_> {
             .expect("a prompt is typed before it is sent");
         let typed = self.tab.state_of(prompt_box)?.text;
         self.entries.append(&mut self.tab.traffic().entries);
-        self.tab.press_enter()?;
+        self.tab.press(&Keystroke::enter())?;
         self.tab.let_draw()?;
         // A page that has tried to send something may be waiting for that.
         let has_tried = !self.tab.traffic().entries.is_empty();
         let timeout = if has_tried { TIMEOUT } else { TIMEOUT / 3 };
-        if self
-            .wait_for(timeout, |it| {
-                Ok(it.tab.traffic().held.front().map(drop).into())
-            })?
-            .is_some()
-        {
+        if self.has_request_within(timeout)? {
             return Ok(());
         }
         let state = self.tab.state_of(prompt_box)?;

@@ -63,12 +63,47 @@ impl Driver<'_> {
         Ok(())
     }
 
+    /// Begins a turn with the prompt of the page's next request, which is left for [`Self::await_request`].
+    pub(super) fn await_prompt(&mut self) -> Result<(), Fault> {
+        self.has_request_within(TIMEOUT)?;
+        let request = self.tab.traffic().held.front().map(|it| &it.request);
+        self.last_words = request
+            .and_then(AgentRequest::prompt)
+            .unwrap_or_default()
+            .into();
+        self.record(Entry::Prompt(self.last_words.clone()));
+        Ok(())
+    }
+
+    pub(super) fn has_request_within(&mut self, timeout: Duration) -> Result<bool, Fault> {
+        let found = self.wait_for(timeout, |it| {
+            Ok(it.tab.traffic().held.front().map(drop).into())
+        })?;
+        Ok(found.is_some())
+    }
+
+    /// The connection stays open, as a server's does that is not told to stop. A page may tell it
+    /// by a request of its own, and then the response ends as a canceled one does.
+    pub(super) fn abandon(&mut self, steps: &Steps) -> Result<(), Fault> {
+        if self.tab.traffic().writes > self.writes_before_action {
+            let open = self.open.as_mut().expect("a request has come");
+            open.due = Some(usize::MAX);
+            self.flush(steps)?;
+            return self.end(&Ending::Canceled);
+        }
+        self.open = None;
+        self.record(Entry::Ended(Ending::Canceled));
+        Ok(())
+    }
+
     /// Clicks, and gives the agent requests that follow. They get no response.
     pub(crate) fn requests_after_click(
         &mut self,
         control: Control,
     ) -> Result<Vec<AgentRequest>, Fault> {
-        self.tab.click_for_any_request(control)?;
+        self.tab.guard_input("")?;
+        self.tab.expect_any_request();
+        self.tab.click(control)?;
         let mut requests = Vec::new();
         let mut timeout = TIMEOUT;
         while requests.len() < MAX_EXTRA_REQUESTS
@@ -115,6 +150,9 @@ impl Driver<'_> {
         streamed: &[Streamed],
         steps: &Steps,
     ) -> Result<(), Fault> {
+        if let Some(Streamed::Text { delta, .. }) = streamed.last() {
+            self.last_words.clone_from(delta);
+        }
         self.entries
             .extend(streamed.iter().cloned().map(Entry::Streamed));
         let open = self.open.as_mut().expect("a request has come");

@@ -19,7 +19,7 @@ impl Context<'_> {
     pub(super) fn uncaught_error(&self, error: &str) -> Option<Finding> {
         // auic leaves a blocked request waiting, until the page's own timeout ends it.
         let is_a_timeout = error.starts_with("TimeoutError") || error.starts_with("AbortError");
-        if self.log.transcript.turns.is_empty()
+        if !self.log.transcript.has_begun
             || (is_a_timeout && !self.log.transcript.blocked.is_empty())
         {
             return None;
@@ -70,7 +70,7 @@ impl Context<'_> {
         if transcript
             .last_ending
             .as_ref()
-            .is_some_and(Ending::is_a_failure)
+            .is_some_and(|it| it.is_a_failure() || *it == Ending::Canceled)
             || transcript.turn().has_failed_call()
         {
             return Vec::new();
@@ -98,7 +98,7 @@ impl Context<'_> {
             .name
             .as_ref()
             .filter(|_| tool.input.is_none() || tool.output.is_none())?;
-        let mut calls = self.log.transcript.turn().calls.values();
+        let mut calls = self.log.transcript.turns.last()?.calls.values();
         calls.any(|call| call.name == *name).then(|| {
             format!("auic made up the values of this call of `{name}`. Give real ones as `tool_input` and `tool_output`, under `[targets.NAME]` in auic.toml.")
         })

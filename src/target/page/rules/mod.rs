@@ -1,5 +1,6 @@
 //! What must hold of any chat page, whatever the spec says. Each rule is a pure function of the log and the profile.
 
+mod actions;
 mod approvals;
 mod blocked;
 mod errors;
@@ -83,6 +84,14 @@ impl Context<'_> {
             Entry::CannotType { prompt_box, page } => {
                 self.crash(page)?;
                 Err(self.cannot_type(*prompt_box).note(page.text_note()).into())
+            }
+            Entry::CannotAct {
+                action,
+                missing,
+                page,
+            } => {
+                self.crash(page)?;
+                Err(actions::cannot_act(action, *missing, page).into())
             }
             Entry::NoButton { decision, page } => Err(self.no_button(*decision, page).into()),
             Entry::NoRequest { stray, page } => {

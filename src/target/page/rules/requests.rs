@@ -2,6 +2,7 @@
 
 use super::{Context, finding, markdown::spelling};
 use crate::{
+    contract::PageAction,
     finding::{Finding, Rule},
     protocol::chat::{AgentRequest, SentMessage},
     target::page::{
@@ -29,7 +30,17 @@ impl Context<'_> {
                 "the fixture goes on once the page has run a tool, but the page sends no result";
             return finding(Rule::PromptNotSent, "tool", message);
         }
+        let last_action = self.log.actions_since_request().next_back();
         match stray {
+            None if self.log.transcript.turn().prompt.is_empty()
+                && let Some(action) = last_action =>
+            {
+                let message = format!(
+                    "the scenario goes on with the agent's answer, but the {} has sent no request",
+                    action.name()
+                );
+                finding(Rule::PromptNotSent, action.name(), message)
+            }
             None => self.prompt_not_sent("unsent", "a prompt can be typed, but is never sent"),
             Some(stray) => {
                 let sent = quote(stray.prompt().unwrap_or_default());
@@ -76,7 +87,11 @@ impl Context<'_> {
     /// A page may try again after a failure, and go on by itself after a tool.
     pub(super) fn extra_request(&self, request: &AgentRequest) -> Result<Vec<Finding>, Fault> {
         let ending = self.log.transcript.last_ending.as_ref();
-        let found = if ending.is_some_and(Ending::is_a_failure) {
+        let was_asked_for = self.log.actions_since_request().any(PageAction::may_send);
+        let found = if was_asked_for
+            || ending.is_some_and(Ending::is_a_failure)
+            || self.log.transcript.turns.is_empty()
+        {
             return Ok(Vec::new());
         } else if !request.answers.is_empty() {
             let message = "the page answers a request for approval by itself, though nobody has pressed a button";
@@ -124,8 +139,10 @@ impl Context<'_> {
     /// Whether the newest prompt is the same as the one before it.
     fn is_asked_again(&self) -> bool {
         let prompt = &self.log.transcript.turn().prompt;
+        // Retry and an edit replace a turn, so they never rightly put one prompt after another.
+        let replaces = |it: &PageAction| matches!(it, PageAction::Retry | PageAction::Edit { .. });
         match self.log.transcript.previous_turn() {
-            Some(turn) => turn.prompt == *prompt,
+            Some(turn) => turn.prompt == *prompt && !self.log.actions_since_request().any(replaces),
             // A history that the app has saved may end with this prompt, from a play that failed.
             None => spelling(&self.log.at_start().main_text).contains(&spelling(prompt)),
         }

@@ -186,7 +186,7 @@ impl Context<'_> {
             return Vec::new();
         };
         let mut rules = vec![Self::repeated_text as fn(&Self, &PageSnapshot) -> Option<Finding>];
-        if *ending == Ending::Completed {
+        if *ending == Ending::Completed && self.log.transcript.turn().is_complete {
             rules.push(Self::missing_text);
         }
         let broken = rules

@@ -1,6 +1,6 @@
 // What a person can type in and press. auic knows an element by a number that stays its own.
 
-import { childrenOf, elementsIn } from "./tree.js";
+import { childrenOf, elementsIn, focusedElement, holds } from "./tree.js";
 
 const PROMPT_WORDS = /message|ask|say|prompt|chat|消息|提问|问题|对话|聊/i;
 const SEARCH_WORDS = /search|filter|搜索|查找|筛选/i;
@@ -89,16 +89,23 @@ export function focusOn(number) {
   else if (box.textContent) getSelection()?.selectAllChildren(box);
 }
 
+/** Scrolls to an element, and gives its middle. @param {number} number */
+export function centreOf(number) {
+  const element = numbered[number]?.deref();
+  if (!element) return null;
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
 /**
  * Where the mouse reaches an element. If something lies over it, such as a toast, it is clicked here and now.
  * @param {number} number
  */
 export function aimAt(number) {
-  const element = numbered[number]?.deref();
-  if (!element) return null;
-  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  const { left, top, width, height } = element.getBoundingClientRect();
-  const [x, y] = [left + width / 2, top + height / 2];
+  const [element, centre] = [numbered[number]?.deref(), centreOf(number)];
+  if (!element || !centre) return null;
+  const { x, y } = centre;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   if (element.contains(root.elementFromPoint(x, y))) return { x, y };
   element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
@@ -122,4 +129,36 @@ export function textsAround(number) {
   let around = numbered[number]?.deref();
   for (; around && texts.length < 12; around = around.parentElement ?? undefined) texts.push(wordsIn(around).slice(-4000));
   return texts;
+}
+
+/** The buttons and links that can be seen: the nearest to an element first, and else the last first. @param {number | null} number */
+export function controlsNear(number) {
+  const isControl = (/** @type {Element} */ it) => isButton(it) || it.matches("a[href], [role=link], [role=menuitem]");
+  const all = [...elementsIn(document.documentElement)].filter((it) => isControl(it) && canBeSeen(it)).reverse();
+  /** @type {Set<Element>} */
+  const sorted = new Set();
+  for (let around = numbered[number ?? -1]?.deref(); around; around = around.parentElement ?? undefined) {
+    for (const control of all) if (holds(around, control)) sorted.add(control);
+  }
+  return [...new Set([...sorted, ...all])].map((it) => ({ number: numberOf(it), name: nameOf(it), isDisabled: isDisabled(it) }));
+}
+
+const squeezed = (/** @type {string | null} */ text) => (text ?? "").replace(/\s+/g, "");
+
+/** The innermost element of the last that show a text. One in a side panel is taken only if there is no other. @param {string} text */
+export function elementWithText(text) {
+  const shows = (/** @type {Element} */ it) => squeezed(it.textContent).includes(squeezed(text)) && !isTextBox(it) && canBeSeen(it);
+  const all = squeezed(text) ? [...elementsIn(document.documentElement)].filter(shows) : [];
+  const innermost = all.filter((it, index) => !all[index + 1] || !holds(it, all[index + 1]));
+  return innermost.findLast((it) => !it.closest("aside, nav")) ?? innermost.at(-1);
+}
+
+/** @param {string} text */
+export function fieldWithText(text) {
+  const boxes = [...elementsIn(document.documentElement)].filter((it) => isTextBox(it) && canBeSeen(it));
+  return boxes.find((it) => squeezed(stateOf(numberOf(it)).text).includes(squeezed(text)));
+}
+
+export function hasFocusInAField() {
+  return focusedElement()?.matches(":read-write") ?? false;
 }

@@ -1,6 +1,6 @@
 // Runs before the page's own scripts, and offers the actions that auic calls.
 
-import { aimAt, buttonBeside, focusOn, guessPromptBox, numberOf, stateOf, textsAround } from "./controls.js";
+import { aimAt, buttonBeside, centreOf, controlsNear, elementWithText, fieldWithText, focusOn, guessPromptBox, hasFocusInAField, numberOf, stateOf, textsAround } from "./controls.js";
 import { answerWith, askAboutEveryRequest, close, cut, letGo, respond, tryRequest, wrapFetch, wrapXhr, write } from "./requests.js";
 import { loopPeriod, pause, runLateTimers, settle, trackLateTimers, trackTimers, watchChanges } from "./settle.js";
 import { snapshot, trackCode } from "./snapshot.js";
@@ -25,6 +25,9 @@ export function install(tell, runtimeInfo) {
   const actions = {
     ...{ letGo, respond, write, close, cut, answerWith, tryRequest, beforeTyping },
     ...{ pause, settle, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
+    ...{ centreOf, controlsNear, hasFocusInAField },
+    elementWithText: (/** @type {string} */ text) => numberIfAny(elementWithText(text)),
+    fieldWithText: (/** @type {string} */ text) => numberIfAny(fieldWithText(text)),
     snapshot: () => snapshot(guessPromptBox()),
     guessPromptBox: () => numberIfAny(guessPromptBox()),
     numberOfListed: (/** @type {number} */ index) => numberIfAny(listedElement(index)),

@@ -5,6 +5,7 @@ import { nextTask, pause } from "./settle.js";
 /**
  * @typedef {object} Held A request that waits for auic.
  * @property {(response: Response | null) => void} answer With `null`, it goes to the network.
+ * @property {() => unknown} onAbort Tells auic that the page wants no more of it.
  * @property {Request} request
  * @property {ReadableByteStreamController} [body] Absent before the response, and once it has ended.
  */
@@ -77,11 +78,12 @@ function hold(tell, request, details) {
   signal.throwIfAborted();
   const id = ++lastRequest;
   return new Promise((answer, reject) => {
-    held.set(id, { answer, request });
+    const onAbort = () => held.delete(id) && tell({ type: "abort", id });
+    held.set(id, { answer, request, onAbort });
     signal.addEventListener("abort", () => {
       reject(signal.reason);
       held.get(id)?.body?.error(signal.reason);
-      if (held.delete(id)) tell({ type: "abort", id });
+      onAbort();
     });
     tell({ type: "request", id, method, url, ...details });
   });
@@ -122,7 +124,7 @@ export function respond(id, status, headers) {
   const stream = new ReadableStream({
     type: "bytes",
     start: (controller) => void (waiting.body = controller),
-    cancel: () => void held.delete(id),
+    cancel: () => void waiting.onAbort(),
   });
   waiting.answer(asIfFetched(new Response(stream, { status, headers }), waiting.request.url));
 }

@@ -38,11 +38,19 @@ export function holds(outer, inner) {
   return node === outer;
 }
 
+/** The element that has the focus, in whichever shadow root. */
+export function focusedElement() {
+  let element = document.activeElement;
+  for (let inner = element; inner; inner = (shadowRoots.get(inner) ?? inner.shadowRoot)?.activeElement ?? null) element = inner;
+  return element === document.body ? null : element;
+}
+
 /** Text is a string, `[tag, name, value, …]` opens an element, and `null` closes it. */
 export function flatTree() {
   /** @type {(string | string[] | null)[]} */
   const nodes = [];
   listed = [];
+  const focused = focusedElement();
   const isPlainName = (/** @type {string} */ name) => !/[\s"'<>/=]/.test(name);
   /** @param {Node} node */
   const add = (node) => {
@@ -50,7 +58,8 @@ export function flatTree() {
     if (!(node instanceof Element) || !isPlainName(node.localName)) return;
     listed.push(node);
     const attributes = [...node.attributes].filter(({ name }) => isPlainName(name));
-    nodes.push([node.localName, ...attributes.flatMap(({ name, value }) => [name, value])]);
+    const focus = node === focused ? ["data-auic-focus", ""] : [];
+    nodes.push([node.localName, ...attributes.flatMap(({ name, value }) => [name, value]), ...focus]);
     if (!["script", "style", "noscript"].includes(node.localName)) childrenOf(node).forEach(add);
     nodes.push(null);
   };

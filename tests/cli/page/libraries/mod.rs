@@ -109,8 +109,12 @@ fn the_data_stream_runtime_of_assistant_ui_is_played_and_cannot_send_a_decision(
 #[ignore = "needs Chromium and tests/apps"]
 fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
     let spec = r#"needs page
-        fixture "builtin:/fixtures/page/two-turns.json"
-        expect requests[0].messages.map(text) == ["Zhello Zthere", "Zhello Zthere"]"#;
+        scenario "a" {
+          user says "Zhello"
+          agent says "Zalpha"
+          agent ends
+          expect requests[0].messages.map(text) == ["Zhello", "Zhello"]
+        }"#;
     let project = Project::new().file("a.aui", spec);
     check_in(&project, "use-chat-7/?unanswered", "a.aui").exits(0);
     check("bug/prompt-doubled-in-history/", &["text"])
@@ -198,7 +202,7 @@ fn the_report_has_a_screenshot_unless_the_stream_has_a_secret() {
     let key = format!("ghp_{}", "aB3dE6gH9jK2".repeat(3));
     let project = Project::new().file(
         "plain.json",
-        crate::harness::read("fixtures/page/error.json"),
+        crate::harness::read("tests/cli/page/fixtures/error.json"),
     );
     let leaky = project.read("plain.json").replace("Zbravo", &key);
     let project = project.file("leaky.json", leaky);
@@ -240,4 +244,20 @@ fn the_readme_shows_a_real_failure_of_a_page() {
     check_in(&Project::new(), "bug/error-not-shown/", "")
         .exits(1)
         .says(&shown);
+}
+
+#[test]
+#[ignore = "needs Chromium and tests/apps"]
+fn stop_is_pressed_and_aborts_the_request_on_each_library() {
+    let manual = crate::harness::read("docs/scenarios.md");
+    let examples = crate::harness::blocks(&manual);
+    let (_, spec) = examples.into_iter().find(|it| it.0 == "aui page").unwrap();
+    let project = Project::new().file("a.aui", spec);
+    for app in [
+        "use-chat-7/?chinese",
+        "assistant-ui-ai-sdk/",
+        "assistant-ui-ag-ui/",
+    ] {
+        check_in(&project, app, "a.aui").exits(0);
+    }
 }

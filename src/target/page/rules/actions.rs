@@ -1,0 +1,50 @@
+//! A page has a control for each thing that a scenario's person does.
+
+use super::finding;
+use crate::{
+    contract::PageAction,
+    finding::{Finding, Rule},
+    target::page::{log::Missing, snapshot::PageSnapshot},
+    text::quote,
+};
+
+pub(super) fn cannot_act(action: &PageAction, missing: Missing, page: &PageSnapshot) -> Finding {
+    let no_control = |purpose: &str, setting: &str| {
+        (
+            format!("the page has no control that can be used to {purpose}"),
+            Some(format!(
+                "If it has one under another name, set `{setting}` to its selector, under `[targets.NAME]` in auic.toml."
+            )),
+        )
+    };
+    let (message, help) = match (action, missing) {
+        (_, Missing::Focus) => (
+            "nothing that takes text has the focus".into(),
+            Some("Give a box the focus first, with `user clicks`.".into()),
+        ),
+        (PageAction::Click(selector), Missing::OneOf(count)) => (
+            format!("{count} elements that can be clicked match `{selector}`"),
+            Some("Narrow the selector until one is left.".into()),
+        ),
+        (PageAction::Click(selector), _) => (
+            format!("nothing that can be clicked matches `{selector}`"),
+            None,
+        ),
+        (PageAction::Edit { old, .. }, Missing::Message) => (
+            format!("the page does not show the prompt {}", quote(old)),
+            None,
+        ),
+        (PageAction::Edit { .. }, Missing::Field) => (
+            "the control for editing opens no box with the prompt in it, or none that can be sent"
+                .into(),
+            None,
+        ),
+        (PageAction::Edit { .. }, _) => no_control("edit a prompt", "edit"),
+        (PageAction::Stop, _) => no_control("stop the answer", "stop"),
+        (PageAction::Retry, _) => no_control("retry", "retry"),
+        _ => no_control("start a chat", "new_chat"),
+    };
+    let mut found = finding(Rule::ControlNotFound, action.name(), message).note(page.text_note());
+    found.notes.extend(page.buttons_note());
+    found.help(help)
+}
