@@ -309,7 +309,7 @@ impl Played {
             );
             let allow = rules::allow_line(blocked, &pool.settings.allow);
             let help = format!(
-                "If the page must first create a chat or save the prompt, let that through under `[targets.NAME]` in auic.toml:\n{allow}\nAllow no request that asks a model: a chat in another protocol cannot be self."
+                "If the page must first create a chat or save the prompt, let that through under `[targets.NAME]` in auic.toml:\n{allow}\nAllow no request that asks a model: a chat in another protocol cannot be played."
             );
             unavailable(message, &help)
         } else if let Some(fault) = &self.breakdown {

@@ -110,10 +110,10 @@ fn the_data_stream_runtime_of_assistant_ui_is_played_and_cannot_send_a_decision(
 fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
     let spec = r#"needs page
         scenario "a" {
-          user says "Zhello"
+          user says "Zhello Zthere"
           agent says "Zalpha"
           agent ends
-          expect requests[0].messages.map(text) == ["Zhello", "Zhello"]
+          expect requests[0].messages.map(text) == ["Zhello Zthere", "Zhello Zthere"]
         }"#;
     let project = Project::new().file("a.aui", spec);
     check_in(&project, "use-chat-7/?unanswered", "a.aui").exits(0);
