@@ -174,8 +174,14 @@ impl Builder {
         let fields = json!({"actionId": id, "payload": {"decision": decision.name()}});
         self.add(&Class::ActionResolved, fields);
         if self.open_approvals.is_empty() {
-            let ended_next = std::mem::take(&mut self.ended_next);
-            self.cancel_calls(|call| call.is_refused && !ended_next.contains(&call.name));
+            // The next steps are for the calls that may run. A refused one is ended by a step that is left over.
+            let mut left_over = std::mem::take(&mut self.ended_next);
+            for call in self.open_calls.iter().filter(|call| !call.is_refused) {
+                if let Some(index) = left_over.iter().position(|name| *name == call.name) {
+                    left_over.remove(index);
+                }
+            }
+            self.cancel_calls(|call| call.is_refused && !left_over.contains(&call.name));
         }
         Ok(())
     }
