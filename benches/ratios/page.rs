@@ -41,7 +41,7 @@ pub(crate) fn page_suite() {
     BufReader::new(stdout)
         .read_line(&mut url)
         .expect("the server's URL");
-    let url = format!("{}/use-chat-7/", url.trim());
+    let url = format!("{}/use-chat-7/?controls", url.trim());
 
     let specs = std::fs::read_dir(format!("{ROOT}/specs/page")).expect("the page suite");
     let mut load = node(LOAD_AGAIN_AND_AGAIN);
@@ -51,7 +51,7 @@ pub(crate) fn page_suite() {
     let row = Row {
         work: "The page suite on useChat, in one browser",
         against: "Launching Chromium and loading the page as often",
-        limit: Limit::AtMost(3.0),
+        limit: Limit::AtMost(2.0),
     };
     let check = bench.auic(&format!("check --jobs 1 --target page:{url}"));
     row.print(&compare(3, check, load));

@@ -22,10 +22,22 @@ pub(crate) enum Part {
     PageTools,
     /// The page offers buttons for an approval.
     PageApprovals,
+    /// The page shows Stop while text streams.
+    PageStop,
+    /// It shows Stop before the first byte.
+    PageEarlyStop,
+    /// It offers another try after a failure.
+    PageRetry,
+    /// It offers another try after a good answer.
+    PageRegenerate,
+    /// It lets the person edit a prompt.
+    PageEdit,
+    /// It lets the person start a chat while text streams.
+    PageNewChat,
 }
 
 impl Part {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 16] = [
         Self::UserMessage,
         Self::Hydration,
         Self::ToolCalls,
@@ -36,6 +48,22 @@ impl Part {
         Self::Page,
         Self::PageTools,
         Self::PageApprovals,
+        Self::PageStop,
+        Self::PageEarlyStop,
+        Self::PageRetry,
+        Self::PageRegenerate,
+        Self::PageEdit,
+        Self::PageNewChat,
+    ];
+
+    /// The controls of a page, which it may well do without.
+    pub(crate) const CONTROLS: [Self; 6] = [
+        Self::PageStop,
+        Self::PageEarlyStop,
+        Self::PageRetry,
+        Self::PageRegenerate,
+        Self::PageEdit,
+        Self::PageNewChat,
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -50,6 +78,12 @@ impl Part {
             Self::Page => "page",
             Self::PageTools => "pageTools",
             Self::PageApprovals => "pageApprovals",
+            Self::PageStop => "pageStop",
+            Self::PageEarlyStop => "pageEarlyStop",
+            Self::PageRetry => "pageRetry",
+            Self::PageRegenerate => "pageRegenerate",
+            Self::PageEdit => "pageEdit",
+            Self::PageNewChat => "pageNewChat",
         }
     }
 
@@ -61,6 +95,7 @@ impl Part {
     /// Whether every target that is no page lacks it.
     pub(crate) fn is_of_a_page(self) -> bool {
         matches!(self, Self::Page | Self::PageTools | Self::PageApprovals)
+            || Self::CONTROLS.contains(&self)
     }
 }
 

@@ -49,6 +49,10 @@ pub(crate) enum PageAction {
     /// With its selector.
     Click(String),
     Type(String),
+    /// A prompt and Enter, while the agent answers.
+    Interject(String),
+    /// A text from an input method, which Enter ends.
+    Compose(String),
     Press(Keystroke),
 }
 
@@ -64,6 +68,8 @@ impl PageAction {
             Self::Reload => "reload",
             Self::Click(_) => "click",
             Self::Type(_) => "type",
+            Self::Interject(_) => "interject",
+            Self::Compose(_) => "compose",
             Self::Press(_) => "press",
         }
     }
@@ -72,7 +78,7 @@ impl PageAction {
     pub(crate) fn may_send(&self) -> bool {
         matches!(
             self,
-            Self::Retry | Self::Edit { .. } | Self::Click(_) | Self::Press(_)
+            Self::Retry | Self::Edit { .. } | Self::Click(_) | Self::Press(_) | Self::Interject(_)
         )
     }
 }

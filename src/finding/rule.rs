@@ -127,6 +127,7 @@ rules! {
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
         PagePartsUnchecked ControlNotFound
+        PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost
         AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }

@@ -91,6 +91,8 @@ pub(super) enum Step<'s> {
     /// With its selector.
     Click(Str<'s>),
     Type(Expr<'s>),
+    Interject(Expr<'s>),
+    Compose(Expr<'s>),
     /// With its key.
     Press(Str<'s>),
 }

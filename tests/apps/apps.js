@@ -19,6 +19,7 @@ const together = [
   "editable",
   "last-message",
   "thread",
+  "controls",
 ];
 const awkward = [...together, "shadow", "server-history", "login"];
 const ofTheAiSdk = ["throttle", "last-message"];

@@ -89,7 +89,9 @@ const STEPS: [Step; 12] = [
     },
 ];
 
-const BROKEN_ON_A_PAGE: [&str; 11] = [
+const BROKEN_ON_A_PAGE: [&str; 13] = [
+    "agent ends\nuser interjects 'a'",
+    "user composes ''",
     "connection breaks",
     "agent asks 'pay'\nconnection closes",
     "agent says 'a'\nserver answers 500",
@@ -332,4 +334,18 @@ fn props_reach_the_real_view() {
         .run("check a.aui --target reference")
         .exits(1)
         .says("takes no `props`");
+}
+
+#[test]
+fn a_result_goes_to_the_approved_one_of_two_calls_of_a_tool() {
+    let body = |answers: &str, statuses: &str| {
+        format!(
+            "agent asks 'a'\nagent asks 'a'\n{answers}\ntool 'a' returns 1\nagent ends\nexpect toolCalls.calls.map(status) == {statuses}"
+        )
+    };
+    let spec = spec_of([
+        body("user approves\nuser rejects", "['completed', 'canceled']"),
+        body("user rejects\nuser approves", "['canceled', 'completed']"),
+    ]);
+    run(&spec, "check a.aui").exits(0);
 }

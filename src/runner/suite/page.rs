@@ -16,6 +16,7 @@ use crate::{
         },
     },
     spec::Plan,
+    text::code_list,
 };
 
 /// Takes out the specs that `auic init` has written for Lime's view. Unless a spec for a page is left, the page
@@ -70,8 +71,12 @@ pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
         .flat_map(|run| &run.skips)
         .flat_map(|skip| &skip.parts)
         .collect();
+    let is_untried = |part: &Part| skipped.contains(&part) && !options.lacks.contains(*part);
+    suite
+        .remarks
+        .extend(untried(Part::CONTROLS.into_iter().filter(is_untried)));
     let mut parts = vec![Part::PageTools, Part::PageApprovals];
-    parts.retain(|part| skipped.contains(&part) && !options.lacks.contains(*part));
+    parts.retain(is_untried);
     let mut warnings = Vec::from_iter(unchecked(&parts));
     options.deny_warnings(&mut warnings);
     suite
@@ -82,6 +87,24 @@ pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
 fn needs_a_page(plan: &Plan) -> bool {
     let mut needs = plan.with_scenarios().flat_map(Plan::all_needs);
     needs.any(|need| need.part.is_of_a_page())
+}
+
+/// The remark for controls that calibration did not find.
+fn untried(parts: impl Iterator<Item = Part>) -> Option<String> {
+    let (mut actions, mut settings) = (Vec::new(), indexmap::IndexSet::new());
+    for part in parts {
+        let (action, setting) = match part {
+            Part::PageStop => ("Stop", "stop"),
+            Part::PageEarlyStop => ("Stop before the first byte", "stop"),
+            Part::PageRetry => ("Retry after a failure", "retry"),
+            Part::PageRegenerate => ("Retry after an answer", "retry"),
+            Part::PageEdit => ("an edit", "edit"),
+            _ => ("a new chat in mid-stream", "new_chat"),
+        };
+        actions.push(action);
+        settings.insert(setting);
+    }
+    (!actions.is_empty()).then(|| format!("Not tried, since the page showed no control for it: {}. If it has one, set {} under `[targets.NAME]` in auic.toml.", actions.join("; "), code_list(settings, "or")))
 }
 
 /// The warning for parts that calibration did not find, and that the settings do not list under `lacks`.

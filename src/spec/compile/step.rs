@@ -148,6 +148,12 @@ fn check<'s>(step: &'s Step, checker: &mut Checker) -> Option<CheckedStep<'s>> {
             CheckedStep::Page(PageAction::Click(selector.value.clone()))
         }
         Step::Type(text) => CheckedStep::Page(PageAction::Type(checker.constant_text(text)?)),
+        Step::Interject(text) => CheckedStep::Page(PageAction::Interject(
+            checker.filled_text(text, "a prompt")?,
+        )),
+        Step::Compose(text) => CheckedStep::Page(PageAction::Compose(
+            checker.filled_text(text, "a composition")?,
+        )),
         Step::Press(key) => CheckedStep::Page(PageAction::Press(keystroke(key, checker)?)),
     })
 }

@@ -132,7 +132,7 @@ const STATEMENTS: [(&str, &str, &str); 23] = [
 ];
 
 /// Each step that begins with two words: those words, its usage and its meaning.
-pub(super) const STEPS: [(&str, &str, &str, &str); 19] = [
+pub(super) const STEPS: [(&str, &str, &str, &str); 21] = [
     (
         "user",
         "says",
@@ -192,6 +192,18 @@ pub(super) const STEPS: [(&str, &str, &str, &str); 19] = [
         "types",
         "user types TEXT",
         "Types where the page's focus is.",
+    ),
+    (
+        "user",
+        "interjects",
+        "user interjects TEXT",
+        "Types a prompt and presses Enter while the agent answers. The page may queue it, steer or do nothing.",
+    ),
+    (
+        "user",
+        "composes",
+        "user composes TEXT",
+        "Writes in the prompt box with an input method, and ends the composition with Enter.",
     ),
     (
         "user",

@@ -52,6 +52,8 @@ impl<'s> Builder<'s> {
             Production::STARTS => Step::NewChat,
             Production::RELOADS => Step::Reload,
             Production::CLICKS => Step::Click(self.string(&parts.required())?),
+            Production::INTERJECTS => Step::Interject(self.next_expr(&mut parts)?),
+            Production::COMPOSES => Step::Compose(self.next_expr(&mut parts)?),
             Production::TYPES => Step::Type(self.next_expr(&mut parts)?),
             _ => Step::Press(self.string(&parts.required())?),
         })

@@ -33,7 +33,11 @@ impl Builder {
 
         let leaves_the_response = !matches!(
             action,
-            PageAction::Click(_) | PageAction::Type(_) | PageAction::Press(_)
+            PageAction::Click(_)
+                | PageAction::Type(_)
+                | PageAction::Press(_)
+                | PageAction::Interject(_)
+                | PageAction::Compose(_)
         );
         let interrupts = is_streaming && leaves_the_response;
         if interrupts {
@@ -67,7 +71,10 @@ impl Builder {
 
     /// A click or a key may have sent a prompt, and then the step is about the response to that.
     fn check_place(&mut self, action: &PageAction) -> StepResult {
-        let is_about_a_response = matches!(action, PageAction::Break(_) | PageAction::Stop);
+        let is_about_a_response = matches!(
+            action,
+            PageAction::Break(_) | PageAction::Stop | PageAction::Interject(_)
+        );
         let problem = match action {
             _ if is_about_a_response && !self.open_approvals.is_empty() => (
                 "no response is under way here: the agent waits for an approval".into(),

@@ -12,10 +12,11 @@ use super::{
     rules,
     settings::PageSettings,
     snapshot::{Button, Indicator, PageSnapshot, Slots},
-    steps::{Purpose, Steps},
+    steps::{Action, Purpose, Steps},
     unavailable,
 };
 use crate::{
+    contract::Part,
     finding::{Finding, Rule},
     fixture::Delivery,
     protocol::{
@@ -247,6 +248,13 @@ impl Calibration {
             if log.entries().last().is_some_and(Entry::is_a_dead_end) {
                 break;
             }
+            if let (true, Action::Snapshot(moment)) = (sample.title == TEXT.title, &step.action) {
+                for part in controls_due(*moment, log) {
+                    if !self.profile.controls.contains(*part) && driver.shows_control(*part)? {
+                        self.profile.controls.insert(*part);
+                    }
+                }
+            }
             // The steps up to the first request are the same in every protocol.
             if self.profile.endpoint.is_none() && driver.tab.traffic().endpoint.is_some() {
                 self.profile
@@ -347,6 +355,19 @@ impl Played {
     }
 }
 
+/// The controls to look for at this moment of the sample of plain text.
+fn controls_due(moment: Moment, log: &Log) -> &'static [Part] {
+    match (moment, log.transcript.turns.len()) {
+        (Moment::ResponseStart, 1) => &[Part::PageEarlyStop],
+        (Moment::Streaming, 1) if !log.transcript.turn().speech.is_empty() => {
+            &[Part::PageStop, Part::PageNewChat]
+        }
+        (Moment::Ended, 3) => &[Part::PageRegenerate, Part::PageEdit],
+        (Moment::Ended, 4) => &[Part::PageRetry],
+        _ => &[],
+    }
+}
+
 /// What was thrown after the first prompt. An error boundary catches it, but logs it.
 fn exceptions(log: &Log) -> impl Iterator<Item = &String> {
     let turns = log
@@ -408,7 +429,7 @@ fn has_finished(page: &PageSnapshot, log: &Log) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::target::page::{log::Ending, steps::Action};
+    use crate::target::page::log::Ending;
 
     #[test]
     fn each_sample_has_the_responses_that_are_learned_from() {

@@ -42,6 +42,12 @@ pub(super) enum Entry {
         missing: Missing,
         page: PageSnapshot,
     },
+    /// A prompt has been typed and Enter pressed in mid-answer, and this is what the page did at once.
+    Interjected(String, Sent),
+    /// The same for the Enter that ends the composition of an input method.
+    Composed(Sent),
+    /// After Stop, the page has sent a request of its own, which may tell its server to stop.
+    ToldServer,
     Pressed(Press),
     NoButton {
         decision: Decision,
@@ -76,11 +82,22 @@ pub(super) enum Entry {
     AnsweredBlocked(Reaction),
 }
 
+/// What a page sends after a key.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Sent {
+    Nothing,
+    AgentRequest,
+    OtherWrite,
+}
+
 /// What a page lacks for something that the person would do.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Missing {
     Control,
+    /// It shows the control, but disabled.
+    Enabled,
     /// A selector must match one element, and matches so many.
     OneOf(usize),
     /// The focus, in a box that takes text.
@@ -140,6 +157,10 @@ pub(super) enum Moment {
     Ended,
     /// The button of an approval is about to be pressed.
     Asking,
+    /// The person is about to do something other than send a prompt.
+    BeforeAction,
+    /// The page has been reloaded, or a new chat has been started.
+    AfterAction,
     /// The play is over, and the timers of the next few seconds have run.
     Later,
 }
@@ -225,6 +246,11 @@ impl Log {
                 Entry::Acted(action) => Some(action),
                 _ => None,
             })
+    }
+
+    /// The page just before the person's newest action.
+    pub(super) fn before_action(&self) -> Option<&PageSnapshot> {
+        snapshots(&self.entries, Moment::BeforeAction).next_back()
     }
 
     /// The first answer to an approval that the page has sent after a press.

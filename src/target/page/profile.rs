@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use enumset::EnumSet;
 use serde_json::Value;
 
 use super::{
@@ -9,9 +10,12 @@ use super::{
     log::{Ending, Entry, Log, Moment, Streamed, snapshots},
     snapshot::{Indicator, IndicatorKind, Indicators, PageSnapshot, Slots},
 };
-use crate::protocol::{
-    chat::{ChatCodec, Confidence},
-    script::Decision,
+use crate::{
+    contract::Part,
+    protocol::{
+        chat::{ChatCodec, Confidence},
+        script::Decision,
+    },
 };
 
 /// How one page behaves.
@@ -34,6 +38,9 @@ pub(super) struct PageProfile {
     pub failure: Indicators,
     /// Where the page shows other words each time, such as a random tip.
     volatile: Slots,
+    /// Which of [`Part::CONTROLS`] it has.
+    pub controls: EnumSet<Part>,
+    pub shows_prompts: bool,
     pub shows_tools: bool,
     pub shows_outputs: bool,
     /// Its next request holds the result of a call.
@@ -141,6 +148,8 @@ impl PageProfile {
                         self.volatile.extend(end.slots_of(&new));
                     }
                     self.learn_from_good_turn(turn);
+                    self.shows_prompts |=
+                        end.main_text.contains(&log.transcript.turns[number].prompt);
                     let mid_stream = [Moment::ResponseStart, Moment::Streaming].into_iter();
                     for page in mid_stream.flat_map(|it| snapshots(turn, it)) {
                         self.streaming.extend(page.indicators().cloned());

@@ -24,6 +24,9 @@ pub(super) struct PageSnapshot {
     /// The text without side panels, where a title may repeat some of the chat.
     #[serde(deserialize_with = "tidy_lines")]
     pub main_text: String,
+    /// The part of the text that floats over the page, as a toast does.
+    #[serde(default, deserialize_with = "tidy_lines")]
+    pub floating_text: String,
     /// How often each indicator is shown in each slot.
     #[serde(deserialize_with = "count_indicators", serialize_with = "as_pairs")]
     indicators: Counts,

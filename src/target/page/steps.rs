@@ -313,7 +313,10 @@ impl Steps {
         let ends_at = planned.map_or(last, |it| it.at).max(asked_at);
         let end = match planned.map(|it| it.how) {
             Some(Interruption::Leave) => {
-                self.add(ends_at, [Action::Abandon]);
+                self.add(
+                    ends_at,
+                    [Action::Abandon, Action::Snapshot(Moment::AfterAction)],
+                );
                 return None;
             }
             Some(Interruption::Stop) => Action::Abandon,

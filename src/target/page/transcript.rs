@@ -38,6 +38,8 @@ pub(super) struct Transcript {
     pub blocked: BTreeSet<BlockedRequest>,
     /// The tools that the page runs itself, and whose results are therefore its own.
     page_tools: Vec<String>,
+    /// What the person has done since the newest request.
+    last_action: Option<PageAction>,
 }
 
 /// One prompt, and all that followed it.
@@ -52,6 +54,29 @@ pub(super) struct Turn {
     pub has_reasoning: bool,
     /// It has ended well, and the person has done nothing since that may take it off the page.
     pub is_complete: bool,
+    /// It has ended well, whatever the person has done since.
+    pub has_ended_well: bool,
+    /// It is another try at the turn before it.
+    pub is_retry: bool,
+    /// Why it is no longer part of the conversation.
+    pub removal: Option<Removal>,
+    /// Its messages and calls, as each began.
+    pub order: Vec<Item>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Removal {
+    Retry,
+    /// Its own prompt or an earlier one has been edited.
+    Edit,
+    NewChat,
+}
+
+/// A message or a call, by its number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Item {
+    Message(usize),
+    Call(usize),
 }
 
 pub(super) struct Call {
@@ -70,26 +95,22 @@ impl Transcript {
                 self.turns.push(Turn {
                     first_entry: place,
                     prompt: prompt.clone(),
+                    is_retry: self.last_action == Some(PageAction::Retry),
                     ..Turn::default()
                 });
             }
             Entry::Request(request) => {
                 self.is_streaming = true;
+                self.last_action = None;
                 self.page_tools.clone_from(&request.tools);
                 self.requests.push(request.to_json());
             }
-            Entry::ExtraRequest(request) => self.requests.push(request.to_json()),
-            Entry::Streamed(streamed) => self.add_streamed(streamed),
-            Entry::Ended(ending) => {
-                match ending {
-                    Ending::Failed(reason) => self.add_reason(reason),
-                    Ending::Broken(Break::Status(_)) => self.add_other(REFUSAL),
-                    _ => {}
-                }
-                self.turn_mut().is_complete = *ending == Ending::Completed;
-                self.last_ending = Some(ending.clone());
-                self.is_streaming = false;
+            Entry::ExtraRequest(request) => {
+                self.last_action = None;
+                self.requests.push(request.to_json());
             }
+            Entry::Streamed(streamed) => self.add_streamed(streamed),
+            Entry::Ended(ending) => self.add_ending(ending),
             Entry::Acted(action) => self.add_action(action),
             Entry::Aborted { request } => {
                 self.aborted.insert(*request);
@@ -107,9 +128,39 @@ impl Transcript {
         self.turns.last().expect("a play begins with a prompt")
     }
 
-    /// The turn before the newest.
+    /// The last turn before the newest that is still part of the conversation.
     pub(super) fn previous_turn(&self) -> Option<&Turn> {
-        self.turns.iter().nth_back(1)
+        self.turns
+            .iter()
+            .rev()
+            .skip(1)
+            .find(|it| it.removal.is_none())
+    }
+
+    /// Whether the page has aborted the newest request that the log has.
+    pub(super) fn is_newest_aborted(&self) -> bool {
+        self.aborted.contains(&self.requests.len().wrapping_sub(1))
+    }
+
+    /// A page that steers aborts the response, and so gets no more of it.
+    fn add_ending(&mut self, ending: &Ending) {
+        let is_steered =
+            matches!(self.last_action, Some(PageAction::Interject(_))) && self.is_newest_aborted();
+        let ending = if is_steered {
+            &Ending::Canceled
+        } else {
+            ending
+        };
+        match ending {
+            Ending::Failed(reason) => self.add_reason(reason),
+            Ending::Broken(Break::Status(_)) => self.add_other(REFUSAL),
+            _ => {}
+        }
+        let turn = self.turn_mut();
+        turn.has_ended_well = *ending == Ending::Completed;
+        turn.is_complete = turn.has_ended_well;
+        self.last_ending = Some(ending.clone());
+        self.is_streaming = false;
     }
 
     fn turn_mut(&mut self) -> &mut Turn {
@@ -118,15 +169,30 @@ impl Transcript {
 
     fn add_action(&mut self, action: &PageAction) {
         self.has_begun = true;
-        match action {
-            PageAction::Type(text) => return self.add_other(text),
-            PageAction::Reload if self.is_streaming => {
-                self.aborted.extend(self.requests.len().checked_sub(1));
+        self.last_action = Some(action.clone());
+        let last_kept = |is_it: &dyn Fn(&Turn) -> bool| {
+            self.turns
+                .iter()
+                .rposition(|it| it.removal.is_none() && is_it(it))
+        };
+        let (first, removal) = match action {
+            PageAction::Type(text) | PageAction::Interject(text) | PageAction::Compose(text) => {
+                return self.add_other(text);
             }
-            _ => {}
+            PageAction::Stop | PageAction::Break(_) => return,
+            PageAction::Retry => (last_kept(&|_| true), Some(Removal::Retry)),
+            PageAction::Edit { old, .. } => {
+                (last_kept(&|it| it.prompt == *old), Some(Removal::Edit))
+            }
+            PageAction::NewChat => (Some(0), Some(Removal::NewChat)),
+            PageAction::Reload | PageAction::Click(_) | PageAction::Press(_) => (Some(0), None),
+        };
+        if *action == PageAction::Reload && self.is_streaming {
+            self.aborted.extend(self.requests.len().checked_sub(1));
         }
-        for turn in &mut self.turns {
+        for turn in &mut self.turns[first.unwrap_or_default()..] {
             turn.is_complete = false;
+            turn.removal = removal.or(turn.removal);
         }
     }
 
@@ -149,7 +215,11 @@ impl Transcript {
         match streamed {
             Streamed::Text { message, delta } => {
                 self.everything += &delta.to_lowercase();
-                *self.turn_mut().speech.entry(*message).or_default() += delta;
+                let turn = self.turn_mut();
+                if !turn.speech.contains_key(message) {
+                    turn.order.push(Item::Message(*message));
+                }
+                *turn.speech.entry(*message).or_default() += delta;
             }
             Streamed::Reasoning(delta) => {
                 self.everything += &delta.to_lowercase();
@@ -163,6 +233,7 @@ impl Transcript {
             } => {
                 self.add_other(&format!("{name} {arguments}"));
                 let (name, arguments) = (name.clone(), arguments.clone());
+                self.turn_mut().order.push(Item::Call(*call));
                 self.turn_mut().calls.insert(
                     *call,
                     Call {

@@ -86,14 +86,21 @@ impl<'t> Timeline<'t> {
         for placed in &self.steps {
             if !matches!(placed.step.action, PageAction::Break(_)) {
                 let index = compiled.list.partition_point(|it| it.event <= placed.place);
-                let action = Action::Act(placed.step.action.clone());
-                compiled.list.insert(
-                    index,
-                    Step {
-                        event: placed.place,
-                        action,
-                    },
-                );
+                let PageStep {
+                    action, interrupts, ..
+                } = placed.step;
+                // After one that interrupts, the snapshot follows the end of the response.
+                let is_judged =
+                    matches!(action, PageAction::Reload | PageAction::NewChat) && !interrupts;
+                let actions = [
+                    Some(Action::Act(action.clone())),
+                    is_judged.then_some(Action::Snapshot(Moment::AfterAction)),
+                ];
+                let steps = actions.into_iter().flatten().map(|action| Step {
+                    event: placed.place,
+                    action,
+                });
+                compiled.list.splice(index..index, steps);
             }
         }
     }

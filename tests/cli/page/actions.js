@@ -1,4 +1,6 @@
 
+/* global post:writable, draw:writable, ask, element, failure, form, log, messages */
+
 // Stop, Retry, Edit, New chat and a saved history, for the page of `chat.js`.
 
 let controller;
@@ -34,6 +36,7 @@ draw = () => {
 };
 
 form.after(control("New chat", () => {
+  controller?.abort();
   messages.splice(0);
   draw();
 }));

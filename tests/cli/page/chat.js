@@ -18,7 +18,7 @@ form.onsubmit = (event) => {
   ask();
 };
 box.onkeydown = (event) => {
-  if (event.key === "Enter") form.onsubmit(event);
+  if (!event.isComposing && event.key === "Enter") form.onsubmit(event);
 };
 
 function post(body) {
@@ -89,7 +89,8 @@ function drawPart(part) {
 function button(textContent, part, approved) {
   const onclick = () => {
     Object.assign(part, { state: "approval-responded", approval: { ...part.approval, approved } });
-    ask();
+    if (messages.at(-1).parts.some((it) => it.approval?.id && !("approved" in it.approval))) draw();
+    else ask();
   };
   return element("button", { textContent, onclick });
 }

@@ -10,7 +10,7 @@ mod no_chat;
 mod processes;
 mod server;
 mod settings;
-mod steps;
+pub(crate) mod steps;
 mod verdicts;
 
 use std::{fs::Permissions, os::unix::fs::PermissionsExt};

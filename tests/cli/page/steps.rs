@@ -26,7 +26,7 @@ const STEPS: [(&str, &str, &str, &str); 13] = [
     ("user says 'Zone'\nagent asks 'pay'\nuser rejects", "requests[1].decision == 'reject'", "part, false", "part, true"),
 ];
 
-fn with_actions() -> Chat {
+pub(crate) fn with_actions() -> Chat {
     Chat::new().with_script(include_str!("actions.js"))
 }
 
@@ -107,4 +107,34 @@ fn a_baseline_of_the_built_in_suite_from_when_it_had_fixtures_still_fits() {
     chat.run(&format!("{check} --update-baseline"))
         .exits(0)
         .says("7 known failures");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_that_takes_a_prompt_only_after_retry_locks_nobody_out() {
+    let chat = with_actions().edit(
+        "chat.js",
+        "box.disabled = false",
+        "box.disabled = failure.textContent !== ''",
+    );
+    let chat = chat.edit("chat.js", "let isFinished = false", "let isFinished = true");
+    chat.run("check specs/page/error.aui specs/page/status.aui")
+        .exits(0);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_may_ask_before_it_starts_a_chat_and_one_with_no_controls_says_what_was_not_tried() {
+    let asks = with_actions().edit(
+        "chat.js",
+        "controller?.abort();",
+        "if (!confirm('Sure?')) return; controller?.abort();",
+    );
+    asks.run("check specs/page/new-chat.aui")
+        .exits(0)
+        .says("1 passed");
+    Chat::new()
+        .run("check specs/page/stop.aui specs/page/edit.aui specs/page/text.aui --deny-warnings")
+        .exits(0)
+        .says("Not tried, since the page showed no control for it: Stop; an edit.");
 }

@@ -25,8 +25,16 @@ impl Chat {
 
     #[track_caller]
     fn passes(&self, specs: &str) {
-        let output = self.run(&format!("check {specs} --format short"));
-        assert_eq!(output.exits(0).stdout, "");
+        let output = self
+            .run(&format!("check {specs} --format short"))
+            .exits(0)
+            .stdout;
+        let is_about_a_control = |line: &str| {
+            line.contains("note[skipped]")
+                && !line.contains("pageTools")
+                && !line.contains("pageApprovals")
+        };
+        assert!(output.lines().all(is_about_a_control), "{output}");
     }
 
     #[track_caller]

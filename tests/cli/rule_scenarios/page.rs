@@ -12,6 +12,7 @@ const ERROR: &str = "fixtures/page/error.json";
 const APPROVED: &str = "fixtures/page/approved.json";
 const REJECTED: &str = "fixtures/page/rejected.json";
 const LITERAL: &str = "literal.jsonl";
+const NEW_CHAT: &str = "new-chat.aui";
 const CLICKS: &str = "clicks.aui";
 
 #[rustfmt::skip]
@@ -25,7 +26,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("control_not_found", CLICKS, "const messages = [];", "const messages = []; form.querySelector('button').disabled = true;"),
     ("approval_skipped", APPROVED, r#"part.state === "approval-requested""#, "false"),
     ("page_parts_unchecked", "specs/page/approve.aui specs/page/text.aui", r#"part.state === "approval-requested""#, "false"),
-    ("answer_not_shown", TEXT, "textContent: part.text", "textContent: part.text.split(' ')[0]"),
+    ("answer_not_shown", TEXT, "textContent: part.text", "textContent: part.text.replace(/ Zbravo.*/, '')"),
     ("answer_repeated", TEXT, "textContent: part.text", "textContent: `${part.text} ${part.text}`"),
     ("stray_text", TEXT, "textContent: part.text", "textContent: undefined + part.text"),
     ("text_altered", LITERAL, "textContent: part.text", "textContent: part.text.replaceAll('__', '_')"),
@@ -37,6 +38,12 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("tool_left_running", "specs/page/tool-cut.aui", r#"part.state = "output-error""#, ""),
     ("uncaught_error", ERROR, "} catch (error) {", "} catch (error) { Promise.reject(error);"),
     ("error_logged", LITERAL, "let isFinished", "console.error('Each child needs a key'); let isFinished"),
+    ("prompt_not_shown", "specs/page/status.aui", "} catch (error) {", "} catch (error) { messages.splice(-2);"),
+    ("wrong_order", "specs/page/tool.aui", "message.parts).map", "message.parts.toSorted((a, b) => a.type.localeCompare(b.type))).map"),
+    ("stale_error", "specs/page/error.aui", r#"failure.textContent = "";"#, ""),
+    ("stop_ignored", "specs/page/stop.aui", "const messages = [];", r#"const messages = []; form.after(button("Stop", {}, 0)); form.nextSibling.onclick = () => { status.textContent = ""; box.disabled = false; };"#),
+    ("old_chat_shown", NEW_CHAT, "const messages = [];", r#"const messages = []; form.after(element("button", { textContent: "New chat" }));"#),
+    ("draft_lost", "specs/page/interject.aui", "box.disabled = true;", r#"box.onkeyup = () => (box.value = ""); form.onsubmit = (event) => { event.preventDefault(); if (!status.textContent) { messages.push({ id: `u${messages.length}`, role: "user", parts: [{ type: "text", text: box.value }] }); ask(); } };"#),
     ("page_broke_down", ERROR, "} catch (error) {", "} catch (error) { alert(error.message);"),
 ];
 
@@ -44,7 +51,7 @@ fn chat() -> Chat {
     let clicks = "scenario 'a' {\nuser clicks 'textarea'\nuser types 'Zone'\nuser clicks 'form button'\nagent says 'Zalpha'\nagent ends\n}";
     Chat::new()
         .answer(LITERAL, "Rename my__var first.")
-        .file(CLICKS, clicks)
+        .file(CLICKS, clicks).file(NEW_CHAT, "needs pageNewChat\nscenario 'a' {\nuser says 'Zone'\nagent says 'Zalpha'\nagent ends\nuser starts a chat\n}")
 }
 
 #[test]
@@ -52,7 +59,15 @@ fn chat() -> Chat {
 fn the_sound_page_breaks_no_rule() {
     let played: Vec<_> = SCENARIOS.iter().map(|(_, played, ..)| *played).collect();
     let command = format!("check specs/page {} --format short", played.join(" "));
-    assert_eq!(chat().run(&command).exits(0).stdout, "");
+    let output = chat().run(&command).exits(0).stdout;
+    assert!(
+        output.lines().all(|it| it.contains("note[skipped]")),
+        "{output}"
+    );
+    let output = crate::page::steps::with_actions()
+        .run("check --format short")
+        .exits(0);
+    assert_eq!(output.stdout, "");
 }
 
 #[test]

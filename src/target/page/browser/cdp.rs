@@ -24,6 +24,7 @@ commands! {
     ContinueWithAuth "Fetch.continueWithAuth" { request_id: String, auth_challenge_response: AuthResponse }
     FailRequest "Fetch.failRequest" { request_id: String, error_reason: &'static str }
     FulfillRequest "Fetch.fulfillRequest" { request_id: String, response_code: u16, response_headers: Vec<NameAndValue>, body: String }
+    Compose "Input.imeSetComposition" { text: String, selection_start: usize, selection_end: usize }
     InsertText "Input.insertText" { text: String }
     Key "Input.dispatchKeyEvent" { r#type: &'static str, key: String, code: String, windows_virtual_key_code: u8, text: String, modifiers: u8 }
     Mouse "Input.dispatchMouseEvent" { r#type: &'static str, x: f64, y: f64, button: &'static str, click_count: u8 }

@@ -117,6 +117,28 @@ impl Tab {
         self.insert_text(prompt)
     }
 
+    /// Writes as an input method does, and ends the composition with Enter.
+    pub(crate) fn compose_in(&mut self, control: Control, text: &str) -> Result<(), Fault> {
+        /// The key code that browsers give every key which an input method takes.
+        const TAKEN: u8 = 229;
+        self.guard_input(text)?;
+        self.expect_any_request();
+        self.act::<()>("focusOn", &json!([control]))?;
+        let end = text.encode_utf16().count();
+        self.connection.call(Command::Compose {
+            text: text.into(),
+            selection_start: end,
+            selection_end: end,
+        })?;
+        self.settle()?;
+        self.press(&Keystroke {
+            windows_virtual_key_code: TAKEN,
+            text: String::new(),
+            ..Keystroke::enter()
+        })?;
+        self.insert_text(text)
+    }
+
     pub(crate) fn insert_text(&mut self, text: &str) -> Result<(), Fault> {
         self.connection
             .call(Command::InsertText { text: text.into() })?;
@@ -158,6 +180,18 @@ impl Tab {
         self.settle().map(drop)
     }
 
+    pub(crate) fn move_mouse_away(&mut self) -> Result<(), Fault> {
+        let (r#type, button) = ("mouseMoved", "none");
+        self.connection.call(Command::Mouse {
+            r#type,
+            x: 0.0,
+            y: 0.0,
+            button,
+            click_count: 0,
+        })?;
+        self.settle().map(drop)
+    }
+
     pub(crate) fn click(&mut self, control: Control) -> Result<(), Fault> {
         let Some(Point { x, y }) = self.act("aimAt", &json!([control]))? else {
             return Ok(());
@@ -185,7 +219,7 @@ impl Tab {
         self.traffic().expected = Expected::Anything;
     }
 
-    fn matching(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
+    pub(crate) fn matching(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {
         let dom = self.dom()?;
         let mut controls = Vec::new();
         for element in selector.select(&dom).iter().take(MAX_MATCHES) {

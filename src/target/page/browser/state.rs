@@ -29,6 +29,8 @@ pub(crate) struct TabState {
     /// Why the play cannot go on.
     pub(super) error: Option<PageError>,
     pub(super) has_navigated: bool,
+    /// The person is doing something about which the page may well ask whether they are sure.
+    pub confirms: bool,
     /// Why the browser has refused a request for another origin.
     pub(super) cors_error: Option<String>,
     /// The origins whose storage the page may have written to.
@@ -101,6 +103,7 @@ impl TabState {
             errors: Vec::new(),
             error: None,
             has_navigated: false,
+            confirms: false,
             cors_error: None,
             origins: BTreeSet::new(),
             popups: Vec::new(),
@@ -155,7 +158,9 @@ impl TabState {
                 auth_challenge,
             } => Some(self.log_in(request_id, &auth_challenge.origin)),
             // A page may ask before it is left.
-            Event::Dialog { r#type, .. } if r#type == "beforeunload" => {
+            Event::Dialog { r#type, .. }
+                if r#type == "beforeunload" || (r#type == "confirm" && self.confirms) =>
+            {
                 Some(Command::HandleDialog { accept: true })
             }
             Event::Dialog { message, .. } => {

@@ -114,11 +114,11 @@ pub(crate) fn decision_named_by(name: &str) -> Option<Decision> {
     }
 }
 
-/// Chinese has no spaces, so there a word may stand anywhere.
+/// Chinese has no spaces, so there a word may stand anywhere, as may a phrase.
 pub(super) fn has_any_word(name: &str, words: &[&str]) -> bool {
     let name = name.to_lowercase();
     let has = |word: &&str| {
-        if word.is_ascii() {
+        if word.is_ascii() && !word.contains(' ') {
             name.split(|c: char| !c.is_ascii_alphabetic())
                 .any(|it| it == *word)
         } else {

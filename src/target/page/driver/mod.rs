@@ -1,6 +1,7 @@
 //! Takes steps on a page, and records what happens. It judges nothing.
 
 mod approval;
+mod find;
 mod prompt;
 mod response;
 mod user;
@@ -17,10 +18,10 @@ use super::{
     browser::Tab,
     log::{Entry, Moment},
     settings::PageSettings,
-    snapshot::{Control, PageSnapshot},
+    snapshot::{Button, Control, PageSnapshot},
     steps::{Action, Step, Steps},
 };
-use crate::{protocol::script::Decision, view::Fault};
+use crate::{contract::PageAction, protocol::script::Decision, view::Fault};
 
 /// Whether the page shows all that it is expected to. If not, the driver gives it more time.
 pub(super) type IsReady<'r> = &'r dyn Fn(&PageSnapshot) -> bool;
@@ -35,8 +36,12 @@ pub(super) struct Driver<'d> {
     prompt_box: Option<Control>,
     /// The buttons that the page had when the newest response began.
     old_buttons: Vec<Control>,
-    /// The labels of the buttons that it had before the newest prompt.
-    idle_labels: Vec<String>,
+    /// The buttons and links that it had before anything was typed or done.
+    first_controls: Vec<Button>,
+    last_prompt: String,
+    last_action: Option<PageAction>,
+    /// The newest response has failed, and the person has done nothing since.
+    has_failed: bool,
     /// The newest text that the agent has sent, or the newest prompt, by which their message is found.
     last_words: String,
     /// Something has been typed or done. Errors before that are those of the load.
@@ -59,7 +64,10 @@ impl<'d> Driver<'d> {
             button_meanings,
             prompt_box: None,
             old_buttons: Vec::new(),
-            idle_labels: Vec::new(),
+            first_controls: Vec::new(),
+            last_prompt: String::new(),
+            last_action: None,
+            has_failed: false,
             last_words: String::new(),
             has_begun: false,
             writes_before_action: 0,
@@ -110,6 +118,18 @@ impl<'d> Driver<'d> {
         self.entries.append(&mut self.tab.state().take_errors());
     }
 
+    /// Comes before each thing that is typed or done.
+    fn begin(&mut self) -> Result<(), Fault> {
+        if !self.has_begun {
+            // What a short timer of the load throws is no part of the conversation.
+            self.tab.settle()?;
+            self.record_errors();
+            self.first_controls = self.tab.controls_near(None)?;
+        }
+        self.has_begun = true;
+        Ok(())
+    }
+
     fn record(&mut self, entry: Entry) {
         self.entries.append(&mut self.tab.traffic().entries);
         if entry.is_a_dead_end() {
@@ -120,20 +140,22 @@ impl<'d> Driver<'d> {
 
     fn snapshot(&mut self, moment: Moment, is_ready: IsReady) -> Result<(), Fault> {
         let page = match moment {
-            Moment::Ended | Moment::Later => {
+            Moment::Ended | Moment::Later | Moment::AfterAction => {
                 let page = self.snapshot_when(is_ready)?;
                 self.record_errors();
                 page
             }
-            Moment::BeforeFailure => {
+            Moment::ResponseStart => match self.tab.snapshot()? {
+                page if is_ready(&page) => page,
+                _ => self.snapshot_when(is_ready)?,
+            },
+            Moment::BeforeFailure | Moment::BeforeAction => {
                 self.tab.settle()?;
                 self.tab.snapshot()?
             }
             _ => self.tab.snapshot()?,
         };
-        if moment == Moment::BeforePrompt {
-            self.idle_labels = page.buttons.iter().map(|it| it.label().into()).collect();
-        } else if moment == Moment::ResponseStart {
+        if moment == Moment::ResponseStart {
             self.old_buttons = page.buttons.iter().map(|it| it.number).collect();
         }
         self.record(Entry::Shown(moment, page));

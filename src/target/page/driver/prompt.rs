@@ -1,10 +1,10 @@
 //! Typing a prompt, and sending it.
 
-use super::{Driver, approval::has_any_word, wait::TIMEOUT};
+use super::{Driver, approval::has_any_word, find::Job, wait::TIMEOUT};
 use crate::{
-    contract::Keystroke,
+    contract::{Keystroke, PageAction},
     target::page::{
-        log::{Entry, Moment},
+        log::{Entry, Moment, Sent},
         snapshot::{Control, Usability},
     },
     view::Fault,
@@ -19,11 +19,10 @@ impl Driver<'_> {
     }
 
     pub(super) fn type_prompt(&mut self, prompt: &str) -> Result<(), Fault> {
-        if !self.has_begun {
-            self.record_errors();
-        }
-        self.has_begun = true;
+        self.begin()?;
+        self.unlock_by_retry()?;
         self.last_words = prompt.into();
+        self.last_prompt = prompt.into();
         self.record(Entry::Prompt(prompt.into()));
         self.snapshot(Moment::BeforePrompt, &|_| true)?;
         self.prompt_box = self.wait_for(TIMEOUT * 2, |driver| {
@@ -41,6 +40,59 @@ impl Driver<'_> {
         let page = self.tab.snapshot()?;
         self.record(Entry::CannotType { prompt_box, page });
         Ok(())
+    }
+
+    /// After a failure, a page may take no prompt until the person has tried again. That try gets an empty answer.
+    fn unlock_by_retry(&mut self) -> Result<(), Fault> {
+        if std::mem::take(&mut self.has_failed)
+            && self.prompt_box_usability()? == Usability::Disabled
+            && self.usable(Job::Retry, None)?.is_some()
+        {
+            self.act(&PageAction::Retry)?;
+            self.has_request_within(TIMEOUT)?;
+            self.answer_extra_requests(None)?;
+            self.tab.settle()?;
+        }
+        Ok(())
+    }
+
+    /// A page whose box is disabled in mid-answer has done nothing wrong.
+    pub(super) fn interject(&mut self, text: &str) -> Result<(), Fault> {
+        if let Some((prompt_box, Usability::Ready)) =
+            self.tab.prompt_box(self.settings.prompt.as_ref())?
+        {
+            self.tab.type_into(prompt_box, text)?;
+            self.tab.settle()?;
+            self.tab.press(&Keystroke::enter())?;
+            let sent = self.sent_since_action()?;
+            self.record(Entry::Interjected(text.into(), sent));
+        }
+        Ok(())
+    }
+
+    /// Gives whether the page has a box to write in.
+    pub(super) fn compose(&mut self, text: &str) -> Result<bool, Fault> {
+        let Some((prompt_box, Usability::Ready)) =
+            self.tab.prompt_box(self.settings.prompt.as_ref())?
+        else {
+            return Ok(false);
+        };
+        self.tab.compose_in(prompt_box, text)?;
+        let sent = self.sent_since_action()?;
+        self.record(Entry::Composed(sent));
+        Ok(true)
+    }
+
+    fn sent_since_action(&mut self) -> Result<Sent, Fault> {
+        self.tab.settle()?;
+        let traffic = self.tab.traffic();
+        Ok(if !traffic.held.is_empty() {
+            Sent::AgentRequest
+        } else if traffic.writes > self.writes_before_action {
+            Sent::OtherWrite
+        } else {
+            Sent::Nothing
+        })
     }
 
     /// Presses Enter, and if the prompt stays where it is, the button beside it.

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use super::{Driver, wait::TIMEOUT};
 use crate::{
-    contract::Break,
+    contract::{Break, PageAction},
     protocol::chat::{AgentRequest, Chunk, Confidence},
     target::page::{
         browser::HeldRequest,
@@ -31,6 +31,8 @@ pub(super) struct OpenResponse {
     /// The frames that are not sent yet. `None` until the response's head is.
     chunks: Option<VecDeque<Chunk>>,
     frames_sent: usize,
+    /// The newest frame, if it is a delta of text.
+    last_delta: Option<Vec<u8>>,
     /// The place of the newest event that is due.
     due: Option<usize>,
 }
@@ -58,6 +60,7 @@ impl Driver<'_> {
             held,
             chunks: None,
             frames_sent: 0,
+            last_delta: None,
             due: None,
         });
         Ok(())
@@ -71,6 +74,7 @@ impl Driver<'_> {
             .and_then(AgentRequest::prompt)
             .unwrap_or_default()
             .into();
+        self.last_prompt.clone_from(&self.last_words);
         self.record(Entry::Prompt(self.last_words.clone()));
         Ok(())
     }
@@ -84,14 +88,22 @@ impl Driver<'_> {
 
     /// The connection stays open, as a server's does that is not told to stop. A page may tell it
     /// by a request of its own, and then the response ends as a canceled one does.
+    /// Otherwise, after a new chat, its last delta comes once more.
     pub(super) fn abandon(&mut self, steps: &Steps) -> Result<(), Fault> {
         if self.tab.traffic().writes > self.writes_before_action {
+            self.record(Entry::ToldServer);
             let open = self.open.as_mut().expect("a request has come");
             open.due = Some(usize::MAX);
             self.flush(steps)?;
             return self.end(&Ending::Canceled);
         }
-        self.open = None;
+        let open = self.open.take().expect("a request has come");
+        if let Some(delta) = open
+            .last_delta
+            .filter(|it| !it.is_empty() && self.last_action == Some(PageAction::NewChat))
+        {
+            self.tab.write(&open.held, &delta, delta.len())?;
+        }
         self.record(Entry::Ended(Ending::Canceled));
         Ok(())
     }
@@ -157,6 +169,7 @@ impl Driver<'_> {
             .extend(streamed.iter().cloned().map(Entry::Streamed));
         let open = self.open.as_mut().expect("a request has come");
         open.due = Some(event);
+        open.last_delta = matches!(streamed.last(), Some(Streamed::Text { .. })).then(Vec::new);
         let last_of_batch = open.chunks.as_ref().and_then(|it| it.get(BATCH));
         if open.frames_sent < DRAWN_FRAMES || last_of_batch.is_some_and(|it| it.after <= event) {
             self.flush(steps)?;
@@ -192,6 +205,9 @@ impl Driver<'_> {
             if due == 0 {
                 return Ok(());
             }
+            if let Some(delta) = &mut open.last_delta {
+                delta.clone_from(&chunks[due - 1].bytes);
+            }
             let bytes: Vec<u8> = chunks.drain(..due).flat_map(|it| it.bytes).collect();
             open.frames_sent += due;
             let size = if steps.is_bytewise { 1 } else { bytes.len() };
@@ -208,6 +224,11 @@ impl Driver<'_> {
             _ => self.tab.close(&held)?,
         }
         self.record(Entry::Ended(ending.clone()));
+        self.has_failed = ending.is_a_failure();
+        // A prompt that the page has queued goes out now.
+        if matches!(self.last_action.take(), Some(PageAction::Interject(_))) {
+            self.tab.settle()?;
+        }
         Ok(())
     }
 

@@ -1,40 +1,25 @@
 //! What a scenario's person does besides sending prompts: Stop, Retry, an edit, a new chat, a reload, clicks and keys.
 
-use super::{Driver, approval::has_any_word, wait::TIMEOUT};
+use super::{Driver, decision_named_by, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
+    protocol::script::Decision,
     target::page::{
-        log::{Entry, Missing},
+        log::{Entry, Missing, Moment},
         snapshot::{Control, Usability},
     },
     view::{Fault, Selector},
 };
 
-const STOP_WORDS: &[&str] = &["stop", "cancel", "abort", "停止", "中止", "取消"];
-const RETRY_WORDS: &[&str] = &[
-    "retry",
-    "regenerate",
-    "again",
-    "refresh",
-    "reload",
-    "重试",
-    "重新生成",
-];
-const EDIT_WORDS: &[&str] = &["edit", "编辑", "修改"];
-const SAVE_WORDS: &[&str] = &[
-    "save", "update", "send", "submit", "confirm", "保存", "更新", "发送", "确定",
-];
-const NEW_WORDS: &[&str] = &["new", "新"];
-/// A longer name is a sentence that happens to hold such a word.
-const LONGEST_NAME: usize = 40;
+/// What came of an action: `Some` is what the page lacks for it.
+type Lack = Option<Missing>;
 
 impl Driver<'_> {
     pub(super) fn act(&mut self, action: &PageAction) -> Result<(), Fault> {
-        if !self.has_begun {
-            self.record_errors();
-        }
-        self.has_begun = true;
-        self.tab.settle()?;
+        self.begin()?;
+        self.has_failed = false;
+        self.last_action = Some(action.clone());
+        self.snapshot(Moment::BeforeAction, &|_| true)?;
         self.tab
             .guard_input(if let PageAction::Type(text) = action {
                 text
@@ -43,7 +28,7 @@ impl Driver<'_> {
             })?;
         self.record(Entry::Acted(action.clone()));
         self.writes_before_action = self.tab.traffic().writes;
-        if let Err(missing) = self.try_to_act(action)? {
+        if let Some(missing) = self.try_to_act(action)? {
             let page = self.tab.snapshot()?;
             let action = action.clone();
             self.record(Entry::CannotAct {
@@ -64,128 +49,99 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// The inner error is what the page lacks for the action.
-    fn try_to_act(&mut self, action: &PageAction) -> Result<Result<(), Missing>, Fault> {
-        let settings = self.settings;
-        let control = match action {
-            PageAction::Break(_) => return Ok(Ok(())),
+    fn try_to_act(&mut self, action: &PageAction) -> Result<Lack, Fault> {
+        match action {
+            PageAction::Break(_) => {}
             PageAction::Reload => {
                 self.tab.reload()?;
-                return self.after_navigation().map(Ok);
+                self.after_navigation()?;
             }
             PageAction::Type(_) if !self.tab.has_focus_in_a_field()? => {
-                return Ok(Err(Missing::Focus));
+                return Ok(Some(Missing::Focus));
             }
-            PageAction::Type(text) => return self.tab.insert_text(text).map(Ok),
+            PageAction::Type(text) => self.tab.insert_text(text)?,
+            PageAction::Interject(text) => self.interject(text)?,
+            PageAction::Compose(text) => {
+                return Ok((!self.compose(text)?).then_some(Missing::Focus));
+            }
             PageAction::Press(keystroke) => {
                 self.tab.expect_any_request();
-                return self.tab.press(keystroke).map(Ok);
+                self.tab.press(keystroke)?;
             }
             PageAction::Edit { old, new } => return self.edit(old, new),
-            PageAction::Click(selector) => match self.only_match(selector)? {
-                Ok(control) => Some(control),
-                Err(missing) => return Ok(Err(missing)),
-            },
-            PageAction::Stop => self.stop_button()?,
+            PageAction::Click(selector) => return self.click_only_match(selector),
+            PageAction::Stop => return self.click_control(Job::Stop, None),
             PageAction::Retry => {
-                let message = self.tab.element_with_text(&self.last_words.clone())?;
-                self.find(settings.retry.as_ref(), RETRY_WORDS, message)?
+                self.tab.expect_any_request();
+                let message = self.last_message()?;
+                return self.click_control(Job::Retry, message);
             }
-            PageAction::NewChat => self.find(settings.new_chat.as_ref(), NEW_WORDS, None)?,
-        };
-        let Some(control) = control else {
-            return Ok(Err(Missing::Control));
-        };
-        if matches!(action, PageAction::Click(_) | PageAction::Retry) {
-            self.tab.expect_any_request();
+            PageAction::NewChat => return self.start_chat(),
         }
-        self.tab.click(control).map(Ok)
+        Ok(None)
     }
 
-    /// The usable control that the setting matches, or that has one of the words in its name.
-    /// With a `message`, it is the nearest to that, and may show only under the mouse.
-    fn find(
-        &mut self,
-        setting: Option<&Selector>,
-        words: &[&str],
-        message: Option<Control>,
-    ) -> Result<Option<Control>, Fault> {
-        if let Some(message) = message {
-            self.tab.hover(message)?;
+    fn click_control(&mut self, job: Job, message: Option<Control>) -> Result<Lack, Fault> {
+        match self.find(job, message)? {
+            Some(control) => self.tab.click(control).map(|()| None),
+            None if self.shown(job, message)?.is_empty() => Ok(Some(Missing::Control)),
+            None => Ok(Some(Missing::Enabled)),
         }
-        self.wait_for(TIMEOUT, |driver| {
-            Ok(driver.find_now(setting, words, message)?.into())
-        })
     }
 
-    fn find_now(
-        &mut self,
-        setting: Option<&Selector>,
-        words: &[&str],
-        near: Option<Control>,
-    ) -> Result<Option<Control>, Fault> {
-        let matched = setting.map(|it| self.tab.usable(it)).transpose()?;
-        let controls = self.tab.controls_near(near)?.into_iter();
-        let mut usable = controls.filter(|it| !it.is_disabled);
-        Ok(match matched {
-            Some(matched) => usable
-                .map(|it| it.number)
-                .find(|it| matched.contains(it))
-                .or(matched.last().copied()),
-            None => usable
-                .find(|it| it.name.chars().count() <= LONGEST_NAME && has_any_word(&it.name, words))
-                .map(|it| it.number),
-        })
-    }
-
-    /// A Stop button with only an icon is the one beside the prompt box, if that has changed since the prompt.
-    fn stop_button(&mut self) -> Result<Option<Control>, Fault> {
-        let setting = self.settings.stop.as_ref();
-        self.wait_for(TIMEOUT, |driver| {
-            let mut found = driver.find_now(setting, STOP_WORDS, driver.prompt_box)?;
-            if let (None, None, Some(prompt_box)) = (found, setting, driver.prompt_box) {
-                let beside = driver.tab.button_beside(prompt_box)?;
-                let buttons = driver.tab.snapshot()?.buttons;
-                let button = buttons
+    /// The page may ask whether the person is sure.
+    fn start_chat(&mut self) -> Result<Lack, Fault> {
+        let before = self.tab.controls_near(None)?;
+        self.tab.state().confirms = true;
+        let outcome = self.click_control(Job::NewChat, None);
+        self.tab.state().confirms = false;
+        let lack = outcome?;
+        // A link has led to another document, which asks nothing.
+        if lack.is_none() && self.tab.settle().is_ok() {
+            let mut controls = self.tab.controls_near(None)?;
+            controls.retain(|control| before.iter().all(|it| it.number != control.number));
+            let says = |decision| {
+                controls
                     .iter()
-                    .find(|it| Some(it.number) == beside && it.name.is_empty());
-                found = button
-                    .filter(|it| !driver.idle_labels.iter().any(|idle| idle == it.label()))
-                    .map(|it| it.number);
+                    .find(|it| decision_named_by(&it.name) == Some(decision))
+            };
+            if let (Some(yes), Some(_)) = (says(Decision::Approve), says(Decision::Reject)) {
+                self.tab.click(yes.number)?;
             }
-            Ok(found.into())
-        })
+        }
+        Ok(lack)
     }
 
-    fn only_match(&mut self, selector: &str) -> Result<Result<Control, Missing>, Fault> {
+    fn click_only_match(&mut self, selector: &str) -> Result<Lack, Fault> {
         let Ok(selector) = Selector::parse(selector) else {
-            return Ok(Err(Missing::Control));
+            return Ok(Some(Missing::Control));
         };
         let matches = self.wait_for(TIMEOUT, |driver| {
             Ok(Some(driver.tab.usable(&selector)?)
                 .filter(|it| !it.is_empty())
                 .into())
         })?;
-        Ok(match matches.unwrap_or_default()[..] {
-            [only] => Ok(only),
-            [] => Err(Missing::Control),
-            ref several => Err(Missing::OneOf(several.len())),
-        })
+        match matches.unwrap_or_default()[..] {
+            [only] => {
+                self.tab.expect_any_request();
+                self.tab.click(only).map(|()| None)
+            }
+            [] => Ok(Some(Missing::Control)),
+            ref several => Ok(Some(Missing::OneOf(several.len()))),
+        }
     }
 
     /// Opens the message for editing, replaces its text, and sends it by Enter or else by the button beside it.
-    fn edit(&mut self, old: &str, new: &str) -> Result<Result<(), Missing>, Fault> {
+    fn edit(&mut self, old: &str, new: &str) -> Result<Lack, Fault> {
         let Some(message) = self.tab.element_with_text(old)? else {
-            return Ok(Err(Missing::Message));
+            return Ok(Some(Missing::Message));
         };
-        let Some(button) = self.find(self.settings.edit.as_ref(), EDIT_WORDS, Some(message))?
-        else {
-            return Ok(Err(Missing::Control));
-        };
-        self.tab.click(button)?;
+        if let Some(missing) = self.click_control(Job::Edit, Some(message))? {
+            return Ok(Some(missing));
+        }
         let Some(field) = self.wait_for(TIMEOUT, |it| Ok(it.tab.field_with_text(old)?.into()))?
         else {
-            return Ok(Err(Missing::Field));
+            return Ok(Some(Missing::Field));
         };
         self.tab.type_into(field, new)?;
         self.tab.let_draw()?;
@@ -193,13 +149,12 @@ impl Driver<'_> {
         if self.has_request_within(TIMEOUT / 3)?
             || self.tab.state_of(field)?.usability != Usability::Ready
         {
-            return Ok(Ok(()));
+            return Ok(None);
         }
         self.tab.type_into(field, new)?;
-        match self.find(None, SAVE_WORDS, Some(field))? {
-            Some(button) => self.tab.click(button).map(Ok),
-            None => Ok(Err(Missing::Field)),
-        }
+        Ok(self
+            .click_control(Job::Save, Some(field))?
+            .map(|_| Missing::Field))
     }
 
     /// Waits for the chat of the new document. If there is none, the next step says so.

@@ -18,6 +18,17 @@ pub(super) fn cannot_act(action: &PageAction, missing: Missing, page: &PageSnaps
         )
     };
     let (message, help) = match (action, missing) {
+        (PageAction::Stop, Missing::Enabled) => (
+            "the page shows Stop while the agent answers, but it is disabled".into(),
+            Some(
+                "Leave it enabled for as long as it is shown, also while the prompt box is empty."
+                    .into(),
+            ),
+        ),
+        (_, Missing::Enabled) => (
+            "the page shows the control for this step, but it is disabled".into(),
+            None,
+        ),
         (_, Missing::Focus) => (
             "nothing that takes text has the focus".into(),
             Some("Give a box the focus first, with `user clicks`.".into()),

@@ -75,7 +75,11 @@ impl Context<'_> {
                 .find(|it| press.question.is_answered_by(it))
             {
                 Some(answer) => pairs.push((*press, answer)),
-                None if request.answers.iter().all(is_asked) => {
+                None if request.answers.iter().all(is_asked) && !request.answers.is_empty() => {
+                    let problem = "comes too late: the page has asked the agent to go on while this approval was still open";
+                    return Err(wrong("empty", press, problem));
+                }
+                None if request.answers.is_empty() => {
                     return Err(wrong(
                         "empty",
                         press,

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Context, finding};
 use crate::{
+    contract::PageAction,
     finding::{Finding, Rule},
     target::page::{
         log::{Ending, Entry},
@@ -19,7 +20,18 @@ impl Context<'_> {
     pub(super) fn uncaught_error(&self, error: &str) -> Option<Finding> {
         // auic leaves a blocked request waiting, until the page's own timeout ends it.
         let is_a_timeout = error.starts_with("TimeoutError") || error.starts_with("AbortError");
+        let mut at_load = self
+            .log
+            .entries()
+            .iter()
+            .take_while(|it| !matches!(it, Entry::Prompt(_) | Entry::Acted(_)));
+        let has_reloaded = self
+            .log
+            .entries()
+            .iter()
+            .any(|it| matches!(it, Entry::Acted(PageAction::Reload | PageAction::NewChat)));
         if !self.log.transcript.has_begun
+            || (has_reloaded && at_load.any(|it| matches!(it, Entry::Thrown(it) if it == error)))
             || (is_a_timeout && !self.log.transcript.blocked.is_empty())
         {
             return None;

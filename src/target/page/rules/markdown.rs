@@ -14,11 +14,18 @@ pub(super) fn runs_of(markdown: &str) -> Vec<String> {
     let mut hidden_depth = 0;
     // Where in `runs` the first HTML tag of this block was.
     let mut first_tag = None;
+    // The same for a `$` that has no partner yet.
+    let mut dollar = None;
     for event in parse(markdown).map(|(event, _)| event) {
         match event {
             Event::Start(tag) if hidden_depth > 0 || is_optional(&tag) => hidden_depth += 1,
             Event::End(_) if hidden_depth > 0 => hidden_depth -= 1,
             _ if hidden_depth > 0 => {}
+            // Some renderers take all that stands between two prices for a formula.
+            Event::Text(text) if &*text == "$" => match dollar.take() {
+                Some(opened) => runs.truncate(opened),
+                None => dollar = Some(runs.len()),
+            },
             Event::Text(text) | Event::Code(text) => runs.extend(text.lines().map(String::from)),
             Event::InlineHtml(tag) if tag.starts_with("</") => {
                 runs.truncate(first_tag.unwrap_or(runs.len()));
@@ -27,7 +34,7 @@ pub(super) fn runs_of(markdown: &str) -> Vec<String> {
             Event::End(
                 TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_),
             ) => {
-                first_tag = None;
+                (first_tag, dollar) = (None, None);
             }
             _ => {}
         }

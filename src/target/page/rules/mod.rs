@@ -1,10 +1,12 @@
 //! What must hold of any chat page, whatever the spec says. Each rule is a pure function of the log and the profile.
 
 mod actions;
+mod after_action;
 mod approvals;
 mod blocked;
 mod errors;
 mod markdown;
+mod order;
 mod requests;
 mod status;
 #[cfg(test)]
@@ -119,6 +121,9 @@ impl Context<'_> {
                 }
                 Ok(findings)
             }
+            Entry::Shown(moment, page) => Ok(self.check_snapshot(*moment, page)),
+            Entry::Interjected(_, sent) => Ok(Vec::from_iter(self.overlapping_request(*sent))),
+            Entry::Composed(sent) => Ok(Vec::from_iter(after_action::sent_while_composing(*sent))),
             Entry::KeptChanging => {
                 let message =
                     "the page never settles: it keeps changing, though the response has ended";
@@ -139,11 +144,27 @@ impl Context<'_> {
                 if matches!(ending, Ending::Completed | Ending::Waiting) {
                     findings.extend(self.missing_text(page));
                     findings.extend(self.outcomes_not_shown(page));
+                    findings.extend(self.calls_out_of_order(page));
+                    findings.extend(self.joined_texts(page));
+                    findings.extend(self.stale_error(page));
+                    findings.extend(self.old_chat_shown(page));
+                } else {
+                    findings.extend(self.prompt_not_shown(Some(ending), page));
+                    findings.extend(self.after_stop(page));
                 }
+                findings.extend(self.prompt_doubled_by_retry(page));
                 findings.extend(self.repeated_text(page));
                 findings.extend(self.stray_text(page));
             }
-            (Moment::Later, Some(ending)) => findings.extend(self.changed_later(ending, page)),
+            (Moment::Later, Some(ending)) => {
+                findings.extend(self.changed_later(ending, page));
+                findings.extend(self.lost_draft(page));
+            }
+            (Moment::ResponseStart, _) => findings.extend(self.prompt_not_shown(None, page)),
+            (Moment::AfterAction, _) => {
+                findings.extend(self.old_chat_shown(page));
+                findings.extend(self.after_reload(page));
+            }
             _ => {}
         }
         findings

@@ -60,7 +60,9 @@ impl Context<'_> {
         let is_spoken = |it: &&SentMessage| matches!(it.role.as_str(), "user" | "assistant");
         let messages: Vec<_> = request.messages.iter().filter(is_spoken).collect();
         let mut problems = Vec::new();
-        if let [.., earlier, prompt] = messages[..]
+        if let Some(problem) = self.history_after_action(request) {
+            problems.push(problem);
+        } else if let [.., earlier, prompt] = messages[..]
             && earlier == prompt
             && !self.is_asked_again()
         {
@@ -87,7 +89,10 @@ impl Context<'_> {
     /// A page may try again after a failure, and go on by itself after a tool.
     pub(super) fn extra_request(&self, request: &AgentRequest) -> Result<Vec<Finding>, Fault> {
         let ending = self.log.transcript.last_ending.as_ref();
-        let was_asked_for = self.log.actions_since_request().any(PageAction::may_send);
+        let was_asked_for = self
+            .log
+            .actions_since_request()
+            .any(|it| it.may_send() || matches!(it, PageAction::Compose(_)));
         let found = if was_asked_for
             || ending.is_some_and(Ending::is_a_failure)
             || self.log.transcript.turns.is_empty()
@@ -139,10 +144,8 @@ impl Context<'_> {
     /// Whether the newest prompt is the same as the one before it.
     fn is_asked_again(&self) -> bool {
         let prompt = &self.log.transcript.turn().prompt;
-        // Retry and an edit replace a turn, so they never rightly put one prompt after another.
-        let replaces = |it: &PageAction| matches!(it, PageAction::Retry | PageAction::Edit { .. });
         match self.log.transcript.previous_turn() {
-            Some(turn) => turn.prompt == *prompt && !self.log.actions_since_request().any(replaces),
+            Some(turn) => turn.prompt == *prompt,
             // A history that the app has saved may end with this prompt, from a play that failed.
             None => spelling(&self.log.at_start().main_text).contains(&spelling(prompt)),
         }

@@ -156,7 +156,7 @@ impl Context<'_> {
         findings
     }
 
-    fn failure_gained(&self, page: &PageSnapshot, before: &PageSnapshot) -> Indicators {
+    pub(super) fn failure_gained(&self, page: &PageSnapshot, before: &PageSnapshot) -> Indicators {
         self.without_said(
             self.profile
                 .failure_gained(page, before, self.log.at_start()),

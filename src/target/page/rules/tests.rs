@@ -1,10 +1,12 @@
 //! Each rule on a small log: one that breaks it, and a near miss that does not.
 
+mod actions;
+
 use serde_json::{Value, json};
 
 use super::{Context, blocked, refused};
 use crate::{
-    contract::Break,
+    contract::{Break, PageAction},
     finding::Finding,
     protocol::{
         chat::AgentRequest,
@@ -138,6 +140,18 @@ impl Play {
             button,
             is_paired,
         }))
+    }
+
+    /// The person does this on a page that shows `before`.
+    fn act(self, action: PageAction, before: &str) -> Self {
+        self.then(shown(Moment::BeforeAction, before))
+            .then(Entry::Acted(action))
+    }
+
+    /// The page asks by itself after an action, with the last of the `history` as its prompt.
+    fn resend(self, history: &[&str]) -> Self {
+        self.then(Entry::Prompt((*history.last().unwrap()).into()))
+            .then(Entry::Request(request(history)))
     }
 
     fn into_log(self) -> Log {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Shorter words are too likely to be the page's own.
-const SHORTEST_COUNTED: usize = 5;
+pub(super) const SHORTEST_COUNTED: usize = 5;
 const MAX_COUNTED: usize = 200;
 /// What JavaScript makes of a value that is no text.
 const STRAY_TEXTS: [&str; 4] = ["undefined", "[object Object]", "null", "NaN"];
@@ -207,10 +207,17 @@ impl Context<'_> {
     /// A warning, since some libraries tidy or sanitise plain text on purpose.
     pub(super) fn altered_text(&self, page: &PageSnapshot) -> Option<Finding> {
         let shown = collapse_space(&page.text);
+        // A renderer that mends unfinished Markdown may close what was never opened.
+        let is_unaltered = |text: &str| {
+            shown
+                .split(text)
+                .skip(1)
+                .any(|rest| !rest.starts_with(['_', '*', '`', '~', '$']))
+        };
         let texts = self.log.transcript.turn().speech.values();
         let altered = texts
             .flat_map(|text| plain_paragraphs(text))
-            .find(|it| !shown.contains(it))?;
+            .find(|it| !is_unaltered(it))?;
         let message = format!(
             "the page does not show this as it was written: {}",
             quote(&altered)

@@ -140,7 +140,19 @@ export function controlsNear(number) {
   for (let around = numbered[number ?? -1]?.deref(); around; around = around.parentElement ?? undefined) {
     for (const control of all) if (holds(around, control)) sorted.add(control);
   }
-  return [...new Set([...sorted, ...all])].map((it) => ({ number: numberOf(it), name: nameOf(it), isDisabled: isDisabled(it) }));
+  return [...new Set([...sorted, ...all])].map(describeControl);
+}
+
+/** @param {Element} control */
+export function describeControl(control) {
+  const name = nameOf(control);
+  return { number: numberOf(control), name, icon: name ? "" : shapeOf(control), isDisabled: isDisabled(control) };
+}
+
+/** Icons have no names, but two with the same lines are the same. @param {Element} icon */
+export function shapeOf(icon) {
+  const lines = [...icon.querySelectorAll("*")].map((part) => part.localName + (part.getAttribute("d") ?? part.getAttribute("href") ?? ""));
+  return lines.join().slice(0, 200);
 }
 
 const squeezed = (/** @type {string | null} */ text) => (text ?? "").replace(/\s+/g, "");

@@ -1,6 +1,6 @@
 // What a person can see of the page: its text, its buttons, and the indicators by which it says how things stand.
 
-import { canBeSeen, isButton, isDisabled, nameOf, numberOf } from "./controls.js";
+import { canBeSeen, describeControl, isButton, shapeOf } from "./controls.js";
 import { onChanges } from "./settle.js";
 import { childrenOf, elementsIn, holds } from "./tree.js";
 
@@ -11,6 +11,7 @@ const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary]
  * @typedef {object} Snapshot
  * @property {string} text With a line for each block.
  * @property {string} mainText The same, without side panels, where a title may repeat some of the chat.
+ * @property {string} floatingText The part that floats over the page, as a toast does.
  * @property {[string, string, string][]} indicators Each has a kind, a text and a slot.
  * @property {{number: number, name: string, icon: string, isDisabled: boolean}[]} buttons
  * @property {string[]} fields What its text boxes hold.
@@ -38,28 +39,31 @@ export function snapshot(promptBox) {
     if (!isEndless(animation) && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
   }
   /** @type {Snapshot} */
-  const seen = { text: "", mainText: "", indicators: [], buttons: [], fields: [], code: [...codeSoFar], hasTextBox: Boolean(promptBox) };
+  const seen = { text: "", mainText: "", floatingText: "", indicators: [], buttons: [], fields: [], code: [...codeSoFar], hasTextBox: Boolean(promptBox) };
   if (!document.body) return seen;
-  read(document.body, { seen, promptBox, isAside: false, isInControl: false, depth: 0, slot: "" });
+  read(document.body, { seen, promptBox, isAside: false, isFloating: false, isInControl: false, depth: 0, slot: "" });
   for (const element of elementsIn(document.body)) {
     seen.code.push(...codeIn(element));
     const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
     if (isField && !["password", "hidden"].includes(element.type)) seen.fields.push(`${element.name || element.id}: ${element.value}`);
   }
+  if (promptBox?.matches("[contenteditable]")) seen.fields.push(`${promptBox.id}: ${promptBox.textContent}`);
   return seen;
 }
 
-/** @typedef {{seen: Snapshot, promptBox: Element | undefined, isAside: boolean, isInControl: boolean, depth: number, slot: string}} Place */
+/** @typedef {{seen: Snapshot, promptBox: Element | undefined, isAside: boolean, isFloating: boolean, isInControl: boolean, depth: number, slot: string}} Place */
 
 /** @param {Element} element @param {Place} around */
 function read(element, around) {
   const style = getComputedStyle(element);
   if (isHidden(element, style) || element === around.promptBox) return;
-  const isSidePanel = element.matches(SIDE_PANELS) && !(around.promptBox && holds(element, around.promptBox));
+  const isBesideTheChat = () => !(around.promptBox && holds(element, around.promptBox));
+  const isSidePanel = element.matches(SIDE_PANELS) && isBesideTheChat();
+  const isFloating = around.isFloating || (style.position === "fixed" && isBesideTheChat());
   const isControl = isButton(element) || element.localName === "a";
   const depth = around.depth + 1;
   const slot = `${depth} ${element.localName} ${element.getAttribute("class") ?? ""}`;
-  const place = { ...around, depth, slot, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
+  const place = { ...around, depth, slot, isFloating, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
   const isBlock = element.localName === "br" || !/^(inline|contents|ruby|math)/.test(style.display);
 
   if (style.visibility === "visible") noteIndicators(element, style, place);
@@ -105,18 +109,18 @@ function readText(text, style, place) {
 }
 
 /** @param {string} text @param {Place} place */
-function addText(text, { seen, isAside }) {
+function addText(text, { seen, isAside, isFloating }) {
   seen.text += text;
+  if (isFloating) seen.floatingText += text;
   if (!isAside) seen.mainText += text;
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Place} place */
 function noteIndicators(element, style, { seen, promptBox, isAside, isInControl, slot }) {
   if (isButton(element) && canBeSeen(element)) {
-    const name = nameOf(element);
-    const icon = name ? "" : shapeOf(element);
-    seen.buttons.push({ number: numberOf(element), name, icon, isDisabled: isDisabled(element) });
-    if (!isAside) seen.indicators.push(["button", name, slot]);
+    const button = describeControl(element);
+    seen.buttons.push(button);
+    if (!isAside) seen.indicators.push(["button", button.name, slot]);
   }
   if (isAside) return;
   const role = element.localName === "progress" ? "progressbar" : (element.getAttribute("role") ?? "");
@@ -155,12 +159,6 @@ const borderColour = (style) => (style.borderLeftWidth === "0px" ? "" : style.bo
 function isRed(colour) {
   const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number) ?? [];
   return alpha > 0 && red - Math.max(green, blue) >= 10 && Math.abs(green - blue) < (red - green) / 2;
-}
-
-/** Icons have no names, but two with the same lines are the same. @param {Element} icon */
-function shapeOf(icon) {
-  const lines = [...icon.querySelectorAll("*")].map((part) => part.localName + (part.getAttribute("d") ?? part.getAttribute("href") ?? ""));
-  return lines.join().slice(0, 200);
 }
 
 /** @param {Element} element */

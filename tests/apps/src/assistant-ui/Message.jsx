@@ -1,4 +1,4 @@
-import { AuiIf, ErrorPrimitive, MessagePrimitive } from "@assistant-ui/react";
+import { ActionBarPrimitive, AuiIf, ComposerPrimitive, ErrorPrimitive, MessagePrimitive } from "@assistant-ui/react";
 import { MarkdownTextPrimitive } from "@assistant-ui/react-markdown";
 import remarkGfm from "remark-gfm";
 import { HiddenCopies, SmoothAnswer } from "../shared/Answer.jsx";
@@ -13,7 +13,21 @@ export function UserMessage() {
   return (
     <MessagePrimitive.Root className="message user">
       <MessagePrimitive.Parts />
+      {has("controls") && (
+        <ActionBarPrimitive.Root hideWhenRunning autohide="always">
+          <ActionBarPrimitive.Edit>{words.edit}</ActionBarPrimitive.Edit>
+        </ActionBarPrimitive.Root>
+      )}
     </MessagePrimitive.Root>
+  );
+}
+
+export function EditedMessage() {
+  return (
+    <ComposerPrimitive.Root className="message user">
+      <ComposerPrimitive.Input />
+      <ComposerPrimitive.Send>{words.save}</ComposerPrimitive.Send>
+    </ComposerPrimitive.Root>
   );
 }
 
@@ -29,6 +43,11 @@ export function AssistantMessage() {
           {words.error} <ErrorPrimitive.Message />
         </ErrorPrimitive.Root>
       </MessagePrimitive.Error>
+      {has("controls") && (
+        <ActionBarPrimitive.Root hideWhenRunning autohide="not-last">
+          <ActionBarPrimitive.Reload>{words.regenerate}</ActionBarPrimitive.Reload>
+        </ActionBarPrimitive.Root>
+      )}
     </MessagePrimitive.Root>
   );
 }

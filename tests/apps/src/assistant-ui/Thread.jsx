@@ -1,7 +1,7 @@
 import { AuiIf, ThreadPrimitive } from "@assistant-ui/react";
 import { words } from "../shared/words.js";
 import { Composer } from "./Composer.jsx";
-import { AssistantMessage, UserMessage } from "./Message.jsx";
+import { AssistantMessage, EditedMessage, UserMessage } from "./Message.jsx";
 
 export function Thread() {
   return (
@@ -11,7 +11,7 @@ export function Thread() {
           <p>{words.welcome}</p>
         </AuiIf>
         <ThreadPrimitive.Messages>
-          {({ message }) => (message.role === "user" ? <UserMessage /> : <AssistantMessage />)}
+          {({ message }) => (message.composer.isEditing ? <EditedMessage /> : message.role === "user" ? <UserMessage /> : <AssistantMessage />)}
         </ThreadPrimitive.Messages>
       </ThreadPrimitive.Viewport>
       <Composer />

@@ -9,12 +9,12 @@ export function Chat() {
   );
 }
 
-function Approval({ interrupt, resolve, cancel }) {
-  return (
-    <section>
-      <p>{interrupt?.message}</p>
-      <button onClick={() => resolve({ approved: true })}>Approve</button>
-      <button onClick={() => cancel()}>Reject</button>
+function Approval({ interrupts, resolve, cancel }) {
+  return interrupts.map(({ id, message }) => (
+    <section key={id}>
+      <p>{message}</p>
+      <button onClick={() => resolve({ approved: true }, id)}>Approve</button>
+      <button onClick={() => cancel(id)}>Reject</button>
     </section>
-  );
+  ));
 }

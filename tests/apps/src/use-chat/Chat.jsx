@@ -11,7 +11,7 @@ import { Message } from "./Message.jsx";
 const transport = new DefaultChatTransport(transportOptions);
 
 export function Chat({ history }) {
-  const { messages, status, error, sendMessage, stop, addToolApprovalResponse } = useChat({
+  const { messages, status, error, sendMessage, stop, regenerate, setMessages, clearError, addToolApprovalResponse } = useChat({
     transport,
     messages: history,
     experimental_throttle: has("throttle") ? 100 : undefined,
@@ -34,8 +34,17 @@ export function Chat({ history }) {
     send();
   }
 
+  async function startChat() {
+    await stop();
+    setMessages([]);
+    clearError();
+  }
+
+  const hasControls = has("controls");
+  const isAnswered = status === "ready" && messages.at(-1)?.role === "assistant";
   return (
     <>
+      {hasControls && <button onClick={startChat}>{words.untitled}</button>}
       <div className="messages">
         {messages.length === 0 && <p>{words.welcome}</p>}
         {messages.map((message) => (
@@ -44,10 +53,13 @@ export function Chat({ history }) {
             message={message}
             live={busy && message === messages.at(-1)}
             respond={addToolApprovalResponse}
+            onEdit={hasControls && ((text) => sendMessage({ text, messageId: message.id }))}
           />
         ))}
         {busy && <Thinking />}
         {error && <Failure error={error} />}
+        {hasControls && error && <button onClick={() => regenerate()}>{words.retry}</button>}
+        {hasControls && isAnswered && <button onClick={() => regenerate()}>{words.regenerate}</button>}
       </div>
       <form onSubmit={submit}>
         {has("editable") ? (

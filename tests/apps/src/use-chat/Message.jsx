@@ -1,18 +1,41 @@
 import { isToolUIPart } from "ai";
+import { useState } from "react";
 import { Answer, HiddenCopies, SmoothAnswer } from "../shared/Answer.jsx";
 import { has } from "../shared/variants.js";
 import { words } from "../shared/words.js";
 import { Tool } from "./Tool.jsx";
 
 /** `live` says that the message is still being written. */
-export function Message({ message, live, respond }) {
-  if (message.role === "user") return <div className="message user">{textOf(message)}</div>;
+export function Message({ message, live, respond, onEdit }) {
+  if (message.role === "user") return <Prompt text={textOf(message)} onEdit={onEdit} />;
   return (
     <div className="message">
       {message.parts.map((part, index) => (
         <Part key={index} part={part} live={live} respond={respond} />
       ))}
       {has("copies") && <HiddenCopies text={textOf(message)} />}
+    </div>
+  );
+}
+
+function Prompt({ text, onEdit }) {
+  const [draft, setDraft] = useState(null);
+  function save() {
+    onEdit(draft);
+    setDraft(null);
+  }
+  if (draft !== null) {
+    return (
+      <div className="message user">
+        <textarea value={draft} onChange={(event) => setDraft(event.target.value)} />
+        <button onClick={save}>{words.save}</button>
+      </div>
+    );
+  }
+  return (
+    <div className="message user">
+      <div>{text}</div>
+      {onEdit && <button className="on-hover" onClick={() => setDraft(text)}>{words.edit}</button>}
     </div>
   );
 }

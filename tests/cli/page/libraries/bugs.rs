@@ -37,6 +37,15 @@ const LAWS: &[Law] = &[
     Law { name: "literal", specs: &["markup"], rules: &["text_altered"] },
     Law { name: "errors", specs: &["approve", "error", "tool"], rules: &["uncaught_error", "approval_not_offered"] },
     Law { name: "chunking", specs: &["bytes", "half-emoji-ai-sdk", "text"], rules: &["answer_not_shown", "uncaught_error"] },
+    Law { name: "prompt-shown", specs: &["status"], rules: &["prompt_not_shown"] },
+    Law { name: "order", specs: &["tool"], rules: &["wrong_order"] },
+    Law { name: "stop", specs: &["stop", "stop-early"], rules: &["stop_ignored", "control_not_found", "answer_not_shown"] },
+    Law { name: "retry", specs: &["retry"], rules: &["wrong_history"] },
+    Law { name: "edit", specs: &["edit"], rules: &["wrong_history"] },
+    Law { name: "new-chat", specs: &["new-chat"], rules: &["old_chat_shown"] },
+    Law { name: "reload", specs: &["reload"], rules: &["answer_not_shown"] },
+    Law { name: "interject", specs: &["interject"], rules: &["draft_lost", "extra_request"] },
+    Law { name: "input-method", specs: &["input-method"], rules: &["extra_request"] },
 ];
 
 const WARNED: [&str; 2] = ["tool-left-running", "literal"];
@@ -60,7 +69,12 @@ fn each_bug_is_reported_under_the_rule_for_its_kind() {
 /// The output of a run that does not report the bug as it should.
 fn miss(bug: &Bug) -> Option<String> {
     let law = LAWS.iter().find(|law| law.name == bug.law).unwrap();
-    let output = check(&format!("bug/{}/", bug.name), law.specs);
+    let variant = match law.name {
+        "retry" | "edit" | "new-chat" => "?controls",
+        "reload" => "?saved",
+        _ => "",
+    };
+    let output = check(&format!("bug/{}/{variant}", bug.name), law.specs);
     let has_rule = law
         .rules
         .iter()

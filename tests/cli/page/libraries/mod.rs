@@ -58,7 +58,18 @@ fn check(app: &str, specs: &[&str]) -> Output {
 
 #[track_caller]
 fn assert_sound(app: &str, output: &Output) {
-    let is_clean = output.status == 0 && !output.stdout.contains("skipped");
+    let is_skipped = |part| output.stdout.contains(&format!("needs `{part}`"));
+    let mut parts = vec!["pageTools", "pageApprovals"];
+    if app.contains("?all") || app.contains("controls") {
+        parts.extend([
+            "pageStop",
+            "pageEarlyStop",
+            "pageRetry",
+            "pageRegenerate",
+            "pageEdit",
+        ]);
+    }
+    let is_clean = output.status == 0 && !parts.into_iter().any(is_skipped);
     assert!(is_clean, "{app}\n{}", output.all());
 }
 
@@ -70,7 +81,7 @@ fn the_sound_apps_pass_with_no_settings_however_awkward_they_are() {
         "use-chat-6/?all",
         "use-chat-7/?shadow&server-history",
         "assistant-ui-ai-sdk/?all",
-        "assistant-ui-ag-ui/",
+        "assistant-ui-ag-ui/?controls",
         "assistant-ui-ag-ui/?all",
         "tanstack/",
     ] {
@@ -88,8 +99,14 @@ fn with_its_writes_allowed_an_app_is_sound_on_each_run() {
         SERVER.url
     );
     let project = Project::new().file("auic.toml", settings);
-    for _ in 0..2 {
-        let output = project.run("check --jobs 1 --timeout 120 --format short");
+    // The second run finds the history of the first on the server.
+    for specs in [
+        "",
+        "builtin:/specs/page/text.aui builtin:/specs/page/reload.aui builtin:/specs/page/stop.aui",
+    ] {
+        let output = project.run(&format!(
+            "check {specs} --jobs 1 --timeout 120 --format short"
+        ));
         assert_sound(app, &output);
         assert!(!output.stdout.contains("request_blocked"), "{output:?}");
     }
@@ -123,9 +140,9 @@ fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
 }
 
 #[test]
-#[ignore = "needs Chromium and tests/apps"]
+#[ignore = "needs Chromium, tests/apps and some minutes"]
 fn ten_runs_under_load_give_the_same_verdicts() {
-    let run_twice = || [(); 2].map(|()| check("use-chat-7/", &[]));
+    let run_twice = || [(); 2].map(|()| check("use-chat-7/?controls", &[]));
     let outputs: Vec<_> = std::thread::scope(|scope| {
         let threads = [(); 5].map(|()| scope.spawn(run_twice));
         threads
@@ -134,7 +151,7 @@ fn ten_runs_under_load_give_the_same_verdicts() {
             .collect()
     });
     for output in &outputs {
-        assert_sound("use-chat-7", output);
+        assert_sound("use-chat-7/?controls", output);
         assert_eq!(output.stdout, outputs[0].stdout);
     }
 }
@@ -162,6 +179,11 @@ fn the_real_faults_of_copilotkit_are_found() {
         .says("the page shows only part of the answer")
         .says("after a turn that ends in an error, nothing on the page says that anything failed")
         .says("the page has lost the result of \"any_tool\"");
+    check(
+        "copilotkit-cured/",
+        &["stop", "two-approvals", "input-method"],
+    )
+    .exits(0);
     for runtime in ["runtime", "real-runtime&single-route"] {
         check(&format!("copilotkit-cured/?{runtime}"), &["text"]).exits(0);
     }

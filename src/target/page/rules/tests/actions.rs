@@ -1,0 +1,217 @@
+//! The rules about order, and about what follows the person's actions.
+
+use super::{CUT, Play, answered, asked, paid, profile, request, shown};
+use crate::{
+    contract::PageAction,
+    target::page::log::{Ending, Entry, Moment, Sent},
+};
+
+const ANSWERED: &str = "Chat|Zhello|Zalpha Zbravo";
+
+#[test]
+fn a_prompt_shows_at_once_and_stays_after_a_failure() {
+    let mut profile = profile([""; 5]);
+    profile.shows_prompts = true;
+    asked().breaks_on(&profile, "prompt_not_shown:sent");
+    for (after, expected) in [
+        ("Chat|Zhello|Oops", ""),
+        ("Chat|Oops", "prompt_not_shown:lost"),
+    ] {
+        let play = Play::default().ask(&["Zhello"], "Chat|Zhello");
+        play.fail(CUT, "Chat|Zhello", after)
+            .breaks_on(&profile, expected);
+    }
+}
+
+#[test]
+fn a_call_stands_between_its_texts_unless_it_is_in_a_panel() {
+    for (first_turn, panel, expected) in [
+        ("Zalpha.|pay Zpaid|Zbravo", "", ""),
+        ("Zalpha.|Zbravo", "pay Zpaid", ""),
+        ("pay Zpaid|Zalpha.|Zbravo", "", "wrong_order:calls"),
+        (
+            "Zalpha.Zbravo|pay Zpaid",
+            "",
+            "wrong_order:joined wrong_order:calls",
+        ),
+    ] {
+        let page = |more: &str| format!("Chat|Zhello|{first_turn}|{more}|{panel}");
+        let play = asked()
+            .say("Zalpha.")
+            .call(Some(paid()))
+            .say("Zbravo")
+            .end(&page(""));
+        play.ask(&["Zpaid", "Zmore"], "Chat")
+            .say("Zcharlie")
+            .end(&page("Zmore|Zcharlie"))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn an_old_error_may_stand_above_a_good_answer_but_not_below_it() {
+    for (after, expected) in [
+        ("Chat|Oops|Zalpha", ""),
+        ("Chat|Zalpha|Oops", "stale_error:"),
+    ] {
+        let failed = asked().fail(CUT, "Chat", "Chat|Oops");
+        failed
+            .ask(&["Zmore"], "Chat|Oops")
+            .say("Zalpha")
+            .end(after)
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn stop_ends_the_request_and_keeps_the_text() {
+    for (entry, after, expected) in [
+        (Entry::Aborted { request: 0 }, "Chat|Zalpha", ""),
+        (Entry::ToldServer, "Chat|Zalpha", ""),
+        (Entry::Logged(String::new()), "Chat|Zalpha", "stop_ignored:"),
+        (Entry::ToldServer, "Chat", "answer_not_shown:stop"),
+    ] {
+        let stopped = asked()
+            .say("Zalpha")
+            .act(PageAction::Stop, "Chat|Zalpha")
+            .then(entry);
+        stopped
+            .then(Entry::Ended(Ending::Canceled))
+            .then(shown(Moment::Ended, after))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn retry_sends_and_shows_the_prompt_once() {
+    for (history, after, expected) in [
+        (&["Zhello"][..], "Chat|Zhello|Zcharlie", ""),
+        (
+            &["Zhello", "", "Zhello"],
+            "Chat|Zhello|Zcharlie",
+            "wrong_history:retry",
+        ),
+        (
+            &["Zalpha Zbravo", "Zhello"],
+            "Chat|Zhello|Zcharlie",
+            "wrong_history:retry",
+        ),
+        (&["Zother"], "Chat|Zhello|Zcharlie", "wrong_history:retry"),
+        (
+            &["Zhello"],
+            "Chat|Zhello|Zhello|Zcharlie",
+            "answer_repeated:prompt",
+        ),
+    ] {
+        answered()
+            .act(PageAction::Retry, ANSWERED)
+            .resend(history)
+            .say("Zcharlie")
+            .end(after)
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn an_edit_and_a_new_chat_leave_the_old_turn_behind() {
+    let edit = || PageAction::Edit {
+        old: "Zhello".into(),
+        new: "Zother".into(),
+    };
+    for (action, history, expected) in [
+        (edit(), &["Zother"][..], ""),
+        (edit(), &["Zalpha Zbravo", "Zother"], "wrong_history:edit"),
+        (PageAction::NewChat, &["Zhello"], ""),
+        (
+            PageAction::NewChat,
+            &["Zhello", "", "Zother"],
+            "wrong_history:chat",
+        ),
+    ] {
+        answered()
+            .act(action, ANSWERED)
+            .resend(history)
+            .breaks(expected);
+    }
+    for (after, expected) in [("Chat|Zhello", ""), ("Chat|Zbravo", "old_chat_shown:")] {
+        answered()
+            .act(PageAction::NewChat, ANSWERED)
+            .then(shown(Moment::AfterAction, after))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn a_reload_keeps_all_or_nothing_and_is_not_busy() {
+    for (after, expected) in [
+        ("Chat", ""),
+        ("Chat|Zhello", ""),
+        ("Chat|Zhello|Zalpha Zbravo|Zmore", ""),
+        ("Chat|Zhello|Zmore", "answer_not_shown:reload"),
+        ("Chat|Thinking…", "still_busy:reload"),
+    ] {
+        let play = answered()
+            .ask(&["Zhello", "Zalpha Zbravo", "Zmore"], ANSWERED)
+            .say("Zhalf");
+        play.act(PageAction::Reload, ANSWERED)
+            .then(shown(Moment::AfterAction, after))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn enter_in_mid_answer_may_queue_steer_or_do_nothing() {
+    let typed = || {
+        asked()
+            .say("Zalpha")
+            .act(PageAction::Interject("Zdraft".into()), "Chat|Zalpha")
+    };
+    let entered = |play: Play, sent| play.then(Entry::Interjected("Zdraft".into(), sent));
+    entered(typed(), Sent::AgentRequest).breaks("extra_request:overlap");
+    let steered = entered(
+        typed().then(Entry::Aborted { request: 0 }),
+        Sent::AgentRequest,
+    );
+    steered.say("Zunseen").end("Chat|Zalpha").breaks("");
+
+    let waited = || entered(typed(), Sent::Nothing).end("Chat|Zalpha");
+    waited()
+        .then(shown(Moment::Later, "Chat|Zalpha|Zdraft"))
+        .breaks("");
+    waited()
+        .then(Entry::ExtraRequest(request(&["Zdraft"])))
+        .then(shown(Moment::Later, "Chat|Zalpha"))
+        .breaks("");
+    waited()
+        .then(shown(Moment::Later, "Chat|Zalpha"))
+        .breaks("draft_lost:");
+}
+
+#[test]
+fn the_enter_of_an_input_method_sends_nothing() {
+    Play::default()
+        .then(Entry::Composed(Sent::Nothing))
+        .breaks("");
+    Play::default()
+        .then(Entry::Composed(Sent::AgentRequest))
+        .breaks("extra_request:composing");
+}
+
+#[test]
+fn ordinary_text_that_markdown_damages_is_a_warning() {
+    for (said, after, expected) in [
+        ("From $5 up to $10 today.", "From $5 up to $10 today.", ""),
+        (
+            "From $5 up to $10 today.",
+            "From 5upto10 today.",
+            "text_altered:",
+        ),
+        (
+            "Set _private first.",
+            "Set _private first._",
+            "text_altered:",
+        ),
+    ] {
+        asked().say(said).end(after).breaks(expected);
+    }
+}
