@@ -103,7 +103,7 @@ impl Builder {
                 .last()
                 .filter(|_| ends_a_message)
                 .map_or(span, |it| it.span);
-            let json = event.to_string();
+            let json = serde_json::to_string(&event).expect("a value has only string keys");
             self.events.push(ScenarioEvent { json, span });
         }
     }
