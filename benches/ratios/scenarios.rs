@@ -43,20 +43,29 @@ pub(crate) fn many() {
         .stdout(Stdio::piped())
         .output();
     let events = String::from_utf8(events.expect("auic").stdout).expect("JSON");
+    std::fs::create_dir(bench.path("pairs")).expect("a new folder");
     for number in 0..COUNT {
-        bench.write(&format!("{number}.json"), &events);
+        bench.write(&format!("pairs/{number}.json"), &events);
+        bench.write(&format!("pairs/{number}.aui"), ASSERTIONS);
     }
-    bench.write("files.aui", &format!("fixture each '*.json'\n{ASSERTIONS}"));
-    let row = Row {
-        work: "A spec of 1,000 scenarios",
-        against: "One spec on the same conversations as files",
-        limit: Limit::AtMost(2.0),
-    };
-    row.print(&compare(
-        9,
-        bench.auic("check many.aui"),
-        bench.auic("check files.aui"),
-    ));
+    bench.write(
+        "files.aui",
+        &format!("fixture each 'pairs/*.json'\n{ASSERTIONS}"),
+    );
+    for (against, files) in [
+        (
+            "The same conversations as files, each with its spec",
+            "check pairs",
+        ),
+        ("The same files, under one spec", "check files.aui"),
+    ] {
+        let row = Row {
+            work: "A spec of 1,000 scenarios",
+            against,
+            limit: Limit::AtMost(2.0),
+        };
+        row.print(&compare(9, bench.auic("check many.aui"), bench.auic(files)));
+    }
     let row = Row {
         work: "The editor's diagnostics after a keystroke in it",
         against: "`auic compile`",

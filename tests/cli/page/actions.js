@@ -1,12 +1,13 @@
 
-/* global post:writable, draw:writable, ask, element, failure, form, log, messages */
+/* global draw:writable, ask, element, failure, form, log, messages */
 
 // Stop, Retry, Edit, New chat and a saved history, for the page of `chat.js`.
 
 let controller;
-post = (body) => {
+const plainFetch = fetch;
+window.fetch = (address, options) => {
   controller = new AbortController();
-  return fetch("/api/chat", { method: "POST", body, signal: controller.signal });
+  return plainFetch(address, { ...options, signal: controller.signal });
 };
 
 function control(textContent, onclick) {
