@@ -47,8 +47,10 @@ fn try_to_open(
             *opener = None;
         }
     } else if let Some((_, Usability::Ready)) = tab.prompt_box(settings.prompt.as_ref())? {
+        // A script may yet take away the box that came with the document.
         tab.settle()?;
-        return Ok(true);
+        let found = tab.prompt_box(settings.prompt.as_ref())?;
+        return Ok(matches!(found, Some((_, Usability::Ready))));
     }
     tab.pause(POLL)?;
     Ok(false)

@@ -16,7 +16,14 @@ use crate::{
 const STORAGE: &str = "local_storage,indexeddb,service_workers,cache_storage,file_systems";
 /// The kinds of request that can be for an agent. To ask about the others would slow the load down.
 const AT_THE_LOAD: [&str; 5] = ["XHR", "Fetch", "EventSource", "Ping", "Document"];
-const UNTIL_PARSED: &str = "new Promise((done) => document.readyState === 'loading' ? addEventListener('DOMContentLoaded', done) : done())";
+/// A module or a deferred script runs after the document is parsed. One that never arrives is waited for only so long.
+const UNTIL_PARSED: &str = "new Promise((done) => {
+    const giveUpLater = () => setTimeout(done, 2000);
+    addEventListener('DOMContentLoaded', done);
+    if (document.readyState === 'loading') document.addEventListener('readystatechange', giveUpLater);
+    else if (performance.getEntriesByType('navigation')[0]?.domContentLoadedEventStart === 0) giveUpLater();
+    else done();
+})";
 
 impl Tab {
     /// Gives whether the tab is empty now, and can be used again. A page may hang as it is left.
