@@ -31,7 +31,7 @@ pub(super) struct Found {
 pub(super) enum Judge {
     Compiler,
     Reference,
-    /// That of `auic.toml`, with its name.
+    /// The target that `auic.toml` names, with that name.
     Target(String),
     /// The diagnostic says what was not run.
     Nobody,

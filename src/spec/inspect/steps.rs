@@ -63,7 +63,7 @@ pub(super) fn in_step(probe: &str, line: &Line) -> Option<Completions> {
     })
 }
 
-/// Those of the last scenario in the text.
+/// The names of the tools that the last scenario in the text calls.
 fn called_tools(text: &str) -> indexmap::IndexSet<String> {
     let mut tools = indexmap::IndexSet::new();
     for line in lines(text) {

@@ -44,7 +44,7 @@ pub(super) enum Entry {
     },
     /// A prompt has been typed and Enter pressed in mid-answer, and this is what the page did at once.
     Interjected(String, Sent),
-    /// The same for the Enter that ends the composition of an input method.
+    /// Enter has ended the composition of an input method, and this is what the page sent at once.
     Composed(Sent),
     /// After Stop, the page has sent a request of its own, which may tell its server to stop.
     ToldServer,

@@ -37,8 +37,6 @@ impl Context<'_> {
                 "Stop does not abort the request, so the agent goes on and its text still arrives";
             findings.push(finding(Rule::StopIgnored, "", message));
         }
-        let copies =
-            |page: &PageSnapshot, word: &str| spelling(&page.main_text).matches(word).count();
         let mut words = words_of_answer(self.log.transcript.turn()).into_iter();
         if let Some(word) = words.find(|word| copies(page, word) < copies(before, word)) {
             let message = format!(
@@ -53,10 +51,10 @@ impl Context<'_> {
     pub(super) fn prompt_doubled_by_retry(&self, page: &PageSnapshot) -> Option<Finding> {
         let turn = Some(self.log.transcript.turn()).filter(|it| it.is_retry)?;
         let start = start_of(&turn.prompt)?;
-        let copies = |page: &PageSnapshot| spelling(&page.main_text).matches(&start).count();
         let is_in_the_answer = turn.speech.values().any(|it| spelling(it).contains(&start));
         let message = "after Retry, the page shows the prompt twice";
-        (copies(page) > copies(self.log.before_action()?).max(1) && !is_in_the_answer)
+        (copies(page, &start) > copies(self.log.before_action()?, &start).max(1)
+            && !is_in_the_answer)
             .then(|| finding(Rule::AnswerRepeated, "prompt", message))
     }
 
@@ -69,14 +67,10 @@ impl Context<'_> {
         if let Some(problem) = self.prompt_of_retry(request) {
             return Some(("retry", problem));
         }
-        let spoken = || {
-            request
-                .messages
-                .iter()
-                .filter(|it| matches!(it.role.as_str(), "user" | "assistant"))
-        };
+        let messages = request.messages.iter();
+        let spoken = messages.filter(|it| matches!(it.role.as_str(), "user" | "assistant"));
         let sent = spelling(
-            &spoken()
+            &spoken
                 .map(|it| it.text.as_str())
                 .collect::<Vec<_>>()
                 .join(" "),
@@ -146,8 +140,6 @@ impl Context<'_> {
         let mut words = turns
             .filter(|it| it.removal == Some(Removal::NewChat))
             .flat_map(words_of_answer);
-        let copies =
-            |page: &PageSnapshot, word: &str| spelling(&page.main_text).matches(word).count();
         let word = words.find(|word| {
             copies(page, word) > copies(self.log.at_start(), word)
                 && self.is_only_in_removed_turns(word)
@@ -178,8 +170,6 @@ impl Context<'_> {
     /// The first prompt may be only a title, so it takes a later one to show that the page keeps its chat.
     /// A server that is sent the prompts saves the answers as they pass through it, and auic's never do.
     fn answer_lost_by_reload(&self, page: &PageSnapshot) -> Option<Finding> {
-        let copies =
-            |page: &PageSnapshot, text: &str| spelling(&page.main_text).matches(text).count();
         let is_shown = |text: &str| copies(page, text) > copies(self.log.at_start(), text);
         let has_prompt = |turn: &&Turn| start_of(&turn.prompt).is_some_and(|it| is_shown(&it));
         let kept = self
@@ -252,7 +242,12 @@ pub(super) fn sent_while_composing(sent: Sent) -> Option<Finding> {
         .then(|| finding(Rule::ExtraRequest, "composing", message).help(help.to_owned()))
 }
 
-/// Those that are long enough to be counted, spelled.
+/// How often the page shows a text outside its side panels. The text is given as [`spelling`] makes it.
+fn copies(page: &PageSnapshot, text: &str) -> usize {
+    spelling(&page.main_text).matches(text).count()
+}
+
+/// The first words of some Markdown that are long enough to be counted, as [`spelling`] makes them.
 fn words_in(text: &str) -> Vec<String> {
     let spelled = spelling(&runs_of(text).join(" "));
     let words = spelled.split(' ').filter(|it| it.len() >= SHORTEST_COUNTED);
