@@ -1,6 +1,6 @@
 //! The parts of the contract that a team may decide against.
 
-use enumset::EnumSetType;
+use enumset::{EnumSet, EnumSetType, enum_set, enum_set_union};
 use serde::Deserialize;
 
 /// What a spec `needs`, and a target `lacks`.
@@ -30,41 +30,35 @@ pub(crate) enum Part {
     PageRetry,
     /// It offers another try after a good answer.
     PageRegenerate,
-    /// It lets the person edit a prompt.
+    /// It lets the person edit the last prompt.
     PageEdit,
+    /// It lets the person edit an earlier one.
+    PageEarlierEdit,
     /// It lets the person start a chat while text streams.
     PageNewChat,
 }
 
 impl Part {
-    pub(crate) const ALL: [Self; 16] = [
-        Self::UserMessage,
-        Self::Hydration,
-        Self::ToolCalls,
-        Self::Mcp,
-        Self::Subagents,
-        Self::TeamWorkbench,
-        Self::Coding,
-        Self::Page,
-        Self::PageTools,
-        Self::PageApprovals,
-        Self::PageStop,
-        Self::PageEarlyStop,
-        Self::PageRetry,
-        Self::PageRegenerate,
-        Self::PageEdit,
-        Self::PageNewChat,
-    ];
-
     /// The controls of a page, which it may well do without.
-    pub(crate) const CONTROLS: [Self; 6] = [
-        Self::PageStop,
-        Self::PageEarlyStop,
-        Self::PageRetry,
-        Self::PageRegenerate,
-        Self::PageEdit,
-        Self::PageNewChat,
-    ];
+    pub(crate) const CONTROLS: EnumSet<Self> = enum_set!(
+        Part::PageStop
+            | Part::PageEarlyStop
+            | Part::PageRetry
+            | Part::PageRegenerate
+            | Part::PageEdit
+            | Part::PageEarlierEdit
+            | Part::PageNewChat
+    );
+
+    /// The parts that every target lacks which is no page.
+    pub(crate) const OF_A_PAGE: EnumSet<Self> = {
+        const BASIC: EnumSet<Part> = enum_set!(Part::Page | Part::PageTools | Part::PageApprovals);
+        enum_set_union!(BASIC, Part::CONTROLS)
+    };
+
+    pub(crate) fn names() -> Vec<&'static str> {
+        EnumSet::all().iter().map(Self::name).collect()
+    }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -83,6 +77,7 @@ impl Part {
             Self::PageRetry => "pageRetry",
             Self::PageRegenerate => "pageRegenerate",
             Self::PageEdit => "pageEdit",
+            Self::PageEarlierEdit => "pageEarlierEdit",
             Self::PageNewChat => "pageNewChat",
         }
     }
@@ -94,8 +89,7 @@ impl Part {
 
     /// Whether every target that is no page lacks it.
     pub(crate) fn is_of_a_page(self) -> bool {
-        matches!(self, Self::Page | Self::PageTools | Self::PageApprovals)
-            || Self::CONTROLS.contains(&self)
+        Self::OF_A_PAGE.contains(self)
     }
 }
 
@@ -106,8 +100,7 @@ mod tests {
 
     #[test]
     fn specs_settings_and_the_state_use_the_same_names() {
-        for part in enumset::EnumSet::<Part>::all() {
-            assert!(Part::ALL.contains(&part));
+        for part in EnumSet::<Part>::all() {
             assert_eq!(serde_json::from_value(part.name().into()).ok(), Some(part));
             assert!(part.field().is_none_or(|field| STATE.has(field)));
         }

@@ -121,11 +121,10 @@ pub(super) fn convert(
 
 /// Adds what the spec did not foresee in its conversations. The error says why it could not be run.
 fn run_on_reference(document: &Document, findings: &mut Findings) -> Result<(), Box<Finding>> {
-    let of_a_page = Part::ALL.into_iter().filter(|part| part.is_of_a_page());
     let stages = Stages {
         options: &Options {
             harmless: document.harmless.clone(),
-            lacks: of_a_page.collect(),
+            lacks: Part::OF_A_PAGE.into_iter().collect(),
             ..Options::default()
         },
         target: &Reference,

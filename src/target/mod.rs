@@ -72,10 +72,7 @@ pub(crate) trait Target: Sync {
 
     /// The parts that it has turned out to be without. Only a page has those of a page.
     fn lacks(&self) -> EnumSet<Part> {
-        Part::ALL
-            .into_iter()
-            .filter(|it| it.is_of_a_page())
-            .collect()
+        Part::OF_A_PAGE
     }
 
     /// What it was given to log in with, and may repeat.

@@ -99,6 +99,7 @@ fn untried(parts: impl Iterator<Item = Part>) -> Option<String> {
             Part::PageRetry => ("Retry after a failure", "retry"),
             Part::PageRegenerate => ("Retry after an answer", "retry"),
             Part::PageEdit => ("an edit", "edit"),
+            Part::PageEarlierEdit => ("an edit of an earlier prompt", "edit"),
             _ => ("a new chat in mid-stream", "new_chat"),
         };
         actions.push(action);

@@ -258,8 +258,11 @@ impl Compiler<'_> {
     }
 
     fn need(&mut self, name: Fragment, blocks: &Blocks) {
-        let Some(part) = Part::ALL.into_iter().find(|it| it.name() == name.text) else {
-            self.report(unknown_name("part", name, &Part::ALL.map(Part::name)));
+        let Some(part) = enumset::EnumSet::<Part>::all()
+            .iter()
+            .find(|it| it.name() == name.text)
+        else {
+            self.report(unknown_name("part", name, &Part::names()));
             return;
         };
         let span = name.span;

@@ -95,7 +95,7 @@ pub(crate) fn complete(before: &str, compile: &Compile) -> Completions {
         ["allow" | "reject"] => plain(waivable_names()),
         ["transport"] => plain(["offers"]),
         ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
-        ["needs"] | ["needs", .., ","] => plain(Part::ALL.map(Part::name)),
+        ["needs"] | ["needs", .., ","] => plain(Part::names()),
         ["play"] => plain(["cut", "close", "status", "bytes"]),
         ["play", "cut" | "close"] => plain(["after"]),
         ["play", "status", _] => plain(["at"]),

@@ -362,7 +362,7 @@ fn controls_due(moment: Moment, log: &Log) -> &'static [Part] {
         (Moment::Streaming, 1) if !log.transcript.turn().speech.is_empty() => {
             &[Part::PageStop, Part::PageNewChat]
         }
-        (Moment::Ended, 3) => &[Part::PageRegenerate, Part::PageEdit],
+        (Moment::Ended, 3) => &[Part::PageRegenerate, Part::PageEdit, Part::PageEarlierEdit],
         (Moment::Ended, 4) => &[Part::PageRetry],
         _ => &[],
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use url::Url;
 
 /// The method under which a WebSocket's message is named.
-const SOCKET: &str = "WS";
+pub(super) const SOCKET: &str = "WS";
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", SOCKET, "*"];
 /// A page may send only the start of a prompt, so no more of its words are looked for.
 const PROMPT_WORDS: usize = 3;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Serialize;
 
 use super::{
-    guard::BlockedRequest,
+    guard::{BlockedRequest, SOCKET},
     snapshot::{PageSnapshot, Usability},
     transcript::Transcript,
 };
@@ -42,12 +42,12 @@ pub(super) enum Entry {
         missing: Missing,
         page: PageSnapshot,
     },
-    /// A prompt has been typed and Enter pressed in mid-answer, and this is what the page did at once.
+    /// A prompt has been typed and Enter pressed in mid-answer, and this is what the page sent at once.
     Interjected(String, Sent),
     /// Enter has ended the composition of an input method, and this is what the page sent at once.
     Composed(Sent),
-    /// After Stop, the page has sent a request of its own, which may tell its server to stop.
-    ToldServer,
+    /// The page has tried a write that is not for the agent. It may have been blocked.
+    Wrote(Write),
     Pressed(Press),
     NoButton {
         decision: Decision,
@@ -88,7 +88,14 @@ pub(super) enum Entry {
 pub(super) enum Sent {
     Nothing,
     AgentRequest,
-    OtherWrite,
+}
+
+/// A request or a socket's message that may change something on the server.
+#[derive(Clone, Serialize)]
+pub(super) struct Write {
+    pub method: String,
+    pub path: String,
+    pub body: String,
 }
 
 /// What a page lacks for something that the person would do.
@@ -248,6 +255,12 @@ impl Log {
             })
     }
 
+    /// The entries after the person's newest action.
+    pub(super) fn since_action(&self) -> &[Entry] {
+        let mut parts = self.entries.rsplit(|it| matches!(it, Entry::Acted(_)));
+        parts.next().unwrap_or_default()
+    }
+
     /// The page just before the person's newest action.
     pub(super) fn before_action(&self) -> Option<&PageSnapshot> {
         snapshots(&self.entries, Moment::BeforeAction).next_back()
@@ -281,6 +294,14 @@ pub(super) fn snapshots(
     })
 }
 
+/// The writes among these entries.
+pub(super) fn writes(entries: &[Entry]) -> impl Iterator<Item = &Write> {
+    entries.iter().filter_map(|entry| match entry {
+        Entry::Wrote(write) => Some(write),
+        _ => None,
+    })
+}
+
 impl Entry {
     /// Whether the conversation cannot go on after it.
     pub(super) fn is_a_dead_end(&self) -> bool {
@@ -291,6 +312,20 @@ impl Entry {
                 | Self::NoButton { .. }
                 | Self::NoRequest { .. }
         )
+    }
+}
+
+impl Write {
+    /// Whether it may tell a server to stop the agent. A body that is sent to any other address than the
+    /// agent's says nothing: analytics report a press on Stop in the same words.
+    pub(super) fn may_stop_the_agent(&self, agents_path: &str) -> bool {
+        let says_stop = |text: &str| {
+            let text = text.to_lowercase();
+            let words = ["stop", "cancel", "abort", "interrupt", "terminate"];
+            words.iter().any(|word| text.contains(word))
+        };
+        let is_a_command = self.path == agents_path || self.method == SOCKET;
+        self.method == "DELETE" || says_stop(&self.path) || (is_a_command && says_stop(&self.body))
     }
 }
 

@@ -129,7 +129,7 @@ impl Target for Page {
     }
 
     fn lacks(&self) -> EnumSet<Part> {
-        let mut lacks = EnumSet::from_iter(Part::CONTROLS) - self.calibration.profile.controls;
+        let mut lacks = Part::CONTROLS - self.calibration.profile.controls;
         if !self.calibration.profile.shows_tools {
             lacks.insert(Part::PageTools);
         }

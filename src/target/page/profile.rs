@@ -40,7 +40,8 @@ pub(super) struct PageProfile {
     volatile: Slots,
     /// Which of [`Part::CONTROLS`] it has.
     pub controls: EnumSet<Part>,
-    pub shows_prompts: bool,
+    /// It shows prompts or earlier answers, unlike a page that shows one answer at a time.
+    pub is_a_conversation: bool,
     pub shows_tools: bool,
     pub shows_outputs: bool,
     /// Its next request holds the result of a call.
@@ -148,8 +149,10 @@ impl PageProfile {
                         self.volatile.extend(end.slots_of(&new));
                     }
                     self.learn_from_good_turn(turn);
-                    self.shows_prompts |=
-                        end.main_text.contains(&log.transcript.turns[number].prompt);
+                    let turns = &log.transcript.turns;
+                    let first_answer = turns[0].speech.values().next();
+                    self.is_a_conversation |= end.main_text.contains(&turns[number].prompt)
+                        || (number > 0 && first_answer.is_some_and(|it| end.copies_of(it) > 0));
                     let mid_stream = [Moment::ResponseStart, Moment::Streaming].into_iter();
                     for page in mid_stream.flat_map(|it| snapshots(turn, it)) {
                         self.streaming.extend(page.indicators().cloned());

@@ -9,11 +9,14 @@ use crate::{
     },
     target::page::{
         guard::{BlockedRequest, Guard, OutgoingRequest},
-        log::Entry,
+        log::{Entry, Write},
         profile::Endpoint,
     },
     text::collapse_space,
 };
+
+/// A page may write in a loop.
+const MAX_WAITING_ENTRIES: usize = 100;
 
 /// An agent request that waits in the page for auic's response.
 pub(crate) struct HeldRequest {
@@ -37,9 +40,9 @@ pub(crate) struct Traffic {
     pub stray: Option<HeldRequest>,
     /// The ids of the blocked requests that wait in the page.
     pub waiting: Vec<u64>,
-    /// How many writes the page has tried that were not for the agent.
-    pub writes: usize,
-    /// The blocked and the aborted requests, until the driver takes them.
+    /// Since the person last acted, the page has tried a write that may stop the agent.
+    pub has_asked_to_stop: bool,
+    /// The writes, and the blocked and the aborted requests, until the driver takes them.
     pub entries: Vec<Entry>,
     /// auic sends a request of its own to the agent's address, which must not leave either.
     pub(super) is_trying_a_request: bool,
@@ -118,7 +121,6 @@ impl Traffic {
             .for_the_agent(outgoing)
             .filter(|_| outgoing.is_pages_fetch)
         else {
-            self.writes += usize::from(outgoing.is_a_write());
             if self.blocks(outgoing) {
                 self.waiting.push(id);
                 return Route::Hold;
@@ -157,6 +159,9 @@ impl Traffic {
             return true;
         }
         let is_for_the_agent = self.for_the_agent(outgoing).is_some();
+        if !is_for_the_agent && outgoing.is_a_write() && self.guard.is_on() {
+            self.note_write(outgoing);
+        }
         if !is_for_the_agent && !self.guard.blocks(outgoing) {
             return false;
         }
@@ -174,6 +179,19 @@ impl Traffic {
             self.entries.push(Entry::Blocked(blocked));
         }
         true
+    }
+
+    fn note_write(&mut self, outgoing: &OutgoingRequest) {
+        let write = Write {
+            method: outgoing.method.into(),
+            path: outgoing.url.path().into(),
+            body: outgoing.body.into(),
+        };
+        let agents_path = self.endpoint.as_ref().map_or("", |it| &it.path);
+        self.has_asked_to_stop |= write.may_stop_the_agent(agents_path);
+        if self.entries.len() < MAX_WAITING_ENTRIES {
+            self.entries.push(Entry::Wrote(write));
+        }
     }
 
     /// A request that saves the chat or asks for a title may hold UI messages too. It is told from the agent's by its address.

@@ -20,7 +20,7 @@ const APPROVE_WORDS: &[&str] = &[
     "是", "通过",
 ];
 /// A longer name is a sentence that happens to hold such a word.
-const LONGEST_NAME: usize = 40;
+pub(super) const LONGEST_NAME: usize = 40;
 
 impl Driver<'_> {
     /// Answers the first of the questions that are still open.

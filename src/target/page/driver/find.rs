@@ -1,14 +1,18 @@
 //! Finding the controls for Stop, Retry, an edit and a new chat, by their names or by the settings.
 
-use super::{Driver, approval::has_any_word, wait::TIMEOUT};
+use super::{
+    Driver,
+    approval::{LONGEST_NAME, has_any_word},
+    wait::TIMEOUT,
+};
 use crate::{
     contract::Part,
     target::page::snapshot::{Button, Control},
     view::{Fault, Selector},
 };
 
-/// A longer name is a sentence that happens to hold such a word.
-const LONGEST_NAME: usize = 40;
+/// The labels of a Stop that has no name.
+const SQUARES: [&str; 6] = ["svg,rect", "■", "◼", "◼️", "⏹", "⏹️"];
 
 /// What a control is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +20,8 @@ pub(super) enum Job {
     Stop,
     Retry,
     Edit,
-    /// Sends a prompt that has been edited.
+    Send,
+    /// Keeps a prompt that has been edited.
     Save,
     NewChat,
 }
@@ -28,9 +33,8 @@ impl Job {
             Self::Stop => &["stop", "停止"],
             Self::Retry => &["retry", "regenerate", "try again", "重试", "重新生成"],
             Self::Edit => &[],
-            Self::Save => &[
-                "save", "update", "send", "submit", "confirm", "保存", "更新", "发送", "确定",
-            ],
+            Self::Send => &["send", "submit", "发送"],
+            Self::Save => &["save", "update", "confirm", "保存", "更新", "确定"],
             Self::NewChat => &[
                 "new chat",
                 "new conversation",
@@ -52,7 +56,7 @@ impl Job {
             Self::Stop => &["cancel", "abort", "中止", "取消"],
             Self::Retry => &["refresh", "reload"],
             Self::Edit => &["edit", "编辑", "修改"],
-            Self::Save | Self::NewChat => &[],
+            Self::Send | Self::Save | Self::NewChat => &[],
         }
     }
 }
@@ -60,28 +64,47 @@ impl Job {
 impl<'d> Driver<'d> {
     /// Whether the page shows the control of that part now. A Stop counts even if it is disabled.
     pub(crate) fn shows_control(&mut self, part: Part) -> Result<bool, Fault> {
-        let (job, message) = match part {
+        let control = match part {
             Part::PageStop | Part::PageEarlyStop => {
                 self.tab.settle()?;
                 return Ok(!self.shown(Job::Stop, self.prompt_box)?.is_empty());
             }
-            Part::PageNewChat => return Ok(self.usable(Job::NewChat, None)?.is_some()),
-            Part::PageEdit => (
-                Job::Edit,
-                self.tab.element_with_text(&self.last_prompt.clone())?,
-            ),
-            _ => (Job::Retry, self.last_message()?),
+            Part::PageNewChat => self.usable(Job::NewChat, None)?,
+            Part::PageEdit => self.edit_control(self.prompts.len() - 1)?,
+            Part::PageEarlierEdit => {
+                // The nearest control may be that of the last prompt.
+                let of_the_last = self.edit_control(self.prompts.len() - 1)?;
+                self.edit_control(0)?.filter(|it| Some(*it) != of_the_last)
+            }
+            _ => {
+                let message = self.last_message()?;
+                match self.usable(Job::Retry, message)? {
+                    None => self.under_the_mouse(Job::Retry, message)?,
+                    found => found,
+                }
+            }
         };
-        if self.usable(job, message)?.is_some() {
-            return Ok(true);
-        }
+        Ok(control.is_some())
+    }
+
+    fn edit_control(&mut self, prompt: usize) -> Result<Option<Control>, Fault> {
+        let message = self.tab.element_with_text(&self.prompts[prompt])?;
+        self.under_the_mouse(Job::Edit, message)
+    }
+
+    /// The nearest control while the mouse is over a message.
+    fn under_the_mouse(
+        &mut self,
+        job: Job,
+        message: Option<Control>,
+    ) -> Result<Option<Control>, Fault> {
         let Some(message) = message else {
-            return Ok(false);
+            return Ok(None);
         };
         self.tab.hover(message)?;
         let found = self.usable(job, Some(message))?;
         self.tab.move_mouse_away()?;
-        Ok(found.is_some())
+        Ok(found)
     }
 
     pub(super) fn last_message(&mut self) -> Result<Option<Control>, Fault> {
@@ -130,12 +153,13 @@ impl<'d> Driver<'d> {
                 .first_controls
                 .iter()
                 .any(|it| it.number == control.number && it.label() == control.label());
-            // A Stop with no name is a square.
             let is_vague = has_any_word(&control.name, job.vague_words())
-                || (job == Job::Stop && control.label() == "svg,rect");
+                || (job == Job::Stop && SQUARES.contains(&control.label()));
+            let is_plain = has_any_word(&control.name, job.plain_words())
+                || (job == Job::Save && has_any_word(&control.name, Job::Send.plain_words()));
             control.name.chars().count() <= LONGEST_NAME
                 && !has_any_word(&control.name, &["page", "页面"])
-                && (has_any_word(&control.name, job.plain_words()) || (is_vague && !was_there))
+                && (is_plain || (is_vague && !was_there))
         });
         Ok(controls)
     }
@@ -146,7 +170,7 @@ impl<'d> Driver<'d> {
             Job::Retry => self.settings.retry.as_ref(),
             Job::Edit => self.settings.edit.as_ref(),
             Job::NewChat => self.settings.new_chat.as_ref(),
-            Job::Save => None,
+            Job::Send | Job::Save => None,
         }
     }
 }

@@ -38,7 +38,7 @@ pub(super) struct Driver<'d> {
     old_buttons: Vec<Control>,
     /// The buttons and links that it had before anything was typed or done.
     first_controls: Vec<Button>,
-    last_prompt: String,
+    prompts: Vec<String>,
     last_action: Option<PageAction>,
     /// The newest response has failed, and the person has done nothing since.
     has_failed: bool,
@@ -46,8 +46,6 @@ pub(super) struct Driver<'d> {
     last_words: String,
     /// Something has been typed or done. Errors before that are those of the load.
     has_begun: bool,
-    /// How many writes the page had tried when the person last acted.
-    writes_before_action: usize,
     open: Option<OpenResponse>,
     entries: Vec<Entry>,
 }
@@ -65,12 +63,11 @@ impl<'d> Driver<'d> {
             prompt_box: None,
             old_buttons: Vec::new(),
             first_controls: Vec::new(),
-            last_prompt: String::new(),
+            prompts: Vec::new(),
             last_action: None,
             has_failed: false,
             last_words: String::new(),
             has_begun: false,
-            writes_before_action: 0,
             open: None,
             entries: Vec::new(),
         }

@@ -1,6 +1,6 @@
 //! Typing a prompt, and sending it.
 
-use super::{Driver, approval::has_any_word, find::Job, wait::TIMEOUT};
+use super::{Driver, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
     target::page::{
@@ -9,8 +9,6 @@ use crate::{
     },
     view::Fault,
 };
-
-const SEND_WORDS: &[&str] = &["send", "submit", "发送"];
 
 impl Driver<'_> {
     pub(crate) fn prompt_box_usability(&mut self) -> Result<Usability, Fault> {
@@ -22,7 +20,7 @@ impl Driver<'_> {
         self.begin()?;
         self.unlock_by_retry()?;
         self.last_words = prompt.into();
-        self.last_prompt = prompt.into();
+        self.prompts.push(prompt.into());
         self.record(Entry::Prompt(prompt.into()));
         self.snapshot(Moment::BeforePrompt, &|_| true)?;
         self.prompt_box = self.wait_for(TIMEOUT * 2, |driver| {
@@ -85,13 +83,10 @@ impl Driver<'_> {
 
     fn sent_since_action(&mut self) -> Result<Sent, Fault> {
         self.tab.settle()?;
-        let traffic = self.tab.traffic();
-        Ok(if !traffic.held.is_empty() {
-            Sent::AgentRequest
-        } else if traffic.writes > self.writes_before_action {
-            Sent::OtherWrite
-        } else {
+        Ok(if self.tab.traffic().held.is_empty() {
             Sent::Nothing
+        } else {
+            Sent::AgentRequest
         })
     }
 
@@ -122,11 +117,9 @@ impl Driver<'_> {
     }
 
     fn send_button(&mut self, prompt_box: Control) -> Result<Option<Control>, Fault> {
-        let page = self.tab.snapshot()?;
-        let mut enabled = page.buttons.iter().filter(|it| !it.is_disabled);
-        match enabled.rfind(|it| has_any_word(&it.name, SEND_WORDS)) {
-            Some(button) => Ok(Some(button.number)),
+        match self.usable(Job::Send, Some(prompt_box))? {
             None => self.tab.button_beside(prompt_box),
+            found => Ok(found),
         }
     }
 }

@@ -74,7 +74,7 @@ impl Driver<'_> {
             .and_then(AgentRequest::prompt)
             .unwrap_or_default()
             .into();
-        self.last_prompt.clone_from(&self.last_words);
+        self.prompts.push(self.last_words.clone());
         self.record(Entry::Prompt(self.last_words.clone()));
         Ok(())
     }
@@ -90,8 +90,7 @@ impl Driver<'_> {
     /// by a request of its own, and then the response ends as a canceled one does.
     /// Otherwise, after a new chat, its last delta comes once more.
     pub(super) fn abandon(&mut self, steps: &Steps) -> Result<(), Fault> {
-        if self.tab.traffic().writes > self.writes_before_action {
-            self.record(Entry::ToldServer);
+        if self.tab.traffic().has_asked_to_stop {
             let open = self.open.as_mut().expect("a request has come");
             open.due = Some(usize::MAX);
             self.flush(steps)?;

@@ -27,7 +27,7 @@ impl Driver<'_> {
                 ""
             })?;
         self.record(Entry::Acted(action.clone()));
-        self.writes_before_action = self.tab.traffic().writes;
+        self.tab.traffic().has_asked_to_stop = false;
         if let Some(missing) = self.try_to_act(action)? {
             let page = self.tab.snapshot()?;
             let action = action.clone();

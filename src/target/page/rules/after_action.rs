@@ -11,7 +11,7 @@ use crate::{
     finding::{Finding, Rule},
     protocol::chat::AgentRequest,
     target::page::{
-        log::{Entry, Sent},
+        log::{Entry, Sent, writes},
         snapshot::{PageSnapshot, describe},
         transcript::{Removal, Turn},
     },
@@ -31,8 +31,10 @@ impl Context<'_> {
             return Vec::new();
         };
         let mut findings = Vec::new();
-        let is_ended = |it: &Entry| matches!(it, Entry::ToldServer | Entry::Aborted { .. });
-        if !self.log.since_request().iter().any(is_ended) {
+        let agents_path = self.profile.endpoint.as_ref().map_or("", |it| &it.path);
+        if !self.log.transcript.is_newest_aborted()
+            && !writes(self.log.since_action()).any(|it| it.may_stop_the_agent(agents_path))
+        {
             let message =
                 "Stop does not abort the request, so the agent goes on and its text still arrives";
             findings.push(finding(Rule::StopIgnored, "", message));
@@ -168,7 +170,6 @@ impl Context<'_> {
     }
 
     /// The first prompt may be only a title, so it takes a later one to show that the page keeps its chat.
-    /// A server that is sent the prompts saves the answers as they pass through it, and auic's never do.
     fn answer_lost_by_reload(&self, page: &PageSnapshot) -> Option<Finding> {
         let is_shown = |text: &str| copies(page, text) > copies(self.log.at_start(), text);
         let has_prompt = |turn: &&Turn| start_of(&turn.prompt).is_some_and(|it| is_shown(&it));
@@ -178,7 +179,7 @@ impl Context<'_> {
             .turns
             .iter()
             .filter(|it| it.removal.is_none());
-        if !self.settings.allow.is_empty() || !kept.clone().skip(1).any(|it| has_prompt(&it)) {
+        if self.leaves_answers_to_the_server() || !kept.clone().skip(1).any(|it| has_prompt(&it)) {
             return None;
         }
         let finished = kept.filter(has_prompt).filter(|it| it.has_ended_well);
@@ -191,6 +192,19 @@ impl Context<'_> {
             quote(&run)
         );
         Some(finding(Rule::AnswerNotShown, "reload", message))
+    }
+
+    /// A server that is sent the prompts alone saves the answers as they pass through it, and auic's never do.
+    fn leaves_answers_to_the_server(&self) -> bool {
+        let bodies: Vec<_> = writes(self.log.entries())
+            .map(|it| spelling(&it.body))
+            .collect();
+        let is_written = |word: String| bodies.iter().any(|body| body.contains(&word));
+        let turns = &self.log.transcript.turns;
+        let mut prompts = turns.iter().filter_map(|it| start_of(&it.prompt));
+        !self.settings.allow.is_empty()
+            && prompts.any(is_written)
+            && !turns.iter().flat_map(words_of_answer).any(is_written)
     }
 
     pub(super) fn overlapping_request(&self, sent: Sent) -> Option<Finding> {
@@ -207,8 +221,11 @@ impl Context<'_> {
             _ => None,
         })?;
         let start = start_of(draft)?;
-        let has_gone_out =
-            entries.any(|it| matches!(it, Entry::ExtraRequest(_) | Entry::Blocked(_)));
+        let has_gone_out = self.log.since_action().iter().any(|entry| match entry {
+            Entry::ExtraRequest(request) => spelling(&request.body.to_string()).contains(&start),
+            Entry::Wrote(write) => spelling(&write.body).contains(&start),
+            _ => false,
+        });
         let is_kept =
             spelling(&format!("{} {}", page.text, page.fields.join(" "))).contains(&start);
         let message = format!(

@@ -25,7 +25,7 @@ impl Context<'_> {
         page: &PageSnapshot,
     ) -> Option<Finding> {
         let (turn, entries) = (self.log.transcript.turn(), self.log.newest_turn());
-        let start = start_of(&turn.prompt).filter(|_| self.profile.shows_prompts)?;
+        let start = start_of(&turn.prompt).filter(|_| self.profile.is_a_conversation)?;
         let shows_it = |page: &PageSnapshot| {
             spelling(&page.main_text).contains(&start)
                 || spelling(&page.fields.join(" ")).contains(&start)
@@ -36,8 +36,7 @@ impl Context<'_> {
             _ if !was_typed || shows_it(page) => return None,
             (None, None) => (
                 "sent",
-                "the prompt has been sent, but the page does not show it until the agent answers"
-                    .into(),
+                "the prompt has been sent, but the page does not show it".into(),
             ),
             (Some(ending), Some(earlier)) if shows_it(earlier) => (
                 "lost",

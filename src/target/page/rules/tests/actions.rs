@@ -3,15 +3,20 @@
 use super::{CUT, Play, answered, asked, paid, profile, request, shown};
 use crate::{
     contract::PageAction,
-    target::page::log::{Ending, Entry, Moment, Sent},
+    target::page::log::{Ending, Entry, Moment, Sent, Write},
 };
 
 const ANSWERED: &str = "Chat|Zhello|Zalpha Zbravo";
 
+fn post(path: &str, body: &str) -> Entry {
+    let (method, path, body) = ("POST".into(), path.into(), body.into());
+    Entry::Wrote(Write { method, path, body })
+}
+
 #[test]
 fn a_prompt_shows_at_once_and_stays_after_a_failure() {
     let mut profile = profile([""; 5]);
-    profile.shows_prompts = true;
+    profile.is_a_conversation = true;
     asked().breaks_on(&profile, "prompt_not_shown:sent");
     for (after, expected) in [
         ("Chat|Zhello|Oops", ""),
@@ -67,9 +72,13 @@ fn an_old_error_may_stand_above_a_good_answer_but_not_below_it() {
 fn stop_ends_the_request_and_keeps_the_text() {
     for (entry, after, expected) in [
         (Entry::Aborted { request: 0 }, "Chat|Zalpha", ""),
-        (Entry::ToldServer, "Chat|Zalpha", ""),
-        (Entry::Logged(String::new()), "Chat|Zalpha", "stop_ignored:"),
-        (Entry::ToldServer, "Chat", "answer_not_shown:stop"),
+        (post("/runs/1/cancel", ""), "Chat|Zalpha", ""),
+        (
+            post("/track", "stop_pressed"),
+            "Chat|Zalpha",
+            "stop_ignored:",
+        ),
+        (post("/stop", ""), "Chat", "answer_not_shown:stop"),
     ] {
         let stopped = asked()
             .say("Zalpha")
@@ -182,9 +191,12 @@ fn enter_in_mid_answer_may_queue_steer_or_do_nothing() {
         .then(Entry::ExtraRequest(request(&["Zdraft"])))
         .then(shown(Moment::Later, "Chat|Zalpha"))
         .breaks("");
-    waited()
-        .then(shown(Moment::Later, "Chat|Zalpha"))
-        .breaks("draft_lost:");
+    for (body, expected) in [("Zdraft", ""), ("enter_pressed", "draft_lost:")] {
+        waited()
+            .then(post("/queue", body))
+            .then(shown(Moment::Later, "Chat|Zalpha"))
+            .breaks(expected);
+    }
 }
 
 #[test]
