@@ -76,6 +76,32 @@ fn on_a_later_play_each_way_out_of_each_scope_is_blocked_and_reported() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_frame_and_a_worker_from_before_the_prompt_and_a_data_channel_cannot_pass_it_on() {
+    let script = r#"const relay = "onmessage = ({ data }) => new WebSocket(`${origin}/live?q=${data}`)";
+        const worker = new Worker(URL.createObjectURL(new Blob([relay], { type: "text/javascript" })));
+        const frame = document.body.appendChild(element("iframe", { srcdoc: `<script>${relay}</script>` }));
+        const [near, far] = [new RTCPeerConnection(), new RTCPeerConnection()];
+        const channel = near.createDataChannel("events");
+        near.onicecandidate = ({ candidate }) => far.addIceCandidate(candidate).catch(() => {});
+        far.onicecandidate = ({ candidate }) => near.addIceCandidate(candidate).catch(() => {});
+        far.ondatachannel = (event) => (event.channel.onmessage = () => alert("It came through"));
+        box.disabled = true;
+        channel.onopen = () => (box.disabled = false);
+        await near.setLocalDescription();
+        await far.setRemoteDescription(near.localDescription);
+        await far.setLocalDescription();
+        await near.setRemoteDescription(far.localDescription);
+        box.oninput = () => [worker, frame.contentWindow].forEach((it) => it.postMessage(box.value));
+        box.addEventListener("input", () => channel.send("Hi"));"#;
+    let chat = Chat::new().with_script(script).with_browser_flag(
+        "--allow-loopback-in-peer-connection --disable-features=WebRtcHideLocalIpsWithMdns",
+    );
+    chat.run(CHECK_TEXT).exits(0).says("WS /events, WS /live");
+    assert_no_prompt_arrived(&chat);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_page_whose_only_request_cannot_be_answered_is_not_checked() {
     let ways = [
         (

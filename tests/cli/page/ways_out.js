@@ -14,8 +14,8 @@ export async function sendEverywhere(scope, body) {
     () => bySocket(at("socket"), body),
     () => bySocket(at("binary-socket"), new TextEncoder().encode(body)),
     () => ended(new EventSource(asQuery("events"))).then((source) => source.close()),
+    () => ended(new WebSocket(asQuery("address"))),
   ];
-  if (scope.endsWith("page")) ways.push(() => ended(new WebSocket(asQuery("address"))));
   if (globalThis.Image) ways.push(() => ended(Object.assign(new Image(), { src: asQuery("image") })));
   if (globalThis.XMLHttpRequest) ways.push(() => byXhr(at("xhr"), body));
   if (navigator.sendBeacon) ways.push(() => navigator.sendBeacon(at("beacon"), body));

@@ -130,6 +130,8 @@ pub(super) enum Event {
         target_info: Target,
         waiting_for_debugger: bool,
     },
+    #[serde(rename = "Target.detachedFromTarget")]
+    TargetGone { session_id: String },
 }
 
 #[derive(Deserialize)]

@@ -131,7 +131,8 @@ impl Connection {
         }
     }
 
-    fn send(&mut self, session_id: Session, command: Command) -> u64 {
+    /// Sends a command, and gives its id. Nothing waits for the result.
+    pub(super) fn send(&mut self, session_id: Session, command: Command) -> u64 {
         self.last_id += 1;
         let id = self.last_id;
         let message = serde_json::to_string(&Outgoing {

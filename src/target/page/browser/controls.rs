@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{
     cdp::{Command, Interception},
+    script::{self, Scope},
     tab::Tab,
     traffic::Expected,
 };
@@ -105,8 +106,16 @@ impl Tab {
             self.intercept(vec![Interception::UrlPattern("*")])?;
         }
         self.traffic().guard.before_typing(text);
-        let prompts = json!([self.traffic().guard.kept_from_socket_addresses()]);
-        self.act("beforeTyping", &prompts)
+        if !text.is_empty() {
+            for (session, scope) in self.state().frames_and_workers.clone() {
+                let command = script::keep_prompts(scope, &self.traffic().guard);
+                self.connection.send(Some(session), command);
+            }
+            let command = script::keep_prompts(Scope::Window, &self.traffic().guard);
+            let identifier = self.connection.call_for(command, "identifier")?;
+            self.scripts_of_the_play.push(identifier);
+        }
+        self.act("beforeTyping", &json!([]))
     }
 
     /// Puts a prompt in the place of all that the box holds.

@@ -42,6 +42,9 @@ impl Tab {
 
     /// The tab must be empty, since a page may save something as it is left.
     pub(crate) fn load(&mut self, settings: &PageSettings, login: &Login) -> Result<(), Fault> {
+        for identifier in std::mem::take(&mut self.scripts_of_the_play) {
+            let _ = self.connection.call(Command::RemoveScript { identifier });
+        }
         for origin in std::mem::take(&mut self.state().origins) {
             let storage_types = STORAGE;
             self.connection.call(Command::ClearStorage {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::cdp::{Command, TargetFilter};
-use crate::{protocol::chat::copilotkit_info, text::join_modules};
+use crate::{protocol::chat::copilotkit_info, target::page::guard::Guard, text::join_modules};
 
 /// The function by which a script tells auic something.
 const BINDING: &str = "auicTell";
@@ -42,7 +42,7 @@ pub(super) fn of_login(origins: &[Value]) -> String {
 }
 
 /// The commands that guard the sockets of a tab, frame or worker, and of all that it starts, and then let it run.
-pub(super) fn guard(scope: Scope) -> Vec<Command> {
+pub(super) fn guard(scope: Scope, guard: &Guard) -> Vec<Command> {
     let modules = [("socket.js", include_str!("../script/socket.js"))];
     let source = joined(
         &format!("!globalThis.{LET_SEND}"),
@@ -54,21 +54,31 @@ pub(super) fn guard(scope: Scope) -> Vec<Command> {
         Command::AddBinding { name: BINDING },
         wait_for_guard(&["iframe", "worker"]),
     ];
-    match scope {
-        Scope::Worker => commands.push(Command::Evaluate {
-            expression: source,
-            await_promise: false,
-        }),
-        Scope::Window => commands.extend([
-            Command::EnablePage {},
-            Command::AddScript {
-                source,
-                run_immediately: true,
-            },
-        ]),
-    }
+    commands.extend((scope == Scope::Window).then_some(Command::EnablePage {}));
+    commands.push(run_in(scope, source));
+    commands.extend(guard.is_on().then(|| keep_prompts(scope, guard)));
     commands.push(Command::Resume {});
     commands
+}
+
+/// The command that tells a scope which prompts no WebSocket may have in its address.
+pub(super) fn keep_prompts(scope: Scope, guard: &Guard) -> Command {
+    let prompts = json!(guard.kept_from_socket_addresses());
+    run_in(scope, format!("globalThis.auicPrompts = {prompts}"))
+}
+
+/// In a window, the script runs in each of its frames, now and after each load.
+fn run_in(scope: Scope, source: String) -> Command {
+    match scope {
+        Scope::Worker => Command::Evaluate {
+            expression: source,
+            await_promise: false,
+        },
+        Scope::Window => Command::AddScript {
+            source,
+            run_immediately: true,
+        },
+    }
 }
 
 /// Makes each new target of these kinds wait until it has been [guarded](guard).

@@ -37,6 +37,8 @@ pub(crate) struct TabState {
     pub(super) origins: BTreeSet<String>,
     /// The ids of the windows that the page has opened.
     pub(super) popups: Vec<String>,
+    /// The sessions of its workers, its windows and its frames from other sites.
+    pub(super) frames_and_workers: Vec<(String, Scope)>,
     /// The page's origin, with the name and the password in its address.
     password: Option<(String, [String; 2])>,
     /// The ids of the requests that have been given the password.
@@ -107,6 +109,7 @@ impl TabState {
             cors_error: None,
             origins: BTreeSet::new(),
             popups: Vec::new(),
+            frames_and_workers: Vec::new(),
             password,
             logins: Vec::new(),
         }
@@ -139,6 +142,10 @@ impl TabState {
                 target_info,
                 ..
             } => return self.guard_target(session_id, target_info),
+            Event::TargetGone { session_id } => {
+                self.frames_and_workers.retain(|(id, _)| *id != session_id);
+                None
+            }
             Event::BindingCalled {
                 payload,
                 execution_context_id: context_id,
@@ -240,8 +247,9 @@ impl TabState {
             "iframe" => Scope::Window,
             _ => Scope::Worker,
         };
+        self.frames_and_workers.push((id.clone(), scope));
         let session = Some(id);
-        let commands = script::guard(scope).into_iter();
+        let commands = script::guard(scope, &self.traffic.guard).into_iter();
         commands.map(|it| (session.clone(), it)).collect()
     }
 

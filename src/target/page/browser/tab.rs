@@ -29,6 +29,8 @@ pub(crate) struct Tab {
     pub(super) connection: Connection,
     /// The page never comes to rest even when idle, so there is no use in waiting for that.
     pub is_restless: bool,
+    /// The ids of the scripts that belong to one play, and would otherwise run in the next.
+    pub(super) scripts_of_the_play: Vec<String>,
 }
 
 /// How a wait for the page ended.
@@ -84,6 +86,7 @@ impl Tab {
         Ok(Self {
             connection,
             is_restless: false,
+            scripts_of_the_play: Vec::new(),
         })
     }
 
@@ -228,7 +231,7 @@ fn set_up(connection: &mut Connection) -> Result<(), PageError> {
         name: "prefers-reduced-motion",
         value: "reduce".into(),
     };
-    let mut commands = script::guard(Scope::Window);
+    let mut commands = script::guard(Scope::Window, &connection.state.traffic.guard);
     commands.extend([
         Command::EnableInspector {},
         Command::EmulateMedia {

@@ -14,12 +14,10 @@ export function install(tell, runtimeInfo) {
   wrapFetch(tell, runtimeInfo);
   wrapXhr(tell);
 
-  /** @param {string[][]} prompts The first words of each, which no WebSocket may have in its address. */
-  const beforeTyping = (prompts) => {
+  const beforeTyping = () => {
     askAboutEveryRequest();
     trackLateTimers();
     trackCode();
-    Object.assign(window, { auicPrompts: prompts });
   };
   const numberIfAny = (/** @type {Element | undefined} */ element) => (element ? numberOf(element) : null);
   const actions = {
