@@ -36,6 +36,8 @@ pub(crate) enum Part {
     PageEarlierEdit,
     /// It lets the person start a chat while text streams.
     PageNewChat,
+    /// It lets the person attach a picture.
+    PageAttachments,
 }
 
 impl Part {
@@ -48,6 +50,7 @@ impl Part {
             | Part::PageEdit
             | Part::PageEarlierEdit
             | Part::PageNewChat
+            | Part::PageAttachments
     );
 
     /// The parts that every target lacks which is no page.
@@ -79,6 +82,7 @@ impl Part {
             Self::PageEdit => "pageEdit",
             Self::PageEarlierEdit => "pageEarlierEdit",
             Self::PageNewChat => "pageNewChat",
+            Self::PageAttachments => "pageAttachments",
         }
     }
 

@@ -54,6 +54,9 @@ pub(crate) enum PageAction {
     /// A text from an input method, which Enter ends.
     Compose(String),
     Press(Keystroke),
+    /// With the name of the file.
+    Attach(String),
+    ScrollUp,
 }
 
 impl PageAction {
@@ -71,6 +74,8 @@ impl PageAction {
             Self::Interject(_) => "interject",
             Self::Compose(_) => "compose",
             Self::Press(_) => "press",
+            Self::Attach(_) => "attach",
+            Self::ScrollUp => "scroll",
         }
     }
 

@@ -32,10 +32,17 @@ impl Page {
 
     /// What to try: the line that starts with `Fix:`.
     pub(crate) fn advice(&self) -> Option<String> {
-        self.body
-            .lines()
-            .find_map(|line| line.strip_prefix("Fix: "))
-            .map(String::from)
+        self.line_after("Fix: ").map(String::from)
+    }
+
+    /// The same, followed by the line that starts with `With PROTOCOL:`, if there is one.
+    pub(crate) fn advice_for(&self, protocol: &str) -> Option<String> {
+        let particular = self.line_after(&format!("With {protocol}: "))?;
+        Some(format!("{} {particular}", self.advice()?))
+    }
+
+    fn line_after(&self, start: &str) -> Option<&'static str> {
+        self.body.lines().find_map(|line| line.strip_prefix(start))
     }
 
     /// For a terminal: the prose, then the example once as it fails and once as it is fixed.

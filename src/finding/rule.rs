@@ -127,7 +127,8 @@ rules! {
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
         PagePartsUnchecked ControlNotFound
-        PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost
+        PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost ResultNotSent
+        WrongScroll TextOverflows FocusLost NotAnnounced ControlUnnamed PageSlowsDown
         AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }

@@ -95,6 +95,9 @@ pub(super) enum Step<'s> {
     Compose(Expr<'s>),
     /// With its key.
     Press(Str<'s>),
+    /// With the name of the file.
+    Attach(Str<'s>),
+    ScrollUp,
 }
 
 /// What stands before a block's `{`.

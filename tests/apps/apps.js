@@ -23,7 +23,7 @@ const together = [
 ];
 const awkward = [...together, "shadow", "server-history", "login"];
 const ofTheAiSdk = ["throttle", "last-message"];
-const ofCopilotKit = [...basic, "runtime", "real-runtime", "single-route", "popup", "banner"];
+const ofCopilotKit = [...basic, "runtime", "real-runtime", "single-route", "popup", "banner", "controls"];
 
 /**
  * @typedef {object} App
@@ -48,6 +48,7 @@ export const apps = {
   },
   "assistant-ui-data-stream": { entry: "assistant-ui/data-stream.jsx", variants: basic },
   tanstack: { entry: "tanstack/main.jsx", variants: basic },
+  vue: { entry: "vue/main.js", variants: basic },
   copilotkit: { entry: "copilotkit/main.jsx", variants: ofCopilotKit },
   "copilotkit-cured": {
     entry: "copilotkit/main.jsx",

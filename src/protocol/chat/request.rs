@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use super::{Answer, ChatCodec};
 use crate::protocol::framing::sse;
 
+/// What the AI SDK and AG-UI call a part of a message that is an attachment.
+const FILE_PARTS: [&str; 4] = ["file", "image", "document", "binary"];
+
 /// A request for an agent's next response.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct AgentRequest {
@@ -36,6 +39,11 @@ pub(crate) struct SentMessage {
     pub role: String,
     /// Its text parts, joined.
     pub text: String,
+    #[serde(skip)]
+    pub has_file: bool,
+    /// One of its parts is a call with its output.
+    #[serde(skip)]
+    pub has_output: bool,
 }
 
 impl AgentRequest {
@@ -98,7 +106,12 @@ impl SentMessage {
     fn read(message: &Value) -> Self {
         let content = message.get("parts").unwrap_or(&message["content"]);
         let texts = items(content).iter().filter(|part| part["type"] == "text");
+        let is_a_file = |part: &Value| FILE_PARTS.iter().any(|it| part["type"] == *it);
         Self {
+            has_file: items(content).iter().any(is_a_file),
+            has_output: items(content)
+                .iter()
+                .any(|part| part["state"] == "output-available"),
             role: message["role"].as_str().unwrap_or_default().into(),
             text: match content {
                 Value::String(text) => text.clone(),

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use enumset::EnumSet;
+use indexmap::IndexSet;
+
 use super::options::Options;
 use crate::{
     contract::Part,
@@ -72,9 +75,14 @@ pub(super) fn add_advice(jobs: &[Job], options: &Options, suite: &mut Suite) {
         .flat_map(|skip| &skip.parts)
         .collect();
     let is_untried = |part: &Part| skipped.contains(&part) && !options.lacks.contains(*part);
-    suite
-        .remarks
-        .extend(untried(Part::CONTROLS.into_iter().filter(is_untried)));
+    let plans = jobs.iter().filter_map(Job::plan);
+    let needs = plans
+        .flat_map(Plan::with_scenarios)
+        .flat_map(Plan::all_needs);
+    let mut tried = Part::CONTROLS & needs.map(|it| it.part).collect::<EnumSet<_>>();
+    tried.remove_all(skipped.iter().copied().copied().collect());
+    let untried = Part::CONTROLS.iter().filter(is_untried).collect();
+    suite.remarks.extend(controls_remark(tried, untried));
     let mut parts = vec![Part::PageTools, Part::PageApprovals];
     parts.retain(is_untried);
     let mut warnings = Vec::from_iter(unchecked(&parts));
@@ -89,23 +97,46 @@ fn needs_a_page(plan: &Plan) -> bool {
     needs.any(|need| need.part.is_of_a_page())
 }
 
-/// The remark for controls that calibration did not find.
-fn untried(parts: impl Iterator<Item = Part>) -> Option<String> {
-    let (mut actions, mut settings) = (Vec::new(), indexmap::IndexSet::new());
-    for part in parts {
-        let (action, setting) = match part {
-            Part::PageStop => ("Stop", "stop"),
-            Part::PageEarlyStop => ("Stop before the first byte", "stop"),
-            Part::PageRetry => ("Retry after a failure", "retry"),
-            Part::PageRegenerate => ("Retry after an answer", "retry"),
-            Part::PageEdit => ("an edit", "edit"),
-            Part::PageEarlierEdit => ("an edit of an earlier prompt", "edit"),
-            _ => ("a new chat in mid-stream", "new_chat"),
-        };
-        actions.push(action);
-        settings.insert(setting);
+/// Says which of the controls that the specs need were tried, and which calibration did not find.
+fn controls_remark(tried: EnumSet<Part>, untried: EnumSet<Part>) -> Option<String> {
+    let actions = |parts: EnumSet<Part>| {
+        let actions: Vec<_> = parts.iter().map(|it| action_and_setting(it).0).collect();
+        actions.join("; ")
+    };
+    let mut sentences = Vec::new();
+    if !tried.is_empty() {
+        sentences.push(format!("Tried: {}.", actions(tried)));
     }
-    (!actions.is_empty()).then(|| format!("Not tried, since the page showed no control for it: {}. If it has one, set {} under `[targets.NAME]` in auic.toml.", actions.join("; "), code_list(settings, "or")))
+    if !untried.is_empty() {
+        sentences.push(format!(
+            "Not tried, since the page showed no control for it: {}.",
+            actions(untried)
+        ));
+    }
+    let settings: IndexSet<_> = untried
+        .iter()
+        .filter_map(|it| action_and_setting(it).1)
+        .collect();
+    if !settings.is_empty() {
+        sentences.push(format!(
+            "If it has one, set {} under `[targets.NAME]` in auic.toml.",
+            code_list(settings, "or")
+        ));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn action_and_setting(control: Part) -> (&'static str, Option<&'static str>) {
+    match control {
+        Part::PageStop => ("Stop", Some("stop")),
+        Part::PageEarlyStop => ("Stop before the first byte", Some("stop")),
+        Part::PageRetry => ("Retry after a failure", Some("retry")),
+        Part::PageRegenerate => ("Retry after an answer", Some("retry")),
+        Part::PageEdit => ("an edit", Some("edit")),
+        Part::PageEarlierEdit => ("an edit of an earlier prompt", Some("edit")),
+        Part::PageNewChat => ("a new chat in mid-stream", Some("new_chat")),
+        _ => ("an attachment", None),
+    }
 }
 
 /// The warning for parts that calibration did not find, and that the settings do not list under `lacks`.

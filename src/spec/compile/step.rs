@@ -154,6 +154,8 @@ fn check<'s>(step: &'s Step, checker: &mut Checker) -> Option<CheckedStep<'s>> {
         Step::Compose(text) => CheckedStep::Page(PageAction::Compose(
             checker.filled_text(text, "a composition")?,
         )),
+        Step::Attach(name) => CheckedStep::Page(PageAction::Attach(name.value.clone())),
+        Step::ScrollUp => CheckedStep::Page(PageAction::ScrollUp),
         Step::Press(key) => CheckedStep::Page(PageAction::Press(keystroke(key, checker)?)),
     })
 }

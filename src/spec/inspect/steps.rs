@@ -25,10 +25,10 @@ pub(super) fn in_step(probe: &str, line: &Line) -> Option<Completions> {
         [subject @ ("user" | "agent" | "connection")] => {
             let steps = STEPS.into_iter().filter(|step| step.0 == subject);
             let offer = |(_, verb, usage, _): (_, &str, &str, _)| Completion {
-                word: if verb == "starts" {
-                    "starts a chat"
-                } else {
-                    verb
+                word: match verb {
+                    "starts" => "starts a chat",
+                    "scrolls" => "scrolls up",
+                    _ => verb,
                 }
                 .into(),
                 detail: usage.into(),

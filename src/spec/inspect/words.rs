@@ -132,7 +132,7 @@ const STATEMENTS: [(&str, &str, &str); 23] = [
 ];
 
 /// Each step that begins with two words: those words, its usage and its meaning.
-pub(super) const STEPS: [(&str, &str, &str, &str); 21] = [
+pub(super) const STEPS: [(&str, &str, &str, &str); 23] = [
     (
         "user",
         "says",
@@ -204,6 +204,18 @@ pub(super) const STEPS: [(&str, &str, &str, &str); 21] = [
         "composes",
         "user composes TEXT",
         "Writes in the prompt box with an input method, and ends the composition with Enter.",
+    ),
+    (
+        "user",
+        "attaches",
+        "user attaches \"NAME\"",
+        "Attaches a small file to the next prompt: a picture if the name ends in `.png`, and else a text.",
+    ),
+    (
+        "user",
+        "scrolls",
+        "user scrolls up",
+        "Turns the mouse wheel over the conversation, to read what came before.",
     ),
     (
         "user",

@@ -52,6 +52,8 @@ impl<'s> Builder<'s> {
             Production::STARTS => Step::NewChat,
             Production::RELOADS => Step::Reload,
             Production::CLICKS => Step::Click(self.string(&parts.required())?),
+            Production::ATTACHES => Step::Attach(self.string(&parts.required())?),
+            Production::SCROLLS => Step::ScrollUp,
             Production::INTERJECTS => Step::Interject(self.next_expr(&mut parts)?),
             Production::COMPOSES => Step::Compose(self.next_expr(&mut parts)?),
             Production::TYPES => Step::Type(self.next_expr(&mut parts)?),

@@ -31,13 +31,14 @@ impl Builder {
         let fields = fields.map(|(key, value)| (key.into(), Value::from(value)));
         self.pending.push(Fields::from_iter(fields));
 
-        let leaves_the_response = !matches!(
+        let leaves_the_response = matches!(
             action,
-            PageAction::Click(_)
-                | PageAction::Type(_)
-                | PageAction::Press(_)
-                | PageAction::Interject(_)
-                | PageAction::Compose(_)
+            PageAction::Break(_)
+                | PageAction::Stop
+                | PageAction::Retry
+                | PageAction::Edit { .. }
+                | PageAction::NewChat
+                | PageAction::Reload
         );
         let interrupts = is_streaming && leaves_the_response;
         if interrupts {

@@ -72,6 +72,19 @@ impl<'r> OutgoingRequest<'r> {
         Self::new(SOCKET, url, message)
     }
 
+    /// Its path with `*` for each id, since the next chat has another.
+    pub(super) fn path_pattern(&self) -> String {
+        let segment = |it| {
+            if is_an_id(it) {
+                "*".into()
+            } else {
+                Pattern::escape(it)
+            }
+        };
+        let segments: Vec<_> = self.url.path().split('/').map(segment).collect();
+        segments.join("/")
+    }
+
     pub(super) fn is_a_write(&self) -> bool {
         match self.method {
             "GET" | "HEAD" | "OPTIONS" => false,
@@ -148,29 +161,16 @@ impl Guard {
         prompts.any(|prompt| prompt.iter().all(|word| words.contains(word)))
     }
 
-    /// The entry of `allow` for a request. A query may hold a key, and is left out. An id becomes `*`, since the
-    /// next chat has another.
+    /// The entry of `allow` for a request. A query may hold a key, and is left out.
     pub(super) fn pattern_for(&self, request: &OutgoingRequest) -> String {
         let origin = request.url.origin().ascii_serialization();
         let is_own = origin.replacen("ws", "http", 1) == self.origin || origin == self.origin;
-        let segments = request.url.path().split('/');
-        let segments = segments.map(|it| {
-            if is_an_id(it) {
-                "*".into()
-            } else {
-                Pattern::escape(it)
-            }
-        });
         let origin = if is_own {
             String::new()
         } else {
             Pattern::escape(&origin)
         };
-        format!(
-            "{} {origin}{}",
-            request.method,
-            segments.collect::<Vec<_>>().join("/")
-        )
+        format!("{} {origin}{}", request.method, request.path_pattern())
     }
 }
 

@@ -1,11 +1,12 @@
 //! What happened on a page, in order. The driver writes it, and the rules read it.
 
-use std::sync::LazyLock;
+use std::{sync::LazyLock, time::Duration};
 
 use serde::Serialize;
 
 use super::{
     guard::{BlockedRequest, SOCKET},
+    measures::{Access, Layout},
     snapshot::{PageSnapshot, Usability},
     transcript::Transcript,
 };
@@ -16,6 +17,9 @@ use crate::{
         script::{CallOutcome, Decision},
     },
 };
+
+/// How many requests that nobody asked for are answered in a row. A page may follow each with another.
+pub(super) const MAX_EXTRA_REQUESTS: usize = 8;
 
 /// The log of one play.
 #[derive(Default, Serialize)]
@@ -29,8 +33,10 @@ pub(super) struct Log {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Entry {
-    /// A turn begins: this prompt is about to be typed.
+    /// A turn begins, with a prompt that is about to be typed or that the page has sent by itself.
     Prompt(String),
+    /// The prompt is in its box, and is about to be sent.
+    Typed(String),
     CannotType {
         prompt_box: Usability,
         page: PageSnapshot,
@@ -71,6 +77,13 @@ pub(super) enum Entry {
     Streamed(Streamed),
     Ended(Ending),
     Shown(Moment, PageSnapshot),
+    /// Where the newest turn stands, at its end or before the person scrolls.
+    Placed(Layout),
+    /// Where it stands once the person has scrolled up.
+    Scrolled(Layout),
+    Access(Access),
+    /// The processor time that the page has taken over one short delta of text.
+    Worked(Duration),
     /// The page's words still change long after the response has ended.
     KeptChanging,
     /// An error that nothing caught.
@@ -78,6 +91,11 @@ pub(super) enum Entry {
     /// The first line of a `console.error`.
     Logged(String),
     Blocked(BlockedRequest),
+    /// The app's server has answered an allowed write with the status of an error.
+    ServerRefused {
+        pattern: String,
+        status: u16,
+    },
     /// The page seemed to wait, so auic made up answers to the blocked requests. This is what the page did then.
     AnsweredBlocked(Reaction),
 }
@@ -215,6 +233,10 @@ impl Log {
     pub(super) fn push(&mut self, entry: Entry) {
         self.transcript.add(&entry, self.entries.len());
         self.entries.push(entry);
+    }
+
+    pub(super) fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        entries.into_iter().for_each(|entry| self.push(entry));
     }
 
     pub(super) fn entries(&self) -> &[Entry] {

@@ -4,12 +4,14 @@
 
 mod address;
 mod app;
+mod breaks;
 mod browser;
 mod calibration;
 mod driver;
 mod guard;
 mod load;
 mod log;
+mod measures;
 mod pool;
 mod profile;
 mod rules;

@@ -122,7 +122,7 @@ impl<'r> PageRun<'r> {
     pub(super) fn judge_new_entries(&mut self) -> Result<(), Fault> {
         let mut entries = self.driver.take_entries().into_iter();
         let outcome = entries.try_for_each(|entry| self.judge(entry));
-        entries.for_each(|entry| self.log.push(entry));
+        self.log.extend(entries);
         outcome
     }
 

@@ -9,13 +9,13 @@ use std::{
 use serde_json::Value;
 
 use super::{
+    breaks::{self, Interruption, PlannedBreak, unplayable},
     log::{Ending, Moment, Question, Streamed},
     user_steps::Timeline,
 };
 use crate::{
     contract::{Break, PageAction, Play},
-    finding::{Finding, Rule},
-    model::{Body, EventList, Role, TextKind},
+    model::{Body, Role, TextKind},
     protocol::{
         chat::{MockResponses, Opening},
         script::{Close, Decision, OutputEvent, Response, Script},
@@ -25,6 +25,8 @@ use crate::{
 
 /// How many of a response's texts are looked at while they stream.
 const MAX_STREAMING_SNAPSHOTS: usize = 4;
+/// In bytes of text.
+const LONG_CONVERSATION: usize = 10_000;
 
 /// All that is to be done on a page in one play.
 pub(super) struct Steps {
@@ -34,6 +36,8 @@ pub(super) struct Steps {
     pub salt: String,
     /// Each frame arrives one byte at a time.
     pub is_bytewise: bool,
+    /// It has so much text that a page may slow down.
+    pub is_long: bool,
     /// The places of the events that a failure keeps from the page.
     pub dropped: Vec<Range<usize>>,
     purpose: Purpose,
@@ -52,8 +56,6 @@ pub(super) enum Action {
     Press(Vec<Question>),
     /// Waits for the request that gets the response with this number.
     AwaitRequest(usize),
-    /// Finds out whether the browser would have sent that request.
-    TryRequest,
     /// Sends the frames of the event at this place among those of the conversation, which say this.
     Send(usize, Vec<Streamed>),
     End(Ending),
@@ -66,6 +68,8 @@ pub(super) enum Action {
     AnswerExtraRequests(Option<u16>),
     Snapshot(Moment),
     AwaitRest,
+    /// Measures where the turn stands on the screen.
+    Measure,
     /// Runs the timers of the next few seconds.
     RunLateTimers,
 }
@@ -75,24 +79,6 @@ pub(super) enum Purpose {
     Check,
     /// The page is looked at after every event.
     Calibration,
-}
-
-/// A `play` statement or a step that ends a response early.
-#[derive(Clone, Copy)]
-struct PlannedBreak {
-    how: Interruption,
-    /// The place of the last event that is sent.
-    after: usize,
-    /// The place of the event at which the response ends.
-    at: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Interruption {
-    Break(Break),
-    Stop,
-    /// The person goes on to something else, so there is no end of the turn to look at.
-    Leave,
 }
 
 impl Steps {
@@ -107,9 +93,10 @@ impl Steps {
         purpose: Purpose,
     ) -> Result<Self, Fault> {
         let applied = &timeline.events;
-        let mut breaks = breaks_by_response(plays, applied, &responses.script)?;
-        breaks.extend(interruptions(timeline, &responses.script));
+        let mut breaks = breaks::by_response(plays, timeline, &responses.script)?;
+        let texts = responses.script.messages.iter();
         let mut steps = Self {
+            is_long: texts.map(|it| it.text.len()).sum::<usize>() > LONG_CONVERSATION,
             list: Vec::new(),
             responses,
             salt: format!("{:08x}", RandomState::new().hash_one(()) as u32),
@@ -298,15 +285,6 @@ impl Steps {
         for step in &mut body {
             step.event = step.event.max(asked_at);
         }
-        if number == 0 && self.purpose == Purpose::Calibration {
-            body.insert(
-                0,
-                Step {
-                    event: 0,
-                    action: Action::TryRequest,
-                },
-            );
-        }
         self.list.append(&mut body);
 
         let ending = ending?;
@@ -327,10 +305,11 @@ impl Steps {
         let may_go_on = next_opening == Some(Opening::ByItself) && status.is_none();
         let extra = || (!may_go_on).then_some(Action::AnswerExtraRequests(status));
         let rest = (self.purpose == Purpose::Check).then_some(Action::AwaitRest);
+        let measure = (rest.is_some() && ending == Ending::Completed).then_some(Action::Measure);
         let snapshot = Action::Snapshot(Moment::Ended);
         self.add(
             ends_at,
-            [Some(end), extra(), Some(snapshot), extra(), rest]
+            [Some(end), extra(), Some(snapshot), extra(), rest, measure]
                 .into_iter()
                 .flatten(),
         );
@@ -438,70 +417,4 @@ fn add_values(json: &Value, texts: &mut Vec<String>) {
         Value::Object(members) => members.values().for_each(|it| add_values(it, texts)),
         Value::Null | Value::Bool(_) => {}
     }
-}
-
-fn breaks_by_response(
-    plays: &[Play],
-    applied: &EventList,
-    script: &Script,
-) -> Result<BTreeMap<usize, PlannedBreak>, Fault> {
-    let mut breaks = BTreeMap::new();
-    for play in plays {
-        let place = match play.event() {
-            Some(id) => applied.iter().position(|event| event.id == *id),
-            None => Some(0),
-        };
-        let (Some(how), Some(place)) = (play.as_break(), place) else {
-            continue;
-        };
-        let Some(number) = script
-            .responses
-            .iter()
-            .position(|it| it.events.contains(&place))
-        else {
-            continue;
-        };
-        let after = match how {
-            Break::Status(_) => script.responses[number].events.start,
-            Break::Cut | Break::Close => place,
-        };
-        let (how, at) = (Interruption::Break(how), after);
-        if breaks
-            .insert(number, PlannedBreak { how, after, at })
-            .is_some()
-        {
-            return Err(unplayable(
-                "another `play` ends the same response",
-                applied,
-                place,
-            ));
-        }
-    }
-    Ok(breaks)
-}
-
-/// The steps of a scenario that end a response early, each with the number of that response.
-fn interruptions<'t>(
-    timeline: &'t Timeline,
-    script: &'t Script,
-) -> impl Iterator<Item = (usize, PlannedBreak)> + 't {
-    timeline.interruptions().filter_map(|(action, after)| {
-        let how = match *action {
-            PageAction::Break(how) => Interruption::Break(how),
-            PageAction::Stop => Interruption::Stop,
-            _ => Interruption::Leave,
-        };
-        let at = after + 1;
-        let number = script
-            .responses
-            .iter()
-            .position(|it| it.events.contains(&after))?;
-        Some((number, PlannedBreak { how, after, at }))
-    })
-}
-
-fn unplayable(why: &str, applied: &EventList, place: usize) -> Fault {
-    let message = format!("the `play` at this event would never happen: {why}");
-    let finding = Finding::error(Rule::MisplacedStatement, message).of_event(&applied.at(place).id);
-    Box::new(finding.help("Give each `play` its own spec.".to_owned()))
 }

@@ -37,7 +37,7 @@ pub(super) struct Transcript {
     pub thrown: Vec<String>,
     pub blocked: BTreeSet<BlockedRequest>,
     /// The tools that the page runs itself, and whose results are therefore its own.
-    page_tools: Vec<String>,
+    pub page_tools: Vec<String>,
     /// What the person has done since the newest request.
     last_action: Option<PageAction>,
 }
@@ -179,7 +179,8 @@ impl Transcript {
             PageAction::Type(text) | PageAction::Interject(text) | PageAction::Compose(text) => {
                 return self.add_other(text);
             }
-            PageAction::Stop | PageAction::Break(_) => return,
+            PageAction::Attach(name) => return self.add_other(name),
+            PageAction::Stop | PageAction::Break(_) | PageAction::ScrollUp => return,
             PageAction::Retry => (last_kept(&|_| true), Some(Removal::Retry)),
             PageAction::Edit { old, .. } => {
                 (last_kept(&|it| it.prompt == *old), Some(Removal::Edit))

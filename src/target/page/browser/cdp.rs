@@ -28,6 +28,7 @@ commands! {
     InsertText "Input.insertText" { text: String }
     Key "Input.dispatchKeyEvent" { r#type: &'static str, key: String, code: String, windows_virtual_key_code: u8, text: String, modifiers: u8 }
     Mouse "Input.dispatchMouseEvent" { r#type: &'static str, x: f64, y: f64, button: &'static str, click_count: u8 }
+    Wheel "Input.dispatchMouseEvent" { r#type: &'static str, x: f64, y: f64, delta_x: i32, delta_y: i32 }
     EnableInspector "Inspector.enable" {}
     EnableNetwork "Network.enable" {}
     DisableNetwork "Network.disable" {}
@@ -40,6 +41,8 @@ commands! {
     HandleDialog "Page.handleJavaScriptDialog" { accept: bool }
     Navigate "Page.navigate" { url: String }
     Reload "Page.reload" {}
+    EnableMetrics "Performance.enable" { time_domain: &'static str }
+    GetMetrics "Performance.getMetrics" {}
     EnableRuntime "Runtime.enable" {}
     AddBinding "Runtime.addBinding" { name: &'static str }
     Evaluate "Runtime.evaluate" { expression: String, await_promise: bool }

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     contract::Keystroke,
-    target::page::snapshot::{Button, Control, Usability},
+    target::page::{
+        measures::Point,
+        snapshot::{Button, Control, Usability},
+    },
     view::{Dom, Fault, NodeId, Selector},
 };
 
@@ -23,12 +26,6 @@ const MAX_MATCHES: usize = 50;
 pub(crate) struct ControlState {
     pub usability: Usability,
     pub text: String,
-}
-
-#[derive(Deserialize)]
-struct Point {
-    x: f64,
-    y: f64,
 }
 
 impl Tab {
@@ -221,6 +218,33 @@ impl Tab {
             })?;
         }
         Ok(())
+    }
+
+    /// Turns the mouse wheel back.
+    pub(crate) fn scroll_up(&mut self, Point { x, y }: Point, pixels: i32) -> Result<(), Fault> {
+        self.connection.call(Command::Wheel {
+            r#type: "mouseWheel",
+            x,
+            y,
+            delta_x: 0,
+            delta_y: -pixels,
+        })?;
+        self.move_mouse_away()
+    }
+
+    /// The page gets a made-up file when it next asks the person to choose one.
+    pub(crate) fn offer_file(&mut self, name: &str) -> Result<(), Fault> {
+        self.act("offerFile", &json!([name]))
+    }
+
+    /// Puts that file in a file input, unless the page has asked for it. Gives whether the page has it.
+    pub(crate) fn deliver_file(&mut self) -> Result<bool, Fault> {
+        self.act("deliverFile", &json!([]))
+    }
+
+    /// How many elements may stand for a file with this name.
+    pub(crate) fn count_previews(&mut self, name: &str) -> Result<usize, Fault> {
+        self.act("countPreviews", &json!([name]))
     }
 
     /// Takes every agent request from now on for one of the conversation.

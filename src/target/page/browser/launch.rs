@@ -40,6 +40,9 @@ const FLAGS: &[&str] = &[
     "--disable-component-extensions-with-background-pages",
     "--disable-breakpad",
     "--disable-dev-shm-usage",
+    "--disable-smooth-scrolling",
+    // With no mouse, a style under `@media (hover: hover)` would never apply.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // Its own toolbar is a page too, and costs as much to load as the user's.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
     // It is to talk to the app alone.

@@ -16,12 +16,13 @@ use crate::{
 const STORAGE: &str = "local_storage,indexeddb,service_workers,cache_storage,file_systems";
 /// The kinds of request that can be for an agent. To ask about the others would slow the load down.
 const AT_THE_LOAD: [&str; 5] = ["XHR", "Fetch", "EventSource", "Ping", "Document"];
-/// A module or a deferred script runs after the document is parsed. One that never arrives is waited for only so long.
-const UNTIL_PARSED: &str = "new Promise((done) => {
+/// A page that its server has rendered shows its prompt box before its scripts have run. A script or a picture that never
+/// arrives is waited for only so long.
+const UNTIL_LOADED: &str = "new Promise((done) => {
     const giveUpLater = () => setTimeout(done, 2000);
-    addEventListener('DOMContentLoaded', done);
+    addEventListener('load', done);
     if (document.readyState === 'loading') document.addEventListener('readystatechange', giveUpLater);
-    else if (performance.getEntriesByType('navigation')[0]?.domContentLoadedEventStart === 0) giveUpLater();
+    else if (document.readyState === 'interactive') giveUpLater();
     else done();
 })";
 
@@ -97,7 +98,7 @@ impl Tab {
     pub(crate) fn after_navigation(&mut self) -> Result<(), Fault> {
         self.traffic().guard.is_reloading = true;
         self.traffic().after_navigation();
-        self.evaluate(UNTIL_PARSED)?;
+        self.evaluate(UNTIL_LOADED)?;
         self.state().has_navigated = false;
         Ok(())
     }
@@ -125,7 +126,7 @@ impl Tab {
         if !self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))? {
             return Err(does_not_load(settings, &silence));
         }
-        self.evaluate(UNTIL_PARSED).map(drop)
+        self.evaluate(UNTIL_LOADED).map(drop)
     }
 
     /// Gives whether it came true within the timeout.

@@ -3,7 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
-use super::{cdp::Command, tab::Tab, traffic::HeldRequest};
+use super::{
+    cdp::Command,
+    tab::Tab,
+    traffic::{HeldRequest, JSON},
+};
 use crate::{target::page::log::Policy, view::Fault};
 
 impl Tab {
@@ -52,9 +56,8 @@ impl Tab {
 
     /// Gives each blocked request that waits an empty object as its response.
     pub(crate) fn answer_blocked(&mut self) -> Result<(), Fault> {
-        let headers = [("content-type", "application/json")];
         for id in std::mem::take(&mut self.traffic().waiting) {
-            self.act::<()>("answerWith", &json!([id, 200, headers, "{}"]))?;
+            self.act::<()>("answerWith", &json!([id, 200, JSON, "{}"]))?;
         }
         Ok(())
     }

@@ -11,12 +11,16 @@ const BINDING: &str = "auicTell";
 pub(super) const LET_SEND: &str = "auicLetSend";
 
 /// Each comes after those that it imports.
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 10] = [
     ("tree.js", include_str!("../script/tree.js")),
     ("settle.js", include_str!("../script/settle.js")),
     ("requests.js", include_str!("../script/requests.js")),
     ("controls.js", include_str!("../script/controls.js")),
     ("snapshot.js", include_str!("../script/snapshot.js")),
+    ("layout.js", include_str!("../script/layout.js")),
+    ("access.js", include_str!("../script/access.js")),
+    ("files.js", include_str!("../script/files.js")),
+    ("tools.js", include_str!("../script/tools.js")),
     ("main.js", include_str!("../script/main.js")),
 ];
 

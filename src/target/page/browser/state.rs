@@ -86,6 +86,12 @@ enum ScriptMessage {
     Abort {
         id: u64,
     },
+    /// A request that was let go has got the status of an error.
+    ServerRefused {
+        method: String,
+        url: String,
+        status: u16,
+    },
     /// The script waits to hear whether the message may be sent.
     SocketMessage {
         url: String,
@@ -276,6 +282,19 @@ impl TabState {
             }
             ScriptMessage::Abort { id } => {
                 self.traffic.note_abort(id);
+                None
+            }
+            ScriptMessage::ServerRefused {
+                method,
+                url,
+                status,
+            } => {
+                let request = OutgoingRequest::new(&method, &url, "")?;
+                let pattern = self.traffic.guard.pattern_for(&request);
+                let entry = Entry::ServerRefused { pattern, status };
+                self.traffic
+                    .entries
+                    .extend(request.is_a_write().then_some(entry));
                 None
             }
             ScriptMessage::SocketMessage { url, body } => {

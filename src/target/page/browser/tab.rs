@@ -14,7 +14,12 @@ use super::{
     traffic::Traffic,
 };
 use crate::{
-    target::page::{guard::Guard, settings::PageSettings, snapshot::PageSnapshot},
+    target::page::{
+        guard::Guard,
+        measures::{Access, Layout},
+        settings::PageSettings,
+        snapshot::{Control, PageSnapshot},
+    },
     view::{Dom, Fault, Tree},
 };
 
@@ -153,6 +158,41 @@ impl Tab {
 
     pub(crate) fn snapshot(&mut self) -> Result<PageSnapshot, Fault> {
         self.act("snapshot", &json!([]))
+    }
+
+    /// `None` unless the page shows both words.
+    pub(crate) fn layout(
+        &mut self,
+        of_prompt: &str,
+        of_end: &str,
+    ) -> Result<Option<Layout>, Fault> {
+        self.act("layoutOf", &json!([of_prompt, of_end]))
+    }
+
+    pub(crate) fn access(&mut self, prompt_box: Option<Control>) -> Result<Access, Fault> {
+        self.act("accessOf", &json!([prompt_box]))
+    }
+
+    /// The tools that the page's scripts seem to run in the browser.
+    pub(crate) fn tools_in_scripts(&mut self) -> Result<Vec<String>, Fault> {
+        self.act("toolsInScripts", &json!([]))
+    }
+
+    /// How long the page's thread has had a processor. Other programs do not add to it.
+    pub(crate) fn processor_time(&mut self) -> Result<Duration, Fault> {
+        #[derive(Deserialize)]
+        struct Metric {
+            name: String,
+            value: f64,
+        }
+        let time_domain = "threadTicks";
+        // It is refused if it is enabled already.
+        let _ = self.connection.call(Command::EnableMetrics { time_domain });
+        let metrics: Vec<Metric> = self
+            .connection
+            .call_for(Command::GetMetrics {}, "metrics")?;
+        let tasks = metrics.iter().find(|it| it.name == "TaskDuration");
+        Ok(Duration::try_from_secs_f64(tasks.map_or(0.0, |it| it.value)).unwrap_or_default())
     }
 
     pub(crate) fn dom(&mut self) -> Result<Dom, Fault> {

@@ -15,6 +15,7 @@ use crate::{
     text::collapse_space,
 };
 
+pub(super) const JSON: &[(&str, &str)] = &[("content-type", "application/json")];
 /// A page may write in a loop.
 const MAX_WAITING_ENTRIES: usize = 100;
 
@@ -65,7 +66,7 @@ pub(super) enum Expected {
 pub(super) enum Route {
     LetGo,
     Hold,
-    /// It is for the agent, but no part of the conversation: suggestions, say, or a reconnect.
+    /// It is a deletion, or for the agent but no part of the conversation: suggestions, say, or a reconnect.
     Answer {
         headers: &'static [(&'static str, &'static str)],
         body: String,
@@ -122,6 +123,11 @@ impl Traffic {
             .filter(|_| outgoing.is_pages_fetch)
         else {
             if self.blocks(outgoing) {
+                // What a deletion gives back matters to no page.
+                if outgoing.method == "DELETE" && outgoing.is_pages_fetch {
+                    let (headers, body) = (JSON, "{}".into());
+                    return Route::Answer { headers, body };
+                }
                 self.waiting.push(id);
                 return Route::Hold;
             }
@@ -132,7 +138,7 @@ impl Traffic {
             };
         };
         let headers = request.codec.headers();
-        let path = outgoing.url.path().to_owned();
+        let path = outgoing.path_pattern();
         // CopilotKit asks for the history of a thread with the body of a run.
         if path.ends_with("/connect") {
             let body = String::new();
@@ -154,7 +160,7 @@ impl Traffic {
         let is_at_the_agent = self
             .endpoint
             .as_ref()
-            .is_some_and(|it| it.path == outgoing.url.path());
+            .is_some_and(|it| it.path == outgoing.path_pattern());
         if self.is_trying_a_request && is_at_the_agent && outgoing.method == "POST" {
             return true;
         }
@@ -184,7 +190,7 @@ impl Traffic {
     fn note_write(&mut self, outgoing: &OutgoingRequest) {
         let write = Write {
             method: outgoing.method.into(),
-            path: outgoing.url.path().into(),
+            path: outgoing.path_pattern(),
             body: outgoing.body.into(),
         };
         let agents_path = self.endpoint.as_ref().map_or("", |it| &it.path);
@@ -197,12 +203,12 @@ impl Traffic {
     /// A request that saves the chat or asks for a title may hold UI messages too. It is told from the agent's by its address.
     fn for_the_agent(&self, outgoing: &OutgoingRequest) -> Option<AgentRequest> {
         let request = read_request(outgoing.body)?;
-        let path = outgoing.url.path();
+        let path = outgoing.path_pattern();
         let is_something_else = match &self.endpoint {
             _ if request.confidence == Confidence::Sure => false,
             Some(endpoint) if endpoint.path == path => false,
             Some(endpoint) if endpoint.confidence == Confidence::Sure => true,
-            _ => self.guard.allows(outgoing) || is_for_a_title(path),
+            _ => self.guard.allows(outgoing) || is_for_a_title(&path),
         };
         (!is_something_else).then_some(request)
     }

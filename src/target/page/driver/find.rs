@@ -24,6 +24,7 @@ pub(super) enum Job {
     /// Keeps a prompt that has been edited.
     Save,
     NewChat,
+    Attach,
 }
 
 impl Job {
@@ -33,6 +34,14 @@ impl Job {
             Self::Stop => &["stop", "停止"],
             Self::Retry => &["retry", "regenerate", "try again", "重试", "重新生成"],
             Self::Edit => &[],
+            Self::Attach => &[
+                "attach",
+                "attachment",
+                "attachments",
+                "upload",
+                "附件",
+                "上传",
+            ],
             Self::Send => &["send", "submit", "发送"],
             Self::Save => &["save", "update", "confirm", "保存", "更新", "确定"],
             Self::NewChat => &[
@@ -56,7 +65,7 @@ impl Job {
             Self::Stop => &["cancel", "abort", "中止", "取消"],
             Self::Retry => &["refresh", "reload"],
             Self::Edit => &["edit", "编辑", "修改"],
-            Self::Send | Self::Save | Self::NewChat => &[],
+            Self::Send | Self::Save | Self::NewChat | Self::Attach => &[],
         }
     }
 }
@@ -70,6 +79,7 @@ impl<'d> Driver<'d> {
                 return Ok(!self.shown(Job::Stop, self.prompt_box)?.is_empty());
             }
             Part::PageNewChat => self.usable(Job::NewChat, None)?,
+            Part::PageAttachments => return self.takes_an_attachment(),
             Part::PageEdit => self.edit_control(self.prompts.len() - 1)?,
             Part::PageEarlierEdit => {
                 // The nearest control may be that of the last prompt.
@@ -85,6 +95,14 @@ impl<'d> Driver<'d> {
             }
         };
         Ok(control.is_some())
+    }
+
+    /// A page that must first upload the file can do so only if that request is allowed.
+    fn takes_an_attachment(&mut self) -> Result<bool, Fault> {
+        let waiting = self.tab.traffic().waiting.len();
+        let is_taken = self.attach("Zsample.png")?;
+        self.tab.settle()?;
+        Ok(is_taken && self.tab.traffic().waiting.len() == waiting)
     }
 
     fn edit_control(&mut self, prompt: usize) -> Result<Option<Control>, Fault> {
@@ -170,7 +188,7 @@ impl<'d> Driver<'d> {
             Job::Retry => self.settings.retry.as_ref(),
             Job::Edit => self.settings.edit.as_ref(),
             Job::NewChat => self.settings.new_chat.as_ref(),
-            Job::Send | Job::Save => None,
+            Job::Send | Job::Save | Job::Attach => None,
         }
     }
 }

@@ -2,12 +2,13 @@
 
 mod approval;
 mod find;
+mod measure;
 mod prompt;
 mod response;
 mod user;
 mod wait;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use self::response::OpenResponse;
 pub(super) use self::{
@@ -22,6 +23,9 @@ use super::{
     steps::{Action, Step, Steps},
 };
 use crate::{contract::PageAction, protocol::script::Decision, view::Fault};
+
+/// A toast that goes by itself has gone after so long.
+const TOAST_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Whether the page shows all that it is expected to. If not, the driver gives it more time.
 pub(super) type IsReady<'r> = &'r dyn Fn(&PageSnapshot) -> bool;
@@ -88,7 +92,6 @@ impl<'d> Driver<'d> {
             Action::Submit => self.submit(),
             Action::Press(questions) => self.press(questions),
             Action::AwaitRequest(response) => self.await_request(*response),
-            Action::TryRequest => self.try_request(),
             Action::Send(place, streamed) => self.send(*place, streamed, steps),
             Action::Act(action) => self.act(action),
             Action::AwaitPrompt => self.await_prompt(),
@@ -96,6 +99,7 @@ impl<'d> Driver<'d> {
             Action::End(ending) => self.end(ending),
             Action::AnswerExtraRequests(status) => self.answer_extra_requests(*status),
             Action::Snapshot(moment) => self.snapshot(*moment, is_ready),
+            Action::Measure => self.record_layout().map(drop),
             Action::AwaitRest => self.await_rest(),
             Action::RunLateTimers => {
                 self.tab.traffic().is_closed = true;
@@ -138,7 +142,10 @@ impl<'d> Driver<'d> {
     fn snapshot(&mut self, moment: Moment, is_ready: IsReady) -> Result<(), Fault> {
         let page = match moment {
             Moment::Ended | Moment::Later | Moment::AfterAction => {
-                let page = self.snapshot_when(is_ready)?;
+                let mut page = self.snapshot_when(is_ready)?;
+                if moment == Moment::Later && !page.floating_text.is_empty() && !is_ready(&page) {
+                    page = self.snapshot_within(TOAST_TIMEOUT, is_ready)?;
+                }
                 self.record_errors();
                 page
             }

@@ -32,6 +32,7 @@ impl Driver<'_> {
         })?;
         if let Some(control) = self.prompt_box {
             self.tab.type_into(control, prompt)?;
+            self.record(Entry::Typed(prompt.into()));
             return self.tab.let_draw();
         }
         let prompt_box = self.prompt_box_usability()?;
@@ -118,7 +119,13 @@ impl Driver<'_> {
 
     fn send_button(&mut self, prompt_box: Control) -> Result<Option<Control>, Fault> {
         match self.usable(Job::Send, Some(prompt_box))? {
-            None => self.tab.button_beside(prompt_box),
+            None => {
+                let stop = self.usable(Job::Stop, Some(prompt_box))?;
+                Ok(self
+                    .tab
+                    .button_beside(prompt_box)?
+                    .filter(|it| Some(*it) != stop))
+            }
             found => Ok(found),
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     protocol::chat::{AgentRequest, Chunk, Confidence},
     target::page::{
         browser::HeldRequest,
-        log::{Ending, Entry, Streamed},
+        log::{Ending, Entry, MAX_EXTRA_REQUESTS, Streamed},
         snapshot::Control,
         steps::Steps,
         transcript::REFUSAL,
@@ -21,8 +21,8 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(4);
 /// The page draws after each of a response's first frames. Then only after each batch, to save time.
 const DRAWN_FRAMES: usize = 60;
 const BATCH: usize = 200;
-/// How many requests that nobody asked for are answered in a row. A page may follow each with another.
-const MAX_EXTRA_REQUESTS: usize = 8;
+/// A longer frame takes a page longer for its own sake.
+const LONGEST_TIMED_FRAME: usize = 300;
 
 /// A response that has yet to end.
 pub(super) struct OpenResponse {
@@ -146,7 +146,8 @@ impl Driver<'_> {
         Ok(first)
     }
 
-    pub(super) fn try_request(&mut self) -> Result<(), Fault> {
+    /// Finds out whether the browser would have sent the request that waits for its response.
+    pub(crate) fn try_request(&mut self) -> Result<(), Fault> {
         let open = self.open.as_ref().expect("a request has come");
         if let Some(policy) = self.tab.policy_against(&open.held)? {
             self.record(Entry::Refused(policy));
@@ -210,8 +211,15 @@ impl Driver<'_> {
             let bytes: Vec<u8> = chunks.drain(..due).flat_map(|it| it.bytes).collect();
             open.frames_sent += due;
             let size = if steps.is_bytewise { 1 } else { bytes.len() };
+            let is_timed =
+                steps.is_long && open.last_delta.is_some() && size <= LONGEST_TIMED_FRAME;
+            let before = is_timed.then(|| self.tab.processor_time()).transpose()?;
             self.tab.write(&open.held, &bytes, size)?;
             self.tab.let_draw()?;
+            if let Some(before) = before {
+                let time = self.tab.processor_time()?.saturating_sub(before);
+                self.entries.push(Entry::Worked(time));
+            }
         }
     }
 
@@ -242,6 +250,7 @@ impl Driver<'_> {
                 None => self.tab.answer_emptily(&held)?,
             }
             self.record(Entry::ExtraRequest(held.request));
+            self.tab.settle()?;
         }
         Ok(())
     }

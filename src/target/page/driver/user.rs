@@ -77,6 +77,10 @@ impl Driver<'_> {
                 return self.click_control(Job::Retry, message);
             }
             PageAction::NewChat => return self.start_chat(),
+            PageAction::Attach(name) => {
+                return Ok((!self.attach(name)?).then_some(Missing::Control));
+            }
+            PageAction::ScrollUp => self.scroll_up()?,
         }
         Ok(None)
     }
@@ -87,6 +91,29 @@ impl Driver<'_> {
             None if self.shown(job, message)?.is_empty() => Ok(Some(Missing::Control)),
             None => Ok(Some(Missing::Enabled)),
         }
+    }
+
+    /// Gives whether the page has taken the file, and shows it.
+    pub(super) fn attach(&mut self, name: &str) -> Result<bool, Fault> {
+        let previews = self.tab.count_previews(name)?;
+        self.tab.offer_file(name)?;
+        if let Some(control) = self.usable(Job::Attach, self.prompt_box)? {
+            self.tab.click(control)?;
+            self.tab.settle()?;
+            // It may have opened a menu.
+            self.tab
+                .press(&Keystroke::parse("Escape").expect("a known key"))?;
+        }
+        if !self.tab.deliver_file()? {
+            return Ok(false);
+        }
+        // A wait that is too short for auic to answer a blocked upload.
+        let shown = self.wait_for(TIMEOUT / 3, |it| {
+            Ok((it.tab.count_previews(name)? > previews)
+                .then_some(())
+                .into())
+        })?;
+        Ok(shown.is_some())
     }
 
     /// The page may ask whether the person is sure.

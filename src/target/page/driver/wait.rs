@@ -31,9 +31,18 @@ pub(super) enum Attempt<T> {
 impl Driver<'_> {
     /// Looks until the page is ready, or has stopped changing.
     pub(crate) fn snapshot_when(&mut self, is_ready: IsReady) -> Result<PageSnapshot, Fault> {
+        self.snapshot_within(TIMEOUT, is_ready)
+    }
+
+    /// Looks until the page is ready, or has stood still for the timeout.
+    pub(super) fn snapshot_within(
+        &mut self,
+        timeout: Duration,
+        is_ready: IsReady,
+    ) -> Result<PageSnapshot, Fault> {
         self.tab.settle()?;
         let mut newest = None::<PageSnapshot>;
-        self.wait_for(TIMEOUT, |driver| {
+        self.wait_for(timeout, |driver| {
             let page = driver.tab.snapshot()?;
             let attempt = if is_ready(&page) {
                 Attempt::Done(())
@@ -96,6 +105,12 @@ impl Driver<'_> {
             self.record(Entry::AnsweredBlocked(Reaction::Threw));
         }
         Ok(())
+    }
+
+    /// Runs at once the timers of the next few seconds, and waits for what they do.
+    pub(crate) fn run_late_timers(&mut self) -> Result<(), Fault> {
+        self.tab.run_late_timers()?;
+        self.tab.settle().map(drop)
     }
 
     /// A clock may tick for ever. Words that change for ever, or a page with no idle moment, are a loop.

@@ -51,6 +51,13 @@ pub(super) fn cannot_act(action: &PageAction, missing: Missing, page: &PageSnaps
             None,
         ),
         (PageAction::Edit { .. }, _) => no_control("edit a prompt", "edit"),
+        (PageAction::Attach(name), _) => (
+            format!(
+                "the page does not take the file {}, or does not show it",
+                quote(name)
+            ),
+            None,
+        ),
         (PageAction::Stop, _) => no_control("stop the answer", "stop"),
         (PageAction::Retry, _) => no_control("retry", "retry"),
         _ => no_control("start a chat", "new_chat"),

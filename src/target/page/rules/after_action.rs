@@ -209,8 +209,9 @@ impl Context<'_> {
 
     pub(super) fn overlapping_request(&self, sent: Sent) -> Option<Finding> {
         let message = "Enter during an answer asks the agent again and leaves the first request open, so two answers write at once";
+        let help = "While the agent answers, let Enter do nothing, queue the prompt, or stop the answer first.";
         (sent == Sent::AgentRequest && !self.log.transcript.is_newest_aborted())
-            .then(|| finding(Rule::ExtraRequest, "overlap", message))
+            .then(|| finding(Rule::ExtraRequest, "overlap", message).help(help.to_owned()))
     }
 
     /// What the page has queued may go out when the answer ends, so this waits for the end of the play.

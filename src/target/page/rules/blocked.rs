@@ -24,8 +24,26 @@ impl Context<'_> {
         if self.may_follow_from_a_block(&fault) {
             self.needs_allow(&fault)
         } else {
-            fault
+            self.refused_by_the_server(&fault).unwrap_or(fault)
         }
+    }
+
+    /// The server never sees auic's answers, so it may well refuse to change one.
+    fn refused_by_the_server(&self, finding: &Finding) -> Option<Fault> {
+        let mut since_request = self
+            .log
+            .entries()
+            .rsplit(|it| matches!(it, Entry::Request(_)));
+        let (pattern, status) = since_request.next()?.iter().find_map(|entry| match entry {
+            Entry::ServerRefused { pattern, status } => Some((pattern, status)),
+            _ => None,
+        })?;
+        let message = format!(
+            "the page cannot be judged, since its server answers {pattern} with the status {status}"
+        );
+        let help = "The server never sees auic's answers. If the request is about one of them, take it out of `allow`, and auic answers it.";
+        let found = unavailable(message, help).note(format!("After that, {}.", finding.message));
+        (finding.rule == Rule::PromptNotSent).then(|| Box::new(found))
     }
 
     pub(super) fn may_follow_from_a_block(&self, finding: &Finding) -> bool {

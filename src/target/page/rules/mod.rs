@@ -1,13 +1,18 @@
 //! What must hold of any chat page, whatever the spec says. Each rule is a pure function of the log and the profile.
 
+mod access;
 mod actions;
 mod after_action;
 mod approvals;
 mod blocked;
+mod browser_tool;
 mod errors;
+mod layout;
 mod markdown;
+mod notes;
 mod order;
 mod requests;
+mod speed;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -16,7 +21,9 @@ mod text;
 use serde_json::{Value, json};
 
 pub(super) use self::{
+    access::{FAILED_TURN, GOOD_TURN, inaccessible},
     blocked::{allow_line, blocked},
+    browser_tool::BrowserCall,
     errors::is_an_exception,
     requests::refused,
     text::has_caught_up,
@@ -32,8 +39,14 @@ use crate::{
     view::Fault,
 };
 
-/// Popular libraries break these, so they do not fail a run.
-const WARNINGS: [Rule; 6] = [
+/// These do not fail a run: popular libraries break them, or nothing is lost when a page does.
+const WARNINGS: &[Rule] = &[
+    Rule::WrongScroll,
+    Rule::TextOverflows,
+    Rule::FocusLost,
+    Rule::NotAnnounced,
+    Rule::ControlUnnamed,
+    Rule::PageSlowsDown,
     Rule::RequestBlocked,
     Rule::ToolLeftRunning,
     Rule::CutLooksFinished,
@@ -53,12 +66,15 @@ pub(super) struct Context<'c> {
 impl Context<'_> {
     /// The rules that the next entry of the log breaks. The error is one after which the play cannot go on.
     pub(super) fn check(&self, entry: &Entry) -> Result<Vec<Finding>, Fault> {
-        let mut findings = self.check_entry(entry).map_err(|fault| self.blame(fault))?;
+        let with_notes = |finding| self.with_notes(finding, Some(entry));
+        let mut findings = self
+            .check_entry(entry)
+            .map_err(|fault| Box::new(with_notes(*self.blame(fault))))?;
         if let Some(finding) = findings.iter().find(|it| self.may_follow_from_a_block(it)) {
             return Err(self.needs_allow(finding));
         }
         number_repeats(&mut findings);
-        Ok(findings)
+        Ok(findings.into_iter().map(with_notes).collect())
     }
 
     /// Whether this snapshot would give no error. What a page lacks it may yet show.
@@ -118,12 +134,14 @@ impl Context<'_> {
                         findings.extend(self.altered_text(page));
                     }
                     findings.extend(self.logged_errors());
+                    findings.extend(self.slowdown());
                 }
                 Ok(findings)
             }
             Entry::Shown(moment, page) => Ok(self.check_snapshot(*moment, page)),
             Entry::Interjected(_, sent) => Ok(Vec::from_iter(self.overlapping_request(*sent))),
             Entry::Composed(sent) => Ok(Vec::from_iter(after_action::sent_while_composing(*sent))),
+            Entry::Placed(layout) => Ok(self.misplaced(layout)),
             Entry::KeptChanging => {
                 let message =
                     "the page never settles: it keeps changing, though the response has ended";
@@ -140,7 +158,8 @@ impl Context<'_> {
         match (moment, &self.log.transcript.last_ending) {
             (Moment::Ended, Some(ending)) => {
                 findings.extend(self.failure_not_shown(ending, page));
-                findings.extend(self.still_busy(ending, page));
+                let busy = self.still_busy(ending, page);
+                findings.extend(busy.or_else(|| self.still_thinking(ending, page)));
                 if matches!(ending, Ending::Completed | Ending::Waiting) {
                     findings.extend(self.missing_text(page));
                     findings.extend(self.outcomes_not_shown(page));
@@ -159,6 +178,7 @@ impl Context<'_> {
             (Moment::Later, Some(ending)) => {
                 findings.extend(self.changed_later(ending, page));
                 findings.extend(self.lost_draft(page));
+                findings.extend(self.stale_toast(page));
             }
             (Moment::ResponseStart, _) => findings.extend(self.prompt_not_shown(None, page)),
             (Moment::AfterAction, _) => {

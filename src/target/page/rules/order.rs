@@ -31,7 +31,7 @@ impl Context<'_> {
                 || spelling(&page.fields.join(" ")).contains(&start)
         };
         // What a click sends need not be what the page shows.
-        let was_typed = snapshots(entries, Moment::BeforePrompt).next().is_some();
+        let was_typed = entries.iter().any(|it| matches!(it, Entry::Typed(_)));
         let (kind, message) = match (ending, snapshots(entries, Moment::ResponseStart).next()) {
             _ if !was_typed || shows_it(page) => return None,
             (None, None) => (
@@ -105,10 +105,38 @@ impl Context<'_> {
         None
     }
 
-    /// A toast is let off, since most go by themselves after some seconds.
     pub(super) fn stale_error(&self, page: &PageSnapshot) -> Option<Finding> {
-        let transcript = &self.log.transcript;
-        let failed = self.log.turn(transcript.turns.len().checked_sub(2)?);
+        let turn = self.log.transcript.turn();
+        let last_run = spelling(&runs_of(turn.speech.values().next_back()?).pop()?);
+        let lines: Vec<_> = page.main_text.lines().collect();
+        let answer = lines
+            .iter()
+            .rposition(|line| spelling(line).contains(&last_run))?;
+        let below = lines[answer + 1..].iter().copied();
+        let line = self.earlier_error(below.filter(|it| !page.floating_text.contains(it)))?;
+        let message = format!(
+            "the error of an earlier turn stands below a good answer: {}",
+            quote(line)
+        );
+        Some(finding(Rule::StaleError, "", message))
+    }
+
+    /// Most toasts go by themselves, which takes seconds to see. So only that of a failure which Retry has mended is judged.
+    pub(super) fn stale_toast(&self, page: &PageSnapshot) -> Option<Finding> {
+        let turn = self.log.transcript.turn();
+        let line = self.earlier_error(page.floating_text.lines())?;
+        let message = format!(
+            "Retry has given a good answer, but the error still floats over the page: {}",
+            quote(line)
+        );
+        (turn.is_retry && turn.is_complete).then(|| finding(Rule::StaleError, "toast", message))
+    }
+
+    /// The first of these lines that came with a failure of the turn before the newest.
+    fn earlier_error<'l>(&self, mut lines: impl Iterator<Item = &'l str>) -> Option<&'l str> {
+        let failed = self
+            .log
+            .turn(self.log.transcript.turns.len().checked_sub(2)?);
         let before = snapshots(failed, Moment::BeforeFailure).next_back()?;
         let after = snapshots(failed, Moment::Ended).next_back()?;
         let words = self.failure_gained(after, before);
@@ -116,24 +144,11 @@ impl Context<'_> {
             Entry::Ended(Ending::Failed(reason)) if !reason.is_empty() => Some(reason),
             _ => None,
         });
-        let tells_of_it = |line: &&str| {
+        lines.find(|line| {
             let is_telling = reason.is_some_and(|it| line.contains(it))
                 || words.iter().any(|it| it.is_a_word_of(&line.to_lowercase()));
-            is_telling
-                && after.copies_of(line) > before.copies_of(line)
-                && !page.floating_text.contains(line)
-        };
-        let last_run = spelling(&runs_of(transcript.turn().speech.values().next_back()?).pop()?);
-        let lines: Vec<_> = page.main_text.lines().collect();
-        let answer = lines
-            .iter()
-            .rposition(|line| spelling(line).contains(&last_run))?;
-        let line = lines[answer + 1..].iter().copied().find(tells_of_it)?;
-        let message = format!(
-            "the error of an earlier turn stands below a good answer: {}",
-            quote(line)
-        );
-        Some(finding(Rule::StaleError, "", message))
+            is_telling && after.copies_of(line) > before.copies_of(line)
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     finding::{Finding, Rule},
     protocol::chat::{AgentRequest, SentMessage},
     target::page::{
-        log::{Ending, Entry, Policy},
+        log::{Ending, Entry, MAX_EXTRA_REQUESTS, Policy},
         snapshot::Usability,
         transcript::Turn,
     },
@@ -80,10 +80,43 @@ impl Context<'_> {
                 problems.extend(lost_results(before, request));
             }
         }
+        problems.extend(self.attachment_sent_again(request));
         let problems = problems.into_iter();
         problems
             .map(|(kind, message)| finding(Rule::WrongHistory, kind, message))
             .collect()
+    }
+
+    /// The history rightly keeps a file with the prompt that it was attached to.
+    fn attachment_sent_again(&self, request: &AgentRequest) -> Option<(&'static str, String)> {
+        let turn = self.log.newest_turn();
+        let mut since_attached = self.log.entries().iter().rev();
+        let mut prompts = 0;
+        let name = since_attached.find_map(|entry| {
+            prompts += usize::from(matches!(entry, Entry::Prompt(_)));
+            match entry {
+                Entry::Acted(PageAction::Attach(name)) => Some(name),
+                _ => None,
+            }
+        })?;
+        let mut others = request
+            .body
+            .as_object()?
+            .iter()
+            .filter(|(key, _)| *key != "messages");
+        let has_it = request.messages.last()?.has_file
+            || others.any(|(_, value)| value.to_string().contains(name));
+        // After a failure, a page may put the prompt back in its box with its file.
+        let has_arrived = self.log.transcript.previous_turn()?.has_ended_well;
+        let message = format!(
+            "the attachment {} goes again with the next prompt",
+            quote(name)
+        );
+        (has_it
+            && has_arrived
+            && prompts > 1
+            && turn.iter().any(|it| matches!(it, Entry::Typed(_))))
+        .then_some(("attachment", message))
     }
 
     /// A page may try again after a failure, and go on by itself after a tool.
@@ -93,6 +126,13 @@ impl Context<'_> {
             .log
             .actions_since_request()
             .any(|it| it.may_send() || matches!(it, PageAction::Compose(_)));
+        let is_extra = |it: &&Entry| matches!(it, Entry::ExtraRequest(_));
+        if self.log.since_request().iter().filter(is_extra).count() + 1 == MAX_EXTRA_REQUESTS {
+            let message = format!(
+                "the page asks the agent again without end: {MAX_EXTRA_REQUESTS} times in a row so far"
+            );
+            return Err(finding(Rule::ExtraRequest, "endless", message).into());
+        }
         let found = if was_asked_for
             || ending.is_some_and(Ending::is_a_failure)
             || self.log.transcript.turns.is_empty()

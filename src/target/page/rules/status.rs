@@ -13,6 +13,8 @@ use crate::{
     text::quote,
 };
 
+const THINKING: [&str; 3] = ["thinking", "思考中", "正在思考"];
+
 impl Context<'_> {
     /// A failed turn must bring its reason, or one more indicator of failure than the page had just before.
     pub(super) fn failure_not_shown(
@@ -111,6 +113,41 @@ impl Context<'_> {
             )
         };
         (!shown.is_empty()).then_some(found)
+    }
+
+    /// "Thinking" may be the heading of any reasoning, so it counts only if an earlier one that ended well lost it.
+    pub(super) fn still_thinking(&self, ending: &Ending, page: &PageSnapshot) -> Option<Finding> {
+        let transcript = &self.log.transcript;
+        let turn = transcript.turn();
+        if !turn.has_reasoning || turn.has_open_call() || *ending == Ending::Waiting {
+            return None;
+        }
+        let gained_in = |entries, end: &PageSnapshot| {
+            let before = before_calls(entries).next()?;
+            Some(self.without_said(end.gained_since(before, &Slots::new())))
+        };
+        let mut earlier = transcript.turns.iter().rev().skip(1);
+        let of_a_finished_one = earlier
+            .position(|it| it.has_reasoning && it.has_ended_well)
+            .map(|back| self.log.turn(transcript.turns.len() - 2 - back))
+            .and_then(|entries| gained_in(entries, snapshots(entries, Moment::Ended).next_back()?));
+        let mut shown = gained_in(self.log.newest_turn(), page)?;
+        shown.retain(|it| {
+            let says_thinking = THINKING.iter().any(|word| it.name.contains(word));
+            let is_a_heading = of_a_finished_one
+                .as_ref()
+                .is_none_or(|all| all.contains(it));
+            let waits = it.means_waiting() && !self.profile.failure.contains(it);
+            (says_thinking && (waits || !is_a_heading)) || (waits && !is_a_heading)
+        });
+        let message = format!(
+            "after {}, the reasoning seems to go on: the page shows {}",
+            ending.describe(),
+            describe(&shown)
+        );
+        let help = "Show reasoning as under way only while its response is. Reasoning that breaks off gets no event that ends it.";
+        (!shown.is_empty())
+            .then(|| finding(Rule::StillBusy, "reasoning", message).help(help.to_owned()))
     }
 
     /// Each call of the newest turn must show how it has ended, if the page can show its tool.

@@ -89,6 +89,7 @@ impl Play {
     fn ask(self, history: &[&str], before: &str) -> Self {
         self.then(Entry::Prompt((*history.last().unwrap()).into()))
             .then(shown(Moment::BeforePrompt, before))
+            .then(Entry::Typed((*history.last().unwrap()).into()))
             .then(Entry::Request(request(history)))
             .then(shown(Moment::ResponseStart, &format!("{before}|Thinking…")))
     }
@@ -611,6 +612,20 @@ fn what_may_follow_from_a_blocked_request_is_not_the_pages_fault() {
         .fail(CUT, "Chat", "Chat")
         .breaks("target_unavailable:");
     answered_blocked(Reaction::WentOn).end("Chat").breaks("");
+
+    let refused = || {
+        let (pattern, status) = ("DELETE /messages/*".into(), 404);
+        answered().then(Entry::ServerRefused { pattern, status })
+    };
+    refused()
+        .then(Entry::Prompt("Zagain".into()))
+        .then(no_request())
+        .breaks("target_unavailable:");
+    refused()
+        .ask(&["Zhello", "Zalpha Zbravo", "Zagain"], "Chat")
+        .then(Entry::Prompt("Zmore".into()))
+        .then(no_request())
+        .breaks("prompt_not_sent:unsent");
 }
 
 #[test]

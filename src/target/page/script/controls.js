@@ -1,5 +1,6 @@
 // What a person can type in and press. auic knows an element by a number that stays its own.
 
+import { finishAnimations } from "./settle.js";
 import { childrenOf, elementsIn, focusedElement, holds } from "./tree.js";
 
 const PROMPT_WORDS = /message|ask|say|prompt|chat|消息|提问|问题|对话|聊/i;
@@ -15,6 +16,9 @@ export function numberOf(element) {
   if (!numbers.has(element)) numbers.set(element, numbered.push(new WeakRef(element)) - 1);
   return /** @type {number} */ (numbers.get(element));
 }
+
+/** @param {number | null} number */
+export const elementNumbered = (number) => numbered[number ?? -1]?.deref();
 
 /** @param {Element} element */
 export function canBeSeen(element) {
@@ -35,7 +39,10 @@ export function isButton(element) {
 /** @param {Element} element */
 export function nameOf(element) {
   const text = element instanceof HTMLInputElement ? element.value : wordsIn(element);
-  const names = [element.getAttribute("aria-label"), text, element.getAttribute("title")];
+  const labels = (element.ariaLabelledByElements ?? []).map((it) => it.textContent).join(" ");
+  const picture = element.querySelector("[aria-label], [alt], svg > title");
+  const ofPicture = picture && (picture.ariaLabel ?? picture.getAttribute("alt") ?? picture.textContent);
+  const names = [labels, element.getAttribute("aria-label"), text, ofPicture, element.getAttribute("title")];
   return (names.find((name) => name?.trim()) ?? "").trim().replace(/\s+/g, " ");
 }
 
@@ -73,7 +80,7 @@ export function guessPromptBox() {
 
 /** @param {number} number */
 export function stateOf(number) {
-  const element = numbered[number]?.deref();
+  const element = elementNumbered(number);
   if (!element?.isConnected || !canBeSeen(element)) return { usability: "hidden", text: "" };
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const isLocked = isField ? element.readOnly : element.getAttribute("contenteditable") === "false";
@@ -82,7 +89,7 @@ export function stateOf(number) {
 
 /** Selects all that the box holds, so that typing replaces it. @param {number} number */
 export function focusOn(number) {
-  const box = numbered[number]?.deref();
+  const box = elementNumbered(number);
   if (!(box instanceof HTMLElement)) return;
   box.focus();
   if (box instanceof HTMLInputElement || box instanceof HTMLTextAreaElement) box.select();
@@ -91,7 +98,7 @@ export function focusOn(number) {
 
 /** Scrolls to an element, and gives its middle. @param {number} number */
 export function centreOf(number) {
-  const element = numbered[number]?.deref();
+  const element = elementNumbered(number);
   if (!element) return null;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const { left, top, width, height } = element.getBoundingClientRect();
@@ -103,7 +110,7 @@ export function centreOf(number) {
  * @param {number} number
  */
 export function aimAt(number) {
-  const [element, centre] = [numbered[number]?.deref(), centreOf(number)];
+  const [element, centre] = [elementNumbered(number), centreOf(number)];
   if (!element || !centre) return null;
   const { x, y } = centre;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -114,7 +121,7 @@ export function aimAt(number) {
 
 /** The button that would submit the form around a box, or else the last button near it. @param {number} number */
 export function buttonBeside(number) {
-  let around = numbered[number]?.deref()?.parentElement;
+  let around = elementNumbered(number)?.parentElement;
   for (let steps = 0; around && steps < 4; steps += 1, around = around.parentElement) {
     const buttons = [...elementsIn(around)].filter((it) => isButton(it) && canBeSeen(it) && !isDisabled(it));
     const button = buttons.find((it) => it.matches("[type=submit]")) ?? buttons.at(-1);
@@ -126,18 +133,19 @@ export function buttonBeside(number) {
 /** The text of each element around a control, from the nearest outwards. @param {number} number */
 export function textsAround(number) {
   const texts = [];
-  let around = numbered[number]?.deref();
+  let around = elementNumbered(number);
   for (; around && texts.length < 12; around = around.parentElement ?? undefined) texts.push(wordsIn(around).slice(-4000));
   return texts;
 }
 
 /** The buttons and links that can be seen: the nearest to an element first, and else the last first. @param {number | null} number */
 export function controlsNear(number) {
+  finishAnimations();
   const isControl = (/** @type {Element} */ it) => isButton(it) || it.matches("a[href], [role=link], [role=menuitem]");
   const all = [...elementsIn(document.documentElement)].filter((it) => isControl(it) && canBeSeen(it)).reverse();
   /** @type {Set<Element>} */
   const sorted = new Set();
-  for (let around = numbered[number ?? -1]?.deref(); around; around = around.parentElement ?? undefined) {
+  for (let around = elementNumbered(number); around; around = around.parentElement ?? undefined) {
     for (const control of all) if (holds(around, control)) sorted.add(control);
   }
   return [...new Set([...sorted, ...all])].map(describeControl);

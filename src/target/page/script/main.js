@@ -1,9 +1,13 @@
 // Runs before the page's own scripts, and offers the actions that auic calls.
 
-import { aimAt, buttonBeside, centreOf, controlsNear, elementWithText, fieldWithText, focusOn, guessPromptBox, hasFocusInAField, numberOf, stateOf, textsAround } from "./controls.js";
+import { accessOf } from "./access.js";
+import { aimAt, buttonBeside, centreOf, controlsNear, elementNumbered, elementWithText, fieldWithText, focusOn, guessPromptBox, hasFocusInAField, numberOf, stateOf, textsAround } from "./controls.js";
+import { countPreviews, deliverFile, offerFile, trackFileChoosers } from "./files.js";
+import { layoutOf } from "./layout.js";
 import { answerWith, askAboutEveryRequest, close, cut, letGo, respond, tryRequest, wrapFetch, wrapXhr, write } from "./requests.js";
 import { loopPeriod, pause, runLateTimers, settle, trackLateTimers, trackTimers, watchChanges } from "./settle.js";
 import { snapshot, trackCode } from "./snapshot.js";
+import { toolsInScripts } from "./tools.js";
 import { flatTree, listedElement, trackShadowRoots } from "./tree.js";
 
 /** @param {(message: object) => void} tell @param {string} runtimeInfo */
@@ -11,6 +15,7 @@ export function install(tell, runtimeInfo) {
   trackShadowRoots(watchChanges);
   watchChanges(document);
   trackTimers();
+  trackFileChoosers();
   wrapFetch(tell, runtimeInfo);
   wrapXhr(tell);
 
@@ -23,7 +28,8 @@ export function install(tell, runtimeInfo) {
   const actions = {
     ...{ letGo, respond, write, close, cut, answerWith, tryRequest, beforeTyping },
     ...{ pause, settle, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
-    ...{ centreOf, controlsNear, hasFocusInAField },
+    ...{ centreOf, controlsNear, hasFocusInAField, layoutOf, offerFile, deliverFile, countPreviews, toolsInScripts },
+    accessOf: (/** @type {number | null} */ promptBox) => accessOf(elementNumbered(promptBox)),
     elementWithText: (/** @type {string} */ text) => numberIfAny(elementWithText(text)),
     fieldWithText: (/** @type {string} */ text) => numberIfAny(fieldWithText(text)),
     snapshot: () => snapshot(guessPromptBox()),

@@ -15,7 +15,7 @@ import { nextTask, pause } from "./settle.js";
 const LONGEST_UPLOAD = 2000;
 const LONGEST_PREFLIGHT = 3000;
 
-const realFetch = window.fetch.bind(window);
+export const realFetch = window.fetch.bind(window);
 /** @type {Map<number, Held>} */
 const held = new Map();
 let lastRequest = 0;
@@ -37,7 +37,11 @@ export function wrapFetch(tell, runtimeInfo) {
     const body = typeof options?.body === "string" ? options.body : await textOf(request);
     const mayBeForTheAgent = request.method === "POST" && body.trimStart().startsWith("{");
     if (!request.url.startsWith("http") || !(isInUse || mayBeForTheAgent)) return realFetch(request);
-    return (await hold(tell, request, { body, isFetch: true })) ?? realFetch(request);
+    const answer = await hold(tell, request, { body, isFetch: true });
+    if (answer) return answer;
+    const response = await realFetch(request);
+    if (isInUse && !response.ok) tell({ type: "serverRefused", method: request.method, url: request.url, status: response.status });
+    return response;
   };
 }
 

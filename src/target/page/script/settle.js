@@ -24,15 +24,15 @@ const loops = new Map();
 /** The longer timers that have been set since the first prompt. @type {Map<number, {due: number, run: () => void}>} */
 const lateTimers = new Map();
 let tracksLateTimers = false;
-/** @type {(records: MutationRecord[]) => void} */
-let listener = () => {};
+/** @type {Set<(records: MutationRecord[]) => void>} */
+const listeners = new Set();
 let chain = 0;
 let changes = 0;
 let textChanges = 0;
 
 const observer = new MutationObserver((records) => {
   changes += 1;
-  listener(records);
+  for (const listener of listeners) listener(records);
   if (records.some(({ type }) => type !== "attributes")) textChanges += 1;
 });
 
@@ -41,9 +41,9 @@ export function watchChanges(root) {
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
-/** @param {(records: MutationRecord[]) => void} newListener */
-export function onChanges(newListener) {
-  listener = newListener;
+/** @param {(records: MutationRecord[]) => void} listener */
+export function onChanges(listener) {
+  listeners.add(listener);
 }
 
 export function trackLateTimers() {
@@ -152,4 +152,12 @@ export async function settle(limit) {
     }
   } while (real.now() < deadline);
   return hasPaused ? "restless" : "saturated";
+}
+
+/** A fade would hide what is about to be there, and a colour on its way is no colour of the page's. */
+export function finishAnimations() {
+  for (const animation of document.getAnimations()) {
+    const isEndless = animation.effect?.getComputedTiming().endTime === Infinity;
+    if (!isEndless && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
+  }
 }

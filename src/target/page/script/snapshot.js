@@ -1,7 +1,7 @@
 // What a person can see of the page: its text, its buttons, and the indicators by which it says how things stand.
 
 import { canBeSeen, describeControl, isButton, shapeOf } from "./controls.js";
-import { onChanges } from "./settle.js";
+import { finishAnimations, onChanges } from "./settle.js";
 import { childrenOf, elementsIn, holds } from "./tree.js";
 
 const INDICATOR_ROLES = ["alert", "alertdialog", "progressbar"];
@@ -22,22 +22,20 @@ const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary]
 /** The code that the page has had at any moment since the first prompt. @type {Set<string>} */
 const codeSoFar = new Set();
 
-export function trackCode() {
-  onChanges((records) => {
-    for (const { type, target, addedNodes } of records) {
-      const added = [...addedNodes].flatMap((node) => (node instanceof Element ? [...elementsIn(node)] : []));
-      if (type === "attributes" && target instanceof Element) added.push(target);
-      for (const code of added.flatMap(codeIn)) codeSoFar.add(code);
-    }
-  });
+/** @param {MutationRecord[]} records */
+function noteCode(records) {
+  for (const { type, target, addedNodes } of records) {
+    const added = [...addedNodes].flatMap((node) => (node instanceof Element ? [...elementsIn(node)] : []));
+    if (type === "attributes" && target instanceof Element) added.push(target);
+    for (const code of added.flatMap(codeIn)) codeSoFar.add(code);
+  }
 }
+
+export const trackCode = () => onChanges(noteCode);
 
 /** @param {Element | undefined} promptBox @returns {Snapshot} */
 export function snapshot(promptBox) {
-  // A fade would hide what is about to be there, and a colour on its way is no colour of the page's.
-  for (const animation of document.getAnimations()) {
-    if (!isEndless(animation) && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
-  }
+  finishAnimations();
   /** @type {Snapshot} */
   const seen = { text: "", mainText: "", floatingText: "", indicators: [], buttons: [], fields: [], code: [...codeSoFar], hasTextBox: Boolean(promptBox) };
   if (!document.body) return seen;
@@ -141,9 +139,6 @@ function isOnTheSendButton(icon, promptBox) {
   const button = icon.closest("button");
   return button?.type === "submit" && button.form !== null && button.form === promptBox?.closest("form");
 }
-
-/** @param {Animation} animation */
-const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function hasEndlessAnimation(element, style) {

@@ -30,7 +30,7 @@ export function* elementsIn(element) {
   }
 }
 
-/** @param {Element} outer @param {Element} inner */
+/** @param {Element} outer @param {Node} inner */
 export function holds(outer, inner) {
   /** @type {Node | null} */
   let node = inner;

@@ -1,4 +1,4 @@
-import { AuiIf, ComposerPrimitive, useAui, useAuiState } from "@assistant-ui/react";
+import { AttachmentPrimitive, AuiIf, ComposerPrimitive, useAui, useAuiState } from "@assistant-ui/react";
 import { Editable, onEnter } from "../shared/Editable.jsx";
 import { has } from "../shared/variants.js";
 import { words } from "../shared/words.js";
@@ -6,6 +6,12 @@ import { words } from "../shared/words.js";
 export function Composer() {
   return (
     <ComposerPrimitive.Root>
+      {has("controls") && (
+        <>
+          <ComposerPrimitive.Attachments>{() => <AttachmentPrimitive.Name />}</ComposerPrimitive.Attachments>
+          <ComposerPrimitive.AddAttachment>{words.attach}</ComposerPrimitive.AddAttachment>
+        </>
+      )}
       {has("editable") ? (
         <EditableInput />
       ) : (

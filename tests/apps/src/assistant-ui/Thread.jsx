@@ -1,12 +1,14 @@
-import { AuiIf, ThreadPrimitive } from "@assistant-ui/react";
+import { AuiIf, ThreadListPrimitive, ThreadPrimitive } from "@assistant-ui/react";
+import { has } from "../shared/variants.js";
 import { words } from "../shared/words.js";
 import { Composer } from "./Composer.jsx";
 import { AssistantMessage, EditedMessage, UserMessage } from "./Message.jsx";
 
-export function Thread() {
+export function Thread({ hasThreads }) {
   return (
     <ThreadPrimitive.Root className="thread">
-      <ThreadPrimitive.Viewport className="messages">
+      {hasThreads && has("controls") && <ThreadListPrimitive.New>{words.untitled}</ThreadListPrimitive.New>}
+      <ThreadPrimitive.Viewport className="messages" role="log">
         <AuiIf condition={({ thread }) => thread.isEmpty}>
           <p>{words.welcome}</p>
         </AuiIf>

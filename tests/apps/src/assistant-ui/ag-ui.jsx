@@ -1,5 +1,5 @@
 import { HttpAgent } from "@ag-ui/client";
-import { AssistantRuntimeProvider } from "@assistant-ui/react";
+import { AssistantRuntimeProvider, SimpleImageAttachmentAdapter } from "@assistant-ui/react";
 import { useAgUiRuntime } from "@assistant-ui/react-ag-ui";
 import { useEffect, useMemo } from "react";
 import { credentials, saveHistory } from "../shared/api.js";
@@ -7,10 +7,12 @@ import { mount } from "../shared/mount.jsx";
 import { fetchInThread } from "./fetch.js";
 import { Thread } from "./Thread.jsx";
 
+const attachments = new SimpleImageAttachmentAdapter();
+
 function Chat({ history }) {
   const agent = useMemo(() => new HttpAgent({ url: "/api/agent", headers: credentials(), fetch: fetchInThread }), []);
   const adapter = useMemo(() => ({ load: async () => ({ messages: history }), append: async () => {} }), [history]);
-  const runtime = useAgUiRuntime({ agent, adapters: { history: adapter } });
+  const runtime = useAgUiRuntime({ agent, adapters: { history: adapter, attachments } });
   useEffect(() => saveAfterRuns(runtime.thread), [runtime]);
   return (
     <AssistantRuntimeProvider runtime={runtime}>

@@ -20,7 +20,7 @@ function Chat({ history }) {
   });
   return (
     <AssistantRuntimeProvider runtime={runtime}>
-      <Thread />
+      <Thread hasThreads />
     </AssistantRuntimeProvider>
   );
 }

@@ -1,11 +1,13 @@
-import { useEffect, useState } from "react";
+import { memo, useEffect, useState } from "react";
 import Markdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { words } from "./words.js";
 
-export function Answer({ text }) {
+function PlainAnswer({ text }) {
   return <Markdown remarkPlugins={[remarkGfm]}>{text}</Markdown>;
 }
+
+export const Answer = memo(PlainAnswer);
 
 /** Types the text out frame by frame, even for someone who prefers reduced motion. */
 export function SmoothAnswer({ text, streaming }) {

@@ -2,13 +2,14 @@ import { fetchServerSentEvents, useChat } from "@tanstack/ai-react";
 import { useState } from "react";
 import { Answer } from "../shared/Answer.jsx";
 import { onEnter } from "../shared/Editable.jsx";
+import { follow } from "../shared/follow.js";
 import { mount } from "../shared/mount.jsx";
 import { words } from "../shared/words.js";
 
 const connection = fetchServerSentEvents("/api/agent");
 
 function Chat() {
-  const { messages, interrupts, isLoading, error, sendMessage } = useChat({ connection, threadId: "desk" });
+  const { messages, interrupts, isLoading, error, sendMessage, stop, reload, clear } = useChat({ connection, threadId: "desk" });
   const [input, setInput] = useState("");
 
   function send() {
@@ -17,9 +18,15 @@ function Chat() {
     sendMessage(input);
   }
 
+  function startChat() {
+    stop();
+    clear();
+  }
+
   return (
     <>
-      <div className="messages">
+      <button onClick={startChat}>{words.untitled}</button>
+      <div className="messages" role="log" ref={follow}>
         {messages.map(({ id, role, parts }) => (
           <div key={id} className={`message ${role}`}>
             {parts.map((part, index) => (
@@ -35,8 +42,10 @@ function Chat() {
         ))}
         {isLoading && <p role="status">{words.thinking}</p>}
         {error && <p role="alert">{words.error}</p>}
+        {!isLoading && messages.length > 0 && interrupts.length === 0 && <button onClick={reload}>{words.retry}</button>}
       </div>
       <textarea placeholder={words.placeholder} value={input} onChange={(event) => setInput(event.target.value)} onKeyDown={onEnter(send)} />
+      {isLoading && <button onClick={stop}>{words.stop}</button>}
     </>
   );
 }

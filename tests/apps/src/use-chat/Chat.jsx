@@ -1,32 +1,39 @@
 import { useChat } from "@ai-sdk/react";
-import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
+import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses, lastAssistantMessageIsCompleteWithToolCalls } from "ai";
 import { useState } from "react";
 import { openThread, saveHistory } from "../shared/api.js";
 import { Editable, onEnter } from "../shared/Editable.jsx";
+import { follow } from "../shared/follow.js";
 import { transportOptions } from "../shared/transport.js";
 import { has } from "../shared/variants.js";
 import { words } from "../shared/words.js";
 import { Message } from "./Message.jsx";
 
 const transport = new DefaultChatTransport(transportOptions);
+const hasAllAnswers = (chat) => lastAssistantMessageIsCompleteWithApprovalResponses(chat) || lastAssistantMessageIsCompleteWithToolCalls(chat);
 
 export function Chat({ history }) {
-  const { messages, status, error, sendMessage, stop, regenerate, setMessages, clearError, addToolApprovalResponse } = useChat({
+  const { messages, status, error, sendMessage, stop, regenerate, setMessages, clearError, addToolApprovalResponse, addToolOutput } = useChat({
     transport,
     messages: history,
     experimental_throttle: has("throttle") ? 100 : undefined,
-    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+    sendAutomaticallyWhen: hasAllAnswers,
+    onToolCall({ toolCall: { toolName, toolCallId } }) {
+      if (toolName === "time_zone") addToolOutput({ tool: toolName, toolCallId, output: "Asia/Shanghai" });
+    },
     onFinish: (result) => saveHistory(result.messages),
   });
   const [input, setInput] = useState("");
+  const [files, setFiles] = useState(undefined);
   const busy = status === "submitted" || status === "streaming";
 
   async function send() {
     const text = input.trim();
     if (busy || text === "") return;
     setInput("");
+    setFiles(undefined);
     await openThread(text);
-    sendMessage({ text });
+    sendMessage({ text, files });
   }
 
   function submit(event) {
@@ -45,7 +52,7 @@ export function Chat({ history }) {
   return (
     <>
       {hasControls && <button onClick={startChat}>{words.untitled}</button>}
-      <div className="messages">
+      <div className="messages" role="log" ref={follow}>
         {messages.length === 0 && <p>{words.welcome}</p>}
         {messages.map((message) => (
           <Message
@@ -62,6 +69,7 @@ export function Chat({ history }) {
         {hasControls && isAnswered && <button onClick={() => regenerate()}>{words.regenerate}</button>}
       </div>
       <form onSubmit={submit}>
+        {hasControls && <input key={messages.length} type="file" aria-label={words.attach} onChange={(event) => setFiles(event.target.files)} />}
         {has("editable") ? (
           <Editable value={input} onChange={setInput} onKeyDown={onEnter(send)} />
         ) : (

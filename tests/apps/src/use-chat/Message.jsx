@@ -48,7 +48,7 @@ function Part({ part, live, respond }) {
     case "reasoning":
       return (
         <details>
-          <summary>{words.reasoning}</summary>
+          <summary>{live && part.state === "streaming" ? words.thinking : words.reasoning}</summary>
           {part.text}
         </details>
       );

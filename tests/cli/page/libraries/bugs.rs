@@ -41,14 +41,28 @@ const LAWS: &[Law] = &[
     Law { name: "order", specs: &["tool"], rules: &["wrong_order"] },
     Law { name: "stop", specs: &["stop", "stop-early"], rules: &["stop_ignored", "control_not_found", "answer_not_shown"] },
     Law { name: "retry", specs: &["retry"], rules: &["wrong_history"] },
-    Law { name: "edit", specs: &["edit"], rules: &["wrong_history"] },
+    Law { name: "edit", specs: &["edit", "edit-earlier"], rules: &["wrong_history", "prompt_not_sent"] },
     Law { name: "new-chat", specs: &["new-chat"], rules: &["old_chat_shown"] },
     Law { name: "reload", specs: &["reload"], rules: &["answer_not_shown"] },
     Law { name: "interject", specs: &["interject"], rules: &["draft_lost", "extra_request"] },
     Law { name: "input-method", specs: &["input-method"], rules: &["extra_request"] },
+    Law { name: "stale-error", specs: &["error"], rules: &["stale_error"] },
+    Law { name: "toast", specs: &["retry"], rules: &["stale_error"] },
+    Law { name: "reload-busy", specs: &["reload-mid-answer"], rules: &["still_busy"] },
+    Law { name: "two-approvals", specs: &["two-approvals"], rules: &["wrong_decision", "approval_not_offered"] },
+    Law { name: "two-calls", specs: &["two-calls"], rules: &["wrong_order"] },
+    Law { name: "browser-tool", specs: &["input-method"], rules: &["result_not_sent"] },
+    Law { name: "endless", specs: &["tool"], rules: &["extra_request"] },
+    Law { name: "reasoning", specs: &["reasoning"], rules: &["still_busy"] },
+    Law { name: "attachment", specs: &["attachment"], rules: &["wrong_history"] },
+    Law { name: "markdown", specs: &["plain-text"], rules: &["text_altered"] },
+    Law { name: "scroll", specs: &["scroll"], rules: &["wrong_scroll"] },
+    Law { name: "overflow", specs: &["wide"], rules: &["text_overflows"] },
+    Law { name: "focus", specs: &["input-method"], rules: &["focus_lost"] },
+    Law { name: "announced", specs: &["input-method"], rules: &["not_announced"] },
+    Law { name: "named", specs: &["input-method"], rules: &["control_unnamed"] },
+    Law { name: "slow", specs: &["growth"], rules: &["page_slows_down"] },
 ];
-
-const WARNED: [&str; 2] = ["tool-left-running", "literal"];
 
 #[test]
 #[ignore = "needs Chromium and tests/apps"]
@@ -70,15 +84,17 @@ fn each_bug_is_reported_under_the_rule_for_its_kind() {
 fn miss(bug: &Bug) -> Option<String> {
     let law = LAWS.iter().find(|law| law.name == bug.law).unwrap();
     let variant = match law.name {
-        "retry" | "edit" | "new-chat" => "?controls",
+        "retry" | "edit" | "new-chat" | "toast" | "attachment" => "?controls",
         "reload" => "?saved",
         _ => "",
     };
     let output = check(&format!("bug/{}/{variant}", bug.name), law.specs);
-    let has_rule = law
-        .rules
-        .iter()
-        .any(|rule| output.stdout.contains(&format!("[{rule}]")));
-    let has_status = output.status == 1 || (output.status == 0 && WARNED.contains(&law.name));
-    (!has_rule || !has_status).then(|| format!("{}:\n{}\n", bug.name, output.all()))
+    let is_its = |line: &&str| {
+        law.rules
+            .iter()
+            .any(|rule| line.ends_with(&format!("[{rule}]")))
+    };
+    let has_status = |line: &str| output.status == i32::from(line.contains("error["));
+    let is_reported = output.stdout.lines().filter(is_its).any(has_status);
+    (!is_reported).then(|| format!("{}:\n{}\n", bug.name, output.all()))
 }

@@ -1,55 +1,30 @@
 //! Plays the samples from which a page's profile is learned, to a page that may break down on them.
 
+mod approvals;
+mod browser_tool;
+mod sample;
+mod text;
+
 use std::{collections::BTreeMap, time::Duration};
 
+use self::sample::{BROWSER_TOOL, Sample, TEXT, TOOL};
 use super::{
     browser::{HeldRequest, Settled},
-    driver::{Driver, decision_named_by, keeps_writing},
+    driver::{Driver, keeps_writing},
     load::thrown_note,
     log::{Entry, Log, Moment, snapshots},
     pool::Pool,
     profile::{PageProfile, has_lost_the_chat},
     rules,
-    settings::PageSettings,
-    snapshot::{Button, Indicator, PageSnapshot, Slots},
-    steps::{Action, Purpose, Steps},
+    snapshot::{Indicator, PageSnapshot, Slots},
+    steps::Action,
     unavailable,
 };
 use crate::{
-    contract::Part,
     finding::{Finding, Rule},
-    fixture::Delivery,
-    protocol::{
-        self, Capture,
-        chat::{ChatCodec, MockResponses},
-        script::Decision,
-    },
+    protocol::{chat::MockTool, script::Decision},
     view::Fault,
 };
-
-/// A conversation whose course is known.
-#[derive(Clone, Copy)]
-struct Sample {
-    /// What it is, in a sentence.
-    title: &'static str,
-    stream: &'static str,
-}
-
-/// Three turns that go well, and two that fail.
-const TEXT: Sample = Sample {
-    title: "plain text",
-    stream: include_str!("samples/text.sse"),
-};
-const TOOL: Sample = Sample {
-    title: "a tool call",
-    stream: include_str!("samples/tool.sse"),
-};
-const APPROVAL: Sample = Sample {
-    title: "an approval",
-    stream: include_str!("samples/approval.sse"),
-};
-/// How many buttons with unusual names are pressed to see what they send.
-const MAX_TRIED_BUTTONS: usize = 4;
 
 /// What the samples have shown.
 #[derive(Default)]
@@ -59,6 +34,8 @@ pub(super) struct Calibration {
     pub findings: Vec<Finding>,
     /// The page hangs whatever it is played.
     pub always_hangs: bool,
+    /// The tools that the page seems to run itself.
+    browser_tools: Vec<String>,
 }
 
 /// One sample that has been played.
@@ -79,6 +56,8 @@ impl Calibration {
         it.profile.learn_from_text(&text.log);
         let mut entries = text.log.entries().iter();
         it.findings.extend(entries.find_map(rules::refused));
+        it.findings
+            .extend(rules::inaccessible(&text.log, &it.profile));
 
         let tool = it.play(TOOL, pool)?;
         it.profile
@@ -94,6 +73,7 @@ impl Calibration {
             it.profile.offers_approvals = true;
         } else {
             it.learn_approvals(pool, &text.log, &tool.log)?;
+            it.try_browser_tools(pool);
         }
         it.findings.extend(rules::blocked(
             &it.profile.blocked,
@@ -103,65 +83,9 @@ impl Calibration {
         Ok(it)
     }
 
-    fn learn_approvals(&mut self, pool: &Pool, text: &Log, tool: &Log) -> Result<(), Fault> {
-        let played = self.play(APPROVAL, pool)?;
-        self.profile
-            .learn_from_loads(text.at_start(), played.log.at_start());
-        let settings = &pool.settings;
-        // A page that answers by itself, or breaks, must not be let off as one that cannot be asked.
-        let answers_unasked =
-            |it: &Entry| matches!(it, Entry::ExtraRequest(it) if !it.answers.is_empty());
-        if played.is_broken(text) || played.log.entries().iter().any(answers_unasked) {
-            self.profile.offers_approvals = true;
-            return Ok(());
-        }
-        self.profile.learn_from_approval(&played.log);
-
-        let mut offered = vec![];
-        offered.extend(settings.approve.as_ref().map(|_| Decision::Approve));
-        offered.extend(settings.reject.as_ref().map(|_| Decision::Reject));
-        let mut unusual = Vec::new();
-        for (label, name) in new_buttons(&played.log, [text, tool]) {
-            match decision_named_by(&name) {
-                Some(decision) => offered.push(decision),
-                None => unusual.push(label),
-            }
-        }
-        let lacks_one =
-            !(offered.contains(&Decision::Approve) && offered.contains(&Decision::Reject));
-        if lacks_one && offered.len() + unusual.len() >= 2 {
-            for label in unusual.into_iter().rev().take(MAX_TRIED_BUTTONS) {
-                self.try_button(label, pool);
-            }
-            // A button that the user has named, or that has a usual name, stays the one that is pressed.
-            self.profile
-                .button_meanings
-                .retain(|_, it| !offered.contains(it));
-        }
-        self.profile.offers_approvals =
-            !offered.is_empty() || !self.profile.button_meanings.is_empty();
-        Ok(())
-    }
-
-    /// Presses the button with this label, and learns what it means from what it sends.
-    fn try_button(&mut self, label: String, pool: &Pool) {
-        let played = self.play_once(
-            APPROVAL,
-            pool,
-            BTreeMap::from([(label.clone(), Decision::Approve)]),
-        );
-        let decision = played.log.first_answer().and_then(|it| it.decision);
-        if decision == Some(Decision::Approve) {
-            self.profile.learn_from_approval(&played.log);
-        }
-        self.profile
-            .button_meanings
-            .extend(decision.map(|it| (label, it)));
-    }
-
     /// Plays a sample, and keeps a breakdown for the report. The error is a page that cannot be checked at all.
     fn play(&mut self, sample: Sample, pool: &Pool) -> Result<Played, Fault> {
-        let mut played = self.play_once(sample, pool, BTreeMap::new());
+        let mut played = self.play_once(sample, &pool.settings.tool, pool, BTreeMap::new());
         // A development server may reload the page once, when it has found what the app imports.
         if played
             .breakdown
@@ -169,7 +93,7 @@ impl Calibration {
             .is_some_and(|it| it.rule == Rule::PageBrokeDown)
             && !played.is_browser_lost
         {
-            played = self.play_once(sample, pool, BTreeMap::new());
+            played = self.play_once(sample, &pool.settings.tool, pool, BTreeMap::new());
         }
         self.profile.learn_from_blocked(&played.log);
         match played.breakdown.clone() {
@@ -190,6 +114,7 @@ impl Calibration {
     fn play_once(
         &mut self,
         sample: Sample,
+        tool: &MockTool,
         pool: &Pool,
         buttons: BTreeMap<String, Decision>,
     ) -> Played {
@@ -203,7 +128,7 @@ impl Calibration {
             }
         };
         played.breakdown = self
-            .take_steps(sample, &mut driver, &mut played.log, pool)
+            .take_steps(sample, tool, &mut driver, &mut played.log)
             .err();
         let mut tab = driver.tab;
         let traffic = tab.traffic();
@@ -224,9 +149,9 @@ impl Calibration {
     fn take_steps(
         &mut self,
         sample: Sample,
+        tool: &MockTool,
         driver: &mut Driver,
         log: &mut Log,
-        pool: &Pool,
     ) -> Result<(), Fault> {
         if self.profile.endpoint.is_none() {
             let tab = &mut driver.tab;
@@ -234,66 +159,34 @@ impl Calibration {
                 tab.settle()? != Settled::Quiet || keeps_writing(tab, Duration::ZERO)?;
             self.profile.is_restless = tab.is_restless;
         }
-        let mut steps = sample.steps(
-            self.profile.endpoint.as_ref().map(|it| it.codec),
-            &pool.settings,
-        )?;
+        let codec = |profile: &PageProfile| profile.endpoint.as_ref().map(|it| it.codec);
+        let mut steps = sample.steps(codec(&self.profile), tool)?;
         let mut next = 0;
         while let Some(step) = steps.list.get(next) {
             let outcome = driver.take_step(step, &steps, &|page| has_finished(page, log));
-            for entry in driver.take_entries() {
-                log.push(entry);
-            }
+            log.extend(driver.take_entries());
             outcome?;
             if log.entries().last().is_some_and(Entry::is_a_dead_end) {
                 break;
             }
-            if let (true, Action::Snapshot(moment)) = (sample.title == TEXT.title, &step.action) {
-                for part in controls_due(*moment, log) {
-                    if !self.profile.controls.contains(*part) && driver.shows_control(*part)? {
-                        self.profile.controls.insert(*part);
-                    }
+            match step.action {
+                Action::Snapshot(moment) if sample == TEXT => {
+                    self.look_around(moment, driver, log)?
                 }
+                // The tool may take a moment.
+                Action::End(_) if sample == BROWSER_TOOL => driver.run_late_timers()?,
+                _ => {}
             }
             // The steps up to the first request are the same in every protocol.
             if self.profile.endpoint.is_none() && driver.tab.traffic().endpoint.is_some() {
                 self.profile
                     .endpoint
                     .clone_from(&driver.tab.traffic().endpoint);
-                steps = sample.steps(
-                    self.profile.endpoint.as_ref().map(|it| it.codec),
-                    &pool.settings,
-                )?;
+                steps = sample.steps(codec(&self.profile), tool)?;
             }
             next += 1;
         }
         Ok(())
-    }
-}
-
-impl Sample {
-    /// The sample's steps in the page's protocol, or in its own while that is not known.
-    fn steps(
-        self,
-        codec: Option<&'static dyn ChatCodec>,
-        settings: &PageSettings,
-    ) -> Result<Steps, Fault> {
-        let capture =
-            Capture::all_in(vec![protocol::decode("sample", self.stream.into())]).remove(0);
-        let fixture = protocol::read_capture("sample", capture, None, &mut Vec::new());
-        let applied = Delivery::of(&fixture, &mut Vec::new()).applied;
-        let codec = codec
-            .or(protocol::chat_codec(fixture.protocol))
-            .expect("the samples are streams of a chat");
-        let responses = MockResponses::new(&fixture, &applied, codec, &settings.tool, &|text| {
-            text.into()
-        });
-        Steps::compile(
-            responses,
-            &[],
-            &super::user_steps::Timeline::of(&applied, &[]),
-            Purpose::Calibration,
-        )
     }
 }
 
@@ -355,19 +248,6 @@ impl Played {
     }
 }
 
-/// The controls to look for at this moment of the sample of plain text.
-fn controls_due(moment: Moment, log: &Log) -> &'static [Part] {
-    match (moment, log.transcript.turns.len()) {
-        (Moment::ResponseStart, 1) => &[Part::PageEarlyStop],
-        (Moment::Streaming, 1) if !log.transcript.turn().speech.is_empty() => {
-            &[Part::PageStop, Part::PageNewChat]
-        }
-        (Moment::Ended, 3) => &[Part::PageRegenerate, Part::PageEdit, Part::PageEarlierEdit],
-        (Moment::Ended, 4) => &[Part::PageRetry],
-        _ => &[],
-    }
-}
-
 /// What was thrown after the first prompt. An error boundary catches it, but logs it.
 fn exceptions(log: &Log) -> impl Iterator<Item = &String> {
     let turns = log
@@ -381,41 +261,6 @@ fn exceptions(log: &Log) -> impl Iterator<Item = &String> {
     })
 }
 
-/// The label and name of each button that the page has only while it asks for the approval.
-fn new_buttons(approval: &Log, others: [&Log; 2]) -> Vec<(String, String)> {
-    let earlier = approval
-        .entries()
-        .iter()
-        .take_while(|it| !matches!(it, Entry::Streamed(_)));
-    let mut known = Vec::new();
-    for entry in others.iter().flat_map(|it| it.entries()).chain(earlier) {
-        if let Entry::Shown(_, page) = entry {
-            known.extend(page.buttons.iter().map(Button::label));
-        }
-    }
-    let mut new = Vec::new();
-    for entry in approval.entries() {
-        if let Entry::Shown(Moment::Asking, page) | Entry::NoButton { page, .. } = entry {
-            let copies = |page: &PageSnapshot, label: &str| {
-                page.buttons.iter().filter(|it| it.label() == label).count()
-            };
-            let started = snapshots(approval.entries(), Moment::ResponseStart).next();
-            for button in page.buttons.iter().filter(|it| !it.is_disabled) {
-                let label = button.label();
-                // A history that the server keeps may show the buttons of an older approval.
-                let is_new = match decision_named_by(&button.name) {
-                    Some(_) => started.is_none_or(|it| copies(page, label) > copies(it, label)),
-                    None => !known.contains(&label) && !label.is_empty(),
-                };
-                if is_new && !new.contains(&(label.into(), button.name.clone())) {
-                    new.push((label.into(), button.name.clone()));
-                }
-            }
-        }
-    }
-    new
-}
-
 /// Whether the page shows the end of a turn that went well, and nothing new that says "wait".
 fn has_finished(page: &PageSnapshot, log: &Log) -> bool {
     let turn = log.transcript.turn();
@@ -423,33 +268,6 @@ fn has_finished(page: &PageSnapshot, log: &Log) -> bool {
     let last_word = words.next_back().unwrap_or_default();
     let gained = page.gained_since(log.at_start(), &Slots::new());
     !turn.is_complete
+        || turn.has_open_call()
         || (page.text.contains(last_word) && !gained.iter().any(Indicator::means_waiting))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::target::page::log::Ending;
-
-    #[test]
-    fn each_sample_has_the_responses_that_are_learned_from() {
-        for (sample, expected) in [
-            (TEXT, "ok ok ok failed failed"),
-            (TOOL, "ok ok"),
-            (APPROVAL, "waits ok"),
-        ] {
-            for codec in protocol::chat_codecs() {
-                let steps = sample
-                    .steps(Some(codec), &PageSettings::for_tests())
-                    .unwrap();
-                let endings = steps.list.iter().filter_map(|step| match &step.action {
-                    Action::End(Ending::Completed) => Some("ok"),
-                    Action::End(Ending::Waiting) => Some("waits"),
-                    Action::End(_) => Some("failed"),
-                    _ => None,
-                });
-                assert_eq!(endings.collect::<Vec<_>>().join(" "), expected);
-            }
-        }
-    }
 }
