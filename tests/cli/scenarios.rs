@@ -89,7 +89,9 @@ const STEPS: [Step; 12] = [
     },
 ];
 
-const BROKEN_ON_A_PAGE: [&str; 13] = [
+const BROKEN_ON_A_PAGE: [&str; 15] = [
+    "user attaches",
+    "user scrolls down",
     "agent ends\nuser interjects 'a'",
     "user composes ''",
     "connection breaks",

@@ -36,6 +36,8 @@ draw = () => {
   else if (prompt >= 0) log.append(control("Retry", () => resend(prompt, messages[prompt].parts[0].text)), control("Edit", () => edit(prompt)));
 };
 
+form.after(element("input", { type: "file", ariaLabel: "Picture" }));
+
 form.after(control("New chat", () => {
   controller?.abort();
   messages.splice(0);

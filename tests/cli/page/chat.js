@@ -49,6 +49,7 @@ async function ask() {
   }
   status.textContent = "";
   box.disabled = false;
+  box.focus();
   draw();
 }
 
@@ -75,7 +76,9 @@ function apply(chunk, parts) {
 }
 
 function draw() {
+  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 100;
   log.replaceChildren(...messages.flatMap((message) => message.parts).map(drawPart));
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
 }
 
 function drawPart(part) {

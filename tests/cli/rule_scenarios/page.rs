@@ -44,6 +44,13 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("stop_ignored", "specs/page/stop.aui", "const messages = [];", r#"const messages = []; form.after(button("Stop", {}, 0)); form.nextSibling.onclick = () => { status.textContent = ""; box.disabled = false; };"#),
     ("old_chat_shown", NEW_CHAT, "const messages = [];", r#"const messages = []; form.after(element("button", { textContent: "New chat" }));"#),
     ("draft_lost", "specs/page/interject.aui", "box.disabled = true;", r#"box.onkeyup = () => (box.value = ""); form.onsubmit = (event) => { event.preventDefault(); if (!status.textContent) { messages.push({ id: `u${messages.length}`, role: "user", parts: [{ type: "text", text: box.value }] }); ask(); } };"#),
+    ("result_not_sent", LITERAL, "const messages = [];", r#"const messages = []; const onToolCall = (part) => part.toolName === "now" && (part.state = "output-available"); new MutationObserver(() => messages.at(-1).parts.forEach(onToolCall)).observe(log, { childList: true });"#),
+    ("wrong_scroll", "specs/page/scroll.aui", "if (isAtEnd) ", ""),
+    ("text_overflows", "specs/page/wide.aui", "const messages = [];", "const messages = []; log.style.overflowWrap = 'normal';"),
+    ("page_slows_down", "specs/page/growth.aui", "apply(chunk, parts);", "apply(chunk, parts); if (chunk.delta?.length < 20 && log.textContent.length > 20000) for (let left = 1e8; left > 0; left -= 1) box.sum = left;"),
+    ("focus_lost", LITERAL, "box.focus();", "box.blur();"),
+    ("not_announced", LITERAL, "const messages = [];", "const messages = []; log.role = null;"),
+    ("control_unnamed", LITERAL, "const messages = [];", "const messages = []; box.placeholder = '';"),
     ("page_broke_down", ERROR, "} catch (error) {", "} catch (error) { alert(error.message);"),
 ];
 

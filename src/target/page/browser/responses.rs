@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     cdp::Command,
-    tab::Tab,
+    tab::{SHORT_SETTLE, Tab},
     traffic::{HeldRequest, JSON},
 };
 use crate::{target::page::log::Policy, view::Fault};
@@ -18,17 +18,10 @@ impl Tab {
         )
     }
 
-    /// `size` is how many bytes arrive at a time.
-    pub(crate) fn write(
-        &mut self,
-        held: &HeldRequest,
-        bytes: &[u8],
-        size: usize,
-    ) -> Result<(), Fault> {
-        self.act(
-            "write",
-            &json!([held.id, BASE64_STANDARD.encode(bytes), size]),
-        )
+    /// Each piece arrives in a task of its own. Then the page may draw.
+    pub(crate) fn write(&mut self, held: &HeldRequest, pieces: &[&[u8]]) -> Result<(), Fault> {
+        let pieces: Vec<_> = pieces.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
+        self.act("write", &json!([held.id, pieces, SHORT_SETTLE.as_millis()]))
     }
 
     pub(crate) fn close(&mut self, held: &HeldRequest) -> Result<(), Fault> {

@@ -26,7 +26,7 @@ use crate::{
 /// A short timeout is meant for the page, and a browser can be slow to start.
 const LEAST_START_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest wait for a page to draw, or for one that never comes to rest.
-const SHORT_SETTLE: Duration = Duration::from_millis(120);
+pub(super) const SHORT_SETTLE: Duration = Duration::from_millis(120);
 const LONG_SETTLE: Duration = Duration::from_secs(2);
 
 /// A browser with the script in its tab.

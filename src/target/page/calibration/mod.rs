@@ -171,7 +171,7 @@ impl Calibration {
             }
             match step.action {
                 Action::Snapshot(moment) if sample == TEXT => {
-                    self.look_around(moment, driver, log)?
+                    self.look_around(moment, driver, log)?;
                 }
                 // The tool may take a moment.
                 Action::End(_) if sample == BROWSER_TOOL => driver.run_late_timers()?,
@@ -268,6 +268,5 @@ fn has_finished(page: &PageSnapshot, log: &Log) -> bool {
     let last_word = words.next_back().unwrap_or_default();
     let gained = page.gained_since(log.at_start(), &Slots::new());
     !turn.is_complete
-        || turn.has_open_call()
         || (page.text.contains(last_word) && !gained.iter().any(Indicator::means_waiting))
 }

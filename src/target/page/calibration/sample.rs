@@ -4,7 +4,7 @@ use crate::{
     fixture::Delivery,
     protocol::{
         self, Capture,
-        chat::{ChatCodec, MockResponses, MockTool},
+        chat::{ChatCodec, MockResponses, MockTool, Opening},
     },
     target::page::{
         steps::{Purpose, Steps},
@@ -55,7 +55,14 @@ impl Sample {
         let codec = codec
             .or(protocol::chat_codec(fixture.protocol))
             .expect("the samples are streams of a chat");
-        let responses = MockResponses::new(&fixture, &applied, codec, tool, &|text| text.into());
+        let mut responses =
+            MockResponses::new(&fixture, &applied, codec, tool, &|text| text.into());
+        // Whether the page goes on by itself is what a sample is to show, so a prompt follows in any case.
+        for opening in &mut responses.openings {
+            if *opening == Opening::ByItself {
+                *opening = Opening::Prompt(None);
+            }
+        }
         Steps::compile(
             responses,
             &[],
@@ -76,7 +83,7 @@ mod tests {
             (TEXT, "ok ok ok failed failed"),
             (TOOL, "ok ok"),
             (APPROVAL, "waits ok"),
-            (BROWSER_TOOL, "ok ok"),
+            (BROWSER_TOOL, "waits ok"),
         ] {
             for codec in protocol::chat_codecs() {
                 let steps = sample.steps(Some(codec), &MockTool::default()).unwrap();

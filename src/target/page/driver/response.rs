@@ -18,11 +18,11 @@ use crate::{
 
 /// How long a page may take to send a request, which may follow another.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(4);
-/// The page draws after each of a response's first frames. Then only after each batch, to save time.
+/// The page draws after each event of a response's first frames. Then only after each batch, to save time.
 const DRAWN_FRAMES: usize = 60;
 const BATCH: usize = 200;
-/// A longer frame takes a page longer for its own sake.
-const LONGEST_TIMED_FRAME: usize = 300;
+/// More bytes take a page longer for their own sake.
+const LONGEST_TIMED_FRAMES: usize = 300;
 
 /// A response that has yet to end.
 pub(super) struct OpenResponse {
@@ -101,7 +101,7 @@ impl Driver<'_> {
             .last_delta
             .filter(|it| !it.is_empty() && self.last_action == Some(PageAction::NewChat))
         {
-            self.tab.write(&open.held, &delta, delta.len())?;
+            self.tab.write(&open.held, &[&delta])?;
         }
         self.record(Entry::Ended(Ending::Canceled));
         Ok(())
@@ -192,30 +192,33 @@ impl Driver<'_> {
                 .into()
         });
         loop {
-            let most = if open.frames_sent < DRAWN_FRAMES {
-                1
-            } else {
-                BATCH
+            let first_event = chunks.front().map(|it| it.after);
+            let is_drawn = open.frames_sent < DRAWN_FRAMES;
+            let is_due = |it: &&Chunk| {
+                Some(it.after) <= open.due && (!is_drawn || Some(it.after) == first_event)
             };
-            let due = chunks
-                .iter()
-                .take(most)
-                .filter(|it| Some(it.after) <= open.due)
-                .count();
+            let due = chunks.iter().take(BATCH).take_while(is_due).count();
             if due == 0 {
                 return Ok(());
             }
-            if let Some(delta) = &mut open.last_delta {
-                delta.clone_from(&chunks[due - 1].bytes);
-            }
-            let bytes: Vec<u8> = chunks.drain(..due).flat_map(|it| it.bytes).collect();
+            let frames: Vec<_> = chunks.drain(..due).map(|it| it.bytes).collect();
             open.frames_sent += due;
-            let size = if steps.is_bytewise { 1 } else { bytes.len() };
-            let is_timed =
-                steps.is_long && open.last_delta.is_some() && size <= LONGEST_TIMED_FRAME;
+            if let Some(delta) = &mut open.last_delta {
+                delta.clone_from(&frames[due - 1]);
+            }
+            let is_timed = steps.is_long
+                && open.last_delta.is_some()
+                && frames.iter().map(Vec::len).sum::<usize>() <= LONGEST_TIMED_FRAMES;
             let before = is_timed.then(|| self.tab.processor_time()).transpose()?;
-            self.tab.write(&open.held, &bytes, size)?;
-            self.tab.let_draw()?;
+            let bytes = frames.concat();
+            let pieces: Vec<&[u8]> = if steps.is_bytewise {
+                bytes.chunks(1).collect()
+            } else if is_drawn {
+                frames.iter().map(Vec::as_slice).collect()
+            } else {
+                vec![&bytes]
+            };
+            self.tab.write(&open.held, &pieces)?;
             if let Some(before) = before {
                 let time = self.tab.processor_time()?.saturating_sub(before);
                 self.entries.push(Entry::Worked(time));

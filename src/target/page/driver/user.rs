@@ -173,8 +173,10 @@ impl Driver<'_> {
         self.tab.type_into(field, new)?;
         self.tab.let_draw()?;
         self.tab.press(&Keystroke::enter())?;
-        if self.has_request_within(TIMEOUT / 3)?
-            || self.tab.state_of(field)?.usability != Usability::Ready
+        let has_new_line = self.tab.state_of(field)?.text.ends_with('\n');
+        if !has_new_line
+            && (self.has_request_within(TIMEOUT / 3)?
+                || self.tab.state_of(field)?.usability != Usability::Ready)
         {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
 // Wraps the page's `fetch`. auic is asked about a request, and lets it go, keeps it waiting or writes its response.
 
-import { nextTask, pause } from "./settle.js";
+import { nextTask, pause, settle } from "./settle.js";
 
 /**
  * @typedef {object} Held A request that waits for auic.
@@ -142,13 +142,13 @@ function asIfFetched(response, url) {
   });
 }
 
-/** @param {number} id @param {string} base64 @param {number} size How many bytes arrive at a time. */
-export async function write(id, base64, size) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  for (let start = 0; start < bytes.length; start += size) {
-    held.get(id)?.body?.enqueue(bytes.slice(start, start + size));
-    await nextTask("user-blocking");
+/** @param {number} id @param {string[]} pieces In Base64. @param {number} limit For the page to draw, in milliseconds. */
+export async function write(id, pieces, limit) {
+  for (const piece of pieces) {
+    held.get(id)?.body?.enqueue(Uint8Array.from(atob(piece), (letter) => letter.charCodeAt(0)));
+    await nextTask("user-visible");
   }
+  await settle(limit);
 }
 
 /** @param {number} id */

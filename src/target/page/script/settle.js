@@ -120,7 +120,7 @@ export const loopPeriod = () => (loops.size > 0 ? Math.ceil(Math.max(0, ...loops
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => real.setTimeout(resolve, milliseconds));
 
-/** @param {"user-blocking" | "background"} priority @returns {Promise<unknown>} */
+/** @param {"user-blocking" | "user-visible" | "background"} priority @returns {Promise<unknown>} */
 export function nextTask(priority) {
   return /** @type {any} */ (window).scheduler.postTask(() => {}, { priority });
 }

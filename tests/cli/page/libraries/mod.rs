@@ -67,9 +67,19 @@ fn assert_sound(app: &str, output: &Output) {
             "pageRetry",
             "pageRegenerate",
             "pageEdit",
+            "pageEarlierEdit",
+            "pageAttachments",
         ]);
     }
-    let is_clean = output.status == 0 && !parts.into_iter().any(is_skipped);
+    // No library tells a stream that closes early from a whole one.
+    let is_foreseen = |line: &str| {
+        line.contains("note[skipped]")
+            || line.ends_with("[cut_looks_finished]")
+            || line.ends_with("[request_blocked]")
+    };
+    let is_clean = output.status == 0
+        && output.stdout.lines().all(is_foreseen)
+        && !parts.into_iter().any(is_skipped);
     assert!(is_clean, "{app}\n{}", output.all());
 }
 
@@ -81,9 +91,9 @@ fn the_sound_apps_pass_with_no_settings_however_awkward_they_are() {
         "use-chat-6/?all",
         "use-chat-7/?shadow&server-history",
         "assistant-ui-ai-sdk/?all",
-        "assistant-ui-ag-ui/?controls",
         "assistant-ui-ag-ui/?all",
         "tanstack/",
+        "vue/",
     ] {
         assert_sound(app, &check(app, &[]));
     }
@@ -142,17 +152,23 @@ fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
 #[test]
 #[ignore = "needs Chromium, tests/apps and some minutes"]
 fn ten_runs_under_load_give_the_same_verdicts() {
-    let run_twice = || [(); 2].map(|()| check("use-chat-7/?controls", &[]));
-    let outputs: Vec<_> = std::thread::scope(|scope| {
-        let threads = [(); 5].map(|()| scope.spawn(run_twice));
-        threads
-            .into_iter()
-            .flat_map(|it| it.join().unwrap())
-            .collect()
-    });
-    for output in &outputs {
-        assert_sound("use-chat-7/?controls", output);
-        assert_eq!(output.stdout, outputs[0].stdout);
+    for app in [
+        "use-chat-7/?controls",
+        "assistant-ui-ai-sdk/?controls",
+        "assistant-ui-ag-ui/?controls",
+        "tanstack/",
+        "vue/",
+    ] {
+        let run_twice = || [(); 2].map(|()| check(app, &[]));
+        let outputs: Vec<_> = std::thread::scope(|scope| {
+            let threads = [(); 5].map(|()| scope.spawn(run_twice));
+            let outputs = threads.into_iter().flat_map(|it| it.join().unwrap());
+            outputs.collect()
+        });
+        for output in &outputs {
+            assert_sound(app, output);
+            assert_eq!(output.stdout, outputs[0].stdout);
+        }
     }
 }
 
@@ -180,8 +196,14 @@ fn the_real_faults_of_copilotkit_are_found() {
         .says("after a turn that ends in an error, nothing on the page says that anything failed")
         .says("the page has lost the result of \"any_tool\"");
     check(
-        "copilotkit-cured/",
-        &["stop", "two-approvals", "input-method"],
+        "copilotkit-cured/?controls",
+        &[
+            "stop",
+            "two-approvals",
+            "input-method",
+            "regenerate",
+            "attachment",
+        ],
     )
     .exits(0);
     for runtime in ["runtime", "real-runtime&single-route"] {

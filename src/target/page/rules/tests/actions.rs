@@ -1,6 +1,8 @@
 //! The rules about order, and about what follows the person's actions.
 
-use super::{CUT, Play, answered, asked, paid, profile, request, shown};
+use serde_json::json;
+
+use super::{CUT, Play, answered, asked, page, paid, profile, request, shown, with_messages};
 use crate::{
     contract::PageAction,
     target::page::log::{Ending, Entry, Moment, Sent, Write},
@@ -225,5 +227,52 @@ fn ordinary_text_that_markdown_damages_is_a_warning() {
         ),
     ] {
         asked().say(said).end(after).breaks(expected);
+    }
+}
+
+#[test]
+fn a_toast_goes_once_retry_has_given_a_good_answer() {
+    for (floating, expected) in [("", ""), ("Oops", "stale_error:toast")] {
+        let mut later = page(&format!("Chat|{floating}|Zalpha"));
+        later.floating_text = floating.into();
+        let failed = asked().fail(CUT, "Chat", "Chat|Oops");
+        let retried = failed
+            .act(PageAction::Retry, "Chat|Oops")
+            .resend(&["Zhello"]);
+        retried
+            .say("Zalpha")
+            .end("Chat|Oops|Zalpha")
+            .then(Entry::Shown(Moment::Later, later))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn an_attachment_stays_with_its_own_prompt() {
+    let message = |role, text, has_file: &[&str]| {
+        let mut parts = vec![json!({"type": "text", "text": text})];
+        parts.extend(
+            has_file
+                .iter()
+                .map(|it| json!({"type": "file", "filename": it})),
+        );
+        json!({"role": role, "parts": parts})
+    };
+    for (files, expected) in [(&[][..], ""), (&["a.png"], "wrong_history:attachment")] {
+        let messages = json!([
+            message("user", "Zhello", &["a.png"]),
+            message("assistant", "Zalpha", &[]),
+            message("user", "Zmore", files),
+        ]);
+        let attached = Play::default().act(PageAction::Attach("a.png".into()), "Chat");
+        let first = attached
+            .ask(&["Zhello"], "Chat")
+            .say("Zalpha")
+            .end("Zalpha");
+        first
+            .then(Entry::Prompt("Zmore".into()))
+            .then(Entry::Typed("Zmore".into()))
+            .then(Entry::Request(with_messages(messages)))
+            .breaks(expected);
     }
 }

@@ -1,253 +1,26 @@
 //! Each rule on a small log: one that breaks it, and a near miss that does not.
 
 mod actions;
+mod measures;
+mod play;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Context, blocked, refused};
+use self::play::{
+    CUT, Play, answered, answers, asked, no_request, page, paid, profile, request, save, shown,
+    waiting, with_messages,
+};
+use super::{BrowserCall, Context, blocked, refused};
 use crate::{
-    contract::{Break, PageAction},
-    finding::Finding,
-    protocol::{
-        chat::AgentRequest,
-        read_request,
-        script::{CallOutcome, Decision},
-    },
+    contract::Break,
+    protocol::script::{CallOutcome, Decision},
     target::page::{
         PageSettings,
-        guard::BlockedRequest,
-        log::{Ending, Entry, Log, Moment, Policy, Press, Question, Reaction, Streamed},
+        log::{Ending, Entry, Moment, Policy, Reaction, Streamed},
         profile::PageProfile,
-        snapshot::{PageSnapshot, Usability},
+        snapshot::Usability,
     },
 };
-
-const CUT: Ending = Ending::Broken(Break::Cut);
-
-/// A page whose lines are parted by `|`. A line that starts with `~` is in a slot of its own, one that ends in `…`
-/// says "wait", and one that starts with `<` is live code. With no text at all, it has no text box either.
-fn page(text: &str) -> PageSnapshot {
-    let (code, lines): (Vec<_>, Vec<_>) = text.split('|').partition(|it| it.starts_with('<'));
-    let mut indicators = Vec::new();
-    for line in &lines {
-        indicators.push(json!([
-            "word",
-            line,
-            if line.starts_with('~') { "tip" } else { "chat" }
-        ]));
-        indicators.extend(
-            line.strip_suffix('…')
-                .map(|word| json!(["ellipsis", word, ""])),
-        );
-    }
-    let text = lines.join("\n");
-    let page = json!({"text": text, "mainText": text, "indicators": indicators, "buttons": [], "code": code, "fields": [], "hasTextBox": !text.is_empty()});
-    serde_json::from_value(page).unwrap()
-}
-
-fn shown(moment: Moment, text: &str) -> Entry {
-    Entry::Shown(moment, page(text))
-}
-
-/// An AI SDK request. The messages are the user's and the assistant's in turn, and the last is the user's.
-fn request(texts: &[&str]) -> AgentRequest {
-    let message = |(number, text)| {
-        let role = if (texts.len() - number) % 2 == 1 {
-            "user"
-        } else {
-            "assistant"
-        };
-        json!({"role": role, "parts": [{"type": "text", "text": text}]})
-    };
-    with_messages(texts.iter().enumerate().map(message).collect())
-}
-
-fn with_messages(messages: Value) -> AgentRequest {
-    let mut body = json!({"trigger": "submit-message"});
-    body["messages"] = messages;
-    read_request(&body.to_string()).unwrap()
-}
-
-fn answers(approvals: &[(&str, bool)]) -> AgentRequest {
-    let part = |(id, approved): &(&str, bool)| json!({"type": "tool-pay", "state": "approval-responded", "approval": {"id": id, "approved": approved}});
-    with_messages(
-        json!([{"role": "assistant", "parts": approvals.iter().map(part).collect::<Vec<_>>()}]),
-    )
-}
-
-/// Builds a log.
-#[derive(Default)]
-struct Play(Vec<Entry>);
-
-impl Play {
-    fn then(mut self, entry: Entry) -> Self {
-        self.0.push(entry);
-        self
-    }
-
-    /// The last of the `history` is typed on a page that shows `before`, and all of it is sent.
-    fn ask(self, history: &[&str], before: &str) -> Self {
-        self.then(Entry::Prompt((*history.last().unwrap()).into()))
-            .then(shown(Moment::BeforePrompt, before))
-            .then(Entry::Typed((*history.last().unwrap()).into()))
-            .then(Entry::Request(request(history)))
-            .then(shown(Moment::ResponseStart, &format!("{before}|Thinking…")))
-    }
-
-    fn say(self, text: &str) -> Self {
-        let message = self.0.len();
-        self.then(Entry::Streamed(Streamed::Text {
-            message,
-            delta: text.into(),
-        }))
-    }
-
-    fn call(self, outcome: Option<CallOutcome>) -> Self {
-        let (call, name, arguments) = (self.0.len(), "pay".into(), "{}".into());
-        let play = self.then(Entry::Streamed(Streamed::Call {
-            call,
-            name,
-            arguments,
-        }));
-        let mut play = play.then(shown(Moment::Streaming, "Chat|pay Running"));
-        play.0
-            .extend(outcome.map(|outcome| Entry::Streamed(Streamed::Outcome { call, outcome })));
-        play
-    }
-
-    fn end(self, after: &str) -> Self {
-        self.then(Entry::Ended(Ending::Completed))
-            .then(shown(Moment::Ended, after))
-    }
-
-    fn fail(self, ending: Ending, before: &str, after: &str) -> Self {
-        self.then(shown(Moment::BeforeFailure, before))
-            .then(Entry::Ended(ending))
-            .then(shown(Moment::Ended, after))
-    }
-
-    /// `card` is "named" if the text around the button names its call.
-    fn press(self, id: &str, decision: Decision, card: &str) -> Self {
-        let is_paired = card == "named";
-        let question = Question {
-            decision,
-            approval_id: id.into(),
-            call_id: None,
-            distinct_texts: vec![id.into()],
-        };
-        let button = decision.name().into();
-        self.then(Entry::Pressed(Press {
-            question,
-            button,
-            is_paired,
-        }))
-    }
-
-    /// The person does this on a page that shows `before`.
-    fn act(self, action: PageAction, before: &str) -> Self {
-        self.then(shown(Moment::BeforeAction, before))
-            .then(Entry::Acted(action))
-    }
-
-    /// The page asks by itself after an action, with the last of the `history` as its prompt.
-    fn resend(self, history: &[&str]) -> Self {
-        self.then(Entry::Prompt((*history.last().unwrap()).into()))
-            .then(Entry::Request(request(history)))
-    }
-
-    fn into_log(self) -> Log {
-        let mut log = Log::default();
-        for entry in self.0 {
-            log.push(entry);
-        }
-        log
-    }
-
-    fn findings(self, profile: &PageProfile) -> Vec<Finding> {
-        let (settings, mut log, mut findings) =
-            (&PageSettings::for_tests(), Log::default(), Vec::new());
-        for entry in self.0 {
-            match (Context {
-                log: &log,
-                profile,
-                settings,
-            })
-            .check(&entry)
-            {
-                Ok(found) => findings.extend(found),
-                Err(fault) => return [findings, vec![*fault]].concat(),
-            }
-            log.push(entry);
-        }
-        findings
-    }
-
-    /// Asserts the rule and the kind of each finding, as `rule:kind`, with spaces between them.
-    #[track_caller]
-    fn breaks(self, expected: &str) {
-        self.breaks_on(&profile(["", "", "", "", ""]), expected);
-    }
-
-    #[track_caller]
-    fn breaks_on(self, profile: &PageProfile, expected: &str) {
-        let name = |it: &Finding| format!("{}:{}", it.rule.name(), super::kind_of(it));
-        let names: Vec<_> = self.findings(profile).iter().map(name).collect();
-        assert_eq!(names.join(" "), expected);
-    }
-}
-
-/// The profile of a page that shows tools, and says "Oops" after a failure. It adds a tip after each turn of text.
-fn profile(tips: [&str; 5]) -> PageProfile {
-    let (mut text, mut so_far) = (Play::default(), "Chat".to_owned());
-    for (number, tip) in tips.into_iter().enumerate() {
-        let before = so_far.clone();
-        so_far += &format!("|Zsample|~{tip}");
-        text = text.ask(&["Zask"], &before).say("Zsample");
-        text = match number {
-            0..3 => text.end(&so_far),
-            _ => text.fail(CUT, &before, &format!("{so_far}|Oops")),
-        };
-    }
-    let tool = asked()
-        .call(Some(paid()))
-        .end("Chat|pay Done Zpaid")
-        .ask(&["Zpaid", "Zmore"], "Chat");
-    let mut profile = PageProfile::default();
-    profile.learn_from_text(&text.into_log());
-    profile.learn_from_tool(&tool.into_log());
-    profile.offers_approvals = true;
-    profile
-}
-
-fn asked() -> Play {
-    Play::default().ask(&["Zhello"], "Chat")
-}
-
-fn answered() -> Play {
-    asked().say("Zalpha Zbravo").end("Chat|Zalpha Zbravo")
-}
-
-fn waiting() -> Play {
-    asked().call(None).then(Entry::Ended(Ending::Waiting))
-}
-
-fn paid() -> CallOutcome {
-    CallOutcome::Output("Zpaid".into())
-}
-
-fn no_request() -> Entry {
-    Entry::NoRequest {
-        stray: None,
-        page: page("Chat"),
-    }
-}
-
-fn save() -> BlockedRequest {
-    BlockedRequest {
-        pattern: "POST /api/chats".into(),
-        is_for_the_agent: false,
-    }
-}
 
 #[test]
 fn an_answer_is_shown_whole_once_and_in_order() {
@@ -664,4 +437,93 @@ fn a_spec_sees_a_failure_only_while_it_is_shown_and_no_error_of_the_load() {
         assert_eq!(facts["errors"], json!([]));
     }
     assert_eq!(json!(log)["entries"][1], json!({"prompt": "Zhello"}));
+}
+
+#[test]
+fn a_conversation_that_keeps_its_answers_must_show_its_prompts() {
+    for (second_end, is_a_conversation) in [("Zalpha Zbravo|Zcharlie", true), ("Zcharlie", false)] {
+        let play = answered().ask(&["Zmore"], "Chat").say("Zcharlie");
+        let mut profile = PageProfile::default();
+        profile.learn_from_text(&play.end(second_end).into_log());
+        assert_eq!(profile.is_a_conversation, is_a_conversation);
+    }
+}
+
+#[test]
+fn a_page_may_ask_again_after_a_tool_but_not_without_end() {
+    for (times, expected) in [(7, ""), (8, "extra_request:endless")] {
+        let mut play = asked().call(Some(paid())).end("pay Done Zpaid");
+        play.0
+            .extend((0..times).map(|_| Entry::ExtraRequest(answers(&[]))));
+        play.breaks(expected);
+    }
+}
+
+#[test]
+fn reasoning_that_breaks_off_does_not_go_on_thinking() {
+    let think = || Entry::Streamed(Streamed::Reasoning("Zthought".into()));
+    for (finished, broken, expected) in [
+        ("Thought", "Thought", ""),
+        ("Thinking", "Thinking", ""),
+        ("Thought", "Thinking", "still_busy:reasoning"),
+        ("Thought", "Pondering…", "still_busy:reasoning"),
+    ] {
+        let before = format!("Chat|{finished}|Zalpha");
+        let first = asked().then(think()).say("Zalpha").end(&before);
+        let second = first.ask(&["Zhello", "Zalpha", "Zmore"], &before);
+        second
+            .then(think())
+            .fail(CUT, &before, &format!("{before}|{broken}|Oops"))
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn the_result_of_a_tool_that_the_browser_runs_does_not_wait_for_the_next_prompt() {
+    let next = |state: &str| {
+        let answer = json!({"role": "assistant", "parts": [{"type": "tool-pay", "state": state}]});
+        let prompt = json!({"role": "user", "parts": [{"type": "text", "text": "Zmore"}]});
+        Entry::Request(with_messages(json!([answer, prompt])))
+    };
+    for (at_once, state, expected) in [
+        (Some(answers(&[])), "output-available", "sent"),
+        (None, "input-available", "not run"),
+        (None, "output-available", "result_not_sent"),
+    ] {
+        let mut play = asked().call(None).end("Chat");
+        play.0.extend(at_once.map(Entry::ExtraRequest));
+        let play = play.then(Entry::Prompt("Zmore".into())).then(next(state));
+        let context = Context {
+            log: &play.into_log(),
+            profile: &PageProfile::default(),
+            settings: &PageSettings::for_tests(),
+        };
+        let outcome = match context.browser_call("pay") {
+            BrowserCall::Sent => "sent",
+            BrowserCall::NotRun => "not run",
+            BrowserCall::Faulty(finding) => finding.rule.name(),
+        };
+        assert_eq!(outcome, expected);
+    }
+}
+
+#[test]
+fn a_finding_says_what_was_done_and_sent_and_what_to_try_in_the_pages_protocol() {
+    let play = asked().fail(CUT, "Chat", "Chat");
+    let [finding] = &play.findings(&profile([""; 5]))[..] else {
+        panic!("one finding");
+    };
+    assert_eq!(
+        finding.notes,
+        [
+            r#"The person typed "Zhello"."#,
+            "The page reads:\n  Chat",
+            r#"Its last request held user "Zhello"."#
+        ]
+    );
+    let help = finding.help.as_deref().unwrap();
+    assert!(
+        help.contains("useChat") && !help.contains("CopilotKit"),
+        "{help}"
+    );
 }
