@@ -30,6 +30,7 @@ mod view;
 
 mod spec;
 
+mod http;
 mod target;
 
 mod transport;

@@ -97,6 +97,11 @@ impl Arguments {
         self.check_conflicts(&settings)?;
         settings.paths.retain(|path| url_in(path).is_none());
         check_reports(&settings, &options)?;
+        if let Choice::Page(page) = &options.target
+            && let Some(notice) = crate::target::notice(page)
+        {
+            output::tell(&format!("{notice}\n\n"));
+        }
         Ok((settings, options))
     }
 

@@ -1,18 +1,15 @@
-use std::{
-    net::{Ipv4Addr, TcpListener},
-    path::PathBuf,
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use super::{Outcome, config, input, output, settings::invalid};
 use crate::{
     contract::{Break, PageAction},
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Severity},
+    http::USUAL_PORT,
     protocol::{
         InputFormat,
         chat::{MockResponses, MockTool},
-        chat_codecs,
+        mock_codecs,
     },
     runner::{Job, Loaded, Options, Status, Stream, waivers},
     target::{Timeline, process},
@@ -26,7 +23,7 @@ pub(super) struct Arguments {
     files: Vec<PathBuf>,
 
     /// The port on 127.0.0.1; 0 picks a free one
-    #[arg(long, default_value_t = 4114)]
+    #[arg(long, default_value_t = USUAL_PORT)]
     port: u16,
 
     /// The milliseconds between two events
@@ -49,7 +46,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "CODE", group = "fault", value_parser = clap::value_parser!(u16).range(400..600))]
     status: Option<u16>,
 
-    /// The name to give each tool that the fixture calls `any_tool`
+    /// The name to give each tool that the fixture calls `any_tool`. As a model, auic calls no other
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
 
@@ -94,12 +91,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         let finding = invalid(format!("cannot listen on port {port}: {error}"));
         Box::new(finding.help("`--port 0` picks a free one.".to_owned()))
     };
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
-    let address = listener.local_addr().map_err(cannot_listen)?;
     process::end_gently_on_interrupt();
-    serve::start(listener, agent, tell);
-    output::print(&format!("http://{address}\n"))?;
-    tell("Point your page's agent at this URL, with any path. Ctrl-C stops it.");
+    let server = serve::start(port, agent, tell).map_err(cannot_listen)?;
+    output::print(&format!("http://{}\n", server.address))?;
+    tell(
+        "Point your page's agent at this URL, with any path, or your app's model at its `/v1`. Ctrl-C stops it.",
+    );
     while !process::was_interrupted() {
         std::thread::sleep(Duration::from_millis(50));
     }
@@ -119,11 +116,11 @@ fn agent_of(job: &Job, stream: &Stream, arguments: &Arguments) -> Result<MockAge
         name: arguments.tool.clone(),
         ..MockTool::default()
     };
-    let responses = chat_codecs().map(|codec| {
+    let responses = mock_codecs().map(|codec| {
         let responses = MockResponses::new(stream.fixture, applied, codec, &tool, &|text| {
             stream.mask.apply(text)
         });
-        (codec.protocol(), responses)
+        (codec.title(), responses)
     });
     let mut holds = arguments
         .hold

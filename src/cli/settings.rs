@@ -17,11 +17,13 @@ use super::{
     target::{self, NamedTarget},
 };
 use crate::{
+    contract::Part,
     finding::{Finding, Rule},
     protocol::InputFormat,
     report::{self, Format},
     runner::{Options, Shard},
     secret::Harmless,
+    target::{Choice, Mock},
     transport::live::Endpoint,
 };
 
@@ -65,6 +67,16 @@ pub(super) struct Settings {
     /// Who replays and renders: reference, node:DIR, exec:COMMAND, page:URL, or a name from auic.toml
     #[arg(long, help_heading = "Target")]
     pub target: Option<String>,
+
+    /// What auic answers a page's app as [default: agent]
+    #[arg(long, help_heading = "Target", value_enum, value_name = "WHAT")]
+    #[serde(skip)]
+    pub mock: Option<Mock>,
+
+    /// A shell command that serves the page
+    #[arg(long, help_heading = "Target", value_name = "COMMAND")]
+    #[serde(skip)]
+    pub start: Option<String>,
 
     /// Also hold the target's state against the reference's, after every event
     #[arg(long, help_heading = "Target", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
@@ -167,7 +179,12 @@ impl Settings {
     pub(super) fn options(&self) -> Result<Options, Box<Finding>> {
         let default = Options::default();
         let named = self.target.as_ref().and_then(|name| self.targets.get(name));
-        let lacks = named.into_iter().flat_map(|target| &target.lacks);
+        let mut lacks = named.map(|target| target.lacks.clone()).unwrap_or_default();
+        let target = target::choose(self)?;
+        // A model neither chooses what a tool gives, nor asks for an approval.
+        if matches!(&target, Choice::Page(page) if page.mock == Mock::Model) {
+            lacks.extend([Part::PageTools, Part::PageApprovals]);
+        }
         Ok(Options {
             from: self.from,
             harmless: self.secrets.clone(),
@@ -178,8 +195,8 @@ impl Settings {
             } else {
                 None
             },
-            target: target::choose(self)?,
-            lacks: lacks.copied().collect(),
+            target,
+            lacks: lacks.into_iter().collect(),
             timeout: self.timeout.map_or(Ok(default.timeout), seconds)?,
             compares: self.compare.unwrap_or(false),
             baseline: self.baseline.clone(),
@@ -266,6 +283,8 @@ impl Settings {
             target_flag,
             names_no_path: false,
             compare: self.compare.or(file.compare),
+            mock: self.mock,
+            start: self.start,
             headed: self.headed.or(file.headed),
             timeout: self.timeout.or(file.timeout),
             baseline: self.baseline.or(file.baseline),

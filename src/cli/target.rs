@@ -13,7 +13,9 @@ use super::settings::{Settings, invalid};
 use crate::{
     finding::Finding,
     protocol::chat::MockTool,
-    target::{Address, Choice, Packages, PageSettings, RequestPattern, process::split_command},
+    target::{
+        Address, Choice, Mock, Packages, PageSettings, RequestPattern, process::split_command,
+    },
     text::{code_list, did_you_mean},
     view::Selector,
 };
@@ -30,6 +32,10 @@ pub(super) struct NamedTarget {
     pub page: Option<String>,
     /// A shell command that serves the page.
     start: Option<String>,
+    /// More variables for that command. With `mock = "model"`, `{url}` and `{key}` stand for the model's.
+    env: Option<BTreeMap<String, String>>,
+    /// What auic answers as.
+    mock: Option<Mock>,
     /// The selector of what to click first, where the chat is in a popup.
     open: Option<String>,
     /// The selector of the prompt box.
@@ -75,8 +81,18 @@ pub(super) struct NamedTarget {
     pub lacks: Vec<crate::contract::Part>,
 }
 
-/// A name from `auic.toml` wins over the forms that are built in.
 pub(super) fn choose(settings: &Settings) -> Result<Choice, Box<Finding>> {
+    let choice = of_name(settings)?;
+    if (settings.mock.is_some() || settings.start.is_some()) && !matches!(choice, Choice::Page(_)) {
+        let help = "Add `--target page:URL`, with the address at which the app shows its chat.";
+        let finding = invalid("`--mock` and `--start` are for a page, and the target is none");
+        return Err(Box::new(finding.help(help.to_owned())));
+    }
+    Ok(choice)
+}
+
+/// A name from `auic.toml` wins over the forms that are built in.
+fn of_name(settings: &Settings) -> Result<Choice, Box<Finding>> {
     let name = settings.target.as_deref().unwrap_or("reference");
     if let Some(named) = settings.targets.get(name) {
         return named.choice(name, settings);
@@ -120,6 +136,8 @@ impl NamedTarget {
         let has_page_settings = of_a_page.iter().any(|it| it.is_some())
             || self.tool_input.is_some()
             || self.tool_output.is_some()
+            || self.env.is_some()
+            || self.mock.is_some()
             || self.allow.is_some()
             || self.insecure.is_some()
             || self.storage.is_some()
@@ -153,7 +171,9 @@ impl NamedTarget {
         Ok(Choice::Page(Arc::new(PageSettings {
             url: page_address(url)?,
             folder: inside(base, ""),
-            start: self.start.clone(),
+            start: settings.start.clone().or(self.start.clone()),
+            env: self.env.clone().unwrap_or_default(),
+            mock: settings.mock.or(self.mock).unwrap_or_default(),
             open: selector("open", self.open.as_deref())?,
             prompt: selector("prompt", self.prompt.as_deref())?,
             approve: selector("approve", self.approve.as_deref())?,

@@ -71,6 +71,10 @@ impl Keystroke {
     pub(crate) fn enter() -> Self {
         Self::parse("Enter").expect("Enter is a named key")
     }
+
+    pub(crate) fn escape() -> Self {
+        Self::parse("Escape").expect("Escape is a named key")
+    }
 }
 
 #[cfg(test)]

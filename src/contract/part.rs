@@ -22,6 +22,10 @@ pub(crate) enum Part {
     PageTools,
     /// The page offers buttons for an approval.
     PageApprovals,
+    /// The app asks for its answer as a stream.
+    PageStreaming,
+    /// auic answers in a model's API.
+    PageModel,
     /// The page shows Stop while text streams.
     PageStop,
     /// It shows Stop before the first byte.
@@ -55,7 +59,13 @@ impl Part {
 
     /// The parts that every target lacks which is no page.
     pub(crate) const OF_A_PAGE: EnumSet<Self> = {
-        const BASIC: EnumSet<Part> = enum_set!(Part::Page | Part::PageTools | Part::PageApprovals);
+        const BASIC: EnumSet<Part> = enum_set!(
+            Part::Page
+                | Part::PageTools
+                | Part::PageApprovals
+                | Part::PageStreaming
+                | Part::PageModel
+        );
         enum_set_union!(BASIC, Part::CONTROLS)
     };
 
@@ -75,6 +85,8 @@ impl Part {
             Self::Page => "page",
             Self::PageTools => "pageTools",
             Self::PageApprovals => "pageApprovals",
+            Self::PageStreaming => "pageStreaming",
+            Self::PageModel => "pageModel",
             Self::PageStop => "pageStop",
             Self::PageEarlyStop => "pageEarlyStop",
             Self::PageRetry => "pageRetry",

@@ -129,6 +129,7 @@ rules! {
         PagePartsUnchecked ControlNotFound
         PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost ResultNotSent
         WrongScroll TextOverflows FocusLost NotAnnounced ControlUnnamed PageSlowsDown
+        SharedHistory KeyLeaked BackEndDied ModelLeftRunning NoHistory ErrorSentAsAnswer
         AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
         FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
     }

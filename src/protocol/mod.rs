@@ -25,7 +25,7 @@ pub(crate) use capture::Capture;
 pub(crate) use charset::{Decoded, decode};
 pub(crate) use cut::{Cuttable, PieceKind, Selection};
 pub(crate) use format::InputFormat;
-pub(crate) use registry::{chat_codec, chat_codecs, read_request};
+pub(crate) use registry::{chat_codec, chat_codecs, mock_codecs, read_request};
 
 use self::{framing::Document, translator::Translator};
 use crate::{

@@ -4,7 +4,7 @@ use super::{
     ag_ui::AgUi,
     ai_sdk::AiSdk,
     app_server::AppServer,
-    chat::{AgentRequest, ChatCodec},
+    chat::{AgentRequest, ChatCodec, MODEL_CODECS, MockCodec, read_model_request},
     codec::Codec,
     lime::Lime,
 };
@@ -31,16 +31,23 @@ pub(crate) fn chat_codecs() -> impl Iterator<Item = &'static dyn ChatCodec> {
     CODECS.into_iter().filter_map(Codec::chat)
 }
 
-/// Reads the body of a request to an agent, in whichever protocol it is. `None` for any other body.
+/// The protocols in which auic answers requests.
+pub(crate) fn mock_codecs() -> impl Iterator<Item = MockCodec> {
+    let of_agents = chat_codecs().map(MockCodec::Agent);
+    of_agents.chain(MODEL_CODECS.map(MockCodec::Model))
+}
+
+/// Reads a request to an agent or a model, in whichever protocol it is. `None` for any other request.
 ///
 /// `CopilotKit`'s `connect` has the body of a run. On its single route that is seen here, but
 /// otherwise only the path tells them apart.
-pub(crate) fn read_request(body: &str) -> Option<AgentRequest> {
+pub(crate) fn read_request(path: &str, body: &str) -> Option<AgentRequest> {
     // A page may send half of a surrogate pair, which `serde_json` refuses.
     let mut body = Value::from(RawJson::parse(body)?).to_json();
     if body["method"] == "agent/run" {
         body = body["body"].take();
     }
     let requests = chat_codecs().filter_map(|codec| codec.read_request(&body));
-    requests.max_by_key(|request| request.confidence)
+    let for_an_agent = requests.max_by_key(|request| request.confidence);
+    for_an_agent.or_else(|| read_model_request(path, &body))
 }

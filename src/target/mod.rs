@@ -21,7 +21,7 @@ pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
 pub(crate) use package_checks::{Package, PackageReport};
-pub(crate) use page::{Address, PageSettings, RequestPattern, Timeline};
+pub(crate) use page::{Address, Mock, PageSettings, RequestPattern, Timeline, notice};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::{page::Page, remote::Remote};

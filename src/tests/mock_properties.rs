@@ -13,7 +13,7 @@ use crate::{
     fixture::{Delivery, Fixture},
     model::{Body, Piece, Protocol, Role, TextKind},
     protocol::{
-        chat::{MockResponses, MockTool},
+        chat::{MockCodec, MockResponses, MockTool},
         chat_codec, read_request,
         script::{Close, OutputEvent},
     },
@@ -28,12 +28,12 @@ fn play(fixture: &Fixture, protocol: Protocol) -> (MockResponses, String) {
         Protocol::AgUi => json!({"threadId": "t", "runId": "r", "messages": []}),
         _ => json!({"trigger": "submit-message", "messages": []}),
     };
-    let request = read_request(&body.to_string()).unwrap();
+    let request = read_request("/", &body.to_string()).unwrap();
     let applied = Delivery::of(fixture, &mut Vec::new()).applied;
     let played = MockResponses::new(
         fixture,
         &applied,
-        chat_codec(protocol).unwrap(),
+        MockCodec::Agent(chat_codec(protocol).unwrap()),
         &MockTool::default(),
         &|text| text.into(),
     );

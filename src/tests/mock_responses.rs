@@ -7,7 +7,7 @@ use crate::{
     fixture::{Delivery, Fixture},
     model::Protocol,
     protocol::{
-        chat::{AgentRequest, Chunk, Confidence, MockResponses, MockTool, Opening},
+        chat::{AgentRequest, Chunk, Confidence, MockCodec, MockResponses, MockTool, Opening},
         chat_codec, read_request,
         script::{Close, Decision},
     },
@@ -33,14 +33,14 @@ fn responses(fixture: &Fixture, protocol: Protocol) -> MockResponses {
     MockResponses::new(
         fixture,
         &applied,
-        chat_codec(protocol).unwrap(),
+        MockCodec::Agent(chat_codec(protocol).unwrap()),
         &tool,
         &|text| text.into(),
     )
 }
 
 fn request(body: &Value) -> AgentRequest {
-    read_request(&body.to_string()).unwrap()
+    read_request("/", &body.to_string()).unwrap()
 }
 
 fn prompt(protocol: Protocol) -> AgentRequest {
@@ -255,7 +255,7 @@ fn only_a_request_to_an_agent_is_recognised() {
         (json!({"prompt": "Hi"}), None),
         (json!([1]), None),
     ] {
-        let request = read_request(&body.to_string());
+        let request = read_request("/", &body.to_string());
         assert_eq!(request.map(|it| it.confidence), confidence, "{body}");
     }
 }
@@ -264,7 +264,7 @@ fn only_a_request_to_an_agent_is_recognised() {
 fn half_of_a_surrogate_pair_does_not_hide_a_request() {
     let body =
         r#"{"threadId": "t", "runId": "r", "messages": [{"role": "user", "content": "a\ud83d"}]}"#;
-    assert_eq!(read_request(body).unwrap().prompt(), Some("a\u{fffd}"));
+    assert_eq!(read_request("/", body).unwrap().prompt(), Some("a\u{fffd}"));
 }
 
 #[test]
@@ -306,7 +306,7 @@ fn a_tools_real_input_and_output_take_the_place_of_the_made_up_ones() {
         output: Some(json!({"degrees": 4})),
     };
     for protocol in [Protocol::AgUi, Protocol::AiSdk] {
-        let codec = chat_codec(protocol).unwrap();
+        let codec = MockCodec::Agent(chat_codec(protocol).unwrap());
         let played = MockResponses::new(&fixture, &applied, codec, &tool, &|text| text.into());
         let sent = body(&played, 0, &prompt(protocol));
         assert!(

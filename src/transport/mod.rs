@@ -3,7 +3,6 @@
 mod answer;
 mod connection;
 pub(crate) mod live;
-mod loopback;
 mod probe;
 mod record;
 mod redact;

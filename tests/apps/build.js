@@ -18,13 +18,26 @@ const builds = new Map();
  */
 export function built(app, mode) {
   const key = `${app}/${mode}`;
-  if (!builds.has(key)) builds.set(key, build(app, mode));
+  const names = ["sound", ...bugs.filter((bug) => bug.app === app).map((bug) => bug.name)];
+  if (!builds.has(key)) builds.set(key, build(app, mode, names));
   return builds.get(key);
 }
 
-async function build(app, mode) {
+/** The files of an app with one bug, or with "sound" none. @param {string} app @param {string} name */
+export const builtAlone = (app, name) => build(app, "production", [name]);
+
+/** The module of the server's route, with this bug in it if that is one of the server's. @param {string} name */
+export async function builtServer(name) {
+  const path = join(sources, "server/chat.js");
+  const bug = bugs.find((it) => it.name === name && join(sources, it.file) === path);
+  const source = await readFile(path, "utf8");
+  // A module that is no file cannot import a package by its name.
+  const resolved = (bug ? plant(bug, source) : source).replace(/from "(.+)";/g, (_, it) => `from "${import.meta.resolve(it)}";`);
+  return import(`data:text/javascript,${encodeURIComponent(resolved)}`);
+}
+
+async function build(app, mode, names) {
   const { entry, alias } = apps[app];
-  const names = ["sound", ...bugs.filter((bug) => bug.app === app).map((bug) => bug.name)];
   const outdir = join(root, "out");
   const { outputFiles } = await esbuild.build({
     absWorkingDir: root,

@@ -10,6 +10,8 @@ const { values: options } = parseArgs({
   options: { port: { type: "string", default: "0" }, "until-stdin-closes": { type: "boolean" } },
 });
 
+const bugsOfPages = bugs.filter(({ app }) => Object.hasOwn(apps, app));
+
 const server = createServer(async (incoming, outgoing) => {
   const response = await answer(incoming).catch((error) => new Response(error.message, { status: 500 }));
   outgoing.writeHead(response.status, Object.fromEntries(response.headers));
@@ -26,7 +28,7 @@ async function answer(incoming) {
   if (first === "favicon.ico") return new Response(null, { status: 204 });
   if (first === "built") return asset(...rest);
   if (Object.hasOwn(apps, first)) return page(first, "sound", url.searchParams);
-  const bug = first === "bug" && bugs.find(({ name }) => name === rest[0]);
+  const bug = first === "bug" && bugsOfPages.find(({ name }) => name === rest[0]);
   if (bug) return page(bug.app, bug.name, url.searchParams);
 
   const { method, headers } = incoming;
@@ -35,7 +37,7 @@ async function answer(incoming) {
 }
 
 function index() {
-  const paths = [...Object.keys(apps), ...bugs.map(({ name }) => `bug/${name}`)];
+  const paths = [...Object.keys(apps), ...bugsOfPages.map(({ name }) => `bug/${name}`)];
   return `<title>Chat apps</title><ul>${paths.map((path) => `<li><a href="/${path}/">${path}</a>`).join("")}</ul>`;
 }
 

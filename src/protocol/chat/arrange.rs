@@ -29,6 +29,54 @@ pub(super) fn for_page(script: &mut Script, openings: &[Opening]) {
     script.responses = responses;
 }
 
+/// A model only asks for a call. The app really runs it, so only calls of the user's `tool` are left, and the
+/// app comes back with their results. A model asks for no approval.
+pub(super) fn for_model(script: &mut Script, openings: &mut Vec<Opening>, tool: Option<&str>) {
+    let mut arranged: Vec<Response> = Vec::new();
+    for (mut response, opening) in take(&mut script.responses).into_iter().zip(take(openings)) {
+        let output_events = take(&mut response.output_events);
+        if matches!(opening, Opening::Answers(_)) {
+            script.left_out.insert(LeftOut::Questions);
+        }
+        match (arranged.last_mut(), opening) {
+            (Some(last), Opening::Answers(_) | Opening::ByItself) => {
+                last.events.end = response.events.end;
+                (last.close, last.closed_by) = (response.close, response.closed_by);
+                last.shortfall = response.shortfall;
+            }
+            (_, opening) => {
+                arranged.push(response);
+                openings.push(opening);
+            }
+        }
+        for (place, output_event) in output_events {
+            let last = arranged.last_mut().expect("one was just added");
+            let is_call = |(_, it): &(usize, OutputEvent)| matches!(it, OutputEvent::CallStart(_));
+            match output_event {
+                OutputEvent::CallStart(call) if Some(&*script.calls[call].name) != tool => {
+                    script.left_out.insert(LeftOut::Calls);
+                }
+                OutputEvent::CallOutcome(call) if Some(&*script.calls[call].name) == tool => {
+                    if last.output_events.iter().any(is_call) && place > last.events.start {
+                        let next = last.split_for_results(place);
+                        arranged.push(next);
+                        openings.push(Opening::ByItself);
+                    }
+                    let last = arranged.last_mut().expect("one was just added");
+                    last.output_events.push((place, output_event));
+                }
+                OutputEvent::CallStart(_)
+                | OutputEvent::TextStart(_)
+                | OutputEvent::TextDelta(..) => {
+                    last.output_events.push((place, output_event));
+                }
+                _ => {}
+            }
+        }
+    }
+    script.responses = arranged;
+}
+
 /// Adds a message in which the assistant says nothing.
 pub(crate) fn add_empty_message(
     place: usize,

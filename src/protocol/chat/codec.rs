@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{AgentRequest, IdRewriter, StartedIds};
+use super::{AgentRequest, IdRewriter, ModelCodec, StartedIds};
 use crate::{
     json::RawJson,
     model::Protocol,
@@ -51,4 +51,33 @@ pub(crate) trait ChatCodec: Sync + std::fmt::Debug {
 
     /// The record's text with the ids of one play. `None` if a server would not send it to this page.
     fn rewrite(&self, record: RawJson, ids: &IdRewriter) -> Option<String>;
+}
+
+/// A protocol in which auic answers requests.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum MockCodec {
+    Agent(&'static dyn ChatCodec),
+    Model(&'static dyn ModelCodec),
+}
+
+impl MockCodec {
+    /// Its name in a sentence: "the page speaks …".
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Agent(codec) => codec.title(),
+            Self::Model(codec) => codec.title(),
+        }
+    }
+
+    /// The protocol of the streams that it writes. auic checks no stream of a model's.
+    pub(crate) fn protocol(self) -> Option<Protocol> {
+        match self {
+            Self::Agent(codec) => Some(codec.protocol()),
+            Self::Model(_) => None,
+        }
+    }
+
+    pub(crate) fn is_a_models(self) -> bool {
+        matches!(self, Self::Model(_))
+    }
 }

@@ -5,6 +5,7 @@ mod arrange;
 mod codec;
 mod frame;
 mod ids;
+mod model;
 mod plan;
 mod recorded;
 mod request;
@@ -13,13 +14,15 @@ mod waits;
 
 pub(crate) use self::{
     answer::{Answer, AnswerTo},
-    codec::ChatCodec,
+    codec::{ChatCodec, MockCodec},
+    model::{LAST_WORD_AFTER_STOP, ModelCodec, WORD_AFTER_STOP, model_list},
     plan::Opening,
-    request::{AgentRequest, Confidence, SentMessage, copilotkit_info, new_id},
+    request::{AgentRequest, Confidence, Headers, JSON, SentMessage, copilotkit_info, new_id},
     responses::{Chunk, MockResponses, MockTool},
 };
 pub(super) use self::{
     arrange::add_empty_message,
     ids::{IdRewriter, StartedIds},
+    model::{MODEL_CODECS, read_request as read_model_request},
     request::{append, items, messages_in, tool_names},
 };

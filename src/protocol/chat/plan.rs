@@ -128,6 +128,7 @@ fn join(response: &mut Response, mut next: Response) {
     if !ends_later || matches!(next.close, Close::Waiting(_)) {
         response.close = next.close;
         response.closed_by = next.closed_by;
+        response.shortfall = next.shortfall;
     }
 }
 

@@ -3,17 +3,38 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Answer, ChatCodec};
+use super::{Answer, ChatCodec, Chunk, MockCodec, model::Reply};
 use crate::protocol::framing::sse;
 
-/// What the AI SDK and AG-UI call a part of a message that is an attachment.
-const FILE_PARTS: [&str; 4] = ["file", "image", "document", "binary"];
+pub(crate) type Headers = &'static [(&'static str, &'static str)];
+
+pub(crate) const JSON: Headers = &[("content-type", "application/json")];
+/// The SDKs wait for seconds before they try again, unless they are told otherwise.
+const OF_A_MODELS_ERROR: Headers = &[
+    ("content-type", "application/json"),
+    ("retry-after-ms", "10"),
+    ("x-should-retry", "false"),
+];
+/// What a model says to a request that is no part of the conversation, such as one for a title.
+const ASIDE: &str = "Zaside";
+
+/// What the protocols call a part of a message that is text, and one that is an attachment.
+const TEXT_PARTS: [&str; 3] = ["text", "input_text", "output_text"];
+const FILE_PARTS: [&str; 7] = [
+    "file",
+    "image",
+    "document",
+    "binary",
+    "image_url",
+    "input_image",
+    "input_file",
+];
 
 /// A request for an agent's next response.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct AgentRequest {
     #[serde(skip)]
-    pub codec: &'static dyn ChatCodec,
+    pub codec: MockCodec,
     #[serde(skip)]
     pub confidence: Confidence,
     pub messages: Vec<SentMessage>,
@@ -54,7 +75,7 @@ impl AgentRequest {
         body: &Value,
     ) -> Self {
         Self {
-            codec,
+            codec: MockCodec::Agent(codec),
             confidence,
             messages: messages_in(body).iter().map(SentMessage::read).collect(),
             answers,
@@ -65,7 +86,7 @@ impl AgentRequest {
 
     /// False if, by design, it has only the last message.
     pub(crate) fn sends_history(&self) -> bool {
-        self.body["messages"].is_array()
+        self.body["messages"].is_array() || self.codec.is_a_models()
     }
 
     /// The text of the last message, if that is the user's.
@@ -93,19 +114,75 @@ impl AgentRequest {
         json
     }
 
-    /// The body of a finished response with no content.
+    /// A model may be asked for its whole answer at once.
+    pub(crate) fn is_streamed(&self) -> bool {
+        !self.codec.is_a_models() || self.body["stream"] == true
+    }
+
+    /// The headers of a successful response.
+    pub(crate) fn headers(&self) -> Headers {
+        match self.codec {
+            MockCodec::Agent(codec) => codec.headers(),
+            MockCodec::Model(_) if self.is_streamed() => &[("content-type", "text/event-stream")],
+            MockCodec::Model(_) => JSON,
+        }
+    }
+
+    /// The headers and the body of a response with the status of an error.
+    pub(crate) fn refusal(&self, reason: &str) -> (Headers, String) {
+        match self.codec {
+            MockCodec::Agent(_) => (&[("content-type", "text/plain")], reason.into()),
+            MockCodec::Model(codec) => (OF_A_MODELS_ERROR, codec.error(reason).to_string()),
+        }
+    }
+
+    /// The body of a finished response with no content. A model says one word, since an app may ask again until it does.
     pub(crate) fn empty_response(&self) -> String {
-        let records = self.codec.empty_response(self);
-        let data = records.iter().map(Value::to_string);
-        let data = data.chain(self.codec.end_marker().map(String::from));
-        data.map(|it| sse::write(&it)).collect()
+        match self.codec {
+            MockCodec::Agent(codec) => {
+                let records = codec.empty_response(self);
+                let data = records.iter().map(Value::to_string);
+                let data = data.chain(codec.end_marker().map(String::from));
+                data.map(|it| sse::write(&it)).collect()
+            }
+            MockCodec::Model(_) => {
+                let format = self
+                    .body
+                    .get("response_format")
+                    .unwrap_or(&self.body["text"]["format"]);
+                let wants_json = format["type"]
+                    .as_str()
+                    .is_some_and(|it| it.starts_with("json"));
+                let reply = Reply::of_text(new_id(), if wants_json { "{}" } else { ASIDE });
+                let bytes: Vec<_> = self
+                    .chunks_of(&reply)
+                    .into_iter()
+                    .flat_map(|it| it.bytes)
+                    .collect();
+                String::from_utf8_lossy(&bytes).into()
+            }
+        }
+    }
+
+    /// A model's response to it. One that is not streamed is one chunk, or none if it breaks off.
+    pub(super) fn chunks_of(&self, reply: &Reply) -> Vec<Chunk> {
+        match self.codec {
+            MockCodec::Model(codec) if self.is_streamed() => codec.stream(reply, &self.body),
+            MockCodec::Model(codec) if !reply.breaks_off() => vec![Chunk {
+                after: reply.end,
+                bytes: codec.whole(reply, &self.body).to_string().into(),
+            }],
+            _ => Vec::new(),
+        }
     }
 }
 
 impl SentMessage {
-    fn read(message: &Value) -> Self {
+    pub(super) fn read(message: &Value) -> Self {
         let content = message.get("parts").unwrap_or(&message["content"]);
-        let texts = items(content).iter().filter(|part| part["type"] == "text");
+        let texts = items(content)
+            .iter()
+            .filter(|part| TEXT_PARTS.iter().any(|it| part["type"] == *it));
         let is_a_file = |part: &Value| FILE_PARTS.iter().any(|it| part["type"] == *it);
         Self {
             has_file: items(content).iter().any(is_a_file),

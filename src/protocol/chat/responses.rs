@@ -3,13 +3,16 @@
 use serde_json::Value;
 
 use super::{
-    AgentRequest, ChatCodec, IdRewriter, Opening, StartedIds, arrange, frame::Frame, ids::ANY_TOOL,
+    AgentRequest, ChatCodec, IdRewriter, MockCodec, Opening, StartedIds, arrange,
+    frame::Frame,
+    ids::ANY_TOOL,
+    model::{self, Reply},
     plan, recorded,
 };
 use crate::{
     fixture::Fixture,
     json::RawJson,
-    model::{Conversation, EventList},
+    model::{Conversation, Event, EventList},
     protocol::script::{CallOutcome, Hide, OutputEvent, Script},
 };
 
@@ -21,8 +24,9 @@ pub(crate) struct MockResponses {
     pub openings: Vec<Opening>,
     /// What the protocol cannot say, in words.
     pub left_out: Vec<&'static str>,
-    codec: &'static dyn ChatCodec,
-    /// The frames of each response.
+    codec: MockCodec,
+    tool: MockTool,
+    /// The frames of each response of an agent.
     frames: Vec<Vec<Frame>>,
     ids: StartedIds,
 }
@@ -50,7 +54,7 @@ impl MockResponses {
     pub(crate) fn new(
         fixture: &Fixture,
         applied: &EventList,
-        codec: &'static dyn ChatCodec,
+        codec: MockCodec,
         tool: &MockTool,
         hide: Hide,
     ) -> Self {
@@ -58,36 +62,35 @@ impl MockResponses {
         let events = &conversation.events;
         let mut script = Script::of(&conversation, hide);
         let has_new_values = tool.put_into(&mut script);
-        let own_frames = (fixture.protocol == codec.protocol() && !has_new_values)
-            .then(|| recorded::frames(events))
-            .filter(|frames| !frames.iter().any(|frame| frame.has_secret(hide)));
-
-        let (openings, frames, left_out) = if let Some(frames) = own_frames {
-            let openings = plan::follow_recording(&mut script, events);
-            let frames = recorded::by_response(frames, &script, codec.end_marker());
-            (openings, frames, Vec::new())
-        } else {
-            let openings = plan::join_responses(&mut script, events);
-            arrange::for_page(&mut script, &openings);
-            codec.arrange_for_page(&mut script);
-            let encoded = codec.encode(&script);
-            let left_out = encoded.left_out.iter().map(|it| it.words()).collect();
-            let framed = |records: Vec<_>| records.into_iter().map(Frame::from).collect();
-            let frames = encoded.responses.into_iter().map(framed).collect();
-            (openings, frames, left_out)
-        };
         let mut ids = StartedIds::new(tool.name.clone());
-        for (response, frames) in frames.iter().enumerate() {
-            let records = frames.iter().map(|it| RawJson::parse_deeper(&it.record));
-            for record in records.flatten() {
-                codec.note_ids(record, response, &mut ids);
+        let (openings, frames, left_out) = match codec {
+            MockCodec::Model(_) => {
+                let mut openings = plan::join_responses(&mut script, events);
+                arrange::for_page(&mut script, &openings);
+                arrange::for_model(&mut script, &mut openings, tool.name.as_deref());
+                let left_out = script.left_out.iter().map(|it| it.words()).collect();
+                (openings, Vec::new(), left_out)
             }
-        }
+            MockCodec::Agent(codec) => {
+                let own_frames = (fixture.protocol == codec.protocol() && !has_new_values)
+                    .then(|| recorded::frames(events))
+                    .filter(|frames| !frames.iter().any(|frame| frame.has_secret(hide)));
+                let planned = of_an_agent(&mut script, events, codec, own_frames);
+                for (response, frames) in planned.1.iter().enumerate() {
+                    let records = frames.iter().map(|it| RawJson::parse_deeper(&it.record));
+                    for record in records.flatten() {
+                        codec.note_ids(record, response, &mut ids);
+                    }
+                }
+                planned
+            }
+        };
         Self {
             script,
             openings,
             left_out,
             codec,
+            tool: tool.clone(),
             frames,
             ids,
         }
@@ -96,6 +99,12 @@ impl MockResponses {
     /// The frames of one response, in order. `salt` makes the ids fresh: it is the same for all the
     /// responses of one play, and new for each play.
     pub(crate) fn chunks(&self, response: usize, request: &AgentRequest, salt: &str) -> Vec<Chunk> {
+        let MockCodec::Agent(codec) = self.codec else {
+            let example = || model::example_of(self.tool.name.as_ref()?, &request.body);
+            let input = self.tool.input.clone().or_else(example);
+            let id = format!("{salt}{response}");
+            return request.chunks_of(&Reply::of(&self.script, response, id, input.as_ref()));
+        };
         let rewriter = IdRewriter {
             ids: &self.ids,
             response,
@@ -104,7 +113,7 @@ impl MockResponses {
         };
         let chunk = |frame: &Frame| {
             let record = match RawJson::parse_deeper(&frame.record) {
-                Some(record) => self.codec.rewrite(record, &rewriter)?,
+                Some(record) => codec.rewrite(record, &rewriter)?,
                 None => frame.record.clone(),
             };
             Some(Chunk {
@@ -115,10 +124,36 @@ impl MockResponses {
         self.frames[response].iter().filter_map(chunk).collect()
     }
 
+    pub(crate) fn are_a_models(&self) -> bool {
+        self.codec.is_a_models()
+    }
+
     /// The id under which a response sends what has this id in the script.
     pub(crate) fn sent_id(&self, id: &str, response: usize, salt: &str) -> String {
         self.ids.fresh(id, response, salt)
     }
+}
+
+/// The opening and the frames of each response, and what is left out. A recording keeps its `own_frames`.
+fn of_an_agent(
+    script: &mut Script,
+    events: &[Event],
+    codec: &dyn ChatCodec,
+    own_frames: Option<Vec<Frame>>,
+) -> (Vec<Opening>, Vec<Vec<Frame>>, Vec<&'static str>) {
+    if let Some(frames) = own_frames {
+        let openings = plan::follow_recording(script, events);
+        let frames = recorded::by_response(frames, script, codec.end_marker());
+        return (openings, frames, Vec::new());
+    }
+    let openings = plan::join_responses(script, events);
+    arrange::for_page(script, &openings);
+    codec.arrange_for_page(script);
+    let encoded = codec.encode(script);
+    let left_out = encoded.left_out.iter().map(|it| it.words()).collect();
+    let framed = |records: Vec<_>| records.into_iter().map(Frame::from).collect();
+    let frames = encoded.responses.into_iter().map(framed).collect();
+    (openings, frames, left_out)
 }
 
 impl MockTool {

@@ -50,6 +50,15 @@ pub(crate) struct Response {
     pub close: Close,
     /// The place of the event that brings the close, if one does.
     pub closed_by: Option<usize>,
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a response that ends in good order is not a whole answer.
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+pub(crate) enum Shortfall {
+    Length,
+    Filter,
+    Empty,
 }
 
 /// One thing to send. A number is a place in the script's `messages` or `calls`.
@@ -194,6 +203,7 @@ pub(crate) enum LeftOut {
     Work,
     Attachments,
     StatePatches,
+    Calls,
 }
 
 impl LeftOut {
@@ -206,6 +216,7 @@ impl LeftOut {
             Self::Work => "commands, patches and test runs",
             Self::Attachments => "artifacts and evidence",
             Self::StatePatches => "state patches",
+            Self::Calls => "calls of any tool but the one that `tool` names",
         }
     }
 }
@@ -256,6 +267,20 @@ impl Call {
 }
 
 impl Response {
+    /// Ends it before this place, to wait for the results of its calls, and gives the rest.
+    pub(crate) fn split_for_results(&mut self, place: usize) -> Self {
+        let end = std::mem::replace(&mut self.events.end, place);
+        Self {
+            events: place..end,
+            id: None,
+            replies: Vec::new(),
+            output_events: Vec::new(),
+            close: std::mem::replace(&mut self.close, Close::Waiting(Vec::new())),
+            closed_by: self.closed_by.take(),
+            shortfall: self.shortfall.take(),
+        }
+    }
+
     /// The place of the event to which the frames that end it belong.
     pub(crate) fn last_place(&self) -> usize {
         let last = self.events.end - 1;

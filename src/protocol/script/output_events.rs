@@ -45,6 +45,7 @@ pub(super) fn finish(mut draft: Draft, hide: Hide) -> Script {
             output_events,
             close: draft.exchanges.close(number, hide),
             closed_by: draft.exchanges.closed_by(number),
+            shortfall: draft.exchanges.shortfall(number),
         });
     }
     if draft.exchanges.has_lost_questions {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::{Close, Decision, Hide, Question, Reply, ReplyKind};
+use super::{Close, Decision, Hide, Question, Reply, ReplyKind, Shortfall};
 use crate::model::{Answer, AnswerKind, Body, Ending, Event, Protocol, TurnNumber};
 
 /// How the words begin with which a person says yes.
@@ -130,6 +130,19 @@ impl<'c> Exchanges<'c> {
         match exchange.turn.and_then(|turn| self.endings.get(&turn)) {
             Some((place, _)) if self.last_of_turn(response) == response => Some(*place),
             _ => exchange.last_wait,
+        }
+    }
+
+    /// What the `finishReason` of the turn's last event says.
+    pub(super) fn shortfall(&self, response: usize) -> Option<Shortfall> {
+        let turn = self.responses[response].turn;
+        let (_, end) = self
+            .endings
+            .get(&turn.filter(|_| self.last_of_turn(response) == response)?)?;
+        match &*end.facts().text(&["finishReason"])? {
+            "length" => Some(Shortfall::Length),
+            "content-filter" | "content_filter" => Some(Shortfall::Filter),
+            _ => None,
         }
     }
 

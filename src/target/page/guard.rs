@@ -7,6 +7,8 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use url::Url;
 
+use crate::http::is_loopback;
+
 /// The method under which a WebSocket's message is named.
 pub(super) const SOCKET: &str = "WS";
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", SOCKET, "*"];
@@ -101,6 +103,17 @@ impl Guard {
             allowed,
             ..Self::default()
         }
+    }
+
+    /// Where auic is the model, all that the page sends must reach the app's server.
+    pub(super) fn allowing_all(origin: String) -> Self {
+        let all = "* /**".parse().expect("it is a pattern");
+        Self::new(origin, vec![all])
+    }
+
+    /// Whether it is for another machine than this one or the page's.
+    pub(super) fn is_foreign(&self, request: &OutgoingRequest) -> bool {
+        request.url.origin().ascii_serialization() != self.origin && !is_loopback(&request.url)
     }
 
     /// For a page that is loaded anew.

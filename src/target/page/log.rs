@@ -14,7 +14,7 @@ use crate::{
     contract::{Break, PageAction},
     protocol::{
         chat::{AgentRequest, Answer, AnswerTo},
-        script::{CallOutcome, Decision},
+        script::{CallOutcome, Decision, Shortfall},
     },
 };
 
@@ -61,6 +61,10 @@ pub(super) enum Entry {
     },
     /// The agent request that the next response answers.
     Request(AgentRequest),
+    /// The next request holds a prompt of another play.
+    AnothersTurns,
+    /// The model's key has reached the browser, in this place.
+    KeyFound(String),
     /// No such request came. `stray` is an agent request that did, but without the prompt.
     NoRequest {
         stray: Option<AgentRequest>,
@@ -165,6 +169,8 @@ pub(super) enum Ending {
     /// With the reason, which may be empty.
     Failed(String),
     Broken(Break),
+    /// A model has ended in good order, but with no whole answer.
+    CutShort(Shortfall),
 }
 
 /// When a snapshot was taken.
@@ -325,6 +331,13 @@ pub(super) fn writes(entries: &[Entry]) -> impl Iterator<Item = &Write> {
 }
 
 impl Entry {
+    pub(super) fn text_delta(&self) -> Option<&str> {
+        match self {
+            Self::Streamed(Streamed::Text { delta, .. }) => Some(delta),
+            _ => None,
+        }
+    }
+
     /// Whether the conversation cannot go on after it.
     pub(super) fn is_a_dead_end(&self) -> bool {
         matches!(
@@ -353,7 +366,15 @@ impl Write {
 
 impl Ending {
     pub(super) fn is_a_failure(&self) -> bool {
-        matches!(self, Self::Failed(_) | Self::Broken(_))
+        matches!(self, Self::Failed(_) | Self::Broken(_) | Self::CutShort(_))
+    }
+
+    /// The status that a request gets which tries again after it. `None` if that is answered.
+    pub(super) fn status_for_retries(&self) -> Option<u16> {
+        match self {
+            Self::Broken(Break::Status(code)) => Some(*code),
+            _ => self.is_a_failure().then_some(500),
+        }
     }
 
     /// "a cut connection", to follow "after".
@@ -362,6 +383,9 @@ impl Ending {
             Self::Completed | Self::Waiting => "a finished turn".into(),
             Self::Canceled => "a canceled turn".into(),
             Self::Failed(_) => "a turn that ends in an error".into(),
+            Self::CutShort(Shortfall::Length) => "an answer that the model's limit has cut".into(),
+            Self::CutShort(Shortfall::Filter) => "an answer that a filter has cut".into(),
+            Self::CutShort(Shortfall::Empty) => "an empty answer".into(),
             Self::Broken(Break::Cut) => "a cut connection".into(),
             Self::Broken(Break::Status(code)) => format!("a response with the status {code}"),
             Self::Broken(Break::Close) => "a stream that closes with no finish event".into(),

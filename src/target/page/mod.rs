@@ -12,6 +12,7 @@ mod guard;
 mod load;
 mod log;
 mod measures;
+mod model;
 mod pool;
 mod profile;
 mod rules;
@@ -19,34 +20,35 @@ mod run;
 mod secrets;
 mod session;
 mod settings;
+mod shape;
 mod snapshot;
 mod steps;
 mod transcript;
 mod user_steps;
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use enumset::EnumSet;
 
 pub(crate) use self::{
-    address::Address, guard::RequestPattern, settings::PageSettings, user_steps::Timeline,
+    address::Address,
+    app::notice,
+    guard::RequestPattern,
+    settings::{Mock, PageSettings},
+    user_steps::Timeline,
 };
 use self::{
     browser::{Login, PageErrorKind},
     calibration::Calibration,
     driver::Driver,
+    model::MockModel,
     pool::Pool,
     profile::Endpoint,
     run::PageRun,
     session::PageSession,
     steps::{Purpose, Steps},
 };
-use super::{
-    Ability, Input, LoadedCode, Package, PackageReport, Session, Target, process::Process,
-};
+use super::{Ability, Input, LoadedCode, Package, PackageReport, Session, Target};
 use crate::{
     contract::Part,
     diagnostic::Mask,
@@ -60,8 +62,6 @@ pub(super) struct Page {
     pool: Pool,
     calibration: Calibration,
     secrets: Secrets,
-    /// It is dropped last, and so stops after the browsers.
-    _app: Mutex<Option<Process>>,
 }
 
 impl Page {
@@ -71,30 +71,21 @@ impl Page {
             Some(path) => Login::read(path)?,
             None => Login::default(),
         };
-        let secrets = secrets::among([login.values(), settings.url.private_parts()].concat());
-        let mut page = Self {
-            pool: Pool::start(settings, timeout, login)?,
-            calibration: Calibration::default(),
+        let mut private = [login.values(), settings.url.private_parts()].concat();
+        let pool = Pool::start(settings, timeout, login);
+        let calibrated = pool.and_then(|pool| {
+            let calibration = Calibration::run(&pool);
+            let keys = pool.app.model.iter().flat_map(MockModel::keys);
+            private.extend(keys.filter(|key| key != model::KEY));
+            Ok((calibration?, pool))
+        });
+        let secrets = secrets::among(private);
+        let (calibration, pool) = calibrated.map_err(|fault| masked(fault, &secrets))?;
+        Ok(Self {
+            pool,
+            calibration,
             secrets,
-            _app: Mutex::new(app::start(settings, timeout)?),
-        };
-        page.calibration = Calibration::run(&page.pool).map_err(|fault| page.masked(fault))?;
-        Ok(page)
-    }
-
-    /// For a finding that belongs to no stream, and so gets no stream's mask.
-    fn masked(&self, mut fault: Fault) -> Fault {
-        let mask = Mask::new(&self.secrets);
-        let Finding {
-            message,
-            notes,
-            help,
-            ..
-        } = &mut *fault;
-        for text in notes.iter_mut().chain(help).chain([message]) {
-            *text = mask.apply(text).into_owned();
-        }
-        fault
+        })
     }
 
     fn endpoint(&self) -> &Endpoint {
@@ -116,12 +107,15 @@ impl Page {
             let problem = "hangs on every sample that it is played, so this was not tried";
             return Err(PageErrorKind::Hang.with(problem).into());
         }
-        let driver = Driver::new(
-            self.pool.open(profile)?,
-            settings,
-            profile.button_meanings.clone(),
-        );
-        Ok(PageRun::new(driver, steps, settings, profile))
+        let deaths = self.pool.app.deaths();
+        let tab = self.pool.open(profile).or_else(|fault| {
+            // The app may have died of another play while this one loaded.
+            self.pool.app.death_since(deaths).ok_or(fault)?;
+            self.pool.open(profile)
+        })?;
+        let deaths = self.pool.app.deaths();
+        let driver = Driver::new(tab, settings, profile.button_meanings.clone());
+        Ok(PageRun::new(driver, steps, settings, profile, deaths))
     }
 }
 
@@ -137,6 +131,12 @@ impl Target for Page {
         }
         if !self.calibration.profile.offers_approvals {
             lacks.insert(Part::PageApprovals);
+        }
+        if !self.endpoint().shape.is_streamed {
+            lacks.insert(Part::PageStreaming);
+        }
+        if !self.endpoint().codec.is_a_models() {
+            lacks.insert(Part::PageModel);
         }
         lacks
     }
@@ -154,7 +154,9 @@ impl Target for Page {
 
     fn loaded(&self) -> LoadedCode {
         let (settings, profile) = (&self.pool.settings, &self.calibration.profile);
-        let Endpoint { codec, path, .. } = self.endpoint();
+        let Endpoint {
+            codec, path, shape, ..
+        } = self.endpoint();
         let tools = if profile.shows_tools {
             "tools"
         } else {
@@ -166,13 +168,18 @@ impl Target for Page {
             "no approvals"
         };
         let (url, protocol) = (&settings.url, codec.title());
-        let mut line = format!(
-            "page  {url} speaks {protocol} at {path}, shows {tools} and asks for {approvals}"
-        );
+        let stream = if shape.is_streamed { "with" } else { "without" };
+        let mut line = if codec.is_a_models() {
+            format!("page  {url} asks its model by {protocol} at {path}, {stream} a stream")
+        } else {
+            format!(
+                "page  {url} speaks {protocol} at {path}, shows {tools} and asks for {approvals}"
+            )
+        };
         if settings.takes_screenshots
             && (settings.storage.is_some() || Mask::new(&self.secrets).knows_secrets())
         {
-            line += ". No screenshots are taken, since they could show the login or a token of the address";
+            line += ". No screenshots are taken, since they could show the login, a key or a token of the address";
         }
         LoadedCode::of_line(line)
     }
@@ -186,4 +193,19 @@ impl Target for Page {
 fn unavailable(message: impl Into<String>, help: &str) -> Box<Finding> {
     let help = (!help.is_empty()).then(|| help.to_owned());
     Box::new(Finding::error(Rule::TargetUnavailable, message).help(help))
+}
+
+/// For a finding that belongs to no stream, and so gets no stream's mask.
+fn masked(mut fault: Fault, secrets: &Secrets) -> Fault {
+    let mask = Mask::new(secrets);
+    let Finding {
+        message,
+        notes,
+        help,
+        ..
+    } = &mut *fault;
+    for text in notes.iter_mut().chain(help).chain([message]) {
+        *text = mask.apply(text).into_owned();
+    }
+    fault
 }

@@ -9,8 +9,10 @@ use std::{
 };
 
 use super::{
+    app::App,
     browser::{Login, PageErrorKind, Tab},
     load,
+    model::MockModel,
     profile::PageProfile,
     settings::PageSettings,
 };
@@ -27,10 +29,12 @@ pub(super) struct Pool {
     has_failed_to_open: AtomicBool,
     /// Their tabs are empty.
     idle: Mutex<Vec<Tab>>,
+    /// It is dropped last, and so stops after the browsers.
+    pub app: App,
 }
 
 impl Pool {
-    /// Starts the first browser.
+    /// Starts the first browser, and the app.
     pub(super) fn start(
         settings: &Arc<PageSettings>,
         timeout: Duration,
@@ -38,6 +42,7 @@ impl Pool {
     ) -> Result<Self, Fault> {
         Ok(Self {
             idle: Mutex::new(vec![Tab::launch(settings, timeout)?]),
+            app: App::start(settings, timeout)?,
             settings: settings.clone(),
             timeout,
             login,
@@ -48,6 +53,7 @@ impl Pool {
 
     /// A browser with the page as on a first visit.
     pub(super) fn open(&self, profile: &PageProfile) -> Result<Tab, Fault> {
+        let inbox = self.app.model.as_ref().map(MockModel::inbox);
         let idle = self.idle.lock().ok().and_then(|mut idle| idle.pop());
         let mut tab = match idle {
             Some(tab) => tab,
@@ -55,6 +61,7 @@ impl Pool {
         };
         tab.is_restless = profile.is_restless;
         tab.traffic().endpoint.clone_from(&profile.endpoint);
+        tab.traffic().inbox = inbox;
         tab.set_timeout(self.timeout_unless(&self.has_failed_to_open, TIMEOUT_AFTER_A_HANG * 2));
         if let Err(fault) = load::open(&mut tab, &self.settings, &self.login) {
             self.put_back(tab);
@@ -71,6 +78,7 @@ impl Pool {
     /// The page is left at once, while auic can still block what it sends as it goes.
     pub(super) fn put_back(&self, mut tab: Tab) {
         let is_empty = tab.leave();
+        tab.traffic().end_play();
         self.has_hung.fetch_or(tab.has_hung(), Ordering::Relaxed);
         if is_empty && let Ok(mut idle) = self.idle.lock() {
             idle.push(tab);

@@ -8,12 +8,13 @@ use serde_json::Value;
 use super::{
     guard::BlockedRequest,
     log::{Ending, Entry, Log, Moment, Streamed, snapshots},
+    shape::Shape,
     snapshot::{Indicator, IndicatorKind, Indicators, PageSnapshot, Slots},
 };
 use crate::{
     contract::Part,
     protocol::{
-        chat::{ChatCodec, Confidence},
+        chat::{Confidence, MockCodec},
         script::Decision,
     },
 };
@@ -42,6 +43,10 @@ pub(super) struct PageProfile {
     pub controls: EnumSet<Part>,
     /// It shows prompts or earlier answers, unlike a page that shows one answer at a time.
     pub is_a_conversation: bool,
+    /// Its model is sent only the newest prompt.
+    pub forgets: bool,
+    /// The key has been found in the traffic of the samples.
+    pub leaks_key: bool,
     pub shows_tools: bool,
     pub shows_outputs: bool,
     /// Its next request holds the result of a call.
@@ -60,12 +65,22 @@ pub(super) struct PageProfile {
 /// Where a page sends its prompts.
 #[derive(Clone)]
 pub(super) struct Endpoint {
-    pub codec: &'static dyn ChatCodec,
+    pub codec: MockCodec,
     pub path: String,
     pub confidence: Confidence,
+    /// Of its requests to a model.
+    pub shape: Shape,
+    /// The requests come from the app's server, and not from the page.
+    pub is_behind_the_app: bool,
 }
 
 impl PageProfile {
+    pub(super) fn is_played_behind_the_app(&self) -> bool {
+        self.endpoint
+            .as_ref()
+            .is_some_and(|it| it.is_behind_the_app)
+    }
+
     /// Whether the indicator has appeared while all went well. The icon on the button that sends always counts
     /// as usual: it says what a press would do, and a cross there tells nobody that the answer has failed.
     pub(super) fn is_usual(&self, indicator: &Indicator) -> bool {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{
     driver::Driver,
     log::{Entry, Log},
+    model::Inbox,
     profile::PageProfile,
     rules::{self, Context},
     settings::PageSettings,
@@ -25,6 +26,8 @@ pub(super) struct PageRun<'r> {
     pub log: Log,
     settings: &'r PageSettings,
     profile: &'r PageProfile,
+    /// How often the app had died when the play began.
+    pub deaths: usize,
     next_step: usize,
     /// The place of the newest event that has been played.
     pub event: usize,
@@ -38,6 +41,7 @@ impl<'r> PageRun<'r> {
         steps: Steps,
         settings: &'r PageSettings,
         profile: &'r PageProfile,
+        deaths: usize,
     ) -> Self {
         Self {
             driver,
@@ -45,6 +49,7 @@ impl<'r> PageRun<'r> {
             log: Log::default(),
             settings,
             profile,
+            deaths,
             next_step: 0,
             event: 0,
             findings: Vec::new(),
@@ -113,7 +118,10 @@ impl<'r> PageRun<'r> {
         }
         let page = tab.snapshot().ok()?;
         let shown = format!("{}\n{}", page.text, page.fields.join("\n"));
-        if !secrets_in_source(&shown, &Harmless::default()).is_empty() {
+        let mut keys = tab.traffic().inbox.iter().flat_map(Inbox::keys);
+        if keys.any(|key| shown.contains(&key))
+            || !secrets_in_source(&shown, &Harmless::default()).is_empty()
+        {
             return None;
         }
         tab.screenshot().map(Arc::from)
@@ -144,6 +152,10 @@ impl<'r> PageRun<'r> {
             self.findings.push((self.event, finding));
         }
         Ok(())
+    }
+
+    pub(super) fn with_notes(&self, finding: Finding) -> Finding {
+        self.context().with_notes(finding, None)
     }
 
     fn context(&self) -> Context<'_> {

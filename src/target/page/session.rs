@@ -65,12 +65,9 @@ impl<'s> PageSession<'s> {
         if self.needs_reload.take() {
             self.end_run();
         }
+        let played = self.play_through(place)?;
         let mut slot = self.run.borrow_mut();
-        let run = match &mut *slot {
-            Some(run) => run,
-            None => slot.insert(self.page.begin(&self.input)?),
-        };
-        let played = place.map_or(Ok(()), |place| run.play_through(place));
+        let run = slot.as_mut().expect("a play has begun");
         let outcome = played.and_then(|()| work(run));
         for (event, finding) in run.findings.drain(..) {
             self.findings.borrow_mut().push(self.blame(finding, event));
@@ -89,6 +86,37 @@ impl<'s> PageSession<'s> {
             fault.screenshot = run.screenshot();
             Box::new(self.blame(*fault, run.event))
         })
+    }
+
+    /// The outer error keeps the play from beginning, and the inner one ends it.
+    fn play_through(&self, place: Option<usize>) -> Result<Result<(), Fault>, Fault> {
+        let app = &self.page.pool.app;
+        let mut slot = self.run.borrow_mut();
+        let run = match &mut *slot {
+            Some(run) => run,
+            None => slot.insert(self.page.begin(&self.input)?),
+        };
+        let played = place.map_or(Ok(()), |place| run.play_through(place));
+        let (Some(death), Some(model)) = (app.death_since(run.deaths), &app.model) else {
+            return Ok(played);
+        };
+        // All else that went wrong follows from the death.
+        run.findings.clear();
+        if run
+            .driver
+            .tab
+            .traffic()
+            .inbox
+            .as_ref()
+            .is_some_and(|it| it.is_alone)
+        {
+            return Ok(Err(Box::new(run.with_notes(death))));
+        }
+        // Another play may have caused it.
+        model.run_plays_in_turn();
+        drop(slot);
+        self.end_run();
+        self.play_through(place)
     }
 
     fn end_run(&self) {

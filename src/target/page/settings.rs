@@ -1,12 +1,25 @@
 //! What a user can say about a page. All but its address is optional.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{Address, RequestPattern};
 use crate::{
     protocol::{chat::MockTool, script::Decision},
     view::Selector,
 };
+
+/// What auic answers as.
+#[derive(
+    Clone, Copy, Default, PartialEq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mock {
+    /// The agent that the page asks, so that nothing reaches the app's server
+    #[default]
+    Agent,
+    /// The model that the app's server asks, whatever the page speaks
+    Model,
+}
 
 /// A `page:` target.
 pub(crate) struct PageSettings {
@@ -15,6 +28,9 @@ pub(crate) struct PageSettings {
     pub folder: PathBuf,
     /// A shell command that serves the app.
     pub start: Option<String>,
+    /// More variables for that command. `{url}` and `{key}` stand for the model's.
+    pub env: BTreeMap<String, String>,
+    pub mock: Mock,
     /// What to click first, where the chat is in a popup.
     pub open: Option<Selector>,
     pub prompt: Option<Selector>,
@@ -43,6 +59,8 @@ impl PageSettings {
             url: Address::parse("http://localhost").unwrap(),
             folder: ".".into(),
             start: None,
+            env: BTreeMap::new(),
+            mock: Mock::Agent,
             open: None,
             prompt: None,
             approve: None,

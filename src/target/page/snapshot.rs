@@ -59,6 +59,9 @@ pub(super) struct Button {
     /// The lines of its icon, if it has no name.
     #[serde(default)]
     icon: String,
+    /// Its id and its classes, if it has no name.
+    #[serde(default)]
+    pub hint: String,
     pub is_disabled: bool,
 }
 

@@ -18,7 +18,7 @@ use crate::{
     model::{Body, Role, TextKind},
     protocol::{
         chat::{MockResponses, Opening},
-        script::{Close, Decision, OutputEvent, Response, Script},
+        script::{Close, Decision, OutputEvent, Response, Script, Shortfall},
     },
     view::Fault,
 };
@@ -40,7 +40,7 @@ pub(super) struct Steps {
     pub is_long: bool,
     /// The places of the events that a failure keeps from the page.
     pub dropped: Vec<Range<usize>>,
-    purpose: Purpose,
+    pub purpose: Purpose,
 }
 
 pub(super) struct Step {
@@ -72,6 +72,8 @@ pub(super) enum Action {
     Measure,
     /// Runs the timers of the next few seconds.
     RunLateTimers,
+    /// Looks for the model's key in all that the page has been sent.
+    FindKey,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,13 +128,14 @@ impl Steps {
             last_ending = steps.add_response(number, asked_at, planned);
         }
         if let (Some(ending), Purpose::Check) = (last_ending, purpose) {
-            let extra = Action::AnswerExtraRequests(ending.is_a_failure().then_some(500));
+            let extra = Action::AnswerExtraRequests(ending.status_for_retries());
             steps.add(
                 Self::AFTER_THE_END,
                 [
                     Action::RunLateTimers,
                     extra,
                     Action::Snapshot(Moment::Later),
+                    Action::FindKey,
                 ],
             );
         }
@@ -251,6 +254,24 @@ impl Steps {
         decisions.iter().enumerate().map(question).collect()
     }
 
+    fn ending_of(&self, number: usize, planned: Option<PlannedBreak>) -> Option<Ending> {
+        let response = &self.responses.script.responses[number];
+        let is_empty = response.output_events.is_empty() && self.purpose == Purpose::Check;
+        let shortfall = response.shortfall.or(is_empty.then_some(Shortfall::Empty));
+        let shortfall = shortfall.filter(|_| self.responses.are_a_models());
+        match (planned.map(|it| it.how), &response.close) {
+            (Some(Interruption::Break(how)), _) => Some(Ending::Broken(how)),
+            (Some(_), _) | (None, Close::Canceled) => Some(Ending::Canceled),
+            (None, Close::Completed) => Some(shortfall.map_or(Ending::Completed, Ending::CutShort)),
+            (None, Close::Failed(reason)) => Some(Ending::Failed(reason.clone())),
+            (None, Close::Waiting(_)) => Some(Ending::Waiting),
+            (None, Close::CutOff) => {
+                let has_next = number + 1 < self.responses.openings.len();
+                has_next.then_some(Ending::Broken(Break::Close))
+            }
+        }
+    }
+
     /// Gives how the response ends. `None` if the fixture stops in the middle of it.
     fn add_response(
         &mut self,
@@ -261,23 +282,7 @@ impl Steps {
         let script = &self.responses.script;
         let response = &script.responses[number];
         let next_opening = self.responses.openings.get(number + 1).cloned();
-        let ending = match (planned, &response.close) {
-            (
-                Some(PlannedBreak {
-                    how: Interruption::Break(how),
-                    ..
-                }),
-                _,
-            ) => Some(Ending::Broken(how)),
-            (Some(_), _) => Some(Ending::Canceled),
-            (None, Close::Completed) => Some(Ending::Completed),
-            (None, Close::Canceled) => Some(Ending::Canceled),
-            (None, Close::Failed(reason)) => Some(Ending::Failed(reason.clone())),
-            (None, Close::Waiting(_)) => Some(Ending::Waiting),
-            (None, Close::CutOff) => next_opening
-                .is_some()
-                .then_some(Ending::Broken(Break::Close)),
-        };
+        let ending = self.ending_of(number, planned);
         let last = planned.map_or(response.events.end - 1, |it| it.after);
         self.dropped.push(last + 1..response.events.end);
         let mut body = body_of(response, script, last, ending.as_ref(), self.purpose);
@@ -300,8 +305,13 @@ impl Steps {
             Some(Interruption::Stop) => Action::Abandon,
             _ => Action::End(ending.clone()),
         };
+        // An app may show nothing before its tool has run.
+        if ending == Ending::Waiting && self.responses.are_a_models() {
+            self.add(ends_at, [end]);
+            return Some(ending);
+        }
         // A page may try again after a failure, and is then refused again.
-        let status = ending.is_a_failure().then_some(500);
+        let status = ending.status_for_retries();
         let may_go_on = next_opening == Some(Opening::ByItself) && status.is_none();
         let extra = || (!may_go_on).then_some(Action::AnswerExtraRequests(status));
         let rest = (self.purpose == Purpose::Check).then_some(Action::AwaitRest);
@@ -352,7 +362,7 @@ fn body_of(
         .map_or(start, |(event, _)| event + 1);
     // The events from here on make the response fail.
     let failure_start = match ending {
-        Some(Ending::Failed(_)) => Some(
+        Some(Ending::Failed(_) | Ending::CutShort(_)) => Some(
             after_content
                 .min(response.closed_by.unwrap_or(last))
                 .max(start),

@@ -38,6 +38,8 @@ pub(super) struct Transcript {
     pub blocked: BTreeSet<BlockedRequest>,
     /// The tools that the page runs itself, and whose results are therefore its own.
     pub page_tools: Vec<String>,
+    /// The requests are in a model's API.
+    pub is_for_a_model: bool,
     /// What the person has done since the newest request.
     last_action: Option<PageAction>,
 }
@@ -103,6 +105,7 @@ impl Transcript {
                 self.is_streaming = true;
                 self.last_action = None;
                 self.page_tools.clone_from(&request.tools);
+                self.is_for_a_model = request.codec.is_a_models();
                 self.requests.push(request.to_json());
             }
             Entry::ExtraRequest(request) => {
@@ -142,10 +145,10 @@ impl Transcript {
         self.aborted.contains(&self.requests.len().wrapping_sub(1))
     }
 
-    /// A page that steers aborts the response, and so gets no more of it.
+    /// A page that steers aborts the response, and so gets no more of it. A model's client may only stop reading.
     fn add_ending(&mut self, ending: &Ending) {
-        let is_steered =
-            matches!(self.last_action, Some(PageAction::Interject(_))) && self.is_newest_aborted();
+        let is_steered = matches!(self.last_action, Some(PageAction::Interject(_)))
+            && (self.is_newest_aborted() || self.is_for_a_model);
         let ending = if is_steered {
             &Ending::Canceled
         } else {

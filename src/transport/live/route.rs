@@ -16,7 +16,7 @@ use url::{Host, Url};
 
 use crate::{
     finding::{Finding, Rule},
-    transport::loopback::is_loopback,
+    http::is_loopback,
 };
 
 /// A proxy, and the variable that names it.

@@ -4,17 +4,14 @@ use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
 
-use crate::{
-    model::Protocol,
-    protocol::chat::{AgentRequest, MockResponses, Opening},
-};
+use crate::protocol::chat::{AgentRequest, MockResponses, Opening};
 
 /// Beyond this, the one that has been quiet for longest is forgotten.
 const MOST_CONVERSATIONS: usize = 1000;
 
 /// By protocol, and by the id that the page gave.
 #[derive(Default)]
-pub(super) struct Conversations(Mutex<IndexMap<(Protocol, Option<String>), Progress>>);
+pub(super) struct Conversations(Mutex<IndexMap<(&'static str, Option<String>), Progress>>);
 
 /// The response that a request gets.
 #[derive(Clone)]
@@ -35,7 +32,7 @@ impl Conversations {
     /// `None` if the request brings no prompt, and the last response did not wait.
     pub(super) fn next(&self, request: &AgentRequest, responses: &MockResponses) -> Option<Turn> {
         let key = (
-            request.codec.protocol(),
+            request.codec.title(),
             request.conversation().map(String::from),
         );
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);

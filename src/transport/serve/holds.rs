@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::http::Body;
+use crate::http::Body;
 
 /// How long an order waits for a stream to be held. A test gives it just after its click.
 const PATIENCE: Duration = Duration::from_secs(5);

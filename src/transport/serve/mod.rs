@@ -2,45 +2,35 @@
 
 mod conversations;
 mod holds;
-mod http;
-mod local;
 mod stream;
 
-use std::{
-    io,
-    net::{TcpListener, TcpStream},
-    sync::Arc,
-    thread,
-    time::Duration,
-};
+use std::{io, net::TcpStream, time::Duration};
 
 use serde_json::{Value, json};
 
 use self::{
     conversations::Conversations,
     holds::{Holds, Order},
-    http::{Refusal, Reply, Request},
 };
 use crate::{
     contract::Break,
-    model::Protocol,
+    http::{self, Refusal, Reply, Request},
     protocol::{
-        chat::{AgentRequest, MockResponses, Opening, copilotkit_info},
+        chat::{AgentRequest, MockResponses, Opening, copilotkit_info, model_list},
         read_request,
+        script::Close,
     },
     text::quote,
 };
 
-/// Each connection has a thread.
-const MOST_CONNECTIONS: usize = 512;
-
 const EXPECTED: &str = "auic answers a POST of AG-UI's `RunAgentInput`, which has `threadId`, `runId` and \
-    `messages`, or of the AI SDK's chat, whose `messages` or `message` have `parts`";
+    `messages`, or of the AI SDK's chat, whose `messages` or `message` have `parts`; and as a model, at \
+    `/v1/chat/completions`, `/v1/responses` and `/v1/messages`";
 
 /// What is served, and how.
 pub(crate) struct MockAgent {
-    /// The fixture in each protocol that chat pages speak.
-    pub responses: foldhash::HashMap<Protocol, MockResponses>,
+    /// The fixture in each protocol, by the title of that.
+    pub responses: foldhash::HashMap<&'static str, MockResponses>,
     /// The id of each event of the applied stream.
     pub event_ids: Vec<String>,
     /// The time between two events.
@@ -71,27 +61,15 @@ struct Server {
     tell: fn(&str),
 }
 
-/// Answers for as long as the process lives. `tell` gets a line for each thing worth knowing.
-pub(crate) fn start(listener: TcpListener, agent: MockAgent, tell: fn(&str)) {
-    let server = Arc::new(Server {
+/// `tell` gets a line for each thing worth knowing.
+pub(crate) fn start(port: u16, agent: MockAgent, tell: fn(&str)) -> io::Result<http::Server> {
+    let server = Server {
         agent,
         conversations: Conversations::default(),
         holds: Holds::default(),
         tell,
-    });
-    thread::spawn(move || {
-        loop {
-            match listener.accept() {
-                Ok((socket, _)) if Arc::strong_count(&server) <= MOST_CONNECTIONS => {
-                    let server = server.clone();
-                    // A page that has gone needs no answer, so no error of its connection matters.
-                    let _ = thread::Builder::new().spawn(move || server.answer(&socket));
-                }
-                Ok(_) => tell("dropped a connection, since too many are open"),
-                Err(_) => thread::sleep(Duration::from_millis(50)),
-            }
-        }
-    });
+    };
+    http::Server::start(port, move |socket| server.answer(socket))
 }
 
 impl Server {
@@ -112,6 +90,7 @@ impl Server {
             ("POST", "/auic/release") => self.order(Order::Release, reply),
             ("POST", _) => self.post(request, reply),
             ("GET", _) if path.ends_with("/info") => reply.json(copilotkit_info()),
+            ("GET", _) if path.ends_with("/models") => reply.json(&model_list()),
             // The AI SDK asks whether there is a stream to resume.
             ("GET", _) if path.ends_with("/stream") => reply.text(204, ""),
             ("GET", "") => reply.text(200, &format!("{EXPECTED}.\n")),
@@ -130,11 +109,13 @@ impl Server {
         match method.or(copilotkit_method(&request.path)) {
             Some("info") => return reply.json(copilotkit_info()),
             // The thread has no history to replay.
-            Some("agent/connect") => return reply.whole(200, "text/event-stream", ""),
+            Some("agent/connect") => {
+                return reply.whole(200, &[("content-type", "text/event-stream")], "");
+            }
             Some("agent/stop") => return reply.json(r#"{"stopped":true}"#),
             _ => {}
         }
-        if let Some(request) = read_request(&body) {
+        if let Some(request) = read_request(&request.path, &body) {
             return self.play(&request, reply);
         }
         let problem = match json {
@@ -149,12 +130,15 @@ impl Server {
     }
 
     fn play(&self, request: &AgentRequest, reply: Reply) -> io::Result<()> {
-        let protocol = request.codec.protocol();
-        let (name, responses) = (protocol.name(), &self.agent.responses[&protocol]);
+        let title = request.codec.title();
+        let name = request.codec.protocol().map_or(title, |it| it.name());
+        let responses = &self.agent.responses[title];
         let tell = |line: &str| (self.tell)(&format!("{name}: {line}"));
         let fail = |reply: Reply, status: u16| {
             tell(&format!("status {status}"));
-            reply.text(status, &format!("The agent failed with status {status}."))
+            let (headers, body) =
+                request.refusal(&format!("The agent failed with status {status}."));
+            reply.whole(status, headers, &body)
         };
         if let Some(status) = self.agent.status {
             return fail(reply, status);
@@ -163,7 +147,7 @@ impl Server {
             tell(
                 "an empty response, since the request has no prompt and nothing waits for an answer",
             );
-            let mut body = reply.stream(request.codec.headers())?;
+            let mut body = reply.stream(request.headers())?;
             body.send(request.empty_response().as_bytes())?;
             return body.end();
         };
@@ -186,8 +170,12 @@ impl Server {
         if let Some((Break::Status(status), _)) = self.agent.break_in(&response.events) {
             return fail(reply, status);
         }
+        if let (Close::Failed(reason), false) = (&response.close, request.is_streamed()) {
+            let (headers, body) = request.refusal(reason);
+            return reply.whole(500, headers, &body);
+        }
         let chunks = responses.chunks(turn.response, request, &turn.salt);
-        let body = reply.stream(request.codec.headers())?;
+        let body = reply.stream(request.headers())?;
         stream::play(&chunks, &response.events, body, &self.agent, &self.holds)
     }
 

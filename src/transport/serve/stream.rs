@@ -5,9 +5,8 @@ use std::{io, ops::Range, thread, time::Duration};
 use super::{
     MockAgent,
     holds::{Holds, Order, Request, StreamPosition},
-    http::Body,
 };
-use crate::{contract::Break, protocol::chat::Chunk};
+use crate::{contract::Break, http::Body, protocol::chat::Chunk};
 
 /// A browser throws away what the page has not read when the connection breaks.
 const TIME_TO_READ: Duration = Duration::from_millis(100);
@@ -58,7 +57,7 @@ pub(super) fn play(
     }
     if matches!(failure, Some((Break::Cut, _))) {
         thread::sleep(TIME_TO_READ);
-        return Ok(());
+        return body.cut();
     }
     body.end()
 }

@@ -74,7 +74,8 @@ fn the_sound_page_breaks_no_rule() {
     let output = crate::page::steps::with_actions()
         .run("check --format short")
         .exits(0);
-    let is_skipped = |line: &str| line.contains("`pageEarlierEdit`") || line.contains("`pageModel`");
+    let is_skipped =
+        |line: &str| line.contains("`pageEarlierEdit`") || line.contains("`pageModel`");
     assert!(output.stdout.lines().all(is_skipped), "{output:?}");
 }
 

@@ -32,6 +32,7 @@ commands! {
     EnableInspector "Inspector.enable" {}
     EnableNetwork "Network.enable" {}
     DisableNetwork "Network.disable" {}
+    GetBody "Network.getResponseBody" { request_id: String }
     ClearCookies "Network.clearBrowserCookies" {}
     SetCookies "Network.setCookies" { cookies: Value }
     EnablePage "Page.enable" {}
@@ -109,6 +110,16 @@ pub(super) enum Event {
     LoadingFailed {
         cors_error_status: Option<CorsError>,
     },
+    #[serde(rename = "Network.responseReceived")]
+    ResponseReceived {
+        request_id: String,
+        r#type: String,
+        response: Response,
+    },
+    #[serde(rename = "Network.webSocketFrameReceived")]
+    FrameReceived { response: SocketFrame },
+    #[serde(rename = "Network.eventSourceMessageReceived")]
+    MessageReceived { data: String },
     #[serde(rename = "Page.frameNavigated")]
     Navigated { frame: Frame },
     #[serde(rename = "Page.javascriptDialogOpening")]
@@ -150,6 +161,18 @@ pub(super) struct Request {
     pub headers: BTreeMap<String, String>,
     #[serde(default)]
     pub post_data_entries: Vec<PostData>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Response {
+    pub url: String,
+    pub headers: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SocketFrame {
+    pub payload_data: String,
 }
 
 #[derive(Deserialize)]

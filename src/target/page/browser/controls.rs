@@ -98,7 +98,7 @@ impl Tab {
 
     /// Keeps what follows from the back end. It must come before each thing that is typed or pressed.
     pub(crate) fn guard_input(&mut self, text: &str) -> Result<(), Fault> {
-        if !self.traffic().guard.is_on() {
+        if !self.traffic().guard.is_on() && !self.is_behind_a_server() {
             // Even the address of an image can hold a prompt.
             self.intercept(vec![Interception::UrlPattern("*")])?;
         }
@@ -119,8 +119,14 @@ impl Tab {
     pub(crate) fn type_into(&mut self, control: Control, prompt: &str) -> Result<(), Fault> {
         self.guard_input(prompt)?;
         self.traffic().expect_prompt(prompt);
-        self.act::<()>("focusOn", &json!([control]))?;
-        self.insert_text(prompt)
+        let tag = self.traffic().inbox.as_ref().map(|it| it.tag.clone());
+        if !self.act::<bool>("focusOn", &json!([control]))? {
+            // A dialog, such as one with release notes, keeps the focus to itself.
+            self.press(&Keystroke::escape())?;
+            self.settle()?;
+            self.act::<bool>("focusOn", &json!([control]))?;
+        }
+        self.insert_text(&format!("{prompt}{}", tag.unwrap_or_default()))
     }
 
     /// Writes as an input method does, and ends the composition with Enter.
@@ -129,7 +135,7 @@ impl Tab {
         const TAKEN: u8 = 229;
         self.guard_input(text)?;
         self.expect_any_request();
-        self.act::<()>("focusOn", &json!([control]))?;
+        self.act::<bool>("focusOn", &json!([control]))?;
         let end = text.encode_utf16().count();
         self.connection.call(Command::Compose {
             text: text.into(),
@@ -250,6 +256,9 @@ impl Tab {
     /// Takes every agent request from now on for one of the conversation.
     pub(crate) fn expect_any_request(&mut self) {
         self.traffic().expected = Expected::Anything;
+        if let Some(inbox) = &self.traffic().inbox {
+            inbox.take_untagged_requests();
+        }
     }
 
     pub(crate) fn matching(&mut self, selector: &Selector) -> Result<Vec<Control>, Fault> {

@@ -3,6 +3,7 @@
 mod cdp;
 mod connection;
 mod controls;
+mod key;
 mod launch;
 mod login;
 mod navigation;
@@ -12,6 +13,7 @@ mod state;
 mod tab;
 mod traffic;
 
+pub(super) use self::key::Scripts;
 pub(super) use login::Login;
 pub(super) use state::PageErrorKind;
 pub(super) use tab::{Settled, Tab};

@@ -77,6 +77,9 @@ impl Tab {
         )?;
         self.intercept(AT_THE_LOAD.map(Interception::ResourceType).into())?;
 
+        if self.is_behind_a_server() {
+            self.connection.call(Command::EnableNetwork {})?;
+        }
         self.state().reset();
         let outcome = self.go_to(settings);
         if !self.is_lost() {

@@ -1,4 +1,4 @@
-//! Answering the requests that wait in the page.
+//! Answering the requests that wait, in the page or at the model.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
@@ -6,45 +6,78 @@ use serde_json::json;
 use super::{
     cdp::Command,
     tab::{SHORT_SETTLE, Tab},
-    traffic::{HeldRequest, JSON},
+    traffic::{Channel, HeldRequest},
 };
-use crate::{target::page::log::Policy, view::Fault};
+use crate::{
+    protocol::chat::JSON,
+    target::page::{log::Policy, model::Order},
+    view::Fault,
+};
 
 impl Tab {
     pub(crate) fn begin_response(&mut self, held: &HeldRequest) -> Result<(), Fault> {
-        self.act(
-            "respond",
-            &json!([held.id, 200, held.request.codec.headers()]),
-        )
+        self.order(held, Order::Begin(held.request.headers()))
     }
 
-    /// Each piece arrives in a task of its own. Then the page may draw.
+    /// Each piece arrives by itself. Then the page may draw.
     pub(crate) fn write(&mut self, held: &HeldRequest, pieces: &[&[u8]]) -> Result<(), Fault> {
-        let pieces: Vec<_> = pieces.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
-        self.act("write", &json!([held.id, pieces, SHORT_SETTLE.as_millis()]))
+        match &held.channel {
+            Channel::Page(id) => {
+                let pieces: Vec<_> = pieces.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
+                self.act("write", &json!([id, pieces, SHORT_SETTLE.as_millis()]))
+            }
+            Channel::Model(connection) => {
+                for piece in pieces {
+                    connection.order(Order::Write(piece.to_vec()));
+                }
+                self.let_draw()
+            }
+        }
     }
 
     pub(crate) fn close(&mut self, held: &HeldRequest) -> Result<(), Fault> {
-        self.act("close", &json!([held.id]))
+        self.order(held, Order::Close)
     }
 
     pub(crate) fn cut(&mut self, held: &HeldRequest) -> Result<(), Fault> {
-        self.act("cut", &json!([held.id]))
+        self.order(held, Order::Cut)
     }
 
     pub(crate) fn refuse(
         &mut self,
         held: &HeldRequest,
         status: u16,
-        text: &str,
+        reason: &str,
     ) -> Result<(), Fault> {
-        let headers = [("content-type", "text/plain")];
-        self.act("answerWith", &json!([held.id, status, headers, text]))
+        let (headers, body) = held.request.refusal(reason);
+        self.order(held, Order::Answer(status, headers, body))
+    }
+
+    /// A whole response at once.
+    pub(crate) fn answer(&mut self, held: &HeldRequest, body: String) -> Result<(), Fault> {
+        self.order(held, Order::Answer(200, held.request.headers(), body))
     }
 
     pub(crate) fn answer_emptily(&mut self, held: &HeldRequest) -> Result<(), Fault> {
-        let (headers, body) = (held.request.codec.headers(), held.request.empty_response());
-        self.act("answerWith", &json!([held.id, 200, headers, body]))
+        self.answer(held, held.request.empty_response())
+    }
+
+    fn order(&mut self, held: &HeldRequest, order: Order) -> Result<(), Fault> {
+        match (&held.channel, order) {
+            (Channel::Model(connection), order) => {
+                connection.order(order);
+                Ok(())
+            }
+            (Channel::Page(id), Order::Begin(headers)) => {
+                self.act("respond", &json!([id, 200, headers]))
+            }
+            (Channel::Page(_), Order::Write(bytes)) => self.write(held, &[&bytes]),
+            (Channel::Page(id), Order::Close) => self.act("close", &json!([id])),
+            (Channel::Page(id), Order::Cut) => self.act("cut", &json!([id])),
+            (Channel::Page(id), Order::Answer(status, headers, body)) => {
+                self.act("answerWith", &json!([id, status, headers, body]))
+            }
+        }
     }
 
     /// Gives each blocked request that waits an empty object as its response.
@@ -57,9 +90,12 @@ impl Tab {
 
     /// The policy by which the browser would refuse this request, if auic did not answer it in the page.
     pub(crate) fn policy_against(&mut self, held: &HeldRequest) -> Result<Option<Policy>, Fault> {
+        let (Channel::Page(id), false) = (&held.channel, self.is_behind_a_server()) else {
+            return Ok(None);
+        };
         self.connection.call(Command::EnableNetwork {})?;
         self.traffic().is_trying_a_request = true;
-        let directive: Option<String> = self.act("tryRequest", &json!([held.id]))?;
+        let directive: Option<String> = self.act("tryRequest", &json!([id]))?;
         self.traffic().is_trying_a_request = false;
         self.connection.call(Command::DisableNetwork {})?;
         // Access to the local network is the person's to grant, and no policy of the server's.

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{
     cdp::{AuthResponse, Command, Event, NameAndValue, RemoteObject, Request, Session, Target},
+    key::{MAX_RECEIVED, Received},
     script::{self, Scope},
     traffic::{Route, Traffic},
 };
@@ -35,6 +36,8 @@ pub(crate) struct TabState {
     pub(super) cors_error: Option<String>,
     /// The origins whose storage the page may have written to.
     pub(super) origins: BTreeSet<String>,
+    /// What the page has been sent, where auic is the model.
+    pub(super) received: Vec<Received>,
     /// The ids of the windows that the page has opened.
     pub(super) popups: Vec<String>,
     /// The sessions of its workers, its windows and its frames from other sites.
@@ -114,6 +117,7 @@ impl TabState {
             confirms: false,
             cors_error: None,
             origins: BTreeSet::new(),
+            received: Vec::new(),
             popups: Vec::new(),
             frames_and_workers: Vec::new(),
             password,
@@ -126,6 +130,7 @@ impl TabState {
         self.traffic.reset();
         self.errors.clear();
         self.logins.clear();
+        self.received.clear();
         self.has_navigated = false;
     }
 
@@ -221,11 +226,34 @@ impl TabState {
             } => {
                 self.cors_error = Some(status.cors_error);
             }
+            Event::FrameReceived { response } => {
+                self.receive(Received::Message(response.payload_data))
+            }
+            Event::MessageReceived { data } => self.receive(Received::Message(data)),
+            Event::ResponseReceived {
+                request_id,
+                r#type,
+                response,
+            } if !matches!(r#type.as_str(), "Image" | "Font" | "Media" | "Stylesheet") => {
+                let request = OutgoingRequest::new("GET", &response.url, "");
+                self.receive(Received::Response {
+                    request_id,
+                    path: request.map(|it| it.path_pattern()).unwrap_or_default(),
+                    headers: response.headers.to_string(),
+                    is_a_script: r#type == "Script",
+                });
+            }
             Event::Crashed {} => self.error = Some(PageErrorKind::Crash.with("crashes")),
             Event::Detached {} => {
                 self.error = Some(PageErrorKind::Close.with("closes its own tab"));
             }
             _ => {}
+        }
+    }
+
+    fn receive(&mut self, received: Received) {
+        if self.received.len() < MAX_RECEIVED {
+            self.received.push(received);
         }
     }
 

@@ -17,7 +17,8 @@ use crate::{
     target::page::{
         guard::Guard,
         measures::{Access, Layout},
-        settings::PageSettings,
+        model::without_tags,
+        settings::{Mock, PageSettings},
         snapshot::{Control, PageSnapshot},
     },
     view::{Dom, Fault, Tree},
@@ -75,7 +76,10 @@ impl Tab {
         timeout: Duration,
     ) -> Result<Self, Fault> {
         let origin = settings.url.origin();
-        let traffic = Traffic::new(Guard::new(origin.clone(), settings.allow.clone()));
+        let traffic = Traffic::new(match settings.mock {
+            Mock::Agent => Guard::new(origin.clone(), settings.allow.clone()),
+            Mock::Model => Guard::allowing_all(origin.clone()),
+        });
         let state = TabState::new(traffic, settings.url.login().map(|it| (origin, it)));
         let browser = launch(program, settings)?;
         let mut connection = Connection::new(browser, timeout.max(LEAST_START_TIMEOUT), state);
@@ -120,6 +124,11 @@ impl Tab {
 
     pub(crate) fn traffic(&mut self) -> &mut Traffic {
         &mut self.connection.state.traffic
+    }
+
+    /// Whether a server stands between the page and auic, so that the page cannot know what is yet to come.
+    pub(crate) fn is_behind_a_server(&self) -> bool {
+        self.connection.state.traffic.inbox.is_some()
     }
 
     /// Waits until the page has done all that it was going to do.
@@ -217,9 +226,10 @@ impl Tab {
         inputs: &Value,
     ) -> Result<T, Fault> {
         let result = self.evaluate(&script::action(name, inputs))?;
+        self.traffic().hear_the_model();
         if let Some(value) = result
             .as_str()
-            .and_then(|text| serde_json::from_str(text).ok())
+            .and_then(|text| serde_json::from_str(&without_tags(text)).ok())
             && !self.state().has_navigated
         {
             return Ok(value);

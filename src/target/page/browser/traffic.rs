@@ -1,29 +1,46 @@
 //! Which of the page's requests auic answers as the agent.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use crate::{
     protocol::{
-        chat::{AgentRequest, Confidence},
+        chat::{AgentRequest, Confidence, Headers, JSON},
         read_request,
     },
     target::page::{
         guard::{BlockedRequest, Guard, OutgoingRequest},
         log::{Entry, Write},
+        model::{Connection, Inbox, Order, without_tags},
         profile::Endpoint,
+        shape::Shape,
     },
     text::collapse_space,
 };
 
-pub(super) const JSON: &[(&str, &str)] = &[("content-type", "application/json")];
 /// A page may write in a loop.
 const MAX_WAITING_ENTRIES: usize = 100;
 
-/// An agent request that waits in the page for auic's response.
+/// A request that waits for auic's response.
 pub(crate) struct HeldRequest {
-    pub id: u64,
+    pub(super) channel: Channel,
     pub request: AgentRequest,
     path: String,
+    shape: Option<Shape>,
+    /// It holds a prompt of another play.
+    pub is_anothers_too: bool,
+}
+
+/// Where a request waits.
+pub(super) enum Channel {
+    /// With the id that the script has given it.
+    Page(u64),
+    Model(Connection),
 }
 
 /// What is known of the page's requests since it was loaded.
@@ -33,11 +50,17 @@ pub(crate) struct Traffic {
     pub endpoint: Option<Endpoint>,
     pub(super) guard: Guard,
     pub(super) expected: Expected,
-    /// The ids of the requests that have belonged to the conversation.
-    pub conversation: Vec<u64>,
+    /// The model's requests, where auic is the model.
+    pub inbox: Option<Inbox>,
+    /// A request has come with the play's tag.
+    pub has_seen_the_tag: bool,
+    /// What has been typed to be sent.
+    prompts: Vec<String>,
+    /// The requests that have belonged to the conversation.
+    pub conversation: Vec<Abortable>,
     /// The requests of the conversation that the driver has yet to take.
     pub held: VecDeque<HeldRequest>,
-    /// The newest agent request since the prompt that did not hold it.
+    /// Of the requests since the prompt that were not taken for the conversation's, the likeliest.
     pub stray: Option<HeldRequest>,
     /// The ids of the blocked requests that wait in the page.
     pub waiting: Vec<u64>,
@@ -49,6 +72,15 @@ pub(crate) struct Traffic {
     pub(super) is_trying_a_request: bool,
     /// The play is over, so what the page still asks for is left waiting.
     pub is_closed: bool,
+}
+
+/// How auic learns that a request has been aborted.
+pub(crate) enum Abortable {
+    /// The script tells it, with this id.
+    InThePage(u64),
+    ByFlag(Arc<AtomicBool>),
+    /// It has been aborted, or has had its whole response.
+    NoLonger,
 }
 
 /// Which agent requests belong to the conversation.
@@ -68,17 +100,24 @@ pub(super) enum Route {
     Hold,
     /// It is a deletion, or for the agent but no part of the conversation: suggestions, say, or a reconnect.
     Answer {
-        headers: &'static [(&'static str, &'static str)],
+        headers: Headers,
         body: String,
     },
 }
 
 impl HeldRequest {
+    /// Whether the app has hung up on the model.
+    pub(crate) fn is_aborted(&self) -> bool {
+        matches!(&self.channel, Channel::Model(it) if it.is_aborted.load(Ordering::Relaxed))
+    }
+
     pub(crate) fn endpoint(&self) -> Endpoint {
         Endpoint {
             codec: self.request.codec,
             path: self.path.clone(),
             confidence: self.request.confidence,
+            shape: self.shape.unwrap_or(Shape::USUAL),
+            is_behind_the_app: matches!(self.channel, Channel::Model(_)),
         }
     }
 }
@@ -94,26 +133,96 @@ impl Traffic {
     pub(super) fn reset(&mut self) {
         let old = std::mem::take(self);
         self.endpoint = old.endpoint;
+        self.inbox = old.inbox;
         self.guard = old.guard;
         self.guard.reset();
     }
 
+    /// Breaks the model's connections that are still open, and makes room for another play.
+    pub(crate) fn end_play(&mut self) {
+        self.held.clear();
+        self.inbox = None;
+    }
+
     /// The requests of the old document are gone with it.
     pub(super) fn after_navigation(&mut self) {
-        self.held.clear();
+        self.held
+            .retain(|it| matches!(it.channel, Channel::Model(_)));
         self.waiting.clear();
     }
 
     /// For a prompt that is about to be typed.
     pub(super) fn expect_prompt(&mut self, prompt: &str) {
         self.expected = Expected::Prompt(prompt.into());
+        self.prompts.push(prompt.into());
         self.stray = None;
     }
 
     pub(super) fn note_abort(&mut self, id: u64) {
-        if let Some(number) = self.conversation.iter().rposition(|it| *it == id) {
+        if let Some(number) = self
+            .conversation
+            .iter()
+            .rposition(|it| matches!(it, Abortable::InThePage(it) if *it == id))
+        {
             self.entries.push(Entry::Aborted { request: number });
         }
+    }
+
+    /// A client may hang up as soon as it has read the end of a response, which aborts nothing.
+    pub(crate) fn note_whole_response(&mut self, request: &HeldRequest) {
+        if let Channel::Model(connection) = &request.channel {
+            let is_its = |it: &&mut Abortable| matches!(it, Abortable::ByFlag(it) if Arc::ptr_eq(it, &connection.is_aborted));
+            if let Some(abortable) = self.conversation.iter_mut().find(is_its) {
+                *abortable = Abortable::NoLonger;
+            }
+        }
+    }
+
+    /// Takes in what the app has done at the model since this was last called.
+    pub(super) fn hear_the_model(&mut self) {
+        for (number, abortable) in self.conversation.iter_mut().enumerate() {
+            if matches!(abortable, Abortable::ByFlag(it) if it.load(Ordering::Relaxed)) {
+                *abortable = Abortable::NoLonger;
+                self.entries.push(Entry::Aborted { request: number });
+            }
+        }
+        while let Some(sent) = self.inbox.as_ref().and_then(Inbox::next) {
+            self.has_seen_the_tag |= sent.has_own_tag;
+            let mut held = self.hold(Channel::Model(sent.connection), sent.request, sent.path);
+            held.is_anothers_too = sent.has_other_tag;
+            self.sort(held);
+        }
+    }
+
+    fn hold(&self, channel: Channel, request: AgentRequest, path: String) -> HeldRequest {
+        let shape = Shape::of(&request, &self.prompts).filter(|_| request.codec.is_a_models());
+        HeldRequest {
+            channel,
+            request,
+            path,
+            shape,
+            is_anothers_too: false,
+        }
+    }
+
+    /// Keeps a request of the conversation for the driver. Any other is answered at once.
+    fn sort(&mut self, held: HeldRequest) -> Route {
+        if self.is_of_the_conversation(&held) {
+            self.conversation.push(match &held.channel {
+                Channel::Page(id) => Abortable::InThePage(*id),
+                Channel::Model(connection) => Abortable::ByFlag(connection.is_aborted.clone()),
+            });
+            self.held.push_back(held);
+            return Route::Hold;
+        }
+        let (headers, body) = (held.request.headers(), held.request.empty_response());
+        if let Channel::Model(connection) = &held.channel {
+            connection.order(Order::Answer(200, headers, body.clone()));
+        }
+        if self.stray.as_ref().is_none_or(|it| it.shape <= held.shape) {
+            self.stray = Some(held);
+        }
+        Route::Answer { headers, body }
     }
 
     /// A blocked request waits in the page, so that no error of auic's making reaches the page.
@@ -137,22 +246,13 @@ impl Traffic {
                 Route::LetGo
             };
         };
-        let headers = request.codec.headers();
         let path = outgoing.path_pattern();
         // CopilotKit asks for the history of a thread with the body of a run.
         if path.ends_with("/connect") {
-            let body = String::new();
+            let (headers, body) = (request.headers(), String::new());
             return Route::Answer { headers, body };
         }
-        let held = HeldRequest { id, request, path };
-        if self.is_of_the_conversation(&held) {
-            self.conversation.push(id);
-            self.held.push_back(held);
-            return Route::Hold;
-        }
-        let body = held.request.empty_response();
-        self.stray = Some(held);
-        Route::Answer { headers, body }
+        self.sort(self.hold(Channel::Page(id), request, path))
     }
 
     /// Whether a request that auic does not answer as the agent must be kept from the network.
@@ -202,7 +302,13 @@ impl Traffic {
 
     /// A request that saves the chat or asks for a title may hold UI messages too. It is told from the agent's by its address.
     fn for_the_agent(&self, outgoing: &OutgoingRequest) -> Option<AgentRequest> {
-        let request = read_request(outgoing.body)?;
+        let request = read_request(outgoing.url.path(), &without_tags(outgoing.body))?;
+        if self.inbox.is_some() {
+            // The page's requests are for the app's server, but none may reach a real model.
+            let is_for_a_real_model =
+                request.codec.is_a_models() && self.guard.is_foreign(outgoing);
+            return is_for_a_real_model.then_some(request);
+        }
         let path = outgoing.path_pattern();
         let is_something_else = match &self.endpoint {
             _ if request.confidence == Confidence::Sure => false,
@@ -214,6 +320,17 @@ impl Traffic {
     }
 
     fn is_of_the_conversation(&self, held: &HeldRequest) -> bool {
+        if held.request.codec.is_a_models() {
+            let usual = self.endpoint.as_ref().map_or(Shape::USUAL, |it| it.shape);
+            // A page that speaks to an agent may ask a model for a title.
+            let speaks_to_an_agent = self
+                .endpoint
+                .as_ref()
+                .is_some_and(|it| !it.codec.is_a_models());
+            let is_clicked = matches!(self.expected, Expected::Anything)
+                && held.request.is_streamed() == usual.is_streamed;
+            return !speaks_to_an_agent && held.shape.map_or(is_clicked, |it| usual.admits(it));
+        }
         let is_elsewhere = self
             .endpoint
             .as_ref()

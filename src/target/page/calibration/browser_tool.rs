@@ -23,7 +23,7 @@ impl Calibration {
     pub(super) fn try_browser_tools(&mut self, pool: &Pool) {
         let settings = &*pool.settings;
         let endpoint = self.profile.endpoint.as_ref();
-        if endpoint.is_none_or(|it| it.codec.protocol() != Protocol::AiSdk) {
+        if endpoint.is_none_or(|it| it.codec.protocol() != Some(Protocol::AiSdk)) {
             return;
         }
         let named = settings.tool.name.as_ref();

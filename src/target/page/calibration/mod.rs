@@ -2,6 +2,7 @@
 
 mod approvals;
 mod browser_tool;
+mod model;
 mod sample;
 mod text;
 
@@ -9,7 +10,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use self::sample::{BROWSER_TOOL, Sample, TEXT, TOOL};
 use super::{
-    browser::{HeldRequest, Settled},
+    browser::{HeldRequest, Scripts, Settled},
     driver::{Driver, keeps_writing},
     load::thrown_note,
     log::{Entry, Log, Moment, snapshots},
@@ -46,6 +47,7 @@ struct Played {
     /// The page hung on the first response.
     hung_at_once: bool,
     is_browser_lost: bool,
+    has_seen_the_tag: bool,
 }
 
 impl Calibration {
@@ -58,22 +60,15 @@ impl Calibration {
         it.findings.extend(entries.find_map(rules::refused));
         it.findings
             .extend(rules::inaccessible(&text.log, &it.profile));
-
-        let tool = it.play(TOOL, pool)?;
-        it.profile
-            .learn_from_loads(text.log.at_start(), tool.log.at_start());
-        // A page that breaks on a tool is not one that shows none: the fixtures must meet that.
-        if tool.is_broken(&text.log) {
-            it.profile.shows_tools = true;
+        if it
+            .profile
+            .endpoint
+            .as_ref()
+            .is_some_and(|it| it.codec.is_a_models())
+        {
+            it.learn_from_model(&text, pool)?;
         } else {
-            it.profile.learn_from_tool(&tool.log);
-        }
-        it.always_hangs = text.hung_at_once && tool.hung_at_once;
-        if it.always_hangs {
-            it.profile.offers_approvals = true;
-        } else {
-            it.learn_approvals(pool, &text.log, &tool.log)?;
-            it.try_browser_tools(pool);
+            it.learn_from_agent(&text, pool)?;
         }
         it.findings.extend(rules::blocked(
             &it.profile.blocked,
@@ -83,17 +78,52 @@ impl Calibration {
         Ok(it)
     }
 
+    fn learn_from_agent(&mut self, text: &Played, pool: &Pool) -> Result<(), Fault> {
+        let tool = self.play(TOOL, pool)?;
+        self.profile
+            .learn_from_loads(text.log.at_start(), tool.log.at_start());
+        // A page that breaks on a tool is not one that shows none: the fixtures must meet that.
+        if tool.is_broken(&text.log) {
+            self.profile.shows_tools = true;
+        } else {
+            self.profile.learn_from_tool(&tool.log);
+        }
+        self.always_hangs = text.hung_at_once && tool.hung_at_once;
+        if self.always_hangs {
+            self.profile.offers_approvals = true;
+        } else {
+            self.learn_approvals(pool, &text.log, &tool.log)?;
+            self.try_browser_tools(pool);
+        }
+        Ok(())
+    }
+
     /// Plays a sample, and keeps a breakdown for the report. The error is a page that cannot be checked at all.
     fn play(&mut self, sample: Sample, pool: &Pool) -> Result<Played, Fault> {
+        let deaths = pool.app.deaths();
         let mut played = self.play_once(sample, &pool.settings.tool, pool, BTreeMap::new());
         // A development server may reload the page once, when it has found what the app imports.
-        if played
+        let has_broken_down = played
             .breakdown
             .as_ref()
-            .is_some_and(|it| it.rule == Rule::PageBrokeDown)
-            && !played.is_browser_lost
-        {
+            .is_some_and(|it| it.rule == Rule::PageBrokeDown);
+        // The app's requests to its model are not of the usual shape, which is known now.
+        let was_misread = played.log.transcript.requests.is_empty()
+            && self
+                .profile
+                .endpoint
+                .as_ref()
+                .is_some_and(|it| it.codec.is_a_models());
+        let may_have_gone_astray = pool.app.model.is_some() && self.profile.endpoint.is_none();
+        if (has_broken_down || was_misread) && !played.is_browser_lost && !may_have_gone_astray {
             played = self.play_once(sample, &pool.settings.tool, pool, BTreeMap::new());
+        }
+        if let Some(death) = pool
+            .app
+            .death_since(deaths)
+            .filter(|_| !may_have_gone_astray)
+        {
+            played.breakdown = Some(Box::new(death));
         }
         self.profile.learn_from_blocked(&played.log);
         match played.breakdown.clone() {
@@ -140,6 +170,7 @@ impl Calibration {
                 .clone()
                 .or(request.map(HeldRequest::endpoint));
         }
+        played.has_seen_the_tag = traffic.has_seen_the_tag;
         played.hung_at_once = traffic.conversation.len() <= 1 && tab.has_hung();
         played.is_browser_lost = tab.is_lost();
         pool.put_back(tab);
@@ -186,6 +217,8 @@ impl Calibration {
             }
             next += 1;
         }
+        driver.find_key(Scripts::Searched)?;
+        log.extend(driver.take_entries());
         Ok(())
     }
 }
@@ -194,13 +227,18 @@ impl Played {
     fn no_agent_request(&self, pool: &Pool) -> Fault {
         let url = &pool.settings.url;
         let blocked = &self.log.transcript.blocked;
-        let mut finding = if let Some(request) = blocked.iter().find(|it| it.is_for_the_agent) {
+        let mut finding = if let Some(finding) = model::not_reached(pool) {
+            finding
+        } else if let Some(request) = blocked.iter().find(|it| it.is_for_the_agent) {
             unavailable(
                 format!(
                     "the page at {url} sends its prompt in a request that auic cannot answer: {}",
                     request.pattern
                 ),
-                "auic answers the requests that the page itself makes with `fetch`. `auic serve` answers those of any HTTP client.",
+                &format!(
+                    "auic answers the requests that the page itself makes with `fetch`. `auic serve` answers those of any HTTP client. {}",
+                    model::try_as_the_model(pool)
+                ),
             )
         } else if !blocked.is_empty() {
             let names: Vec<_> = blocked.iter().map(|it| it.pattern.as_str()).collect();
@@ -210,7 +248,8 @@ impl Played {
             );
             let allow = rules::allow_line(blocked, &pool.settings.allow);
             let help = format!(
-                "If the page must first create a chat or save the prompt, let that through under `[targets.NAME]` in auic.toml:\n{allow}\nAllow no request that asks a model: a chat in another protocol cannot be played."
+                "If the page must first create a chat or save the prompt, let that through under `[targets.NAME]` in auic.toml:\n{allow}\nAllow no request that asks a model. {}",
+                model::try_as_the_model(pool)
             );
             unavailable(message, &help)
         } else if let Some(fault) = &self.breakdown {
@@ -221,7 +260,10 @@ impl Played {
         } else {
             unavailable(
                 format!("the page at {url} sends no agent request for a prompt"),
-                "Under `[targets.NAME]` in auic.toml, set `prompt` to the right box, or `storage` to a login. `--headed` shows what happens.",
+                &format!(
+                    "Under `[targets.NAME]` in auic.toml, set `prompt` to the right box, or `storage` to a login. `--headed` shows what happens. {}",
+                    model::try_as_the_model(pool)
+                ),
             )
         };
         if !blocked.is_empty() {
@@ -229,7 +271,9 @@ impl Played {
                 .notes
                 .push("That was blocked, so nothing reached the back end.".into());
         }
-        if let Some(Entry::NoRequest { page, .. }) = self.log.entries().last() {
+        if let Some(Entry::NoRequest { page, .. }) =
+            self.log.entries().iter().rfind(|it| it.is_a_dead_end())
+        {
             finding.notes.push(page.text_note());
         }
         finding.notes.extend(thrown_note(self.log.entries()));
@@ -261,12 +305,17 @@ fn exceptions(log: &Log) -> impl Iterator<Item = &String> {
     })
 }
 
-/// Whether the page shows the end of a turn that went well, and nothing new that says "wait".
+/// Whether the page shows the end of the turn, and nothing new that says "wait". A failure takes time only behind a server.
 fn has_finished(page: &PageSnapshot, log: &Log) -> bool {
     let turn = log.transcript.turn();
     let mut words = turn.speech.values().flat_map(|text| text.split(' '));
     let last_word = words.next_back().unwrap_or_default();
     let gained = page.gained_since(log.at_start(), &Slots::new());
-    !turn.is_complete
-        || (page.text.contains(last_word) && !gained.iter().any(Indicator::means_waiting))
+    let is_waiting = gained.iter().any(Indicator::means_waiting);
+    match snapshots(log.since_request(), Moment::BeforeFailure).next() {
+        Some(before) if log.transcript.is_for_a_model => {
+            !is_waiting && !page.gained_since(before, &Slots::new()).is_empty()
+        }
+        _ => !turn.is_complete || (page.text.contains(last_word) && !is_waiting),
+    }
 }

@@ -4,7 +4,7 @@ use crate::{
     fixture::Delivery,
     protocol::{
         self, Capture,
-        chat::{ChatCodec, MockResponses, MockTool, Opening},
+        chat::{MockCodec, MockResponses, MockTool, Opening},
     },
     target::page::{
         steps::{Purpose, Steps},
@@ -43,17 +43,13 @@ pub(super) const BROWSER_TOOL: Sample = Sample {
 
 impl Sample {
     /// The sample's steps in the page's protocol, or in its own while that is not known.
-    pub(super) fn steps(
-        self,
-        codec: Option<&'static dyn ChatCodec>,
-        tool: &MockTool,
-    ) -> Result<Steps, Fault> {
+    pub(super) fn steps(self, codec: Option<MockCodec>, tool: &MockTool) -> Result<Steps, Fault> {
         let capture =
             Capture::all_in(vec![protocol::decode("sample", self.stream.into())]).remove(0);
         let fixture = protocol::read_capture("sample", capture, None, &mut Vec::new());
         let applied = Delivery::of(&fixture, &mut Vec::new()).applied;
         let codec = codec
-            .or(protocol::chat_codec(fixture.protocol))
+            .or(protocol::chat_codec(fixture.protocol).map(MockCodec::Agent))
             .expect("the samples are streams of a chat");
         let mut responses =
             MockResponses::new(&fixture, &applied, codec, tool, &|text| text.into());
@@ -86,7 +82,9 @@ mod tests {
             (BROWSER_TOOL, "waits ok"),
         ] {
             for codec in protocol::chat_codecs() {
-                let steps = sample.steps(Some(codec), &MockTool::default()).unwrap();
+                let steps = sample
+                    .steps(Some(MockCodec::Agent(codec)), &MockTool::default())
+                    .unwrap();
                 let endings = steps.list.iter().filter_map(|step| match &step.action {
                     Action::End(Ending::Completed) => Some("ok"),
                     Action::End(Ending::Waiting) => Some("waits"),

@@ -76,7 +76,12 @@ impl<'d> Driver<'d> {
         let control = match part {
             Part::PageStop | Part::PageEarlyStop => {
                 self.tab.settle()?;
-                return Ok(!self.shown(Job::Stop, self.prompt_box)?.is_empty());
+                // A server may show it only once the answer takes a while.
+                let timeout = self.time_for_the_server(TIMEOUT / 2);
+                let shown = self.wait_for(timeout, |it| {
+                    Ok(it.shown(Job::Stop, it.prompt_box)?.pop().into())
+                })?;
+                return Ok(shown.is_some());
             }
             Part::PageNewChat => self.usable(Job::NewChat, None)?,
             Part::PageAttachments => return self.takes_an_attachment(),
@@ -172,7 +177,8 @@ impl<'d> Driver<'d> {
                 .iter()
                 .any(|it| it.number == control.number && it.label() == control.label());
             let is_vague = has_any_word(&control.name, job.vague_words())
-                || (job == Job::Stop && SQUARES.contains(&control.label()));
+                || (job == Job::Stop && SQUARES.contains(&control.label()))
+                || (job == Job::Stop && has_any_word(&control.hint, job.plain_words()));
             let is_plain = has_any_word(&control.name, job.plain_words())
                 || (job == Job::Save && has_any_word(&control.name, Job::Send.plain_words()));
             control.name.chars().count() <= LONGEST_NAME

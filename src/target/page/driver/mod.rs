@@ -5,6 +5,7 @@ mod find;
 mod measure;
 mod prompt;
 mod response;
+mod server;
 mod user;
 mod wait;
 
@@ -16,11 +17,11 @@ pub(super) use self::{
     wait::{POLL, keeps_writing},
 };
 use super::{
-    browser::Tab,
-    log::{Entry, Moment},
+    browser::{Scripts, Tab},
+    log::{Ending, Entry, Moment},
     settings::PageSettings,
     snapshot::{Button, Control, PageSnapshot},
-    steps::{Action, Step, Steps},
+    steps::{Action, Purpose, Step, Steps},
 };
 use crate::{contract::PageAction, protocol::script::Decision, view::Fault};
 
@@ -44,8 +45,10 @@ pub(super) struct Driver<'d> {
     first_controls: Vec<Button>,
     prompts: Vec<String>,
     last_action: Option<PageAction>,
-    /// The newest response has failed, and the person has done nothing since.
-    has_failed: bool,
+    /// How the newest response has ended, if the person has done nothing since.
+    last_ending: Option<Ending>,
+    /// The page has not shown a delta while its answer streamed, so no other is waited for.
+    has_waited_in_vain: bool,
     /// The newest text that the agent has sent, or the newest prompt, by which their message is found.
     last_words: String,
     /// Something has been typed or done. Errors before that are those of the load.
@@ -69,7 +72,8 @@ impl<'d> Driver<'d> {
             first_controls: Vec::new(),
             prompts: Vec::new(),
             last_action: None,
-            has_failed: false,
+            last_ending: None,
+            has_waited_in_vain: false,
             last_words: String::new(),
             has_begun: false,
             open: None,
@@ -96,9 +100,16 @@ impl<'d> Driver<'d> {
             Action::Act(action) => self.act(action),
             Action::AwaitPrompt => self.await_prompt(),
             Action::Abandon => self.abandon(steps),
-            Action::End(ending) => self.end(ending),
+            Action::End(ending) => self.end(ending, steps),
             Action::AnswerExtraRequests(status) => self.answer_extra_requests(*status),
-            Action::Snapshot(moment) => self.snapshot(*moment, is_ready),
+            Action::Snapshot(moment) => {
+                if (*moment, steps.purpose) == (Moment::Streaming, Purpose::Calibration) {
+                    self.await_delta()?;
+                }
+                let time = self.time_to_stay_right(*moment, steps.purpose);
+                self.snapshot(*moment, time, is_ready)
+            }
+            Action::FindKey => self.find_key(Scripts::Skipped),
             Action::Measure => self.record_layout().map(drop),
             Action::AwaitRest => self.await_rest(),
             Action::RunLateTimers => {
@@ -139,10 +150,20 @@ impl<'d> Driver<'d> {
         self.entries.push(entry);
     }
 
-    fn snapshot(&mut self, moment: Moment, is_ready: IsReady) -> Result<(), Fault> {
+    /// At the end of a response, the page must be ready, and again after the `time_to_stay_right`.
+    fn snapshot(
+        &mut self,
+        moment: Moment,
+        time_to_stay_right: Duration,
+        is_ready: IsReady,
+    ) -> Result<(), Fault> {
         let page = match moment {
             Moment::Ended | Moment::Later | Moment::AfterAction => {
                 let mut page = self.snapshot_when(is_ready)?;
+                if !time_to_stay_right.is_zero() && is_ready(&page) {
+                    self.tab.pause(time_to_stay_right)?;
+                    page = self.snapshot_when(is_ready)?;
+                }
                 if moment == Moment::Later && !page.floating_text.is_empty() && !is_ready(&page) {
                     page = self.snapshot_within(TOAST_TIMEOUT, is_ready)?;
                 }
@@ -154,6 +175,7 @@ impl<'d> Driver<'d> {
                 _ => self.snapshot_when(is_ready)?,
             },
             Moment::BeforeFailure | Moment::BeforeAction => {
+                self.await_delta()?;
                 self.tab.settle()?;
                 self.tab.snapshot()?
             }

@@ -1,5 +1,7 @@
 //! Typing a prompt, and sending it.
 
+use std::time::Duration;
+
 use super::{Driver, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
@@ -22,7 +24,7 @@ impl Driver<'_> {
         self.last_words = prompt.into();
         self.prompts.push(prompt.into());
         self.record(Entry::Prompt(prompt.into()));
-        self.snapshot(Moment::BeforePrompt, &|_| true)?;
+        self.snapshot(Moment::BeforePrompt, Duration::ZERO, &|_| true)?;
         self.prompt_box = self.wait_for(TIMEOUT * 2, |driver| {
             let found = driver.tab.prompt_box(driver.settings.prompt.as_ref())?;
             Ok(found
@@ -43,7 +45,7 @@ impl Driver<'_> {
 
     /// After a failure, a page may take no prompt until the person has tried again. That try gets an empty answer.
     fn unlock_by_retry(&mut self) -> Result<(), Fault> {
-        if std::mem::take(&mut self.has_failed)
+        if self.last_ending.take().is_some_and(|it| it.is_a_failure())
             && self.prompt_box_usability()? == Usability::Disabled
             && self.usable(Job::Retry, None)?.is_some()
         {
@@ -84,11 +86,13 @@ impl Driver<'_> {
 
     fn sent_since_action(&mut self) -> Result<Sent, Fault> {
         self.tab.settle()?;
-        Ok(if self.tab.traffic().held.is_empty() {
-            Sent::Nothing
-        } else {
-            Sent::AgentRequest
-        })
+        Ok(
+            if self.has_request_within(self.time_for_the_server(TIMEOUT / 2))? {
+                Sent::AgentRequest
+            } else {
+                Sent::Nothing
+            },
+        )
     }
 
     /// Presses Enter, and if the prompt stays where it is, the button beside it.

@@ -5,7 +5,10 @@ use std::{collections::VecDeque, time::Duration};
 use super::{Driver, wait::TIMEOUT};
 use crate::{
     contract::{Break, PageAction},
-    protocol::chat::{AgentRequest, Chunk, Confidence},
+    protocol::{
+        chat::{AgentRequest, Chunk, Confidence},
+        script::Close,
+    },
     target::page::{
         browser::HeldRequest,
         log::{Ending, Entry, MAX_EXTRA_REQUESTS, Streamed},
@@ -27,7 +30,7 @@ const LONGEST_TIMED_FRAMES: usize = 300;
 /// A response that has yet to end.
 pub(super) struct OpenResponse {
     number: usize,
-    held: HeldRequest,
+    pub held: HeldRequest,
     /// The frames that are not sent yet. `None` until the response's head is.
     chunks: Option<VecDeque<Chunk>>,
     frames_sent: usize,
@@ -37,9 +40,50 @@ pub(super) struct OpenResponse {
     due: Option<usize>,
 }
 
+impl OpenResponse {
+    pub(super) fn has_begun(&self) -> bool {
+        self.chunks.is_some()
+    }
+
+    /// Whether the newest frame that was sent is a delta of text.
+    pub(super) fn is_in_a_text(&self) -> bool {
+        self.last_delta.is_some() && self.has_begun()
+    }
+
+    /// The frames that are not sent yet.
+    pub(super) fn take_chunks(&mut self, steps: &Steps) -> VecDeque<Chunk> {
+        let chunks = self.chunks.take();
+        let all = || {
+            steps
+                .responses
+                .chunks(self.number, &self.held.request, &steps.salt)
+        };
+        chunks.unwrap_or_else(|| all().into())
+    }
+}
+
 impl Driver<'_> {
     pub(super) fn await_request(&mut self, number: usize) -> Result<(), Fault> {
-        let Some(mut held) = self.next_request(REQUEST_TIMEOUT)? else {
+        if self.tab.is_behind_a_server() && self.tab.traffic().endpoint.is_none() {
+            // An app may take long to load what it needs for its first prompt.
+            self.wait_for(self.tab.timeout(), |it| {
+                let traffic = it.tab.traffic();
+                Ok(traffic
+                    .held
+                    .front()
+                    .or(traffic.stray.as_ref())
+                    .map(drop)
+                    .into())
+            })?;
+        }
+        let is_unlike_the_usual =
+            self.tab.traffic().stray.is_some() && self.tab.traffic().endpoint.is_none();
+        let timeout = if is_unlike_the_usual {
+            TIMEOUT
+        } else {
+            REQUEST_TIMEOUT
+        };
+        let Some(mut held) = self.next_request(timeout)? else {
             let stray = self
                 .tab
                 .traffic()
@@ -54,7 +98,11 @@ impl Driver<'_> {
             held = self.likeliest_request(held)?;
             self.tab.traffic().endpoint = Some(held.endpoint());
         }
+        if held.is_anothers_too {
+            self.record(Entry::AnothersTurns);
+        }
         self.record(Entry::Request(held.request.clone()));
+        self.last_ending = None;
         self.open = Some(OpenResponse {
             number,
             held,
@@ -90,11 +138,14 @@ impl Driver<'_> {
     /// by a request of its own, and then the response ends as a canceled one does.
     /// Otherwise, after a new chat, its last delta comes once more.
     pub(super) fn abandon(&mut self, steps: &Steps) -> Result<(), Fault> {
+        if self.tab.is_behind_a_server() {
+            return self.go_on_until_aborted(steps);
+        }
         if self.tab.traffic().has_asked_to_stop {
             let open = self.open.as_mut().expect("a request has come");
             open.due = Some(usize::MAX);
             self.flush(steps)?;
-            return self.end(&Ending::Canceled);
+            return self.end(&Ending::Canceled, steps);
         }
         let open = self.open.take().expect("a request has come");
         if let Some(delta) = open
@@ -103,7 +154,7 @@ impl Driver<'_> {
         {
             self.tab.write(&open.held, &[&delta])?;
         }
-        self.record(Entry::Ended(Ending::Canceled));
+        self.note_ending(Ending::Canceled);
         Ok(())
     }
 
@@ -182,15 +233,18 @@ impl Driver<'_> {
         let Some(open @ OpenResponse { due: Some(_), .. }) = &mut self.open else {
             return Ok(());
         };
-        if open.chunks.is_none() {
+        if !open.held.request.is_streamed() {
+            return Ok(());
+        }
+        if !open.has_begun() {
             self.tab.begin_response(&open.held)?;
         }
-        let chunks = open.chunks.get_or_insert_with(|| {
-            steps
-                .responses
-                .chunks(open.number, &open.held.request, &steps.salt)
-                .into()
-        });
+        let chunks = open.take_chunks(steps);
+        let chunks = open.chunks.insert(chunks);
+        let is_cut_off = matches!(
+            steps.responses.script.responses[open.number].close,
+            Close::CutOff
+        );
         loop {
             let first_event = chunks.front().map(|it| it.after);
             let is_drawn = open.frames_sent < DRAWN_FRAMES;
@@ -203,6 +257,9 @@ impl Driver<'_> {
             }
             let frames: Vec<_> = chunks.drain(..due).map(|it| it.bytes).collect();
             open.frames_sent += due;
+            if chunks.is_empty() && !is_cut_off {
+                self.tab.traffic().note_whole_response(&open.held);
+            }
             if let Some(delta) = &mut open.last_delta {
                 delta.clone_from(&frames[due - 1]);
             }
@@ -226,20 +283,55 @@ impl Driver<'_> {
         }
     }
 
-    pub(super) fn end(&mut self, ending: &Ending) -> Result<(), Fault> {
-        let OpenResponse { held, .. } = self.open.take().expect("a request has come");
+    pub(super) fn end(&mut self, ending: &Ending, steps: &Steps) -> Result<(), Fault> {
+        let mut open = self.open.take().expect("a request has come");
+        let is_streamed = open.held.request.is_streamed();
         match ending {
-            Ending::Broken(Break::Status(code)) => self.tab.refuse(&held, *code, REFUSAL)?,
-            Ending::Broken(Break::Cut) => self.tab.cut(&held)?,
-            _ => self.tab.close(&held)?,
+            Ending::Broken(Break::Status(code)) => self.tab.refuse(&open.held, *code, REFUSAL)?,
+            Ending::Broken(Break::Cut) => self.tab.cut(&open.held)?,
+            _ if is_streamed => self.tab.close(&open.held)?,
+            Ending::Broken(Break::Close) => self.tab.cut(&open.held)?,
+            Ending::Failed(reason) => self.tab.refuse(&open.held, 500, reason)?,
+            _ => {
+                let body: Vec<_> = open
+                    .take_chunks(steps)
+                    .into_iter()
+                    .flat_map(|it| it.bytes)
+                    .collect();
+                self.tab
+                    .answer(&open.held, String::from_utf8_lossy(&body).into())?;
+            }
         }
-        self.record(Entry::Ended(ending.clone()));
-        self.has_failed = ending.is_a_failure();
+        self.note_ending(ending.clone());
         // A prompt that the page has queued goes out now.
         if matches!(self.last_action.take(), Some(PageAction::Interject(_))) {
             self.tab.settle()?;
+            self.has_request_within(self.time_for_the_server(TIMEOUT / 2))?;
         }
         Ok(())
+    }
+
+    pub(super) fn note_ending(&mut self, ending: Ending) {
+        self.record(Entry::Ended(ending.clone()));
+        self.last_ending = Some(ending);
+    }
+
+    /// A model's client tries again by itself, and the page shows nothing until it gives up. Each try fails as the first did.
+    /// Gives whether there was one.
+    pub(super) fn answer_retries(&mut self) -> Result<bool, Fault> {
+        let is_for_a_model = self
+            .tab
+            .traffic()
+            .held
+            .front()
+            .is_some_and(|it| it.request.codec.is_a_models());
+        match &self.last_ending {
+            Some(ending) if is_for_a_model && *ending != Ending::Waiting => {
+                self.answer_extra_requests(ending.status_for_retries())?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
     }
 
     pub(super) fn answer_extra_requests(&mut self, status: Option<u16>) -> Result<(), Fault> {

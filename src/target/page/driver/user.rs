@@ -1,5 +1,7 @@
 //! What a scenario's person does besides sending prompts: Stop, Retry, an edit, a new chat, a reload, clicks and keys.
 
+use std::time::Duration;
+
 use super::{Driver, decision_named_by, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
@@ -17,9 +19,9 @@ type Lack = Option<Missing>;
 impl Driver<'_> {
     pub(super) fn act(&mut self, action: &PageAction) -> Result<(), Fault> {
         self.begin()?;
-        self.has_failed = false;
+        self.last_ending = None;
         self.last_action = Some(action.clone());
-        self.snapshot(Moment::BeforeAction, &|_| true)?;
+        self.snapshot(Moment::BeforeAction, Duration::ZERO, &|_| true)?;
         self.tab
             .guard_input(if let PageAction::Type(text) = action {
                 text
@@ -101,8 +103,7 @@ impl Driver<'_> {
             self.tab.click(control)?;
             self.tab.settle()?;
             // It may have opened a menu.
-            self.tab
-                .press(&Keystroke::parse("Escape").expect("a known key"))?;
+            self.tab.press(&Keystroke::escape())?;
         }
         if !self.tab.deliver_file()? {
             return Ok(false);

@@ -7,6 +7,7 @@ use crate::{
     target::page::{
         browser::{Settled, Tab},
         log::{Entry, Reaction},
+        model::Inbox,
         snapshot::PageSnapshot,
     },
     view::Fault,
@@ -43,8 +44,11 @@ impl Driver<'_> {
         self.tab.settle()?;
         let mut newest = None::<PageSnapshot>;
         self.wait_for(timeout, |driver| {
+            let has_asked_again = driver.answer_retries()?;
             let page = driver.tab.snapshot()?;
-            let attempt = if is_ready(&page) {
+            let attempt = if has_asked_again {
+                Attempt::Changing
+            } else if is_ready(&page) {
                 Attempt::Done(())
             } else if newest
                 .as_ref()
@@ -60,12 +64,15 @@ impl Driver<'_> {
         Ok(newest.expect("there was at least one attempt"))
     }
 
-    /// Repeats the attempt until it is done, or the page has stood still for the timeout.
+    /// Repeats the attempt until it is done, or the page has stood still for the timeout. Behind a server, a timeout that is long
+    /// enough to lead to a finding is longer still.
     pub(super) fn wait_for<T>(
         &mut self,
         timeout: Duration,
         mut attempt: impl FnMut(&mut Self) -> Result<Attempt<T>, Fault>,
     ) -> Result<Option<T>, Fault> {
+        let is_a_verdict = timeout >= TIMEOUT;
+        let timeout = timeout + self.time_for_the_server(TIMEOUT * 2) * u32::from(is_a_verdict);
         let started = Instant::now();
         let mut still_since = started;
         let mut has_just_answered = false;
@@ -78,21 +85,31 @@ impl Driver<'_> {
                     return Ok(Some(value));
                 }
                 Attempt::Changing => still_since = Instant::now(),
+                Attempt::Still if is_a_verdict && self.is_kept_waiting() => {
+                    still_since = Instant::now()
+                }
                 Attempt::Still => {}
             }
             has_just_answered =
                 still_since.elapsed() > BLOCKED_TIMEOUT && !self.tab.traffic().waiting.is_empty();
-            if started.elapsed() > LONGEST_WAIT {
+            if started.elapsed() > LONGEST_WAIT.max(timeout * 4) {
                 return Ok(None);
             } else if has_just_answered {
                 self.answer_blocked()?;
-            } else if still_since.elapsed() > timeout {
+            } else if still_since.elapsed() >= timeout {
                 return Ok(None);
             } else {
                 self.tab.pause(POLL)?;
                 self.tab.let_draw()?;
             }
         }
+    }
+
+    /// An app may answer one visitor at a time, so a prompt may wait while another play is answered.
+    fn is_kept_waiting(&mut self) -> bool {
+        let is_waiting_for_a_request = self.open.is_none() && self.last_ending.is_none();
+        let inbox = self.tab.traffic().inbox.as_ref();
+        is_waiting_for_a_request && inbox.is_some_and(Inbox::is_another_being_answered)
     }
 
     /// What the page throws at a made-up answer is not its fault, and is not recorded as an error.

@@ -32,7 +32,9 @@ impl Context<'_> {
         };
         let mut findings = Vec::new();
         let agents_path = self.profile.endpoint.as_ref().map_or("", |it| &it.path);
-        if !self.log.transcript.is_newest_aborted()
+        if self.profile.is_played_behind_the_app() {
+            findings.extend(self.model_not_stopped(page));
+        } else if !self.log.transcript.is_newest_aborted()
             && !writes(self.log.since_action()).any(|it| it.may_stop_the_agent(agents_path))
         {
             let message =
@@ -203,15 +205,15 @@ impl Context<'_> {
         let turns = &self.log.transcript.turns;
         let mut prompts = turns.iter().filter_map(|it| start_of(&it.prompt));
         !self.settings.allow.is_empty()
+            && !self.profile.is_played_behind_the_app()
             && prompts.any(is_written)
             && !turns.iter().flat_map(words_of_answer).any(is_written)
     }
 
     pub(super) fn overlapping_request(&self, sent: Sent) -> Option<Finding> {
-        let message = "Enter during an answer asks the agent again and leaves the first request open, so two answers write at once";
-        let help = "While the agent answers, let Enter do nothing, queue the prompt, or stop the answer first.";
-        (sent == Sent::AgentRequest && !self.log.transcript.is_newest_aborted())
-            .then(|| finding(Rule::ExtraRequest, "overlap", message).help(help.to_owned()))
+        let is_open =
+            !self.log.transcript.is_newest_aborted() && !self.profile.is_played_behind_the_app();
+        (sent == Sent::AgentRequest && is_open).then(overlap)
     }
 
     /// What the page has queued may go out when the answer ends, so this waits for the end of the play.
@@ -251,6 +253,12 @@ impl Context<'_> {
         };
         !self.profile.has_word(word) && !kept.any(has_word)
     }
+}
+
+pub(super) fn overlap() -> Finding {
+    let message = "Enter during an answer asks the agent again and leaves the first request open, so two answers write at once";
+    let help = "While the agent answers, let Enter do nothing, queue the prompt, or stop the answer first.";
+    finding(Rule::ExtraRequest, "overlap", message).help(help.to_owned())
 }
 
 pub(super) fn sent_while_composing(sent: Sent) -> Option<Finding> {

@@ -9,6 +9,7 @@ mod browser_tool;
 mod errors;
 mod layout;
 mod markdown;
+mod model;
 mod notes;
 mod order;
 mod requests;
@@ -25,6 +26,7 @@ pub(super) use self::{
     blocked::{allow_line, blocked},
     browser_tool::BrowserCall,
     errors::is_an_exception,
+    model::{leaked, no_history},
     requests::refused,
     text::has_caught_up,
 };
@@ -41,6 +43,9 @@ use crate::{
 
 /// These do not fail a run: popular libraries break them, or nothing is lost when a page does.
 const WARNINGS: &[Rule] = &[
+    Rule::ModelLeftRunning,
+    Rule::NoHistory,
+    Rule::ErrorSentAsAnswer,
     Rule::WrongScroll,
     Rule::TextOverflows,
     Rule::FocusLost,
@@ -122,7 +127,11 @@ impl Context<'_> {
             }
             Entry::Request(request) => {
                 self.decisions(Some(request))?;
-                Ok(self.history(request))
+                self.anothers_turns(request)?;
+                let mut findings = self.history(request);
+                findings.extend(self.error_sent_as_answer(request));
+                findings.extend(self.result_left_out(request));
+                Ok(findings)
             }
             Entry::ExtraRequest(request) => self.extra_request(request),
             Entry::Shown(moment @ (Moment::Ended | Moment::Later), page) => {
@@ -135,12 +144,14 @@ impl Context<'_> {
                     }
                     findings.extend(self.logged_errors());
                     findings.extend(self.slowdown());
+                    findings.extend(self.answers_overlap(page));
                 }
                 Ok(findings)
             }
             Entry::Shown(moment, page) => Ok(self.check_snapshot(*moment, page)),
             Entry::Interjected(_, sent) => Ok(Vec::from_iter(self.overlapping_request(*sent))),
             Entry::Composed(sent) => Ok(Vec::from_iter(after_action::sent_while_composing(*sent))),
+            Entry::KeyFound(place) => Ok(Vec::from_iter(self.key_leaked(place))),
             Entry::Placed(layout) => Ok(self.misplaced(layout)),
             Entry::KeptChanging => {
                 let message =

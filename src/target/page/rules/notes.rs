@@ -16,7 +16,7 @@ const LONGEST_TEXT: usize = 30;
 
 impl Context<'_> {
     /// `newest` is an entry that the log does not have yet.
-    pub(super) fn with_notes(&self, mut finding: Finding, newest: Option<&Entry>) -> Finding {
+    pub(crate) fn with_notes(&self, mut finding: Finding, newest: Option<&Entry>) -> Finding {
         if finding.rule == Rule::TargetUnavailable {
             return finding;
         }

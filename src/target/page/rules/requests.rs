@@ -27,7 +27,7 @@ impl Context<'_> {
     pub(super) fn no_request(&self, stray: Option<&AgentRequest>) -> Finding {
         if self.is_in_mid_turn() {
             let message =
-                "the fixture goes on once the page has run a tool, but the page sends no result";
+                "the fixture goes on once the app has run a tool, but the app sends no result";
             return finding(Rule::PromptNotSent, "tool", message);
         }
         let last_action = self.log.actions_since_request().next_back();
@@ -60,7 +60,10 @@ impl Context<'_> {
         let is_spoken = |it: &&SentMessage| matches!(it.role.as_str(), "user" | "assistant");
         let messages: Vec<_> = request.messages.iter().filter(is_spoken).collect();
         let mut problems = Vec::new();
-        if let Some(problem) = self.history_after_action(request) {
+        if let Some(problem) = self
+            .history_after_action(request)
+            .or_else(|| self.history_of_a_server(request))
+        {
             problems.push(problem);
         } else if let [.., earlier, prompt] = messages[..]
             && earlier == prompt
@@ -73,7 +76,16 @@ impl Context<'_> {
             .previous_turn()
             .filter(|it| it.is_complete)
         {
-            if before.calls.is_empty() && request.sends_history() && !messages.is_empty() {
+            // An app may write the whole history into one message.
+            let body = spelling(&request.body.to_string().replace("\\n", " "));
+            let is_in_one = request.codec.is_a_models()
+                && messages.len() == 1
+                && before
+                    .speech
+                    .values()
+                    .all(|it| body.contains(&spelling(it)));
+            let has_history = request.sends_history() && !self.profile.forgets && !is_in_one;
+            if before.calls.is_empty() && has_history && !messages.is_empty() {
                 problems.extend(wrong_turn(before, &messages[..messages.len() - 1]));
             }
             if self.profile.sends_outputs {
@@ -127,7 +139,11 @@ impl Context<'_> {
             .actions_since_request()
             .any(|it| it.may_send() || matches!(it, PageAction::Compose(_)));
         let is_extra = |it: &&Entry| matches!(it, Entry::ExtraRequest(_));
-        if self.log.since_request().iter().filter(is_extra).count() + 1 == MAX_EXTRA_REQUESTS {
+        // Each layer of a server may try again, and so may the layer around it.
+        let is_a_servers_retry =
+            request.codec.is_a_models() && ending.is_some_and(Ending::is_a_failure);
+        let earlier = self.log.since_request().iter().filter(is_extra).count();
+        if earlier + 1 == MAX_EXTRA_REQUESTS && !is_a_servers_retry {
             let message = format!(
                 "the page asks the agent again without end: {MAX_EXTRA_REQUESTS} times in a row so far"
             );
@@ -227,7 +243,9 @@ fn wrong_turn(turn: &Turn, messages: &[&SentMessage]) -> Option<(&'static str, S
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let has_prompt =
         |it: &&SentMessage| collapse_space(&it.text).contains(&collapse_space(&turn.prompt));
-    let (kind, problem) = if squeezed(&sent) == squeezed(&answer) {
+    // Some clients send a model's reasoning back as a part of its text.
+    let follows_reasoning = turn.has_reasoning && squeezed(&sent).ends_with(&squeezed(&answer));
+    let (kind, problem) = if squeezed(&sent) == squeezed(&answer) || follows_reasoning {
         if messages[..answer_start].last().is_some_and(has_prompt) {
             return None;
         }

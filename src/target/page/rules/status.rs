@@ -4,7 +4,7 @@ use super::{Context, finding};
 use crate::{
     contract::Break,
     finding::{Finding, Rule},
-    protocol::script::CallOutcome,
+    protocol::script::{CallOutcome, Shortfall},
     target::page::{
         log::{Ending, Entry, Moment, snapshots},
         snapshot::{IndicatorKind, Indicators, PageSnapshot, Slots, describe},
@@ -35,6 +35,14 @@ impl Context<'_> {
                 "",
                 format!("{after} looks like a finished answer"),
             )
+        } else if let Ending::CutShort(shortfall) = ending {
+            let (kind, looks) = match shortfall {
+                Shortfall::Length => ("length", "looks whole"),
+                Shortfall::Filter => ("filter", "looks whole"),
+                Shortfall::Empty => ("empty", "gets no word of explanation"),
+            };
+            let help = "Look at the reason with which the model has finished, and tell the person unless that is a normal end.";
+            finding(Rule::CutLooksFinished, kind, format!("{after} {looks}")).help(help.to_owned())
         } else {
             let message = format!("after {after}, nothing on the page says that anything failed");
             finding(Rule::FailureNotShown, "turn", message)

@@ -87,13 +87,14 @@ export function stateOf(number) {
   return { usability: isDisabled(element) || isLocked ? "disabled" : "ready", text: isField ? element.value : element.textContent };
 }
 
-/** Selects all that the box holds, so that typing replaces it. @param {number} number */
+/** Selects all that the box holds, so that typing replaces it. Gives whether it has the focus. @param {number} number */
 export function focusOn(number) {
   const box = elementNumbered(number);
-  if (!(box instanceof HTMLElement)) return;
+  if (!(box instanceof HTMLElement)) return false;
   box.focus();
   if (box instanceof HTMLInputElement || box instanceof HTMLTextAreaElement) box.select();
   else if (box.textContent) getSelection()?.selectAllChildren(box);
+  return box.matches(":focus-within");
 }
 
 /** Scrolls to an element, and gives its middle. @param {number} number */
@@ -154,7 +155,8 @@ export function controlsNear(number) {
 /** @param {Element} control */
 export function describeControl(control) {
   const name = nameOf(control);
-  return { number: numberOf(control), name, icon: name ? "" : shapeOf(control), isDisabled: isDisabled(control) };
+  const hint = ["id", "class", "data-testid"].map((it) => control.getAttribute(it)).join(" ");
+  return { number: numberOf(control), name, icon: name ? "" : shapeOf(control), hint: name ? "" : hint, isDisabled: isDisabled(control) };
 }
 
 /** Icons have no names, but two with the same lines are the same. @param {Element} icon */

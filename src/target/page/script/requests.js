@@ -5,6 +5,7 @@ import { nextTask, pause, settle } from "./settle.js";
 /**
  * @typedef {object} Held A request that waits for auic.
  * @property {(response: Response | null) => void} answer With `null`, it goes to the network.
+ * @property {(error: Error) => void} fail Does nothing once it is answered.
  * @property {() => unknown} onAbort Tells auic that the page wants no more of it.
  * @property {Request} request
  * @property {ReadableByteStreamController} [body] Absent before the response, and once it has ended.
@@ -83,7 +84,7 @@ function hold(tell, request, details) {
   const id = ++lastRequest;
   return new Promise((answer, reject) => {
     const onAbort = () => held.delete(id) && tell({ type: "abort", id });
-    held.set(id, { answer, request, onAbort });
+    held.set(id, { answer, fail: reject, request, onAbort });
     signal.addEventListener("abort", () => {
       reject(signal.reason);
       held.get(id)?.body?.error(signal.reason);
@@ -162,6 +163,7 @@ export function close(id) {
 /** Breaks the connection, with the error that Chromium gives for that. @param {number} id */
 export function cut(id) {
   held.get(id)?.body?.error(new TypeError("network error"));
+  held.get(id)?.fail(new TypeError("Failed to fetch"));
   held.delete(id);
 }
 

@@ -131,7 +131,7 @@ function noteIndicators(element, style, { seen, promptBox, isAside, isInControl,
     seen.indicators.push([isOnTheSendButton(element, promptBox) ? "send" : "icon", shapeOf(element), ""]);
   }
   if (!isInControl && [style.backgroundColor, borderColour(style)].some(isRed)) seen.indicators.push(["colour", "red", ""]);
-  if (hasEndlessAnimation(element, style)) seen.indicators.push(["animation", "", ""]);
+  if (hasEndlessAnimation(element, style) && !isClippedAway(element)) seen.indicators.push(["animation", "", ""]);
 }
 
 /** @param {Element} icon @param {Element | undefined} promptBox */
@@ -145,6 +145,15 @@ function hasEndlessAnimation(element, style) {
   const spins = (/** @type {CSSStyleDeclaration} */ it) => it.animationName !== "none" && it.animationIterationCount.includes("infinite");
   const isDrawn = (/** @type {CSSStyleDeclaration} */ it) => it.content !== "none" && spins(it);
   return spins(style) || (element.childElementCount === 0 && isDrawn(getComputedStyle(element, "::after")));
+}
+
+/** As all in a closed side panel is. What is scrolled out of sight upwards or downwards is not. @param {Element} element */
+function isClippedAway(element) {
+  const { left, right } = element.getBoundingClientRect();
+  const isBeside = (/** @type {DOMRect} */ box) => box.width < 2 || left > box.right || right < box.left;
+  let around = element.parentElement;
+  while (around && !(getComputedStyle(around).overflowX !== "visible" && isBeside(around.getBoundingClientRect()))) around = around.parentElement;
+  return around !== null || right < 0 || left > innerWidth;
 }
 
 /** @param {CSSStyleDeclaration} style */

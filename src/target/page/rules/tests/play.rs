@@ -63,7 +63,7 @@ pub(super) fn request(texts: &[&str]) -> AgentRequest {
 pub(super) fn with_messages(messages: Value) -> AgentRequest {
     let mut body = json!({"trigger": "submit-message"});
     body["messages"] = messages;
-    read_request(&body.to_string()).unwrap()
+    read_request("/", &body.to_string()).unwrap()
 }
 
 pub(super) fn answers(approvals: &[(&str, bool)]) -> AgentRequest {

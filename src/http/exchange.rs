@@ -19,7 +19,7 @@ const LONGEST_BODY: u64 = 32 << 20;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A request from this machine.
-pub(super) struct Request {
+pub(crate) struct Request {
     pub method: String,
     /// Without the query.
     pub path: String,
@@ -29,24 +29,24 @@ pub(super) struct Request {
 }
 
 /// Why a request is not served.
-pub(super) struct Refusal {
+pub(crate) struct Refusal {
     pub status: u16,
     pub why: String,
 }
 
 /// An answer of which nothing has been sent.
-pub(super) struct Reply<'s> {
+pub(crate) struct Reply<'s> {
     socket: &'s TcpStream,
     /// The page that may read it.
     origin: Option<String>,
 }
 
-/// The body of an answer that is under way. If it is dropped before its end, the client sees a broken connection.
-pub(super) struct Body<'s>(&'s TcpStream);
+/// The body of an answer that is under way.
+pub(crate) struct Body<'s>(&'s TcpStream);
 
 impl Request {
     /// `None` if the client sends nothing, as a browser that connects ahead of need does.
-    pub(super) fn read(socket: &TcpStream, reply: &mut Reply) -> Result<Option<Self>, Refusal> {
+    pub(crate) fn read(socket: &TcpStream, reply: &mut Reply) -> Result<Option<Self>, Refusal> {
         let mut reader = BufReader::new(socket);
         if !reader.fill_buf().is_ok_and(|bytes| !bytes.is_empty()) {
             return Ok(None);
@@ -91,7 +91,7 @@ impl Request {
         })
     }
 
-    fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         let (_, value) = self.headers.iter().find(|(key, _)| key == name)?;
         Some(value)
     }
@@ -171,7 +171,7 @@ fn check_length(length: u64) -> Result<(), Refusal> {
 }
 
 impl Refusal {
-    pub(super) fn new(status: u16, why: impl Into<String>) -> Self {
+    pub(crate) fn new(status: u16, why: impl Into<String>) -> Self {
         let why = why.into();
         Self { status, why }
     }
@@ -184,7 +184,7 @@ impl From<io::Error> for Refusal {
 }
 
 impl<'s> Reply<'s> {
-    pub(super) fn on(socket: &'s TcpStream) -> io::Result<Self> {
+    pub(crate) fn on(socket: &'s TcpStream) -> io::Result<Self> {
         socket.set_nodelay(true)?;
         socket.set_read_timeout(Some(PATIENCE))?;
         socket.set_write_timeout(Some(PATIENCE))?;
@@ -193,7 +193,7 @@ impl<'s> Reply<'s> {
     }
 
     /// Answers a browser's preflight.
-    pub(super) fn allow(mut self, request: &Request) -> io::Result<()> {
+    pub(crate) fn allow(mut self, request: &Request) -> io::Result<()> {
         let asked = request.header("access-control-request-headers");
         let headers = [
             ("access-control-allow-methods", "GET, POST"),
@@ -202,25 +202,31 @@ impl<'s> Reply<'s> {
         self.send_head(204, &headers)
     }
 
-    pub(super) fn json(self, body: &str) -> io::Result<()> {
-        self.whole(200, "application/json", body)
+    pub(crate) fn json(self, body: &str) -> io::Result<()> {
+        self.whole(200, &[("content-type", "application/json")], body)
     }
 
-    pub(super) fn text(self, status: u16, body: &str) -> io::Result<()> {
-        self.whole(status, "text/plain; charset=utf-8", body)
-    }
-
-    pub(super) fn whole(mut self, status: u16, media_type: &str, body: &str) -> io::Result<()> {
-        let length = body.len().to_string();
-        self.send_head(
+    pub(crate) fn text(self, status: u16, body: &str) -> io::Result<()> {
+        self.whole(
             status,
-            &[("content-type", media_type), ("content-length", &length)],
-        )?;
+            &[("content-type", "text/plain; charset=utf-8")],
+            body,
+        )
+    }
+
+    pub(crate) fn whole(
+        mut self,
+        status: u16,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> io::Result<()> {
+        let length = body.len().to_string();
+        self.send_head(status, &[headers, &[("content-length", &length)]].concat())?;
         self.socket.write_all(body.as_bytes())?;
         hang_up(self.socket)
     }
 
-    pub(super) fn stream(mut self, headers: &[(&str, &str)]) -> io::Result<Body<'s>> {
+    pub(crate) fn stream(mut self, headers: &[(&str, &str)]) -> io::Result<Body<'s>> {
         self.send_head(
             200,
             &[headers, &[("transfer-encoding", "chunked")]].concat(),
@@ -246,28 +252,36 @@ impl<'s> Reply<'s> {
 }
 
 impl Body<'_> {
-    pub(super) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+    pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         let length = format!("{:x}\r\n", bytes.len());
         self.0
             .write_all(&[length.as_bytes(), bytes, b"\r\n"].concat())
     }
 
-    pub(super) fn end(mut self) -> io::Result<()> {
+    pub(crate) fn end(mut self) -> io::Result<()> {
         self.send(b"")?;
         hang_up(self.0)
     }
 
-    /// Whether the client has hung up, as it does when a person presses Stop.
-    pub(super) fn is_abandoned(&self) -> io::Result<bool> {
-        let mut socket = self.0;
-        socket.set_nonblocking(true)?;
-        let read = socket.read(&mut [0; 256]);
-        socket.set_nonblocking(false)?;
-        Ok(match read {
-            Ok(length) => length == 0,
-            Err(error) => error.kind() != io::ErrorKind::WouldBlock,
-        })
+    /// Node takes a connection that only closes for the end of the body, so what is no chunk comes first.
+    pub(crate) fn cut(mut self) -> io::Result<()> {
+        self.0.write_all(b"!\r\n")
     }
+
+    pub(crate) fn is_abandoned(&self) -> io::Result<bool> {
+        is_abandoned(self.0)
+    }
+}
+
+/// Whether the client has hung up, as it does when a person presses Stop.
+pub(crate) fn is_abandoned(mut socket: &TcpStream) -> io::Result<bool> {
+    socket.set_nonblocking(true)?;
+    let read = socket.read(&mut [0; 256]);
+    socket.set_nonblocking(false)?;
+    Ok(match read {
+        Ok(length) => length == 0,
+        Err(error) => error.kind() != io::ErrorKind::WouldBlock,
+    })
 }
 
 /// To close with bytes unread would reset the connection, and the client could lose the answer.

@@ -1,9 +1,16 @@
 //! Who may ask. A fixture can be a private recording, and any site that its owner visits can send
 //! requests to this machine, or point a name of its own at it.
 
-use url::Url;
+use url::{Host, Url};
 
-use crate::transport::loopback::is_loopback;
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
 
 /// For the value of a `Host` header.
 pub(super) fn is_local_host(host: &str) -> bool {
