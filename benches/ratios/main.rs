@@ -109,6 +109,7 @@ fn main() {
     node_target(&bench);
     long_comparison(&bench);
     page::page_suite();
+    page::model_suite();
 
     table::print_shape_header();
     shapes(&bench);

@@ -13,7 +13,9 @@ use crate::{
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Before the specs, auic loads the page to calibrate itself.
-const LOADS_TO_CALIBRATE: usize = 3;
+const LOADS_TO_CALIBRATE: usize = 4;
+/// One scenario needs a model.
+const SKIPPED: usize = 1;
 
 const LOAD_AGAIN_AND_AGAIN: &str = r#"
     import { chromium } from "playwright-core";
@@ -45,7 +47,10 @@ pub(crate) fn page_suite() {
 
     let specs = std::fs::read_dir(format!("{ROOT}/specs/page")).expect("the page suite");
     let mut load = node(LOAD_AGAIN_AND_AGAIN);
-    load.args([&url, &(specs.count() + LOADS_TO_CALIBRATE).to_string()]);
+    load.args([
+        &url,
+        &(specs.count() - SKIPPED + LOADS_TO_CALIBRATE).to_string(),
+    ]);
     // The first load builds the app.
     time(&mut load);
     let row = Row {
@@ -56,4 +61,49 @@ pub(crate) fn page_suite() {
     let check = bench.auic(&format!("check --jobs 1 --target page:{url}"));
     row.print(&compare(3, check, load));
     server.wait().expect("the server ends with its stdin");
+}
+
+const LOAD_AND_ASK: &str = r#"
+    import { chromium } from "playwright-core";
+    const executablePath = child_process.execSync("command -v chromium", { encoding: "utf8" }).trim();
+    const model = child_process.spawn("sh", ["-c", `exec ${process.argv[3]}`]);
+    const url = await new Promise((resolve) => model.stdout.once("data", (line) => resolve(String(line).trim())));
+    const env = { ...process.env, OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "none" };
+    const app = child_process.spawn("sh", ["-c", `exec ${process.argv[4]}`], { env });
+    const browser = await chromium.launch({ executablePath });
+    const page = await browser.newPage();
+    while (!(await fetch(process.argv[1]).catch(() => null))) await new Promise((resolve) => setTimeout(resolve, 50));
+    for (let load = 0; load < Number(process.argv[2]); load++) {
+        await page.goto(process.argv[1]);
+        await page.locator("textarea").fill("Zhello");
+        await page.keyboard.press("Enter");
+        await page.getByText("Zwhiskey").waitFor();
+        await page.getByRole("button", { name: "Send" }).waitFor();
+        await page.evaluate(() => localStorage.clear());
+    }
+    await browser.close();
+    app.kill();
+    model.kill();"#;
+
+/// Both sides start the app. Six scenarios need tools or approvals, and calibration loads the page twice.
+pub(crate) fn model_suite() {
+    let bench = Bench::new();
+    let free = std::net::TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
+    let port = free.expect("a free port").port();
+    let url = format!("http://127.0.0.1:{port}");
+    let start = format!("node {ROOT}/tests/apps/serve-with-model.js --port {port}");
+    let mut check = bench.auic(&format!("check --target page:{url} --mock model"));
+    check.args(["--start", &start]);
+
+    let auic = check.get_program().to_string_lossy().into_owned();
+    let model = format!("{auic} serve {ROOT}/specs/page/text.aui#1 --port 0 --pace 0");
+    let specs = std::fs::read_dir(format!("{ROOT}/specs/page")).expect("the page suite");
+    let mut load = node(LOAD_AND_ASK);
+    load.args([&url, &(specs.count() - 6 + 2).to_string(), &model, &start]);
+    let row = Row {
+        work: "The page suite through the model, on useChat",
+        against: "Loading the page and getting one answer as often",
+        limit: Limit::AtMost(3.0),
+    };
+    row.print(&compare(3, check, load));
 }

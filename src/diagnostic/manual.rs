@@ -8,6 +8,7 @@ const MANUAL: &[&str] = &[
     include_str!("../../docs/rules/view.md"),
     include_str!("../../docs/rules/packages.md"),
     include_str!("../../docs/rules/page.md"),
+    include_str!("../../docs/rules/model.md"),
 ];
 
 /// The section about one category or rule: prose, and for a rule an example in the form of a diff.

@@ -2,6 +2,7 @@
 //! Each has a scenario here: a run in which nothing is found, and one change that breaks that rule alone.
 #![cfg(unix)]
 
+mod model;
 mod packages;
 mod page;
 mod view;
@@ -90,7 +91,8 @@ fn every_rule_without_a_runnable_example_has_a_scenario() {
         .map(|page| page.rule)
         .collect();
     let mut covered: Vec<_> = scenarios().map(|(rule, ..)| *rule).collect();
-    covered.extend(page::SCENARIOS.iter().map(|(rule, ..)| *rule));
+    let in_a_browser = page::SCENARIOS.iter().chain(model::SCENARIOS);
+    covered.extend(in_a_browser.map(|(rule, ..)| *rule));
     needed.sort();
     covered.sort_unstable();
     assert_eq!(covered, needed);

@@ -25,7 +25,8 @@ pub(crate) struct MockResponses {
     /// What the protocol cannot say, in words.
     pub left_out: Vec<&'static str>,
     codec: MockCodec,
-    tool: MockTool,
+    /// The calls of `any_tool` for which the user has given no input. A model makes one from the tool's schema.
+    calls_without_input: Vec<usize>,
     /// The frames of each response of an agent.
     frames: Vec<Vec<Frame>>,
     ids: StartedIds,
@@ -61,6 +62,9 @@ impl MockResponses {
         let conversation: Conversation = applied.iter().cloned().collect();
         let events = &conversation.events;
         let mut script = Script::of(&conversation, hide);
+        let lacks_input =
+            |call: &usize| script.calls[*call].name == ANY_TOOL && tool.input.is_none();
+        let calls_without_input = (0..script.calls.len()).filter(lacks_input).collect();
         let has_new_values = tool.put_into(&mut script);
         let mut ids = StartedIds::new(tool.name.clone());
         let (openings, frames, left_out) = match codec {
@@ -90,7 +94,7 @@ impl MockResponses {
             openings,
             left_out,
             codec,
-            tool: tool.clone(),
+            calls_without_input,
             frames,
             ids,
         }
@@ -100,10 +104,14 @@ impl MockResponses {
     /// responses of one play, and new for each play.
     pub(crate) fn chunks(&self, response: usize, request: &AgentRequest, salt: &str) -> Vec<Chunk> {
         let MockCodec::Agent(codec) = self.codec else {
-            let example = || model::example_of(self.tool.name.as_ref()?, &request.body);
-            let input = self.tool.input.clone().or_else(example);
+            let input_of = |number: usize| {
+                let call = &self.script.calls[number];
+                let example = model::example_of(&call.name, &request.body);
+                let example = example.filter(|_| self.calls_without_input.contains(&number));
+                example.map_or(call.arguments.clone(), |it| it.to_string())
+            };
             let id = format!("{salt}{response}");
-            return request.chunks_of(&Reply::of(&self.script, response, id, input.as_ref()));
+            return request.chunks_of(&Reply::of(&self.script, response, id, &input_of));
         };
         let rewriter = IdRewriter {
             ids: &self.ids,

@@ -6,6 +6,7 @@ mod indicators;
 mod leaks;
 mod libraries;
 mod manual;
+pub(crate) mod model;
 mod no_chat;
 mod processes;
 mod server;

@@ -1,7 +1,5 @@
 //! What a model says in one response, in the same form for each API.
 
-use serde_json::Value;
-
 use crate::{
     model::TextKind,
     protocol::script::{Close, OutputEvent, Script, Shortfall},
@@ -62,8 +60,13 @@ impl Reply {
         reply
     }
 
-    /// `input` takes the place of each call's arguments.
-    pub(crate) fn of(script: &Script, number: usize, id: String, input: Option<&Value>) -> Self {
+    /// `input_of` gives the arguments of the call with a number.
+    pub(crate) fn of(
+        script: &Script,
+        number: usize,
+        id: String,
+        input_of: &dyn Fn(usize) -> String,
+    ) -> Self {
         let response = &script.responses[number];
         let mut reply = Self::empty(id, response.events.start, response.last_place());
         let mut deltas_by_message = foldhash::HashMap::<_, Vec<_>>::default();
@@ -85,10 +88,8 @@ impl Reply {
                     }
                 }
                 OutputEvent::CallStart(call) => {
-                    let call = &script.calls[*call];
-                    let arguments = input.map_or(call.arguments.clone(), Value::to_string);
-                    let kind = ItemKind::Call(call.name.clone());
-                    reply.add(kind, *place, vec![(*place, arguments)]);
+                    let kind = ItemKind::Call(script.calls[*call].name.clone());
+                    reply.add(kind, *place, vec![(*place, input_of(*call))]);
                 }
                 _ => {}
             }

@@ -72,10 +72,10 @@ impl ModelCodec for Responses {
                 records.push((reply.end, "failed", json!({"response": whole})));
             }
             Finish::Length | Finish::Filter => {
-                records.push((reply.end, "incomplete", json!({"response": whole})))
+                records.push((reply.end, "incomplete", json!({"response": whole})));
             }
             Finish::Stop | Finish::Calls => {
-                records.push((reply.end, "completed", json!({"response": whole})))
+                records.push((reply.end, "completed", json!({"response": whole})));
             }
         }
         let frame = |(number, (place, name, mut record)): (usize, (usize, &str, Value))| {

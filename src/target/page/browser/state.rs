@@ -227,7 +227,7 @@ impl TabState {
                 self.cors_error = Some(status.cors_error);
             }
             Event::FrameReceived { response } => {
-                self.receive(Received::Message(response.payload_data))
+                self.receive(Received::Message(response.payload_data));
             }
             Event::MessageReceived { data } => self.receive(Received::Message(data)),
             Event::ResponseReceived {

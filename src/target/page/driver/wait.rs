@@ -86,7 +86,7 @@ impl Driver<'_> {
                 }
                 Attempt::Changing => still_since = Instant::now(),
                 Attempt::Still if is_a_verdict && self.is_kept_waiting() => {
-                    still_since = Instant::now()
+                    still_since = Instant::now();
                 }
                 Attempt::Still => {}
             }

@@ -95,6 +95,10 @@ impl Context<'_> {
             return None;
         }
         let mut shown = self.busy_indicators(page);
+        // What an earlier turn has left was reported then.
+        if let Some(before) = snapshots(self.log.newest_turn(), Moment::BeforePrompt).next() {
+            shown = &shown & &page.gained_since(before, &Slots::new());
+        }
         let after = ending.describe();
         let found = if has_open_call {
             shown.extend(

@@ -76,7 +76,7 @@ function read(element, around) {
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isHidden(element, style) {
   if (style.display === "contents") return false;
-  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript, title, desc")) return true;
+  if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript, title, desc, style, script")) return true;
   const isTakenOut = ["absolute", "fixed"].includes(style.position);
   const isClipped = style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none";
   if (!isTakenOut && !isClipped) return false;

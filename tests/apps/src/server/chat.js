@@ -1,9 +1,14 @@
 // The route of a chat app on the AI SDK, which asks a real provider's client.
 import { anthropic } from "@ai-sdk/anthropic";
 import { openai } from "@ai-sdk/openai";
-import { convertToModelMessages, generateText, jsonSchema, stepCountIs, streamText, tool } from "ai";
+import { convertToModelMessages, generateText, jsonSchema, simulateStreamingMiddleware, stepCountIs, streamText, tool, wrapLanguageModel } from "ai";
 
-const models = { responses: openai("gpt-5"), completions: openai.chat("gpt-5"), anthropic: anthropic("claude-sonnet-4-5") };
+const models = {
+  responses: openai("gpt-5"),
+  completions: openai.chat("gpt-5"),
+  anthropic: anthropic("claude-sonnet-4-5"),
+  unstreamed: wrapLanguageModel({ model: openai.chat("gpt-5"), middleware: simulateStreamingMiddleware() }),
+};
 const tools = {
   tides: tool({
     inputSchema: jsonSchema({ type: "object", properties: { port: { type: "string" } }, required: ["port"] }),

@@ -8,6 +8,7 @@ use crate::harness::read;
 #[derive(Deserialize)]
 struct Bug {
     name: String,
+    app: String,
     law: String,
 }
 
@@ -67,11 +68,12 @@ const LAWS: &[Law] = &[
 #[test]
 #[ignore = "needs Chromium and tests/apps"]
 fn each_bug_is_reported_under_the_rule_for_its_kind() {
-    let bugs: Vec<Bug> = serde_json::from_str(&read("tests/apps/bugs.json")).unwrap();
+    let mut bugs: Vec<Bug> = serde_json::from_str(&read("tests/apps/bugs.json")).unwrap();
+    bugs.retain(|bug| bug.app != "server");
     assert!(bugs.len() >= 25);
     // Most of the time goes into waiting for what never shows.
     let missed: String = std::thread::scope(|scope| {
-        let shares = bugs.chunks(bugs.len().div_ceil(2));
+        let shares = bugs.chunks(bugs.len().div_ceil(3));
         let threads: Vec<_> = shares
             .map(|share| scope.spawn(|| share.iter().filter_map(miss).collect::<String>()))
             .collect();

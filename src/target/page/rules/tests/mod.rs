@@ -2,6 +2,7 @@
 
 mod actions;
 mod measures;
+mod model;
 mod play;
 
 use serde_json::json;
