@@ -33,6 +33,7 @@ commands! {
     EnableNetwork "Network.enable" {}
     DisableNetwork "Network.disable" {}
     GetBody "Network.getResponseBody" { request_id: String }
+    StreamBody "Network.streamResourceContent" { request_id: String }
     ClearCookies "Network.clearBrowserCookies" {}
     SetCookies "Network.setCookies" { cookies: Value }
     EnablePage "Page.enable" {}
@@ -118,7 +119,10 @@ pub(super) enum Event {
     },
     #[serde(rename = "Network.webSocketFrameReceived")]
     FrameReceived { response: SocketFrame },
-    #[serde(rename = "Network.eventSourceMessageReceived")]
+    #[serde(
+        rename = "Network.eventSourceMessageReceived",
+        alias = "Network.dataReceived"
+    )]
     MessageReceived { data: String },
     #[serde(rename = "Page.frameNavigated")]
     Navigated { frame: Frame },

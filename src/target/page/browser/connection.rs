@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     cdp::{Command, Event, Session, Target},
+    key::Received,
     launch::Browser,
     state::{PageError, PageErrorKind, TabState, parse},
 };
@@ -118,6 +119,9 @@ impl Connection {
                     Some(refusal) => Err(refused(&refusal.message)),
                     None => Ok(message["result"].take()),
                 };
+            }
+            if let Some(so_far) = message["result"]["bufferedData"].as_str() {
+                self.state.receive(Received::Message(so_far.into()));
             }
             // The other events are of no interest.
             if let Ok(event) = Event::deserialize(&message) {

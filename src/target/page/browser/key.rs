@@ -9,7 +9,7 @@ use crate::{target::page::model::Inbox, view::Fault};
 pub(super) const MAX_RECEIVED: usize = 20_000;
 
 pub(super) enum Received {
-    /// A message on a WebSocket or from an `EventSource`, which may be in Base64.
+    /// A message on a WebSocket or from an `EventSource`, or a piece of a body. It may be in Base64.
     Message(String),
     Response {
         request_id: String,

@@ -7,7 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    cdp::{AuthResponse, Command, Event, NameAndValue, RemoteObject, Request, Session, Target},
+    cdp::{
+        AuthResponse, Command, Event, NameAndValue, RemoteObject, Request, Response, Session,
+        Target,
+    },
     key::{MAX_RECEIVED, Received},
     script::{self, Scope},
     traffic::{Route, Traffic},
@@ -153,6 +156,11 @@ impl TabState {
                 target_info,
                 ..
             } => return self.guard_target(session_id, target_info),
+            Event::ResponseReceived {
+                request_id,
+                r#type,
+                response,
+            } if session == self.session => self.note_response(request_id, &r#type, &response),
             Event::TargetGone { session_id } => {
                 self.frames_and_workers.retain(|(id, _)| *id != session_id);
                 None
@@ -230,19 +238,6 @@ impl TabState {
                 self.receive(Received::Message(response.payload_data));
             }
             Event::MessageReceived { data } => self.receive(Received::Message(data)),
-            Event::ResponseReceived {
-                request_id,
-                r#type,
-                response,
-            } if !matches!(r#type.as_str(), "Image" | "Font" | "Media" | "Stylesheet") => {
-                let request = OutgoingRequest::new("GET", &response.url, "");
-                self.receive(Received::Response {
-                    request_id,
-                    path: request.map(|it| it.path_pattern()).unwrap_or_default(),
-                    headers: response.headers.to_string(),
-                    is_a_script: r#type == "Script",
-                });
-            }
             Event::Crashed {} => self.error = Some(PageErrorKind::Crash.with("crashes")),
             Event::Detached {} => {
                 self.error = Some(PageErrorKind::Close.with("closes its own tab"));
@@ -251,7 +246,27 @@ impl TabState {
         }
     }
 
-    fn receive(&mut self, received: Received) {
+    /// The browser keeps no body of a response that the page stops reading, so that of a `fetch` is asked for as it comes.
+    fn note_response(
+        &mut self,
+        request_id: String,
+        kind: &str,
+        response: &Response,
+    ) -> Option<Command> {
+        self.traffic.inbox.as_ref()?;
+        if !matches!(kind, "Image" | "Font" | "Media" | "Stylesheet") {
+            let request = OutgoingRequest::new("GET", &response.url, "");
+            self.receive(Received::Response {
+                request_id: request_id.clone(),
+                path: request.map(|it| it.path_pattern()).unwrap_or_default(),
+                headers: response.headers.to_string(),
+                is_a_script: kind == "Script",
+            });
+        }
+        (kind == "Fetch").then_some(Command::StreamBody { request_id })
+    }
+
+    pub(super) fn receive(&mut self, received: Received) {
         if self.received.len() < MAX_RECEIVED {
             self.received.push(received);
         }
