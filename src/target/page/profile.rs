@@ -126,7 +126,14 @@ impl PageProfile {
                 (self.streaming.contains(it) || self.running.contains(it))
                     && !self.idle.contains(it)
             } else {
+                // The word on Stop may stand in an error too, so it counts only as that button.
+                let as_a_button = Indicator {
+                    kind: IndicatorKind::Button,
+                    name: it.name.clone(),
+                };
+                let is_on_stop = it.kind == IndicatorKind::Word && as_a_button.means_waiting();
                 self.streaming.contains(it)
+                    && !(is_on_stop && self.streaming.contains(&as_a_button))
                     && !self.at_rest.contains(it)
                     && it.kind != IndicatorKind::Colour
             }

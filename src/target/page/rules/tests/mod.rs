@@ -528,3 +528,22 @@ fn a_finding_says_what_was_done_and_sent_and_what_to_try_in_the_pages_protocol()
         "{help}"
     );
 }
+
+#[test]
+fn the_word_on_the_stop_button_is_not_busy_elsewhere() {
+    let with = |indicators| {
+        let page = json!({"text": "", "mainText": "", "indicators": indicators, "buttons": [], "code": [], "fields": [], "hasTextBox": true});
+        serde_json::from_value(page).unwrap()
+    };
+    let button = || with(json!([["word", "Stop", ""], ["button", "Stop", ""]]));
+    let sample = asked().then(Entry::Shown(Moment::Streaming, button()));
+    let mut profile = PageProfile::default();
+    profile.learn_from_text(&sample.end("Chat").into_log());
+    let in_an_error = with(json!([["word", "finish_reason=STOP", ""]]));
+    assert!(
+        profile
+            .busy_indicators(&in_an_error, &page("Chat"))
+            .is_empty()
+    );
+    assert!(!profile.busy_indicators(&button(), &page("Chat")).is_empty());
+}
