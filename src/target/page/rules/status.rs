@@ -14,6 +14,7 @@ use crate::{
 };
 
 const THINKING: [&str; 3] = ["thinking", "思考中", "正在思考"];
+const ON_RETRY: [&str; 6] = ["retry", "regenerate", "try", "again", "重试", "重新生成"];
 
 impl Context<'_> {
     /// A failed turn must bring its reason, or one more indicator of failure than the page had just before.
@@ -25,7 +26,8 @@ impl Context<'_> {
         let before = snapshots(self.log.since_request(), Moment::BeforeFailure).next()?;
         let shows_reason =
             matches!(ending, Ending::Failed(it) if page.copies_of(it) > before.copies_of(it));
-        if shows_reason || !self.failure_gained(page, before).is_empty() {
+        let gained = self.failure_gained(page, before);
+        if shows_reason || !only_offers_to_retry(&gained) {
             return None;
         }
         let after = ending.describe();
@@ -45,7 +47,12 @@ impl Context<'_> {
             finding(Rule::CutLooksFinished, kind, format!("{after} {looks}")).help(help.to_owned())
         } else {
             let message = format!("after {after}, nothing on the page says that anything failed");
-            finding(Rule::FailureNotShown, "turn", message)
+            let mut finding = finding(Rule::FailureNotShown, "turn", message);
+            if !gained.is_empty() {
+                let note = "It offers to try again, but does not say why.";
+                finding.notes.push(note.into());
+            }
+            finding
         })
     }
 
@@ -222,4 +229,15 @@ impl Context<'_> {
 /// The page before a turn's calls. The error of the turn before may go only once the request is sent.
 fn before_calls(turn: &[Entry]) -> impl Iterator<Item = &PageSnapshot> {
     snapshots(turn, Moment::BeforePrompt).chain(snapshots(turn, Moment::ResponseStart).take(1))
+}
+
+/// Whether these are at most the words of a button for another try, which a finished answer may have too.
+fn only_offers_to_retry(indicators: &Indicators) -> bool {
+    let is_on_retry = |name: &str| {
+        let mut buttons = indicators
+            .iter()
+            .filter(|it| it.kind == IndicatorKind::Button);
+        ON_RETRY.contains(&name) && buttons.any(|it| it.name == name)
+    };
+    indicators.iter().all(|it| is_on_retry(&it.name))
 }

@@ -105,7 +105,7 @@ fn the_app_really_runs_the_tool_that_is_named_and_a_spec_sees_the_models_request
 
 /// The bug, the spec that meets it, and the rule that reports it.
 #[rustfmt::skip]
-const BUGS: [(&str, &str, &str); 18] = [
+const BUGS: [(&str, &str, &str); 19] = [
     ("server-drops-answers", "text", "wrong_history"),
     ("server-reverses-history", "text", "wrong_history"),
     ("server-repeats-history", "text", "wrong_history"),
@@ -119,6 +119,7 @@ const BUGS: [(&str, &str, &str); 18] = [
     ("server-asks-twice", "text", "extra_request"),
     ("frozen-text", "text", "answer_not_shown"),
     ("thinking-after-error", "status", "still_busy"),
+    ("error-not-shown", "status", "failure_not_shown"),
     ("raw-html", "markup", "markup_runs"),
     ("stop-does-nothing", "stop", "stop_ignored"),
     ("retry-sends-again", "retry", "wrong_history"),
@@ -138,7 +139,7 @@ fn each_bug_on_the_server_or_the_page_is_found_through_the_model() {
     let missed: String = std::thread::scope(|scope| {
         let share =
             |bugs| scope.spawn(move || <[_]>::iter(bugs).filter_map(miss).collect::<String>());
-        let threads: Vec<_> = BUGS.chunks(6).map(share).collect();
+        let threads: Vec<_> = BUGS.chunks(7).map(share).collect();
         threads.into_iter().map(|it| it.join().unwrap()).collect()
     });
     assert!(missed.is_empty(), "{missed}");

@@ -23,7 +23,8 @@ use crate::{
 pub(super) const CUT: Ending = Ending::Broken(Break::Cut);
 
 /// A page whose lines are parted by `|`. A line that starts with `~` is in a slot of its own, one that ends in `…`
-/// says "wait", and one that starts with `<` is live code. With no text at all, it has no text box either.
+/// says "wait", one that starts with `[` is a button, and one that starts with `<` is live code.
+/// With no text at all, it has no text box either.
 pub(super) fn page(text: &str) -> PageSnapshot {
     let (code, lines): (Vec<_>, Vec<_>) = text.split('|').partition(|it| it.starts_with('<'));
     let mut indicators = Vec::new();
@@ -33,6 +34,10 @@ pub(super) fn page(text: &str) -> PageSnapshot {
             line,
             if line.starts_with('~') { "tip" } else { "chat" }
         ]));
+        indicators.extend(
+            line.strip_prefix('[')
+                .map(|name| json!(["button", name, "chat"])),
+        );
         indicators.extend(
             line.strip_suffix('…')
                 .map(|word| json!(["ellipsis", word, ""])),

@@ -8,6 +8,9 @@ fn a_failed_turn_needs_one_more_indicator_than_the_page_had() {
     for (ending, before, after, expected) in [
         (CUT, "Chat", "Chat|Oops", ""),
         (CUT, "Chat", "Chat|Offline", ""),
+        (CUT, "Chat", "Chat|[Try again]", "failure_not_shown:turn"),
+        (CUT, "Chat", "Chat|Try again", ""),
+        (CUT, "Chat", "Chat|Offline|[Retry]", ""),
         (CUT, "Chat", "Chat", "failure_not_shown:turn"),
         (CUT, "Chat|Oops", "Chat|Oops", "failure_not_shown:turn"),
         (CUT, "Chat|Oops", "Chat|Oops|Oops", ""),
