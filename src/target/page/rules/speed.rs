@@ -15,13 +15,15 @@ const RATIO: u32 = 8;
 const NOTICEABLE: Duration = Duration::from_millis(25);
 
 impl Context<'_> {
-    /// The middle one of the first deltas is compared with the quickest of the last, so that one slow delta decides nothing.
+    /// The second quickest of the first deltas is compared with the quickest of the last. The very first run code that is
+    /// not compiled yet, and one slow or idle delta must decide nothing.
     pub(super) fn slowdown(&self) -> Option<Finding> {
         let mut first = *times(self.log.entries()).first_chunk::<SAMPLES>()?;
         first.sort();
+        let first = first[1];
         let last = *times(self.log.since_request()).last_chunk::<SAMPLES>()?;
         let last = last.into_iter().min()?;
-        if last < NOTICEABLE || last < first[SAMPLES / 2] * RATIO {
+        if last < NOTICEABLE || last < first * RATIO {
             return None;
         }
         let said = |speech: &String| speech.len();
@@ -44,7 +46,7 @@ impl Context<'_> {
         let note = format!(
             "That is {} ms of processor time, against {} ms.",
             last.as_millis(),
-            first[SAMPLES / 2].as_millis()
+            first.as_millis()
         );
         Some(finding(Rule::PageSlowsDown, kind, message).note(note))
     }
