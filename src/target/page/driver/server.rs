@@ -1,13 +1,17 @@
 //! What differs where the app's server stands between auic and the page: all takes longer, and the page's timers do not tell how long.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Driver, response::OpenResponse, wait::TIMEOUT};
+use super::{
+    Driver,
+    response::OpenResponse,
+    wait::{POLL, TIMEOUT},
+};
 use crate::{
     contract::PageAction,
     protocol::chat::{LAST_WORD_AFTER_STOP, WORD_AFTER_STOP},
     target::page::{
-        browser::Scripts,
+        browser::{HeldRequest, Scripts},
         log::{Ending, Entry, Moment, Streamed},
         steps::{Purpose, Steps},
     },
@@ -71,11 +75,7 @@ impl Driver<'_> {
         let mut has_begun = open.has_begun();
         let mut is_over = false;
         for chunk in open.take_chunks(steps) {
-            if !is_over
-                && self
-                    .wait_for(pace, |_| Ok(open.held.is_aborted().then_some(()).into()))?
-                    .is_some()
-            {
+            if !is_over && self.is_aborted_within(&open.held, pace)? {
                 break;
             }
             let frame = String::from_utf8_lossy(&chunk.bytes).into_owned();
@@ -101,6 +101,14 @@ impl Driver<'_> {
         self.tab.let_draw()?;
         self.note_ending(Ending::Canceled);
         Ok(())
+    }
+
+    fn is_aborted_within(&mut self, held: &HeldRequest, time: Duration) -> Result<bool, Fault> {
+        let started = Instant::now();
+        while !held.is_aborted() && started.elapsed() < time {
+            self.tab.pause(POLL)?;
+        }
+        Ok(held.is_aborted())
     }
 
     pub(crate) fn find_key(&mut self, scripts: Scripts) -> Result<(), Fault> {
