@@ -19,6 +19,7 @@ pub(super) use self::{
 };
 use crate::{
     http::{self, Reply, Request},
+    json::{RawJson, Value},
     protocol::{
         chat::{AgentRequest, model_list},
         read_request,
@@ -194,7 +195,8 @@ impl Shared {
         self.state().keys.extend(keys);
 
         // An escape would hide a tag.
-        let body = serde_json::from_slice::<serde_json::Value>(&sent.body);
+        let body = String::from_utf8_lossy(&sent.body);
+        let body = RawJson::parse(&body).map(|it| Value::from(it).to_json());
         let body = body.unwrap_or_default().to_string();
         let request = read_request(&sent.path, &without_tags(&body));
         match (
