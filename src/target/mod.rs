@@ -75,8 +75,8 @@ pub(crate) trait Target: Sync {
         Part::OF_A_PAGE
     }
 
-    /// What it was given to log in with, and may repeat.
-    fn secrets(&self) -> Option<&Secrets> {
+    /// What it was given to log in with, and the keys that it has sent so far. It may repeat any of them.
+    fn secrets(&self) -> Option<Secrets> {
         None
     }
 

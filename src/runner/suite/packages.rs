@@ -37,7 +37,7 @@ pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
         if report.is_empty() {
             continue;
         }
-        let mask = stages.target.secrets().map(Mask::new).unwrap_or_default();
+        let mask = Mask::new(&stages.target.secrets().unwrap_or_default());
         if let Some(baseline) = stages.baseline {
             let tested = Tested::package(&job, package.name(), &mask);
             failures.extend(baseline.apply(tested, &mut report.findings));

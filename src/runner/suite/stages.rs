@@ -100,6 +100,12 @@ impl Stages<'_> {
         Ok(checked)
     }
 
+    fn mask_the_targets_secrets(&self, stream: &mut Stream) {
+        if let Some(secrets) = self.target.secrets() {
+            stream.mask.add(&secrets);
+        }
+    }
+
     /// Takes one conversation through every stage after reading.
     fn check_with_findings(
         &self,
@@ -107,9 +113,7 @@ impl Stages<'_> {
         loaded: &Loaded,
     ) -> Result<(Checked, Vec<Finding>), Box<Finding>> {
         let (mut stream, mut findings) = loaded.validate(&self.options.harmless);
-        if let Some(secrets) = self.target.secrets() {
-            stream.mask.add(secrets);
-        }
+        self.mask_the_targets_secrets(&mut stream);
         if let Some(plan) = job.plan() {
             stream.props.clone_from(&plan.props);
         }
@@ -130,6 +134,8 @@ impl Stages<'_> {
         } else {
             let replayed = self.check_on_target(job, checks, &stream, &mut findings)?;
             (left_out, was_stopped) = (replayed.left_out, replayed.was_stopped);
+            // A key may have come only during this play.
+            self.mask_the_targets_secrets(&mut stream);
             Some(replayed.counts)
         };
 

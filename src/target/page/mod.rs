@@ -61,7 +61,8 @@ use crate::{
 pub(super) struct Page {
     pool: Pool,
     calibration: Calibration,
-    secrets: Secrets,
+    /// Of the login, and of the page's address.
+    private_values: Vec<String>,
 }
 
 impl Page {
@@ -71,21 +72,23 @@ impl Page {
             Some(path) => Login::read(path)?,
             None => Login::default(),
         };
-        let mut private = [login.values(), settings.url.private_parts()].concat();
-        let pool = Pool::start(settings, timeout, login);
-        let calibrated = pool.and_then(|pool| {
-            let calibration = Calibration::run(&pool);
-            let keys = pool.app.model.iter().flat_map(MockModel::keys);
-            private.extend(keys.filter(|key| key != model::KEY));
-            Ok((calibration?, pool))
-        });
-        let secrets = secrets::among(private);
-        let (calibration, pool) = calibrated.map_err(|fault| masked(fault, &secrets))?;
-        Ok(Self {
+        let private_values = [login.values(), settings.url.private_parts()].concat();
+        let pool = Pool::start(settings, timeout, login)
+            .map_err(|fault| masked(fault, &secrets::among(private_values.clone())))?;
+        let mut page = Self {
             pool,
-            calibration,
-            secrets,
-        })
+            calibration: Calibration::default(),
+            private_values,
+        };
+        page.calibration =
+            Calibration::run(&page.pool).map_err(|fault| masked(fault, &page.secrets_so_far()))?;
+        Ok(page)
+    }
+
+    fn secrets_so_far(&self) -> Secrets {
+        let keys = self.pool.app.model.iter().flat_map(MockModel::keys);
+        let real_keys = keys.filter(|key| key != model::KEY);
+        secrets::among(real_keys.chain(self.private_values.clone()))
     }
 
     fn endpoint(&self) -> &Endpoint {
@@ -141,8 +144,8 @@ impl Target for Page {
         lacks
     }
 
-    fn secrets(&self) -> Option<&Secrets> {
-        Some(&self.secrets)
+    fn secrets(&self) -> Option<Secrets> {
+        Some(self.secrets_so_far())
     }
 
     fn check(&self, _: Package) -> PackageReport {
@@ -177,7 +180,7 @@ impl Target for Page {
             )
         };
         if settings.takes_screenshots
-            && (settings.storage.is_some() || Mask::new(&self.secrets).knows_secrets())
+            && (settings.storage.is_some() || Mask::new(&self.secrets_so_far()).knows_secrets())
         {
             line += ". No screenshots are taken, since they could show the login, a key or a token of the address";
         }

@@ -80,6 +80,22 @@ fn a_real_key_is_found_on_the_page_and_never_shown() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_key_that_first_comes_after_the_samples_is_masked_too() {
+    let key = "walrus4471otter9035heron2268";
+    let only_for_one_prompt = format!("Bearer ${{body.includes('Zagain') ? '{key}' : key}}");
+    let shown = format!(
+        "response.end(history.length === 4 && history[2].content.includes('Zagain') ? '{key} it is' : history.at(-1).content)"
+    );
+    let output = app("mock = 'model'")
+        .edit("server.mjs", "Bearer ${key}", &only_for_one_prompt)
+        .edit("server.mjs", "response.end(history.at(-1).content)", &shown)
+        .run("check builtin:/specs/page/text.aui");
+    let all = output.exits(1).says("** it is").all();
+    assert!(!all.contains(key), "{all}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn an_app_that_runs_already_is_not_taken_for_the_one_that_start_gives_the_model() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let target = format!(
