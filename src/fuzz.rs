@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
-    protocol::{InputFormat, chat_codecs, decode, script::Script},
+    protocol::{InputFormat, chat_codecs, decode, encode_for_app_server, script::Script},
     report::{self, Format},
     runner::{Job, Loaded, Options, Spec, Stages, Suite},
     secret::Harmless,
@@ -53,6 +53,7 @@ fn write_again(bytes: &[u8]) {
     for codec in chat_codecs() {
         codec.encode(&script);
     }
+    encode_for_app_server(&script);
     redact(&String::from_utf8_lossy(bytes), &stream.mask);
 }
 

@@ -10,7 +10,7 @@ use crate::{
     finding::{Finding, Severity},
     fixture::Point,
     model::Protocol,
-    protocol::{chat_codec, script::Script},
+    protocol::{chat_codec, encode_for_app_server, script::Script},
     runner::{Loaded, Status, Stream, waivers},
     target,
     view::{Fault, Frame},
@@ -51,6 +51,8 @@ enum Emit {
     AgUi,
     /// The conversation as a UI message stream of the AI SDK
     AiSdk,
+    /// The conversation as the messages of an App Server v2
+    AppServer,
 }
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
@@ -81,6 +83,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         (Err(unknown), _) => Some(unknown),
         (Ok(point), Emit::AgUi) => convert(&stream, point, Protocol::AgUi).err(),
         (Ok(point), Emit::AiSdk) => convert(&stream, point, Protocol::AiSdk).err(),
+        (Ok(point), Emit::AppServer) => convert(&stream, point, Protocol::AppServer).err(),
         (Ok(point), what) => {
             let target = target::start(&options.target, options.timeout)?;
             let mut session = stream.open(&*target, &findings)?;
@@ -112,13 +115,20 @@ fn convert(stream: &Stream, point: Point, protocol: Protocol) -> Result<(), Box<
         .iter()
         .filter(|it| it.details.class.name() != PAGE_STEP_CLASS);
     let conversation = of_the_agent.cloned().collect();
-    let codec = chat_codec(protocol).expect("chat protocols have an encoder");
-    let encoded = codec.encode(&Script::of(&conversation, &|text| stream.mask.apply(text)));
-    output::print_with(|out| EscapeControls(out).write_all(encoded.to_sse().concat().as_bytes()))?;
+    let script = Script::of(&conversation, &|text| stream.mask.apply(text));
+    let (encoded, text);
+    if let Some(codec) = chat_codec(protocol) {
+        encoded = codec.encode(&script);
+        text = encoded.to_sse().concat();
+    } else {
+        encoded = encode_for_app_server(&script);
+        text = encoded.to_lines();
+    }
+    output::print_with(|out| EscapeControls(out).write_all(text.as_bytes()))?;
     if !encoded.left_out.is_empty() {
         let words: Vec<_> = encoded.left_out.iter().map(|it| it.words()).collect();
         output::tell(&format!(
-            "note: left out, since the protocol cannot say them: {}\n",
+            "note: left out, since auic cannot write them in this protocol: {}\n",
             words.join("; ")
         ));
     }

@@ -21,6 +21,7 @@ mod shared_state;
 mod translator;
 mod turns;
 
+pub(crate) use app_server::encode as encode_for_app_server;
 pub(crate) use capture::Capture;
 pub(crate) use charset::{Decoded, decode};
 pub(crate) use cut::{Cuttable, PieceKind, Selection};

@@ -135,6 +135,23 @@ proptest! {
     }
 
     #[test]
+    fn an_app_servers_messages_are_legal_and_keep_the_texts_and_the_endings(events in conversation()) {
+        let original = read_text(&lime_stream(&events)).0.conversation;
+        let text = protocol::encode_for_app_server(&Script::of(&original, &|text| text.into())).to_lines();
+        let loaded = load(text.clone());
+        for finding in loaded.validate(&Harmless::default()).1 {
+            let is_fault = finding.is_error() && finding.rule != Rule::StreamCutOff;
+            prop_assert!(!is_fault, "{}\n{text}", finding.message);
+        }
+        let kept = |conversation: &Conversation| {
+            let gist = gist(conversation);
+            let endings = course(conversation).into_iter().filter(|it| !it.contains(' '));
+            (gist.texts, gist.reasonings, gist.calls.len(), sorted(endings.collect()))
+        };
+        prop_assert_eq!(kept(&loaded.fixture.conversation), kept(&original), "{}", text);
+    }
+
+    #[test]
     fn ag_ui_keeps_each_request_answer_and_ending(events in conversation()) {
         let original = read_text(&lime_stream(&events)).0.conversation;
         let text = encode(&original, Protocol::AgUi).concat();

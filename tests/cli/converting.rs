@@ -1,10 +1,10 @@
-//! `replay --emit ag-ui` and `--emit ai-sdk`.
+//! `replay --emit ag-ui`, `--emit ai-sdk` and `--emit app-server`.
 
 use serde_json::Value;
 
 use crate::harness::{Project, files, stream};
 
-const PROTOCOLS: [&str; 2] = ["ag-ui", "ai-sdk"];
+const PROTOCOLS: [&str; 3] = ["ag-ui", "ai-sdk", "app-server"];
 
 /// The names of the calls in a state, with what the assistant says.
 fn calls_and_texts(state: &Value) -> Vec<&Value> {

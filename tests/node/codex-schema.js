@@ -2,6 +2,7 @@
 //
 //   cases          writes a recording and a spec for each case to `cases/`, and every request to `requests.json`
 //   replies FILE   asserts that the transcript has a fitting reply to each of those requests
+//   encoded FILE   asserts that each message in the file fits
 
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -207,6 +208,13 @@ function checkReplies(transcript) {
 
 if (process.argv[2] === "replies") {
   checkReplies(process.argv[3]);
+} else if (process.argv[2] === "encoded") {
+  const approval = load("CommandExecutionRequestApprovalResponse");
+  for (const line of readFileSync(process.argv[3], "utf8").trim().split("\n")) {
+    const message = JSON.parse(line);
+    if (message.result) assertFits(approval, message.result);
+    else assertFits("id" in message ? requests : notifications, message);
+  }
 } else {
   mkdirSync("cases");
   writeItems();

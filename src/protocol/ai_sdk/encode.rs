@@ -261,15 +261,10 @@ impl Writer<'_> {
             _ => {
                 self.open_parts -= 1;
                 self.pending_calls.insert(place);
-                let input = match serde_json::from_str(&call.arguments) {
-                    Ok(input) => input,
-                    Err(_) if call.arguments.is_empty() => Value::Object(serde_json::Map::new()),
-                    Err(_) => call.arguments.as_str().into(),
-                };
                 Chunk::ToolInputAvailable {
                     tool_call_id,
                     tool_name,
-                    input,
+                    input: call.input(),
                 }
             }
         };

@@ -1,6 +1,7 @@
 //! App Server facts in both dialects: events, reads, exports, JSON-RPC logs and transcripts.
 
 mod cut_off;
+mod encode;
 mod known;
 mod log;
 mod offers;
@@ -9,6 +10,7 @@ mod snapshots;
 mod v1;
 mod v2;
 
+pub(crate) use self::encode::encode;
 use self::{
     known::Known,
     log::{Log, LogEntry, ServerReply},

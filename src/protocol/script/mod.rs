@@ -1,4 +1,4 @@
-//! A conversation as a server would stream it. The AG-UI and AI SDK encoders both write from this.
+//! A conversation as a server would stream it. Every encoder writes from this.
 //!
 //! AG-UI and the AI SDK can say less than the model. A text only grows, and it ends in the response in
 //! which it began. An id names one thing. A call has one outcome. A script keeps to these limits.
@@ -240,6 +240,12 @@ impl Encoded {
         let body = |records: &Vec<Record>| records.iter().map(|it| sse::write(&it.data)).collect();
         self.responses.iter().map(body).collect()
     }
+
+    /// All the records, one on each line.
+    pub(crate) fn to_lines(&self) -> String {
+        let records = self.responses.iter().flatten();
+        records.flat_map(|it| [&it.data, "\n"]).collect()
+    }
 }
 
 impl Decision {
@@ -258,6 +264,15 @@ impl Script {
 }
 
 impl Call {
+    /// Its arguments as JSON. Those that were cut off are a text.
+    pub(crate) fn input(&self) -> serde_json::Value {
+        match serde_json::from_str(&self.arguments) {
+            Ok(input) => input,
+            Err(_) if self.arguments.is_empty() => serde_json::Map::new().into(),
+            Err(_) => self.arguments.as_str().into(),
+        }
+    }
+
     pub(crate) fn has_failed(&self) -> bool {
         matches!(
             self.outcome,
@@ -279,6 +294,18 @@ impl Response {
             closed_by: self.closed_by.take(),
             shortfall: self.shortfall.take(),
         }
+    }
+
+    /// The messages that begin before its last call. An App Server marks them as commentary, which a page may fold away.
+    pub(crate) fn remarks(&self) -> BTreeSet<usize> {
+        let output_events = self.output_events.iter().map(|(_, it)| it).rev();
+        let before_the_call =
+            output_events.skip_while(|it| !matches!(it, OutputEvent::CallStart(_)));
+        let message = |it: &OutputEvent| match it {
+            OutputEvent::TextStart(message) => Some(*message),
+            _ => None,
+        };
+        before_the_call.filter_map(message).collect()
     }
 
     /// The place of the event to which the frames that end it belong.

@@ -1,9 +1,12 @@
 //! The real Codex: its server with a scripted model, and the schema that it generates.
 
-use std::process::{Command, Stdio};
+use std::{
+    path::PathBuf,
+    process::{Command, Stdio},
+};
 
 use super::against;
-use crate::harness::{Output, Project, root};
+use crate::harness::{Output, Project, files, root};
 
 /// The words that run `codex app-server` where it can reach nothing but its scripted model.
 fn codex(arguments: &[&str]) -> Vec<String> {
@@ -126,7 +129,7 @@ fn a_real_child_thread_is_a_subagent() {
 
 #[test]
 #[ignore = "needs Node and the right to make a network namespace"]
-fn all_that_the_schema_allows_is_read_and_answered() {
+fn all_that_the_schema_allows_is_read_and_answered_and_all_that_is_encoded_fits_it() {
     let project = with_home();
     let run_program = |words: &[&str]| {
         let mut command = Command::new(words[0]);
@@ -153,6 +156,27 @@ fn all_that_the_schema_allows_is_read_and_answered() {
         .json();
     assert!(cases > 500, "only {cases} cases");
     assert_eq!(reports.as_array().unwrap().len(), cases);
+
+    let encode = |path: PathBuf| {
+        project
+            .run_with(
+                &["replay", path.to_str().unwrap(), "--emit", "app-server"],
+                "",
+            )
+            .stdout
+    };
+    let encoded: String = files("fixtures").into_iter().map(encode).collect();
+    for kind in [
+        "reasoning",
+        "dynamicToolCall",
+        "collabAgentToolCall",
+        "requestApproval",
+        "decline",
+    ] {
+        assert!(encoded.contains(kind), "{kind}");
+    }
+    std::fs::write(project.path("encoded.jsonl"), encoded).unwrap();
+    run_program(&["node", script, "encoded", "encoded.jsonl"]);
 
     for flag in ["--approve", "--decline"] {
         against(
