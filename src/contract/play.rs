@@ -21,6 +21,8 @@ pub(crate) enum Play {
     },
     /// One byte at a time.
     Bytes,
+    /// All of a response at once: in one chunk, or in one poll.
+    Batched,
     Step(PageStep),
 }
 
@@ -106,8 +108,13 @@ impl Play {
             Self::Cut(_) => Some(Break::Cut),
             Self::Close(_) => Some(Break::Close),
             Self::Status { code, .. } => Some(Break::Status(*code)),
-            Self::Bytes | Self::Step(_) => None,
+            Self::Bytes | Self::Batched | Self::Step(_) => None,
         }
+    }
+
+    /// Whether it only says how much of a response arrives at a time.
+    pub(crate) fn sets_the_pieces(&self) -> bool {
+        matches!(self, Self::Bytes | Self::Batched)
     }
 
     /// The HTTP statuses that say that a request failed.
@@ -116,8 +123,9 @@ impl Play {
     /// Whether the two ask for different things at one place. Only the fixture can tell
     /// whether two different events are in one response.
     pub(crate) fn contradicts(&self, other: &Self) -> bool {
-        let both_break = *self != Self::Bytes && *other != Self::Bytes;
-        both_break && self != other && self.event() == other.event()
+        self.sets_the_pieces() == other.sets_the_pieces()
+            && self != other
+            && self.event() == other.event()
     }
 
     /// The id of the event that it names.
@@ -125,7 +133,7 @@ impl Play {
         match self {
             Self::Cut(id) | Self::Close(id) => Some(id),
             Self::Status { at, .. } => at.as_deref(),
-            Self::Bytes | Self::Step(_) => None,
+            Self::Bytes | Self::Batched | Self::Step(_) => None,
         }
     }
 }

@@ -30,3 +30,12 @@ pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind}
 pub(crate) use set::ValueSet;
 pub(crate) use shared::{Place, SharedJson};
 pub(crate) use value::{List, Value};
+
+/// Reads JSON in which a text may hold half a surrogate pair, as a page's may. Anything else gives `null`.
+pub(crate) fn parse_leniently(text: &str) -> serde_json::Value {
+    let by_own_reader = || RawJson::parse(text).map(|json| Value::from(json).to_json());
+    serde_json::from_str(text)
+        .ok()
+        .or_else(by_own_reader)
+        .unwrap_or_default()
+}

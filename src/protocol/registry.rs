@@ -8,10 +8,7 @@ use super::{
     codec::Codec,
     lime::Lime,
 };
-use crate::{
-    json::{RawJson, Value},
-    model::Protocol,
-};
+use crate::{json::parse_leniently, model::Protocol};
 
 /// A record belongs to the first protocol that detects it.
 pub(super) const CODECS: [&dyn Codec; 4] = [&Lime, &AgUi, &AppServer, &AiSdk];
@@ -42,8 +39,7 @@ pub(crate) fn mock_codecs() -> impl Iterator<Item = MockCodec> {
 /// `CopilotKit`'s `connect` has the body of a run. On its single route that is seen here, but
 /// otherwise only the path tells them apart.
 pub(crate) fn read_request(path: &str, body: &str) -> Option<AgentRequest> {
-    // A page may send half of a surrogate pair, which `serde_json` refuses.
-    let mut body = Value::from(RawJson::parse(body)?).to_json();
+    let mut body = parse_leniently(body);
     if body["method"] == "agent/run" {
         body = body["body"].take();
     }

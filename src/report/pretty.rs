@@ -99,7 +99,7 @@ fn heading(run: &Run, colors: Colors) -> String {
     }
     if !run.left_out.is_empty() {
         let note = format!(
-            "note  not played, since the page's protocol cannot say them: {}",
+            "note  not played, since auic cannot write them in the page's protocol: {}",
             run.left_out.join("; ")
         );
         out += &format!("  {}\n", colors.paint(DIM, &note));

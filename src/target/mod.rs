@@ -60,6 +60,8 @@ pub(crate) enum Ability {
     PackageFixtures,
     /// It is a chat page in a browser. The page stage applies.
     Page,
+    /// That page is a client of Lime's App Server.
+    LimesChat,
 }
 
 /// What replays and renders fixtures. The workers of a run share one.

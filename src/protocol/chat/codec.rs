@@ -58,6 +58,8 @@ pub(crate) trait ChatCodec: Sync + std::fmt::Debug {
 pub(crate) enum MockCodec {
     Agent(&'static dyn ChatCodec),
     Model(&'static dyn ModelCodec),
+    /// The dialect v2, which Lime's own chat speaks.
+    AppServer,
 }
 
 impl MockCodec {
@@ -66,6 +68,7 @@ impl MockCodec {
         match self {
             Self::Agent(codec) => codec.title(),
             Self::Model(codec) => codec.title(),
+            Self::AppServer => "the App Server's protocol",
         }
     }
 
@@ -74,6 +77,7 @@ impl MockCodec {
         match self {
             Self::Agent(codec) => Some(codec.protocol()),
             Self::Model(_) => None,
+            Self::AppServer => Some(Protocol::AppServer),
         }
     }
 

@@ -27,6 +27,15 @@ impl Frame {
         }
     }
 
+    /// A record on a line of its own.
+    pub(super) fn line(record: Record) -> Self {
+        Self {
+            before: String::new(),
+            behind: "\n".into(),
+            ..record.into()
+        }
+    }
+
     /// The frame's text, with this record in it.
     pub(super) fn around(&self, record: &str) -> String {
         let lines: Vec<_> = record.lines().collect();

@@ -17,12 +17,14 @@ pub(crate) use self::{
     codec::{ChatCodec, MockCodec},
     model::{LAST_WORD_AFTER_STOP, ModelCodec, WORD_AFTER_STOP, model_list},
     plan::Opening,
-    request::{AgentRequest, Confidence, Headers, JSON, SentMessage, copilotkit_info, new_id},
+    request::{
+        AgentRequest, Confidence, Headers, JSON, SentMessage, copilotkit_info, items, new_id,
+    },
     responses::{Chunk, MockResponses, MockTool},
 };
 pub(super) use self::{
     arrange::add_empty_message,
     ids::{IdRewriter, StartedIds},
     model::{MODEL_CODECS, read_request as read_model_request},
-    request::{append, items, messages_in, tool_names},
+    request::{append, messages_in, tool_names},
 };

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Answer, ChatCodec, Chunk, MockCodec, model::Reply};
-use crate::protocol::framing::sse;
+use super::{Answer, AnswerTo, ChatCodec, Chunk, MockCodec, model::Reply};
+use crate::protocol::{framing::sse, script::Decision};
 
 pub(crate) type Headers = &'static [(&'static str, &'static str)];
 
@@ -20,8 +20,9 @@ const ASIDE: &str = "Zaside";
 
 /// What the protocols call a part of a message that is text, and one that is an attachment.
 const TEXT_PARTS: [&str; 3] = ["text", "input_text", "output_text"];
-const FILE_PARTS: [&str; 7] = [
+const FILE_PARTS: [&str; 8] = [
     "file",
+    "localImage",
     "image",
     "document",
     "binary",
@@ -84,6 +85,43 @@ impl AgentRequest {
         }
     }
 
+    /// A `turn/start` with these params.
+    pub(crate) fn of_a_turn(params: &Value) -> Self {
+        let prompt = SentMessage::read(&json!({"role": "user", "content": params["input"]}));
+        Self {
+            messages: vec![prompt],
+            body: params.clone(),
+            ..Self::of_replies(&[])
+        }
+    }
+
+    /// An App Server goes on with a turn once the client has sent these replies to its requests.
+    pub(crate) fn of_replies(replies: &[Value]) -> Self {
+        let answer = |reply: &Value| {
+            let is_accepted = reply["result"]["decision"]
+                .as_str()
+                .is_some_and(|it| it.starts_with("accept"));
+            Answer {
+                to: AnswerTo::approval(&reply["id"]),
+                // The server takes an error, and what it cannot read, for a refusal.
+                decision: Some(if is_accepted {
+                    Decision::Approve
+                } else {
+                    Decision::Reject
+                }),
+                payload: reply["result"].clone(),
+            }
+        };
+        Self {
+            codec: MockCodec::AppServer,
+            confidence: Confidence::Sure,
+            messages: Vec::new(),
+            answers: replies.iter().map(answer).collect(),
+            tools: Vec::new(),
+            body: replies.into(),
+        }
+    }
+
     /// False if, by design, it has only the last message.
     pub(crate) fn sends_history(&self) -> bool {
         self.body["messages"].is_array() || self.codec.is_a_models()
@@ -124,14 +162,16 @@ impl AgentRequest {
         match self.codec {
             MockCodec::Agent(codec) => codec.headers(),
             MockCodec::Model(_) if self.is_streamed() => &[("content-type", "text/event-stream")],
-            MockCodec::Model(_) => JSON,
+            MockCodec::Model(_) | MockCodec::AppServer => JSON,
         }
     }
 
     /// The headers and the body of a response with the status of an error.
     pub(crate) fn refusal(&self, reason: &str) -> (Headers, String) {
         match self.codec {
-            MockCodec::Agent(_) => (&[("content-type", "text/plain")], reason.into()),
+            MockCodec::Agent(_) | MockCodec::AppServer => {
+                (&[("content-type", "text/plain")], reason.into())
+            }
             MockCodec::Model(codec) => (OF_A_MODELS_ERROR, codec.error(reason).to_string()),
         }
     }
@@ -145,6 +185,7 @@ impl AgentRequest {
                 let data = data.chain(codec.end_marker().map(String::from));
                 data.map(|it| sse::write(&it)).collect()
             }
+            MockCodec::AppServer => String::new(),
             MockCodec::Model(_) => {
                 let format = self
                     .body

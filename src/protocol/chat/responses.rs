@@ -1,5 +1,7 @@
 //! A fixture as the responses that a chat page asks for, one by one.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::{
@@ -13,7 +15,10 @@ use crate::{
     fixture::Fixture,
     json::RawJson,
     model::{Conversation, Event, EventList},
-    protocol::script::{CallOutcome, Hide, OutputEvent, Script},
+    protocol::{
+        encode_for_app_server,
+        script::{CallOutcome, Encoded, Hide, OutputEvent, Record, Response, Script},
+    },
 };
 
 /// A fixture, made ready to be played in one protocol.
@@ -22,7 +27,7 @@ pub(crate) struct MockResponses {
     pub script: Script,
     /// What makes the page ask for each response.
     pub openings: Vec<Opening>,
-    /// What the protocol cannot say, in words.
+    /// What cannot be written in the protocol, in words.
     pub left_out: Vec<&'static str>,
     codec: MockCodec,
     /// The calls of `any_tool` for which the user has given no input. A model makes one from the tool's schema.
@@ -75,6 +80,11 @@ impl MockResponses {
                 let left_out = script.left_out.iter().map(|it| it.words()).collect();
                 (openings, Vec::new(), left_out)
             }
+            MockCodec::AppServer => {
+                let openings = plan::join_responses(&mut script, events);
+                arrange::for_page(&mut script, &openings);
+                framed(openings, encode_for_app_server(&script), Frame::line)
+            }
             MockCodec::Agent(codec) => {
                 let own_frames = (fixture.protocol == codec.protocol() && !has_new_values)
                     .then(|| recorded::frames(events))
@@ -103,7 +113,7 @@ impl MockResponses {
     /// The frames of one response, in order. `salt` makes the ids fresh: it is the same for all the
     /// responses of one play, and new for each play.
     pub(crate) fn chunks(&self, response: usize, request: &AgentRequest, salt: &str) -> Vec<Chunk> {
-        let MockCodec::Agent(codec) = self.codec else {
+        if self.are_a_models() {
             let input_of = |number: usize| {
                 let call = &self.script.calls[number];
                 let example = model::example_of(&call.name, &request.body);
@@ -112,7 +122,7 @@ impl MockResponses {
             };
             let id = format!("{salt}{response}");
             return request.chunks_of(&Reply::of(&self.script, response, id, &input_of));
-        };
+        }
         let rewriter = IdRewriter {
             ids: &self.ids,
             response,
@@ -120,9 +130,9 @@ impl MockResponses {
             request,
         };
         let chunk = |frame: &Frame| {
-            let record = match RawJson::parse_deeper(&frame.record) {
-                Some(record) => codec.rewrite(record, &rewriter)?,
-                None => frame.record.clone(),
+            let record = match (self.codec, RawJson::parse_deeper(&frame.record)) {
+                (MockCodec::Agent(codec), Some(record)) => codec.rewrite(record, &rewriter)?,
+                _ => frame.record.clone(),
             };
             Some(Chunk {
                 after: frame.place,
@@ -132,23 +142,43 @@ impl MockResponses {
         self.frames[response].iter().filter_map(chunk).collect()
     }
 
+    /// The messages of a response that a page need not show.
+    pub(crate) fn optional_messages(&self, response: &Response) -> BTreeSet<usize> {
+        match self.codec {
+            MockCodec::AppServer => response.remarks(),
+            _ => BTreeSet::new(),
+        }
+    }
+
+    /// An App Server's messages come whole.
+    pub(crate) fn are_streams_of_bytes(&self) -> bool {
+        !matches!(self.codec, MockCodec::AppServer)
+    }
+
     pub(crate) fn are_a_models(&self) -> bool {
         self.codec.is_a_models()
     }
 
     /// The id under which a response sends what has this id in the script.
     pub(crate) fn sent_id(&self, id: &str, response: usize, salt: &str) -> String {
-        self.ids.fresh(id, response, salt)
+        match self.codec {
+            // Each play has an App Server of its own.
+            MockCodec::AppServer => id.into(),
+            _ => self.ids.fresh(id, response, salt),
+        }
     }
 }
 
-/// The opening and the frames of each response, and what is left out. A recording keeps its `own_frames`.
+/// The opening and the frames of each response, and what is left out.
+type Planned = (Vec<Opening>, Vec<Vec<Frame>>, Vec<&'static str>);
+
+/// A recording keeps its `own_frames`.
 fn of_an_agent(
     script: &mut Script,
     events: &[Event],
     codec: &dyn ChatCodec,
     own_frames: Option<Vec<Frame>>,
-) -> (Vec<Opening>, Vec<Vec<Frame>>, Vec<&'static str>) {
+) -> Planned {
     if let Some(frames) = own_frames {
         let openings = plan::follow_recording(script, events);
         let frames = recorded::by_response(frames, script, codec.end_marker());
@@ -157,9 +187,12 @@ fn of_an_agent(
     let openings = plan::join_responses(script, events);
     arrange::for_page(script, &openings);
     codec.arrange_for_page(script);
-    let encoded = codec.encode(script);
+    framed(openings, codec.encode(script), Frame::from)
+}
+
+fn framed(openings: Vec<Opening>, encoded: Encoded, frame: fn(Record) -> Frame) -> Planned {
     let left_out = encoded.left_out.iter().map(|it| it.words()).collect();
-    let framed = |records: Vec<_>| records.into_iter().map(Frame::from).collect();
+    let framed = |records: Vec<_>| records.into_iter().map(frame).collect();
     let frames = encoded.responses.into_iter().map(framed).collect();
     (openings, frames, left_out)
 }

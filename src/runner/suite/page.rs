@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::options::Options;
 use crate::{
-    contract::Part,
+    contract::{Part, STANDARD_FIXTURES, StandardFixture},
     diagnostic::Diagnostic,
     finding::{Finding, Rule},
     runner::{
@@ -16,6 +16,7 @@ use crate::{
             discover::compile_file,
             files::{self, BuiltInSuite},
             job::Job,
+            selection::names_a_fixture,
         },
     },
     spec::Plan,
@@ -56,6 +57,15 @@ pub(super) fn replace_standard_suite(specs: &mut Vec<PathBuf>) {
     {
         specs.extend(BuiltInSuite::Page.specs());
     }
+}
+
+/// Lime's own chat is played the standard fixtures besides the page suite.
+pub(super) fn standard_fixtures(options: &Options) -> impl Iterator<Item = Job> {
+    let path = |it: StandardFixture| format!("{}/fixtures/{}.json", files::BUILT_IN, it.name);
+    let jobs = STANDARD_FIXTURES
+        .into_iter()
+        .map(move |it| Job::bare([path(it).into()]));
+    jobs.filter(|job| names_a_fixture(job, options.filter.as_deref().unwrap_or_default()))
 }
 
 /// Says so if tools or approvals went unchecked, or if the specs seem to be for another target.

@@ -126,7 +126,10 @@ fn run_jobs(
     for line in target.loaded().lines() {
         suite.preface.push(printable(&Mask::default().apply(&line)));
     }
-    let jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
+    let mut jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
+    if options.replaces_standard_suite && target.has(Ability::LimesChat) {
+        jobs.extend(page::standard_fixtures(options));
+    }
     if jobs.is_empty() && !wants_packages {
         return Ok(());
     }

@@ -203,7 +203,7 @@ impl Stages<'_> {
         }
 
         let plays = plays_of(job, stream, findings);
-        assertions.is_broken_off = plays.iter().any(|play| *play != Play::Bytes);
+        assertions.is_broken_off = plays.iter().any(|play| !play.sets_the_pieces());
         let mut session = stream.open_to_play(self.target, findings, &plays)?;
         let outcome = assertions.run(&mut *session);
         findings.append(&mut assertions.findings);

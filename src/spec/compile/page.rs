@@ -61,7 +61,7 @@ fn contradiction(span: Span, earlier: Span) -> Finding {
         Rule::MisplacedStatement,
         "this `play` contradicts an earlier one",
     )
-    .at(span, "a response can fail in only one way")
+    .at(span, "a response can be played in only one way")
     .at(earlier, "the earlier one")
     .help("Give each its own spec.".to_owned())
 }
@@ -110,6 +110,7 @@ mod tests {
         for plays in [
             "play cut after 'a'\nplay close after 'a'",
             "play status 500 at 'a'\nplay cut after 'a'",
+            "play bytes\nplay batched",
             "play status 500\nplay bytes\nplay status 429",
         ] {
             let broken = rules_broken_by(&format!("{plays}\nexpect true"));

@@ -163,7 +163,7 @@ impl Compiler<'_> {
         }
         let plans = self.scenarios.iter().map(|it| &it.scenario.plan);
         for (play, span) in plans.chain([&self.compiled.plan]).flat_map(|it| &it.plays) {
-            if !matches!(play, Play::Bytes | Play::Step(_)) {
+            if !matches!(play, Play::Bytes | Play::Batched | Play::Step(_)) {
                 let help = "Write the step `connection breaks`, `connection closes` or `server answers 500`.";
                 let finding =
                     Finding::error(Rule::MisplacedStatement, "this `play` is for a fixture");

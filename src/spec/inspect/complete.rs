@@ -96,7 +96,7 @@ pub(crate) fn complete(before: &str, compile: &Compile) -> Completions {
         ["transport"] => plain(["offers"]),
         ["transport", ..] => plain(Surface::ALL.map(Surface::name)),
         ["needs"] | ["needs", .., ","] => plain(Part::names()),
-        ["play"] => plain(["cut", "close", "status", "bytes"]),
+        ["play"] => plain(["cut", "close", "status", "bytes", "batched"]),
         ["play", "cut" | "close"] => plain(["after"]),
         ["play", "status", _] => plain(["at"]),
         ["dom", _] => plain(["exists", "absent", "count", "text", "attr"]),

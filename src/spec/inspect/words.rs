@@ -86,7 +86,7 @@ const STATEMENTS: [(&str, &str, &str); 23] = [
     ),
     (
         "play",
-        "play cut after \"ID\" | close after \"ID\" | status 500 | bytes",
+        "play cut after \"ID\" | close after \"ID\" | status 500 | bytes | batched",
         "How the stream reaches a page.",
     ),
     (

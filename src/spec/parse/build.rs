@@ -85,6 +85,7 @@ impl<'s> Builder<'s> {
     fn play(&self, mut parts: Parts<'s>) -> Parsed<StatementKind<'s>> {
         let (play, event) = match parts.required().as_rule() {
             Production::BYTES => (Play::Bytes, None),
+            Production::BATCHED => (Play::Batched, None),
             Production::STATUS => {
                 let code = self.status(&parts.required())?;
                 let id = self.optional_string(parts)?;

@@ -111,9 +111,14 @@ impl Guard {
         Self::new(origin, vec![all])
     }
 
+    /// Whether it is for the page's own origin.
+    pub(super) fn is_own(&self, request: &OutgoingRequest) -> bool {
+        request.url.origin().ascii_serialization() == self.origin
+    }
+
     /// Whether it is for another machine than this one or the page's.
     pub(super) fn is_foreign(&self, request: &OutgoingRequest) -> bool {
-        request.url.origin().ascii_serialization() != self.origin && !is_loopback(&request.url)
+        !self.is_own(request) && !is_loopback(&request.url)
     }
 
     /// For a page that is loaded anew.

@@ -145,6 +145,7 @@ pub(super) enum Streamed {
         message: usize,
         delta: String,
     },
+    /// Reasoning, or a remark that a page may likewise fold away.
     Reasoning(String),
     /// With all of its arguments, though they may still be on their way.
     Call {

@@ -4,9 +4,11 @@
 
 mod address;
 mod app;
+mod app_server;
 mod breaks;
 mod browser;
 mod calibration;
+mod connection;
 mod driver;
 mod guard;
 mod load;
@@ -53,7 +55,7 @@ use crate::{
     contract::Part,
     diagnostic::Mask,
     finding::{Finding, Rule},
-    protocol::chat::MockResponses,
+    protocol::chat::{MockCodec, MockResponses},
     secret::Secrets,
     view::Fault,
 };
@@ -124,7 +126,10 @@ impl Page {
 
 impl Target for Page {
     fn abilities(&self) -> EnumSet<Ability> {
-        Ability::Page.into()
+        match self.endpoint().codec {
+            MockCodec::AppServer => Ability::Page | Ability::LimesChat,
+            _ => Ability::Page.into(),
+        }
     }
 
     fn lacks(&self) -> EnumSet<Part> {

@@ -1,7 +1,7 @@
 //! Compiles a fixture's responses, and what a spec asks of the page, into the steps that the driver takes.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     hash::{BuildHasher, RandomState},
     ops::Range,
 };
@@ -34,13 +34,21 @@ pub(super) struct Steps {
     pub responses: MockResponses,
     /// It makes the ids of this play new.
     pub salt: String,
-    /// Each frame arrives one byte at a time.
-    pub is_bytewise: bool,
+    pub pieces: Pieces,
     /// It has so much text that a page may slow down.
     pub is_long: bool,
     /// The places of the events that a failure keeps from the page.
     pub dropped: Vec<Range<usize>>,
     pub purpose: Purpose,
+}
+
+/// What reaches the page at a time.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pieces {
+    Bytes,
+    Frames,
+    /// All the frames up to the next step that is not the agent's.
+    Batches,
 }
 
 pub(super) struct Step {
@@ -97,12 +105,19 @@ impl Steps {
         let applied = &timeline.events;
         let mut breaks = breaks::by_response(plays, timeline, &responses.script)?;
         let texts = responses.script.messages.iter();
+        let pieces = if plays.contains(&Play::Batched) {
+            Pieces::Batches
+        } else if plays.contains(&Play::Bytes) && responses.are_streams_of_bytes() {
+            Pieces::Bytes
+        } else {
+            Pieces::Frames
+        };
         let mut steps = Self {
             is_long: texts.map(|it| it.text.len()).sum::<usize>() > LONG_CONVERSATION,
             list: Vec::new(),
             responses,
             salt: format!("{:08x}", RandomState::new().hash_one(()) as u32),
-            is_bytewise: plays.contains(&Play::Bytes),
+            pieces,
             dropped: Vec::new(),
             purpose,
         };
@@ -285,8 +300,17 @@ impl Steps {
         let ending = self.ending_of(number, planned);
         let last = planned.map_or(response.events.end - 1, |it| it.after);
         self.dropped.push(last + 1..response.events.end);
-        let mut body = body_of(response, script, last, ending.as_ref(), self.purpose);
+        let mut body = body_of(
+            response,
+            &self.responses,
+            last,
+            ending.as_ref(),
+            self.purpose,
+        );
         body.retain(|step| step.event >= asked_at || !matches!(step.action, Action::Send(..)));
+        if self.pieces == Pieces::Batches {
+            body.retain(|step| !matches!(step.action, Action::Snapshot(Moment::Streaming)));
+        }
         for step in &mut body {
             step.event = step.event.max(asked_at);
         }
@@ -330,7 +354,7 @@ impl Steps {
 /// The steps that send a response up to its `last` event.
 fn body_of(
     response: &Response,
-    script: &Script,
+    responses: &MockResponses,
     last: usize,
     ending: Option<&Ending>,
     purpose: Purpose,
@@ -338,12 +362,13 @@ fn body_of(
     let start = response.events.start;
     let mut streamed_at = BTreeMap::<usize, Vec<Streamed>>::new();
     let mut last_deltas = BTreeMap::new();
+    let optional = responses.optional_messages(response);
     for (event, output_event) in response
         .output_events
         .iter()
         .filter(|(event, _)| *event <= last)
     {
-        let streamed = streamed(output_event, script);
+        let streamed = streamed(output_event, &responses.script, &optional);
         if let Some(Streamed::Text { message, .. }) = streamed {
             last_deltas.insert(message, *event);
         }
@@ -394,13 +419,18 @@ fn body_of(
     steps
 }
 
-fn streamed(output_event: &OutputEvent, script: &Script) -> Option<Streamed> {
+fn streamed(
+    output_event: &OutputEvent,
+    script: &Script,
+    optional: &BTreeSet<usize>,
+) -> Option<Streamed> {
     match *output_event {
         OutputEvent::TextDelta(message, ref delta) => {
             let delta = delta.clone();
             let said = &script.messages[message];
             match (said.kind, &said.role) {
                 (TextKind::Reasoning, _) => Some(Streamed::Reasoning(delta)),
+                _ if optional.contains(&message) => Some(Streamed::Reasoning(delta)),
                 (_, Role::Assistant) => Some(Streamed::Text { message, delta }),
                 _ => None,
             }

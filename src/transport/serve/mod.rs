@@ -161,7 +161,7 @@ impl Server {
         if turn.response == 0 && !responses.left_out.is_empty() {
             let left_out = responses.left_out.join("; ");
             tell(&format!(
-                "left out, since the protocol cannot say them: {left_out}"
+                "left out, since auic cannot write them in this protocol: {left_out}"
             ));
         }
         if let Some(answers) = compare_answers(request, &responses.openings[turn.response]) {

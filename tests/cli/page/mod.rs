@@ -1,5 +1,6 @@
 //! The `page:` target: on a small chat page of plain JavaScript, which the tests serve and edit, and on real [libraries].
 
+mod app_server;
 mod approvals;
 mod faults;
 mod indicators;

@@ -9,7 +9,7 @@ use super::{
     cdp::{Command, Event, Session, Target},
     key::Received,
     launch::Browser,
-    state::{PageError, PageErrorKind, TabState, parse},
+    state::{PageError, PageErrorKind, TabState},
 };
 use crate::target::process::NoReply;
 
@@ -152,7 +152,7 @@ impl Connection {
 
     fn receive(&mut self, deadline: Instant) -> Result<Value, PageError> {
         match self.browser.process.receive(deadline) {
-            Ok(line) => Ok(parse(line.trim_end_matches('\0'))),
+            Ok(line) => Ok(crate::json::parse_leniently(line.trim_end_matches('\0'))),
             Err(NoReply::TimedOut) => {
                 let seconds = self.timeout.as_secs_f64();
                 let problem = format!("hangs: it has not responded for {seconds} s");

@@ -92,6 +92,9 @@ impl Tab {
 
     /// Loads the page again, with its storage as it is.
     pub(crate) fn reload(&mut self) -> Result<(), Fault> {
+        if let Some(server) = &mut self.traffic().app_server {
+            server.before_a_reload();
+        }
         self.connection.call(Command::Reload {})?;
         self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))?;
         Ok(())

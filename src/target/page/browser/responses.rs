@@ -1,4 +1,6 @@
-//! Answering the requests that wait, in the page or at the model.
+//! Answering the requests that wait, in the page or at one of auic's servers.
+
+use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::{
     protocol::chat::JSON,
-    target::page::{log::Policy, model::Order},
+    target::page::{app_server::AppServer, connection::Order, log::Policy},
     view::Fault,
 };
 
@@ -26,13 +28,27 @@ impl Tab {
                 let pieces: Vec<_> = pieces.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
                 self.act("write", &json!([id, pieces, SHORT_SETTLE.as_millis()]))
             }
-            Channel::Model(connection) => {
+            Channel::Server(connection) => {
                 for piece in pieces {
                     connection.order(Order::Write(piece.to_vec()));
                 }
+                self.await_polls()?;
                 self.let_draw()
             }
         }
+    }
+
+    /// Waits until the page has taken all that its App Server has for it, unless it has stopped polling.
+    fn await_polls(&mut self) -> Result<(), Fault> {
+        while self
+            .traffic()
+            .app_server
+            .as_mut()
+            .is_some_and(AppServer::awaits_a_poll)
+        {
+            self.pause(Duration::from_millis(5))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn close(&mut self, held: &HeldRequest) -> Result<(), Fault> {
@@ -64,7 +80,7 @@ impl Tab {
 
     fn order(&mut self, held: &HeldRequest, order: Order) -> Result<(), Fault> {
         match (&held.channel, order) {
-            (Channel::Model(connection), order) => {
+            (Channel::Server(connection), order) => {
                 connection.order(order);
                 Ok(())
             }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::{RawJson, Value},
+    json::parse_leniently,
     target::page::{guard::OutgoingRequest, log::Entry, rules},
     text::{clip, quote},
 };
@@ -304,7 +304,7 @@ impl TabState {
 
     /// The expression that answers a script's message, if it is answered at once.
     fn answer_script(&mut self, payload: &str) -> Option<String> {
-        match ScriptMessage::deserialize(parse(payload)).ok()? {
+        match ScriptMessage::deserialize(parse_leniently(payload)).ok()? {
             ScriptMessage::Request {
                 id,
                 method,
@@ -373,9 +373,11 @@ impl TabState {
             .iter()
             .filter(|(name, _)| name.to_lowercase().starts_with("x-"));
         outgoing.headers = own_headers.map(|(_, value)| value.as_str()).collect();
-        if !self.traffic.blocks(&outgoing) {
+        let of_the_bridge = self.traffic.answer_of_the_bridge(&outgoing);
+        if of_the_bridge.is_none() && !self.traffic.blocks(&outgoing) {
             return Command::ContinueRequest { request_id };
         }
+        let (content_type, body) = of_the_bridge.unwrap_or(("application/json", "{}"));
         if kind == "Document" {
             // Any other reason would put an error page in the place of the chat.
             let error_reason = "Aborted";
@@ -386,7 +388,7 @@ impl TabState {
         }
         let origin = request.headers.get("Origin").map_or("*", String::as_str);
         let headers = [
-            ("content-type", "application/json"),
+            ("content-type", content_type),
             ("cache-control", "no-store"),
             ("access-control-allow-origin", origin),
             ("access-control-allow-credentials", "true"),
@@ -400,7 +402,7 @@ impl TabState {
                     value: value.into(),
                 })
                 .into(),
-            body: BASE64_STANDARD.encode("{}"),
+            body: BASE64_STANDARD.encode(body),
         }
     }
 
@@ -437,14 +439,6 @@ impl From<PageError> for Box<Finding> {
         let message = format!("the page {}", error.problem);
         Box::new(rules::finding(Rule::PageBrokeDown, &kind, message))
     }
-}
-
-/// Reads JSON from the browser. A page's text may hold half a surrogate pair, which auic's own reader accepts.
-pub(super) fn parse(message: &str) -> serde_json::Value {
-    serde_json::from_str(message).unwrap_or_else(|_| match RawJson::parse(message) {
-        Some(json) => Value::from(json).to_json(),
-        None => serde_json::Value::Null,
-    })
 }
 
 /// The first line of a value that was thrown or logged. The rest is a stack, full of addresses.

@@ -131,6 +131,11 @@ impl Tab {
         self.connection.state.traffic.inbox.is_some()
     }
 
+    /// Whether the page learns of what auic sends only some time later: through the app's server, or by a poll.
+    pub(crate) fn is_answered_late(&self) -> bool {
+        self.is_behind_a_server() || self.connection.state.traffic.app_server.is_some()
+    }
+
     /// Waits until the page has done all that it was going to do.
     pub(crate) fn settle(&mut self) -> Result<Settled, Fault> {
         self.settle_within(if self.is_restless {
@@ -226,7 +231,7 @@ impl Tab {
         inputs: &Value,
     ) -> Result<T, Fault> {
         let result = self.evaluate(&script::action(name, inputs))?;
-        self.traffic().hear_the_model();
+        self.traffic().hear_the_servers();
         if let Some(value) = result
             .as_str()
             .and_then(|text| serde_json::from_str(&without_tags(text)).ok())

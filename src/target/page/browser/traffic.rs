@@ -14,9 +14,11 @@ use crate::{
         read_request,
     },
     target::page::{
+        app_server::{AppServer, bridge},
+        connection::{Connection, Order},
         guard::{BlockedRequest, Guard, OutgoingRequest},
         log::{Entry, Write},
-        model::{Connection, Inbox, Order, without_tags},
+        model::{Inbox, without_tags},
         profile::Endpoint,
         shape::Shape,
     },
@@ -40,7 +42,8 @@ pub(crate) struct HeldRequest {
 pub(super) enum Channel {
     /// With the id that the script has given it.
     Page(u64),
-    Model(Connection),
+    /// At the model, or at the App Server.
+    Server(Connection),
 }
 
 /// What is known of the page's requests since it was loaded.
@@ -52,6 +55,8 @@ pub(crate) struct Traffic {
     pub(super) expected: Expected,
     /// The model's requests, where auic is the model.
     pub inbox: Option<Inbox>,
+    /// It is there once the page has sent the bridge a command.
+    pub(in crate::target::page) app_server: Option<AppServer>,
     /// A request has come with the play's tag.
     pub has_seen_the_tag: bool,
     /// What has been typed to be sent.
@@ -108,7 +113,7 @@ pub(super) enum Route {
 impl HeldRequest {
     /// Whether the app has hung up on the model.
     pub(crate) fn is_aborted(&self) -> bool {
-        matches!(&self.channel, Channel::Model(it) if it.is_aborted.load(Ordering::Relaxed))
+        matches!(&self.channel, Channel::Server(it) if it.is_aborted.load(Ordering::Relaxed))
     }
 
     pub(crate) fn endpoint(&self) -> Endpoint {
@@ -117,7 +122,8 @@ impl HeldRequest {
             path: self.path.clone(),
             confidence: self.request.confidence,
             shape: self.shape.unwrap_or(Shape::USUAL),
-            is_behind_the_app: matches!(self.channel, Channel::Model(_)),
+            is_behind_the_app: matches!(self.channel, Channel::Server(_))
+                && self.request.codec.is_a_models(),
         }
     }
 }
@@ -147,7 +153,7 @@ impl Traffic {
     /// The requests of the old document are gone with it.
     pub(super) fn after_navigation(&mut self) {
         self.held
-            .retain(|it| matches!(it.channel, Channel::Model(_)));
+            .retain(|it| matches!(it.channel, Channel::Server(_)));
         self.waiting.clear();
     }
 
@@ -170,7 +176,7 @@ impl Traffic {
 
     /// A client may hang up as soon as it has read the end of a response, which aborts nothing.
     pub(crate) fn note_whole_response(&mut self, request: &HeldRequest) {
-        if let Channel::Model(connection) = &request.channel {
+        if let Channel::Server(connection) = &request.channel {
             let is_its = |it: &&mut Abortable| matches!(it, Abortable::ByFlag(it) if Arc::ptr_eq(it, &connection.is_aborted));
             if let Some(abortable) = self.conversation.iter_mut().find(is_its) {
                 *abortable = Abortable::NoLonger;
@@ -178,8 +184,8 @@ impl Traffic {
         }
     }
 
-    /// Takes in what the app has done at the model since this was last called.
-    pub(super) fn hear_the_model(&mut self) {
+    /// Takes in what has been done at the model or the App Server since this was last called.
+    pub(super) fn hear_the_servers(&mut self) {
         for (number, abortable) in self.conversation.iter_mut().enumerate() {
             if matches!(abortable, Abortable::ByFlag(it) if it.load(Ordering::Relaxed)) {
                 *abortable = Abortable::NoLonger;
@@ -188,10 +194,32 @@ impl Traffic {
         }
         while let Some(sent) = self.inbox.as_ref().and_then(Inbox::next) {
             self.has_seen_the_tag |= sent.has_own_tag;
-            let mut held = self.hold(Channel::Model(sent.connection), sent.request, sent.path);
+            let mut held = self.hold(Channel::Server(sent.connection), sent.request, sent.path);
             held.is_anothers_too = sent.has_other_tag;
             self.sort(held);
         }
+        let Some(server) = &mut self.app_server else {
+            return;
+        };
+        for params in server.steered.drain(..) {
+            self.entries.push(Entry::Wrote(Write {
+                method: "POST".into(),
+                path: "turn/steer".into(),
+                body: params.to_string(),
+            }));
+        }
+        for (request, connection) in server.take_requests() {
+            self.sort(self.hold(Channel::Server(connection), request, bridge::ADDRESS.into()));
+        }
+    }
+
+    /// The content type and the body of auic's answer to a `GET` at Lime's bridge. Another app may be served at that address.
+    pub(super) fn answer_of_the_bridge(
+        &self,
+        request: &OutgoingRequest,
+    ) -> Option<(&'static str, &'static str)> {
+        bridge::answer_to_get(&request.url)
+            .filter(|_| self.inbox.is_none() && !self.guard.is_own(request))
     }
 
     fn hold(&self, channel: Channel, request: AgentRequest, path: String) -> HeldRequest {
@@ -210,13 +238,13 @@ impl Traffic {
         if self.is_of_the_conversation(&held) {
             self.conversation.push(match &held.channel {
                 Channel::Page(id) => Abortable::InThePage(*id),
-                Channel::Model(connection) => Abortable::ByFlag(connection.is_aborted.clone()),
+                Channel::Server(connection) => Abortable::ByFlag(connection.is_aborted.clone()),
             });
             self.held.push_back(held);
             return Route::Hold;
         }
         let (headers, body) = (held.request.headers(), held.request.empty_response());
-        if let Channel::Model(connection) = &held.channel {
+        if let Channel::Server(connection) = &held.channel {
             connection.order(Order::Answer(200, headers, body.clone()));
         }
         if self.stray.as_ref().is_none_or(|it| it.shape <= held.shape) {
@@ -227,6 +255,17 @@ impl Traffic {
 
     /// A blocked request waits in the page, so that no error of auic's making reaches the page.
     pub(super) fn route_in_page(&mut self, id: u64, outgoing: &OutgoingRequest) -> Route {
+        if let Some(command) = bridge::command_in(outgoing).filter(|_| self.inbox.is_none()) {
+            let body = self
+                .app_server
+                .get_or_insert_default()
+                .invoke(&command)
+                .to_string();
+            return Route::Answer {
+                headers: JSON,
+                body,
+            };
+        }
         let Some(request) = self
             .for_the_agent(outgoing)
             .filter(|_| outgoing.is_pages_fetch)

@@ -6,14 +6,14 @@ use super::{Driver, wait::TIMEOUT};
 use crate::{
     contract::{Break, PageAction},
     protocol::{
-        chat::{AgentRequest, Chunk, Confidence},
+        chat::{AgentRequest, Chunk, Confidence, MockCodec},
         script::Close,
     },
     target::page::{
         browser::HeldRequest,
         log::{Ending, Entry, MAX_EXTRA_REQUESTS, Streamed},
         snapshot::Control,
-        steps::Steps,
+        steps::{Pieces, Steps},
         transcript::REFUSAL,
     },
     view::Fault,
@@ -62,6 +62,13 @@ impl OpenResponse {
     }
 }
 
+impl Steps {
+    /// Whether the page is to draw after each event, once a response has sent so many frames.
+    fn is_drawn_after(&self, frames: usize) -> bool {
+        frames < DRAWN_FRAMES && self.pieces != Pieces::Batches
+    }
+}
+
 impl Driver<'_> {
     pub(super) fn await_request(&mut self, number: usize) -> Result<(), Fault> {
         if self.tab.is_behind_a_server() && self.tab.traffic().endpoint.is_none() {
@@ -102,6 +109,11 @@ impl Driver<'_> {
             self.record(Entry::AnothersTurns);
         }
         self.record(Entry::Request(held.request.clone()));
+        if let MockCodec::AppServer = held.request.codec {
+            // It repeats the prompt before the model has said anything, and a page may show it only then.
+            self.tab.settle()?;
+            self.tab.begin_response(&held)?;
+        }
         self.last_ending = None;
         self.open = Some(OpenResponse {
             number,
@@ -148,6 +160,9 @@ impl Driver<'_> {
             return self.end(&Ending::Canceled, steps);
         }
         let open = self.open.take().expect("a request has come");
+        if self.last_action == Some(PageAction::Stop) {
+            self.is_aborted_within(&open.held, self.time_for_the_server(TIMEOUT * 2))?;
+        }
         if let Some(delta) = open
             .last_delta
             .filter(|it| !it.is_empty() && self.last_action == Some(PageAction::NewChat))
@@ -221,8 +236,9 @@ impl Driver<'_> {
         let open = self.open.as_mut().expect("a request has come");
         open.due = Some(event);
         open.last_delta = matches!(streamed.last(), Some(Streamed::Text { .. })).then(Vec::new);
+        let is_drawn = steps.is_drawn_after(open.frames_sent);
         let last_of_batch = open.chunks.as_ref().and_then(|it| it.get(BATCH));
-        if open.frames_sent < DRAWN_FRAMES || last_of_batch.is_some_and(|it| it.after <= event) {
+        if is_drawn || last_of_batch.is_some_and(|it| it.after <= event) {
             self.flush(steps)?;
         }
         Ok(())
@@ -247,7 +263,7 @@ impl Driver<'_> {
         );
         loop {
             let first_event = chunks.front().map(|it| it.after);
-            let is_drawn = open.frames_sent < DRAWN_FRAMES;
+            let is_drawn = steps.is_drawn_after(open.frames_sent);
             let is_due = |it: &&Chunk| {
                 Some(it.after) <= open.due && (!is_drawn || Some(it.after) == first_event)
             };
@@ -268,7 +284,7 @@ impl Driver<'_> {
                 && frames.iter().map(Vec::len).sum::<usize>() <= LONGEST_TIMED_FRAMES;
             let before = is_timed.then(|| self.tab.processor_time()).transpose()?;
             let bytes = frames.concat();
-            let pieces: Vec<&[u8]> = if steps.is_bytewise {
+            let pieces: Vec<&[u8]> = if steps.pieces == Pieces::Bytes {
                 bytes.chunks(1).collect()
             } else if is_drawn {
                 frames.iter().map(Vec::as_slice).collect()

@@ -26,7 +26,7 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(2);
 impl Driver<'_> {
     /// This time, or none where auic answers in the page.
     pub(super) fn time_for_the_server(&self, time: Duration) -> Duration {
-        if self.tab.is_behind_a_server() {
+        if self.tab.is_answered_late() {
             time
         } else {
             Duration::ZERO
@@ -45,7 +45,7 @@ impl Driver<'_> {
 
     /// Waits until the page shows the newest delta. A server may hold back a word until a space ends it.
     pub(super) fn await_delta(&mut self) -> Result<(), Fault> {
-        if !self.tab.is_behind_a_server()
+        if !self.tab.is_answered_late()
             || !self.open.as_ref().is_some_and(OpenResponse::is_in_a_text)
         {
             return Ok(());
@@ -103,7 +103,11 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn is_aborted_within(&mut self, held: &HeldRequest, time: Duration) -> Result<bool, Fault> {
+    pub(super) fn is_aborted_within(
+        &mut self,
+        held: &HeldRequest,
+        time: Duration,
+    ) -> Result<bool, Fault> {
         let started = Instant::now();
         while !held.is_aborted() && started.elapsed() < time {
             self.tab.pause(POLL)?;

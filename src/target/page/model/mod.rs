@@ -1,6 +1,5 @@
 //! auic as the model behind the app. It passes each request to the play whose prompt it holds.
 
-mod connection;
 mod tag;
 
 use std::{
@@ -13,13 +12,11 @@ use std::{
     },
 };
 
-pub(super) use self::{
-    connection::{Connection, Order},
-    tag::without_tags,
-};
+pub(super) use self::tag::without_tags;
+use super::connection::Connection;
 use crate::{
     http::{self, Reply, Request},
-    json::{RawJson, Value},
+    json::parse_leniently,
     protocol::{
         chat::{AgentRequest, model_list},
         read_request,
@@ -195,9 +192,7 @@ impl Shared {
         self.state().keys.extend(keys);
 
         // An escape would hide a tag.
-        let body = String::from_utf8_lossy(&sent.body);
-        let body = RawJson::parse(&body).map(|it| Value::from(it).to_json());
-        let body = body.unwrap_or_default().to_string();
+        let body = parse_leniently(&String::from_utf8_lossy(&sent.body)).to_string();
         let request = read_request(&sent.path, &without_tags(&body));
         match (
             sent.method.as_str(),

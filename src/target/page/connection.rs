@@ -1,4 +1,4 @@
-//! The connection of one request to the model. It has a thread of its own, to which the driver gives orders.
+//! How the driver answers a request that one of auic's servers holds: it gives orders, which the server carries out.
 
 use std::{
     io,
@@ -6,7 +6,7 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+        mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError},
     },
     time::Duration,
 };
@@ -36,7 +36,7 @@ pub(crate) enum Order {
     Answer(u16, Headers, String),
 }
 
-/// The thread's end of a [`Connection`].
+/// The server's end of a [`Connection`].
 pub(super) struct Orders {
     orders: Receiver<Order>,
     is_aborted: Arc<AtomicBool>,
@@ -59,6 +59,16 @@ impl Connection {
 }
 
 impl Orders {
+    /// The next order, if one has been given. The error says whether the driver has dropped the connection.
+    pub(super) fn take(&self) -> Result<Order, TryRecvError> {
+        self.orders.try_recv()
+    }
+
+    pub(super) fn note_abort(&self) {
+        self.is_aborted.store(true, Ordering::Relaxed);
+    }
+
+    /// Answers over HTTP, and blocks until the response has ended.
     pub(super) fn carry_out(&self, socket: &TcpStream, reply: Reply) -> io::Result<()> {
         let outcome = self.respond(socket, reply);
         self.is_aborted.store(outcome.is_err(), Ordering::Relaxed);
