@@ -64,6 +64,8 @@ pub(crate) enum Aspect {
     /// It does not show this field of its item.
     Fact(&'static str),
     Text,
+    /// It does not show a label that the host passes.
+    Label,
     Click(WrongCall),
     Keyboard,
 }
@@ -74,6 +76,8 @@ pub(crate) enum WrongCall {
     Nothing,
     TooMuch,
     OtherCallback,
+    /// The right callback, as an earlier render had it.
+    Stale,
     /// The right callback, with a wrong value as the argument that has this index.
     Argument(usize),
 }
@@ -160,6 +164,8 @@ impl Aspect {
             Self::Attribute(name) => name.clone(),
             Self::Fact(field) => (*field).into(),
             Self::Text => "text".into(),
+            Self::Label => "label".into(),
+            Self::Click(WrongCall::Stale) => "stale callback".into(),
             Self::Click(WrongCall::Nothing) => "no call".into(),
             Self::Click(WrongCall::TooMuch) => "extra call".into(),
             Self::Click(WrongCall::OtherCallback) => "callback".into(),
@@ -178,6 +184,10 @@ impl Aspect {
                 format!("a click on `{selector}` passes the wrong `args[{index}]`")
             }
             Self::Text => format!("`{selector}` has the wrong words"),
+            Self::Label => format!("`{selector}` does not show a label of the host's"),
+            Self::Click(WrongCall::Stale) => {
+                format!("a click on `{selector}` calls the callback of an earlier render")
+            }
             Self::Click(_) => format!("a click on `{selector}` makes the wrong call"),
             Self::Keyboard => format!("`{selector}` does not work by keyboard"),
         }

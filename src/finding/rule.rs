@@ -123,7 +123,7 @@ rules! {
         DomFailed NoElementMatches SeveralElementsMatch ClickFailed
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
-        StatusesReadAlike ButtonsReadAlike KeyboardCannotReach
+        StatusesReadAlike ButtonsReadAlike WordsSayOpposite LabelNotShown KeyboardCannotReach ReactComplains
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
         PagePartsUnchecked ControlNotFound

@@ -209,7 +209,7 @@ impl Check {
                 Aspect::Text | Aspect::Fact(_) => reads_it || (is_within && wants_none),
                 Aspect::Attribute(name) => is_within && assertion.reads(name),
                 Aspect::Click(_) => is_within && assertion.clicks(),
-                Aspect::Keyboard => false,
+                Aspect::Keyboard | Aspect::Label => false,
             }
         })
     }

@@ -41,6 +41,8 @@ pub(super) struct Adapter {
     timeout: Duration,
     /// The id of the latest request.
     request_id: i64,
+    /// The child is not to be used for another fixture.
+    pub asks_for_a_restart: bool,
     abilities: EnumSet<Ability>,
     pub loaded: LoadedCode,
     files: Arc<LoadedFiles>,
@@ -52,6 +54,7 @@ impl Adapter {
             process: spawn(choice)?,
             timeout,
             request_id: 0,
+            asks_for_a_restart: false,
             abilities: EnumSet::empty(),
             loaded: LoadedCode::default(),
             files: choice.file_list(),
@@ -105,6 +108,7 @@ impl Adapter {
             .await_reply()
             .map_err(|problem| self.fault::<R>(&problem, ""))?;
         self.files.add_from(&reply);
+        self.asks_for_a_restart |= reply["restart"] == true;
         if !reply["error"].is_null() {
             return Err(self.reported_fault::<R>(&reply));
         }

@@ -1,8 +1,9 @@
 //! What must hold of every target that has Lime's state or DOM, whatever the spec says.
 
+use super::wire::view::Complaint;
 use crate::{
     contract::{Events, Type, state::STATE},
-    finding::{Finding, Flaw, Origin, Rule},
+    finding::{Finding, Flaw, Origin, Rule, Severity},
     json::{Mismatch, Value, path_step},
     text::{clip, digest, without_indices},
     view::Call,
@@ -166,6 +167,24 @@ pub(super) fn unprompted(calls: &[Call]) -> Option<Finding> {
     );
     let finding = Finding::error(Rule::CallbackMismatch, message).about("no click", callback);
     Some(finding.traced_to(Origin::Named(format!("{callback} without a click"))))
+}
+
+pub(super) fn complaint(complaint: &Complaint) -> Finding {
+    let severity = if complaint.serious {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let sentence = complaint.message.split(". ").next().unwrap_or_default();
+    // What stands in backticks, such as a key, differs from one fixture to the next.
+    let kind: String = sentence.split('`').step_by(2).collect();
+    let message = format!("React complains: {}", clip(&complaint.message, 300));
+    Finding::new(severity, Rule::ReactComplains, message)
+        .about("react", &kind)
+        .with_flaws([Flaw::at(&kind)])
+        .traced_to(Origin::Named(
+            clip(kind.trim_end_matches([',', ' ', '.']), 60).into(),
+        ))
 }
 
 /// One cause shows in many fields, so only the first is reported. A baseline knows them all.

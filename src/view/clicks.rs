@@ -45,6 +45,19 @@ pub(super) fn check(expected: Option<&Call>, calls: &[Call]) -> Option<WrongClic
     })
 }
 
+/// Takes the calls of a click that has followed a render with new callbacks.
+pub(super) fn check_age(calls: &[Call]) -> Option<WrongClick> {
+    let callback = &calls.iter().find(|it| it.is_stale)?.callback;
+    Some(WrongClick {
+        problem: format!(
+            "calls the `{callback}` of an earlier render, and not the one that the view has now"
+        ),
+        found: "stale".into(),
+        mistake: WrongCall::Stale,
+        flaws: vec![Flaw::new("", "stale")],
+    })
+}
+
 fn check_arguments(expected: &Call, call: &Call) -> Option<WrongClick> {
     // React may hand a handler's own event on as a further argument, which is harmless.
     let compared = arguments(call).iter().take(arguments(expected).len());
@@ -79,6 +92,7 @@ mod tests {
         Call {
             callback: callback.into(),
             args: arguments.into(),
+            is_stale: false,
         }
     }
 
@@ -101,6 +115,16 @@ mod tests {
             let problem = check(Some(&call("onA", &[1])), &calls).map(|it| it.problem);
             assert_eq!(problem.as_deref(), expected);
         }
+    }
+
+    #[test]
+    fn a_callback_of_an_earlier_render_is_the_wrong_one() {
+        let stale = Call {
+            is_stale: true,
+            ..call("onA", &[])
+        };
+        assert!(check_age(&[stale]).is_some());
+        assert!(check_age(&[call("onA", &[])]).is_none());
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::{
     Dom, Element, Fault, Frame, NodeId, clicks,
     dom::WHOLE_DOM,
     finder::Finder,
-    keyboard, layout,
+    keyboard, labels, layout, meaning,
     part::{Part, PartContent, Shown},
     shown_attributes, shown_text,
     shown_value::ShownValue,
@@ -34,6 +34,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
     checker.stray_answers(&state);
     checker.click_all(frame)?;
     let mut findings = checker.findings;
+    findings.extend(labels::check(frame)?);
     findings.extend(status_words::check(frame, &roots, &state)?);
     Ok(findings)
 }
@@ -269,11 +270,19 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         }
     }
 
-    /// The buttons of one request must read differently, unless they stand for the same decision.
+    /// The buttons of one request must read differently, unless they stand for the same decision, and none as its opposite.
     fn tell_apart(&mut self, request: &ShownValue<'v>, first_button: usize) {
         let mut choices = Vec::new();
         for button in &self.buttons[first_button..] {
             if let Some(decision) = button.shown.value.string("decision") {
+                // The stream's own label is no choice of the view's.
+                let given = button.shown.value.string("buttonLabel");
+                let mut labels = words::labels_of(button.element).into_iter();
+                let opposite = labels.find(|it| {
+                    given.as_deref() != Some(it) && meaning::contradicts_decision(it, &decision)
+                });
+                self.findings
+                    .extend(opposite.map(|it| button.shown.decision_contradicted(&decision, &it)));
                 choices.push((decision, button.element));
             }
         }
@@ -300,6 +309,14 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             }
         }
         self.findings.extend(keyboard::check(frame, &working)?);
+        let of_working: Vec<_> = working.iter().map(|it| it.element.id).collect();
+        for (button, calls) in working
+            .iter()
+            .zip(frame.click_with_new_callbacks(&of_working)?)
+        {
+            self.findings
+                .extend(clicks::check_age(&calls).map(|it| button.shown.wrong_click(&it)));
+        }
         let calls_by_card = frame.click_freely(&ids(&self.cards))?;
         for (card, calls) in self.cards.iter().zip(calls_by_card) {
             if let Some(wrong) = clicks::check(None, &calls) {

@@ -10,9 +10,11 @@ mod finder;
 mod html;
 mod item;
 mod keyboard;
+mod labels;
 mod layout;
 mod marks;
 mod matching;
+mod meaning;
 mod nearest;
 mod nodes;
 mod origin;
@@ -86,6 +88,16 @@ pub(crate) trait Frame {
         Ok(None)
     }
 
+    /// Renders again with new functions as the callbacks, and then clicks. It gives nothing if that cannot be tried.
+    fn click_with_new_callbacks(&self, _elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
+        Ok(Vec::new())
+    }
+
+    /// The view that there would be if the host passed these labels, each reading `«NAME»`. `None` if that is not on offer.
+    fn dom_with_labels(&self, _names: &[&str]) -> Result<Option<Dom>, Fault> {
+        Ok(None)
+    }
+
     /// The view that there would be if every item had this status. `None` if that is not on offer.
     fn dom_with_status(&self, _status: &str) -> Result<Option<Dom>, Fault> {
         Ok(None)
@@ -125,6 +137,9 @@ pub(crate) type Fault = Box<Finding>;
 pub(crate) struct Call {
     pub callback: String,
     pub args: serde_json::Value,
+    /// A later render has passed another function for it.
+    #[serde(default, rename = "stale")]
+    pub is_stale: bool,
 }
 
 impl Call {

@@ -200,6 +200,7 @@ impl Part {
             path => value.at(path).unwrap_or(Value::Null).to_json(),
         };
         Some(Call {
+            is_stale: false,
             callback: click.callback.name().into(),
             args: click.arguments.iter().map(argument).collect(),
         })

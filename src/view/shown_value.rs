@@ -163,23 +163,46 @@ impl<'v> ShownValue<'v> {
         self.finding(Rule::ButtonsReadAlike, message, "buttons", &alike.words)
     }
 
-    /// A baseline knows this by the kind of item, since the words belong to the kind.
     pub(super) fn statuses_alike(&self, alike: &SameWords) -> Finding {
         let message = format!(
             "the words of `{}` change with its status, but {alike}",
             self.selector
         );
+        self.of_its_status(Rule::StatusesReadAlike, message, &alike.names)
+    }
+
+    pub(super) fn status_contradicted(&self, status: &str, words: &str) -> Finding {
+        let message = format!(
+            "`{}` reads {} when its status is {}",
+            self.selector,
+            quote(words),
+            quote(status)
+        );
+        self.of_its_status(Rule::WordsSayOpposite, message, &[status.into()])
+    }
+
+    pub(super) fn decision_contradicted(&self, decision: &str, label: &str) -> Finding {
+        let message = format!(
+            "the button for the decision {} reads {}",
+            quote(decision),
+            quote(label)
+        );
+        self.finding(Rule::WordsSayOpposite, message, "label", label)
+    }
+
+    /// A baseline knows this by the kind of item, since the words belong to the kind.
+    fn of_its_status(&self, rule: Rule, message: String, statuses: &[String]) -> Finding {
         let note = format!(
             "This is {}, rendered again with each status and nothing else changed.",
             self.name()
         );
         Finding {
             event: self.event.clone(),
-            ..Finding::error(Rule::StatusesReadAlike, message)
+            ..Finding::error(rule, message)
         }
         .note(note)
-        .about(format!("{} words", self.selector), alike.names.join(" "))
-        .with_flaws([Flaw::new(self.selector.trim(), &alike.names[..])])
+        .about(format!("{} words", self.selector), statuses.join(" "))
+        .with_flaws([Flaw::new(self.selector.trim(), statuses)])
         .traced_to(self.origin(Aspect::Text))
     }
 

@@ -1,4 +1,4 @@
-//! Whether the words that a view has for a status tell running, completed and failed apart.
+//! Whether the words that a view has for a status tell all the statuses apart, and say nothing contrary.
 //!
 //! The view is rendered once for each status with nothing else changed. Whatever then differs is
 //! its words for the status, in whichever language.
@@ -7,6 +7,7 @@ use super::{
     Dom, Element, Fault, Frame,
     dom::WHOLE_DOM,
     finder::Finder,
+    meaning,
     part::{Part, Shown},
     shown_text::is_nested_item,
     shown_value::ShownValue,
@@ -14,10 +15,8 @@ use super::{
 };
 use crate::{contract::state::STATUSES, finding::Finding};
 
-/// The statuses that must read differently.
-const TOLD_APART: [&str; 3] = ["running", "completed", "failed"];
-/// Their pairs, the most misleading first.
-const DISTINCT: [[&str; 2]; 3] = [
+/// The pairs of statuses that mislead most if they read alike. They are compared first.
+const WORST_PAIRS: [[&str; 2]; 3] = [
     ["running", "failed"],
     ["completed", "failed"],
     ["running", "completed"],
@@ -48,44 +47,39 @@ pub(super) fn check(
             Rendering { status, words }
         }))
     };
-    let mut renderings = Vec::new();
-    for status in TOLD_APART {
-        let Some(rendering) = render(status)? else {
-            return Ok(Vec::new());
-        };
-        renderings.push(rendering);
-    }
-
-    // Rendering is slow, so the other statuses are tried only if the real view hints at a fault.
     let mut suspects = read_items(frame.dom()?, roots, state);
-    suspects.retain(|real| {
-        let mut by_status = words_by_status(&renderings, &real.shown);
-        by_status.push(("its own", &real.words));
-        first_alike(&by_status).is_some()
-    });
-    if suspects.is_empty() {
-        return Ok(Vec::new());
-    }
-    for status in STATUSES.iter().filter(|it| !TOLD_APART.contains(it)) {
+    let mut renderings = Vec::new();
+    for status in STATUSES.iter().filter(|_| !suspects.is_empty()) {
         renderings.extend(render(status)?);
     }
+    suspects.retain(|it| fault_of(&it.shown, &renderings).is_some());
+    let (Some(first), false) = (renderings.first(), suspects.is_empty()) else {
+        return Ok(Vec::new());
+    };
     // Words may also change by themselves, as a clock's do. Then the first rendering cannot be repeated.
-    let repeated = Vec::from_iter(render(TOLD_APART[0])?);
+    let repeated = Vec::from_iter(render(first.status)?);
 
     let mut findings = Vec::new();
     let mut reported_kinds = foldhash::HashSet::default();
     for Reading { shown, .. } in suspects {
-        let by_status = words_by_status(&renderings, &shown);
-        if let [(_, first), ..] = by_status[..]
+        if let [(_, first), ..] = words_by_status(&renderings, &shown)[..]
             && let [(_, again)] = words_by_status(&repeated, &shown)[..]
             && read_alike(first, again)
-            && let Some(alike) = first_alike(&by_status)
             && reported_kinds.insert(shown.selector.clone())
         {
-            findings.push(shown.statuses_alike(&alike));
+            findings.extend(fault_of(&shown, &renderings));
         }
     }
     Ok(findings)
+}
+
+fn fault_of(item: &ShownValue, renderings: &[Rendering]) -> Option<Finding> {
+    let by_status = words_by_status(renderings, item);
+    match first_alike(&by_status) {
+        Some(alike) => Some(item.statuses_alike(&alike)),
+        None => first_contrary(&by_status)
+            .map(|(status, words)| item.status_contradicted(status, &words)),
+    }
 }
 
 /// Each status with the item's words for it.
@@ -101,12 +95,37 @@ fn first_alike(by_status: &[(&str, &str)]) -> Option<SameWords> {
         return None;
     }
     let words_for = |status| by_status.iter().find(|it| it.0 == status).map(|it| it.1);
-    DISTINCT.iter().find_map(|pair| {
+    let others = STATUSES
+        .iter()
+        .enumerate()
+        .flat_map(|(index, one)| STATUSES[index + 1..].iter().map(|other| [*one, *other]));
+    WORST_PAIRS.into_iter().chain(others).find_map(|pair| {
         let (one, other) = (words_for(pair[0])?, words_for(pair[1])?);
         read_alike(one, other).then(|| SameWords {
             names: pair.map(String::from),
             words: one.into(),
         })
+    })
+}
+
+/// The first status whose own words say that it is a contrary one, with those words.
+fn first_contrary<'s>(by_status: &[(&'s str, &str)]) -> Option<(&'s str, String)> {
+    let all: Vec<_> = by_status
+        .iter()
+        .map(|(_, it)| meaning::words_in(it))
+        .collect();
+    let copies = |words: &[&str], word: &str| words.iter().filter(|it| **it == word).count();
+    by_status.iter().zip(&all).find_map(|((status, _), words)| {
+        // What every rendering has is the item's own text.
+        let mut own = words.clone();
+        own.retain(|word| {
+            all.iter()
+                .any(|other| copies(other, word) < copies(words, word))
+        });
+        let own: Vec<_> = indexmap::IndexSet::<_>::from_iter(own)
+            .into_iter()
+            .collect();
+        meaning::contradicts_status(&own, status).then(|| (*status, own.join(" ")))
     })
 }
 
@@ -172,12 +191,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn words_that_change_at_all_must_tell_the_three_apart() {
+    fn words_that_change_at_all_must_tell_every_status_apart() {
         let statuses = ["pending", "running", "completed", "failed"];
         for (words, expected) in [
             (["a", "a", "a", "a"], None),
             (["a 1s", "a 2s", "a 2s", "a 3s"], None),
-            (["运行中", "运行中", "完成", "失败"], None),
+            (["等待", "运行中", "完成", "失败"], None),
+            (["Done", "Busy", "Done", "Oops"], Some("pending completed")),
             (["", "…", "✓", "✗"], None),
             (["Soon", "Busy", "Done", "busy"], Some("running failed")),
             (["", "Busy 1", "Done 2", "Done 3"], Some("completed failed")),
@@ -188,5 +208,16 @@ mod tests {
             let names = first_alike(&by_status).map(|alike| alike.names.join(" "));
             assert_eq!(names.as_deref(), expected, "{words:?}");
         }
+    }
+
+    #[test]
+    fn the_text_of_an_item_is_no_word_for_its_status() {
+        let contrary =
+            |completed, failed| first_contrary(&[("completed", completed), ("failed", failed)]);
+        assert_eq!(contrary("Upload done ✓", "Upload done ✗"), None);
+        assert_eq!(
+            contrary("Upload done ✓", "Upload done done"),
+            Some(("failed", "done".into()))
+        );
     }
 }

@@ -69,6 +69,11 @@ pub(super) fn read(element: Element, is_skipped: &dyn Fn(Element) -> bool) -> St
     collapse_space(&words)
 }
 
+/// What is seen on a button, and what a screen reader says of it.
+pub(super) fn labels_of(button: Element) -> [String; 2] {
+    [read(button, &|_| false), spoken(button)]
+}
+
 /// What a screen reader says. A label takes the place of the text.
 fn spoken(element: Element) -> String {
     given_name(element, &["aria-label"]).unwrap_or_else(|| read(element, &|_| false))

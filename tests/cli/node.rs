@@ -16,7 +16,7 @@ use std::{
 use crate::harness::{Project, files, read, root};
 
 const PROJECTION: &str = "node_modules/@limecloud/agent-runtime-projection/dist";
-const UI: &str = "node_modules/@limecloud/agent-runtime-ui/dist";
+pub(crate) const UI: &str = "node_modules/@limecloud/agent-runtime-ui/dist";
 
 /// The standard suite, with a copy of the Lime packages in `folder` and links to the others.
 pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {

@@ -72,7 +72,7 @@ impl<'s> Writer<'s> {
         match &response.close {
             // The conversation has no turns, and one that ends must first end its calls.
             Close::Completed if response.closed_by.is_none() && has_open_calls() => {
-                self.turn = None
+                self.turn = None;
             }
             Close::Completed => self.end_turn("completed", None),
             Close::Failed(reason) => self.end_turn("failed", Some(reason)),

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { Worker } from "node:worker_threads";
 
 import { Adapter } from "./adapter.js";
+import { listenToReact, needsRestart } from "./complaints.js";
 import { catchStrayErrors, describeError, throwStrayError } from "./errors.js";
 import { installClock } from "./timers.js";
 
@@ -13,6 +14,7 @@ import { installClock } from "./timers.js";
 const writeReply = reserveStdout();
 endWithParent();
 catchStrayErrors();
+listenToReact();
 installClock();
 
 /** @type {Adapter | undefined} */
@@ -32,7 +34,7 @@ async function answer(request) {
   try {
     const result = await perform(request);
     throwStrayError();
-    return JSON.stringify({ reply: request.id, ...result });
+    return JSON.stringify({ reply: request.id, ...result, restart: needsRestart() || undefined });
   } catch (error) {
     return JSON.stringify({ reply: request.id, ...describeError(error) });
   }

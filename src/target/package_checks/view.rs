@@ -25,6 +25,7 @@ pub(super) fn check_empty_state(target: &Remote, report: &mut PackageReport) -> 
     let render = Render {
         first: true,
         status: None,
+        labels: &[],
         props: &serde_json::Map::new(),
     };
     report.checks += 1;

@@ -30,9 +30,11 @@ impl RemoteSession<'_> {
         let reply = self.ask(&Render {
             first: !self.has_rendered.replace(true),
             status: None,
+            labels: &[],
             props: self.input.props,
         })?;
         self.report(invariants::unprompted(&reply.calls));
+        self.report(reply.complaints.iter().map(invariants::complaint));
         Ok(View {
             dom: self.dom_of(&reply)?,
             html: reply.html,
@@ -40,12 +42,13 @@ impl RemoteSession<'_> {
         })
     }
 
-    /// Renders it with one status on every item. That takes the place of the page that there was.
-    fn render_with_status(&self, status: &str) -> Result<Dom, Fault> {
-        self.has_rendered.set(false);
+    /// Renders it with one status on every item, or with made-up labels. Only a status takes a new page.
+    fn render_made_up(&self, status: Option<&str>, labels: &[&str]) -> Result<Dom, Fault> {
+        self.has_rendered.set(status.is_none());
         self.dom_of(&self.ask(&Render {
-            first: true,
-            status: Some(status),
+            first: status.is_some(),
+            status,
+            labels,
             props: self.input.props,
         })?)
     }
@@ -74,7 +77,9 @@ impl RemoteSession<'_> {
         let reply = self.ask(&Click {
             elements: addresses(dom, elements),
             keyboard: device == Device::Keyboard,
+            renew: device == Device::MouseAfterNewCallbacks,
         })?;
+        self.report(reply.complaints.iter().map(invariants::complaint));
         if reply.calls.len() != elements.len() {
             let message = "asked to `click`, the target did not report on each element";
             return Err(self.fail(Finding::error(Rule::RenderFailed, message)));
@@ -94,6 +99,7 @@ struct View {
 #[derive(Clone, Copy, PartialEq)]
 enum Device {
     Mouse,
+    MouseAfterNewCallbacks,
     Keyboard,
 }
 
@@ -172,7 +178,15 @@ impl Frame for RemoteFrame<'_, '_> {
             state: &reply.state,
             html: &reply.html,
         };
-        self.session.report(invariants::controlled(before, after));
+        let mut changes = invariants::controlled(before, after);
+        if reply.disables
+            && let Some(of_the_dom) = changes.last_mut()
+        {
+            of_the_dom.message =
+                "a click disables or removes buttons, although the state is the same".into();
+            of_the_dom.help = Some("Keep the buttons until an event ends the request. If the answer is lost, the person must be able to give it again.".into());
+        }
+        self.session.report(changes);
         Ok(reply.calls)
     }
 
@@ -198,7 +212,27 @@ impl Frame for RemoteFrame<'_, '_> {
         if self.point != Point::End || !self.view()?.takes.status {
             return Ok(None);
         }
-        self.session.render_with_status(status).map(Some)
+        self.session.render_made_up(Some(status), &[]).map(Some)
+    }
+
+    /// Only at the end, and while a request has buttons, which the end may no longer have.
+    fn dom_with_labels(&self, names: &[&str]) -> Result<Option<Dom>, Fault> {
+        let is_asking = self.state().len("readModel.pendingActions") > Some(0);
+        if !(self.point == Point::End || is_asking) || !self.view()?.takes.labels {
+            return Ok(None);
+        }
+        self.session.render_made_up(None, names).map(Some)
+    }
+
+    fn click_with_new_callbacks(&self, elements: &[NodeId]) -> Result<Vec<Vec<Call>>, Fault> {
+        let view = self.view()?;
+        if elements.is_empty() || !view.takes.renew || self.is_outdated.get() {
+            return Ok(Vec::new());
+        }
+        Ok(self
+            .session
+            .click(&view.dom, elements, Device::MouseAfterNewCallbacks)?
+            .calls)
     }
 }
 

@@ -76,7 +76,9 @@ impl Remote {
     }
 
     fn give_back(&self, adapter: Adapter) {
-        if let Ok(mut idle) = self.idle.lock() {
+        if !adapter.asks_for_a_restart
+            && let Ok(mut idle) = self.idle.lock()
+        {
             idle.push(adapter);
         }
     }

@@ -26,7 +26,7 @@ fn a_title_and_a_detail_may_change_order_but_not_roles() {
     let sound = r#"_jsx("strong", { children: entryTitle(entry) }), entry.detail ? _jsx("p", { children: entry.detail }) : null"#;
     let with = |first: &str, second: &str| {
         let code = format!(
-            "_jsx('{first}', {{ children: entry.detail }}), _jsx('{second}', {{ children: entry.title }})"
+            "_jsx('{first}', {{ children: entry.detail }}), _jsx('{second}', {{ children: entryTitle(entry) }})"
         );
         edited("processTimeline.js", sound, &code, "tool-failure")
     };

@@ -10,6 +10,10 @@ const WITH_STATUS_WORDS: SoundRun = SoundRun {
     project: target_with_status_words,
     ..TARGET
 };
+const WITH_LABELS: SoundRun = SoundRun {
+    project: target_with_labels,
+    ..TARGET
+};
 const WITH_A_REQUEST: SoundRun = SoundRun {
     project: target_with_a_request,
     ..TARGET
@@ -36,6 +40,9 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("click_changes_ui", TARGET, Edit("target.sh", "clicked_state=$state", "clicked_state=$other_state")),
     ("statuses_read_alike", WITH_STATUS_WORDS, Edit("target.sh", "Échec", "Actif")),
     ("buttons_read_alike", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Approve<")),
+    ("words_say_opposite", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Allow<")),
+    ("label_not_shown", WITH_LABELS, Edit("target.sh", "«timelineEntryMeta»", "")),
+    ("react_complains", TARGET, Edit("target.sh", r#"*) reply "\"html"#, r#"*) reply "\"complaints\": [{\"message\": \"No key.\", \"serious\": true}], \"html"#)),
     ("keyboard_cannot_reach", TARGET, Edit("view.html", "<button", "<button tabindex='-1'")),
 ];
 
@@ -44,6 +51,7 @@ fn target_with_status_words() -> Project {
     let branches = r#"*'"status":"running"}') show Actif ;;
         *'"status":"completed"}') show Fini ;;
         *'"status":"failed"}') show Échec ;;
+        *'"op":"render"'*'"status":"'*) show "$(printf %s "${request##*:}" | tr -d '"}')" ;;
         *'"op":"render"'*) show '' ;;
         *'"op":"click"'*)"#;
     let show = r#"show() {
@@ -54,6 +62,13 @@ fn target_with_status_words() -> Project {
         .edit("target.sh", r#"*'"op":"render"'*)"#, "unused)")
         .edit("target.sh", r#"*'"op":"click"'*)"#, branches)
         .edit("target.sh", "id=0", show)
+}
+
+/// Asked for labels, it shows one entry of the timeline with those that are for it.
+fn target_with_labels() -> Project {
+    let branches = r#"*'"labels":'*) reply '"html": "<p class=agent-process-entry>«timelineEntryTitle» «timelineEntryMeta»"' ;;
+        *'"op":"render"'*) reply "\"takes\": {\"labels\": true}, \"html"#;
+    scripted::target().edit("target.sh", r#"*'"op":"render"'*) reply "\"html"#, branches)
 }
 
 /// Its view has the two buttons of an open request.
