@@ -17,7 +17,7 @@ use crate::{
     diagnostic::{printable, without_commands},
     finding::Finding,
     report::Format,
-    runner::{self, Job, Options, Snapshots, Suite, files},
+    runner::{self, Job, Named, Options, Snapshots, Suite, files},
     target::Choice,
 };
 
@@ -38,7 +38,7 @@ pub(super) struct Arguments {
     #[arg(long, help_heading = "Target", conflicts_with_all = ["snapshots", "update_snapshots"])]
     no_snapshots: bool,
 
-    /// Run the fixtures that the target's contracts package lists
+    /// Run the fixtures that the target's contracts package lists, in place of the default paths
     #[arg(long, help_heading = "Target")]
     package_fixtures: bool,
 
@@ -80,6 +80,7 @@ impl Arguments {
             updates_baseline: self.update_baseline,
             snapshots: self.snapshots(&settings)?.map(Arc::new),
             runs_package_fixtures: self.package_fixtures,
+            named: Named::by(&self.settings.paths),
             replaces_standard_suite: self.settings.paths.is_empty() && settings.is_for_a_page(),
             ..settings.options()?
         };

@@ -2,7 +2,8 @@
 
 use super::{Outcome, output};
 use crate::{
-    diagnostic::Page,
+    contract::requirement_for,
+    diagnostic::{Page, printable},
     finding::{Category, Code, Finding, Rule},
     runner::Status,
     text::{clip, did_you_mean},
@@ -10,7 +11,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A category or rule [default: list them all]
+    /// A category, a rule, or the key of a cause [default: list them all]
     code: Option<String>,
 }
 
@@ -25,6 +26,14 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 
 /// A name may be that of both a category and a rule, and then gets both pages.
 fn explain(name: &str) -> Result<String, Box<Finding>> {
+    if let Some(requirement) = requirement_for(name) {
+        return Ok(cause_page(&printable(name), requirement));
+    }
+    // The key of any other cause starts with its rule.
+    let name = name
+        .split_once(':')
+        .filter(|(it, _)| !["state", "view"].contains(it))
+        .map_or(name, |it| it.0);
     let pages: Vec<_> = Code::all()
         .filter(|code| code.name() == name)
         .map(|code| match code {
@@ -33,7 +42,7 @@ fn explain(name: &str) -> Result<String, Box<Finding>> {
         })
         .collect();
     if pages.is_empty() {
-        let message = format!("there is no category or rule `{name}`");
+        let message = format!("there is no category, rule or cause `{name}`");
         let help = did_you_mean(name, Code::all().map(Code::name))
             .unwrap_or_else(|| "`auic explain` lists them.".into());
         return Err(Box::new(
@@ -41,6 +50,31 @@ fn explain(name: &str) -> Result<String, Box<Finding>> {
         ));
     }
     Ok(pages.join("\n"))
+}
+
+fn cause_page(key: &str, requirement: &str) -> String {
+    let mut parts = key.split(':');
+    let (kind, place) = (parts.next(), parts.next().unwrap_or_default());
+    let (meaning, emit) = if kind == Some("state") {
+        let by = parts.next().map(|it| format!(", through `{it}`"));
+        (
+            format!(
+                "The projection's `{place}` departs from the reference's{}.",
+                by.unwrap_or_default()
+            ),
+            "state",
+        )
+    } else {
+        (
+            format!("The view draws `{place}` in a way that does not fit its own state."),
+            "html",
+        )
+    };
+    format!(
+        "The cause {key}\n\n{meaning}\n\nThe contract: {requirement}\n\n\
+         `auic shrink SPEC` gives the fewest events that show it. To see both sides, run\n\
+         `auic replay FIXTURE --emit {emit}` with and without `--target reference`.\n"
+    )
 }
 
 fn all_rules() -> String {

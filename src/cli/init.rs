@@ -1,6 +1,6 @@
 //! `auic init`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Outcome, config, output, target};
 use crate::{
@@ -20,6 +20,21 @@ paths = ["specs"]
 # compare = true
 # baseline = "auic-baseline.json"
 "#;
+
+const PACKAGE_SETTINGS: &str = r#"# Settings for `auic check`. Flags win over them.
+paths = ["specs"]
+target = "app"
+compare = true
+baseline = "auic-baseline.json"
+
+[targets.app]
+node = "."
+# The parts of the contract that you have decided against.
+# lacks = ["teamWorkbench"]
+"#;
+const EMPTY_BASELINE: &str = "{\n  \"version\": 2,\n  \"runs\": []\n}\n";
+/// No target can do without it.
+const PROJECTION: &str = "@limecloud/agent-runtime-projection";
 
 const PAGE_SETTINGS: &str = r#"# Settings for `auic check`. Flags win over them.
 paths = ["specs/page"]
@@ -68,10 +83,17 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             let url = toml::Value::from(public.as_deref().unwrap_or(url)).to_string();
             (BuiltInSuite::Page, PAGE_SETTINGS.replacen("URL", &url, 1))
         }
+        None if has_the_packages(&arguments.folder) => {
+            (BuiltInSuite::Standard, PACKAGE_SETTINGS.into())
+        }
         None => (BuiltInSuite::Standard, SETTINGS.into()),
     };
     let mut starters: Vec<(PathBuf, &str)> = suite.files();
     starters.push((config::FILE_NAME.into(), &settings));
+    if settings == PACKAGE_SETTINGS && !arguments.folder.join(config::FILE_NAME).exists() {
+        report += "found Lime's packages, and made them the target in auic.toml\n";
+        starters.push(("auic-baseline.json".into(), EMPTY_BASELINE));
+    }
     for (name, text) in starters {
         let path = arguments.folder.join(&name);
         // Even a link that leads nowhere is the user's.
@@ -88,4 +110,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     );
     output::print(&report)?;
     Ok(Status::Passed)
+}
+
+fn has_the_packages(folder: &Path) -> bool {
+    let names_it =
+        |file| std::fs::read_to_string(folder.join(file)).is_ok_and(|it| it.contains(PROJECTION));
+    folder.join("node_modules").join(PROJECTION).exists()
+        || ["package.json", "tsconfig.json"].into_iter().any(names_it)
 }

@@ -3,7 +3,6 @@
 pub(crate) struct StandardFixture {
     pub name: &'static str,
     /// What it is there to prove.
-    #[allow(dead_code)]
     pub claim: &'static str,
 }
 

@@ -33,6 +33,8 @@ pub(crate) enum Mistake {
     /// The state never has the field.
     LeftOut,
     LacksItem,
+    /// It lacks an item that only the fixture's read model with this name has.
+    IgnoresReadModel(&'static str),
     AddsItem,
     /// The list has one of its items twice.
     RepeatsItem,
@@ -129,6 +131,7 @@ impl Divergence {
             // The invariant about repeated events finds the same fault.
             Mistake::RepeatsItem => Origin::Field(field.clone()).key(Rule::RepeatChangesState, ""),
             Mistake::Reorders => format!("state:{field}:order"),
+            Mistake::IgnoresReadModel(name) => format!("state:{field}:{name}"),
             Mistake::Copies(source, _) => format!("state:{field}:event.{source}"),
             _ => format!("state:{field}:{}", self.event),
         }
@@ -139,6 +142,9 @@ impl Divergence {
         match &self.mistake {
             Mistake::LeftOut => format!("the state has no `{field}`"),
             Mistake::LacksItem => format!("`{field}` lacks an item from `{event}` on"),
+            Mistake::IgnoresReadModel(name) => {
+                format!("`{name}` is ignored, so `{field}` lacks its items")
+            }
             Mistake::AddsItem => format!("`{field}` has an item too many from `{event}` on"),
             Mistake::RepeatsItem => format!("`{field}` has an item twice"),
             Mistake::Reorders => format!("`{field}` is in the wrong order"),

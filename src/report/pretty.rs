@@ -13,6 +13,7 @@ use super::{
     summary,
 };
 use crate::{
+    contract::requirement_for,
     diagnostic::{Diagnostic, Excerpt, without_commands},
     finding::Severity,
     runner::{CauseGroup, Run, Skipped, Status, Suite, Verdict},
@@ -37,11 +38,13 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
         out.push('\n');
     }
     let is_by_cause = suite.has_telling_causes();
+    let gone = summary::gone_entries(suite);
+    let is_shown = |it: &&Diagnostic| gone == 0 || !summary::is_a_gone_entry(it);
     for run in &suite.runs {
         out += &heading(run, colors);
         let here = run
             .unexpected()
-            .filter(|it| !(is_by_cause && it.is_error()));
+            .filter(|it| !(is_by_cause && it.is_error()) && is_shown(it));
         out += &diagnostics(here, colors);
     }
     if is_by_cause {
@@ -50,7 +53,7 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
             out += &cause(number, group, suite, colors);
         }
     }
-    out += &diagnostics(&suite.problems, colors);
+    out += &diagnostics(suite.problems.iter().filter(is_shown), colors);
     leave_a_line(&mut out);
     for ((category, owner), errors) in summary::errors_by_category(suite) {
         let owner = colors.paint(DIM, &format!("owner: {owner}"));
@@ -58,6 +61,11 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
     }
     if is_by_cause {
         out += &format!("{}\n", causes::tally(suite));
+    }
+    if gone > 0 {
+        out += &format!(
+            "{gone} known failures are gone or have shrunk. `--update-baseline` takes them out, and `--every-failure` lists them.\n"
+        );
     }
     for remark in &suite.remarks {
         out += &format!("{remark}\n");
@@ -111,6 +119,9 @@ fn cause(number: usize, group: &CauseGroup, suite: &Suite, colors: Colors) -> St
     let text = CauseText::of(group, suite);
     let title = format!("{number:>2}  {}  {}", text.owner, text.summary);
     let mut out = format!("{}\n", colors.paint(BOLD, &title));
+    if let Some(requirement) = requirement_for(&group.key) {
+        out += &format!("    {requirement}\n");
+    }
     let mut facts = vec![format!("{}; cause {}", text.size, group.key)];
     if let Some(events) = &text.smallest_stream {
         facts.push(format!("the smallest stream that shows it: {events}"));

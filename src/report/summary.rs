@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     diagnostic::Diagnostic,
-    finding::{Category, Severity},
+    finding::{Category, Rule, Severity},
     runner::{Skip, Skipped, Suite, Verdict},
     text::count,
 };
@@ -53,6 +53,21 @@ pub(crate) fn errors_by_category(suite: &Suite) -> BTreeMap<(Category, &'static 
     errors
 }
 
+pub(super) fn is_a_gone_entry(diagnostic: &Diagnostic) -> bool {
+    diagnostic.rule == Rule::BaselineEntryGone && diagnostic.severity == Severity::Warning
+}
+
+/// How many warnings about the baseline's entries a person is shown as one. 0 if each is shown by itself.
+pub(super) fn gone_entries(suite: &Suite) -> usize {
+    match count_findings(
+        suite.unexpected().filter(|it| is_a_gone_entry(it)),
+        Severity::Warning,
+    ) {
+        number if number > 1 && !suite.shows_every_failure => number,
+        _ => 0,
+    }
+}
+
 /// "6 passed, 1 failed, 2 warnings".
 pub(crate) fn tally(suite: &Suite) -> String {
     let runs_with = |verdict| {
@@ -80,7 +95,8 @@ pub(crate) fn tally(suite: &Suite) -> String {
     if !suite.skipped.is_empty() {
         parts.push(format!("{} not run", suite.skipped.len()));
     }
-    let warnings = count_findings(suite.unexpected(), Severity::Warning);
+    let warnings = count_findings(suite.unexpected(), Severity::Warning)
+        - gone_entries(suite).saturating_sub(1);
     if warnings > 0 {
         parts.push(count(warnings, "warning"));
     }

@@ -18,7 +18,7 @@ pub(crate) use check::{
 pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{
-    options::Options,
+    options::{Named, Options},
     package_fixtures,
     pool::STACK_SIZE,
     run::{check, check_jobs, compile_all, find_jobs, list, specs_in},

@@ -159,6 +159,6 @@ pub(crate) fn start(choice: &Choice, timeout: Duration) -> Result<Box<dyn Target
 }
 
 fn no_package_fixtures() -> Box<Finding> {
-    let message = "`--package-fixtures` needs a target that lists fixtures, such as `node:DIR`";
+    let message = "`--package-fixtures` needs a target that lists fixtures, such as `node:DIR` with a contracts package that exports `agentUiConformanceFixtures`";
     Box::new(Finding::error(Rule::TargetUnavailable, message))
 }

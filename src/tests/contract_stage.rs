@@ -202,7 +202,13 @@ fn swapped_elements_are_one_finding() {
         call.args[1]["labelKey"] = format!("agent.action.{decision}").into();
         vec![call]
     };
-    let found = findings("hitl-action", "pay-request", |html| swap(&html), swapped);
+    let with_their_labels = |html: String| {
+        let html = swap(&html)
+            .replace(">Approve<", ">x<")
+            .replace(">Reject<", ">Approve<");
+        html.replace(">x<", ">Reject<")
+    };
+    let found = findings("hitl-action", "pay-request", with_their_labels, swapped);
     assert_eq!(
         found.iter().map(|it| it.0).collect::<Vec<_>>(),
         [Rule::ElementsOutOfOrder]

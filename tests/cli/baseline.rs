@@ -133,9 +133,14 @@ fn entries_that_are_gone_are_warnings_like_any_other() {
         .says("baseline_entry_gone");
     std::fs::remove_file(project.path("specs/a.aui")).unwrap();
     project
-        .run("check")
+        .run("check --every-failure")
         .exits(0)
         .says("2 failures of `../specs/a.aui`, which is gone");
+    let in_one_line = project
+        .run("check")
+        .says("2 known failures are gone or have shrunk")
+        .says(", 1 warning");
+    assert!(!in_one_line.stdout.contains("baseline_entry_gone"));
 }
 
 /// One `run.status` event for each letter: `b` is blocked, `f` failed, and `r` running.
@@ -221,7 +226,7 @@ fn hundreds_of_failures_may_shrink_and_still_hide_no_later_one() {
         let project = knowing(assertion, &format!("{many}rr"));
         assert!(project.read("known/auic.json").len() < 500);
         let project = project.file("fixtures/a.json", statuses(&format!("{few}rr")));
-        project.run("check").exits(0).says("has shrunk");
+        project.run("check").exits(0).says(" shrunk");
         let project = project.file("fixtures/a.json", statuses(&format!("{many}rb")));
         project.run("check").exits(1);
     }

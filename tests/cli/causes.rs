@@ -95,3 +95,18 @@ fn the_smallest_stream_leaves_out_what_is_listed_as_harmless() {
         .exits(1)
         .says("the smallest stream that shows it: `tool.started`, `tool.result`");
 }
+
+#[test]
+fn explain_takes_the_key_of_a_cause() {
+    let explain = |key| Project::new().run_with(&["explain", key], "");
+    explain("state:artifacts:artifact.changed")
+        .exits(0)
+        .says("updates in place");
+    explain("view:.agent-event-action:stale callback")
+        .exits(0)
+        .says("newest render");
+    explain("still_busy:finished")
+        .exits(0)
+        .says("still_busy (react_contract_missing");
+    explain("state:artefacts").exits(2);
+}

@@ -1,6 +1,7 @@
 //! The real Lime packages, which `npm ci` installs in `tests/node`.
 #![cfg(unix)]
 
+mod adoption;
 mod fixes;
 mod packages;
 mod planted_bugs;

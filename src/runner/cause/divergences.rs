@@ -12,7 +12,8 @@ use crate::{
     finding::{Divergence, Mistake, Values},
     fixture::Point,
     json::{self, Value},
-    model::Event,
+    model::{Body, Event},
+    runner::check::stream::Stream,
 };
 
 /// The two states at the latest point, and where their differences come from.
@@ -35,11 +36,12 @@ pub(super) struct IsolatedDivergence {
 }
 
 impl Divergences {
-    /// Moves on to a later point, which is just after `event`.
+    /// Moves on to a later point, which is just after `event`. `read_model` names the one that a target first needs there.
     pub(super) fn step(
         &mut self,
         point: Point,
         event: Option<&Event>,
+        read_model: Option<&'static str>,
         expected: &Value,
         found: &Value,
     ) {
@@ -75,7 +77,16 @@ impl Divergences {
                 roots.push(new);
                 match event {
                     Some(event) if is_next || new.place.is_top_level() => {
-                        Some(self.divergence(new, event, &before, &arisen))
+                        let mut divergence = self.divergence(new, event, &before, &arisen);
+                        // An item of the history was there before, unlike that of the event itself.
+                        let is_history = matches!(event.body, Body::Repair)
+                            || new.place.value_in(&before.found).is_some();
+                        if let (Some(name), Mistake::LacksItem, true) =
+                            (read_model, &divergence.mistake, is_history)
+                        {
+                            divergence.mistake = Mistake::IgnoresReadModel(name);
+                        }
+                        Some(divergence)
                     }
                     _ => None,
                 }
@@ -187,6 +198,19 @@ impl Divergences {
         };
         divergence(new.place, mistake)
     }
+}
+
+/// The name of the fixture's read model from which a target must take events at this point, and not before.
+pub(super) fn read_model_at(point: Point, stream: &Stream) -> Option<&'static str> {
+    let Point::Arrival(number) = point else {
+        return None;
+    };
+    let arrival = stream.delivery.arrival(number);
+    if matches!(arrival.event.body, Body::Repair) && stream.fixture.last.is_some() {
+        return Some("finalReadModel");
+    }
+    let follows_the_history = number > 0 && stream.delivery.arrival(number - 1).arrived == 0;
+    (follows_the_history && arrival.arrived > 0).then_some("initialReadModel")
 }
 
 /// Whether a difference is still the earlier one, though both sides may have grown.

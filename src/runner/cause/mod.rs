@@ -9,7 +9,10 @@ mod state_view;
 
 use std::{cell::OnceCell, collections::BTreeMap};
 
-use self::{divergences::Divergences, failure::TracedFailure};
+use self::{
+    divergences::{Divergences, read_model_at},
+    failure::TracedFailure,
+};
 use super::check::{lacks::Lacks, stream::Stream};
 use crate::{
     finding::{Aspect, Category, Finding, Origin, Owner, Rule, Subject},
@@ -152,6 +155,7 @@ impl<'t> Tracing<'t> {
                 divergences.step(
                     point,
                     delivery.event_at(point),
+                    read_model_at(point, self.stream),
                     &self.lacks.leave_out_of(expected),
                     &self.lacks.leave_out_of(target.state()),
                 );

@@ -1,5 +1,6 @@
 //! Many jobs at once: each goes through the stages on a thread of the pool.
 
+mod adoption;
 mod commands;
 pub(crate) mod options;
 pub(crate) mod package_fixtures;

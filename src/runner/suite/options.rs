@@ -8,7 +8,7 @@ use crate::{
     runner::{
         check::{lacks::Lacks, trace::Tracer},
         snapshot::Snapshots,
-        work::{job::Job, selection::Shard},
+        work::{discover::is_spec, job::Job, selection::Shard},
     },
     secret::Harmless,
     target::Choice,
@@ -32,7 +32,9 @@ pub(crate) struct Options {
     pub baseline: Option<PathBuf>,
     pub updates_baseline: bool,
     pub snapshots: Option<Arc<Snapshots>>,
+    /// They were asked for, so it is an error if there are none.
     pub runs_package_fixtures: bool,
+    pub named: Named,
     /// The target is a page, and the paths come from `auic.toml`, which may have been written for Lime's view.
     pub replaces_standard_suite: bool,
     pub denies_warnings: bool,
@@ -45,6 +47,28 @@ pub(crate) struct Options {
     /// Records each step, if there is to be an HTML report.
     pub tracer: Option<Tracer>,
     pub workers: usize,
+}
+
+/// What the command line names, which decides what runs beside it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Named {
+    /// A folder, or nothing. The target's packages are checked too, and the fixtures that they ship.
+    Suite,
+    /// The target's packages are checked too.
+    Files,
+    OnlySpecFiles,
+}
+
+impl Named {
+    pub(crate) fn by(paths: &[PathBuf]) -> Self {
+        if paths.is_empty() || paths.iter().any(|path| path.is_dir()) {
+            Self::Suite
+        } else if paths.iter().all(|path| is_spec(path)) {
+            Self::OnlySpecFiles
+        } else {
+            Self::Files
+        }
+    }
 }
 
 impl Default for Options {
@@ -62,6 +86,7 @@ impl Default for Options {
             updates_baseline: false,
             snapshots: None,
             runs_package_fixtures: false,
+            named: Named::Files,
             replaces_standard_suite: false,
             denies_warnings: false,
             fails_fast: false,

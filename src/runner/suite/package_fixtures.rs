@@ -1,6 +1,6 @@
-//! The fixtures that a target's contracts package ships: `--package-fixtures`, and `fixture "package:ID"`.
+//! The fixtures that a target's contracts package ships. They run with a whole suite, with `--package-fixtures`, or by `fixture "package:ID"`.
 
-use super::options::Options;
+use super::options::{Named, Options};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Rule},
@@ -28,7 +28,10 @@ pub(crate) fn add_to(
         .iter()
         .any(|job| matches!(job.content, Content::InPackage(_)));
     let mut shipped = Vec::new();
-    if options.runs_package_fixtures || (is_named && target.has(Ability::PackageFixtures)) {
+    let runs_all = options.runs_package_fixtures || options.named == Named::Suite;
+    if options.runs_package_fixtures
+        || ((is_named || runs_all) && target.has(Ability::PackageFixtures))
+    {
         shipped = Job::all_of_package(&target.package_fixtures()?);
         if let Some(snapshots) = &options.snapshots {
             snapshots.know_package(&shipped);
@@ -57,20 +60,18 @@ pub(crate) fn add_to(
             ));
         }
     }
-    if options.runs_package_fixtures {
-        if shipped.is_empty() {
-            let message = "the package lists no fixtures";
-            return Err(Box::new(Finding::error(Rule::NothingToCheck, message)));
-        }
-        let filter = options.filter.as_deref().unwrap_or_default();
-        ready.extend(
-            shipped
-                .into_iter()
-                .filter(|job| names_a_fixture(job, filter)),
-        );
-        if ready.is_empty() {
-            return Err(Box::new(no_match(filter)));
-        }
+    if options.runs_package_fixtures && shipped.is_empty() {
+        let message = "the package lists no fixtures";
+        return Err(Box::new(Finding::error(Rule::NothingToCheck, message)));
+    }
+    let filter = options.filter.as_deref().unwrap_or_default();
+    ready.extend(
+        shipped
+            .into_iter()
+            .filter(|job| runs_all && names_a_fixture(job, filter)),
+    );
+    if options.runs_package_fixtures && ready.is_empty() {
+        return Err(Box::new(no_match(filter)));
     }
     Ok(ready)
 }

@@ -2,7 +2,10 @@
 
 use std::time::Instant;
 
-use super::{options::Options, stages::Stages};
+use super::{
+    options::{Named, Options},
+    stages::Stages,
+};
 use crate::{
     diagnostic::{Diagnostic, Mask},
     finding::{Finding, Origin},
@@ -76,6 +79,9 @@ fn selected(stages: &Stages) -> Vec<Package> {
     let filter = stages.options.filter.as_deref().unwrap_or_default();
     let mut packages = Package::ALL.to_vec();
     packages.retain(|it| it.is_in(stages.target) && names_a_fixture(&job_of(*it), filter));
+    if stages.options.named == Named::OnlySpecFiles && !is_named(stages.options) {
+        packages.clear();
+    }
     if let Some(shard) = stages.options.shard {
         packages = shard.keep(packages);
     }

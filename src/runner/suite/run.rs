@@ -10,7 +10,8 @@ use std::{
 };
 
 use super::{
-    options::Options,
+    adoption,
+    options::{Named, Options},
     package_fixtures, packages, page, pool, smallest,
     stages::{Checked, Stages},
 };
@@ -232,6 +233,25 @@ fn run_in_parallel(
         suite.problems.push(all_skipped());
     }
     suite.causes = CauseGroup::all_in(&suite.runs);
+    if jobs
+        .iter()
+        .any(|job| job.is_of_package() && job.spec.is_none())
+    {
+        suite
+            .remarks
+            .extend(adoption::standard_fixtures(&suite.runs));
+    }
+    if options.named == Named::Suite
+        && stages.target.has(Ability::LimeState)
+        && stages.baseline.is_none_or(Baseline::is_empty)
+        && suite.status() == Status::Failed
+    {
+        let runs = jobs_by_run
+            .iter()
+            .map(|(index, job)| (*job, &suite.runs[*index]));
+        let lacking = adoption::parts_that_seem_lacking(runs);
+        suite.remarks.extend(adoption::next_steps(lacking, options));
+    }
     // Each trial on a page would take a load and a whole play.
     if options.finds_smallest_streams
         && !stages.target.has(Ability::Page)

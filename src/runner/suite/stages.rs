@@ -149,6 +149,9 @@ impl Stages<'_> {
         // Before the baseline, so that it can excuse a warning that was denied.
         self.options.deny_warnings(&mut findings);
         let had_errors = has_errors(&findings);
+        let is_disproved = findings
+            .iter()
+            .any(|it| it.is_error() && it.rule != Rule::ReferenceDiffers);
         let failures = self.apply_baseline(job, &stream, &mut findings);
         let broke_down = findings.iter().any(|finding| finding.rule.is_breakdown());
         let reached_the_end = !was_stopped && !broke_down;
@@ -165,6 +168,7 @@ impl Stages<'_> {
 
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         run.left_out = left_out;
+        run.is_disproved = is_disproved;
         if let Some(tracer) = self.options.tracer {
             let mut session = None;
             if reached_the_end && self.target.has(Ability::LimeState) {
@@ -317,6 +321,7 @@ fn describe(
         is_closed: counts.is_none(),
         is_recording: stream.fixture.server.is_some(),
         left_out: Vec::new(),
+        is_disproved: false,
         trace: None,
         duration: Duration::ZERO,
     }

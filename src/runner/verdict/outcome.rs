@@ -69,6 +69,8 @@ pub(crate) struct Run {
     pub is_closed: bool,
     /// The fixture is an App Server recording, so its transport was checked.
     pub is_recording: bool,
+    /// It has an error that `--compare` did not bring. The baseline may know it.
+    pub is_disproved: bool,
     /// What the protocol of a page could not say of the fixture, in words.
     pub left_out: Vec<&'static str>,
     /// Only if there is to be an HTML report.

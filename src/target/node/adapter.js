@@ -42,7 +42,8 @@ export class Adapter {
 
   /** The optional operations that these packages allow. */
   abilities() {
-    const abilities = ["render", "fixtures", "step", "keep"];
+    const abilities = ["render", "step", "keep"];
+    if (this.#packages.contracts?.agentUiConformanceFixtures) abilities.push("fixtures");
     if (this.#packages.projection.createAgentUiProjector) abilities.push("feed");
     if (this.#packages.loadClient) abilities.push("client");
     if (this.#packages.contracts) abilities.push("validate");
@@ -115,8 +116,8 @@ export class Adapter {
     return driveClient(await this.#loadClient(), request);
   }
 
-  async fixtures() {
-    return { fixtures: await this.#packages.loadFixtures() };
+  fixtures() {
+    return { fixtures: this.#packages.contracts?.agentUiConformanceFixtures };
   }
 
   #loadClient() {

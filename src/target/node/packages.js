@@ -30,7 +30,6 @@ import { openWindow } from "./window.js";
  * @property {Renderer} renderer
  * @property {Contracts | undefined} contracts
  * @property {object} description The `loaded` of the reply to `hello`.
- * @property {() => Promise<unknown>} loadFixtures
  * @property {(() => Promise<Client>) | undefined} loadClient
  */
 
@@ -93,7 +92,6 @@ export async function loadPackages(options) {
     renderer: { window, react, reactDom, component: ui[viewName], props },
     contracts,
     description: { packages: found.map(describePackage), files: takeNewFiles() },
-    loadFixtures: () => loadFixtures(names.contracts, contractsFile),
     loadClient: client && (() => client),
   };
 }
@@ -138,16 +136,6 @@ function namesOf({ packages }) {
     ui: packages.ui || "@limecloud/agent-runtime-ui",
     client: packages.client || "@limecloud/agent-runtime-client",
   };
-}
-
-/**
- * @param {string} name
- * @param {string | undefined} file
- */
-async function loadFixtures(name, file) {
-  /** @type {Contracts} */
-  const contracts = await importPackage(name, file, ["agentUiConformanceFixtures"]);
-  return contracts.agentUiConformanceFixtures;
 }
 
 /**

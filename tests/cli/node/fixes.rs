@@ -88,7 +88,9 @@ fn a_fault_of_the_view_may_show_at_fewer_points() {
     for (known, now, status) in [(&always, &sometimes, 0), (&sometimes, &always, 1)] {
         known.run(&format!("{CHECK} --update-baseline")).exits(0);
         std::fs::write(now.path("known.json"), known.read("known.json")).unwrap();
-        now.run(CHECK).exits(status).says("data-part-state");
+        now.run(&format!("{CHECK} --every-failure"))
+            .exits(status)
+            .says("data-part-state");
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     ("render_failed", TARGET, Edit("target.sh", r#""render"'*)"#, r#""render"'*) exit 3;"#)),
     ("click_changes_ui", TARGET, Edit("target.sh", "clicked_state=$state", "clicked_state=$other_state")),
     ("statuses_read_alike", WITH_STATUS_WORDS, Edit("target.sh", "Échec", "Actif")),
-    ("buttons_read_alike", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Approve<")),
+    ("buttons_read_alike", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Go on<")),
     ("words_say_opposite", WITH_A_REQUEST, Edit("view.html", ">Reject<", ">Allow<")),
     ("label_not_shown", WITH_LABELS, Edit("target.sh", "«timelineEntryMeta»", "")),
     ("react_complains", TARGET, Edit("target.sh", r#"*) reply "\"html"#, r#"*) reply "\"complaints\": [{\"message\": \"No key.\", \"serious\": true}], \"html"#)),
@@ -88,7 +88,10 @@ fn target_with_a_request() -> Project {
     scripted::target()
         .file("a.jsonl", project.read("a.jsonl"))
         .file("state.json", state.to_string())
-        .file("view.html", html.replace('"', "'"))
+        .file(
+            "view.html",
+            html.replace('"', "'").replace(">Approve<", ">Go on<"),
+        )
         .file("calls.json", serde_json::json!(calls).to_string())
         .edit("target.sh", artifact_call, "cat calls.json")
 }

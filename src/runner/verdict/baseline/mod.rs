@@ -110,6 +110,10 @@ impl Baseline {
         })
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.contents.first_version.len() == 0 && self.contents.runs.values().all(Vec::is_empty)
+    }
+
     /// Takes the jobs before they are shared out, to learn which fixtures each spec now names.
     pub(crate) fn plan(&mut self, jobs: &[Job]) {
         let folder = folder_of(&self.path);
