@@ -49,8 +49,6 @@ pub(super) struct PageProfile {
     pub leaks_key: bool,
     pub shows_tools: bool,
     pub shows_outputs: bool,
-    /// It names a call while the turn is under way, and no longer once that has ended.
-    pub folds_calls: bool,
     /// Its next request holds the result of a call.
     pub sends_outputs: bool,
     pub offers_approvals: bool,
@@ -248,20 +246,14 @@ impl PageProfile {
         let mut own =
             gained.filter(|it| !known.contains(it) && !it.is_a_word_of(&log.transcript.everything));
         let has_own_indicators = own.next().is_some();
-        let argument_words = call.arguments.split(|c: char| !c.is_alphanumeric());
+        let mut argument_words = call.arguments.split(|c: char| !c.is_alphanumeric());
 
         let output = call.first_word_of_output();
-        let words = argument_words
-            .filter(|it| it.len() > 3)
-            .chain([&*call.name])
-            .chain(output);
-        let is_named = words.clone().any(is_shown);
-        self.folds_calls = is_named
-            && words
-                .clone()
-                .all(|it| copies(done, it) <= copies(log.at_start(), it));
         self.shows_outputs = output.is_some_and(is_shown);
-        self.shows_tools = is_named || has_own_indicators;
+        self.shows_tools = self.shows_outputs
+            || has_own_indicators
+            || is_shown(&call.name)
+            || argument_words.any(|it| it.len() > 3 && is_shown(it));
         let next_request = log.transcript.requests.get(1).map(Value::to_string);
         self.sends_outputs = next_request
             .zip(output)

@@ -174,16 +174,8 @@ impl Context<'_> {
         let known_tool = self.settings.tool.name.as_ref();
         let can_show =
             |call: &&Call| self.profile.shows_tools && known_tool.is_none_or(|it| *it == call.name);
-        let turn = self.log.newest_turn();
-        let mut pages = vec![page];
-        if self.profile.folds_calls {
-            pages.extend(snapshots(turn, Moment::Streaming));
-        }
-        let shows_failure = before_calls(turn).any(|before| {
-            pages
-                .iter()
-                .any(|it| !self.failure_gained(it, before).is_empty())
-        });
+        let mut before = before_calls(self.log.newest_turn());
+        let shows_failure = before.any(|it| !self.failure_gained(page, it).is_empty());
         let mut findings = Vec::new();
         for call in self.log.transcript.turn().calls.values().filter(can_show) {
             let name = quote(&call.name);
@@ -206,7 +198,7 @@ impl Context<'_> {
                 _ if self.profile.shows_outputs
                     && call
                         .first_word_of_output()
-                        .is_some_and(|word| !pages.iter().any(|it| it.text.contains(word))) =>
+                        .is_some_and(|it| !page.text.contains(it)) =>
                 {
                     let output = quote(call.text_output().unwrap_or_default());
                     let message = format!(

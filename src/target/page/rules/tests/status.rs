@@ -156,17 +156,3 @@ fn the_word_on_the_stop_button_is_not_busy_elsewhere() {
     );
     assert!(!profile.busy_indicators(&button(), &page("Chat")).is_empty());
 }
-
-#[test]
-fn a_page_that_folds_its_calls_away_must_show_a_failure_before_it_does() {
-    let failed = |while_streaming| {
-        let play = asked().call(Some(CallOutcome::Error("Zfull".into())));
-        play.then(shown(Moment::Streaming, while_streaming))
-            .end("Chat")
-    };
-    let mut profile = profile(["", "", "", "", ""]);
-    failed("Chat|pay Failed").breaks_on(&profile, "failure_not_shown:tool");
-    profile.folds_calls = true;
-    failed("Chat|pay Failed").breaks_on(&profile, "");
-    failed("Chat|pay Done").breaks_on(&profile, "failure_not_shown:tool");
-}
