@@ -263,9 +263,11 @@ impl Body<'_> {
         hang_up(self.0)
     }
 
-    /// Node takes a connection that only closes for the end of the body, so what is no chunk comes first.
-    pub(crate) fn cut(mut self) -> io::Result<()> {
-        self.0.write_all(b"!\r\n")
+    /// Resets the connection. Node takes one that only closes for the end of the body, and aiohttp hangs on a broken chunk.
+    pub(crate) fn cut(self) -> io::Result<()> {
+        // A reset may take with it what the client has not read yet.
+        std::thread::sleep(Duration::from_millis(50));
+        socket2::SockRef::from(self.0).set_linger(Some(Duration::ZERO))
     }
 
     pub(crate) fn is_abandoned(&self) -> io::Result<bool> {

@@ -70,7 +70,8 @@ impl Drop for Server {
 
 fn rest_of(mut reader: impl Read) -> String {
     let mut text = String::new();
-    reader.read_to_string(&mut text).unwrap();
+    // A cut ends it with a reset.
+    reader.read_to_string(&mut text).ok();
     text
 }
 
