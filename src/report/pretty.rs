@@ -106,10 +106,7 @@ fn heading(run: &Run, colors: Colors) -> String {
         out += &format!("  {skip_mark}  {}\n", colors.paint(DIM, &skip.message()));
     }
     if !run.left_out.is_empty() {
-        let note = format!(
-            "note  not played, since auic cannot write them in the page's protocol: {}",
-            run.left_out.join("; ")
-        );
+        let note = format!("note  not played to this page: {}", run.left_out.join("; "));
         out += &format!("  {}\n", colors.paint(DIM, &note));
     }
     out

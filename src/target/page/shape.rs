@@ -9,7 +9,7 @@ pub(super) struct Shape {
     /// It offers tools, or its instructions say nothing of a title.
     is_not_for_a_title: bool,
     /// The prompt is a message of its own, and no part of a longer text.
-    has_bare_prompt: bool,
+    pub has_bare_prompt: bool,
 }
 
 impl Shape {

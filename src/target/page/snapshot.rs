@@ -21,7 +21,7 @@ pub(super) struct PageSnapshot {
     /// With a line for each block.
     #[serde(deserialize_with = "tidy_lines")]
     pub text: String,
-    /// The text without side panels, where a title may repeat some of the chat.
+    /// The text without side panels and toasts, which may repeat some of this chat or another.
     #[serde(deserialize_with = "tidy_lines")]
     pub main_text: String,
     /// The part of the text that floats over the page, as a toast does.
@@ -138,7 +138,11 @@ impl PageSnapshot {
 
     /// The end of the text, as a note for a finding.
     pub(super) fn text_note(&self) -> String {
-        let lines: Vec<_> = self.main_text.lines().collect();
+        let toasts = self
+            .floating_text
+            .lines()
+            .filter(|it| !self.main_text.contains(it));
+        let lines: Vec<_> = self.main_text.lines().chain(toasts).collect();
         let start = lines.len().saturating_sub(SHOWN_LINES);
         let mut note = match (lines.len(), start) {
             (0, _) => "The page shows no text.",

@@ -54,3 +54,36 @@ fn the_name_of_a_tool_and_its_status_do_not_make_one_new_word() {
     let hidden = with_calls_as_buttons("'Done'").run(check).exits(1);
     assert!(hidden.stdout.contains("[failure_not_shown]"), "{hidden:?}");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_toast_may_repeat_an_answer_and_nothing_else_that_floats_may() {
+    let with_a_copy_in = |attributes: &str| {
+        let copy = format!("<p id=copy style='position: fixed; right: 0' {attributes}></p><main>");
+        Chat::new()
+            .edit("index.html", "<main>", &copy)
+            .edit(
+                "chat.js",
+                "if (isAtEnd)",
+                "copy.textContent = log.lastChild?.textContent; if (isAtEnd)",
+            )
+            .run("check fixtures/page/two-turns.json --format short")
+    };
+    with_a_copy_in("aria-live=polite").exits(0);
+    with_a_copy_in("").exits(1).says("[answer_repeated]");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_button_may_have_its_name_from_a_label() {
+    let check = |label| {
+        Chat::new()
+            .edit("index.html", "<button>Send</button>", label)
+            .run(CHECK_ERROR)
+            .stdout
+    };
+    assert!(check("<button id=go>➤</button>").contains("control_unnamed"));
+    assert!(
+        !check("<button id=go>➤</button><label for=go>Send</label>").contains("control_unnamed")
+    );
+}

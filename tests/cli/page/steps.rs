@@ -138,3 +138,17 @@ fn a_page_may_ask_before_it_starts_a_chat_and_one_with_no_controls_says_what_was
         .exits(0)
         .says("Not tried, since the page showed no control for it: Stop; an edit.");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn retry_may_open_a_menu() {
+    let retry = r#"control("Retry", () => resend(prompt, messages[prompt].parts[0].text))"#;
+    let menu = format!(
+        r#"control("Regenerate", () => log.append(control("Shorter", () => {{}}), {retry}))"#
+    );
+    with_actions()
+        .edit("chat.js", retry, &menu)
+        .run("check specs/page/regenerate.aui")
+        .exits(0)
+        .says("1 passed");
+}

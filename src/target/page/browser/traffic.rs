@@ -59,6 +59,7 @@ pub(crate) struct Traffic {
     pub(in crate::target::page) app_server: Option<AppServer>,
     /// A request has come with the play's tag.
     pub has_seen_the_tag: bool,
+    pub has_attached: bool,
     /// What has been typed to be sent.
     prompts: Vec<String>,
     /// The requests that have belonged to the conversation.
@@ -360,7 +361,9 @@ impl Traffic {
 
     fn is_of_the_conversation(&self, held: &HeldRequest) -> bool {
         if held.request.codec.is_a_models() {
-            let usual = self.endpoint.as_ref().map_or(Shape::USUAL, |it| it.shape);
+            let mut usual = self.endpoint.as_ref().map_or(Shape::USUAL, |it| it.shape);
+            // An app may write what it knows of a file around the prompt.
+            usual.has_bare_prompt &= !self.has_attached;
             // A page that speaks to an agent may ask a model for a title.
             let speaks_to_an_agent = self
                 .endpoint
@@ -419,6 +422,21 @@ mod tests {
         traffic.expected = Expected::Anything;
         fetch(&mut traffic, "Tell me more");
         assert_eq!(traffic.held.len(), 2);
+    }
+
+    #[test]
+    fn a_model_may_be_sent_more_than_the_prompt_once_a_file_is_attached() {
+        for has_attached in [false, true] {
+            let mut traffic = Traffic {
+                has_attached,
+                ..Traffic::default()
+            };
+            traffic.expect_prompt("Zhello");
+            let body = r#"{"stream": true, "model": "a", "messages": [{"role": "user", "content": "<file/> Zhello"}]}"#;
+            let request = read_request("/v1/chat/completions", body).unwrap();
+            traffic.sort(traffic.hold(Channel::Page(1), request, String::new()));
+            assert_eq!(traffic.held.len(), usize::from(has_attached));
+        }
     }
 
     #[test]

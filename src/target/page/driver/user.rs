@@ -73,11 +73,7 @@ impl Driver<'_> {
             PageAction::Edit { old, new } => return self.edit(old, new),
             PageAction::Click(selector) => return self.click_only_match(selector),
             PageAction::Stop => return self.click_control(Job::Stop, None),
-            PageAction::Retry => {
-                self.tab.expect_any_request();
-                let message = self.last_message()?;
-                return self.click_control(Job::Retry, message);
-            }
+            PageAction::Retry => return self.retry(),
             PageAction::NewChat => return self.start_chat(),
             PageAction::Attach(name) => {
                 return Ok((!self.attach(name)?).then_some(Missing::Control));
@@ -95,10 +91,33 @@ impl Driver<'_> {
         }
     }
 
+    /// The control may open a menu of ways to try again.
+    fn retry(&mut self) -> Result<Lack, Fault> {
+        self.tab.expect_any_request();
+        let message = self.last_message()?;
+        if let Some(message) = message {
+            self.tab.hover(message)?;
+        }
+        let before = self.shown(Job::Retry, None)?;
+        let lack = self.click_control(Job::Retry, message)?;
+        if lack.is_none()
+            && self.tab.settle().is_ok()
+            && !self.has_request_within(self.time_for_the_server(TIMEOUT / 2))?
+            && !before.is_empty()
+        {
+            let mut now = self.shown(Job::Retry, None)?.into_iter();
+            if let Some(item) = now.find(|new| before.iter().all(|it| it.label() != new.label())) {
+                self.tab.click(item.number)?;
+            }
+        }
+        Ok(lack)
+    }
+
     /// Gives whether the page has taken the file, and shows it.
     pub(super) fn attach(&mut self, name: &str) -> Result<bool, Fault> {
         let previews = self.tab.count_previews(name)?;
         self.tab.offer_file(name)?;
+        self.tab.traffic().has_attached = true;
         if let Some(control) = self.usable(Job::Attach, self.prompt_box)? {
             self.tab.click(control)?;
             self.tab.settle()?;

@@ -42,7 +42,7 @@ export function nameOf(element) {
   const labels = (element.ariaLabelledByElements ?? []).map((it) => it.textContent).join(" ");
   const picture = element.querySelector("[aria-label], [alt], svg > title");
   const ofPicture = picture && (picture.ariaLabel ?? picture.getAttribute("alt") ?? picture.textContent);
-  const names = [labels, element.getAttribute("aria-label"), text, ofPicture, element.getAttribute("title")];
+  const names = [labels, element.getAttribute("aria-label"), /** @type {HTMLButtonElement} */ (element).labels?.[0]?.textContent, text, ofPicture, element.getAttribute("title")];
   return (names.find((name) => name?.trim()) ?? "").trim().replace(/\s+/g, " ");
 }
 
@@ -101,7 +101,7 @@ export function focusOn(number) {
 export function centreOf(number) {
   const element = elementNumbered(number);
   if (!element) return null;
-  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   const { left, top, width, height } = element.getBoundingClientRect();
   return { x: left + width / 2, y: top + height / 2 };
 }

@@ -5,12 +5,14 @@ import { finishAnimations, onChanges } from "./settle.js";
 import { childrenOf, elementsIn, holds } from "./tree.js";
 
 const INDICATOR_ROLES = ["alert", "alertdialog", "progressbar"];
+/** One that floats is a toast. */
+const NOTICES = "[role=status], [role=alert], [aria-live]:not([role=log])";
 const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary], [role=banner]";
 
 /**
  * @typedef {object} Snapshot
  * @property {string} text With a line for each block.
- * @property {string} mainText The same, without side panels, where a title may repeat some of the chat.
+ * @property {string} mainText The same, without side panels and toasts, which may repeat some of this chat or another.
  * @property {string} floatingText The part that floats over the page, as a toast does.
  * @property {[string, string, string][]} indicators Each has a kind, a text and a slot.
  * @property {{number: number, name: string, icon: string, isDisabled: boolean}[]} buttons
@@ -39,7 +41,7 @@ export function snapshot(promptBox) {
   /** @type {Snapshot} */
   const seen = { text: "", mainText: "", floatingText: "", indicators: [], buttons: [], fields: [], code: [...codeSoFar], hasTextBox: Boolean(promptBox) };
   if (!document.body) return seen;
-  read(document.body, { seen, promptBox, isAside: false, isFloating: false, isInControl: false, depth: 0, slot: "" });
+  read(document.body, { seen, promptBox, isAside: false, isFloating: false, isNotice: false, isInControl: false, depth: 0, slot: "" });
   for (const element of elementsIn(document.body)) {
     seen.code.push(...codeIn(element));
     const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -49,7 +51,7 @@ export function snapshot(promptBox) {
   return seen;
 }
 
-/** @typedef {{seen: Snapshot, promptBox: Element | undefined, isAside: boolean, isFloating: boolean, isInControl: boolean, depth: number, slot: string}} Place */
+/** @typedef {{seen: Snapshot, promptBox: Element | undefined, isAside: boolean, isFloating: boolean, isNotice: boolean, isInControl: boolean, depth: number, slot: string}} Place */
 
 /** @param {Element} element @param {Place} around */
 function read(element, around) {
@@ -58,10 +60,11 @@ function read(element, around) {
   const isBesideTheChat = () => !(around.promptBox && holds(element, around.promptBox));
   const isSidePanel = element.matches(SIDE_PANELS) && isBesideTheChat();
   const isFloating = around.isFloating || (style.position === "fixed" && isBesideTheChat());
+  const isNotice = around.isNotice || (element.matches(NOTICES) && isBesideTheChat());
   const isControl = isButton(element) || element.localName === "a";
   const depth = around.depth + 1;
   const slot = `${depth} ${element.localName} ${element.getAttribute("class") ?? ""}`;
-  const place = { ...around, depth, slot, isFloating, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
+  const place = { ...around, depth, slot, isFloating, isNotice, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
   const isBlock = element.localName === "br" || !/^(inline|contents|ruby|math)/.test(style.display);
 
   if (style.visibility === "visible") noteIndicators(element, style, place);
@@ -107,10 +110,10 @@ function readText(text, style, place) {
 }
 
 /** @param {string} text @param {Place} place */
-function addText(text, { seen, isAside, isFloating }) {
+function addText(text, { seen, isAside, isFloating, isNotice }) {
   seen.text += text;
   if (isFloating) seen.floatingText += text;
-  if (!isAside) seen.mainText += text;
+  if (!isAside && !(isFloating && isNotice)) seen.mainText += text;
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Place} place */
