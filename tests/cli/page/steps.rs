@@ -103,7 +103,7 @@ fn a_baseline_of_the_built_in_suite_from_when_it_had_fixtures_still_fits() {
         .file("b.json", &stored);
     let check = "check builtin:/specs/page/cut.aui builtin:/specs/page/error.aui --baseline b.json";
     let output = chat.run(check).exits(0).says("2 expected findings");
-    assert!(!output.all().contains("baseline_entry_gone"), "{output:?}");
+    assert!(!output.all().contains("gone"), "{output:?}");
     chat.run(&format!("{check} --update-baseline"))
         .exits(0)
         .says("7 known failures");

@@ -36,6 +36,14 @@ impl Context<'_> {
         {
             return None;
         }
+        let is_stopped = self.log.actions_since_request().next_back() == Some(&PageAction::Stop);
+        if is_stopped && error.starts_with("AbortError") {
+            let message = format!(
+                "nothing catches the error with which Stop ends the request: {}",
+                quote(error)
+            );
+            return Some(finding(Rule::ErrorLogged, "abort", message));
+        }
         // A baseline holds no address, and an error may.
         let words: Vec<_> = error
             .split(' ')

@@ -276,3 +276,18 @@ fn an_attachment_stays_with_its_own_prompt() {
             .breaks(expected);
     }
 }
+
+#[test]
+fn the_abort_of_stop_loses_nothing_if_nobody_catches_it() {
+    let rule_after = |play: Play| {
+        let thrown = Entry::Thrown("AbortError: signal is aborted".into());
+        play.then(thrown).findings(&profile(["", "", "", "", ""]))[0]
+            .rule
+            .name()
+    };
+    assert_eq!(
+        rule_after(asked().act(PageAction::Stop, "Chat")),
+        "error_logged"
+    );
+    assert_eq!(rule_after(asked()), "uncaught_error");
+}
