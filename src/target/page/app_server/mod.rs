@@ -77,7 +77,7 @@ impl AppServer {
         let Some(due) = self.polls.front_mut() else {
             return Vec::new();
         };
-        let mut messages: Vec<_> = due.drain(..limit.min(due.len())).collect();
+        let mut messages: Vec<_> = due.drain(..limit.clamp(1, due.len())).collect();
         self.polls.pop_front_if(|it| it.is_empty());
         for message in &mut messages {
             self.threads.iter_mut().for_each(|it| it.apply(message));
