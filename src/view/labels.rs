@@ -15,8 +15,8 @@ const PLACES: &[(&str, &str)] = &[
     (".agent-execution-events", "executionEventsAriaLabel"),
     (".agent-tool-group", "toolGroupAriaLabel"),
     (".agent-event-action", "actionButtonLabel"),
-    // A request's buttons take the place of its status, and may be in a portal.
-    (".agent-runtime-event:not([data-action-id]), .agent-runtime-event[data-action-resolved]", "eventStatusLabel"),
+    // Buttons take the place of a card's status. Those of an open request may be in a portal.
+    (".agent-runtime-event:not(:has(.agent-event-action), [data-action-id]:not([data-action-resolved]))", "eventStatusLabel"),
     (".agent-tool-calls", "toolCallsAriaLabel"),
     (".agent-tool-call", "toolFamilyLabel toolTitle toolStatusLabel toolMeta toolPreview"),
     (".agent-mcp-surface", "mcpSurfaceAriaLabel"),
@@ -61,7 +61,7 @@ fn unshown_in(dom: &Dom) -> Vec<Finding> {
         }
         if !unshown.is_empty() {
             findings.push(not_shown(
-                place.split([':', ',']).next().unwrap_or(place),
+                place.split(':').next().unwrap_or(place),
                 &unshown,
             ));
         }
@@ -118,6 +118,12 @@ mod tests {
             1
         );
         assert_eq!(unshown(&format!("{list}>{button}>Reject")), 0);
+        assert_eq!(
+            unshown(&format!(
+                "<div class=agent-runtime-event>{button}>«actionButtonLabel»"
+            )),
+            0
+        );
         assert!(PLACES.iter().all(|(it, _)| Selector::parse(it).is_ok()));
     }
 }
