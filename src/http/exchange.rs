@@ -198,6 +198,7 @@ impl<'s> Reply<'s> {
         let headers = [
             ("access-control-allow-methods", "GET, POST"),
             ("access-control-allow-headers", asked.unwrap_or_default()),
+            ("connection", "close"),
         ];
         self.send_head(204, &headers)
     }
@@ -221,16 +222,19 @@ impl<'s> Reply<'s> {
         body: &str,
     ) -> io::Result<()> {
         let length = body.len().to_string();
-        self.send_head(status, &[headers, &[("content-length", &length)]].concat())?;
+        let framing = [("content-length", &*length), ("connection", "close")];
+        self.send_head(status, &[headers, &framing].concat())?;
         self.socket.write_all(body.as_bytes())?;
         hang_up(self.socket)
     }
 
     pub(crate) fn stream(mut self, headers: &[(&str, &str)]) -> io::Result<Body<'s>> {
-        self.send_head(
-            200,
-            &[headers, &[("transfer-encoding", "chunked")]].concat(),
-        )?;
+        // After `connection: close`, Node would take a cut for the end of the body.
+        let framing = [
+            ("transfer-encoding", "chunked"),
+            ("keep-alive", "timeout=0"),
+        ];
+        self.send_head(200, &[headers, &framing].concat())?;
         Ok(Body(self.socket))
     }
 
@@ -239,7 +243,7 @@ impl<'s> Reply<'s> {
             .ok()
             .and_then(|it| it.canonical_reason());
         let mut head = format!("HTTP/1.1 {status} {}\r\n", reason.unwrap_or_default());
-        head += "connection: close\r\nvary: origin\r\nx-content-type-options: nosniff\r\n";
+        head += "vary: origin\r\nx-content-type-options: nosniff\r\n";
         if let Some(origin) = &self.origin {
             head += &format!("access-control-allow-origin: {origin}\r\n");
             head += "access-control-allow-credentials: true\r\n";
@@ -263,11 +267,9 @@ impl Body<'_> {
         hang_up(self.0)
     }
 
-    /// Resets the connection. Node takes one that only closes for the end of the body, and aiohttp hangs on a broken chunk.
+    /// Closes the connection before the last chunk.
     pub(crate) fn cut(self) -> io::Result<()> {
-        // A reset may take with it what the client has not read yet.
-        std::thread::sleep(Duration::from_millis(50));
-        socket2::SockRef::from(self.0).set_linger(Some(Duration::ZERO))
+        hang_up(self.0)
     }
 
     pub(crate) fn is_abandoned(&self) -> io::Result<bool> {

@@ -70,8 +70,7 @@ impl Drop for Server {
 
 fn rest_of(mut reader: impl Read) -> String {
     let mut text = String::new();
-    // A cut ends it with a reset.
-    reader.read_to_string(&mut text).ok();
+    reader.read_to_string(&mut text).unwrap();
     text
 }
 
