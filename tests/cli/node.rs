@@ -58,7 +58,7 @@ pub(crate) fn lime() -> Project {
 }
 
 /// Writes out a path that starts with `ui/` or `projection/`.
-fn path_of(file: &str) -> String {
+pub(crate) fn path_of(file: &str) -> String {
     match file.split_once('/') {
         Some(("ui", name)) => format!("{UI}/{name}"),
         Some(("projection", name)) => format!("{PROJECTION}/{name}"),

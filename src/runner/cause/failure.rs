@@ -7,7 +7,7 @@ use crate::{
     runner::check::{expectations, triggers},
     spec::{Check, When},
     text::without_indices,
-    view::{Frame, Selector},
+    view::{Dom, Frame, Selector},
 };
 
 /// An error that may come from the target's state.
@@ -26,6 +26,8 @@ enum Test<'c> {
     Comparison(String),
     /// The invariant that one batch gives what single events give, at this field.
     Invariant(String),
+    /// React has met this key on two children of one element.
+    RepeatedKey(String),
 }
 
 pub(super) fn is_expectation(finding: &Finding) -> bool {
@@ -56,6 +58,10 @@ impl<'c> TracedFailure<'c> {
                 Test::Invariant(field.clone())
             }
             _ if is_expectation(finding) => Test::Expectation,
+            _ if finding.rule == Rule::ReactComplains => {
+                let (_, rest) = finding.message.split_once("the same key, `")?;
+                Test::RepeatedKey(rest.split_once('`')?.0.into())
+            }
             _ => return None,
         };
         Some(Self { index, test })
@@ -87,6 +93,14 @@ impl<'c> TracedFailure<'c> {
                 Blame::State(moment.divergences.and_then(|it| it.around(field)))
             }
             Test::Invariant(field) => Blame::State(moment.divergences.and_then(|it| it.at(field))),
+            Test::RepeatedKey(_) => {
+                let faithful = StateView::new(moment.target.state(), moment.target.events());
+                let fails_on = |frame| self.retry(tracing, frame, finding).is_some();
+                if !fails_on(&faithful) || fails_on(moment.reference) {
+                    return;
+                }
+                Blame::State(self.divergence_behind(tracing, moment, finding, finding))
+            }
         };
 
         let finding = &mut findings[self.index];
@@ -97,7 +111,9 @@ impl<'c> TracedFailure<'c> {
                 finding.notes.push(note.into());
             }
             Blame::State(divergence) => {
-                if matches!(self.test, Test::Assertion(check) if check.is_about_dom()) {
+                if matches!(self.test, Test::Assertion(check) if check.is_about_dom())
+                    || matches!(self.test, Test::RepeatedKey(_))
+                {
                     finding.owner = Some(Owner::Projection);
                     let note = "The state is to blame: the reference's view of it fails this too.";
                     finding.notes.push(note.into());
@@ -189,6 +205,9 @@ impl<'c> TracedFailure<'c> {
             }
             return check.run(frame, event).ok().flatten();
         }
+        if let Test::RepeatedKey(key) = &self.test {
+            return repeats_an_item(frame.dom().ok()?, key).then(|| finding.clone());
+        }
         let subject_of = |finding: &Finding| Some(finding.key.as_ref()?.subject.clone());
         let unmet = expectations::check_without(tracing.lacks, tracing.stream, frame.state());
         unmet
@@ -203,6 +222,19 @@ enum Blame {
     Shared,
     State(Option<Divergence>),
     View(Option<Origin>),
+}
+
+/// Whether two siblings have the same `data-` attributes, and a React key has the value of one of those in it.
+fn repeats_an_item(dom: &Dom, key: &str) -> bool {
+    let mut seen = foldhash::HashSet::default();
+    dom.elements().any(|element| {
+        let data: Vec<_> = element
+            .attributes()
+            .filter(|(name, value)| name.starts_with("data-") && !value.is_empty())
+            .collect();
+        data.iter().any(|(_, value)| key.contains(value))
+            && !seen.insert((element.parent().map(|it| it.id), data))
+    })
 }
 
 /// What a failure says that it found.

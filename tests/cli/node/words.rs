@@ -2,7 +2,7 @@
 
 use crate::{
     harness::Output,
-    node::{UI, lime},
+    node::{UI, lime, path_of},
 };
 
 const FACTS: &str = "node_modules/@limecloud/agent-runtime-ui/dist/runtimeFacts.js";
@@ -144,6 +144,29 @@ fn each_regression_that_misleads_has_its_finding() {
             "{}",
             output.stdout
         );
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_repeated_key_is_owned_by_the_package_that_repeats_it() {
+    let model = path_of("projection/readModel.js");
+    for (file, from, to, owner) in [
+        (FACTS, ":${action.decision}`", "`", "runtime-ui"),
+        (
+            &*model,
+            "decision: control,",
+            "decision: 'approve',",
+            "projection",
+        ),
+    ] {
+        let project = lime().edit(file, from, to);
+        let output = project.run("check specs/hitl-action.aui --format json");
+        let rules = output.found("error", "rule").into_iter();
+        let mut owners: Vec<_> = rules.zip(output.found("error", "owner")).collect();
+        owners.retain(|(rule, _)| rule == "react_complains");
+        owners.dedup();
+        assert_eq!(owners, [("react_complains".into(), owner.into())]);
     }
 }
 
