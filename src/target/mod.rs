@@ -60,7 +60,7 @@ pub(crate) enum Ability {
     PackageFixtures,
     /// It is a chat page in a browser. The page stage applies.
     Page,
-    /// That page is a client of Lime's App Server.
+    /// It is a chat page that talks to Lime's App Server, so the seven standard fixtures are played to it too.
     LimesChat,
 }
 
