@@ -4,6 +4,7 @@ mod causes;
 mod draft;
 mod failure;
 mod found;
+mod groups;
 mod masking;
 mod original;
 mod run;

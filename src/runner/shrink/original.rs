@@ -1,14 +1,13 @@
-//! The conversation that is cut, and which of its pieces belong together.
+//! The conversation that is cut.
 
-use indexmap::IndexMap;
-
+use super::groups::{Container, Groups};
 use crate::{
     finding::Rule,
     model::Event,
-    protocol::{Cuttable, InputFormat, PieceKind, Selection},
+    protocol::{Cuttable, InputFormat, PieceKind},
     runner::check::stream::Loaded,
     secret::Harmless,
-    text::{Span, Text},
+    text::Span,
 };
 
 /// A conversation, both as its events and as the pieces of its files.
@@ -19,25 +18,7 @@ pub(super) struct Original {
     pub harmless: Harmless,
     /// The rules of streams of which it has an error or a warning.
     pub broken_rules: foldhash::HashSet<Rule>,
-    /// One for each piece.
-    belongings: Vec<Container>,
-}
-
-/// What a piece is a part of.
-#[derive(Clone, Default)]
-struct Container {
-    turn: Option<Text>,
-    /// The id of its call, request, subagent or message.
-    strand: Option<Text>,
-}
-
-/// The pieces that are taken out together.
-#[derive(Clone, Copy)]
-pub(super) enum Unit {
-    Turn,
-    /// A call, a request to the user, a subagent or a message.
-    Task,
-    Piece,
+    pub groups: Groups,
 }
 
 impl Original {
@@ -50,7 +31,7 @@ impl Original {
         let (_, findings) = loaded.validate(harmless);
         Self {
             broken_rules: findings.iter().map(|finding| finding.rule).collect(),
-            belongings: belongings(&cuttable, loaded.fixture.events()),
+            groups: Groups(belongings(&cuttable, loaded.fixture.events())),
             cuttable,
             loaded,
             format,
@@ -67,50 +48,6 @@ impl Original {
     pub(super) fn piece_of(&self, id: &str) -> Option<usize> {
         self.cuttable.piece_at(self.event(id)?.span())
     }
-
-    /// The selection's pieces by the unit that they are in. Some pieces are in no strand.
-    pub(super) fn groups(&self, selection: &Selection, unit: Unit) -> Vec<Vec<usize>> {
-        let mut groups = IndexMap::<_, Vec<_>, foldhash::fast::RandomState>::default();
-        for &piece in &selection.pieces {
-            let Container { turn, strand } = &self.belongings[piece];
-            let key = match unit {
-                Unit::Turn => (turn, &None),
-                Unit::Task if strand.is_some() => (turn, strand),
-                Unit::Task => continue,
-                Unit::Piece => return selection.pieces.iter().map(|&it| vec![it]).collect(),
-            };
-            groups.entry(key).or_default().push(piece);
-        }
-        groups.into_values().collect()
-    }
-
-    /// What is likely to be enough for a failure that points at these pieces, the smallest first.
-    pub(super) fn guesses(&self, suspects: &[usize]) -> Vec<Selection> {
-        let Some(&last) = suspects.iter().max() else {
-            return Vec::new();
-        };
-        let of_suspects = || suspects.iter().map(|&piece| &self.belongings[piece]);
-        let is_in_turn = |piece: usize| {
-            let turn = &self.belongings[piece].turn;
-            of_suspects().any(|suspect| suspect.turn == *turn)
-        };
-        let is_in_strand = |piece: usize| {
-            let strand = &self.belongings[piece].strand;
-            strand.is_none() || of_suspects().any(|suspect| suspect.strand == *strand)
-        };
-        vec![
-            self.select(|piece| suspects.contains(&piece)),
-            self.select(|piece| is_in_turn(piece) && is_in_strand(piece)),
-            self.select(is_in_turn),
-            self.select(|piece| piece <= last),
-        ]
-    }
-
-    fn select(&self, is_kept: impl Fn(usize) -> bool) -> Selection {
-        let mut selection = self.cuttable.whole();
-        selection.pieces.retain(|&piece| is_kept(piece));
-        selection
-    }
 }
 
 /// A piece that names no turn is in that of the piece before it, and a request in that of its answer.
@@ -118,14 +55,14 @@ fn belongings(cuttable: &Cuttable, events: &[Event]) -> Vec<Container> {
     let mut belongings = Vec::new();
     let mut turn = None;
     for event in event_of_each_piece(cuttable, events) {
-        let mut strand = None;
+        let mut task = None;
         if let Some(Event { scope, .. }) = event {
             turn = scope.turn.clone().or(turn);
             let ids = [&scope.call, &scope.action, &scope.subagent, &scope.message];
-            strand = ids.into_iter().find_map(Clone::clone);
+            task = ids.into_iter().find_map(Clone::clone);
         }
         let turn = turn.clone();
-        belongings.push(Container { turn, strand });
+        belongings.push(Container { turn, task });
     }
     for (number, piece) in cuttable.pieces.iter().enumerate() {
         if piece.kind == PieceKind::Request

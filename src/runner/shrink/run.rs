@@ -152,7 +152,7 @@ impl Run<'_> {
             (*best, ending) = (replaced, Ending::StandIn);
         }
         self.improve(best, |search| {
-            search.shorten_texts()?;
+            search.shorten_records(&self.original.cuttable)?;
             search.cut_pieces()
         })?;
         Ok(ending)
@@ -161,7 +161,7 @@ impl Run<'_> {
     /// Leaves the best so far in `best`, also if the steps are stopped.
     fn improve<T>(&self, best: &mut Selection, steps: impl FnOnce(&mut Search) -> T) -> T {
         let mut test = |selection: &Selection| self.fails(selection);
-        let mut search = Search::new(&self.original, std::mem::take(best), &mut test);
+        let mut search = Search::new(&self.original.groups, std::mem::take(best), &mut test);
         let outcome = steps(&mut search);
         *best = search.best;
         outcome

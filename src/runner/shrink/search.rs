@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::original::{Original, Unit};
+use super::groups::{Groups, Unit};
 use crate::protocol::Selection;
 
 /// Among more pieces than this, there are too many pairs to try.
@@ -12,11 +12,11 @@ const MOST_FOR_PAIRS: usize = 16;
 pub(super) type Test<'t> = &'t mut dyn FnMut(&Selection) -> Result<bool, Stopped>;
 
 /// The search was ended before it had the smallest stream.
-pub(super) struct Stopped;
+pub(crate) struct Stopped;
 
 /// A search that has come some way.
 pub(super) struct Search<'s> {
-    pub original: &'s Original,
+    groups: &'s Groups,
     /// The smallest so far that fails.
     pub best: Selection,
     test: Test<'s>,
@@ -25,9 +25,9 @@ pub(super) struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    pub(super) fn new(original: &'s Original, start: Selection, test: Test<'s>) -> Self {
+    pub(super) fn new(groups: &'s Groups, start: Selection, test: Test<'s>) -> Self {
         Self {
-            original,
+            groups,
             best: start,
             test,
             tried: foldhash::HashSet::default(),
@@ -37,7 +37,7 @@ impl<'s> Search<'s> {
     /// Finds something to start from, if need be the whole conversation. Gives whether anything fails.
     /// `suspects` are the pieces that the failure points at.
     pub(super) fn begin(&mut self, suspects: &[usize]) -> Result<bool, Stopped> {
-        for guess in self.original.guesses(suspects) {
+        for guess in self.groups.guesses(suspects) {
             if self.accept(guess)? {
                 return Ok(true);
             }
@@ -85,7 +85,7 @@ impl<'s> Search<'s> {
     fn take_out(&mut self, unit: Unit) -> Result<(), Stopped> {
         let mut size = usize::MAX;
         while size > 1 {
-            let groups = self.original.groups(&self.best, unit);
+            let groups = self.groups.of(&self.best, unit);
             size = size.min(groups.len()).div_ceil(2).max(1);
             for chunk in groups.rchunks(size) {
                 self.try_without(chunk.concat())?;

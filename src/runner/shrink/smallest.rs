@@ -61,7 +61,7 @@ pub(crate) fn smallest_stream(
     };
     let whole = original.cuttable.whole();
     let suspects = Vec::from_iter(event.and_then(|id| original.piece_of(id)));
-    let mut search = Search::new(&original, whole, &mut test);
+    let mut search = Search::new(&original.groups, whole, &mut test);
     if search.begin(&suspects).ok()? {
         search.cut().ok()?;
     }

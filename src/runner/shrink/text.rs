@@ -1,9 +1,13 @@
-//! Shortens the texts in the records that are left.
+//! Shortens the texts in the pieces that are left.
 
 use std::ops::Range;
 
 use super::search::{Search, Stopped};
-use crate::{json::RawJson, protocol::PieceKind, text::range_within};
+use crate::{
+    json::RawJson,
+    protocol::{Cuttable, PieceKind},
+    text::range_within,
+};
 
 /// The members that hold what is said, in any of the protocols.
 const TEXT_KEYS: [&str; 5] = ["delta", "text", "content", "output", "detail"];
@@ -11,27 +15,41 @@ const TEXT_KEYS: [&str; 5] = ["delta", "text", "content", "output", "detail"];
 const LONGEST_WORD: usize = 24;
 
 impl Search<'_> {
-    /// Takes words off the end of each text, and then off its start.
-    pub(super) fn shorten_texts(&mut self) -> Result<(), Stopped> {
+    /// Shortens what is said in each record.
+    pub(super) fn shorten_records(&mut self, cuttable: &Cuttable) -> Result<(), Stopped> {
         for piece in self.best.pieces.clone() {
-            if self.original.cuttable.pieces[piece].kind != PieceKind::Record {
-                continue;
-            }
-            // From the last, so that the places of the others stay as they are.
-            for place in texts_in(self.json_of(piece)).into_iter().rev() {
-                self.shorten(piece, place)?;
+            if cuttable.pieces[piece].kind == PieceKind::Record {
+                let record = cuttable.json_of(piece, &self.best).unwrap_or_default();
+                let record = record.to_owned();
+                self.shorten_texts(piece, &record, texts_in(&record))?;
             }
         }
         Ok(())
     }
 
-    fn shorten(&mut self, piece: usize, place: Range<usize>) -> Result<(), Stopped> {
-        let record = self.json_of(piece).to_owned();
+    /// `places` are those of JSON strings in the piece, which is `written` so now.
+    pub(super) fn shorten_texts(
+        &mut self,
+        piece: usize,
+        written: &str,
+        places: Vec<Range<usize>>,
+    ) -> Result<(), Stopped> {
+        // From the last, so that the places of the others stay as they are.
+        for place in places.into_iter().rev() {
+            let edited = self.best.edits.get(&piece);
+            let record = edited.map_or(written, String::as_str).to_owned();
+            self.shorten(piece, &record, place)?;
+        }
+        Ok(())
+    }
+
+    /// Takes words off the end of a text, and then off its start.
+    fn shorten(&mut self, piece: usize, record: &str, place: Range<usize>) -> Result<(), Stopped> {
         let text = RawJson::parse(&record[place.clone()]).and_then(RawJson::as_str);
         let text = text.unwrap_or_default();
         let words = words_of(&text);
         let mut fails_with = |words: &[&str]| {
-            let mut edited = record.clone();
+            let mut edited = record.to_owned();
             let string = serde_json::Value::from(words.concat()).to_string();
             edited.replace_range(place.clone(), &string);
             let mut candidate = self.best.clone();
@@ -41,11 +59,6 @@ impl Search<'_> {
         let end = fewest(words.len(), |count| fails_with(&words[..count]))?;
         fewest(end, |count| fails_with(&words[end - count..end]))?;
         Ok(())
-    }
-
-    fn json_of(&self, piece: usize) -> &str {
-        let json = self.original.cuttable.json_of(piece, &self.best);
-        json.unwrap_or_default()
     }
 }
 
