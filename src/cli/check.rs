@@ -1,7 +1,6 @@
 //! `auic check`.
 
 use std::{
-    io::{self, IsTerminal},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -97,12 +96,7 @@ impl Arguments {
         }
         self.check_conflicts(&settings)?;
         settings.paths.retain(|path| url_in(path).is_none());
-        check_reports(&settings, &options)?;
-        if let Choice::Page(page) = &options.target
-            && let Some(notice) = crate::target::notice(page)
-        {
-            output::tell(&format!("{notice}\n\n"));
-        }
+        prepare(&settings, &options)?;
         Ok((settings, options))
     }
 
@@ -150,6 +144,17 @@ impl Arguments {
     }
 }
 
+/// Refuses a report that would replace a file, and says what a run on a page is about to do.
+pub(super) fn prepare(settings: &Settings, options: &Options) -> Result<(), Box<Finding>> {
+    check_reports(settings, options)?;
+    if let Choice::Page(page) = &options.target
+        && let Some(notice) = crate::target::notice(page)
+    {
+        output::tell(&format!("{notice}\n\n"));
+    }
+    Ok(())
+}
+
 /// A report must not replace an input, or another report.
 fn check_reports(settings: &Settings, options: &Options) -> Result<(), Box<Finding>> {
     let mut taken = foldhash::HashSet::default();
@@ -186,24 +191,24 @@ pub(super) fn files_read_by(job: &Job) -> impl Iterator<Item = &Path> {
 }
 
 fn check(settings: &Settings, options: &Options) -> Outcome {
-    let bar = io::stderr().is_terminal().then(progress_bar);
+    let bar = progress_bar();
     let invocation = invocation::describe(settings, &options.target);
     let mut suite = runner::check(&settings.paths, options, &|total| {
-        if let Some(bar) = &bar {
-            bar.set_length(total as u64);
-            bar.inc(1);
-        }
+        bar.set_length(total as u64);
+        bar.inc(1);
     });
     suite.invocation = invocation;
-    if let Some(bar) = bar {
-        bar.finish_and_clear();
-    }
+    bar.finish_and_clear();
+    report(&suite, settings)
+}
 
+/// Prints the suite, and writes its reports.
+pub(super) fn report(suite: &Suite, settings: &Settings) -> Outcome {
     // An output that fails does not keep the others from being written.
-    let printed = output::report(&suite, settings.format.unwrap_or(Format::Pretty));
+    let printed = output::report(suite, settings.format.unwrap_or(Format::Pretty));
     let mut written = Ok(());
     for report in &settings.report {
-        let text = report.format.render(&suite, crate::report::Colors::Off);
+        let text = report.format.render(suite, crate::report::Colors::Off);
         written = written.and(files::write(&report.path, &text));
     }
     written?;
@@ -211,7 +216,8 @@ fn check(settings: &Settings, options: &Options) -> Outcome {
     Ok(suite.status())
 }
 
-fn progress_bar() -> ProgressBar {
+/// It is drawn only on a terminal.
+pub(super) fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}");
     ProgressBar::no_length().with_style(style.expect("the template is a constant"))
 }

@@ -5,6 +5,7 @@ mod compile;
 mod completions;
 mod config;
 mod explain;
+mod explore;
 mod fmt;
 mod init;
 mod input;
@@ -46,6 +47,8 @@ struct Cli {
 enum Command {
     /// Run specs, folders of specs, bare fixtures and streams, or the URL of an agent
     Check(Box<check::Arguments>),
+    /// Make up conversations, and write a short spec for each fault that they find
+    Explore(explore::Arguments),
     /// Parse and type-check specs without running them
     Compile(compile::Arguments),
     /// Print the state, the HTML or the events that a stream gives
@@ -113,6 +116,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Outcome {
     match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explore(arguments) => explore::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Serve(arguments) => serve::run(&arguments),

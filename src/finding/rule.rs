@@ -144,7 +144,7 @@ rules! {
         SyntaxError MisplacedStatement InvalidStep
         UnknownField TypeMismatch InvalidSelector InvalidRegex UnknownName
         ProbableTypo ImpossibleValue NameTaken NothingAsserted UseCycle SpecLimit UnreadableFile UnwritableFile NothingToCheck
-        InvalidSetting InvalidBaseline InvalidSnapshot TargetUnavailable
+        InvalidSetting InvalidBaseline InvalidSnapshot TargetUnavailable FlakyFailure
     }
 }
 

@@ -1,7 +1,8 @@
-//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `cause`, `shrink`, `verdict`, `snapshot`, `suite`.
+//! From paths to verdicts. Each part uses only those before it: `work`, `check`, `cause`, `shrink`, `verdict`, `snapshot`, `suite`, `explore`.
 
 mod cause;
 mod check;
+mod explore;
 mod shrink;
 mod snapshot;
 mod suite;
@@ -15,6 +16,9 @@ pub(crate) use check::{
     trace::{FailedField, Place, Trace},
     triggers,
 };
+#[cfg(test)]
+pub(crate) use explore::events_of_seed;
+pub(crate) use explore::{Exploration, Progress, explore};
 pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{

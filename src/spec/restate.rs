@@ -50,7 +50,17 @@ impl Check {
 
 /// The statements, indented under the header.
 pub(crate) fn in_block(header: &str, statements: &str) -> String {
-    format!("{header} {{\n  {}\n}}", statements.replace('\n', "\n  "))
+    let indented = |line: &str| {
+        if line.is_empty() {
+            "\n".into()
+        } else {
+            format!("  {line}\n")
+        }
+    };
+    format!(
+        "{header} {{\n{}}}",
+        statements.lines().map(indented).collect::<String>()
+    )
 }
 
 /// The places of the `let` statements, each after those that it uses.

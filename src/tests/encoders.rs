@@ -146,7 +146,8 @@ proptest! {
         let kept = |conversation: &Conversation| {
             let gist = gist(conversation);
             let endings = course(conversation).into_iter().filter(|it| !it.contains(' '));
-            (gist.texts, gist.reasonings, gist.calls.len(), sorted(endings.collect()))
+            // A text that its end corrects is sent only then.
+            (sorted(gist.texts), gist.reasonings, gist.calls.len(), sorted(endings.collect()))
         };
         prop_assert_eq!(kept(&loaded.fixture.conversation), kept(&original), "{}", text);
     }
@@ -154,6 +155,8 @@ proptest! {
     #[test]
     fn ag_ui_keeps_each_request_answer_and_ending(events in conversation()) {
         let original = read_text(&lime_stream(&events)).0.conversation;
+        // A run that fails cannot also ask.
+        prop_assume!(!Script::of(&original, &|text| text.into()).left_out.contains(&protocol::script::LeftOut::Questions));
         let text = encode(&original, Protocol::AgUi).concat();
         let again = read_text(&text).0.conversation;
         prop_assert_eq!(sorted(course(&again)), sorted(course(&original)), "{}", text);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     contract_stage::Foreign,
-    generator::{Task, conversation, numbered},
+    generator::{conversation, numbered},
 };
 use crate::{
     contract::{Type, state},
@@ -85,12 +85,13 @@ proptest! {
     #[test]
     fn no_planted_secret_shows_in_any_report(events in conversation(), body in "[A-Z][0-9][A-Z]{22}", place in 0..5_usize, piece in 1..12_usize) {
         let key = format!("ghp_{body}");
+        let delta = |chunk| format!(r#"model.delta "turnId": "last", "payload": {{"delta": "{}"}}"#, String::from_utf8_lossy(chunk));
         let planted = match place {
-            0 => Task::Call.events("planted", &[format!("{} {key}", "x".repeat(220))]),
-            1 => Task::Speech.events("planted", &key.as_bytes().chunks(piece).map(|chunk| String::from_utf8_lossy(chunk).into()).collect::<Vec<_>>()),
-            2 => Task::Subagent.events(&key, &[]),
-            3 => Task::Question.events("planted", &[json!({"client_secret": body}).to_string()]),
-            _ => Task::Evidence.events("planted", &[format!("https://app:{body}@db.example")]),
+            0 => vec![format!(r#"tool.started "turnId": "last", "toolCallId": "c", "payload": {{"input": {{"for": "{} {key}"}}}}"#, "x".repeat(220))],
+            1 => key.as_bytes().chunks(piece).map(delta).collect(),
+            2 => vec![format!(r#"subagent.started "subagentId": "{key}""#)],
+            3 => vec![format!(r#"action.required "turnId": "last", "actionId": "a", "detail": {}"#, json!(json!({"client_secret": body}).to_string()))],
+            _ => vec![format!(r#"evidence.changed "evidenceId": "v", "payload": {{"preview": "https://app:{body}@db.example"}}"#)],
         };
         let stream = serde_json::to_vec_pretty(&numbered(&[events, planted].concat())).unwrap();
         let spec = "expect messages[-1].text == ''\nexpect events[-1] contains {id: ''}\nexpect graph[-1].nodeId == ''\ndom '.agent-ui-sidecar' text == ''";

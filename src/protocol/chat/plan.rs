@@ -53,11 +53,28 @@ pub(super) fn join_responses(script: &mut Script, events: &[Event]) -> Vec<Openi
     {
         last.close = Close::CutOff;
     }
+    script.responses = planned;
+    let openings = openings(script, &decisions);
+    ask_abandoned_approvals(script);
     if waits.has_lost_questions() {
         script.left_out.insert(LeftOut::Questions);
     }
-    script.responses = planned;
-    openings(script, &decisions)
+    openings
+}
+
+/// The page is asked for these too, though the person then stops or leaves, and a prompt opens the next response.
+fn ask_abandoned_approvals(script: &mut Script) {
+    for response in &mut script.responses {
+        let questions = take(&mut response.abandoned);
+        if !questions.is_empty()
+            && questions
+                .iter()
+                .all(|it| it.is_approval && it.call.is_some())
+        {
+            response.close = Close::Waiting(questions);
+            script.left_out.remove(&LeftOut::Questions);
+        }
+    }
 }
 
 /// Gives the opening of each response of a recording, whose responses stay those that the server sent.

@@ -51,6 +51,8 @@ pub(crate) struct Response {
     /// The place of the event that brings the close, if one does.
     pub closed_by: Option<usize>,
     pub shortfall: Option<Shortfall>,
+    /// The questions that were still open when the next turn began, though this one had not ended.
+    pub abandoned: Vec<Question>,
 }
 
 /// Why a response that ends in good order is not a whole answer.
@@ -293,6 +295,7 @@ impl Response {
             close: std::mem::replace(&mut self.close, Close::Waiting(Vec::new())),
             closed_by: self.closed_by.take(),
             shortfall: self.shortfall.take(),
+            abandoned: std::mem::take(&mut self.abandoned),
         }
     }
 

@@ -46,6 +46,7 @@ pub(super) fn finish(mut draft: Draft, hide: Hide) -> Script {
             close: draft.exchanges.close(number, hide),
             closed_by: draft.exchanges.closed_by(number),
             shortfall: draft.exchanges.shortfall(number),
+            abandoned: draft.exchanges.abandoned(number, hide),
         });
     }
     if draft.exchanges.has_lost_questions {

@@ -36,6 +36,7 @@ struct Exchange<'c> {
     /// The questions that were answered just before it.
     answered: Vec<(Asked<'c>, ReplyKind)>,
     ends_waiting: bool,
+    abandoned: Vec<Asked<'c>>,
     /// The place of its last event that asks or waits.
     last_wait: Option<usize>,
 }
@@ -63,7 +64,14 @@ impl<'c> Exchanges<'c> {
             }
             _ => {
                 self.has_lost_questions |= !self.unanswered.is_empty();
-                self.unanswered.clear();
+                let unanswered = std::mem::take(&mut self.unanswered).into_values();
+                if let Some(previous) = self.responses.last_mut()
+                    && previous
+                        .turn
+                        .is_some_and(|it| !self.endings.contains_key(&it))
+                {
+                    previous.abandoned.extend(unanswered);
+                }
                 exchange.turn_place = self.last_responses.len();
                 self.last_responses.push(self.responses.len());
             }
@@ -160,6 +168,11 @@ impl<'c> Exchanges<'c> {
             .iter()
             .map(reply)
             .collect()
+    }
+
+    pub(super) fn abandoned(&self, response: usize, hide: Hide) -> Vec<Question> {
+        let abandoned = self.responses[response].abandoned.iter();
+        abandoned.map(|asked| asked.question(hide)).collect()
     }
 
     pub(super) fn close(&mut self, response: usize, hide: Hide) -> Close {

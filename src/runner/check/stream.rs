@@ -347,10 +347,16 @@ impl<'f> Stream<'f> {
         findings: &[Finding],
         plays: &'s [Play],
     ) -> Result<Box<dyn Session + 's>, Box<Finding>> {
-        let is_waived = |rule: &Rule| {
-            let was_found = || findings.iter().any(|finding| finding.rule == *rule);
+        let was_found = |rule: Rule| findings.iter().any(|finding| finding.rule == rule);
+        // Lime's verifier is stricter than auic: it takes a repeat for a new event, and lets nothing close after a turn.
+        let has_lime_order = self.fixture.has_lime_order() && !was_found(Rule::EventRedelivered);
+        let left_work_open = findings
+            .iter()
+            .any(|it| it.rule.name().ends_with("_at_turn_end"));
+        let is_waived = |&rule: &Rule| {
+            let may_close_late = left_work_open && rule == Rule::ExecutionAfterTurnTerminal;
             rule.category() == Some(Category::Sequence)
-                && (!self.fixture.has_lime_order() || was_found())
+                && (!has_lime_order || was_found(rule) || may_close_late)
         };
         let waived: Vec<_> = Rule::ALL.iter().copied().filter(is_waived).collect();
         target.open(Input {

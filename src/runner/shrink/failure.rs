@@ -138,10 +138,11 @@ pub(super) fn is_of_check(finding: &Finding, other: &Finding) -> bool {
 }
 
 /// As the key of a report, but without the file's name and the assertion's number, which change.
-fn cause_of(finding: &Finding) -> String {
+pub(crate) fn cause_of(finding: &Finding) -> String {
     match (finding.origin.as_deref(), subject(finding)) {
-        (None, _) | (Some(Origin::Untraced(_)), Some(Subject::Assertion { .. })) => {
-            finding.rule.name().into()
+        (None, _) => finding.rule.name().into(),
+        (Some(Origin::Untraced(_)), Some(Subject::Assertion { text, .. })) => {
+            format!("{}:{text}", finding.rule.name())
         }
         (Some(origin), _) => origin.key(finding.rule, ""),
     }

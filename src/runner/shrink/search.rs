@@ -9,7 +9,7 @@ use crate::protocol::Selection;
 const MOST_FOR_PAIRS: usize = 16;
 
 /// Whether these pieces still fail. The error ends the search.
-pub(super) type Test<'t> = &'t mut dyn FnMut(&Selection) -> Result<bool, Stopped>;
+pub(crate) type Test<'t> = &'t mut dyn FnMut(&Selection) -> Result<bool, Stopped>;
 
 /// The search was ended before it had the smallest stream.
 pub(crate) struct Stopped;

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// For a failure that needs no assertion, since a spec must have one and a target is looked at only where it does.
-const ANY_ASSERTION: &str = "expect events.len > 0";
+pub(crate) const ANY_ASSERTION: &str = "expect events.len > 0";
 
 /// What is kept of a spec.
 pub(super) struct CutSpec {

@@ -89,7 +89,7 @@ fn fill_command(text: &str, files: &str, after: Option<&str>, options: &Options)
     filled
 }
 
-fn flag(name: &str, value: &str) -> String {
+pub(crate) fn flag(name: &str, value: &str) -> String {
     let joint = if value.starts_with('-') { '=' } else { ' ' };
     format!(" {name}{joint}{}", quoted(value))
 }

@@ -1,10 +1,10 @@
 //! Many jobs at once: each goes through the stages on a thread of the pool.
 
 mod adoption;
-mod commands;
+pub(crate) mod commands;
 pub(crate) mod options;
 pub(crate) mod package_fixtures;
-mod packages;
+pub(crate) mod packages;
 mod page;
 pub(crate) mod pool;
 pub(crate) mod run;

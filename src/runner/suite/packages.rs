@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Adds a run for each package that the target has. Gives their failures, for the baseline.
-pub(super) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
+pub(crate) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
     let options = stages.options;
     let mut failures = Vec::new();
     let mut has_failed = false;

@@ -10,7 +10,7 @@ use std::{
 pub(crate) const STACK_SIZE: usize = 32 << 20;
 
 /// Maps in parallel and keeps the order. The calling thread is one of the workers.
-pub(super) fn map<T: Sync, R: Send>(
+pub(crate) fn map<T: Sync, R: Send>(
     items: &[T],
     workers: usize,
     work: impl Fn(&T) -> R + Sync,

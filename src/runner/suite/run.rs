@@ -35,7 +35,7 @@ use crate::{
         },
     },
     spec::is_shared,
-    target::{self, Ability},
+    target::{self, Ability, Target},
     text::code_list,
 };
 
@@ -123,10 +123,7 @@ fn run_jobs(
         return Ok(());
     }
     let mut baseline = open_baseline(options)?;
-    let target = target::start(&options.target, options.timeout)?;
-    for line in target.loaded().lines() {
-        suite.preface.push(printable(&Mask::default().apply(&line)));
-    }
+    let target = start_target(options, suite)?;
     let mut jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
     if options.replaces_standard_suite && target.has(Ability::LimesChat) {
         jobs.extend(page::standard_fixtures(options));
@@ -184,6 +181,18 @@ fn run_jobs(
             .extend(stale.iter().map(Diagnostic::unplaced));
     }
     Ok(())
+}
+
+/// The suite's preface then says what the target has loaded.
+pub(crate) fn start_target(
+    options: &Options,
+    suite: &mut Suite,
+) -> Result<Box<dyn Target>, Box<Finding>> {
+    let target = target::start(&options.target, options.timeout)?;
+    for line in target.loaded().lines() {
+        suite.preface.push(printable(&Mask::default().apply(&line)));
+    }
+    Ok(target)
 }
 
 /// Adds each job's outcome to the suite, in the order of the jobs. Gives their failures, for the baseline.
@@ -288,7 +297,7 @@ fn close_baseline(
     suite: &mut Suite,
 ) -> Result<(), Box<Finding>> {
     match baseline.mode {
-        Mode::Check => {
+        Mode::Check | Mode::OnlyKnown => {
             let mut orphans = baseline.orphans();
             // A filter leaves out fixtures that their specs still name.
             if options.filter.is_none() {

@@ -32,6 +32,7 @@ use crate::{
 };
 
 /// What every fixture of a run is checked with.
+#[derive(Clone, Copy)]
 pub(crate) struct Stages<'s> {
     pub options: &'s Options,
     pub target: &'s dyn Target,
@@ -43,6 +44,8 @@ pub(crate) struct Checked {
     pub run: Run,
     /// Its failures, if a baseline is being updated.
     pub failures: Option<Failures>,
+    /// A failure kept the rest of it from being checked.
+    pub was_stopped: bool,
 }
 
 /// What came of a conversation on the target, besides findings.
@@ -107,7 +110,7 @@ impl Stages<'_> {
     }
 
     /// Takes one conversation through every stage after reading.
-    fn check_with_findings(
+    pub(crate) fn check_with_findings(
         &self,
         job: &Job,
         loaded: &Loaded,
@@ -176,7 +179,14 @@ impl Stages<'_> {
             }
             run.trace = Some(tracer(&stream, session, &Diagnostic::shown_of(&findings)));
         }
-        Ok((Checked { run, failures }, findings))
+        Ok((
+            Checked {
+                run,
+                failures,
+                was_stopped,
+            },
+            findings,
+        ))
     }
 
     /// For a spec that needs what the target lacks. Its known failures no longer occur.
@@ -185,7 +195,11 @@ impl Stages<'_> {
         let failures = self.apply_baseline(job, stream, &mut findings);
         self.options.deny_warnings(&mut findings);
         let run = describe(job, stream, unmet, &findings, Some(Counts::default()));
-        Checked { run, failures }
+        Checked {
+            run,
+            failures,
+            was_stopped: false,
+        }
     }
 
     /// Runs the assertions, the DOM contract and the invariants. A target that breaks down on this

@@ -54,6 +54,7 @@ impl Builder {
                 self.add(&Class::TurnStarted, json!({}));
             }
             PageAction::Edit { new, .. } => self.user_says(new),
+            PageAction::Stop => self.leave_turn(),
             PageAction::NewChat => {
                 self.leave_turn();
                 self.prompts.clear();
@@ -77,6 +78,7 @@ impl Builder {
             PageAction::Break(_) | PageAction::Stop | PageAction::Interject(_)
         );
         let problem = match action {
+            PageAction::Stop if !self.open_approvals.is_empty() => return Ok(()),
             _ if is_about_a_response && !self.open_approvals.is_empty() => (
                 "no response is under way here: the agent waits for an approval".into(),
                 "Answer it first, with `user approves` or `user rejects`.".into(),

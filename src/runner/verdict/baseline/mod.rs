@@ -27,7 +27,7 @@ use crate::{
     runner::{
         check::{failure_ranges::Tracking, stream::Stream},
         work::{
-            files::{folder_of, name_of},
+            files::{BUILT_IN, folder_of, name_of},
             job::{Content, Job},
         },
     },
@@ -50,6 +50,8 @@ pub(crate) enum Mode {
     Check,
     /// Every failure is expected, and is written to it.
     Update,
+    /// The failures that it holds are the only errors, so that they are traced to their causes.
+    OnlyKnown,
 }
 
 /// One conversation that has been checked, or one package.
@@ -99,7 +101,7 @@ impl Baseline {
     /// The file must exist, unless it is to be updated.
     pub(crate) fn open(path: &Path, mode: Mode) -> Result<Self, Box<Finding>> {
         let contents = match mode {
-            Mode::Check => Contents::read(path)?,
+            Mode::Check | Mode::OnlyKnown => Contents::read(path)?,
             Mode::Update => Contents::read_if_there(path)?,
         };
         Ok(Self {
@@ -114,6 +116,26 @@ impl Baseline {
         self.contents.first_version.len() == 0 && self.contents.runs.values().all(Vec::is_empty)
     }
 
+    /// The specs and bare fixtures that have known failures, and that are still there.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let runs = self
+            .contents
+            .runs
+            .iter()
+            .filter(|(_, entries)| !entries.is_empty());
+        let names = runs.filter_map(|(run, _)| run.spec.as_deref().or(Some(run.files.first()?)));
+        let mut paths = Vec::new();
+        for name in names.chain(self.contents.first_version.paths()) {
+            let path = folder_of(&self.path).join(name);
+            if name.starts_with(BUILT_IN) {
+                paths.push(name.into());
+            } else if path.is_file() {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
     /// Takes the jobs before they are shared out, to learn which fixtures each spec now names.
     pub(crate) fn plan(&mut self, jobs: &[Job]) {
         let folder = folder_of(&self.path);
@@ -124,7 +146,7 @@ impl Baseline {
     /// What the check of this conversation has to keep of a failure that lasts.
     pub(crate) fn tracking(&self, tested: Tested) -> Tracking {
         let (job, run) = self.names_of(tested);
-        if self.mode == Mode::Check && self.contents.is_yet_to_migrate(&job, &run) {
+        if self.mode != Mode::Update && self.contents.is_yet_to_migrate(&job, &run) {
             Tracking::History
         } else {
             Tracking::Flaws
@@ -134,16 +156,33 @@ impl Baseline {
     /// Marks the known errors as expected, and adds a warning for each entry that can go.
     /// In an update it marks them all, and gives what is to be written.
     pub(crate) fn apply(&self, tested: Tested, findings: &mut Vec<Finding>) -> Option<Failures> {
+        let were_errors: Vec<_> = findings.iter().map(Finding::is_error).collect();
+        let failures = self.excuse(tested, findings);
+        if self.mode == Mode::OnlyKnown {
+            findings.truncate(were_errors.len());
+            for (finding, was_error) in findings.iter_mut().zip(were_errors) {
+                let is_known = was_error && !finding.is_error();
+                finding.severity = if is_known {
+                    Severity::Error
+                } else {
+                    Severity::Expected
+                };
+            }
+        }
+        failures
+    }
+
+    fn excuse(&self, tested: Tested, findings: &mut Vec<Finding>) -> Option<Failures> {
         let (job, run) = self.names_of(tested);
         let id = tested.mask.apply(tested.id).into_owned();
-        if self.mode == Mode::Check && self.contents.is_yet_to_migrate(&job, &run) {
+        if self.mode != Mode::Update && self.contents.is_yet_to_migrate(&job, &run) {
             let known = &self.contents.first_version;
             known.excuse(&job.path, &id, tested.mask, findings);
             return None;
         }
         let points = PointNames::of(tested);
         let occurrences = Occurrence::all_in(findings, tested);
-        if self.mode == Mode::Check {
+        if self.mode != Mode::Update {
             let known = self.contents.runs.get(&run).map_or(&[][..], Vec::as_slice);
             excuse::excuse(known, &occurrences, &points, findings);
             return None;

@@ -27,6 +27,15 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), Box<Finding>> {
     written.map_err(|error| unwritable(path, &error))
 }
 
+/// As [`write`], but it is an error if the file exists.
+pub(crate) fn write_new(path: &Path, text: &str) -> Result<(), Box<Finding>> {
+    let create = || {
+        fs::create_dir_all(folder_of(path))?;
+        File::create_new(path)?.write_all(text.as_bytes())
+    };
+    without_interrupt(create).map_err(|error| unwritable(path, &error))
+}
+
 /// Finds out early what `write` would find out late.
 pub(crate) fn check_writable(path: &Path) -> Result<(), Box<Finding>> {
     let checked = match fs::metadata(path) {
