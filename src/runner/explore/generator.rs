@@ -132,7 +132,7 @@ impl Generator {
         steps
     }
 
-    /// The less often a move has followed the previous one, the likelier it is.
+    /// The less often a move has followed the previous one, the likelier it is. So is one that goes on with a task, or few would get far.
     fn choose(&mut self, previous: Option<usize>, legal: &[usize]) -> Option<usize> {
         let count = |next: usize| self.pairs.get(&(previous, next)).copied().unwrap_or(0);
         let least = legal.iter().map(|&it| count(it)).min()?;
@@ -143,7 +143,12 @@ impl Generator {
                 1..=3 => 3,
                 _ => 1,
             };
-            lots.extend(std::iter::repeat_n(next, share));
+            let weight = if self.moves[next].stage.is_some() {
+                3
+            } else {
+                1
+            };
+            lots.extend(std::iter::repeat_n(next, share * weight));
         }
         let next = self.one_of(&lots);
         *self.pairs.entry((previous, next)).or_default() += 1;

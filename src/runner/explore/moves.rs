@@ -129,6 +129,11 @@ impl Move {
         self
     }
 
+    /// Whether it begins a turn, if none is under way.
+    pub(super) fn begins_a_turn(&self) -> bool {
+        matches!(self.next_turn, Some(Turn::Asked | Turn::Answering))
+    }
+
     /// Whether it begins something that the agent does within a turn.
     pub(super) fn begins_work(&self) -> bool {
         self.stage.is_none() && self.next_turn == Some(Turn::Answering)
@@ -176,7 +181,7 @@ impl State {
             self.tasks.retain(|(_, stage)| !prompts.contains(*stage));
         }
         let is_under_way = matches!(self.turn, Turn::Asked | Turn::Answering | Turn::Waiting);
-        if matches!(next.next_turn, Some(Turn::Asked | Turn::Answering)) && !is_under_way {
+        if next.begins_a_turn() && !is_under_way {
             self.turns += 1;
             let outlasts_a_turn =
                 prompts | Stage::Subagent | Stage::Artifact | Stage::Evidence | Stage::StatePatch;

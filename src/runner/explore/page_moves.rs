@@ -59,8 +59,9 @@ fn of_the_person() -> Vec<Move> {
         Move::new(Completed | Stopped, "user retries").leads_to(Asked).needs(Part::PageRegenerate),
         Move::new(after_a_turn, edits).closes(LastPrompt).leads_to(Asked).needs(Part::PageEdit),
         Move::new(after_a_turn, edits).closes(EarlierPrompt).leads_to(Asked).needs(Part::PageEarlierEdit),
-        Move::new(after_a_turn | Asked | Answering | Waiting, "user starts a chat").leads_to(EmptyChat).needs(Part::PageNewChat),
-        Move::new(after_a_turn | EmptyChat, "user reloads").leads_to(Reloaded),
+        Move::new(after_a_turn | Waiting, "user starts a chat").leads_to(EmptyChat).needs(Part::PageNewChat),
+        in_a_response("user starts a chat").leads_to(EmptyChat).needs(Part::PageNewChat),
+        Move::new(after_a_turn, "user reloads").leads_to(Reloaded),
         in_a_response("user reloads").leads_to(Reloaded),
         // A page that keeps the approval may take no prompt until it is answered.
         Move::new(Waiting, "user reloads").leads_to(Turn::Unknown),

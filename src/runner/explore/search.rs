@@ -9,7 +9,7 @@ use super::{
     generator::Generator,
     known,
     save::{Found, Saver},
-    step::Step,
+    step::{Step, lines_of},
     trial::{Failure, Trial},
 };
 use crate::{
@@ -60,8 +60,8 @@ struct Search<'s> {
     known: foldhash::HashSet<String>,
     /// The run of each cause's spec.
     saved: IndexMap<String, Run>,
-    /// Each cause that has not come again, with its first failure and the number of tries.
-    flaky: IndexMap<String, (Diagnostic, usize)>,
+    /// Each cause that has not come again, with its warning and the number of tries.
+    flaky: IndexMap<String, (Finding, usize)>,
     totals: Totals,
 }
 
@@ -174,7 +174,8 @@ impl Search<'_> {
             });
             let mut found = IndexMap::new();
             for (steps, trial) in batch.iter().zip(trials) {
-                let (failures, events, was_cut_short) = trial?;
+                let (failures, events, was_cut_short) =
+                    trial.map_err(|it| it.note(with_steps("It came of these steps:", steps)))?;
                 self.totals.cut_short += usize::from(was_cut_short);
                 self.note(steps, failures, events, &mut found);
             }
@@ -242,7 +243,7 @@ impl Search<'_> {
             } else {
                 self.flaky
                     .entry(cause)
-                    .or_insert((failure.diagnostic.clone(), 0))
+                    .or_insert((flaky(steps, failure), 0))
                     .1 += 1;
             }
         }
@@ -278,7 +279,7 @@ impl Search<'_> {
         if cut_short > 0 {
             remark += &format!(" {cut_short} ended early, at a failure or for want of a control.");
         }
-        suite.remarks.push(remark);
+        suite.remarks.extend((played > 0).then_some(remark));
         if !self.saved.is_empty() {
             let folder = name_of(&exploration.folder);
             let flag = self.saver.checking.options.target_flag.as_deref();
@@ -297,14 +298,23 @@ impl Search<'_> {
             ));
         }
         suite.runs.extend(self.saved.into_values());
-        for (first, _) in self.flaky.into_values() {
-            let message = format!(
-                "a failure did not come again when it was replayed: {}",
-                first.message
-            );
-            let warning = Finding::warning(Rule::FlakyFailure, message)
-                .note(format!("Its rule is `{}`.", first.rule.name()));
-            suite.problems.push(Diagnostic::unplaced(&warning));
-        }
+        let warnings = self.flaky.into_values();
+        suite
+            .problems
+            .extend(warnings.map(|(it, _)| Diagnostic::unplaced(&it)));
     }
+}
+
+fn flaky(steps: &[Step], failure: &Failure) -> Finding {
+    let Diagnostic { message, rule, .. } = &failure.diagnostic;
+    let message = format!("a failure did not come again when it was replayed: {message}");
+    let note = format!("It broke `{}` once, in these steps:", rule.name());
+    Finding::warning(Rule::FlakyFailure, message).note(with_steps(&note, steps))
+}
+
+fn with_steps(text: &str, steps: &[Step]) -> String {
+    format!(
+        "{text}\n  {}",
+        lines_of(steps).join("\n  ").replace("\n  \n", "\n")
+    )
 }

@@ -86,9 +86,33 @@ impl Step {
 pub(super) fn are_legal(steps: &[Step]) -> bool {
     let mut state = State::default();
     let is_there = |number| steps.iter().any(|it| it.number == number);
-    steps
-        .iter()
-        .all(|step| step.repeats.is_none_or(is_there) && state.take(step.kind, step.task))
+    let has_a_turn = steps.iter().any(|it| it.kind.begins_a_turn());
+    has_a_turn
+        && steps
+            .iter()
+            .all(|step| step.repeats.is_none_or(is_there) && state.take(step.kind, step.task))
+}
+
+/// The steps as a scenario has them, with an empty line between two turns.
+pub(super) fn lines_of(steps: &[Step]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut state = State::default();
+    for step in steps {
+        let turns = state.turns;
+        state.take(step.kind, step.task);
+        if turns > 0 && state.turns > turns {
+            lines.push(String::new());
+        }
+        let repeated = steps.iter().position(|it| Some(it.number) == step.repeats);
+        lines.push(match repeated {
+            Some(place) => {
+                let class = steps[place].last_class().unwrap_or_default();
+                format!("event {class} {{id: \"step-{}\"}}", place + 1)
+            }
+            None => step.line.clone(),
+        });
+    }
+    lines
 }
 
 impl Draft<'_> {
@@ -129,36 +153,13 @@ impl Draft<'_> {
         }
         header.extend(foreseen.iter().map(|it| format!("allow {}", it.name())));
 
-        let mut body = Vec::new();
-        let mut state = State::default();
-        for step in self.steps {
-            let turns = state.turns;
-            state.take(step.kind, step.task);
-            if turns > 0 && state.turns > turns {
-                body.push(String::new());
-            }
-            body.push(self.line_of(step));
-        }
+        let mut body = lines_of(self.steps);
         body.extend(self.assertions.lines().map(String::from));
         let scenario = in_block(
             &format!("scenario {}", literal(&self.name())),
             &body.join("\n"),
         );
         format!("{}\n\n{scenario}\n", header.join("\n"))
-    }
-
-    fn line_of(&self, step: &Step) -> String {
-        let earlier = self
-            .steps
-            .iter()
-            .position(|it| Some(it.number) == step.repeats);
-        match earlier {
-            Some(place) => {
-                let class = self.steps[place].last_class().unwrap_or_default();
-                format!("event {class} {{id: \"step-{}\"}}", place + 1)
-            }
-            None => step.line.clone(),
-        }
     }
 
     /// Its last few steps.

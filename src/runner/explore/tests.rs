@@ -47,10 +47,11 @@ fn targets() -> [(EnumSet<Part>, &'static str); 3] {
 fn each_scenario_and_each_legal_part_of_it_is_a_formatted_spec_with_a_legal_stream() {
     for (lacks, assertions) in targets() {
         let mut generator = Generator::new(1, lacks);
-        for round in 0..300 {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..400 {
             let whole = generator.draw();
             let mut part = whole.clone();
-            part.retain(|it| (it.number + round) % 4 != 0);
+            part.retain(|_| random.u32(..10) > round % 9);
             assert!(are_legal(&whole));
             for steps in [whole, part].iter().filter(|it| are_legal(it)) {
                 let (job, loaded) = draft(steps, assertions);

@@ -55,7 +55,11 @@ impl Trial {
             steps,
             assertions: usual_assertions(stages),
         };
-        let (job, loaded) = draft.compile().expect("legal steps compile");
+        let (job, loaded) = draft.compile().ok_or_else(|| {
+            let message =
+                "auic has made up a scenario that does not compile, which is a fault of its own";
+            Finding::error(Rule::InvalidStep, message)
+        })?;
         Self::of(job, loaded, stages)
     }
 

@@ -182,6 +182,7 @@ impl Builder {
                 }
             }
             self.cancel_calls(|call| call.is_refused && !left_over.contains(&call.name));
+            self.has_responded = false;
         }
         Ok(())
     }

@@ -77,7 +77,15 @@ impl Builder {
             action,
             PageAction::Break(_) | PageAction::Stop | PageAction::Interject(_)
         );
+        let leaves = matches!(
+            action,
+            PageAction::Stop | PageAction::NewChat | PageAction::Reload
+        );
         let problem = match action {
+            _ if leaves && !self.open_approvals.is_empty() && !self.has_responded => (
+                "some approvals are answered here and others are not".into(),
+                "Answer the others too, or put this step before the first answer.".into(),
+            ),
             PageAction::Stop if !self.open_approvals.is_empty() => return Ok(()),
             _ if is_about_a_response && !self.open_approvals.is_empty() => (
                 "no response is under way here: the agent waits for an approval".into(),

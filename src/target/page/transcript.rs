@@ -72,6 +72,8 @@ pub(super) enum Removal {
     /// Its own prompt or an earlier one has been edited.
     Edit,
     NewChat,
+    /// One of these, and then a reload before any answer was whole. The page need not have saved the change.
+    Unsaved,
 }
 
 /// A message or a call, by its number.
@@ -193,6 +195,12 @@ impl Transcript {
         };
         if *action == PageAction::Reload && self.is_streaming {
             self.aborted.extend(self.requests.len().checked_sub(1));
+        }
+        if *action == PageAction::Reload {
+            let is_saved = |it: &Turn| it.has_ended_well && it.removal.is_none();
+            for turn in self.turns.iter_mut().rev().take_while(|it| !is_saved(it)) {
+                turn.removal = turn.removal.and(Some(Removal::Unsaved));
+            }
         }
         for turn in &mut self.turns[first.unwrap_or_default()..] {
             turn.is_complete = false;

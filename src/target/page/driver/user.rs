@@ -85,7 +85,13 @@ impl Driver<'_> {
 
     fn click_control(&mut self, job: Job, message: Option<Control>) -> Result<Lack, Fault> {
         match self.find(job, message)? {
-            Some(control) => self.tab.click(control).map(|()| None),
+            Some(control) => {
+                // What showed under the mouse goes as that leaves the message, and the control may move with it.
+                if message.is_some() {
+                    self.tab.hover(control)?;
+                }
+                self.tab.click(control).map(|()| None)
+            }
             None if self.shown(job, message)?.is_empty() => Ok(Some(Missing::Control)),
             None => Ok(Some(Missing::Enabled)),
         }

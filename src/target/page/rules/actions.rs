@@ -1,12 +1,48 @@
 //! A page has a control for each thing that a scenario's person does.
 
-use super::finding;
+use super::{Context, finding};
 use crate::{
     contract::PageAction,
     finding::{Finding, Rule},
-    target::page::{log::Missing, snapshot::PageSnapshot},
+    target::page::{
+        log::{Entry, Missing},
+        snapshot::PageSnapshot,
+    },
     text::quote,
+    view::Fault,
 };
+
+impl Context<'_> {
+    /// If the turn with a decision does not end well, the agent may not have it. A page may then ask again, and take no prompt.
+    pub(super) fn asks_again(&self, page: &PageSnapshot) -> Result<(), Fault> {
+        let Some(previous) = self.log.transcript.turns.len().checked_sub(2) else {
+            return Ok(());
+        };
+        let is_offered = |entry: &Entry| match entry {
+            Entry::Pressed(press) => page
+                .buttons
+                .iter()
+                .any(|it| it.name == press.button && !it.is_disabled),
+            _ => false,
+        };
+        let has_asked = self
+            .log
+            .newest_turn()
+            .iter()
+            .any(|it| matches!(it, Entry::Request(_)));
+        if has_asked
+            || self.log.transcript.turns[previous].has_ended_well
+            || !self.log.turn(previous).iter().any(is_offered)
+        {
+            return Ok(());
+        }
+        let message = "the page asks again for the approval of a turn that broke off, and takes no prompt until it has that";
+        let found = finding(Rule::ControlNotFound, "prompt", message).note(page.text_note());
+        Err(found
+            .help("The page may do so. End the scenario before this prompt.".to_owned())
+            .into())
+    }
+}
 
 pub(super) fn cannot_act(action: &PageAction, missing: Missing, page: &PageSnapshot) -> Finding {
     let no_control = |purpose: &str, setting: &str| {

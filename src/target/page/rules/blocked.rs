@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Context, finding, kind_of};
 use crate::{
+    contract::Part,
     finding::{Finding, Rule},
     target::page::{
         guard::{BlockedRequest, RequestPattern},
@@ -50,7 +51,19 @@ impl Context<'_> {
         let is_unsent =
             matches!(kind_of(finding), "unsent" | "tool") && finding.rule.is_breakdown();
         let is_about_what_was_sent = finding.rule == Rule::WrongDecision && !is_unsent;
-        if !finding.is_error() || is_about_what_was_sent || finding.rule == Rule::MarkupRuns {
+        let has_shown = |parts| !self.profile.controls.is_disjoint(parts);
+        // The page has shown such a control at another moment, with the same requests blocked, or it waits for an approval.
+        let is_a_choice = finding.rule == Rule::ControlNotFound
+            && match kind_of(finding) {
+                "stop" => has_shown(Part::PageStop | Part::PageEarlyStop),
+                "retry" => has_shown(Part::PageRetry | Part::PageRegenerate),
+                kind => kind == "prompt",
+            };
+        if !finding.is_error()
+            || is_a_choice
+            || is_about_what_was_sent
+            || finding.rule == Rule::MarkupRuns
+        {
             return false;
         }
         let reacted = |entries: &[Entry], how| {

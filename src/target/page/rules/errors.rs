@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::{Context, finding};
 use crate::{
     contract::PageAction,
-    finding::{Finding, Rule},
+    finding::{Finding, Origin, Rule},
     target::page::{
         log::{Ending, Entry},
         profile::has_lost_the_chat,
@@ -53,8 +53,13 @@ impl Context<'_> {
             "the page throws an error that nothing catches: {}",
             quote(error)
         );
+        // An error that repeats what the agent has said has one cause, whatever that was.
+        let said: Vec<_> = self.log.transcript.everything.split_whitespace().collect();
+        let mut own_words = words.clone();
+        own_words.retain(|word| !said.contains(&word.to_lowercase().as_str()));
         Some(
             finding(Rule::UncaughtError, &digest(&words.join(" ")), message)
+                .traced_to(Origin::Named(digest(&own_words.join(" "))))
                 .help(self.made_up_values_help()),
         )
     }

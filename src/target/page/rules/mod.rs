@@ -106,6 +106,7 @@ impl Context<'_> {
         match entry {
             Entry::CannotType { prompt_box, page } => {
                 self.crash(page)?;
+                self.asks_again(page)?;
                 Err(self.cannot_type(*prompt_box).note(page.text_note()).into())
             }
             Entry::CannotAct {
@@ -120,6 +121,7 @@ impl Context<'_> {
             Entry::NoRequest { stray, page } => {
                 self.crash(page)?;
                 self.decisions(None)?;
+                self.asks_again(page)?;
                 Err(self
                     .no_request(stray.as_ref())
                     .note(page.text_note())

@@ -35,7 +35,8 @@ export function AssistantMessage() {
   return (
     <MessagePrimitive.Root className="message">
       <MessagePrimitive.Parts components={components} />
-      <AuiIf condition={({ message }) => message.status?.type === "running"}>
+      {/* On AG-UI, a message stays "running" if its stream closes in the middle of the reasoning. */}
+      <AuiIf condition={({ message, thread }) => thread.isRunning && message.status?.type === "running"}>
         <span className="spinner" role="progressbar" aria-label={words.thinking} />
       </AuiIf>
       <MessagePrimitive.Error>

@@ -4,10 +4,10 @@ import { words } from "../shared/words.js";
 import { Composer } from "./Composer.jsx";
 import { AssistantMessage, EditedMessage, UserMessage } from "./Message.jsx";
 
-export function Thread({ hasThreads }) {
+export function Thread({ onNewChat }) {
   return (
     <ThreadPrimitive.Root className="thread">
-      {hasThreads && has("controls") && <ThreadListPrimitive.New>{words.untitled}</ThreadListPrimitive.New>}
+      {onNewChat && has("controls") && <ThreadListPrimitive.New onClick={onNewChat}>{words.untitled}</ThreadListPrimitive.New>}
       <ThreadPrimitive.Viewport className="messages" role="log">
         <AuiIf condition={({ thread }) => thread.isEmpty}>
           <p>{words.welcome}</p>

@@ -1,7 +1,9 @@
 import { words } from "../shared/words.js";
 
 export function Tool(part) {
-  const { toolName, argsText, result, respondToApproval } = part;
+  const { toolName, argsText, result } = part;
+  // On AG-UI the promise is that of the next run, whose failure the thread shows by itself.
+  const respondToApproval = (answer) => Promise.resolve(part.respondToApproval(answer)).catch(() => {});
   const state = stateOf(part);
   return (
     <div className="tool">

@@ -14,11 +14,17 @@ function Chat({ history }) {
   const adapter = useMemo(() => ({ load: async () => ({ messages: history }), append: async () => {} }), [history]);
   const runtime = useAgUiRuntime({ agent, adapters: { history: adapter, attachments } });
   useEffect(() => saveAfterRuns(runtime.thread), [runtime]);
+  useEffect(() => forgetAnsweredInterrupts(agent), [agent]);
   return (
     <AssistantRuntimeProvider runtime={runtime}>
       <Thread />
     </AssistantRuntimeProvider>
   );
+}
+
+/** The client keeps its interrupts until a run finishes. If the run that answers them fails, it would refuse every later one. */
+function forgetAnsweredInterrupts(agent) {
+  return agent.subscribe({ onRunInitialized: () => void (agent.pendingInterrupts = []) }).unsubscribe;
 }
 
 /** Saves the whole thread after each run: the adapter's `append` is not told how an approval ended. */

@@ -13,7 +13,7 @@ function Chat() {
   const [input, setInput] = useState("");
 
   function send() {
-    if (isLoading || input.trim() === "") return;
+    if (isLoading || interrupts.length > 0 || input.trim() === "") return;
     setInput("");
     sendMessage(input);
   }

@@ -69,7 +69,7 @@ const LAWS: &[Law] = &[
 #[ignore = "needs Chromium and tests/apps"]
 fn each_bug_is_reported_under_the_rule_for_its_kind() {
     let mut bugs: Vec<Bug> = serde_json::from_str(&read("tests/apps/bugs.json")).unwrap();
-    bugs.retain(|bug| bug.app != "server");
+    bugs.retain(|bug| bug.app != "server" && bug.law != "explored");
     assert!(bugs.len() >= 25);
     // Most of the time goes into waiting for what never shows.
     let missed: String = std::thread::scope(|scope| {

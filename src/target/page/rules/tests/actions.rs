@@ -2,9 +2,13 @@
 
 use serde_json::json;
 
-use super::{CUT, Play, answered, asked, page, paid, profile, request, shown, with_messages};
+use super::{
+    CUT, Play, answered, answers, asked, page, paid, profile, request, shown, waiting,
+    with_messages,
+};
 use crate::{
     contract::PageAction,
+    protocol::script::Decision,
     target::page::log::{Ending, Entry, Moment, Sent, Write},
 };
 
@@ -290,4 +294,45 @@ fn the_abort_of_stop_loses_nothing_if_nobody_catches_it() {
         "error_logged"
     );
     assert_eq!(rule_after(asked()), "uncaught_error");
+}
+
+#[test]
+fn a_reload_may_undo_an_edit_only_while_that_has_no_whole_answer() {
+    let edit = PageAction::Edit {
+        old: "Zhello".into(),
+        new: "Zother".into(),
+    };
+    let edited = || {
+        answered()
+            .act(edit.clone(), ANSWERED)
+            .resend(&["Zother"])
+            .say("Zcharlie")
+    };
+    for (play, expected) in [
+        (edited(), ""),
+        (edited().end("Chat|Zother|Zcharlie"), "wrong_history:edit"),
+    ] {
+        play.act(PageAction::Reload, "Chat")
+            .ask(&["Zhello", "Zalpha Zbravo", "Zmore"], ANSWERED)
+            .breaks(expected);
+    }
+}
+
+#[test]
+fn a_page_may_take_no_prompt_while_it_asks_again_for_an_approval_that_was_cut_off() {
+    for (name, expected) in [
+        ("approve", "control_not_found:prompt"),
+        ("Copy", "prompt_not_sent:unsent"),
+    ] {
+        let mut page = page("Chat|Oops");
+        let button = json!({"number": 1, "name": name, "isDisabled": false});
+        page.buttons.push(serde_json::from_value(button).unwrap());
+        waiting()
+            .press("a", Decision::Approve, "named")
+            .then(Entry::Request(answers(&[("a", true)])))
+            .then(Entry::Ended(CUT))
+            .then(Entry::Prompt("Zmore".into()))
+            .then(Entry::NoRequest { stray: None, page })
+            .breaks(expected);
+    }
 }
