@@ -4,6 +4,7 @@
 
 mod bench;
 mod conversation;
+mod exploring;
 mod language;
 mod measure;
 mod outputs;
@@ -108,6 +109,7 @@ fn main() {
     scenarios::many();
     node_target(&bench);
     long_comparison(&bench);
+    exploring::on_packages();
     page::page_suite();
     page::model_suite();
 

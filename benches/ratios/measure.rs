@@ -10,6 +10,15 @@ peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(peak if sys.platform == 'darwin' else peak * 1024)
 ";
 
+/// Linux keeps a process's own time apart from its children's until it has been waited for.
+const PRINT_PROCESSOR_TIMES: &str = "
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+assert os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT).si_status < 2
+ticks = [int(it) for it in open(f'/proc/{child.pid}/stat').read().split(')')[-1].split()[11:15]]
+print(*(sum(it) * 1000 // os.sysconf('SC_CLK_TCK') for it in (ticks[:2], ticks[2:])))
+";
+
 /// Two amounts in one unit.
 pub(crate) struct Ratio {
     work: f64,
@@ -92,9 +101,20 @@ pub(crate) fn compare_ending_in(
 
 /// The most resident memory that the command had, in bytes.
 pub(crate) fn peak_memory(command: &Command) -> u64 {
+    printed_by(PRINT_PEAK_MEMORY, command)[0]
+}
+
+/// The processor time of the command itself, against that of the processes that it starts.
+pub(crate) fn own_and_childrens_time(command: &Command) -> Ratio {
+    let times = printed_by(PRINT_PROCESSOR_TIMES, command);
+    Ratio::of_times(times[0] as f64, times[1] as f64)
+}
+
+/// The numbers that a Python script prints, which is given the command to run.
+fn printed_by(script: &str, command: &Command) -> Vec<u64> {
     let mut python = Command::new("python3");
     python
-        .args(["-c", PRINT_PEAK_MEMORY])
+        .args(["-c", script])
         .arg(command.get_program())
         .args(command.get_args());
     if let Some(folder) = command.get_current_dir() {
@@ -103,5 +123,8 @@ pub(crate) fn peak_memory(command: &Command) -> u64 {
     let output = python.output().expect("Python");
     assert!(output.status.success(), "{command:?} failed");
     let printed = String::from_utf8_lossy(&output.stdout);
-    printed.trim().parse().expect("a number of bytes")
+    printed
+        .split_whitespace()
+        .map(|it| it.parse().expect("a number"))
+        .collect()
 }

@@ -60,6 +60,7 @@ pub(crate) fn page_suite() {
     };
     let check = bench.auic(&format!("check --jobs 1 --target page:{url}"));
     row.print(&compare(3, check, load));
+    crate::exploring::on_a_page(&url);
     server.wait().expect("the server ends with its stdin");
 }
 

@@ -12,6 +12,8 @@ mod converting;
 mod docs;
 mod editors;
 mod exec;
+#[cfg(unix)]
+mod exploring;
 mod harness;
 mod language;
 mod layering;

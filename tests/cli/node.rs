@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod adoption;
+mod exploring;
 mod fixes;
 mod packages;
 mod planted_bugs;

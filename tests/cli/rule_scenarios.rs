@@ -49,6 +49,10 @@ const SUITE: SoundRun = SoundRun {
     project: suite_with_a_known_failure,
     command: "check --report json=out/report.json --format short",
 };
+const EXPLORATION: SoundRun = SoundRun {
+    project: scripted::relay,
+    command: "explore --seed 1 --runs 2 --jobs 1 --format short",
+};
 const SNAPSHOTS: SoundRun = SoundRun {
     project: stream_with_a_snapshot,
     command: "check a.json --snapshots snaps --format short",
@@ -72,6 +76,7 @@ const SCENARIOS: &[Scenario] = &[
     ("dom_snapshot_differs", SNAPSHOTS, Edit("snaps/a.json.snap", "agent-ui-projection", "agent-view")),
     ("snapshot_missing", SNAPSHOTS, Command("check a.json --snapshots elsewhere --format short")),
     ("invalid_snapshot", SNAPSHOTS, Edit("snaps/a.json.snap", "after", "<<<<<<< HEAD\nafter")),
+    ("flaky_failure", EXPLORATION, Edit("relay.sh", scripted::PLACE_OF_A_FAULT, "[ -e once ] || { touch once; exit 3; }")),
     ("invalid_setting", SUITE, Edit("auic.toml", "baseline", "basline")),
     ("unwritable_file", SUITE, Command("check --report json=auic.toml/report.json --format short")),
     ("nothing_to_check", SUITE, Command("check fixtures --format short")),

@@ -17,13 +17,9 @@ pub(super) fn all() -> Vec<Move> {
     groups.into_iter().flatten().collect()
 }
 
-/// A step of the agent within a turn. Any but an `event` begins the first turn by itself.
+/// A step of the agent within a turn.
 fn work(step: &'static str) -> Move {
-    let mut turns = Turn::Asked | Turn::Answering;
-    if !step.starts_with("event") {
-        turns |= Turn::NothingYet;
-    }
-    Move::new(turns, step).leads_to(Turn::Answering)
+    Move::new(Turn::Asked | Turn::Answering, step).leads_to(Turn::Answering)
 }
 
 /// A step that may also follow the end of a turn.

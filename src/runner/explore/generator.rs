@@ -34,7 +34,7 @@ struct Material {
 
 static CONTRACT: LazyLock<Material> = LazyLock::new(|| Material {
     moves: contract_moves::all(),
-    lengths: 4..=24,
+    lengths: 5..=24,
     endings: &[
         "", "", " ", " the the", " 夜车", " 🚆", " 1.\n\n", " <b a=\"", " &amp;",
     ],
@@ -42,7 +42,7 @@ static CONTRACT: LazyLock<Material> = LazyLock::new(|| Material {
 
 static PAGE: LazyLock<Material> = LazyLock::new(|| Material {
     moves: page_moves::all(),
-    lengths: 7..=16,
+    lengths: 8..=18,
     endings: &[" ", " ", ". ", ".\n\n"],
 });
 
@@ -53,7 +53,7 @@ pub(crate) struct Generator {
     /// The moves whose needs the target meets.
     moves: Vec<&'static Move>,
     /// How often each move has followed each other, by their places in `moves`. The first of a scenario follows `None`.
-    pairs: foldhash::HashMap<(Option<usize>, usize), u32>,
+    pairs: foldhash::HashMap<(Option<usize>, usize), usize>,
 }
 
 impl Generator {
@@ -93,7 +93,7 @@ impl Generator {
         for _ in 0..self.random.u32(self.material.lengths.clone()) {
             let mut legal = chosen.clone();
             legal.retain(|&it| is_worth_drawing(self.moves[it], &state, &steps));
-            let Some(next) = self.choose(previous, &legal) else {
+            let Some(next) = self.choose(previous, &legal, &steps) else {
                 break;
             };
             previous = Some(next);
@@ -132,9 +132,17 @@ impl Generator {
         steps
     }
 
-    /// The less often a move has followed the previous one, the likelier it is. So is one that goes on with a task, or few would get far.
-    fn choose(&mut self, previous: Option<usize>, legal: &[usize]) -> Option<usize> {
-        let count = |next: usize| self.pairs.get(&(previous, next)).copied().unwrap_or(0);
+    /// The less often a move has followed the previous one, the likelier it is.
+    fn choose(
+        &mut self,
+        previous: Option<usize>,
+        legal: &[usize],
+        steps: &[Step],
+    ) -> Option<usize> {
+        let count = |next: usize| {
+            let count = self.pairs.get(&(previous, next)).copied().unwrap_or(0);
+            count.div_ceil(self.moves[next].weight)
+        };
         let least = legal.iter().map(|&it| count(it)).min()?;
         let mut lots = Vec::new();
         for &next in legal {
@@ -143,12 +151,10 @@ impl Generator {
                 1..=3 => 3,
                 _ => 1,
             };
-            let weight = if self.moves[next].stage.is_some() {
-                3
-            } else {
-                1
-            };
-            lots.extend(std::iter::repeat_n(next, share * weight));
+            lots.extend(std::iter::repeat_n(
+                next,
+                share * weight_of(self.moves[next], steps),
+            ));
         }
         let next = self.one_of(&lots);
         *self.pairs.entry((previous, next)).or_default() += 1;
@@ -159,6 +165,13 @@ impl Generator {
     fn one_of<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.random.u32(..items.len() as u32) as usize]
     }
+}
+
+/// Few tasks would get far unless they were favoured, and many faults show only the second time.
+fn weight_of(next: &Move, steps: &[Step]) -> usize {
+    let goes_on = next.stage.is_some() && !next.is_about_a_prompt();
+    let is_again = steps.iter().any(|it| it.kind.step == next.step) && !next.is_about_a_prompt();
+    next.weight.max(if goes_on || is_again { 4 } else { 1 })
 }
 
 fn is_worth_drawing(next: &Move, state: &State, steps: &[Step]) -> bool {

@@ -2,7 +2,7 @@
 
 use super::trial::Trial;
 use crate::{
-    finding::Finding,
+    finding::{Finding, Rule},
     runner::{
         check::stream::{Conversations, Loaded},
         suite::{
@@ -16,13 +16,19 @@ use crate::{
     },
 };
 
-pub(super) fn causes(stages: &Stages) -> Result<foldhash::HashSet<String>, Box<Finding>> {
+/// `given` are the user's own options.
+pub(super) fn causes(
+    stages: &Stages,
+    given: &Options,
+) -> Result<foldhash::HashSet<String>, Box<Finding>> {
     let Some(path) = &stages.options.baseline else {
         return Ok(foldhash::HashSet::default());
     };
     let mut baseline = Baseline::open(path, Mode::OnlyKnown)?;
     let options = Options {
         named: Named::Suite,
+        // A failure is known only as it showed when the baseline was written.
+        compares: given.compares || baseline.has(Rule::ReferenceDiffers),
         ..stages.options.clone()
     };
     // A spec that no longer compiles excuses nothing, and `auic check` reports it.
@@ -30,6 +36,7 @@ pub(super) fn causes(stages: &Stages) -> Result<foldhash::HashSet<String>, Box<F
     let jobs = package_fixtures::add_to(jobs, stages.target, &options, &mut problems)?;
     baseline.plan(&jobs);
     let stages = Stages {
+        options: &options,
         baseline: Some(&baseline),
         ..*stages
     };

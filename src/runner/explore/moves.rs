@@ -19,6 +19,8 @@ pub(super) struct Move {
     /// It is not legal while a task is in one of these stages.
     blocked_by: EnumSet<Stage>,
     pub needs: Option<Part>,
+    /// How much likelier it is than a usual step.
+    pub weight: usize,
 }
 
 /// How far the newest turn has come.
@@ -71,6 +73,8 @@ pub(super) enum Stage {
 }
 
 impl Stage {
+    const PROMPTS: EnumSet<Self> = enumset::enum_set!(Stage::LastPrompt | Stage::EarlierPrompt);
+
     /// A turn cannot complete while a task is in one of these stages.
     pub(super) const MUST_END: EnumSet<Self> = enumset::enum_set!(
         Stage::Call
@@ -96,6 +100,7 @@ impl Move {
             next_stage: None,
             blocked_by: EnumSet::empty(),
             needs: None,
+            weight: 1,
         }
     }
 
@@ -129,9 +134,16 @@ impl Move {
         self
     }
 
-    /// Whether it begins a turn, if none is under way.
-    pub(super) fn begins_a_turn(&self) -> bool {
-        matches!(self.next_turn, Some(Turn::Asked | Turn::Answering))
+    pub(super) fn weighs(mut self, weight: usize) -> Self {
+        self.weight = weight;
+        self
+    }
+
+    /// Whether it sends or edits a prompt on a page.
+    pub(super) fn is_about_a_prompt(&self) -> bool {
+        self.stage
+            .or(self.next_stage)
+            .is_some_and(|it| Stage::PROMPTS.contains(it))
     }
 
     /// Whether it begins something that the agent does within a turn.
@@ -175,16 +187,19 @@ impl State {
         if !self.allows(next) || !next.stage.is_none_or(is_in_stage) {
             return false;
         }
-        let prompts = Stage::LastPrompt | Stage::EarlierPrompt;
-        let is_an_edit = next.stage.is_some_and(|it| prompts.contains(it));
+        let is_an_edit = next.stage.is_some() && next.is_about_a_prompt();
         if is_an_edit || matches!(next.next_turn, Some(Turn::EmptyChat | Turn::Reloaded)) {
-            self.tasks.retain(|(_, stage)| !prompts.contains(*stage));
+            self.tasks
+                .retain(|(_, stage)| !Stage::PROMPTS.contains(*stage));
         }
         let is_under_way = matches!(self.turn, Turn::Asked | Turn::Answering | Turn::Waiting);
-        if next.begins_a_turn() && !is_under_way {
+        if next.next_turn == Some(Turn::Asked) && !is_under_way {
             self.turns += 1;
-            let outlasts_a_turn =
-                prompts | Stage::Subagent | Stage::Artifact | Stage::Evidence | Stage::StatePatch;
+            let outlasts_a_turn = Stage::PROMPTS
+                | Stage::Subagent
+                | Stage::Artifact
+                | Stage::Evidence
+                | Stage::StatePatch;
             self.tasks
                 .retain(|(_, stage)| outlasts_a_turn.contains(*stage));
         }

@@ -22,15 +22,15 @@ fn of_the_agent() -> Vec<Move> {
     let asks = r#"agent asks "any_tool" {query: "$name"}"#;
     vec![
         Move::new(Turn::NothingYet, "play batched").leads_to(Turn::EmptyChat),
-        in_a_response("agent says $text").leads_to(Answering),
+        in_a_response("agent says $text").leads_to(Answering).weighs(6),
         in_a_response("agent thinks $text").leads_to(Answering),
-        in_a_response(r#"agent calls "any_tool" {query: "$name"}"#).opens(Call).leads_to(Answering).needs(Part::PageTools),
+        in_a_response(r#"agent calls "any_tool" {query: "$name"}"#).opens(Call).leads_to(Answering).weighs(3).needs(Part::PageTools),
         in_a_response(r#"tool "any_tool" returns $text"#).closes(Call).leads_to(Answering),
         in_a_response(r#"tool "any_tool" fails $text"#).closes(Call).leads_to(Answering),
         // A client sends its decisions only once every other call has its result.
         in_a_response(asks).unless(Call).opens(Approval).leads_to(Waiting).needs(Part::PageApprovals),
         Move::new(Waiting, asks).opens(Approval),
-        Move::new(Answering, "agent ends").unless(Stage::MUST_END).leads_to(Completed),
+        Move::new(Answering, "agent ends").unless(Stage::MUST_END).leads_to(Completed).weighs(20),
         in_a_response(r#"agent fails "$name""#).leads_to(Failed),
         in_a_response("connection breaks").leads_to(Failed),
         Move::new(Answering, "connection closes").leads_to(Failed),
@@ -49,14 +49,14 @@ fn of_the_person() -> Vec<Move> {
     let at_rest = after_a_turn | NothingYet | EmptyChat | Reloaded;
     let edits = r#"user edits "$name" to $text"#;
     vec![
-        Move::new(at_rest | Attached, r#"user says "$name""#).opens(LastPrompt).leads_to(Asked),
+        Move::new(at_rest | Attached, r#"user says "$name""#).opens(LastPrompt).leads_to(Asked).weighs(3),
         Move::new(at_rest, r#"user attaches "$name.png""#).leads_to(Attached).needs(Part::PageAttachments),
         Move::new(Waiting | Asked, "user approves").closes(Approval).opens(Call).leads_to(Asked),
         Move::new(Waiting | Asked, "user rejects").closes(Approval).leads_to(Asked),
         Move::new(Asked, "user stops").unless(Approval).leads_to(Stopped).needs(Part::PageEarlyStop),
         Move::new(Answering | Waiting, "user stops").leads_to(Stopped).needs(Part::PageStop),
-        Move::new(Failed, "user retries").leads_to(Asked).needs(Part::PageRetry),
-        Move::new(Completed | Stopped, "user retries").leads_to(Asked).needs(Part::PageRegenerate),
+        Move::new(Failed, "user retries").leads_to(Asked).weighs(2).needs(Part::PageRetry),
+        Move::new(Completed | Stopped, "user retries").leads_to(Asked).weighs(2).needs(Part::PageRegenerate),
         Move::new(after_a_turn, edits).closes(LastPrompt).leads_to(Asked).needs(Part::PageEdit),
         Move::new(after_a_turn, edits).closes(EarlierPrompt).leads_to(Asked).needs(Part::PageEarlierEdit),
         Move::new(after_a_turn | Waiting, "user starts a chat").leads_to(EmptyChat).needs(Part::PageNewChat),

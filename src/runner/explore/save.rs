@@ -115,7 +115,7 @@ impl Saver<'_> {
         let path = free.next().expect("there are names without end");
         let comment = self.comment(failure);
         let mut candidates = assertions::for_failure(failure, &trial, self.exploring);
-        candidates.push(usual_assertions(self.exploring).into());
+        candidates.push(usual_assertions(self.exploring));
         let mut attempts: Vec<_> = candidates
             .iter()
             .map(|it| (it, comment.clone(), self.checking))
@@ -138,7 +138,7 @@ impl Saver<'_> {
             };
             let written = Trial::of(job, loaded, stages)?;
             let is_restated = failure.finding.rule == Rule::ReferenceDiffers
-                && assertions != usual_assertions(stages)
+                && *assertions != usual_assertions(stages)
                 && written
                     .failures
                     .iter()

@@ -141,7 +141,7 @@ fn fill(
             seed: exploration.seed,
         },
         progress,
-        known: known::causes(&exploring)?,
+        known: known::causes(&exploring, options)?,
         saved: IndexMap::new(),
         flaky: IndexMap::new(),
         totals: Totals::default(),

@@ -86,11 +86,10 @@ impl Step {
 pub(super) fn are_legal(steps: &[Step]) -> bool {
     let mut state = State::default();
     let is_there = |number| steps.iter().any(|it| it.number == number);
-    let has_a_turn = steps.iter().any(|it| it.kind.begins_a_turn());
-    has_a_turn
-        && steps
-            .iter()
-            .all(|step| step.repeats.is_none_or(is_there) && state.take(step.kind, step.task))
+    steps
+        .iter()
+        .all(|step| step.repeats.is_none_or(is_there) && state.take(step.kind, step.task))
+        && state.turns > 0
 }
 
 /// The steps as a scenario has them, with an empty line between two turns.

@@ -38,12 +38,19 @@ pub(super) struct Failure {
 }
 
 /// What every scenario asserts on this target. On a page, the rules do that.
-pub(super) fn usual_assertions(stages: &Stages) -> &'static str {
-    if stages.target.has(Ability::Page) {
-        return "";
+pub(super) fn usual_assertions(stages: &Stages) -> String {
+    let target = stages.target;
+    if target.has(Ability::Page) {
+        return String::new();
     }
     let text = files::built_in(&Path::new(files::BUILT_IN).join("specs/_invariants.aui"));
-    str::from_utf8(text.unwrap_or_default()).unwrap_or_default()
+    let text = String::from_utf8_lossy(text.unwrap_or_default());
+    let has_view = target.has(Ability::LimeDom) || !target.has(Ability::LimeState);
+    let lines: Vec<_> = text
+        .lines()
+        .filter(|line| has_view || !line.contains("dom"))
+        .collect();
+    lines.join("\n")
 }
 
 impl Trial {
@@ -53,7 +60,7 @@ impl Trial {
             path: Path::new(STREAM_NAME.trim_end_matches("#1")),
             comment: "",
             steps,
-            assertions: usual_assertions(stages),
+            assertions: &usual_assertions(stages),
         };
         let (job, loaded) = draft.compile().ok_or_else(|| {
             let message =

@@ -62,3 +62,17 @@ fn with_target(project: Project) -> Project {
         // With single quotes it can stand in a JSON string as it is.
         .file("view.html", html.replace('"', "'"))
 }
+
+/// The line of `relay.sh` that a test replaces.
+pub(crate) const PLACE_OF_A_FAULT: &str = "# A fault goes here.";
+
+/// A target that is right about any stream.
+pub(crate) fn relay() -> Project {
+    let settings = format!(
+        "target = \"exec:sh relay.sh '{}'\"",
+        env!("CARGO_BIN_EXE_auic")
+    );
+    Project::new()
+        .file("relay.sh", include_str!("relay.sh"))
+        .file("auic.toml", settings)
+}

@@ -116,6 +116,11 @@ impl Baseline {
         self.contents.first_version.len() == 0 && self.contents.runs.values().all(Vec::is_empty)
     }
 
+    pub(crate) fn has(&self, rule: Rule) -> bool {
+        let mut entries = self.contents.runs.values().flatten();
+        entries.any(|entry| entry.name.rule == rule.name())
+    }
+
     /// The specs and bare fixtures that have known failures, and that are still there.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         let runs = self

@@ -1,6 +1,8 @@
 //! The page target on real chat libraries: the apps in `tests/apps`.
 
 mod bugs;
+#[cfg(unix)]
+mod exploring;
 
 use std::{
     io::{BufRead, BufReader},

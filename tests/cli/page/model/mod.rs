@@ -83,6 +83,13 @@ fn the_sound_app_passes_on_each_api_with_and_without_a_stream() {
 
 #[test]
 #[ignore = "needs Chromium and tests/apps"]
+fn exploring_through_the_model_finds_nothing_on_the_sound_app() {
+    let output = project("", "").run("explore --seed 1 --runs 10 --timeout 120");
+    output.exits(0).says("10 of 10 scenarios");
+}
+
+#[test]
+#[ignore = "needs Chromium and tests/apps"]
 fn the_app_really_runs_the_tool_that_is_named_and_a_spec_sees_the_models_requests() {
     let spec = r#"scenario "a" {
           needs page
