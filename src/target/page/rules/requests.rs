@@ -85,8 +85,10 @@ impl Context<'_> {
                     .values()
                     .all(|it| body.contains(&spelling(it)));
             let has_history = request.sends_history() && !self.profile.forgets && !is_in_one;
-            if before.calls.is_empty() && has_history && !messages.is_empty() {
-                problems.extend(wrong_turn(before, &messages[..messages.len() - 1]));
+            // Retry may repeat only the last request of a turn, which ends with a call.
+            let prompt = messages.iter().rposition(|it| it.role == "user");
+            if let Some(prompt) = prompt.filter(|_| before.calls.is_empty() && has_history) {
+                problems.extend(wrong_turn(before, &messages[..prompt]));
             }
             if self.profile.sends_outputs {
                 problems.extend(lost_results(before, request));

@@ -336,3 +336,25 @@ fn a_page_may_take_no_prompt_while_it_asks_again_for_an_approval_that_was_cut_of
             .breaks(expected);
     }
 }
+
+#[test]
+fn retry_may_go_on_from_the_call_of_a_turn_that_failed() {
+    for (answer, expected) in [("Zalpha Zbravo", ""), ("", "wrong_history:answer")] {
+        let text = |role, text| json!({"role": role, "parts": [{"type": "text", "text": text}]});
+        let sent = [
+            ("user", "Zhello"),
+            ("assistant", answer),
+            ("user", "Zmore"),
+            ("assistant", ""),
+        ];
+        answered()
+            .ask(&["Zhello", "Zalpha Zbravo", "Zmore"], ANSWERED)
+            .then(Entry::Ended(CUT))
+            .act(PageAction::Retry, ANSWERED)
+            .then(Entry::Prompt("Zmore".into()))
+            .then(Entry::Request(with_messages(
+                sent.map(|(role, it)| text(role, it)).into(),
+            )))
+            .breaks(expected);
+    }
+}
