@@ -4,10 +4,10 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, Once, Weak,
+        Arc, Mutex, Once, OnceLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use process_wrap::std::CommandWrap;
@@ -16,12 +16,15 @@ use super::{Child, SharedChild, lock, wait_until};
 
 /// What shells report for a command that was ended by `SIGINT`.
 const EXIT_INTERRUPTED: i32 = 130;
+/// A terminal signals auic, and so does each launcher above it, such as npm's.
+const SAME_KEYSTROKE: Duration = Duration::from_millis(250);
 
 static CHILDREN: Mutex<Vec<Weak<SharedChild>>> = Mutex::new(Vec::new());
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 static UNINTERRUPTED: Mutex<()> = Mutex::new(());
 static ENDS_GENTLY: AtomicBool = AtomicBool::new(false);
-static HAS_HAPPENED: AtomicBool = AtomicBool::new(false);
+/// When that first Ctrl-C came.
+static FIRST: OnceLock<Instant> = OnceLock::new();
 
 /// Makes the first Ctrl-C an error of `Process::receive`, so that the caller can save its work.
 pub(crate) fn end_gently_on_interrupt() {
@@ -51,7 +54,7 @@ pub(crate) fn remove_folder(folder: &Path) {
 
 /// Whether that first Ctrl-C has come.
 pub(crate) fn has_happened() -> bool {
-    HAS_HAPPENED.load(Ordering::Relaxed)
+    FIRST.get().is_some()
 }
 
 /// Starts a child that Ctrl-C will end.
@@ -78,7 +81,9 @@ fn set_handler() {
 
 fn on_interrupt() {
     if ENDS_GENTLY.swap(false, Ordering::Relaxed) {
-        HAS_HAPPENED.store(true, Ordering::Relaxed);
+        FIRST.get_or_init(Instant::now);
+    }
+    if FIRST.get().is_some_and(|it| it.elapsed() < SAME_KEYSTROKE) {
         return;
     }
     // The locks are held to the end, so that nothing is begun, and no child is reported as crashed, meanwhile.
