@@ -36,6 +36,30 @@ fn junit_has_a_test_for_each_case() {
 }
 
 #[test]
+fn github_gets_ten_annotations_of_a_level_with_each_cause_among_them() {
+    let many = "{\"sequence\": 1, \"eventClass\": \"a\"}\n".repeat(15);
+    let project = Project::new().file("a.json", many).file("z.json", "[");
+    let output = project
+        .run("check a.json z.json --format github")
+        .exits(1)
+        .stdout;
+    let errors: Vec<_> = output
+        .lines()
+        .filter(|it| it.starts_with("::error"))
+        .collect();
+    assert_eq!(errors.len(), 10, "{output}");
+    assert!(
+        errors[1].contains("z.json")
+            && errors[9].ends_with("::7 more are in the log of this step."),
+        "{output}"
+    );
+    assert_eq!(
+        output.lines().filter(|it| it.starts_with("error ")).count(),
+        7
+    );
+}
+
+#[test]
 fn github_annotations_stay_one_command_each() {
     let output = mixed().run("check --format github").exits(2).stdout;
     assert_eq!(output.lines().count(), 3);
