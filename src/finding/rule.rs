@@ -124,6 +124,7 @@ rules! {
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
         StatusesReadAlike ButtonsReadAlike WordsSayOpposite LabelNotShown KeyboardCannotReach ReactComplains
+        // The rules of a page go from here to the end of this category.
         PageFailed
         PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
         PagePartsUnchecked ControlNotFound
@@ -154,6 +155,11 @@ impl Rule {
         static NAMES: LazyLock<Vec<String>> =
             LazyLock::new(|| Rule::VARIANTS.iter().copied().map(snake_case).collect());
         &NAMES[self as usize]
+    }
+
+    /// Whether only a chat page can break it.
+    pub(crate) fn is_of_a_page(self) -> bool {
+        (Self::PageFailed as usize..=Self::PageBrokeDown as usize).contains(&(self as usize))
     }
 
     /// The report's `code`: the category, or the rule itself if it has none.

@@ -49,6 +49,7 @@ impl<'s> CauseText<'s> {
             summary: first.cause_summary().unwrap_or(&first.message),
             size: match cause.runs().len() {
                 1 => failures,
+                runs if first.rule.is_of_a_page() => format!("{failures} in {runs} scenarios"),
                 runs => format!("{failures} in {runs} fixtures"),
             },
             smallest_stream: cause.smallest_stream.as_ref().map(|it| it.join(", ")),

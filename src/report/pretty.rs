@@ -55,7 +55,12 @@ pub(crate) fn suite(suite: &Suite, colors: Colors) -> String {
     }
     out += &diagnostics(suite.problems.iter().filter(is_shown), colors);
     leave_a_line(&mut out);
-    for ((category, owner), errors) in summary::errors_by_category(suite) {
+    // The owner of a page's failure is the page, which a table would only repeat.
+    let is_of_a_page = suite
+        .unexpected()
+        .all(|it| !it.is_error() || it.rule.is_of_a_page());
+    let categories = summary::errors_by_category(suite).into_iter();
+    for ((category, owner), errors) in categories.filter(|_| !is_of_a_page) {
         let owner = colors.paint(DIM, &format!("owner: {owner}"));
         out += &format!("{errors:>4}  {:<23} {owner}\n", category.name());
     }
@@ -114,7 +119,11 @@ fn heading(run: &Run, colors: Colors) -> String {
 
 fn cause(number: usize, group: &CauseGroup, suite: &Suite, colors: Colors) -> String {
     let text = CauseText::of(group, suite);
-    let title = format!("{number:>2}  {}  {}", text.owner, text.summary);
+    let title = if text.first.rule.is_of_a_page() {
+        format!("{number:>2}  {}", text.summary)
+    } else {
+        format!("{number:>2}  {}  {}", text.owner, text.summary)
+    };
     let mut out = format!("{}\n", colors.paint(BOLD, &title));
     if let Some(requirement) = requirement_for(&group.key) {
         out += &format!("    {requirement}\n");
@@ -142,13 +151,8 @@ pub(crate) fn diagnostics<'d>(
 ) -> String {
     let mut out = String::new();
     for diagnostic in diagnostics {
-        let theme = if colors == Colors::On {
-            GraphicalTheme::unicode()
-        } else {
-            GraphicalTheme::unicode_nocolor()
-        };
         out.push('\n');
-        draw(diagnostic, theme, &mut out);
+        draw(diagnostic, colors, &mut out);
     }
     if !out.is_empty() {
         out.push('\n');
@@ -156,7 +160,11 @@ pub(crate) fn diagnostics<'d>(
     without_commands(&out)
 }
 
-fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {
+fn draw(diagnostic: &Diagnostic, colors: Colors, out: &mut String) {
+    let theme = match colors {
+        Colors::On => GraphicalTheme::unicode(),
+        Colors::Off => GraphicalTheme::unicode_nocolor(),
+    };
     let drawing = JoinedExcerpts(diagnostic);
     // miette's convention for screen readers.
     let wants_words = std::env::var_os("NO_GRAPHICS").is_some_and(|value| value != "0");
@@ -169,7 +177,15 @@ fn draw(diagnostic: &Diagnostic, theme: GraphicalTheme, out: &mut String) {
             .with_links(false)
             .render_report(out, &drawing)
     };
-    for note in summary::footer(diagnostic) {
+    let mut footer = summary::footer(diagnostic);
+    if diagnostic.rule.is_of_a_page()
+        && let Some(owner) = footer.last_mut()
+    {
+        let (rule, severity) = (diagnostic.rule, diagnostic.severity.name());
+        let small_print = format!("{severity}[{}] {}, {owner}", rule.code(), rule.name());
+        *owner = colors.paint(DIM, &small_print);
+    }
+    for note in footer {
         for line in note.lines() {
             *out += &format!("  {line}\n");
         }
@@ -223,6 +239,10 @@ impl std::error::Error for JoinedExcerpts<'_> {}
 
 impl miette::Diagnostic for JoinedExcerpts<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
+        // The message of a page's finding comes first, and this in small print below.
+        if self.0.rule.is_of_a_page() {
+            return None;
+        }
         let severity = self.0.severity.name();
         let code = self.0.rule.code();
         let rule = self.0.rule.name();
