@@ -26,6 +26,7 @@ pub(super) fn describe(settings: &Settings, target: &Choice) -> Invocation {
     let fixed = std::env::var("SOURCE_DATE_EPOCH").ok();
     let fixed = fixed.and_then(|it| Timestamp::from_second(it.parse().ok()?).ok());
     Invocation {
+        is_on_a_page: settings.is_for_a_page(),
         command: format!("auic {}", shareable(&arguments)),
         target: printable(&Mask::default().apply(&target)),
         time: format!("{:.0}", fixed.unwrap_or_else(Timestamp::now)),

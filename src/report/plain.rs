@@ -26,15 +26,28 @@ pub(super) fn suite(suite: &Suite) -> String {
 
 /// `file:line:col: error[code]: message`
 fn short(diagnostic: &Diagnostic) -> String {
-    draw(diagnostic, DisplayStyle::Short)
+    draw(
+        diagnostic,
+        DisplayStyle::Short,
+        super::summary::footer(diagnostic),
+    )
 }
 
-/// The whole diagnostic, for the XML and HTML reports.
+/// The whole diagnostic, for the XML report.
 pub(super) fn excerpts(diagnostic: &Diagnostic) -> String {
-    draw(diagnostic, DisplayStyle::Rich)
+    draw(
+        diagnostic,
+        DisplayStyle::Rich,
+        super::summary::footer(diagnostic),
+    )
 }
 
-fn draw(ours: &Diagnostic, display_style: DisplayStyle) -> String {
+/// For the HTML report, which wraps the notes and not the lines of a file.
+pub(super) fn excerpts_without_notes(diagnostic: &Diagnostic) -> String {
+    draw(diagnostic, DisplayStyle::Rich, Vec::new())
+}
+
+fn draw(ours: &Diagnostic, display_style: DisplayStyle, notes: Vec<String>) -> String {
     let severity = match ours.severity {
         Severity::Error => diagnostic::Severity::Error,
         Severity::Warning => diagnostic::Severity::Warning,
@@ -56,7 +69,7 @@ fn draw(ours: &Diagnostic, display_style: DisplayStyle) -> String {
         .with_code(ours.rule.code())
         .with_message(message)
         .with_labels_iter(labels)
-        .with_notes(super::summary::footer(ours));
+        .with_notes(notes);
     let config = Config {
         display_style,
         ..Config::default()

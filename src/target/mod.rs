@@ -21,7 +21,7 @@ pub(crate) use choice::{Choice, Packages};
 use enumset::{EnumSet, EnumSetType};
 pub(crate) use loaded::LoadedCode;
 pub(crate) use package_checks::{Package, PackageReport};
-pub(crate) use page::{Address, Mock, PageSettings, RequestPattern, Timeline, notice};
+pub(crate) use page::{Address, LogLine, Mock, PageSettings, RequestPattern, Timeline, notice};
 pub(crate) use reference::{Reference, ReferenceFrame, ReferenceSession};
 
 use self::{page::Page, remote::Remote};
@@ -121,6 +121,14 @@ pub(crate) trait Session {
 
     /// What could not be given to the target, in words.
     fn left_out(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// Has a page keep a log for [`Self::take_log`].
+    fn keep_log(&mut self) {}
+
+    /// What has happened on a page, for the HTML report.
+    fn take_log(&mut self) -> Vec<LogLine> {
         Vec::new()
     }
 

@@ -9,14 +9,15 @@ pub(crate) use trace::unpack;
 
 use super::{causes::CauseText, plain, summary};
 use crate::{
+    contract::requirement_for,
     diagnostic::Diagnostic,
     finding::{Severity, Stage},
-    runner::{CauseGroup, Place, Run, Skip, Status, Suite},
+    runner::{CauseGroup, Place, Run, Skip, Status, Suite, Verdict},
     text::join_modules,
 };
 
 /// Each comes after those that it imports.
-const MODULES: [(&str, &str); 14] = [
+const MODULES: [(&str, &str); 15] = [
     ("data.js", include_str!("script/data.js")),
     ("dom.js", include_str!("script/dom.js")),
     ("route.js", include_str!("script/route.js")),
@@ -30,6 +31,7 @@ const MODULES: [(&str, &str); 14] = [
     ("graph.js", include_str!("script/graph.js")),
     ("preview.js", include_str!("script/preview.js")),
     ("stepper.js", include_str!("script/stepper.js")),
+    ("log.js", include_str!("script/log.js")),
     ("main.js", include_str!("script/main.js")),
 ];
 
@@ -46,6 +48,7 @@ pub(super) fn suite(suite: &Suite) -> String {
         "time": suite.invocation.time,
         "version": env!("CARGO_PKG_VERSION"),
         "remarks": ([&suite.preface[..], &suite.remarks].concat()),
+        "isOnAPage": suite.invocation.is_on_a_page,
         "stages": Stage::ALL.map(Stage::name),
         "lists": trace::state_lists(),
         "categories": categories.collect::<Value>(),
@@ -72,6 +75,7 @@ fn cause(cause: &CauseGroup, suite: &Suite) -> Value {
         "key": cause.key,
         "owner": text.owner,
         "summary": text.summary,
+        "requirement": requirement_for(&cause.key),
         "size": text.size,
         "smallestStream": text.smallest_stream,
         "runs": cause.runs(),
@@ -92,13 +96,15 @@ fn run(run: &Run) -> Value {
         "failed": run.has_failed(),
         "verdicts": Stage::ALL.map(|stage| verdict(run, stage)),
         "diagnostics": diagnostics.chain(run.skips.iter().map(skip)).collect::<Value>(),
+        "isSkipped": run.verdict() == Verdict::Skipped,
+        "log": run.log,
         "steps": trace.map(|trace| &trace.steps),
         "ofTarget": trace.and_then(|trace| trace.of_target.as_ref()),
     })
 }
 
 fn diagnostic(diagnostic: &Diagnostic, place: Option<&Place>) -> Value {
-    let text = plain::excerpts(diagnostic);
+    let text = plain::excerpts_without_notes(diagnostic);
     json!({
         "severity": diagnostic.severity.name(),
         "category": diagnostic.rule.code(),
@@ -110,6 +116,7 @@ fn diagnostic(diagnostic: &Diagnostic, place: Option<&Place>) -> Value {
         "screenshot": diagnostic.screenshot.as_deref(),
         "cause": diagnostic.cause.as_ref().map(|cause| &cause.key),
         "excerpts": text.split_once('\n').map_or("", |(_, rest)| rest.trim_end()),
+        "notes": summary::footer(diagnostic).join("\n"),
     })
 }
 

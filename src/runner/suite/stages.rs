@@ -27,7 +27,7 @@ use crate::{
         work::job::{Content, Job},
     },
     spec::Check,
-    target::{Ability, Target},
+    target::{Ability, LogLine, Target},
     text::count,
 };
 
@@ -52,6 +52,7 @@ pub(crate) struct Checked {
 struct Replayed {
     counts: Counts,
     left_out: Vec<&'static str>,
+    log: Vec<LogLine>,
     /// A failure kept the rest of it from being checked.
     was_stopped: bool,
 }
@@ -129,14 +130,14 @@ impl Stages<'_> {
         let checks = &unmet.checks_left;
 
         check_without_target(job, &stream, &mut findings);
-        let mut left_out = Vec::new();
+        let (mut left_out, mut log) = (Vec::new(), Vec::new());
         let mut was_stopped = true;
         let counts = if stream.fixture.is_broken || findings.iter().any(stops_the_replay) {
             report_skipped_assertions(checks, &mut findings);
             None
         } else {
             let replayed = self.check_on_target(job, checks, &stream, &mut findings)?;
-            (left_out, was_stopped) = (replayed.left_out, replayed.was_stopped);
+            (left_out, log, was_stopped) = (replayed.left_out, replayed.log, replayed.was_stopped);
             // A key may have come only during this play.
             self.mask_the_targets_secrets(&mut stream);
             Some(replayed.counts)
@@ -172,7 +173,10 @@ impl Stages<'_> {
         let mut run = describe(job, &stream, &unmet, &findings, counts);
         run.left_out = left_out;
         run.is_disproved = is_disproved;
-        if let Some(tracer) = self.options.tracer {
+        run.keep_log(log, &stream.mask);
+        if let Some(tracer) = self.options.tracer
+            && !self.target.has(Ability::Page)
+        {
             let mut session = None;
             if reached_the_end && self.target.has(Ability::LimeState) {
                 session = stream.open(self.target, &findings).ok();
@@ -223,6 +227,9 @@ impl Stages<'_> {
         let plays = plays_of(job, stream, findings);
         assertions.is_broken_off = plays.iter().any(|play| !play.sets_the_pieces());
         let mut session = stream.open_to_play(self.target, findings, &plays)?;
+        if self.options.tracer.is_some() {
+            session.keep_log();
+        }
         let outcome = assertions.run(&mut *session);
         findings.append(&mut assertions.findings);
         let was_stopped = outcome.is_err();
@@ -234,7 +241,7 @@ impl Stages<'_> {
                 report_unplayed_assertions(checks, findings);
             }
         }
-        let left_out = session.left_out();
+        let (left_out, log) = (session.left_out(), session.take_log());
         drop(session);
         findings.extend(unmatched::findings(
             self,
@@ -245,6 +252,7 @@ impl Stages<'_> {
         Ok(Replayed {
             counts: assertions.counts,
             left_out,
+            log,
             was_stopped,
         })
     }
@@ -337,6 +345,7 @@ fn describe(
         left_out: Vec::new(),
         is_disproved: false,
         trace: None,
+        log: Vec::new(),
         duration: Duration::ZERO,
     }
 }

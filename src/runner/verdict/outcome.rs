@@ -7,12 +7,13 @@ use super::{
     skips::{Skip, Skipped},
 };
 use crate::{
-    diagnostic::{Diagnostic, printable},
+    diagnostic::{Diagnostic, Mask, printable},
     finding::{Rule, Severity},
     runner::{
         check::{counts::Counts, trace::Trace},
         work::{files::name_of, job::Job},
     },
+    target::LogLine,
 };
 
 /// The result of one `auic check`.
@@ -41,6 +42,7 @@ pub(crate) struct Suite {
 pub(crate) struct Invocation {
     pub command: String,
     pub target: String,
+    pub is_on_a_page: bool,
     /// In RFC 3339.
     pub time: String,
     /// Where `auic.toml` is, or would be. Only `check` says.
@@ -75,6 +77,8 @@ pub(crate) struct Run {
     pub left_out: Vec<&'static str>,
     /// Only if there is to be an HTML report.
     pub trace: Option<Trace>,
+    /// What takes the place of the trace on a page.
+    pub log: Vec<LogLine>,
     pub duration: Duration,
 }
 
@@ -138,6 +142,16 @@ impl Run {
             files: files.collect(),
             cases: cases.map(|case| printable(case)).collect(),
             ..Self::default()
+        }
+    }
+
+    /// Screenshots are large, so a run with nothing to show keeps none.
+    pub(crate) fn keep_log(&mut self, log: Vec<LogLine>, mask: &Mask) {
+        self.log = log.into_iter().map(|line| line.masked(mask)).collect();
+        if self.unexpected().next().is_none() {
+            for line in &mut self.log {
+                line.screenshot = None;
+            }
         }
     }
 

@@ -79,6 +79,8 @@ pub(super) enum Entry {
     /// The browser would not have sent the agent request.
     Refused(Policy),
     Streamed(Streamed),
+    /// What has gone out to the page, as it was sent. It is for the report, and no rule sees it.
+    Frames(String),
     Ended(Ending),
     Shown(Moment, PageSnapshot),
     /// Where the newest turn stands, at its end or before the person scrolls.

@@ -17,6 +17,7 @@ mod measures;
 mod model;
 mod pool;
 mod profile;
+mod reported_log;
 mod rules;
 mod run;
 mod secrets;
@@ -36,6 +37,7 @@ pub(crate) use self::{
     address::Address,
     app::notice,
     guard::RequestPattern,
+    reported_log::LogLine,
     settings::{Mock, PageSettings},
     user_steps::Timeline,
 };

@@ -9,6 +9,7 @@ use super::{
     log::{Entry, Log},
     model::Inbox,
     profile::PageProfile,
+    reported_log::ReportedLog,
     rules::{self, Context},
     settings::PageSettings,
     steps::{Action, Steps},
@@ -33,6 +34,8 @@ pub(super) struct PageRun<'r> {
     pub event: usize,
     /// Each with the place of the event after which it showed.
     pub findings: Vec<(usize, Finding)>,
+    /// Only if a report will show it.
+    pub reported_log: Option<ReportedLog>,
 }
 
 impl<'r> PageRun<'r> {
@@ -53,6 +56,7 @@ impl<'r> PageRun<'r> {
             next_step: 0,
             event: 0,
             findings: Vec::new(),
+            reported_log: None,
         }
     }
 
@@ -130,11 +134,19 @@ impl<'r> PageRun<'r> {
     pub(super) fn judge_new_entries(&mut self) -> Result<(), Fault> {
         let mut entries = self.driver.take_entries().into_iter();
         let outcome = entries.try_for_each(|entry| self.judge(entry));
-        self.log.extend(entries);
+        self.log
+            .extend(entries.filter(|it| !matches!(it, Entry::Frames(_))));
         outcome
     }
 
     fn judge(&mut self, entry: Entry) -> Result<(), Fault> {
+        if let Some(mut reported) = self.reported_log.take() {
+            reported.add(&entry, || self.screenshot());
+            self.reported_log = Some(reported);
+        }
+        if matches!(entry, Entry::Frames(_)) {
+            return Ok(());
+        }
         let outcome = self.context().check(&entry);
         self.log.push(entry);
         let findings = outcome.inspect_err(|fault| {
@@ -149,6 +161,9 @@ impl<'r> PageRun<'r> {
         };
         for mut finding in findings {
             finding.screenshot.clone_from(&screenshot);
+            if let Some(reported) = &mut self.reported_log {
+                reported.add_finding(&finding);
+            }
             self.findings.push((self.event, finding));
         }
         Ok(())

@@ -6,7 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use super::{Page, guard::BlockedRequest, rules, run::PageRun, snapshot::Usability, steps::Steps};
+use super::{
+    Page,
+    guard::BlockedRequest,
+    reported_log::{LogLine, ReportedLog},
+    rules,
+    run::PageRun,
+    snapshot::Usability,
+    steps::Steps,
+};
 use crate::{
     finding::{Finding, Rule},
     fixture::{Cut, Point},
@@ -31,6 +39,7 @@ pub(super) struct PageSession<'s> {
     /// The requests that were blocked in these plays, and not during calibration.
     blocked: RefCell<BTreeSet<BlockedRequest>>,
     findings: RefCell<Vec<Finding>>,
+    keeps_log: bool,
 }
 
 /// The page at one point, with the reference's state for what it has been sent.
@@ -53,6 +62,7 @@ impl<'s> PageSession<'s> {
             needs_reload: Cell::new(false),
             blocked: RefCell::default(),
             findings: RefCell::default(),
+            keeps_log: false,
         }
     }
 
@@ -84,6 +94,9 @@ impl<'s> PageSession<'s> {
             }
             self.report_blocked();
             fault.screenshot = run.screenshot();
+            if let Some(reported) = &mut run.reported_log {
+                reported.add_finding(&fault);
+            }
             Box::new(self.blame(*fault, run.event))
         })
     }
@@ -94,7 +107,11 @@ impl<'s> PageSession<'s> {
         let mut slot = self.run.borrow_mut();
         let run = match &mut *slot {
             Some(run) => run,
-            None => slot.insert(self.page.begin(&self.input)?),
+            None => {
+                let run = slot.insert(self.page.begin(&self.input)?);
+                run.reported_log = self.keeps_log.then(ReportedLog::default);
+                run
+            }
         };
         let played = place.map_or(Ok(()), |place| run.play_through(place));
         let (Some(death), Some(model)) = (app.death_since(run.deaths), &app.model) else {
@@ -210,6 +227,17 @@ impl Session for PageSession<'_> {
         run.iter()
             .flat_map(|it| it.steps.responses.left_out.clone())
             .collect()
+    }
+
+    fn keep_log(&mut self) {
+        self.keeps_log = true;
+    }
+
+    fn take_log(&mut self) -> Vec<LogLine> {
+        let run = self.run.get_mut().as_mut();
+        run.and_then(|it| it.reported_log.take())
+            .unwrap_or_default()
+            .0
     }
 
     fn screenshot(&mut self) -> Option<Arc<str>> {

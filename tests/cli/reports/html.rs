@@ -49,6 +49,7 @@ fn project_with_report() -> Project {
             "many.json",
             "{\"sequence\": 1, \"eventClass\": \"a\"}\n".repeat(30),
         )
+        .file("slip.json", stream(&["turn.startd"]))
         .file("twice.json", stream(&twice))
         .file("repaired.json", repaired_fixture())
         .file("broken.json", "[")
@@ -57,7 +58,8 @@ fn project_with_report() -> Project {
             r#"["approve", "reject"]"#,
             r#"["approve"]"#,
         );
-    let files = "hostile.json long.json many.json twice.json repaired.json broken.json";
+    let files = "hostile.json long.json many.json twice.json repaired.json broken.json slip.json";
+    let files = [files; 6].join(" ");
     project
         .run(&format!("check specs {files} --report html=report.html"))
         .exits(1);
@@ -112,4 +114,22 @@ fn a_failure_deep_in_a_stream_shows_the_target_beside_the_reference() {
         .run("check a.json --compare --report html=report.html")
         .exits(1);
     project.run_script("report/chromium.js", &["report.html", "target"]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs Node and Chromium"]
+fn a_failure_of_the_view_shows_both_views_and_a_repair_no_state_that_the_target_never_had() {
+    let timeline = crate::node::path_of("ui/processTimeline.js");
+    let project = crate::node::lime().file(
+        "a.aui",
+        "scenario 'a' { event run.status {title: 'Odd'}\nevent run.status\nexpect events.len > 0 }",
+    );
+    project
+        .run("check specs/stream-repair.aui --report html=repair.html")
+        .exits(1);
+    project.run_script("report/chromium.js", &["repair.html", "repair"]);
+    let project = project.edit(&timeline, "(entry) => entry.title", "() => ''");
+    project.run("check a.aui --report html=view.html").exits(1);
+    project.run_script("report/chromium.js", &["view.html", "view"]);
 }

@@ -128,6 +128,82 @@ async function narrowAndDark() {
   assert.equal(await frame.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor), "rgb(27, 32, 41)");
 }
 
+async function addressOfAFinding() {
+  await open("many");
+  await page.locator("#findings summary").nth(4).click();
+  await page.waitForURL(/finding=5&event=5/);
+  await page.reload();
+  await shows("#position", "Event 5 of");
+  assert.deepEqual(await page.locator("#findings details").evaluateAll((all) => all.flatMap((it, at) => (it.open ? [at] : []))), [4]);
+}
+
+async function findingAnEvent() {
+  await open("long");
+  await page.locator("#slider").fill("8999");
+  await shows("#position", "Event 9000 of");
+  await page.locator("#find").fill("tool.started");
+  await shows("#position", "Event 9001 of");
+  await shows("#events", "… 30 earlier events");
+  await page.locator("#find").fill("word1");
+  await shows("#events", /… [\d,]+ earlier events/);
+  await page.locator("#find").fill("");
+  await page.locator("#events .more").last().click();
+  await shows("#events .more", "later events");
+}
+
+async function onAPhone() {
+  await page.setViewportSize({ width: 375, height: 667 });
+  await page.goto(report);
+  assert.ok((await page.locator("header").boundingBox()).height < 220);
+  await shows("#owners", /Errors by owner: .* \d+/);
+  await page.locator("#warnings li a").first().waitFor();
+  const link = page.locator("#causes li a").last();
+  await link.scrollIntoViewIfNeeded();
+  const scrolled = await page.evaluate(() => scrollY);
+  await link.click();
+  const notes = page.locator("#findings [open] .notes");
+  assert.ok(await notes.evaluate((it) => it.scrollWidth <= it.clientWidth && it.innerText.includes("help:")));
+  await page.goBack();
+  assert.ok(scrolled > 300);
+  await page.waitForFunction((wanted) => scrollY === wanted, scrolled);
+}
+
+/** The page hides a status of 500. */
+async function chatPage() {
+  assert.doesNotMatch(await text("body"), /runtime-ui\b.*\bOwner|Transport|Replay|\d fixture/);
+  await open("the server fails before any stream begins");
+  const log = await text("#lines");
+  assert.match(log, /The person\s+typed "Zhello Zthere"[^]*The page\s+sent a request[^]*status 500, and no stream[^]*Error\s+after[^]*"type":"text-delta"/);
+  assert.ok(!(await page.locator("#stepper").isVisible()));
+  await shows("#made-up", "are made up");
+  await page.locator("#lines summary", { hasText: "sent a request" }).first().click();
+  await shows("#lines pre", '"trigger": "submit-message"');
+
+  assert.ok((await page.locator("#strip img").count()) >= 3);
+  await page.locator("#strip button.error").first().click();
+  assert.ok((await page.locator("#enlarged img").boundingBox()).width > 700);
+  await page.keyboard.press("Escape");
+  await open("two plain turns");
+  await shows("#no-pictures", "only where something was found");
+}
+
+/** The view leaves out each title of the timeline. */
+async function view() {
+  await page.locator("#causes li").getByRole("link").first().click();
+  await page.frameLocator("#reference-preview").locator(".agent-process-entry", { hasText: "Odd" }).waitFor();
+  assert.doesNotMatch(await frame.locator(".agent-process-timeline").innerText(), /Odd/);
+}
+
+/** The target ignores a repair, so it has the same text before and after it. */
+async function repair() {
+  await page.locator("#search").fill("ignored finalReadModel");
+  await open("stream-repair");
+  await page.locator("#find").fill("snapshot");
+  await shows("#events [aria-current]", "snapshot");
+  await shows("#changes thead", "Target");
+  assert.equal(await page.locator("#changes td:nth-child(2) del", { hasText: "line 4" }).count(), 0);
+}
+
 /** The target changes the title of one event, 350 events in. */
 async function target() {
   await page.locator("#causes li", { hasText: "timeline" }).getByRole("link").click();
@@ -141,7 +217,7 @@ async function target() {
   assert.equal(await page.evaluate(() => document.title.includes("owned")), false);
 }
 
-const PARTS = { reference: [overviewAndFilters, stepsAndHistory, findings, hostileText, longStream, narrowAndDark], target: [target] };
+const PARTS = { reference: [overviewAndFilters, stepsAndHistory, findings, hostileText, longStream, addressOfAFinding, findingAnEvent, narrowAndDark, onAPhone], target: [target], view: [view], repair: [repair], page: [chatPage] };
 try {
   await page.goto(report);
   for (const part of PARTS[process.argv[3]]) await part();

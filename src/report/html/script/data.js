@@ -19,19 +19,23 @@
  * @property {{step: number | null, field: FailedField | null} | null} [place]
  * @property {string | null} [screenshot]
  * @property {string} excerpts
+ * @property {string} [notes]
  */
+/** @typedef {{kind: string, text: string, detail: string, screenshot: string | null}} LogLine One thing that happened on a page. */
 /**
  * @typedef {object} Run
  * @property {string} id
  * @property {string} path
  * @property {string[]} files
  * @property {boolean} failed
+ * @property {boolean} isSkipped
+ * @property {LogLine[]} log
  * @property {string[]} verdicts One for each stage.
  * @property {Diagnostic[]} diagnostics
  * @property {string | null} steps Packed.
  * @property {string | null} ofTarget Packed.
  */
-/** @typedef {{key: string, owner: string, summary: string, size: string, smallestStream: string | null, runs: number[]}} Cause */
+/** @typedef {{key: string, owner: string, summary: string, requirement: string | null, size: string, smallestStream: string | null, runs: number[]}} Cause */
 /**
  * @typedef {object} Suite
  * @property {string} tally
@@ -41,6 +45,7 @@
  * @property {string} time
  * @property {string} version
  * @property {string[]} remarks
+ * @property {boolean} isOnAPage
  * @property {string[]} stages
  * @property {{path: string, selector: string | null}[]} lists The parts of the state that are shown.
  * @property {{name: string, owner: string, count: number}[]} categories
@@ -59,3 +64,5 @@ const written = parseLines(document.getElementById("data")?.textContent ?? "");
 export const suite = written[0];
 /** @type {Run[]} */
 export const runs = written.slice(1);
+/** What the reader knows a run as. */
+export const runNoun = suite.isOnAPage ? "scenario" : "fixture";

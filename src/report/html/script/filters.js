@@ -65,6 +65,8 @@ export function passesChoices(run) {
 
 /** @param {Run} run */
 export function isWantedRun(run) {
-  const texts = [run.id, run.path, ...run.files, ...run.diagnostics.map(({ rule, message }) => `${rule} ${message}`)];
-  return passesChoices(run) && texts.join("\n").toLowerCase().includes(route.search.trim().toLowerCase());
+  const titleOf = (/** @type {Diagnostic} */ { cause }) => suite.causes.find(({ key }) => key === cause)?.summary ?? "";
+  const findings = run.diagnostics.map((it) => `${it.rule} ${it.message} ${route.search && titleOf(it)}`);
+  const text = [run.id, run.path, ...run.files, ...findings].join("\n").replaceAll("`", "").toLowerCase();
+  return passesChoices(run) && route.search.replaceAll("`", "").toLowerCase().split(" ").every((word) => text.includes(word));
 }

@@ -1,5 +1,6 @@
 // The findings of one fixture.
 
+import { suite } from "./data.js";
 import { byId, centre, count, make, withCode } from "./dom.js";
 import { isWantedFinding } from "./filters.js";
 import { adjust, route } from "./route.js";
@@ -17,13 +18,14 @@ export function chosenFinding(run) {
 }
 
 /** @param {Diagnostic} diagnostic */
-export function drawDiagnostic({ severity, rule, owner, message, screenshot, excerpts }) {
+export function drawDiagnostic({ severity, rule, owner, message, screenshot, excerpts, notes }) {
   return make(
     "details",
     { className: `finding ${severity}` },
-    make("summary", {}, make("b", {}, rule), " ", ...withCode(message), " ", make("small", {}, owner ?? "")),
+    make("summary", {}, ...withCode(message), " ", make("b", {}, rule), " ", make("small", {}, suite.isOnAPage ? "" : (owner ?? ""))),
     screenshot ? make("img", { src: `data:image/jpeg;base64,${screenshot}`, alt: "The page at that moment" }) : "",
-    make("pre", { tabIndex: 0 }, excerpts),
+    excerpts ? make("pre", { tabIndex: 0 }, excerpts) : "",
+    notes ? make("p", { className: "notes" }, ...withCode(notes)) : "",
   );
 }
 
@@ -36,7 +38,16 @@ export function drawFindings(run) {
     if (!isWantedFinding(diagnostic)) continue;
     const element = drawDiagnostic(diagnostic);
     element.toggleAttribute("open", index === chosen && (diagnostic.severity === "error" || route.finding !== ""));
-    element.querySelector("summary")?.after(drawJump(diagnostic, index));
+    const summary = /** @type {HTMLElement} */ (element.firstChild);
+    summary.after(drawJump(diagnostic, index));
+    summary.onclick = (event) => {
+      if (element.hasAttribute("open")) return;
+      event.preventDefault();
+      choose(diagnostic, index);
+      box.querySelector(`[data-finding="${index}"]`)?.toggleAttribute("open", true);
+      /** @type {HTMLElement | null} */ (box.querySelector("[open] > summary"))?.focus({ preventScroll: true });
+    };
+    element.dataset.finding = String(index);
     box.append(element);
   }
   byId("counts").textContent = describe(run.diagnostics, run.diagnostics.length - box.childElementCount);
@@ -49,12 +60,20 @@ export function drawFindings(run) {
  * @param {Diagnostic} diagnostic
  * @param {number} index
  */
-function drawJump({ place }, index) {
+function choose({ place }, index) {
   const step = place?.step ?? null;
-  if (step === null) return "";
+  byId("find").value = "";
+  adjust({ finding: String(index + 1), event: step === null ? "" : String(step + 1) });
+}
+
+/**
+ * @param {Diagnostic} diagnostic
+ * @param {number} index
+ */
+function drawJump(diagnostic, index) {
+  if ((diagnostic.place?.step ?? null) === null) return "";
   const onclick = () => {
-    byId("find").value = "";
-    adjust({ finding: String(index + 1), event: String(step + 1) });
+    choose(diagnostic, index);
     byId("stepper").scrollIntoView({ block: "nearest" });
     byId("slider").focus({ preventScroll: true });
   };

@@ -1,6 +1,6 @@
 // The list of fixtures, and the events that a search finds in them.
 
-import { runs, suite } from "./data.js";
+import { runNoun, runs, suite } from "./data.js";
 import { byId, count, make } from "./dom.js";
 import { filterKey, isWantedRun, passesChoices } from "./filters.js";
 import { linkTo, route } from "./route.js";
@@ -14,6 +14,7 @@ const MAX_EVENTS = 50;
 const MAX_EVENTS_OF_A_FIXTURE = 5;
 
 export function drawStages() {
+  if (suite.isOnAPage) return byId("stages").append(make("td", {}));
   byId("stages").append(...suite.stages.map((stage) => make("th", { scope: "col" }, make("span", {}, stage))));
 }
 
@@ -22,7 +23,7 @@ export function drawFixtures() {
   for (const [index, run] of runs.entries()) {
     if (isWantedRun(run)) rows.append(drawRow(run, index));
   }
-  const all = count(runs.length, "fixture");
+  const all = count(runs.length, runNoun);
   byId("listed").textContent = rows.childElementCount < runs.length ? `${rows.childElementCount} of ${all}` : all;
   byId("runs").replaceChildren(rows);
   findEvents();
@@ -40,9 +41,14 @@ export function markChosenFixture() {
  * @param {Run} run
  * @param {number} index
  */
-function drawRow({ id, path, failed, verdicts }, index) {
+function drawRow({ id, path, failed, isSkipped, verdicts }, index) {
   const href = linkTo({ fixture: String(index + 1), finding: "", event: "" });
   const link = make("a", { id: `fixture-${index + 1}`, href, className: failed ? "error" : "", title: path }, id);
+  // A page goes through no stages that its author would know.
+  if (suite.isOnAPage) {
+    const verdict = ["error", "warning", "expected"].find((it) => verdicts.includes(it)) ?? (isSkipped ? "skipped" : "passed");
+    return make("tr", {}, make("th", { scope: "row" }, link), make("td", { className: verdict, ariaLabel: verdict }, MARKS[verdict]));
+  }
   const cells = verdicts.map((verdict, stage) => {
     const label = `${suite.stages[stage]}: ${verdict}`;
     return make("td", { className: verdict, title: label, ariaLabel: label }, MARKS[verdict]);

@@ -5,9 +5,10 @@ import { byId, make } from "./dom.js";
 import { drawFilters, filterKey, setUpFilters } from "./filters.js";
 import { drawFindings } from "./findings.js";
 import { drawFixtures, drawStages, markChosenFixture } from "./fixtures.js";
+import { drawLog, setUpLog } from "./log.js";
 import { drawHeading, drawOverview } from "./overview.js";
 import { setUpPreview } from "./preview.js";
-import { follow, linkTo, route } from "./route.js";
+import { follow, linkTo, restoreScroll, route } from "./route.js";
 import { drawStepper, hideStepper, setUpStepper } from "./stepper.js";
 import { loadTrace } from "./trace.js";
 
@@ -37,13 +38,14 @@ async function drawPlace() {
   }
   if (hasNewFilters || hasNewFixture) markChosenFixture();
   if (hasNewFixture) openFixture(run);
-  if (!run) return;
+  if (!run) return restoreScroll();
   if (hasNewFilters || hasNewFixture || hasNewFinding) drawFindings(run);
   // The link that was followed may now be hidden.
   if (hasNewFixture && !isFirst) byId("name").focus({ preventScroll: true });
   const loading = drawn.trace;
   const trace = await loading;
   if (trace && loading === drawn.trace) drawStepper(run, trace);
+  restoreScroll();
 }
 
 /** @param {Run | undefined} run */
@@ -52,6 +54,7 @@ function openFixture(run) {
   drawn.trace = run && loadTrace(run);
   document.title = run ? `${run.id} · auic report` : "auic report";
   if (run) byId("name").replaceChildren(run.id, " ", make("small", {}, [...new Set([run.path, ...run.files])].join(" · ")));
+  if (run) drawLog(run);
   scrollTo(0, 0);
 }
 
@@ -59,5 +62,6 @@ drawHeading();
 drawStages();
 setUpFilters();
 setUpStepper();
+setUpLog();
 setUpPreview();
 follow(drawPlace);

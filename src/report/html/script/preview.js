@@ -11,28 +11,40 @@ const SCROLLING = ".agent-ui-main, .agent-message-parts, .agent-process-timeline
 /** How many of the reference's items are shown on each side of the one that was touched. */
 const PREVIEW_REACH = 10;
 
-const frame = /** @type {HTMLIFrameElement} */ (document.getElementById("preview"));
-/** @type {Promise<Document>} */
-const framed = new Promise((resolve) => {
-  const done = () => frame.contentDocument?.URL === "about:srcdoc" && resolve(frame.contentDocument);
-  frame.addEventListener("load", done);
-  if (frame.contentDocument?.readyState === "complete") done();
-});
+/** The second shows the reference beside the target. */
+const frames = ["preview", "reference-preview"].map(loaded);
+
+/**
+ * @param {string} id
+ * @returns {Promise<Document>}
+ */
+function loaded(id) {
+  const frame = /** @type {HTMLIFrameElement} */ (document.getElementById(id));
+  return new Promise((resolve) => {
+    const done = () => frame.contentDocument?.URL === "about:srcdoc" && resolve(frame.contentDocument);
+    frame.addEventListener("load", done);
+    if (frame.contentDocument?.readyState === "complete") done();
+  });
+}
 
 export async function setUpPreview() {
-  const page = await framed;
-  page.head.append(make("style", {}, suite.previewStyle));
-  // A link of the target's would take the frame elsewhere.
-  page.addEventListener("click", (event) => event.preventDefault());
+  for (const page of await Promise.all(frames)) {
+    page.head.append(make("style", {}, suite.previewStyle));
+    // A link of the target's would take the frame elsewhere.
+    page.addEventListener("click", (event) => event.preventDefault());
+  }
 }
 
 /**
  * @param {Trace} trace
  * @param {number} step
+ * @param {boolean} isAboutTheView The chosen finding is, so the reference's view is worth the room.
  */
-export async function drawPreview(trace, step) {
-  const { body } = await framed;
+export async function drawPreviews(trace, step, isAboutTheView) {
+  const [{ body }, beside] = await Promise.all(frames);
   const view = trace.targetViews.get(step) ?? [];
+  const showsBoth = isAboutTheView && view.length > 0;
+  byId("panes").classList.toggle("two-views", showsBoth);
   byId("renderer").textContent = `The UI, as ${view.length > 0 ? "the target" : "the reference"} renders it`;
   if (view.length > 0) {
     body.innerHTML = view.map((piece) => trace.pieces[piece]).join("");
@@ -40,6 +52,13 @@ export async function drawPreview(trace, step) {
   } else {
     body.replaceChildren(assemble(body.ownerDocument, trace.reference, step));
   }
+  arrange(body);
+  beside.body.replaceChildren(showsBoth ? assemble(beside, trace.reference, step) : "");
+  arrange(beside.body);
+}
+
+/** @param {HTMLElement} body */
+function arrange(body) {
   // The target's own styles are not here, and without them its words would run together.
   for (const element of body.querySelectorAll(":not(p) > *")) {
     if (element.nextSibling) element.after(" ");

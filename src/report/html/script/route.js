@@ -1,5 +1,7 @@
 // Where the reader is. It is all in the address, so a link, a reload and Back lead to the same place.
 
+import { byId } from "./dom.js";
+
 const KEYS = /** @type {const} */ (["fixture", "finding", "event", "failures", "cause", "rule", "owner", "search"]);
 /** Browsers refuse an address that changes very often, as it would while a key is held. */
 const CHANGES_PER_SECOND = 8;
@@ -14,6 +16,8 @@ let draw = () => {};
 let recentChanges = [];
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let pendingChange;
+/** @type {{page: number, list: number} | null} Where the place that Back has led to was scrolled. */
+let savedScroll = null;
 
 function read() {
   const fields = new URLSearchParams(location.hash.slice(1));
@@ -47,7 +51,7 @@ function saveAddress() {
     return;
   }
   recentChanges.push(performance.now());
-  history.replaceState(null, "", linkTo({}));
+  history.replaceState(history.state, "", linkTo({}));
 }
 
 /** @param {() => void} listener */
@@ -56,7 +60,22 @@ export function follow(listener) {
   addEventListener("hashchange", () => {
     clearTimeout(pendingChange);
     Object.assign(route, read());
+    savedScroll = history.state;
     draw();
   });
+  // The browser would scroll before the place is drawn.
+  history.scrollRestoration = "manual";
+  addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.closest("a")) history.replaceState({ page: scrollY, list: byId("list").scrollTop }, "");
+  });
   draw();
+}
+
+/** To be called once a place is drawn. */
+export function restoreScroll() {
+  if (savedScroll) {
+    scrollTo(0, savedScroll.page);
+    byId("list").scrollTop = savedScroll.list;
+  }
+  savedScroll = null;
 }

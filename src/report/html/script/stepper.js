@@ -4,7 +4,7 @@ import { drawChanges } from "./changes.js";
 import { byId, centre, count, make, toneOf } from "./dom.js";
 import { chosenFinding } from "./findings.js";
 import { drawGraph } from "./graph.js";
-import { drawPreview } from "./preview.js";
+import { drawPreviews } from "./preview.js";
 import { adjust, route } from "./route.js";
 import { stepsWith } from "./trace.js";
 
@@ -22,14 +22,18 @@ const RECEIPTS = {
 
 /** @type {{run: Run, trace: Trace, step: number} | undefined} */
 let shown;
+/** The step that the reader was at before typing in "Find an event". */
+let searchStart = 0;
 
 export function setUpStepper() {
   byId("previous").onclick = () => move(-1);
   byId("next").onclick = () => move(1);
   byId("slider").oninput = () => goTo(Number(byId("slider").value));
+  byId("find").onfocus = () => (searchStart = shown?.step ?? 0);
   byId("find").oninput = () => {
-    const [first] = listedSteps();
-    if (first && byId("find").value) goTo(first.number);
+    const [steps, text] = [listedSteps(), byId("find").value.trim()];
+    const next = steps.find(({ id }) => id === text) ?? steps.find(({ number }) => number >= searchStart) ?? steps.at(-1);
+    if (next && text) goTo(next.number);
     else drawEvents();
   };
   document.addEventListener("keydown", onKey);
@@ -93,7 +97,7 @@ export function drawStepper(run, trace) {
   drawEvents();
   drawChanges(trace, step, failedAt(run, step));
   drawGraph(hasTarget ? trace.target : trace.reference, step);
-  drawPreview(trace, step);
+  drawPreviews(trace, step, run.diagnostics[chosenFinding(run)]?.category === "react_contract_missing");
 }
 
 /**
@@ -128,7 +132,11 @@ function drawEvents() {
   const blamed = new Set(run.diagnostics.filter(({ severity }) => severity === "error").map(({ place }) => place?.step));
   const first = Math.max(0, steps.findIndex(({ number }) => number === step) - LIST_REACH);
   const buttons = steps.slice(first, first + 2 * LIST_REACH).map((it) => drawEvent(it, step, blamed));
-  list.replaceChildren(...buttons.map((button) => make("li", {}, button)));
+  const leftOut = (/** @type {number} */ number, /** @type {string} */ word, /** @type {Step} */ nearest) =>
+    number > 0 ? [make("li", {}, make("button", { className: "more", tabIndex: -1, onclick: () => goTo(nearest.number) }, `… ${count(number, `${word} event`)}`))] : [];
+  const end = first + buttons.length;
+  const items = buttons.map((button) => make("li", {}, button));
+  list.replaceChildren(...leftOut(first, "earlier", steps[first - 1]), ...items, ...leftOut(steps.length - end, "later", steps[end]));
   byId("hits").textContent = byId("find").value ? count(steps.length, "event") : "";
   const current = buttons.find((button) => button.tabIndex === 0);
   if (current) centre(list, current);

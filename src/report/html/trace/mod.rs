@@ -17,7 +17,7 @@ pub(crate) use packed::unpack;
 
 use self::{items::Recorder, packed::Packer, steps::Steps, touched::Touched};
 use crate::{
-    finding::Finding,
+    finding::{Finding, Stage},
     projection::Replay,
     runner::{Place, Stream, Trace},
     target::Session,
@@ -33,7 +33,11 @@ pub(crate) fn trace(
 ) -> Trace {
     let steps = Steps::of(stream, findings);
     let place = |finding: &&Finding| Place {
-        step: steps.showing(finding),
+        // At the event that is blamed, the target may still agree with the reference.
+        step: match target {
+            Some(_) if Stage::of(finding.rule).needs_a_target() => steps.failing(finding),
+            _ => steps.showing(finding),
+        },
         field: field::of(finding, &steps),
     };
     let mut places: Vec<_> = findings.iter().map(place).collect();

@@ -37,21 +37,30 @@ pub(super) fn record(
     let mut pieces = IndexSet::<String>::new();
     let mut packer = Packer::new();
     for (position, &(number, point)) in applied.iter().enumerate() {
-        let next = applied.get(position + 1);
+        let later = &applied[position + 1..];
         let is_shown = shown.contains(&number);
-        // The step before is needed to tell what changed.
-        if !is_shown && !next.is_some_and(|(number, _)| shown.contains(number)) {
+        // The arrival before is needed to tell what changed.
+        let is_before_one = || {
+            let next = later.iter().find(|(_, it)| matches!(it, Point::Arrival(_)));
+            next.is_some_and(|(number, _)| shown.contains(number))
+        };
+        let is_recovered = matches!(point, Point::Recovered(_));
+        if !is_shown && (is_recovered || !is_before_one()) {
             continue;
         }
-        let Ok(frame) = session.advance(next.map_or(Point::End, |_| point)) else {
+        let Ok(frame) = session.advance(later.first().map_or(Point::End, |_| point)) else {
             break;
         };
         let state = frame.state();
-        let mut changes = recorder.record_all(&state);
-        changes.extend(recorder.record_patched(steps.all[number].event(), &state));
         for field in field::due_at(number, places) {
             field.target = Some(field::show(&state, &field.path, mask));
         }
+        // No client is ever in this state: it gets the whole repair at once.
+        if is_recovered {
+            continue;
+        }
+        let mut changes = recorder.record_all(&state);
+        changes.extend(recorder.record_patched(steps.all[number].event(), &state));
         let mut view = Vec::new();
         let known = pieces.len();
         if is_shown

@@ -62,6 +62,10 @@ impl OpenResponse {
     }
 }
 
+pub(super) fn frames_entry(bytes: &[u8]) -> Entry {
+    Entry::Frames(String::from_utf8_lossy(bytes).into())
+}
+
 impl Steps {
     /// Whether the page is to draw after each event, once a response has sent so many frames.
     fn is_drawn_after(&self, frames: usize) -> bool {
@@ -167,6 +171,7 @@ impl Driver<'_> {
             .last_delta
             .filter(|it| !it.is_empty() && self.last_action == Some(PageAction::NewChat))
         {
+            self.entries.push(frames_entry(&delta));
             self.tab.write(&open.held, &[&delta])?;
         }
         self.note_ending(Ending::Canceled);
@@ -291,6 +296,7 @@ impl Driver<'_> {
             } else {
                 vec![&bytes]
             };
+            self.entries.push(frames_entry(&bytes));
             self.tab.write(&open.held, &pieces)?;
             if let Some(before) = before {
                 let time = self.tab.processor_time()?.saturating_sub(before);
@@ -314,6 +320,7 @@ impl Driver<'_> {
                     .into_iter()
                     .flat_map(|it| it.bytes)
                     .collect();
+                self.entries.push(frames_entry(&body));
                 self.tab
                     .answer(&open.held, String::from_utf8_lossy(&body).into())?;
             }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{
     Driver,
-    response::OpenResponse,
+    response::{OpenResponse, frames_entry},
     wait::{POLL, TIMEOUT},
 };
 use crate::{
@@ -95,6 +95,7 @@ impl Driver<'_> {
             if !std::mem::replace(&mut has_begun, true) {
                 self.tab.begin_response(&open.held)?;
             }
+            self.entries.push(frames_entry(&chunk.bytes));
             self.tab.write(&open.held, &[&chunk.bytes])?;
         }
         self.tab.close(&open.held)?;

@@ -27,6 +27,7 @@ pub(super) use self::{
     browser_tool::BrowserCall,
     errors::is_an_exception,
     model::{leaked, no_history},
+    notes::{action_of, contents_of},
     requests::refused,
     text::has_caught_up,
 };

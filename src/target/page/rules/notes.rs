@@ -41,7 +41,7 @@ impl Context<'_> {
     }
 }
 
-fn action_of(entry: &Entry) -> Option<String> {
+pub(crate) fn action_of(entry: &Entry) -> Option<String> {
     let action = match entry {
         Entry::Typed(prompt) => return Some(format!("typed {}", short(prompt))),
         Entry::Pressed(press) => return Some(format!("pressed {}", short(&press.button))),
@@ -65,7 +65,7 @@ fn action_of(entry: &Entry) -> Option<String> {
     })
 }
 
-fn contents_of(request: &AgentRequest) -> String {
+pub(crate) fn contents_of(request: &AgentRequest) -> String {
     let mut contents = Vec::new();
     for message in &request.messages {
         let file = if message.has_file { " with a file" } else { "" };

@@ -307,3 +307,19 @@ fn stop_is_pressed_and_aborts_the_request_on_each_library() {
         check_in(&project, app, "a.aui").exits(0);
     }
 }
+
+#[test]
+#[ignore = "needs Chromium and tests/apps"]
+fn the_report_shows_what_happened_on_a_page_with_a_query_and_a_hash_route() {
+    let project = Project::new();
+    let arguments = "builtin:/specs/page/status.aui builtin:/specs/page/text.aui --report html=a.html --format github";
+    let output = check_in(
+        &project,
+        "bug/error-not-shown/?controls#/chat/today",
+        arguments,
+    )
+    .exits(1);
+    assert!(!output.stdout.contains("builtin:"), "{output:?}");
+    output.says("::error title=react_contract_missing · failure_not_shown::the server fails");
+    project.run_script("report/chromium.js", &["a.html", "page"]);
+}
