@@ -26,7 +26,7 @@ impl Context<'_> {
         let before = snapshots(self.log.since_request(), Moment::BeforeFailure).next()?;
         let shows_reason =
             matches!(ending, Ending::Failed(it) if page.copies_of(it) > before.copies_of(it));
-        let gained = self.failure_gained(page, before);
+        let gained = &self.failure_gained(page, before) - &self.shown_with_good_reasoning();
         if shows_reason || !only_offers_to_retry(&gained) {
             return None;
         }
@@ -54,6 +54,17 @@ impl Context<'_> {
             }
             finding
         })
+    }
+
+    /// A failure ends the reasoning, and so may change its heading. Calibration has no reasoning, but this play may have.
+    fn shown_with_good_reasoning(&self) -> Indicators {
+        let turns = self.log.transcript.turns.iter().enumerate();
+        let mut good = turns.take_while(|(_, it)| it.has_ended_well && !it.has_failed_call());
+        let with_reasoning = good.find(|(_, it)| it.has_reasoning);
+        let end = with_reasoning
+            .and_then(|(number, _)| snapshots(self.log.turn(number), Moment::Ended).next_back());
+        end.map(|it| it.gained_since(self.log.at_start(), &Slots::new()))
+            .unwrap_or_default()
     }
 
     /// Whether the page still shows something that a failure has brought, in this play or during calibration.

@@ -156,3 +156,29 @@ fn the_word_on_the_stop_button_is_not_busy_elsewhere() {
     );
     assert!(!profile.busy_indicators(&button(), &page("Chat")).is_empty());
 }
+
+#[test]
+fn the_heading_of_finished_reasoning_is_no_sign_of_a_failure() {
+    let think = || Entry::Streamed(Streamed::Reasoning("Zthought".into()));
+    let before = "Chat|Reasoned|Zalpha";
+    for (after, expected) in [
+        ("Reasoned|Oops", ""),
+        ("Reasoned", "failure_not_shown:turn"),
+    ] {
+        let first = asked().then(think()).say("Zalpha").end(before);
+        let second = first
+            .ask(&["Zhello", "Zalpha", "Zmore"], before)
+            .then(think());
+        second
+            .fail(CUT, before, &format!("{before}|{after}"))
+            .breaks(expected);
+    }
+    let failed = asked()
+        .then(think())
+        .fail(CUT, "Chat", "Chat|Reasoned|Oops");
+    let next = failed
+        .ask(&["Zmore"], "Chat|Reasoned|Oops")
+        .say("Zalpha")
+        .then(think());
+    next.end("Chat|Reasoned|Oops|Zalpha|Reasoned").breaks("");
+}
