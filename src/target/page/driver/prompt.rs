@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Driver, find::Job, wait::TIMEOUT};
+use super::{Driver, decision_named_by, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
     target::page::{
@@ -125,10 +125,17 @@ impl Driver<'_> {
         match self.usable(Job::Send, Some(prompt_box))? {
             None => {
                 let stop = self.usable(Job::Stop, Some(prompt_box))?;
-                Ok(self
+                let Some(button) = self
                     .tab
                     .button_beside(prompt_box)?
-                    .filter(|it| Some(*it) != stop))
+                    .filter(|it| Some(*it) != stop)
+                else {
+                    return Ok(None);
+                };
+                // A page that takes no prompt while an approval waits has that approval's buttons there.
+                let is_new = self.first_controls.iter().all(|it| it.number != button);
+                let decides = decision_named_by(&self.tab.state_of(button)?.text).is_some();
+                Ok((!is_new || !decides).then_some(button))
             }
             found => Ok(found),
         }
