@@ -5,6 +5,7 @@ use crate::{
     contract::requirement_for,
     diagnostic::{Page, printable},
     finding::{Category, Code, Finding, Rule},
+    model::Class,
     runner::Status,
     text::{clip, did_you_mean},
 };
@@ -27,6 +28,15 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 /// A name may be that of both a category and a rule, and then gets both pages.
 fn explain(name: &str) -> Result<String, Box<Finding>> {
     if let Some(requirement) = requirement_for(name) {
+        if let Some((start, event)) = name.rsplit_once(':')
+            && !Class::NAMES.contains(&event)
+            && let Some(meant) = Class::meant_by(event)
+        {
+            let finding = Finding::error(Rule::UnknownName, format!("there is no event `{event}`"));
+            return Err(Box::new(
+                finding.help(format!("Did you mean `{start}:{meant}`?")),
+            ));
+        }
         return Ok(cause_page(&printable(name), requirement));
     }
     // The key of any other cause starts with its rule.
