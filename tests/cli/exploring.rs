@@ -77,7 +77,7 @@ fn what_cannot_work_is_refused_before_anything_is_played() {
 
 #[test]
 fn each_cause_becomes_a_spec_that_fails_until_the_code_is_mended() {
-    let fault = r#"case $events in *'Class":"turn.started'*'Class":"turn.started'*) state=$(printf %s "$state" | sed 's/"live"/"stale"/') ;; esac"#;
+    let fault = r#"echo "$events" | grep -q 'turn.started[^}]*turn-2' && state=$(printf %s "$state" | sed 's/"live"/"stale"/')"#;
     let project = adapter(fault).file(
         "found/state-hydration-status-turn-started.aui",
         "# Mine.\nscenario 'a' { expect true }\n",

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    hash::{BuildHasher, RandomState},
     ops::Range,
 };
 
@@ -116,7 +115,7 @@ impl Steps {
             is_long: texts.map(|it| it.text.len()).sum::<usize>() > LONG_CONVERSATION,
             list: Vec::new(),
             responses,
-            salt: format!("{:08x}", RandomState::new().hash_one(()) as u32),
+            salt: format!("{:08x}", fastrand::u32(..)),
             pieces,
             dropped: Vec::new(),
             purpose,

@@ -1,10 +1,6 @@
 //! Plays type the same words, so each puts a tag of invisible characters after its prompts. No rule or spec sees a tag.
 
-use std::{
-    borrow::Cow,
-    hash::{BuildHasher, RandomState},
-    sync::LazyLock,
-};
+use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 
@@ -16,9 +12,8 @@ static TAG: LazyLock<Regex> =
     LazyLock::new(|| crate::text::pattern(&format!("[{}]{{{LENGTH}}}", String::from_iter(DIGITS))));
 
 pub(super) fn new() -> String {
-    let number = RandomState::new().hash_one(()) as usize;
     (0..LENGTH)
-        .map(|place| DIGITS[(number >> (2 * place)) % DIGITS.len()])
+        .map(|_| DIGITS[fastrand::usize(..DIGITS.len())])
         .collect()
 }
 
