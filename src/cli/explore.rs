@@ -9,7 +9,7 @@ use super::{
 use crate::{
     report::Format,
     runner::{self, Exploration, Options, Progress, files},
-    target::Mock,
+    target::{Choice, Mock},
 };
 
 const RUNS: usize = 500;
@@ -107,6 +107,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         Progress::Found(fault) => bar.suspend(|| output::tell(&format!("Shrinking: {fault}\n"))),
     });
     suite.invocation = invocation;
+    if matches!(options.target, Choice::Reference) {
+        suite.remarks.push("The target was the built-in reference. To explore your own page or packages, give `--target`.".into());
+    }
     bar.finish_and_clear();
     output::tell("\n");
     check::report(&suite, &settings)

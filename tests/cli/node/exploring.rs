@@ -23,9 +23,9 @@ const BUGS: [Bug; 3] = [
         steps: &["subagent.started", "subagent.waiting", "subagent.failed"],
     },
     Bug {
-        edit: ["ui/subagents.js", "delegations.map((delegation)", "delegations.filter((it, at) => it.action !== 'wait' || at === delegations.findIndex((it) => it.action === 'wait')).map((delegation)"],
+        edit: ["ui/subagents.js", "delegations.map((delegation)", "delegations.filter((it) => it.action !== 'handoff' || it.status !== 'failed').map((delegation)"],
         spec: "view-agent-subagent-delegation",
-        steps: &["subagent.started", "subagent.waiting", "subagent.waiting"],
+        steps: &["subagent.started", "handoff.requested", "handoff.failed"],
     },
 ];
 

@@ -53,10 +53,12 @@ impl Context<'_> {
             "the page throws an error that nothing catches: {}",
             quote(error)
         );
-        // An error that repeats what the agent has said has one cause, whatever that was.
+        // An error has one cause, whichever of the agent's words or ids it repeats.
         let said: Vec<_> = self.log.transcript.everything.split_whitespace().collect();
         let mut own_words = words.clone();
-        own_words.retain(|word| !said.contains(&word.to_lowercase().as_str()));
+        own_words.retain(|word| {
+            !word.contains(char::is_numeric) && !said.contains(&word.to_lowercase().as_str())
+        });
         Some(
             finding(Rule::UncaughtError, &digest(&words.join(" ")), message)
                 .traced_to(Origin::Named(digest(&own_words.join(" "))))
