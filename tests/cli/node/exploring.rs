@@ -46,20 +46,20 @@ fn exploring_finds_the_bugs_that_the_suite_misses() {
 
     project.run("explore --seed 14 --runs 56").exits(1);
     let specs = specs_in(&project, "explored");
+    let mut check = "check --compare=false".to_owned();
+    for Bug { spec, steps, .. } in BUGS {
+        let found = specs.iter().find(|(name, _)| name.starts_with(spec));
+        let (name, text) = found.unwrap_or_else(|| panic!("{spec}: {specs:#?}"));
+        assert_short(text, steps);
+        check += &format!(" explored/{name}");
+    }
+    project.run(&check).exits(1).says("0 passed, 3 failed");
     for Bug {
         edit: [file, from, to],
-        spec,
-        steps,
+        ..
     } in BUGS
     {
-        let (name, text) = specs
-            .iter()
-            .find(|(name, _)| name.starts_with(spec))
-            .unwrap_or_else(|| panic!("{spec}: {specs:#?}"));
-        assert_short(text, steps);
-        let check = format!("check explored/{name} --compare=false");
-        project.run(&check).exits(1);
         project = project.edit(&path_of(file), to, from);
-        project.run(&check).exits(0);
     }
+    project.run(&check).exits(0);
 }

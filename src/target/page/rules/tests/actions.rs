@@ -358,3 +358,17 @@ fn retry_may_go_on_from_the_call_of_a_turn_that_failed() {
             .breaks(expected);
     }
 }
+
+#[test]
+fn only_a_turn_with_no_text_may_lack_a_retry_of_its_own() {
+    let second = || answered().ask(&["Zhello", "Zalpha Zbravo", "Zmore"], ANSWERED);
+    for (play, expected) in [
+        (second(), "control_not_found:retry"),
+        (second().say("Zhalf"), "wrong_history:retry"),
+    ] {
+        let play = play
+            .then(Entry::Ended(CUT))
+            .act(PageAction::Retry, ANSWERED);
+        play.resend(&["Zhello"]).breaks(expected);
+    }
+}
