@@ -67,7 +67,7 @@ impl ReportedLog {
             (Entry::Frames(_), Some(last)) if last.text == text => last.detail += &detail,
             (Entry::Shown(..), Some(last)) if last.detail == detail => {}
             (Entry::Shown(..), _) if pictures < MAX_SCREENSHOTS => {
-                self.push(kind, text, detail, screenshot())
+                self.push(kind, text, detail, screenshot().as_deref());
             }
             _ => self.push(kind, text, detail, None),
         }
@@ -82,13 +82,13 @@ impl ReportedLog {
         self.push(kind, finding.message.clone(), String::new(), None);
     }
 
-    fn push(&mut self, kind: LineKind, text: String, detail: String, screenshot: Option<Arc<str>>) {
+    fn push(&mut self, kind: LineKind, text: String, detail: String, screenshot: Option<&str>) {
         if self.0.len() < MAX_LINES {
             self.0.push(LogLine {
                 kind,
                 text,
                 detail,
-                screenshot: screenshot.as_deref().map(String::from),
+                screenshot: screenshot.map(String::from),
             });
         }
     }

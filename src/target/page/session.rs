@@ -105,13 +105,12 @@ impl<'s> PageSession<'s> {
     fn play_through(&self, place: Option<usize>) -> Result<Result<(), Fault>, Fault> {
         let app = &self.page.pool.app;
         let mut slot = self.run.borrow_mut();
-        let run = match &mut *slot {
-            Some(run) => run,
-            None => {
-                let run = slot.insert(self.page.begin(&self.input)?);
-                run.reported_log = self.keeps_log.then(ReportedLog::default);
-                run
-            }
+        let run = if let Some(run) = &mut *slot {
+            run
+        } else {
+            let run = slot.insert(self.page.begin(&self.input)?);
+            run.reported_log = self.keeps_log.then(ReportedLog::default);
+            run
         };
         let played = place.map_or(Ok(()), |place| run.play_through(place));
         let (Some(death), Some(model)) = (app.death_since(run.deaths), &app.model) else {

@@ -14,7 +14,7 @@ const MAX_EVENTS = 50;
 const MAX_EVENTS_OF_A_FIXTURE = 5;
 
 export function drawStages() {
-  if (suite.isOnAPage) return byId("stages").append(make("td", {}));
+  if (suite.isOnAPage) return byId("stages").append(make("th", { ariaLabel: "Result" }));
   byId("stages").append(...suite.stages.map((stage) => make("th", { scope: "col" }, make("span", {}, stage))));
 }
 

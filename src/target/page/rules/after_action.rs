@@ -84,7 +84,8 @@ impl Context<'_> {
                 Some(Removal::Retry) if turn.has_ended_well => (
                     "retry",
                     "the answer that Retry has replaced",
-                    words_of_answer(turn),
+                    // A page may show a turn as several messages, and replace only the last.
+                    words_in(turn.speech.values().next_back().map_or("", String::as_str)),
                 ),
                 Some(Removal::Edit) => (
                     "edit",

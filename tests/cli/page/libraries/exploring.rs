@@ -50,11 +50,29 @@ fn two_hundred_scenarios_under_load_find_nothing_on_a_sound_app() {
         "use-chat-6/?all",
         "use-chat-7/?controls&shadow&server-history",
         "assistant-ui-ai-sdk/?all",
-        "assistant-ui-ag-ui/?all",
         "tanstack/",
         "vue/",
     ] {
         let output = run_on(&Project::new(), app, "explore --seed 1 --runs 200");
         output.exits(0).says("200 of 200 scenarios");
     }
+}
+
+/// assistant-ui doubles a text that comes between a call and its failure, on AG-UI.
+#[test]
+#[ignore = "needs Chromium, tests/apps and some minutes"]
+fn two_hundred_scenarios_under_load_find_one_fault_of_a_library() {
+    let settings = format!(
+        "target = 'app'\n[targets.app]\npage = '{}/assistant-ui-ag-ui/?all'\nallow = ['POST /api/threads', 'POST /api/title']",
+        SERVER.url
+    );
+    let project = Project::new().file("auic.toml", settings);
+    project
+        .run("explore --seed 1 --runs 200 --timeout 120")
+        .exits(1);
+    let specs = specs_in(&project, "explored");
+    assert_eq!(
+        specs.iter().map(|it| &it.0).collect::<Vec<_>>(),
+        ["answer-repeated-page.aui"]
+    );
 }

@@ -372,3 +372,16 @@ fn only_a_turn_with_no_text_may_lack_a_retry_of_its_own() {
         play.resend(&["Zhello"]).breaks(expected);
     }
 }
+
+#[test]
+fn retry_may_replace_only_the_last_message_of_a_turn() {
+    for (kept, expected) in [("Zalpha", ""), ("Zbravo", "wrong_history:retry")] {
+        let play = asked()
+            .say("Zalpha")
+            .say("Zbravo")
+            .end("Chat|Zhello|Zalpha|Zbravo");
+        play.act(PageAction::Retry, "Chat")
+            .resend(&[kept, "Zhello"])
+            .breaks(expected);
+    }
+}
