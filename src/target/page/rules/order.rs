@@ -113,7 +113,7 @@ impl Context<'_> {
             .iter()
             .rposition(|line| spelling(line).contains(&last_run))?;
         let below = lines[answer + 1..].iter().copied();
-        let line = self.earlier_error(page, below.filter(|it| !page.floating_text.contains(it)))?;
+        let line = self.earlier_error(below.filter(|it| !page.floating_text.contains(it)))?;
         let message = format!(
             "the error of an earlier turn stands below a good answer: {}",
             quote(line)
@@ -124,7 +124,7 @@ impl Context<'_> {
     /// Most toasts go by themselves, which takes seconds to see. So only that of a failure which Retry has mended is judged.
     pub(super) fn stale_toast(&self, page: &PageSnapshot) -> Option<Finding> {
         let turn = self.log.transcript.turn();
-        let line = self.earlier_error(page, page.floating_text.lines())?;
+        let line = self.earlier_error(page.floating_text.lines())?;
         let message = format!(
             "Retry has given a good answer, but the error still floats over the page: {}",
             quote(line)
@@ -133,17 +133,25 @@ impl Context<'_> {
     }
 
     /// The first of these lines that came with a failure of the turn before the newest.
-    fn earlier_error<'l>(
-        &self,
-        page: &PageSnapshot,
-        mut lines: impl Iterator<Item = &'l str>,
-    ) -> Option<&'l str> {
+    fn earlier_error<'l>(&self, mut lines: impl Iterator<Item = &'l str>) -> Option<&'l str> {
         let failed = self
             .log
             .turn(self.log.transcript.turns.len().checked_sub(2)?);
         let before = snapshots(failed, Moment::BeforeFailure).next_back()?;
         let after = snapshots(failed, Moment::Ended).next_back()?;
-        let words = self.failure_gained(after, before);
+        let mut words = self.failure_gained(after, before);
+        // What came with the failure may be the heading of finished reasoning, which the good turn then has too.
+        if self
+            .log
+            .transcript
+            .turns
+            .iter()
+            .rev()
+            .take(2)
+            .all(|it| it.has_reasoning)
+        {
+            words.clear();
+        }
         let reason = failed.iter().find_map(|entry| match entry {
             Entry::Ended(Ending::Failed(reason)) if !reason.is_empty() => Some(reason),
             _ => None,
@@ -151,10 +159,7 @@ impl Context<'_> {
         lines.find(|line| {
             let is_telling = reason.is_some_and(|it| line.contains(it))
                 || words.iter().any(|it| it.is_a_word_of(&line.to_lowercase()));
-            // What the good turn has brought too, such as the heading of its reasoning, is no error.
-            is_telling
-                && after.copies_of(line) > before.copies_of(line)
-                && page.copies_of(line) <= after.copies_of(line)
+            is_telling && after.copies_of(line) > before.copies_of(line)
         })
     }
 }
