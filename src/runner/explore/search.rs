@@ -231,10 +231,10 @@ impl Search<'_> {
         for (Found { steps, failure }, (mut run, shrunk)) in found.iter().zip(outcomes) {
             if let Some(shrunk) = shrunk {
                 run = saver.save(&shrunk, &failure.cause)?;
-                // A trial may have failed by chance, and so have led the shrinking astray.
-                if run.is_none() && shrunk.len() < steps.len() {
-                    run = saver.save(steps, &failure.cause)?;
-                }
+            }
+            // A trial may have failed by chance, or the target may have gone while the steps were shrunk.
+            if run.is_none() {
+                run = saver.save(steps, &failure.cause)?;
             }
             let cause = failure.cause.clone();
             if let Some(run) = run {
