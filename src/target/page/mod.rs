@@ -59,6 +59,7 @@ use crate::{
     finding::{Finding, Rule},
     protocol::chat::{MockCodec, MockResponses},
     secret::Secrets,
+    text::{clip, quote},
     view::Fault,
 };
 
@@ -186,6 +187,14 @@ impl Target for Page {
                 "page  {url} speaks {protocol} at {path}, shows {tools} and asks for {approvals}"
             )
         };
+        // Only a reader can tell whether such a label says the opposite of what its button does.
+        for (label, decision) in &profile.button_meanings {
+            line += &format!(
+                ". Its button {} sends the decision to {}",
+                quote(&clip(label, 40)),
+                decision.name()
+            );
+        }
         if settings.takes_screenshots
             && (settings.storage.is_some() || Mask::new(&self.secrets_so_far()).knows_secrets())
         {

@@ -37,6 +37,8 @@ pub(super) struct PageProfile {
     usual: Indicators,
     /// Indicators that appeared with a failed turn.
     pub failure: Indicators,
+    /// Indicators seen after a turn whose reasoning has finished.
+    after_reasoning: Option<Indicators>,
     /// Where the page shows other words each time, such as a random tip.
     volatile: Slots,
     /// Which of [`Part::CONTROLS`] it has.
@@ -85,6 +87,12 @@ impl PageProfile {
     /// as usual: it says what a press would do, and a cross there tells nobody that the answer has failed.
     pub(super) fn is_usual(&self, indicator: &Indicator) -> bool {
         indicator.kind == IndicatorKind::Send || self.usual.contains(indicator)
+    }
+
+    /// Whether the indicator stays once reasoning has finished, as its heading does. Any may, if that was never seen.
+    pub(super) fn may_follow_reasoning(&self, indicator: &Indicator) -> bool {
+        let seen = self.after_reasoning.as_ref();
+        seen.is_none_or(|it| it.contains(indicator))
     }
 
     /// Whether the page has shown this word of its own accord.
@@ -150,7 +158,7 @@ impl PageProfile {
         &(&now.gained_since(at_start, &self.volatile) & &self.running) - &self.at_rest
     }
 
-    /// From a sample of plain text: some turns that go well, and then some that fail.
+    /// From a sample of plain text: some turns that go well, some that fail, and one with reasoning.
     pub(super) fn learn_from_text(&mut self, log: &Log) {
         self.idle = log.at_start().indicators().cloned().collect();
         let mut earlier_end: Option<&PageSnapshot> = None;
@@ -162,6 +170,14 @@ impl PageProfile {
                 return;
             };
             match snapshots(turn, Moment::BeforeFailure).next() {
+                None if log.transcript.turns[number].has_reasoning => {
+                    // A failure ends the reasoning too, so what comes of that end shows no failure.
+                    for before in snapshots(turn, Moment::BeforePrompt) {
+                        let gained = end.gained_since(before, &Slots::new());
+                        self.usual.extend(&gained - &self.failure);
+                    }
+                    self.after_reasoning = Some(end.indicators().cloned().collect());
+                }
                 None => {
                     if let Some(earlier) = earlier_end.replace(end) {
                         let mut new = end.gained_since(earlier, &Slots::new());

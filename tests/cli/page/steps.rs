@@ -152,3 +152,31 @@ fn retry_may_open_a_menu() {
         .exits(0)
         .says("1 passed");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_retry_of_an_earlier_answer_is_never_pressed() {
+    let spec = spec_of([format!(
+        "{TURN}\nuser says 'Ztwo'\nserver answers 500\nuser retries\nagent says 'Zbravo'\nagent ends"
+    )]);
+    let of_the_first_answer =
+        r#"log.children[1]?.after(control("Retry", () => resend(0, "Zone")));"#;
+    let chat = || {
+        let with_both = format!("{of_the_first_answer} if (status.textContent) log");
+        with_actions().file("a.aui", &spec).edit(
+            "chat.js",
+            "if (status.textContent) log",
+            &with_both,
+        )
+    };
+    let own = r#"log.append(control("Retry""#;
+    chat()
+        .edit("chat.js", own, r#"failure.append(control("Retry""#)
+        .run("check a.aui")
+        .exits(0);
+    chat()
+        .edit("chat.js", own, r#"log.append(control("Other""#)
+        .run("check a.aui")
+        .exits(1)
+        .says("no control that can be used to retry");
+}

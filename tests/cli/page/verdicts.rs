@@ -19,8 +19,8 @@ impl Chat {
     }
 
     fn with_odd_buttons(self) -> Self {
-        self.edit("chat.js", r#"button("Approve""#, r#"button("Proceed""#)
-            .edit("chat.js", r#"button("Reject""#, r#"button("Skip it""#)
+        self.edit("chat.js", r#"button("Approve""#, r#"button("Ship it""#)
+            .edit("chat.js", r#"button("Reject""#, r#"button("Hold on""#)
     }
 
     #[track_caller]
@@ -120,7 +120,17 @@ fn a_button_is_held_to_what_it_sends() {
     Chat::new()
         .with_odd_buttons()
         .edit("chat.js", "part, false", "part, true")
-        .fails(APPROVALS, "there is no button to reject it");
+        .run(&format!("check {APPROVALS}"))
+        .exits(1)
+        .says("there is no button to reject it")
+        .says(r#"Its button "Hold on" sends the decision to approve"#);
+    Chat::new()
+        .edit("chat.js", r#"button("Approve""#, r#"button("Ablehnen""#)
+        .edit("chat.js", r#"button("Reject""#, r#"button("Genehmigen""#)
+        .fails(
+            APPROVALS,
+            r#"pressing "Genehmigen" tells the agent that the call is refused"#,
+        );
 }
 
 #[test]

@@ -83,6 +83,14 @@ impl Tab {
         self.act("controlsNear", &json!([near]))
     }
 
+    /// The buttons and links between the first of these prompts that is shown and the last.
+    pub(crate) fn controls_of_earlier_turns(
+        &mut self,
+        prompts: &[String],
+    ) -> Result<Vec<Control>, Fault> {
+        self.act("controlsOfEarlierTurns", &json!([prompts]))
+    }
+
     /// The last element outside a text box that shows this text.
     pub(crate) fn element_with_text(&mut self, text: &str) -> Result<Option<Control>, Fault> {
         self.act("elementWithText", &json!([text]))

@@ -21,7 +21,7 @@ pub(super) struct Sample {
     stream: &'static str,
 }
 
-/// Three turns that go well, and two that fail.
+/// Three turns that go well, two that fail, and one with reasoning.
 pub(super) const TEXT: Sample = Sample {
     title: "plain text",
     stream: include_str!("samples/text.sse"),
@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn each_sample_has_the_responses_that_are_learned_from() {
         for (sample, expected) in [
-            (TEXT, "ok ok ok failed failed"),
+            (TEXT, "ok ok ok failed failed ok"),
             (TOOL, "ok ok"),
             (APPROVAL, "waits ok"),
             (BROWSER_TOOL, "waits ok"),

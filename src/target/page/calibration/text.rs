@@ -51,7 +51,7 @@ fn controls_due(moment: Moment, log: &Log) -> &'static [Part] {
         }
         (Moment::Ended, 3) => &[Part::PageRegenerate, Part::PageEdit, Part::PageEarlierEdit],
         (Moment::Ended, 4) => &[Part::PageRetry],
-        (Moment::Ended, 5) => &[Part::PageAttachments],
+        (Moment::Ended, 6) => &[Part::PageAttachments],
         _ => &[],
     }
 }

@@ -1,6 +1,6 @@
 //! Finding and pressing the button that answers an approval.
 
-use super::{Driver, wait::TIMEOUT};
+use super::{Driver, decision_named_by, wait::TIMEOUT};
 use crate::{
     protocol::script::Decision,
     target::page::{
@@ -9,18 +9,6 @@ use crate::{
     },
     view::Fault,
 };
-
-/// A refusal is looked for first, since it may hold the word that approves: "Don't allow".
-const REJECT_WORDS: &[&str] = &[
-    "reject", "deny", "decline", "refuse", "cancel", "no", "don", "disallow", "拒绝", "取消", "否",
-    "不", "驳回",
-];
-const APPROVE_WORDS: &[&str] = &[
-    "approve", "allow", "accept", "confirm", "yes", "批准", "同意", "允许", "确认", "确定", "接受",
-    "是", "通过",
-];
-/// A longer name is a sentence that happens to hold such a word.
-pub(super) const LONGEST_NAME: usize = 40;
 
 impl Driver<'_> {
     /// Answers the first of the questions that are still open.
@@ -101,53 +89,9 @@ fn is_for_first(texts_around: &[String], questions: &[Question]) -> bool {
     nearest.is_some_and(|text| !questions[1..].iter().any(|it| names(text, it)))
 }
 
-/// What a button with this name is for, if the name says that plainly.
-pub(crate) fn decision_named_by(name: &str) -> Option<Decision> {
-    if name.chars().count() > LONGEST_NAME {
-        None
-    } else if has_any_word(name, REJECT_WORDS) {
-        Some(Decision::Reject)
-    } else if has_any_word(name, APPROVE_WORDS) {
-        Some(Decision::Approve)
-    } else {
-        None
-    }
-}
-
-/// Chinese has no spaces, so there a word may stand anywhere, as may a phrase.
-pub(super) fn has_any_word(name: &str, words: &[&str]) -> bool {
-    let name = name.to_lowercase();
-    let has = |word: &&str| {
-        if word.is_ascii() && !word.contains(' ') {
-            name.split(|c: char| !c.is_ascii_alphabetic())
-                .any(|it| it == *word)
-        } else {
-            name.contains(word)
-        }
-    };
-    words.iter().any(has)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_button_is_known_by_a_whole_word_of_its_name() {
-        use Decision::{Approve, Reject};
-
-        for (name, expected) in [
-            ("✓ Approve", Some(Approve)),
-            ("Allow once", Some(Approve)),
-            ("Don't allow", Some(Reject)),
-            ("同意", Some(Approve)),
-            ("不同意", Some(Reject)),
-            ("Notes", None),
-            ("Approved", None),
-        ] {
-            assert_eq!(decision_named_by(name), expected, "{name}");
-        }
-    }
 
     #[test]
     fn a_button_belongs_to_the_one_call_that_its_card_names() {

@@ -2,7 +2,7 @@
 
 use super::{
     Driver,
-    approval::{LONGEST_NAME, has_any_word},
+    names::{LONGEST_NAME, has_any_word},
     wait::TIMEOUT,
 };
 use crate::{
@@ -157,15 +157,31 @@ impl<'d> Driver<'d> {
             return Ok(Some(control.number));
         }
         // What the settings name need be no button or link.
-        match self.setting_for(job) {
-            Some(selector) => Ok(self.tab.usable(selector)?.pop()),
-            None => Ok(None),
+        let Some(selector) = self.setting_for(job) else {
+            return Ok(None);
+        };
+        let ruled_out = self.ruled_out(job)?;
+        Ok(self
+            .tab
+            .usable(selector)?
+            .into_iter()
+            .rfind(|it| !ruled_out.contains(it)))
+    }
+
+    /// The Retry of an earlier answer may be nearer than that of the newest turn, or be the only one.
+    fn ruled_out(&mut self, job: Job) -> Result<Vec<Control>, Fault> {
+        if job == Job::Retry && self.prompts.len() > 1 {
+            self.tab.controls_of_earlier_turns(&self.prompts)
+        } else {
+            Ok(Vec::new())
         }
     }
 
     /// The controls for a job, the nearest first.
     pub(super) fn shown(&mut self, job: Job, near: Option<Control>) -> Result<Vec<Button>, Fault> {
         let mut controls = self.tab.controls_near(near)?;
+        let ruled_out = self.ruled_out(job)?;
+        controls.retain(|it| !ruled_out.contains(&it.number));
         if let Some(selector) = self.setting_for(job) {
             let matched = self.tab.matching(selector)?;
             controls.retain(|it| matched.contains(&it.number));

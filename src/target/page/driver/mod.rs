@@ -3,6 +3,7 @@
 mod approval;
 mod find;
 mod measure;
+mod names;
 mod prompt;
 mod response;
 mod server;
@@ -13,7 +14,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use self::response::OpenResponse;
 pub(super) use self::{
-    approval::decision_named_by,
+    names::decision_named_by,
     wait::{POLL, keeps_writing},
 };
 use super::{

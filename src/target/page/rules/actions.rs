@@ -13,23 +13,6 @@ use crate::{
 };
 
 impl Context<'_> {
-    /// A turn with no text may have no Retry of its own. The nearest is then that of an earlier answer.
-    pub(super) fn retries_an_earlier_turn(&self) -> Result<(), Fault> {
-        let [earlier @ .., retried, turn] = &self.log.transcript.turns[..] else {
-            return Ok(());
-        };
-        let is_earlier = earlier
-            .iter()
-            .any(|it| it.prompt == turn.prompt && !it.speech.is_empty());
-        if turn.is_retry && retried.speech.is_empty() && turn.prompt != retried.prompt && is_earlier
-        {
-            let message =
-                "the page has no control to retry this turn, but only one for an earlier answer";
-            return Err(finding(Rule::ControlNotFound, "retry", message).into());
-        }
-        Ok(())
-    }
-
     /// If the turn with a decision does not end well, the agent may not have it. A page may then ask again, and take no prompt.
     pub(super) fn asks_again(&self, page: &PageSnapshot) -> Result<(), Fault> {
         let Some(previous) = self.log.transcript.turns.len().checked_sub(2) else {

@@ -131,7 +131,6 @@ impl Context<'_> {
             Entry::Request(request) => {
                 self.decisions(Some(request))?;
                 self.anothers_turns(request)?;
-                self.retries_an_earlier_turn()?;
                 let mut findings = self.history(request);
                 findings.extend(self.error_sent_as_answer(request));
                 findings.extend(self.result_left_out(request));

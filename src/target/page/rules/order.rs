@@ -139,19 +139,7 @@ impl Context<'_> {
             .turn(self.log.transcript.turns.len().checked_sub(2)?);
         let before = snapshots(failed, Moment::BeforeFailure).next_back()?;
         let after = snapshots(failed, Moment::Ended).next_back()?;
-        let mut words = self.failure_gained(after, before);
-        // What came with the failure may be the heading of finished reasoning, which the good turn then has too.
-        if self
-            .log
-            .transcript
-            .turns
-            .iter()
-            .rev()
-            .take(2)
-            .all(|it| it.has_reasoning)
-        {
-            words.clear();
-        }
+        let words = self.failure_gained(after, before);
         let reason = failed.iter().find_map(|entry| match entry {
             Entry::Ended(Ending::Failed(reason)) if !reason.is_empty() => Some(reason),
             _ => None,

@@ -26,7 +26,7 @@ impl Context<'_> {
         let before = snapshots(self.log.since_request(), Moment::BeforeFailure).next()?;
         let shows_reason =
             matches!(ending, Ending::Failed(it) if page.copies_of(it) > before.copies_of(it));
-        let gained = &self.failure_gained(page, before) - &self.shown_with_good_reasoning();
+        let gained = self.failure_gained(page, before);
         if shows_reason || !only_offers_to_retry(&gained) {
             return None;
         }
@@ -54,17 +54,6 @@ impl Context<'_> {
             }
             finding
         })
-    }
-
-    /// A failure ends the reasoning, and so may change its heading. Calibration has no reasoning, but this play may have.
-    fn shown_with_good_reasoning(&self) -> Indicators {
-        let turns = self.log.transcript.turns.iter().enumerate();
-        let mut good = turns.take_while(|(_, it)| it.has_ended_well && !it.has_failed_call());
-        let with_reasoning = good.find(|(_, it)| it.has_reasoning);
-        let end = with_reasoning
-            .and_then(|(number, _)| snapshots(self.log.turn(number), Moment::Ended).next_back());
-        end.map(|it| it.gained_since(self.log.at_start(), &Slots::new()))
-            .unwrap_or_default()
     }
 
     /// Whether the page still shows something that a failure has brought, in this play or during calibration.
@@ -102,7 +91,9 @@ impl Context<'_> {
             .iter()
             .any(|turn| turn.has_reasoning)
         {
-            busy.retain(|it| it.kind != IndicatorKind::Word);
+            busy.retain(|it| {
+                it.kind != IndicatorKind::Word || !self.profile.may_follow_reasoning(it)
+            });
         }
         busy
     }
@@ -145,28 +136,17 @@ impl Context<'_> {
         (!shown.is_empty()).then_some(found)
     }
 
-    /// "Thinking" may be the heading of any reasoning, so it counts only if an earlier one that ended well lost it.
+    /// "Thinking" may be the heading of any reasoning, so it counts only if finished reasoning does not have it.
     pub(super) fn still_thinking(&self, ending: &Ending, page: &PageSnapshot) -> Option<Finding> {
-        let transcript = &self.log.transcript;
-        let turn = transcript.turn();
+        let turn = self.log.transcript.turn();
         if !turn.has_reasoning || turn.has_open_call() || *ending == Ending::Waiting {
             return None;
         }
-        let gained_in = |entries, end: &PageSnapshot| {
-            let before = before_calls(entries).next()?;
-            Some(self.without_said(end.gained_since(before, &Slots::new())))
-        };
-        let mut earlier = transcript.turns.iter().rev().skip(1);
-        let of_a_finished_one = earlier
-            .position(|it| it.has_reasoning && it.has_ended_well)
-            .map(|back| self.log.turn(transcript.turns.len() - 2 - back))
-            .and_then(|entries| gained_in(entries, snapshots(entries, Moment::Ended).next_back()?));
-        let mut shown = gained_in(self.log.newest_turn(), page)?;
+        let before = before_calls(self.log.newest_turn()).next()?;
+        let mut shown = self.without_said(page.gained_since(before, &Slots::new()));
         shown.retain(|it| {
             let says_thinking = THINKING.iter().any(|word| it.name.contains(word));
-            let is_a_heading = of_a_finished_one
-                .as_ref()
-                .is_none_or(|all| all.contains(it));
+            let is_a_heading = self.profile.may_follow_reasoning(it);
             let waits = it.means_waiting() && !self.profile.failure.contains(it);
             (says_thinking && (waits || !is_a_heading)) || (waits && !is_a_heading)
         });

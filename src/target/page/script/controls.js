@@ -139,10 +139,11 @@ export function textsAround(number) {
   return texts;
 }
 
+const isControl = (/** @type {Element} */ it) => isButton(it) || it.matches("a[href], [role=link], [role=menuitem]");
+
 /** The buttons and links that can be seen: the nearest to an element first, and else the last first. @param {number | null} number */
 export function controlsNear(number) {
   finishAnimations();
-  const isControl = (/** @type {Element} */ it) => isButton(it) || it.matches("a[href], [role=link], [role=menuitem]");
   const all = [...elementsIn(document.documentElement)].filter((it) => isControl(it) && canBeSeen(it)).reverse();
   /** @type {Set<Element>} */
   const sorted = new Set();
@@ -173,6 +174,14 @@ export function elementWithText(text) {
   const all = squeezed(text) ? [...elementsIn(document.documentElement)].filter(shows) : [];
   const innermost = all.filter((it, index) => !all[index + 1] || !holds(it, all[index + 1]));
   return innermost.findLast((it) => !it.closest("aside, nav")) ?? innermost.at(-1);
+}
+
+/** The buttons and links between the first prompt that is shown and the newest. @param {string[]} prompts */
+export function controlsOfEarlierTurns(prompts) {
+  const all = [...elementsIn(document.documentElement)];
+  const places = prompts.map(elementWithText).map((it) => (it ? all.indexOf(it) : -1));
+  const newest = Math.max(places.at(-1) ?? 0, 0);
+  return all.slice(Math.min(newest, ...places.filter((it) => it >= 0)), newest).filter(isControl).map(numberOf);
 }
 
 /** @param {string} text */

@@ -360,16 +360,13 @@ fn retry_may_go_on_from_the_call_of_a_turn_that_failed() {
 }
 
 #[test]
-fn only_a_turn_with_no_text_may_lack_a_retry_of_its_own() {
+fn retry_sends_the_newest_prompt_whether_or_not_its_turn_has_text() {
     let second = || answered().ask(&["Zhello", "Zalpha Zbravo", "Zmore"], ANSWERED);
-    for (play, expected) in [
-        (second(), "control_not_found:retry"),
-        (second().say("Zhalf"), "wrong_history:retry"),
-    ] {
+    for play in [second(), second().say("Zhalf")] {
         let play = play
             .then(Entry::Ended(CUT))
             .act(PageAction::Retry, ANSWERED);
-        play.resend(&["Zhello"]).breaks(expected);
+        play.resend(&["Zhello"]).breaks("wrong_history:retry");
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use self::play::{
     CUT, Play, answered, answers, asked, no_request, page, paid, profile, request, save, shown,
-    waiting, with_messages,
+    waiting, with_messages, with_reasoning,
 };
 use super::{BrowserCall, Context, blocked, refused};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
     protocol::script::{CallOutcome, Decision},
     target::page::{
         PageSettings,
-        log::{Ending, Entry, Moment, Policy, Reaction, Streamed},
+        log::{Ending, Entry, Moment, Policy, Reaction},
         profile::PageProfile,
         snapshot::Usability,
     },

@@ -105,6 +105,10 @@ impl Play {
         }))
     }
 
+    pub(super) fn think(self) -> Self {
+        self.then(Entry::Streamed(Streamed::Reasoning("Zthought".into())))
+    }
+
     pub(super) fn call(self, outcome: Option<CallOutcome>) -> Self {
         let (call, name, arguments) = (self.0.len(), "pay".into(), "{}".into());
         let play = self.then(Entry::Streamed(Streamed::Call {
@@ -221,6 +225,14 @@ pub(super) fn profile(tips: [&str; 5]) -> PageProfile {
     profile.offers_approvals = true;
     // Most of these pages leave out the prompts, to be short.
     profile.is_a_conversation = false;
+    profile
+}
+
+/// The usual profile, of a page that gives finished reasoning this heading.
+pub(super) fn with_reasoning(heading: &str) -> PageProfile {
+    let mut profile = profile([""; 5]);
+    let turn = asked().think().end(&format!("Chat|{heading}"));
+    profile.learn_from_text(&turn.into_log());
     profile
 }
 

@@ -121,20 +121,17 @@ fn nothing_looks_under_way_once_the_turn_is_over() {
 
 #[test]
 fn reasoning_that_breaks_off_does_not_go_on_thinking() {
-    let think = || Entry::Streamed(Streamed::Reasoning("Zthought".into()));
     for (finished, broken, expected) in [
         ("Thought", "Thought", ""),
         ("Thinking", "Thinking", ""),
-        ("Thought", "Thinking", "still_busy:reasoning"),
+        ("Thought", "Thinking", "still_busy:failed"),
+        ("Thought", "思考中", "still_busy:reasoning"),
         ("Thought", "Pondering…", "still_busy:reasoning"),
     ] {
-        let before = format!("Chat|{finished}|Zalpha");
-        let first = asked().then(think()).say("Zalpha").end(&before);
-        let second = first.ask(&["Zhello", "Zalpha", "Zmore"], &before);
-        second
-            .then(think())
-            .fail(CUT, &before, &format!("{before}|{broken}|Oops"))
-            .breaks(expected);
+        asked()
+            .think()
+            .fail(CUT, "Chat", &format!("Chat|{broken}|Oops"))
+            .breaks_on(&with_reasoning(finished), expected);
     }
 }
 
@@ -159,26 +156,14 @@ fn the_word_on_the_stop_button_is_not_busy_elsewhere() {
 
 #[test]
 fn the_heading_of_finished_reasoning_is_no_sign_of_a_failure() {
-    let think = || Entry::Streamed(Streamed::Reasoning("Zthought".into()));
-    let before = "Chat|Reasoned|Zalpha";
-    for (after, expected) in [
-        ("Reasoned|Oops", ""),
-        ("Reasoned", "failure_not_shown:turn"),
-    ] {
-        let first = asked().then(think()).say("Zalpha").end(before);
-        let second = first
-            .ask(&["Zhello", "Zalpha", "Zmore"], before)
-            .then(think());
-        second
-            .fail(CUT, before, &format!("{before}|{after}"))
-            .breaks(expected);
-    }
-    let failed = asked()
-        .then(think())
-        .fail(CUT, "Chat", "Chat|Reasoned|Oops");
-    let next = failed
+    let profile = with_reasoning("Reasoned");
+    let failed = |after| asked().think().fail(CUT, "Chat", after);
+    failed("Chat|Reasoned|Oops").breaks_on(&profile, "");
+    failed("Chat|Reasoned").breaks_on(&profile, "failure_not_shown:turn");
+    failed("Chat|Reasoned|Oops")
         .ask(&["Zmore"], "Chat|Reasoned|Oops")
         .say("Zalpha")
-        .then(think());
-    next.end("Chat|Reasoned|Oops|Zalpha|Reasoned").breaks("");
+        .think()
+        .end("Chat|Reasoned|Oops|Zalpha|Reasoned")
+        .breaks_on(&profile, "");
 }
