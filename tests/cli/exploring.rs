@@ -138,3 +138,21 @@ fn a_failure_that_does_not_come_again_fails_nothing() {
         .says("in these steps:");
     assert!(!project.path("explored").exists());
 }
+
+#[test]
+fn a_cause_that_was_flaky_in_one_scenario_is_still_found_in_the_next() {
+    let fault =
+        "[ -e once ] || { touch once; exit 3; }; case $events in *patch.started*) exit 3; esac";
+    let explore = |runs| adapter(fault).run(&format!("explore --seed 1 --runs {runs} --jobs 1"));
+    explore(1).exits(0).says("flaky_failure");
+    explore(8).exits(1).says("has a spec for each cause");
+}
+
+#[test]
+fn a_target_that_is_gone_when_a_failure_is_replayed_does_not_pass() {
+    adapter("touch gone; exit 3")
+        .edit("relay.sh", "read -r _", "[ -e gone ] && exit 1; read -r _")
+        .run("explore --seed 1 --runs 1 --jobs 1")
+        .exits(2)
+        .says("target_unavailable");
+}

@@ -1,6 +1,9 @@
 //! The steps of the agent and of the person on a chat page. Each is drawn only where any sound page can take it.
 
-use super::moves::{Move, Stage, Turn};
+use super::{
+    moves::{Move, Stage, Turn},
+    step::Step,
+};
 use crate::contract::Part;
 
 pub(super) fn all() -> Vec<Move> {
@@ -8,6 +11,25 @@ pub(super) fn all() -> Vec<Move> {
         .into_iter()
         .flatten()
         .collect()
+}
+
+/// Whether the last of these steps comes at a moment like the one at which calibration has seen its control.
+/// At any other, such as Retry after Stop, it is the page's choice whether to offer the control.
+pub(super) fn is_control_due(steps: &[Step]) -> bool {
+    let Some((last, earlier)) = steps.split_last() else {
+        return false;
+    };
+    let moment: &[&str] = match last.kind.needs {
+        Some(Part::PageEarlyStop) => &["user says"],
+        Some(Part::PageStop | Part::PageNewChat) => &["agent says"],
+        Some(Part::PageRetry) => &["agent says", "agent fails"],
+        Some(Part::PageRegenerate | Part::PageEdit | Part::PageEarlierEdit) => {
+            &["agent says", "agent ends"]
+        }
+        _ => return false,
+    };
+    let mut pairs = earlier.iter().rev().zip(moment.iter().rev());
+    pairs.all(|(step, start)| step.line.starts_with(start))
 }
 
 /// A step of a response that is under way.

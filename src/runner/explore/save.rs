@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     assertions,
-    step::{Draft, Step, are_legal},
+    step::{Draft, Step, are_legal, blamed_step},
     trial::{Failure, Trial, usual_assertions},
 };
 use crate::{
@@ -99,7 +99,7 @@ impl Saver<'_> {
             )
         };
         let lines = steps.iter().map(describe).collect();
-        let best = smallest_steps(lines, blamed_step(found), &mut fails)?;
+        let best = smallest_steps(lines, blamed_step(&failure.finding, steps), &mut fails)?;
         Some(chosen(&best))
     }
 
@@ -178,17 +178,4 @@ impl Saver<'_> {
             _ => self.folder.join(format!("{stem}-{number}.aui")),
         })
     }
-}
-
-/// The place of the step that the failure points at. An event's id has the number of its step.
-fn blamed_step(found: &Found) -> Option<usize> {
-    let finding = &found.failure.finding;
-    let id = finding.event.as_deref().or(finding.after.as_deref())?;
-    let number: usize = id.split(['-', '.']).nth(1)?.parse().ok()?;
-    // `play` stands among the steps, and is not counted as one.
-    let mut steps = found
-        .steps
-        .iter()
-        .filter(|it| !it.line.starts_with("play "));
-    Some(steps.nth(number.checked_sub(1)?)?.number)
 }

@@ -35,8 +35,6 @@ use crate::{
 
 /// So many scenarios for each worker are drawn and kept at a time.
 const BATCH: usize = 16;
-/// How often a failure that does not come again is tried, in different scenarios.
-const MAX_FLAKY_TRIES: usize = 3;
 
 /// What is asked of `auic explore`.
 pub(crate) struct Exploration {
@@ -60,8 +58,8 @@ struct Search<'s> {
     known: foldhash::HashSet<String>,
     /// The run of each cause's spec.
     saved: IndexMap<String, Run>,
-    /// Each cause that has not come again, with its warning and the number of tries.
-    flaky: IndexMap<String, (Finding, usize)>,
+    /// Each cause that has not come again, with its warning.
+    flaky: IndexMap<String, Finding>,
     totals: Totals,
 }
 
@@ -172,25 +170,25 @@ impl Search<'_> {
                 progress(Progress::Played);
                 Ok::<_, Box<Finding>>((trial.failures, trial.run.events, trial.was_cut_short))
             });
-            let mut found = IndexMap::new();
+            let mut found = Vec::new();
             for (steps, trial) in batch.iter().zip(trials) {
                 let (failures, events, was_cut_short) =
                     trial.map_err(|it| it.note(with_steps("It came of these steps:", steps)))?;
                 self.totals.cut_short += usize::from(was_cut_short);
                 self.note(steps, failures, events, &mut found);
             }
-            self.save_all(&found.into_values().collect::<Vec<_>>())?;
+            self.save_each_cause(found)?;
         }
         Ok(())
     }
 
-    /// Counts a scenario, and adds its new causes to those that are `found`.
+    /// Counts a scenario, and adds its new failures to those that are `found`.
     fn note(
         &mut self,
         steps: &[Step],
         mut failures: Vec<Failure>,
         events: usize,
-        found: &mut IndexMap<String, Found>,
+        found: &mut Vec<Found>,
     ) {
         let before = failures.len();
         failures.retain(|it| !self.known.contains(&it.cause));
@@ -200,19 +198,22 @@ impl Search<'_> {
             self.totals.passed += 1;
             self.totals.events += events;
         }
-        for failure in failures {
-            let tries = self
-                .flaky
-                .get(&failure.cause)
-                .map_or(0, |(_, tries)| *tries);
-            if !self.saved.contains_key(&failure.cause) && tries < MAX_FLAKY_TRIES {
-                let cause = failure.cause.clone();
-                found.entry(cause).or_insert_with(|| Found {
-                    steps: steps.into(),
-                    failure,
-                });
-            }
+        failures.retain(|it| !self.saved.contains_key(&it.cause));
+        found.extend(failures.into_iter().map(|failure| Found {
+            steps: steps.into(),
+            failure,
+        }));
+    }
+
+    /// Tries the scenarios of each cause in order, until the failure of one comes again.
+    fn save_each_cause(&mut self, mut found: Vec<Found>) -> Result<(), Box<Finding>> {
+        while !found.is_empty() {
+            let mut causes = foldhash::HashSet::default();
+            let is_first = |it: &mut Found| causes.insert(it.failure.cause.clone());
+            self.save_all(&found.extract_if(.., is_first).collect::<Vec<_>>())?;
+            found.retain(|it| !self.saved.contains_key(&it.failure.cause));
         }
+        Ok(())
     }
 
     /// Shrinks on all the workers, and then writes in order, so that the names of the files are the same in every run.
@@ -241,10 +242,7 @@ impl Search<'_> {
                 self.flaky.shift_remove(&cause);
                 self.saved.insert(cause, run);
             } else {
-                self.flaky
-                    .entry(cause)
-                    .or_insert((flaky(steps, failure), 0))
-                    .1 += 1;
+                self.flaky.entry(cause).or_insert(flaky(steps, failure));
             }
         }
         Ok(())
@@ -301,7 +299,7 @@ impl Search<'_> {
         let warnings = self.flaky.into_values();
         suite
             .problems
-            .extend(warnings.map(|(it, _)| Diagnostic::unplaced(&it)));
+            .extend(warnings.map(|it| Diagnostic::unplaced(&it)));
     }
 }
 

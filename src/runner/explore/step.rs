@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::moves::{Move, State};
 use crate::{
-    finding::{Rule, Severity},
+    finding::{Finding, Rule, Severity},
     runner::{
         check::stream::Loaded,
         work::{
@@ -90,6 +90,15 @@ pub(super) fn are_legal(steps: &[Step]) -> bool {
         .iter()
         .all(|step| step.repeats.is_none_or(is_there) && state.take(step.kind, step.task))
         && state.turns > 0
+}
+
+/// The place of the step that a finding points at. An event's id has the number of its step.
+pub(super) fn blamed_step(finding: &Finding, steps: &[Step]) -> Option<usize> {
+    let id = finding.event.as_deref().or(finding.after.as_deref())?;
+    let number: usize = id.split(['-', '.']).nth(1)?.parse().ok()?;
+    // `play` stands among the steps, and is not counted as one.
+    let mut places = (0..steps.len()).filter(|it| !steps[*it].line.starts_with("play "));
+    places.nth(number.checked_sub(1)?)
 }
 
 /// The steps as a scenario has them, with an empty line between two turns.

@@ -149,3 +149,29 @@ fn every_move_is_drawn() {
         }
     }
 }
+
+#[test]
+fn a_control_is_due_only_at_a_moment_at_which_calibration_has_seen_it() {
+    let mut generator = Generator::new(1, EnumSet::empty());
+    let scenarios: Vec<_> = (0..300).map(|_| generator.draw()).collect();
+    for (wanted, is_due) in [
+        (&["agent says", "user stops"][..], true),
+        (&["agent asks", "user stops"], false),
+        (&["agent says", "agent fails", "user retries"], true),
+        (&["user says", "agent fails", "user retries"], false),
+        (&["user stops", "user retries"], false),
+    ] {
+        let mut all = scenarios.iter().flat_map(|it| it.windows(wanted.len()));
+        let is_it = |steps: &&[Step]| {
+            steps
+                .iter()
+                .zip(wanted)
+                .all(|(step, start)| step.line.starts_with(start))
+        };
+        assert_eq!(
+            super::page_moves::is_control_due(all.find(is_it).unwrap()),
+            is_due,
+            "{wanted:?}"
+        );
+    }
+}

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::step::{Draft, Step};
+use super::{
+    page_moves,
+    step::{Draft, Step, blamed_step},
+};
 use crate::{
     diagnostic::Diagnostic,
     finding::{Finding, Rule},
@@ -67,7 +70,13 @@ impl Trial {
                 "auic has made up a scenario that does not compile, which is a fault of its own";
             Finding::error(Rule::InvalidStep, message)
         })?;
-        Self::of(job, loaded, stages)
+        let mut trial = Self::of(job, loaded, stages)?;
+        trial.failures.retain(|Failure { finding, .. }| {
+            finding.rule != Rule::ControlNotFound
+                || blamed_step(finding, steps)
+                    .is_some_and(|at| page_moves::is_control_due(&steps[..=at]))
+        });
+        Ok(trial)
     }
 
     pub(super) fn of(job: Job, loaded: Loaded, stages: &Stages) -> Result<Self, Box<Finding>> {
@@ -76,11 +85,7 @@ impl Trial {
         let shown = Diagnostic::shown_of(&findings).into_iter();
         for (finding, diagnostic) in shown.zip(&checked.run.diagnostics) {
             let cause = cause_of(finding);
-            // Whether a page offers Retry after Stop, say, is its own choice.
-            if finding.is_error()
-                && finding.rule != Rule::ControlNotFound
-                && failures.iter().all(|it| it.cause != cause)
-            {
+            if finding.is_error() && failures.iter().all(|it| it.cause != cause) {
                 failures.push(Failure {
                     cause,
                     finding: finding.clone(),
