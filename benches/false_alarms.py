@@ -1,4 +1,4 @@
-"""The false-alarm figure in docs/secrets.md: sends ordinary text through auic as message deltas.
+"""The false-alarm figure in docs/testing.md: sends ordinary text through auic as message deltas.
 
 Usage: false_alarms.py AUIC FOLDER...
 It takes the docs and sources in the folders, each once, and lists every error for a person to judge.

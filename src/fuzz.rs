@@ -121,6 +121,7 @@ mod tests {
         super::spec(include_str!("../tests/fuzz/page.aui"));
         super::spec(include_str!("../tests/fuzz/play.aui"));
         super::spec(include_str!("../tests/fuzz/names.aui"));
+        super::spec(include_str!("../tests/fuzz/scenario.aui"));
         super::stream(include_bytes!("../fixtures/ag-ui-turn.sse"));
     }
 }

@@ -9,7 +9,7 @@ exports.activate = () => {
   const command = workspace.getConfiguration("auic").get("path", "auic");
   client = new LanguageClient("auic", { command, args: ["lsp"] }, {
     documentSelector: [{ language: "aui" }],
-    synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.{aui,json,jsonl,ndjson,sse}") },
+    synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.{aui,json,jsonl,ndjson,sse,har,toml}") },
   });
   return client.start();
 };

@@ -38,12 +38,12 @@ pub(super) struct Arguments {
     report: Vec<Report>,
 
     /// Stop soon after the first cause is found
-    #[arg(long)]
-    fail_fast: bool,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    fail_fast: Option<bool>,
 
     /// Count warnings as errors, and so write specs for them too
-    #[arg(long)]
-    deny_warnings: bool,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    deny_warnings: Option<bool>,
 
     /// How many scenarios to play at once [default: one for each processor, and at most 4 on a page]
     #[arg(short, long, value_name = "N")]
@@ -62,14 +62,14 @@ pub(super) struct Arguments {
     start: Option<String>,
 
     /// Show the browser's window while a page is played
-    #[arg(long, help_heading = "Target")]
-    headed: bool,
+    #[arg(long, help_heading = "Target", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    headed: Option<bool>,
 
     /// How long to wait for one reply [default: 30]
     #[arg(long, help_heading = "Target", value_name = "SECONDS")]
     timeout: Option<f64>,
 
-    /// A file of known failures, whose causes are passed over
+    /// A file of known failures, whose causes are ignored
     #[arg(long, help_heading = "Target", value_name = "FILE")]
     baseline: Option<PathBuf>,
 }
@@ -120,13 +120,13 @@ impl Arguments {
         Settings {
             format: self.format,
             report: self.report.clone(),
-            fail_fast: self.fail_fast.then_some(true),
-            deny_warnings: self.deny_warnings.then_some(true),
+            fail_fast: self.fail_fast,
+            deny_warnings: self.deny_warnings,
             jobs: self.jobs,
             target: self.target.clone(),
             mock: self.mock,
             start: self.start.clone(),
-            headed: self.headed.then_some(true),
+            headed: self.headed,
             timeout: self.timeout,
             baseline: self.baseline.clone(),
             ..Settings::default()

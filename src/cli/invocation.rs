@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::settings::Settings;
 use crate::{
     diagnostic::{Mask, printable},
-    runner::{Invocation, files},
+    runner::{Invocation, command_line, files},
     target::Choice,
 };
 
@@ -36,24 +36,34 @@ pub(super) fn describe(settings: &Settings, target: &Choice) -> Invocation {
 
 /// A command line without the values of headers, the logins and queries of URLs, and all that looks like a secret.
 fn shareable(arguments: &[String]) -> String {
+    printable(&Mask::default().apply(&command_line(&shareable_words(arguments))))
+}
+
+fn shareable_words(arguments: &[String]) -> Vec<String> {
     let mut words = Vec::new();
     let mut previous = "";
     for argument in arguments {
         let is_header = matches!(previous, "-H" | "--header")
             || argument.starts_with("-H")
             || argument.starts_with("--header");
-        let word = match argument.split_once(':') {
+        words.push(match argument.split_once(':') {
             Some((name, _)) if is_header => format!("{name}: {HIDDEN}"),
-            _ => without_private_parts(argument),
-        };
-        if word.contains(char::is_whitespace) {
-            words.push(format!("'{word}'"));
-        } else {
-            words.push(word);
-        }
+            _ => shareable_word(argument),
+        });
         previous = argument;
     }
-    printable(&Mask::default().apply(&words.join(" ")))
+    words
+}
+
+/// One argument, as [`shareable`] shows it. It may itself be a command, as that of an `exec:` target is.
+pub(super) fn shareable_word(argument: &str) -> String {
+    let words = shlex::split(argument).filter(|it| it.len() > 1);
+    let shown = match words.map(|it| (shareable_words(&it), it)) {
+        Some((shown, words)) if shown == words => argument.into(),
+        Some((shown, _)) => command_line(&shown),
+        None => without_private_parts(argument),
+    };
+    printable(&Mask::default().apply(&shown))
 }
 
 fn without_private_parts(word: &str) -> String {
@@ -83,6 +93,7 @@ mod tests {
             "-HA:walrus",
             "--header=B: walrus",
             "ghp_walrus4471walrus4471",
+            "exec:python3 a.py -H 'X-Team: walrus'",
             "my specs",
         ];
         let shown = shareable(&arguments.map(String::from));

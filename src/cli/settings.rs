@@ -14,6 +14,7 @@ use serde::Deserialize;
 use super::{
     Refusal,
     config::{self, Config},
+    invocation,
     target::{self, NamedTarget},
 };
 use crate::{
@@ -160,6 +161,9 @@ pub(super) fn spec_paths(given: &[PathBuf]) -> Result<Vec<PathBuf>, Refusal> {
             url_in(path).is_none() && (crate::runner::is_spec(path) || !path.is_file())
         });
     }
+    if paths.is_empty() {
+        return Err(invalid("`paths` in auic.toml names no spec").into());
+    }
     Ok(paths)
 }
 
@@ -202,7 +206,7 @@ impl Settings {
             baseline: self.baseline.clone(),
             fails_fast: self.fail_fast.unwrap_or(false),
             shows_every_failure: self.every_failure.unwrap_or(false),
-            target_flag: self.target_flag.clone(),
+            target_flag: self.target_flag.as_deref().map(invocation::shareable_word),
             finds_smallest_streams: self.writes_html()
                 || matches!(self.format, None | Some(Format::Pretty)),
             denies_warnings: self.deny_warnings.unwrap_or(false),

@@ -88,7 +88,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let stages = |target| stages_on(target, &options);
     let shrinker = Shrinker {
         harmless: &options.harmless,
-        format: options.from,
+        format: options
+            .from
+            .filter(|_| jobs.iter().all(|it| it.scenario().is_none())),
         on_target: &|job, loaded| stages(&*target).findings(job, loaded),
         on_reference: &|job, loaded| stages(&*reference).findings(job, loaded),
         is_interrupted: &process::was_interrupted,

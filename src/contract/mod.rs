@@ -20,5 +20,5 @@ pub(crate) use part::Part;
 pub(crate) use play::{Break, PAGE_STEP_CLASS, PageAction, PageStep, Play};
 pub(crate) use requirement::requirement_for;
 pub(crate) use standard_fixture::{STANDARD_FIXTURES, StandardFixture};
-pub(crate) use surface::{Offer, Surface};
+pub(crate) use surface::{METHOD_NOT_FOUND, Offer, Surface};
 pub(crate) use types::{Events, Field, Shape, Type};

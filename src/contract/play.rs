@@ -113,7 +113,7 @@ impl Play {
     }
 
     /// Whether it only says how much of a response arrives at a time.
-    pub(crate) fn sets_the_pieces(&self) -> bool {
+    pub(crate) fn sets_chunk_size(&self) -> bool {
         matches!(self, Self::Bytes | Self::Batched)
     }
 
@@ -123,7 +123,7 @@ impl Play {
     /// Whether the two ask for different things at one place. Only the fixture can tell
     /// whether two different events are in one response.
     pub(crate) fn contradicts(&self, other: &Self) -> bool {
-        self.sets_the_pieces() == other.sets_the_pieces()
+        self.sets_chunk_size() == other.sets_chunk_size()
             && self != other
             && self.event() == other.event()
     }

@@ -136,7 +136,7 @@ shapes! {
         timeline: List(&Record(&ENTRY)),
         /// One node for each subagent, tool call, action, step, attempt, run, task or turn.
         graph: List(&Record(&NODE)),
-        /// The events on the tool surface: one for each event, not for each call.
+        /// The events whose `surface` is `tool`: one for each event, not for each call.
         tools: List(&Record(&PROJECTION)),
         /// One entry for each tool call.
         toolCalls?: Record(&TOOL_CALLS),
@@ -158,7 +158,7 @@ shapes! {
         coding?: Record(&CODING),
         /// What a client needs to resume.
         readModel: Record(&READ_MODEL),
-        /// Whether the stream is whole.
+        /// Whether the stream is complete, with no gap.
         hydration: Record(&HYDRATION),
         /// Empty unless patched. Shared state of AG-UI and AI SDK streams is under `shared`.
         ephemeralUi: OPEN,
@@ -353,22 +353,22 @@ shapes! {
         id: String,
         /// The title of the newest coding event.
         title: String,
-        /// How the turn ended, where `degraded` is canceled; else whether any of the work was blocked or failed; else what the runtime does.
+        /// How the turn ended, where `degraded` is canceled; else whether any of the work was blocked or failed; else what `runtime.status` implies.
         status: OneOf(&["idle", "running", "blocked", "completed", "failed", "degraded"]),
         /// The last of `files`.
         activeFilePath?: String,
-        /// This and the next two are the newest that is running.
+        /// The newest patch that is running. The next two fields are the same for commands and test runs.
         activePatchId?: String,
         activeCommandId?: String, activeTestRunId?: String, sourceEventId?: String,
     }
     CODING_UI "coding hints" {
         /// `outputs` once there is a command or a failed test, else `changes` once there is a change.
         preferredTab: OneOf(&["preview", "changes", "outputs"]),
-        /// Whether hydration is.
+        /// Whether `hydration.status` is `stale`.
         stale: Bool,
     }
     FILE "file" { path: String, status: STATUS, artifactRefs: STRINGS, } + {
-        /// This and the rest are those of its newest change, or else of its newest read.
+        /// This field and the fields below come from the file's newest change, or else from its newest read.
         latestEventId: String,
         id: String, title: String, checkpointRef: String, contentRef: String,
     }

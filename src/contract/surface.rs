@@ -1,8 +1,9 @@
 //! The three things that an App Server can offer.
 
+use super::{Dialect, EXPORT_METHOD};
 use crate::{finding::Rule, json::RawJson};
 
-/// One of them.
+/// What an App Server can offer: events, reads or evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Surface {
     /// Notifications during a turn.
@@ -35,11 +36,13 @@ impl Surface {
 
     /// The surface that a request tries, in either dialect.
     pub(crate) fn of_method(method: &str) -> Option<Self> {
-        match method {
-            "turn/start" | "agentSession/turn/start" => Some(Self::Events),
-            "thread/read" | "agentSession/read" => Some(Self::Read),
-            "evidence/export" => Some(Self::Evidence),
-            _ => None,
+        let is_any = |of: fn(Dialect) -> &'static str| Dialect::ALL.map(of).contains(&method);
+        if is_any(Dialect::turn_method) {
+            Some(Self::Events)
+        } else if is_any(Dialect::read_method) {
+            Some(Self::Read)
+        } else {
+            (method == EXPORT_METHOD).then_some(Self::Evidence)
         }
     }
 }
@@ -54,7 +57,7 @@ pub(crate) enum Offer {
 }
 
 const INVALID_REQUEST: i64 = -32600;
-const METHOD_NOT_FOUND: i64 = -32601;
+pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
 const SERVER_ERROR: i64 = -32000;
 const NO_SUCH_SESSION: i64 = -32010;

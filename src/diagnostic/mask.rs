@@ -7,10 +7,11 @@ use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 use aho_corasick::AhoCorasick;
 
-use self::{pieces::Pieces, remnants::SecretParts};
+use self::{pieces::Pieces, remnants::Remnants};
 use crate::{
     json::Value,
     secret::{Guess, Harmless, Secrets, in_member, is_ordinary, secrets_in_source},
+    text::clip,
 };
 
 /// The members by which an object says which event it is, or comes from.
@@ -30,7 +31,7 @@ pub(crate) struct Mask {
     guesses: Vec<Guess>,
     /// Finds the `values`, and then the values of the `guesses`.
     search: OnceLock<Option<AhoCorasick>>,
-    remnants: SecretParts,
+    remnants: Remnants,
     pieces: Pieces,
     harmless: Harmless,
 }
@@ -48,6 +49,9 @@ impl Mask {
     pub(crate) fn add(&mut self, secrets: &Secrets) {
         for secret in &secrets.values {
             self.remnants.add(secret);
+        }
+        for guess in &secrets.guesses {
+            self.remnants.add_ends(&guess.value);
         }
         self.pieces.add(secrets);
         self.values.extend(
@@ -173,14 +177,27 @@ impl Mask {
     }
 }
 
-/// Whether the guess's value, at this place, follows its name or is a string of its own.
+/// The start of a text that another program has written. It is masked first, since what a cut leaves of a key may not look like one.
+pub(crate) fn clip_masked(text: &str, length: usize) -> String {
+    let start = clip(text, length + MARGIN);
+    clip(&Mask::default().apply(&start), length).into_owned()
+}
+
+/// Whether the guess's value, at this place, follows its name, or what an excerpt has left of that, or is a string of its own.
 fn stands_here(guess: &Guess, text: &str, place: &Range<usize>) -> bool {
     let (before, after) = (&text[..place.start], &text[place.end..]);
     let is_own_string = (before.is_empty() && after.is_empty())
         || (before.ends_with('"') && after.trim_start_matches('\\').starts_with('"'));
     let before_signs = before.trim_end_matches(|c: char| !c.is_alphanumeric());
     let is_assigned = before[before_signs.len()..].contains(|c: char| !c.is_whitespace());
-    (guess.stands_alone && is_own_string)
+    let is_name_cut = before_signs.len() < before.len()
+        && before.rsplit_once('…').is_some_and(|(_, kept)| {
+            guess
+                .lead
+                .ends_with(kept.trim_end_matches(|c: char| !c.is_alphanumeric()))
+        });
+    is_name_cut
+        || (guess.stands_alone && is_own_string)
         || (before_signs.ends_with(&guess.lead) && (is_assigned || !guess.stands_alone))
 }
 
@@ -256,6 +273,8 @@ mod tests {
             ("A password swordfish swims", "A password swordfish swims"),
             ("password=swordfish", "password=*********"),
             ("swordfish", "*********"),
+            ("…rd=swordfish then", "…rd=********* then"),
+            ("…rdfish then", "…****** then"),
         ] {
             assert_eq!(mask.apply(text), expected);
         }

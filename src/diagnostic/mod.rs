@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub(crate) use cause::{Cause, CauseKind};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use manual::Page;
-pub(crate) use mask::Mask;
+pub(crate) use mask::{Mask, clip_masked};
 pub(crate) use printable::{printable, without_commands};
 
 use crate::{

@@ -56,20 +56,25 @@ impl Category {
     }
 }
 
-/// Declares [`Rule`] from lists of variants, each under its category.
+/// Declares [`Rule`] from lists of variants, each under its category. Those of a chat page stand in brackets.
 macro_rules! rules {
-    ($($category:expr => { $($rule:ident)* })*) => {
+    ($($category:expr => { $($rule:ident)* $([$($of_a_page:ident)*])? })*) => {
         /// One thing that can be wrong.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) enum Rule { $($($rule,)*)* }
+        pub(crate) enum Rule { $($($rule,)* $($($of_a_page,)*)?)* }
 
         impl Rule {
-            pub(crate) const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
-            const VARIANTS: &'static [&'static str] = &[$($(stringify!($rule),)*)*];
+            pub(crate) const ALL: &'static [Self] = &[$($(Self::$rule,)* $($(Self::$of_a_page,)*)?)*];
+            const VARIANTS: &'static [&'static str] = &[$($(stringify!($rule),)* $($(stringify!($of_a_page),)*)?)*];
 
             /// `None` for what stops a check from running, which is no conformance result.
             pub(crate) fn category(self) -> Option<Category> {
-                match self { $($(Self::$rule)|* => $category,)* }
+                match self { $($(Self::$rule)|* $($(| Self::$of_a_page)*)? => $category,)* }
+            }
+
+            /// Whether only a chat page can break it.
+            pub(crate) fn is_of_a_page(self) -> bool {
+                matches!(self, $($($(| Self::$of_a_page)*)?)*)
             }
         }
     };
@@ -124,15 +129,16 @@ rules! {
         ElementMissing ElementUnexpected ElementsOutOfOrder AttributeMismatch TextMismatch CallbackMismatch
         RenderFailed ClickChangesUi
         StatusesReadAlike ButtonsReadAlike WordsSayOpposite LabelNotShown KeyboardCannotReach ReactComplains
-        // The rules of a page go from here to the end of this category.
-        PageFailed
-        PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
-        PagePartsUnchecked ControlNotFound
-        PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost ResultNotSent
-        WrongScroll TextOverflows FocusLost NotAnnounced ControlUnnamed PageSlowsDown
-        SharedHistory KeyLeaked BackEndDied ModelLeftRunning NoHistory ErrorSentAsAnswer
-        AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
-        FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
+        [
+            PageFailed
+            PromptNotSent ExtraRequest RequestBlocked WrongHistory WrongDecision ApprovalNotOffered ApprovalSkipped
+            PagePartsUnchecked ControlNotFound
+            PromptNotShown WrongOrder StaleError StopIgnored OldChatShown DraftLost ResultNotSent
+            WrongScroll TextOverflows FocusLost NotAnnounced ControlUnnamed PageSlowsDown
+            SharedHistory KeyLeaked BackEndDied ModelLeftRunning NoHistory ErrorSentAsAnswer
+            AnswerNotShown AnswerRepeated StrayText TextAltered MarkupRuns ResultNotShown
+            FailureNotShown CutLooksFinished StillBusy ToolLeftRunning UncaughtError ErrorLogged PageBrokeDown
+        ]
     }
     Some(Category::Transport) => {
         EventsUnavailable ReadUnavailable EvidenceUnavailable SurfaceNotOffered
@@ -157,9 +163,17 @@ impl Rule {
         &NAMES[self as usize]
     }
 
-    /// Whether only a chat page can break it.
-    pub(crate) fn is_of_a_page(self) -> bool {
-        (Self::PageFailed as usize..=Self::PageBrokeDown as usize).contains(&(self as usize))
+    /// Whether it says that a turn has ended with something still open.
+    pub(crate) fn is_open_at_turn_end(self) -> bool {
+        matches!(
+            self,
+            Self::ToolUnclosedAtTurnEnd
+                | Self::ActionUnresolvedAtTurnEnd
+                | Self::PatchUnclosedAtTurnEnd
+                | Self::CommandUnclosedAtTurnEnd
+                | Self::TestUnclosedAtTurnEnd
+                | Self::ModelUnclosedAtTurnEnd
+        )
     }
 
     /// The report's `code`: the category, or the rule itself if it has none.

@@ -24,7 +24,7 @@ pub(crate) use mismatch::Mismatch;
 pub(crate) use number::Number;
 pub(crate) use operation::{Action, Operation, Pointer, pointer_text};
 pub(crate) use patch::{PATCH_ROOM, PatchError, Undo};
-pub(crate) use path::{Path, Step, path_step};
+pub(crate) use path::{Path, Step, follow, path_step, value_at};
 pub(crate) use raw::{RawJson, is_same_json};
 pub(crate) use scan::{MAX_DEPTH, Outline, Scanner, SyntaxError, SyntaxErrorKind};
 pub(crate) use set::ValueSet;

@@ -115,6 +115,42 @@ impl Path {
     }
 }
 
+/// Takes the steps of a path or of a JSON pointer. Gives the path as a spec would write it, and the value there.
+pub(crate) fn follow<'v, 's>(
+    state: &Value<'v>,
+    steps: impl Iterator<Item = &'s str>,
+) -> (String, Option<Value<'v>>) {
+    let mut path = String::new();
+    let mut value = Some(state.clone());
+    for step in steps {
+        let index = if step == "-" {
+            Ok(-1)
+        } else {
+            step.parse::<isize>()
+        };
+        value = match (value, index) {
+            (Some(Value::List(list)), Ok(index)) => {
+                let from = if index < 0 { list.len() } else { 0 };
+                let index = from.checked_add_signed(index).unwrap_or(list.len());
+                path += &format!("[{index}]");
+                list.get(index)
+            }
+            (Some(Value::List(list)), _) if step == "len" => Some(list.len().into()),
+            (value, _) => {
+                path += &path_step(step);
+                value.and_then(|it| it.get(step))
+            }
+        };
+    }
+    (path.trim_start_matches('.').into(), value)
+}
+
+/// The value at a path of names and indices, as a spec writes it: `messages[-1].text`.
+pub(crate) fn value_at<'v>(state: &Value<'v>, path: &str) -> Option<Value<'v>> {
+    let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+    follow(state, steps).1
+}
+
 /// `.name`, or `["content-type"]` for a key that is not a name. `.len` would mean the length.
 pub(crate) fn path_step(key: &str) -> String {
     let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

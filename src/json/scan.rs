@@ -383,7 +383,9 @@ fn plain_bytes_in(word: u64) -> usize {
 
 fn is_number(word: &str) -> bool {
     let is_plain = word.bytes().all(|byte| byte.is_ascii_digit()) && (1..20).contains(&word.len());
-    (is_plain && !word.starts_with('0')) || word.parse::<serde_json::Number>().is_ok()
+    (is_plain && !word.starts_with('0'))
+        || (word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            && serde_json::from_str::<serde::de::IgnoredAny>(word).is_ok())
 }
 
 /// The first key that an earlier one equals, however each is escaped.

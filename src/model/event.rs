@@ -5,7 +5,7 @@ use super::{
     RefKind, Scope, Status, SubagentFacts, TextKind,
 };
 use crate::{
-    json::{Place, RawJson, SharedJson},
+    json::{Place, RawJson, SharedJson, Value},
     text::{Span, Text, clip, is_blank},
 };
 
@@ -198,7 +198,8 @@ impl Event {
 
     /// Whether another event is this one again.
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
-        self.origin() == other.origin()
+        let (own, others) = (self.record(), other.record());
+        (own.text() == others.text() || Value::from(own).is_exactly(&others.into()))
             && (!self.is_translated() || self.sequence == other.sequence)
     }
 

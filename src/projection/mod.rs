@@ -89,7 +89,7 @@ impl<'c> Projector<'c> {
 
     /// The state, but `actions` may hold only the requests that are open.
     pub(crate) fn state_without_closed_requests(&self) -> Value<'_> {
-        if self.patches.change_anything() {
+        if self.patches.has_changes() {
             return self.state();
         }
         self.state().with_fields(|state, field| match field {
@@ -112,7 +112,7 @@ impl<'c> Projector<'c> {
 
     /// Whether the list at this path surely begins with all that it had before the last step of a [`Replay`].
     pub(crate) fn has_only_added_to(&self, path: &[&str]) -> bool {
-        let Some(fed) = self.fed.filter(|_| !self.patches.change_anything()) else {
+        let Some(fed) = self.fed.filter(|_| !self.patches.has_changes()) else {
             return false;
         };
         let changed_by = match path {

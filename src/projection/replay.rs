@@ -21,7 +21,7 @@ impl<'d> Replay<'d> {
 
     /// A step forward is constant time. Going back, or past a late event or a repair, folds anew.
     pub(crate) fn seek(&mut self, point: Point) -> &Projector<'d> {
-        self.projector.fed = (!self.projector.patches.change_anything()).then(Slots::new);
+        self.projector.fed = (!self.projector.patches.has_changes()).then(Slots::new);
         if let Some(arrivals) = self.plain_arrivals_until(point) {
             for number in arrivals {
                 let arrival = self.delivery.arrival(number);

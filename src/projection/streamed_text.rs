@@ -8,7 +8,7 @@ use crate::{
     contract::state,
     finding::{Finding, Rule},
     json::{Mismatch, Value},
-    model::{Edit, Event, JoinedText, MessageState, TextChange, TextKind},
+    model::{Edit, Event, JoinedText, MessageState, Piece, TextChange, TextKind},
 };
 
 /// A shorter delta that equals the text so far is more likely a word said twice.
@@ -22,6 +22,8 @@ pub(crate) struct StreamedText<'c> {
     pub newest: &'c Event,
     /// Deltas have added to the text since a whole one last replaced it.
     has_deltas: bool,
+    /// Each delta so far has held the one before it, and that has not been reported.
+    is_cumulative: bool,
     refs: OrderedSet<&'c str>,
     split: PlanSplit,
 }
@@ -34,6 +36,7 @@ impl<'c> StreamedText<'c> {
             first,
             newest: first,
             has_deltas: false,
+            is_cumulative: true,
             refs: OrderedSet::default(),
             split: PlanSplit::default(),
         }
@@ -45,7 +48,7 @@ impl<'c> StreamedText<'c> {
         change: &TextChange,
         findings: &mut Vec<Finding>,
     ) {
-        self.newest = event;
+        let previous = std::mem::replace(&mut self.newest, event);
         if change.is_final {
             self.text.shrink_to_fit();
         }
@@ -54,7 +57,7 @@ impl<'c> StreamedText<'c> {
         }
         match (change.edit, change.filled_piece()) {
             (Edit::Append, Some(piece)) => {
-                self.check_delta(event, piece.as_str(), findings);
+                self.check_delta(event, piece.as_str(), previous, findings);
                 self.text.append(piece);
                 self.has_deltas = true;
             }
@@ -108,10 +111,26 @@ impl<'c> StreamedText<'c> {
         self.split = PlanSplit::default();
     }
 
-    fn check_delta(&self, event: &Event, delta: &str, findings: &mut Vec<Finding>) {
-        let is_repeat = delta == self.text.as_str() && delta.chars().count() >= SHORTEST_REPEAT;
+    fn check_delta(
+        &mut self,
+        event: &Event,
+        delta: &str,
+        previous: &Event,
+        findings: &mut Vec<Finding>,
+    ) {
+        let so_far = self.text.as_str();
+        let last_delta = previous.piece().map_or("", Piece::as_str);
+        self.is_cumulative &= delta.len() > last_delta.len() && delta.starts_with(last_delta);
+        let repeated = if delta == so_far {
+            so_far
+        } else if self.is_cumulative {
+            last_delta
+        } else {
+            return;
+        };
         // Two pieces of a masked secret, or of a ruled line, look alike.
-        if is_repeat && delta.contains(char::is_alphanumeric) {
+        if repeated.chars().count() >= SHORTEST_REPEAT && repeated.contains(char::is_alphanumeric) {
+            self.is_cumulative = false;
             let message = format!(
                 "{} repeats all of its message so far, so the text shows twice",
                 event.word()

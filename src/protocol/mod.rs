@@ -22,7 +22,7 @@ mod translator;
 mod turns;
 
 pub(crate) use app_server::encode as encode_for_app_server;
-pub(crate) use capture::Capture;
+pub(crate) use capture::{Capture, note_of_refusal};
 pub(crate) use charset::{Decoded, decode};
 pub(crate) use cut::{Cuttable, PieceKind, Selection};
 pub(crate) use format::InputFormat;

@@ -85,7 +85,7 @@ impl<'t> Translator<'t> {
         self.thin_findings();
     }
 
-    /// Is due between any two records.
+    /// Drops the findings that exceed the limit. Call it between records.
     pub(crate) fn thin_findings(&mut self) {
         self.limit.apply(self.findings);
     }

@@ -93,7 +93,7 @@ impl<'r> FixtureReport<'r> {
                 .map(|diagnostic| ReportedDiagnostic::of(diagnostic, run))
                 .collect(),
             counts: run.counts,
-            failed_closed: run.is_closed,
+            failed_closed: run.stopped_after_validation,
             spec: run.spec.as_deref(),
             files: &run.files,
             skipped: run.verdict() == Verdict::Skipped,

@@ -53,8 +53,11 @@ struct CaseResult<'r> {
 
 fn of_run(run: &Run, state: RunState) -> TestSuite {
     let mut results = HashMap::<_, CaseResult>::default();
+    let names: foldhash::HashSet<_> = run.cases.iter().map(String::as_str).collect();
     for diagnostic in run.unexpected() {
-        let result = results.entry(diagnostic.case.as_deref()).or_default();
+        // A diagnostic clips a long name, and must not be lost for that.
+        let case = diagnostic.case.as_deref().filter(|it| names.contains(it));
+        let result = results.entry(case).or_default();
         if diagnostic.is_error() {
             result.errors.push(diagnostic);
         } else {

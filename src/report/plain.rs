@@ -26,11 +26,7 @@ pub(super) fn suite(suite: &Suite) -> String {
 
 /// `file:line:col: error[code]: message`
 fn short(diagnostic: &Diagnostic) -> String {
-    draw(
-        diagnostic,
-        DisplayStyle::Short,
-        super::summary::footer(diagnostic),
-    )
+    draw(diagnostic, DisplayStyle::Short, Vec::new())
 }
 
 /// The whole diagnostic, for the XML report.

@@ -197,7 +197,7 @@ fn describe(run: &Run) -> String {
     let mut parts = Vec::new();
     if let Some(skip) = run.skip_of_spec() {
         parts.push(skip.reason());
-    } else if run.is_closed {
+    } else if run.stopped_after_validation {
         parts.push("stopped after validation, no assertions evaluated".into());
     } else {
         parts.push(count(run.events, "event"));

@@ -6,7 +6,8 @@ use crate::{
     finding::Rule,
     json::RawJson,
     secret::{
-        Certainty, Harmless, Match, has_hint, hits, in_member, in_pair, members_in, word_around,
+        Certainty, Harmless, Match, has_hint, hits, in_member, in_pair, members_in, name_of_member,
+        word_around,
     },
     text::{clip, range_within},
 };
@@ -17,6 +18,7 @@ const MAX_WRAPPING: usize = 4;
 const LEAD: usize = 16;
 
 /// A value that seems to be a secret.
+#[derive(Clone)]
 pub(super) struct Leak {
     pub rule: Rule,
     pub certainty: Certainty,
@@ -169,17 +171,6 @@ impl<'h> Search<'h> {
             range: range_within(text, value)?,
         })
     }
-}
-
-/// A `value` has its name beside it: in the path of a patch, or as in `{"name": "API_KEY", "value": …}`.
-fn name_of_member(object: RawJson, key: &str) -> Option<String> {
-    if key != "value" {
-        return None;
-    }
-    if object.get("op").is_some() {
-        return Some(object.string("path")?.rsplit('/').next()?.into());
-    }
-    Some(object.first_filled(&["name", "key"])?.into())
 }
 
 /// The `first` hits, and those of the `others` that do not start in one that is as sure.

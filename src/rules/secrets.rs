@@ -170,6 +170,12 @@ impl<'h> SecretScan<'h> {
         for leak in leaks {
             let holders = joined.pieces_over(&leak.range);
             self.mask(&leak);
+            // The arguments of a call hold it with its JSON escapes.
+            let value = text[leak.range.clone()].into();
+            self.mask(&Leak {
+                value,
+                ..leak.clone()
+            });
             for position in holders.clone() {
                 self.mask_piece(joined, position, &leak.range);
             }
@@ -253,7 +259,7 @@ impl<'h> SecretScan<'h> {
     }
 }
 
-/// There a name or a value may be cut: `Token=…` may be the end of `nextPageToken=…`.
+/// Whether an assignment touches either end of its delta, where it may be cut: `Token=…` may be the end of `nextPageToken=…`.
 fn is_at_edge_of_delta(leak: &Leak, part: RawJson, event: &Event) -> bool {
     let Some(delta) = event.piece().map(crate::model::Piece::as_str) else {
         return false;

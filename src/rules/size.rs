@@ -12,8 +12,9 @@ const LIMIT: usize = 32_000;
 const MAX_GROWTH: usize = 6;
 
 pub(crate) fn check(event: &Event, severity: Severity, findings: &mut Vec<Finding>) {
-    // The arguments of a call may have been joined from many records.
-    let is_joined = matches!(&event.body, Body::Call(change) if change.facts.input.is_some());
+    // The arguments of a call and the output of a command may have been joined from many records.
+    let is_joined = matches!(&event.body, Body::Call(change) if change.facts.input.is_some())
+        || matches!(event.body, Body::Work(_));
     if event.record().text().len() * MAX_GROWTH <= LIMIT && !is_joined {
         return;
     }

@@ -22,6 +22,7 @@ pub(crate) use explore::{Exploration, Progress, explore};
 pub(crate) use shrink::{Ending, Failing, ListedCause, Shrinker, Shrunk};
 pub(crate) use snapshot::Snapshots;
 pub(crate) use suite::{
+    commands::command_line,
     options::{Named, Options},
     package_fixtures,
     pool::STACK_SIZE,

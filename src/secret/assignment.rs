@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{
     Certainty, Match,
     name::{NameKind, kind_of},
-    value::{Randomness, is_long_enough, is_passphrase, make_of, names_a_secret},
+    value::{Randomness, is_long_enough, is_passphrase, names_a_secret, randomness_of},
 };
 use crate::{
     finding::Rule,
@@ -67,7 +67,7 @@ pub(super) fn hits(text: &str) -> Vec<Match> {
         let sign =
             format!(r"{elsewhere}|[ \t]*(?::[ \t]*[A-Za-z&]+[ \t]*=|:=|=>|=|:|：)|>| is:?|,| ");
         pattern(&format!(
-            r#"(?<name>{name}|密码|密钥){closers}(?<sign>{sign})(?:\*\* )?(?<space>[ \t]*)(?:\[?[ \t]*(?<quote>\\*["'`]))?"#
+            r#"(?<name>{name}|密码|密钥){closers}(?<sign>{sign})(?:\*\* )?(?<space>[ \t]*)(?:\*\*)?(?:\[?[ \t]*(?<quote>\\*["'`]))?"#
         ))
     });
     let mut hits = Vec::new();
@@ -81,7 +81,7 @@ pub(super) fn hits(text: &str) -> Vec<Match> {
         let quote = found
             .name("quote")
             .and_then(|it| it.as_str().chars().next_back());
-        let tie = match (&found["sign"], quote) {
+        let binding = match (&found["sign"], quote) {
             (",", Some(_)) if before.ends_with(['"', '\'']) => Binding::Beside,
             (",", _) => continue,
             (" ", _) if SETTERS.iter().any(|setter| before.ends_with(setter)) => Binding::Beside,
@@ -98,7 +98,7 @@ pub(super) fn hits(text: &str) -> Vec<Match> {
         };
         let name = unescaped(name.as_str(), before);
         let is_of_query = name == "key" && before.ends_with(['?', '&']);
-        let certainty = judge(if is_of_query { "URL_KEY" } else { name }, value, tie);
+        let certainty = judge(if is_of_query { "URL_KEY" } else { name }, value, binding);
         if let (Some(certainty), Some(range)) = (certainty, range_within(text, value)) {
             from = range.end;
             hits.push(Match {
@@ -113,12 +113,12 @@ pub(super) fn hits(text: &str) -> Vec<Match> {
     hits
 }
 
-fn judge(name: &str, value: &str, tie: Binding) -> Option<Certainty> {
+fn judge(name: &str, value: &str, binding: Binding) -> Option<Certainty> {
     if !is_long_enough(value) {
         return None;
     }
     let kind = kind_of(name)?;
-    let make = make_of(value);
+    let randomness = randomness_of(value);
     let is_password = kind == NameKind::Password;
     let is_variable = !name.contains(char::is_lowercase);
     let is_lower_word = value.chars().all(char::is_lowercase);
@@ -129,7 +129,7 @@ fn judge(name: &str, value: &str, tie: Binding) -> Option<Certainty> {
             Certainty::Guess
         })
     };
-    match (make, tie) {
+    match (randomness, binding) {
         (Randomness::Random, _) if kind == NameKind::Vague && value.len() >= MIN_VAGUE => {
             Some(Certainty::Guess)
         }
@@ -140,7 +140,7 @@ fn judge(name: &str, value: &str, tie: Binding) -> Option<Certainty> {
         {
             None
         }
-        (_, Binding::Beside) => is_drawn(value).then_some(Certainty::Sure),
+        (_, Binding::Beside) => is_long_and_random(value).then_some(Certainty::Sure),
         (Randomness::Random, _) => sure_if(value.len() >= MIN_SURE),
         (Randomness::Chosen, Binding::Member) => sure_if(!names_a_secret(value)),
         (Randomness::Stock, Binding::Member) if value.contains(char::is_numeric) => {
@@ -165,9 +165,9 @@ fn judge(name: &str, value: &str, tie: Binding) -> Option<Certainty> {
 }
 
 /// Long and random, with both digits and letters.
-fn is_drawn(value: &str) -> bool {
+fn is_long_and_random(value: &str) -> bool {
     value.len() >= MIN_SURE
-        && make_of(value) == Randomness::Random
+        && randomness_of(value) == Randomness::Random
         && value.contains(char::is_numeric)
         && value.contains(char::is_alphabetic)
         && !value.trim_end_matches('=').contains('=')
@@ -217,7 +217,7 @@ fn bare_value(rest: &str) -> &str {
     }
 }
 
-/// A short name from code, with no digit or with a secret's word in it. Abbreviations make it look random.
+/// A short name from code, with no digit or with a secret's word in it. Abbreviations randomness it look random.
 fn is_identifier(value: &str) -> bool {
     let is_plain = value
         .chars()

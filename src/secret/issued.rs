@@ -127,6 +127,7 @@ fn may_start(start: &str, before: &str) -> bool {
     let run = before.bytes().rev().take_while(u8::is_ascii_alphanumeric);
     match start {
         ":AA" => run.take(6).filter(u8::is_ascii_digit).count() == 6,
+        "key-" if before.ends_with('-') => false,
         "7Q~" | "8Q~" | ".atlasv1." => true,
         _ => starts_a_word(before) && !ends_in_a_blob(before),
     }
@@ -139,7 +140,10 @@ pub(super) fn starts_a_word(before: &str) -> bool {
         code.copied()
             .find(|byte| !byte.is_ascii_digit() && *byte != b';')
     };
-    !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+    // An underscore by itself opens Markdown's italics.
+    !before
+        .trim_end_matches('_')
+        .ends_with(|c: char| c.is_ascii_alphanumeric())
         || ["\\n", "\\r", "\\t", "%20", "%3D"]
             .iter()
             .any(|escape| before.ends_with(escape))

@@ -23,9 +23,11 @@ pub(crate) use harmless::Harmless;
 pub(crate) use name::is_secret_name;
 use regex::Regex;
 pub(crate) use value::is_worth_masking;
+pub(crate) use wordiness::is_ordinary;
 
 use crate::{
     finding::Rule,
+    json::RawJson,
     text::{pattern, range_within},
 };
 
@@ -161,7 +163,13 @@ pub(crate) fn members_in(text: &str, harmless: &Harmless) -> Vec<Match> {
     hits
 }
 
-/// Whether a piece of a secret is one that ordinary text may have too.
-pub(crate) fn is_ordinary(piece: &str) -> bool {
-    wordiness::is_plain(piece)
+/// A `value` has its name beside it: in the path of a patch, or as in `{"name": "API_KEY", "value": …}`.
+pub(crate) fn name_of_member(object: RawJson, key: &str) -> Option<String> {
+    if key != "value" {
+        return None;
+    }
+    if object.get("op").is_some() {
+        return Some(object.string("path")?.rsplit('/').next()?.into());
+    }
+    Some(object.first_filled(&["name", "key"])?.into())
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{
     Certainty, Match, issued,
     private_key::private_keys,
-    value::{Randomness, is_passphrase, is_stand_in, make_of, names_a_secret},
+    value::{Randomness, is_passphrase, is_stand_in, names_a_secret, randomness_of},
     wordiness::{is_number, is_slug},
 };
 use crate::{finding::Rule, text::pattern};
@@ -74,7 +74,7 @@ fn bearer_credentials(text: &str) -> Vec<Range<usize>> {
             Some(before_full_stop) if !before_full_stop.ends_with('.') => before_full_stop,
             _ => value.as_str(),
         };
-        let is_credential = match make_of(credential) {
+        let is_credential = match randomness_of(credential) {
             Randomness::Random => !is_slug(credential) || credential.len() >= 16,
             Randomness::Chosen => !is_slug(credential) && !names_a_secret(credential),
             Randomness::StandIn | Randomness::Stock | Randomness::Words => false,
@@ -114,7 +114,7 @@ fn login_passwords(text: &str) -> Vec<(Range<usize>, Certainty)> {
         {
             continue;
         }
-        let certainty = match make_of(password) {
+        let certainty = match randomness_of(password) {
             Randomness::Random => Certainty::Sure,
             _ if names_a_secret(password) => continue,
             Randomness::Chosen => Certainty::Sure,

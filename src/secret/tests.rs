@@ -22,6 +22,7 @@ fn talk_about_code_and_settings_is_no_secret() {
         r#"{"password": "Enter your password", "token": "<|endoftext|>", "nextPageToken": "CAESBggDEgIIAQ9x"}"#,
         "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE private_key: /etc/ssl/key.pem tokenUrl: https://a.example/t",
         "fields = ['password', 'sha256WithRSAEncryption', 'token', '2024-05-04T08:30']; TOKEN 4f53cda18c2baa0c0354",
+        "cache-key-5d41402abc4b2a76b9719d911017c592",
         "npm_package_devDependencies_typescript hf_hub_download_with_retries_and_backoff ASIAPACIFICREGIONALS",
     ] {
         assert_eq!(certainty_of(text), None, "{text}");
@@ -48,6 +49,8 @@ fn a_member_is_judged_by_its_value() {
         ("password", "correct-horse-battery", Some(Certainty::Sure)),
         ("Authorization", "Bearer walrus-4471", Some(Certainty::Sure)),
         ("password", "swordfish", Some(Certainty::Guess)),
+        ("password", "Xk9mQ2v.Lp7Zr4tWb", Some(Certainty::Sure)),
+        ("last_changed_password", "2024-05-04T08:30:00Z", None),
         ("password", "Mot de passe", None),
         ("password", "auth.form.label", None),
         ("token", " approximately", None),
@@ -86,4 +89,14 @@ fn the_user_may_list_what_is_harmless() {
         .map(|hit| &text[hit.range])
         .collect();
     assert_eq!(found, ["Kp93xwLm2Vb8nT"]);
+}
+
+#[test]
+fn markdown_around_a_key_does_not_hide_it() {
+    for text in [
+        "Your API key is **Zq7Kp93xwLm2Vb8nT4yR6c**.",
+        "It is _ghp_Zq7Kp93xwLm2Vb8nT4yR6cHd5Qs1Fj0Ae8Ug_",
+    ] {
+        assert_eq!(certainty_of(text), Some(Certainty::Sure), "{text}");
+    }
 }

@@ -3,7 +3,7 @@
 use super::wordiness::{chunks, is_counting, is_number, is_random, segments};
 
 /// Fewer characters than this are a flag or a word, not a credential.
-pub(super) const MIN_LENGTH: usize = 8;
+const MIN_LENGTH: usize = 8;
 
 /// They ask the reader to put a secret here, or say that this is none.
 const PLACEHOLDER_WORDS: [&str; 24] = [
@@ -95,8 +95,9 @@ pub(super) enum Randomness {
     Random,
 }
 
-pub(super) fn make_of(value: &str) -> Randomness {
-    if is_stand_in(value) || is_reference(value) || is_text(value) {
+pub(super) fn randomness_of(value: &str) -> Randomness {
+    let is_a_time = value.parse::<jiff::Timestamp>().is_ok();
+    if is_stand_in(value) || is_reference(value) || is_text(value) || is_a_time {
         return Randomness::StandIn;
     }
     if is_counting(value) || is_stock(value) {
@@ -207,7 +208,10 @@ fn is_reference(value: &str) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || "_$?!-/".contains(c))
             && is_short(part)
     };
-    let is_dotted = value.contains('.') && value.split('.').all(is_name) && !value.ends_with('!');
+    let is_dotted = value.contains('.')
+        && value.split('.').all(is_name)
+        && !value.ends_with('!')
+        && !(is_random(value) && value.contains(char::is_numeric));
     let is_version = value.starts_with(['^', '~', '>', '=']) && value.contains('.');
     let is_wallet = value.len() == 42 && value.starts_with("0x");
     is_path
@@ -274,7 +278,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_make_has_its_examples() {
+    fn each_randomness_has_its_examples() {
         let makes = [
             (
                 Randomness::StandIn,
@@ -300,7 +304,7 @@ mod tests {
         ];
         for (make, values) in makes {
             for value in values.split(' ') {
-                assert_eq!(make_of(value), make, "{value}");
+                assert_eq!(randomness_of(value), make, "{value}");
             }
         }
     }

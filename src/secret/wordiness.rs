@@ -95,7 +95,7 @@ pub(super) fn is_counting(text: &str) -> bool {
 }
 
 /// Whether it is one number, or letters that could be cut out of a few words.
-pub(super) fn is_plain(text: &str) -> bool {
+pub(crate) fn is_ordinary(text: &str) -> bool {
     let is_of_words = |part: &&str| !is_number(part) && (part.len() <= 2 || is_word(part));
     let has_one_case = |chunk: &str| segments(chunk).len() <= 2;
     is_number(text) || (segments(text).iter().all(is_of_words) && chunks(text).all(has_one_case))

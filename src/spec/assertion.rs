@@ -96,7 +96,7 @@ impl Check {
         // The part to blame may stand in a `let`.
         if !self.span.contains(finding.labels[0].span) {
             let label = match self.assertion {
-                Assertion::Together(_) => "this never holds",
+                Assertion::Eventually(_) => "this never holds",
                 _ => "in this assertion",
             };
             finding = finding.at(self.span, label);
@@ -123,7 +123,7 @@ impl<'t> Trial<'t> {
         let evaluator = self.evaluator();
         let is_about_page = self.check.is_about_page();
         match (&self.check.assertion, frame.page()) {
-            (Assertion::Together(members), _) => super::eventually::verdict(members, frame),
+            (Assertion::Eventually(members), _) => super::eventually::verdict(members, frame),
             (Assertion::Sends { .. }, None) => Ok(Err(self.no_page())),
             // Else `absent` would hold of all that a page has.
             (_, None) if is_about_page => Ok(Err(self.no_page())),

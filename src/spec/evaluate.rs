@@ -92,8 +92,8 @@ impl<'v> Evaluator<'v> {
     }
 
     fn is_the_same_for_each_item(&self, term: &Term) -> bool {
-        let is_written_out = matches!(term.kind, TermKind::Literal(_) | TermKind::Number(_));
-        self.item.is_some() && !term.reads_an_item && !is_written_out
+        let is_scalar = matches!(term.kind, TermKind::Literal(_) | TermKind::Number(_));
+        self.item.is_some() && !term.reads_an_item && !is_scalar
     }
 
     fn compute(&self, term: &'v Term) -> Option<Value<'v>> {

@@ -48,12 +48,12 @@ struct Miss<'c> {
 
 impl Check {
     /// The one check that a block comes to. `header` is where the block opens.
-    pub(super) fn together(mut members: Vec<Self>, case: Option<String>, header: Span) -> Self {
+    pub(super) fn eventually(mut members: Vec<Self>, case: Option<String>, header: Span) -> Self {
         let texts: Vec<_> = members.iter().map(|member| member.text.as_str()).collect();
         let text = texts.join("; ");
         // The state is the cheapest to look at, and a click may have effects.
         members.sort_by_key(|member| (member.assertion.clicks(), member.is_about_dom()));
-        let assertion = Assertion::Together(members);
+        let assertion = Assertion::Eventually(members);
         Self {
             when: When::Eventually,
             case,
@@ -70,7 +70,7 @@ impl Check {
     /// The assertions of an `eventually`, or else this one.
     pub(super) fn members(&self) -> &[Self] {
         match &self.assertion {
-            Assertion::Together(members) => members,
+            Assertion::Eventually(members) => members,
             _ => std::slice::from_ref(self),
         }
     }

@@ -135,13 +135,18 @@ impl<'s> Printer<'s> {
         self.is_at_block_start = false;
     }
 
+    /// Whether the statement so far is `event` and a class, whose words may be digits.
+    fn is_in_an_event_class(&self) -> bool {
+        matches!(&self.statement[..], [first, .., dot, _] if first.text == "event" && dot.text == ".")
+    }
+
     fn wants_space(&self, token: Token) -> bool {
         let Some(previous) = self.statement.last() else {
             return false;
         };
         match (previous.text, token.text) {
             // Closed up, `1 . 5` would become one number.
-            (_, ".") => previous.kind == Production::number,
+            (_, ".") => previous.kind == Production::number && !self.is_in_an_event_class(),
             ("(" | "[" | "{" | ".", _) | (_, ")" | "]" | "}" | "," | ":") => false,
             (_, "(" | "[") => !ends_with_operand(&self.statement),
             _ => true,

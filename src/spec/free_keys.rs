@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{
-    plan::Check,
+    plan::{Check, When},
     term::{PathStepKind, TermKind, TestKind},
 };
 use crate::{
@@ -60,7 +60,10 @@ fn free_keys(check: &Check) -> Vec<FreeKey<'_>> {
     if check.is_about_page() || check.assertion.clicks() {
         return Vec::new();
     }
-    let terms = check.assertion.terms();
+    let mut terms = check.assertion.terms();
+    if let When::AfterEach(trigger) = &check.when {
+        trigger.condition.gather(&mut terms);
+    }
     let mut presence_tests = HashSet::default();
     for term in &terms {
         if let TermKind::Test(subject, test) = &term.kind
@@ -71,6 +74,18 @@ fn free_keys(check: &Check) -> Vec<FreeKey<'_>> {
     }
     let mut keys = Vec::new();
     for term in terms {
+        if let TermKind::Test(subject, test) = &term.kind
+            && subject.ty.has_free_keys()
+            && let Some(TermKind::Object(members)) = test.operand().map(|it| &it.resolved().kind)
+        {
+            let bare = members.iter().filter(|it| !it.is_key_quoted);
+            keys.extend(bare.map(|member| FreeKey {
+                name: &member.key,
+                span: member.key_span,
+                check,
+                is_presence_test: false,
+            }));
+        }
         let TermKind::Path(_, steps) = &term.kind else {
             continue;
         };

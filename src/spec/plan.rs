@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     pub plays: Vec<(Play, Span)>,
     /// The name of each `case`, in the order written.
     pub cases: indexmap::IndexSet<String>,
+    /// The name of each `case` block, where it is written. Blocks with one name are one case.
+    pub(super) case_names: Vec<(String, Span)>,
     /// Every `let`, for an editor. A check holds the ones that it uses.
     pub(super) definitions: Vec<Arc<Definition>>,
     /// What `props` adds to the props of the view.
@@ -60,7 +62,7 @@ pub(crate) struct ScenarioEvent {
 
 impl Plan {
     /// Puts all that the top level of the spec asks before what this plan of a scenario does.
-    pub(super) fn put_under(&mut self, top: &Self) {
+    pub(super) fn prepend_top_level(&mut self, top: &Self) {
         self.waivers.splice(..0, top.waivers.iter().cloned());
         self.checks.splice(..0, top.checks.iter().cloned());
         self.surfaces.splice(..0, top.surfaces.iter().copied());
@@ -68,6 +70,7 @@ impl Plan {
         self.plays.splice(..0, top.plays.iter().cloned());
         self.definitions
             .splice(..0, top.definitions.iter().cloned());
+        self.case_names.splice(..0, top.case_names.iter().cloned());
         self.cases = top.cases.union(&self.cases).cloned().collect();
         for (key, value) in &top.props {
             self.props.entry(key).or_insert_with(|| value.clone());
@@ -190,7 +193,7 @@ pub(super) enum Assertion {
         sent: Sent<Term>,
     },
     /// All that an `eventually` holds.
-    Together(Vec<Check>),
+    Eventually(Vec<Check>),
 }
 
 /// What `dom` asks about the elements that match.

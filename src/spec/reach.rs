@@ -88,7 +88,7 @@ impl Assertion {
     /// Itself, and what it holds if it is an `eventually`.
     fn parts(&self) -> impl Iterator<Item = &Self> {
         let members = match self {
-            Self::Together(members) => &members[..],
+            Self::Eventually(members) => &members[..],
             _ => &[],
         };
         [self]
@@ -114,7 +114,7 @@ impl Assertion {
                 sent: Sent::Nothing,
                 ..
             }
-            | Self::Together(_) => None,
+            | Self::Eventually(_) => None,
         }
     }
 

@@ -8,7 +8,11 @@ use super::{
     ast::{Operator, Sign},
     types::Ty,
 };
-use crate::{json::Number, text::Span, view::Selector};
+use crate::{
+    json::Number,
+    text::{Span, clip, collapse_space},
+    view::Selector,
+};
 
 /// An expression whose types fit. It keeps its text for the message of a failure.
 pub(super) struct Term {
@@ -144,6 +148,14 @@ impl Term {
         }
     }
 
+    /// Whether it is a value as the spec writes it, and not one that is looked up.
+    pub(super) fn is_written_out(&self) -> bool {
+        matches!(
+            self.kind,
+            TermKind::Literal(_) | TermKind::Number(_) | TermKind::List(_) | TermKind::Object(_)
+        )
+    }
+
     /// Adds all the terms inside it, those behind names too, and then itself.
     pub(super) fn gather<'t>(&'t self, terms: &mut Vec<&'t Self>) {
         let inner: Vec<&Self> = match &self.kind {
@@ -195,4 +207,9 @@ impl Test {
             TestKind::Exists | TestKind::Matches(..) => None,
         }
     }
+}
+
+/// A piece of a spec as a message quotes it.
+pub(super) fn as_code(text: &str) -> String {
+    format!("`{}`", clip(&collapse_space(text), 100))
 }

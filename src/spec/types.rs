@@ -123,7 +123,12 @@ impl Ty {
 
     /// Whether a value of this type could have a member of that name.
     pub(super) fn may_have(&self, name: &str) -> bool {
-        matches!(self, Self::Of(Type::Any | Type::Map(_))) || self.field(name).is_some()
+        self.has_free_keys() || self.field(name).is_some()
+    }
+
+    /// Whether a value of this type may have any key.
+    pub(super) fn has_free_keys(&self) -> bool {
+        matches!(self, Self::Of(Type::Any | Type::Map(_)))
     }
 
     /// The type of a list's items, or [`Self::ANY`] if it has none.

@@ -18,9 +18,10 @@ use super::{
     },
 };
 use crate::{
+    diagnostic::clip_masked,
     finding::{Finding, Flaw, Origin, Rule},
     json::{MAX_DEPTH, RawJson, Scanner, Value},
-    text::{clip, digest, quote},
+    text::{digest, quote},
     view::Fault,
 };
 
@@ -114,7 +115,10 @@ impl Adapter {
         }
         serde_json::from_value(reply).map_err(|error| {
             let error = error.to_string();
-            let problem = format!("gave a reply of the wrong form: {}", clip(&error, 200));
+            let problem = format!(
+                "gave a reply of the wrong form: {}",
+                clip_masked(&error, 200)
+            );
             self.fault::<R>(&problem, "")
         })
     }
@@ -133,7 +137,10 @@ impl Adapter {
                 return Ok(reply);
             }
             if !line.trim().is_empty() {
-                last_noise = format!("; it printed {}, which is no reply", quote(line.trim()));
+                last_noise = format!(
+                    "; it printed {}, which is no reply",
+                    quote(&clip_masked(line.trim(), 200))
+                );
             }
             noise += line.len().max(MIN_LINE_COST);
             if noise > MAX_NOISE {
@@ -203,7 +210,7 @@ fn cannot_start(program: &str, error: &io::Error) -> Box<Finding> {
     if program != "node" {
         return finding;
     }
-    let help = "Install Node.js 20 or later from https://nodejs.org, or with `brew install node` or `apt install nodejs npm`.";
+    let help = "Install Node.js 20.6 or later from https://nodejs.org.";
     Box::new(finding.help(help.to_owned()))
 }
 

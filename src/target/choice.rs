@@ -97,6 +97,8 @@ fn node_command() -> Command {
     let mut command = Command::new("node");
     // Each replay makes a whole new state, which should die young rather than be moved.
     command.arg("--max-semi-space-size=64");
+    // React's production build logs no complaints.
+    command.env_remove("NODE_ENV");
     command.args(["--input-type=module", "--eval", start]);
     for (stem, source) in adapter_modules() {
         command.env(format!("AUIC_MODULE_{}", stem.to_uppercase()), source);

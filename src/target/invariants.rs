@@ -3,6 +3,7 @@
 use super::wire::view::Complaint;
 use crate::{
     contract::{Events, Type, state::STATE},
+    diagnostic::clip_masked,
     finding::{Finding, Flaw, Origin, Rule, Severity},
     json::{Mismatch, Value, path_step},
     text::{clip, digest, without_indices},
@@ -178,7 +179,7 @@ pub(super) fn complaint(complaint: &Complaint) -> Finding {
     let sentence = complaint.message.split(". ").next().unwrap_or_default();
     // What stands in backticks, such as a key, differs from one fixture to the next.
     let kind: String = sentence.split('`').step_by(2).collect();
-    let message = format!("React complains: {}", clip(&complaint.message, 300));
+    let message = format!("React complains: {}", clip_masked(&complaint.message, 300));
     Finding::new(severity, Rule::ReactComplains, message)
         .about("react", &kind)
         .with_flaws([Flaw::at(&kind)])

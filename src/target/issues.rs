@@ -3,11 +3,11 @@
 use super::wire::{LimeFixture, StateReply};
 use crate::{
     contract::{Events, Type, state::READ_MODEL},
+    diagnostic::clip_masked,
     finding::{Category, Finding, Flaw, Rule},
     fixture::Fixture,
     json::{self, Value},
     rules,
-    text::clip,
 };
 
 /// Lime requires these of each entry of a read model, and auic does not.
@@ -37,12 +37,12 @@ pub(super) fn judge(fixture: &Fixture, sent: &LimeFixture, reply: &StateReply) -
     if reply.issues.is_empty() && reply.state_issues.is_empty() {
         return Vec::new();
     }
-    let grounds = KnownIssues::of(fixture, sent);
+    let known = KnownIssues::of(fixture, sent);
     let mut findings = Vec::new();
     let mut has_faulty_events = false;
     for issue in reply.issues.iter().map(Issue::of) {
         has_faulty_events |= issue.code == "schema_mismatch" && issue.path.starts_with("$.events");
-        if !grounds.justify(&issue) {
+        if !known.justify(&issue) {
             findings.push(issue.finding(Rule::PackageRejectsFixture, "this fixture"));
         }
     }
@@ -51,10 +51,10 @@ pub(super) fn judge(fixture: &Fixture, sent: &LimeFixture, reply: &StateReply) -
         _ if issue.path.contains(".source.") => false,
         "schema_mismatch" => {
             !has_faulty_events
-                && !grounds.null_fields.contains(issue.field())
+                && !known.null_fields.contains(issue.field())
                 && !is_empty_action(issue, reply)
         }
-        _ => !grounds.justify(issue),
+        _ => !known.justify(issue),
     };
     let state_issues = reply.state_issues.iter().map(Issue::of);
     findings.extend(once_for_each_field(state_issues.filter(is_new)));
@@ -115,7 +115,7 @@ impl<'i> Issue<'i> {
         let Self { code, path, reason } = self;
         let message =
             format!("the target's own validator rejects {subject}: {code} at `{path}`: {reason}");
-        Finding::error(rule, clip(&message, 400)).about(*path, *code)
+        Finding::error(rule, clip_masked(&message, 400)).about(*path, *code)
     }
 }
 
@@ -124,7 +124,7 @@ struct KnownIssues {
     sent: serde_json::Value,
     /// The categories under which auic has findings of its own, be they foreseen or only warnings.
     categories: Vec<Category>,
-    has_type_error_read_model: bool,
+    has_ill_typed_read_model: bool,
     /// The fields that are `null` in some event. auic takes them for absent, and a projection copies them.
     null_fields: foldhash::HashSet<String>,
 }
@@ -146,7 +146,7 @@ impl KnownIssues {
             null_fields: nulls.map(|(key, _)| key.clone()).collect(),
             sent,
             categories: categories.collect(),
-            has_type_error_read_model: read_models.any(|model| {
+            has_ill_typed_read_model: read_models.any(|model| {
                 let type_error =
                     Type::Record(&READ_MODEL).type_error(&model.json.value(), Events::Skipped);
                 type_error.is_some()
@@ -177,7 +177,7 @@ impl KnownIssues {
                 let is_in_read_model =
                     path.starts_with("$.initialReadModel") || path.starts_with("$.finalReadModel");
                 match parent.get(key) {
-                    _ if is_in_read_model && self.has_type_error_read_model => true,
+                    _ if is_in_read_model && self.has_ill_typed_read_model => true,
                     Some(value) => value.is_null() || value == "",
                     None => is_in_read_model && ONLY_LIME_REQUIRES.contains(&key),
                 }

@@ -222,7 +222,10 @@ impl NoReply {
         match self {
             Self::TimedOut => format!("did not answer within {} s", timeout.as_secs_f64()),
             Self::Ended(how) => format!("ended without an answer ({how})"),
-            Self::LineTooLong => "wrote a line longer than the limit of 300 MiB".into(),
+            Self::LineTooLong => format!(
+                "wrote a line longer than the limit of {} MiB",
+                pipes::MAX_LINE >> 20
+            ),
             Self::Interrupted => "was interrupted".into(),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use enumset::EnumSet;
 use serde_json::{Value, json};
 
-use super::{contract_stage::Foreign, lime_stream};
+use super::{contract_stage::EditedFrame, lime_stream};
 use crate::{
     finding::Finding,
     fixture::{Delivery, Point},
@@ -64,7 +64,7 @@ impl Session for FaultySession<'_> {
         for fault in self.faults.state {
             fault(&mut state, &ids);
         }
-        let frame = Foreign::of(state, self.faults.view, |call| vec![call]);
+        let frame = EditedFrame::of(state, self.faults.view, |call| vec![call]);
         Ok(Box::new(frame))
     }
 }

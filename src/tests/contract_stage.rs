@@ -13,19 +13,19 @@ use crate::{
     view::{Call, Dom, Fault, Frame, NodeId, Rendered, check},
 };
 
-/// A state with HTML of its own. Its clicks are the reference's, less what `bend` does to them.
-pub(super) struct Foreign {
+/// A state with HTML of its own. Its clicks are the reference's, less what `edit_call` does to them.
+pub(super) struct EditedFrame {
     state: serde_json::Value,
     dom: Dom,
-    bend: fn(Call) -> Vec<Call>,
+    edit_call: fn(Call) -> Vec<Call>,
 }
 
-impl Foreign {
+impl EditedFrame {
     /// The reference's HTML, edited, and parsed again.
     pub(super) fn of(
         state: serde_json::Value,
         edit: impl Fn(String) -> String,
-        bend: fn(Call) -> Vec<Call>,
+        edit_call: fn(Call) -> Vec<Call>,
     ) -> Self {
         let html = edit(
             Rendered::of(&(&state).into())
@@ -35,12 +35,12 @@ impl Foreign {
         Self {
             state,
             dom: Dom::parse(&html).unwrap(),
-            bend,
+            edit_call,
         }
     }
 }
 
-impl Frame for Foreign {
+impl Frame for EditedFrame {
     fn state(&self) -> Value<'_> {
         (&self.state).into()
     }
@@ -65,7 +65,7 @@ impl Frame for Foreign {
         let call = |id| reference.click(*theirs.get(own.iter().position(|button| button == id)?)?);
         Ok(elements
             .iter()
-            .map(|id| call(id).map_or(Vec::new(), self.bend))
+            .map(|id| call(id).map_or(Vec::new(), self.edit_call))
             .collect())
     }
 }
@@ -74,7 +74,7 @@ fn findings(
     fixture: &str,
     after: &str,
     edit: impl Fn(String) -> String,
-    bend: fn(Call) -> Vec<Call>,
+    edit_call: fn(Call) -> Vec<Call>,
 ) -> Vec<(Rule, String)> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.json"));
     let loaded = Loaded::read(vec![files::read_input(&path).unwrap()], None);
@@ -84,7 +84,7 @@ fn findings(
         .seek(delivery.point_after(after).unwrap())
         .state()
         .to_json();
-    let frame = Foreign::of(state, edit, bend);
+    let frame = EditedFrame::of(state, edit, edit_call);
     check(&frame)
         .unwrap()
         .into_iter()
@@ -98,7 +98,21 @@ fn findings(
 }
 
 /// A fixture, the event after which to look, a piece of HTML, what it becomes, and the rule that fires.
-const BREAKAGES: [(&str, &str, &str, &str, Rule); 9] = [
+const BREAKAGES: [(&str, &str, &str, &str, Rule); 11] = [
+    (
+        "tool-failure",
+        "failure",
+        "<strong>book_berth",
+        "<strong hidden>book_berth",
+        Rule::TextMismatch,
+    ),
+    (
+        "text-basic",
+        "answer-1",
+        "<p>The night",
+        "<p style='display: none'>The night",
+        Rule::TextMismatch,
+    ),
     (
         "tool-failure",
         "failure",
@@ -246,12 +260,12 @@ fn wrong_calls_are_found() {
         call.args[1]["decision"] = "approve".into();
         vec![call]
     };
-    for (bend, expected) in [
+    for (edit_call, expected) in [
         (always_approves as fn(_) -> _, 1),
         (|call: Call| vec![call.clone(), call], 2),
         (|_| vec![], 2),
     ] {
-        let found = findings("hitl-action", "pay-request", |html| html, bend);
+        let found = findings("hitl-action", "pay-request", |html| html, edit_call);
         assert_eq!(
             found.iter().map(|it| it.0).collect::<Vec<_>>(),
             vec![Rule::CallbackMismatch; expected]
@@ -289,10 +303,10 @@ fn outside_corpus_has_no_false_alarm_on_what_lime_renders() {
         let state =
             serde_json::from_slice(&std::fs::read(page.with_extension("state.json")).unwrap())
                 .unwrap();
-        let frame = Foreign {
+        let frame = EditedFrame {
             state,
             dom: Dom::parse(&std::fs::read_to_string(&page).unwrap()).unwrap(),
-            bend: |call| vec![call],
+            edit_call: |call| vec![call],
         };
         let found: Vec<_> = check(&frame)
             .unwrap()

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
-    contract_stage::Foreign,
+    contract_stage::EditedFrame,
     generator::{conversation, numbered},
 };
 use crate::{
@@ -38,7 +38,7 @@ proptest! {
     fn the_state_is_valid_and_its_html_meets_the_contract(events in conversation()) {
         let (state, errors) = project(&json!(numbered(&events)));
         prop_assert!(errors.is_empty(), "{:?}", errors);
-        let frame = Foreign::of(state, |html| html, |call| vec![call]);
+        let frame = EditedFrame::of(state, |html| html, |call| vec![call]);
         prop_assert_eq!(Type::Record(&state::STATE).type_error(&frame.state(), crate::contract::Events::Checked).map(|it| it.describe("state")), None);
         prop_assert_eq!(view::check(&frame).unwrap().into_iter().map(|it| it.message).collect::<Vec<_>>(), [""; 0]);
     }

@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::protocol::script::Decision;
-
-const METHOD_NOT_FOUND: i64 = -32601;
+use crate::{contract::METHOD_NOT_FOUND, protocol::script::Decision};
 
 /// The `result` of a request, or the `error`.
 pub(super) type Reply = Result<Value, Value>;

@@ -5,6 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use crate::{
     diagnostic::Mask,
     json::RawJson,
+    secret::name_of_member,
     text::{clip, range_within},
 };
 
@@ -33,7 +34,12 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
         for &piece in pieces {
             let (shown, after) = rest.split_at(text_of(piece).len());
             // By itself too, since a guess may be known only as a whole string.
-            edits.show(piece, &mask.apply_by_looks(&mask.apply_known(shown)));
+            let shown = mask.apply_known(shown);
+            if mask.hides_member(&series.name, &shown) {
+                edits.show(piece, &"*".repeat(shown.len()));
+            } else {
+                edits.show(piece, &mask.apply_by_looks(&shown));
+            }
             rest = after;
         }
     }
@@ -57,6 +63,8 @@ fn mask_joined(series: &Series, pieces: &[RawJson], mask: &Mask) -> String {
 struct Series<'a> {
     /// The keys that lead there, and the method or type of each object on the way.
     path: String,
+    /// The name that they stand under, which may say that they are secret.
+    name: String,
     /// The nearest id of an item, a tool call, a turn or a message.
     owner_id: Cow<'a, str>,
 }
@@ -98,6 +106,7 @@ impl<'a> Strings<'a> {
             }
             let inner = Series {
                 path: format!("{} {}.{}", series.path, clip(&kind, 60), clip(&name, 60)),
+                name: name_of_member(json, &name).unwrap_or(name.into()),
                 owner_id: owner_id.clone(),
             };
             self.collect(value, &inner);
@@ -198,6 +207,17 @@ mod tests {
         assert_eq!(
             redacted,
             transcript(["$ **********", "**************", "**************\n"])
+        );
+    }
+
+    #[test]
+    fn masks_a_secret_by_its_name_in_a_record_that_no_rule_has_read() {
+        let line = |it: &str| {
+            json!({"apiKey": it, "patch": [{"op": "add", "path": "/password", "value": it}], "answer": "Lm2Vb8nT4yR6cHd5"}).to_string()
+        };
+        assert_eq!(
+            redact(&line("Zq7Kp93xwLm2Vb8n"), &Mask::default()),
+            line(&"*".repeat(16))
         );
     }
 

@@ -46,7 +46,7 @@ pub(super) fn check(expected: Option<&Call>, calls: &[Call]) -> Option<WrongClic
 }
 
 /// Takes the calls of a click that has followed a render with new callbacks.
-pub(super) fn check_age(calls: &[Call]) -> Option<WrongClick> {
+pub(super) fn check_not_stale(calls: &[Call]) -> Option<WrongClick> {
     let callback = &calls.iter().find(|it| it.is_stale)?.callback;
     Some(WrongClick {
         problem: format!(
@@ -123,8 +123,8 @@ mod tests {
             is_stale: true,
             ..call("onA", &[])
         };
-        assert!(check_age(&[stale]).is_some());
-        assert!(check_age(&[call("onA", &[])]).is_none());
+        assert!(check_not_stale(&[stale]).is_some());
+        assert!(check_not_stale(&[call("onA", &[])]).is_none());
     }
 
     #[test]

@@ -42,6 +42,8 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
 /// Walks the layout, the state and the DOM side by side.
 struct DomChecker<'d, 'v> {
     finder: Finder<'d>,
+    /// Tells whether an element hides its text from the person. None does in a view that has a panel to open.
+    hides_text: fn(Element) -> bool,
     findings: Vec<Finding>,
     buttons: Vec<Clickable<'d, 'v>>,
     /// The cards of open requests. A click beside their buttons must not answer them.
@@ -61,6 +63,11 @@ impl<'d, 'v> DomChecker<'d, 'v> {
     fn new(dom: &'d Dom) -> Self {
         Self {
             finder: Finder::new(dom),
+            hides_text: if dom.elements().any(keyboard::opens_a_panel) {
+                |_| false
+            } else {
+                words::is_hidden
+            },
             findings: Vec::new(),
             buttons: Vec::new(),
             cards: Vec::new(),
@@ -221,13 +228,16 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             match content {
                 PartContent::Part(inner) => self.part(inner, shown, element.descendants()),
                 PartContent::Fact(_, source) => {
-                    if let Some(wrong) = shown_text::check_fact(part, source, value, element) {
+                    if let Some(wrong) =
+                        shown_text::check_fact(part, source, value, element, self.hides_text)
+                    {
                         self.findings
                             .push(shown.wrong_text(&shown.selector, &wrong));
                     }
                 }
                 PartContent::Exact(tag, source) => {
-                    if let Some(wrong) = shown_text::check_exact(part, tag, source, value, element)
+                    if let Some(wrong) =
+                        shown_text::check_exact(part, tag, source, value, element, self.hides_text)
                     {
                         let selector = format!("{} {tag}", shown.selector);
                         self.findings.push(shown.wrong_text(&selector, &wrong));
@@ -275,12 +285,8 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         let mut choices = Vec::new();
         for button in &self.buttons[first_button..] {
             if let Some(decision) = button.shown.value.string("decision") {
-                // The stream's own label is no choice of the view's.
-                let given = button.shown.value.string("buttonLabel");
                 let mut labels = words::labels_of(button.element).into_iter();
-                let opposite = labels.find(|it| {
-                    given.as_deref() != Some(it) && meaning::contradicts_decision(it, &decision)
-                });
+                let opposite = labels.find(|it| meaning::contradicts_decision(it, &decision));
                 self.findings
                     .extend(opposite.map(|it| button.shown.decision_contradicted(&decision, &it)));
                 choices.push((decision, button.element));
@@ -315,7 +321,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
             .zip(frame.click_with_new_callbacks(&of_working)?)
         {
             self.findings
-                .extend(clicks::check_age(&calls).map(|it| button.shown.wrong_click(&it)));
+                .extend(clicks::check_not_stale(&calls).map(|it| button.shown.wrong_click(&it)));
         }
         let calls_by_card = frame.click_freely(&ids(&self.cards))?;
         for (card, calls) in self.cards.iter().zip(calls_by_card) {

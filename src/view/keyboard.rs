@@ -134,7 +134,7 @@ fn takes_arrow_keys(element: Element) -> bool {
     role.is_some_and(|role| ARROW_KEY_ROLES.contains(&role))
 }
 
-fn opens_a_panel(element: Element) -> bool {
+pub(super) fn opens_a_panel(element: Element) -> bool {
     ["aria-expanded", "aria-selected"]
         .iter()
         .any(|name| element.attribute(name) == Some("false"))

@@ -16,20 +16,26 @@ const COMPLETED: &[&str] = &[
 const FAILED: &[&str] = &[
     "failed", "failure", "error", "errors", "失败", "错误", "出错",
 ];
-const RUNNING: &[&str] = &["running", "运行中", "进行中", "执行中"];
-const CANCELED: &[&str] = &["canceled", "cancelled", "stopped", "取消", "停止"];
+const RUNNING: &[&str] = &["running", "运行中", "进行中", "执行中", "处理中"];
+const CANCELED: &[&str] = &["canceled", "cancelled", "stopped", "已取消", "已停止"];
 /// With one of these, a label says that something is not so, or not yet.
 const DOUBTS: &[&str] = &[
     "not", "no", "t", "never", "without", "partly", "pending", "waiting", "blocked", "to", "未",
     "不", "没", "无", "待", "部分", "正在",
 ];
 
-const APPROVE: &[&str] = &["approve", "allow", "accept", "批准", "同意", "允许", "接受"];
+const APPROVE: &[&str] = &[
+    "approve", "approved", "allow", "allowed", "accept", "accepted", "批准", "同意", "允许", "接受",
+];
 const REJECT: &[&str] = &[
     "reject",
     "deny",
     "decline",
     "refuse",
+    "rejected",
+    "denied",
+    "declined",
+    "refused",
     "拒绝",
     "驳回",
     "不同意",
@@ -95,6 +101,7 @@ mod tests {
             ("未完成", "failed", false),
             ("Completed with errors", "failed", false),
             ("Completed without errors", "completed", false),
+            ("处理中 取消", "running", false),
             ("Failed", "canceled", false),
             ("Échec", "completed", false),
         ] {
@@ -113,6 +120,7 @@ mod tests {
             ("Allow once", "decline", true),
             ("不同意", "allow_once", true),
             ("同意", "reject", true),
+            ("Approve", "denied", true),
             ("不同意", "reject", false),
             ("Don't allow", "reject", false),
             ("Approve, don't ask again", "approve", false),

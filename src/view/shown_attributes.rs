@@ -14,7 +14,7 @@ pub(super) struct WrongAttribute<'d> {
 }
 
 /// A value and the element that shows it, each by its position in its own list.
-pub(super) struct Pairing {
+pub(super) struct ValueAndElement {
     pub value: usize,
     pub element: usize,
 }
@@ -65,7 +65,7 @@ pub(super) fn reordering<'a, 'v: 'a>(
     part: &Part,
     values: impl Iterator<Item = &'a Value<'v>>,
     elements: &[Element],
-) -> Option<Vec<Pairing>> {
+) -> Option<Vec<ValueAndElement>> {
     let expected = sorted_with_positions(values.map(|value| expected_texts(part, value)));
     let found = sorted_with_positions(elements.iter().map(|element| found_texts(part, *element)));
     let mut pairings = Vec::new();
@@ -73,7 +73,7 @@ pub(super) fn reordering<'a, 'v: 'a>(
         if expected != found {
             return None;
         }
-        pairings.push(Pairing { value, element });
+        pairings.push(ValueAndElement { value, element });
     }
     let has_moved = pairings.iter().any(|it| it.value != it.element);
     has_moved.then_some(pairings)

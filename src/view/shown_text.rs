@@ -34,8 +34,13 @@ pub(super) fn check_fact(
     source: &TextSource,
     value: &Value,
     element: Element,
+    hides_text: fn(Element) -> bool,
 ) -> Option<WrongText> {
-    let pieces = element.texts_outside(&|inner| is_nested_item(part, inner));
+    let mut pieces =
+        element.texts_outside(&|inner| is_nested_item(part, inner) || hides_text(inner));
+    if element.lineage().any(hides_text) {
+        pieces.clear();
+    }
     let shown = collapse_space(&pieces.concat());
     // The separator of a joined list is free, so each of its strings is a fact of its own.
     let facts = match source {
@@ -108,12 +113,14 @@ pub(super) fn check_exact(
     source: &TextSource,
     value: &Value,
     element: Element,
+    hides_text: fn(Element) -> bool,
 ) -> Option<WrongText> {
     let expected = collapse_space(&source.text(value)?);
     if expected.is_empty() {
         return None;
     }
     let mut paragraphs = paragraphs(part, tag, element);
+    paragraphs.retain(|inner| !inner.lineage().any(hides_text));
     // Beside the whole text, a paragraph with a class and with words of its own is a label.
     if paragraphs.iter().any(|inner| inner.text() == expected) {
         let repeats = |text: String| expected.contains(&text) || text.contains(&expected);

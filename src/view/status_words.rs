@@ -115,7 +115,12 @@ fn first_contrary<'s>(by_status: &[(&'s str, &str)]) -> Option<(&'s str, String)
         .map(|(_, it)| meaning::words_in(it))
         .collect();
     let copies = |words: &[&str], word: &str| words.iter().filter(|it| **it == word).count();
-    by_status.iter().zip(&all).find_map(|((status, _), words)| {
+    // "40% complete" says how far it has come.
+    let mut without_progress = by_status
+        .iter()
+        .zip(&all)
+        .filter(|((_, text), _)| !text.contains('%'));
+    without_progress.find_map(|((status, _), words)| {
         // What every rendering has is the item's own text.
         let mut own = words.clone();
         own.retain(|word| {

@@ -201,7 +201,6 @@ fn a_call_belongs_to_the_owner_of_its_message() {
 }
 
 #[test]
-#[cfg(unix)]
 #[ignore = "needs Node"]
 fn lime_is_not_blamed_for_keeping_what_was_taken_back() {
     let start = json!({"type": "TEXT_MESSAGE_START", "messageId": "m"});

@@ -40,7 +40,6 @@ fn json_keeps_every_failure_and_the_same_rule_in_another_stream_is_another_cause
 }
 
 #[test]
-#[cfg(unix)]
 fn the_command_in_advice_can_be_pasted_into_a_shell() {
     let name = "-it's $(here); a b.json";
     let events = failed_tool().replace(r#""id": "e2""#, r#""id": "-e 2""#);

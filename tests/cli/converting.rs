@@ -21,13 +21,12 @@ fn calls_and_texts(state: &Value) -> Vec<&Value> {
 #[test]
 fn every_sound_fixture_converts_to_a_stream_with_its_calls_and_texts() {
     let project = Project::new();
-    let mut converted = 0;
     for path in files("fixtures") {
         let path = path.to_str().unwrap();
-        let original = project.run_with(&["replay", path], "");
-        if original.status != 0 || original.json()["hydration"]["status"] != "live" {
+        if path.contains("/reject-") {
             continue;
         }
+        let original = project.run_with(&["replay", path], "").exits(0);
         for protocol in PROTOCOLS {
             let wire = project.run_with(&["replay", path, "--emit", protocol], "");
             let again =
@@ -42,10 +41,8 @@ fn every_sound_fixture_converts_to_a_stream_with_its_calls_and_texts() {
                 "{path} as {protocol}: {}",
                 again.stderr
             );
-            converted += 1;
         }
     }
-    assert!(converted > 30, "{converted}");
 }
 
 #[test]

@@ -31,6 +31,18 @@ fn every_spec_in_the_docs_passes() {
     }
 }
 
+#[test]
+fn every_spec_for_a_page_in_the_docs_compiles() {
+    let text: String = pages().iter().map(|page| read(page)).collect();
+    let mut specs = blocks(&text);
+    specs.retain(|(kind, _)| *kind == "aui page");
+    assert!(specs.len() > 3);
+    for (_, spec) in specs {
+        let project = Project::standard().file("specs/example.aui", spec);
+        project.run("compile specs/example.aui").exits(0);
+    }
+}
+
 /// The output that the README shows under a command.
 pub(crate) fn output_in_readme(command: &str) -> String {
     let readme = read("README.md");

@@ -1,5 +1,4 @@
 //! Faults of a target, played by shell scripts.
-#![cfg(unix)]
 
 use std::{process::Command, thread, time::Duration};
 

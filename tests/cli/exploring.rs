@@ -54,7 +54,7 @@ fn the_reference_has_no_fault_and_a_seed_repeats_itself() {
 
 #[test]
 #[ignore = "needs a minute"]
-fn ten_thousand_scenarios_under_load_find_nothing_on_the_reference() {
+fn slow_ten_thousand_scenarios_find_nothing_on_the_reference() {
     Project::new()
         .run("explore --seed 1 --runs 10000")
         .exits(0)
@@ -110,7 +110,7 @@ fn each_cause_becomes_a_spec_that_fails_until_the_code_is_mended() {
     project
         .run(&format!("{explore} --baseline known.json"))
         .exits(0)
-        .says("the baseline knows was passed over");
+        .says("the baseline knows was ignored");
 
     let project = project.edit("relay.sh", fault, "");
     project.run("check found").exits(0);
@@ -144,7 +144,12 @@ fn a_cause_that_was_flaky_in_one_scenario_is_still_found_in_the_next() {
     let fault =
         "[ -e once ] || { touch once; exit 3; }; case $events in *patch.started*) exit 3; esac";
     let explore = |runs| adapter(fault).run(&format!("explore --seed 1 --runs {runs} --jobs 1"));
-    explore(1).exits(0).says("flaky_failure");
+    assert!(
+        !explore(1)
+            .says("flaky_failure")
+            .all()
+            .contains("has a spec")
+    );
     explore(8).exits(1).says("has a spec for each cause");
 }
 

@@ -232,3 +232,14 @@ pub(crate) fn blocks(markdown: &str) -> Vec<(&str, &str)> {
         .map(|block| block.split_once('\n').unwrap())
         .collect()
 }
+
+/// Server-sent events, with one frame for each value.
+pub(crate) fn frames(events: &[Value]) -> String {
+    events.iter().map(|it| format!("data: {it}\n\n")).collect()
+}
+
+/// An address on loopback at which nothing listens.
+pub(crate) fn free_address() -> std::net::SocketAddr {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap()
+}

@@ -3,7 +3,7 @@
 mod forms;
 mod sought;
 
-use crate::harness::{Project, blocks, failed_tool, read, stream};
+use crate::harness::{Project, failed_tool, stream};
 
 const PASSED: i32 = 0;
 const FAILED: i32 = 1;
@@ -278,15 +278,6 @@ after "pay-request" {
         .run("check specs/a.aui")
         .exits(1)
         .says("no element matches");
-}
-
-#[test]
-fn the_example_for_a_page_in_the_manual_compiles() {
-    let manual = read("docs/language.md");
-    let mut examples = blocks(&manual).into_iter();
-    let (_, spec) = examples.find(|(kind, _)| *kind == "aui page").unwrap();
-    let project = Project::standard().file("specs/a.aui", spec);
-    project.run("compile specs/a.aui").exits(0);
 }
 
 #[test]

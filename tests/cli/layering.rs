@@ -23,7 +23,7 @@ fn imports_run_one_way_and_the_core_does_no_io() {
             // Any test may use the helpers of `tests`.
             for later in order[index + 1..].iter().filter(|it| **it != "tests") {
                 let import = regex::Regex::new(&format!(
-                    r"crate::{later}\b|use crate::\{{(?:[^;]*[\s,])?{later}(::|,)"
+                    r"crate::{later}\b|use crate::\{{(?:[^;]*[\s,])?{later}\b"
                 ))
                 .unwrap();
                 assert!(!import.is_match(code), "{} imports {later}", path.display());

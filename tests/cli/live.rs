@@ -3,21 +3,14 @@
 mod mock;
 mod real;
 
-use std::{net::TcpListener, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use serde_json::{Value, json};
 
 use self::mock::Server;
-use crate::harness::{Output, Project, read};
+use crate::harness::{Output, Project, frames, read};
 
 const TOKEN: &str = "heron-7741-walrus";
-
-fn sse(records: &[Value]) -> String {
-    records
-        .iter()
-        .map(|record| format!("data: {record}\n\n"))
-        .collect()
-}
 
 fn answer_in_pieces(pieces: &[&str]) -> String {
     let mut chunks = vec![
@@ -31,7 +24,7 @@ fn answer_in_pieces(pieces: &[&str]) -> String {
         json!({"type": "text-end", "id": "t"}),
         json!({"type": "finish"}),
     ]);
-    sse(&chunks) + "data: [DONE]\n\n"
+    frames(&chunks) + "data: [DONE]\n\n"
 }
 
 fn hello() -> String {
@@ -96,8 +89,8 @@ fn an_approval_is_declined_unless_the_user_says_otherwise() {
                 json!({"type": "tool-approval-request", "toolCallId": "c", "approvalId": "a"}),
             ],
         };
-        let start = sse(&[json!({"type": "start", "messageId": "m"})]);
-        answer.stream(&(start + &sse(&ending) + &sse(&[json!({"type": "finish"})])));
+        let start = frames(&[json!({"type": "start", "messageId": "m"})]);
+        answer.stream(&(start + &frames(&ending) + &frames(&[json!({"type": "finish"})])));
     });
     for (flag, status) in [("--approve", "completed"), ("", "canceled")] {
         let project = Project::new().file(
@@ -114,7 +107,7 @@ fn an_approval_is_declined_unless_the_user_says_otherwise() {
 
 #[test]
 fn a_finding_shows_the_plain_frame() {
-    let server = Server::streaming(sse(&[
+    let server = Server::streaming(frames(&[
         json!({"type": "text-delta", "id": "t", "delta": "Hi"}),
         json!({"type": "finish"}),
     ]));
@@ -135,7 +128,7 @@ fn a_turn_that_only_errs_fails_and_one_that_errs_later_warns() {
         (vec![start.clone(), error.clone()], 1),
         (vec![start, delta, error], 0),
     ] {
-        let output = check(&Server::streaming(sse(&records)), "").exits(status);
+        let output = check(&Server::streaming(frames(&records)), "").exits(status);
         output.says("ends in an error").says("no model is set");
     }
 }
@@ -144,7 +137,7 @@ fn a_turn_that_only_errs_fails_and_one_that_errs_later_warns() {
 fn approvals_without_end_fail() {
     let server = Server::new(|request, answer| {
         let id = format!("c{}", request.body["messages"].to_string().len());
-        answer.stream(&sse(&[
+        answer.stream(&frames(&[
             json!({"type": "start", "messageId": "m"}),
             json!({"type": "tool-input-available", "toolCallId": id, "toolName": "pay", "input": {}}),
             json!({"type": "tool-approval-request", "toolCallId": id, "approvalId": id}),
@@ -187,11 +180,11 @@ fn bytes_that_are_not_utf8_fail_live_and_in_the_recording() {
 
 #[test]
 fn what_goes_wrong_with_the_connection_is_named() {
-    let start = sse(&[
+    let start = frames(&[
         json!({"type": "start"}),
         json!({"type": "text-start", "id": "t"}),
     ]);
-    let delta = sse(&[json!({"type": "text-delta", "id": "t", "delta": "on "})]);
+    let delta = frames(&[json!({"type": "text-delta", "id": "t", "delta": "on "})]);
     let servers = [
         Server::new(|_, answer| answer.wait_until_the_client_leaves()),
         Server::new(|_, answer| drop(answer)),
@@ -209,10 +202,7 @@ fn what_goes_wrong_with_the_connection_is_named() {
         Server::new(|_, answer| answer.whole("307 Temporary Redirect\r\nlocation: /chat", "")),
     ];
     let mut urls: Vec<_> = servers.iter().map(|server| server.url.clone()).collect();
-    let closed = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let closed = crate::harness::free_address();
     urls.push(format!("http://{closed}/chat"));
 
     let command = format!(
@@ -262,7 +252,10 @@ fn no_output_shows_a_credential_of_the_user() {
     let echoing = Server::streaming(answer_in_pieces(&["You sent ", &TOKEN[..6], &TOKEN[6..]]));
     let erring = Server::new(|_, answer| {
         let head = format!("200 OK\r\ncontent-type: text/{TOKEN}\r\nx-seen: {TOKEN}");
-        answer.whole(&head, &sse(&[json!({"type": "error", "errorText": TOKEN})]));
+        answer.whole(
+            &head,
+            &frames(&[json!({"type": "error", "errorText": TOKEN})]),
+        );
     });
     let garbling = Server::streaming(format!("data: {{\"type\": {TOKEN}\n\n"));
     for server in [&refusing, &echoing, &erring, &garbling] {
@@ -383,13 +376,73 @@ fn a_proxy_is_used_or_named() {
     let proxy = Server::streaming(hello());
     through(proxy.url.trim_end_matches("/chat")).exits(0);
 
-    let closed = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let closed = crate::harness::free_address();
     for scheme in ["http", "socks5"] {
         let output = through(&format!("{scheme}://ann:{TOKEN}@{closed}")).exits(1);
         let output = output.says("cannot use the proxy in `http_proxy`");
         assert!(!output.all().contains(TOKEN));
     }
+}
+
+#[test]
+fn a_server_that_takes_only_the_newest_message_gets_the_answer_to_its_approval() {
+    let server = Server::new(|request, answer| {
+        let is_answered = request.body["message"]["role"] == "assistant";
+        let name = if is_answered { "2" } else { "1" };
+        answer.stream(&read(&format!("fixtures/ai-sdk-approval-{name}.sse")));
+    });
+    let body = json!({"id": "c", "message": {"id": "u", "role": "user", "parts": [{"type": "text", "text": "Hi"}]}});
+    let project = Project::new().file("body.json", body.to_string());
+    project.run(&format!("check {} --body body.json", server.url));
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_refusal_does_not_show_a_secret_of_the_body() {
+    let server =
+        Server::new(|_, answer| answer.whole("400 Bad Request", &format!("no user with {TOKEN}")));
+    let output = Project::new()
+        .file("body.json", json!({"password": TOKEN}).to_string())
+        .run(&format!("check {} --body body.json", server.url))
+        .says("no user with");
+    assert!(!output.all().contains(TOKEN), "{output:?}");
+}
+
+#[test]
+fn a_secret_with_an_escape_in_streamed_arguments_is_not_recorded() {
+    let arguments = r#"{"password":"Zq7Kp9\"3xwLm2\\Vb8nT4"}"#.as_bytes();
+    let mut chunks = vec![
+        json!({"type": "start"}),
+        json!({"type": "tool-input-start", "toolCallId": "c", "toolName": "t"}),
+    ];
+    for piece in arguments.chunks(4).map(String::from_utf8_lossy) {
+        chunks
+            .push(json!({"type": "tool-input-delta", "toolCallId": "c", "inputTextDelta": piece}));
+    }
+    let server = Server::streaming(frames(&chunks));
+    let project = Project::new();
+    project.run(&format!("record --url {} -o a.har", server.url));
+    let har = project.read("a.har");
+    assert!(
+        har.contains("****") && !har.contains("Lm2") && !har.contains("7Kp"),
+        "{har}"
+    );
+}
+
+#[test]
+fn patches_that_double_the_state_meet_a_limit() {
+    let copy = json!({"op": "copy", "from": "/a", "path": "/a/-"});
+    let outcome =
+        json!({"type": "interrupt", "interrupts": [{"id": "i", "reason": "confirmation"}]});
+    let stream = frames(&[
+        json!({"type": "RUN_STARTED", "threadId": "t", "runId": "r"}),
+        json!({"type": "STATE_SNAPSHOT", "snapshot": {"a": ["x".repeat(100_000)]}}),
+        json!({"type": "STATE_DELTA", "delta": vec![copy; 40]}),
+        json!({"type": "RUN_FINISHED", "threadId": "t", "runId": "r", "outcome": outcome}),
+    ]);
+    let server = Server::new(move |request, answer| match request.body.get("resume") {
+        None => answer.stream(&stream),
+        Some(_) => answer.stream(&read("fixtures/ag-ui-turn.sse")),
+    });
+    check(&server, "--from ag-ui").exits(1).says("input_limit");
 }

@@ -1,4 +1,5 @@
 //! The binary, driven as users drive it.
+#![cfg(unix)]
 
 mod ag_ui;
 mod ai_sdk;
@@ -7,12 +8,10 @@ mod authoring;
 mod baseline;
 mod captures;
 mod causes;
-#[cfg(unix)]
 mod converting;
 mod docs;
 mod editors;
 mod exec;
-#[cfg(unix)]
 mod exploring;
 mod harness;
 mod language;
@@ -20,15 +19,6 @@ mod layering;
 mod limits;
 mod live;
 mod node;
-#[cfg(unix)]
-#[path = "node/react.rs"]
-mod node_react;
-#[cfg(unix)]
-#[path = "node/sources.rs"]
-mod node_sources;
-#[cfg(unix)]
-#[path = "node/words.rs"]
-mod node_words;
 mod page;
 mod projection;
 mod reports;
@@ -36,7 +26,6 @@ mod rule_scenarios;
 mod rules;
 mod scenarios;
 mod schemas;
-#[cfg(unix)]
 mod scripted;
 mod secrets;
 mod serve;

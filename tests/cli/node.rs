@@ -1,12 +1,14 @@
 //! The real Lime packages, which `npm ci` installs in `tests/node`.
-#![cfg(unix)]
 
 mod adoption;
 mod exploring;
 mod fixes;
 mod packages;
 mod planted_bugs;
+mod react;
+mod sources;
 mod view;
+mod words;
 
 use std::{
     collections::BTreeSet,
@@ -26,12 +28,6 @@ pub(crate) fn installed(folder: &str, links: &[&str]) -> Project {
     let mut project = Project::standard();
     for path in files(modules.join("@limecloud")) {
         let copy = Path::new(folder).join(path.strip_prefix(&modules).unwrap());
-        project = project.file(copy, std::fs::read(&path).unwrap());
-    }
-    // `node_modules` may be shared with another checkout, and then leads to that one's stand-in.
-    for path in files("tests/node/contracts") {
-        let package = Path::new(folder).join("@limecloud/agent-ui-contracts");
-        let copy = package.join(path.file_name().unwrap());
         project = project.file(copy, std::fs::read(&path).unwrap());
     }
     std::fs::create_dir_all(project.path("node_modules/@limecloud")).unwrap();

@@ -144,7 +144,7 @@ fn an_events_values_never_become_markup_or_classes() {
 }
 
 #[test]
-fn a_patch_that_loses_its_ground_is_reported() {
+fn a_patch_whose_test_fails_after_a_later_event_is_reported() {
     let guarded = patch(
         r#"{"op": "add", "path": "/ephemeralUi/a", "value": 1}, {"op": "test", "path": "/messages/0/text", "value": "a"}"#,
     );
@@ -184,7 +184,7 @@ fn a_repair_does_not_drop_an_event_whose_id_is_taken() {
 }
 
 #[test]
-fn a_straggler_opens_no_gap_behind_it() {
+fn a_late_event_opens_no_second_gap() {
     let events = [1, 3, 2, 4].map(|number| format!(r#"snapshot.updated "sequence": {number}"#));
     let output = Project::new().run_with(&["check", "-", "--format", "json"], &stream(&events));
     assert_eq!(output.found("error", "sourceEventId"), ["e2", "e3"]);
@@ -256,11 +256,7 @@ fn after_patches(patches: &[&str]) -> crate::harness::Output {
         r#"tool.started "toolCallId": "c", "title": "Call""#.to_owned(),
         r#"subagent.started "subagentId": "s", "taskId": "k""#.to_owned(),
     ];
-    for patch in patches {
-        events.push(format!(
-            r#"state.delta "payload": {{"target": "projection", "patch": [{patch}]}}"#
-        ));
-    }
+    events.extend(patches.iter().copied().map(patch));
     Project::new().run_with(&["check", "-"], &stream(&events))
 }
 

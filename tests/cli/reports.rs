@@ -181,7 +181,6 @@ fn a_report_replaces_no_input() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_report_to_stdout_keeps_the_log() {
     let project = Project::new()
         .file("a.json", failed_tool())

@@ -1,6 +1,5 @@
 //! The rules that take more than a stream and a spec to break, so that the manual's example cannot be run.
 //! Each has a scenario here: a run in which nothing is found, and one change that breaks that rule alone.
-#![cfg(unix)]
 
 mod model;
 mod packages;

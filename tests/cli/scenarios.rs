@@ -317,7 +317,6 @@ fn a_secret_does_not_get_into_a_scenario() {
 }
 
 #[test]
-#[cfg(unix)]
 #[ignore = "needs Node"]
 fn props_reach_the_real_view() {
     let manual = read("docs/scenarios.md");
@@ -350,4 +349,98 @@ fn a_result_goes_to_the_approved_one_of_two_calls_of_a_tool() {
         body("user rejects\nuser approves", "['canceled', 'completed']"),
     ]);
     run(&spec, "check a.aui").exits(0);
+}
+
+#[test]
+fn what_would_pass_without_looking_does_not_compile() {
+    let items = "event run.status {payload: {items: [{status: 'bad'}]}}";
+    for (body, message) in [
+        (
+            "agent says 'a'\nevent model.delta {id: 'step-1'}\nexpect messages[0].text == 'a'\nagent ends",
+            "before the repeat",
+        ),
+        (
+            "agent says 'a'\ncase 'x' { needs page\nexpect page.busy }\ncase 'x' { expect messages.len == 9 }",
+            "two cases are named",
+        ),
+        (
+            &format!(
+                "let status = 'ok'\n{items}\nexpect events[0].payload.items.all(status == 'ok')"
+            ),
+            "two meanings",
+        ),
+        (
+            "agent says 'a'\nexpect dom('p').distinct",
+            ".map(text).distinct",
+        ),
+        (
+            "agent calls 't'\nuser says 'b'\ntool 't' returns 1\nexpect events.len > 0",
+            "is open here",
+        ),
+    ] {
+        run(&spec_of([body]), "check a.aui").exits(2).says(message);
+    }
+    let wanted = format!(
+        "let wanted = 'bad'\n{items}\nexpect events[0].payload.items.all(status == wanted)"
+    );
+    run(&spec_of([wanted]), "check a.aui").exits(0);
+    let spec = format!("play bytes\n{}", spec_of(["play batched\nuser says 'a'"]));
+    run(&spec, "compile a.aui").exits(2).says("contradicts");
+}
+
+#[test]
+fn a_misspelt_key_is_found_in_an_object_and_in_a_trigger() {
+    for assertion in [
+        "expect not events.any(payload contains {toolname: 'rm'})",
+        "after each (payload.toolname == 'rm' or eventClass == 'turn.started') { expect toolCalls.calls.len == 0 }",
+    ] {
+        let spec = spec_of([format!("agent calls 'rm'\n{assertion}")]);
+        run(&spec, "check a.aui").exits(1).says("unknown_key");
+    }
+}
+
+#[test]
+fn a_step_ends_only_one_of_two_refused_calls() {
+    let steps = "agent asks 't'\nagent asks 't'\nuser rejects\nuser rejects\ntool 't' fails 'no'";
+    let spec = spec_of([format!(
+        "{steps}\nexpect toolCalls.calls.map(status) == ['failed', 'canceled']"
+    )]);
+    run(&spec, "check a.aui").exits(0);
+}
+
+#[test]
+fn the_need_of_a_used_file_holds_for_its_scenarios() {
+    let shared = format!(
+        "needs page\n{}",
+        spec_of(["user says 'a'\nexpect page.busy"])
+    );
+    let spec = "use '_shared.aui'\nscenario 'own' { agent says 'a'\nexpect messages.len == 1 }";
+    let project = Project::new()
+        .file("_shared.aui", shared)
+        .file("a.aui", spec);
+    project.run("check a.aui").exits(0).says("1 skipped");
+}
+
+#[test]
+fn deeply_nested_quantifiers_are_explained() {
+    let condition = format!("{}it == 2{}", "[1].all(".repeat(28), ")".repeat(28));
+    run(
+        &spec_of([format!("agent says 'a'\nexpect {condition}")]),
+        "check a.aui",
+    )
+    .exits(1);
+}
+
+#[test]
+fn a_scenario_is_chosen_by_filter_and_shrunk_whatever_from_says() {
+    let spec = spec_of([
+        "user says 'a'\nagent says 'b'\nexpect messages.len == 2\nagent calls 't'\nexpect toolCalls.calls.len == 0",
+    ]);
+    let project = Project::new()
+        .file("a.aui", spec)
+        .file("auic.toml", "from = 'ag-ui'");
+    project.run("check a.aui#1").exits(2).says("--filter");
+    project
+        .run("shrink a.aui#1 -o small.json")
+        .says("Kept 1 of");
 }

@@ -300,7 +300,6 @@ fn what_cannot_be_served_ends_the_command() {
         .says("`--port 0` picks a free one");
 }
 
-#[cfg(unix)]
 #[test]
 fn ctrl_c_ends_it_with_success_even_while_a_stream_is_held() {
     let mut server = Server::start(&counting(), "a.jsonl --hold one");

@@ -63,3 +63,27 @@ fn compile_and_fmt_take_only_the_specs_among_the_paths() {
     project.run("fmt --check").exits(0);
     project.run("compile checks/a.json").exits(2);
 }
+
+#[test]
+fn an_empty_folder_is_no_pass_beside_another_path() {
+    let project = Project::standard().file("empty/notes.txt", "");
+    project
+        .run("check empty specs/text-basic.aui")
+        .exits(2)
+        .says("no spec to run in `empty`");
+}
+
+#[test]
+fn advice_does_not_repeat_a_key_of_the_target() {
+    let key = "sk-proj-Zq7walrusKp93xwAbCdEf0123456789abcd";
+    let target = format!(
+        "exec:env OPENAI_API_KEY={key} sh relay.sh '{}'",
+        env!("CARGO_BIN_EXE_auic")
+    );
+    let project =
+        crate::scripted::relay().edit("relay.sh", crate::scripted::PLACE_OF_A_FAULT, "exit 3");
+    let output = project
+        .run_with(&["explore", "--runs", "1", "--target", &target], "")
+        .says("--target");
+    assert!(!output.all().contains("walrus"), "{output:?}");
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, read, stream};
+use crate::harness::{Project, frames, read, stream};
 
 const KEY: &str = "ghp_walrus4471otter99120heron";
 
@@ -32,10 +32,6 @@ fn run(number: usize, ends: usize) -> Vec<Value> {
         json!({"type": "RUN_FINISHED", "threadId": "t", "runId": run}),
     ]);
     events
-}
-
-fn frames(events: &[Value]) -> String {
-    events.iter().map(|it| format!("data: {it}\n\n")).collect()
 }
 
 /// The rules of the errors that `auic check` finds with these arguments.
@@ -271,7 +267,6 @@ fn a_failure_of_the_target_stays_one_that_the_reference_does_not_share() {
 }
 
 #[test]
-#[cfg(unix)]
 fn ctrl_c_keeps_the_best_so_far() {
     // The target fails on the whole stream, and hangs on the first that is cut.
     let script = r#"while read -r line; do

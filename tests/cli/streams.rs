@@ -60,3 +60,17 @@ fn each_event_of_a_call_names_its_tool() {
             .exits(0);
     }
 }
+
+#[test]
+fn legal_oddities_of_a_stream_are_no_error() {
+    let data = |value| format!(r#"{{"type":"data-x","data":{value},"expected":1}}"#);
+    let (start, finish) = (r#"{"type":"start"}"#, r#"{"type":"finish"}"#);
+    for stream in [
+        format!("{start}\n{}\n{finish}\n", data("1e400")),
+        format!("data: {start}\n\n: sent data: {{}} ok\n\ndata: {finish}\n\ndata: [DONE]\n\n"),
+    ] {
+        crate::harness::Project::new()
+            .run_with(&["check", "-"], &stream)
+            .exits(0);
+    }
+}

@@ -1,17 +1,13 @@
 //! The standard suite, and how a run of many specs is put together.
 
-#[cfg(unix)]
 mod needs;
-#[cfg(unix)]
 mod package_fixtures;
-#[cfg(unix)]
 mod snapshots;
 
 use crate::harness::{Project, failed_tool, stream};
 
 /// Adds a target that does as the reference does, until a test fills in one of its `sed` scripts.
-#[cfg(unix)]
-fn with_borrowed_target(project: Project) -> Project {
+fn with_editable_reference(project: Project) -> Project {
     let auic = crate::harness::AUIC;
     let settings = format!("target = 'app'\n[targets.app]\nexec = \"sh borrowed.sh '{auic}'\"\n");
     project
@@ -211,7 +207,6 @@ fn the_fixture_beside_a_spec_comes_first() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_path_through_a_link_leads_where_the_system_says() {
     let project = Project::new().file(
         "real/specs/a.aui",
@@ -232,7 +227,7 @@ fn a_call_that_no_payload_names_may_go_by_any_of_its_titles() {
             format!(r#"tool.started "toolCallId": "c", "title": "Edit it", "payload": {payload}"#),
             r#"tool.result "toolCallId": "c", "title": "Patch applied""#.into(),
         ]);
-        let project = with_borrowed_target(Project::new().file("a.jsonl", events));
+        let project = with_editable_reference(Project::new().file("a.jsonl", events));
         project
             .file("state.sed", edit)
             .run("check a.jsonl --compare")

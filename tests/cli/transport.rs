@@ -1,5 +1,4 @@
 //! `probe` and `record` against scripted and real servers.
-#![cfg(unix)]
 
 mod codex;
 

@@ -2,8 +2,9 @@
 
 use super::{Arguments, destination::Written};
 use crate::{
+    cli::invocation::shareable_word,
     diagnostic::printable,
-    runner::{Ending, ListedCause, Shrunk, files::name_of},
+    runner::{Ending, ListedCause, Shrunk, command_line, files::name_of},
     text::{clip, code_list, count},
 };
 
@@ -109,11 +110,10 @@ fn command(written: &Written, arguments: &Arguments) -> String {
         words.extend(["--from".into(), format.get_name().into()]);
     }
     if let Some(target) = &arguments.target {
-        words.extend(["--target".into(), target.clone()]);
+        words.extend(["--target".into(), shareable_word(target)]);
     }
     if arguments.compare == Some(true) && words[1] == "check" {
         words.push("--compare".into());
     }
-    let command = shlex::try_join(words.iter().map(String::as_str));
-    printable(&command.unwrap_or_default())
+    printable(&command_line(&words))
 }

@@ -13,16 +13,16 @@ const LEAST: usize = 3;
 /// Past this, a start or an end has windows enough.
 const MOST: usize = 64;
 
-/// The parts of the sure secrets.
+/// The parts of the secrets.
 #[derive(Default)]
-pub(super) struct SecretParts {
+pub(super) struct Remnants {
     windows: HashSet<[u8; WINDOW]>,
     /// Each with whether it is a short word, which counts only before an ellipsis.
     starts: HashMap<String, bool>,
     ends: HashSet<String>,
 }
 
-impl SecretParts {
+impl Remnants {
     pub(super) fn add(&mut self, secret: &str) {
         for length in LEAST..=MOST.min(secret.len()) {
             // Once its line breaks are escaped, each line of a key starts anew.
@@ -33,15 +33,20 @@ impl SecretParts {
                 self.starts
                     .insert(start.into(), length <= WINDOW && is_ordinary(start));
             }
-            if let Some(end) = secret.get(secret.len() - length..) {
-                self.ends.insert(end.into());
-            }
         }
+        self.add_ends(secret);
         for window in secret.as_bytes().array_windows::<WINDOW>() {
             if !window.is_ascii() || !is_ordinary(&String::from_utf8_lossy(window)) {
                 self.windows.insert(*window);
             }
         }
+    }
+
+    /// An excerpt may begin in the middle of any secret, also of one that is only a guess.
+    pub(super) fn add_ends(&mut self, secret: &str) {
+        let ends =
+            (LEAST..=MOST.min(secret.len())).filter_map(|it| secret.get(secret.len() - it..));
+        self.ends.extend(ends.map(String::from));
     }
 
     pub(super) fn long_ones_in(&self, text: &str) -> Vec<Range<usize>> {
@@ -60,7 +65,7 @@ impl SecretParts {
     /// The starts that stand just before an ellipsis, a quote or the end, and the ends just after an ellipsis.
     pub(super) fn at_cuts_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = Vec::new();
-        if self.starts.is_empty() {
+        if self.ends.is_empty() {
             return found;
         }
         let marks = text.match_indices(['…', '.', '"', '\\']).map(|(at, _)| at);

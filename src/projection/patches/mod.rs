@@ -21,7 +21,10 @@ mod whole;
 
 use std::collections::BTreeMap;
 
-use self::{budget::PatchBudget, whole::apply_whole};
+use self::{
+    budget::PatchBudget,
+    whole::{Room, apply_whole},
+};
 use super::slots::{Slot, Slots};
 use crate::{
     finding::{Finding, Rule},
@@ -70,17 +73,15 @@ impl<'c> Patches<'c> {
             self.apply_again(below);
         }
         let room_before = self.budget.room();
-        let mut room = room_before;
+        let mut room = Room {
+            left: room_before,
+            copied: 0,
+        };
         let freed = self.lay(AppliedPatch { event, patch }, below, &mut room);
-        let added = room_before - room;
-        if patch
-            .operations
-            .iter()
-            .any(|operation| operation.from().is_some())
-        {
-            self.budget.charge_copy(added);
-        } else if let Some(freed) = freed {
-            self.budget.charge(own_slot(patch), added, freed);
+        self.budget.charge_copy(room.copied);
+        if let Some(freed) = freed {
+            let written = room_before - room.left - room.copied;
+            self.budget.charge(own_slot(patch), written, freed);
         }
     }
 
@@ -116,7 +117,10 @@ impl<'c> Patches<'c> {
             let undone_before = own_slot(applied.patch).and_then(|slot| undone.get(&slot));
             if undone_before.is_none_or(|undone_before| number >= *undone_before) {
                 // It has been paid for.
-                let mut room = PATCH_ROOM;
+                let mut room = Room {
+                    left: PATCH_ROOM,
+                    copied: 0,
+                };
                 self.lay(applied, below, &mut room);
             }
         }
@@ -126,13 +130,13 @@ impl<'c> Patches<'c> {
         std::mem::take(&mut self.failures)
     }
 
-    pub(crate) fn change_anything(&self) -> bool {
+    pub(crate) fn has_changes(&self) -> bool {
         !matches!(self.layer, Layer::Clear)
     }
 
     /// The state as the patches leave it.
     pub(crate) fn over<'v>(&'v self, below: Value<'v>) -> Value<'v> {
-        if !self.change_anything() {
+        if !self.has_changes() {
             return below;
         }
         let patched = self.layer.over(Some(below)).unwrap_or(Value::Null);
@@ -140,7 +144,7 @@ impl<'c> Patches<'c> {
     }
 
     /// Gives the size of what the patch replaced, if it applied.
-    fn lay(&mut self, applied: AppliedPatch<'c>, below: &Value, room: &mut usize) -> Option<usize> {
+    fn lay(&mut self, applied: AppliedPatch<'c>, below: &Value, room: &mut Room) -> Option<usize> {
         let AppliedPatch { event, patch } = applied;
         match apply_whole(&mut self.layer, &patch.operations, below, room) {
             Ok(freed) => {

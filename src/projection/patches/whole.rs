@@ -9,12 +9,18 @@ use crate::{
 /// The operation at which a patch failed, and why.
 type Refusal<'o> = (&'o Operation, PatchError);
 
+/// How many bytes a patch may still add, and how many of those that it has added are copies.
+pub(crate) struct Room {
+    pub left: usize,
+    pub copied: usize,
+}
+
 /// Gives the size of what the patch replaced.
 pub(crate) fn apply_whole<'o>(
     layer: &mut Layer,
     operations: &'o [Operation],
     below: &Value,
-    room: &mut usize,
+    room: &mut Room,
 ) -> Result<usize, Refusal<'o>> {
     let mut undo = Vec::new();
     let outcome = apply_each(layer, operations, below, room, &mut undo)
@@ -32,7 +38,7 @@ fn apply_each<'o>(
     layer: &mut Layer,
     operations: &'o [Operation],
     below: &Value,
-    room: &mut usize,
+    room: &mut Room,
     undo: &mut Vec<Undo>,
 ) -> Result<(), Refusal<'o>> {
     for operation in operations {
@@ -44,11 +50,15 @@ fn apply_each<'o>(
             let why = "the read model's events and pending actions cannot be patched";
             return Err((operation, PatchError::DoesNotApply(why.into())));
         }
+        let before = room.left;
         let outcome = match operation.action {
             Action::Test(_) => test(layer, operation, below, undo),
             _ => check_words(layer, operation, below)
-                .and_then(|()| layer.apply(below, operation, room, undo)),
+                .and_then(|()| layer.apply(below, operation, &mut room.left, undo)),
         };
+        if operation.from().is_some() {
+            room.copied += before - room.left;
+        }
         outcome.map_err(|error| (operation, error))?;
     }
     Ok(())

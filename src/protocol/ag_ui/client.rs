@@ -3,9 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::protocol::{
-    chat::{append, new_id},
+    chat::{append, items, new_id, referred},
     script::Decision,
 };
+
+/// In bytes of JSON.
+const MAX_COPIED: usize = 4 << 20;
 
 pub(super) fn first_request(conversation: &str, message: &str, prompt: &str) -> Value {
     json!({
@@ -42,6 +45,7 @@ pub(super) fn next_request(
             .cloned()
             .unwrap_or_default(),
         state: input.get("state").cloned().unwrap_or(json!({})),
+        copied: 0,
         chunked_message: Value::Null,
         chunked_call: Value::Null,
     };
@@ -83,11 +87,11 @@ fn answer(interrupt: &Value, decision: Decision) -> Value {
 
 /// The schema, and the members of its `oneOf`, `anyOf` or `allOf`.
 fn alternatives(root: &Value) -> Vec<&Value> {
-    let schema = referred(root, root);
+    let schema = referred(root, root).unwrap_or(root);
     let mut alternatives = vec![schema];
     for list in ["oneOf", "anyOf", "allOf"] {
-        let members = schema[list].as_array().into_iter().flatten();
-        alternatives.extend(members.map(|member| referred(member, root)));
+        let members = items(&schema[list]).iter();
+        alternatives.extend(members.map(|member| referred(member, root).unwrap_or(member)));
     }
     alternatives
 }
@@ -96,23 +100,19 @@ fn alternatives(root: &Value) -> Vec<&Value> {
 fn takes_only(approved: &Value, schema: &Value) -> bool {
     let field = &schema["properties"]["approved"];
     let choices = field["enum"].as_array();
-    let mut required = schema["required"].as_array().into_iter().flatten();
+    let mut required = items(&schema["required"]).iter();
     field.is_object()
         && field.get("const").is_none_or(|only| only == approved)
         && choices.is_none_or(|choices| choices.contains(approved))
         && required.all(|name| name == "approved")
 }
 
-/// What the `$ref` of a schema points to in `root`, or else the schema itself.
-fn referred<'s>(schema: &'s Value, root: &'s Value) -> &'s Value {
-    let pointer = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
-    pointer.and_then(|it| root.pointer(it)).unwrap_or(schema)
-}
-
 /// What the client knows of the conversation.
 struct ClientMessages {
     messages: Vec<Value>,
     state: Value,
+    /// How many bytes its patches have copied.
+    copied: usize,
     /// The ids that a chunk without one goes on with.
     chunked_message: Value,
     chunked_call: Value,
@@ -146,20 +146,53 @@ impl ClientMessages {
                     entity.insert("encryptedValue".into(), event["encryptedValue"].clone());
                 }
             }
-            "MESSAGES_SNAPSHOT" => {
-                self.messages = event["messages"].as_array().cloned().unwrap_or_default();
-            }
+            "MESSAGES_SNAPSHOT" => self.take_snapshot(items(&event["messages"])),
             "STATE_SNAPSHOT" => self.state = event["snapshot"].clone(),
             "STATE_DELTA" => {
                 // A patch that fails leaves the state as it was. The check reports it.
                 if let Ok(patch) =
                     serde_json::from_value::<json_patch::Patch>(event["delta"].clone())
                 {
-                    let _ = json_patch::patch(&mut self.state, &patch);
+                    self.patch(&patch);
                 }
             }
             _ => {}
         }
+    }
+
+    /// Reasoning outlives a snapshot that lists none, and stays before the message that followed it.
+    fn take_snapshot(&mut self, listed: &[Value]) {
+        let is_reasoning = |message: &Value| message["role"] == "reasoning";
+        let old = std::mem::replace(&mut self.messages, listed.to_vec());
+        if listed.iter().any(is_reasoning) {
+            return;
+        }
+        let mut place = listed.len();
+        for message in old.into_iter().rev() {
+            if is_reasoning(&message) {
+                self.messages.insert(place, message);
+            } else if let Some(at) = listed.iter().position(|it| it["id"] == message["id"]) {
+                place = place.min(at);
+            }
+        }
+    }
+
+    /// A few copies can double the state without end, so they have a limit.
+    fn patch(&mut self, patch: &json_patch::Patch) {
+        let mut state = self.state.clone();
+        for operation in patch.iter() {
+            if let json_patch::PatchOperation::Copy(copy) = operation {
+                self.copied += state
+                    .pointer(copy.from.as_str())
+                    .map_or(0, |it| it.to_string().len());
+            }
+            if self.copied > MAX_COPIED
+                || json_patch::patch(&mut state, std::slice::from_ref(operation)).is_err()
+            {
+                return;
+            }
+        }
+        self.state = state;
     }
 
     fn text(&mut self, event: &Value, role: &str) {

@@ -32,6 +32,8 @@ pub(super) struct Runs<'a> {
     start: Option<Start<'a>>,
     /// The start of the last run, if it ended with an interrupt.
     interrupted: Option<Start<'a>>,
+    /// The ids of the interrupts that earlier runs have raised. `None` until a run has begun.
+    raised: Option<HashSet<String>>,
     pub unended: UnendedCalls<'a>,
 }
 
@@ -202,7 +204,24 @@ impl<'a> Runs<'a> {
                 quote(id)
             );
             out.report(Finding::warning(Rule::AguiInterruptUnanswered, message));
+        } else if let Some(raised) = &self.raised
+            && let Some(id) = answers
+                .keys()
+                .filter(|id| !raised.contains(&***id) && self.turn.requests().all(|it| it != *id))
+                .min()
+        {
+            let message = format!(
+                "the run's `input.resume` answers the interrupt {}, which no earlier run has raised",
+                quote(id)
+            );
+            out.report(Finding::warning(Rule::AguiInterruptUnanswered, message));
         }
+        // A client may send an answer again, if the run that took it has failed.
+        let answered = answers.keys().map(ToString::to_string);
+        let open = self.turn.requests().map(String::from);
+        self.raised
+            .get_or_insert_default()
+            .extend(open.chain(answered));
         self.turn
             .begin_response(|id| decision(*answers.get(id)?), out);
     }
@@ -261,9 +280,9 @@ fn changed_id(
 /// What an entry of `input.resume` decides.
 fn decision(answer: RawJson) -> Option<&'static str> {
     match answer.get("payload.approved").and_then(RawJson::as_bool) {
-        Some(true) => Some("approve"),
         Some(false) => Some("reject"),
-        None if answer.string("status").is_some_and(|it| it == "cancelled") => Some("cancel"),
+        _ if answer.string("status").is_some_and(|it| it == "cancelled") => Some("cancel"),
+        Some(true) => Some("approve"),
         None => None,
     }
 }

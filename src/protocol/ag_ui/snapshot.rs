@@ -9,8 +9,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    json::is_same_json,
-    protocol::translator::Translator,
+    protocol::{call_findings::Invocation, translator::Translator},
     text::{Span, quote},
 };
 
@@ -91,14 +90,14 @@ impl<'a> Snapshot<'_, 'a> {
         let mut left_out = HashMap::default();
         for (id, known) in history.calls.iter() {
             if known.streamed_at.is_some() && !listed.contains(id) {
-                left_out.insert(known.name.as_deref(), (id, known));
+                left_out.insert(known.invocation(), (id, known));
             }
         }
         for message in self.messages {
             for call in message.calls() {
                 if history.calls.get(&call.id).is_none()
-                    && let Some((old_id, known)) = left_out.get(&Some(&*call.name))
-                    && is_same_json(known.arguments.as_str(), &call.arguments)
+                    && let Some((old_id, known)) =
+                        left_out.get(&Invocation::new(&call.name, &call.arguments))
                 {
                     let finding = renamed("call", old_id, &call.id)
                         .at(place_of(message, out), "the new id is in this message")

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::protocol::{
-    chat::{append, new_id},
+    chat::{append, items, messages_in, new_id},
     script::Decision,
 };
 
@@ -46,7 +46,7 @@ pub(super) fn next_request(
     {
         return None;
     }
-    let mut messages = previous["messages"].as_array()?.clone();
+    let mut messages = messages_in(previous).to_vec();
     let mut message = match messages.pop_if(|last| last["role"] == "assistant") {
         Some(continued) => Message::continuing(&continued),
         None => Message::continuing(&json!({"id": new_id()})),
@@ -57,9 +57,15 @@ pub(super) fn next_request(
     if message.answer_approvals(decision) == 0 {
         return None;
     }
-    messages.push(json!({"id": message.id, "role": "assistant", "parts": message.parts}));
-    let mut request = previous.clone();
-    request["messages"] = messages.into();
+    let answered = json!({"id": message.id, "role": "assistant", "parts": message.parts});
+    let mut request = Value::Object(previous.as_object()?.clone());
+    // A server that keeps the history is sent only the newest message.
+    if previous["message"].is_object() && !previous["messages"].is_array() {
+        request["message"] = answered;
+    } else {
+        messages.push(answered);
+        request["messages"] = messages.into();
+    }
     request["trigger"] = "submit-message".into();
     request["messageId"] = message.id;
     Some(request)
@@ -76,7 +82,7 @@ struct Message {
 
 impl Message {
     fn continuing(message: &Value) -> Self {
-        let parts = message["parts"].as_array().into_iter().flatten();
+        let parts = items(&message["parts"]).iter();
         Self {
             id: message["id"].clone(),
             parts: parts.filter(|part| part.is_object()).cloned().collect(),

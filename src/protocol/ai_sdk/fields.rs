@@ -82,7 +82,6 @@ const FINISH_REASONS: &[&str] = &[
     "error",
     "other",
 ];
-const LARGEST_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// A value that does not have its form.
 struct TypeError<'j> {
@@ -178,7 +177,7 @@ impl Form {
             Self::Boolean if value.as_bool().is_some() => Ok(()),
             Self::Boolean => Err(TypeError::new(value, "a boolean")),
             Self::Index => match value.as_integer() {
-                Some(0..=LARGEST_SAFE_INTEGER) => Ok(()),
+                Some(0..=crate::protocol::shape::MAX_SAFE_INTEGER) => Ok(()),
                 _ => Err(TypeError::showing(value, "an integer from 0 to 2^53 - 1")),
             },
             Self::OneOf(words) => match value.as_str() {

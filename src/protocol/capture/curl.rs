@@ -28,7 +28,7 @@ const LATE_NOTES: &str =
 pub(super) fn is_transcript(text: &str) -> bool {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         pattern(&format!(
-            r"\A\s*(?:HTTP/|% Total|#[#=]|{TIME}?(?:\* |> [A-Z]+ |< HTTP/)|Note: Unnecessary|curl: \(|(?:[^\n{{]*[$%>❯] )?curl )"
+            r"\A\s*(?:HTTP/|% Total|#[#=]|(?:(?m:^)|{TIME})\* |{TIME}?(?:> [A-Z]+ |< HTTP/)|Note: Unnecessary|curl: \(|(?:[^\n{{]*[$%>❯] )?curl )"
         ))
     });
     // The patterns are not even compiled for the usual file.
@@ -43,17 +43,18 @@ pub(super) fn is_transcript(text: &str) -> bool {
 /// The responses in a transcript, without those that only led to the next.
 pub(super) fn responses(file: &Arc<Source>) -> Vec<Response> {
     let text = without_meter(file);
+    let (command, output) = split_off_command(&text.text);
     let mut reader = Reader {
         text: &text,
         is_verbose: is_verbose(&text.text),
         finished: Vec::new(),
         response: Response::default(),
         body: Splice::of(&text),
-        sent_fields: Vec::new(),
+        sent_fields: headers_in(command),
         block: Block::Body,
         is_in_repeated_headers: false,
     };
-    for line in after_command(&text.text).split_inclusive('\n') {
+    for line in output.split_inclusive('\n') {
         reader.line(line);
     }
     reader.finish_response();
@@ -125,11 +126,21 @@ fn is_verbose(text: &str) -> bool {
 }
 
 /// Text that is copied from a terminal may start with the command.
-fn after_command(text: &str) -> &str {
+fn split_off_command(text: &str) -> (&str, &str) {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"\A\s*(?:[^\n{]*[$%>❯] )?curl (?:[^\n'\\]|\\\r?\n|\\.|'[^']*')*\n")
     });
-    &text[COMMAND.find(text).map_or(0, |command| command.end())..]
+    text.split_at(COMMAND.find(text).map_or(0, |command| command.end()))
+}
+
+/// The headers that a command line gives curl.
+fn headers_in(command: &str) -> Vec<(String, String)> {
+    let words = shlex::split(command.split_once("curl ").unwrap_or_default().1).unwrap_or_default();
+    let header = |[flag, value]: &[String; 2]| {
+        let (name, value) = value.split_once(':')?;
+        matches!(&**flag, "-H" | "--header").then(|| (name.into(), value.trim().into()))
+    };
+    words.array_windows().filter_map(header).collect()
 }
 
 /// A `100 Continue`, a redirect, a demand to log in, or a proxy's answer to `CONNECT`.

@@ -13,6 +13,7 @@ mod wire;
 
 use std::sync::Arc;
 
+pub(crate) use self::response::note_of_refusal;
 pub(super) use self::wire::report_lost_connection;
 use self::{log::Log, response::Response};
 use super::{

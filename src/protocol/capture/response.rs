@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::wire;
 use crate::{
+    diagnostic::clip_masked,
     finding::{Finding, Rule},
     json::{RawJson, SharedJson},
     model::Protocol,
@@ -222,16 +223,13 @@ impl Response {
                 clip(&status.text, 60)
             ),
         };
-        let finding = Finding::error(Rule::UnknownFormat, message)
+        let mut finding = Finding::error(Rule::UnknownFormat, message)
             .at(status.span, "the request failed")
             .help("Fix the request, then capture the response again.".to_owned());
-        match &self.body {
-            Body::Text(body) if !is_blank(&body.text) && !body.text.trim().starts_with('<') => {
-                let said = collapse_space(&clip(&body.text, 300));
-                finding.note(format!("It said: {said}"))
-            }
-            _ => finding,
+        if let Body::Text(body) = &self.body {
+            finding.notes.extend(note_of_refusal(&body.text));
         }
+        finding
     }
 
     fn body_not_kept(&self, omission: MissingBody) -> Finding {
@@ -270,4 +268,10 @@ fn refuse_unframed(document: &mut Document) -> Result<(), Box<Finding>> {
         .help("Send each event as `data: `, its JSON, and a blank line.".to_owned());
     document.records.clear();
     Err(Box::new(finding))
+}
+
+/// What a server said with the status of an error, unless that is nothing or a page of HTML.
+pub(crate) fn note_of_refusal(body: &str) -> Option<String> {
+    let is_worth_showing = !is_blank(body) && !body.trim().starts_with('<');
+    is_worth_showing.then(|| format!("It said: {}", collapse_space(&clip_masked(body, 600))))
 }

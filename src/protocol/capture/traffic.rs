@@ -11,7 +11,7 @@ use crate::{
     json::{RawJson, SharedJson},
     model::Protocol,
     protocol::{charset::ReadFile, detect, framing::is_sse},
-    text::{Source, count},
+    text::{Source, count, is_blank},
 };
 
 /// A request that may have gone to an agent.
@@ -86,7 +86,7 @@ impl Exchange {
             || is_side_call
             || envelope_method == "info"
             || method == "GET" && response.code() == 204;
-        if may_be_empty && records.is_empty() {
+        if may_be_empty && records.is_empty() && !(is_replay && is_broken(&response)) {
             return None;
         }
         let request = response.request.as_ref().map(SharedJson::json);
@@ -110,6 +110,14 @@ impl Exchange {
     fn request_text(&self) -> Option<&str> {
         Some(self.response.request.as_ref()?.json().text())
     }
+}
+
+/// Whether the request has failed, or its body cannot be read.
+fn is_broken(response: &Response) -> bool {
+    let mut findings = Vec::new();
+    let has_body = matches!(&response.body, Body::Text(body) if !is_blank(&body.text));
+    response.read(&mut findings);
+    response.code() >= 400 || (has_body && findings.iter().any(Finding::is_error))
 }
 
 /// The records of the response, if they are an agent's. JSON-RPC alone is as likely to be MCP.

@@ -81,7 +81,7 @@ impl MockCodec {
         }
     }
 
-    pub(crate) fn is_a_models(self) -> bool {
+    pub(crate) fn is_model(self) -> bool {
         matches!(self, Self::Model(_))
     }
 }

@@ -26,5 +26,5 @@ pub(super) use self::{
     arrange::add_empty_message,
     ids::{IdRewriter, StartedIds},
     model::{MODEL_CODECS, read_request as read_model_request},
-    request::{append, messages_in, tool_names},
+    request::{append, messages_in, referred, tool_names},
 };

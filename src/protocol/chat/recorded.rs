@@ -116,7 +116,7 @@ fn only_sse(text: &str) -> String {
     let is_sse = |line: &&str| {
         let field = line.split(':').next().unwrap_or_default();
         let field = field.trim_start_matches('\u{feff}').trim();
-        matches!(field, "" | "data" | "event" | "id" | "retry")
+        field.is_empty() || sse::FIELDS.contains(&field)
     };
     text.split_inclusive(['\n', '\r']).filter(is_sse).collect()
 }

@@ -10,7 +10,7 @@ pub(crate) type Headers = &'static [(&'static str, &'static str)];
 
 pub(crate) const JSON: Headers = &[("content-type", "application/json")];
 /// The SDKs wait for seconds before they try again, unless they are told otherwise.
-const OF_A_MODELS_ERROR: Headers = &[
+const MODEL_ERROR_HEADERS: Headers = &[
     ("content-type", "application/json"),
     ("retry-after-ms", "10"),
     ("x-should-retry", "false"),
@@ -86,7 +86,7 @@ impl AgentRequest {
     }
 
     /// A `turn/start` with these params.
-    pub(crate) fn of_a_turn(params: &Value) -> Self {
+    pub(crate) fn from_turn_start(params: &Value) -> Self {
         let prompt = SentMessage::read(&json!({"role": "user", "content": params["input"]}));
         Self {
             messages: vec![prompt],
@@ -124,7 +124,7 @@ impl AgentRequest {
 
     /// False if, by design, it has only the last message.
     pub(crate) fn sends_history(&self) -> bool {
-        self.body["messages"].is_array() || self.codec.is_a_models()
+        self.body["messages"].is_array() || self.codec.is_model()
     }
 
     /// The text of the last message, if that is the user's.
@@ -154,7 +154,7 @@ impl AgentRequest {
 
     /// A model may be asked for its whole answer at once.
     pub(crate) fn is_streamed(&self) -> bool {
-        !self.codec.is_a_models() || self.body["stream"] == true
+        !self.codec.is_model() || self.body["stream"] == true
     }
 
     /// The headers of a successful response.
@@ -172,7 +172,7 @@ impl AgentRequest {
             MockCodec::Agent(_) | MockCodec::AppServer => {
                 (&[("content-type", "text/plain")], reason.into())
             }
-            MockCodec::Model(codec) => (OF_A_MODELS_ERROR, codec.error(reason).to_string()),
+            MockCodec::Model(codec) => (MODEL_ERROR_HEADERS, codec.error(reason).to_string()),
         }
     }
 
@@ -261,6 +261,11 @@ pub(crate) fn tool_names(body: &Value) -> Vec<String> {
     let tools = items(&body["tools"]).iter();
     let names = tools.filter_map(|tool| tool["name"].as_str());
     names.map(String::from).collect()
+}
+
+/// What the `$ref` of a JSON Schema points to in `root`.
+pub(crate) fn referred<'s>(schema: &Value, root: &'s Value) -> Option<&'s Value> {
+    root.pointer(schema["$ref"].as_str()?.strip_prefix('#')?)
 }
 
 /// The items of a list. Any other value has none.

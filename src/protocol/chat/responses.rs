@@ -89,7 +89,7 @@ impl MockResponses {
                 let own_frames = (fixture.protocol == codec.protocol() && !has_new_values)
                     .then(|| recorded::frames(events))
                     .filter(|frames| !frames.iter().any(|frame| frame.has_secret(hide)));
-                let planned = of_an_agent(&mut script, events, codec, own_frames);
+                let planned = plan_agent_frames(&mut script, events, codec, own_frames);
                 for (response, frames) in planned.1.iter().enumerate() {
                     let records = frames.iter().map(|it| RawJson::parse_deeper(&it.record));
                     for record in records.flatten() {
@@ -113,7 +113,7 @@ impl MockResponses {
     /// The frames of one response, in order. `salt` makes the ids fresh: it is the same for all the
     /// responses of one play, and new for each play.
     pub(crate) fn chunks(&self, response: usize, request: &AgentRequest, salt: &str) -> Vec<Chunk> {
-        if self.are_a_models() {
+        if self.are_from_a_model() {
             let input_of = |number: usize| {
                 let call = &self.script.calls[number];
                 let example = model::example_of(&call.name, &request.body);
@@ -151,12 +151,12 @@ impl MockResponses {
     }
 
     /// An App Server's messages come whole.
-    pub(crate) fn are_streams_of_bytes(&self) -> bool {
+    pub(crate) fn can_split_frames(&self) -> bool {
         !matches!(self.codec, MockCodec::AppServer)
     }
 
-    pub(crate) fn are_a_models(&self) -> bool {
-        self.codec.is_a_models()
+    pub(crate) fn are_from_a_model(&self) -> bool {
+        self.codec.is_model()
     }
 
     /// The id under which a response sends what has this id in the script.
@@ -173,7 +173,7 @@ impl MockResponses {
 type Planned = (Vec<Opening>, Vec<Vec<Frame>>, Vec<&'static str>);
 
 /// A recording keeps its `own_frames`.
-fn of_an_agent(
+fn plan_agent_frames(
     script: &mut Script,
     events: &[Event],
     codec: &dyn ChatCodec,

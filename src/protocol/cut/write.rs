@@ -7,12 +7,9 @@ use serde_json::json;
 use super::{Cuttable, Form, Part, PieceKind, Selection};
 use crate::{
     json::RawJson,
-    protocol::{Decoded, lime::FIXTURE_SCHEMA},
+    protocol::{Decoded, lime::FIXTURE_SCHEMA, script::Hide},
     text::Source,
 };
-
-/// Masks text that is no piece's JSON.
-type Hide<'h> = &'h dyn Fn(&str) -> Cow<'_, str>;
 
 /// A piece as it is to be written.
 struct Written {

@@ -220,18 +220,17 @@ pub(crate) fn empty_data(span: Span) -> Finding {
 
 /// An evidence export also has `events`, and an event may have any field.
 fn is_fixture(outline: &Outline) -> bool {
-    let mut has_events = false;
+    let mut has_fixture_key = false;
     let mut is_other = false;
     for (key, value) in &outline.members {
         match &**key {
             "schemaVersion" if value.text().contains("fixture") => return true,
-            "expected" => return true,
-            "events" => has_events = true,
+            "expected" | "events" => has_fixture_key = true,
             "sequence" | "type" | "method" | "session" | "exportedAt" => is_other = true,
             _ => {}
         }
     }
-    has_events && !is_other
+    has_fixture_key && !is_other
 }
 
 fn stray_line(source: &Source, line: &str) -> Finding {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::text::{Source, Span, is_blank};
 
-const FIELDS: [&str; 4] = ["data", "event", "id", "retry"];
+pub(crate) const FIELDS: [&str; 4] = ["data", "event", "id", "retry"];
 
 /// The values of the `data:` lines of one event.
 pub(crate) struct Frame<'a> {
@@ -120,7 +120,8 @@ fn is_stray_data(line: &str) -> bool {
     // A comment or another field that lacks its line break swallows the event after it.
     let value = value.trim_start();
     let is_commented_out = field.is_empty() && value.starts_with("data:");
-    let swallows_data = value.contains("data: {") || value.contains("data:{");
+    let swallows_data =
+        (value.contains("data: {") || value.contains("data:{")) && value.trim_end().ends_with('}');
     (swallows_data && !is_commented_out) || (field == "event" && value.starts_with('{'))
 }
 

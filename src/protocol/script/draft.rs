@@ -307,6 +307,10 @@ fn output_event_of(event: &Event, hide: Hide) -> Result<Option<OutputEvent>, Lef
                 url: hidden(source.url.as_ref().ok_or(LeftOut::Attachments)?),
             }
         }
+        // Text that an AG-UI client drops, and that is kept only for the secret scan.
+        Body::OutputDelta(_) if event.details.protocol == crate::model::Protocol::AgUi => {
+            return Ok(None);
+        }
         Body::Work(_) | Body::OutputDelta(_) => return Err(LeftOut::Work),
         _ => return Ok(None),
     };

@@ -7,7 +7,7 @@ pub(crate) use check::{Holder, ShapeChecker, Strictness};
 use crate::{json::RawJson, text::code_list};
 
 /// The largest integer that JavaScript holds exactly.
-const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+pub(super) const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// The fields of one sort of object, in groups so that tables can share some.
 pub(crate) type WireShape = &'static [&'static [WireField]];

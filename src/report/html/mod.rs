@@ -140,8 +140,8 @@ fn verdict(run: &Run, stage: Stage) -> &'static str {
             .filter(|it| Stage::of(it.rule) == stage);
         found.map(|it| it.severity).min()
     };
-    let is_unread =
-        run.is_closed && gravest_at(Stage::Fixture).is_some_and(|it| it != Severity::Warning);
+    let is_unread = run.stopped_after_validation
+        && gravest_at(Stage::Fixture).is_some_and(|it| it != Severity::Warning);
     match gravest_at(stage) {
         Some(severity) => severity.name(),
         // The check of a package has no stream to take through the stages.

@@ -206,7 +206,6 @@ fn blame_broken_state(findings: &mut [Finding]) {
     }
 }
 
-/// On the reference itself, no code of the user's has projected or rendered anything.
 /// No target has a part in what a spec says of the stream itself.
 fn blame_spec(findings: &mut [Finding]) {
     for finding in findings {
@@ -219,6 +218,7 @@ fn blame_spec(findings: &mut [Finding]) {
     }
 }
 
+/// On the reference itself, no code of the user's has projected or rendered anything.
 fn blame_stream_or_spec<'f>(findings: impl Iterator<Item = &'f mut Finding>) {
     for finding in findings {
         let subject = finding.key.as_ref().map(|key| &key.subject);

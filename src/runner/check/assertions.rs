@@ -12,7 +12,7 @@ use super::{
     triggers::{Searches, Triggers, Watched},
 };
 use crate::{
-    finding::{Finding, Flaw, Key, Rule, Subject},
+    finding::{Finding, Flaw, Key, Rule, Severity, Subject},
     fixture::Point,
     model::Event,
     spec::{Check, When, misspelt_keys},
@@ -65,6 +65,8 @@ struct Invariant<'s> {
 #[derive(PartialEq, Eq, Hash)]
 struct Breach {
     rule: Rule,
+    /// A warning must not stand for a later error.
+    severity: Severity,
     subject: Subject,
 }
 
@@ -352,6 +354,7 @@ impl<'s, 'a> Assertions<'s, 'a> {
         let Key { subject, found } = finding.key.clone().unwrap_or_default();
         let breach = Breach {
             rule: finding.rule,
+            severity: finding.severity,
             subject,
         };
         let first = self

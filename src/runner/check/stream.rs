@@ -17,7 +17,7 @@ use crate::{
     spec::{Scenario, literal},
     target::{Input, Session, Target},
     text::{Source, count, is_blank, nearest, quote},
-    transport::live::{Chat, Exchange},
+    transport::live::{Chat, Exchange, Opening},
 };
 
 /// A fixture that has been read, with the files that it came from.
@@ -222,6 +222,12 @@ impl Loaded {
         let sent = chat.endpoint.sent();
         fixture.sent.fields.extend(sent.fields);
         fixture.sent.given = sent.given;
+        // A first request that was refused is in no response's record, but the refusal may quote it.
+        if let (Opening::Body(body), 0) = (&chat.opening, exchange.responses()) {
+            let source = Source::new("request", body.to_string());
+            let body = RawJson::parse(&source.text).map(|it| SharedJson::new(&source, it));
+            fixture.sent.bodies.extend(body);
+        }
         fixture.id = match fixture.events() {
             [] => "live".into(),
             _ => fixture.protocol.name().into(),
@@ -350,9 +356,7 @@ impl<'f> Stream<'f> {
         let was_found = |rule: Rule| findings.iter().any(|finding| finding.rule == rule);
         // Lime's verifier is stricter than auic: it takes a repeat for a new event, and lets nothing close after a turn.
         let has_lime_order = self.fixture.has_lime_order() && !was_found(Rule::EventRedelivered);
-        let left_work_open = findings
-            .iter()
-            .any(|it| it.rule.name().ends_with("_at_turn_end"));
+        let left_work_open = findings.iter().any(|it| it.rule.is_open_at_turn_end());
         let is_waived = |&rule: &Rule| {
             let may_close_late = left_work_open && rule == Rule::ExecutionAfterTurnTerminal;
             rule.category() == Some(Category::Sequence)

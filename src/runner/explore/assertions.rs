@@ -4,6 +4,7 @@ use super::trial::{Failure, Trial};
 use crate::{
     finding::Subject,
     fixture::Point,
+    json::{Value, value_at},
     projection::Projector,
     runner::{shrink::ANY_ASSERTION, suite::stages::Stages},
     spec::{in_block, literal, value_literal},
@@ -40,24 +41,18 @@ fn for_difference(after: &str, path: &str, trial: &Trial, stages: &Stages) -> Op
     let (lacks, point) = (stages.options.lacks, stream.delivery.point_after(after)?);
     let reference = lacks.fold_at(stream.fixture, &stream.delivery, point);
     let reference = reference.unwrap_or_else(|| Projector::of(&stream.delivery.cut(point)));
-    let state = lacks.leave_out_of(reference.state()).to_json();
-    let value_at = |path: &str| {
-        state.pointer(&format!(
-            "/{}",
-            path.replace(['.', '['], "/").replace(']', "")
-        ))
-    };
+    let state = lacks.leave_out_of(reference.state());
 
     let mut assertions = Vec::new();
     if let Some((list, _)) = path.rsplit_once('[').filter(|_| path.ends_with(']'))
-        && let Some(items) = value_at(list).and_then(|it| it.as_array())
+        && let Some(items) = value_at(&state, list).and_then(Value::into_list)
     {
         assertions.push(format!("expect {list}.len == {}", items.len()));
     }
     let outer = path.rmatch_indices(['.', '[']).map(|(at, _)| &path[..at]);
     for path in std::iter::once(path).chain(outer) {
-        assertions.push(match value_at(path) {
-            Some(value) => format!("expect {path} == {}", value_literal(value)),
+        assertions.push(match value_at(&state, path) {
+            Some(value) => format!("expect {path} == {}", value_literal(&value.to_json())),
             None => format!("expect {path} absent"),
         });
     }

@@ -270,12 +270,11 @@ impl Search<'_> {
             count(played, "scenario")
         );
         if with_known_causes > 0 {
-            remark += &format!(
-                " In {with_known_causes}, a cause that the baseline knows was passed over."
-            );
+            remark +=
+                &format!(" In {with_known_causes}, a cause that the baseline knows was ignored.");
         }
         if cut_short > 0 {
-            remark += &format!(" {cut_short} ended early, at a failure or for want of a control.");
+            remark += &format!(" {cut_short} ended early, at a failure or a missing control.");
         }
         suite.remarks.extend((played > 0).then_some(remark));
         if !self.saved.is_empty() {
@@ -291,9 +290,9 @@ impl Search<'_> {
                 Rule::NothingToCheck,
                 "no scenario could be played to its end",
             );
-            suite.problems.push(Diagnostic::unplaced(
-                &finding.help("Mend the failures in the baseline that stop them.".to_owned()),
-            ));
+            suite.problems.push(Diagnostic::unplaced(&finding.help(
+                "Fix the failures that stop them, also those that the baseline knows.".to_owned(),
+            )));
         }
         suite.runs.extend(self.saved.into_values());
         let warnings = self.flaky.into_values();

@@ -15,7 +15,10 @@ use crate::{
     diagnostic::{Mask, printable},
     finding::{Category, Finding, Rule, Severity},
     protocol::{InputFormat, Selection},
-    runner::{check::stream::Loaded, work::job::Job},
+    runner::{
+        check::stream::Loaded,
+        work::job::{Content, Job},
+    },
     secret::Harmless,
 };
 
@@ -209,6 +212,8 @@ impl Run<'_> {
                 return Ok(false);
             };
             job.spec = Some(spec.compile(text));
+            // A scenario would bring its own plan.
+            job.content = Content::Files;
         }
         // The reference is the cheaper to ask.
         if matches!(failure.likeness, Likeness::TargetAlone(_)) {

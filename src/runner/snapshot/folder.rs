@@ -70,8 +70,8 @@ impl Snapshots {
     /// The file of a conversation. There is none for stdin, a pipe or a live agent, which may say
     /// something else each time.
     pub(crate) fn file_of(&self, job: &Job, loaded: &Loaded) -> Option<SnapshotFile<'_>> {
-        let is_in_files = matches!(job.content, Content::Files | Content::Scenario(_))
-            && job.fixture_paths().all(|it| it != "-" && it.is_file());
+        let is_in_files =
+            matches!(job.content, Content::Files | Content::Scenario(_)) && job.is_in_plain_files();
         let mut seen = self.seen();
         if !is_in_files && !job.is_of_package() {
             seen.has_left_out_a_stream |= !matches!(job.content, Content::Text(_));

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A line for each standard fixture. It counts every run under that name: the package's own, and those of specs.
-pub(super) fn standard_fixtures(runs: &[Run]) -> Vec<String> {
+pub(super) fn standard_fixture_lines(runs: &[Run]) -> Vec<String> {
     let mut lines = vec!["The standard fixtures:".to_owned()];
     for fixture in STANDARD_FIXTURES {
         let own: Vec<_> = runs
@@ -81,7 +81,7 @@ pub(super) fn next_steps(lacking: EnumSet<Part>, options: &Options) -> Vec<Strin
     }
     let mut command = "auic check".to_owned();
     if let Some(target) = &options.target_flag {
-        command += &format!(" --target {}", shlex::try_quote(target).unwrap_or_default());
+        command += &super::commands::flag("--target", target);
     }
     if options.baseline.is_none() {
         command += " --baseline auic-baseline.json";

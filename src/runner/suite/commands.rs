@@ -66,9 +66,9 @@ fn files_of(job: &Job, stream: &Stream) -> Result<String, &'static str> {
     let mut words = Vec::new();
     for name in [stream.name()].into_iter().chain(later_parts) {
         let start = if name.starts_with('-') { "./" } else { "" };
-        words.push(quoted(&format!("{start}{name}")).into_owned());
+        words.push(format!("{start}{name}"));
     }
-    Ok(words.join(" "))
+    Ok(command_line(&words))
 }
 
 /// Any text that is no such command stays as it is.
@@ -94,9 +94,15 @@ pub(crate) fn flag(name: &str, value: &str) -> String {
     format!(" {name}{joint}{}", quoted(value))
 }
 
+/// The words as a shell takes them.
+pub(crate) fn command_line(words: &[String]) -> String {
+    let words: Vec<_> = words.iter().map(|it| quoted(it)).collect();
+    words.join(" ")
+}
+
 /// As one word of a shell. A NUL can be in no command, and is left to be shown as an escape.
 fn quoted(word: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-:+@".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-:+@=".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.into();
     }

@@ -41,6 +41,8 @@ pub(crate) fn check(stages: &Stages, suite: &mut Suite) -> Vec<Failures> {
             continue;
         }
         let mask = Mask::new(&stages.target.secrets().unwrap_or_default());
+        // Before the baseline, so that it can excuse a warning that was denied.
+        options.deny_warnings(&mut report.findings);
         if let Some(baseline) = stages.baseline {
             let tested = Tested::package(&job, package.name(), &mask);
             failures.extend(baseline.apply(tested, &mut report.findings));

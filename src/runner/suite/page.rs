@@ -60,7 +60,7 @@ pub(super) fn replace_standard_suite(specs: &mut Vec<PathBuf>) {
 }
 
 /// Lime's own chat is played the standard fixtures besides the page suite.
-pub(super) fn standard_fixtures(options: &Options) -> impl Iterator<Item = Job> {
+pub(super) fn standard_fixture_jobs(options: &Options) -> impl Iterator<Item = Job> {
     let path = |it: StandardFixture| format!("{}/fixtures/{}.json", files::BUILT_IN, it.name);
     let jobs = STANDARD_FIXTURES
         .into_iter()

@@ -92,6 +92,14 @@ pub(crate) fn find_jobs(paths: &[PathBuf], options: &Options) -> (Vec<Job>, Vec<
     let mut problems: Vec<_> = problems.iter().map(Diagnostic::unplaced).collect();
     if files.is_empty() && !paths.is_empty() {
         problems.push(nothing_to_check(paths));
+    } else if paths.len() > 1 {
+        let is_empty = |path: &&PathBuf| path.is_dir() && spec_files(&[path.into()]).0.is_empty();
+        problems.extend(
+            paths
+                .iter()
+                .filter(is_empty)
+                .map(|it| nothing_to_check(&[it.into()])),
+        );
     }
     let mut jobs = Vec::new();
     for mut work in pool::map(&files, options.workers, |file| work_in(file, options)) {
@@ -126,7 +134,7 @@ fn run_jobs(
     let target = start_target(options, suite)?;
     let mut jobs = package_fixtures::add_to(jobs, &*target, options, &mut suite.problems)?;
     if options.replaces_standard_suite && target.has(Ability::LimesChat) {
-        jobs.extend(page::standard_fixtures(options));
+        jobs.extend(page::standard_fixture_jobs(options));
     }
     if jobs.is_empty() && !wants_packages {
         return Ok(());
@@ -248,7 +256,7 @@ fn run_in_parallel(
     {
         suite
             .remarks
-            .extend(adoption::standard_fixtures(&suite.runs));
+            .extend(adoption::standard_fixture_lines(&suite.runs));
     }
     if options.named == Named::Suite
         && stages.target.has(Ability::LimeState)
@@ -301,7 +309,7 @@ fn close_baseline(
             let mut orphans = baseline.orphans();
             // A filter leaves out fixtures that their specs still name.
             if options.filter.is_none() {
-                orphans.extend(baseline.disowned());
+                orphans.extend(baseline.no_longer_named());
             }
             options.deny_warnings(&mut orphans);
             suite
@@ -371,7 +379,12 @@ fn work_in(file: &Path, options: &Options) -> Work {
         let job = Job::bare([file.into()]);
         // A filter must not hide that a file is missing.
         let is_missing = file != "-" && !job.path().exists();
-        if is_missing || names_a_fixture(&job, filter) {
+        if is_spec(job.path()) {
+            let message = "`check` runs a whole spec, and not one scenario by its number";
+            let help = "To run one scenario, add `--filter` and a part of its name.";
+            let problem = Finding::error(Rule::InvalidSetting, message).help(help.to_owned());
+            work.problems.push(Diagnostic::unplaced(&problem));
+        } else if is_missing || names_a_fixture(&job, filter) {
             work.jobs.push(job);
         }
     }
@@ -392,6 +405,9 @@ fn work_in_spec(spec: Spec, filter: &str, options: &Options) -> Work {
         }
     }
     jobs.retain(|job| is_wanted || names_a_fixture(job, filter));
+    if let Some(first) = jobs.first_mut() {
+        first.follows_another = false;
+    }
     let problems = Diagnostic::of_all(&findings, &spec.compiled.sources, &Mask::default());
     Work { jobs, problems }
 }

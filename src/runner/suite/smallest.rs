@@ -86,7 +86,7 @@ fn of_error(error: &Diagnostic, run: &Run, job: &Job, stages: &Stages) -> Option
 /// Stdin, a pipe and a live endpoint give their content once.
 fn can_be_read_again(job: &Job) -> bool {
     match job.content {
-        Content::Files => job.fixture_paths().all(|it| it != "-" && it.is_file()),
+        Content::Files => job.is_in_plain_files(),
         Content::Text(_) => true,
         Content::InPackage(_) | Content::Live(_) | Content::Scenario(_) => false,
     }

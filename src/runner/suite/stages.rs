@@ -147,7 +147,7 @@ impl Stages<'_> {
         if let Some(snapshot) = snapshot
             && counts.is_some()
         {
-            differences = self.take_snapshot(&snapshot, &stream, &mut findings)?;
+            differences = self.take_snapshot(job, &snapshot, &mut stream, &mut findings)?;
         }
 
         // Before the baseline, so that it can excuse a warning that was denied.
@@ -225,7 +225,7 @@ impl Stages<'_> {
         }
 
         let plays = plays_of(job, stream, findings);
-        assertions.is_broken_off = plays.iter().any(|play| !play.sets_the_pieces());
+        assertions.is_broken_off = plays.iter().any(|play| !play.sets_chunk_size());
         let mut session = stream.open_to_play(self.target, findings, &plays)?;
         if self.options.tracer.is_some() {
             session.keep_log();
@@ -260,12 +260,19 @@ impl Stages<'_> {
     /// Gives how the target differs from the snapshot. A breakdown that is new joins the `findings`.
     fn take_snapshot(
         &self,
+        job: &Job,
         snapshot: &SnapshotFile,
-        stream: &Stream,
+        stream: &mut Stream,
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<Finding>, Box<Finding>> {
-        let mut session = stream.open(self.target, findings)?;
-        let SnapshotOutcome { fault, differences } = snapshot.take(stream, &mut *session)?;
+        let props = stream.props.clone();
+        // Specs with different props may share a fixture, which has one snapshot.
+        if job.scenario().is_none() {
+            stream.props.clear();
+        }
+        let SnapshotOutcome { fault, differences } =
+            snapshot.take(stream, &mut *stream.open(self.target, findings)?)?;
+        stream.props = props;
         if !findings.iter().any(|finding| finding.rule.is_breakdown()) {
             findings.extend(fault);
         }
@@ -340,7 +347,7 @@ fn describe(
         counts: counts.unwrap_or_default(),
         events: stream.delivery.applied.len(),
         assertions,
-        is_closed: counts.is_none(),
+        stopped_after_validation: counts.is_none(),
         is_recording: stream.fixture.server.is_some(),
         left_out: Vec::new(),
         is_disproved: false,

@@ -45,7 +45,7 @@ pub(crate) struct Invocation {
     pub is_on_a_page: bool,
     /// In RFC 3339.
     pub time: String,
-    /// Where `auic.toml` is, or would be. Only `check` says.
+    /// Where `auic.toml` is, or would be. `None` for a command that does not say.
     pub settings_file: Option<String>,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Run {
     pub events: usize,
     pub assertions: usize,
     /// It stopped after validation, so no assertion was evaluated.
-    pub is_closed: bool,
+    pub stopped_after_validation: bool,
     /// The fixture is an App Server recording, so its transport was checked.
     pub is_recording: bool,
     /// It has an error that `--compare` did not bring. The baseline may know it.
@@ -188,7 +188,7 @@ impl Run {
 
     /// Some assertions were never evaluated.
     pub(crate) fn was_cut_short(&self) -> bool {
-        self.is_closed || self.diagnostics.iter().any(|it| it.rule.is_breakdown())
+        self.stopped_after_validation || self.diagnostics.iter().any(|it| it.rule.is_breakdown())
     }
 
     /// The spec, or else the fixture.

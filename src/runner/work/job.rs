@@ -27,7 +27,7 @@ pub(crate) struct Job {
     /// The files that hold the conversation, in order.
     pub parts: Vec<FixtureFile>,
     pub content: Content,
-    /// Its file is not the first that a `fixture each` matches.
+    /// Its file is not the first of a `fixture each` that is run.
     pub follows_another: bool,
 }
 
@@ -127,6 +127,11 @@ impl Job {
 
     pub(crate) fn fixture_paths(&self) -> impl Iterator<Item = &Path> {
         self.parts.iter().map(|part| part.path.as_path())
+    }
+
+    /// Whether each part is a file on disk, which can be read again, unlike stdin or a pipe.
+    pub(crate) fn is_in_plain_files(&self) -> bool {
+        self.fixture_paths().all(|it| it != "-" && it.is_file())
     }
 
     /// Which conversation of its files the job is about, if not all of them.

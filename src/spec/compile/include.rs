@@ -43,9 +43,10 @@ impl Compiler<'_> {
         self.open_files.pop();
     }
 
-    /// A `needs` at its top holds for its own assertions, and for no others.
+    /// A `needs` at its top holds for its own assertions and scenarios, and for no others.
     fn used_file(&mut self, source: &Source, outer: &Blocks) {
         let checks_before = self.compiled.plan.checks.len();
+        let scenarios_before = self.scenarios.len();
         let typos_before = self.dom_typos.len();
         let blocks = Blocks {
             is_top_of_file: true,
@@ -58,6 +59,9 @@ impl Compiler<'_> {
         needs.dedup_by_key(|need| need.part);
         if needs.iter().any(|need| need.part.is_of_a_page()) {
             self.dom_typos.truncate(typos_before);
+        }
+        for compiled in &mut self.scenarios[scenarios_before..] {
+            compiled.scenario.plan.needs.extend_from_slice(&needs);
         }
         let checks = self.compiled.plan.checks[checks_before..].iter_mut();
         for check in checks.filter_map(Arc::get_mut) {

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     finding::{Finding, Rule},
-    text::{Source, Span},
+    text::{Source, Span, quote},
 };
 
 pub(crate) const MAX_SPEC_SIZE: usize = 1 << 20;
@@ -79,10 +79,38 @@ pub(crate) fn compile(
     }
     compiler.finish_scenarios();
     let Compiled { plan, findings, .. } = &mut compiler.compiled;
+    findings.extend(plan.with_scenarios().flat_map(cases_that_share_needs));
     page::report_dom_typos(compiler.dom_typos, plan, findings);
     compiler.compiled.excuse_foreseen_statuses();
     compiler.compiled.sort_findings();
     compiler.compiled
+}
+
+/// A need holds for a case by its name, so it would also skip another block with that name.
+fn cases_that_share_needs(plan: &Plan) -> Vec<Finding> {
+    let with_needs: foldhash::HashSet<_> = plan
+        .needs
+        .iter()
+        .filter_map(|it| it.case.as_ref())
+        .collect();
+    let mut first_spans = foldhash::HashMap::default();
+    let mut findings = Vec::new();
+    for (name, span) in plan
+        .case_names
+        .iter()
+        .filter(|it| with_needs.contains(&it.0))
+    {
+        let first = *first_spans.entry(name).or_insert(*span);
+        if first != *span {
+            let message = format!("two cases are named {}, and one has `needs`", quote(name));
+            let help = "The need would skip both cases. Rename one.";
+            let finding = Finding::error(Rule::NameTaken, message)
+                .at(*span, "the second")
+                .at(first, "the first");
+            findings.push(finding.help(help.to_owned()));
+        }
+    }
+    findings
 }
 
 /// Compiles a text that stands alone: it has no file, and can `use` none.

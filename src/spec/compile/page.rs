@@ -56,6 +56,20 @@ pub(super) fn report_dom_typos(typos: Vec<DomTypo>, plan: &Plan, findings: &mut 
     }
 }
 
+/// For each `play` of a scenario that contradicts one at the top level.
+pub(super) fn contradictions<'p>(
+    top: &'p Plan,
+    scenario: &'p Plan,
+) -> impl Iterator<Item = Finding> + 'p {
+    top.plays
+        .iter()
+        .filter(|it| it.0.sets_chunk_size())
+        .filter_map(|(outer, earlier)| {
+            let (_, span) = scenario.plays.iter().find(|it| outer.contradicts(&it.0))?;
+            Some(contradiction(*span, *earlier))
+        })
+}
+
 fn contradiction(span: Span, earlier: Span) -> Finding {
     Finding::error(
         Rule::MisplacedStatement,

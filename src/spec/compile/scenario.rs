@@ -22,6 +22,8 @@ pub(super) struct OpenScenario {
     /// How many checks there were at the newest step.
     pub checks_before_step: usize,
     pub has_broken_step: bool,
+    /// The newest step only delivers an event again, so no point of the stream follows it but the end.
+    pub is_after_a_repeat: bool,
 }
 
 impl Compiler<'_> {
@@ -45,6 +47,7 @@ impl Compiler<'_> {
             moment: When::Start,
             checks_before_step: 0,
             has_broken_step: false,
+            is_after_a_repeat: false,
         });
         self.statements(body, file, &Blocks::TOP_LEVEL);
 
@@ -120,7 +123,12 @@ impl Compiler<'_> {
                 dom_typos,
                 ..
             } = compiled;
-            scenario.plan.put_under(&self.compiled.plan);
+            let findings = &mut self.compiled.findings;
+            findings.extend(super::page::contradictions(
+                &self.compiled.plan,
+                &scenario.plan,
+            ));
+            scenario.plan.prepend_top_level(&self.compiled.plan);
             super::page::report_dom_typos(dom_typos, &scenario.plan, &mut self.compiled.findings);
             if !compiled.may_have_lost_a_statement && !can_fail(&scenario) {
                 self.nothing_asserted("this scenario", scenario.span);
@@ -179,7 +187,7 @@ impl Compiler<'_> {
 
 /// A scenario that waits for the end of the spec.
 pub(super) struct CompiledScenario {
-    scenario: Scenario,
+    pub scenario: Scenario,
     dom_typos: Vec<super::page::DomTypo>,
     may_have_lost_a_statement: bool,
 }

@@ -147,6 +147,10 @@ impl Compiler<'_> {
             Header::Eventually => inner.when = When::Eventually,
             Header::Case(name) => {
                 self.compiled.plan.cases.insert(name.value.clone());
+                self.compiled
+                    .plan
+                    .case_names
+                    .push((name.value.clone(), name.span));
                 inner.case = Some(name.value.clone());
             }
             Header::Scenario(_) => {}
@@ -170,7 +174,7 @@ impl Compiler<'_> {
                 .drain(checks_before..)
                 .filter_map(Arc::into_inner)
                 .collect();
-            let together = Check::together(members, inner.case.clone(), block.keyword.span);
+            let together = Check::eventually(members, inner.case.clone(), block.keyword.span);
             checks.push(Arc::new(together));
         }
         // After an error, a block that seems empty may only have lost a broken statement.

@@ -52,7 +52,18 @@ impl Compiler<'_> {
             self.compiled.plan.needs.push(Need { part, case, span });
         }
         let open = self.scenario.as_mut().expect("a step stands in a scenario");
+        let mut checks = self.compiled.plan.checks[open.checks_before_step..].iter();
+        if open.is_after_a_repeat
+            && let Some(check) = checks.find(|it| it.when.is_same_moment(&open.moment))
+        {
+            let message = "an assertion right after a repeated event would look at the state before the repeat";
+            let help = "Make the repeat the last step, or assert after the next new event.";
+            let finding =
+                Finding::error(Rule::InvalidStep, message).at(check.span, "this assertion");
+            self.compiled.findings.push(finding.help(help.to_owned()));
+        }
         let builder = &mut open.builder;
+        let id_before = builder.newest_id.clone();
         let events_before = builder.events.len();
         let written = file
             .source
@@ -66,6 +77,8 @@ impl Compiler<'_> {
             self.compiled.findings.push(finding.at(span, "this step"));
         }
         builder.finish_step(span);
+        open.is_after_a_repeat =
+            builder.events.len() > events_before && builder.newest_id == id_before;
         if let Some(id) = &builder.newest_id {
             open.moment = When::After(id.clone(), span);
         }

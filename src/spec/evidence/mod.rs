@@ -7,6 +7,7 @@ mod traced;
 
 pub(super) use traced::Traced;
 
+use super::term::as_code;
 use super::{
     ast::Operator,
     evaluate::{Evaluator, is_subset},
@@ -15,7 +16,7 @@ use super::{
 use crate::{
     finding::{Flaw, Label},
     json::{Mismatch, Value, path_step},
-    text::{Span, clip, collapse_space},
+    text::Span,
     view::NodeId,
 };
 
@@ -90,11 +91,7 @@ impl<'v> Evaluator<'v> {
 
     /// `None` unless `expected` is written out, and is compared with one value only.
     fn accepted(&self, expected: &Term, found: Option<&Value>) -> Option<Label> {
-        let is_written_out = matches!(
-            expected.kind,
-            TermKind::Literal(_) | TermKind::Number(_) | TermKind::List(_) | TermKind::Object(_)
-        );
-        let found = found.filter(|_| is_written_out && self.looks_once())?;
+        let found = found.filter(|_| expected.is_written_out() && self.looks_once())?;
         Some(Label {
             span: expected.span,
             text: super::value_literal(&found.to_json()),
@@ -259,11 +256,6 @@ fn not_contained<'p, 'w>(
         }
     }
     members
-}
-
-/// A piece of a spec as a message quotes it.
-fn as_code(text: &str) -> String {
-    format!("`{}`", clip(&collapse_space(text), 100))
 }
 
 fn verb(operator: Operator) -> &'static str {

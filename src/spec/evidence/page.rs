@@ -68,9 +68,9 @@ impl<'v> Evaluator<'v> {
         };
         let instead_of = test.and_then(|test| self.wanted_value(test, wanted));
         let sight = match root {
-            Root::Page => self.sight_of_page(&value, steps, test, wanted),
-            Root::Requests => sight_of_requests(&value, steps, instead_of),
-            Root::Request => sight_of_request(&value, steps, instead_of),
+            Root::Page => self.describe_page(&value, steps, test, wanted),
+            Root::Requests => describe_requests(&value, steps, instead_of),
+            Root::Request => describe_request(&value, steps, instead_of),
             _ => return evidence,
         };
         let Some(PageEvidence { message, gist }) = sight else {
@@ -114,7 +114,7 @@ impl<'v> Evaluator<'v> {
         }
     }
 
-    fn sight_of_page(
+    fn describe_page(
         &self,
         page: &Value<'v>,
         steps: &'v [PathStep],
@@ -138,14 +138,14 @@ impl<'v> Evaluator<'v> {
                 let detail = format!("{joint} {}", quote(&first.into_string()?));
                 return Some(PageEvidence::new(gist).followed_by(&detail));
             }
-            ("text", Value::String(text)) => return self.sight_of_text(&text, rest, test?, wanted),
+            ("text", Value::String(text)) => return self.describe_text(&text, rest, test?, wanted),
             _ => return None,
         };
         Some(PageEvidence::new(gist))
     }
 
     /// `steps` are those after `page.text`.
-    fn sight_of_text(
+    fn describe_text(
         &self,
         text: &str,
         steps: &'v [PathStep],
@@ -197,7 +197,7 @@ impl<'v> Evaluator<'v> {
     }
 }
 
-fn sight_of_requests(
+fn describe_requests(
     requests: &Value,
     steps: &[PathStep],
     instead_of: Option<Value>,
@@ -218,7 +218,7 @@ fn sight_of_requests(
                     Some(how_many().followed_by(&format!(", so there is no `requests[{index}]`")))
                 }
                 Some(_) if rest.is_empty() => Some(how_many()),
-                Some(request) => sight_of_request(&request, rest, instead_of),
+                Some(request) => describe_request(&request, rest, instead_of),
             }
         }
         _ if requests.len() == 0 => Some(how_many()),
@@ -226,7 +226,7 @@ fn sight_of_requests(
     }
 }
 
-fn sight_of_request(
+fn describe_request(
     request: &Value,
     steps: &[PathStep],
     instead_of: Option<Value>,

@@ -76,7 +76,7 @@ impl<'v> Evaluator<'v> {
         evidence.event = evidence.event.or(subject.event);
         evidence.element = evidence.element.or(subject.element);
 
-        evidence.flaws = self.flaws_of_items(list, condition, wanted);
+        evidence.flaws = self.flaws_of_items(list, condition, wanted, (index, evidence.flaws));
         let truth = culprit.truth(condition);
         let others = list
             .iter()
@@ -90,7 +90,14 @@ impl<'v> Evaluator<'v> {
     }
 
     /// The flaws of each item whose `condition` is not `wanted`, or only their number if there are many.
-    fn flaws_of_items(&self, list: &List<'v>, condition: &'v Term, wanted: Wanted) -> Vec<Flaw> {
+    /// One item's are known. To find them again at each level of nesting would take exponential time.
+    fn flaws_of_items(
+        &self,
+        list: &List<'v>,
+        condition: &'v Term,
+        wanted: Wanted,
+        (known_index, mut known): (usize, Vec<Flaw>),
+    ) -> Vec<Flaw> {
         let mut flaws = Vec::new();
         let mut failures = 0;
         for (index, item) in list.iter().enumerate() {
@@ -101,7 +108,11 @@ impl<'v> Evaluator<'v> {
             failures += 1;
             if failures <= Flaw::MAX_LISTED {
                 let step = Step::to_item(&item, index).to_string();
-                let of_item = evaluator.explain(condition, wanted).flaws;
+                let of_item = if index == known_index {
+                    std::mem::take(&mut known)
+                } else {
+                    evaluator.explain(condition, wanted).flaws
+                };
                 flaws.extend(of_item.into_iter().map(|flaw| flaw.under(&step)));
             }
         }

@@ -97,7 +97,7 @@ const STATEMENTS: [(&str, &str, &str); 23] = [
     (
         "props",
         "props {KEY: VALUE, …}",
-        "More props for the view, on a `node:` target.",
+        "More props for the view, on a `node:` or `exec:` target.",
     ),
     (
         "user",

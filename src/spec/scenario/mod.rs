@@ -110,7 +110,7 @@ impl Builder {
 
     pub(super) fn user_says(&mut self, text: &str) {
         self.end_message();
-        self.turn = TurnState::Over;
+        self.leave_turn();
         self.prompts.push(text.into());
         self.add(&Class::TurnSubmitted, json!({"payload": {"text": text}}));
         self.add(&Class::TurnStarted, json!({}));
@@ -176,12 +176,16 @@ impl Builder {
         if self.open_approvals.is_empty() {
             // The next steps are for the calls that may run. A refused one is ended by a step that is left over.
             let mut left_over = std::mem::take(&mut self.ended_next);
-            for call in self.open_calls.iter().filter(|call| !call.is_refused) {
+            let mut calls: Vec<_> = self.open_calls.iter().collect();
+            calls.sort_by_key(|call| call.is_refused);
+            let mut ended_by_steps = Vec::new();
+            for call in calls {
                 if let Some(index) = left_over.iter().position(|name| *name == call.name) {
                     left_over.remove(index);
+                    ended_by_steps.push(call.id.clone());
                 }
             }
-            self.cancel_calls(|call| call.is_refused && !left_over.contains(&call.name));
+            self.cancel_calls(|call| call.is_refused && !ended_by_steps.contains(&call.id));
             self.has_responded = false;
         }
         Ok(())

@@ -75,7 +75,7 @@ impl Checker<'_> {
     /// The object of an `event` step. Each field must be one of an event, with a value of its type or `null`.
     pub(in crate::spec) fn event_fields(&mut self, expr: &Expr) -> Option<Value> {
         let (term, fields) = self.constant_term(expr)?;
-        let TermKind::Object(members) = &resolved(&term).kind else {
+        let TermKind::Object(members) = &term.resolved().kind else {
             return self.wrong_kind(expr, "an object", &fields);
         };
         let findings_before = self.findings.len();
@@ -135,17 +135,9 @@ impl Checker<'_> {
     }
 }
 
-/// The term that a name stands for, or else the term itself.
-fn resolved(term: &Term) -> &Term {
-    match &term.kind {
-        TermKind::Named(definition) => resolved(&definition.term),
-        _ => term,
-    }
-}
-
 /// The error is the first part that is not written out.
 fn value_of(term: &Term) -> Result<Value, &Term> {
-    match &resolved(term).kind {
+    match &term.resolved().kind {
         TermKind::Literal(value) => Ok(value.clone()),
         TermKind::Number(number) => Ok(json::Value::from(number.clone()).to_json()),
         TermKind::List(items) => items.iter().map(value_of).collect(),

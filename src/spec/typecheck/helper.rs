@@ -99,6 +99,16 @@ impl Checker<'_> {
         }
         let checked = match (helper, &step.kind) {
             (Helper::Len, ast::PathStepKind::Member(_)) => Some((PathStepKind::Len, Ty::NUMBER)),
+            (Helper::Distinct, ast::PathStepKind::Member(_)) if owner.item().is_element() => {
+                let message = "no two elements are equal, so this tests nothing".into();
+                self.mismatch(
+                    message,
+                    step.span,
+                    owner,
+                    Some("Write `.map(text).distinct`."),
+                );
+                None
+            }
             (Helper::Distinct, ast::PathStepKind::Member(_)) => {
                 Some((PathStepKind::Distinct, Ty::BOOL))
             }

@@ -14,6 +14,7 @@ mod test;
 
 pub(super) use helper::Helper;
 
+use super::term::as_code;
 use super::{
     ast::{Expr, ExprKind, Fragment, Str},
     names::Names,
@@ -25,7 +26,7 @@ use super::{
 use crate::{
     contract::Type,
     finding::{Finding, Rule},
-    text::{Source, Span, clip, code_list, nearest},
+    text::{Source, Span, code_list, nearest},
 };
 
 /// Stands for an expression that has an error. Such a plan is never run.
@@ -206,11 +207,6 @@ fn literal_type(value: &serde_json::Value) -> Ty {
         serde_json::Value::Bool(_) => Ty::BOOL,
         _ => Ty::STRING,
     }
-}
-
-/// A piece of a spec as a message quotes it.
-fn as_code(text: &str) -> String {
-    format!("`{}`", clip(text, 60))
 }
 
 #[cfg(test)]

@@ -2,7 +2,6 @@
 
 use super::{BROKEN, Checker, Helper, as_code, field::FieldName};
 use crate::{
-    contract::Type,
     finding::{Finding, Rule},
     spec::{
         ast::{self, Expr, ExprKind, Fragment},
@@ -51,7 +50,7 @@ impl Checker<'_> {
             let range = range_within(whole.text, start.text);
             steps.push(PathStep {
                 end: range.map_or(whole.text.len(), |range| range.end),
-                free_key: has_free_keys(&first.ty).then_some(start.span),
+                free_key: first.ty.has_free_keys().then_some(start.span),
                 kind: PathStepKind::Field(start.text.into()),
             });
         }
@@ -68,7 +67,7 @@ impl Checker<'_> {
             }
             let (kind, next) = self.step(&ty, step);
             let free_key = match step.kind {
-                ast::PathStepKind::Member(name) if has_free_keys(&ty) => Some(name.span),
+                ast::PathStepKind::Member(name) if ty.has_free_keys() => Some(name.span),
                 _ => None,
             };
             self.notes.push(Note {
@@ -251,10 +250,6 @@ fn name_span(step: &ast::PathStep) -> Span {
         ast::PathStepKind::Member(name) | ast::PathStepKind::Call(name, _) => name.span,
         ast::PathStepKind::Key(_) | ast::PathStepKind::Index(_) => step.span,
     }
-}
-
-fn has_free_keys(ty: &Ty) -> bool {
-    matches!(ty, Ty::Of(Type::Any | Type::Map(_)))
 }
 
 fn is_field(step: &ast::PathStep) -> bool {

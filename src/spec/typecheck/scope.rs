@@ -96,6 +96,19 @@ impl Checker<'_> {
         let term = check(self, &argument.value);
         self.items.pop();
         self.names = outer_names;
+        // The item may have a field of any name, so a `let` may have taken the place of the one that was meant.
+        if argument.item_name.is_none() && list.item().has_free_keys() && !term.reads_an_item {
+            let mut inner = Vec::new();
+            term.gather(&mut inner);
+            let named = inner
+                .iter()
+                .rfind(|it| matches!(it.kind, TermKind::Named(_)));
+            if let Some(named) = named
+                && let Some(given) = self.names.find(&named.text)
+            {
+                self.findings.push(ambiguous(given, named.span));
+            }
+        }
         term
     }
 

@@ -27,8 +27,8 @@ impl Checker<'_> {
         // A mismatch that has been reported from one side is not reported again from the other.
         if self.findings.len() == findings_before
             && let TestKind::Binary(operator, operand) = &checked.kind
-            && is_literal(&term)
-            && !is_literal(operand)
+            && term.resolved().is_written_out()
+            && !operand.resolved().is_written_out()
         {
             self.fit_literal_subject(&term, *operator, operand);
         }
@@ -137,13 +137,6 @@ impl Checker<'_> {
         let name = format!("an item of {list_name}");
         self.fit(term, &list.item(), &name, Likeness::Equal);
     }
-}
-
-fn is_literal(term: &Term) -> bool {
-    matches!(
-        term.resolved().kind,
-        TermKind::Literal(_) | TermKind::Number(_) | TermKind::List(_) | TermKind::Object(_)
-    )
 }
 
 /// Only what is looked up can be missing. The length of a field is missing if the field is.

@@ -12,7 +12,7 @@ const IN_REACT = /[\\/]react(-dom)?[\\/]cjs[\\/]/;
 
 /** @type {Set<string>} */
 const complaints = new Set();
-let hasUsedOneUp = false;
+let hasLoggedOnceOnlyComplaint = false;
 
 export function listenToReact() {
   const log = console.error;
@@ -28,7 +28,7 @@ function note(text) {
   const message = text.replace(/^Warning: /, "").split(/\n\s+at /)[0].replace(/\s+/g, " ").trim();
   if (OF_AN_EXCEPTION.test(message) || /^\w*Error\b/.test(message)) return;
   complaints.add(message);
-  hasUsedOneUp ||= SERIOUS.test(message) && !REPEATED.test(message);
+  hasLoggedOnceOnlyComplaint ||= SERIOUS.test(message) && !REPEATED.test(message);
 }
 
 /** Those since this was last called. */
@@ -39,4 +39,4 @@ export function takeComplaints() {
 }
 
 /** Whether another fixture would miss a serious complaint in this process, so that its verdict would depend on the order. */
-export const needsRestart = () => hasUsedOneUp;
+export const needsRestart = () => hasLoggedOnceOnlyComplaint;

@@ -41,7 +41,7 @@ export function throwStrayError() {
 }
 
 /**
- * The members of a reply that reports an error. The files let `--watch` see it mended.
+ * The members of a reply that reports an error. The files let `--watch` see a fix.
  * @param {unknown} error
  */
 export function describeError(error) {

@@ -77,7 +77,7 @@ function installCommand() {
  */
 function cannotImport(name, file, error) {
   const missing = MISSING_PACKAGE.exec(String(memberOf(error, "message")))?.[1];
-  if (missing && !PATH_ALIAS.test(missing)) return notInstalled(missing);
+  if (missing && !PATH_ALIAS.test(missing)) return notInstalled(missing.split("/", missing.startsWith("@") ? 2 : 1).join("/"));
   // For a syntax error, the stack is the compiler's own.
   const cause = memberOf(error, "errors") ? stripVTControlCharacters(String(memberOf(error, "message"))) : stackOf(error);
   return new Refusal(`\`${name}\` cannot be loaded from ${shortPath(file)}: ${cause}`, adviceOn(error));
@@ -95,6 +95,6 @@ function adviceOn(error) {
     case "ERR_PACKAGE_IMPORT_NOT_DEFINED":
       return "Check the import. auic takes path aliases from `paths` in tsconfig.json, and from the target's `aliases` in auic.toml.";
     default:
-      return "Mend the error in the package. auic runs no bundler's plugins, so code that needs one must be built first.";
+      return "Fix the error in the package. auic runs no bundler's plugins, so code that needs one must be built first.";
   }
 }

@@ -96,6 +96,7 @@ async function runWith(timers, action) {
       if (!(await comesToRest())) break;
       const timer = takeEarliest(timers, end);
       if (timer) {
+        if (timer.due >= skew + 1) count = 0;
         skew = Math.max(skew, timer.due);
         timer.run();
       } else if (await awaitImports()) {

@@ -34,8 +34,14 @@ impl Package {
 
     /// Whether the target has anything of this package to check.
     pub(crate) fn is_in(self, target: &dyn Target) -> bool {
-        // An adapter that has neither may be older than these checks, and is asked nothing new.
-        let is_newer = target.has(Ability::Validators) || target.has(Ability::AppServerFacts);
+        // An adapter that has none of these may be older than these checks, and is asked nothing new.
+        let is_newer = [
+            Ability::Validators,
+            Ability::AppServerFacts,
+            Ability::KeepsEvents,
+        ]
+        .iter()
+        .any(|it| target.has(*it));
         match self {
             Self::Contracts => target.has(Ability::Validators),
             Self::Client => is_newer && target.has(Ability::RuntimeClient),

@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct PartialEvents(pub Vec<Value>);
 
-/// An event of a sketch. `fields` is an object.
+/// An event with only its class and these fields. `fields` is an object.
 pub(super) fn event(class: &str, fields: &Value) -> Value {
     merged(json!({"eventClass": class}), fields)
 }

@@ -146,7 +146,7 @@ impl Target for Page {
         if !self.endpoint().shape.is_streamed {
             lacks.insert(Part::PageStreaming);
         }
-        if !self.endpoint().codec.is_a_models() {
+        if !self.endpoint().codec.is_model() {
             lacks.insert(Part::PageModel);
         }
         lacks
@@ -180,7 +180,7 @@ impl Target for Page {
         };
         let (url, protocol) = (&settings.url, codec.title());
         let stream = if shape.is_streamed { "with" } else { "without" };
-        let mut line = if codec.is_a_models() {
+        let mut line = if codec.is_model() {
             format!("page  {url} asks its model by {protocol} at {path}, {stream} a stream")
         } else {
             format!(

@@ -106,7 +106,7 @@ impl Steps {
         let texts = responses.script.messages.iter();
         let pieces = if plays.contains(&Play::Batched) {
             Pieces::Batches
-        } else if plays.contains(&Play::Bytes) && responses.are_streams_of_bytes() {
+        } else if plays.contains(&Play::Bytes) && responses.can_split_frames() {
             Pieces::Bytes
         } else {
             Pieces::Frames
@@ -272,7 +272,7 @@ impl Steps {
         let response = &self.responses.script.responses[number];
         let is_empty = response.output_events.is_empty() && self.purpose == Purpose::Check;
         let shortfall = response.shortfall.or(is_empty.then_some(Shortfall::Empty));
-        let shortfall = shortfall.filter(|_| self.responses.are_a_models());
+        let shortfall = shortfall.filter(|_| self.responses.are_from_a_model());
         match (planned.map(|it| it.how), &response.close) {
             (Some(Interruption::Break(how)), _) => Some(Ending::Broken(how)),
             (Some(_), _) | (None, Close::Canceled) => Some(Ending::Canceled),
@@ -329,7 +329,7 @@ impl Steps {
             _ => Action::End(ending.clone()),
         };
         // An app may show nothing before its tool has run.
-        if ending == Ending::Waiting && self.responses.are_a_models() {
+        if ending == Ending::Waiting && self.responses.are_from_a_model() {
             self.add(ends_at, [end]);
             return Some(ending);
         }

@@ -107,7 +107,7 @@ impl Transcript {
                 self.is_streaming = true;
                 self.last_action = None;
                 self.page_tools.clone_from(&request.tools);
-                self.is_for_a_model = request.codec.is_a_models();
+                self.is_for_a_model = request.codec.is_model();
                 self.requests.push(request.to_json());
             }
             Entry::ExtraRequest(request) => {

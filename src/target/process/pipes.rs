@@ -10,8 +10,9 @@ use std::{
 };
 
 use super::{NoReply, lock};
+use crate::diagnostic::Mask;
 
-const MAX_LINE: u64 = 300 << 20;
+pub(super) const MAX_LINE: u64 = 300 << 20;
 /// The most of stderr that is shown, in bytes and in lines.
 const TAIL_SIZE: usize = 4000;
 const TAIL_LINES: usize = 20;
@@ -104,9 +105,11 @@ fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
 }
 
 fn note_about(stderr: &[u8]) -> Option<String> {
-    let start = stderr.len().saturating_sub(TAIL_SIZE);
-    let text = String::from_utf8_lossy(&stderr[start..]);
-    let mut lines = text.trim_end().lines();
+    // Before it is cut, since a private key is known by its first line.
+    let whole = String::from_utf8_lossy(stderr);
+    let masked = Mask::default().apply(&whole);
+    let start = masked.floor_char_boundary(masked.len().saturating_sub(TAIL_SIZE));
+    let mut lines = masked[start..].trim_end().lines();
     if start > 0 {
         // The first line may have lost its start, and with it the sign that it holds a secret.
         lines.next();
@@ -150,5 +153,16 @@ mod tests {
         check(&"x".repeat(5000), None);
         check(&format!("{}\nlast", "x".repeat(5000)), Some("  last"));
         check(&"a\n".repeat(30), Some(&["  a"; 20].join("\n")));
+    }
+
+    #[test]
+    fn a_private_key_is_masked_though_its_first_line_is_not_shown() {
+        let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7Zq7Kp93xwLm2\n";
+        let key = format!(
+            "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----",
+            line.repeat(26)
+        );
+        let note = note_about(key.as_bytes()).unwrap();
+        assert!(!note.contains("Zq7Kp93xw"), "{note}");
     }
 }

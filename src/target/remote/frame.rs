@@ -15,7 +15,7 @@ use crate::{
     target::{
         Ability, Session,
         invariants::{self, Ui},
-        wire::view::{Address, Click, ClickReply, OptionalKeys, Render, RenderReply},
+        wire::view::{Click, ClickReply, ElementAddress, OptionalKeys, Render, RenderReply},
     },
     view::{Call, Dom, Fault, Frame, NodeId},
 };
@@ -237,7 +237,7 @@ impl Frame for RemoteFrame<'_, '_> {
 }
 
 /// How the child is to find each of the elements.
-fn addresses<'d>(dom: &'d Dom, elements: &[NodeId]) -> Vec<Address<'d>> {
+fn addresses<'d>(dom: &'d Dom, elements: &[NodeId]) -> Vec<ElementAddress<'d>> {
     let mut by_tag = foldhash::HashMap::<_, Vec<_>>::default();
     for element in dom.elements() {
         by_tag.entry(element.tag()).or_default().push(element.id);
@@ -245,7 +245,7 @@ fn addresses<'d>(dom: &'d Dom, elements: &[NodeId]) -> Vec<Address<'d>> {
     let address = |id: &NodeId| {
         let tag = dom.element(*id)?.tag();
         let index = by_tag[tag].binary_search(id).ok()?;
-        Some(Address { tag, index })
+        Some(ElementAddress { tag, index })
     };
     elements.iter().filter_map(address).collect()
 }

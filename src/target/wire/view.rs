@@ -51,10 +51,6 @@ pub(crate) struct Complaint {
 /// The optional keys of `render` and `click` that a child heeds. It is sent no others.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
-#[expect(
-    clippy::struct_excessive_bools,
-    reason = "each is a key of the protocol"
-)]
 pub(crate) struct OptionalKeys {
     pub labels: bool,
     pub renew: bool,
@@ -71,7 +67,7 @@ impl Request for Render<'_> {
 /// Asks for each element to be clicked in turn.
 #[derive(Serialize)]
 pub(crate) struct Click<'a> {
-    pub elements: Vec<Address<'a>>,
+    pub elements: Vec<ElementAddress<'a>>,
     /// Whether to use keys in place of the mouse.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keyboard: bool,
@@ -82,7 +78,7 @@ pub(crate) struct Click<'a> {
 
 /// Names an element by its tag and its place among those with that tag, which needs no selector engine.
 #[derive(Serialize)]
-pub(crate) struct Address<'a> {
+pub(crate) struct ElementAddress<'a> {
     pub tag: &'a str,
     pub index: usize,
 }

@@ -18,7 +18,6 @@ use crate::{
         chat_codec, chat_codecs,
         script::Decision,
     },
-    text::{clip, collapse_space},
 };
 
 /// A model that is refused may ask again and again. After so many answers, the check fails.
@@ -62,7 +61,7 @@ struct ReplyRecords {
 }
 
 /// A request that the server took.
-struct Accepted {
+struct Attempt {
     /// What the next request builds on.
     request: Value,
     reply: Reply,
@@ -84,7 +83,7 @@ impl Chat {
 
     fn converse(&self, exchange: &mut Exchange) -> Result<(), Box<Finding>> {
         let client = Client::new(&self.endpoint, self.timeout);
-        let Accepted {
+        let Attempt {
             mut request,
             mut reply,
         } = self.open(&client)?;
@@ -109,7 +108,7 @@ impl Chat {
         }
     }
 
-    fn open(&self, client: &Client) -> Result<Accepted, Box<Finding>> {
+    fn open(&self, client: &Client) -> Result<Attempt, Box<Finding>> {
         match &self.opening {
             Opening::Body(body) => send(client, body.clone()),
             Opening::Prompt { text, codec } => match codec {
@@ -166,22 +165,21 @@ impl Chat {
             _ => "Look at the server's log.",
         };
         let mut finding = Finding::error(Rule::RequestRefused, message).help(help.to_owned());
-        let said = reply.text();
-        if !said.trim().is_empty() && !said.trim().starts_with('<') {
-            finding = finding.note(format!("It said: {}", collapse_space(&clip(&said, 600))));
-        }
+        finding
+            .notes
+            .extend(crate::protocol::note_of_refusal(&reply.text()));
         Box::new(finding)
     }
 }
 
-fn send(client: &Client, request: Value) -> Result<Accepted, Box<Finding>> {
+fn send(client: &Client, request: Value) -> Result<Attempt, Box<Finding>> {
     let reply = client.post(&request.to_string())?;
-    Ok(Accepted { request, reply })
+    Ok(Attempt { request, reply })
 }
 
 /// Most servers ignore the fields that they do not know, so one request can suit every protocol.
 /// A server that refuses it has not asked its model yet, and gets each protocol's own form.
-fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<Finding>> {
+fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Attempt, Box<Finding>> {
     let (conversation, message) = (new_id(), new_id());
     let mut forms = Vec::new();
     let (mut for_all, mut message_for_all) = (Value::Null, Value::Null);
@@ -212,7 +210,7 @@ fn open_in_any_protocol(client: &Client, prompt: &str) -> Result<Accepted, Box<F
     if records.is_only_an_error() {
         return send(client, request);
     }
-    Ok(Accepted { request, ..first })
+    Ok(Attempt { request, ..first })
 }
 
 /// Whether the body is a whole fixture or list of events. The check refuses any other JSON by itself.

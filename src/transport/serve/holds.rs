@@ -14,7 +14,7 @@ use crate::http::Body;
 /// How long an order waits for a stream to be held. A test gives it just after its click.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// How often a held stream looks whether its client is still there.
-const GLANCE: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// What a held stream is to do.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +74,7 @@ impl Holds {
         self.has_grown.notify_all();
         on_held();
         loop {
-            let request = requests.recv_timeout(GLANCE);
+            let request = requests.recv_timeout(POLL_INTERVAL);
             if body.is_abandoned()? {
                 return Err(io::ErrorKind::ConnectionAborted.into());
             }

@@ -226,3 +226,36 @@ fn an_empty_message_is_no_answer_whatever_the_request_repeats() {
         check(&[empty.clone(), more], &[]);
     }
 }
+
+#[test]
+fn an_answer_needs_an_interrupt_unless_the_capture_begins_with_it() {
+    let mut resumed = successful_run(&[]);
+    let answer = json!({"interruptId": "i", "status": "resolved"});
+    resumed[0]["input"] = json!({"threadId": resumed[0]["threadId"], "runId": resumed[0]["runId"], "messages": [], "resume": [answer]});
+    let is_reported = |events: &Value| {
+        findings(events)
+            .iter()
+            .any(|it| it == "?agui_interrupt_unanswered")
+    };
+    assert!(!is_reported(&resumed));
+    assert!(is_reported(&joined(
+        &successful_run(&[text("m", "a")]),
+        &resumed
+    )));
+}
+
+#[test]
+fn deltas_that_each_hold_the_text_so_far_are_reported_once() {
+    let chunk = |delta| json!({"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "delta": delta});
+    check(
+        &[
+            "Four",
+            "Four berths",
+            "Four berths are",
+            "Four berths are left",
+        ]
+        .map(chunk),
+        &["?text_repeated"],
+    );
+    check(&["The", " conform", " conformance"].map(chunk), &[]);
+}

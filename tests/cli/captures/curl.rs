@@ -125,3 +125,22 @@ fn the_credentials_of_the_request_are_masked() {
     let project = Project::new().file("a", format!("{REQUEST}{}{echo}", verbose(HEAD)));
     project.run("replay a").exits(0).says("******* * Closing");
 }
+
+#[test]
+fn a_credential_of_the_pasted_command_is_not_shown() {
+    let capture = "$ curl -si localhost -H 'Authorization: Bearer Zq7Kp93xwLm2Vb8n'\nHTTP/1.1 401 Unauthorized\r\n\r\nunknown Zq7Kp93xwLm2Vb8n";
+    let output = Project::new()
+        .run_with(&["check", "-"], capture)
+        .exits(1)
+        .says("It said");
+    assert!(!output.all().contains("Zq7Kp93"), "{output:?}");
+}
+
+#[test]
+fn a_log_that_starts_with_an_indented_star_is_not_curls() {
+    let log = format!(
+        " * Serving Flask app 'app'\n{}",
+        run_as("INFO sent EVENT\n")
+    );
+    Project::new().run_with(&["check", "-"], &log).exits(0);
+}

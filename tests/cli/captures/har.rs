@@ -3,13 +3,9 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use crate::harness::{Output, Project};
+use crate::harness::{Output, Project, frames};
 
 const TOKEN: &str = "Wr7Walrus4471Otter99";
-
-fn frames(events: &[Value]) -> String {
-    events.iter().map(|it| format!("data: {it}\n\n")).collect()
-}
 
 /// An AG-UI run that says `text`.
 fn answer(thread: &str, run: &str, text: &str) -> String {
@@ -340,5 +336,25 @@ fn bodies_are_read_from_the_files_beside_the_har() {
             .run("check saved/a.har")
             .exits(1)
             .says("cannot be read");
+    }
+}
+
+#[test]
+fn a_replay_of_the_history_may_be_empty_but_not_broken() {
+    for (status, body, exit) in [(200, "", 0), (500, "", 1), (200, "data: {oops\n\n", 1)] {
+        let replay = with(
+            entry(&input("t", "c"), body),
+            "request.url",
+            "http://localhost:3000/agent/x/connect",
+        );
+        let entries = [
+            turn("t", "r", "Hi"),
+            with(replay, "response.status", status),
+        ];
+        let har = json!({"log": {"version": "1.2", "entries": entries}});
+        Project::new()
+            .file("a.har", har.to_string())
+            .run("check a.har")
+            .exits(exit);
     }
 }

@@ -178,7 +178,7 @@ fn what_lime_is_known_to_refuse_is_no_finding() {
     let output = project()
         .edit("fixtures/hydration.json", "displayStatusKey", "label")
         .file("a.jsonl", stream(&["tool.catalog.resolved", usage]))
-        .run("check a.jsonl fixtures/hydration.json specs/reject-scope.aui specs/reject-secret.aui specs/reject-large.aui --format json");
+        .run("check a.jsonl fixtures/hydration.json specs/reject-scope.aui specs/reject-secret.aui specs/reject-large.aui --format json").exits(0);
     let rules = [
         output.found("error", "rule"),
         output.found("warning", "rule"),
@@ -224,7 +224,7 @@ fn a_recording_is_played_to_the_client() {
     for (edits, dialect, wanted) in cases {
         let file = format!("fixtures/app-server-{dialect}.jsonl");
         let command = format!("check {file} --filter {file} --format short");
-        let output = with_client(edits).run(&command).stdout;
+        let output = with_client(edits).run(&command).exits(1).stdout;
         match wanted {
             Some(wanted) => assert!(output.contains(wanted), "`{wanted}` is not in: {output}"),
             None => assert!(!output.contains("[transport_unavailable]"), "{output}"),

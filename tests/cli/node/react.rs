@@ -101,3 +101,28 @@ fn buttons_in_a_portal_are_held_to_the_contract() {
             .says(rule);
     }
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn react_complains_whatever_node_env_says_and_a_warning_hides_no_error() {
+    let view = "import { AgentUiProjectionView as Lime } from '@limecloud/agent-runtime-ui';
+        import React from 'react';
+        class Old extends React.Component { componentWillMount() {} render() { return null; } }
+        const keys = (state) => (state.timeline.length > 1 ? ['a', 'a'] : []);
+        export const AgentUiProjectionView = (props) => <><Lime {...props} /><Old />{keys(props.state).map((it) => <i key={it} />)}</>;";
+    let project = installed(
+        "node_modules",
+        &[
+            "node_modules/react",
+            "node_modules/react-dom",
+            "node_modules/jsdom",
+            "node_modules/esbuild",
+        ],
+    )
+    .file("auic.toml", SETTINGS)
+    .file("view.jsx", view);
+    let mut command = project.command(&["check", "fixtures/text-basic.json", "--format", "json"]);
+    command.env("NODE_ENV", "production");
+    let errors = crate::harness::Output::of(command, "").found("error", "rule");
+    assert!(errors.contains(&"react_complains".into()), "{errors:?}");
+}

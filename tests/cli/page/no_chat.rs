@@ -54,7 +54,8 @@ fn a_page_that_reloads_for_ever_is_given_up() {
     Chat::new()
         .file("index.html", "<script>location.reload()</script>")
         .run("check --timeout 2")
-        .exits(2);
+        .exits(2)
+        .says("PAGE");
 }
 
 /// A summary has the time that a run took.

@@ -24,10 +24,7 @@ struct Run {
 
 impl Run {
     fn begin(chat: Chat, start: &str) -> Self {
-        let address = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap();
+        let address = crate::harness::free_address();
         let old_url = chat.server.url.clone();
         let mut chat = chat
             .file("app.sh", APP)
@@ -123,10 +120,7 @@ fn nothing_is_left_after_a_signal_while_the_page_hangs() {
 #[test]
 #[ignore = "needs Chromium"]
 fn an_app_that_serves_nothing_is_reported_with_its_last_words() {
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let address = crate::harness::free_address();
     for (settings, expected) in [
         ("", "set `start`"),
         ("start = 'echo no $((6 * 7)); exit 3'", "no 42"),

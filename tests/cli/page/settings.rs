@@ -136,11 +136,7 @@ fn a_browser_that_does_not_start_is_passed_over_and_a_long_tmpdir_does_no_harm()
 #[ignore = "needs Chromium, Node and OpenSSL"]
 fn an_untrusted_certificate_is_named_and_can_be_accepted() {
     let chat = Chat::new();
-    let port = std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
+    let port = crate::harness::free_address().port();
     let server = format!(
         "const read = require('fs').readFileSync;
         require('https').createServer({{ key: read('key.pem'), cert: read('cert.pem') }}, ({{ url }}, response) => {{

@@ -159,10 +159,7 @@ fn a_request_that_the_browser_would_refuse_fails_and_a_missing_server_does_not()
     let chat = elsewhere("http://localhost:${location.port}");
     chat.fails(TEXT, "CORS refuses it");
     assert_eq!(chat.server.requests_with("POST /"), [""; 0]);
-    let closed = std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let closed = crate::harness::free_address();
     elsewhere(&format!("http://{closed}")).passes(TEXT);
 }
 

@@ -91,7 +91,6 @@ fn links_reload_and_back_work_in_firefox() {
 }
 
 #[test]
-#[cfg(unix)]
 #[ignore = "needs Node and Chromium"]
 fn a_failure_deep_in_a_stream_shows_the_target_beside_the_reference() {
     let mut events = vec!["run.status"; 400];
@@ -117,7 +116,6 @@ fn a_failure_deep_in_a_stream_shows_the_target_beside_the_reference() {
 }
 
 #[test]
-#[cfg(unix)]
 #[ignore = "needs Node and Chromium"]
 fn a_failure_of_the_view_shows_both_views_and_a_repair_no_state_that_the_target_never_had() {
     let timeline = crate::node::path_of("ui/processTimeline.js");

@@ -25,7 +25,7 @@ fn talk(server: &Server, decision: &str, clients: &[&str]) -> Value {
 }
 
 /// The files of each valid conversation among the standard fixtures.
-fn conversations(project: &Project) -> Vec<String> {
+fn conversations() -> Vec<String> {
     let mut conversations: Vec<String> = Vec::new();
     for path in files("fixtures") {
         let name = path.strip_prefix(root()).unwrap().display().to_string();
@@ -34,17 +34,21 @@ fn conversations(project: &Project) -> Vec<String> {
             _ => conversations.push(name),
         }
     }
-    conversations.retain(|files| {
-        !files.contains("/reject-") && project.run(&format!("replay {files}")).status == 0
-    });
+    conversations.retain(|files| !files.contains("/reject-"));
     conversations
 }
 
 #[test]
 #[ignore = "needs Node and `npm ci` in tests/node"]
 fn every_client_ends_each_fixture_with_the_same_words_and_calls() {
-    let project = Project::standard();
-    let conversations = conversations(&project);
+    let mut project = Project::standard();
+    for path in files("fixtures/page") {
+        project = project.file(
+            path.strip_prefix(root()).unwrap(),
+            std::fs::read(&path).unwrap(),
+        );
+    }
+    let conversations = conversations();
     assert!(conversations.len() > 20);
     for files in conversations {
         let server = Server::start(&project, &files);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::with_borrowed_target;
+use super::with_editable_reference;
 use crate::harness::{Project, stream};
 
 /// A project whose `a.json` is a question and its answer.
@@ -16,7 +16,7 @@ fn lacking(parts: &str) -> Project {
         "expected": {{"status": "completed", "messagePartCount": 2}}, "events": {}}}"#,
         json!(events.lines().map(parse).collect::<Vec<_>>())
     );
-    let project = with_borrowed_target(Project::new().file("a.json", fixture));
+    let project = with_editable_reference(Project::new().file("a.json", fixture));
     let settings = format!("{}lacks = [{parts}]\n", project.read("auic.toml"));
     project.file("auic.toml", settings)
 }
@@ -90,7 +90,7 @@ fn a_slip_in_the_name_of_a_part_gets_a_suggestion() {
 }
 
 #[test]
-fn the_word_is_still_free_as_a_key() {
+fn needs_is_allowed_as_an_object_key() {
     let spec = "expect [{needs: 'a'}].any(
 needs
 == 'a' and (

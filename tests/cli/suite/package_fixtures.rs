@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::with_borrowed_target;
+use super::with_editable_reference;
 use crate::harness::{Project, stream};
 
 /// Each fixture has as many events as its place in the list.
@@ -19,7 +19,7 @@ fn shipping(ids: &[&str]) -> Project {
             "events": events,
         }));
     }
-    with_borrowed_target(Project::new())
+    with_editable_reference(Project::new())
         .file("abilities.txt", r#""fixtures""#)
         .file("fixtures.json", json!(fixtures).to_string())
 }

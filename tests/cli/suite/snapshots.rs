@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::with_borrowed_target;
+use super::with_editable_reference;
 use crate::harness::{Output, Project, failed_tool, files, stream};
 
 const CHECK: &str = "check --snapshots snaps --format short";
@@ -27,7 +27,7 @@ fn recorded() -> Project {
 
 /// The same with a target of its own, which has a view and a field that the contract does not name.
 fn recorded_on_target() -> Project {
-    let project = with_borrowed_target(recorded())
+    let project = with_editable_reference(recorded())
         .file("abilities.txt", r#""render""#)
         .file("state.sed", r#"s/^{/{"own": {"mood": "calm"},/"#);
     project.run(UPDATE).exits(0);

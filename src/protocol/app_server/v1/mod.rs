@@ -9,7 +9,7 @@ use foldhash::HashMap;
 pub(crate) use passed_on::pass_on;
 pub(crate) use text::{delta_of, is_delta};
 
-use self::text::StreamedTexts;
+use self::text::TurnTexts;
 use super::known::{Known, refuse, take_time};
 use crate::{
     json::{RawJson, SharedJson},
@@ -24,7 +24,7 @@ const BOOKKEEPING: [&str; 2] = ["session", "runtimeEvent"];
 /// Reads the event facts of one recording.
 #[derive(Default)]
 pub(crate) struct V1Decoder {
-    texts: StreamedTexts,
+    texts: TurnTexts,
     /// An answer may name no turn, and is then in that of its request.
     action_turns: HashMap<Text, Option<Text>>,
     /// A result often has no title, and then takes that of its call.
@@ -76,7 +76,7 @@ impl V1Decoder {
     /// It must see all the events first, to know where each turn's text will come from.
     pub(crate) fn new<'e>(events: impl Iterator<Item = &'e SharedJson>) -> Self {
         Self {
-            texts: StreamedTexts::new(events.map(SharedJson::json)),
+            texts: TurnTexts::new(events.map(SharedJson::json)),
             ..Self::default()
         }
     }

@@ -161,7 +161,7 @@ fn status_of(class: &Class, payload: RawJson) -> Status {
             Status::Failed
         }
         ("canceled" | "cancelled", _) | (_, "canceled" | "cancelled") => Status::Canceled,
-        ("result" | "exited", _) if has_failed => Status::Failed,
+        ("result" | "exited" | "applied" | "completed", _) if has_failed => Status::Failed,
         (_, "completed" | "done" | "success") => Status::Completed,
         ("blocked" | "denied", _) | (_, "blocked" | "waiting" | "needs_input") => Status::Blocked,
         _ if matches!(class, Class::ActionRequired | Class::HandoffRequested) => Status::Pending,

@@ -34,7 +34,7 @@ enum TextSource {
 
 /// The texts of each turn. The turn `None` holds the events that name none.
 #[derive(Default)]
-pub(crate) struct StreamedTexts {
+pub(crate) struct TurnTexts {
     sources: HashMap<Option<Text>, TextSource>,
     open: HashMap<Option<Text>, IndexSet<OpenText>>,
 }
@@ -46,7 +46,7 @@ struct OpenText {
     subagent: Option<Text>,
 }
 
-impl StreamedTexts {
+impl TurnTexts {
     /// Finds the best source that each turn has.
     pub(crate) fn new<'e>(events: impl Iterator<Item = RawJson<'e>>) -> Self {
         let mut texts = Self::default();

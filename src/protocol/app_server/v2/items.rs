@@ -110,7 +110,8 @@ impl ItemType {
             _ => item.get("status"),
         };
         let has_failed = item.get("success").and_then(RawJson::as_bool) == Some(false)
-            || item.get("failure").is_some();
+            || item.get("failure").is_some()
+            || (given.is_none() && item.get("error").is_some());
         let word = given.map(|it| it.as_str().unwrap_or(it.text().into()));
         match (self, word.as_deref()) {
             (_, Some("declined" | "interrupted"))

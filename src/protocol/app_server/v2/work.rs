@@ -43,7 +43,7 @@ struct StreamedOutput {
 
 impl StreamedOutput {
     /// A secret may lie across two deltas.
-    fn have_searched(&self, out: &mut Translator) {
+    fn queue_for_secret_scan(&self, out: &mut Translator) {
         let string = serde_json::Value::from(self.text.as_str()).to_string();
         if let Some(json) = RawJson::parse(&string) {
             out.pass_over(
@@ -123,7 +123,7 @@ impl Work {
         };
         let streamed = self.outputs.swap_remove(&key);
         if let Some(streamed) = &streamed {
-            streamed.have_searched(out);
+            streamed.queue_for_secret_scan(out);
         }
         match item.get("aggregatedOutput") {
             None => facts.add_text("output", streamed.as_ref().map(|it| it.text.as_str())),
@@ -160,7 +160,7 @@ impl Work {
     /// Sees to the commands that never ended. It warns of those that show no sign of running on.
     pub(super) fn finish(self, known: &Known, out: &mut Translator) {
         for output in self.outputs.values() {
-            output.have_searched(out);
+            output.queue_for_secret_scan(out);
         }
         for (id, command) in self.doubtful {
             if known.ended_turns.contains(&command.turn) {

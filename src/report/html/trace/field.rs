@@ -9,7 +9,7 @@ use crate::{
     contract::state::STATE,
     diagnostic::Mask,
     finding::{Finding, Subject},
-    json::{Value, path_step},
+    json::{Value, value_at},
     runner::{FailedField, Place},
     text::pattern,
 };
@@ -48,8 +48,7 @@ pub(super) fn due_at(step: usize, places: &mut [Place]) -> impl Iterator<Item = 
 
 /// The value at a plain path, as short JSON.
 pub(super) fn show(state: &Value, path: &str, mask: &Mask) -> String {
-    let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
-    match follow(state, steps).1 {
+    match value_at(state, path) {
         Some(Value::String(text)) => Value::String(shown_text(&text, mask)).to_string(),
         Some(value) => value
             .reborrow()
@@ -57,36 +56,6 @@ pub(super) fn show(state: &Value, path: &str, mask: &Mask) -> String {
             .preview(),
         None => "nothing".into(),
     }
-}
-
-/// Takes the steps of a path or of a JSON pointer. Gives the path as a spec would write it, and the value there.
-pub(super) fn follow<'v, 's>(
-    state: &Value<'v>,
-    steps: impl Iterator<Item = &'s str>,
-) -> (String, Option<Value<'v>>) {
-    let mut path = String::new();
-    let mut value = Some(state.clone());
-    for step in steps {
-        let index = if step == "-" {
-            Ok(-1)
-        } else {
-            step.parse::<isize>()
-        };
-        value = match (value, index) {
-            (Some(Value::List(list)), Ok(index)) => {
-                let from = if index < 0 { list.len() } else { 0 };
-                let index = from.saturating_add_signed(index);
-                path += &format!("[{index}]");
-                list.get(index)
-            }
-            (Some(Value::List(list)), _) if step == "len" => Some(list.len().into()),
-            (value, _) => {
-                path += &path_step(step);
-                value.and_then(|it| it.get(step))
-            }
-        };
-    }
-    (path.trim_start_matches('.').into(), value)
 }
 
 #[cfg(test)]
@@ -101,6 +70,7 @@ mod tests {
             ("messages.len > 2", Some("messages.len 2")),
             ("messages[0].all(true)", Some(r#"messages[0] {"text":"a"}"#)),
             ("messages[2] exists", Some("messages[2] nothing")),
+            ("messages[-3] exists", Some("messages[-3] nothing")),
             ("answer.text == ''", None),
         ] {
             let shown = plain_start(condition)

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{field, lines};
+use super::lines;
 use crate::{
     diagnostic::Mask,
     json::{Step, Value},
@@ -180,7 +180,8 @@ impl<'m> Recorder<'m> {
         };
         let mut changes = Vec::new();
         for operation in patch.operations.iter().take(lines::MAX_LINES) {
-            let (path, value) = field::follow(state, operation.path.iter().map(String::as_str));
+            let (path, value) =
+                crate::json::follow(state, operation.path.iter().map(String::as_str));
             let is_whole = |it: &Version| it.lines.lines().count() < lines::MAX_LINES;
             let state_list = STATE_LISTS
                 .iter()

@@ -44,7 +44,7 @@ enum Receipt {
     Unread,
 }
 
-/// A step's id, name, status, fate and JSON. As a list, it takes less room.
+/// A step's id, name, status, receipt and JSON. As a list, it takes less room.
 #[derive(Serialize)]
 pub(super) struct Description(String, String, String, Receipt, String);
 

@@ -50,7 +50,7 @@ pub(super) fn excuse(
             let mut names = foldhash::HashSet::default();
             new_failure.retain(|it| names.insert(&it.occurrence.name));
             if finding.rule == Rule::ReferenceDiffers {
-                aim_at(&new_failure[0], points, finding);
+                move_to_first_new_difference(&new_failure[0], points, finding);
             }
             add_notes(&new_failure, points, finding);
         }
@@ -59,7 +59,11 @@ pub(super) fn excuse(
 }
 
 /// `--compare` reports a field's first difference. If that is known, the first new one takes its place.
-fn aim_at(new_failure: &NewFailure, points: &PointNames, finding: &mut Finding) {
+fn move_to_first_new_difference(
+    new_failure: &NewFailure,
+    points: &PointNames,
+    finding: &mut Finding,
+) {
     let flaw = &new_failure.occurrence.flaw;
     let (Some(event), Some(wanted)) = (
         new_failure.point.and_then(|it| points.event_at(it)),

@@ -62,11 +62,12 @@ impl Entries {
         self.0.iter()
     }
 
-    /// Whether any entry is of this spec or file.
+    /// The spec or file of each entry.
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|entry| entry.path.as_str())
     }
 
+    /// Whether any entry is of this spec or file.
     pub(super) fn has(&self, path: &str) -> bool {
         self.0
             .binary_search_by(|it| it.path.as_str().cmp(path))

@@ -236,11 +236,11 @@ impl Baseline {
     }
 
     /// A warning for each fixture that has entries under a spec which now names others.
-    pub(crate) fn disowned(&self) -> Vec<Finding> {
+    pub(crate) fn no_longer_named(&self) -> Vec<Finding> {
         let plan = name::Plan::of(&self.planned);
         let mut warnings = Vec::new();
         for (run, entries) in &self.contents.runs {
-            if let Some(spec) = plan.disowner_of(run)
+            if let Some(spec) = plan.spec_that_dropped(run)
                 && run.missing_file(folder_of(&self.path)).is_none()
                 && !entries.is_empty()
             {

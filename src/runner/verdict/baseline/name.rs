@@ -106,7 +106,7 @@ impl<'p> Plan<'p> {
     }
 
     /// The run's spec, if it is in the suite and no longer names the run's files.
-    pub(super) fn disowner_of<'r>(&self, run: &'r RunName) -> Option<&'r str> {
+    pub(super) fn spec_that_dropped<'r>(&self, run: &'r RunName) -> Option<&'r str> {
         let spec = run.spec.as_deref()?;
         (self.specs.contains(spec) && !self.jobs.contains(&run.of_job())).then_some(spec)
     }

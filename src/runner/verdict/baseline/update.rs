@@ -22,7 +22,7 @@ pub(super) fn merge(
     let replaced: HashSet<_> = whole_jobs.map(|it| &it.job.runs).collect();
     contents.runs.retain(|run, _| {
         !replaced.contains(&run.of_job())
-            && plan.disowner_of(run).is_none()
+            && plan.spec_that_dropped(run).is_none()
             && run.missing_file(folder).is_none()
     });
 

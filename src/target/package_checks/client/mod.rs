@@ -13,6 +13,7 @@ use self::script::{ClientStep, ExpectedEnd, Script};
 use super::{PackageReport, order::Streams};
 use crate::{
     contract::Dialect,
+    diagnostic::clip_masked,
     finding::{Finding, Rule},
     json::{self, Mismatch, Value},
     target::{
@@ -22,7 +23,7 @@ use crate::{
             packages::{Drive, DriveScript, Effects, Link, Outcome},
         },
     },
-    text::{clip, count},
+    text::count,
     view::Fault,
 };
 
@@ -91,7 +92,7 @@ fn judge(script: &Script, effects: &[Effects]) -> Option<Finding> {
         let mut finding = Finding::error(rule, format!("{setting}: {call} {words}"));
         let Outcome { error, broken, .. } = &effects.outcome;
         if let Some(error) = broken.as_ref().or(error.as_ref()) {
-            finding = finding.note(clip(error, 400));
+            finding = finding.note(clip_masked(error, 400));
         }
         let finding = finding.about(setting, format!("step {}: {call} {words}", index + 1));
         return Some(finding.with_flaws(flaws::of_step(script, index, effects)));

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// How long `nextEvent` may wait, in milliseconds. The server in memory never makes it.
-const PATIENCE: u32 = 1000;
+const NEXT_EVENT_TIMEOUT_MS: u32 = 1000;
 
 /// Steps on a new client. A script ends at its first mistake, so each is about one thing.
 pub(super) struct Script {
@@ -128,7 +128,7 @@ impl ClientStep {
     }
 
     pub(super) fn next_event(ends: ExpectedEnd) -> Self {
-        Self::call("nextEvent", vec![PATIENCE.into()], ends)
+        Self::call("nextEvent", vec![NEXT_EVENT_TIMEOUT_MS.into()], ends)
     }
 
     pub(super) fn sending(self, sent: Value) -> Self {

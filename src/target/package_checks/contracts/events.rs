@@ -20,7 +20,7 @@ pub(super) struct Faulty {
     pub place: String,
 }
 
-/// All the events, as sketches.
+/// All the events, without the fields that every event must have.
 #[derive(Default)]
 pub(super) struct Events {
     pub faulty: Vec<Faulty>,

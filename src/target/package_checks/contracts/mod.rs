@@ -12,6 +12,7 @@ pub(super) use self::trials::VERIFIER;
 use self::trials::{Trial, Wanted};
 use super::PackageReport;
 use crate::{
+    diagnostic::clip_masked,
     finding::{Finding, Flaw, Rule},
     target::{
         remote::Remote,
@@ -61,13 +62,12 @@ fn judge_function(function: &str, tried: &[(&Trial, &Outcome)]) -> Vec<Finding> 
         .iter()
         .all(|(trial, outcome)| collects(trial) && is_silent(outcome))
     {
-        let faults = tried.iter().filter(|(it, _)| !it.wanted.is_acceptance());
+        let missed = tried.iter().filter(|(it, _)| !it.wanted.is_acceptance());
         let message = format!(
             "`{function}` finds nothing wrong with any of {}",
-            count(faults.count(), "faulty input")
+            count(missed.clone().count(), "faulty input")
         );
         let finding = Finding::error(rule_for_a_miss(function), message).about(function, "silent");
-        let missed = tried.iter().filter(|(it, _)| !it.wanted.is_acceptance());
         return vec![finding.with_flaws(missed.map(|(trial, outcome)| flaw_of(trial, outcome)))];
     }
     let mut findings = Vec::new();
@@ -138,7 +138,7 @@ fn judge(trial: &Trial, outcome: &Outcome) -> Option<Miss> {
         rule: Rule::ValidatorFailed,
         verb: "fails on",
         found: "fails".into(),
-        note: clip(note, 300).into(),
+        note: clip_masked(note, 300),
         is_a_cause: true,
     };
     if let Some(problem) = &outcome.broken {
@@ -223,7 +223,7 @@ fn names_nothing(violation: &Value) -> Option<Miss> {
         rule: Rule::ValidatorFailed,
         verb: "has `undefined` in its message for",
         found: "undefined".into(),
-        note: clip(message, 300).into(),
+        note: clip_masked(message, 300),
         is_a_cause: true,
     })
 }

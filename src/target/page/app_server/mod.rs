@@ -197,7 +197,7 @@ impl AppServer {
         let result = json!({"turn": turn_under_way(&turn.id, self.now() / 1000)});
         self.turns.push(turn);
         self.requests
-            .push((AgentRequest::of_a_turn(params), connection));
+            .push((AgentRequest::from_turn_start(params), connection));
         Ok(result)
     }
 

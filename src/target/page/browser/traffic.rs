@@ -124,7 +124,7 @@ impl HeldRequest {
             confidence: self.request.confidence,
             shape: self.shape.unwrap_or(Shape::USUAL),
             is_behind_the_app: matches!(self.channel, Channel::Server(_))
-                && self.request.codec.is_a_models(),
+                && self.request.codec.is_model(),
         }
     }
 }
@@ -224,7 +224,7 @@ impl Traffic {
     }
 
     fn hold(&self, channel: Channel, request: AgentRequest, path: String) -> HeldRequest {
-        let shape = Shape::of(&request, &self.prompts).filter(|_| request.codec.is_a_models());
+        let shape = Shape::of(&request, &self.prompts).filter(|_| request.codec.is_model());
         HeldRequest {
             channel,
             request,
@@ -345,8 +345,7 @@ impl Traffic {
         let request = read_request(outgoing.url.path(), &without_tags(outgoing.body))?;
         if self.inbox.is_some() {
             // The page's requests are for the app's server, but none may reach a real model.
-            let is_for_a_real_model =
-                request.codec.is_a_models() && self.guard.is_foreign(outgoing);
+            let is_for_a_real_model = request.codec.is_model() && self.guard.is_foreign(outgoing);
             return is_for_a_real_model.then_some(request);
         }
         let path = outgoing.path_pattern();
@@ -360,7 +359,7 @@ impl Traffic {
     }
 
     fn is_of_the_conversation(&self, held: &HeldRequest) -> bool {
-        if held.request.codec.is_a_models() {
+        if held.request.codec.is_model() {
             let mut usual = self.endpoint.as_ref().map_or(Shape::USUAL, |it| it.shape);
             // An app may write what it knows of a file around the prompt.
             usual.has_bare_prompt &= !self.has_attached;
@@ -368,7 +367,7 @@ impl Traffic {
             let speaks_to_an_agent = self
                 .endpoint
                 .as_ref()
-                .is_some_and(|it| !it.codec.is_a_models());
+                .is_some_and(|it| !it.codec.is_model());
             let is_clicked = matches!(self.expected, Expected::Anything)
                 && held.request.is_streamed() == usual.is_streamed;
             return !speaks_to_an_agent && held.shape.map_or(is_clicked, |it| usual.admits(it));

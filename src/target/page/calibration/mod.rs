@@ -64,7 +64,7 @@ impl Calibration {
             .profile
             .endpoint
             .as_ref()
-            .is_some_and(|it| it.codec.is_a_models())
+            .is_some_and(|it| it.codec.is_model())
         {
             it.learn_from_model(&text, pool)?;
         } else {
@@ -113,7 +113,7 @@ impl Calibration {
                 .profile
                 .endpoint
                 .as_ref()
-                .is_some_and(|it| it.codec.is_a_models());
+                .is_some_and(|it| it.codec.is_model());
         let may_have_gone_astray = pool.app.model.is_some() && self.profile.endpoint.is_none();
         if (has_broken_down || was_misread) && !played.is_browser_lost && !may_have_gone_astray {
             played = self.play_once(sample, &pool.settings.tool, pool, BTreeMap::new());

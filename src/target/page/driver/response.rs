@@ -347,7 +347,7 @@ impl Driver<'_> {
             .traffic()
             .held
             .front()
-            .is_some_and(|it| it.request.codec.is_a_models());
+            .is_some_and(|it| it.request.codec.is_model());
         match &self.last_ending {
             Some(ending) if is_for_a_model && *ending != Ending::Waiting => {
                 self.answer_extra_requests(ending.status_for_retries())?;

@@ -196,7 +196,7 @@ impl Shared {
         let request = read_request(&sent.path, &without_tags(&body));
         match (
             sent.method.as_str(),
-            request.filter(|it| it.codec.is_a_models()),
+            request.filter(|it| it.codec.is_model()),
         ) {
             ("OPTIONS", _) => reply.allow(&sent),
             ("GET", _) if sent.path.ends_with("/models") => reply.json(&model_list()),

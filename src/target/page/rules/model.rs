@@ -44,7 +44,7 @@ impl Context<'_> {
         let transcript = &self.log.transcript;
         let before = transcript
             .previous_turn()
-            .filter(|_| request.codec.is_a_models())?;
+            .filter(|_| request.codec.is_model())?;
         let is = |message: &SentMessage, text: &str| {
             collapse_space(&message.text) == collapse_space(text)
         };
@@ -89,8 +89,7 @@ impl Context<'_> {
             .rev()
             .skip(1)
             .take_while(|it| it.role != "user");
-        let answers =
-            since_prompt.filter(|it| it.role == "assistant" && request.codec.is_a_models());
+        let answers = since_prompt.filter(|it| it.role == "assistant" && request.codec.is_model());
         let text = answers.map(|it| it.text.as_str()).find(tells_of_it)?;
         let message = format!(
             "the model is sent an error as if it had said it: {}",
@@ -138,7 +137,7 @@ impl Context<'_> {
     pub(super) fn result_left_out(&self, request: &AgentRequest) -> Option<Finding> {
         let has_result = request.messages.iter().any(|it| it.role == "tool");
         let message = "the request after a call does not hold its result";
-        (request.codec.is_a_models() && !has_result && self.log.transcript.turn().has_open_call())
+        (request.codec.is_model() && !has_result && self.log.transcript.turn().has_open_call())
             .then(|| finding(Rule::WrongHistory, "result", message))
     }
 }

@@ -78,7 +78,7 @@ impl Context<'_> {
         {
             // An app may write the whole history into one message.
             let body = spelling(&request.body.to_string().replace("\\n", " "));
-            let is_in_one = request.codec.is_a_models()
+            let is_in_one = request.codec.is_model()
                 && messages.len() == 1
                 && before
                     .speech
@@ -143,7 +143,7 @@ impl Context<'_> {
         let is_extra = |it: &&Entry| matches!(it, Entry::ExtraRequest(_));
         // Each layer of a server may try again, and so may the layer around it.
         let is_a_servers_retry =
-            request.codec.is_a_models() && ending.is_some_and(Ending::is_a_failure);
+            request.codec.is_model() && ending.is_some_and(Ending::is_a_failure);
         let earlier = self.log.since_request().iter().filter(is_extra).count();
         if earlier + 1 == MAX_EXTRA_REQUESTS && !is_a_servers_retry {
             let message = format!(

@@ -67,7 +67,7 @@ const LAWS: &[Law] = &[
 
 #[test]
 #[ignore = "needs Chromium and tests/apps"]
-fn each_bug_is_reported_under_the_rule_for_its_kind() {
+fn slow_each_bug_is_reported_under_the_rule_for_its_kind() {
     let mut bugs: Vec<Bug> = serde_json::from_str(&read("tests/apps/bugs.json")).unwrap();
     bugs.retain(|bug| bug.app != "server" && bug.law != "explored");
     assert!(bugs.len() >= 25);

@@ -36,7 +36,7 @@ fn exploring_finds_the_bugs_that_take_several_steps() {
 
 #[test]
 #[ignore = "needs Chromium and tests/apps"]
-fn each_bug_is_missed_by_the_suite_if_it_is_for_exploring() {
+fn slow_the_suite_misses_the_bugs_that_take_several_steps() {
     for (bug, ..) in BUGS {
         let app = format!("bug/{bug}/?controls");
         assert_sound(&app, &check(&app, &[]));
@@ -45,7 +45,7 @@ fn each_bug_is_missed_by_the_suite_if_it_is_for_exploring() {
 
 #[test]
 #[ignore = "needs Chromium, tests/apps and some minutes"]
-fn two_hundred_scenarios_under_load_find_nothing_on_a_sound_app() {
+fn slow_two_hundred_scenarios_find_nothing_on_a_sound_app() {
     for app in [
         "use-chat-6/?all",
         "use-chat-7/?controls&shadow&server-history",
@@ -61,7 +61,7 @@ fn two_hundred_scenarios_under_load_find_nothing_on_a_sound_app() {
 /// assistant-ui doubles a text that comes between a call and its failure, on AG-UI.
 #[test]
 #[ignore = "needs Chromium, tests/apps and some minutes"]
-fn two_hundred_scenarios_under_load_find_one_fault_of_a_library() {
+fn slow_two_hundred_scenarios_find_one_fault_of_a_library() {
     let settings = format!(
         "target = 'app'\n[targets.app]\npage = '{}/assistant-ui-ag-ui/?all'\nallow = ['POST /api/threads', 'POST /api/title']",
         SERVER.url

@@ -1,7 +1,6 @@
 //! The page target on real chat libraries: the apps in `tests/apps`.
 
 mod bugs;
-#[cfg(unix)]
 mod exploring;
 
 use std::{
@@ -153,7 +152,7 @@ fn a_prompt_that_an_earlier_play_left_unanswered_is_not_a_doubled_one() {
 
 #[test]
 #[ignore = "needs Chromium, tests/apps and some minutes"]
-fn ten_runs_under_load_give_the_same_verdicts() {
+fn slow_ten_runs_under_load_give_the_same_verdicts() {
     for app in [
         "use-chat-7/?controls",
         "assistant-ui-ai-sdk/?controls",

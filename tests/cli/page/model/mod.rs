@@ -5,10 +5,7 @@ mod direct;
 mod python;
 pub(crate) mod safety;
 
-use std::{
-    net::TcpListener,
-    process::{Command, Stdio},
-};
+use std::process::{Command, Stdio};
 
 use crate::harness::{Output, Project, root};
 
@@ -20,14 +17,12 @@ fn output_of(mut command: Command) -> Output {
     Output::of(command, "")
 }
 
-fn free_port() -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.local_addr().unwrap().port()
-}
-
 /// A project whose target is the AI SDK app, started with these flags.
 fn project(flags: &str, settings: &str) -> Project {
-    let (port, server) = (free_port(), root().join("tests/apps/serve-with-model.js"));
+    let (port, server) = (
+        crate::harness::free_address().port(),
+        root().join("tests/apps/serve-with-model.js"),
+    );
     let start = format!("node {} --port {port} {flags}", server.display());
     let target = format!("page = 'http://127.0.0.1:{port}'\nmock = 'model'\nstart = '{start}'");
     Project::new().file(
@@ -154,7 +149,7 @@ fn each_bug_on_the_server_or_the_page_is_found_through_the_model() {
 
 #[test]
 #[ignore = "needs Chromium, tests/apps and some minutes"]
-fn ten_runs_under_load_find_no_error_through_the_model() {
+fn slow_ten_runs_under_load_find_no_error_through_the_model() {
     let run_twice = || [(); 2].map(|()| project("", "").run(&arguments("")));
     std::thread::scope(|scope| {
         for thread in [(); 5].map(|()| scope.spawn(run_twice)) {

@@ -2,12 +2,12 @@
 
 use std::net::TcpListener;
 
-use super::{arguments, assert_sound, free_port};
+use super::{arguments, assert_sound};
 use crate::harness::Project;
 
 /// A project whose target is the app of `server.js`.
 pub(crate) fn app(settings: &str) -> Project {
-    let port = free_port();
+    let port = crate::harness::free_address().port();
     let target =
         format!("page = 'http://127.0.0.1:{port}'\nstart = 'node server.mjs {port}'\n{settings}");
     Project::new()
@@ -73,7 +73,7 @@ fn a_real_key_is_found_on_the_page_and_never_shown() {
         .says("key_leaked")
         .says("says nothing")
         .all()
-        + &project.read("a.html")
+        + &crate::harness::unpacked(&project.read("a.html"))
         + &project.read("a.json");
     assert!(!all.contains(key) && !all.contains("/9j/"), "{all}");
 }
