@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How far below the view an answer may end, in pixels. A row of buttons may take its place there.
 const NEAR_THE_END: f64 = 150.0;
-/// How near to the top of the view a prompt is held that stays there, as a part of the view's height.
+/// A prompt counts as pinned if it is this near the top, as a fraction of the view's height.
 const NEAR_THE_TOP: f64 = 0.4;
 
 /// Where the newest turn stands. Each place is in pixels below the top of the view.

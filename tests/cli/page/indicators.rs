@@ -87,3 +87,63 @@ fn a_button_may_have_its_name_from_a_label() {
         !check("<button id=go>➤</button><label for=go>Send</label>").contains("control_unnamed")
     );
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_failure_is_seen_in_any_usual_layout_and_colour() {
+    let show = "failure.textContent = `Sorry: ${error.message}`";
+    let styled = |style: &str| {
+        Chat::new().edit(
+            "index.html",
+            "<main>",
+            &format!("<style>{style}</style><main>"),
+        )
+    };
+    for chat in [
+        styled("body { overflow: hidden } main { position: fixed; inset: 0 }"),
+        styled(
+            "#failure:not(:empty) { animation: out 0.3s 8s forwards } @keyframes out { to { opacity: 0 } }",
+        ),
+        Chat::new()
+            .edit(
+                "chat.js",
+                show,
+                "log.style.background = 'oklch(0.637 0.237 25.331)'",
+            )
+            .edit(
+                "chat.js",
+                r#"failure.textContent = """#,
+                "log.style.background = ''",
+            ),
+        Chat::new().edit("index.html", "Message", "What do you want to research?"),
+    ] {
+        chat.run(CHECK_ERROR).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_chat_in_a_side_panel_is_judged_like_any_other() {
+    let chat = || {
+        let editor = "</aside><textarea placeholder='Ask or write'></textarea>";
+        Chat::new()
+            .edit("index.html", "<main>", "<aside>")
+            .edit("index.html", "</main>", editor)
+            .with_settings("prompt = 'form textarea'")
+    };
+    chat().run(CHECK_ERROR).exits(0);
+    chat()
+        .edit("chat.js", "if (isAtEnd)", "if (false)")
+        .run("check specs/page/scroll.aui")
+        .says("wrong_scroll");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_button_that_takes_no_mouse_events_does_not_work() {
+    let style = "<style>#log button { pointer-events: none }</style><main>";
+    let chat = Chat::new().edit("index.html", "<main>", style);
+    chat.run("check specs/page/approve.aui")
+        .exits(1)
+        .says("sends nothing");
+}

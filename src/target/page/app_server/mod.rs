@@ -27,9 +27,8 @@ static FIXED_RESULTS: LazyLock<Value> =
 
 const LONGEST_BETWEEN_POLLS: Duration = Duration::from_secs(4);
 
-const UNKNOWN_METHOD: i32 = -32601;
-const UNKNOWN_THREAD: i32 = -32000;
-const TURN_NOT_ACTIVE: i32 = -32011;
+const UNKNOWN_THREAD: i64 = -32000;
+const TURN_NOT_ACTIVE: i64 = -32011;
 
 #[derive(Default)]
 pub(super) struct AppServer {
@@ -48,7 +47,7 @@ pub(super) struct AppServer {
 }
 
 /// The code and the message of a JSON-RPC error.
-type Refusal = (i32, String);
+type Refusal = (i64, String);
 
 impl AppServer {
     /// Takes a message from the page, and gives the response if it is a request.
@@ -184,10 +183,12 @@ impl AppServer {
                 self.send(messages);
                 json!({})
             }
-            _ => FIXED_RESULTS
-                .get(method)
-                .cloned()
-                .ok_or_else(|| (UNKNOWN_METHOD, format!("method not found: {method}")))?,
+            _ => FIXED_RESULTS.get(method).cloned().ok_or_else(|| {
+                (
+                    crate::contract::METHOD_NOT_FOUND,
+                    format!("method not found: {method}"),
+                )
+            })?,
         })
     }
 

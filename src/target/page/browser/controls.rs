@@ -45,6 +45,9 @@ impl Tab {
                 best = Some((control, usability));
             }
         }
+        if let (Some(_), Some((control, _))) = (selector, best) {
+            self.act::<()>("namePromptBox", &json!([control]))?;
+        }
         Ok(best)
     }
 
@@ -112,7 +115,7 @@ impl Tab {
         }
         self.traffic().guard.before_typing(text);
         if !text.is_empty() {
-            for (session, scope) in self.state().frames_and_workers.clone() {
+            for (session, scope) in self.state().attached_sessions.clone() {
                 let command = script::keep_prompts(scope, &self.traffic().guard);
                 self.connection.send(Some(session), command);
             }

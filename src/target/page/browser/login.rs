@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{finding::Finding, target::page::unavailable};
+use crate::{finding::Finding, protocol::chat::items, target::page::unavailable};
 
 /// A storage-state file, as Playwright writes it.
 #[derive(Default, Deserialize)]
@@ -41,8 +41,14 @@ impl Login {
             .filter_map(|it| it.get("value"))
             .collect::<Vec<_>>();
         for origin in &self.origins {
-            values.extend(items(&origin["localStorage"]).map(|item| &item["value"]));
-            let stores = items(&origin["indexedDB"]).flat_map(|it| items(&it["stores"]));
+            values.extend(
+                items(&origin["localStorage"])
+                    .iter()
+                    .map(|item| &item["value"]),
+            );
+            let stores = items(&origin["indexedDB"])
+                .iter()
+                .flat_map(|it| items(&it["stores"]));
             for record in stores.flat_map(|store| items(&store["records"])) {
                 values.extend([&record["value"], &record["valueEncoded"]]);
             }
@@ -69,8 +75,4 @@ impl Login {
         }
         json!(cookies)
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

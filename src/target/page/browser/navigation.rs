@@ -96,7 +96,7 @@ impl Tab {
             server.before_a_reload();
         }
         self.connection.call(Command::Reload {})?;
-        self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))?;
+        self.wait_for_navigation()?;
         Ok(())
     }
 
@@ -128,11 +128,15 @@ impl Tab {
             Err(_) if self.has_hung() => return Err(does_not_load(settings, &silence)),
             Err(error) => return Err(error.into()),
         }
-        // The browser's events are handled only during a command.
-        if !self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))? {
+        if !self.wait_for_navigation()? {
             return Err(does_not_load(settings, &silence));
         }
         self.evaluate(UNTIL_LOADED).map(drop)
+    }
+
+    /// Gives whether the page has navigated within the timeout. The browser's events are handled only during a command.
+    fn wait_for_navigation(&mut self) -> Result<bool, Fault> {
+        self.wait_until(|tab| tab.evaluate("0").map(|_| tab.state().has_navigated))
     }
 
     /// Gives whether it came true within the timeout.

@@ -100,7 +100,7 @@ pub(super) fn action(name: &str, inputs: &Value) -> String {
     format!("auicDo({}, {inputs})", json!(name))
 }
 
-/// A real module would run after the page's own scripts.
+/// Joins modules into one plain script, since a real module would run after the page's own scripts.
 fn joined(condition: &str, modules: &[(&str, &str)], start: &str) -> String {
     let mut source = format!("if ({condition}) (() => {{\n\"use strict\";\n");
     source += &join_modules(modules);

@@ -20,8 +20,8 @@ use crate::{
     text::{clip, quote},
 };
 
-/// How many different errors are kept until they are taken. A page may throw in a loop.
-const MAX_ERRORS: usize = 50;
+/// How many thrown errors are kept until they are taken, and how many logged ones. A page may throw in a loop.
+const MAX_ERRORS: usize = 100;
 
 pub(crate) struct TabState {
     pub(super) session: Session,
@@ -32,7 +32,7 @@ pub(crate) struct TabState {
     pub(super) error: Option<PageError>,
     pub(super) has_navigated: bool,
     /// The person is doing something about which the page may well ask whether they are sure.
-    pub confirms: bool,
+    pub accepts_confirm_dialogs: bool,
     /// Why the browser has refused a request for another origin.
     pub(super) cors_error: Option<String>,
     /// The origins whose storage the page may have written to.
@@ -42,11 +42,11 @@ pub(crate) struct TabState {
     /// The ids of the windows that the page has opened.
     pub(super) popups: Vec<String>,
     /// The sessions of its workers, its windows and its frames from other sites.
-    pub(super) frames_and_workers: Vec<(String, Scope)>,
+    pub(super) attached_sessions: Vec<(String, Scope)>,
     /// The page's origin, with the name and the password in its address.
     password: Option<(String, [String; 2])>,
     /// The ids of the requests that have been given the password.
-    logins: Vec<String>,
+    requests_given_the_password: Vec<String>,
 }
 
 /// Something that a page does which ends its play.
@@ -115,14 +115,14 @@ impl TabState {
             errors: Vec::new(),
             error: None,
             has_navigated: false,
-            confirms: false,
+            accepts_confirm_dialogs: false,
             cors_error: None,
             origins: BTreeSet::new(),
             received: Vec::new(),
             popups: Vec::new(),
-            frames_and_workers: Vec::new(),
+            attached_sessions: Vec::new(),
             password,
-            logins: Vec::new(),
+            requests_given_the_password: Vec::new(),
         }
     }
 
@@ -130,7 +130,7 @@ impl TabState {
     pub(super) fn reset(&mut self) {
         self.traffic.reset();
         self.errors.clear();
-        self.logins.clear();
+        self.requests_given_the_password.clear();
         self.received.clear();
         self.has_navigated = false;
     }
@@ -160,7 +160,7 @@ impl TabState {
                 response,
             } if session == self.session => self.note_response(request_id, &r#type, &response),
             Event::TargetGone { session_id } => {
-                self.frames_and_workers.retain(|(id, _)| *id != session_id);
+                self.attached_sessions.retain(|(id, _)| *id != session_id);
                 None
             }
             Event::BindingCalled {
@@ -183,7 +183,8 @@ impl TabState {
             } => Some(self.log_in(request_id, &auth_challenge.origin)),
             // A page may ask before it is left.
             Event::Dialog { r#type, .. }
-                if r#type == "beforeunload" || (r#type == "confirm" && self.confirms) =>
+                if r#type == "beforeunload"
+                    || (r#type == "confirm" && self.accepts_confirm_dialogs) =>
             {
                 Some(Command::HandleDialog { accept: true })
             }
@@ -280,7 +281,7 @@ impl TabState {
             .errors
             .iter()
             .filter(|(_, it)| it.is_some() == id.is_some());
-        if of_its_kind.count() < MAX_ERRORS * 2 && self.errors.iter().filter(is_like).count() < 2 {
+        if of_its_kind.count() < MAX_ERRORS && self.errors.iter().filter(is_like).count() < 2 {
             self.errors.push((entry, id));
         }
     }
@@ -294,7 +295,7 @@ impl TabState {
             "iframe" => Scope::Window,
             _ => Scope::Worker,
         };
-        self.frames_and_workers.push((id.clone(), scope));
+        self.attached_sessions.push((id.clone(), scope));
         let session = Some(id);
         let commands = script::guard(scope, &self.traffic.guard).into_iter();
         commands.map(|it| (session.clone(), it)).collect()

@@ -145,9 +145,9 @@ impl Driver<'_> {
     /// The page may ask whether the person is sure.
     fn start_chat(&mut self) -> Result<Lack, Fault> {
         let before = self.tab.controls_near(None)?;
-        self.tab.state().confirms = true;
+        self.tab.state().accepts_confirm_dialogs = true;
         let outcome = self.click_control(Job::NewChat, None);
-        self.tab.state().confirms = false;
+        self.tab.state().accepts_confirm_dialogs = false;
         let lack = outcome?;
         // A link has led to another document, which asks nothing.
         if lack.is_none() && self.tab.settle().is_ok() {

@@ -11,7 +11,7 @@ use crate::{
     text::{clip, quote},
 };
 
-/// A page may take a longer delta for the reader's own scrolling. So it may a batch, in which a long response is sent.
+/// A page may mistake the jump from a longer delta, or from a batch of deltas, for the reader's own scrolling.
 const LONGEST_DELTA: usize = 200;
 const MAX_DELTAS: usize = 50;
 /// The view has moved if the prompt has by more pixels than this.

@@ -1,15 +1,25 @@
 //! The text that any rendering of some Markdown must show.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use std::sync::LazyLock;
 
-use crate::{target::page::snapshot::is_picture, text::collapse_space};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+
+use crate::{
+    target::page::snapshot::is_picture,
+    text::{collapse_space, pattern},
+};
 
 /// A page may draw a block in one of these languages, and not show its source.
 const DRAWN: [&str; 6] = ["mermaid", "svg", "html", "math", "latex", "vega"];
+/// Stands for a formula in `\(…\)` or `\[…\]`, which the parser does not know.
+const LEFT_OUT: &str = "\u{fffc}";
 
 /// The runs of text between the markup, in order. What a renderer may leave out is not among them:
 /// addresses, images, formulas, footnotes, and whatever stands between HTML tags.
 pub(super) fn runs_of(markdown: &str) -> Vec<String> {
+    static FORMULA: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\\(.+?\\\)|(?s)\\\[.+?\\\]"));
+    let markdown = &*FORMULA.replace_all(markdown, LEFT_OUT);
     let mut runs = Vec::new();
     let mut hidden_depth = 0;
     // Where in `runs` the first HTML tag of this block was.
@@ -26,7 +36,11 @@ pub(super) fn runs_of(markdown: &str) -> Vec<String> {
                 Some(opened) => runs.truncate(opened),
                 None => dollar = Some(runs.len()),
             },
-            Event::Text(text) | Event::Code(text) => runs.extend(text.lines().map(String::from)),
+            Event::Text(text) | Event::Code(text) => runs.extend(
+                text.lines()
+                    .flat_map(|it| it.split(LEFT_OUT))
+                    .map(String::from),
+            ),
             Event::InlineHtml(tag) if tag.starts_with("</") => {
                 runs.truncate(first_tag.unwrap_or(runs.len()));
             }
@@ -141,5 +155,10 @@ mod tests {
             spelling(" It's 20:35,\n\"Z19\" 约 10 分钟 🚆 ok"),
             "Its 2035 Z19约10分钟🚆ok"
         );
+    }
+
+    #[test]
+    fn a_formula_in_brackets_need_not_be_shown_as_text() {
+        assert_eq!(runs_of(r"Take \(\frac{a}{b}\) twice"), ["Take ", " twice"]);
     }
 }

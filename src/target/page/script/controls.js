@@ -1,10 +1,10 @@
 // What a person can type in and press. auic knows an element by a number that stays its own.
 
 import { finishAnimations } from "./settle.js";
-import { childrenOf, elementsIn, focusedElement, holds } from "./tree.js";
+import { childrenOf, elementsAround, elementsIn, focusedElement, holds, isSidePanel } from "./tree.js";
 
 const PROMPT_WORDS = /message|ask|say|prompt|chat|消息|提问|问题|对话|聊/i;
-const SEARCH_WORDS = /search|filter|搜索|查找|筛选/i;
+const SEARCH_WORDS = /(?<!re)search|filter|搜索|查找|筛选/i;
 
 /** @type {WeakMap<Element, number>} */
 const numbers = new WeakMap();
@@ -20,6 +20,12 @@ export function numberOf(element) {
 /** @param {number | null} number */
 export const elementNumbered = (number) => numbered[number ?? -1]?.deref();
 
+/** An element, and then those around it. @param {number | null} number */
+function lineageOf(number) {
+  const element = elementNumbered(number);
+  return element ? [element, ...elementsAround(element)] : [];
+}
+
 /** @param {Element} element */
 export function canBeSeen(element) {
   const { width, height } = element.getBoundingClientRect();
@@ -27,7 +33,7 @@ export function canBeSeen(element) {
 }
 
 /** @param {Element} element */
-export function isDisabled(element) {
+function isDisabled(element) {
   return element.matches(":disabled, [aria-disabled=true]") || element.closest("[inert]") !== null;
 }
 
@@ -68,6 +74,19 @@ function score(box) {
   const words = ["placeholder", "data-placeholder", "aria-label", "name", "id", "type"].map((name) => box.getAttribute(name)).join(" ");
   const isForPrompts = PROMPT_WORDS.test(words);
   return (box.localName === "input" ? 0 : 2) + (isForPrompts ? 2 : 0) - (SEARCH_WORDS.test(words) ? 5 : 0);
+}
+
+/** The number of the box that the user's settings name. @type {number | null} */
+let namedPromptBox = null;
+
+/** @param {number} number */
+export function namePromptBox(number) {
+  namedPromptBox = number;
+}
+
+export function findPromptBox() {
+  const named = elementNumbered(namedPromptBox);
+  return named?.isConnected ? named : guessPromptBox();
 }
 
 /** The likeliest box for a prompt. The lowest on the screen wins a tie. */
@@ -115,15 +134,15 @@ export function aimAt(number) {
   if (!element || !centre) return null;
   const { x, y } = centre;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  if (element.contains(root.elementFromPoint(x, y))) return { x, y };
+  // A control that takes no mouse events gets a real click, which misses it as a person's would.
+  if (element.contains(root.elementFromPoint(x, y)) || getComputedStyle(element).pointerEvents === "none") return { x, y };
   element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
   return null;
 }
 
 /** The button that would submit the form around a box, or else the last button near it. @param {number} number */
 export function buttonBeside(number) {
-  let around = elementNumbered(number)?.parentElement;
-  for (let steps = 0; around && steps < 4; steps += 1, around = around.parentElement) {
+  for (const around of lineageOf(number).slice(1, 5)) {
     const buttons = [...elementsIn(around)].filter((it) => isButton(it) && canBeSeen(it) && !isDisabled(it));
     const button = buttons.find((it) => it.matches("[type=submit]")) ?? buttons.at(-1);
     if (button) return numberOf(button);
@@ -133,10 +152,7 @@ export function buttonBeside(number) {
 
 /** The text of each element around a control, from the nearest outwards. @param {number} number */
 export function textsAround(number) {
-  const texts = [];
-  let around = elementNumbered(number);
-  for (; around && texts.length < 12; around = around.parentElement ?? undefined) texts.push(wordsIn(around).slice(-4000));
-  return texts;
+  return lineageOf(number).slice(0, 12).map((it) => wordsIn(it).slice(-4000));
 }
 
 const isControl = (/** @type {Element} */ it) => isButton(it) || it.matches("a[href], [role=link], [role=menuitem]");
@@ -147,7 +163,7 @@ export function controlsNear(number) {
   const all = [...elementsIn(document.documentElement)].filter((it) => isControl(it) && canBeSeen(it)).reverse();
   /** @type {Set<Element>} */
   const sorted = new Set();
-  for (let around = elementNumbered(number); around; around = around.parentElement ?? undefined) {
+  for (const around of lineageOf(number)) {
     for (const control of all) if (holds(around, control)) sorted.add(control);
   }
   return [...new Set([...sorted, ...all])].map(describeControl);
@@ -173,7 +189,8 @@ export function elementWithText(text) {
   const shows = (/** @type {Element} */ it) => squeezed(it.textContent).includes(squeezed(text)) && !isTextBox(it) && canBeSeen(it);
   const all = squeezed(text) ? [...elementsIn(document.documentElement)].filter(shows) : [];
   const innermost = all.filter((it, index) => !all[index + 1] || !holds(it, all[index + 1]));
-  return innermost.findLast((it) => !it.closest("aside, nav")) ?? innermost.at(-1);
+  const promptBox = findPromptBox();
+  return innermost.findLast((it) => ![it, ...elementsAround(it)].some((around) => isSidePanel(around, promptBox))) ?? innermost.at(-1);
 }
 
 /** The buttons and links between the first prompt that is shown and the newest. @param {string[]} prompts */

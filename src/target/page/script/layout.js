@@ -1,6 +1,6 @@
 // Where the newest turn stands on the screen.
 
-import { childrenOf, elementsIn, holds } from "./tree.js";
+import { childrenOf, elementsAround, elementsIn, holds, isSidePanel } from "./tree.js";
 
 /** A shorter text is too likely to be a label that sticks out on purpose. */
 const SHORTEST_WIDE_TEXT = 60;
@@ -9,14 +9,14 @@ const TOLERANCE = 20;
 
 /**
  * Each place is in pixels below the top of the view. `null` if the page does not show both words.
- * @param {string} firstWord Of the prompt. @param {string} lastWord Of the answer.
+ * @param {string} firstWord Of the prompt. @param {string} lastWord Of the answer. @param {Element | undefined} promptBox
  */
-export function layoutOf(firstWord, lastWord) {
+export function layoutOf(firstWord, lastWord, promptBox) {
   const texts = [...elementsIn(document.body)].flatMap(childrenOf).filter((node) => node instanceof Text);
-  const [prompt, end] = [firstWord, lastWord].map((word) => texts.findLast((text) => text.data.includes(word) && isInTheChat(text)));
+  const [prompt, end] = [firstWord, lastWord].map((word) => texts.findLast((text) => text.data.includes(word) && isInTheChat(text, promptBox)));
   if (!prompt || !end) return null;
   const { top, bottom } = viewAround(end);
-  const isWide = (/** @type {Text} */ text) => text.length >= SHORTEST_WIDE_TEXT && runsOut(text, prompt, end);
+  const isWide = (/** @type {Text} */ text) => text.length >= SHORTEST_WIDE_TEXT && isInTheChat(text, promptBox) && runsOut(text, prompt, end);
   const isAfterThePrompt = (/** @type {Text} */ text) => !(prompt.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_PRECEDING);
   return {
     viewHeight: bottom - top,
@@ -34,15 +34,9 @@ function boxOf(text) {
   return range.getBoundingClientRect();
 }
 
-/** From the nearest outwards. @param {Node} node @returns {Element[]} */
-function elementsAround(node) {
-  const parent = node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
-  return parent ? [parent, ...elementsAround(parent)] : [];
-}
-
-/** Neither in a side panel, nor hidden, nor for screen readers alone. @param {Text} text */
-function isInTheChat(text) {
-  const isLeftOut = (/** @type {Element} */ it) => it.matches("aside, nav") || (it.clientWidth === 1 && it.clientHeight <= 1);
+/** Neither in a side panel, nor hidden, nor for screen readers alone. @param {Text} text @param {Element | undefined} promptBox */
+function isInTheChat(text, promptBox) {
+  const isLeftOut = (/** @type {Element} */ it) => isSidePanel(it, promptBox) || (it.clientWidth === 1 && it.clientHeight <= 1);
   return boxOf(text).width > 0 && !elementsAround(text).some(isLeftOut);
 }
 
@@ -60,7 +54,6 @@ function viewAround(text) {
  * @param {Text} text @param {Text} prompt @param {Text} end
  */
 function runsOut(text, prompt, end) {
-  if (!isInTheChat(text)) return false;
   const scrollsAlone = (/** @type {Element} */ it) => {
     const { overflowX, textOverflow } = getComputedStyle(it);
     return textOverflow === "ellipsis" || (["auto", "scroll"].includes(overflowX) && !(holds(it, prompt) && holds(it, end)));

@@ -1,7 +1,7 @@
 // Runs before the page's own scripts, and offers the actions that auic calls.
 
 import { accessOf } from "./access.js";
-import { aimAt, buttonBeside, centreOf, controlsNear, controlsOfEarlierTurns, elementNumbered, elementWithText, fieldWithText, focusOn, guessPromptBox, hasFocusInAField, numberOf, stateOf, textsAround } from "./controls.js";
+import { aimAt, buttonBeside, centreOf, controlsNear, controlsOfEarlierTurns, elementNumbered, elementWithText, fieldWithText, findPromptBox, focusOn, guessPromptBox, hasFocusInAField, namePromptBox, numberOf, stateOf, textsAround } from "./controls.js";
 import { countPreviews, deliverFile, offerFile, trackFileChoosers } from "./files.js";
 import { layoutOf } from "./layout.js";
 import { answerWith, askAboutEveryRequest, close, cut, letGo, respond, tryRequest, wrapFetch, wrapXhr, write } from "./requests.js";
@@ -28,11 +28,12 @@ export function install(tell, runtimeInfo) {
   const actions = {
     ...{ letGo, respond, write, close, cut, answerWith, tryRequest, beforeTyping },
     ...{ pause, settle, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
-    ...{ centreOf, controlsNear, controlsOfEarlierTurns, hasFocusInAField, layoutOf, offerFile, deliverFile, countPreviews, toolsInScripts },
+    ...{ centreOf, controlsNear, controlsOfEarlierTurns, hasFocusInAField, namePromptBox, offerFile, deliverFile, countPreviews, toolsInScripts },
     accessOf: (/** @type {number | null} */ promptBox) => accessOf(elementNumbered(promptBox)),
     elementWithText: (/** @type {string} */ text) => numberIfAny(elementWithText(text)),
     fieldWithText: (/** @type {string} */ text) => numberIfAny(fieldWithText(text)),
-    snapshot: () => snapshot(guessPromptBox()),
+    snapshot: () => snapshot(findPromptBox()),
+    layoutOf: (/** @type {string} */ firstWord, /** @type {string} */ lastWord) => layoutOf(firstWord, lastWord, findPromptBox()),
     guessPromptBox: () => numberIfAny(guessPromptBox()),
     numberOfListed: (/** @type {number} */ index) => numberIfAny(listedElement(index)),
   };

@@ -20,11 +20,11 @@ export const realFetch = window.fetch.bind(window);
 /** @type {Map<number, Held>} */
 const held = new Map();
 let lastRequest = 0;
-let isInUse = false;
+let asksAboutEveryRequest = false;
 
 /** From now on auic is asked about every request, and not only about those that may be for the agent. */
 export function askAboutEveryRequest() {
-  isInUse = true;
+  asksAboutEveryRequest = true;
 }
 
 /** @param {Tell} tell @param {string} runtimeInfo What CopilotKit's runtime says of itself. */
@@ -37,11 +37,11 @@ export function wrapFetch(tell, runtimeInfo) {
     // Text is not awaited, so that auic hears of the request even if the page hangs in its next line.
     const body = typeof options?.body === "string" ? options.body : await textOf(request);
     const mayBeForTheAgent = request.method === "POST" && body.trimStart().startsWith("{");
-    if (!request.url.startsWith("http") || !(isInUse || mayBeForTheAgent)) return realFetch(request);
+    if (!request.url.startsWith("http") || !(asksAboutEveryRequest || mayBeForTheAgent)) return realFetch(request);
     const answer = await hold(tell, request, { body, isFetch: true });
     if (answer) return answer;
     const response = await realFetch(request);
-    if (isInUse && !response.ok) tell({ type: "serverRefused", method: request.method, url: request.url, status: response.status });
+    if (asksAboutEveryRequest && !response.ok) tell({ type: "serverRefused", method: request.method, url: request.url, status: response.status });
     return response;
   };
 }
@@ -54,7 +54,7 @@ export function wrapXhr(tell) {
   XMLHttpRequest.prototype.open = function (/** @type {any[]} */ ...inputs) {
     Reflect.apply(open, this, inputs);
     const [method, url, isAsync = true] = inputs;
-    opened.set(this, isInUse && isAsync ? new Request(url, { method }) : null);
+    opened.set(this, asksAboutEveryRequest && isAsync ? new Request(url, { method }) : null);
   };
   XMLHttpRequest.prototype.send = function (/** @type {XMLHttpRequestBodyInit | null} */ body = null) {
     const request = opened.get(this);

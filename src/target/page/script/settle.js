@@ -157,7 +157,8 @@ export async function settle(limit) {
 /** A fade would hide what is about to be there, and a colour on its way is no colour of the page's. */
 export function finishAnimations() {
   for (const animation of document.getAnimations()) {
-    const isEndless = animation.effect?.getComputedTiming().endTime === Infinity;
-    if (!isEndless && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
+    // A longer one may be what takes a toast away, once a person has read it.
+    const isShort = Number(animation.effect?.getComputedTiming().endTime) <= 2000;
+    if (isShort && animation.playState === "running" && animation.playbackRate !== 0) animation.finish();
   }
 }

@@ -2,12 +2,11 @@
 
 import { canBeSeen, describeControl, isButton, shapeOf } from "./controls.js";
 import { finishAnimations, onChanges } from "./settle.js";
-import { childrenOf, elementsIn, holds } from "./tree.js";
+import { childrenOf, elementsAround, elementsIn, holds, isSidePanel } from "./tree.js";
 
 const INDICATOR_ROLES = ["alert", "alertdialog", "progressbar"];
 /** One that floats is a toast. */
 const NOTICES = "[role=status], [role=alert], [aria-live]:not([role=log])";
-const SIDE_PANELS = "nav, aside, header, [role=navigation], [role=complementary], [role=banner]";
 
 /**
  * @typedef {object} Snapshot
@@ -58,13 +57,12 @@ function read(element, around) {
   const style = getComputedStyle(element);
   if (isHidden(element, style) || element === around.promptBox) return;
   const isBesideTheChat = () => !(around.promptBox && holds(element, around.promptBox));
-  const isSidePanel = element.matches(SIDE_PANELS) && isBesideTheChat();
   const isFloating = around.isFloating || (style.position === "fixed" && isBesideTheChat());
   const isNotice = around.isNotice || (element.matches(NOTICES) && isBesideTheChat());
   const isControl = isButton(element) || element.localName === "a";
   const depth = around.depth + 1;
   const slot = `${depth} ${element.localName} ${element.getAttribute("class") ?? ""}`;
-  const place = { ...around, depth, slot, isFloating, isNotice, isAside: around.isAside || isSidePanel, isInControl: around.isInControl || isControl };
+  const place = { ...around, depth, slot, isFloating, isNotice, isAside: around.isAside || isSidePanel(element, around.promptBox), isInControl: around.isInControl || isControl };
   const isBlock = element.localName === "br" || !/^(inline|contents|ruby|math)/.test(style.display);
 
   if (style.visibility === "visible") noteIndicators(element, style, place);
@@ -80,6 +78,8 @@ function read(element, around) {
 function isHidden(element, style) {
   if (style.display === "contents") return false;
   if (style.display === "none" || style.opacity === "0" || element.matches("textarea, select, noscript, title, desc, style, script")) return true;
+  // Its overflow is that of the window, whatever its own size is.
+  if (element === document.body) return false;
   const isTakenOut = ["absolute", "fixed"].includes(style.position);
   const isClipped = style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none";
   if (!isTakenOut && !isClipped) return false;
@@ -147,33 +147,47 @@ function isOnTheSendButton(icon, promptBox) {
 function hasEndlessAnimation(element, style) {
   const spins = (/** @type {CSSStyleDeclaration} */ it) => it.animationName !== "none" && it.animationIterationCount.includes("infinite");
   const isDrawn = (/** @type {CSSStyleDeclaration} */ it) => it.content !== "none" && spins(it);
-  return spins(style) || (element.childElementCount === 0 && isDrawn(getComputedStyle(element, "::after")));
+  return spins(style) || (element.childElementCount === 0 && ["::before", "::after"].some((it) => isDrawn(getComputedStyle(element, it))));
 }
 
 /** As all in a closed side panel is. What is scrolled out of sight upwards or downwards is not. @param {Element} element */
 function isClippedAway(element) {
   const { left, right } = element.getBoundingClientRect();
   const isBeside = (/** @type {DOMRect} */ box) => box.width < 2 || left > box.right || right < box.left;
-  let around = element.parentElement;
-  while (around && !(getComputedStyle(around).overflowX !== "visible" && isBeside(around.getBoundingClientRect()))) around = around.parentElement;
-  return around !== null || right < 0 || left > innerWidth;
+  const clips = (/** @type {Element} */ it) => getComputedStyle(it).overflowX !== "visible" && isBeside(it.getBoundingClientRect());
+  return elementsAround(element).some(clips) || right < 0 || left > innerWidth;
 }
 
 /** @param {CSSStyleDeclaration} style */
 const borderColour = (style) => (style.borderLeftWidth === "0px" ? "" : style.borderLeftColor);
 
+/** @type {Map<string, number[]>} */
+const channels = new Map();
+
+/** Red, green, blue and alpha. A computed colour may be in any notation, such as `oklch()`. @param {string} colour */
+function channelsOf(colour) {
+  const canvas = channels.has(colour) ? null : new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (canvas) {
+    canvas.fillStyle = colour || "transparent";
+    canvas.fillRect(0, 0, 1, 1);
+    channels.set(colour, [...canvas.getImageData(0, 0, 1, 1).data]);
+  }
+  return channels.get(colour) ?? [];
+}
+
 /** @param {string} colour */
 function isRed(colour) {
-  const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number) ?? [];
+  const [red, green, blue, alpha] = channelsOf(colour);
   return alpha > 0 && red - Math.max(green, blue) >= 10 && Math.abs(green - blue) < (red - green) / 2;
 }
 
 /** @param {Element} element */
 function codeIn(element) {
   const code = ["script", "style"].includes(element.localName) ? [element.textContent ?? ""] : [];
+  const isSandboxed = element instanceof HTMLIFrameElement && element.hasAttribute("sandbox") && !element.sandbox.contains("allow-same-origin");
   for (const { name, value } of element.attributes) {
     const isLink = ["href", "src", "action"].includes(name) && /^\s*javascript:/i.test(value);
-    if (isLink || name === "srcdoc" || (name.startsWith("on") && name in element)) code.push(value);
+    if (isLink || (name === "srcdoc" && !isSandboxed) || (name.startsWith("on") && name in element)) code.push(value);
   }
   return code.map((text) => text.trim().slice(0, 200)).filter((text) => text.length > 3);
 }

@@ -1,5 +1,8 @@
 // The page as one tree, with every shadow root in the place of its host's children.
 
+/** The header of a message or of a card is part of the conversation. */
+const SIDE_PANELS = "nav, aside, header:not(:is(article, li, [role=log]) *), [role=navigation], [role=complementary], [role=banner]";
+
 /** @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
 /** The elements of the newest `flatTree`, in its order. @type {Element[]} */
@@ -36,6 +39,17 @@ export function holds(outer, inner) {
   let node = inner;
   while (node && node !== outer) node = node instanceof ShadowRoot ? node.host : node.parentNode;
   return node === outer;
+}
+
+/** From the nearest outwards. @param {Node} node @returns {Element[]} */
+export function elementsAround(node) {
+  const parent = node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
+  return parent ? [parent, ...elementsAround(parent)] : [];
+}
+
+/** A panel with the prompt box is the chat itself. @param {Element} element @param {Element | undefined} promptBox */
+export function isSidePanel(element, promptBox) {
+  return element.matches(SIDE_PANELS) && !(promptBox && holds(element, promptBox));
 }
 
 /** The element that has the focus, in whichever shadow root. */

@@ -71,9 +71,10 @@ impl TabState {
     pub(super) fn log_in(&mut self, request_id: String, asking_origin: &str) -> Command {
         let auth_challenge_response = match self.password.clone() {
             Some((origin, [username, password]))
-                if origin == asking_origin && !self.logins.contains(&request_id) =>
+                if origin == asking_origin
+                    && !self.requests_given_the_password.contains(&request_id) =>
             {
-                self.logins.push(request_id.clone());
+                self.requests_given_the_password.push(request_id.clone());
                 AuthResponse::ProvideCredentials { username, password }
             }
             _ => AuthResponse::Default,
