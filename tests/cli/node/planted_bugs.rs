@@ -7,7 +7,7 @@ use crate::harness::Project;
 
 #[test]
 #[ignore = "needs Node"]
-fn behind_a_baseline_every_planted_bug_is_caught_and_traced() {
+fn slow_behind_a_baseline_every_planted_bug_is_caught_and_traced() {
     let mut project = lime().file(
         "auic.toml",
         "target = 'node:.'\ncompare = true\nbaseline = 'known.json'",
