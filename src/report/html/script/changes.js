@@ -44,7 +44,7 @@ export function drawChanges(trace, step, failed) {
  */
 function drawFailed(field, step, hasTarget) {
   const values = hasTarget ? [field.target ?? "not known", field.reference] : [field.reference];
-  const name = make("th", { scope: "row" }, field.path, " ", make("small", {}, field.step === step ? "" : "at the end"));
+  const name = make("th", { scope: "row" }, ...withBreaks(field.path), " ", make("small", {}, field.step === step ? "" : "at the end"));
   return make("tr", { className: "failing" }, name, ...values.map((value) => make("td", {}, value)));
 }
 
@@ -81,7 +81,7 @@ function drawItem(item, sides) {
     // Such a line only counts the item's events.
     if (path.startsWith("#") || values.every(([before, after]) => before === after)) continue;
     const className = values.some(([, after]) => after !== values[0][1]) ? "differs" : "";
-    const name = make("th", { scope: "row" }, path.replace(/^\./, ""));
+    const name = make("th", { scope: "row" }, ...withBreaks(path.replace(/^\./, "")));
     const isShared = values.every((pair) => String(pair) === String(values[0]));
     const cells = values.slice(0, isShared ? 1 : 2).map(([before, after]) => make("td", { colSpan: isShared ? sides.length : 1 }, ...drawValue(before, after)));
     rows.push(make("tr", { className }, name, ...cells));
@@ -106,4 +106,9 @@ function drawValue(before, after) {
     return [lead, make("ins", {}, after.slice(stem.length, -1)), '"'];
   }
   return [make("del", {}, before), " → ", make("ins", {}, after)];
+}
+
+/** A long path wraps after a dot, and not in the middle of a name. @param {string} path */
+function withBreaks(path) {
+  return path.split(/(?<=\.)/).flatMap((step) => [step, make("wbr", {})]);
 }
