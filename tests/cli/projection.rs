@@ -327,3 +327,27 @@ fn the_final_read_model_may_not_reuse_an_id() {
         check(&model).exits(1).says("duplicate_event_id");
     }
 }
+
+#[test]
+fn two_events_with_one_id_differ_in_the_last_digit_of_a_long_number() {
+    let event = |digit| {
+        format!(
+            r#"run.status "id": "e1", "sequence": 1, "payload": {{"order": 123456789012345678{digit}}}"#
+        )
+    };
+    let check =
+        |digits: [u8; 2]| Project::new().run_with(&["check", "-"], &stream(&digits.map(event)));
+    check([1, 1]).exits(0).says("event_redelivered");
+    check([1, 2]).exits(1).says("duplicate_event_id");
+}
+
+#[test]
+#[ignore = "needs half a minute"]
+fn slow_a_move_does_not_make_the_rest_of_its_patch_count_as_copied() {
+    let text = "a".repeat(1 << 20);
+    let operations = format!(
+        r#"{{"op": "add", "path": "/ephemeralUi/text", "value": "{text}"}}, {{"op": "add", "path": "/ephemeralUi/a", "value": 1}}, {{"op": "move", "from": "/ephemeralUi/a", "path": "/ephemeralUi/b"}}"#
+    );
+    let output = after_patches(&[operations.as_str(); 66]);
+    assert!(!output.all().contains("limit of 64 MiB"));
+}

@@ -87,3 +87,30 @@ fn advice_does_not_repeat_a_key_of_the_target() {
         .says("--target");
     assert!(!output.all().contains("walrus"), "{output:?}");
 }
+
+#[test]
+fn a_filter_does_not_hide_an_after_each_that_matches_nothing() {
+    let events = crate::harness::stream(&["turn.started"]);
+    let spec = "fixture each '?.jsonl'\nafter each (eventClass == 'tool.failed') { expect false }";
+    let project = Project::new()
+        .file("a.jsonl", &events)
+        .file("b.jsonl", &events)
+        .file("all.aui", spec);
+    project
+        .run("check all.aui --filter b.jsonl")
+        .exits(1)
+        .says("no_event_matches");
+}
+
+#[test]
+fn junit_keeps_the_failure_of_a_case_with_a_long_name() {
+    let spec = format!(
+        "scenario 'a' {{ agent says 'b'\ncase '{}' {{ expect messages.len == 9 }} }}",
+        "n".repeat(800)
+    );
+    Project::new()
+        .file("a.aui", spec)
+        .run("check a.aui --format junit")
+        .exits(1)
+        .says(r#"failures="1""#);
+}

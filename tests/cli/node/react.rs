@@ -110,19 +110,56 @@ fn react_complains_whatever_node_env_says_and_a_warning_hides_no_error() {
         class Old extends React.Component { componentWillMount() {} render() { return null; } }
         const keys = (state) => (state.timeline.length > 1 ? ['a', 'a'] : []);
         export const AgentUiProjectionView = (props) => <><Lime {...props} /><Old />{keys(props.state).map((it) => <i key={it} />)}</>;";
-    let project = installed(
-        "node_modules",
-        &[
-            "node_modules/react",
-            "node_modules/react-dom",
-            "node_modules/jsdom",
-            "node_modules/esbuild",
-        ],
-    )
-    .file("auic.toml", SETTINGS)
-    .file("view.jsx", view);
+    let project = with_view(view);
     let mut command = project.command(&["check", "fixtures/text-basic.json", "--format", "json"]);
     command.env("NODE_ENV", "production");
     let errors = crate::harness::Output::of(command, "").found("error", "rule");
     assert!(errors.contains(&"react_complains".into()), "{errors:?}");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn many_intervals_do_not_keep_a_later_timer_from_firing() {
+    let view = "import { AgentUiProjectionView as Lime } from '@limecloud/agent-runtime-ui';
+        import React from 'react';
+        export function AgentUiProjectionView(props) {
+          const [text, setText] = React.useState('early');
+          React.useEffect(() => {
+            for (let count = 0; count < 8; count += 1) setInterval(() => {}, 16);
+            setTimeout(() => setText('late'), 4000);
+          }, []);
+          return <><Lime {...props} /><i id='timer'>{text}</i></>;
+        }";
+    with_view(view)
+        .file(
+            "a.aui",
+            "scenario 'a' { agent says 'Hi'\ndom '#timer' text == 'late' }",
+        )
+        .run("check a.aui")
+        .exits(0);
+}
+
+fn with_view(view: &str) -> Project {
+    let links = ["react", "react-dom", "jsdom", "esbuild"].map(|it| format!("node_modules/{it}"));
+    installed("node_modules", &links.each_ref().map(String::as_str))
+        .file("auic.toml", SETTINGS)
+        .file("view.jsx", view)
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn specs_with_different_props_share_the_snapshot_of_their_fixture() {
+    let view = "import { AgentUiProjectionView as Lime } from '@limecloud/agent-runtime-ui';
+        import React from 'react';
+        export const AgentUiProjectionView = (props) => <><Lime {...props} /><i id='mood'>{props.mood}</i></>;";
+    let project = with_view(view)
+        .file("own/a.jsonl", crate::harness::stream(&["turn.started"]))
+        .file("own/a.aui", "dom '#mood' text == ''")
+        .file(
+            "own/b.aui",
+            "fixture 'a.jsonl'\nprops {mood: 'calm'}\ndom '#mood' text == 'calm'",
+        );
+    let check = "check own/a.aui own/b.aui --snapshots snapshots";
+    project.run(&format!("{check} --update-snapshots")).exits(0);
+    project.run(check).exits(0);
 }

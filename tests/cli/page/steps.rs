@@ -81,6 +81,12 @@ fn a_control_with_an_unusual_name_is_named_in_the_settings() {
     chat.with_settings(r#"retry = "button:has-text('Once more')""#)
         .run("check a.aui")
         .exits(0);
+    with_actions()
+        .edit("chat.js", r#""New chat""#, r#""Fresh start""#)
+        .with_settings(r#"new_chat = "button:has-text('Fresh start')""#)
+        .run("check specs/page/new-chat.aui")
+        .exits(0)
+        .says("1 passed");
 }
 
 #[test]
