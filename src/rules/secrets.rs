@@ -170,10 +170,8 @@ impl<'h> SecretScan<'h> {
         for leak in leaks {
             let holders = joined.pieces_over(&leak.range);
             self.mask(&leak);
-            // The arguments of a call hold it with its JSON escapes.
-            let value = text[leak.range.clone()].into();
             self.mask(&Leak {
-                value,
+                value: with_escapes(&leak.value, &text[leak.range.clone()]),
                 ..leak.clone()
             });
             for position in holders.clone() {
@@ -257,6 +255,15 @@ impl<'h> SecretScan<'h> {
             leak.certainty,
         )
     }
+}
+
+/// A value as JSON text holds it: as it is `written`, if that is all of the value and no more, or else with the usual escapes.
+fn with_escapes(value: &str, written: &str) -> String {
+    if serde_json::from_str::<String>(&format!("\"{written}\"")).is_ok_and(|it| it == value) {
+        return written.into();
+    }
+    let quoted = serde_json::Value::from(value).to_string();
+    quoted[1..quoted.len() - 1].into()
 }
 
 /// Whether an assignment touches either end of its delta, where it may be cut: `Token=…` may be the end of `nextPageToken=…`.

@@ -223,3 +223,19 @@ fn a_known_secret_that_deltas_repeat_is_masked_in_each() {
     }
     is_found_and_never_shown(&events, &["Zq7K", "p93x", "wLm2", "Vb8n"]);
 }
+
+#[test]
+fn a_key_that_names_a_member_of_streamed_arguments_masks_nothing_else() {
+    for value in ["1", r#""visible""#] {
+        let rest = format!(r#"T4yR6cHd5Js1Wf0AeUgX":{value}}}"#);
+        let mut chunks = vec![
+            serde_json::json!({"type": "tool-input-start", "toolCallId": "c", "toolName": "visible"}),
+        ];
+        for piece in [r#"{"ghp_Zq7Kp9"#, "3xwLm2Vb8n", &rest] {
+            chunks.push(serde_json::json!({"type": "tool-input-delta", "toolCallId": "c", "inputTextDelta": piece}));
+        }
+        let output = Project::new().run_with(&["replay", "-"], &crate::harness::frames(&chunks));
+        let shown = output.says(r#""toolName": "visible""#).all();
+        assert!(!shown.contains("3xwLm2Vb8n"), "{shown}");
+    }
+}
