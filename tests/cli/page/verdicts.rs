@@ -88,6 +88,19 @@ fn text_must_be_right_while_it_streams_and_stay_so() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_page_that_waits_for_the_browser_to_draw_is_not_blamed() {
+    // The browser draws no frame until the change of a view transition has been made.
+    let late_frame = r#"if (chunk.delta?.startsWith("Zcharlie")) {
+        await new Promise((started) => document.startViewTransition(() => (started(), new Promise((made) => setTimeout(made, 3000)))));
+        await new Promise(requestAnimationFrame);
+    }"#;
+    Chat::new()
+        .with_before("apply(chunk, parts);", late_frame)
+        .passes(TEXT);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_random_word_does_not_hide_a_swallowed_error() {
     let chat = Chat::new().edit("chat.js", SHOW_FAILURE, "");
     let output = chat

@@ -160,6 +160,11 @@ impl Tab {
         Ok(milliseconds.map(Duration::from_millis))
     }
 
+    /// Whether the page has asked for an animation frame, and the browser is late with it.
+    pub(crate) fn awaits_late_frame(&mut self) -> Result<bool, Fault> {
+        self.act("awaitsLateFrame", &json!([]))
+    }
+
     /// Runs at once the timers that the page has set for the next few seconds.
     pub(crate) fn run_late_timers(&mut self) -> Result<(), Fault> {
         self.act("runLateTimers", &json!([]))

@@ -15,15 +15,19 @@ use crate::{
 
 /// How long a page may stand still before it is said not to have done something.
 pub(super) const TIMEOUT: Duration = Duration::from_millis(1500);
-/// How long a page may go on changing without doing it.
+/// How long a page may go on changing without doing it. While its text grows, it has the user's timeout.
 const LONGEST_WAIT: Duration = Duration::from_secs(18);
 /// A page that stands still for so long may be waiting for a request that auic has blocked.
 const BLOCKED_TIMEOUT: Duration = Duration::from_millis(600);
+/// Of a longer time between two looks, the page has spent the rest on work, and not standing still.
+const LONGEST_GAP: Duration = Duration::from_millis(250);
 pub(crate) const POLL: Duration = Duration::from_millis(25);
 
 /// What one look at the page has found.
 pub(super) enum Attempt<T> {
     Done(T),
+    /// It is not as wanted, but has more text than before.
+    Growing,
     /// It is not as wanted, but still changes.
     Changing,
     Still,
@@ -43,21 +47,23 @@ impl Driver<'_> {
     ) -> Result<PageSnapshot, Fault> {
         self.tab.settle()?;
         let mut newest = None::<PageSnapshot>;
+        let mut longest = 0;
         self.wait_for(timeout, |driver| {
             let has_asked_again = driver.answer_retries()?;
             let page = driver.tab.snapshot()?;
-            let attempt = if has_asked_again {
-                Attempt::Changing
-            } else if is_ready(&page) {
-                Attempt::Done(())
-            } else if newest
-                .as_ref()
-                .is_some_and(|it| it.letters() != page.letters())
-            {
-                Attempt::Changing
-            } else {
-                Attempt::Still
+            let attempt = match &newest {
+                _ if has_asked_again => Attempt::Changing,
+                _ if is_ready(&page) => Attempt::Done(()),
+                Some(before) if before.letters() != page.letters() => {
+                    if page.text.len() > longest {
+                        Attempt::Growing
+                    } else {
+                        Attempt::Changing
+                    }
+                }
+                _ => Attempt::Still,
             };
+            longest = longest.max(page.text.len());
             newest = Some(page);
             Ok(attempt)
         })?;
@@ -73,30 +79,42 @@ impl Driver<'_> {
     ) -> Result<Option<T>, Fault> {
         let is_a_verdict = timeout >= TIMEOUT;
         let timeout = timeout + self.time_for_the_server(TIMEOUT * 2) * u32::from(is_a_verdict);
+        let longest_wait = LONGEST_WAIT.max(timeout * 4);
         let started = Instant::now();
-        let mut still_since = started;
+        let mut deadline = started + longest_wait;
+        let mut last_look = started;
+        let mut still_for = Duration::ZERO;
         let mut has_just_answered = false;
         loop {
-            match attempt(self)? {
+            let outcome = attempt(self)?;
+            still_for += last_look.elapsed().min(LONGEST_GAP);
+            last_look = Instant::now();
+            match outcome {
                 Attempt::Done(value) => {
                     if has_just_answered {
                         self.record(Entry::AnsweredBlocked(Reaction::WentOn));
                     }
                     return Ok(Some(value));
                 }
-                Attempt::Changing => still_since = Instant::now(),
-                Attempt::Still if is_a_verdict && self.is_kept_waiting() => {
-                    still_since = Instant::now();
+                Attempt::Growing => {
+                    still_for = Duration::ZERO;
+                    let latest = started + longest_wait.max(self.tab.timeout());
+                    deadline = latest.min(last_look + longest_wait);
                 }
-                Attempt::Still => {}
+                Attempt::Changing => still_for = Duration::ZERO,
+                Attempt::Still => {
+                    if is_a_verdict && (self.is_kept_waiting() || self.tab.awaits_late_frame()?) {
+                        still_for = Duration::ZERO;
+                    }
+                }
             }
             has_just_answered =
-                still_since.elapsed() > BLOCKED_TIMEOUT && !self.tab.traffic().waiting.is_empty();
-            if started.elapsed() > LONGEST_WAIT.max(timeout * 4) {
+                still_for > BLOCKED_TIMEOUT && !self.tab.traffic().waiting.is_empty();
+            if last_look > deadline {
                 return Ok(None);
             } else if has_just_answered {
                 self.answer_blocked()?;
-            } else if still_since.elapsed() >= timeout {
+            } else if still_for >= timeout {
                 return Ok(None);
             } else {
                 self.tab.pause(POLL)?;

@@ -5,7 +5,7 @@ import { aimAt, buttonBeside, centreOf, controlsNear, controlsOfEarlierTurns, el
 import { countPreviews, deliverFile, offerFile, trackFileChoosers } from "./files.js";
 import { layoutOf } from "./layout.js";
 import { answerWith, askAboutEveryRequest, close, cut, letGo, respond, tryRequest, wrapFetch, wrapXhr, write } from "./requests.js";
-import { loopPeriod, pause, runLateTimers, settle, trackLateTimers, trackTimers, watchChanges } from "./settle.js";
+import { awaitsLateFrame, loopPeriod, pause, runLateTimers, settle, trackLateTimers, trackTimers, watchChanges } from "./settle.js";
 import { snapshot, trackCode } from "./snapshot.js";
 import { toolsInScripts } from "./tools.js";
 import { flatTree, listedElement, trackShadowRoots } from "./tree.js";
@@ -27,7 +27,7 @@ export function install(tell, runtimeInfo) {
   const numberIfAny = (/** @type {Element | undefined} */ element) => (element ? numberOf(element) : null);
   const actions = {
     ...{ letGo, respond, write, close, cut, answerWith, tryRequest, beforeTyping },
-    ...{ pause, settle, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
+    ...{ pause, settle, awaitsLateFrame, loopPeriod, runLateTimers, flatTree, stateOf, focusOn, aimAt, buttonBeside, textsAround },
     ...{ centreOf, controlsNear, controlsOfEarlierTurns, hasFocusInAField, namePromptBox, offerFile, deliverFile, countPreviews, toolsInScripts },
     accessOf: (/** @type {number | null} */ promptBox) => accessOf(elementNumbered(promptBox)),
     elementWithText: (/** @type {string} */ text) => numberIfAny(elementWithText(text)),

@@ -4,6 +4,7 @@ const SHORT_TIMER = 300;
 /** A longer chain of timers is a loop. */
 const LONGEST_CHAIN = 5;
 const IDLE_FRAMES = 3;
+const LATE_FRAME = 200;
 /** A longer timer is more likely to give up on something than to be part of a turn. */
 const LATE_TIMER = 3000;
 
@@ -17,8 +18,8 @@ const real = {
 };
 /** @type {Set<number>} */
 const timers = new Set();
-/** @type {Set<number>} */
-const frames = new Set();
+/** The frames that the page has asked for, each with the time at which it did. @type {Map<number, number>} */
+const frames = new Map();
 /** The short timers that `settle` does not wait for, with their delays. @type {Map<number, number>} */
 const loops = new Map();
 /** The longer timers that have been set since the first prompt. @type {Map<number, {due: number, run: () => void}>} */
@@ -103,7 +104,7 @@ export function trackTimers() {
       frames.delete(id);
       handler(time);
     });
-    frames.add(id);
+    frames.set(id, real.now());
     return id;
   };
   /** @param {number} id */
@@ -116,6 +117,9 @@ export function trackTimers() {
 
 /** In so many milliseconds each loop has had a turn. `null` if there is none. */
 export const loopPeriod = () => (loops.size > 0 ? Math.ceil(Math.max(0, ...loops.values())) : null);
+
+/** On a busy machine, the browser may keep a page waiting for seconds. */
+export const awaitsLateFrame = () => [...frames.values()].some((asked) => real.now() - asked > LATE_FRAME);
 
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => real.setTimeout(resolve, milliseconds));
