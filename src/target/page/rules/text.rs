@@ -30,6 +30,7 @@ impl Context<'_> {
         let earlier = transcript.previous_turn().filter(|it| it.is_complete);
         let earlier = earlier.map(|turn| ("the earlier answer", turn));
         let mut from = 0;
+        let mut matched = String::new();
         for (answer, turn) in earlier
             .into_iter()
             .chain([("the answer", transcript.turn())])
@@ -38,8 +39,15 @@ impl Context<'_> {
                 let wanted = spelling(&run);
                 match shown[from..].find(&wanted) {
                     Some(at) => from += at + wanted.len(),
+                    // An answer may repeat itself, and then the earlier copies are in their place.
+                    None if shown.matches(&wanted).count() <= matched.matches(&wanted).count()
+                        && matched.contains(&wanted) =>
+                    {
+                        return Some(not_whole(answer, &run, &shown[from..]));
+                    }
                     None => return Some(not_whole(answer, &run, &shown)),
                 }
+                matched += &format!("{wanted}\n");
             }
         }
         // A history that the app has saved may hold the same answer from an earlier play.

@@ -47,6 +47,15 @@ fn an_answer_is_shown_whole_once_and_in_order() {
 }
 
 #[test]
+fn an_answer_that_repeats_itself_and_is_cut_short_lacks_words() {
+    let said = || asked().say("Zalpha\n\nZbravo\n\nZalpha\n\nZcharlie");
+    said().end("Zalpha|Zbravo").breaks("answer_not_shown:words");
+    said()
+        .end("Zalpha|Zalpha|Zbravo|Zcharlie")
+        .breaks("answer_not_shown:order");
+}
+
+#[test]
 fn plain_text_stays_as_it_was_written() {
     asked()
         .say("Rename my__var")
