@@ -140,6 +140,25 @@ fn a_chat_in_a_side_panel_is_judged_like_any_other() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_button_works_under_a_toast_but_not_under_a_blank_layer_or_the_prompt_box() {
+    let under = |html: &str| {
+        let style = "<style>.over { position: fixed; inset: 0 }</style>";
+        let chat = Chat::new().edit("index.html", "<main>", &format!("{style}{html}<main>"));
+        chat.run("check specs/page/approve.aui")
+    };
+    under("<p class=over>Saved</p>").exits(0);
+    under("<div class=over></div><dialog open>News</dialog>").exits(0);
+    for html in [
+        "<div class=over></div>",
+        "<p class=over style='opacity: 0'>Saved</p>",
+        "<style>form { position: fixed; inset: 0 }</style>",
+    ] {
+        under(html).exits(1).says("sends nothing");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_button_that_takes_no_mouse_events_does_not_work() {
     let style = "<style>#log button { pointer-events: none }</style><main>";
     let chat = Chat::new().edit("index.html", "<main>", style);

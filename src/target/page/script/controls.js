@@ -125,19 +125,40 @@ export function centreOf(number) {
   return { x: left + width / 2, y: top + height / 2 };
 }
 
+/** The places on a control that are tried, as shares of its width and height. */
+const PLACES = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]];
+
 /**
- * Where the mouse reaches an element. If something lies over it, such as a toast, it is clicked here and now.
+ * Where to click an element with the mouse. If it is all under something that a person would close or wait out, it is clicked
+ * here and now. Under anything else, the mouse misses it as a person's would.
  * @param {number} number
  */
 export function aimAt(number) {
   const [element, centre] = [elementNumbered(number), centreOf(number)];
   if (!element || !centre) return null;
-  const { x, y } = centre;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  // A control that takes no mouse events gets a real click, which misses it as a person's would.
-  if (element.contains(root.elementFromPoint(x, y)) || getComputedStyle(element).pointerEvents === "none") return { x, y };
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const points = PLACES.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
+  const inReach = points.find(({ x, y }) => element.contains(root.elementFromPoint(x, y)));
+  if (inReach) return inReach;
+  const cover = root.elementFromPoint(centre.x, centre.y);
+  if (getComputedStyle(element).pointerEvents === "none" || (cover && !isTemporary(cover, element))) return centre;
   element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
   return null;
+}
+
+/**
+ * Whether what lies over a control may be a toast, a dialog or its backdrop. A blank layer is not, nor is the prompt box.
+ * @param {Element} cover @param {Element} control
+ */
+function isTemporary(cover, control) {
+  const layer = [cover, ...elementsAround(cover)].findLast((it) => !holds(it, control));
+  const promptBox = findPromptBox();
+  if (!layer || (promptBox && holds(layer, promptBox))) return false;
+  const hasContent = (/** @type {Element} */ it) => isButton(it) || it.localName === "iframe" || wordsIn(it).trim() !== "";
+  const isOtherDialog = (/** @type {Element} */ it) => it.matches("dialog, [role$=dialog]") && !holds(it, control);
+  const shown = [...elementsIn(document.documentElement)].filter(canBeSeen);
+  return shown.some((it) => isOtherDialog(it) || (holds(layer, it) && hasContent(it)));
 }
 
 /** The button that would submit the form around a box, or else the last button near it. @param {number} number */
