@@ -7,6 +7,7 @@ use super::{
     dom::WHOLE_DOM,
     finder::Finder,
     keyboard, labels, layout, meaning,
+    panels::Panels,
     part::{Part, PartContent, Shown},
     shown_attributes, shown_text,
     shown_value::ShownValue,
@@ -42,8 +43,7 @@ pub(crate) fn check(frame: &dyn Frame) -> Result<Vec<Finding>, Fault> {
 /// Walks the layout, the state and the DOM side by side.
 struct DomChecker<'d, 'v> {
     finder: Finder<'d>,
-    /// Tells whether an element hides its text from the person. None does in a view that has a panel to open.
-    hides_text: fn(Element) -> bool,
+    panels: Panels,
     findings: Vec<Finding>,
     buttons: Vec<Clickable<'d, 'v>>,
     /// The cards of open requests. A click beside their buttons must not answer them.
@@ -63,11 +63,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
     fn new(dom: &'d Dom) -> Self {
         Self {
             finder: Finder::new(dom),
-            hides_text: if dom.elements().any(keyboard::opens_a_panel) {
-                |_| false
-            } else {
-                words::is_hidden
-            },
+            panels: Panels::of(dom),
             findings: Vec::new(),
             buttons: Vec::new(),
             cards: Vec::new(),
@@ -229,7 +225,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 PartContent::Part(inner) => self.part(inner, shown, element.descendants()),
                 PartContent::Fact(_, source) => {
                     if let Some(wrong) =
-                        shown_text::check_fact(part, source, value, element, self.hides_text)
+                        shown_text::check_fact(part, source, value, element, &self.panels)
                     {
                         self.findings
                             .push(shown.wrong_text(&shown.selector, &wrong));
@@ -237,7 +233,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 }
                 PartContent::Exact(tag, source) => {
                     if let Some(wrong) =
-                        shown_text::check_exact(part, tag, source, value, element, self.hides_text)
+                        shown_text::check_exact(part, tag, source, value, element, &self.panels)
                     {
                         let selector = format!("{} {tag}", shown.selector);
                         self.findings.push(shown.wrong_text(&selector, &wrong));

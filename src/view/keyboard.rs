@@ -1,6 +1,8 @@
 //! Whether what a click can do, the keyboard can do too.
 
-use super::{Call, Element, Fault, Frame, clicks, shown_value::ShownValue, words::is_hidden};
+use super::{
+    Call, Element, Fault, Frame, clicks, panels::Panels, shown_value::ShownValue, words::is_hidden,
+};
 use crate::finding::Finding;
 
 /// The roles of groups that have one tab stop, and in which arrow keys move the focus.
@@ -25,11 +27,11 @@ pub(super) struct Button<'a, 'd, 'v> {
 
 /// Each button must be in reach of Tab. On a target that takes keys, a key must also make its call.
 pub(super) fn check(frame: &dyn Frame, buttons: &[Button]) -> Result<Vec<Finding>, Fault> {
-    let opener = frame.dom()?.elements().find(|it| opens_a_panel(*it));
+    let panels = Panels::of(frame.dom()?);
     let mut findings = Vec::new();
     let mut in_reach = Vec::new();
     for button in buttons {
-        match controls_for(button.element, opener) {
+        match controls_for(button.element, &panels) {
             Ok(controls) if controls.is_empty() => {}
             Ok(controls) => in_reach.push((button, controls)),
             Err(reason) => {
@@ -75,16 +77,15 @@ fn check_presses(
 
 /// The elements that can have the focus on the button's behalf, or the reason why none can.
 /// There are none in a group that keeps the focus to itself and points at its current item.
-/// If the page has an `opener`, what is hidden around the button may be a panel that it opens.
-fn controls_for<'d>(
-    button: Element<'d>,
-    opener: Option<Element>,
-) -> Result<Vec<Element<'d>>, String> {
+fn controls_for<'d>(button: Element<'d>, panels: &Panels) -> Result<Vec<Element<'d>>, String> {
     let is_shut = |it: Element| is_hidden(it) || it.attribute("inert").is_some();
     if is_shut(button) {
         return Err("it is hidden or inert".into());
     }
-    if opener.is_none() && button.lineage().any(is_shut) {
+    if button
+        .lineage()
+        .any(|it| is_shut(it) && !panels.can_open(it))
+    {
         return Err("it is in an element that is hidden or inert".into());
     }
     if is_tab_stop(button) {
@@ -134,12 +135,6 @@ fn takes_arrow_keys(element: Element) -> bool {
     role.is_some_and(|role| ARROW_KEY_ROLES.contains(&role))
 }
 
-pub(super) fn opens_a_panel(element: Element) -> bool {
-    ["aria-expanded", "aria-selected"]
-        .iter()
-        .any(|name| element.attribute(name) == Some("false"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,8 +143,7 @@ mod tests {
     /// The tags of the controls for `#it`, or why it has none.
     fn controls(html: &str) -> String {
         let dom = Dom::parse(html).unwrap();
-        let opener = dom.elements().find(|it| opens_a_panel(*it));
-        match controls_for(dom.element_with_id("it").unwrap(), opener) {
+        match controls_for(dom.element_with_id("it").unwrap(), &Panels::of(&dom)) {
             Ok(controls) => controls.into_iter().map(Element::tag).collect(),
             Err(reason) => reason,
         }
@@ -168,7 +162,7 @@ mod tests {
             ),
             ("<p role=listbox tabindex=0><b id=it>", ""),
             (
-                "<b aria-expanded=false></b><p hidden><button id=it>",
+                "<div><b aria-expanded=false></b><p hidden><button id=it>",
                 "button",
             ),
         ] {

@@ -20,6 +20,7 @@ mod nodes;
 mod origin;
 #[cfg(test)]
 mod outline;
+mod panels;
 mod part;
 mod render;
 mod selector;

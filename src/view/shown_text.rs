@@ -2,6 +2,7 @@
 
 use super::{
     Element,
+    panels::Panels,
     part::{Part, PartContent, Shown, TextSource},
 };
 use crate::{
@@ -34,11 +35,11 @@ pub(super) fn check_fact(
     source: &TextSource,
     value: &Value,
     element: Element,
-    hides_text: fn(Element) -> bool,
+    panels: &Panels,
 ) -> Option<WrongText> {
-    let mut pieces =
-        element.texts_outside(&|inner| is_nested_item(part, inner) || hides_text(inner));
-    if element.lineage().any(hides_text) {
+    let mut pieces = element
+        .texts_outside(&|inner| is_nested_item(part, inner) || panels.is_out_of_sight(inner));
+    if element.lineage().any(|it| panels.is_out_of_sight(it)) {
         pieces.clear();
     }
     let shown = collapse_space(&pieces.concat());
@@ -113,14 +114,14 @@ pub(super) fn check_exact(
     source: &TextSource,
     value: &Value,
     element: Element,
-    hides_text: fn(Element) -> bool,
+    panels: &Panels,
 ) -> Option<WrongText> {
     let expected = collapse_space(&source.text(value)?);
     if expected.is_empty() {
         return None;
     }
     let mut paragraphs = paragraphs(part, tag, element);
-    paragraphs.retain(|inner| !inner.lineage().any(hides_text));
+    paragraphs.retain(|inner| !inner.lineage().any(|it| panels.is_out_of_sight(it)));
     // Beside the whole text, a paragraph with a class and with words of its own is a label.
     if paragraphs.iter().any(|inner| inner.text() == expected) {
         let repeats = |text: String| expected.contains(&text) || text.contains(&expected);

@@ -1,0 +1,99 @@
+//! Which hidden elements are panels that a person can open.
+
+use super::{Dom, Element, NodeId, words::is_hidden};
+
+/// What the closed disclosures and unselected tabs of a DOM, its *openers*, may show.
+pub(super) struct Panels {
+    /// What an opener names in `aria-controls`, and the elements around that.
+    named: foldhash::HashSet<NodeId>,
+    /// The elements around each opener that names nothing.
+    around_openers: foldhash::HashSet<NodeId>,
+    /// Whether one of those openers is a tab.
+    has_tabs: bool,
+}
+
+impl Panels {
+    pub(super) fn of(dom: &Dom) -> Self {
+        let mut named = foldhash::HashSet::default();
+        let mut around_openers = foldhash::HashSet::default();
+        let mut has_tabs = false;
+        for opener in dom.elements() {
+            let is_tab = opener.attribute("aria-selected") == Some("false");
+            if !is_tab && opener.attribute("aria-expanded") != Some("false") {
+                continue;
+            }
+            let ids = opener.attribute("aria-controls").unwrap_or_default();
+            let panels: Vec<_> = ids
+                .split_ascii_whitespace()
+                .filter_map(|id| dom.element_with_id(id))
+                .collect();
+            named.extend(panels.iter().flat_map(|it| it.lineage()).map(|it| it.id));
+            if panels.is_empty() {
+                // An opener cannot open what hides the opener itself.
+                let around = opener.lineage().take_while(|it| !is_hidden(*it));
+                around_openers.extend(around.map(|it| it.id));
+                has_tabs |= is_tab;
+            }
+        }
+        Self {
+            named,
+            around_openers,
+            has_tabs,
+        }
+    }
+
+    /// Whether an opener names the element, or is within its grandparent. Wrappers with one child do not count as levels.
+    pub(super) fn can_open(&self, element: Element) -> bool {
+        let has_siblings = |it: &Element| it.previous_sibling().or(it.next_sibling()).is_some();
+        let levels = element.lineage().filter(has_siblings).take(2);
+        let mut around = levels.filter_map(Element::parent);
+        self.named.contains(&element.id)
+            || around.any(|it| self.around_openers.contains(&it.id))
+            || (self.has_tabs && element.attribute("role") == Some("tabpanel"))
+    }
+
+    /// Whether the element is hidden, with no way to open it.
+    pub(super) fn is_out_of_sight(&self, element: Element) -> bool {
+        is_hidden(element) && !self.can_open(element)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hidden_element_is_a_panel_only_if_an_opener_is_for_it() {
+        for (html, expected) in [
+            ("<h3><b aria-expanded=false></b></h3><p id=it hidden>", true),
+            (
+                "<b aria-expanded=false></b><div><p id=it hidden></div>",
+                true,
+            ),
+            ("<div aria-expanded=false>a<p id=it hidden></div><hr>", true),
+            (
+                "<b aria-expanded=false aria-controls=it></b><div><hr><div><hr><p id=it hidden>",
+                true,
+            ),
+            ("<b aria-selected=false></b><div><hr><p id=it hidden>", true),
+            (
+                "<b aria-selected=false></b><div><hr><div><hr><p id=it role=tabpanel hidden>",
+                true,
+            ),
+            (
+                "<b aria-expanded=false></b><div><hr><div><hr><p id=it hidden>",
+                false,
+            ),
+            ("<b aria-expanded=true></b><p id=it hidden>", false),
+            (
+                "<b aria-expanded=false aria-controls=x></b><hr id=x><p id=it hidden>",
+                false,
+            ),
+            ("<hr><p id=it hidden><b aria-expanded=false>", false),
+        ] {
+            let dom = Dom::parse(&format!("<main>{html}</main>")).unwrap();
+            let element = dom.element_with_id("it").unwrap();
+            assert_eq!(Panels::of(&dom).can_open(element), expected, "{html}");
+        }
+    }
+}
