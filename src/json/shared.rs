@@ -163,6 +163,13 @@ fn first_escape(text: &str) -> (char, usize) {
 }
 
 /// Equal as JSON, wherever and however it was written.
+impl From<&serde_json::Value> for SharedJson {
+    fn from(value: &serde_json::Value) -> Self {
+        let source = Source::new("", value.to_string());
+        Self::new(&source, RawJson::checked(&source.text))
+    }
+}
+
 impl PartialEq for SharedJson {
     fn eq(&self, other: &Self) -> bool {
         self.json().text() == other.json().text() || self.value().equals(&other.value())

@@ -2,13 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::patched::{Patched, Patcher, operations_in};
 use crate::protocol::{
     chat::{append, items, new_id, referred},
     script::Decision,
 };
-
-/// In bytes of JSON.
-const MAX_COPIED: usize = 4 << 20;
 
 pub(super) fn first_request(conversation: &str, message: &str, prompt: &str) -> Value {
     json!({
@@ -44,8 +42,8 @@ pub(super) fn next_request(
             .and_then(Value::as_array)
             .cloned()
             .unwrap_or_default(),
-        state: input.get("state").cloned().unwrap_or(json!({})),
-        copied: 0,
+        state: Patched::new(input.get("state").unwrap_or(&json!({})).into()),
+        patcher: Patcher::default(),
         chunked_message: Value::Null,
         chunked_call: Value::Null,
     };
@@ -62,7 +60,7 @@ pub(super) fn next_request(
     input.insert("parentRunId".into(), finish["runId"].clone());
     input.insert("runId".into(), new_id().into());
     input.insert("messages".into(), history.messages.into());
-    input.insert("state".into(), history.state);
+    input.insert("state".into(), history.state.to_json());
     input.insert("resume".into(), answers.collect());
     Some(request)
 }
@@ -110,9 +108,8 @@ fn takes_only(approved: &Value, schema: &Value) -> bool {
 /// What the client knows of the conversation.
 struct ClientMessages {
     messages: Vec<Value>,
-    state: Value,
-    /// How many bytes its patches have copied.
-    copied: usize,
+    state: Patched,
+    patcher: Patcher,
     /// The ids that a chunk without one goes on with.
     chunked_message: Value,
     chunked_call: Value,
@@ -147,14 +144,11 @@ impl ClientMessages {
                 }
             }
             "MESSAGES_SNAPSHOT" => self.take_snapshot(items(&event["messages"])),
-            "STATE_SNAPSHOT" => self.state = event["snapshot"].clone(),
+            "STATE_SNAPSHOT" => self.state = Patched::new((&event["snapshot"]).into()),
             "STATE_DELTA" => {
                 // A patch that fails leaves the state as it was. The check reports it.
-                if let Ok(patch) =
-                    serde_json::from_value::<json_patch::Patch>(event["delta"].clone())
-                {
-                    self.patch(&patch);
-                }
+                let operations = operations_in(&event.into(), "delta");
+                let _ = self.patcher.apply(&operations, &mut self.state);
             }
             _ => {}
         }
@@ -175,24 +169,6 @@ impl ClientMessages {
                 place = place.min(at);
             }
         }
-    }
-
-    /// A few copies can double the state without end, so they have a limit.
-    fn patch(&mut self, patch: &json_patch::Patch) {
-        let mut state = self.state.clone();
-        for operation in patch.iter() {
-            if let json_patch::PatchOperation::Copy(copy) = operation {
-                self.copied += state
-                    .pointer(copy.from.as_str())
-                    .map_or(0, |it| it.to_string().len());
-            }
-            if self.copied > MAX_COPIED
-                || json_patch::patch(&mut state, std::slice::from_ref(operation)).is_err()
-            {
-                return;
-            }
-        }
-        self.state = state;
     }
 
     fn text(&mut self, event: &Value, role: &str) {

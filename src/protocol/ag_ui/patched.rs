@@ -28,6 +28,11 @@ impl Patched {
             changes: Layer::Clear,
         }
     }
+
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        let value = self.changes.over(Some(self.original.value()));
+        value.map(|it| it.to_json()).unwrap_or_default()
+    }
 }
 
 impl Patcher {
