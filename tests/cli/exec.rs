@@ -1,8 +1,8 @@
 //! Faults of a target, played by shell scripts.
 
-use std::{process::Command, thread, time::Duration};
+use std::process::Command;
 
-use crate::harness::{Output, Project, failed_tool, root};
+use crate::harness::{Output, Project, failed_tool, root, wait_until};
 
 /// Answers `hello`, misbehaves on the fixture `a`, and gives every other a valid state.
 fn project(misbehaviour: &str) -> Project {
@@ -31,7 +31,9 @@ fn project(misbehaviour: &str) -> Project {
 
 /// Asserts that each process that wrote its id to the file `pids` ends.
 pub(crate) fn assert_none_left(project: &Project) {
-    wait_until(|| !project.read("pids").lines().any(is_alive));
+    wait_until("the processes end", || {
+        !project.read("pids").lines().any(is_alive)
+    });
 }
 
 /// A zombie has ended, and only waits for its parent to notice.
@@ -44,16 +46,6 @@ fn is_alive(pid: &str) -> bool {
 }
 
 /// Panics after ten seconds.
-pub(crate) fn wait_until(condition: impl Fn() -> bool) {
-    for _ in 0..400 {
-        thread::sleep(Duration::from_millis(25));
-        if condition() {
-            return;
-        }
-    }
-    panic!("it never happened");
-}
-
 #[test]
 fn a_fault_fails_its_fixture_and_the_suite_goes_on() {
     let faults = [
@@ -100,7 +92,7 @@ fn a_fault_fails_its_fixture_and_the_suite_goes_on() {
 fn ctrl_c_ends_the_target() {
     let project = project("sleep 60 & echo $! >> pids; touch busy; wait");
     let mut auic = project.command(&["check", "a.json"]).spawn().unwrap();
-    wait_until(|| project.path("busy").exists());
+    wait_until("the adapter is busy", || project.path("busy").exists());
     Command::new("kill")
         .args(["-INT", &auic.id().to_string()])
         .status()
@@ -114,7 +106,7 @@ fn a_hung_target_does_not_outlive_a_killed_auic() {
     for signal in ["-QUIT", "-KILL"] {
         let project = project("trap '' TERM HUP; sleep 60 & echo $! >> pids; touch busy; wait");
         let mut auic = project.command(&["check", "a.json"]).spawn().unwrap();
-        wait_until(|| project.path("busy").exists());
+        wait_until("the adapter is busy", || project.path("busy").exists());
         // A shell starts a job in the background with `SIGQUIT` ignored, so that may not be enough.
         for signal in [signal, "-KILL"] {
             let pid = auic.id().to_string();

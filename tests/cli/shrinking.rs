@@ -283,7 +283,7 @@ fn ctrl_c_keeps_the_best_so_far() {
         .file("in.sse", frames(&[run(1, 1), run(2, 1)].concat()));
     let mut command = project.command(&["shrink", "in.sse", "-o", "out.sse"]);
     let auic = command.spawn().unwrap();
-    crate::exec::wait_until(|| project.path("waiting").exists());
+    crate::harness::wait_until("the target waits", || project.path("waiting").exists());
     std::process::Command::new("kill")
         .args(["-INT", &auic.id().to_string()])
         .status()

@@ -175,7 +175,7 @@ fn record_masks_secrets_and_fills_in_setup_results() {
     );
     let output = against(
         &project,
-        "record --prompt Hi --setup setup.json --param provider=${1.provider.id} -o a.jsonl",
+        "record --prompt Hi --setup setup.json --param provider=${1.provider.id} --turn-param effort=7 -o a.jsonl",
         "v1 leaks",
     );
     let written = output.exits(0).says("secret_leak_risk").all() + &project.read("a.jsonl");
@@ -186,5 +186,7 @@ fn record_masks_secrets_and_fills_in_setup_results() {
         "{written}"
     );
     assert!(written.contains(r#""provider":"provider-7""#) && written.contains(r#""text":"id""#));
+    let mut with_param = written.lines().filter(|it| it.contains(r#""effort":7"#));
+    assert!(with_param.next().unwrap().contains("turn/start"));
     project.run("check a.jsonl").exits(0);
 }

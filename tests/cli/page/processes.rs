@@ -3,12 +3,12 @@
 use std::{
     net::TcpListener,
     process::{Child, Command},
-    time::{Duration, Instant},
 };
 
 use tempfile::TempDir;
 
 use super::{CHECK_TEXT, Chat, Server};
+use crate::harness::wait_until;
 
 /// It stands for a server: it forks, notes that it runs, and notes that it is asked to stop.
 const APP: &str =
@@ -75,14 +75,6 @@ fn running(choice: &[&str]) -> String {
 }
 
 #[track_caller]
-pub(super) fn wait_until(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_mins(1);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "never: {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
 #[test]
 #[ignore = "needs Chromium"]
 fn nothing_is_left_after_a_pass_with_a_slow_app_in_the_background() {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{Chat, processes::wait_until};
-use crate::harness::Project;
+use super::Chat;
+use crate::harness::{Project, wait_until};
 
 #[test]
 #[ignore = "needs Chromium"]
