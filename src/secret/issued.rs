@@ -104,7 +104,13 @@ pub(super) fn keys(text: &str) -> Vec<Range<usize>> {
         if is_inside_the_last || !may_start(start, &text[..found.start()]) {
             continue;
         }
-        if let Some(length) = families[found.pattern()].length_of_body(&text[found.end()..]) {
+        let mut rest = &text[found.end()..];
+        if text[..found.start()].ends_with("***") {
+            // The asterisks after it then close Markdown's emphasis, and are no mask.
+            rest = &rest[..rest.floor_char_boundary(MAX_LENGTH)];
+            rest = rest.split("***").next().unwrap_or(rest);
+        }
+        if let Some(length) = families[found.pattern()].length_of_body(rest) {
             let is_address = start.ends_with('/');
             let from = if is_address {
                 found.end()

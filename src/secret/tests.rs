@@ -22,6 +22,7 @@ fn talk_about_code_and_settings_is_no_secret() {
         r#"{"password": "Enter your password", "token": "<|endoftext|>", "nextPageToken": "CAESBggDEgIIAQ9x"}"#,
         "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE private_key: /etc/ssl/key.pem tokenUrl: https://a.example/t",
         "fields = ['password', 'sha256WithRSAEncryption', 'token', '2024-05-04T08:30']; TOKEN 4f53cda18c2baa0c0354",
+        "It starts with hf_Zq7Kp93xwLm2Vb8nT4yR6cHd5Qs1Fj0***",
         "cache-key-5d41402abc4b2a76b9719d911017c592",
         "npm_package_devDependencies_typescript hf_hub_download_with_retries_and_backoff ASIAPACIFICREGIONALS",
     ] {
@@ -95,6 +96,7 @@ fn the_user_may_list_what_is_harmless() {
 fn markdown_around_a_key_does_not_hide_it() {
     for text in [
         "Your API key is **Zq7Kp93xwLm2Vb8nT4yR6c**.",
+        "It is ***hf_Zq7Kp93xwLm2Vb8nT4yR6cHd5Qs1Fj0Ae8***.",
         "It is _ghp_Zq7Kp93xwLm2Vb8nT4yR6cHd5Qs1Fj0Ae8Ug_",
     ] {
         assert_eq!(certainty_of(text), Some(Certainty::Sure), "{text}");
