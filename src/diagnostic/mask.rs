@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use self::{pieces::Pieces, remnants::Remnants};
 use crate::{
     json::Value,
-    secret::{Guess, Harmless, Secrets, in_member, is_ordinary, secrets_in_source},
+    secret::{Guess, Harmless, Secrets, in_member, in_number, is_ordinary, secrets_in_source},
     text::clip,
 };
 
@@ -110,7 +110,13 @@ impl Mask {
             && !self.harmless.has_value(value)
     }
 
-    /// A state or events, with every string masked. A piece of a secret is masked only within its own event.
+    /// Whether the number under this key of some JSON is a secret, known or not.
+    pub(crate) fn hides_number(&self, name: &str, number: &str) -> bool {
+        (in_number(name, number).is_some() && self.hides_member(name, number))
+            || !self.known_in(number).is_empty()
+    }
+
+    /// A state or events, with every string and number masked. A piece of a secret is masked only within its own event.
     pub(crate) fn apply_to_value<'v>(&'v self, value: Value<'v>) -> Value<'v> {
         self.within_event(value, None)
     }
@@ -123,6 +129,14 @@ impl Mask {
                     hidden.extend(self.pieces.of_event_in(event, text));
                 }
                 hide(text, hidden).into_owned().into()
+            }
+            Value::Number(_) if self.knows_secrets() => {
+                let number = value.to_json().to_string();
+                if self.hides_number("", &number) {
+                    "*".repeat(number.len()).into()
+                } else {
+                    value
+                }
             }
             Value::List(list) => {
                 let list = list.clone();

@@ -171,16 +171,24 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// This value with every string and key passed through `change`.
-    pub(crate) fn map_strings(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
+    /// This value with every key, string and long number passed through `change`. A number that changes becomes a string.
+    pub(crate) fn map_texts(self, change: &'a dyn Fn(&str) -> Cow<str>) -> Self {
         match self {
             Self::String(text) => change(&text).into_owned().into(),
-            Self::List(list) => Self::list(list.len, move |index| {
-                (list.item)(index).map_strings(change)
-            }),
+            // With fewer than eight digits, it is too short to be a secret.
+            Self::Number(ref number) if number.rounded() >= 1e7 => {
+                let digits = self.to_string();
+                match change(&digits) {
+                    changed if changed == digits => self,
+                    changed => changed.into_owned().into(),
+                }
+            }
+            Self::List(list) => {
+                Self::list(list.len, move |index| (list.item)(index).map_texts(change))
+            }
             Self::Object(object) => {
                 let entry = |(key, value): (Cow<str>, Self)| {
-                    (change(&key).into_owned().into(), value.map_strings(change))
+                    (change(&key).into_owned().into(), value.map_texts(change))
                 };
                 Self::from_entries(object.entries().into_iter().map(entry).collect())
             }
@@ -439,10 +447,11 @@ mod tests {
     }
 
     #[test]
-    fn map_strings_changes_keys_too() {
-        let json = json!({"a": ["b", 1]});
-        let changed = Value::from(&json).map_strings(&|text| text.to_uppercase().into());
-        assert_eq!(changed.to_json(), json!({"A": ["B", 1]}));
+    fn map_texts_changes_keys_and_long_numbers_too() {
+        let json = json!({"a1": ["b1", 1, 10_000_000, 20_000_000]});
+        let changed = Value::from(&json).map_texts(&|text| text.replace('1', "*").into());
+        let expected = json!({"a*": ["b*", 1, "*0000000", 20_000_000]});
+        assert_eq!(changed.to_json(), expected);
     }
 
     #[test]

@@ -153,7 +153,7 @@ fn current_value(document: &Document, offset: usize, path: Span) -> Option<Strin
 
 fn masked_json(value: &serde_json::Value, mask: &Mask) -> String {
     let masked = json::Value::from(value)
-        .map_strings(&|text| mask.apply(text))
+        .map_texts(&|text| mask.apply(text))
         .to_json();
     format!("{masked:#}")
 }

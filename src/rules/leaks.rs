@@ -6,8 +6,8 @@ use crate::{
     finding::Rule,
     json::RawJson,
     secret::{
-        Certainty, Harmless, Match, has_hint, hits, in_member, in_pair, members_in, name_of_member,
-        word_around,
+        Certainty, Harmless, Match, has_hint, hits, in_member, in_number, in_pair, members_in,
+        name_of_member, word_around,
     },
     text::{clip, range_within},
 };
@@ -49,7 +49,7 @@ impl<'h> Search<'h> {
         }
     }
 
-    /// Each leak, with the JSON string that holds it.
+    /// Each leak, with the JSON string or number that holds it.
     pub(super) fn in_record(self, json: RawJson<'_>) -> Vec<(Leak, RawJson<'_>)> {
         let mut leaks = Vec::new();
         if has_hint(json.text()) {
@@ -131,6 +131,9 @@ impl<'h> Search<'h> {
             }
             leaks.extend(found.into_iter().map(|leak| (leak, json)));
             return;
+        }
+        if let Some(leak) = self.under_name(name, json.text(), in_number(name, json.text())) {
+            leaks.push((leak, json));
         }
         let mut previous = None;
         for item in json.items() {

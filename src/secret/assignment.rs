@@ -48,6 +48,25 @@ pub(crate) fn in_member<'v>(name: &str, value: &'v str) -> Option<(&'v str, Cert
     Some((value, judge(name, value, Binding::Member)?))
 }
 
+/// The JSON of a member's value, if it is a number and a secret. Under any name but a password's, a number is a count or an id.
+pub(crate) fn in_number<'v>(name: &str, json: &'v str) -> Option<(&'v str, Certainty)> {
+    let is_digits = json.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits || !is_long_enough(json) || kind_of(name)? != NameKind::Password {
+        return None;
+    }
+    let certainty = judge(name, json, Binding::Member)?;
+    // As in `lastChangedPassword`, in seconds or milliseconds since 1970.
+    let may_be_a_time = json.starts_with('1') && matches!(json.len(), 10 | 13);
+    Some((
+        json,
+        if may_be_a_time {
+            Certainty::Guess
+        } else {
+            certainty
+        },
+    ))
+}
+
 /// The secret, if any, in two strings that follow each other in a list, as a flag and its value do.
 pub(crate) fn in_pair<'v>(name: &str, value: &'v str) -> Option<(&'v str, Certainty)> {
     if name.contains(char::is_whitespace) {
@@ -217,7 +236,7 @@ fn bare_value(rest: &str) -> &str {
     }
 }
 
-/// A short name from code, with no digit or with a secret's word in it. Abbreviations randomness it look random.
+/// A short name from code, with no digit or with a secret's word in it. Abbreviations make it look random.
 fn is_identifier(value: &str) -> bool {
     let is_plain = value
         .chars()

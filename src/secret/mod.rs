@@ -16,7 +16,7 @@ mod wordiness;
 use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-pub(crate) use assignment::{in_member, in_pair};
+pub(crate) use assignment::{in_member, in_number, in_pair};
 pub(crate) use credential::{Credentials, is_credential_name};
 pub(crate) use fingerprint::{fingerprint, word_around};
 pub(crate) use harmless::Harmless;

@@ -279,7 +279,7 @@ mod tests {
 
     #[test]
     fn each_randomness_has_its_examples() {
-        let makes = [
+        let examples = [
             (
                 Randomness::StandIn,
                 "${DB_PASS} $db_pass {{key}} <token> %TOKEN% your-key-here YOUR_KEY_1 sk-ab...9f xxxxxxxx",
@@ -302,9 +302,9 @@ mod tests {
                 "Zq7walrusKp93xw Tr0ub4dor&3 $2b$12$Kq8zX1vLm3Np /k9Xq2Lz8VbN4mT7+wY1c=",
             ),
         ];
-        for (make, values) in makes {
+        for (expected, values) in examples {
             for value in values.split(' ') {
-                assert_eq!(randomness_of(value), make, "{value}");
+                assert_eq!(randomness_of(value), expected, "{value}");
             }
         }
     }

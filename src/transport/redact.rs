@@ -27,6 +27,13 @@ pub(crate) fn redact(transcript: &str, mask: &Mask) -> String {
     for &word in &strings.words {
         edits.show(word, &mask.apply_to_word(&text_of(word)));
     }
+    for (name, number) in &strings.numbers {
+        if mask.hides_number(name, number) {
+            // Asterisks are JSON only in quotes, which take the place of two digits.
+            let asterisks = "*".repeat(number.len().saturating_sub(2));
+            edits.replace(number, format!("\"{asterisks}\""));
+        }
+    }
     for (series, pieces) in &strings.by_series {
         let masked = mask_joined(series, pieces, mask);
         // Masking keeps the length, so each piece is found where it was.
@@ -69,11 +76,13 @@ struct Series<'a> {
     owner_id: Cow<'a, str>,
 }
 
-/// Every string of a transcript.
+/// Every string and number of a transcript.
 #[derive(Default)]
 struct Strings<'a> {
     /// Keys, and the protocol's own words.
     words: Vec<RawJson<'a>>,
+    /// Each with the name that it stands under.
+    numbers: Vec<(String, &'a str)>,
     by_series: foldhash::HashMap<Series<'a>, Vec<RawJson<'a>>>,
     /// For each type of AG-UI chunk, the id that the last one had. The next may leave it out.
     chunk_owners: foldhash::HashMap<Cow<'a, str>, Cow<'a, str>>,
@@ -83,6 +92,10 @@ impl<'a> Strings<'a> {
     fn collect(&mut self, json: RawJson<'a>, series: &Series<'a>) {
         if json.is_string() {
             self.by_series.entry(series.clone()).or_default().push(json);
+            return;
+        }
+        if json.as_number().is_some() {
+            self.numbers.push((series.name.clone(), json.text()));
             return;
         }
         for item in json.items() {
@@ -218,6 +231,15 @@ mod tests {
         assert_eq!(
             redact(&line("Zq7Kp93xwLm2Vb8n"), &Mask::default()),
             line(&"*".repeat(16))
+        );
+    }
+
+    #[test]
+    fn a_password_that_is_a_number_becomes_a_string_of_the_same_length() {
+        let line = r#"{"password":73918264551,"token":50829371,"pin":[48203917]}"#;
+        assert_eq!(
+            redact(line, &knowing("48203917")),
+            r#"{"password":"*********","token":50829371,"pin":["******"]}"#
         );
     }
 

@@ -63,6 +63,21 @@ fn when_its_name_stands_before_it_in_a_list() {
 }
 
 #[test]
+fn when_a_password_is_a_number() {
+    for input in [
+        r#"{"password": 73918264551, "again": 73918264551}"#,
+        r#""{\"db_password\":73918264551}""#,
+    ] {
+        is_found_and_never_shown(&one(&format!(r#"{{"input": {input}}}"#)), &["918264"]);
+    }
+    let patch = r#"{"target": "projection.ephemeralUi", "patch": [{"op": "add", "path": "/password", "value": 73918264551}]}"#;
+    is_found_and_never_shown(&[format!(r#"state.delta "payload": {patch}"#)], &["918264"]);
+    let others = r#"{"token": 73918264551, "lastChangedPassword": 1767225731}"#;
+    let project = Project::new().file("a.json", stream(&one(others)));
+    project.run("check a.json").exits(0);
+}
+
+#[test]
 fn when_a_preview_cuts_it() {
     is_found_and_never_shown(
         &one(&format!(

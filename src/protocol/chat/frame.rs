@@ -46,7 +46,7 @@ impl Frame {
         let text = self.around(&self.record);
         // An escape can keep a secret from showing in the text.
         let has_one_inside =
-            |json: RawJson| !Value::from(json).map_strings(hide).equals(&json.into());
+            |json: RawJson| !Value::from(json).map_texts(hide).equals(&json.into());
         hide(&text) != text || RawJson::parse(&self.record).is_some_and(has_one_inside)
     }
 }

@@ -357,5 +357,5 @@ impl Records {
 }
 
 fn hidden_json(json: &SharedJson, hide: Hide) -> serde_json::Value {
-    Value::map_strings(json.value(), hide).to_json()
+    Value::map_texts(json.value(), hide).to_json()
 }

@@ -52,7 +52,7 @@ pub(super) fn show(state: &Value, path: &str, mask: &Mask) -> String {
         Some(Value::String(text)) => Value::String(shown_text(&text, mask)).to_string(),
         Some(value) => value
             .reborrow()
-            .map_strings(&|text| mask.apply(text))
+            .map_texts(&|text| mask.apply(text))
             .preview(),
         None => "nothing".into(),
     }

@@ -93,7 +93,10 @@ impl<'m> Walk<'m> {
                 }
             }
             Value::String(text) => self.add(&Value::String(shown_text(text, self.mask))),
-            scalar => self.add(scalar),
+            scalar => {
+                let mask = self.mask;
+                self.add(&scalar.clone().reborrow().map_texts(&|it| mask.apply(it)));
+            }
         }
     }
 

@@ -164,7 +164,7 @@ impl<'s> Step<'s> {
         };
         // Every record has been searched, so a stream with no secret can be shown as it is.
         let json = if mask.knows_secrets() {
-            let masked = record.value().map_strings(&|it| mask.apply(it)).to_string();
+            let masked = record.value().map_texts(&|it| mask.apply(it)).to_string();
             clip(&masked, LONGEST_EVENT).into_owned()
         } else {
             clip(record.json().text(), LONGEST_EVENT).into_owned()
