@@ -140,21 +140,45 @@ fn a_chat_in_a_side_panel_is_judged_like_any_other() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn a_button_works_under_a_toast_but_not_under_a_blank_layer_or_the_prompt_box() {
+fn a_button_works_under_a_dialog_but_not_under_a_blank_layer_or_the_prompt_box() {
     let under = |html: &str| {
         let style = "<style>.over { position: fixed; inset: 0 }</style>";
         let chat = Chat::new().edit("index.html", "<main>", &format!("{style}{html}<main>"));
         chat.run("check specs/page/approve.aui")
     };
-    under("<p class=over>Saved</p>").exits(0);
-    under("<div class=over></div><dialog open>News</dialog>").exits(0);
+    under("<div class=over></div><hr><dialog open>News</dialog>").exits(0);
+    under("<div class=over></div><p style='position: fixed'>We use cookies</p>").exits(0);
     for html in [
-        "<div class=over></div>",
-        "<p class=over style='opacity: 0'>Saved</p>",
+        "<div class=over></div><p role=dialog style='position: fixed; left: 100%'>Settings</p>",
         "<style>form { position: fixed; inset: 0 }</style>",
     ] {
         under(html).exits(1).says("sends nothing");
     }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_button_works_under_a_toast_and_once_a_spinner_or_a_transition_has_gone() {
+    let cover = r#"if (type === "tool-approval-request") {
+        const cover = element("div", { style: "position: fixed; inset: 0", textContent: WORDS });
+        document.body.append(cover);
+        setTimeout(() => cover.remove(), 1000);
+    }
+    if (type === "error")"#;
+    for words in ["''", "'Saved'"] {
+        let cover = cover.replace("WORDS", words);
+        let chat = Chat::new().edit("chat.js", r#"if (type === "error")"#, &cover);
+        chat.run("check specs/page/approve.aui").exits(0);
+    }
+    let last_draw = "box.focus();\n  draw();";
+    Chat::new()
+        .edit(
+            "chat.js",
+            last_draw,
+            "box.focus(); document.startViewTransition(draw);",
+        )
+        .run("check specs/page/approve.aui")
+        .exits(0);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Finding the page's controls, typing in them and clicking them.
 
+use std::time::{Duration, Instant};
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -20,6 +22,20 @@ use crate::{
 
 /// How many of the elements that a selector matches are looked at.
 const MAX_MATCHES: usize = 50;
+
+/// How long a spinner or an animation may cover a control before the click misses it.
+const LONGEST_COVER: Duration = Duration::from_secs(5);
+
+/// Where to click a control with the mouse.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Aim {
+    InReach(Point),
+    /// A click at this point misses it, as a person's would.
+    Covered(Point),
+    /// The page's script has clicked it, or it is gone.
+    Done,
+}
 
 /// Whether a control can be used, and what it holds.
 #[derive(Deserialize)]
@@ -216,8 +232,15 @@ impl Tab {
     }
 
     pub(crate) fn click(&mut self, control: Control) -> Result<(), Fault> {
-        let Some(Point { x, y }) = self.act("aimAt", &json!([control]))? else {
-            return Ok(());
+        let started = Instant::now();
+        let Point { x, y } = loop {
+            match self.act("aimAt", &json!([control]))? {
+                Aim::Covered(_) if started.elapsed() < LONGEST_COVER => {
+                    self.pause(Duration::from_millis(50))?;
+                }
+                Aim::InReach(point) | Aim::Covered(point) => break point,
+                Aim::Done => return Ok(()),
+            }
         };
         // The mouse then leaves, since what shows only under it does not say how things stand.
         for (r#type, x, y, button) in [

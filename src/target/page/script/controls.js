@@ -128,37 +128,49 @@ export function centreOf(number) {
 /** The places on a control that are tried, as shares of its width and height. */
 const PLACES = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]];
 
-/**
- * Where to click an element with the mouse. If it is all under something that a person would close or wait out, it is clicked
- * here and now. Under anything else, the mouse misses it as a person's would.
- * @param {number} number
- */
-export function aimAt(number) {
-  const [element, centre] = [elementNumbered(number), centreOf(number)];
-  if (!element || !centre) return null;
+/** What is uppermost at a point, in the tree of this element. @param {Element} element @param {{x: number, y: number}} point */
+function uppermostAt(element, { x, y }) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return element.isConnected ? root.elementFromPoint(x, y) : null;
+}
+
+/** A point at which the mouse reaches an element. @param {Element} element */
+function pointInReach(element) {
   const { left, top, width, height } = element.getBoundingClientRect();
   const points = PLACES.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
-  const inReach = points.find(({ x, y }) => element.contains(root.elementFromPoint(x, y)));
-  if (inReach) return inReach;
-  const cover = root.elementFromPoint(centre.x, centre.y);
-  if (getComputedStyle(element).pointerEvents === "none" || (cover && !isTemporary(cover, element))) return centre;
-  element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
-  return null;
+  return points.find((point) => element.contains(uppermostAt(element, point)));
 }
 
 /**
- * Whether what lies over a control may be a toast, a dialog or its backdrop. A blank layer is not, nor is the prompt box.
+ * Where to click an element with the mouse. If it is all under something that a person would close, or the page has
+ * just drawn it anew, it is clicked here and now.
+ * @param {number} number
+ * @returns {{inReach: object} | {covered: object} | "done"}
+ */
+export function aimAt(number) {
+  const [element, centre] = [elementNumbered(number), centreOf(number)];
+  if (!element || !centre) return "done";
+  const inReach = pointInReach(element);
+  if (inReach) return { inReach };
+  const cover = uppermostAt(element, centre);
+  if (getComputedStyle(element).pointerEvents === "none" || (cover && !canBeClosed(cover, element))) return { covered: centre };
+  element.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
+  return "done";
+}
+
+/**
+ * Whether what lies over a control may be a toast or a dialog, or is the backdrop of one. The prompt box is none of these.
  * @param {Element} cover @param {Element} control
  */
-function isTemporary(cover, control) {
-  const layer = [cover, ...elementsAround(cover)].findLast((it) => !holds(it, control));
+function canBeClosed(cover, control) {
   const promptBox = findPromptBox();
-  if (!layer || (promptBox && holds(layer, promptBox))) return false;
-  const hasContent = (/** @type {Element} */ it) => isButton(it) || it.localName === "iframe" || wordsIn(it).trim() !== "";
-  const isOtherDialog = (/** @type {Element} */ it) => it.matches("dialog, [role$=dialog]") && !holds(it, control);
-  const shown = [...elementsIn(document.documentElement)].filter(canBeSeen);
-  return shown.some((it) => isOtherDialog(it) || (holds(layer, it) && hasContent(it)));
+  const isApart = (/** @type {Element} */ it) => !holds(it, control) && !(promptBox && holds(it, promptBox));
+  const layer = [cover, ...elementsAround(cover)].findLast((it) => !holds(it, control));
+  if (!layer || !isApart(layer)) return false;
+  const hasContent = (/** @type {Element} */ it) => canBeSeen(it) && (isButton(it) || it.localName === "iframe" || wordsIn(it).trim() !== "");
+  const mayBeDialog = (/** @type {Element} */ it) => it === layer.nextElementSibling || it.matches("dialog, [role$=dialog]");
+  const dialogs = [...elementsIn(document.documentElement)].filter((it) => mayBeDialog(it) && isApart(it) && pointInReach(it));
+  return [layer, ...dialogs].some((it) => [...elementsIn(it)].some(hasContent));
 }
 
 /** The button that would submit the form around a box, or else the last button near it. @param {number} number */
