@@ -103,7 +103,11 @@ impl Driver<'_> {
                 }
                 Attempt::Changing => still_for = Duration::ZERO,
                 Attempt::Still => {
-                    if is_a_verdict && (self.is_kept_waiting() || self.tab.awaits_late_frame()?) {
+                    let has_blocked = !self.tab.traffic().waiting.is_empty();
+                    if is_a_verdict
+                        && (self.is_kept_waiting()
+                            || (!has_blocked && self.tab.awaits_late_frame()?))
+                    {
                         still_for = Duration::ZERO;
                     }
                 }

@@ -20,6 +20,7 @@ const real = {
 const timers = new Set();
 /** The frames that the page has asked for, each with the time at which it did. @type {Map<number, number>} */
 const frames = new Map();
+let lastFrameEnd = 0;
 /** The short timers that `settle` does not wait for, with their delays. @type {Map<number, number>} */
 const loops = new Map();
 /** The longer timers that have been set since the first prompt. @type {Map<number, {due: number, run: () => void}>} */
@@ -103,6 +104,7 @@ export function trackTimers() {
     const id = real.requestAnimationFrame((time) => {
       frames.delete(id);
       handler(time);
+      lastFrameEnd = real.now();
     });
     frames.set(id, real.now());
     return id;
@@ -118,8 +120,8 @@ export function trackTimers() {
 /** In so many milliseconds each loop has had a turn. `null` if there is none. */
 export const loopPeriod = () => (loops.size > 0 ? Math.ceil(Math.max(0, ...loops.values())) : null);
 
-/** On a busy machine, the browser may keep a page waiting for seconds. */
-export const awaitsLateFrame = () => [...frames.values()].some((asked) => real.now() - asked > LATE_FRAME);
+/** On a busy machine, the browser may keep a page waiting for seconds. The work of the frame before is no such wait. */
+export const awaitsLateFrame = () => [...frames.values()].some((asked) => real.now() - Math.max(asked, lastFrameEnd) > LATE_FRAME);
 
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => real.setTimeout(resolve, milliseconds));
