@@ -131,7 +131,7 @@ impl Mask {
                 hide(text, hidden).into_owned().into()
             }
             Value::Number(_) if self.knows_secrets() => {
-                let number = value.to_json().to_string();
+                let number = value.to_string();
                 if self.hides_number("", &number) {
                     "*".repeat(number.len()).into()
                 } else {
@@ -197,11 +197,14 @@ pub(crate) fn clip_masked(text: &str, length: usize) -> String {
     clip(&Mask::default().apply(&start), length).into_owned()
 }
 
-/// Whether the guess's value, at this place, follows its name, or what an excerpt has left of that, or is a string of its own.
+/// Whether the guess's value, at this place, follows its name, or what an excerpt has left of that, or is a string or a number of its own.
 fn stands_here(guess: &Guess, text: &str, place: &Range<usize>) -> bool {
     let (before, after) = (&text[..place.start], &text[place.end..]);
     let is_own_string = (before.is_empty() && after.is_empty())
         || (before.ends_with('"') && after.trim_start_matches('\\').starts_with('"'));
+    let is_own_number = guess.value.bytes().all(|byte| byte.is_ascii_digit())
+        && before.trim_end().ends_with([':', '[', ','])
+        && !after.starts_with(|c: char| c.is_ascii_digit());
     let before_signs = before.trim_end_matches(|c: char| !c.is_alphanumeric());
     let is_assigned = before[before_signs.len()..].contains(|c: char| !c.is_whitespace());
     let is_name_cut = before_signs.len() < before.len()
@@ -211,7 +214,7 @@ fn stands_here(guess: &Guess, text: &str, place: &Range<usize>) -> bool {
                 .ends_with(kept.trim_end_matches(|c: char| !c.is_alphanumeric()))
         });
     is_name_cut
-        || (guess.stands_alone && is_own_string)
+        || (guess.stands_alone && (is_own_string || is_own_number))
         || (before_signs.ends_with(&guess.lead) && (is_assigned || !guess.stands_alone))
 }
 

@@ -140,10 +140,16 @@ impl<'h> Search<'h> {
             let found = leaks.len();
             self.walk(item, name, leaks);
             let text = item.as_str();
-            if let (Some(name), Some(text), true) =
-                (previous.as_deref(), &text, leaks.len() == found)
+            if let Some(name) = previous.as_deref()
+                && leaks.len() == found
             {
-                let leak = self.under_name(name, text, in_pair(name, text));
+                let leak = match &text {
+                    Some(text) => self.under_name(name, text, in_pair(name, text)),
+                    None if name.starts_with("--") => {
+                        self.under_name(name, item.text(), in_number(name, item.text()))
+                    }
+                    None => None,
+                };
                 leaks.extend(leak.map(|leak| (leak, item)));
             }
             previous = text;

@@ -8,6 +8,7 @@ use super::{
     Certainty, Match,
     name::{NameKind, kind_of},
     value::{Randomness, is_long_enough, is_passphrase, names_a_secret, randomness_of},
+    wordiness::segments,
 };
 use crate::{
     finding::Rule,
@@ -22,6 +23,11 @@ const MIN_VAGUE: usize = 20;
 const MAX_LENGTH: usize = 2048;
 /// They may stand before the credential in a header.
 const SCHEMES: [&str; 5] = ["bearer ", "basic ", "token ", "bot ", "apikey "];
+
+/// With one of these words in its name, as in `lastChangedPassword`, a number may be a time.
+const TIME_WORDS: [&str; 8] = [
+    "last", "changed", "updated", "expires", "since", "age", "time", "date",
+];
 
 /// They take a name and a value with only a space between.
 const SETTERS: [&str; 3] = ["ENV ", "setx ", "setenv "];
@@ -54,17 +60,13 @@ pub(crate) fn in_number<'v>(name: &str, json: &'v str) -> Option<(&'v str, Certa
     if !is_digits || !is_long_enough(json) || kind_of(name)? != NameKind::Password {
         return None;
     }
-    let certainty = judge(name, json, Binding::Member)?;
-    // As in `lastChangedPassword`, in seconds or milliseconds since 1970.
-    let may_be_a_time = json.starts_with('1') && matches!(json.len(), 10 | 13);
-    Some((
-        json,
-        if may_be_a_time {
-            Certainty::Guess
-        } else {
-            certainty
-        },
-    ))
+    let is_of_time = |word: &str| TIME_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it));
+    // A day such as 20260412, or seconds or milliseconds since 1970.
+    let fits_a_time = json.starts_with(['1', '2']) && matches!(json.len(), 8 | 10 | 13);
+    if fits_a_time && segments(name).into_iter().any(is_of_time) {
+        return None;
+    }
+    Some((json, judge(name, json, Binding::Member)?))
 }
 
 /// The secret, if any, in two strings that follow each other in a list, as a flag and its value do.

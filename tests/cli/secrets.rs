@@ -66,15 +66,22 @@ fn when_its_name_stands_before_it_in_a_list() {
 fn when_a_password_is_a_number() {
     for input in [
         r#"{"password": 73918264551, "again": 73918264551}"#,
+        r#"{"password": 739182645519283746501827}"#,
+        r#"{"password": 1739182645}"#,
+        r#"{"one_time_password": 73918264}"#,
+        r#"["mysql", "--password", 73918264551]"#,
         r#""{\"db_password\":73918264551}""#,
     ] {
         is_found_and_never_shown(&one(&format!(r#"{{"input": {input}}}"#)), &["918264"]);
     }
     let patch = r#"{"target": "projection.ephemeralUi", "patch": [{"op": "add", "path": "/password", "value": 73918264551}]}"#;
     is_found_and_never_shown(&[format!(r#"state.delta "payload": {patch}"#)], &["918264"]);
-    let others = r#"{"token": 73918264551, "lastChangedPassword": 1767225731}"#;
+    let others = r#"{"token": 73918264551, "lastChangedPassword": 20260412}"#;
     let project = Project::new().file("a.json", stream(&one(others)));
-    project.run("check a.json").exits(0);
+    project.run("check a.json --deny-warnings").exits(0);
+    let stock = stream(&one(r#"{"name": "password", "value": 12345678}"#));
+    let output = Project::new().run_with(&["check", "-"], &stock);
+    assert!(!output.says("secret_by_name").all().contains("345678"));
 }
 
 #[test]
