@@ -3,10 +3,13 @@
 use super::{Dom, Element, NodeId, words::is_hidden};
 
 /// What the closed disclosures and unselected tabs of a DOM, its *openers*, may show.
+#[derive(Default)]
 pub(super) struct Panels {
-    /// What an opener names in `aria-controls`, and the elements around that.
+    /// What an opener names in `aria-controls`.
     named: foldhash::HashSet<NodeId>,
-    /// The elements around each opener that names nothing.
+    /// The elements around those, unless they hold the opener too.
+    around_named: foldhash::HashSet<NodeId>,
+    /// The elements around each opener that has no `aria-controls`.
     around_openers: foldhash::HashSet<NodeId>,
     /// Whether one of those openers is a tab.
     has_tabs: bool,
@@ -14,32 +17,25 @@ pub(super) struct Panels {
 
 impl Panels {
     pub(super) fn of(dom: &Dom) -> Self {
-        let mut named = foldhash::HashSet::default();
-        let mut around_openers = foldhash::HashSet::default();
-        let mut has_tabs = false;
-        for opener in dom.elements() {
-            let is_tab = opener.attribute("aria-selected") == Some("false");
-            if !is_tab && opener.attribute("aria-expanded") != Some("false") {
-                continue;
-            }
-            let ids = opener.attribute("aria-controls").unwrap_or_default();
-            let panels: Vec<_> = ids
-                .split_ascii_whitespace()
-                .filter_map(|id| dom.element_with_id(id))
-                .collect();
-            named.extend(panels.iter().flat_map(|it| it.lineage()).map(|it| it.id));
-            if panels.is_empty() {
+        let mut panels = Self::default();
+        for opener in dom.elements().filter(|it| is_opener(*it)) {
+            let Some(ids) = opener.attribute("aria-controls") else {
                 // An opener cannot open what hides the opener itself.
                 let around = opener.lineage().take_while(|it| !is_hidden(*it));
-                around_openers.extend(around.map(|it| it.id));
-                has_tabs |= is_tab;
+                panels.around_openers.extend(around.map(|it| it.id));
+                panels.has_tabs |= opener.attribute("aria-selected").is_some();
+                continue;
+            };
+            let ids = ids.split_ascii_whitespace();
+            for panel in ids.filter_map(|id| dom.element_with_id(id)) {
+                panels.named.insert(panel.id);
+                let around = panel
+                    .lineage()
+                    .take_while(|it| !it.descendants().contains(&opener.id));
+                panels.around_named.extend(around.map(|it| it.id));
             }
         }
-        Self {
-            named,
-            around_openers,
-            has_tabs,
-        }
+        panels
     }
 
     /// Whether an opener names the element, or is within its grandparent. Wrappers with one child do not count as levels.
@@ -47,7 +43,8 @@ impl Panels {
         let has_siblings = |it: &Element| it.previous_sibling().or(it.next_sibling()).is_some();
         let levels = element.lineage().filter(has_siblings).take(2);
         let mut around = levels.filter_map(Element::parent);
-        self.named.contains(&element.id)
+        self.around_named.contains(&element.id)
+            || element.lineage().any(|it| self.named.contains(&it.id))
             || around.any(|it| self.around_openers.contains(&it.id))
             || (self.has_tabs && element.attribute("role") == Some("tabpanel"))
     }
@@ -56,6 +53,17 @@ impl Panels {
     pub(super) fn is_out_of_sight(&self, element: Element) -> bool {
         is_hidden(element) && !self.can_open(element)
     }
+}
+
+/// A menu or a list of choices shows none of the conversation.
+fn is_opener(element: Element) -> bool {
+    let is_closed = |name| element.attribute(name) == Some("false");
+    (is_closed("aria-expanded") || is_closed("aria-selected"))
+        && !matches!(
+            element.attribute("aria-haspopup"),
+            Some("true" | "menu" | "listbox")
+        )
+        && !matches!(element.attribute("role"), Some("combobox" | "option"))
 }
 
 #[cfg(test)]
@@ -82,6 +90,26 @@ mod tests {
             ),
             (
                 "<b aria-expanded=false></b><div><hr><div><hr><p id=it hidden>",
+                false,
+            ),
+            (
+                "<b aria-expanded=false aria-controls=x></b><div id=x><p id=it hidden>",
+                true,
+            ),
+            (
+                "<b aria-expanded=false aria-controls=x></b><div id=it hidden><p id=x>",
+                true,
+            ),
+            (
+                "<div id=it hidden><b aria-expanded=false aria-controls=x></b><p id=x>",
+                false,
+            ),
+            (
+                "<b aria-expanded=false aria-haspopup=menu></b><p id=it hidden>",
+                false,
+            ),
+            (
+                "<b aria-selected=false aria-controls=x></b><p id=it role=tabpanel hidden>",
                 false,
             ),
             ("<b aria-expanded=true></b><p id=it hidden>", false),
