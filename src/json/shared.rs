@@ -162,7 +162,6 @@ fn first_escape(text: &str) -> (char, usize) {
     (character, 2)
 }
 
-/// Equal as JSON, wherever and however it was written.
 impl From<&serde_json::Value> for SharedJson {
     fn from(value: &serde_json::Value) -> Self {
         let source = Source::new("", value.to_string());
@@ -170,6 +169,7 @@ impl From<&serde_json::Value> for SharedJson {
     }
 }
 
+/// Equal as JSON, wherever and however it was written.
 impl PartialEq for SharedJson {
     fn eq(&self, other: &Self) -> bool {
         self.json().text() == other.json().text() || self.value().equals(&other.value())
