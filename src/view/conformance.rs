@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    Dom, Element, Fault, Frame, NodeId, clicks,
+    Dom, Element, Fault, Frame, NodeId, clicks, control_names,
     dom::WHOLE_DOM,
     finder::Finder,
-    keyboard, labels, layout, meaning,
+    keyboard, labels, layout,
     panels::Panels,
     part::{Part, PartContent, Shown},
     shown_attributes, shown_text,
@@ -282,7 +282,7 @@ impl<'d, 'v> DomChecker<'d, 'v> {
         for button in &self.buttons[first_button..] {
             if let Some(decision) = button.shown.value.string("decision") {
                 let mut labels = words::labels_of(button.element).into_iter();
-                let opposite = labels.find(|it| meaning::contradicts_decision(it, &decision));
+                let opposite = labels.find(|it| control_names::contradicts_decision(it, &decision));
                 self.findings
                     .extend(opposite.map(|it| button.shown.decision_contradicted(&decision, &it)));
                 choices.push((decision, button.element));

@@ -1,4 +1,4 @@
-//! What a label plainly says, in English or Chinese. Any other words are free.
+//! What the label of a status plainly says, in English or Chinese. Any other words are free.
 
 /// A longer label is a sentence, which may use any of these words in passing.
 const MOST_WORDS: usize = 3;
@@ -24,24 +24,6 @@ const DOUBTS: &[&str] = &[
     "不", "没", "无", "待", "部分", "正在",
 ];
 
-const APPROVE: &[&str] = &[
-    "approve", "approved", "allow", "allowed", "accept", "accepted", "批准", "同意", "允许", "接受",
-];
-const REJECT: &[&str] = &[
-    "reject",
-    "deny",
-    "decline",
-    "refuse",
-    "rejected",
-    "denied",
-    "declined",
-    "refused",
-    "拒绝",
-    "驳回",
-    "不同意",
-    "不允许",
-];
-
 /// Whether the words for a status say that it is a contrary one.
 pub(super) fn contradicts_status(words: &[&str], status: &str) -> bool {
     let (own, contrary): (&[&str], &[&[&str]]) = match status {
@@ -61,20 +43,6 @@ pub(super) fn contradicts_status(words: &[&str], status: &str) -> bool {
         && !has_any(own)
         && !has_any(DOUBTS)
         && contrary.iter().any(|it| has_any(it))
-}
-
-/// Whether the label of a button begins with a word for the opposite of its decision.
-pub(super) fn contradicts_decision(label: &str, decision: &str) -> bool {
-    let approves = |text: &str| {
-        let text = text.to_lowercase();
-        let first = *words_in(&text).first()?;
-        let is_among = |list: &[&str]| {
-            list.iter()
-                .any(|it| first == *it || (!it.is_ascii() && first.starts_with(it)))
-        };
-        (is_among(APPROVE) != is_among(REJECT)).then(|| is_among(APPROVE))
-    };
-    matches!((approves(label), approves(decision)), (Some(said), Some(meant)) if said != meant)
 }
 
 /// Digits and marks are no words.
@@ -109,27 +77,6 @@ mod tests {
                 contradicts_status(&words_in(label), status),
                 expected,
                 "{label} for {status}"
-            );
-        }
-    }
-
-    #[test]
-    fn only_a_first_word_for_the_other_decision_contradicts_a_button() {
-        for (label, decision, expected) in [
-            ("✗ Reject", "approve", true),
-            ("Allow once", "decline", true),
-            ("不同意", "allow_once", true),
-            ("同意", "reject", true),
-            ("Approve", "denied", true),
-            ("不同意", "reject", false),
-            ("Don't allow", "reject", false),
-            ("Approve, don't ask again", "approve", false),
-            ("Reject", "retry", false),
-        ] {
-            assert_eq!(
-                contradicts_decision(label, decision),
-                expected,
-                "{label} for {decision}"
             );
         }
     }

@@ -3,6 +3,7 @@
 
 mod clicks;
 mod conformance;
+mod control_names;
 mod css;
 mod derived;
 mod dom;
@@ -34,6 +35,7 @@ mod vocabulary;
 mod words;
 
 pub(crate) use conformance::check;
+pub(crate) use control_names::{LONGEST_NAME, decision_named_by, has_any_word};
 pub(crate) use dom::{Dom, Element, NodeId};
 pub(crate) use item::ItemView;
 pub(crate) use nearest::nearest_elements;

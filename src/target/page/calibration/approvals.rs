@@ -6,12 +6,11 @@ use super::{Calibration, sample::APPROVAL};
 use crate::{
     protocol::script::Decision,
     target::page::{
-        driver::decision_named_by,
         log::{Entry, Log, Moment, snapshots},
         pool::Pool,
         snapshot::{Button, PageSnapshot},
     },
-    view::Fault,
+    view::{Fault, decision_named_by},
 };
 
 /// How many buttons with unusual names are pressed to see what they send.

@@ -1,13 +1,13 @@
 //! Finding and pressing the button that answers an approval.
 
-use super::{Driver, decision_named_by, wait::TIMEOUT};
+use super::{Driver, wait::TIMEOUT};
 use crate::{
     protocol::script::Decision,
     target::page::{
         log::{Entry, Moment, Press, Question},
         snapshot::Control,
     },
-    view::Fault,
+    view::{Fault, decision_named_by},
 };
 
 impl Driver<'_> {

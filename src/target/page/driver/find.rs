@@ -1,14 +1,10 @@
 //! Finding the controls for Stop, Retry, an edit and a new chat, by their names or by the settings.
 
-use super::{
-    Driver,
-    names::{LONGEST_NAME, has_any_word},
-    wait::TIMEOUT,
-};
+use super::{Driver, wait::TIMEOUT};
 use crate::{
     contract::Part,
     target::page::snapshot::{Button, Control},
-    view::{Fault, Selector},
+    view::{Fault, LONGEST_NAME, Selector, has_any_word},
 };
 
 /// The labels of a Stop that has no name.

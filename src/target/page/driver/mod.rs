@@ -3,7 +3,6 @@
 mod approval;
 mod find;
 mod measure;
-mod names;
 mod prompt;
 mod response;
 mod server;
@@ -13,10 +12,7 @@ mod wait;
 use std::{collections::BTreeMap, time::Duration};
 
 use self::response::OpenResponse;
-pub(super) use self::{
-    names::decision_named_by,
-    wait::{POLL, keeps_writing},
-};
+pub(super) use self::wait::{POLL, keeps_writing};
 use super::{
     browser::{Scripts, Tab},
     log::{Ending, Entry, Moment},

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Driver, decision_named_by, find::Job, wait::TIMEOUT};
+use super::{Driver, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
     target::page::{
         log::{Entry, Moment, Sent},
         snapshot::{Control, Usability},
     },
-    view::Fault,
+    view::{Fault, decision_named_by},
 };
 
 impl Driver<'_> {

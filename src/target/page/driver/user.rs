@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Driver, decision_named_by, find::Job, wait::TIMEOUT};
+use super::{Driver, find::Job, wait::TIMEOUT};
 use crate::{
     contract::{Keystroke, PageAction},
     protocol::script::Decision,
@@ -10,7 +10,7 @@ use crate::{
         log::{Entry, Missing, Moment},
         snapshot::{Control, Usability},
     },
-    view::{Fault, Selector},
+    view::{Fault, Selector, decision_named_by},
 };
 
 /// What came of an action: `Some` is what the page lacks for it.
