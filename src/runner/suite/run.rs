@@ -247,7 +247,7 @@ fn run_in_parallel(
     let runs = &suite.runs[earlier_runs..];
     let is_skipped = |run: &Run| run.skips_everything && !run.has_failed();
     if !runs.is_empty() && runs.iter().all(is_skipped) {
-        suite.problems.push(all_skipped());
+        suite.problems.push(all_skipped(runs, stages.target));
     }
     suite.causes = CauseGroup::all_in(&suite.runs);
     if jobs
@@ -279,9 +279,17 @@ fn run_in_parallel(
     failures
 }
 
-fn all_skipped() -> Diagnostic {
+fn all_skipped(runs: &[Run], target: &dyn Target) -> Diagnostic {
+    let mut needs = runs
+        .iter()
+        .flat_map(|it| &it.skips)
+        .flat_map(|it| &it.parts);
     let message = "every spec was skipped: each needs what the target lacks";
-    let help = "Run other specs too, or take a part out of the target's `lacks`.";
+    let help = if !target.has(Ability::Page) && needs.any(|it| it.is_of_a_page()) {
+        "Add `--target page:URL`, with the address at which the app shows its chat."
+    } else {
+        "Run other specs too, or take a part out of the target's `lacks`."
+    };
     Diagnostic::unplaced(&Finding::error(Rule::NothingToCheck, message).help(help.to_owned()))
 }
 

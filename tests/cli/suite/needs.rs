@@ -74,8 +74,15 @@ fn a_run_in_which_all_is_skipped_is_no_pass() {
     let project = with_skips();
     for arguments in ["specs/whole.aui", "--filter servers"] {
         let output = project.run(&format!("check {arguments}")).exits(2);
-        output.says("every spec was skipped");
+        output.says("every spec was skipped").says("`lacks`");
     }
+}
+
+#[test]
+fn a_scenario_for_a_page_asks_for_one() {
+    let project = Project::new().file("a.aui", "scenario 'a' {\nuser reloads\n}");
+    let output = project.run("check a.aui").exits(2);
+    output.says("Add `--target page:URL`");
 }
 
 #[test]
