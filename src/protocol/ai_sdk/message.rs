@@ -34,6 +34,8 @@ pub(super) struct AssistantMessage {
     pub has_parts: bool,
     /// The response has had its warning about work after the end of the turn.
     has_late_chunk: bool,
+    /// The response's last `finish` has the reason `error`. A provider may send that with no `error` chunk.
+    has_failed: bool,
     texts: TextParts,
     reasonings: TextParts,
     data: DataParts,
@@ -48,6 +50,7 @@ impl AssistantMessage {
             calls: CallParts::default(),
             has_parts: false,
             has_late_chunk: false,
+            has_failed: false,
             texts: TextParts::new(TextKind::Speech),
             reasonings: TextParts::new(TextKind::Reasoning),
             data: DataParts::default(),
@@ -68,6 +71,7 @@ impl AssistantMessage {
     pub(super) fn go_on(&mut self, request: Option<&ChatRequest>, out: &mut Translator) {
         self.close_texts();
         self.has_late_chunk = false;
+        self.has_failed = false;
         self.calls.begin_response();
         let stored = match request {
             Some(request) if request.continued.is_some() => request.calls(),
@@ -99,7 +103,11 @@ impl AssistantMessage {
             if !self.faults.has_any() {
                 self.calls.report_open(&self.turn, out);
             }
-            self.turn.end_response(out);
+            if self.has_failed && !self.turn.is_waiting() {
+                self.turn.end(Ending::Failed, None, out);
+            } else {
+                self.turn.end_response(out);
+            }
         }
         self.faults.end_response(out);
     }
@@ -212,6 +220,9 @@ impl AssistantMessage {
             }
             ChunkType::Finish if is_interrupted(chunk) => {
                 self.turn.end(Ending::Canceled, None, out);
+            }
+            ChunkType::Finish => {
+                self.has_failed = chunk.string("finishReason").as_deref() == Some("error");
             }
             _ => {}
         }

@@ -101,6 +101,31 @@ fn one_id_for_two_things_is_a_warning() {
 }
 
 #[test]
+fn the_finish_reason_error_fails_a_turn_that_would_complete() {
+    let finish = |reason| json!({"type": "finish", "finishReason": reason});
+    let error = json!({"type": "error", "errorText": "down"});
+    for (ending, condition) in [
+        (vec![finish("error")], "runtime.status == 'failed'"),
+        (vec![finish("length")], "runtime.status == 'completed'"),
+        (
+            vec![finish("error"), finish("stop")],
+            "runtime.status == 'completed'",
+        ),
+        (
+            vec![finish("error"), error],
+            "events.where(eventClass == 'turn.failed')[0].detail == 'down'",
+        ),
+        (
+            vec![input("d"), approval_request("d", "a"), finish("error")],
+            "readModel.pendingActions.len == 1",
+        ),
+    ] {
+        let chunks = [vec![input("c"), output("c")], ending].concat();
+        is_clean_and(json!(chunks), condition);
+    }
+}
+
+#[test]
 fn a_reset_takes_back_the_parts_of_its_step_alone() {
     let note = |data| json!({"type": "data-note", "data": data});
     let stream = json!([
