@@ -112,7 +112,7 @@ impl Mask {
 
     /// Whether the number under this key of some JSON is a secret, known or not.
     pub(crate) fn hides_number(&self, name: &str, number: &str) -> bool {
-        (in_number(name, number).is_some() && self.hides_member(name, number))
+        in_number(name, number).is_some_and(|(digits, _)| self.hides_member(name, digits))
             || !self.known_in(number).is_empty()
     }
 

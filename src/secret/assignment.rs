@@ -54,8 +54,10 @@ pub(crate) fn in_member<'v>(name: &str, value: &'v str) -> Option<(&'v str, Cert
     Some((value, judge(name, value, Binding::Member)?))
 }
 
-/// The JSON of a member's value, if it is a number and a secret. Under any name but a password's, a number is a count or an id.
+/// The digits of a member's value, if it is a whole number and a secret. Under any name but a password's, a number is a count or an id.
 pub(crate) fn in_number<'v>(name: &str, json: &'v str) -> Option<(&'v str, Certainty)> {
+    // Python writes a whole float with `.0`.
+    let json = json.strip_suffix(".0").unwrap_or(json);
     let is_digits = json.bytes().all(|byte| byte.is_ascii_digit());
     if !is_digits || !is_long_enough(json) || kind_of(name)? != NameKind::Password {
         return None;

@@ -68,6 +68,7 @@ fn when_a_password_is_a_number() {
         r#"{"password": 73918264551, "again": 73918264551}"#,
         r#"{"password": 739182645519283746501827}"#,
         r#"{"password": 1739182645}"#,
+        r#"{"password": 73918264551.0}"#,
         r#"{"one_time_password": 73918264}"#,
         r#"["mysql", "--password", 73918264551]"#,
         r#""{\"db_password\":73918264551}""#,
