@@ -105,6 +105,7 @@ impl<'r> StateReader<'r> {
             Value::String(text) if before == &**text => before.clone(),
             Value::String(text) if self.mask.hides_member(name, text) => HIDDEN.into(),
             Value::String(text) => self.mask.apply(text).into(),
+            Value::Number(_) if self.mask.hides_number(name, &value.to_string()) => HIDDEN.into(),
             Value::List(list) => {
                 let item = |(index, item)| self.masked(&item, name, &before[index]);
                 list.iter().enumerate().map(item).collect()

@@ -206,16 +206,17 @@ fn no_secret_is_written() {
         r#"model.delta "payload": {"messageId": "m", "delta": "Use sk-walrus"}"#,
         r#"model.delta "payload": {"messageId": "m", "delta": "4471heron9902otter"}"#,
     ]);
-    let project = recorded_on_target()
-        .file("fixtures/a.json", events)
-        .file("state.sed", r#"s/^{/{"apiKey": "plover-5583-tern",/"#);
+    let project = recorded_on_target().file("fixtures/a.json", events).file(
+        "state.sed",
+        r#"s/^{/{"apiKey": "plover-5583-tern", "password": 73918264551,/"#,
+    );
     project.run(UPDATE).exits(1).says("secret_leak_risk");
     let text = project.read(FILE);
     assert!(
         text.contains("state.apiKey") && text.contains("Use *"),
         "{text}"
     );
-    for piece in ["walrus", "heron", "plover"] {
+    for piece in ["walrus", "heron", "plover", "918264"] {
         assert!(!text.contains(piece), "{text}");
     }
 }
