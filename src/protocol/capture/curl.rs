@@ -133,12 +133,17 @@ fn split_off_command(text: &str) -> (&str, &str) {
     text.split_at(COMMAND.find(text).map_or(0, |command| command.end()))
 }
 
-/// The headers that a command line gives curl.
+/// The headers that a command line gives curl, with its cookies and the password of its login.
 fn headers_in(command: &str) -> Vec<(String, String)> {
     let words = shlex::split(command.split_once("curl ").unwrap_or_default().1).unwrap_or_default();
     let header = |[flag, value]: &[String; 2]| {
-        let (name, value) = value.split_once(':')?;
-        matches!(&**flag, "-H" | "--header").then(|| (name.into(), value.trim().into()))
+        let (name, value) = match &**flag {
+            "-H" | "--header" => value.split_once(':')?,
+            "-b" | "--cookie" => ("cookie", &**value),
+            "-u" | "--user" => ("password", value.split_once(':')?.1),
+            _ => return None,
+        };
+        Some((name.into(), value.trim().into()))
     };
     words.array_windows().filter_map(header).collect()
 }

@@ -128,12 +128,16 @@ fn the_credentials_of_the_request_are_masked() {
 
 #[test]
 fn a_credential_of_the_pasted_command_is_not_shown() {
-    let capture = "$ curl -si localhost -H 'Authorization: Bearer Zq7Kp93xwLm2Vb8n'\nHTTP/1.1 401 Unauthorized\r\n\r\nunknown Zq7Kp93xwLm2Vb8n";
-    let output = Project::new()
-        .run_with(&["check", "-"], capture)
-        .exits(1)
-        .says("It said");
-    assert!(!output.all().contains("Zq7Kp93"), "{output:?}");
+    for flag in ["-H 'Authorization: Bearer ", "-b 'sid=", "--user 'ann:"] {
+        let capture = format!(
+            "$ curl -si localhost {flag}Zq7Kp93xwLm2Vb8n'\nHTTP/1.1 401 Unauthorized\r\n\r\nunknown Zq7Kp93xwLm2Vb8n"
+        );
+        let output = Project::new()
+            .run_with(&["check", "-"], &capture)
+            .exits(1)
+            .says("It said");
+        assert!(!output.all().contains("Zq7Kp93"), "{output:?}");
+    }
 }
 
 #[test]
