@@ -8,7 +8,10 @@ use std::{
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::text::{clip, code_list, collapse_space, quote};
+use crate::{
+    diagnostic::clip_masked,
+    text::{code_list, collapse_space, quote},
+};
 
 /// How many of the page's last lines a finding shows.
 const SHOWN_LINES: usize = 10;
@@ -151,7 +154,7 @@ impl PageSnapshot {
         }
         .to_owned();
         for line in &lines[start..] {
-            note += &format!("\n  {}", clip(line, 110));
+            note += &format!("\n  {}", clip_masked(line, 110));
         }
         note
     }

@@ -3,12 +3,13 @@
 use super::{Context, finding};
 use crate::{
     contract::PageAction,
+    diagnostic::clip_masked,
     finding::{Finding, Rule},
     target::page::{
         log::{Entry, Streamed},
         measures::Layout,
     },
-    text::{clip, quote},
+    text::quote,
 };
 
 /// A page may mistake the jump from a longer delta, or from a batch of deltas, for the reader's own scrolling.
@@ -38,7 +39,10 @@ impl Context<'_> {
             _ => {}
         }
         if let Some(text) = &layout.too_wide {
-            let message = format!("this text runs out of its box: {}", quote(&clip(text, 40)));
+            let message = format!(
+                "this text runs out of its box: {}",
+                quote(&clip_masked(text, 40))
+            );
             findings.push(finding(Rule::TextOverflows, "", message));
         }
         findings

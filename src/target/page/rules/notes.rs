@@ -3,11 +3,11 @@
 use super::Context;
 use crate::{
     contract::PageAction,
-    diagnostic::Page,
+    diagnostic::{Page, clip_masked},
     finding::{Finding, Rule},
     protocol::chat::AgentRequest,
     target::page::log::Entry,
-    text::{clip, quote},
+    text::quote,
 };
 
 /// How many of the last actions, and of a request's last messages, are named.
@@ -86,5 +86,5 @@ fn last_of(items: &[String]) -> String {
 }
 
 fn short(text: &str) -> String {
-    quote(&clip(text, LONGEST_TEXT))
+    quote(&clip_masked(text, LONGEST_TEXT))
 }
