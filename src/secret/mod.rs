@@ -23,7 +23,7 @@ pub(crate) use harmless::Harmless;
 pub(crate) use name::is_secret_name;
 use regex::Regex;
 pub(crate) use value::is_worth_masking;
-pub(crate) use wordiness::is_ordinary;
+pub(crate) use wordiness::{is_ordinary, is_random};
 
 use crate::{
     finding::Rule,

@@ -59,7 +59,7 @@ pub(super) fn chunks(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether less than half of it is words. Numbers and abbreviations between separators count for neither.
-pub(super) fn is_random(text: &str) -> bool {
+pub(crate) fn is_random(text: &str) -> bool {
     let (mut in_words, mut others) = (0, 0);
     for chunk in chunks(text).filter(|chunk| !is_filler(chunk)) {
         let parts = segments(chunk);

@@ -5,7 +5,7 @@ use std::fmt;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::secret::is_credential_name;
+use crate::secret::{is_credential_name, is_random};
 
 /// It is shown without its login, query and fragment, any of which may hold a credential.
 pub(crate) struct Address(Url);
@@ -78,7 +78,7 @@ fn is_private(field: &str) -> bool {
         .map(str::len)
         .max();
     let has_digits = value.len() >= 8 && value.matches(char::is_numeric).count() >= 3;
-    is_credential_name(name) || has_digits || longest_run >= Some(16)
+    is_credential_name(name) || has_digits || longest_run >= Some(16) || is_random(&value)
 }
 
 impl fmt::Display for Address {
@@ -97,6 +97,16 @@ mod tests {
     fn a_name_under_localhost_is_this_machine() {
         let address = Address::parse("http://app.localhost:81").unwrap();
         assert!(address.sockets().contains(&([127, 0, 0, 1], 81).into()));
+    }
+
+    #[test]
+    fn a_short_random_value_is_private_under_any_name() {
+        let url =
+            "http://localhost/?k=KxQmRtWzPbLn&view=chatHistory&lang=zh-CN&model=claude-sonnet";
+        assert_eq!(
+            Address::parse(url).unwrap().private_parts(),
+            ["KxQmRtWzPbLn", ""]
+        );
     }
 
     #[test]
