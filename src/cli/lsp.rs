@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    Outcome, Refusal, config,
+    Outcome, Refusal, config, invocation,
     settings::{Settings, invalid},
 };
 use crate::{
@@ -34,6 +34,7 @@ fn configured(folder: &Path) -> Result<Configured, Box<Diagnostic>> {
             ..settings.options()?
         };
         let target = settings.target.filter(|name| name != "reference");
+        let target = target.as_deref().map(invocation::shareable_word);
         Ok(Configured { target, options })
     };
     read().map_err(|Refusal(problem)| problem)

@@ -12,7 +12,7 @@ use super::{
     document::Document,
 };
 use crate::{
-    diagnostic::{Diagnostic, Mask, printable},
+    diagnostic::{Diagnostic, Mask},
     report::summary,
     runner::{self, Job, Options, Run, Suite, Verdict, files::folder_of},
     spec::{
@@ -86,12 +86,6 @@ pub(super) fn lenses(document: &Document, target: Option<&str>) -> Vec<CodeLens>
     lenses
 }
 
-/// A target may be a command or an address with a credential in it.
-pub(super) fn shown(target: &str) -> String {
-    let (before_query, _) = target.split_once('?').unwrap_or((target, ""));
-    printable(&Mask::default().apply(before_query))
-}
-
 impl PendingRun {
     pub(super) fn new(
         document: Document,
@@ -110,8 +104,8 @@ impl PendingRun {
         let target = self
             .configured
             .target
-            .as_deref()
-            .map_or("the reference".into(), shown);
+            .clone()
+            .unwrap_or("the reference".into());
         let mut suite = self.suite();
         suite.runs.retain(|run| run.spec.is_some());
         let mut found = HashMap::<_, Vec<_>>::default();

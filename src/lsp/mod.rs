@@ -236,8 +236,7 @@ impl Server {
 
     /// The name of the target that `auic.toml` gives a buffer, unless that is the reference.
     fn target_of(&self, uri: &Url) -> Option<String> {
-        let target = settings_of(uri, self.configure).ok()?.target?;
-        Some(configured::shown(&target))
+        settings_of(uri, self.configure).ok()?.target
     }
 
     /// The request is answered when the run has ended. The error says why it cannot start.

@@ -48,6 +48,19 @@ fn a_scenario_that_has_not_changed_is_checked_again_when_what_it_depends_on_does
 }
 
 #[test]
+fn a_code_lens_shows_no_credential_of_the_target() {
+    let mut editor = Editor::start();
+    let settings = "target = 'page:http://localhost/chat#walrus'";
+    std::fs::write(editor.project.path("specs/auic.toml"), settings).unwrap();
+    let params = json!({"textDocument": {"uri": editor.uri}});
+    let lenses = editor.request("textDocument/codeLens", params).to_string();
+    assert!(
+        lenses.contains("localhost/chat") && !lenses.contains("walrus"),
+        "{lenses}"
+    );
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn the_code_lens_puts_the_targets_verdict_in_the_place_of_the_references() {
     let mut editor = Editor::start();
