@@ -10,7 +10,7 @@ mod snapshots;
 mod v1;
 mod v2;
 
-pub(crate) use self::encode::encode;
+pub(crate) use self::{encode::encode, v2::is_approval};
 use self::{
     known::Known,
     log::{Log, LogEntry, ServerReply},

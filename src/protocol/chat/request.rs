@@ -4,7 +4,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Answer, AnswerTo, ChatCodec, Chunk, MockCodec, model::Reply};
-use crate::protocol::{framing::sse, script::Decision};
+use crate::{
+    json::SharedJson,
+    protocol::{app_server::is_approval, framing::sse, script::Decision},
+};
 
 pub(crate) type Headers = &'static [(&'static str, &'static str)];
 
@@ -98,9 +101,7 @@ impl AgentRequest {
     /// An App Server goes on with a turn once the client has sent these replies to its requests.
     pub(crate) fn of_replies(replies: &[Value]) -> Self {
         let answer = |reply: &Value| {
-            let is_accepted = reply["result"]["decision"]
-                .as_str()
-                .is_some_and(|it| it.starts_with("accept"));
+            let is_accepted = is_approval(SharedJson::from(&reply["result"]).json());
             Answer {
                 to: AnswerTo::approval(&reply["id"]),
                 // The server takes an error, and what it cannot read, for a refusal.
@@ -285,5 +286,28 @@ pub(crate) fn append(object: &mut Value, key: &str, delta: &Value) {
     };
     if let Value::String(text) = object.entry(key).or_insert("".into()) {
         text.push_str(delta.as_str().unwrap_or_default());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_approves_only_in_words_that_an_app_server_reads() {
+        for (decision, expected) in [
+            (json!("accept"), Decision::Approve),
+            (
+                json!({"acceptWithExecpolicyAmendment": {}}),
+                Decision::Approve,
+            ),
+            (json!("accepted"), Decision::Reject),
+            (json!("cancel"), Decision::Reject),
+            (Value::Null, Decision::Reject),
+        ] {
+            let reply = json!({"id": 1, "result": {"decision": decision}});
+            let request = AgentRequest::of_replies(&[reply]);
+            assert_eq!(request.answers[0].decision, Some(expected), "{decision}");
+        }
     }
 }

@@ -10,6 +10,7 @@ mod work;
 
 use foldhash::{HashMap, HashSet};
 pub(super) use requests::RequestKind;
+pub(crate) use requests::is_approval;
 pub(crate) use threads::parent_of;
 
 use self::{

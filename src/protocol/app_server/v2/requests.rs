@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::{
     json::{RawJson, SharedJson},
-    model::{AnswerKind, Body, Scope},
+    model::{AnswerKind, Body, REFUSALS, Scope},
     protocol::{app_server::log::RpcMessage, translator::Translator},
     text::Text,
 };
@@ -91,6 +91,11 @@ impl RequestKind {
             _ => None,
         }
     }
+}
+
+/// Whether the server takes this result of a reply to `…/requestApproval` for an approval.
+pub(crate) fn is_approval(result: RawJson) -> bool {
+    !REFUSALS.contains(&&*RequestKind::Approval.decision(result))
 }
 
 /// `None` if it grants nothing.
