@@ -127,7 +127,7 @@ impl Context<'_> {
         let runs: Vec<_> = texts.map(|text| runs_of(text)).collect();
         for stray in STRAY_TEXTS
             .into_iter()
-            .filter(|it| !said.contains(&it.to_lowercase()))
+            .filter(|it| !has_word(said, &it.to_lowercase()))
         {
             let before = runs
                 .iter()
@@ -277,4 +277,12 @@ fn not_whole(answer: &str, run: &str, page: &str) -> Finding {
         )
     };
     finding(Rule::AnswerNotShown, kind, message)
+}
+
+/// Whether the word stands in the text with no Latin letter beside it, as "nan" does not in "financial".
+fn has_word(text: &str, word: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    })
 }

@@ -47,6 +47,19 @@ fn an_answer_is_shown_whole_once_and_in_order() {
 }
 
 #[test]
+fn a_stray_word_is_excused_only_where_the_agent_said_that_word() {
+    for (said, expected) in [
+        ("Under maintenance", "stray_text:"),
+        ("It gives NaN here", ""),
+    ] {
+        asked()
+            .say(said)
+            .end(&format!("{said}NaN"))
+            .breaks(expected);
+    }
+}
+
+#[test]
 fn an_answer_that_repeats_itself_and_is_cut_short_lacks_words() {
     let said = || asked().say("Zalpha\n\nZbravo\n\nZalpha\n\nZcharlie");
     said().end("Zalpha|Zbravo").breaks("answer_not_shown:words");
