@@ -225,7 +225,6 @@ fn run_in_parallel(
         Some(outcome)
     });
 
-    let earlier_runs = suite.runs.len();
     let mut failures = Vec::new();
     let mut jobs_by_run = foldhash::HashMap::default();
     for (job, outcome) in jobs.iter().zip(outcomes) {
@@ -244,16 +243,18 @@ fn run_in_parallel(
             None => suite.skipped.push(Run::named(job)),
         }
     }
-    let runs = &suite.runs[earlier_runs..];
-    let is_skipped = |run: &Run| run.skips_everything && !run.has_failed();
-    if !runs.is_empty() && runs.iter().all(is_skipped) {
-        suite.problems.push(all_skipped(runs, stages.target));
+    // The package's fixtures come with any folder, and do not make up for its specs.
+    let asked_for: Vec<_> = jobs_by_run
+        .iter()
+        .filter(|(_, job)| options.runs_package_fixtures || !job.is_bare_package_fixture())
+        .map(|(index, _)| &suite.runs[*index])
+        .collect();
+    let is_skipped = |run: &&Run| run.skips_everything && !run.has_failed();
+    if !asked_for.is_empty() && asked_for.iter().all(is_skipped) {
+        suite.problems.push(all_skipped(&asked_for, stages.target));
     }
     suite.causes = CauseGroup::all_in(&suite.runs);
-    if jobs
-        .iter()
-        .any(|job| job.is_of_package() && job.spec.is_none())
-    {
+    if jobs.iter().any(Job::is_bare_package_fixture) {
         suite
             .remarks
             .extend(adoption::standard_fixture_lines(&suite.runs));
@@ -279,7 +280,7 @@ fn run_in_parallel(
     failures
 }
 
-fn all_skipped(runs: &[Run], target: &dyn Target) -> Diagnostic {
+fn all_skipped(runs: &[&Run], target: &dyn Target) -> Diagnostic {
     let mut needs = runs
         .iter()
         .flat_map(|it| &it.skips)

@@ -110,6 +110,11 @@ impl Job {
             && name_of(&self.parts[0].path).starts_with(PACKAGE_PREFIX)
     }
 
+    /// Whether it is one of the package's fixtures, with no spec.
+    pub(crate) fn is_bare_package_fixture(&self) -> bool {
+        self.is_of_package() && self.spec.is_none()
+    }
+
     pub(crate) fn of_chat(chat: &Chat) -> Self {
         Self {
             content: Content::Live(Box::new(chat.clone())),

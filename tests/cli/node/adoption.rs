@@ -68,4 +68,12 @@ fn the_packages_fixtures_run_with_a_folder_and_the_summary_says_what_they_prove(
         !alone.contains("package:") && !alone.contains("packages:"),
         "{alone}"
     );
+    project
+        .file(
+            "page/a.aui",
+            "scenario 'a' {\nuser says 'Hi'\nagent says 'Ho'\nexpect not page.busy\n}",
+        )
+        .run("check page")
+        .exits(2)
+        .says("every spec was skipped");
 }
