@@ -77,13 +77,19 @@ pub(crate) fn compile(
         let first_line = source.text.lines().next().unwrap_or(&source.text);
         compiler.nothing_asserted("this spec", source.span_of(first_line));
     }
-    compiler.finish_scenarios();
+    let of_scenarios = compiler.finish_scenarios();
     let Compiled { plan, findings, .. } = &mut compiler.compiled;
     findings.extend(plan.with_scenarios().flat_map(cases_that_share_needs));
     page::report_dom_typos(compiler.dom_typos, plan, findings);
     compiler.compiled.excuse_foreseen_statuses();
+    compiler.compiled.findings.extend(of_scenarios);
     compiler.compiled.sort_findings();
     compiler.compiled
+}
+
+fn foresees_unknown_status(plan: &Plan) -> bool {
+    let mut names = plan.waivers.iter().map(|waiver| waiver.code.name());
+    names.any(|name| name == Rule::UnknownStatus.name())
 }
 
 /// A need holds for a case by its name, so it would also skip another block with that name.
@@ -135,11 +141,9 @@ impl Compiled {
         self.findings.iter().any(Finding::is_error)
     }
 
-    /// A spec that foresees `unknown_status` may well name such a status.
+    /// The top level may well name a status that it, or any of its scenarios, foresees as `unknown_status`.
     fn excuse_foreseen_statuses(&mut self) {
-        let waivers = self.plan.with_scenarios().flat_map(|plan| &plan.waivers);
-        let names: Vec<_> = waivers.map(|waiver| waiver.code.name()).collect();
-        if names.contains(&Rule::UnknownStatus.name()) {
+        if self.plan.with_scenarios().any(foresees_unknown_status) {
             self.findings.retain(|it| it.rule != Rule::ImpossibleValue);
         }
     }

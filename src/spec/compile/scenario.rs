@@ -64,6 +64,10 @@ impl Compiler<'_> {
         let has_errors = self.compiled.findings[findings_before..]
             .iter()
             .any(Finding::is_error);
+        let findings = &mut self.compiled.findings;
+        let impossible_values = findings
+            .extract_if(findings_before.., |it| it.rule == Rule::ImpossibleValue)
+            .collect();
         plan.plays.extend(open.builder.plays);
         self.scenarios.push(CompiledScenario {
             scenario: Scenario {
@@ -74,6 +78,7 @@ impl Compiler<'_> {
                 plan,
             },
             dom_typos: std::mem::replace(&mut self.dom_typos, outer_typos),
+            impossible_values,
             may_have_lost_a_statement: has_errors || file.has_syntax_errors,
         });
         self.file_needs = outer_needs;
@@ -114,13 +119,16 @@ impl Compiler<'_> {
         self.compiled.plan.props.extend(props);
     }
 
-    /// Adds the top level's statements to each scenario, now that they are all known.
-    pub(super) fn finish_scenarios(&mut self) {
+    /// Adds the top level's statements to each scenario, now that they are all known. Gives the warnings
+    /// that were held back until then, and still apply.
+    pub(super) fn finish_scenarios(&mut self) -> Vec<Finding> {
         self.refuse_other_input();
+        let mut held_back = Vec::new();
         for compiled in std::mem::take(&mut self.scenarios) {
             let CompiledScenario {
                 mut scenario,
                 dom_typos,
+                impossible_values: mut warnings,
                 ..
             } = compiled;
             let findings = &mut self.compiled.findings;
@@ -129,12 +137,17 @@ impl Compiler<'_> {
                 &scenario.plan,
             ));
             scenario.plan.prepend_top_level(&self.compiled.plan);
-            super::page::report_dom_typos(dom_typos, &scenario.plan, &mut self.compiled.findings);
+            super::page::report_dom_typos(dom_typos, &scenario.plan, &mut warnings);
+            if super::foresees_unknown_status(&scenario.plan) {
+                warnings.retain(|it| it.rule != Rule::ImpossibleValue);
+            }
+            held_back.append(&mut warnings);
             if !compiled.may_have_lost_a_statement && !can_fail(&scenario) {
                 self.nothing_asserted("this scenario", scenario.span);
             }
             self.compiled.plan.scenarios.push(Arc::new(scenario));
         }
+        held_back
     }
 
     fn check_scenario_name(&mut self, name: &Str) {
@@ -189,6 +202,8 @@ impl Compiler<'_> {
 pub(super) struct CompiledScenario {
     pub scenario: Scenario,
     dom_typos: Vec<super::page::DomTypo>,
+    /// Held back until it is known whether `allow unknown_status` holds for it.
+    impossible_values: Vec<Finding>,
     may_have_lost_a_statement: bool,
 }
 

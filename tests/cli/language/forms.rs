@@ -111,6 +111,36 @@ expect dom(".agent-tool-call").all(attr("data-tool-status") != "done")
 }
 
 #[test]
+fn a_foreseen_status_is_excused_only_where_its_waiver_holds() {
+    const ALLOW: &str = "allow unknown_status";
+    const TEST: &str = "expect runtime.status != 'queued'";
+    for (top, first, second, is_warned) in [
+        ("", ALLOW, TEST, true),
+        ("", "", &format!("{ALLOW}\n{TEST}"), false),
+        (ALLOW, "", TEST, false),
+        (TEST, ALLOW, "", false),
+    ] {
+        let scenario =
+            |name, body| format!("scenario '{name}' {{\nagent ends\nexpect true\n{body}\n}}");
+        let spec = [top.into(), scenario("a", first), scenario("b", second)].join("\n");
+        let output = Project::new()
+            .file("a.aui", &spec)
+            .run("compile a.aui")
+            .exits(0);
+        assert_eq!(
+            output.all().contains("impossible_value"),
+            is_warned,
+            "{spec}"
+        );
+    }
+    let typo = format!("scenario 'a' {{\nagent ends\n{ALLOW}\ndom '[data-tool-staus]' absent\n}}");
+    Project::new()
+        .file("a.aui", typo)
+        .run("compile a.aui")
+        .says("probable_typo");
+}
+
+#[test]
 fn a_name_reaches_into_a_used_file_and_out_of_it() {
     let project = Project::standard()
         .file("my/_names.aui", "let last = timeline[-1]")
