@@ -45,10 +45,10 @@ pub(super) fn replace_standard_suite(specs: &mut Vec<PathBuf>) {
         };
         standard.iter().any(is_it)
     };
-    let before = specs.len();
-    specs.retain(|path| !crate::runner::is_spec(path) || !is_standard(path));
     let is_for_a_page =
         |path: &PathBuf| compile_file(path).is_ok_and(|it| needs_a_page(&it.compiled.plan));
+    let before = specs.len();
+    specs.retain(|path| !crate::runner::is_spec(path) || !is_standard(path) || is_for_a_page(path));
     if specs.len() < before
         && !specs
             .iter()
@@ -186,5 +186,18 @@ mod tests {
             help.contains(r#"`lacks = ["pageTools", "pageApprovals"]`"#),
             "{help}"
         );
+    }
+
+    #[test]
+    fn a_standard_spec_stays_once_it_has_been_made_one_for_a_page() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("_invariants.aui"), "").unwrap();
+        let path = folder.path().join("text-basic.aui");
+        for (line, stays) in [("expect true", false), ("needs page", true)] {
+            std::fs::write(&path, format!("use \"_invariants.aui\"\n{line}")).unwrap();
+            let mut specs = vec![path.clone()];
+            replace_standard_suite(&mut specs);
+            assert_eq!(specs.contains(&path), stays, "{line}");
+        }
     }
 }
