@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     json::{Operation, SharedJson},
-    text::{Span, Text},
+    text::{Span, Text, is_blank},
 };
 
 /// The path in the state at which the shared state of AG-UI and the AI SDK is kept.
@@ -343,6 +343,11 @@ impl TextChange {
     pub(crate) fn filled_piece(&self) -> Option<&Piece> {
         let piece = self.piece.as_ref()?;
         (!piece.as_str().is_empty()).then_some(piece)
+    }
+
+    /// Whether the piece has anything but white space.
+    pub(crate) fn has_words(&self) -> bool {
+        self.piece.as_ref().is_some_and(|it| !is_blank(it.as_str()))
     }
 
     /// An end with no text makes no message. An empty delta does.

@@ -3,7 +3,6 @@
 use crate::{
     finding::{Finding, Rule},
     model::{Body, Class, Ending, Event, PatchPurpose, Role, TextKind},
-    text::is_blank,
 };
 
 /// What the agent has given in the current response.
@@ -44,10 +43,7 @@ impl<'c> AgentOutput<'c> {
 /// Whether a UI may show something for the event, beside the status of the turn.
 fn is_content(event: &Event) -> bool {
     match &event.body {
-        Body::Text(change) => change
-            .piece
-            .as_ref()
-            .is_some_and(|it| !is_blank(it.as_str())),
+        Body::Text(change) => change.has_words(),
         Body::StatePatch(patch) => !matches!(patch.purpose, PatchPurpose::Assumed),
         Body::Note => {
             *event.class() != Class::RunStatus || event.details.wire_name.starts_with("ACTIVITY_")

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::{
     finding::{Finding, Rule},
     model::{Body, CallNumber, CallStep, Event, MessageNumber, Placement, Role},
-    text::{is_blank, quote},
+    text::quote,
 };
 
 /// Follows the texts and calls of the current turn.
@@ -29,7 +29,7 @@ impl<'c> JoinedTexts<'c> {
             (Body::TurnStarted, ..) => *self = Self::default(),
             (Body::Text(_), ..) if *event.scope.speaker() == Role::User => *self = Self::default(),
             (Body::Text(change), Some(message), _) => {
-                if change.piece.as_ref().is_none_or(|it| is_blank(it.as_str())) {
+                if !change.has_words() {
                     return;
                 }
                 let beginning = self.beginnings.entry(message).or_insert(Some(event));

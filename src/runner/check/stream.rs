@@ -16,7 +16,7 @@ use crate::{
     secret::Harmless,
     spec::{Scenario, literal},
     target::{Input, Session, Target},
-    text::{Source, count, is_blank, nearest, quote},
+    text::{Source, count, nearest, quote},
     transport::live::{Chat, Exchange, Opening},
 };
 
@@ -300,10 +300,7 @@ fn failed_turn(events: &[Event]) -> Option<Finding> {
 
 fn is_agent_output(event: &Event) -> bool {
     let has_content = match &event.body {
-        Body::Text(change) => change
-            .piece
-            .as_ref()
-            .is_some_and(|it| !is_blank(it.as_str())),
+        Body::Text(change) => change.has_words(),
         Body::Call(_) => true,
         _ => false,
     };
