@@ -29,6 +29,10 @@ impl Lacks {
         Self(self.0 | parts)
     }
 
+    pub(crate) fn parts(self) -> EnumSet<Part> {
+        self.0
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self.0.is_empty()
     }

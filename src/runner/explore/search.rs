@@ -2,7 +2,6 @@
 
 use std::{path::PathBuf, time::Instant};
 
-use enumset::EnumSet;
 use indexmap::IndexMap;
 
 use super::{
@@ -145,13 +144,7 @@ fn fill(
         totals: Totals::default(),
     };
     let lacks = options.lacks.and(target.lacks());
-    let mut generator = Generator::new(
-        exploration.seed,
-        EnumSet::all()
-            .iter()
-            .filter(|it| lacks.contains(*it))
-            .collect(),
-    );
+    let mut generator = Generator::new(exploration.seed, lacks.parts());
     let outcome = search.run(&mut generator, exploration.runs);
     search.report(exploration, generator.pairs_reached(), suite);
     outcome

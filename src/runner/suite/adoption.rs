@@ -72,9 +72,7 @@ pub(super) fn parts_that_seem_lacking<'r>(
 pub(super) fn next_steps(lacking: EnumSet<Part>, options: &Options) -> Vec<String> {
     let mut lines = Vec::new();
     if !lacking.is_empty() {
-        let all = EnumSet::<Part>::all()
-            .iter()
-            .filter(|it| lacking.contains(*it) || options.lacks.contains(*it));
+        let all = options.lacks.and(lacking).parts().iter();
         let names = toml::Value::from(all.map(Part::name).collect::<Vec<_>>());
         lines.push("Every case that needs one of these parts fails. If you have decided against them, say so under `[targets.NAME]` in auic.toml:".into());
         lines.push(format!("  lacks = {names}"));
