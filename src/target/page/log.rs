@@ -240,6 +240,9 @@ pub(super) enum Reaction {
 
 impl Log {
     pub(super) fn push(&mut self, entry: Entry) {
+        if matches!(entry, Entry::Frames(_)) {
+            return;
+        }
         self.transcript.add(&entry, self.entries.len());
         self.entries.push(entry);
     }

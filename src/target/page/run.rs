@@ -134,8 +134,7 @@ impl<'r> PageRun<'r> {
     pub(super) fn judge_new_entries(&mut self) -> Result<(), Fault> {
         let mut entries = self.driver.take_entries().into_iter();
         let outcome = entries.try_for_each(|entry| self.judge(entry));
-        self.log
-            .extend(entries.filter(|it| !matches!(it, Entry::Frames(_))));
+        self.log.extend(entries);
         outcome
     }
 
@@ -143,9 +142,6 @@ impl<'r> PageRun<'r> {
         if let Some(mut reported) = self.reported_log.take() {
             reported.add(&entry, || self.screenshot());
             self.reported_log = Some(reported);
-        }
-        if matches!(entry, Entry::Frames(_)) {
-            return Ok(());
         }
         let outcome = self.context().check(&entry);
         self.log.push(entry);
