@@ -310,7 +310,8 @@ impl<'d, 'v> DomChecker<'d, 'v> {
                 });
             }
         }
-        self.findings.extend(keyboard::check(frame, &working)?);
+        self.findings
+            .extend(keyboard::check(frame, &working, &self.panels)?);
         let of_working: Vec<_> = working.iter().map(|it| it.element.id).collect();
         for (button, calls) in working
             .iter()

@@ -26,12 +26,15 @@ pub(super) struct Button<'a, 'd, 'v> {
 }
 
 /// Each button must be in reach of Tab. On a target that takes keys, a key must also make its call.
-pub(super) fn check(frame: &dyn Frame, buttons: &[Button]) -> Result<Vec<Finding>, Fault> {
-    let panels = Panels::of(frame.dom()?);
+pub(super) fn check(
+    frame: &dyn Frame,
+    buttons: &[Button],
+    panels: &Panels,
+) -> Result<Vec<Finding>, Fault> {
     let mut findings = Vec::new();
     let mut in_reach = Vec::new();
     for button in buttons {
-        match controls_for(button.element, &panels) {
+        match controls_for(button.element, panels) {
             Ok(controls) if controls.is_empty() => {}
             Ok(controls) => in_reach.push((button, controls)),
             Err(reason) => {
