@@ -82,7 +82,9 @@ fn of_rule(name: &str) -> Option<String> {
 
 /// The ids and classes of the events that the step at an offset stands for.
 fn events_of_step(document: &Document, offset: usize) -> Option<String> {
-    document.job_at(offset)?.scenario()?;
+    if !document.has_scenarios() {
+        return None;
+    }
     let place = document.source().span(offset..offset + 1);
     document.with_stream(offset, |stream| {
         let own = stream
