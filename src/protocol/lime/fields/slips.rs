@@ -67,7 +67,8 @@ impl<'r> EventFields<'r> {
             Rule::MisspelledField,
             format!("the field `{key}` is ignored"),
         );
-        let is_respelled = |known: &&str| fold_spelling(known) == fold_spelling(key);
+        let folded = fold_spelling(key);
+        let is_respelled = |known: &&str| fold_spelling(known) == folded;
         let known: Vec<_> = state::EVENT.keys().collect();
         if let Some(meant) = state::EVENT.keys().find(is_respelled) {
             let label = format!("spelled `{meant}` in the contract");
