@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{client, decode::decode, encode::encode, parents, rewrite, wire::EventType};
+use super::{client, decode::decode, encode::encode, parents, rewrite};
 use crate::{
     json::RawJson,
     model::Protocol,
@@ -28,7 +28,7 @@ impl Codec for AgUi {
     }
 
     fn detect(&self, record: RawJson) -> bool {
-        EventType::named(&record.string("type").unwrap_or_default()).is_some()
+        rewrite::event_type(record).is_some()
     }
 
     fn decode(&self, documents: &[Document], _: Option<InputFormat>, out: &mut Translator) {

@@ -82,7 +82,7 @@ pub(super) fn event(event: RawJson, ids: &IdRewriter) -> Option<String> {
     Some(without_pages_interrupts(event, text, ids))
 }
 
-fn event_type(event: RawJson) -> Option<EventType> {
+pub(super) fn event_type(event: RawJson) -> Option<EventType> {
     EventType::named(&event.string("type")?)
 }
 

@@ -43,7 +43,7 @@ impl Codec for AiSdk {
     }
 
     fn detect(&self, record: RawJson) -> bool {
-        ChunkType::named(&record.string("type").unwrap_or_default()).is_some()
+        chunk_type(record).is_some()
     }
 
     fn decode(&self, documents: &[Document], format: Option<InputFormat>, out: &mut Translator) {

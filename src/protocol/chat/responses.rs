@@ -74,15 +74,13 @@ impl MockResponses {
         let mut ids = StartedIds::new(tool.name.clone());
         let (openings, frames, left_out) = match codec {
             MockCodec::Model(_) => {
-                let mut openings = plan::join_responses(&mut script, events);
-                arrange::for_page(&mut script, &openings);
+                let mut openings = arranged_for_page(&mut script, events);
                 arrange::for_model(&mut script, &mut openings, tool.name.as_deref());
                 let left_out = script.left_out.iter().map(|it| it.words()).collect();
                 (openings, Vec::new(), left_out)
             }
             MockCodec::AppServer => {
-                let openings = plan::join_responses(&mut script, events);
-                arrange::for_page(&mut script, &openings);
+                let openings = arranged_for_page(&mut script, events);
                 framed(openings, encode_for_app_server(&script), Frame::line)
             }
             MockCodec::Agent(codec) => {
@@ -184,10 +182,16 @@ fn plan_agent_frames(
         let frames = recorded::by_response(frames, script, codec.end_marker());
         return (openings, frames, Vec::new());
     }
-    let openings = plan::join_responses(script, events);
-    arrange::for_page(script, &openings);
+    let openings = arranged_for_page(script, events);
     codec.arrange_for_page(script);
     framed(openings, codec.encode(script), Frame::from)
+}
+
+/// Joins the script's responses into those that a page asks for, and arranges them for it.
+fn arranged_for_page(script: &mut Script, events: &[Event]) -> Vec<Opening> {
+    let openings = plan::join_responses(script, events);
+    arrange::for_page(script, &openings);
+    openings
 }
 
 fn framed(openings: Vec<Opening>, encoded: Encoded, frame: fn(Record) -> Frame) -> Planned {

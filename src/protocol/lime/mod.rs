@@ -13,7 +13,7 @@ pub(super) use envelope::read_envelope;
 
 pub(crate) use self::{fields::EventReader, schema::fixture_schema};
 use super::{InputFormat, codec::Codec, framing::Document, translator::Translator};
-use crate::{finding::FindingLimit, json::RawJson, model::Protocol};
+use crate::{json::RawJson, model::Protocol};
 
 pub(crate) const EVENT_SCHEMA: &str = "lime-runtime-event/v0.1";
 pub(crate) const FIXTURE_SCHEMA: &str = "agent-ui-fixture/v0.1";
@@ -34,12 +34,11 @@ impl Codec for Lime {
 
     fn decode(&self, documents: &[Document], _: Option<InputFormat>, out: &mut Translator) {
         let mut reader = EventReader::default();
-        let mut limit = FindingLimit::default();
         for record in documents.iter().flat_map(|document| &document.records) {
             if let Some(event) = reader.read(record, out.fixture, out.findings) {
                 out.fixture.conversation.events.push(event);
             }
-            limit.apply(out.findings);
+            out.thin_findings();
         }
     }
 }

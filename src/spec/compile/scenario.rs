@@ -214,12 +214,9 @@ fn can_fail(scenario: &Scenario) -> bool {
         checks,
         waivers,
         surfaces,
-        needs,
         ..
     } = &scenario.plan;
-    let is_on_a_page = needs
-        .iter()
-        .any(|need| need.case.is_none() && need.part.is_of_a_page());
+    let is_on_a_page = scenario.plan.on_a_page()(None);
     (has_steps && is_on_a_page)
         || checks
             .iter()

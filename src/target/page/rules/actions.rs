@@ -25,12 +25,7 @@ impl Context<'_> {
                 .any(|it| it.name == press.button && !it.is_disabled),
             _ => false,
         };
-        let has_asked = self
-            .log
-            .newest_turn()
-            .iter()
-            .any(|it| matches!(it, Entry::Request(_)));
-        if has_asked
+        if self.is_in_mid_turn()
             || self.log.transcript.turns[previous].has_ended_well
             || !self.log.turn(previous).iter().any(is_offered)
         {

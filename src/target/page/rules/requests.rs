@@ -192,7 +192,7 @@ impl Context<'_> {
     }
 
     /// Whether the newest turn has had its first request.
-    fn is_in_mid_turn(&self) -> bool {
+    pub(super) fn is_in_mid_turn(&self) -> bool {
         self.log
             .newest_turn()
             .iter()
