@@ -9,7 +9,7 @@ use super::{
     Dom, Element,
     dom::{Child, DomBuilder, WHOLE_DOM},
 };
-use crate::text::clip;
+use crate::diagnostic::clip_masked;
 
 const MAX_SIZE: usize = 256 << 20;
 pub(super) const MAX_DEPTH: usize = 512;
@@ -50,7 +50,7 @@ impl Element<'_> {
             .filter(|(name, _)| *name == "class" || name.starts_with("data-"));
         let mut tag = format!("<{}", self.tag());
         for (name, value) in shown.take(MAX_ATTRIBUTES) {
-            tag += &format!(" {name}=\"{}\"", clip(value, 60));
+            tag += &format!(" {name}=\"{}\"", clip_masked(value, 60));
         }
         tag + ">"
     }
@@ -166,6 +166,14 @@ mod tests {
         let dom = Dom::parse("<p id=a>b</p>").unwrap();
         let html = dom.to_html(&|text| text.to_uppercase().into());
         assert_eq!(html, r#"<p id="A">B</p>"#);
+    }
+
+    #[test]
+    fn a_key_across_the_cut_of_an_attribute_is_masked() {
+        let value = format!("{} hf_{}", "-".repeat(35), "Zq7Kp93xwLm2Vb8nR".repeat(2));
+        let dom = Dom::parse(&format!("<p data-note='{value}'>")).unwrap();
+        let tag = dom.elements().last().unwrap().opening_tag();
+        assert!(tag.contains("***") && !tag.contains("Zq7Kp"), "{tag}");
     }
 
     #[test]

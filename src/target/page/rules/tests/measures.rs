@@ -64,6 +64,20 @@ fn a_text_stays_in_its_box() {
 }
 
 #[test]
+fn a_key_across_the_cut_of_a_wide_text_is_masked() {
+    let layout = Layout {
+        too_wide: Some(format!("Here it is: hf_{}", "Zq7Kp93xwLm2Vb8nR".repeat(2))),
+        ..layout(0.0, 100.0)
+    };
+    let play = answered().then(Entry::Placed(layout));
+    let message = &play.findings(&profile([""; 5]))[0].message;
+    assert!(
+        message.contains("***") && !message.contains("Zq7Kp"),
+        "{message}"
+    );
+}
+
+#[test]
 fn a_page_is_slow_only_by_a_wide_ratio_that_a_person_would_notice() {
     for (first, last, expected) in [
         (4, [60, 70, 60, 80], "page_slows_down:answer"),
