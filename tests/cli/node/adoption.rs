@@ -71,7 +71,7 @@ fn the_packages_fixtures_run_with_a_folder_and_the_summary_says_what_they_prove(
     project
         .file(
             "page/a.aui",
-            "scenario 'a' {\nuser says 'Hi'\nagent says 'Ho'\nexpect not page.busy\n}",
+            "needs page\nscenario 'a' {\nuser says 'Hi'\nagent says 'Ho'\nexpect not page.busy\n}",
         )
         .run("check page")
         .exits(2)
